@@ -1,0 +1,50 @@
+# `make` builds build/kindred and installs nothing. The other targets are in mk/.
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc) --no-print-directory
+endif
+
+VERSION := 0.1.0
+
+# VARIANT=asan or tsan builds under that sanitizer, in a folder of its own.
+VARIANT ?= release
+BUILD := build$(if $(filter-out release,$(VARIANT)),/$(VARIANT))
+FLAGS_release := -O3 -g1 -fstack-protector-strong -D_FORTIFY_SOURCE=2
+FLAGS_asan := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+FLAGS_tsan := -O1 -g1 -fsanitize=thread
+
+PACKAGES := libmicrohttpd libcjson sqlite3 openblas lapacke icu-uc icu-i18n yajl zlib inih libxxhash yaml-0.1
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes -Wmissing-prototypes \
+	-Wformat=2 -Wundef -Wvla -Wwrite-strings -Wno-missing-field-initializers -Wno-psabi
+INCLUDES := -Iinclude -I$(BUILD)/generated \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(PACKAGES) 2>/dev/null))
+LANGUAGE := -std=c11 -D_GNU_SOURCE -DKINDRED_VERSION='"$(VERSION)"' -pthread -fopenmp-simd -fno-math-errno \
+	-fno-trapping-math -ffp-contract=fast $(INCLUDES)
+COMPILE = $(CC) $(LANGUAGE) $(FLAGS_$(VARIANT)) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) -pthread $(FLAGS_$(VARIANT)) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed,-z,relro,-z,now
+LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lstemmer -lcsv -lm
+
+SOURCES := $(sort $(shell find src -name '*.c'))
+OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/main.c,$(SOURCES))) $(BUILD)/generated/embedded.o
+
+include $(sort $(wildcard mk/*.mk))
+
+.PHONY: all clean
+all: $(BUILD)/kindred
+
+$(BUILD)/kindred: $(BUILD)/src/main.o $(BUILD)/libkindred.a
+	$(LINK) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/libkindred.a: $(OBJECTS)
+	@rm -f $@ && $(AR) rcsT $@ $^
+
+$(BUILD)/src/%.o: src/%.c | $(REGISTRIES)
+	@mkdir -p $(@D) && echo "  CC $<"
+	@$(COMPILE) $(WARNINGS) -c -o $@ $<
+
+clean:
+	rm -rf build
+
+-include $(shell find $(BUILD)/src $(BUILD)/tests -name '*.d' 2>/dev/null)

@@ -1,0 +1,26 @@
+/* Gives each distinct string a number, from 0 in order of arrival. */
+#pragma once
+
+#include "kindred/base/buffer.h"
+
+#define INTERNER_ABSENT UINT32_MAX
+
+/* Starts as {0}. Any number of threads may find while none adds. */
+typedef struct {
+    uint64_t *slots;
+    size_t slot_count;
+    size_t count;
+    Buffer strings;
+    Arena bytes;
+} Interner;
+
+/* Copies `text` if it is new, in which case `*id` is the count before the call. */
+Status interner_add(Interner *interner, Str text, uint32_t *id);
+uint32_t interner_find(const Interner *interner, Str text);
+
+/* The bytes last as long as the interner, or as the arena that absorbs `bytes`. */
+static inline Str interner_get(const Interner *interner, uint32_t id) {
+    return BUFFER_ITEMS(&interner->strings, Str)[id];
+}
+
+void interner_free(Interner *interner);

@@ -1,0 +1,24 @@
+/* Kernels are written once, as plain loops or on `Lanes`, and compiled for each generation of CPU. */
+#pragma once
+
+#include <stddef.h>
+
+/* ThreadSanitizer is not yet running when the loader picks a clone. */
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__) &&                           \
+    !defined(__SANITIZE_ADDRESS__)
+#define KERNEL __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define KERNEL
+#endif
+
+/* For a kernel's helpers, so that they take on its instruction set. */
+#define KERNEL_INLINE static inline __attribute__((always_inline))
+
+enum { LANE_COUNT = 16 };
+
+/* Sixteen floats at any address. */
+typedef float Lanes __attribute__((vector_size(LANE_COUNT * sizeof(float)), aligned(4), may_alias));
+
+static inline size_t round_up_to_lanes(size_t count) {
+    return (count + LANE_COUNT - 1) / LANE_COUNT * LANE_COUNT;
+}

@@ -1,0 +1,23 @@
+/* Orderings in linear time. All are stable, so ties go to the lowest index. */
+#pragma once
+
+#include "kindred/base/memory.h"
+
+/* Fills order[count] with the indices of `keys` from least to greatest. */
+Status sort_by_key(const uint64_t *keys, size_t count, uint32_t *order);
+
+/* The same from greatest to least. */
+Status sort_descending(const float *values, size_t count, uint32_t *order);
+
+/* Group g is members[starts[g] .. starts[g + 1]); those with a negative label are group `count`. */
+typedef struct {
+    size_t count;
+    size_t *starts; /* [count + 2] */
+    uint32_t *members;
+} Grouping;
+
+Status group_by_label(Arena *arena, const int32_t *labels, size_t rows, size_t count, Grouping *grouping);
+
+static inline size_t group_size(const Grouping *grouping, size_t group) {
+    return grouping->starts[group + 1] - grouping->starts[group];
+}

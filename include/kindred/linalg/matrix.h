@@ -1,0 +1,45 @@
+/* Rows of float32, dense or sparse, behind one type so that an algorithm is written once. */
+#pragma once
+
+#include "kindred/base/bundle.h"
+#include "kindred/base/run.h"
+
+typedef struct {
+    size_t rows, columns;
+    float *values;     /* dense: [rows][columns]; sparse: one an entry */
+    size_t *starts;    /* sparse: row r is entries [starts[r], starts[r + 1]); NULL when dense */
+    uint32_t *indices; /* sparse: each entry's column, ascending within a row */
+    /* Sparse only, or NULL: every row stands for itself minus shift[columns], which centres a matrix
+     * without filling it. Euclidean distances ignore it; angles and products must not. */
+    float *shift;
+} Matrix;
+
+static inline bool matrix_is_sparse(const Matrix *matrix) {
+    return matrix->starts != NULL;
+}
+
+static inline size_t matrix_stored(const Matrix *matrix) {
+    return matrix->starts ? matrix->starts[matrix->rows] : matrix->rows * matrix->columns;
+}
+
+/* Dense only. */
+static inline float *matrix_row(const Matrix *matrix, size_t row) {
+    return matrix->values + row * matrix->columns;
+}
+
+/* Dense and all zero. */
+Status matrix_create(Arena *arena, size_t rows, size_t columns, Matrix *matrix);
+
+/* A copy of the given rows, in that order. */
+Status matrix_select(Arena *arena, const Matrix *matrix, const uint32_t *rows, size_t count,
+                     Matrix *selected);
+
+/* Sparse only; drops the shift. */
+Status matrix_transpose(Arena *arena, const Matrix *matrix, Matrix *transposed);
+
+/* Scales each row to unit length in place; a zero row stays zero. Not for a shifted matrix. */
+Status matrix_normalize_rows(const Run *run, Matrix *matrix);
+
+/* As the arrays NAME.shape, NAME.values and, if sparse, NAME.starts, NAME.indices and NAME.shift. */
+Status matrix_save(const Matrix *matrix, const char *name, Bundle *bundle);
+Status matrix_load(const Bundle *bundle, const char *name, Matrix *matrix);

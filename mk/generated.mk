@@ -1,0 +1,22 @@
+# Lists that the build makes from the tree, so that adding a file is all it takes.
+.PHONY: always
+replace_if_changed = cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+
+# FOLDER.def has a line ENTRY(name) for each C file in the folder.
+REGISTRIES := $(BUILD)/generated/algorithms.def $(BUILD)/generated/routes.def
+$(BUILD)/generated/%.def: always
+	@mkdir -p $(@D)
+	@for name in $(sort $(basename $(notdir $(wildcard src/*/$*/*.c)))); do echo "ENTRY($$name)"; done >$@.new
+	@$(replace_if_changed)
+
+# Each is a path in the tree, or NAME=PATH for a file from elsewhere.
+EMBEDDED += $(wildcard migrations/*.sql api/*.yaml api/parts/*.yaml src/text/stop_words/*.txt) \
+	$(shell find src/web -type f 2>/dev/null)
+
+$(BUILD)/generated/embedded.c: scripts/embed.sh always
+	@mkdir -p $(@D)
+	@sh $< $(sort $(EMBEDDED)) >$@.new
+	@$(replace_if_changed)
+
+$(BUILD)/generated/embedded.o: $(BUILD)/generated/embedded.c
+	@$(COMPILE) -c -o $@ $<

@@ -1,0 +1,62 @@
+/* Open addressing. A slot holds 32 bits of the hash above the id plus one, so that most misses and all
+ * rehashing never touch the strings. */
+#include "kindred/base/interner.h"
+
+#include <stdlib.h>
+
+static uint64_t *find_slot(const Interner *interner, Str text, uint32_t hash) {
+    size_t mask = interner->slot_count - 1;
+    for (size_t at = hash & mask;; at = (at + 1) & mask) {
+        uint64_t slot = interner->slots[at];
+        if (!slot || (slot >> 32 == hash && str_equal(interner_get(interner, (uint32_t)slot - 1), text)))
+            return &interner->slots[at];
+    }
+}
+
+static Status grow(Interner *interner) {
+    size_t slot_count = interner->slot_count ? 2 * interner->slot_count : 64;
+    uint64_t *slots = calloc(slot_count, sizeof *slots);
+    if (!slots)
+        return FAIL_NO_MEMORY();
+    for (size_t old = 0; old < interner->slot_count; old++) {
+        uint64_t slot = interner->slots[old];
+        size_t at = (slot >> 32) & (slot_count - 1);
+        while (slot && slots[at])
+            at = (at + 1) & (slot_count - 1);
+        if (slot)
+            slots[at] = slot;
+    }
+    free(interner->slots);
+    interner->slots = slots;
+    interner->slot_count = slot_count;
+    return STATUS_OK;
+}
+
+Status interner_add(Interner *interner, Str text, uint32_t *id) {
+    if (2 * interner->count >= interner->slot_count)
+        TRY(grow(interner));
+    uint32_t hash = (uint32_t)str_hash(text, 0);
+    uint64_t *slot = find_slot(interner, text, hash);
+    if (!*slot) {
+        Str copy;
+        TRY(str_copy(&interner->bytes, text, &copy));
+        BUFFER_PUSH(&interner->strings, Str, copy);
+        TRY(buffer_status(&interner->strings));
+        *slot = (uint64_t)hash << 32 | ++interner->count;
+    }
+    *id = (uint32_t)*slot - 1;
+    return STATUS_OK;
+}
+
+uint32_t interner_find(const Interner *interner, Str text) {
+    if (!interner->count)
+        return INTERNER_ABSENT;
+    return (uint32_t)*find_slot(interner, text, (uint32_t)str_hash(text, 0)) - 1;
+}
+
+void interner_free(Interner *interner) {
+    free(interner->slots);
+    buffer_free(&interner->strings);
+    arena_free(&interner->bytes);
+    *interner = (Interner){0};
+}

@@ -1,0 +1,45 @@
+#include "kindred/base/str.h"
+
+#include "kindred/base/numbers.h"
+
+#include <unicode/utf8.h>
+
+#ifndef __clang_analyzer__
+#define XXH_INLINE_ALL
+#endif
+#include <xxhash.h>
+
+int str_compare(Str a, Str b) {
+    size_t shared = min_size(a.length, b.length);
+    int order = shared ? memcmp(a.data, b.data, shared) : 0;
+    return order ? order : (a.length > b.length) - (a.length < b.length);
+}
+
+uint64_t str_hash(Str text, uint64_t seed) {
+    return XXH3_64bits_withSeed(text.data, text.length, seed);
+}
+
+Status str_copy(Arena *arena, Str text, Str *copy) {
+    char *bytes = NULL;
+    if (text.data) {
+        TRY(ALLOC(arena, bytes, text.length + 1));
+        memcpy(bytes, text.data, text.length);
+    }
+    *copy = (Str){bytes, text.length};
+    return STATUS_OK;
+}
+
+void str_copy_valid(char *target, size_t size, Str text) {
+    size_t written = 0;
+    for (size_t at = 0; at < text.length;) {
+        size_t start = at;
+        UChar32 character;
+        U8_NEXT((const uint8_t *)text.data, at, text.length, character);
+        Str piece = character > 0 ? (Str){text.data + start, at - start} : STR("?");
+        if (written + piece.length >= size)
+            break;
+        memcpy(target + written, piece.data, piece.length);
+        written += piece.length;
+    }
+    target[written] = '\0';
+}
