@@ -3,7 +3,7 @@
 replace_if_changed = cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
 # FOLDER.def has a line ENTRY(name) for each C file in the folder.
-REGISTRIES := $(BUILD)/generated/algorithms.def $(BUILD)/generated/routes.def
+REGISTRIES := $(addprefix $(BUILD)/generated/,algorithms.def job_kinds.def routes.def)
 $(BUILD)/generated/%.def: always
 	@mkdir -p $(@D)
 	@for name in $(sort $(basename $(notdir $(wildcard src/*/$*/*.c)))); do echo "ENTRY($$name)"; done >$@.new
