@@ -1,0 +1,49 @@
+/* Which documents a request is about. A document must pass every part that is set. */
+#pragma once
+
+#include "kindred/document/document.h"
+
+/* A value as the user wrote it; it matches by the type of the document's field, so "5.0" matches the
+ * number 5 and "true" the boolean. An absent `text` (JSON's null) matches a missing field. */
+typedef struct {
+    Str text;
+    double number; /* NAN unless `text` is a number */
+} FilterValue;
+
+/* The field has one of the values. Unless a field has that name, "id" is the document's id. */
+typedef struct {
+    Str field;
+    FilterValue *values;
+    size_t value_count;
+} Condition;
+
+/* Starts as FILTER_ALL. Set `from` and `to` directly, and the rest through the functions below. */
+typedef struct {
+    int64_t from; /* inclusive, or TIME_NONE; either bound leaves out documents without a time */
+    int64_t to;   /* exclusive, or TIME_NONE */
+    Condition *where;
+    size_t where_count;
+    Str q;      /* as given, or absent */
+    Str *words; /* `q` split at spaces and case-folded */
+    size_t word_count;
+} Filter;
+
+#define FILTER_ALL ((Filter){.from = TIME_NONE, .to = TIME_NONE})
+
+/* Copies both. Called again for the same field, it adds another value that the field may have. */
+Status filter_add_value(Arena *arena, Filter *filter, Str field, Str value);
+
+/* Every word must be in the text, in any letter case, as a whole word ("bag" is not in "baggage") unless
+ * it ends in `*` or is of a script without spaces. Words in double quotes are one phrase. */
+Status filter_set_words(Arena *arena, Filter *filter, Str q);
+
+/* From a query string: "from", "to", "q" or "where.NAME". `*taken` is false for any other name. */
+Status filter_parse_option(Arena *arena, Filter *filter, const char *name, Str value, bool *taken);
+
+/* Fails when `from` is after `to`. */
+Status filter_check(const Filter *filter);
+
+bool filter_is_empty(const Filter *filter);
+
+/* Reads the text only with `q`, and the fields only with `where`. Any number of threads may call it. */
+bool filter_matches(const Filter *filter, const Document *document);

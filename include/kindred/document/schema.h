@@ -1,0 +1,47 @@
+/* What is settled once per corpus, so that its batches agree. */
+#pragma once
+
+#include "kindred/base/interner.h"
+#include "kindred/document/document.h"
+
+/* The numbers of both are stored. */
+typedef enum { DATE_ORDER_UNKNOWN = 0, DATE_ORDER_DAY_FIRST = 1, DATE_ORDER_MONTH_FIRST = 2 } DateOrder;
+typedef enum { DECIMAL_UNKNOWN = 0, DECIMAL_POINT = 1, DECIMAL_COMMA = 2 } DecimalMark;
+
+/* Starts as {0}. Fields are numbered from 0 in order of arrival and never leave.
+ *
+ * A value that cannot take its field's type without loss ("unknown" among numbers) keeps its own, so
+ * whoever stores a Field stores its type too. */
+typedef struct {
+    Interner names;
+    Buffer types;
+    DateOrder date_order;
+    DecimalMark decimal_mark;
+    size_t dimensions; /* of every vector; 0 before the first */
+} Schema;
+
+static inline size_t schema_field_count(const Schema *schema) {
+    return schema->names.count;
+}
+
+/* Ends in a NUL. */
+static inline Str schema_field_name(const Schema *schema, size_t field) {
+    return interner_get(&schema->names, (uint32_t)field);
+}
+
+static inline FieldType schema_field_type(const Schema *schema, size_t field) {
+    return BUFFER_ITEMS(&schema->types, FieldType)[field];
+}
+
+/* The field's number, or INTERNER_ABSENT. */
+static inline uint32_t schema_find(const Schema *schema, Str name) {
+    return interner_find(&schema->names, name);
+}
+
+/* A field that is there already keeps its type. */
+Status schema_add_field(Schema *schema, Str name, FieldType type);
+
+void schema_free(Schema *schema);
+
+/* "number", "text", "boolean" or "json". */
+const char *field_type_name(FieldType type);

@@ -1,0 +1,78 @@
+/* Request bytes to documents, in bounded memory. docs/input-formats.md lists what is understood. */
+#pragma once
+
+#include "kindred/base/option.h"
+#include "kindred/base/run.h"
+#include "kindred/document/schema.h"
+
+/* `bytes` if present, else the first `size` bytes of a regular file, read with pread (maybe twice). */
+typedef struct {
+    Str bytes;
+    int descriptor;
+    uint64_t size;
+    const char *content_type;     /* the header's value, or NULL */
+    const char *content_encoding; /* likewise */
+} IngestBody;
+
+enum { ON_ERROR_FAIL, ON_ERROR_SKIP };
+
+/* Filled from `ingest_options`. `dry_run` is not among them: that is a sink which stores nothing. */
+typedef struct {
+    const char *id_field, *text_field, *time_field;
+    const char *charset, *tz;
+    int on_error;
+    int input, layout, delimiter, date_order, decimal, epoch;
+    int64_t header_row;
+    TextList as_text;
+} IngestOptions;
+
+extern const Option ingest_options[];
+
+/* A zero takes the default. */
+typedef struct {
+    uint64_t body_bytes;   /* once decompressed; 16 GB */
+    size_t document_bytes; /* one record; 8 MB */
+    size_t depth;          /* of nested JSON; 64 */
+    size_t fields;         /* in the corpus; 4,096 */
+} IngestLimits;
+
+/* The document lasts until the call returns. Its id is absent when the record has none, and so may its
+ * text be. All its strings are valid UTF-8, and its field names are distinct and already in the schema.
+ * A failure ends the upload. */
+typedef Status DocumentSink(void *context, const Document *document);
+
+typedef struct {
+    IngestBody body;
+    const IngestOptions *options; /* NULL for the defaults */
+    IngestLimits limits;
+    Schema *schema; /* the corpus's so far, and extended here: discard it after a failure. May be NULL. */
+    const Run *run; /* to cancel; may be NULL */
+    DocumentSink *sink;
+    void *context;
+    bool with_envelope; /* the body must be {"documents": [...], ...}; the other keys go to the report */
+} IngestRequest;
+
+typedef struct {
+    const char *name;
+    FieldType type;
+} ReportedField;
+
+enum { SKIPPED_LISTED = 100 };
+
+/* What was understood. Documents may reach the sink before a later record fails the upload. */
+typedef struct {
+    const char *input;  /* "json", "csv" or "text" */
+    const char *layout; /* "documents", "table", "lines", "x_v1", "mastodon", ... */
+    const char *id_field, *text_field, *time_field; /* as the file spells them; NULL for none */
+    ReportedField *fields;                          /* those that this upload has */
+    size_t field_count;
+    size_t accepted; /* documents given to the sink */
+    size_t skipped;  /* records left out by on_error=skip */
+    Error *errors;   /* why, for the first SKIPPED_LISTED of them */
+    size_t error_count;
+    Warnings warnings;
+    Str envelope; /* if asked for: a JSON object, ending in a NUL */
+} IngestReport;
+
+/* A body with no bytes fails as "empty_body"; `[]` succeeds with no documents. */
+Status ingest_read(Arena *arena, const IngestRequest *request, IngestReport *report);
