@@ -1,0 +1,11 @@
+/* Each row's nearest other rows by dot product, which for unit rows is the cosine. */
+#pragma once
+
+#include "kindred/linalg/matrix.h"
+
+/* Makes `graph`, sparse [rows][rows]: row r holds the similarities of at most `count` other rows, all above
+ * zero. `matrix` has no shift.
+ *
+ * Dense: exact, in O(rows^2 columns). Sparse: for entries that are not negative, in O(rows) once the rows
+ * are many, because a row looks through its heaviest columns only, and in each at the heaviest rows only. */
+Status neighbours_find(const Run *run, Arena *arena, const Matrix *matrix, size_t count, Matrix *graph);
