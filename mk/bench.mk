@@ -1,4 +1,9 @@
 # `make bench` runs every benchmark beside its peers; ONLY="kmeans auto" picks some.
 .PHONY: bench
-bench: all
+bench:
+	@sh scripts/install-packages.sh build bench
+	@sh scripts/make-venv.sh $(CACHE)/bench-venv tests/bench/requirements.txt
+	@test -d $(CACHE)/peers || ! command -v micromamba >/dev/null || \
+		micromamba create --quiet --yes --prefix $(CACHE)/peers --channel conda-forge mallet r-maptpx
+	@$(MAKE) all
 	@PYTHONPATH=tests $(CACHE)/bench-venv/bin/python -m bench $(ONLY)

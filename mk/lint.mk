@@ -1,7 +1,11 @@
 # `make lint` checks everything; `make lint-c FILES="a.c b.h"` checks some C files.
-FILES ?= $(sort $(shell find src include tests -name '*.[ch]'))
+FILES ?= $(sort $(shell find src include tests demo -name '*.[ch]'))
 
-.PHONY: format lint-c lint-layers lint-python
+.PHONY: lint format lint-c lint-layers lint-python lint-shell
+lint: test-setup
+	@sh scripts/install-packages.sh lint
+	@$(MAKE) --keep-going lint-c lint-layers lint-python lint-shell
+
 format:
 	@clang-format -i $(FILES)
 
@@ -17,3 +21,6 @@ lint-layers:
 
 lint-python:
 	@$(TEST_BIN)/ruff check --no-cache --quiet . && $(TEST_BIN)/ruff format --no-cache --quiet --check .
+
+lint-shell:
+	@shellcheck .ci/run $(shell find . -name '*.sh' -not -path './build/*')

@@ -11,7 +11,7 @@ UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
 unit: $(UNIT_SOURCES:tests/unit/test_%.c=unit-%)
 
 unit-%: $(BUILD)/tests/unit/test_%
-	@$< >$<.log 2>&1 || { cat $<.log; exit 1; }
+	@$(RUNNER_$(VARIANT)) $< >$<.log 2>&1 || { cat $<.log; exit 1; }
 	@echo "$$(grep PASSED $<.log) $<"
 
 $(BUILD)/tests/%.o: tests/%.c | $(REGISTRIES)
@@ -23,3 +23,30 @@ $(BUILD)/tests/libsupport.a: $(UNIT_SUPPORT)
 
 $(UNIT_TESTS): %: %.o $(BUILD)/tests/libsupport.a $(BUILD)/libkindred.a
 	@$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
+
+# The sanitizers repeat all but the heavy API tests; ThreadSanitizer, the concurrent ones.
+MARKS_asan := not heavy
+MARKS_tsan := concurrent and not heavy
+# ThreadSanitizer cannot map its shadow memory under some kernels' address randomisation.
+RUNNER_tsan := setarch -R
+
+.PHONY: test test-setup programs api
+test: test-setup
+	@$(MAKE) programs
+	@$(MAKE) unit
+	@$(MAKE) api
+	@$(MAKE) VARIANT=asan programs
+	@$(MAKE) VARIANT=asan unit
+	@$(MAKE) VARIANT=asan api
+	@$(MAKE) VARIANT=tsan programs
+	@$(MAKE) VARIANT=tsan unit
+	@$(MAKE) VARIANT=tsan api
+
+test-setup:
+	@sh scripts/install-packages.sh build test
+	@sh scripts/make-venv.sh $(CACHE)/test-venv tests/requirements.txt
+
+programs: all $(UNIT_TESTS) $(BUILD)/generate-mentions
+
+api: all
+	TEST_BINARY=$(BUILD)/kindred $(RUNNER_$(VARIANT)) $(PYTEST) -n 2 -m '$(MARKS_$(VARIANT))'

@@ -1,0 +1,37 @@
+#!/bin/sh
+# Installs the missing Debian or Ubuntu packages of each group named: build, demo, test, lint, bench.
+set -eu
+
+packages_of() {
+    case $1 in
+    build)
+        echo gcc libc6-dev pkg-config libmicrohttpd-dev libcjson-dev libsqlite3-dev libopenblas-pthread-dev \
+            liblapacke-dev libicu-dev libstemmer-dev libyajl-dev libcsv-dev zlib1g-dev libinih-dev \
+            libxxhash-dev libyaml-dev
+        ;;
+    demo) echo curl jq ;;
+    test) echo libcmocka-dev python3-venv ca-certificates curl jq openssl ;;
+    lint) echo clang clang-format clang-tidy libclang-rt-dev shellcheck ;;
+    bench) echo python3-venv ca-certificates wrk ;;
+    esac
+}
+
+missing=
+for group in "$@"; do
+    for package in $(packages_of "$group"); do
+        [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
+            missing="$missing $package"
+    done
+done
+[ -n "$missing" ] || exit 0
+
+if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu. Going on, but these or their equivalents are needed:$missing"
+    exit 0
+fi
+as_root=
+[ "$(id -u)" = 0 ] || as_root=sudo
+echo "Installing${as_root:+ with sudo}:$missing"
+$as_root apt-get update -qq
+# shellcheck disable=SC2086
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing >/dev/null
