@@ -15,7 +15,8 @@ FLAGS_release := -O3 -g1 -fstack-protector-strong -D_FORTIFY_SOURCE=2
 FLAGS_asan := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 FLAGS_tsan := -O1 -g1 -fsanitize=thread
 
-PACKAGES := libmicrohttpd libcjson sqlite3 openblas lapacke icu-uc icu-i18n yajl zlib inih libxxhash yaml-0.1
+PACKAGES := libmicrohttpd libcjson sqlite3 openblas lapacke icu-uc icu-i18n yajl zlib inih libxxhash yaml-0.1 \
+	libxml-2.0
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wundef -Wvla -Wwrite-strings -Wno-missing-field-initializers -Wno-psabi
 INCLUDES := -Iinclude -I$(BUILD)/generated \
