@@ -1,0 +1,53 @@
+/* Squared Euclidean distances from dense or sparse rows to a set of dense points.
+ *
+ * Narrow dense rows are subtracted directly, sixteen centres at a time. Wide ones go through a matrix product,
+ * and the distances that this would blur are taken again directly. Sparse rows read one line of a table for
+ * each entry. Rows are taken as stored, without their shift, and so are centres.
+ */
+#pragma once
+
+#include "kindred/linalg/matrix.h"
+
+typedef enum { CENTERS_NARROW, CENTERS_WIDE, CENTERS_SPARSE } CentersLayout;
+
+typedef struct {
+    CentersLayout layout;
+    size_t count, columns;
+    size_t stride; /* `count`, rounded up to whole Lanes */
+    float *table;  /* wide: [stride][columns]; otherwise [columns][stride] */
+    float *scales; /* [stride]; sparse only: a centre is its scale times its entries in the table */
+    float *norms;  /* [stride], squared; infinite for a centre that is absent, which is then never near */
+} Centers;
+
+/* All absent, and laid out for rows like those of `like`. */
+Status centers_create(Arena *arena, const Matrix *like, size_t count, Centers *centers);
+
+/* From the rows of the dense matrix `points`. */
+Status centers_from(Arena *arena, const Matrix *like, const Matrix *points, Centers *centers);
+
+/* `point` is [columns]. Threads may set different centres at once. */
+void centers_set(Centers *centers, size_t center, const float *point);
+void centers_get(const Centers *centers, size_t center, float *point);
+
+/* As a dense [count][columns]. */
+Status centers_export(Arena *arena, const Centers *centers, Matrix *points);
+
+/* The most rows in one call of centers_distances(). */
+enum { CENTERS_BLOCK = 128 };
+
+/* The floats that `distances` must have room for: the answer, and working space after it. */
+size_t centers_block_size(const Centers *centers);
+
+/* Fills distances[count][stride] for rows[count]. Wide rows' last bits depend on their block. */
+void centers_distances(const Centers *centers, const Matrix *matrix, const uint32_t *rows, size_t count,
+                       float *distances);
+
+/* Each row's nearest centre and its squared distance, whatever the other rows are. Ties go to the lowest. */
+Status centers_nearest(const Run *run, const Centers *centers, const Matrix *matrix, int32_t *labels,
+                       float *distances);
+
+/* As the arrays NAME.shape (u64: layout, count, columns), NAME.table, NAME.scales and NAME.norms (f32). */
+Status centers_save(const Centers *centers, const char *name, Bundle *bundle);
+
+/* Fails as damaged unless they suit rows like those of `like`. */
+Status centers_load(const Bundle *bundle, const char *name, const Matrix *like, Centers *centers);

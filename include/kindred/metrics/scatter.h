@@ -1,0 +1,21 @@
+/* Sums of squares about the clusters' means, and the information criteria made from them. */
+#pragma once
+
+#include "kindred/linalg/matrix.h"
+
+typedef struct {
+    size_t rows;        /* those with a cluster */
+    uint32_t *sizes;    /* [k] */
+    double *cluster_ss; /* [k] */
+    Matrix means;       /* dense [k][columns], of the rows as stored; zero for an empty cluster */
+    double within_ss;
+    double between_ss_ratio; /* NAN when all rows are the same */
+} Scatter;
+
+/* Rows with a negative label are left out. O(stored + k * columns). */
+Status scatter_measure(const Run *run, Arena *arena, const Matrix *matrix, const int32_t *labels, size_t k,
+                       Scatter *scatter);
+
+/* `deviance` is a within SS, or -2 times a log likelihood. */
+double criterion_bic(double deviance, double parameters, size_t rows);
+double criterion_aicc(double deviance, double parameters, size_t rows);
