@@ -1,0 +1,80 @@
+/* The durable job queue and its workers. Queued and interrupted jobs run again after a restart. */
+#pragma once
+
+#include "kindred/base/run.h"
+#include "kindred/store/jobs.h"
+
+typedef struct JobQueue JobQueue;
+
+/* What a job's function is given. */
+typedef struct {
+    void *host; /* the Service */
+    JobRecord record;
+    Run run;      /* with the pool, cancel flag, progress, warnings, memory budget and deadline */
+    Arena *arena; /* freed when the job ends */
+} Job;
+
+/* src/service/job_kinds/NAME.c defines `const JobKind job_kind_NAME`. */
+typedef struct {
+    const char *name;
+    const char *result_key; /* under which a job that succeeded names its result, such as "model" */
+    /* Ends with job_succeed(), or fails. It may be run again after a crash. */
+    Status (*run)(Job *job);
+} JobKind;
+
+/* Commits `write`, which holds the result, together with the job's success. */
+Status job_succeed(Job *job, Transaction **write, const char *result_id);
+
+typedef struct {
+    Database *database;
+    Pool *pool;
+    const JobKind *const *kinds; /* ends with NULL */
+    size_t workers;
+    size_t queue_limit;
+    size_t memory_limit; /* bytes, for all running jobs together */
+    double time_limit;   /* seconds for each; 0 is none */
+    void *host;
+    void (*ended)(void *host, int64_t id); /* after a job's end can be read; on any thread */
+} JobQueueSetup;
+
+/* `*queue` is set before any job runs. */
+Status jobs_open(const JobQueueSetup *setup, JobQueue **queue);
+
+/* Interrupts the running jobs, which stay queued for the next start. */
+void jobs_close(JobQueue *queue);
+
+typedef struct {
+    const JobKind *kind;
+    int64_t corpus_id;
+    const char *corpus;
+    const char *spec;
+    size_t memory; /* the estimated peak, in bytes; it waits until there is room for that */
+} JobRequest;
+
+/* Durable on return. Refuses when the queue is full or the job could never fit in memory. */
+Status jobs_submit(JobQueue *queue, const JobRequest *request, int64_t *id);
+
+typedef struct {
+    JobRecord record;
+    const char *result_key;
+    const char *stage; /* NULL unless running */
+    double progress;
+} JobView;
+
+Status jobs_get(JobQueue *queue, int64_t id, Arena *arena, JobView *view);
+Status jobs_list(JobQueue *queue, const JobSelection *selection, Arena *arena, JobView **views, size_t *count);
+
+/* A queued job ends at once, a running one as soon as it notices. One that has ended is left as it is. */
+Status jobs_cancel(JobQueue *queue, int64_t id);
+Status jobs_cancel_corpus(JobQueue *queue, int64_t corpus_id);
+
+/* Refuses one that has not ended. Its result stays. */
+Status jobs_delete(JobQueue *queue, int64_t id);
+
+typedef struct {
+    size_t queued, running;
+    size_t succeeded, failed, cancelled; /* since the start */
+    size_t memory;                       /* estimated bytes of those running */
+} JobCounts;
+
+JobCounts jobs_count(JobQueue *queue);

@@ -1,0 +1,41 @@
+/* The SQLite database: one connection that does every write and checkpoint, and a pool of readers.
+ *
+ *     SCOPED(transaction_end) Transaction *write = NULL;
+ *     TRY(transaction_write(database, &write));
+ *     ...
+ *     return transaction_commit(&write);
+ */
+#pragma once
+
+#include "kindred/base/str.h"
+
+typedef struct Database Database;
+typedef struct Transaction Transaction;
+
+/* Makes the directory if need be, private to this user, locks it against a second daemon and migrates. */
+Status database_open(const char *directory, Database **database);
+void database_close(Database *database);
+
+/* A snapshot, fixed at its first read. Never waits for the writer. */
+Status transaction_read(Database *database, Transaction **read);
+
+/* Writers take turns in order of arrival, so keep it short, and never open one inside another. */
+Status transaction_write(Database *database, Transaction **write);
+
+/* The same, for work that need not outlive a power cut until a later transaction_write() commits. */
+Status transaction_stage(Database *database, Transaction **write);
+
+/* Ends the transaction, whether it succeeds or not. */
+Status transaction_commit(Transaction **write);
+
+/* Rolls back what was not committed. NULL is fine. */
+void transaction_end(Transaction **transaction);
+
+/* A nameless file in the data directory, gone when it is closed. */
+Status database_spool(Database *database, int *file);
+
+/* The failure for `errno` after a file operation; `action` finishes "Could not ...". */
+Status database_file_failure(const char *action);
+
+/* A consistent copy of the database in a nameless file, while reads and writes go on. */
+Status database_backup(Database *database, int *file, size_t *size);

@@ -1,0 +1,48 @@
+/* Reading documents. `corpus` must have been read in the same transaction. */
+#pragma once
+
+#include "kindred/base/run.h"
+#include "kindred/document/dataset.h"
+#include "kindred/document/filter.h"
+#include "kindred/store/corpora.h"
+
+typedef struct {
+    Document document;
+    int64_t sequence; /* rises in order of arrival; a replacement gets a new one */
+    int64_t arrived_at;
+} StoredDocument;
+
+/* The document is good until the visitor returns. Setting `*stop` ends the scan. */
+typedef Status (*DocumentVisitor)(void *context, const StoredDocument *stored, bool *stop);
+
+/* {0} is every document. */
+typedef struct {
+    const Filter *filter; /* its time range skips blocks of documents without reading them */
+    int64_t after;        /* only sequence numbers above this */
+    bool date_by_arrival; /* a document without a timestamp is given its arrival time */
+    const Run *run;       /* for cancelling; may be NULL */
+} Scan;
+
+/* In order of sequence. */
+Status documents_scan(Transaction *read, const Corpus *corpus, const Scan *scan, DocumentVisitor visit,
+                      void *context);
+
+/* `sequences` may be NULL; otherwise it gets each document's, ascending. `scan->run` must be set. */
+Status documents_load(Transaction *read, const Corpus *corpus, const Scan *scan, const DatasetParts *parts,
+                      Arena *arena, Dataset *dataset, int64_t **sequences);
+
+/* Fills found[count]. One that is not there has sequence 0 and an absent id. Ask for many at once, since
+ * neighbours are read together. */
+Status documents_fetch(Transaction *read, const Corpus *corpus, const Str *ids, size_t count, Arena *arena,
+                       StoredDocument *found);
+
+typedef struct {
+    Str id;
+    int64_t sequence; /* that the document had */
+    bool replaced;    /* if so, a scan with the same `after` meets its successor, unless that went too */
+} Removal;
+
+/* Which of the documents that were there at sequence `after` have gone since. The log is kept for a day;
+ * `*complete` is false when it no longer reaches back that far. */
+Status documents_removed_since(Transaction *read, const Corpus *corpus, int64_t after, Arena *arena,
+                               Removal **removals, size_t *count, bool *complete);
