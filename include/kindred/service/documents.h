@@ -1,0 +1,24 @@
+/* Reading and deleting documents. */
+#pragma once
+
+#include "kindred/service/listing.h"
+#include "kindred/service/service.h"
+#include "kindred/store/documents.h"
+
+/* The documents of one snapshot that pass `filter`, which may be NULL. */
+Status service_load_dataset(Service *service, const Run *run, int64_t corpus_id, const Filter *filter,
+                            const DatasetParts *parts, Arena *arena, Dataset *dataset);
+
+/* Adds `id`, `text`, `timestamp` and `fields` to an object, or to the current row. */
+void document_add_members(cJSON *object, const Document *document);
+void document_add_to_row(Listing *listing, const Document *document);
+
+/* These two also give `counts` and `vector`, where a document has them. */
+Status service_list_documents(Service *service, const char *corpus, const cJSON *filter, Listing *listing);
+Status service_get_document(Service *service, const char *corpus, Str id, cJSON **reply);
+
+Status service_delete_document(Service *service, const char *corpus, Str id);
+
+/* Refuses an empty filter. */
+Status service_delete_documents(Service *service, const char *corpus, const cJSON *filter,
+                                const atomic_bool *stopping, cJSON **reply);
