@@ -5,7 +5,12 @@
 #include "kindred/document/document.h"
 
 /* The numbers of both are stored. */
-typedef enum { DATE_ORDER_UNKNOWN = 0, DATE_ORDER_DAY_FIRST = 1, DATE_ORDER_MONTH_FIRST = 2 } DateOrder;
+typedef enum {
+    DATE_ORDER_UNKNOWN = 0,
+    DATE_ORDER_DAY_FIRST = 1,
+    DATE_ORDER_MONTH_FIRST = 2,
+    DATE_ORDER_YEAR_FIRST = 3,
+} DateOrder;
 typedef enum { DECIMAL_UNKNOWN = 0, DECIMAL_POINT = 1, DECIMAL_COMMA = 2 } DecimalMark;
 
 /* Starts as {0}. Fields are numbered from 0 in order of arrival and never leave.
@@ -40,6 +45,10 @@ static inline uint32_t schema_find(const Schema *schema, Str name) {
 
 /* A field that is there already keeps its type. */
 Status schema_add_field(Schema *schema, Str name, FieldType type);
+
+static inline void schema_set_type(Schema *schema, size_t field, FieldType type) {
+    BUFFER_ITEMS(&schema->types, FieldType)[field] = type;
+}
 
 void schema_free(Schema *schema);
 

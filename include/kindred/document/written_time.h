@@ -1,0 +1,19 @@
+/* A date and time as people and programs write them, before any doubt about it is settled. */
+#pragma once
+
+#include "kindred/document/schema.h"
+
+typedef struct {
+    int parts[3];        /* year, month and day; if `needs_order`, the three numbers as written */
+    bool needs_order;    /* 01/02/2023 */
+    bool year_is_unsure; /* 23-01-09: the year could be at either end */
+    bool has_clock, has_offset;
+    int64_t clock;  /* milliseconds into the day */
+    int64_t offset; /* milliseconds ahead of UTC */
+} WrittenTime;
+
+/* False unless the whole of `text` is a date with a day, a month and a year, and perhaps a time. */
+bool written_time_parse(Str text, WrittenTime *written);
+
+/* The time, taking one without an offset as UTC. False when the calendar has no such day. */
+bool written_time_resolve(const WrittenTime *written, DateOrder order, int64_t *time);

@@ -1,0 +1,294 @@
+#include "kindred/document/dataset.h"
+
+#include "kindred/base/interner.h"
+#include "kindred/document/field.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { PAGE = 4096, HUGE_FROM = 4 << 20, TEXT_BLOCK = 256 * 1024 };
+
+typedef struct {
+    uint32_t name;
+    bool categorical;
+    Buffer values;
+    Interner levels;
+} ColumnBuilder;
+
+struct DatasetBuilder {
+    DatasetParts parts;
+    size_t count, expected, dimensions;
+    Arena scratch, kept;
+    char *spare; /* ids and texts are packed into blocks of `kept` */
+    size_t spare_size;
+    Buffer ids, texts, timestamps, vectors, starts, terms, values;
+    Interner term_names, column_names;
+    ColumnBuilder *columns;
+    const Field **found; /* by column name, for the document in hand */
+};
+
+const char *reason_name(Reason reason) {
+    static const char *const names[] = {
+        [REASON_NONE] = "none",         [REASON_NO_TEXT] = "no_text",
+        [REASON_NO_TERMS] = "no_terms", [REASON_NO_VECTOR] = "no_vector",
+        [REASON_NOISE] = "noise",       [REASON_MISSING_VALUE] = "missing_value",
+        [REASON_POOR_FIT] = "poor_fit"};
+    return (size_t)reason < COUNT_OF(names) ? names[reason] : "unknown";
+}
+
+/* Faulting a large array in small pages can cost more than filling it. */
+static Status reserve(const DatasetBuilder *builder, Buffer *buffer, size_t item_size) {
+    TRY(buffer_reserve(buffer, (builder->expected + 1) * item_size));
+    if (buffer->capacity >= HUGE_FROM)
+        madvise(buffer->data - (uintptr_t)buffer->data % PAGE, buffer->capacity, MADV_HUGEPAGE);
+    return STATUS_OK;
+}
+
+static Status prepare(DatasetBuilder *builder, const DatasetParts *parts) {
+    TRY(reserve(builder, &builder->ids, sizeof(Str)));
+    if (parts->texts)
+        TRY(reserve(builder, &builder->texts, sizeof(Str)));
+    BUFFER_PUSH(&builder->starts, size_t, 0);
+    TRY(ALLOC(&builder->scratch, builder->found, parts->column_count));
+    TRY(ALLOC(&builder->scratch, builder->columns, parts->column_count));
+    for (size_t c = 0; c < parts->column_count; c++) {
+        ColumnBuilder *column = &builder->columns[c];
+        column->categorical = parts->columns[c].categorical;
+        TRY(interner_add(&builder->column_names, str_from(parts->columns[c].name), &column->name));
+        TRY(reserve(builder, &column->values, column->categorical ? sizeof(int32_t) : sizeof(double)));
+    }
+    return buffer_status(&builder->starts);
+}
+
+Status dataset_builder_create(const DatasetParts *parts, size_t expected, DatasetBuilder **builder) {
+    if (!(*builder = malloc(sizeof **builder)))
+        return FAIL_NO_MEMORY();
+    **builder = (DatasetBuilder){.parts = *parts, .expected = expected};
+    Status status = prepare(*builder, parts);
+    if (status != STATUS_OK)
+        dataset_builder_free(builder);
+    return status;
+}
+
+/* Each copy ends in a NUL, since blocks come zeroed. */
+static Status add_string(DatasetBuilder *builder, Buffer *list, Str text) {
+    if (text.data && builder->spare_size <= text.length) {
+        size_t size = text.length + 1 + (builder->count < 64 ? PAGE : TEXT_BLOCK);
+        TRY(ALLOC(&builder->kept, builder->spare, size));
+        builder->spare_size = size;
+    }
+    if (text.data) {
+        text.data = memcpy(builder->spare, text.data, text.length);
+        builder->spare += text.length + 1;
+        builder->spare_size -= text.length + 1;
+    }
+    buffer_append(list, &text, sizeof text);
+    return list->failed ? STATUS_NO_MEMORY : STATUS_OK;
+}
+
+static Status add_counts(DatasetBuilder *builder, const Document *document) {
+    uint32_t *terms = buffer_extend(&builder->terms, document->term_count * sizeof *terms);
+    float *values = buffer_extend(&builder->values, document->term_count * sizeof *values);
+    if (!terms || !values)
+        return STATUS_NO_MEMORY;
+    for (size_t i = 0; i < document->term_count; i++) {
+        TRY(interner_add(&builder->term_names, document->counts[i].term, &terms[i]));
+        values[i] = document->counts[i].count;
+    }
+    BUFFER_PUSH(&builder->starts, size_t, BUFFER_COUNT(&builder->terms, uint32_t));
+    return buffer_status(&builder->starts);
+}
+
+static Status add_missing_vectors(DatasetBuilder *builder, size_t count) {
+    size_t dimensions = builder->dimensions;
+    float *rows = buffer_extend(&builder->vectors, count * dimensions * sizeof *rows);
+    if (!rows)
+        return STATUS_NO_MEMORY;
+    for (size_t i = 0; i < count * dimensions; i++)
+        rows[i] = i % dimensions ? 0 : NAN;
+    return STATUS_OK;
+}
+
+static Status add_vector(DatasetBuilder *builder, const Document *document) {
+    if (!document->vector || !document->dimensions)
+        return add_missing_vectors(builder, 1);
+    if (!builder->dimensions) {
+        builder->dimensions = document->dimensions;
+        TRY(reserve(builder, &builder->vectors, builder->dimensions * sizeof(float)));
+        TRY(add_missing_vectors(builder, builder->count));
+    }
+    if (document->dimensions != builder->dimensions)
+        return FAIL_FIELD(STATUS_INVALID, "vector_length", "vector",
+                          "The vector of document `%.*s` has %zu numbers, but the earlier ones have %zu.",
+                          STR_ARG(document->id), document->dimensions, builder->dimensions);
+    buffer_append(&builder->vectors, document->vector, document->dimensions * sizeof(float));
+    return buffer_status(&builder->vectors);
+}
+
+static void find_fields(DatasetBuilder *builder, const Document *document) {
+    const Interner *names = &builder->column_names;
+    memset(builder->found, 0, names->count * sizeof *builder->found);
+    /* Fields mostly come in the order asked for, which spares the hashing. */
+    uint32_t next = 0;
+    for (size_t i = 0; i < document->field_count; i++) {
+        Str name = document->fields[i].name;
+        bool in_order = next < names->count && str_equal(interner_get(names, next), name);
+        uint32_t id = in_order ? next : interner_find(names, name);
+        if (id != INTERNER_ABSENT) {
+            builder->found[id] = &document->fields[i];
+            next = id + 1;
+        }
+    }
+}
+
+static double number_of(const Field *field) {
+    if (field && (field->type == FIELD_NUMBER || field->type == FIELD_BOOLEAN))
+        return field->number;
+    double number;
+    return field && number_parse(field->text, &number) ? number : NAN;
+}
+
+static Status add_columns(DatasetBuilder *builder, const Document *document) {
+    find_fields(builder, document);
+    for (size_t c = 0; c < builder->parts.column_count; c++) {
+        ColumnBuilder *column = &builder->columns[c];
+        const Field *field = builder->found[column->name];
+        if (column->categorical) {
+            char scratch[NUMBER_TEXT_SIZE];
+            uint32_t code = INTERNER_ABSENT;
+            if (field)
+                TRY(interner_add(&column->levels, field_text(field, scratch), &code));
+            BUFFER_PUSH(&column->values, uint32_t, code);
+        } else {
+            BUFFER_PUSH(&column->values, double, number_of(field));
+        }
+        if (column->values.failed)
+            return STATUS_NO_MEMORY;
+    }
+    return STATUS_OK;
+}
+
+Status dataset_builder_add(DatasetBuilder *builder, const Document *document) {
+    const DatasetParts *parts = &builder->parts;
+    if (parts->vectors)
+        TRY(add_vector(builder, document));
+    TRY(add_string(builder, &builder->ids, document->id));
+    if (parts->texts)
+        TRY(add_string(builder, &builder->texts, document->text));
+    if (parts->timestamps)
+        BUFFER_PUSH(&builder->timestamps, int64_t, document->timestamp);
+    if (parts->counts)
+        TRY(add_counts(builder, document));
+    if (parts->column_count)
+        TRY(add_columns(builder, document));
+    builder->count++;
+    return STATUS_OK;
+}
+
+typedef struct {
+    Str text;
+    double number; /* INFINITY for a text, which sorts it after the numbers */
+    uint32_t code;
+} Level;
+
+static int compare_levels(const void *left, const void *right) {
+    const Level *a = left, *b = right;
+    return a->number != b->number ? (a->number < b->number ? -1 : 1) : str_compare(a->text, b->text);
+}
+
+static Status sort_levels(ColumnBuilder *built, size_t count, Arena *arena, Column *column) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Level *levels;
+    int32_t *ranks;
+    column->level_count = built->levels.count;
+    TRY(ALLOC(&scratch, levels, column->level_count));
+    TRY(ALLOC(&scratch, ranks, column->level_count));
+    TRY(ALLOC(arena, column->levels, column->level_count));
+    for (uint32_t code = 0; code < column->level_count; code++) {
+        levels[code] = (Level){.text = interner_get(&built->levels, code), .code = code};
+        if (!number_parse(levels[code].text, &levels[code].number))
+            levels[code].number = INFINITY;
+    }
+    qsort(levels, column->level_count, sizeof *levels, compare_levels);
+    for (size_t rank = 0; rank < column->level_count; rank++) {
+        column->levels[rank] = levels[rank].text;
+        ranks[levels[rank].code] = (int32_t)rank;
+    }
+    for (size_t d = 0; d < count; d++)
+        column->codes[d] = column->codes[d] < 0 ? -1 : ranks[column->codes[d]];
+    arena_absorb(arena, &built->levels.bytes);
+    return STATUS_OK;
+}
+
+static Status finish_columns(DatasetBuilder *builder, Arena *arena, Dataset *dataset) {
+    TRY(ALLOC(arena, dataset->columns, builder->parts.column_count));
+    dataset->column_count = builder->parts.column_count;
+    for (size_t c = 0; c < dataset->column_count; c++) {
+        ColumnBuilder *built = &builder->columns[c];
+        Column *column = &dataset->columns[c];
+        column->name = interner_get(&builder->column_names, built->name).data;
+        column->categorical = built->categorical;
+        if (built->categorical) {
+            TRY(BUFFER_FINISH(&built->values, arena, column->codes));
+            TRY(sort_levels(built, dataset->count, arena, column));
+        } else {
+            TRY(BUFFER_FINISH(&built->values, arena, column->numbers));
+        }
+    }
+    arena_absorb(arena, &builder->column_names.bytes);
+    return STATUS_OK;
+}
+
+static Status finish_counts(DatasetBuilder *builder, Arena *arena, CountTable *counts) {
+    TRY(BUFFER_FINISH(&builder->starts, arena, counts->starts));
+    TRY(BUFFER_FINISH(&builder->terms, arena, counts->terms));
+    TRY(BUFFER_FINISH(&builder->values, arena, counts->values));
+    TRY(BUFFER_FINISH(&builder->term_names.strings, arena, counts->names));
+    counts->name_count = builder->term_names.count;
+    arena_absorb(arena, &builder->term_names.bytes);
+    return STATUS_OK;
+}
+
+Status dataset_builder_finish(DatasetBuilder *builder, Arena *arena, Dataset *dataset) {
+    const DatasetParts *parts = &builder->parts;
+    *dataset = (Dataset){.count = builder->count, .dimensions = builder->dimensions};
+    arena_absorb(arena, &builder->kept);
+    TRY(BUFFER_FINISH(&builder->ids, arena, dataset->ids));
+    if (parts->texts)
+        TRY(BUFFER_FINISH(&builder->texts, arena, dataset->texts));
+    if (parts->timestamps)
+        TRY(BUFFER_FINISH(&builder->timestamps, arena, dataset->timestamps));
+    if (parts->vectors)
+        TRY(BUFFER_FINISH(&builder->vectors, arena, dataset->vectors));
+    if (parts->counts)
+        TRY(finish_counts(builder, arena, &dataset->counts));
+    return parts->column_count ? finish_columns(builder, arena, dataset) : STATUS_OK;
+}
+
+void dataset_builder_free(DatasetBuilder **pointer) {
+    DatasetBuilder *builder = *pointer;
+    if (!builder)
+        return;
+    for (size_t c = 0; builder->columns && c < builder->parts.column_count; c++) {
+        buffer_free(&builder->columns[c].values);
+        interner_free(&builder->columns[c].levels);
+    }
+    Buffer *buffers[] = {&builder->ids,    &builder->texts, &builder->timestamps, &builder->vectors,
+                         &builder->starts, &builder->terms, &builder->values};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        buffer_free(buffers[i]);
+    interner_free(&builder->term_names);
+    interner_free(&builder->column_names);
+    arena_free(&builder->scratch);
+    arena_free(&builder->kept);
+    free(builder);
+    *pointer = NULL;
+}
+
+const Column *dataset_column(const Dataset *dataset, const char *name, bool categorical) {
+    for (size_t c = 0; c < dataset->column_count; c++)
+        if (dataset->columns[c].categorical == categorical && strcmp(dataset->columns[c].name, name) == 0)
+            return &dataset->columns[c];
+    return NULL;
+}

@@ -1,0 +1,180 @@
+#include "kindred/document/filter.h"
+
+#include "kindred/base/buffer.h"
+#include "kindred/document/field.h"
+#include "kindred/document/time.h"
+
+#include <math.h>
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
+enum { WORD_LIMIT = 64 };
+
+/* The arrays double whenever their count reaches a power of two. */
+static void *with_room(Arena *arena, void *items, size_t count, size_t size) {
+    if (count & (count - 1))
+        return items;
+    void *grown = arena_alloc(arena, count ? 2 * count : 1, size);
+    return grown && count ? memcpy(grown, items, count * size) : grown;
+}
+
+static Status find_condition(Arena *arena, Filter *filter, Str field, Condition **condition) {
+    for (size_t i = 0; i < filter->where_count; i++) {
+        *condition = &filter->where[i];
+        if (str_equal((*condition)->field, field))
+            return STATUS_OK;
+    }
+    Condition *where = with_room(arena, filter->where, filter->where_count, sizeof *where);
+    if (!where)
+        return STATUS_NO_MEMORY;
+    filter->where = where;
+    *condition = &where[filter->where_count++];
+    return str_copy(arena, field, &(*condition)->field);
+}
+
+Status filter_add_value(Arena *arena, Filter *filter, Str field, Str value) {
+    Condition *condition;
+    TRY(find_condition(arena, filter, field, &condition));
+    FilterValue *values = with_room(arena, condition->values, condition->value_count, sizeof *values);
+    if (!values)
+        return STATUS_NO_MEMORY;
+    condition->values = values;
+    FilterValue *added = &values[condition->value_count++];
+    if (!number_parse(value, &added->number))
+        added->number = NAN;
+    return str_copy(arena, value, &added->text);
+}
+
+/* The next character, case-folded, with every kind of space as ' '. */
+static UChar32 next_folded(Str text, size_t *at) {
+    UChar32 c;
+    U8_NEXT_OR_FFFD((const uint8_t *)text.data, *at, text.length, c);
+    if (c < 128)
+        return c >= 'A' && c <= 'Z' ? c + 32 : c <= ' ' ? ' ' : c;
+    return u_isUWhiteSpace(c) ? ' ' : c == 0x2019 ? '\'' : u_foldCase(c, U_FOLD_CASE_DEFAULT);
+}
+
+static Status end_word(Arena *arena, Filter *filter, Buffer *word) {
+    TRY(buffer_status(word));
+    if (word->length && filter->word_count == WORD_LIMIT)
+        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "q", "`q` takes at most %d words.", WORD_LIMIT);
+    if (word->length)
+        TRY(str_copy(arena, buffer_str(word), &filter->words[filter->word_count++]));
+    word->length = 0;
+    return STATUS_OK;
+}
+
+Status filter_set_words(Arena *arena, Filter *filter, Str q) {
+    TRY(str_copy(arena, q, &filter->q));
+    TRY(ALLOC(arena, filter->words, WORD_LIMIT));
+    filter->word_count = 0;
+    SCOPED(buffer_free) Buffer word = {0};
+    bool quoted = false;
+    for (size_t at = 0; at < q.length;) {
+        UChar32 c = next_folded(q, &at);
+        quoted ^= c == '"';
+        if (c == '"' || (c == ' ' && !quoted)) {
+            TRY(end_word(arena, filter, &word));
+            continue;
+        }
+        uint8_t bytes[U8_MAX_LENGTH];
+        size_t length = 0;
+        U8_APPEND_UNSAFE(bytes, length, c);
+        buffer_append(&word, bytes, length);
+    }
+    return end_word(arena, filter, &word);
+}
+
+Status filter_parse_option(Arena *arena, Filter *filter, const char *name, Str value, bool *taken) {
+    static const char where[] = "where.";
+    *taken = true;
+    if (strcmp(name, "from") == 0)
+        return time_parse(name, value, &filter->from);
+    if (strcmp(name, "to") == 0)
+        return time_parse(name, value, &filter->to);
+    if (strcmp(name, "q") == 0)
+        return filter_set_words(arena, filter, value);
+    if (strncmp(name, where, strlen(where)) == 0)
+        return filter_add_value(arena, filter, str_from(name + strlen(where)), value);
+    *taken = false;
+    return STATUS_OK;
+}
+
+Status filter_check(const Filter *filter) {
+    char from[TIME_TEXT_SIZE], to[TIME_TEXT_SIZE];
+    if (filter->to == TIME_NONE || filter->from <= filter->to)
+        return STATUS_OK;
+    return FAIL_FIELD(STATUS_INVALID, "invalid_option", "from", "`from` (%s) must not be after `to` (%s).",
+                      time_format(filter->from, from).data, time_format(filter->to, to).data);
+}
+
+bool filter_is_empty(const Filter *filter) {
+    return filter->from == TIME_NONE && filter->to == TIME_NONE && !filter->where_count &&
+           !filter->word_count;
+}
+
+/* A letter, digit or mark of a script that puts spaces between words. */
+static bool joins_word(UChar32 c) {
+    if (c < 128)
+        return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_';
+    int breaking = u_getIntPropertyValue(c, UCHAR_LINE_BREAK);
+    return u_hasBinaryProperty(c, UCHAR_POSIX_ALNUM) && breaking != U_LB_IDEOGRAPHIC &&
+           breaking != U_LB_COMPLEX_CONTEXT && breaking != U_LB_CONDITIONAL_JAPANESE_STARTER &&
+           breaking != U_LB_H2 && breaking != U_LB_H3;
+}
+
+static bool word_is_at(Str text, size_t at, Str word) {
+    UChar32 last = 0;
+    for (size_t in_word = 0; in_word < word.length;) {
+        if (in_word && in_word + 1 == word.length && word.data[in_word] == '*')
+            return true;
+        if (at == text.length || (last = next_folded(text, &at)) != next_folded(word, &in_word))
+            return false;
+    }
+    return at == text.length || !joins_word(last) || !joins_word(next_folded(text, &at));
+}
+
+static bool has_word(Str text, Str word) {
+    UChar32 first = next_folded(word, &(size_t){0}), previous = ' ';
+    for (size_t at = 0; at < text.length;) {
+        size_t start = at;
+        UChar32 c = next_folded(text, &at);
+        if (c == first && !(joins_word(previous) && joins_word(c)) && word_is_at(text, start, word))
+            return true;
+        previous = c;
+    }
+    return false;
+}
+
+static bool value_matches(const FilterValue *value, const Field *field) {
+    if (!field || !value->text.data)
+        return !field && !value->text.data;
+    if (field->type == FIELD_NUMBER && !field->text.data)
+        return field->number == value->number;
+    char scratch[NUMBER_TEXT_SIZE];
+    return str_equal(field_text(field, scratch), value->text);
+}
+
+static bool condition_holds(const Condition *condition, const Document *document) {
+    const Field *field = document_field(document, condition->field);
+    Field id = {.type = FIELD_TEXT, .text = document->id};
+    if (!field && str_equal(condition->field, STR("id")))
+        field = &id;
+    for (size_t i = 0; i < condition->value_count; i++)
+        if (value_matches(&condition->values[i], field))
+            return true;
+    return false;
+}
+
+bool filter_matches(const Filter *filter, const Document *document) {
+    int64_t time = document->timestamp;
+    if (time < filter->from || (filter->to != TIME_NONE && (time == TIME_NONE || time >= filter->to)))
+        return false;
+    for (size_t i = 0; i < filter->where_count; i++)
+        if (!condition_holds(&filter->where[i], document))
+            return false;
+    for (size_t i = 0; i < filter->word_count; i++)
+        if (!has_word(document->text, filter->words[i]))
+            return false;
+    return true;
+}

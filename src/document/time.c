@@ -1,0 +1,107 @@
+#include "kindred/document/time.h"
+
+#include "kindred/document/field.h"
+#include "kindred/document/written_time.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+static const struct {
+    const char *name;
+    int64_t milliseconds;
+} UNITS[] = {{"ms", 1}, {"s", 1000}, {"m", 60000}, {"h", 3600000}, {"d", 86400000}, {"w", 604800000}};
+
+static bool parse_bound(Str text, int64_t *time) {
+    double number;
+    if (number_parse(text, &number)) {
+        bool valid = number == floor(number) && number >= (double)TIME_MIN && number <= (double)TIME_MAX;
+        *time = valid ? (int64_t)number : 0;
+        return valid;
+    }
+    char mended[64];
+    if (text.length > 16 && text.length <= sizeof mended) {
+        memcpy(mended, text.data, text.length);
+        char *space = memchr(mended + 16, ' ', text.length - 16);
+        if (space && space + 1 < mended + text.length && space[1] >= '0' && space[1] <= '9' &&
+            mended[4] == '-') {
+            *space = '+';
+            text.data = mended;
+        }
+    }
+    WrittenTime written;
+    return written_time_parse(text, &written) && !written.needs_order &&
+           written_time_resolve(&written, DATE_ORDER_UNKNOWN, time);
+}
+
+Status time_parse(const char *option, Str text, int64_t *time) {
+    if (parse_bound(text, time))
+        return STATUS_OK;
+    return FAIL_FIELD(STATUS_INVALID, "invalid_option", option,
+                      "`%s` must be a time such as 2024-03-01T08:00:00Z, or epoch milliseconds, not `%.*s`.",
+                      option, STR_ARG(text));
+}
+
+static char *put_digits(char *at, int value, int width, char after) {
+    for (int i = width - 1; i >= 0; i--, value /= 10)
+        at[i] = (char)('0' + value % 10);
+    at[width] = after;
+    return at + width + 1;
+}
+
+Str time_format(int64_t time, char text[TIME_TEXT_SIZE]) {
+    int64_t elapsed = (time < TIME_MIN ? TIME_MIN : time > TIME_MAX ? TIME_MAX : time) - TIME_MIN;
+    int clock = (int)(elapsed % 86400000), milliseconds = clock % 1000;
+    /* Counted from 1 March of year 0, so that a leap day is the last of its year. */
+    int days = (int)(elapsed / 86400000) + 306, in_era = days % 146097;
+    int year = (in_era - in_era / 1460 + in_era / 36524 - in_era / 146096) / 365;
+    int in_year = in_era - (365 * year + year / 4 - year / 100), month = (5 * in_year + 2) / 153;
+    char *at = put_digits(text, days / 146097 * 400 + year + (month >= 10), 4, '-');
+    at = put_digits(at, (month + 2) % 12 + 1, 2, '-');
+    at = put_digits(at, in_year - (153 * month + 2) / 5 + 1, 2, 'T');
+    at = put_digits(at, clock / 3600000, 2, ':');
+    at = put_digits(at, clock / 60000 % 60, 2, ':');
+    at = put_digits(at, clock / 1000 % 60, 2, milliseconds ? '.' : 'Z');
+    if (milliseconds)
+        at = put_digits(at, milliseconds, 3, 'Z');
+    *at = '\0';
+    return (Str){text, (size_t)(at - text)};
+}
+
+/* One number and its unit from `*at`, or -1. */
+static int64_t take_term(Str text, size_t *at) {
+    int64_t count = 0;
+    size_t start = *at;
+    for (; *at < text.length && *at - start < 12 && text.data[*at] >= '0' && text.data[*at] <= '9'; ++*at)
+        count = count * 10 + (text.data[*at] - '0');
+    for (size_t i = 0; *at > start && i < COUNT_OF(UNITS); i++) {
+        size_t length = strlen(UNITS[i].name);
+        if (text.length - *at >= length && memcmp(text.data + *at, UNITS[i].name, length) == 0) {
+            *at += length;
+            return count <= TIME_MAX / UNITS[i].milliseconds ? count * UNITS[i].milliseconds : -1;
+        }
+    }
+    return -1;
+}
+
+Status duration_parse(const char *option, Str text, int64_t *milliseconds) {
+    int64_t total = 0, term = 0;
+    for (size_t at = 0; at < text.length && term >= 0 && total <= TIME_MAX; total += term)
+        term = take_term(text, &at);
+    if (term < 0 || total <= 0 || total > TIME_MAX)
+        return FAIL_FIELD(
+            STATUS_INVALID, "invalid_option", option,
+            "`%s` must be a length of time above zero, such as 30s, 10m, 12h, 90d or 2w, not `%.*s`.", option,
+            STR_ARG(text));
+    *milliseconds = total;
+    return STATUS_OK;
+}
+
+Str duration_format(int64_t milliseconds, char text[DURATION_TEXT_SIZE]) {
+    size_t unit = COUNT_OF(UNITS) - 2;
+    while (milliseconds % UNITS[unit].milliseconds)
+        unit--;
+    snprintf(text, DURATION_TEXT_SIZE, "%" PRId64 "%s", milliseconds / UNITS[unit].milliseconds,
+             UNITS[unit].name);
+    return str_from(text);
+}

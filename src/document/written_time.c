@@ -1,0 +1,262 @@
+/* One scanner for every spelling: it collects the date's numbers, a month's name, the clock and the
+ * offset in whatever order they come, and only then decides which number is which. */
+#include "kindred/document/written_time.h"
+
+#include "kindred/document/time.h"
+
+#include <strings.h>
+
+enum { SECOND = 1000, MINUTE = 60 * SECOND, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
+
+/* English, German, French, Spanish, Italian, Portuguese and Dutch. Three letters or more of any will do. */
+static const char *const MONTHS[] = {
+    "january januar janvier enero gennaio janeiro januari jänner",
+    "february februar février fevrier febrero febbraio fevereiro februari",
+    "march märz mrz mars marzo março maart mrt",
+    "april avril abril aprile",
+    "may mai mayo maggio maio mei",
+    "june juni juin junio giugno junho",
+    "july juli juillet julio luglio julho",
+    "august août aout agosto augustus",
+    "september septembre septiembre settembre setembro",
+    "october oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "december dezember décembre decembre diciembre dicembre dezembro",
+};
+static const char WEEKDAYS[] = "monday tuesday wednesday thursday friday saturday sunday montag dienstag "
+                               "mittwoch donnerstag freitag samstag sonntag";
+static const char FILLERS[] = "t at of the st nd rd th de um uhr à";
+
+/* Those of RFC 5322, and others that have only one common meaning. */
+static const struct {
+    const char *names;
+    int hours;
+} ZONES[] = {{"z utc gmt ut wet", 0}, {"edt", -4},    {"est cdt", -5},    {"cst mdt", -6},
+             {"mst pdt", -7},         {"pst", -8},    {"cet mez bst", 1}, {"cest mesz eet", 2},
+             {"eest msk", 3},         {"jst kst", 9}, {"aest", 10},       {"aedt", 11}};
+
+typedef struct {
+    const char *at, *end;
+    int numbers[3], widths[3], count;
+    int month;
+    bool dashes, has_meridiem, has_numeric_offset;
+    WrittenTime *written;
+} Scan;
+
+static char peek(const Scan *scan, size_t ahead) {
+    return (size_t)(scan->end - scan->at) > ahead ? scan->at[ahead] : '\0';
+}
+
+static bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+/* Takes `mark` if a digit follows it. */
+static bool take_mark(Scan *scan, char mark) {
+    bool found = peek(scan, 0) == mark && is_digit(peek(scan, 1));
+    scan->at += found;
+    return found;
+}
+
+static int take_digits(Scan *scan, int most, int *width) {
+    int value = 0;
+    for (*width = 0; *width < most && is_digit(peek(scan, 0)); ++*width)
+        value = value * 10 + (*scan->at++ - '0');
+    return value;
+}
+
+/* Whether `word` is in the space-separated list or, from three letters, begins one of its words. */
+static bool is_listed(const char *list, Str word, bool abbreviated) {
+    while (*list) {
+        size_t length = strcspn(list, " ");
+        bool fits = word.length == length || (abbreviated && word.length >= 3 && word.length < length);
+        if (fits && strncasecmp(list, word.data, word.length) == 0)
+            return true;
+        list += length + (list[length] == ' ');
+    }
+    return false;
+}
+
+static bool date_is_complete(const Scan *scan) {
+    return scan->count + (scan->month != 0) == 3;
+}
+
+/* 8:05, 08:05:00.123, 08.05, 8h05, 080500, or the 8 of "8 PM". */
+static bool scan_clock(Scan *scan) {
+    int width, parts[3] = {take_digits(scan, 2, &width)}, count = 1;
+    char mark = peek(scan, 0);
+    bool compact = is_digit(mark), marked = mark == ':' || mark == '.' || mark == 'h';
+    while (count < 3 && (compact ? is_digit(peek(scan, 0)) : marked && take_mark(scan, mark)))
+        parts[count++] = take_digits(scan, 2, &width);
+    int64_t fraction = 0;
+    if (count == 3 && (take_mark(scan, '.') || take_mark(scan, ','))) {
+        fraction = take_digits(scan, 3, &width);
+        fraction *= width == 1 ? 100 : width == 2 ? 10 : 1;
+        while (is_digit(peek(scan, 0)))
+            scan->at++;
+    }
+    int64_t clock = (int64_t)parts[0] * HOUR + parts[1] * MINUTE + parts[2] * SECOND + fraction;
+    scan->written->clock = clock;
+    scan->written->has_clock = true;
+    return !is_digit(peek(scan, 0)) && parts[1] < 60 && parts[2] <= 60 && clock <= DAY;
+}
+
+static bool scan_offset(Scan *scan, int sign) {
+    size_t digits = 0;
+    while (is_digit(peek(scan, digits)))
+        digits++;
+    int width, hours = take_digits(scan, digits == 3 ? 1 : 2, &width);
+    take_mark(scan, ':');
+    int minutes = take_digits(scan, 2, &width);
+    bool first = !scan->has_numeric_offset;
+    scan->has_numeric_offset = scan->written->has_offset = true;
+    scan->written->offset = sign * ((int64_t)hours * HOUR + minutes * MINUTE);
+    return first && digits <= 4 && width != 1 && hours < 24 && minutes < 60;
+}
+
+static bool scan_number(Scan *scan) {
+    size_t digits = 1;
+    while (is_digit(peek(scan, digits)))
+        digits++;
+    if (!scan->written->has_clock && (date_is_complete(scan) || (digits <= 2 && peek(scan, digits) == ':')))
+        return scan_clock(scan);
+    if (date_is_complete(scan))
+        return false;
+    if (scan->count == 0 && !scan->month && (digits == 8 || digits == 14)) {
+        for (; scan->count < 3; scan->count++)
+            scan->numbers[scan->count] = take_digits(scan, scan->count ? 2 : 4, &scan->widths[scan->count]);
+        return scan->numbers[0] >= 1900 && scan->numbers[0] < 2200;
+    }
+    scan->numbers[scan->count] = take_digits(scan, 4, &scan->widths[scan->count]);
+    scan->count++;
+    return digits <= 2 || digits == 4;
+}
+
+static bool scan_meridiem(Scan *scan, bool afternoon) {
+    WrittenTime *written = scan->written;
+    if (scan->has_meridiem || (written->clock >= 13 * HOUR && !afternoon))
+        return false;
+    scan->has_meridiem = true;
+    written->clock = written->clock % (12 * HOUR) + (afternoon ? 12 * HOUR : 0);
+    return true;
+}
+
+/* The length of a no-break space here, as some systems write before AM, or 0. */
+static size_t wide_space(const Scan *scan) {
+    if (peek(scan, 0) == '\xc2' && peek(scan, 1) == '\xa0')
+        return 2;
+    return peek(scan, 0) == '\xe2' && peek(scan, 1) == '\x80' && peek(scan, 2) == '\xaf' ? 3 : 0;
+}
+
+static bool at_letter(const Scan *scan) {
+    unsigned char c = (unsigned char)peek(scan, 0);
+    return ((c | 32) >= 'a' && (c | 32) <= 'z') || (c >= 128 && !wide_space(scan));
+}
+
+static bool scan_word(Scan *scan) {
+    Str word = {scan->at, 0};
+    for (; at_letter(scan); scan->at++)
+        word.length++;
+    WrittenTime *written = scan->written;
+    char initial = (char)(word.data[0] | 32);
+    if (written->has_clock && (initial == 'a' || initial == 'p')) {
+        bool dotted = word.length == 1 && peek(scan, 0) == '.' && (peek(scan, 1) | 32) == 'm';
+        scan->at += dotted ? 2 : 0;
+        if (dotted || is_listed("am pm", word, false))
+            return scan_meridiem(scan, initial == 'p');
+    }
+    for (size_t i = 0; written->has_clock && i < COUNT_OF(ZONES); i++) {
+        if (is_listed(ZONES[i].names, word, false)) {
+            written->offset = written->has_offset ? written->offset : (int64_t)ZONES[i].hours * HOUR;
+            return written->has_offset = true;
+        }
+    }
+    if (is_listed(FILLERS, word, false) || is_listed(WEEKDAYS, word, true))
+        return true;
+    for (int i = 0; !scan->month && scan->count < 3 && i < 12; i++) {
+        if (is_listed(MONTHS[i], word, true)) {
+            scan->month = i + 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool scan_piece(Scan *scan) {
+    char c = *scan->at;
+    if (is_digit(c))
+        return scan_number(scan);
+    if (at_letter(scan))
+        return scan_word(scan);
+    if (scan->written->has_clock && (take_mark(scan, '+') || take_mark(scan, '-')))
+        return scan_offset(scan, c == '-' ? -1 : 1);
+    /* The zone's name after its offset, as Java and JavaScript write it. */
+    if (scan->written->has_offset &&
+        ((c == '[' && scan->end[-1] == ']') || (c == '(' && scan->end[-1] == ')'))) {
+        scan->at = scan->end;
+        return true;
+    }
+    size_t wide = wide_space(scan);
+    scan->at += wide ? wide : 1;
+    scan->dashes |= c == '-' && scan->count == 1;
+    return wide || c == '-' || c == ' ' || c == '/' || c == '.' || c == ',';
+}
+
+static int full_year(int year) {
+    return year + (year < 69 ? 2000 : 1900);
+}
+
+static bool arrange_date(const Scan *scan) {
+    WrittenTime *written = scan->written;
+    int last = scan->count - 1;
+    bool year_first = scan->widths[0] == 4;
+    int year_at = year_first ? 0 : last, year = scan->numbers[year_at];
+    if (scan->widths[year_at] == 1 || scan->widths[last - year_at] == 4)
+        return false;
+    if (!year_first && !scan->month) {
+        written->needs_order = true;
+        written->year_is_unsure = scan->dashes && scan->widths[0] == 2 && scan->widths[2] == 2;
+        written->parts[0] = scan->numbers[0];
+        written->parts[1] = scan->numbers[1];
+        written->parts[2] = scan->widths[2] == 2 ? full_year(year) : year;
+        return scan->widths[1] <= 2;
+    }
+    written->parts[0] = scan->widths[year_at] == 2 ? full_year(year) : year;
+    written->parts[1] = scan->month ? scan->month : scan->numbers[1];
+    written->parts[2] = scan->numbers[last - year_at];
+    return true;
+}
+
+bool written_time_parse(Str text, WrittenTime *written) {
+    *written = (WrittenTime){0};
+    if (text.length < 6 || text.length > 100)
+        return false;
+    Scan scan = {.at = text.data, .end = text.data + text.length, .written = written};
+    while (scan.at < scan.end)
+        if (!scan_piece(&scan))
+            return false;
+    return date_is_complete(&scan) && arrange_date(&scan);
+}
+
+bool written_time_resolve(const WrittenTime *written, DateOrder order, int64_t *time) {
+    static const int days_before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
+    const int *parts = written->parts;
+    int year = parts[0], month = parts[1], day = parts[2];
+    if (written->needs_order && order == DATE_ORDER_YEAR_FIRST) {
+        year = full_year(parts[0]);
+        day = parts[2] % 100;
+    } else if (written->needs_order) {
+        year = parts[2];
+        month = parts[order == DATE_ORDER_MONTH_FIRST ? 0 : 1];
+        day = parts[order == DATE_ORDER_MONTH_FIRST ? 1 : 0];
+    }
+    bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    if (year < 1 || month < 1 || month > 12 || day < 1 ||
+        day > days_before[month] - days_before[month - 1] + (leap && month == 2))
+        return false;
+    int64_t past = year - 1;
+    int64_t days = past * 365 + past / 4 - past / 100 + past / 400 + days_before[month - 1] +
+                   (leap && month > 2) + day - 1;
+    *time = TIME_MIN + days * DAY + written->clock - written->offset;
+    return *time >= TIME_MIN && *time <= TIME_MAX;
+}
