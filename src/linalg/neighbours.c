@@ -1,0 +1,186 @@
+#include "kindred/linalg/neighbours.h"
+
+#include "kindred/base/kernel.h"
+#include "kindred/base/numbers.h"
+#include "kindred/base/parallel.h"
+#include "kindred/linalg/combine.h"
+
+#include <cblas.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    QUERY_COLUMNS = 24,  /* the heaviest of a sparse row, by which it looks for others */
+    POSTING_LIMIT = 768, /* the heaviest rows of a column, which can be found by it */
+    QUERY_BUDGET = 3072, /* postings after which a row stops looking */
+    QUERY_ROWS = 128,
+    TILE_ROWS = 1024,
+};
+
+typedef struct {
+    uint32_t index;
+    float value;
+} Scored;
+
+/* The greatest values offered so far, greatest first. Ties go to the earliest. */
+typedef struct {
+    Scored *items;
+    size_t count, capacity;
+    float floor; /* what an offer must beat */
+} Best;
+
+static void best_insert(Best *best, Scored item) {
+    size_t place = best->count < best->capacity ? best->count++ : best->capacity - 1;
+    for (; place > 0 && best->items[place - 1].value < item.value; place--)
+        best->items[place] = best->items[place - 1];
+    best->items[place] = item;
+    if (best->count == best->capacity)
+        best->floor = best->items[best->count - 1].value;
+}
+
+KERNEL_INLINE void best_offer(Best *best, size_t index, float value) {
+    if (value > best->floor)
+        best_insert(best, (Scored){(uint32_t)index, value});
+}
+
+typedef struct {
+    const Matrix *matrix;
+    Best *found; /* [rows] */
+    Matrix postings;
+    float *similarities; /* for each worker: [rows], all zero between rows, if sparse; else a tile */
+} Search;
+
+static Entries postings_of(const Search *search, size_t column) {
+    Entries postings = matrix_entries(&search->postings, column);
+    postings.count = min_size(postings.count, POSTING_LIMIT);
+    return postings;
+}
+
+static int heaviest_first(const void *left, const void *right) {
+    const Scored *a = left, *b = right;
+    return a->value != b->value ? (a->value < b->value) - (a->value > b->value)
+                                : (a->index > b->index) - (a->index < b->index);
+}
+
+static Status order_long_postings(void *context, Chunk chunk) {
+    Matrix *postings = context;
+    for (size_t column = chunk.begin; column < chunk.end; column++) {
+        size_t start = postings->starts[column], count = postings->starts[column + 1] - start;
+        if (count <= POSTING_LIMIT)
+            continue;
+        SCOPED(arena_free) Arena scratch = {0};
+        Scored *items;
+        TRY(ALLOC(&scratch, items, count));
+        for (size_t i = 0; i < count; i++)
+            items[i] = (Scored){postings->indices[start + i], postings->values[start + i]};
+        qsort(items, count, sizeof *items, heaviest_first);
+        for (size_t i = 0; i < POSTING_LIMIT; i++) {
+            postings->indices[start + i] = items[i].index;
+            postings->values[start + i] = items[i].value;
+        }
+    }
+    return STATUS_OK;
+}
+
+static void search_sparse_row(const Search *search, size_t row, float *similarities) {
+    Scored heaviest[QUERY_COLUMNS];
+    Best query = {.items = heaviest, .capacity = QUERY_COLUMNS};
+    Entries entries = matrix_entries(search->matrix, row);
+    for (size_t i = 0; i < entries.count; i++)
+        best_offer(&query, entries.indices[i], entries.values[i]);
+    size_t used = 0;
+    for (size_t visited = 0; used < query.count && visited < QUERY_BUDGET; used++) {
+        Entries postings = postings_of(search, heaviest[used].index);
+        float weight = heaviest[used].value;
+        for (size_t i = 0; i < postings.count; i++)
+            similarities[postings.indices[i]] += weight * postings.values[i];
+        visited += postings.count;
+    }
+    similarities[row] = 0;
+    Best best = search->found[row];
+    for (size_t column = 0; column < used; column++) {
+        Entries postings = postings_of(search, heaviest[column].index);
+        for (size_t i = 0; i < postings.count; i++) {
+            best_offer(&best, postings.indices[i], similarities[postings.indices[i]]);
+            similarities[postings.indices[i]] = 0;
+        }
+    }
+    search->found[row] = best;
+}
+
+static Status search_sparse(void *context, Chunk chunk) {
+    const Search *search = context;
+    for (size_t row = chunk.begin; row < chunk.end; row++)
+        search_sparse_row(search, row, search->similarities + chunk.worker * search->matrix->rows);
+    return STATUS_OK;
+}
+
+/* Nearly every stretch holds nothing new, which one vector comparison shows. */
+KERNEL static void offer_all(Best *best, const float *values, size_t first_index, size_t count) {
+    for (size_t begin = 0; begin < count; begin += 2 * LANE_COUNT) {
+        int better = 0;
+        for (size_t i = 0; i < 2 * LANE_COUNT; i++)
+            better |= values[begin + i] > best->floor;
+        for (size_t i = begin; better && i < min_size(begin + 2 * LANE_COUNT, count); i++)
+            best_offer(best, first_index + i, values[i]);
+    }
+}
+
+static Status search_dense(void *context, Chunk chunk) {
+    const Search *search = context;
+    const Matrix *matrix = search->matrix;
+    float *tile = search->similarities + chunk.worker * QUERY_ROWS * TILE_ROWS;
+    int columns = (int)matrix->columns;
+    for (size_t first = 0; first < matrix->rows; first += TILE_ROWS) {
+        size_t count = min_size(TILE_ROWS, matrix->rows - first);
+        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)(chunk.end - chunk.begin), (int)count,
+                    columns, 1, matrix_row(matrix, chunk.begin), columns, matrix_row(matrix, first), columns,
+                    0, tile, TILE_ROWS);
+        for (size_t row = chunk.begin; row < chunk.end; row++) {
+            float *values = tile + (row - chunk.begin) * TILE_ROWS;
+            if (row >= first && row < first + count)
+                values[row - first] = 0;
+            offer_all(&search->found[row], values, first, count);
+        }
+    }
+    return STATUS_OK;
+}
+
+static Status make_graph(Arena *arena, const Best *found, size_t rows, size_t count, Matrix *graph) {
+    *graph = (Matrix){.rows = rows, .columns = rows};
+    TRY(ALLOC(arena, graph->starts, rows + 1));
+    TRY(ALLOC(arena, graph->indices, rows * count));
+    TRY(ALLOC(arena, graph->values, rows * count));
+    for (size_t row = 0; row < rows; row++) {
+        const Best *best = &found[row];
+        for (size_t i = 0; i < best->count; i++) {
+            size_t place = graph->starts[row];
+            for (size_t j = 0; j < best->count; j++)
+                place += best->items[j].index < best->items[i].index;
+            graph->indices[place] = best->items[i].index;
+            graph->values[place] = best->items[i].value;
+        }
+        graph->starts[row + 1] = graph->starts[row] + best->count;
+    }
+    return STATUS_OK;
+}
+
+Status neighbours_find(const Run *run, Arena *arena, const Matrix *matrix, size_t count, Matrix *graph) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Search search = {.matrix = matrix};
+    Scored *items;
+    TRY(ALLOC(&scratch, items, matrix->rows * count));
+    TRY(ALLOC(&scratch, search.found, matrix->rows));
+    for (size_t row = 0; row < matrix->rows; row++)
+        search.found[row] = (Best){.items = items + row * count, .capacity = count};
+    if (count > 0 && matrix_is_sparse(matrix)) {
+        TRY(matrix_transpose(&scratch, matrix, &search.postings));
+        TRY(parallel_for(run, matrix->columns, TILE_ROWS, order_long_postings, &search.postings));
+        TRY(ALLOC(&scratch, search.similarities, run_threads(run) * matrix->rows));
+        TRY(parallel_for(run, matrix->rows, QUERY_ROWS, search_sparse, &search));
+    } else if (count > 0 && matrix->columns > 0) {
+        TRY(ALLOC(&scratch, search.similarities, run_threads(run) * QUERY_ROWS * TILE_ROWS));
+        TRY(parallel_for(run, matrix->rows, QUERY_ROWS, search_dense, &search));
+    }
+    return make_graph(arena, search.found, matrix->rows, count, graph);
+}
