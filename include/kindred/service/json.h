@@ -50,8 +50,14 @@ const char *json_key(Arena *arena, Str name);
 /* The reverse, for a node's `string` or `valuestring`. */
 Status json_unpack(Arena *arena, const char *packed, Str *text);
 
+/* Whether the node is NULL or bears the mark. Does not look further down. */
+bool json_lost_a_child(const cJSON *node);
+
 /* Appends the tree as compact text. */
 Status json_write(Buffer *buffer, const cJSON *tree);
+
+/* The fewest digits that read back the same; `null` when not finite. */
+void json_write_number(Buffer *buffer, double value);
 
 /* The text ends in a NUL. */
 Status json_print(Arena *arena, const cJSON *tree, Str *text);

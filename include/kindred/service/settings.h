@@ -38,3 +38,7 @@ extern const Option settings_options[];
 Status settings_load(Arena *arena, char *const *arguments, Settings *settings);
 
 void settings_print_help(void);
+
+static inline bool settings_have_key(const Settings *settings) {
+    return settings->api_key || settings->read_key;
+}

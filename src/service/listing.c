@@ -1,0 +1,237 @@
+#include "kindred/service/listing.h"
+
+#include "csv_table.h"
+#include "kindred/base/print.h"
+#include "kindred/document/time.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { CURSOR_SIZE = 24, CURSOR_CHECK_DIGITS = 4 };
+
+struct Listing {
+    ListingFormat format;
+    size_t start, limit, rows;
+    bool row_is_open, row_is_empty;
+    char next[CURSOR_SIZE];
+    Spool *output;
+    CsvTable table;
+    Buffer cell;
+    cJSON *extras;
+    Error error; /* the first failure */
+};
+
+/* Check digits, then the position, so that a made-up or cut cursor is refused. */
+static void write_cursor(size_t position, char cursor[CURSOR_SIZE]) {
+    unsigned check = str_hash((Str){(const char *)&position, sizeof position}, 0) & 0xffff;
+    snprintf(cursor, CURSOR_SIZE, "%0*x%zx", CURSOR_CHECK_DIGITS, check, position);
+}
+
+static Status read_cursor(const char *cursor, size_t *position) {
+    char expected[CURSOR_SIZE];
+    *position = strlen(cursor) > CURSOR_CHECK_DIGITS ? strtoull(cursor + CURSOR_CHECK_DIGITS, NULL, 16) : 0;
+    write_cursor(*position, expected);
+    if (strcmp(cursor, expected) != 0 || *position > INT64_MAX)
+        return FAIL_FIELD(STATUS_INVALID, "invalid_cursor", "cursor",
+                          "`cursor` must be the `next` of an earlier page, not `%.80s`.", cursor);
+    return STATUS_OK;
+}
+
+Status listing_open(ListingFormat format, size_t limit, const char *cursor, Spool *output, Listing **listing) {
+    size_t start = 0;
+    if (cursor && *cursor)
+        TRY(read_cursor(cursor, &start));
+    if (!(*listing = malloc(sizeof **listing)))
+        return FAIL_NO_MEMORY();
+    **listing = (Listing){format, start, limit, .output = output, .table.rows.folder = output->folder,
+                          .extras = json_object()};
+    if (format == LISTING_JSON)
+        buffer_append_str(&output->buffer, STR("{\"items\":["));
+    return STATUS_OK;
+}
+
+void listing_close(Listing **listing) {
+    if (!*listing)
+        return;
+    csv_table_free(&(*listing)->table);
+    buffer_free(&(*listing)->cell);
+    json_free(&(*listing)->extras);
+    free(*listing);
+    *listing = NULL;
+}
+
+size_t listing_start(const Listing *listing) {
+    return listing->start;
+}
+
+size_t listing_limit(const Listing *listing) {
+    return listing->limit;
+}
+
+cJSON *listing_extras(Listing *listing) {
+    return listing->extras;
+}
+
+static void remember(Listing *listing, Status status) {
+    if (status != STATUS_OK && listing->error.status == STATUS_OK)
+        listing->error = *error_last();
+}
+
+void listing_columns(Listing *listing, const char *const *names) {
+    for (; listing->format == LISTING_CSV && *names; names++)
+        remember(listing, csv_set_plain(&listing->table, str_from(*names), STR("")));
+}
+
+static Status end_row(Listing *listing) {
+    if (!listing->row_is_open || listing->error.status != STATUS_OK)
+        return STATUS_OK;
+    listing->row_is_open = false;
+    if (listing->format == LISTING_CSV)
+        return csv_end_row(&listing->table);
+    buffer_append_str(&listing->output->buffer, listing->format == LISTING_JSON ? STR("}") : STR("}\n"));
+    return spool_settle(listing->output);
+}
+
+bool listing_row(Listing *listing, size_t position) {
+    remember(listing, end_row(listing));
+    if (listing->error.status != STATUS_OK)
+        return false;
+    if (listing->rows == listing->limit) {
+        if (!listing->next[0])
+            write_cursor(position, listing->next);
+        return false;
+    }
+    if (listing->format != LISTING_CSV)
+        buffer_append_str(&listing->output->buffer,
+                          listing->format == LISTING_JSON && listing->rows ? STR(",{") : STR("{"));
+    listing->rows++;
+    listing->row_is_open = listing->row_is_empty = true;
+    return true;
+}
+
+/* Returns where the member's JSON is to be written. */
+static Buffer *begin_member(Listing *listing, const char *key) {
+    if (listing->format == LISTING_CSV) {
+        listing->cell.length = 0;
+        return &listing->cell;
+    }
+    Buffer *buffer = &listing->output->buffer;
+    buffer_append(buffer, ",", !listing->row_is_empty);
+    listing->row_is_empty = false;
+    print_quoted(buffer, str_from(key));
+    buffer_append_str(buffer, STR(":"));
+    return buffer;
+}
+
+static void end_plain_member(Listing *listing, const char *key) {
+    if (listing->format != LISTING_CSV)
+        return;
+    Str cell = buffer_str(&listing->cell);
+    remember(listing, buffer_status(&listing->cell));
+    remember(listing, csv_set_plain(&listing->table, str_from(key), str_equal(cell, STR("null")) ? STR("") : cell));
+}
+
+void row_null(Listing *listing, const char *key) {
+    row_number(listing, key, NAN);
+}
+
+void row_bool(Listing *listing, const char *key, bool value) {
+    buffer_append_str(begin_member(listing, key), value ? STR("true") : STR("false"));
+    end_plain_member(listing, key);
+}
+
+void row_integer(Listing *listing, const char *key, int64_t value) {
+    print_integer(begin_member(listing, key), value);
+    end_plain_member(listing, key);
+}
+
+void row_number(Listing *listing, const char *key, double value) {
+    json_write_number(begin_member(listing, key), value);
+    end_plain_member(listing, key);
+}
+
+void row_float(Listing *listing, const char *key, float value) {
+    row_number(listing, key, float_as_written(value));
+}
+
+void row_floats(Listing *listing, const char *key, const float *values, size_t count) {
+    if (listing->format == LISTING_CSV) {
+        SCOPED(buffer_free) Buffer column = {0};
+        buffer_printf(&column, "%s.", key);
+        for (size_t i = 0, stem = column.length; i < count; i++) {
+            column.length = stem;
+            print_integer(&column, (int64_t)i);
+            buffer_append(&column, "", 1);
+            if (!column.failed)
+                row_float(listing, column.data, values[i]);
+        }
+        remember(listing, buffer_status(&column));
+        return;
+    }
+    Buffer *buffer = begin_member(listing, key);
+    buffer_append_str(buffer, STR("["));
+    for (size_t i = 0; i < count; i++) {
+        buffer_append(buffer, ",", i > 0);
+        json_write_number(buffer, float_as_written(values[i]));
+    }
+    buffer_append_str(buffer, STR("]"));
+}
+
+void row_str(Listing *listing, const char *key, Str value) {
+    if (!value.data)
+        row_null(listing, key);
+    else if (listing->format == LISTING_CSV)
+        remember(listing, csv_set_text(&listing->table, str_from(key), value));
+    else
+        print_quoted(begin_member(listing, key), value);
+}
+
+void row_text(Listing *listing, const char *key, const char *value) {
+    row_str(listing, key, str_from(value));
+}
+
+void row_time(Listing *listing, const char *key, int64_t time) {
+    char text[TIME_TEXT_SIZE];
+    row_str(listing, key, time == TIME_NONE ? (Str){0} : time_format(time, text));
+}
+
+static void add_tree(Listing *listing, const char *key, const cJSON *tree) {
+    remember(listing, listing->format == LISTING_CSV ? csv_set_tree(&listing->table, str_from(key), tree)
+                                                     : json_write(begin_member(listing, key), tree));
+}
+
+void row_json(Listing *listing, const char *key, cJSON *tree) {
+    add_tree(listing, key, tree);
+    cJSON_Delete(tree);
+}
+
+void row_members(Listing *listing, cJSON *object) {
+    if (json_lost_a_child(object))
+        remember(listing, FAIL_NO_MEMORY());
+    else
+        for (const cJSON *member = object->child; member; member = member->next)
+            add_tree(listing, member->string, member);
+    cJSON_Delete(object);
+}
+
+Status listing_finish(Listing *listing) {
+    remember(listing, end_row(listing));
+    if (listing->error.status != STATUS_OK) {
+        *error_last() = listing->error;
+        return listing->error.status;
+    }
+    if (listing->format == LISTING_CSV)
+        return csv_finish(&listing->table, listing->output);
+    Buffer *buffer = &listing->output->buffer;
+    if (listing->format == LISTING_JSON) {
+        json_add_text(listing->extras, "next", listing->next[0] ? listing->next : NULL);
+        buffer_append_str(buffer, STR("]"));
+        size_t brace = buffer->length;
+        TRY(json_write(buffer, listing->extras));
+        buffer->data[brace] = ',';
+        buffer_append_str(buffer, STR("\n"));
+    }
+    return buffer_status(buffer);
+}
