@@ -1,0 +1,67 @@
+/* A stored model, open for reading in one snapshot. Its parts are loaded when they are first asked for.
+ *
+ *     SCOPED(model_close) Model model = {0};
+ *     TRY(model_open(service, id, &model));
+ */
+#pragma once
+
+#include "kindred/analysis/description.h"
+#include "kindred/cluster/clustering.h"
+#include "kindred/service/results.h"
+#include "kindred/store/documents.h"
+
+enum { MODEL_PARTS = 6 };
+
+typedef struct {
+    Service *service;
+    Transaction *read;
+    Arena arena; /* freed on closing */
+    Result result;
+    Corpus corpus; /* as it is now */
+    size_t k;
+    struct CachedPart *parts[MODEL_PARTS];
+} Model;
+
+Status model_open(Service *service, Str id, Model *model);
+void model_close(Model *model);
+
+/* Every document that the model was fitted on, in order of arrival. */
+typedef struct {
+    size_t count;
+    Str *ids;
+    Assignments assignments; /* with `reasons` for all */
+    size_t k;
+} Members;
+
+/* What treats new documents as the fit did. */
+typedef struct {
+    const Algorithm *algorithm;
+    void *params;
+    FeatureOptions options;
+    Vectorizer *vectorizer;
+    Bundle vectorizer_state, state;
+    size_t k, fitted_k;
+    const int32_t *folds; /* [fitted_k]: where each cluster went when they were folded into k; or NULL */
+} Predictor;
+
+/* These last until the model is closed. */
+Status model_members(Model *model, const Members **members);
+Status model_predictor(Model *model, const Predictor **predictor);
+Status model_labels(Model *model, Str **labels);
+
+/* The members that are still in the corpus and pass `filter` (which may be NULL), as they are now.
+ * (*members)[dataset->count] says which each one is. */
+Status model_join(Model *model, const Run *run, const Filter *filter, const DatasetParts *parts, Arena *arena,
+                  Dataset *dataset, uint32_t **members);
+
+/* Some members as they are now; one that was deleted has an absent id. */
+Status model_fetch(Model *model, const uint32_t *members, size_t count, Arena *arena, StoredDocument **found);
+
+/* The remaining members through the model's vectorizer. The dataset also has their texts, if any, and last
+ * among its columns `extra`, unless that is NULL. Row r is (*members)[features->row_documents[r]]. */
+Status model_features(Model *model, const Run *run, const ColumnRequest *extra, Arena *arena,
+                      Dataset *dataset, Features *features, uint32_t **members);
+
+/* For each document of the dataset, which has the parts that the vectorizer wants. */
+Status predictor_assign(const Run *run, Arena *arena, const Predictor *predictor, const Dataset *dataset,
+                        Members *assigned);

@@ -1,0 +1,26 @@
+/* Saving, listing, reading and deleting what jobs make, of any kind. */
+#pragma once
+
+#include "kindred/base/bundle.h"
+#include "kindred/service/listing.h"
+#include "kindred/service/service.h"
+#include "kindred/store/results.h"
+
+/* Stores the result, of the kind that the job makes, and ends the job. `bundle` may be NULL. */
+Status service_save_result(Job *job, const char *kind, int64_t parent_id, const cJSON *summary,
+                           const Bundle *bundle);
+
+/* Fails as STATUS_NOT_FOUND, "KIND_not_found". */
+Status service_find_result(Transaction *read, const char *kind, Str id, Arena *arena, Result *result);
+
+/* Newest first. `corpus` may be NULL and `parent_id` 0, for all. */
+Status service_list_results(Service *service, const char *kind, const char *corpus, int64_t parent_id,
+                            Listing *listing);
+
+/* `id`, `corpus` and `created_at`, then the summary. */
+Status service_get_result(Service *service, const char *kind, Str id, cJSON **reply);
+Status service_delete_result(Service *service, const char *kind, Str id);
+
+/* Ids are numbers to us and strings to clients. */
+void json_add_id(cJSON *parent, const char *key, int64_t id);
+void json_add_warnings(cJSON *parent, const Warnings *warnings);

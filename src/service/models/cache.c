@@ -1,0 +1,161 @@
+/* A list in order of use. Bundles never change and their ids are never reused, so nothing goes stale: a
+ * deleted model's parts are simply not asked for again. */
+#include "cache.h"
+
+#include "kindred/base/clock.h"
+#include "kindred/store/bundles.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { ALWAYS_KEPT = 6, MOST_KEPT = 256, IDLE_SECONDS = 120, CORPUS_SLOTS = 1024 };
+
+struct CachedPart {
+    ModelCache *cache;
+    CachedPart *next;
+    int64_t bundle;
+    const PartKind *kind;
+    size_t holders; /* the list is one */
+    double used_at;
+    Arena arena;
+    void *value;
+};
+
+struct ModelCache {
+    pthread_mutex_t lock;
+    CachedPart *parts;
+    size_t bytes;
+    atomic_uint_fast64_t edits;
+    struct {
+        int64_t model_id, corpus_id;
+    } corpora[CORPUS_SLOTS];
+};
+
+static void let_go(CachedPart *part) {
+    if (--part->holders)
+        return;
+    if (part->value && part->kind->release)
+        part->kind->release(part->value);
+    arena_free(&part->arena);
+    free(part);
+}
+
+static void evict(ModelCache *cache, double unused_since) {
+    size_t kept = 0, bytes = 0;
+    for (CachedPart **link = &cache->parts, *part; (part = *link);) {
+        bytes += part->arena.size;
+        bool fits = kept < ALWAYS_KEPT || (kept < MOST_KEPT && bytes <= cache->bytes);
+        if (fits && part->used_at > unused_since) {
+            kept++;
+            link = &part->next;
+        } else {
+            *link = part->next;
+            let_go(part);
+        }
+    }
+}
+
+/* Moves the part to the front and holds it. If there is none, `fresh` (which may be NULL) is added. */
+static CachedPart *touch(ModelCache *cache, int64_t bundle, const PartKind *kind, CachedPart *fresh) {
+    pthread_mutex_lock(&cache->lock);
+    CachedPart **link = &cache->parts;
+    while (*link && ((*link)->bundle != bundle || (*link)->kind != kind))
+        link = &(*link)->next;
+    CachedPart *part = *link ? *link : fresh;
+    if (part) {
+        *link = part->next;
+        part->next = cache->parts;
+        cache->parts = part;
+        part->holders += part == fresh ? 2 : 1;
+        part->used_at = clock_seconds();
+    }
+    if (fresh)
+        evict(cache, 0);
+    pthread_mutex_unlock(&cache->lock);
+    return part;
+}
+
+static Status unpack(Transaction *read, const Result *result, CachedPart *part) {
+    Bundle *bundle;
+    TRY(ALLOC(&part->arena, bundle, 1));
+    bundle->arena = &part->arena;
+    TRY(bundles_load(read, result->bundle, part->kind->prefix, bundle));
+    part->value = arena_alloc(&part->arena, 1, part->kind->size);
+    return part->value ? part->kind->unpack(result, bundle, part->value) : STATUS_NO_MEMORY;
+}
+
+Status cache_acquire(ModelCache *cache, Transaction *read, const Result *result, const PartKind *kind,
+                     CachedPart **cached) {
+    if ((*cached = touch(cache, result->bundle, kind, NULL)))
+        return STATUS_OK;
+    SCOPED(cache_give_back) CachedPart *fresh = malloc(sizeof *fresh);
+    if (!fresh)
+        return FAIL_NO_MEMORY();
+    *fresh = (CachedPart){.cache = cache, .bundle = result->bundle, .kind = kind, .holders = 1};
+    Status status = unpack(read, result, fresh);
+    if (status == STATUS_DAMAGED)
+        return FAIL(STATUS_DAMAGED, "damaged", "The %s %lld is damaged; make it again or restore a backup. %s",
+                    result->kind, (long long)result->id, error_last()->detail);
+    TRY(status);
+    *cached = touch(cache, result->bundle, kind, fresh);
+    return STATUS_OK;
+}
+
+const void *cached_value(const CachedPart *cached) {
+    return cached->value;
+}
+
+void cache_give_back(CachedPart **cached) {
+    if (!*cached)
+        return;
+    ModelCache *cache = (*cached)->cache;
+    pthread_mutex_lock(&cache->lock);
+    let_go(*cached);
+    pthread_mutex_unlock(&cache->lock);
+    *cached = NULL;
+}
+
+void cache_note_corpus(ModelCache *cache, int64_t model_id, int64_t corpus_id) {
+    pthread_mutex_lock(&cache->lock);
+    cache->corpora[model_id % CORPUS_SLOTS].model_id = model_id;
+    cache->corpora[model_id % CORPUS_SLOTS].corpus_id = corpus_id;
+    pthread_mutex_unlock(&cache->lock);
+}
+
+int64_t cache_corpus_of(ModelCache *cache, int64_t model_id) {
+    pthread_mutex_lock(&cache->lock);
+    size_t slot = (size_t)model_id % CORPUS_SLOTS;
+    int64_t corpus_id = cache->corpora[slot].model_id == model_id ? cache->corpora[slot].corpus_id : 0;
+    pthread_mutex_unlock(&cache->lock);
+    return corpus_id;
+}
+
+void cache_note_edit(ModelCache *cache) {
+    cache->edits++;
+}
+
+uint64_t cache_edits(ModelCache *cache) {
+    return cache->edits;
+}
+
+Status model_cache_create(size_t bytes, ModelCache **cache) {
+    if (!(*cache = calloc(1, sizeof **cache)))
+        return FAIL_NO_MEMORY();
+    pthread_mutex_init(&(*cache)->lock, NULL);
+    (*cache)->bytes = bytes;
+    return STATUS_OK;
+}
+
+void model_cache_expire(ModelCache *cache) {
+    pthread_mutex_lock(&cache->lock);
+    evict(cache, clock_seconds() - IDLE_SECONDS);
+    pthread_mutex_unlock(&cache->lock);
+}
+
+void model_cache_free(ModelCache *cache) {
+    if (!cache)
+        return;
+    evict(cache, clock_seconds() + 1);
+    pthread_mutex_destroy(&cache->lock);
+    free(cache);
+}

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "kindred/base/bundle.h"
+#include "kindred/service/model_cache.h"
+#include "kindred/store/results.h"
+
+/* One way of unpacking a result's bundle. */
+typedef struct {
+    const char *prefix; /* of the arrays that it needs */
+    size_t size;        /* of its struct */
+    /* Fills the zeroed struct. It may borrow from the bundle, whose arena lasts as long as the part. */
+    Status (*unpack)(const Result *result, Bundle *bundle, void *part);
+    void (*release)(void *part); /* optional; also called after a failure to unpack */
+} PartKind;
+
+typedef struct CachedPart CachedPart;
+
+/* The part stays, read-only, until it is given back. */
+Status cache_acquire(ModelCache *cache, Transaction *read, const Result *result, const PartKind *kind,
+                     CachedPart **cached);
+const void *cached_value(const CachedPart *cached);
+void cache_give_back(CachedPart **cached);
+
+/* Which corpus a model is of, for those that may not ask the database. 0 when not known. */
+void cache_note_corpus(ModelCache *cache, int64_t model_id, int64_t corpus_id);
+int64_t cache_corpus_of(ModelCache *cache, int64_t model_id);
+
+/* Counts deletions of results and changes of labels. */
+void cache_note_edit(ModelCache *cache);
+uint64_t cache_edits(ModelCache *cache);
