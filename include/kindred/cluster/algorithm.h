@@ -76,6 +76,7 @@ typedef struct {
     size_t k;             /* 0 asks an algorithm with K_OWN or K_NONE to pick; may exceed the distinct rows */
     const void *params;   /* filled from the algorithm's table, and settled */
     const Column *groups; /* the column that `group_field` names, with codes by row */
+    const Tree *tree;     /* from this sweep's fit of the largest k, which outlives this one; or NULL */
 } FitInput;
 
 /* The size of a job: estimated before it is queued, exact once the features are made. */
@@ -96,9 +97,10 @@ typedef enum {
 typedef struct {
     const char *name;
     const char *summary;
-    unsigned sources; /* FLAGs of FeatureSource */
-    bool categorical; /* takes categorical fields as well as numeric ones */
-    bool angular;     /* compares rows by angle, so its geometry is measured on unit rows */
+    unsigned sources;  /* FLAGs of FeatureSource */
+    bool categorical;  /* takes categorical fields as well as numeric ones */
+    bool angular;      /* compares rows by angle, so its geometry is measured on unit rows */
+    bool hierarchical; /* a sweep fits the largest k first, and hands its tree to the other fits */
     KMode k_mode;
     unsigned criteria; /* FLAGs of Criterion */
     Criterion default_criterion;

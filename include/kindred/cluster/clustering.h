@@ -10,10 +10,10 @@ extern const char *const criterion_names[];
 
 typedef struct {
     const Algorithm *algorithm;
-    void *params;     /* clustering_fit() settles them in place */
-    const size_t *ks; /* one, or several to choose from, in any order */
-    size_t k_count;   /* 0 is "auto", and is right for an algorithm that takes no k */
-    int criterion;    /* a Criterion, or OPTION_UNSET for the algorithm's default */
+    void *params;             /* clustering_fit() settles them in place */
+    const size_t *ks;         /* one, or several to choose from, in any order */
+    size_t k_count;           /* 0 is "auto", and is right for an algorithm that takes no k */
+    int criterion;            /* a Criterion, or OPTION_UNSET for the algorithm's default */
     size_t silhouette_sample; /* SILHOUETTE_DEFAULT_SAMPLE, SILHOUETTE_ALL or any number; 0 measures none */
     const Column *groups;     /* as in FitInput */
 } ClusteringSpec;
@@ -41,7 +41,8 @@ Shape shape_of(const Features *features);
  * the memory budget (0 is no limit). For use before queueing, with an estimate; shape->k is ignored. */
 Status clustering_check(const ClusteringSpec *spec, const Shape *shape, size_t memory_budget);
 
-/* Peak bytes beyond the features, with one fit at a time. A sweep runs more at once only within the budget. */
+/* Peak bytes beyond the features, with one fit at a time. A sweep runs more at once only within the budget.
+ */
 size_t clustering_memory(const ClusteringSpec *spec, const Shape *shape);
 
 /* Checks again, with the exact shape. Warnings go to the run. The result may point into `features`. */

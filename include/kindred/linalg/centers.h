@@ -1,8 +1,8 @@
 /* Squared Euclidean distances from dense or sparse rows to a set of dense points.
  *
- * Narrow dense rows are subtracted directly, sixteen centres at a time. Wide ones go through a matrix product,
- * and the distances that this would blur are taken again directly. Sparse rows read one line of a table for
- * each entry. Rows are taken as stored, without their shift, and so are centres.
+ * Narrow dense rows are subtracted directly, sixteen centres at a time. Wide ones go through a matrix
+ * product, and the distances that this would blur are taken again directly. Sparse rows read one line of a
+ * table for each entry. Rows are taken as stored, without their shift, and so are centres.
  */
 #pragma once
 
@@ -28,6 +28,9 @@ Status centers_from(Arena *arena, const Matrix *like, const Matrix *points, Cent
 /* `point` is [columns]. Threads may set different centres at once. */
 void centers_set(Centers *centers, size_t center, const float *point);
 void centers_get(const Centers *centers, size_t center, float *point);
+
+/* Makes the rows[count] of `matrix` the first centres, and the others absent. */
+void centers_set_rows(Centers *centers, const Matrix *matrix, const uint32_t *rows, size_t count);
 
 /* As a dense [count][columns]. */
 Status centers_export(Arena *arena, const Centers *centers, Matrix *points);

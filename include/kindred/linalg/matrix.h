@@ -22,6 +22,11 @@ static inline size_t matrix_stored(const Matrix *matrix) {
     return matrix->starts ? matrix->starts[matrix->rows] : matrix->rows * matrix->columns;
 }
 
+/* Where a row begins in `values`, dense or sparse. */
+static inline size_t matrix_row_start(const Matrix *matrix, size_t row) {
+    return matrix->starts ? matrix->starts[row] : row * matrix->columns;
+}
+
 /* Dense only. */
 static inline float *matrix_row(const Matrix *matrix, size_t row) {
     return matrix->values + row * matrix->columns;

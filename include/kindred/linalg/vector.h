@@ -18,11 +18,23 @@ size_t vector_least_index(const float *values, size_t count);
 /* These take dense or sparse rows as they are stored, without the shift. Vectors are [matrix->columns]. */
 float row_dot(const Matrix *matrix, size_t row, const float *vector);
 float row_squared_norm(const Matrix *matrix, size_t row);
+double row_precise_squared_norm(const Matrix *matrix, size_t row);
+double row_precise_dot(const Matrix *matrix, size_t row, const double *vector);
 void row_add_scaled(const Matrix *matrix, size_t row, float scale, float *target);
 void row_accumulate(const Matrix *matrix, size_t row, double scale, double *sums);
+
+/* Adds each of rows[count] to `sums`, and returns the sum of their squared norms. */
+double rows_accumulate(const Matrix *matrix, const uint32_t *rows, size_t count, double *sums);
+
+/* |x - y|^2 from x.y and |x|^2 + |y|^2. What rounding alone could have left is zero, so copies coincide. */
+static inline float squared_distance_from(float product, float squared_norms) {
+    float distance = squared_norms - 2 * product;
+    return distance < 2e-6F * squared_norms ? 0 : distance;
+}
 
 /* `squared_norm` is the vector's; only sparse rows need it. */
 float row_squared_distance(const Matrix *matrix, size_t row, const float *vector, float squared_norm);
 
-/* `matrix` itself if its rows are of unit length or zero already, otherwise a scaled copy. Drops the shift. */
+/* `matrix` itself if its rows are of unit length or zero already, otherwise a scaled copy. Drops the shift.
+ */
 Status matrix_unit_rows(const Run *run, Arena *arena, const Matrix *matrix, Matrix *unit);

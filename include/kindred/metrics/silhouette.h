@@ -15,5 +15,5 @@ typedef struct {
 
 /* Among a sample of the rows that have a cluster, drawn from the run's seed, or among all of them if there
  * are no more than `sample`. Quadratic time and linear memory in the sample. */
-Status silhouettes_measure(const Run *run, Arena *arena, const Matrix *matrix, const int32_t *labels, size_t k,
-                           size_t sample, Silhouettes *silhouettes);
+Status silhouettes_measure(const Run *run, Arena *arena, const Matrix *matrix, const int32_t *labels,
+                           size_t k, size_t sample, Silhouettes *silhouettes);

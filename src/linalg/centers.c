@@ -1,0 +1,102 @@
+#include "kindred/linalg/centers.h"
+
+#include "kindred/base/kernel.h"
+#include "kindred/linalg/vector.h"
+
+#include <math.h>
+
+enum { WIDE_FROM = 48 };
+
+static CentersLayout layout_for(const Matrix *matrix) {
+    if (matrix_is_sparse(matrix))
+        return CENTERS_SPARSE;
+    return matrix->columns >= WIDE_FROM ? CENTERS_WIDE : CENTERS_NARROW;
+}
+
+static void make_absent(Centers *centers) {
+    for (size_t center = 0; center < centers->stride; center++) {
+        centers->scales[center] = 1;
+        centers->norms[center] = INFINITY;
+    }
+}
+
+Status centers_create(Arena *arena, const Matrix *like, size_t count, Centers *centers) {
+    *centers = (Centers){layout_for(like), count, like->columns, round_up_to_lanes(count)};
+    TRY(ALLOC(arena, centers->table, centers->stride * centers->columns));
+    TRY(ALLOC(arena, centers->scales, centers->stride));
+    TRY(ALLOC(arena, centers->norms, centers->stride));
+    make_absent(centers);
+    return STATUS_OK;
+}
+
+Status centers_from(Arena *arena, const Matrix *like, const Matrix *points, Centers *centers) {
+    TRY(centers_create(arena, like, points->rows, centers));
+    for (size_t center = 0; center < points->rows; center++)
+        centers_set(centers, center, matrix_row(points, center));
+    return STATUS_OK;
+}
+
+void centers_set(Centers *centers, size_t center, const float *point) {
+    if (centers->layout == CENTERS_WIDE)
+        memcpy(centers->table + center * centers->columns, point, centers->columns * sizeof *point);
+    else
+        for (size_t column = 0; column < centers->columns; column++)
+            centers->table[column * centers->stride + center] = point[column];
+    centers->scales[center] = 1;
+    centers->norms[center] = vector_dot(point, point, centers->columns);
+}
+
+void centers_get(const Centers *centers, size_t center, float *point) {
+    if (centers->layout == CENTERS_WIDE)
+        memcpy(point, centers->table + center * centers->columns, centers->columns * sizeof *point);
+    else
+        for (size_t column = 0; column < centers->columns; column++)
+            point[column] = centers->scales[center] * centers->table[column * centers->stride + center];
+}
+
+void centers_set_rows(Centers *centers, const Matrix *matrix, const uint32_t *rows, size_t count) {
+    make_absent(centers);
+    if (centers->layout != CENTERS_SPARSE) {
+        for (size_t i = 0; i < count; i++)
+            centers_set(centers, i, matrix_row(matrix, rows[i]));
+        return;
+    }
+    memset(centers->table, 0, centers->columns * centers->stride * sizeof *centers->table);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t entry = matrix->starts[rows[i]]; entry < matrix->starts[rows[i] + 1]; entry++)
+            centers->table[matrix->indices[entry] * centers->stride + i] = matrix->values[entry];
+        centers->norms[i] = row_squared_norm(matrix, rows[i]);
+    }
+}
+
+Status centers_export(Arena *arena, const Centers *centers, Matrix *points) {
+    TRY(matrix_create(arena, centers->count, centers->columns, points));
+    for (size_t center = 0; center < centers->count; center++)
+        centers_get(centers, center, matrix_row(points, center));
+    return STATUS_OK;
+}
+
+Status centers_save(const Centers *centers, const char *name, Bundle *bundle) {
+    Bundle part = {.arena = bundle->arena};
+    uint64_t shape[] = {centers->layout, centers->count, centers->columns};
+    TRY(bundle_put_copy(&part, ".shape", ARRAY_U64, shape, COUNT_OF(shape)));
+    TRY(BUNDLE_PUT(&part, ".table", centers->table, centers->stride * centers->columns));
+    TRY(BUNDLE_PUT(&part, ".scales", centers->scales, centers->stride));
+    TRY(BUNDLE_PUT(&part, ".norms", centers->norms, centers->stride));
+    return bundle_put_all(bundle, name, &part);
+}
+
+Status centers_load(const Bundle *bundle, const char *name, const Matrix *like, Centers *centers) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Bundle part = {.arena = &scratch};
+    const uint64_t *shape;
+    TRY(bundle_part(bundle, name, &part));
+    TRY(BUNDLE_GET(&part, ".shape", shape, 3));
+    if (shape[0] > CENTERS_SPARSE || (shape[0] == CENTERS_SPARSE) != matrix_is_sparse(like) ||
+        shape[2] != like->columns)
+        return FAIL(STATUS_DAMAGED, "damaged", "The stored centres `%s` do not suit the features.", name);
+    *centers = (Centers){(CentersLayout)shape[0], shape[1], shape[2], round_up_to_lanes(shape[1])};
+    TRY(BUNDLE_GET(&part, ".table", centers->table, centers->stride * centers->columns));
+    TRY(BUNDLE_GET(&part, ".scales", centers->scales, centers->stride));
+    return BUNDLE_GET(&part, ".norms", centers->norms, centers->stride);
+}
