@@ -32,6 +32,12 @@ typedef struct {
 /* This thread's last failure. Callers may add `record`, or copy it to another thread. */
 Error *error_last(void);
 
+/* The status of that failure, for callers of functions that return NULL in place of one. */
+static inline Status error_status(void) {
+    Status status = error_last()->status;
+    return status == STATUS_OK ? STATUS_INTERNAL : status;
+}
+
 /* The arguments may point into error_last(), so that a caller can reword a failure. */
 void error_set(Status status, const char *code, const char *field, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
