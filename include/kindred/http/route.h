@@ -21,11 +21,10 @@ typedef struct Service Service;
 
 enum { MAX_PATH_PARAMETERS = 4 };
 
-/* All of it lasts until the reply is sent. */
 typedef struct {
     Service *service;
     const Settings *settings;
-    Arena *arena;
+    Arena *arena; /* freed when the handler returns, unless it has set `state` */
     const atomic_bool *stopping;   /* set when the daemon can wait for this request no longer */
     Str path[MAX_PATH_PARAMETERS]; /* the {parameters} in order, unescaped; valid UTF-8, ending in a NUL */
     const void *query;             /* the struct of QUERY() */
@@ -89,3 +88,6 @@ Status reply_location(Request *request, const char *format, ...) __attribute__((
  * and at the deadline. `again` replies afresh, and may call this too. A POST keeps its job in `request->state`
  * and passes a function that only reads that job. */
 void reply_again_on_change(Request *request, Handler again);
+
+/* The `version` of a reply that is the same for as long as the daemon runs. */
+uint64_t version_constant(const Request *request);

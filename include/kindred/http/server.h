@@ -1,0 +1,18 @@
+/* The HTTP server. */
+#pragma once
+
+#include "kindred/service/service.h"
+
+typedef struct Server Server;
+
+/* Checks the address and the certificate, so that a mistake shows before anything is stored. */
+Status server_create(const Settings *settings, Server **server);
+
+/* Binds the address and serves on threads of its own. */
+Status server_start(Server *server, Service *service);
+
+/* Drops idle and trickling clients. Call it every second. */
+void server_sweep(Server *server);
+
+/* Refuses new requests, answers those that wait, gives the rest a few seconds, and frees the server. */
+void server_close(Server **server);

@@ -1,0 +1,184 @@
+/* Running a handler, and what a handler may call. */
+#include "server_state.h"
+
+#include "kindred/base/clock.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <strings.h>
+
+static Exchange *exchange_of(const Request *request) {
+    return (Exchange *)request;
+}
+
+const char *request_header(const Request *request, const char *name) {
+    return MHD_lookup_connection_value(exchange_of(request)->connection, MHD_HEADER_KIND, name);
+}
+
+Spool *reply_stream(Request *request, const char *content_type) {
+    Reply *reply = exchange_of(request)->reply;
+    listing_close(&request->listing);
+    spool_free(&reply->body);
+    reply->status = MHD_HTTP_OK;
+    reply->content_type = content_type;
+    return &reply->body;
+}
+
+Status reply_bytes(Request *request, const char *content_type, Str bytes) {
+    Buffer *body = &reply_stream(request, content_type)->buffer;
+    buffer_append_str(body, bytes);
+    return buffer_status(body);
+}
+
+Status reply_json(Request *request, unsigned status, cJSON *tree) {
+    SCOPED(json_free) cJSON *owned = tree;
+    Buffer *body = &reply_stream(request, "application/json")->buffer;
+    exchange_of(request)->reply->status = status;
+    TRY(json_write(body, owned));
+    buffer_append_str(body, STR("\n"));
+    return buffer_status(body);
+}
+
+Status reply_location(Request *request, const char *format, ...) {
+    char *location = exchange_of(request)->location;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(location, LOCATION_SIZE, format, arguments);
+    va_end(arguments);
+    return length < LOCATION_SIZE ? STATUS_OK : FAIL(STATUS_INTERNAL, "internal", "A Location is too long.");
+}
+
+void reply_again_on_change(Request *request, Handler again) {
+    exchange_of(request)->handler = again;
+    exchange_of(request)->wants_change = true;
+}
+
+uint64_t version_constant(__attribute__((unused)) const Request *request) {
+    return 1;
+}
+
+void exchange_fail(Exchange *exchange) {
+    exchange->error = *error_last();
+    exchange->location[0] = '\0';
+    reply_release(&exchange->reply);
+}
+
+static uint64_t current_version(const Exchange *exchange) {
+    return exchange->is_read && exchange->route->version ? exchange->route->version(&exchange->request) : 0;
+}
+
+static bool find_in_cache(Exchange *exchange, uint64_t version) {
+    exchange->reply = version ? cache_find(&exchange->server->cache, exchange->url, version) : NULL;
+    if (exchange->reply)
+        exchange->server->counters.cache_hits++;
+    return exchange->reply;
+}
+
+bool exchange_answer_from_cache(Exchange *exchange) {
+    exchange->changes_seen = exchange->server->waiting_room.changes;
+    return find_in_cache(exchange, current_version(exchange));
+}
+
+bool exchange_is_unmodified(const Exchange *exchange) {
+    if (!exchange->is_read || !exchange->reply || exchange->reply->status != MHD_HTTP_OK)
+        return false;
+    const char *known = request_header(&exchange->request, "If-None-Match");
+    return known && (strstr(known, exchange->reply->etag) || strcmp(known, "*") == 0);
+}
+
+bool exchange_should_wait(const Exchange *exchange) {
+    if (!exchange->common.wait || !exchange->reply || exchange->server->draining || clock_seconds() >= exchange->wait_until)
+        return false;
+    if (exchange->is_read && request_header(&exchange->request, "If-None-Match"))
+        return exchange_is_unmodified(exchange);
+    return exchange->wants_change;
+}
+
+static Status append_piece(void *buffer, Str piece) {
+    buffer_append_str(buffer, piece);
+    return buffer_status(buffer);
+}
+
+static Status parse_body(Exchange *exchange) {
+    const char *encoding = request_header(&exchange->request, "Content-Encoding");
+    if (encoding && strcasecmp(encoding, "identity") != 0)
+        return FAIL(STATUS_UNSUPPORTED, "unsupported_encoding", "Only documents may be compressed. Send this body as it is.");
+    SCOPED(buffer_free) Buffer text = {0};
+    TRY(spool_read(&exchange->body, append_piece, &text));
+    TRY(json_parse(text.length ? buffer_str(&text) : STR("{}"), &exchange->json));
+    if (!cJSON_IsObject(exchange->json))
+        return FAIL(STATUS_INVALID, "invalid_body", "The body must be a JSON object, such as {}.");
+    exchange->request.body = exchange->json;
+    return STATUS_OK;
+}
+
+static Status take_body(Exchange *exchange) {
+    if (exchange->route->flags & ROUTE_JSON)
+        TRY(parse_body(exchange));
+    if (exchange->route->flags & ROUTE_UPLOAD) {
+        TRY(spool_flush(&exchange->body));
+        exchange->request.upload = exchange->body.file;
+        exchange->request.upload_length = exchange->body.file_length;
+    }
+    return STATUS_OK;
+}
+
+static Status open_listing(Exchange *exchange) {
+    static const char *const content_types[] = {
+        [LISTING_JSON] = "application/json",
+        [LISTING_CSV] = "text/csv; charset=utf-8",
+        [LISTING_NDJSON] = "application/x-ndjson",
+    };
+    const CommonQuery *query = &exchange->common;
+    return listing_open(query->format, query->limit ? (size_t)query->limit : SIZE_MAX, query->cursor,
+                        reply_stream(&exchange->request, content_types[query->format]), &exchange->request.listing);
+}
+
+static Status render(Exchange *exchange) {
+    Request *request = &exchange->request;
+    if (!exchange->handler) {
+        if (exchange->server->stopping)
+            return FAIL_SHUTTING_DOWN();
+        exchange->handler = exchange->route->handler;
+        TRY(take_body(exchange));
+    }
+    TRY(reply_create(request->settings->data_dir, &exchange->reply));
+    if (exchange->route->flags & ROUTE_LISTS)
+        TRY(open_listing(exchange));
+    TRY(exchange->handler(request));
+    if (request->listing)
+        TRY(listing_finish(request->listing));
+    return reply_seal(exchange->reply);
+}
+
+static void render_and_keep(Exchange *exchange, uint64_t version) {
+    /* A read may be asked again for an hour, so what it allocates goes each time, unless it keeps state. */
+    SCOPED(arena_free) Arena scratch = {0};
+    Request *request = &exchange->request;
+    const void *state = request->state;
+    request->arena = &scratch;
+    if (render(exchange) != STATUS_OK)
+        exchange_fail(exchange);
+    else if (version && exchange->reply->status == MHD_HTTP_OK && !exchange->wants_change)
+        cache_keep(&exchange->server->cache, exchange->url, version, exchange->reply);
+    listing_close(&request->listing);
+    spool_free(&exchange->body);
+    request->arena = &exchange->arena;
+    if (request->state != state)
+        arena_absorb(&exchange->arena, &scratch);
+}
+
+void exchange_handle(Exchange *exchange) {
+    reply_release(&exchange->reply);
+    exchange->location[0] = '\0';
+    exchange->wants_change = false;
+    /* Both are read before the data, so that a change made meanwhile is never missed. */
+    exchange->changes_seen = exchange->server->waiting_room.changes;
+    uint64_t version = current_version(exchange);
+    if (!find_in_cache(exchange, version))
+        render_and_keep(exchange, version);
+    if (exchange_should_wait(exchange))
+        waiting_room_enter(&exchange->server->waiting_room, exchange);
+    else
+        MHD_resume_connection(exchange->connection);
+}

@@ -1,0 +1,33 @@
+/* The threads that run handlers. Each kind of request has its own, so none queues behind a slower kind. */
+#pragma once
+
+#include "exchange.h"
+
+#include <pthread.h>
+
+typedef enum {
+    LANE_READ,
+    LANE_WRITE,   /* these may queue for the database's one writer */
+    LANE_BULK,    /* large bodies, whole lists and slow routes */
+    LANE_RECHECK, /* the waiting room, all of which wakes at once */
+    LANE_COUNT,
+} LaneKind;
+
+enum { LANE_THREADS = 8 };
+
+/* Starts as zeros. */
+typedef struct {
+    pthread_mutex_t lock;
+    pthread_cond_t filled;
+    ExchangeQueue queue;
+    size_t queued, idle, thread_count, thread_limit;
+    pthread_t threads[LANE_THREADS];
+    bool closing;
+} Lane;
+
+Status lanes_start(Lane lanes[LANE_COUNT]);
+
+/* The connection must be suspended. */
+void lanes_submit(Lane lanes[LANE_COUNT], Exchange *exchange, bool is_recheck);
+
+void lanes_stop(Lane lanes[LANE_COUNT]);

@@ -1,0 +1,51 @@
+/* The daemon's health and its figures for Prometheus. */
+#include "../server_state.h"
+
+#include <dirent.h>
+#include <math.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+static Status get_health(Request *request) {
+    return reply_bytes(request, "application/json", STR("{\"status\":\"ok\",\"version\":\"" KINDRED_VERSION "\"}\n"));
+}
+
+static double resident_bytes(void) {
+    double pages = NAN;
+    FILE *file = fopen("/proc/self/statm", "re");
+    if (!file)
+        return NAN;
+    bool found = fscanf(file, "%*f %lf", &pages) == 1;
+    fclose(file);
+    return found ? pages * (double)sysconf(_SC_PAGESIZE) : NAN;
+}
+
+static double open_descriptors(void) {
+    DIR *folder = opendir("/proc/self/fd");
+    if (!folder)
+        return NAN;
+    double count = 0;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        count += entry->d_name[0] != '.';
+    closedir(folder);
+    return count;
+}
+
+static Status get_metrics(Request *request) {
+    const Server *server = ((Exchange *)request)->server;
+    Buffer *text = &reply_stream(request, "text/plain; version=0.0.4; charset=utf-8")->buffer;
+    counters_write(&server->counters, text);
+    metric_write(text, "kindred_http_connections", "gauge", "Open connections.", (double)server->connections.admitted);
+    metric_write(text, "kindred_http_waiting_requests", "gauge", "Long polls being held.", (double)server->waiting_room.count);
+    metric_write(text, "process_cpu_seconds_total", "counter", "User and system time.", (double)clock() / CLOCKS_PER_SEC);
+    metric_write(text, "process_resident_memory_bytes", "gauge", "Resident memory.", resident_bytes());
+    metric_write(text, "process_open_fds", "gauge", "Open descriptors.", open_descriptors());
+    return buffer_status(text);
+}
+
+const Route daemon_routes[] = {
+    {"GET", "/healthz", get_health, ROUTE_PUBLIC, .version = version_constant},
+    {"GET", "/metrics", get_metrics},
+    {0},
+};

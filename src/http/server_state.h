@@ -1,0 +1,24 @@
+#pragma once
+
+#include "connections.h"
+#include "counters.h"
+#include "lanes.h"
+#include "listener.h"
+#include "reply_cache.h"
+#include "waiting_room.h"
+
+struct Server {
+    const Settings *settings;
+    Service *service;
+    Listener listener;
+    struct MHD_Daemon *daemon;
+    Connections connections;
+    Lane lanes[LANE_COUNT];
+    WaitingRoom waiting_room;
+    Counters counters;
+    ReplyCache cache;
+    _Atomic uint64_t next_id;
+    atomic_size_t active, suspended; /* exchanges */
+    atomic_bool draining;            /* new requests are refused */
+    atomic_bool stopping;            /* and so are those that have not reached their handler */
+};

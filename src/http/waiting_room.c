@@ -1,0 +1,101 @@
+#include "waiting_room.h"
+
+#include "kindred/base/clock.h"
+
+#include <math.h>
+#include <poll.h>
+#include <unistd.h>
+
+/* Changes that come faster than this share one round of rechecks. */
+enum { ROUND_MICROSECONDS = 2000 };
+
+/* libmicrohttpd does not watch a suspended connection. */
+static bool client_has_left(const Exchange *exchange) {
+    int socket = MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    return poll(&(struct pollfd){socket, POLLRDHUP}, 1, 0) > 0;
+}
+
+/* Sends on those with a reason to go, and brings `next_look` forward to the first deadline of the rest. */
+static bool look_round(WaitingRoom *room, double now, bool for_leavers) {
+    size_t before = room->count;
+    for (Exchange *exchange = TAILQ_FIRST(&room->waiting), *next; exchange; exchange = next) {
+        next = TAILQ_NEXT(exchange, queue);
+        if (room->closing || (for_leavers && client_has_left(exchange)))
+            exchange->wait_until = now;
+        if (exchange->wait_until > now && exchange->changes_seen == room->changes) {
+            room->next_look = fmin(room->next_look, exchange->wait_until);
+            continue;
+        }
+        TAILQ_REMOVE(&room->waiting, exchange, queue);
+        room->count--;
+        lanes_submit(room->lanes, exchange, true);
+    }
+    return room->count < before;
+}
+
+static void *watch(void *context) {
+    WaitingRoom *room = context;
+    pthread_mutex_lock(&room->lock);
+    for (double leavers_due = 0; !room->closing || room->count;) {
+        double now = clock_seconds();
+        bool for_leavers = now >= leavers_due;
+        room->next_look = leavers_due = for_leavers ? now + 1 : leavers_due;
+        if (look_round(room, now, for_leavers)) {
+            pthread_mutex_unlock(&room->lock);
+            usleep(ROUND_MICROSECONDS);
+            pthread_mutex_lock(&room->lock);
+            continue;
+        }
+        struct timespec until = {(time_t)room->next_look, (long)(fmod(room->next_look, 1) * 1e9)};
+        pthread_cond_timedwait(&room->stirred, &room->lock, &until);
+    }
+    pthread_mutex_unlock(&room->lock);
+    return NULL;
+}
+
+Status waiting_room_start(WaitingRoom *room, Lane lanes[LANE_COUNT]) {
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&room->stirred, &monotonic);
+    pthread_mutex_init(&room->lock, NULL);
+    TAILQ_INIT(&room->waiting);
+    room->lanes = lanes;
+    if (pthread_create(&room->thread, NULL, watch, room) == 0)
+        return STATUS_OK;
+    room->lanes = NULL;
+    return FAIL_NO_MEMORY();
+}
+
+void waiting_room_enter(WaitingRoom *room, Exchange *exchange) {
+    pthread_mutex_lock(&room->lock);
+    bool closing = room->closing;
+    if (!closing) {
+        TAILQ_INSERT_TAIL(&room->waiting, exchange, queue);
+        room->count++;
+        if (exchange->changes_seen != room->changes || exchange->wait_until < room->next_look)
+            pthread_cond_signal(&room->stirred);
+    }
+    pthread_mutex_unlock(&room->lock);
+    if (closing)
+        MHD_resume_connection(exchange->connection);
+}
+
+void waiting_room_notify(void *context) {
+    WaitingRoom *room = context;
+    pthread_mutex_lock(&room->lock);
+    room->changes++;
+    if (room->count)
+        pthread_cond_signal(&room->stirred);
+    pthread_mutex_unlock(&room->lock);
+}
+
+void waiting_room_stop(WaitingRoom *room) {
+    if (!room->lanes)
+        return;
+    pthread_mutex_lock(&room->lock);
+    room->closing = true;
+    pthread_mutex_unlock(&room->lock);
+    pthread_cond_signal(&room->stirred);
+    pthread_join(room->thread, NULL);
+}

@@ -1,0 +1,78 @@
+#include "kindred/base/clock.h"
+#include "kindred/base/log.h"
+#include "kindred/http/server.h"
+
+#include <semaphore.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { EXIT_USAGE = 2 };
+
+static sem_t stop_asked;
+
+static void ask_to_stop(__attribute__((unused)) int signal) {
+    sem_post(&stop_asked);
+}
+
+static bool has_flag(char *const *arguments, const char *flag) {
+    for (; *arguments; arguments++)
+        if (strcmp(*arguments, flag) == 0)
+            return true;
+    return false;
+}
+
+static void close_service(Service **service) {
+    if (*service)
+        service_close(*service);
+}
+
+static Status serve(const Settings *settings) {
+    SCOPED(close_service) Service *service = NULL;
+    SCOPED(server_close) Server *server = NULL;
+    TRY(server_create(settings, &server));
+    TRY(service_open(settings, &service));
+    TRY(server_start(server, service));
+    while (sem_timedwait(&stop_asked, &(struct timespec){.tv_sec = clock_now() / 1000 + 1}) != 0)
+        server_sweep(server);
+    LOG(LOG_INFO, "stopping", {0});
+    return STATUS_OK;
+}
+
+static Status run(char *const *arguments) {
+    SCOPED(arena_free) Arena arena = {0};
+    Settings settings;
+    TRY(settings_load(&arena, arguments, &settings));
+
+    /* A handler and not a mask, since OpenBLAS starts threads before main(). A second signal ends it at once. */
+    sem_init(&stop_asked, 0, 0);
+    struct sigaction stop = {.sa_handler = ask_to_stop, .sa_flags = SA_RESTART | SA_RESETHAND};
+    sigaction(SIGINT, &stop, NULL);
+    sigaction(SIGTERM, &stop, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    umask(S_IRWXG | S_IRWXO);
+
+    TRY(log_start(settings.log_level));
+    Status status = serve(&settings);
+    log_stop();
+    return status;
+}
+
+int main(int count, char **arguments) {
+    arguments += count > 0;
+    if (has_flag(arguments, "--help") || has_flag(arguments, "-h")) {
+        settings_print_help();
+        return EXIT_SUCCESS;
+    }
+    if (has_flag(arguments, "--version")) {
+        puts("kindred " KINDRED_VERSION);
+        return EXIT_SUCCESS;
+    }
+    Status status = run(arguments);
+    if (status == STATUS_OK)
+        return EXIT_SUCCESS;
+    fprintf(stderr, "kindred: %s\n", error_last()->detail);
+    return status == STATUS_INVALID ? EXIT_USAGE : EXIT_FAILURE;
+}
