@@ -61,7 +61,8 @@ static void append_line(LogLevel level, const char *event, const LogField *field
     size_t start = line->length;
     buffer_append_str(line, STR("{\"time\":"));
     print_time(line);
-    print_fields(line, (LogField[]){LOG_TEXT("level", log_level_names[level]), LOG_TEXT("event", event), {0}});
+    print_fields(line,
+                 (LogField[]){LOG_TEXT("level", log_level_names[level]), LOG_TEXT("event", event), {0}});
     print_fields(line, fields);
     buffer_append_str(line, STR("}\n"));
     if (line->failed || line->length > BACKLOG_BYTES) {

@@ -1,5 +1,5 @@
-/* Who may ask. A browser lets any page send requests to loopback, so the Origin header keeps other sites out, and
- * the Host header keeps out a site that has pointed its own name at this machine. */
+/* Who may ask. A browser lets any page send requests to loopback, so the Origin header keeps other sites out,
+ * and the Host header keeps out a site that has pointed its own name at this machine. */
 #include "exchange.h"
 #include "listener.h"
 
@@ -26,8 +26,10 @@ Status access_check_site(Exchange *exchange) {
     const Settings *settings = exchange->request.settings;
     const char *host = request_header(&exchange->request, "Host");
     if (!host_is_allowed(settings, host))
-        return FAIL(STATUS_FORBIDDEN, "host_not_allowed",
-                    "This daemon does not answer to `%.80s`. Use localhost, or add the name to `allowed-hosts`.", host);
+        return FAIL(
+            STATUS_FORBIDDEN, "host_not_allowed",
+            "This daemon does not answer to `%.80s`. Use localhost, or add the name to `allowed-hosts`.",
+            host);
     const char *origin = request_header(&exchange->request, "Origin");
     if (!origin)
         return STATUS_OK;
@@ -75,6 +77,7 @@ Status access_check_key(const Exchange *exchange) {
     if (!full && !read_only)
         return FAIL(STATUS_UNAUTHORIZED, "invalid_key", "That is not a key of this daemon.");
     if (!full && !exchange->is_read && !(flags & ROUTE_STORES_NOTHING))
-        return FAIL(STATUS_FORBIDDEN, "read_only_key", "That key may only read. This call needs the `api-key`.");
+        return FAIL(STATUS_FORBIDDEN, "read_only_key",
+                    "That key may only read. This call needs the `api-key`.");
     return STATUS_OK;
 }

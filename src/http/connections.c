@@ -6,13 +6,16 @@
 #include <netdb.h>
 #include <stdlib.h>
 
-Connection *connections_add(Connections *connections, const Settings *settings, struct MHD_Connection *handle) {
+Connection *connections_add(Connections *connections, const Settings *settings,
+                            struct MHD_Connection *handle) {
     Connection *connection = calloc(1, sizeof *connection);
     if (!connection)
         return NULL;
     connection->socket = MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-    const struct sockaddr *address = MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
-    getnameinfo(address, address->sa_family == AF_INET ? sizeof(struct sockaddr_in) : sizeof(struct sockaddr_in6),
+    const struct sockaddr *address =
+        MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
+    getnameinfo(address,
+                address->sa_family == AF_INET ? sizeof(struct sockaddr_in) : sizeof(struct sockaddr_in6),
                 connection->client, sizeof connection->client, NULL, 0, NI_NUMERICHOST);
     connection->deadline = clock_seconds() + (double)settings->idle_seconds;
     pthread_mutex_lock(&connections->lock);
@@ -37,7 +40,8 @@ void connection_refuse_midway(const Connection *connection, const Settings *sett
     unsigned status = problem_http_status(error);
     SCOPED(json_free) cJSON *problem = json_problem(error);
     SCOPED(buffer_free) Buffer message = {0};
-    buffer_printf(&message, "HTTP/1.1 %u %s\r\nContent-Type: application/problem+json\r\nConnection: close\r\n\r\n",
+    buffer_printf(&message,
+                  "HTTP/1.1 %u %s\r\nContent-Type: application/problem+json\r\nConnection: close\r\n\r\n",
                   status, MHD_get_reason_phrase_for(status));
     if (json_write(&message, problem) == STATUS_OK)
         send(connection->socket, message.data, message.length, MSG_DONTWAIT | MSG_NOSIGNAL);
@@ -46,12 +50,14 @@ void connection_refuse_midway(const Connection *connection, const Settings *sett
 void connections_sweep(Connections *connections, const Settings *settings) {
     double now = clock_seconds();
     pthread_mutex_lock(&connections->lock);
-    for (Connection *connection = LIST_FIRST(&connections->all); connection; connection = LIST_NEXT(connection, link)) {
+    for (Connection *connection = LIST_FIRST(&connections->all); connection;
+         connection = LIST_NEXT(connection, link)) {
         if (connection->deadline > now)
             continue;
         if (atomic_exchange(&connection->awaits_body, false)) {
             error_set(STATUS_MALFORMED, "too_slow", "",
-                      "A body must arrive at %" PRId64 " bytes a second or more, and never pause for %" PRId64 " seconds.",
+                      "A body must arrive at %" PRId64 " bytes a second or more, and never pause for %" PRId64
+                      " seconds.",
                       settings->min_bytes_per_second, settings->idle_seconds);
             connection_refuse_midway(connection, settings, error_last());
         }

@@ -1,5 +1,5 @@
-/* The open connections and their deadlines. libmicrohttpd's own timeout starts over with every byte, so a client
- * that trickles would never meet it. */
+/* The open connections and their deadlines. libmicrohttpd's own timeout starts over with every byte, so a
+ * client that trickles would never meet it. */
 #pragma once
 
 #include "exchange.h"
@@ -10,7 +10,7 @@ typedef struct Connection {
     LIST_ENTRY(Connection) link;
     int socket;
     char client[48];
-    bool is_excess;             /* past `max-connections` */
+    bool is_excess; /* past `max-connections` */
     atomic_bool awaits_body;
     _Atomic double deadline; /* on clock_seconds() */
     Exchange exchange;
@@ -23,13 +23,14 @@ typedef struct {
 } Connections;
 
 /* NULL when there is no memory. */
-Connection *connections_add(Connections *connections, const Settings *settings, struct MHD_Connection *handle);
+Connection *connections_add(Connections *connections, const Settings *settings,
+                            struct MHD_Connection *handle);
 
 /* Must come before the socket is closed. */
 void connections_remove(Connections *connections, Connection *connection);
 
-/* Says why a connection is about to be cut. libmicrohttpd sends no reply in the middle of a body, so this writes
- * to the socket itself, which it cannot do under TLS. */
+/* Says why a connection is about to be cut. libmicrohttpd sends no reply in the middle of a body, so this
+ * writes to the socket itself, which it cannot do under TLS. */
 void connection_refuse_midway(const Connection *connection, const Settings *settings, const Error *error);
 
 /* Cuts off those whose deadline has passed. */

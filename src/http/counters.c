@@ -28,7 +28,8 @@ Status counters_create(Counters *counters) {
     for (const Route *const *table = route_tables; *table; table++) {
         for (const Route *route = *table; route->method; route++) {
             RouteCounters entry = {route};
-            snprintf(entry.labels, sizeof entry.labels, "method=\"%s\",route=\"%s\"", route->method, route->path);
+            snprintf(entry.labels, sizeof entry.labels, "method=\"%s\",route=\"%s\"", route->method,
+                     route->path);
             buffer_append(&all, &entry, sizeof entry);
         }
     }
@@ -79,18 +80,23 @@ static void write_histogram(Buffer *text, const char *name, const RouteCounters 
 }
 
 void counters_write(const Counters *counters, Buffer *text) {
-    const char *requests = "kindred_http_requests_total", *durations = "kindred_http_request_duration_seconds";
+    const char *requests = "kindred_http_requests_total",
+               *durations = "kindred_http_request_duration_seconds";
     const RouteCounters *end = counters->routes + counters->route_count;
     describe(text, requests, "counter", "Requests, by route and class of status.");
     for (const RouteCounters *entry = counters->routes; entry < end; entry++)
         for (int digit = 0; digit < STATUS_CLASSES; digit++)
             if (entry->by_class[digit])
-                buffer_printf(text, "%s{%s,status=\"%dxx\"} %" PRIu64 "\n", requests, entry->labels, digit, entry->by_class[digit]);
+                buffer_printf(text, "%s{%s,status=\"%dxx\"} %" PRIu64 "\n", requests, entry->labels, digit,
+                              entry->by_class[digit]);
     describe(text, durations, "histogram", "From a request's first line to its reply's last byte.");
     for (const RouteCounters *entry = counters->routes; entry < end; entry++)
         if (entry->microseconds)
             write_histogram(text, durations, entry);
-    metric_write(text, "kindred_http_cache_hits_total", "counter", "Replies taken from the cache.", (double)counters->cache_hits);
-    metric_write(text, "kindred_http_received_bytes_total", "counter", "Bytes of request bodies.", (double)counters->received_bytes);
-    metric_write(text, "kindred_http_sent_bytes_total", "counter", "Bytes of reply bodies.", (double)counters->sent_bytes);
+    metric_write(text, "kindred_http_cache_hits_total", "counter", "Replies taken from the cache.",
+                 (double)counters->cache_hits);
+    metric_write(text, "kindred_http_received_bytes_total", "counter", "Bytes of request bodies.",
+                 (double)counters->received_bytes);
+    metric_write(text, "kindred_http_sent_bytes_total", "counter", "Bytes of reply bodies.",
+                 (double)counters->sent_bytes);
 }

@@ -1,8 +1,9 @@
 /* One request and its reply.
  *
- * A network thread admits the request and spools its body. If the reply is in the cache it sends that. Otherwise
- * it suspends the connection and passes the exchange to a lane, whose thread runs the handler and then either
- * resumes the connection or leaves the exchange in the waiting room. One thread holds an exchange at a time.
+ * A network thread admits the request and spools its body. If the reply is in the cache it sends that.
+ * Otherwise it suspends the connection and passes the exchange to a lane, whose thread runs the handler and
+ * then either resumes the connection or leaves the exchange in the waiting room. One thread holds an exchange
+ * at a time.
  */
 #pragma once
 
@@ -13,7 +14,8 @@
 #include <microhttpd.h>
 #include <sys/queue.h>
 
-#define FAIL_SHUTTING_DOWN() FAIL(STATUS_CANCELLED, "shutting_down", "The daemon is shutting down. Try again shortly.")
+#define FAIL_SHUTTING_DOWN()                                                                                 \
+    FAIL(STATUS_CANCELLED, "shutting_down", "The daemon is shutting down. Try again shortly.")
 
 enum { LOCATION_SIZE = 512 };
 

@@ -87,7 +87,8 @@ bool exchange_is_unmodified(const Exchange *exchange) {
 }
 
 bool exchange_should_wait(const Exchange *exchange) {
-    if (!exchange->common.wait || !exchange->reply || exchange->server->draining || clock_seconds() >= exchange->wait_until)
+    if (!exchange->common.wait || !exchange->reply || exchange->server->draining ||
+        clock_seconds() >= exchange->wait_until)
         return false;
     if (exchange->is_read && request_header(&exchange->request, "If-None-Match"))
         return exchange_is_unmodified(exchange);
@@ -102,7 +103,8 @@ static Status append_piece(void *buffer, Str piece) {
 static Status parse_body(Exchange *exchange) {
     const char *encoding = request_header(&exchange->request, "Content-Encoding");
     if (encoding && strcasecmp(encoding, "identity") != 0)
-        return FAIL(STATUS_UNSUPPORTED, "unsupported_encoding", "Only documents may be compressed. Send this body as it is.");
+        return FAIL(STATUS_UNSUPPORTED, "unsupported_encoding",
+                    "Only documents may be compressed. Send this body as it is.");
     SCOPED(buffer_free) Buffer text = {0};
     TRY(spool_read(&exchange->body, append_piece, &text));
     TRY(json_parse(text.length ? buffer_str(&text) : STR("{}"), &exchange->json));
@@ -131,7 +133,8 @@ static Status open_listing(Exchange *exchange) {
     };
     const CommonQuery *query = &exchange->common;
     return listing_open(query->format, query->limit ? (size_t)query->limit : SIZE_MAX, query->cursor,
-                        reply_stream(&exchange->request, content_types[query->format]), &exchange->request.listing);
+                        reply_stream(&exchange->request, content_types[query->format]),
+                        &exchange->request.listing);
 }
 
 static Status render(Exchange *exchange) {

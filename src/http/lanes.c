@@ -22,7 +22,8 @@ static void *serve(void *context) {
 }
 
 static bool add_thread(Lane *lane) {
-    if (lane->thread_count == lane->thread_limit || pthread_create(&lane->threads[lane->thread_count], NULL, serve, lane) != 0)
+    if (lane->thread_count == lane->thread_limit ||
+        pthread_create(&lane->threads[lane->thread_count], NULL, serve, lane) != 0)
         return false;
     lane->thread_count++;
     return true;
@@ -42,7 +43,8 @@ Status lanes_start(Lane lanes[LANE_COUNT]) {
 }
 
 static LaneKind lane_for(const Exchange *exchange, bool is_recheck) {
-    if (exchange->route->flags & ROUTE_SLOW || exchange->body.has_file || exchange->common.format != LISTING_JSON)
+    if (exchange->route->flags & ROUTE_SLOW || exchange->body.has_file ||
+        exchange->common.format != LISTING_JSON)
         return LANE_BULK;
     return is_recheck ? LANE_RECHECK : exchange->is_read ? LANE_READ : LANE_WRITE;
 }

@@ -44,17 +44,21 @@ Status listener_prepare(const Settings *settings, Listener *listener) {
     const char *port;
     if (!authority_split(settings->listen, host, &port) || !port || strtoul(port, NULL, 10) > UINT16_MAX)
         return FAIL(STATUS_INVALID, "invalid_option",
-                    "`listen` must be HOST:PORT, such as 127.0.0.1:8080 or [::1]:8080, not `%.80s`.", settings->listen);
-    int failure = getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &listener->addresses);
-    if (!failure)
-        failure = getnameinfo(listener->addresses->ai_addr, listener->addresses->ai_addrlen, host, sizeof host,
-                              NULL, 0, NI_NUMERICHOST);
-    if (failure)
-        return FAIL(STATUS_INVALID, "invalid_option", "Cannot listen on %s: %s.", settings->listen, gai_strerror(failure));
-    if (!host_is_loopback(host) && !settings_have_key(settings))
-        return FAIL(STATUS_INVALID, "key_required",
-                    "%s is open to other machines, so it needs a key. Set KINDRED_API_KEY, or listen on 127.0.0.1.",
+                    "`listen` must be HOST:PORT, such as 127.0.0.1:8080 or [::1]:8080, not `%.80s`.",
                     settings->listen);
+    int failure =
+        getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &listener->addresses);
+    if (!failure)
+        failure = getnameinfo(listener->addresses->ai_addr, listener->addresses->ai_addrlen, host,
+                              sizeof host, NULL, 0, NI_NUMERICHOST);
+    if (failure)
+        return FAIL(STATUS_INVALID, "invalid_option", "Cannot listen on %s: %s.", settings->listen,
+                    gai_strerror(failure));
+    if (!host_is_loopback(host) && !settings_have_key(settings))
+        return FAIL(
+            STATUS_INVALID, "key_required",
+            "%s is open to other machines, so it needs a key. Set KINDRED_API_KEY, or listen on 127.0.0.1.",
+            settings->listen);
     if (!settings->tls_cert)
         return STATUS_OK;
     TRY(read_pem(settings->tls_cert, &listener->certificate));
@@ -66,13 +70,15 @@ Status listener_bind(const Settings *settings, const Listener *listener, int *de
     struct sockaddr_in6 bound = {0}; /* both families keep the port in the same place */
     *descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (*descriptor >= 0 && setsockopt(*descriptor, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
-        bind(*descriptor, address->ai_addr, address->ai_addrlen) == 0 && listen(*descriptor, SOMAXCONN) == 0 &&
+        bind(*descriptor, address->ai_addr, address->ai_addrlen) == 0 &&
+        listen(*descriptor, SOMAXCONN) == 0 &&
         getsockname(*descriptor, (struct sockaddr *)&bound, &(socklen_t){sizeof bound}) == 0) {
         *port = ntohs(bound.sin6_port);
         return STATUS_OK;
     }
-    Status status = FAIL(STATUS_CONFLICT, "cannot_listen", "Cannot listen on %s: %s. Choose another with --listen.",
-                         settings->listen, strerror(errno));
+    Status status =
+        FAIL(STATUS_CONFLICT, "cannot_listen", "Cannot listen on %s: %s. Choose another with --listen.",
+             settings->listen, strerror(errno));
     if (*descriptor >= 0)
         close(*descriptor);
     return status;

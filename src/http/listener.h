@@ -15,8 +15,8 @@ Status listener_prepare(const Settings *settings, Listener *listener);
 Status listener_bind(const Settings *settings, const Listener *listener, int *descriptor, unsigned *port);
 void listener_free(Listener *listener);
 
-/* The HOST of "HOST", "HOST:PORT" or "[HOST]:PORT". `*port` is what follows the colon, or NULL. False when it is
- * none of these. */
+/* The HOST of "HOST", "HOST:PORT" or "[HOST]:PORT". `*port` is what follows the colon, or NULL. False when it
+ * is none of these. */
 bool authority_split(const char *authority, char host[NI_MAXHOST], const char **port);
 
 /* Whether it is "localhost" or a loopback address in digits. Looks nothing up. */

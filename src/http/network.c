@@ -28,11 +28,13 @@ static void record(const Connection *connection) {
 
     /* A query, and the detail of a client's error, may quote documents. */
     char path[256];
-    str_copy_valid(path, sizeof path, (Str){exchange->url.data, exchange->url.data ? strcspn(exchange->url.data, "?") : 0});
+    str_copy_valid(path, sizeof path,
+                   (Str){exchange->url.data, exchange->url.data ? strcspn(exchange->url.data, "?") : 0});
     bool our_fault = status >= MHD_HTTP_INTERNAL_SERVER_ERROR;
-    LOG(our_fault ? LOG_ERROR : LOG_INFO, "request", LOG_TEXT("id", exchange->id), LOG_TEXT("client", connection->client),
-        LOG_TEXT("method", exchange->method), LOG_TEXT("path", path), LOG_NUMBER("status", status),
-        LOG_NUMBER("bytes", exchange->sent), LOG_NUMBER("microseconds", rint(seconds * 1e6)),
+    LOG(our_fault ? LOG_ERROR : LOG_INFO, "request", LOG_TEXT("id", exchange->id),
+        LOG_TEXT("client", connection->client), LOG_TEXT("method", exchange->method), LOG_TEXT("path", path),
+        LOG_NUMBER("status", status), LOG_NUMBER("bytes", exchange->sent),
+        LOG_NUMBER("microseconds", rint(seconds * 1e6)),
         LOG_TEXT("code", exchange->error.status ? exchange->error.code : NULL),
         LOG_TEXT("detail", our_fault ? exchange->error.detail : NULL));
 }
@@ -74,7 +76,8 @@ void network_request_ended(void *context, UNUSED struct MHD_Connection *handle, 
 /* The one place that sees the URL before it is unescaped. */
 void *network_request_began(void *context, const char *url, struct MHD_Connection *handle) {
     Server *server = context;
-    Connection *connection = MHD_get_connection_info(handle, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    Connection *connection =
+        MHD_get_connection_info(handle, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     if (!connection)
         return NULL;
     Exchange *exchange = &connection->exchange;
@@ -98,8 +101,9 @@ static Status check_length(const Exchange *exchange, uint64_t length) {
     int64_t limit = upload ? settings->max_body_bytes : settings->max_json_bytes;
     if (length <= (uint64_t)limit)
         return STATUS_OK;
-    return FAIL(STATUS_TOO_LARGE, "body_too_large", "The body may have %" PRId64 " bytes at most (`%s`).%s", limit,
-                upload ? "max-body-bytes" : "max-json-bytes", upload ? " Send the documents in several parts." : "");
+    return FAIL(STATUS_TOO_LARGE, "body_too_large", "The body may have %" PRId64 " bytes at most (`%s`).%s",
+                limit, upload ? "max-body-bytes" : "max-json-bytes",
+                upload ? " Send the documents in several parts." : "");
 }
 
 static Status admit(Connection *connection, const char *method, uint64_t length) {
@@ -109,7 +113,8 @@ static Status admit(Connection *connection, const char *method, uint64_t length)
     if (exchange->server->draining)
         return FAIL_SHUTTING_DOWN();
     if (connection->is_excess)
-        return FAIL(STATUS_BUSY, "too_many_connections", "All %" PRId64 " connections (`max-connections`) are in use. Try again shortly.",
+        return FAIL(STATUS_BUSY, "too_many_connections",
+                    "All %" PRId64 " connections (`max-connections`) are in use. Try again shortly.",
                     exchange->request.settings->max_connections);
     TRY(access_check_site(exchange));
     exchange->is_preflight = exchange->origin && strcmp(method, "OPTIONS") == 0;
@@ -186,8 +191,8 @@ static enum MHD_Result dispatch(Connection *connection) {
     if (cached && !exchange_should_wait(exchange))
         return respond(connection);
 
-    /* libmicrohttpd aborts if stopped with a connection suspended. Counting first and looking second means that
-     * either server_close() sees this one, or this one sees `stopping`. */
+    /* libmicrohttpd aborts if stopped with a connection suspended. Counting first and looking second means
+     * that either server_close() sees this one, or this one sees `stopping`. */
     server->suspended++;
     if (server->stopping) {
         server->suspended--;
@@ -206,9 +211,10 @@ static enum MHD_Result dispatch(Connection *connection) {
     return MHD_YES;
 }
 
-enum MHD_Result network_request_advanced(void *context, UNUSED struct MHD_Connection *handle, UNUSED const char *path,
-                                         const char *method, UNUSED const char *version, const char *bytes,
-                                         size_t *length, void **slot) {
+enum MHD_Result network_request_advanced(void *context, UNUSED struct MHD_Connection *handle,
+                                         UNUSED const char *path, const char *method,
+                                         UNUSED const char *version, const char *bytes, size_t *length,
+                                         void **slot) {
     Server *server = context;
     Connection *connection = *slot;
     Str piece = {bytes, *length};

@@ -27,7 +27,8 @@ Status url_decode(Arena *arena, Str encoded, bool in_query, Str *decoded) {
     for (size_t at = 0; at < decoded->length && character >= 0;)
         U8_NEXT((const uint8_t *)bytes, at, decoded->length, character);
     if (character < 0)
-        return FAIL(STATUS_MALFORMED, "malformed_url", "`%.*s` in the URL is not percent-encoded UTF-8.", STR_ARG(encoded));
+        return FAIL(STATUS_MALFORMED, "malformed_url", "`%.*s` in the URL is not percent-encoded UTF-8.",
+                    STR_ARG(encoded));
     return STATUS_OK;
 }
 
@@ -76,7 +77,8 @@ static Status read_pair(Exchange *exchange, QueryReader *reader, const char *nam
     TRY(options_find(reader->known, name, &option));
     size_t index = (size_t)(option - reader->known);
     if (reader->given >> index & 1)
-        return FAIL_FIELD(STATUS_INVALID, "duplicate_option", name, "`%s` is there twice. Give it once.", name);
+        return FAIL_FIELD(STATUS_INVALID, "duplicate_option", name, "`%s` is there twice. Give it once.",
+                          name);
     reader->given |= UINT64_C(1) << index;
     if (strlen(value.data) < value.length)
         return FAIL_FIELD(STATUS_INVALID, "invalid_option", name, "`%s` may not hold a NUL.", name);

@@ -62,10 +62,12 @@ Reply *cache_find(ReplyCache *cache, Str url, uint64_t version) {
 
 void cache_keep(ReplyCache *cache, Str url, uint64_t version, Reply *reply) {
     size_t size = sizeof(CacheEntry) + url.length + sizeof *reply + reply->body.buffer.capacity;
-    CacheEntry *entry = reply->body.has_file || size > cache->budget / 8 ? NULL : malloc(sizeof *entry + url.length);
+    CacheEntry *entry =
+        reply->body.has_file || size > cache->budget / 8 ? NULL : malloc(sizeof *entry + url.length);
     if (!entry)
         return;
-    *entry = (CacheEntry){.reply = reply_share(reply), .version = version, .size = size, .url_length = url.length};
+    *entry =
+        (CacheEntry){.reply = reply_share(reply), .version = version, .size = size, .url_length = url.length};
     memcpy(entry->url, url.data, url.length);
     pthread_mutex_lock(&cache->lock);
     CacheEntry *stale = find(cache, url);

@@ -20,9 +20,11 @@ static Status render_problem(Exchange *exchange) {
 }
 
 static enum MHD_Result respond_out_of_memory(Exchange *exchange) {
-    static const char problem[] = "{\"title\":\"Service Unavailable\",\"status\":503,\"code\":\"out_of_memory\","
-                                  "\"detail\":\"The machine ran out of memory.\"}\n";
-    struct MHD_Response *response = MHD_create_response_from_buffer(sizeof problem - 1, (void *)problem, MHD_RESPMEM_PERSISTENT);
+    static const char problem[] =
+        "{\"title\":\"Service Unavailable\",\"status\":503,\"code\":\"out_of_memory\","
+        "\"detail\":\"The machine ran out of memory.\"}\n";
+    struct MHD_Response *response =
+        MHD_create_response_from_buffer(sizeof problem - 1, (void *)problem, MHD_RESPMEM_PERSISTENT);
     if (!response)
         return MHD_NO;
     exchange->status = MHD_HTTP_SERVICE_UNAVAILABLE;
@@ -35,7 +37,8 @@ static enum MHD_Result respond_out_of_memory(Exchange *exchange) {
 /* The exchange keeps the bytes until the request is over. */
 static struct MHD_Response *create_response(const Spool *body) {
     if (!body->has_file)
-        return MHD_create_response_from_buffer(body->buffer.length, body->buffer.data, MHD_RESPMEM_PERSISTENT);
+        return MHD_create_response_from_buffer(body->buffer.length, body->buffer.data,
+                                               MHD_RESPMEM_PERSISTENT);
     int file = fcntl(body->file, F_DUPFD_CLOEXEC, 0);
     if (file < 0)
         return NULL;
@@ -71,7 +74,8 @@ static bool add_headers(struct MHD_Response *response, const Exchange *exchange)
         {exchange->origin, "Access-Control-Allow-Origin", exchange->origin},
         {exchange->origin, "Access-Control-Expose-Headers", "ETag, Location, Retry-After, X-Request-Id"},
         {exchange->is_preflight, "Access-Control-Allow-Methods", "GET, POST, PUT, PATCH, DELETE"},
-        {exchange->is_preflight, "Access-Control-Allow-Headers", "Authorization, Content-Type, Content-Encoding, Idempotency-Key, If-None-Match"},
+        {exchange->is_preflight, "Access-Control-Allow-Headers",
+         "Authorization, Content-Type, Content-Encoding, Idempotency-Key, If-None-Match"},
         {exchange->is_preflight, "Access-Control-Max-Age", "3600"},
     };
     for (const Header *header = headers; header < headers + COUNT_OF(headers); header++)
@@ -90,8 +94,9 @@ enum MHD_Result exchange_respond(Exchange *exchange) {
     struct MHD_Response *response = create_response(&exchange->reply->body);
     if (!response)
         return respond_out_of_memory(exchange);
-    enum MHD_Result result = add_headers(response, exchange) ? MHD_queue_response(exchange->connection, exchange->status, response)
-                                                             : respond_out_of_memory(exchange);
+    enum MHD_Result result = add_headers(response, exchange)
+                                 ? MHD_queue_response(exchange->connection, exchange->status, response)
+                                 : respond_out_of_memory(exchange);
     MHD_destroy_response(response);
     return result;
 }

@@ -52,11 +52,12 @@ static Status refuse(Exchange *exchange) {
     SCOPED(buffer_free) Buffer allow = {0};
     for (const char *const *method = CHOICES("GET", "POST", "PUT", "PATCH", "DELETE"); *method; method++)
         if (find(*method, url).route)
-            buffer_printf(&allow, "%s%s", allow.length ? ", " : "", strcmp(*method, "GET") == 0 ? "GET, HEAD" : *method);
+            buffer_printf(&allow, "%s%s", allow.length ? ", " : "",
+                          strcmp(*method, "GET") == 0 ? "GET, HEAD" : *method);
     Str path = {url, strcspn(url, "?")};
     if (!allow.length)
-        return FAIL(STATUS_NOT_FOUND, "route_not_found", "There is no route `%.*s`. GET /openapi.json lists them all.",
-                    STR_ARG(path));
+        return FAIL(STATUS_NOT_FOUND, "route_not_found",
+                    "There is no route `%.*s`. GET /openapi.json lists them all.", STR_ARG(path));
     TRY(BUFFER_FINISH(&allow, &exchange->arena, exchange->allow));
     return FAIL(STATUS_UNSUPPORTED, "method_not_allowed", "`%.*s` takes %s, not %.20s.", STR_ARG(path),
                 exchange->allow, exchange->method);

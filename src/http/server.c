@@ -29,7 +29,8 @@ Status server_create(const Settings *settings, Server **created) {
 }
 
 /* The format alone, since its arguments may quote a request. */
-static void log_library(__attribute__((unused)) void *context, const char *format, __attribute__((unused)) va_list arguments) {
+static void log_library(__attribute__((unused)) void *context, const char *format,
+                        __attribute__((unused)) va_list arguments) {
     LOG(LOG_DEBUG, "libmicrohttpd", LOG_TEXT("message", format));
 }
 
@@ -45,7 +46,8 @@ static Status start_daemon(Server *server, int socket) {
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_EXTERNAL_LOGGER, (intptr_t)log_library},
         {MHD_OPTION_LISTEN_SOCKET, socket},
-        {MHD_OPTION_THREAD_POOL_SIZE, (intptr_t)min_size(max_size(settings->threads, 2), MAX_NETWORK_THREADS)},
+        {MHD_OPTION_THREAD_POOL_SIZE,
+         (intptr_t)min_size(max_size(settings->threads, 2), MAX_NETWORK_THREADS)},
         {MHD_OPTION_CONNECTION_LIMIT, settings->max_connections + EXCESS_CONNECTIONS},
         /* Later than our own deadlines: it is for clients that stop reading. */
         {MHD_OPTION_CONNECTION_TIMEOUT, settings->idle_seconds + 2},
@@ -60,13 +62,16 @@ static Status start_daemon(Server *server, int socket) {
     };
     unsigned flags = MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_ERROR_LOG |
                      (settings->tls_cert ? MHD_USE_TLS : 0);
-    server->daemon = MHD_start_daemon(flags, 0, NULL, NULL, network_request_advanced, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    server->daemon = MHD_start_daemon(flags, 0, NULL, NULL, network_request_advanced, server,
+                                      MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     if (server->daemon)
         return STATUS_OK;
     if (settings->tls_cert)
-        return FAIL(STATUS_INVALID, "invalid_tls", "%s and %s must be a PEM certificate and its unencrypted key.",
-                    settings->tls_cert, settings->tls_key);
-    return FAIL(STATUS_INTERNAL, "cannot_listen", "The HTTP server did not start. `--log-level debug` says why.");
+        return FAIL(STATUS_INVALID, "invalid_tls",
+                    "%s and %s must be a PEM certificate and its unencrypted key.", settings->tls_cert,
+                    settings->tls_key);
+    return FAIL(STATUS_INTERNAL, "cannot_listen",
+                "The HTTP server did not start. `--log-level debug` says why.");
 }
 
 Status server_start(Server *server, Service *service) {
@@ -83,7 +88,8 @@ Status server_start(Server *server, Service *service) {
     char url[NI_MAXHOST + 32];
     snprintf(url, sizeof url, "%s://%.*s:%u", settings->tls_cert ? "https" : "http",
              (int)(strrchr(settings->listen, ':') - settings->listen), settings->listen, port);
-    LOG(LOG_INFO, "listening", LOG_TEXT("url", url), LOG_TEXT("version", KINDRED_VERSION), LOG_TEXT("data_dir", settings->data_dir));
+    LOG(LOG_INFO, "listening", LOG_TEXT("url", url), LOG_TEXT("version", KINDRED_VERSION),
+        LOG_TEXT("data_dir", settings->data_dir));
     return STATUS_OK;
 }
 

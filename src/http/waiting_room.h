@@ -1,5 +1,5 @@
-/* Where long polls wait, suspended, until something changes, their time is up or their client leaves. One thread
- * watches them all. */
+/* Where long polls wait, suspended, until something changes, their time is up or their client leaves. One
+ * thread watches them all. */
 #pragma once
 
 #include "lanes.h"

@@ -21,13 +21,14 @@ static Status find_place(CsvTable *table, Str name, Place **place) {
 
 static bool needs_quotes(Str text) {
     for (size_t i = 0; i < text.length; i++)
-        if (text.data[i] == '"' || text.data[i] == ',' || text.data[i] == ';' || (unsigned char)text.data[i] <= ' ')
+        if (text.data[i] == '"' || text.data[i] == ',' || text.data[i] == ';' ||
+            (unsigned char)text.data[i] <= ' ')
             return true;
     return text.length == 0;
 }
 
-/* An apostrophe goes before what a spreadsheet would take for a formula, and before another apostrophe so that
- * an upload can tell the two apart. */
+/* An apostrophe goes before what a spreadsheet would take for a formula, and before another apostrophe so
+ * that an upload can tell the two apart. */
 static void write_text(Buffer *buffer, Str text) {
     bool guarded = text.length && text.data[0] && strchr("=+-@\t\r'", text.data[0]);
     if (!needs_quotes(text)) {

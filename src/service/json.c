@@ -24,7 +24,8 @@ void json_free(cJSON **tree) {
 }
 
 cJSON *json_add(cJSON *parent, const char *key, cJSON *child) {
-    if (cJSON_IsArray(parent) ? cJSON_AddItemToArray(parent, child) : cJSON_AddItemToObject(parent, key, child))
+    if (cJSON_IsArray(parent) ? cJSON_AddItemToArray(parent, child)
+                              : cJSON_AddItemToObject(parent, key, child))
         return child;
     cJSON_Delete(child);
     if (parent)
@@ -169,7 +170,9 @@ Status json_write(Buffer *buffer, const cJSON *tree) {
     else if (tree->type & cJSON_Raw)
         buffer_append_str(buffer, str_from(tree->valuestring));
     else
-        buffer_append_str(buffer, cJSON_IsTrue(tree) ? STR("true") : cJSON_IsFalse(tree) ? STR("false") : STR("null"));
+        buffer_append_str(buffer, cJSON_IsTrue(tree)    ? STR("true")
+                                  : cJSON_IsFalse(tree) ? STR("false")
+                                                        : STR("null"));
     return buffer_status(buffer);
 }
 

@@ -10,7 +10,8 @@ static bool is_among(const char *const *keys, const char *key) {
 }
 
 /* Finds `key` in the table, or fails naming all the keys that would be right. */
-static Status find_option(const Option *table, const char *const *other_keys, const char *key, Option *found) {
+static Status find_option(const Option *table, const char *const *other_keys, const char *key,
+                          Option *found) {
     SCOPED(buffer_free) Buffer known = {0};
     for (; table && table->name; table++)
         buffer_append(&known, table, sizeof *table);
@@ -56,7 +57,8 @@ static bool has_right_kind(const Option *option, const cJSON *value) {
     case OPTION_TEXT:
         return is_plain_string(value);
     case OPTION_LIST:
-        return cJSON_IsArray(value) || (is_plain_string(value) && is_among(option->choices, value->valuestring));
+        return cJSON_IsArray(value) ||
+               (is_plain_string(value) && is_among(option->choices, value->valuestring));
     case OPTION_RANGE:
         break;
     }
@@ -80,8 +82,8 @@ Status json_read_option(Arena *arena, const Option *option, const cJSON *value, 
     return status == STATUS_INVALID ? refuse(arena, option, value) : status;
 }
 
-Status json_read_options(Arena *arena, const Option *table, const char *const *other_keys, const cJSON *object,
-                         void *values) {
+Status json_read_options(Arena *arena, const Option *table, const char *const *other_keys,
+                         const cJSON *object, void *values) {
     TRY(options_reset(arena, table, values));
     if (!object || cJSON_IsNull(object))
         return STATUS_OK;

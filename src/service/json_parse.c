@@ -14,7 +14,8 @@
 enum { NESTING_LIMIT = 200 };
 
 static Status malformed(const char *fault, size_t at) {
-    return FAIL(STATUS_MALFORMED, "malformed_json", "This is not valid JSON: %s near byte %zu.", fault, at + 1);
+    return FAIL(STATUS_MALFORMED, "malformed_json", "This is not valid JSON: %s near byte %zu.", fault,
+                at + 1);
 }
 
 static size_t span(Str text, size_t at, const char *allowed) {

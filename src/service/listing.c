@@ -39,14 +39,15 @@ static Status read_cursor(const char *cursor, size_t *position) {
     return STATUS_OK;
 }
 
-Status listing_open(ListingFormat format, size_t limit, const char *cursor, Spool *output, Listing **listing) {
+Status listing_open(ListingFormat format, size_t limit, const char *cursor, Spool *output,
+                    Listing **listing) {
     size_t start = 0;
     if (cursor && *cursor)
         TRY(read_cursor(cursor, &start));
     if (!(*listing = malloc(sizeof **listing)))
         return FAIL_NO_MEMORY();
-    **listing = (Listing){format, start, limit, .output = output, .table.rows.folder = output->folder,
-                          .extras = json_object()};
+    **listing = (Listing){
+        format, start, limit, .output = output, .table.rows.folder = output->folder, .extras = json_object()};
     if (format == LISTING_JSON)
         buffer_append_str(&output->buffer, STR("{\"items\":["));
     return STATUS_OK;
@@ -130,7 +131,8 @@ static void end_plain_member(Listing *listing, const char *key) {
         return;
     Str cell = buffer_str(&listing->cell);
     remember(listing, buffer_status(&listing->cell));
-    remember(listing, csv_set_plain(&listing->table, str_from(key), str_equal(cell, STR("null")) ? STR("") : cell));
+    remember(listing,
+             csv_set_plain(&listing->table, str_from(key), str_equal(cell, STR("null")) ? STR("") : cell));
 }
 
 void row_null(Listing *listing, const char *key) {

@@ -40,7 +40,8 @@ static double group_limit(const char *name) {
 
 int64_t machine_cores(void) {
     cpu_set_t allowed;
-    long cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+    long cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                                     : sysconf(_SC_NPROCESSORS_ONLN);
     return (int64_t)ceil(fmin((double)cores, group_limit("cpu.max")));
 }
 

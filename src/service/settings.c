@@ -16,32 +16,47 @@
 enum { NAME_SIZE = 64, CONFIG_LINE_BYTES = 1 << 16 };
 
 const Option settings_options[] = {
-    {"listen", OPTION_TEXT, AT(listen), "127.0.0.1:8080", "HOST:PORT to serve on. Anything but loopback needs a key."},
+    {"listen", OPTION_TEXT, AT(listen), "127.0.0.1:8080",
+     "HOST:PORT to serve on. Anything but loopback needs a key."},
     {"data-dir", OPTION_TEXT, AT(data_dir), "./kindred-data", "Where everything is stored."},
-    {"threads", OPTION_INTEGER, AT(threads), NULL, "Threads that compute. By default one for each core.", 1, 1024},
+    {"threads", OPTION_INTEGER, AT(threads), NULL, "Threads that compute. By default one for each core.", 1,
+     1024},
     {"workers", OPTION_INTEGER, AT(workers), "4", "Jobs that run at once, sharing those threads.", 1, 256},
-    {"log-level", OPTION_CHOICE, AT(log_level), "info", "debug, info, warning, error or off. Requests are logged at info.", .choices = log_level_names},
+    {"log-level", OPTION_CHOICE, AT(log_level), "info",
+     "debug, info, warning, error or off. Requests are logged at info.", .choices = log_level_names},
     {"api-key", OPTION_TEXT, AT(api_key), NULL, "The key that may do everything."},
     {"read-key", OPTION_TEXT, AT(read_key), NULL, "A key that may only call what stores nothing."},
-    {"tls-cert", OPTION_TEXT, AT(tls_cert), NULL, "A PEM certificate chain. With it the daemon speaks HTTPS only."},
+    {"tls-cert", OPTION_TEXT, AT(tls_cert), NULL,
+     "A PEM certificate chain. With it the daemon speaks HTTPS only."},
     {"tls-key", OPTION_TEXT, AT(tls_key), NULL, "The certificate's PEM private key."},
-    {"cors-origins", OPTION_LIST, AT(cors_origins), NULL, "Origins whose pages may call the API, such as https://app.example.com."},
-    {"allowed-hosts", OPTION_LIST, AT(allowed_hosts), NULL, "Host names to answer to, besides loopback. With a key and no list, any."},
-    {"max-body-bytes", OPTION_INTEGER, AT(max_body_bytes), "8589934592", "The largest upload, before and after decompression.", 1, 1e15},
-    {"max-json-bytes", OPTION_INTEGER, AT(max_json_bytes), "4194304", "The largest body that is not documents.", 2, 1e9},
-    {"max-document-bytes", OPTION_INTEGER, AT(max_document_bytes), "16777216", "The largest document.", 1, 5e8},
+    {"cors-origins", OPTION_LIST, AT(cors_origins), NULL,
+     "Origins whose pages may call the API, such as https://app.example.com."},
+    {"allowed-hosts", OPTION_LIST, AT(allowed_hosts), NULL,
+     "Host names to answer to, besides loopback. With a key and no list, any."},
+    {"max-body-bytes", OPTION_INTEGER, AT(max_body_bytes), "8589934592",
+     "The largest upload, before and after decompression.", 1, 1e15},
+    {"max-json-bytes", OPTION_INTEGER, AT(max_json_bytes), "4194304",
+     "The largest body that is not documents.", 2, 1e9},
+    {"max-document-bytes", OPTION_INTEGER, AT(max_document_bytes), "16777216", "The largest document.", 1,
+     5e8},
     {"max-nesting", OPTION_INTEGER, AT(max_nesting), "64", "How deep a document's JSON may nest.", 1, 100},
     {"max-fields", OPTION_INTEGER, AT(max_fields), "10000", "The most fields in a corpus.", 1, 1e6},
-    {"max-sync-documents", OPTION_INTEGER, AT(max_sync_documents), "100000", "The most documents in a call that answers without a job.", 1, 1e9},
+    {"max-sync-documents", OPTION_INTEGER, AT(max_sync_documents), "100000",
+     "The most documents in a call that answers without a job.", 1, 1e9},
     {"max-k", OPTION_INTEGER, AT(max_k), "10000", "The most clusters in a model.", 1, 1e6},
-    {"max-timeline-buckets", OPTION_INTEGER, AT(max_timeline_buckets), "100000", "The most intervals in a timeline.", 1, 1e8},
+    {"max-timeline-buckets", OPTION_INTEGER, AT(max_timeline_buckets), "100000",
+     "The most intervals in a timeline.", 1, 1e8},
     {"max-queued-jobs", OPTION_INTEGER, AT(max_queued_jobs), "1000", "The most jobs waiting to run.", 1, 1e6},
-    {"max-job-memory-bytes", OPTION_INTEGER, AT(max_job_memory_bytes), NULL, "Memory for all running jobs. By default 70% of the machine's or container's.", 1, 1e15},
+    {"max-job-memory-bytes", OPTION_INTEGER, AT(max_job_memory_bytes), NULL,
+     "Memory for all running jobs. By default 70% of the machine's or container's.", 1, 1e15},
     {"max-job-seconds", OPTION_INTEGER, AT(max_job_seconds), "21600", "How long a job may run.", 1, 1e9},
     {"max-connections", OPTION_INTEGER, AT(max_connections), "4096", "The most open connections.", 1, 1e6},
-    {"idle-seconds", OPTION_INTEGER, AT(idle_seconds), "60", "How long a client may stay silent, or take over its headers.", 1, 86400},
-    {"min-bytes-per-second", OPTION_INTEGER, AT(min_bytes_per_second), "512", "The slowest that a body may travel on average, after idle-seconds of grace.", 1, 1e9},
-    {"cache-bytes", OPTION_INTEGER, AT(cache_bytes), "67108864", "Memory for replies kept to be sent again.", 0, 1e12},
+    {"idle-seconds", OPTION_INTEGER, AT(idle_seconds), "60",
+     "How long a client may stay silent, or take over its headers.", 1, 86400},
+    {"min-bytes-per-second", OPTION_INTEGER, AT(min_bytes_per_second), "512",
+     "The slowest that a body may travel on average, after idle-seconds of grace.", 1, 1e9},
+    {"cache-bytes", OPTION_INTEGER, AT(cache_bytes), "67108864", "Memory for replies kept to be sent again.",
+     0, 1e12},
     {0},
 };
 
@@ -59,7 +74,8 @@ static Status set(Arena *arena, const Option *option, const char *text, Settings
         text = bytes;
     }
     if (option->type == OPTION_TEXT && !*text)
-        return FAIL(STATUS_INVALID, "invalid_option", "`%s` is empty. Give it a value or leave it out.", option->name);
+        return FAIL(STATUS_INVALID, "invalid_option", "`%s` is empty. Give it a value or leave it out.",
+                    option->name);
     return option_parse(arena, option, text, settings);
 }
 
@@ -79,7 +95,8 @@ typedef struct {
     Status status;
 } ConfigReader;
 
-static int read_entry(void *context, __attribute__((unused)) const char *section, const char *name, const char *value) {
+static int read_entry(void *context, __attribute__((unused)) const char *section, const char *name,
+                      const char *value) {
     ConfigReader *reader = context;
     if (reader->status == STATUS_OK)
         reader->status = set_named(reader->arena, name, value, reader->settings);
@@ -121,7 +138,8 @@ static Status split_flags(char *const *arguments, Buffer *flags) {
     for (size_t at = 0; arguments[at]; at++) {
         const char *argument = arguments[at];
         if (strncmp(argument, "--", 2) != 0)
-            return FAIL(STATUS_INVALID, "invalid_option", "Argument %zu is not a flag. Write --NAME VALUE.", at + 1);
+            return FAIL(STATUS_INVALID, "invalid_option", "Argument %zu is not a flag. Write --NAME VALUE.",
+                        at + 1);
         const char *end = strchrnul(argument, '=');
         Flag flag = {.value = *end ? end + 1 : arguments[++at]};
         snprintf(flag.name, sizeof flag.name, "%.*s", (int)(end - argument - 2), argument + 2);
@@ -155,9 +173,11 @@ static Status complete(Settings *settings) {
     for (size_t i = 0; i < settings->cors_origins.count; i++) {
         const char *origin = settings->cors_origins.items[i];
         if (strcmp(origin, "*") == 0 ? !settings_have_key(settings) : !strstr(origin, "://"))
-            return FAIL(STATUS_INVALID, "invalid_option",
-                        "`cors-origins` takes origins such as https://app.example.com, or * if there is a key, "
-                        "not `%.80s`.", origin);
+            return FAIL(
+                STATUS_INVALID, "invalid_option",
+                "`cors-origins` takes origins such as https://app.example.com, or * if there is a key, "
+                "not `%.80s`.",
+                origin);
     }
     return STATUS_OK;
 }
@@ -184,10 +204,14 @@ Status settings_load(Arena *arena, char *const *arguments, Settings *settings) {
 void settings_print_help(void) {
     puts("Usage: kindred [--NAME VALUE]...\n\n"
          "Clusters documents, over HTTP. Each setting is a flag, a variable such as KINDRED_DATA_DIR and a\n"
-         "key of the --config file, in that order of precedence. Sizes take K, M, G or T; lists take commas.\n\n"
+         "key of the --config file, in that order of precedence. Sizes take K, M, G or T; lists take "
+         "commas.\n\n"
          "  --help\n  --version\n  --config FILE");
     for (const Option *option = settings_options; option->name; option++) {
-        const char *kind = counts_bytes(option) ? "SIZE" : option->type == OPTION_INTEGER ? "N" : option->type == OPTION_LIST ? "LIST" : "TEXT";
+        const char *kind = counts_bytes(option)             ? "SIZE"
+                           : option->type == OPTION_INTEGER ? "N"
+                           : option->type == OPTION_LIST    ? "LIST"
+                                                            : "TEXT";
         printf("  --%s %s", option->name, kind);
         if (option->fallback)
             printf(" (default %s)", option->fallback);

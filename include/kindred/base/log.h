@@ -18,8 +18,10 @@ typedef struct {
     int is_number;
 } LogField;
 
-#define LOG_TEXT(name, value) {.key = (name), .text = (value)}
-#define LOG_NUMBER(name, value) {.key = (name), .number = (double)(value), .is_number = 1}
+#define LOG_TEXT(name, value)                                                                                \
+    { .key = (name), .text = (value) }
+#define LOG_NUMBER(name, value)                                                                              \
+    { .key = (name), .number = (double)(value), .is_number = 1 }
 #define LOG(level, event, ...) log_write((level), (event), (const LogField[]){__VA_ARGS__, {0}})
 
 /* `fields` ends with {0}. Keeps error_last() as it was. */

@@ -1,13 +1,13 @@
 /* Routes. src/http/routes/NAME.c defines `const Route NAME_routes[]`, ending with {0}:
  *
  *     const Route models_routes[] = {
- *         {"GET", "/v1/models/{id}/clusters/{c}/terms", list_terms, ROUTE_LISTS, QUERY(terms_options, TermsQuery),
- *          .version = model_version},
- *         {0},
+ *         {"GET", "/v1/models/{id}/clusters/{c}/terms", list_terms, ROUTE_LISTS, QUERY(terms_options,
+ * TermsQuery), .version = model_version}, {0},
  *     };
  *
- * A handler runs on a pool thread and may block. It returns a failure, which is sent as a problem, or calls one
- * reply_*() function; if it calls none, the reply is its listing, or else 204. Keys, HEAD, ETag and 304, and
+ * A handler runs on a pool thread and may block. It returns a failure, which is sent as a problem, or calls
+ * one reply_*() function; if it calls none, the reply is its listing, or else 204. Keys, HEAD, ETag and 304,
+ * and
  * `?wait=` with If-None-Match are handled for every route.
  */
 #pragma once
@@ -24,14 +24,14 @@ enum { MAX_PATH_PARAMETERS = 4 };
 typedef struct {
     Service *service;
     const Settings *settings;
-    Arena *arena; /* freed when the handler returns, unless it has set `state` */
+    Arena *arena;                  /* freed when the handler returns, unless it has set `state` */
     const atomic_bool *stopping;   /* set when the daemon can wait for this request no longer */
     Str path[MAX_PATH_PARAMETERS]; /* the {parameters} in order, unescaped; valid UTF-8, ending in a NUL */
     const void *query;             /* the struct of QUERY() */
-    const cJSON *filter;           /* ROUTE_FILTERS: as a body would give it, or NULL when there is none. `from`,
-                                      `to` and `q` are strings; each member of `where` is an array of strings. */
-    const cJSON *body;             /* ROUTE_JSON: an object; {} for an empty body */
-    int upload;                    /* ROUTE_UPLOAD: a file of the body as sent, at offset 0; do not close it */
+    const cJSON *filter; /* ROUTE_FILTERS: as a body would give it, or NULL when there is none. `from`,
+                            `to` and `q` are strings; each member of `where` is an array of strings. */
+    const cJSON *body;   /* ROUTE_JSON: an object; {} for an empty body */
+    int upload;          /* ROUTE_UPLOAD: a file of the body as sent, at offset 0; do not close it */
     size_t upload_length;
     Listing *listing; /* ROUTE_LISTS */
     void *state;      /* the handler's own, for reply_again_on_change() */
@@ -58,9 +58,10 @@ typedef struct {
     const Option *query_options;
     size_t query_size;
 
-    /* Optional, for a GET: its reply is kept and served again for as long as this returns the same number, or not
-     * kept when it returns 0. The number must change after the data does, and before that write is acknowledged.
-     * Runs on the network threads, with `service` and `path` set: it may take a brief lock, but no SQL. */
+    /* Optional, for a GET: its reply is kept and served again for as long as this returns the same number, or
+     * not kept when it returns 0. The number must change after the data does, and before that write is
+     * acknowledged. Runs on the network threads, with `service` and `path` set: it may take a brief lock, but
+     * no SQL. */
     uint64_t (*version)(const Request *request);
 
     size_t page_size; /* the default `limit`; 0 for 100 */
@@ -83,10 +84,10 @@ Spool *reply_stream(Request *request, const char *content_type);
 /* Adds a Location header, as a 201 or 202 wants. */
 Status reply_location(Request *request, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Marks the reply as one that `?wait=` would rather not have, such as a job still running. While time remains it
- * is held back, with no thread, and `again` is called in place of the handler when the service reports a change,
- * and at the deadline. `again` replies afresh, and may call this too. A POST keeps its job in `request->state`
- * and passes a function that only reads that job. */
+/* Marks the reply as one that `?wait=` would rather not have, such as a job still running. While time remains
+ * it is held back, with no thread, and `again` is called in place of the handler when the service reports a
+ * change, and at the deadline. `again` replies afresh, and may call this too. A POST keeps its job in
+ * `request->state` and passes a function that only reads that job. */
 void reply_again_on_change(Request *request, Handler again);
 
 /* The `version` of a reply that is the same for as long as the daemon runs. */

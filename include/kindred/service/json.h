@@ -1,8 +1,8 @@
 /* Building and reading cJSON trees.
  *
  * Building needs no checks. Every function here takes NULL for a node that could not be made and marks the
- * parent, and json_write() refuses a tree with such a mark. So build and print with these, not with cJSON_Add*,
- * cJSON_Print* or cJSON_Parse*:
+ * parent, and json_write() refuses a tree with such a mark. So build and print with these, not with
+ * cJSON_Add*, cJSON_Print* or cJSON_Parse*:
  *
  *     cJSON *reply = json_object();
  *     json_add_integer(reply, "k", k);
@@ -75,10 +75,10 @@ Status json_only_keys(const cJSON *object, const char *const *keys);
 /* Reads one value into the option's member. */
 Status json_read_option(Arena *arena, const Option *option, const cJSON *value, void *values);
 
-/* Resets `values`, then reads `object`, which may be NULL, into it. A null is as good as missing. A key that is
- * neither in `table` nor in `other_keys` (which the caller reads itself; may be NULL) is refused. */
-Status json_read_options(Arena *arena, const Option *table, const char *const *other_keys, const cJSON *object,
-                         void *values);
+/* Resets `values`, then reads `object`, which may be NULL, into it. A null is as good as missing. A key that
+ * is neither in `table` nor in `other_keys` (which the caller reads itself; may be NULL) is refused. */
+Status json_read_options(Arena *arena, const Option *table, const char *const *other_keys,
+                         const cJSON *object, void *values);
 
 /* Adds a member for each option that is set, in the form that json_read_options() reads. */
 void json_echo_options(cJSON *object, const Option *table, const void *values);

@@ -7,12 +7,13 @@
  *     }
  *
  * A position is any number from 0 up from which the service can go on: an index, a rowid. The position of the
- * first row that did not fit becomes the cursor. Nothing needs checking: after a failure listing_row() is false,
- * and listing_finish() reports it. The rows wait in a Spool, so a slow client holds nothing of the service's.
+ * first row that did not fit becomes the cursor. Nothing needs checking: after a failure listing_row() is
+ * false, and listing_finish() reports it. The rows wait in a Spool, so a slow client holds nothing of the
+ * service's.
  *
  * In CSV the columns are all the keys met, in any row. An object becomes a column for each member
- * ("fields.airline") and so does an array of numbers ("weights.0"). Any other array is one cell, its items joined
- * by "; " and an object among them shown by its `term` or `text`.
+ * ("fields.airline") and so does an array of numbers ("weights.0"). Any other array is one cell, its items
+ * joined by "; " and an object among them shown by its `term` or `text`.
  */
 #pragma once
 

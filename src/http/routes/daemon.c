@@ -8,7 +8,8 @@
 #include <unistd.h>
 
 static Status get_health(Request *request) {
-    return reply_bytes(request, "application/json", STR("{\"status\":\"ok\",\"version\":\"" KINDRED_VERSION "\"}\n"));
+    return reply_bytes(request, "application/json",
+                       STR("{\"status\":\"ok\",\"version\":\"" KINDRED_VERSION "\"}\n"));
 }
 
 static double resident_bytes(void) {
@@ -36,9 +37,12 @@ static Status get_metrics(Request *request) {
     const Server *server = ((Exchange *)request)->server;
     Buffer *text = &reply_stream(request, "text/plain; version=0.0.4; charset=utf-8")->buffer;
     counters_write(&server->counters, text);
-    metric_write(text, "kindred_http_connections", "gauge", "Open connections.", (double)server->connections.admitted);
-    metric_write(text, "kindred_http_waiting_requests", "gauge", "Long polls being held.", (double)server->waiting_room.count);
-    metric_write(text, "process_cpu_seconds_total", "counter", "User and system time.", (double)clock() / CLOCKS_PER_SEC);
+    metric_write(text, "kindred_http_connections", "gauge", "Open connections.",
+                 (double)server->connections.admitted);
+    metric_write(text, "kindred_http_waiting_requests", "gauge", "Long polls being held.",
+                 (double)server->waiting_room.count);
+    metric_write(text, "process_cpu_seconds_total", "counter", "User and system time.",
+                 (double)clock() / CLOCKS_PER_SEC);
     metric_write(text, "process_resident_memory_bytes", "gauge", "Resident memory.", resident_bytes());
     metric_write(text, "process_open_fds", "gauge", "Open descriptors.", open_descriptors());
     return buffer_status(text);

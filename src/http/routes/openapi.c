@@ -24,13 +24,15 @@ static void add_scalar(cJSON *parent, const char *key, const yaml_node_t *node) 
 static void add_node(cJSON *parent, const char *key, yaml_document_t *document, const yaml_node_t *node) {
     if (node->type == YAML_SEQUENCE_NODE) {
         cJSON *array = json_add_array(parent, key);
-        for (const yaml_node_item_t *item = node->data.sequence.items.start; item < node->data.sequence.items.top; item++)
+        for (const yaml_node_item_t *item = node->data.sequence.items.start;
+             item < node->data.sequence.items.top; item++)
             add_node(array, NULL, document, yaml_document_get_node(document, *item));
     } else if (node->type == YAML_MAPPING_NODE) {
         cJSON *object = json_add_object(parent, key);
-        for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start; pair < node->data.mapping.pairs.top; pair++)
-            add_node(object, (const char *)yaml_document_get_node(document, pair->key)->data.scalar.value, document,
-                     yaml_document_get_node(document, pair->value));
+        for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
+             pair < node->data.mapping.pairs.top; pair++)
+            add_node(object, (const char *)yaml_document_get_node(document, pair->key)->data.scalar.value,
+                     document, yaml_document_get_node(document, pair->value));
     } else {
         add_scalar(parent, key, node);
     }
@@ -64,7 +66,8 @@ static void merge(cJSON *whole, const cJSON *part) {
 
 static cJSON *with_parts(cJSON *whole) {
     for (const EmbeddedFile *file = embedded_files; file->path; file++) {
-        SCOPED(json_free) cJSON *part = strstr(file->path, "api/parts/") ? convert((Str){file->data, file->length}) : NULL;
+        SCOPED(json_free)
+        cJSON *part = strstr(file->path, "api/parts/") ? convert((Str){file->data, file->length}) : NULL;
         merge(whole, part);
     }
     return whole;
