@@ -4,6 +4,7 @@
 #include "kindred/base/option.h"
 #include "kindred/document/dataset.h"
 #include "kindred/linalg/matrix.h"
+#include "kindred/text/lexicon.h"
 
 typedef enum { SOURCE_TEXT, SOURCE_COUNTS, SOURCE_VECTOR, SOURCE_FIELDS } FeatureSource;
 typedef enum { TOKENIZER_SOCIAL, TOKENIZER_WORD } TokenizerChoice;
@@ -76,6 +77,7 @@ typedef struct {
     size_t category_count;
 
     FeatureSource source;
+    const Lexicon *lexicon; /* how the terms came from text; NULL if they did not */
 } Features;
 
 typedef struct Vectorizer Vectorizer;
@@ -93,7 +95,8 @@ void vectorizer_free(Vectorizer **vectorizer);
 /* What a dataset must hold to be transformed. */
 DatasetParts vectorizer_parts(const Vectorizer *vectorizer);
 
-/* A document's row does not depend on which others come with it, and there may be no rows. */
+/* A document's row does not depend on which others come with it, and there may be no rows. The result
+ * borrows from `vectorizer`. */
 Status vectorizer_transform(const Run *run, Arena *arena, const Vectorizer *vectorizer,
                             const Dataset *dataset, Features *features);
 

@@ -1,0 +1,42 @@
+/* Text to tokens. It knows no language: stems and stop words are the lexicon's business. */
+#pragma once
+
+#include "kindred/base/buffer.h"
+
+typedef enum {
+    TOKEN_WORD, /* a one-word hashtag keeps its '#' */
+    TOKEN_EMOJI,
+    TOKEN_HASHTAG,  /* the whole of #FlightDelay, whose words follow it */
+    TOKEN_NUMBER,
+    TOKEN_HANDLE, /* without its '@' */
+} TokenKind;
+
+typedef struct {
+    Str written;             /* as in the text, with entities decoded */
+    uint32_t offset, length; /* see token_text() */
+    uint8_t kind;
+    bool joined; /* no more than spaces or a hyphen part it from the token before */
+    bool tagged; /* is a hashtag, or part of one */
+} Token;
+
+/* Set `social` and zero the rest. One thread at a time. */
+typedef struct {
+    bool social;     /* otherwise scikit-learn's rule: lower-cased runs of two or more word characters */
+    Buffer tokens, folded, decoded, wide, rewritten;
+    struct UBreakIterator *breaker;
+} Tokenizer;
+
+/* Links and e-mail addresses give no token. The tokens last until the next call. */
+Status tokenizer_split(Tokenizer *tokenizer, Str text, const Token **tokens, size_t *count);
+void tokenizer_free(Tokenizer *tokenizer);
+
+/* In lower case and, if social, in NFKC, with straight apostrophes and no letter more than thrice running.
+ * Eight bytes may be read from its start, whatever its length. */
+static inline Str token_text(const Tokenizer *tokenizer, const Token *token) {
+    return (Str){tokenizer->folded.data + token->offset, token->length};
+}
+
+/* Whether the word is in a script that puts no spaces between words. */
+bool text_is_unspaced(Str word);
+bool text_is_emoji(Str word);
+size_t text_characters(Str text);

@@ -1,0 +1,166 @@
+#include "vectorizer.h"
+
+#include "kindred/base/numbers.h"
+#include "kindred/linalg/svd.h"
+
+#include <math.h>
+
+/* One pass of a dataset through a vectorizer. */
+typedef struct {
+    const Run *run;
+    Arena *arena;
+    const Dataset *dataset;
+    const Vectorizer *vectorizer;
+    Vectorizer *learner; /* the same vectorizer during a fit, and otherwise NULL */
+    FieldSet fields;
+    Features *features;
+} Pass;
+
+static Status count_terms(const Pass *pass) {
+    SCOPED(bags_free) Bags bags = {0};
+    Features *features = pass->features;
+    const Vectorizer *vectorizer = pass->vectorizer;
+    int32_t *columns;
+    features->term_counts = (Matrix){features->rows, vectorizer->vocabulary.count};
+    TRY(ALLOC(pass->arena, features->term_counts.starts, features->rows + 1));
+    if (features->source == SOURCE_COUNTS)
+        TRY(bags_from_counts(&pass->dataset->counts, features, &bags));
+    else if (pass->dataset->texts && (pass->learner || vectorizer->vocabulary.count))
+        TRY(bags_from_texts(pass->run, pass->arena, vectorizer, pass->learner, pass->dataset, features, &bags));
+    else
+        return STATUS_OK;
+    run_progress(pass->run, 0.6);
+
+    TRY(ALLOC(&bags.table.arena, columns, bags.term_count));
+    if (pass->learner)
+        TRY(vocabulary_fit(pass->run, pass->arena, &bags, features->documents, pass->learner, columns));
+    else
+        TRY(vocabulary_match(&bags, vectorizer, columns));
+    features->vocabulary = vectorizer->vocabulary;
+    features->term_counts.columns = vectorizer->vocabulary.count;
+    return counts_make(pass->run, pass->arena, &bags, columns, features);
+}
+
+static Status make_sparse(const Pass *pass) {
+    const FeatureOptions *options = &pass->vectorizer->text_options;
+    Matrix *matrix = &pass->features->matrix;
+    TRY(counts_weigh(pass->run, pass->arena, (Weighting)options->weighting, pass->features));
+    if (pass->learner) {
+        pass->learner->columns = matrix->columns;
+        if (options->standardize == 1)
+            TRY(scaling_fit_sparse(pass->arena, matrix, pass->learner));
+    }
+    return pass->vectorizer->origins ? scaling_apply_sparse(pass->arena, pass->vectorizer, matrix) : STATUS_OK;
+}
+
+static Status make_dense(const Pass *pass) {
+    const Vectorizer *vectorizer = pass->vectorizer;
+    Features *features = pass->features;
+    bool from_fields = features->source == SOURCE_FIELDS, standardize = vectorizer->text_options.standardize == 1;
+    if (pass->learner) {
+        pass->learner->columns = pass->dataset->dimensions;
+        if (from_fields)
+            TRY(fields_fit(pass->arena, &pass->fields, features, pass->learner));
+        if (from_fields || standardize)
+            TRY(scaling_fit_dense(pass->run, pass->arena, pass->dataset, &pass->fields, features, standardize,
+                                  pass->learner));
+    }
+    if (from_fields)
+        TRY(fields_encode(pass->arena, &pass->fields, vectorizer, features));
+    else if (features->rows && pass->dataset->dimensions != vectorizer->columns)
+        return FAIL_FIELD(STATUS_INVALID, "wrong_dimensions", "vector",
+                          "The model takes vectors of %zu numbers, not %zu.", vectorizer->columns,
+                          pass->dataset->dimensions);
+    return scaling_apply_dense(pass->run, pass->arena, pass->dataset, &pass->fields, vectorizer, features);
+}
+
+static Status learn_components(const Pass *pass, size_t wanted) {
+    const Matrix *matrix = &pass->features->matrix;
+    size_t dimensions = min_size(wanted, matrix->columns), budget = pass->run->memory_budget;
+    if (!dimensions)
+        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "svd",
+                          "`svd` needs numeric fields, and these are all categorical. Leave it out.");
+    if (dimensions < wanted)
+        run_warn(pass->run, "`svd` asks for %zu dimensions, but the features have only %zu.", wanted, dimensions);
+    size_t bytes = svd_memory(matrix->rows, matrix->columns, matrix_stored(matrix), dimensions);
+    if (budget && bytes > budget)
+        return FAIL_FIELD(STATUS_TOO_LARGE, "too_large", "svd",
+                          "`svd` of %zu needs about %zu MB, and a job may use %zu MB. Lower `svd` or `max_terms`.",
+                          dimensions, bytes >> 20, budget >> 20);
+    Svd svd;
+    Run reducing = run_stage(pass->run, NULL, 0.6, 1);
+    TRY(svd_fit(&reducing, pass->arena, matrix, dimensions, SVD_ITERATIONS, &svd));
+    pass->learner->components = svd.components;
+    return STATUS_OK;
+}
+
+static Status reduce(const Pass *pass) {
+    const Vectorizer *vectorizer = pass->vectorizer;
+    const FeatureOptions *options = &vectorizer->text_options;
+    if (pass->learner && options->svd != OPTION_UNSET)
+        TRY(learn_components(pass, (size_t)options->svd));
+    if (!vectorizer->components.columns)
+        return STATUS_OK;
+    Matrix full = pass->features->matrix;
+    TRY(svd_project(pass->run, pass->arena, &full, &vectorizer->components, &pass->features->matrix));
+    /* TF-IDF rows have unit length, and keep it. */
+    bool unit_rows = matrix_is_sparse(&full) && !full.shift && options->weighting <= WEIGHTING_SUBLINEAR_TFIDF;
+    return unit_rows ? matrix_normalize_rows(pass->run, &pass->features->matrix) : STATUS_OK;
+}
+
+static Status explain_no_rows(const Pass *pass) {
+    static const char *const wanted[] = {"a `text`", "`counts`", "a `vector`"};
+    size_t documents = pass->dataset->count;
+    if (!documents)
+        return FAIL(STATUS_INVALID, "no_documents", "There are no documents. Upload some, or widen the filter.");
+    if (pass->features->source != SOURCE_FIELDS)
+        return FAIL_FIELD(STATUS_INVALID, "no_features", "source",
+                          "None of the %zu documents has %s. Upload some that do, or choose another `source`.",
+                          documents, wanted[pass->features->source]);
+    const char *emptiest = "";
+    size_t most = 0;
+    for (size_t i = 0; i < pass->fields.numeric_count; i++) {
+        size_t missing = 0;
+        for (size_t document = 0; document < documents; document++)
+            missing += !isfinite(pass->fields.numeric[i]->numbers[document]);
+        if (missing > most) {
+            most = missing;
+            emptiest = pass->fields.numeric[i]->name;
+        }
+    }
+    return FAIL_FIELD(STATUS_INVALID, "no_features", "fields",
+                      "No document has a number in each of `fields`: `%.80s` lacks one in %zu of %zu. Leave it out.",
+                      emptiest, most, documents);
+}
+
+static Status vectorize(const Pass *pass) {
+    Features *features = pass->features;
+    *features = (Features){.source = pass->vectorizer->source, .vocabulary = pass->vectorizer->vocabulary};
+    TRY(rows_order(pass->run, pass->arena, pass->dataset, &pass->fields, features));
+    if (pass->learner && !features->rows)
+        return explain_no_rows(pass);
+    TRY(count_terms(pass));
+    TRY(source_is_terms(features->source) ? make_sparse(pass) : make_dense(pass));
+    TRY(reduce(pass));
+    return vectorizer_describe(pass->arena, pass->vectorizer, features);
+}
+
+Status features_fit(const Run *run, Arena *arena, const Dataset *dataset, const FeatureOptions *options,
+                    Features *features, Bundle *state) {
+    Vectorizer *vectorizer;
+    TRY(ALLOC(arena, vectorizer, 1));
+    vectorizer_configure(vectorizer, options);
+    Pass pass = {run, arena, dataset, vectorizer, vectorizer, .features = features};
+    if (options->source == SOURCE_FIELDS)
+        TRY(fields_choose(arena, dataset, &options->fields, &pass.fields));
+    TRY(vectorize(&pass));
+    run_progress(run, 1);
+    return vectorizer_save(vectorizer, state);
+}
+
+Status vectorizer_transform(const Run *run, Arena *arena, const Vectorizer *vectorizer,
+                            const Dataset *dataset, Features *features) {
+    Pass pass = {run, arena, dataset, vectorizer, .features = features};
+    TRY(fields_match(arena, dataset, vectorizer, &pass.fields));
+    return vectorize(&pass);
+}

@@ -1,0 +1,95 @@
+/* The steps from a dataset to features. Fitting and transforming run the same steps, and differ only in that
+ * a fit first learns what each step needs. */
+#pragma once
+
+#include "kindred/features/features.h"
+
+struct Vectorizer {
+    FeatureSource source;
+    FeatureOptions text_options; /* settled as for text, also when the text only names clusters */
+    Lexicon lexicon;
+    Vocabulary vocabulary;
+    size_t columns;           /* before any SVD */
+    double *origins, *scales; /* [columns], or NULL when values are taken as they come */
+    Str *names;               /* [columns], for fields */
+    Column *categories;       /* without codes */
+    size_t category_count;
+    Matrix components; /* no columns without SVD */
+
+    /* Only once loaded. */
+    Interner stem_index;
+    ColumnRequest *requests;
+    Arena arena;
+};
+
+static inline bool source_is_terms(FeatureSource source) {
+    return source == SOURCE_TEXT || source == SOURCE_COUNTS;
+}
+
+/* The dataset's columns that are features. */
+typedef struct {
+    const Column **numeric, **categorical;
+    size_t numeric_count, categorical_count;
+} FieldSet;
+
+/* order.c: sets documents, reasons, rows and row_documents. */
+Status rows_order(const Run *run, Arena *arena, const Dataset *dataset, const FieldSet *fields,
+                  Features *features);
+
+/* Each row's terms before pruning, with repeats and in no order. */
+typedef struct {
+    size_t count;
+    size_t *starts;
+    uint32_t *terms;
+    float *values; /* NULL when each is 1 */
+    size_t term_count;
+
+    /* The first terms are single words; the others are `phrases`. */
+    size_t word_count;
+    const Str *stems, *spellings;
+    struct Phrases *phrases;
+    size_t distinct_texts;
+    WordTable table; /* whose arena holds all of this */
+} Bags;
+
+/* bags.c. `bags` starts as {0}. `learner` is the vectorizer itself during a fit, and otherwise NULL. */
+Status bags_from_texts(const Run *run, Arena *arena, const Vectorizer *vectorizer, Vectorizer *learner,
+                       const Dataset *dataset, const Features *features, Bags *bags);
+Status bags_from_counts(const CountTable *counts, const Features *features, Bags *bags);
+void bags_free(Bags *bags);
+
+/* phrases.c: fills the bags with n-grams. `word_terms` has each word's term, or -1 for a stop word. */
+Status bags_of_phrases(const Run *run, const int32_t *word_terms, const int64_t lengths[2], Bags *bags);
+
+/* Appends the term's stem, or how it is written. */
+void bags_spell(const Bags *bags, uint32_t term, bool written, Buffer *text);
+
+/* vocabulary.c: both set columns[bags->term_count], with -1 for a term that is dropped. */
+Status vocabulary_fit(const Run *run, Arena *arena, const Bags *bags, size_t documents, Vectorizer *vectorizer,
+                      int32_t *columns);
+Status vocabulary_match(const Bags *bags, const Vectorizer *vectorizer, int32_t *columns);
+
+/* counts.c: sets term_counts, using up the bags. Where terms are the source, a row without any is dropped. */
+Status counts_make(const Run *run, Arena *arena, Bags *bags, const int32_t *columns, Features *features);
+Status counts_weigh(const Run *run, Arena *arena, Weighting weighting, Features *features);
+
+/* scaling.c: origins and scales from the sparse matrix, or from the dataset's vectors or fields. */
+Status scaling_fit_sparse(Arena *arena, const Matrix *matrix, Vectorizer *vectorizer);
+Status scaling_apply_sparse(Arena *arena, const Vectorizer *vectorizer, Matrix *matrix);
+Status scaling_fit_dense(const Run *run, Arena *arena, const Dataset *dataset, const FieldSet *fields,
+                         const Features *features, bool standardize, Vectorizer *vectorizer);
+Status scaling_apply_dense(const Run *run, Arena *arena, const Dataset *dataset, const FieldSet *fields,
+                           const Vectorizer *vectorizer, Features *features);
+
+/* fields.c */
+Status fields_choose(Arena *arena, const Dataset *dataset, const TextList *names, FieldSet *fields);
+Status fields_match(Arena *arena, const Dataset *dataset, const Vectorizer *vectorizer, FieldSet *fields);
+Status fields_fit(Arena *arena, const FieldSet *fields, const Features *features, Vectorizer *vectorizer);
+Status fields_encode(Arena *arena, const FieldSet *fields, const Vectorizer *vectorizer, Features *features);
+
+/* storage.c */
+Status vectorizer_save(const Vectorizer *vectorizer, Bundle *state);
+void vectorizer_configure(Vectorizer *vectorizer, const FeatureOptions *options);
+
+/* Sets what `features` share with their vectorizer: the source, vocabulary, lexicon and column names. */
+Status vectorizer_describe(Arena *arena, const Vectorizer *vectorizer, Features *features);

@@ -1,0 +1,68 @@
+/* Classes of code points, from ICU's Unicode properties, and their folding. */
+#pragma once
+
+#include "kindred/text/tokenizer.h"
+
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
+typedef enum {
+    CLASS_OTHER,
+    CLASS_SPACE,
+    CLASS_LETTER,
+    CLASS_DIGIT,
+    CLASS_MARK, /* combining or invisible: belongs to what it follows */
+    CLASS_UNSPACED,
+    CLASS_EMOJI,
+} CharacterClass;
+
+typedef struct {
+    UChar32 code; /* 0 past the end */
+    CharacterClass class;
+    size_t end;
+} Character;
+
+static inline bool is_ascii_letter(int byte) {
+    return (unsigned)((byte | 0x20) - 'a') < 26;
+}
+
+static inline bool is_ascii_digit(int byte) {
+    return (unsigned)(byte - '0') < 10;
+}
+
+static inline bool is_ascii_alphanumeric(int byte) {
+    return is_ascii_letter(byte) | is_ascii_digit(byte);
+}
+
+static inline unsigned char byte_at(Str text, size_t at) {
+    return at < text.length ? (unsigned char)text.data[at] : 0;
+}
+
+Character wide_character_at(Str text, size_t at);
+
+static inline Character character_at(Str text, size_t at) {
+    unsigned char byte = byte_at(text, at);
+    if (byte >= 0x80)
+        return wide_character_at(text, at);
+    CharacterClass class = is_ascii_letter(byte)  ? CLASS_LETTER
+                           : is_ascii_digit(byte) ? CLASS_DIGIT
+                           : byte == ' '          ? CLASS_SPACE
+                                                  : CLASS_OTHER;
+    return (Character){byte, class, at + 1};
+}
+
+void append_character(Buffer *buffer, UChar32 code);
+
+/* Where the emoji sequence that starts with `first` ends. */
+size_t emoji_end(Str text, Character first);
+
+/* Appends `text` to `folded` in lower case; with `normalize`, also in NFKC and without invisible characters. */
+Status fold_unicode(Tokenizer *tokenizer, Str text, bool normalize);
+
+/* Leaves `*text` alone, or points it into `decoded` with its HTML entities replaced. */
+Status decode_entities(Buffer *decoded, Str *text);
+
+/* Adds the tokens of the social rules. */
+Status split_social(Tokenizer *tokenizer, Str text);
+
+enum { FOLDED_SLACK = 8 };

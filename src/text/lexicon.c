@@ -1,0 +1,167 @@
+#include "stemming.h"
+
+#include "kindred/base/parallel.h"
+
+#include <stdlib.h>
+
+enum { WORDS_A_CHUNK = 2048, SETTING_COUNT = 7 };
+
+static int compare_strings(const void *a, const void *b) {
+    return str_compare(*(const Str *)a, *(const Str *)b);
+}
+
+static const Str *find_sorted(const Str *strings, size_t count, Str wanted) {
+    return count ? bsearch(&wanted, strings, count, sizeof *strings, compare_strings) : NULL;
+}
+
+static Status find_stem(Stemmer *stemmer, Str word, Str *stem) {
+    const Lexicon *lexicon = stemmer->lexicon;
+    const Str *exception = find_sorted(lexicon->exceptions, lexicon->exception_count, word);
+    if (exception)
+        *stem = lexicon->exception_stems[exception - lexicon->exceptions];
+    else
+        TRY(stemmer_stem(stemmer, word, lexicon->language, 1, stem));
+    if (find_sorted(lexicon->added, lexicon->added_count, *stem))
+        stem->length = 0;
+    return STATUS_OK;
+}
+
+typedef struct {
+    const Lexicon *lexicon;
+    const Interner *words;
+    Str *stems;
+    Arena *arenas; /* by chunk */
+} Stemming;
+
+static Status stem_chunk(void *context, Chunk chunk) {
+    Stemming *stemming = context;
+    SCOPED(stemmer_free) Stemmer stemmer = {.lexicon = stemming->lexicon};
+    for (size_t word = chunk.begin; word < chunk.end; word++)
+        TRY(find_stem(&stemmer, interner_get(stemming->words, (uint32_t)word), &stemming->stems[word]));
+    arena_absorb(&stemming->arenas[chunk.index], &stemmer.stems);
+    return STATUS_OK;
+}
+
+Status lexicon_stems(const Run *run, Arena *arena, const Lexicon *lexicon, const Interner *words, Str **stems) {
+    size_t chunks = chunk_count(words->count, WORDS_A_CHUNK);
+    Stemming stemming = {lexicon, words};
+    TRY(stop_words_prepare());
+    TRY(ALLOC(arena, stemming.stems, words->count));
+    TRY(ALLOC(arena, stemming.arenas, chunks));
+    Status status = parallel_for(run, words->count, WORDS_A_CHUNK, stem_chunk, &stemming);
+    for (size_t chunk = 0; chunk < chunks; chunk++)
+        arena_absorb(arena, &stemming.arenas[chunk]);
+    *stems = stemming.stems;
+    return status;
+}
+
+/* Whether "goood" is "god" or "good": whichever the corpus has more often. */
+static Status choose_repeats(Stemmer *stemmer, const WordTable *table, Str word, size_t *repeats) {
+    uint32_t occurrences[2];
+    if (word.data[0] == '#')
+        word = (Str){word.data + 1, word.length - 1};
+    for (size_t times = 1; times <= 2; times++) {
+        TRY(respell(word, times, &stemmer->spelling));
+        uint32_t id = interner_find(&table->words, buffer_str(&stemmer->spelling));
+        occurrences[times - 1] = id == INTERNER_ABSENT ? 0 : table->occurrences[id];
+    }
+    *repeats = occurrences[1] > occurrences[0] ? 2 : 1;
+    return STATUS_OK;
+}
+
+typedef struct {
+    Str word, stem;
+} Exception;
+
+static Status keep_exceptions(Arena *arena, Exception *found, size_t count, Lexicon *lexicon) {
+    if (count)
+        qsort(found, count, sizeof *found, compare_strings);
+    TRY(ALLOC(arena, lexicon->exceptions, count));
+    TRY(ALLOC(arena, lexicon->exception_stems, count));
+    for (size_t i = 0; i < count; i++) {
+        TRY(str_copy(arena, found[i].word, &lexicon->exceptions[i]));
+        TRY(str_copy(arena, found[i].stem, &lexicon->exception_stems[i]));
+    }
+    lexicon->exception_count = count;
+    return STATUS_OK;
+}
+
+static Status find_exceptions(const Run *run, Arena *arena, const WordTable *table, const uint8_t *languages,
+                              Lexicon *lexicon) {
+    SCOPED(stemmer_free) Stemmer stemmer = {.lexicon = lexicon};
+    SCOPED(buffer_free) Buffer found = {0};
+    for (uint32_t id = 0; id < table->words.count; id++) {
+        if (id % WORDS_A_CHUNK == 0)
+            TRY(run_check(run));
+        Exception exception = {interner_get(&table->words, id)};
+        size_t repeats = 1;
+        if (lexicon->social && is_elongated(exception.word))
+            TRY(choose_repeats(&stemmer, table, exception.word, &repeats));
+        if (repeats == 1 && languages[id] == LANGUAGE_AUTO)
+            continue;
+        Str usual;
+        TRY(stemmer_stem(&stemmer, exception.word, lexicon->language, 1, &usual));
+        TRY(stemmer_stem(&stemmer, exception.word, languages[id] ? languages[id] : lexicon->language, repeats,
+                         &exception.stem));
+        if (!str_equal(usual, exception.stem))
+            BUFFER_PUSH(&found, Exception, exception);
+    }
+    TRY(buffer_status(&found));
+    return keep_exceptions(arena, BUFFER_ITEMS(&found, Exception), BUFFER_COUNT(&found, Exception), lexicon);
+}
+
+static Status add_stop_words(const Run *run, Arena *arena, const char *const *words, size_t count,
+                             Lexicon *lexicon) {
+    SCOPED(word_table_free) WordTable table = {0};
+    Str *texts, *stems;
+    TRY(ALLOC(&table.arena, texts, count));
+    for (size_t i = 0; i < count; i++)
+        texts[i] = str_from(words[i]);
+    TRY(word_table_read(run, lexicon->social, texts, count, &table));
+    TRY(lexicon_stems(run, &table.arena, lexicon, &table.words, &stems));
+    TRY(ALLOC(arena, lexicon->added, table.starts[count]));
+    for (size_t text = 0; text < count; text++)
+        for (size_t at = table.starts[text]; at < table.starts[text + 1]; at++) {
+            TRY(str_copy(arena, stems[table.items[at] & ~WORD_ASIDE], &lexicon->added[lexicon->added_count++]));
+            if (table.items[at] & WORD_ASIDE)
+                break; /* to drop #FlightDelay is not to drop "flight" */
+        }
+    qsort(lexicon->added, lexicon->added_count, sizeof(Str), compare_strings);
+    return STATUS_OK;
+}
+
+Status lexicon_fit(const Run *run, Arena *arena, const WordTable *table, const Str *texts,
+                   const char *const *stop_words, size_t stop_word_count, Lexicon *lexicon) {
+    SCOPED(arena_free) Arena scratch = {0};
+    uint8_t *languages;
+    TRY(stop_words_prepare());
+    TRY(ALLOC(&scratch, languages, table->words.count));
+    if (lexicon->language == LANGUAGE_AUTO && (lexicon->stop_words || lexicon->snowball))
+        TRY(detect_languages(run, table, texts, &lexicon->language, languages));
+    TRY(find_exceptions(run, arena, table, languages, lexicon));
+    return stop_word_count ? add_stop_words(run, arena, stop_words, stop_word_count, lexicon) : STATUS_OK;
+}
+
+Status lexicon_save(const Lexicon *lexicon, Bundle *bundle) {
+    uint64_t settings[SETTING_COUNT] = {lexicon->social,           lexicon->snowball,
+                                        lexicon->porter,          lexicon->stop_words, lexicon->language,
+                                        lexicon->exception_count, lexicon->added_count};
+    TRY(bundle_put_copy(bundle, "lexicon.settings", ARRAY_U64, settings, SETTING_COUNT));
+    TRY(bundle_put_strings(bundle, "lexicon.exceptions", lexicon->exceptions, lexicon->exception_count));
+    TRY(bundle_put_strings(bundle, "lexicon.exception_stems", lexicon->exception_stems,
+                           lexicon->exception_count));
+    return bundle_put_strings(bundle, "lexicon.added", lexicon->added, lexicon->added_count);
+}
+
+Status lexicon_load(Arena *arena, const Bundle *bundle, Lexicon *lexicon) {
+    const uint64_t *settings;
+    TRY(BUNDLE_GET(bundle, "lexicon.settings", settings, SETTING_COUNT));
+    if (settings[4] >= LANGUAGE_COUNT)
+        return FAIL(STATUS_DAMAGED, "damaged", "The stored language is not one that this version knows.");
+    *lexicon = (Lexicon){settings[0], settings[1],           settings[2], settings[3],
+                         (Language)settings[4], settings[5], settings[6]};
+    size_t exceptions = lexicon->exception_count;
+    TRY(bundle_get_strings(bundle, "lexicon.exceptions", arena, exceptions, &lexicon->exceptions));
+    TRY(bundle_get_strings(bundle, "lexicon.exception_stems", arena, exceptions, &lexicon->exception_stems));
+    return bundle_get_strings(bundle, "lexicon.added", arena, lexicon->added_count, &lexicon->added);
+}
