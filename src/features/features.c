@@ -26,7 +26,8 @@ static Status count_terms(const Pass *pass) {
     if (features->source == SOURCE_COUNTS)
         TRY(bags_from_counts(&pass->dataset->counts, features, &bags));
     else if (pass->dataset->texts && (pass->learner || vectorizer->vocabulary.count))
-        TRY(bags_from_texts(pass->run, pass->arena, vectorizer, pass->learner, pass->dataset, features, &bags));
+        TRY(bags_from_texts(pass->run, pass->arena, vectorizer, pass->learner, pass->dataset, features,
+                            &bags));
     else
         return STATUS_OK;
     run_progress(pass->run, 0.6);
@@ -50,13 +51,15 @@ static Status make_sparse(const Pass *pass) {
         if (options->standardize == 1)
             TRY(scaling_fit_sparse(pass->arena, matrix, pass->learner));
     }
-    return pass->vectorizer->origins ? scaling_apply_sparse(pass->arena, pass->vectorizer, matrix) : STATUS_OK;
+    return pass->vectorizer->origins ? scaling_apply_sparse(pass->arena, pass->vectorizer, matrix)
+                                     : STATUS_OK;
 }
 
 static Status make_dense(const Pass *pass) {
     const Vectorizer *vectorizer = pass->vectorizer;
     Features *features = pass->features;
-    bool from_fields = features->source == SOURCE_FIELDS, standardize = vectorizer->text_options.standardize == 1;
+    bool from_fields = features->source == SOURCE_FIELDS,
+         standardize = vectorizer->text_options.standardize == 1;
     if (pass->learner) {
         pass->learner->columns = pass->dataset->dimensions;
         if (from_fields)
@@ -81,12 +84,14 @@ static Status learn_components(const Pass *pass, size_t wanted) {
         return FAIL_FIELD(STATUS_INVALID, "invalid_option", "svd",
                           "`svd` needs numeric fields, and these are all categorical. Leave it out.");
     if (dimensions < wanted)
-        run_warn(pass->run, "`svd` asks for %zu dimensions, but the features have only %zu.", wanted, dimensions);
+        run_warn(pass->run, "`svd` asks for %zu dimensions, but the features have only %zu.", wanted,
+                 dimensions);
     size_t bytes = svd_memory(matrix->rows, matrix->columns, matrix_stored(matrix), dimensions);
     if (budget && bytes > budget)
-        return FAIL_FIELD(STATUS_TOO_LARGE, "too_large", "svd",
-                          "`svd` of %zu needs about %zu MB, and a job may use %zu MB. Lower `svd` or `max_terms`.",
-                          dimensions, bytes >> 20, budget >> 20);
+        return FAIL_FIELD(
+            STATUS_TOO_LARGE, "too_large", "svd",
+            "`svd` of %zu needs about %zu MB, and a job may use %zu MB. Lower `svd` or `max_terms`.",
+            dimensions, bytes >> 20, budget >> 20);
     Svd svd;
     Run reducing = run_stage(pass->run, NULL, 0.6, 1);
     TRY(svd_fit(&reducing, pass->arena, matrix, dimensions, SVD_ITERATIONS, &svd));
@@ -104,7 +109,8 @@ static Status reduce(const Pass *pass) {
     Matrix full = pass->features->matrix;
     TRY(svd_project(pass->run, pass->arena, &full, &vectorizer->components, &pass->features->matrix));
     /* TF-IDF rows have unit length, and keep it. */
-    bool unit_rows = matrix_is_sparse(&full) && !full.shift && options->weighting <= WEIGHTING_SUBLINEAR_TFIDF;
+    bool unit_rows =
+        matrix_is_sparse(&full) && !full.shift && options->weighting <= WEIGHTING_SUBLINEAR_TFIDF;
     return unit_rows ? matrix_normalize_rows(pass->run, &pass->features->matrix) : STATUS_OK;
 }
 
@@ -112,11 +118,13 @@ static Status explain_no_rows(const Pass *pass) {
     static const char *const wanted[] = {"a `text`", "`counts`", "a `vector`"};
     size_t documents = pass->dataset->count;
     if (!documents)
-        return FAIL(STATUS_INVALID, "no_documents", "There are no documents. Upload some, or widen the filter.");
+        return FAIL(STATUS_INVALID, "no_documents",
+                    "There are no documents. Upload some, or widen the filter.");
     if (pass->features->source != SOURCE_FIELDS)
-        return FAIL_FIELD(STATUS_INVALID, "no_features", "source",
-                          "None of the %zu documents has %s. Upload some that do, or choose another `source`.",
-                          documents, wanted[pass->features->source]);
+        return FAIL_FIELD(
+            STATUS_INVALID, "no_features", "source",
+            "None of the %zu documents has %s. Upload some that do, or choose another `source`.", documents,
+            wanted[pass->features->source]);
     const char *emptiest = "";
     size_t most = 0;
     for (size_t i = 0; i < pass->fields.numeric_count; i++) {
@@ -128,9 +136,10 @@ static Status explain_no_rows(const Pass *pass) {
             emptiest = pass->fields.numeric[i]->name;
         }
     }
-    return FAIL_FIELD(STATUS_INVALID, "no_features", "fields",
-                      "No document has a number in each of `fields`: `%.80s` lacks one in %zu of %zu. Leave it out.",
-                      emptiest, most, documents);
+    return FAIL_FIELD(
+        STATUS_INVALID, "no_features", "fields",
+        "No document has a number in each of `fields`: `%.80s` lacks one in %zu of %zu. Leave it out.",
+        emptiest, most, documents);
 }
 
 static Status vectorize(const Pass *pass) {

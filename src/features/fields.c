@@ -10,7 +10,8 @@ static Status make_room(Arena *arena, size_t count, FieldSet *fields) {
 
 static Status add_field(const Column *column, const char *name, FieldSet *fields) {
     if (!column)
-        return FAIL_FIELD(STATUS_INVALID, "unknown_field", "fields", "The documents have no field `%.80s`.", name);
+        return FAIL_FIELD(STATUS_INVALID, "unknown_field", "fields", "The documents have no field `%.80s`.",
+                          name);
     if (column->categorical)
         fields->categorical[fields->categorical_count++] = column;
     else

@@ -11,22 +11,28 @@ const Option feature_options[] = {
      .choices = source_names},
     {"fields", OPTION_LIST, MEMBER(fields), NULL, "The columns to use, with source `fields`."},
     {"tokenizer", OPTION_CHOICE, MEMBER(tokenizer), NULL,
-     "`social` (default) knows links, handles, hashtags, emoji and unspaced scripts; `word` is scikit-learn's.",
+     "`social` (default) knows links, handles, hashtags, emoji and unspaced scripts; `word` is "
+     "scikit-learn's.",
      .choices = CHOICES("social", "word")},
     {"language", OPTION_CHOICE, MEMBER(language), NULL,
-     "For stop words and stemming; `auto` (default) works it out, and allows a mix.", .choices = language_names},
-    {"stemmer", OPTION_CHOICE, MEMBER(stemmer), NULL, "By default `snowball`, or `none` with tokenizer `word`.",
+     "For stop words and stemming; `auto` (default) works it out, and allows a mix.",
+     .choices = language_names},
+    {"stemmer", OPTION_CHOICE, MEMBER(stemmer), NULL,
+     "By default `snowball`, or `none` with tokenizer `word`.",
      .choices = CHOICES("snowball", "porter", "none")},
     {"stop_words", OPTION_LIST, MEMBER(stop_words), NULL,
      "`auto`, `none`, or words to add to `auto`. By default `auto`, or `none` with tokenizer `word`.",
      .choices = CHOICES("auto", "none")},
-    {"ngrams", OPTION_RANGE, MEMBER(ngrams), NULL, "The fewest and most words in a term; by default [1, 1].", 1, 5},
+    {"ngrams", OPTION_RANGE, MEMBER(ngrams), NULL, "The fewest and most words in a term; by default [1, 1].",
+     1, 5},
     {"min_df", OPTION_NUMBER, MEMBER(min_df), NULL, "Drops terms in a smaller share of the documents.", 0, 1},
     {"max_df", OPTION_NUMBER, MEMBER(max_df), NULL, "Drops terms in a larger share of the documents.", 0, 1},
     {"min_docs", OPTION_INTEGER, MEMBER(min_docs), NULL,
-     "Drops terms in fewer documents. By default 1, or with tokenizer `social` 2 from 1,000 texts up.", 1, 1e9},
+     "Drops terms in fewer documents. By default 1, or with tokenizer `social` 2 from 1,000 texts up.", 1,
+     1e9},
     {"max_terms", OPTION_INTEGER, MEMBER(max_terms), NULL,
-     "Keeps this many of the most frequent terms. By default all, or 100,000 with tokenizer `social`.", 1, 1e9},
+     "Keeps this many of the most frequent terms. By default all, or 100,000 with tokenizer `social`.", 1,
+     1e9},
     {"weighting", OPTION_CHOICE, MEMBER(weighting), NULL, "How counts become values; by default `tfidf`.",
      .choices = CHOICES("tfidf", "sublinear_tfidf", "counts", "proportions", "binary")},
     {"standardize", OPTION_BOOLEAN, MEMBER(standardize), NULL,
@@ -57,7 +63,8 @@ static bool applies(const Option *option, FeatureSource source) {
 
 static Status check_fields(const TextList *fields) {
     if (fields->items && !fields->count)
-        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "fields", "`fields` must name at least one field.");
+        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "fields",
+                          "`fields` must name at least one field.");
     SCOPED(interner_free) Interner seen = {0};
     for (uint32_t i = 0, id; i < fields->count; i++) {
         TRY(interner_add(&seen, str_from(fields->items[i]), &id));
@@ -71,9 +78,10 @@ static Status check_fields(const TextList *fields) {
 Status feature_options_check(const FeatureOptions *options) {
     for (const Option *option = feature_options; option->name; option++)
         if (option_is_set(option, options) && !applies(option, (FeatureSource)options->source))
-            return FAIL_FIELD(STATUS_INVALID, "invalid_option", option->name,
-                              "`%s` does not apply when `source` is `%s`. Leave it out, or choose another source.",
-                              option->name, source_names[options->source]);
+            return FAIL_FIELD(
+                STATUS_INVALID, "invalid_option", option->name,
+                "`%s` does not apply when `source` is `%s`. Leave it out, or choose another source.",
+                option->name, source_names[options->source]);
     if (options->min_df > options->max_df)
         return FAIL_FIELD(STATUS_INVALID, "invalid_option", "min_df",
                           "`min_df` (%g) must not be above `max_df` (%g).", options->min_df, options->max_df);

@@ -75,7 +75,8 @@ static Reason hash_document(const Ordering *ordering, size_t document, uint64_t 
 static Status hash_chunk(void *context, Chunk chunk) {
     Ordering *ordering = context;
     for (size_t document = chunk.begin; document < chunk.end; document++)
-        ordering->features->reasons[document] = hash_document(ordering, document, &ordering->hashes[document]);
+        ordering->features->reasons[document] =
+            hash_document(ordering, document, &ordering->hashes[document]);
     return STATUS_OK;
 }
 

@@ -63,14 +63,16 @@ static void vote(const struct Phrases *line, Phrase *phrase, uint32_t place) {
 }
 
 /* From the term of one word fewer that starts at each place, the term of `length` words. */
-static Status lengthen(const Bags *bags, size_t length, const int32_t *shorter, Buffer *found, int32_t *longer) {
+static Status lengthen(const Bags *bags, size_t length, const int32_t *shorter, Buffer *found,
+                       int32_t *longer) {
     SCOPED(arena_free) Arena scratch = {0};
     const struct Phrases *line = bags->phrases;
     Grouping places;
     uint32_t *latest; /* by last word: one more than the newest phrase that ends in it */
     for (size_t place = 0; place < line->places; place++)
         longer[place] = line->terms[place + length - 1] == BREAK ? BREAK : shorter[place];
-    TRY(group_by_label(&scratch, longer, line->places, bags->word_count + BUFFER_COUNT(found, Phrase), &places));
+    TRY(group_by_label(&scratch, longer, line->places, bags->word_count + BUFFER_COUNT(found, Phrase),
+                       &places));
     TRY(ALLOC(&scratch, latest, bags->word_count));
     TRY(buffer_reserve(found, places.starts[places.count] * sizeof(Phrase)));
     Phrase *phrases = BUFFER_ITEMS(found, Phrase);
@@ -127,7 +129,8 @@ void bags_spell(const Bags *bags, uint32_t term, bool written, Buffer *text) {
     Phrase phrase = line->items[term - bags->word_count];
     Str previous = {0};
     for (size_t place = phrase.place; place < (size_t)phrase.place + phrase.length; place++) {
-        Str word = written ? interner_get(&bags->table.words, line->words[place]) : bags->stems[line->terms[place]];
+        Str word =
+            written ? interner_get(&bags->table.words, line->words[place]) : bags->stems[line->terms[place]];
         if (previous.data && !(written && text_is_unspaced(previous) && text_is_unspaced(word)))
             buffer_append(text, " ", 1);
         buffer_append_str(text, word);

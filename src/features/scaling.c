@@ -74,8 +74,8 @@ static inline void add_value(Moments *moments, double value) {
     double difference = value - moments->first;
     if (fabs(difference) > moments->widest) {
         double shrink = moments->widest / fabs(difference);
-        *moments =
-            (Moments){moments->first, fabs(difference), moments->sum * shrink, moments->squares * shrink * shrink};
+        *moments = (Moments){moments->first, fabs(difference), moments->sum * shrink,
+                             moments->squares * shrink * shrink};
     }
     double share = difference ? difference / moments->widest : 0;
     moments->sum += share;
@@ -109,18 +109,19 @@ Status scaling_fit_dense(const Run *run, Arena *arena, const Dataset *dataset, c
     TRY(ALLOC(arena, vectorizer->origins, vectorizer->columns));
     TRY(ALLOC(arena, vectorizer->scales, vectorizer->columns));
     /* A field is an array of its own, whereas a vector's neighbouring columns share a cache line. */
-    return parallel_for(run, vectorizer->columns, fields->numeric_count ? 1 : COLUMNS_A_CHUNK, measure_columns,
-                        &(Scaling){dataset, fields, features, vectorizer, standardize});
+    return parallel_for(run, vectorizer->columns, fields->numeric_count ? 1 : COLUMNS_A_CHUNK,
+                        measure_columns, &(Scaling){dataset, fields, features, vectorizer, standardize});
 }
 
 static Status refuse_value(const Scaling *scaling, size_t row, size_t column) {
     const Dataset *dataset = scaling->dataset;
     const char *name = scaling->fields->numeric_count ? scaling->fields->numeric[column]->name : "vector";
     Str id = dataset->ids ? dataset->ids[scaling->features->row_documents[row]] : STR("");
-    return FAIL_FIELD(STATUS_INVALID, "value_too_large", name,
-                      "`%.80s` of document `%.*s` is %g, too large to cluster: after any scaling a value must be "
-                      "within %g of zero. Correct it, or fit with `standardize`.",
-                      name, STR_ARG(id), value_at(scaling, row, column), LARGEST_VALUE);
+    return FAIL_FIELD(
+        STATUS_INVALID, "value_too_large", name,
+        "`%.80s` of document `%.*s` is %g, too large to cluster: after any scaling a value must be "
+        "within %g of zero. Correct it, or fit with `standardize`.",
+        name, STR_ARG(id), value_at(scaling, row, column), LARGEST_VALUE);
 }
 
 static Status fill_rows(void *context, Chunk chunk) {

@@ -81,7 +81,8 @@ static Status fields_save(const Vectorizer *vectorizer, Bundle *state) {
         Str name = str_from(category->name);
         TRY(bundle_put_strings(state, category_array(i, "name").text, &name, 1));
         TRY(bundle_put_size(state, category_array(i, "count").text, category->level_count));
-        TRY(bundle_put_strings(state, category_array(i, "levels").text, category->levels, category->level_count));
+        TRY(bundle_put_strings(state, category_array(i, "levels").text, category->levels,
+                               category->level_count));
     }
     return STATUS_OK;
 }
@@ -183,7 +184,8 @@ Status features_save(const Features *features, Bundle *bundle) {
     TRY(BUNDLE_PUT(bundle, "rows.order", features->row_documents, features->rows));
     TRY(matrix_save(matrix, "matrix", bundle));
     for (size_t i = 0; i < features->category_count; i++)
-        TRY(BUNDLE_PUT(bundle, category_array(i, "codes").text, features->categories[i].codes, features->rows));
+        TRY(BUNDLE_PUT(bundle, category_array(i, "codes").text, features->categories[i].codes,
+                       features->rows));
     /* A sparse matrix has its entries where the counts have theirs. */
     return matrix_is_sparse(matrix)
                ? BUNDLE_PUT(bundle, "counts.values", features->term_counts.values, matrix_stored(matrix))
@@ -204,10 +206,12 @@ Status features_load(Arena *arena, const Bundle *bundle, Features *features) {
     features->categories = vectorizer->categories;
     features->category_count = vectorizer->category_count;
     for (size_t i = 0; i < features->category_count; i++)
-        TRY(BUNDLE_GET(bundle, category_array(i, "codes").text, features->categories[i].codes, features->rows));
+        TRY(BUNDLE_GET(bundle, category_array(i, "codes").text, features->categories[i].codes,
+                       features->rows));
     if (!matrix_is_sparse(&features->matrix))
         return matrix_load(bundle, "counts", &features->term_counts);
     features->term_counts = features->matrix;
     features->term_counts.shift = NULL;
-    return BUNDLE_GET(bundle, "counts.values", features->term_counts.values, matrix_stored(&features->matrix));
+    return BUNDLE_GET(bundle, "counts.values", features->term_counts.values,
+                      matrix_stored(&features->matrix));
 }

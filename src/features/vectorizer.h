@@ -65,8 +65,8 @@ Status bags_of_phrases(const Run *run, const int32_t *word_terms, const int64_t 
 void bags_spell(const Bags *bags, uint32_t term, bool written, Buffer *text);
 
 /* vocabulary.c: both set columns[bags->term_count], with -1 for a term that is dropped. */
-Status vocabulary_fit(const Run *run, Arena *arena, const Bags *bags, size_t documents, Vectorizer *vectorizer,
-                      int32_t *columns);
+Status vocabulary_fit(const Run *run, Arena *arena, const Bags *bags, size_t documents,
+                      Vectorizer *vectorizer, int32_t *columns);
 Status vocabulary_match(const Bags *bags, const Vectorizer *vectorizer, int32_t *columns);
 
 /* counts.c: sets term_counts, using up the bags. Where terms are the source, a row without any is dropped. */

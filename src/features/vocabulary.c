@@ -1,4 +1,5 @@
-/* Which terms become columns. Thresholds and IDF are scikit-learn's; columns are in the order of their stems. */
+/* Which terms become columns. Thresholds and IDF are scikit-learn's; columns are in the order of their stems.
+ */
 #include "vectorizer.h"
 
 #include "kindred/base/numbers.h"
@@ -43,7 +44,8 @@ static bool can_spare_rare_terms(const Bags *bags, const Tally *tallies, double 
     size_t emptied = 0;
     for (size_t bag = 0; bag < bags->count; bag++) {
         size_t at = bags->starts[bag], end = bags->starts[bag + 1];
-        while (at < end && (tallies[bags->terms[at]].documents < 2 || tallies[bags->terms[at]].documents > most))
+        while (at < end &&
+               (tallies[bags->terms[at]].documents < 2 || tallies[bags->terms[at]].documents > most))
             at++;
         emptied += at == end && end > bags->starts[bag];
     }
@@ -51,7 +53,8 @@ static bool can_spare_rare_terms(const Bags *bags, const Tally *tallies, double 
            count_within(bags, tallies, (Bounds){2, most});
 }
 
-static Bounds find_bounds(const Bags *bags, const Tally *tallies, size_t documents, const Vectorizer *vectorizer) {
+static Bounds find_bounds(const Bags *bags, const Tally *tallies, size_t documents,
+                          const Vectorizer *vectorizer) {
     const FeatureOptions *options = &vectorizer->text_options;
     Bounds bounds = {fmax(fmax(1, (double)options->min_docs), options->min_df * (double)documents),
                      fmin((double)documents, options->max_df * (double)documents)};
@@ -74,10 +77,11 @@ static Status explain_no_terms(const Bags *bags, const Tally *tallies, size_t do
                           options->max_df, floor(bounds.most), documents);
     if (commonest) {
         const char *name = options->min_docs > commonest ? "min_docs" : "min_df";
-        return FAIL_FIELD(STATUS_INVALID, "no_terms", name,
-                          "`%s` leaves no term: it asks for %.0f of the %zu documents, and the commonest term "
-                          "is in %u. Lower `%s`.",
-                          name, ceil(bounds.fewest), documents, commonest, name);
+        return FAIL_FIELD(
+            STATUS_INVALID, "no_terms", name,
+            "`%s` leaves no term: it asks for %.0f of the %zu documents, and the commonest term "
+            "is in %u. Lower `%s`.",
+            name, ceil(bounds.fewest), documents, commonest, name);
     }
     if (vectorizer->source == SOURCE_COUNTS)
         return FAIL_FIELD(STATUS_INVALID, "no_terms", "source",
@@ -151,8 +155,8 @@ static Status keep_most_frequent(const Bags *bags, Candidate *candidates, size_t
     return STATUS_OK;
 }
 
-static Status fill_vocabulary(Arena *arena, const Bags *bags, const Candidate *candidates, const Tally *tallies,
-                              size_t documents, Vocabulary *vocabulary) {
+static Status fill_vocabulary(Arena *arena, const Bags *bags, const Candidate *candidates,
+                              const Tally *tallies, size_t documents, Vocabulary *vocabulary) {
     SCOPED(buffer_free) Buffer spare = {0};
     TRY(ALLOC(arena, vocabulary->stems, vocabulary->count));
     TRY(ALLOC(arena, vocabulary->terms, vocabulary->count));
@@ -167,8 +171,8 @@ static Status fill_vocabulary(Arena *arena, const Bags *bags, const Candidate *c
     return STATUS_OK;
 }
 
-Status vocabulary_fit(const Run *run, Arena *arena, const Bags *bags, size_t documents, Vectorizer *vectorizer,
-                      int32_t *columns) {
+Status vocabulary_fit(const Run *run, Arena *arena, const Bags *bags, size_t documents,
+                      Vectorizer *vectorizer, int32_t *columns) {
     SCOPED(arena_free) Arena scratch = {0};
     SCOPED(buffer_free) Buffer spare = {0};
     Tally *tallies;

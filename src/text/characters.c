@@ -37,7 +37,7 @@ static CharacterClass classify(UChar32 code) {
 
 Character wide_character_at(Str text, size_t at) {
     UChar32 code;
-    U8_NEXT_OR_FFFD(text.data, at, text.length, code);
+    U8_NEXT_OR_FFFD((const uint8_t *)text.data, at, text.length, code);
     return (Character){code, classify(code), at};
 }
 

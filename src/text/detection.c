@@ -77,8 +77,8 @@ static void count_words(const WordTable *table, const Grouping *voters, Language
             counts[table->items[i] & ~WORD_ASIDE]++;
 }
 
-static Status assign_words(const Ballot *ballot, const Grouping *voters, Language main, LanguageSet minorities,
-                           uint8_t *word_languages) {
+static Status assign_words(const Ballot *ballot, const Grouping *voters, Language main,
+                           LanguageSet minorities, uint8_t *word_languages) {
     SCOPED(arena_free) Arena scratch = {0};
     size_t words = ballot->table->words.count;
     uint32_t *most, *counts;

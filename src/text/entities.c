@@ -11,9 +11,17 @@ typedef struct {
     UChar32 code;
 } Entity;
 
-static const Entity entities[] = {{"apos", '\''},  {"rsquo", '\''}, {"nbsp", ' '},   {"shy", 0xad},
-                                  {"szlig", u'ß'}, {"aelig", u'æ'}, {"oelig", u'œ'}, {"oslash", u'ø'},
-                                  {"Oslash", u'Ø'}, {"zwj", 0x200d}, {0}};
+static const Entity entities[] = {{"apos", '\''},
+                                  {"rsquo", '\''},
+                                  {"nbsp", ' '},
+                                  {"shy", 0xad},
+                                  {"szlig", u'ß'},
+                                  {"aelig", u'æ'},
+                                  {"oelig", u'œ'},
+                                  {"oslash", u'ø'},
+                                  {"Oslash", u'Ø'},
+                                  {"zwj", 0x200d},
+                                  {0}};
 
 /* "&eacute;" is 'e' and a combining acute. */
 static const Entity accents[] = {{"grave", 0x300}, {"acute", 0x301}, {"circ", 0x302},

@@ -44,7 +44,8 @@ Status stop_words_prepare(void) {
         return STATUS_OK;
     Status status = STATUS_OK;
     pthread_mutex_lock(&stop_words.lock);
-    for (Language language = 0; !stop_words.ready && status == STATUS_OK && language < LANGUAGE_COUNT; language++)
+    for (Language language = 0; !stop_words.ready && status == STATUS_OK && language < LANGUAGE_COUNT;
+         language++)
         status = read_list(language);
     if (status == STATUS_OK) {
         stop_words.ready = true;

@@ -42,7 +42,8 @@ static Status stem_chunk(void *context, Chunk chunk) {
     return STATUS_OK;
 }
 
-Status lexicon_stems(const Run *run, Arena *arena, const Lexicon *lexicon, const Interner *words, Str **stems) {
+Status lexicon_stems(const Run *run, Arena *arena, const Lexicon *lexicon, const Interner *words,
+                     Str **stems) {
     size_t chunks = chunk_count(words->count, WORDS_A_CHUNK);
     Stemming stemming = {lexicon, words};
     TRY(stop_words_prepare());
@@ -122,7 +123,8 @@ static Status add_stop_words(const Run *run, Arena *arena, const char *const *wo
     TRY(ALLOC(arena, lexicon->added, table.starts[count]));
     for (size_t text = 0; text < count; text++)
         for (size_t at = table.starts[text]; at < table.starts[text + 1]; at++) {
-            TRY(str_copy(arena, stems[table.items[at] & ~WORD_ASIDE], &lexicon->added[lexicon->added_count++]));
+            TRY(str_copy(arena, stems[table.items[at] & ~WORD_ASIDE],
+                         &lexicon->added[lexicon->added_count++]));
             if (table.items[at] & WORD_ASIDE)
                 break; /* to drop #FlightDelay is not to drop "flight" */
         }
@@ -143,9 +145,9 @@ Status lexicon_fit(const Run *run, Arena *arena, const WordTable *table, const S
 }
 
 Status lexicon_save(const Lexicon *lexicon, Bundle *bundle) {
-    uint64_t settings[SETTING_COUNT] = {lexicon->social,           lexicon->snowball,
-                                        lexicon->porter,          lexicon->stop_words, lexicon->language,
-                                        lexicon->exception_count, lexicon->added_count};
+    uint64_t settings[SETTING_COUNT] = {lexicon->social,     lexicon->snowball, lexicon->porter,
+                                        lexicon->stop_words, lexicon->language, lexicon->exception_count,
+                                        lexicon->added_count};
     TRY(bundle_put_copy(bundle, "lexicon.settings", ARRAY_U64, settings, SETTING_COUNT));
     TRY(bundle_put_strings(bundle, "lexicon.exceptions", lexicon->exceptions, lexicon->exception_count));
     TRY(bundle_put_strings(bundle, "lexicon.exception_stems", lexicon->exception_stems,
@@ -158,7 +160,7 @@ Status lexicon_load(Arena *arena, const Bundle *bundle, Lexicon *lexicon) {
     TRY(BUNDLE_GET(bundle, "lexicon.settings", settings, SETTING_COUNT));
     if (settings[4] >= LANGUAGE_COUNT)
         return FAIL(STATUS_DAMAGED, "damaged", "The stored language is not one that this version knows.");
-    *lexicon = (Lexicon){settings[0], settings[1],           settings[2], settings[3],
+    *lexicon = (Lexicon){settings[0],           settings[1], settings[2], settings[3],
                          (Language)settings[4], settings[5], settings[6]};
     size_t exceptions = lexicon->exception_count;
     TRY(bundle_get_strings(bundle, "lexicon.exceptions", arena, exceptions, &lexicon->exceptions));

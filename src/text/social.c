@@ -118,7 +118,7 @@ static bool skip_link(Scanner *scanner) {
 
 /* The "l" of "l'avion", which is a word of its own. */
 static bool is_elision(Str before, Character after) {
-    static const char *const elided[] = {"l",  "d",   "j",   "m",    "n",    "s",    "t",    "c",
+    static const char *const elided[] = {"l",  "d",  "j",   "m",    "n",    "s",    "t",    "c",
                                          "qu", "un", "all", "dall", "dell", "nell", "sull", "jusqu"};
     if (after.code < 0x80 && !is_one_of(after.code | 0x20, "aeiouyh"))
         return false;
@@ -142,7 +142,8 @@ static size_t word_end(const Scanner *scanner) {
         end = next.end;
     }
     /* C#, C++ */
-    size_t signs = byte_at(text, end) == '#' ? 1 : 2 * (byte_at(text, end) == '+' && byte_at(text, end + 1) == '+');
+    size_t signs =
+        byte_at(text, end) == '#' ? 1 : 2 * (byte_at(text, end) == '+' && byte_at(text, end + 1) == '+');
     bool named = end - scanner->at == 1 && !is_ascii_letter(byte_at(text, end + signs));
     return named ? end + signs : end;
 }
@@ -284,8 +285,8 @@ static Status emit_dictionary_words(Scanner *scanner, Str run) {
 static Status scan_unspaced(Scanner *scanner) {
     Tokenizer *tokenizer = scanner->tokenizer;
     size_t begin = scanner->at;
-    for (Character next;
-         (next = character_at(scanner->text, scanner->at)).class == CLASS_UNSPACED || next.class == CLASS_MARK;)
+    for (Character next; (next = character_at(scanner->text, scanner->at)).class == CLASS_UNSPACED ||
+                         next.class == CLASS_MARK;)
         scanner->at = next.end;
     Str run = span(scanner, begin, scanner->at);
 

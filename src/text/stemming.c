@@ -21,7 +21,8 @@ void stemmer_free(Stemmer *stemmer) {
 static bool starts_triple(Str word, size_t at, Character letter) {
     size_t size = letter.end - at;
     return letter.class == CLASS_LETTER && at + 3 * size <= word.length &&
-           word.data[at] == word.data[letter.end] && memcmp(word.data + at, word.data + letter.end, 2 * size) == 0;
+           word.data[at] == word.data[letter.end] &&
+           memcmp(word.data + at, word.data + letter.end, 2 * size) == 0;
 }
 
 /* "www" and "aaa" are not. */
@@ -51,7 +52,8 @@ Status respell(Str word, size_t repeats, Buffer *spelling) {
 /* Japanese particles and endings, which ICU parts from their words. */
 static bool is_short_hiragana(Str word) {
     Character first = character_at(word, 0), second = character_at(word, first.end);
-    return first.class == CLASS_UNSPACED && word.length <= 6 && ublock_getCode(first.code) == UBLOCK_HIRAGANA &&
+    return first.class == CLASS_UNSPACED && word.length <= 6 &&
+           ublock_getCode(first.code) == UBLOCK_HIRAGANA &&
            (!second.code || ublock_getCode(second.code) == UBLOCK_HIRAGANA);
 }
 

@@ -122,8 +122,7 @@ static Status gather_chunk(void *context, Chunk chunk) {
     return STATUS_OK;
 }
 
-Status word_table_read(const Run *run, bool social, const Str *texts, size_t count,
-                       WordTable *table) {
+Status word_table_read(const Run *run, bool social, const Str *texts, size_t count, WordTable *table) {
     size_t bytes = 1;
     for (size_t text = 0; text < count; text++)
         bytes += texts[text].length;

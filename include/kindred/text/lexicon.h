@@ -11,8 +11,8 @@
 #include "kindred/text/words.h"
 
 typedef struct {
-    bool social; /* the tokenizer's setting */
-    bool snowball, porter;   /* neither leaves words whole */
+    bool social;           /* the tokenizer's setting */
+    bool snowball, porter; /* neither leaves words whole */
     bool stop_words;
     Language language; /* for the words in its script */
     size_t exception_count, added_count;
@@ -26,7 +26,8 @@ Status lexicon_fit(const Run *run, Arena *arena, const WordTable *table, const S
                    const char *const *stop_words, size_t stop_word_count, Lexicon *lexicon);
 
 /* A stem for each of the folded `words`; empty for a stop word. A stem may point into its word. */
-Status lexicon_stems(const Run *run, Arena *arena, const Lexicon *lexicon, const Interner *words, Str **stems);
+Status lexicon_stems(const Run *run, Arena *arena, const Lexicon *lexicon, const Interner *words,
+                     Str **stems);
 
 /* Whether the folded word says little, even if the lexicon keeps stop words. Needs stop_words_prepare(). */
 bool lexicon_is_function_word(const Lexicon *lexicon, Str word);

@@ -6,7 +6,7 @@
 typedef enum {
     TOKEN_WORD, /* a one-word hashtag keeps its '#' */
     TOKEN_EMOJI,
-    TOKEN_HASHTAG,  /* the whole of #FlightDelay, whose words follow it */
+    TOKEN_HASHTAG, /* the whole of #FlightDelay, whose words follow it */
     TOKEN_NUMBER,
     TOKEN_HANDLE, /* without its '@' */
 } TokenKind;
@@ -21,7 +21,7 @@ typedef struct {
 
 /* Set `social` and zero the rest. One thread at a time. */
 typedef struct {
-    bool social;     /* otherwise scikit-learn's rule: lower-cased runs of two or more word characters */
+    bool social; /* otherwise scikit-learn's rule: lower-cased runs of two or more word characters */
     Buffer tokens, folded, decoded, wide, rewritten;
     struct UBreakIterator *breaker;
 } Tokenizer;

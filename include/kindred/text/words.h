@@ -20,6 +20,5 @@ typedef struct {
 } WordTable;
 
 /* `table` starts as {0}, and is to be freed even on failure. */
-Status word_table_read(const Run *run, bool social, const Str *texts, size_t count,
-                       WordTable *table);
+Status word_table_read(const Run *run, bool social, const Str *texts, size_t count, WordTable *table);
 void word_table_free(WordTable *table);
