@@ -1,0 +1,61 @@
+/* Agglomeration: what the linkages share. */
+#pragma once
+
+#include "kindred/cluster/tree.h"
+#include "kindred/linalg/spanning_tree.h"
+
+static inline double *merge_at(const Tree *tree, size_t merge) {
+    return tree->merges + merge * MERGE_WIDTH;
+}
+
+static inline double leaves_under(const Tree *tree, size_t node) {
+    return node < tree->leaves ? 1 : merge_at(tree, node - tree->leaves)[MERGE_COUNT];
+}
+
+typedef enum { LINKAGE_WARD, LINKAGE_AVERAGE, LINKAGE_COMPLETE, LINKAGE_SINGLE } Linkage;
+
+/* The leaves of a hierarchy to be. */
+typedef struct {
+    const Matrix *points;
+    const uint32_t *sizes; /* how many rows each stands for; NULL for one */
+    Linkage linkage;
+    bool cosine; /* the points have unit length, and all but Ward's heights are cosine distances */
+} Leaves;
+
+/* Each leaf is a row of the tree. Single linkage needs an `index` of the points; the others ignore it. */
+Status linkage_tree(const Run *run, Arena *arena, const Leaves *leaves, const PointIndex *index, Tree *tree);
+size_t linkage_memory(Linkage linkage, const Shape *shape);
+
+/* Sorts edges[leaves - 1], each of which names one leaf of each of the clusters that it joins, into a tree in
+ * which each leaf is a row. */
+Status tree_from_edges(Arena *arena, const Edge *edges, size_t leaves, Tree *tree);
+
+typedef struct {
+    uint32_t cluster;
+    double cost; /* on any scale that rises with the height */
+} Partner;
+
+/* Clusters are known by one of their leaves. */
+typedef struct {
+    void *clusters;
+    size_t count;
+    double *sizes; /* [count], 0 once merged away; the chain updates them after each merge */
+
+    /* Replaces `best` only with a partner that costs strictly less. */
+    Status (*improve)(void *clusters, uint32_t cluster, Partner *best);
+
+    /* `dropped` joins `kept` at `cost`. */
+    Status (*merge)(void *clusters, uint32_t kept, uint32_t dropped, double cost, double *height);
+} Agglomeration;
+
+/* The nearest-neighbour chain: at most 3 count calls of `improve`. Fills edges[count - 1]. */
+Status agglomerate(const Run *run, const Agglomeration *agglomeration, Edge *edges);
+
+/* These take the leaves' sizes, use them up, and fill edges[leaves - 1]. */
+Status link_ward_dense(const Run *run, const Leaves *leaves, double *sizes, Edge *edges);
+Status link_ward_sparse(const Run *run, const Leaves *leaves, double *sizes, Edge *edges);
+Status link_pairwise(const Run *run, const Leaves *leaves, double *sizes, Edge *edges);
+
+/* The most that their tables can take. */
+size_t ward_sparse_memory(size_t leaves, size_t columns);
+size_t pairwise_memory(size_t leaves);

@@ -1,0 +1,176 @@
+#include "kindred/base/numbers.h"
+#include "kindred/base/parallel.h"
+#include "kindred/linalg/point_index.h"
+
+#include <math.h>
+
+/* Values that one thread scans before sharing is worth its cost. */
+enum { SCAN_CHUNK = 1 << 19 };
+
+Status point_groups_create(Arena *arena, const PointIndex *index, PointGroups *groups) {
+    TRY(ALLOC(arena, groups->of_points, round_up_to_lanes(index->count)));
+    return ALLOC(arena, groups->of_boxes, index->lows.rows);
+}
+
+void point_groups_update(const PointIndex *index, PointGroups *groups) {
+    const int32_t *children = groups->of_points;
+    size_t count = index->count;
+    for (size_t level = 0; level < index->levels; level++) {
+        int32_t *parents = groups->of_boxes + index->level_starts[level];
+        for (size_t child = 0; child < count; child++) {
+            int32_t *parent = &parents[child / LANE_COUNT];
+            *parent = child % LANE_COUNT == 0 || *parent == children[child] ? children[child] : -1;
+        }
+        children = parents;
+        count = panel_count(count);
+    }
+}
+
+Status point_searches_create(const Run *run, Arena *arena, const PointIndex *index, PointSearch **searches) {
+    TRY(ALLOC(arena, *searches, run_threads(run)));
+    for (PointSearch *search = *searches; search < *searches + run_threads(run); search++) {
+        search->index = index;
+        if (index->norms) {
+            TRY(ALLOC(arena, search->products, index->count));
+            TRY(ALLOC(arena, search->distances, round_up_to_lanes(index->count)));
+        }
+    }
+    return STATUS_OK;
+}
+
+/* Norms and products add the same exact terms in the same order, so copies are exactly zero apart. */
+KERNEL static void sparse_distances(PointSearch *search, const Matrix *queries, size_t row, float *squared) {
+    const PointIndex *index = search->index;
+    double *products = search->products, norm = 0;
+    for (size_t entry = queries->starts[row]; entry < queries->starts[row + 1]; entry++) {
+        double value = queries->values[entry];
+        norm += value * value;
+        const Matrix *by_column = &index->by_column;
+        size_t end = by_column->starts[queries->indices[entry] + 1];
+        for (size_t i = by_column->starts[queries->indices[entry]]; i < end; i++)
+            products[by_column->indices[i]] += value * by_column->values[i];
+    }
+    for (size_t point = 0; point < index->count; point++) {
+        float distance = (float)(norm + index->norms[point] - 2 * products[point]);
+        squared[point] = distance > 0 ? distance : 0;
+        products[point] = 0;
+    }
+    for (size_t point = index->count; point % LANE_COUNT; point++)
+        squared[point] = INFINITY;
+}
+
+KERNEL_INLINE void skip_group(const int32_t *groups, int32_t skipped, float *squared) {
+#pragma omp simd
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        squared[i] = groups[i] == skipped ? INFINITY : squared[i];
+}
+
+/* Goes down to the sixteen boxes of `level` from `first` on, and measures how far each is. */
+KERNEL_INLINE void open_boxes(PointSearch *search, size_t level, size_t first, float bound) {
+    const PointIndex *index = search->index;
+    size_t box = index->level_starts[level] + first;
+    const float *lows = panels_row(&index->lows, box), *highs = panels_row(&index->highs, box);
+    float gaps[LANE_COUNT] = {0};
+    for (size_t column = 0; column < index->columns; column++, lows += LANE_COUNT, highs += LANE_COUNT) {
+        float value = search->query[column];
+#pragma omp simd
+        for (size_t i = 0; i < LANE_COUNT; i++) {
+            float closest = value > lows[i] ? value : lows[i];
+            closest = closest < highs[i] ? closest : highs[i];
+            gaps[i] += (closest - value) * (closest - value);
+        }
+    }
+    if (search->groups)
+        skip_group(search->groups->of_boxes + box, search->skipped_group, gaps);
+
+    size_t nearest = 0;
+    float least = INFINITY;
+    unsigned open = lanes_below(gaps, bound);
+    for (unsigned rest = open; rest;) {
+        size_t lane = take_lane(&rest);
+        nearest = gaps[lane] < least ? lane : nearest;
+        least = gaps[lane] < least ? gaps[lane] : least;
+    }
+    search->level = level;
+    search->path[level].first = first;
+    search->path[level].nearest = nearest;
+    search->path[level].open = open;
+    memcpy(search->path[level].gaps, gaps, sizeof gaps);
+}
+
+KERNEL void point_search_start(PointSearch *search, const Matrix *queries, size_t row) {
+    if (search->products) {
+        sparse_distances(search, queries, row, search->distances);
+        search->next_point = 0;
+    } else {
+        search->query = matrix_row(queries, row);
+        open_boxes(search, search->index->levels - 1, 0, INFINITY);
+    }
+}
+
+KERNEL_INLINE bool offer(PointSearch *search, size_t first, Lanes squared, float bound) {
+    *(Lanes *)search->squared = squared;
+    if (search->groups)
+        skip_group(search->groups->of_points + first, search->skipped_group, search->squared);
+    search->first = first;
+    search->found = lanes_below(search->squared, bound);
+    return search->found != 0;
+}
+
+KERNEL bool point_search_next(PointSearch *search, float bound) {
+    const PointIndex *index = search->index;
+    while (search->products && search->next_point < index->count) {
+        size_t first = search->next_point;
+        search->next_point += LANE_COUNT;
+        if (offer(search, first, *(const Lanes *)(search->distances + first), bound))
+            return true;
+    }
+    while (search->level < index->levels) {
+        size_t level = search->level;
+        unsigned open = search->path[level].open, nearest = open & (1U << search->path[level].nearest);
+        if (!open) {
+            search->level++;
+            continue;
+        }
+        size_t lane = (size_t)__builtin_ctz(nearest ? nearest : open);
+        search->path[level].open = open & ~(1U << lane);
+        if (search->path[level].gaps[lane] >= bound)
+            continue;
+        size_t first = (search->path[level].first + lane) * LANE_COUNT;
+        if (level > 0) {
+            open_boxes(search, level - 1, first, bound);
+            continue;
+        }
+        const float *panel = panels_row(&index->points, first);
+        if (offer(search, first, panel_squared_distances(panel, search->query, index->columns), bound))
+            return true;
+    }
+    return false;
+}
+
+typedef struct {
+    const Panels *points;
+    const float *query;
+    float *squared;
+} Scan;
+
+KERNEL static Status scan_panels(void *context, Chunk chunk) {
+    const Scan scan = *(const Scan *)context;
+    const Panels points = *scan.points;
+    for (size_t first = chunk.begin * LANE_COUNT; first < chunk.end * LANE_COUNT; first += LANE_COUNT)
+        *(Lanes *)(scan.squared + first) =
+            panel_squared_distances(panels_row(&points, first), scan.query, points.columns);
+    return STATUS_OK;
+}
+
+Status point_search_all(const Run *run, PointSearch *search, const Matrix *queries, size_t row,
+                        float *squared) {
+    const PointIndex *index = search->index;
+    if (search->products) {
+        sparse_distances(search, queries, row, squared);
+        return STATUS_OK;
+    }
+    Scan scan = {&index->points, matrix_row(queries, row), squared};
+    size_t chunk_size = chunk_count(SCAN_CHUNK, index->columns * LANE_COUNT);
+    return parallel_for(run, panel_count(index->count), chunk_size, scan_panels, &scan);
+}
