@@ -1,0 +1,151 @@
+/* k-modes and k-prototypes (Huang 1998): minimize the sum over rows of the squared distance to their
+ * prototype in the numeric fields, plus gamma for each categorical field that differs from it.
+ *
+ * Starts are greedy k-means++ on that cost, and prototypes move once a pass, not after every row.
+ */
+#include "../prototypes.h"
+#include "kindred/base/parallel.h"
+#include "kindred/base/random.h"
+#include "kindred/cluster/algorithm.h"
+
+#include <math.h>
+
+typedef struct {
+    int64_t restarts, max_iterations;
+    double tolerance, gamma;
+} Params;
+
+static const Option options[] = {
+    {"restarts", OPTION_INTEGER, offsetof(Params, restarts), NULL,
+     "Starts to choose among; by default from 100 for small data down to 10 for large.", 1, 1000},
+    {"max_iterations", OPTION_INTEGER, offsetof(Params, max_iterations), "100",
+     "The most passes of one start.", 1, 100000},
+    {"tolerance", OPTION_NUMBER, offsetof(Params, tolerance), "1e-5",
+     "A start ends when a pass gains no more than this share of the cost.", 0, 1},
+    {"gamma", OPTION_NUMBER, offsetof(Params, gamma), "1",
+     "What one differing category costs, against the squared distance in the numeric fields.", 1e-9, 1e9},
+    {0},
+};
+
+typedef struct {
+    const Run *run;
+    const Params *params;
+    MixedTable table;
+    Matrix *prototypes; /* by start */
+    double *costs;
+} Starts;
+
+static Status run_start(void *context, Chunk chunk) {
+    Starts *starts = context;
+    Run run = *starts->run;
+    run.seed = random_stream(run.seed, chunk.index).state;
+    TRY(prototypes_search(&run, &starts->table, (size_t)starts->params->max_iterations,
+                          starts->params->tolerance, &starts->prototypes[chunk.index],
+                          &starts->costs[chunk.index]));
+    run_progress(&run, (double)chunk.end / (double)starts->params->restarts);
+    return STATUS_OK;
+}
+
+/* A score is 1 / (1 + the row's cost over the fit's mean cost). */
+static void assign(Placement *placement, size_t rows, double mean_cost, Assignments *assignments) {
+    assignments->labels = placement->labels;
+    assignments->scores = placement->costs;
+    for (float *score = assignments->scores; score < assignments->scores + rows; score++)
+        *score = *score > 0 ? (float)(mean_cost / (mean_cost + *score)) : 1;
+}
+
+/* Rows whose squared distances are the costs between them: each category is a column for each level. */
+static Status embed(Arena *arena, const MixedTable *table, Matrix *space) {
+    size_t rows = table->rows.rows, width = table->rows.columns;
+    float mark = sqrtf(table->gamma / 2);
+    *space = (Matrix){rows, table->numbers + table->level_starts[width]};
+    TRY(ALLOC(arena, space->starts, rows + 1));
+    TRY(ALLOC(arena, space->indices, rows * width));
+    TRY(ALLOC(arena, space->values, rows * width));
+    for (size_t row = 0, entry = 0; row < rows; space->starts[++row] = entry)
+        for (size_t column = 0; column < width; column++, entry++) {
+            float value = table->rows.values[entry];
+            bool numeric = column < table->numbers;
+            space->indices[entry] =
+                (uint32_t)(numeric ? column : table->numbers + table->level_starts[column] + (size_t)value);
+            space->values[entry] = numeric ? value : mark;
+        }
+    return STATUS_OK;
+}
+
+static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *result) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Starts starts = {run, input->params};
+    size_t rows = input->features->rows, count = (size_t)starts.params->restarts, best = 0;
+    TRY(mixed_table_create(&scratch, input->features, starts.params->gamma, &starts.table));
+    TRY(ALLOC(&scratch, starts.prototypes, count));
+    TRY(ALLOC(&scratch, starts.costs, count));
+    for (size_t start = 0; start < count; start++)
+        TRY(matrix_create(&scratch, input->k, starts.table.rows.columns, &starts.prototypes[start]));
+    TRY(parallel_for(run, count, 1, run_start, &starts));
+    for (size_t start = 1; start < count; start++)
+        best = starts.costs[start] < starts.costs[best] ? start : best;
+
+    Matrix prototypes = starts.prototypes[best];
+    Placement placement;
+    TRY(COPY(arena, prototypes.values, starts.prototypes[best].values, matrix_stored(&prototypes)));
+    TRY(placement_create(arena, rows, &placement));
+    TRY(prototypes_place(run, &starts.table, &prototypes, &placement));
+    double mean_cost = placement.total / (double)rows;
+    assign(&placement, rows, mean_cost, &result->assignments);
+    result->k = prototypes.rows;
+    result->figures.cost = placement.total;
+    if (input->features->category_count)
+        TRY(embed(arena, &starts.table, &result->space));
+    TRY(bundle_put_copy(&result->state, "kmodes.mean_cost", ARRAY_F64, &mean_cost, 1));
+    return matrix_save(&prototypes, "kmodes.prototypes", &result->state);
+}
+
+static Status predict(const Run *run, Arena *arena, const void *params, const Bundle *state,
+                      const Features *features, Assignments *assignments) {
+    SCOPED(arena_free) Arena scratch = {0};
+    MixedTable table;
+    Matrix prototypes;
+    Placement placement;
+    const double *mean_cost;
+    TRY(mixed_table_create(&scratch, features, ((const Params *)params)->gamma, &table));
+    TRY(matrix_load(state, "kmodes.prototypes", &prototypes));
+    TRY(BUNDLE_GET(state, "kmodes.mean_cost", mean_cost, 1));
+    if (prototypes.columns != table.rows.columns)
+        return FAIL(STATUS_DAMAGED, "damaged", "The stored prototypes do not have the model's fields.");
+    TRY(placement_create(arena, features->rows, &placement));
+    TRY(prototypes_place(run, &table, &prototypes, &placement));
+    assign(&placement, features->rows, *mean_cost, assignments);
+    return STATUS_OK;
+}
+
+static void settle(void *given, const Shape *shape) {
+    Params *params = given;
+    double work = (double)shape->rows * (double)shape->k * (double)(shape->columns + shape->categories);
+    if (params->restarts == OPTION_UNSET)
+        params->restarts = (int64_t)fmax(10, fmin(100, 5e7 / work));
+}
+
+/* The table twice over, its embedding, and the placements of the starts that run at once. */
+static size_t memory(const void *given, const Shape *shape) {
+    Params params = *(const Params *)given;
+    settle(&params, shape);
+    size_t width = shape->columns + shape->categories;
+    return shape->rows * (16 * width + 400) + (size_t)params.restarts * shape->k * width * sizeof(float);
+}
+
+const Algorithm algorithm_kmodes = {
+    .name = "kmodes",
+    .summary = "k-modes for categorical fields, and k-prototypes when numeric ones are mixed in.",
+    .sources = FLAG(SOURCE_FIELDS),
+    .categorical = true,
+    .k_mode = K_GIVEN,
+    .criteria = FLAG(CRITERION_SILHOUETTE),
+    .default_criterion = CRITERION_SILHOUETTE,
+    .params = options,
+    .params_size = sizeof(Params),
+    .settle = settle,
+    .memory = memory,
+    .fit = fit,
+    .predict = predict,
+};

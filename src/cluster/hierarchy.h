@@ -1,0 +1,34 @@
+/* What the algorithms that build on a hierarchy share: the metric, the limit on work, cuts and prediction. */
+#pragma once
+
+#include "linkage.h"
+
+typedef enum { METRIC_EUCLIDEAN, METRIC_COSINE } Metric;
+
+#define METRIC_CHOICES CHOICES("euclidean", "cosine")
+
+/* Cosine for text, and Euclidean for the rest, unless it is set. */
+void metric_settle(int *metric, const Shape *shape);
+
+/* The rows between which Euclidean distances are taken: for cosine, scaled to unit length. */
+Status metric_space(const Run *run, Arena *arena, int metric, const Features *features, Matrix *space);
+size_t metric_memory(int metric, const Shape *shape);
+
+/* The most rows of this shape that may each be compared with all the others, given that many steps. */
+size_t pairwise_row_limit(const Shape *shape, double steps);
+
+/* Each algorithm's table names the members that it uses. */
+typedef struct {
+    int metric;
+    int linkage;
+    int64_t micro_clusters;
+    int64_t leaves, restarts;
+} HierarchyParams;
+
+/* Cuts `fit->tree` into k clusters and fills in the rest of the fit. `index` is as for exemplars_learn(). */
+Status hierarchy_finish(const Run *run, Arena *arena, const FitInput *input, const Matrix *space,
+                        const PointIndex *index, Fit *fit);
+
+/* By the nearest row under single linkage, and otherwise by the nearest mean. */
+Status hierarchy_predict(const Run *run, Arena *arena, const void *params, const Bundle *state,
+                         const Features *features, Assignments *assignments);
