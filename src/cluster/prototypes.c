@@ -50,7 +50,7 @@ KERNEL_INLINE void try_prototype(const MixedTable *table, const float *panel, co
                                  int32_t label, float *costs, int32_t *labels) {
     float squared[LANE_COUNT], gamma = table->gamma;
     int32_t mismatches[LANE_COUNT] = {0};
-    *(Lanes *)squared = panel_squared_distances(panel, prototype, table->numbers);
+    panel_squared_distances(panel, prototype, table->numbers, squared);
     for (size_t column = table->numbers; column < table->rows.columns; column++) {
         float code = prototype[column];
 #pragma omp simd

@@ -108,8 +108,7 @@ KERNEL void point_search_start(PointSearch *search, const Matrix *queries, size_
     }
 }
 
-KERNEL_INLINE bool offer(PointSearch *search, size_t first, Lanes squared, float bound) {
-    *(Lanes *)search->squared = squared;
+KERNEL_INLINE bool offer(PointSearch *search, size_t first, float bound) {
     if (search->groups)
         skip_group(search->groups->of_points + first, search->skipped_group, search->squared);
     search->first = first;
@@ -122,7 +121,8 @@ KERNEL bool point_search_next(PointSearch *search, float bound) {
     while (search->products && search->next_point < index->count) {
         size_t first = search->next_point;
         search->next_point += LANE_COUNT;
-        if (offer(search, first, *(const Lanes *)(search->distances + first), bound))
+        memcpy(search->squared, search->distances + first, sizeof search->squared);
+        if (offer(search, first, bound))
             return true;
     }
     while (search->level < index->levels) {
@@ -142,7 +142,8 @@ KERNEL bool point_search_next(PointSearch *search, float bound) {
             continue;
         }
         const float *panel = panels_row(&index->points, first);
-        if (offer(search, first, panel_squared_distances(panel, search->query, index->columns), bound))
+        panel_squared_distances(panel, search->query, index->columns, search->squared);
+        if (offer(search, first, bound))
             return true;
     }
     return false;
@@ -158,8 +159,7 @@ KERNEL static Status scan_panels(void *context, Chunk chunk) {
     const Scan scan = *(const Scan *)context;
     const Panels points = *scan.points;
     for (size_t first = chunk.begin * LANE_COUNT; first < chunk.end * LANE_COUNT; first += LANE_COUNT)
-        *(Lanes *)(scan.squared + first) =
-            panel_squared_distances(panels_row(&points, first), scan.query, points.columns);
+        panel_squared_distances(panels_row(&points, first), scan.query, points.columns, scan.squared + first);
     return STATUS_OK;
 }
 

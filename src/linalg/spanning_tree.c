@@ -82,14 +82,14 @@ static Status exit_by_list(void *context, Chunk chunk) {
     Forest *forest = context;
     const int32_t *components = forest->components.of_points;
     for (size_t point = chunk.begin; point < chunk.end; point++) {
-        Link *exit = &forest->exits[point];
-        if (components[exit->point] != components[point])
+        Link *way = &forest->exits[point];
+        if (components[way->point] != components[point])
             continue;
-        *exit = (Link){INFINITY, (uint32_t)point};
+        *way = (Link){INFINITY, (uint32_t)point};
         const Link *list = forest->lists + point * forest->listed;
-        for (size_t i = 0; i < forest->listed && list[i].length < exit->length; i++)
+        for (size_t i = 0; i < forest->listed && list[i].length < way->length; i++)
             if (components[list[i].point] != components[point])
-                consider(forest, point, list[i], exit);
+                consider(forest, point, list[i], way);
     }
     return STATUS_OK;
 }
@@ -169,12 +169,12 @@ static Status join_components(const Run *run, Forest *forest, Edge *edges, size_
         if (component == (size_t)forest->largest)
             continue;
         uint32_t point = forest->leaving[component];
-        Link exit = forest->exits[point];
-        uint32_t from = find_root(forest->parents, point), to = find_root(forest->parents, exit.point);
+        Link way = forest->exits[point];
+        uint32_t from = find_root(forest->parents, point), to = find_root(forest->parents, way.point);
         if (from == to)
             continue;
         forest->parents[from] = to;
-        edges[(*edge_count)++] = (Edge){rows[point], rows[exit.point], sqrt(exit.length)};
+        edges[(*edge_count)++] = (Edge){rows[point], rows[way.point], sqrt(way.length)};
     }
     return STATUS_OK;
 }

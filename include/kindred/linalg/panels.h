@@ -24,8 +24,8 @@ static inline float *panels_row(const Panels *panels, size_t row) {
 Status panels_create(Arena *arena, const Matrix *matrix, const uint32_t *order, size_t rows, float padding,
                      Panels *panels);
 
-/* From differences, which unlike products lose nothing when the points are close. */
-KERNEL_INLINE Lanes panel_squared_distances(const float *panel, const float *point, size_t columns) {
+/* Fills squared[LANE_COUNT] from differences, which unlike products lose nothing when the points are close. */
+KERNEL_INLINE void panel_squared_distances(const float *panel, const float *point, size_t columns, float *squared) {
     const Lanes *values = (const Lanes *)panel;
     Lanes sums[4] = {0};
     size_t column = 0;
@@ -39,7 +39,7 @@ KERNEL_INLINE Lanes panel_squared_distances(const float *panel, const float *poi
         Lanes difference = values[column] - point[column];
         sums[0] += difference * difference;
     }
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    *(Lanes *)squared = (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
 /* Bit i is set if values[i] < bound. */
