@@ -18,7 +18,7 @@ typedef struct {
     Str name;
     FieldType type;
     double number; /* finite; 0 or 1 for a boolean */
-    Str text;      /* for a number, absent unless a double would lose digits of it */
+    Str text;      /* for a number, absent unless it is whole and too long for a double */
 } Field;
 
 typedef struct {

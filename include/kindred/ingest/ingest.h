@@ -21,7 +21,7 @@ typedef struct {
     const char *id_field, *text_field, *time_field;
     const char *charset, *tz;
     int on_error;
-    int input, layout, delimiter, date_order, decimal, epoch;
+    int input, layout, delimiter, quotes, date_order, decimal, epoch;
     int64_t header_row;
     TextList as_text;
 } IngestOptions;

@@ -1,0 +1,55 @@
+/* What a name or a written value means. */
+#pragma once
+
+#include "kindred/document/schema.h"
+
+typedef enum { ROLE_ID, ROLE_TEXT, ROLE_TIME, ROLE_COUNT, ROLE_NONE = ROLE_COUNT } Role;
+
+/* The lower the rank, the surer the name. Rank 0 is our own: id, text, timestamp. */
+typedef struct {
+    Role role;
+    int rank;
+} Meaning;
+
+Meaning name_meaning(Str name);
+
+/* Equal but for letter case, spaces and punctuation. */
+bool names_alike(Str a, Str b);
+
+/* Whether the name is that of a count, such as "Reach", so that "1,200" under it has no decimals. */
+bool name_is_a_count(Str name);
+
+/* Lists are words with a `|` between them. Takes the first off `*list`; false when there is none. */
+bool list_next(const char **list, Str *word);
+bool list_has(const char *list, Str word);
+
+Str trim(Str text);
+bool has_prefix(Str text, Str prefix);
+bool is_digits(Str text);
+
+/* Some markers, such as "-", mean nothing only among numbers and dates. */
+typedef enum { PRESENT, MISSING_NUMBER, MISSING } Absence;
+
+Absence cell_absence(Str cell);
+bool cell_boolean(Str cell, Field *field);
+
+/* A number with this decimal mark and any other as the thousands separator. "007" is not one. */
+bool cell_number(Str cell, DecimalMark mark, Field *field);
+
+/* With which decimal marks the cell is a number. */
+typedef enum {
+    NOT_A_NUMBER,
+    WHOLE_NUMBER,
+    POINT_NUMBER,
+    COMMA_NUMBER,
+    UNSURE_NUMBER,
+    NUMBER_STYLES
+} NumberStyle;
+
+NumberStyle cell_style(Str cell);
+
+/* A plain number as JSON writes it, keeping the digits of a whole one that is too long for a double. */
+bool plain_number(Str text, Field *field);
+
+/* 5.70306E+17, as a spreadsheet shows a number that it has rounded. */
+bool is_rounded(Str cell);

@@ -1,0 +1,136 @@
+#include "layouts.h"
+#include "table_shape.h"
+
+#include <strings.h>
+
+#define AT(member) offsetof(IngestOptions, member)
+
+static const char *const INPUT_NAMES[] = {"json", "csv", "text", NULL};
+
+const Option ingest_options[] = {
+    {"id_field", OPTION_TEXT, AT(id_field), NULL,
+     "The column or key with the ids, or none to have new ones given."},
+    {"text_field", OPTION_TEXT, AT(text_field), NULL, "The column or key with the text, or none."},
+    {"time_field", OPTION_TEXT, AT(time_field), NULL, "The column or key with the time, or none."},
+    {"on_error", OPTION_CHOICE, AT(on_error), "fail",
+     "With skip, bad records are listed and the others kept.", .choices = CHOICES("fail", "skip")},
+    {"input", OPTION_CHOICE, AT(input), NULL, "What the body is, whatever its content type.",
+     .choices = INPUT_NAMES},
+    {"layout", OPTION_CHOICE, AT(layout), NULL,
+     "The shape of JSON records; documents takes them as they are.", .choices = LAYOUT_NAMES},
+    {"charset", OPTION_TEXT, AT(charset), NULL, "The character set of a body with no byte-order mark."},
+    {"tz", OPTION_TEXT, AT(tz), NULL, "The time zone of times that have no offset; UTC by default."},
+    {"date_order", OPTION_CHOICE, AT(date_order), NULL, "How to read a date such as 01/02/2024.",
+     .choices = CHOICES("day_first", "month_first", "year_first")},
+    {"epoch", OPTION_CHOICE, AT(epoch), NULL, "The unit of times that are numbers.",
+     .choices = CHOICES("seconds", "milliseconds", "microseconds", "nanoseconds", "spreadsheet")},
+    {"delimiter", OPTION_CHOICE, AT(delimiter), NULL, "What separates a table's cells.",
+     .choices = CHOICES("tab", "semicolon", "comma", "pipe")},
+    {"quotes", OPTION_CHOICE, AT(quotes), "double",
+     "With none, a quote in a table is a character like any other.", .choices = CHOICES("double", "none")},
+    {"decimal", OPTION_CHOICE, AT(decimal), NULL, "The decimal mark of a table's numbers.",
+     .choices = CHOICES("point", "comma")},
+    {"header_row", OPTION_INTEGER, AT(header_row), NULL, "The line of a table's header, or 0 if it has none.",
+     0, 1000000},
+    {"as_text", OPTION_LIST, AT(as_text), NULL, "Fields to keep as text, whatever they look like."},
+    {0},
+};
+
+static bool has_extension(const char *file_name, const char *extensions) {
+    for (Str extension; list_next(&extensions, &extension);) {
+        for (const char *dot = file_name; (dot = strchr(dot, '.')); dot++) {
+            if (strncasecmp(dot + 1, extension.data, extension.length) != 0)
+                continue;
+            const char *rest = dot + 1 + extension.length;
+            if (!*rest || strcasecmp(rest, ".gz") == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+static int declared_input(const Part *part) {
+    const char *type = part->content_type;
+    if (strcasestr(type, "csv") || strcasestr(type, "separated-values") ||
+        has_extension(part->file_name, "csv|tsv"))
+        return INPUT_CSV;
+    if (strcasestr(type, "json") || has_extension(part->file_name, "json|jsonl|ndjson|js"))
+        return INPUT_JSON;
+    return strcasestr(type, "text/plain") ? INPUT_TEXT : OPTION_UNSET;
+}
+
+/* Unlike "[deleted]" or "{name} wrote", which a line of text may start with. */
+static bool surely_opens_json(Str text) {
+    Str after = trim((Str){text.data + 1, text.length - 1});
+    return has_prefix(text, STR("window.YTD.")) || (text.data[0] == '{' && has_prefix(after, STR("\""))) ||
+           (text.data[0] == '[' &&
+            (has_prefix(after, STR("{")) || has_prefix(after, STR("\"")) || has_prefix(after, STR("]"))));
+}
+
+static Status refuse_input(const char *doubt) {
+    return FAIL_FIELD(
+        STATUS_MALFORMED, "ambiguous_input", "input",
+        "%s Say what it is with `input=json`, `input=csv` or, for a document on each line, `input=text`.",
+        doubt);
+}
+
+/* For a body that is not declared as JSON or a table, and does not open like JSON. */
+static Status input_by_content(Str text, int declared, const TableShape *shape, int *input) {
+    size_t first_length = strcspn(text.data, "\r\n");
+    bool one_line = first_length >= text.length;
+    Str second = one_line ? STR("") : trim((Str){text.data + first_length, text.length - first_length});
+    bool quoted_line = first_length > 1 && text.data[0] == '"' && text.data[first_length - 1] == '"';
+    if (has_prefix(second, STR("{\"")))
+        *input = INPUT_JSON;
+    else if (shape->evident && !(declared == INPUT_TEXT && shape->header_is_data))
+        *input = INPUT_CSV;
+    else if (declared != INPUT_TEXT && shape->regular)
+        return refuse_input("The body could be a table or lines of text.");
+    else if (declared != INPUT_TEXT && quoted_line && (one_line || second.data[0] == '"'))
+        *input = INPUT_JSON;
+    else if (declared != INPUT_TEXT && (one_line || text.data[0] == '<'))
+        return refuse_input(
+            "The body is neither JSON nor a table. (With curl, send files with --data-binary.)");
+    else
+        *input = INPUT_TEXT;
+    return STATUS_OK;
+}
+
+static Status choose_input(const Reader *reader, TableShape *shape, int *input) {
+    const IngestOptions *options = reader->request.options;
+    Str text = trim(source_rest(&reader->source));
+    int declared = declared_input(&reader->source.part);
+    if (!text.length && reader->source.ended)
+        return FAIL(STATUS_MALFORMED, "empty_body",
+                    "The body is empty. Send documents as JSON, NDJSON, CSV or lines of text.");
+    *input = reader->request.with_envelope ? INPUT_JSON : options->input;
+    if (*input == OPTION_UNSET) {
+        if (options->delimiter != OPTION_UNSET || options->header_row != OPTION_UNSET)
+            *input = INPUT_CSV;
+        else if (!text.length || surely_opens_json(text) ||
+                 (declared == OPTION_UNSET && strchr("{[", text.data[0])))
+            *input = INPUT_JSON;
+        else if (declared != INPUT_TEXT)
+            *input = declared;
+    }
+    if (*input == INPUT_CSV || *input == OPTION_UNSET)
+        TRY(table_shape(reader, shape));
+    return *input == OPTION_UNSET ? input_by_content(text, declared, shape, input) : STATUS_OK;
+}
+
+Status ingest_read(Arena *arena, const IngestRequest *request, IngestReport *report) {
+    SCOPED(reader_close) Reader reader = {0};
+    TRY(reader_open(&reader, arena, request, report));
+    TableShape shape = {0};
+    int input;
+    TRY(choose_input(&reader, &shape, &input));
+    report->input = INPUT_NAMES[input];
+    TRY(input == INPUT_JSON  ? json_read(&reader)
+        : input == INPUT_CSV ? table_read(&reader, &shape)
+                             : lines_read(&reader));
+    if (report->accepted)
+        TRY(roles_check(&reader));
+    if (reader.assumed_utc)
+        reader_warn(&reader, "Times without an offset were read as UTC. For another zone, use `tz=`.");
+    return fields_report(&reader);
+}

@@ -1,0 +1,336 @@
+/* Streams JSON through yajl, building a tree of one value at a time. The elements of a top-level array, or
+ * of a large page's list, are read and dropped as they end, so memory does not grow with the body. */
+#include "json_record.h"
+
+#include "kindred/base/numbers.h"
+
+#include <setjmp.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <yajl/yajl_parse.h>
+
+enum { DEPTH_CAPACITY = 128, NODE_COST = 8, SPILL_FROM = 64 * 1024, ESCAPE = 6 };
+
+typedef struct {
+    Reader *reader;
+    JsonRecords records;
+    yajl_handle parser;
+    Arena parser_memory;
+    jmp_buf out_of_memory;
+
+    Buffer nodes;
+    char *strings; /* as large as a record may be, so that it never moves */
+    size_t used, list_start, unread, since_value;
+    Str key;
+    size_t depth, open[DEPTH_CAPACITY];
+    bool is_one_record; /* the value in hand is known to be no page */
+    bool streamed;      /* part of the value in hand has been read already */
+
+    Status stopped; /* why a callback stopped the parser */
+    bool fatal;     /* and that it was no single line's fault */
+    bool by_line;   /* a broken line can be skipped */
+    bool skipping_line;
+} Json;
+
+/* yajl does not check its allocations, so a failed one jumps out of it. */
+static void *parser_realloc(void *context, void *old, size_t size) {
+    Json *json = context;
+    size_t *block = arena_alloc(&json->parser_memory, size / sizeof *block + 2, sizeof *block);
+    if (!block)
+        longjmp(json->out_of_memory, 1);
+    block[0] = size;
+    return old ? memcpy(block + 1, old, min_size(size, ((size_t *)old)[-1])) : block + 1;
+}
+
+static void *parser_malloc(void *context, size_t size) {
+    return parser_realloc(context, NULL, size);
+}
+
+static void parser_keep(__attribute__((unused)) void *context, __attribute__((unused)) void *block) {}
+
+static Node *node_number(const Json *json, size_t index) {
+    return &BUFFER_ITEMS(&json->nodes, Node)[index];
+}
+
+static size_t node_count(const Json *json) {
+    return BUFFER_COUNT(&json->nodes, Node);
+}
+
+static size_t held_bytes(const Json *json) {
+    return json->used + node_count(json) * NODE_COST;
+}
+
+static bool stop(Json *json, Status status) {
+    json->stopped = status;
+    return status == STATUS_OK;
+}
+
+static bool keep_string(Json *json, const void *text, size_t length, Str *kept) {
+    if (held_bytes(json) + length > json->reader->request.limits.document_bytes)
+        return stop(json, record_too_large(json->reader));
+    *kept = (Str){memcpy(json->strings + json->used, text, length), length};
+    json->used += length;
+    return true;
+}
+
+static void drop_list(Json *json, size_t list) {
+    json->nodes.length = (list + 1) * sizeof(Node);
+    json->used = json->list_start;
+    json->unread = 0;
+    json->streamed = true;
+}
+
+/* X puts what its posts refer to after them, so its list is held for as long as it can be. */
+static Status spill_list(Json *json) {
+    Node *page = node_number(json, 0), *list = node_number(json, json->open[1]);
+    size_t half = json->reader->request.limits.document_bytes / 2;
+    if (json->is_one_record || !key_holds_documents(list->key) ||
+        held_bytes(json) < (str_equal(list->key, STR("data")) ? half : min_size(SPILL_FROM, half)))
+        return STATUS_OK;
+    page->span = (uint32_t)node_count(json);
+    list->span = (uint32_t)(node_count(json) - json->open[1]);
+    json->is_one_record = page_documents(&json->records, page) != list;
+    if (json->is_one_record)
+        return STATUS_OK;
+    TRY(records_read_list(&json->records, page, list));
+    drop_list(json, json->open[1]);
+    return STATUS_OK;
+}
+
+static bool end_value(Json *json) {
+    Status status = STATUS_OK;
+    json->since_value = 0;
+    bool in_array = node_number(json, 0)->kind == NODE_ARRAY && !json->reader->request.with_envelope;
+    if (json->depth == 0) {
+        status = in_array ? STATUS_OK : records_read(&json->records, node_number(json, 0));
+        json->nodes.length = json->used = json->unread = 0;
+        json->streamed = json->is_one_record = false;
+    } else if (json->depth == 1 && in_array) {
+        status = records_read(&json->records, node_number(json, 1));
+        json->list_start = 0;
+        drop_list(json, 0);
+    } else if (json->depth == 2 && !in_array && node_number(json, json->open[1])->kind == NODE_ARRAY) {
+        json->unread++;
+        status = spill_list(json);
+    }
+    json->fatal = status != STATUS_OK;
+    return stop(json, status);
+}
+
+static bool add_node(Json *json, NodeKind kind, const void *text, size_t length) {
+    Str kept = {0};
+    if (!keep_string(json, text, length, &kept))
+        return false;
+    Node *node = buffer_extend(&json->nodes, sizeof *node);
+    if (!node)
+        return stop(json, STATUS_NO_MEMORY);
+    *node = (Node){.key = json->key, .text = kind < NODE_ARRAY ? kept : (Str){0}, .span = 1, .kind = kind};
+    json->key = STR("");
+    return kind >= NODE_ARRAY || end_value(json);
+}
+
+static int on_null(void *json) {
+    return add_node(json, NODE_NULL, "null", 4);
+}
+
+static int on_boolean(void *json, int truth) {
+    return add_node(json, NODE_BOOLEAN, truth ? "true" : "false", truth ? 4 : 5);
+}
+
+static int on_number(void *json, const char *text, size_t length) {
+    return add_node(json, NODE_NUMBER, text, length);
+}
+
+static int on_string(void *json, const unsigned char *text, size_t length) {
+    return add_node(json, NODE_STRING, text, length);
+}
+
+static int on_key(void *context, const unsigned char *text, size_t length) {
+    Json *json = context;
+    return keep_string(json, text, length, &json->key);
+}
+
+static bool open_node(Json *json, NodeKind kind) {
+    size_t limit = json->reader->request.limits.depth;
+    if (json->depth == limit)
+        return stop(json, FAIL(STATUS_INVALID, "too_deep", "JSON may be nested at most %zu deep.", limit));
+    if (json->depth == 1) {
+        json->list_start = json->used;
+        json->unread = 0;
+    }
+    json->open[json->depth++] = node_count(json);
+    return add_node(json, kind, "", 0);
+}
+
+static int on_object(void *json) {
+    return open_node(json, NODE_OBJECT);
+}
+
+static int on_array(void *json) {
+    return open_node(json, NODE_ARRAY);
+}
+
+static int on_close(void *context) {
+    Json *json = context;
+    size_t index = json->open[--json->depth];
+    node_number(json, index)->span = (uint32_t)(node_count(json) - index);
+    return end_value(json);
+}
+
+static void start_parser(Json *json) {
+    static const yajl_callbacks callbacks = {on_null,   on_boolean, NULL,     NULL,     on_number, on_string,
+                                             on_object, on_key,     on_close, on_array, on_close};
+    arena_free(&json->parser_memory);
+    json->parser =
+        yajl_alloc(&callbacks, &(yajl_alloc_funcs){parser_malloc, parser_realloc, parser_keep, json}, json);
+    yajl_config(json->parser, yajl_allow_multiple_values, 1);
+    yajl_config(json->parser, yajl_dont_validate_strings, 1);
+    json->nodes.length = json->used = json->depth = json->unread = json->since_value = 0;
+    json->key = STR("");
+    json->stopped = STATUS_OK;
+    json->is_one_record = false;
+}
+
+/* Blames the record in hand for the last failure, and goes on with the next line if that is allowed. */
+static Status fail_at(Json *json, Status status, size_t at) {
+    Reader *reader = json->reader;
+    if (json->fatal)
+        return status;
+    bool in_list = json->depth >= 2 && key_holds_documents(node_number(json, json->open[1])->key);
+    bool can_skip = json->by_line && !json->streamed;
+    reader->record += in_list && !can_skip ? json->unread : 0;
+    record_begin(reader);
+    reader->line =
+        reader->report->skipped < SKIPPED_LISTED || !can_skip ? source_line(&reader->source, at) : 0;
+    TRY(can_skip ? record_end(reader, status) : record_blame(reader, status));
+    reader->line = 0;
+    start_parser(json);
+    return STATUS_OK;
+}
+
+static Status describe_failure(Json *json, size_t at) {
+    if (json->stopped != STATUS_OK)
+        return json->stopped;
+    const Buffer *window = &json->reader->source.window;
+    Str reason = trim(str_from((const char *)yajl_get_error(json->parser, 0, NULL, 0)));
+    const char *colon = memchr(reason.data, ':', reason.length);
+    reason = colon ? trim(str_from(colon + 1)) : reason;
+    reason.length -= reason.length && reason.data[reason.length - 1] == '.';
+    size_t start = at;
+    while (start && at - start < 24 && window->data[start - 1] != '\n')
+        start--;
+    Str near = {window->data + start, min_size(strcspn(window->data + start, "\r\n"), 48)};
+    return FAIL(STATUS_MALFORMED, "malformed_json", "This is not valid JSON near `%.*s`: %.*s.%s",
+                STR_ARG(near), STR_ARG(reason),
+                memmem(near.data, near.length, "NaN", 3) ? " Write null for NaN." : "");
+}
+
+/* Parses the window from `at` up to `end`. */
+static Status feed(Json *json, size_t end) {
+    Source *source = &json->reader->source;
+    size_t start = source->at;
+    const char *text = source->window.data + start;
+    bool line_ends = json->by_line && end > start && source->window.data[end - 1] == '\n';
+    source->at = end;
+    Status status = STATUS_OK;
+    size_t at = end - line_ends;
+    if (!json->skipping_line) {
+        json->since_value += end - start;
+        if (yajl_parse(json->parser, (const unsigned char *)text, end - start) != yajl_status_ok) {
+            size_t consumed = yajl_get_bytes_consumed(json->parser);
+            at = min_size(at, start + consumed - (consumed > 0));
+            status = describe_failure(json, at);
+        } else if (json->since_value > json->reader->request.limits.document_bytes * ESCAPE / 2) {
+            status = record_too_large(json->reader);
+        } else if (line_ends && json->depth) {
+            status = FAIL(STATUS_MALFORMED, "malformed_json", "The line ends before its JSON does.");
+        }
+    }
+    json->skipping_line = (json->skipping_line || status != STATUS_OK) && !line_ends;
+    return status == STATUS_OK ? status : fail_at(json, status, at);
+}
+
+/* 1 for the escape of a pair's first half, 2 for its second, else 0. */
+static int surrogate_half(const char *escape, const char *end) {
+    if (end - escape < ESCAPE || strncasecmp(escape, "\\ud", 3) != 0 ||
+        strspn(escape + 3, "0123456789abcdefABCDEF") < 3)
+        return 0;
+    return escape[3] < '8' ? 0 : (escape[3] | 32) < 'c' ? 1 : 2;
+}
+
+/* yajl garbles what follows half a surrogate pair, so those become U+FFFD first. Returns how far the window
+ * is ready, which stops short of an escape that may go on in the next one. */
+static size_t mend_surrogates(Source *source) {
+    char *at = source->window.data + source->at, *end = source->window.data + source->window.length;
+    while (at < end && (at = memchr(at, '\\', (size_t)(end - at)))) {
+        if (end - at < 2 * ESCAPE && !source->ended)
+            return (size_t)(at - source->window.data);
+        int half = at[1] == 'u' ? surrogate_half(at, end) : 0;
+        if (half == 1 && surrogate_half(at + ESCAPE, end) == 2)
+            at += ESCAPE;
+        else if (half)
+            memcpy(at + 2, (char[]){'f', 'f', 'f', 'd'}, 4);
+        at += end - at > 1 ? 2 : 1;
+    }
+    return source->window.length;
+}
+
+/* Whether the text looks like a value on each line, rather than one value spread over many. */
+static bool has_a_value_per_line(Str text) {
+    const char *line_end = memchr(text.data, '\n', text.length);
+    if (!line_end)
+        return false;
+    Str first = trim((Str){text.data, (size_t)(line_end - text.data)});
+    const char *second = line_end + strspn(line_end, "\r\n");
+    return first.length && first.data[0] != '[' && !strchr("{[", first.data[first.length - 1]) &&
+           !strchr(" \t]}", *second);
+}
+
+/* The X archive is a script: `window.YTD.tweets.part0 = [`. */
+static void skip_preamble(Source *source) {
+    source->at += strspn(source->window.data, " \t\r\n");
+    Str rest = source_rest(source);
+    const char *equals = memchr(rest.data, '=', min_size(rest.length, 100));
+    if (equals && has_prefix(rest, STR("window.")))
+        source->at += (size_t)(equals + 1 - rest.data);
+}
+
+static Status parse_body(Json *json) {
+    Source *source = &json->reader->source;
+    if (setjmp(json->out_of_memory))
+        return FAIL_NO_MEMORY();
+    start_parser(json);
+    for (;;) {
+        for (size_t ready = mend_surrogates(source); source->at < ready;) {
+            const char *line_end =
+                json->by_line ? memchr(source_rest(source).data, '\n', ready - source->at) : NULL;
+            TRY(feed(json, line_end ? (size_t)(line_end + 1 - source->window.data) : ready));
+        }
+        if (source->ended)
+            break;
+        TRY(source_fill(source));
+    }
+    /* Between values, yajl takes an unfinished string for the end. A line break inside one is an error. */
+    if (yajl_parse(json->parser, (const unsigned char *)"\n", 1) == yajl_status_ok && !json->depth)
+        return STATUS_OK;
+    Status status = json->stopped != STATUS_OK
+                        ? json->stopped
+                        : FAIL(STATUS_MALFORMED, "malformed_json", "The body ends before its JSON does.");
+    return fail_at(json, status, source->window.length);
+}
+
+Status json_read(Reader *reader) {
+    Json json = {.reader = reader, .records = {.reader = reader}};
+    if (!(json.strings = malloc(reader->request.limits.document_bytes)))
+        return FAIL_NO_MEMORY();
+    reader->report->layout = LAYOUT_NAMES[LAYOUT_DOCUMENTS];
+    skip_preamble(&reader->source);
+    json.by_line = reader->request.options->on_error == ON_ERROR_SKIP && !reader->request.with_envelope &&
+                   has_a_value_per_line(source_rest(&reader->source));
+    Status status = parse_body(&json);
+    records_free(&json.records);
+    arena_free(&json.parser_memory);
+    buffer_free(&json.nodes);
+    free(json.strings);
+    return status;
+}

@@ -1,0 +1,148 @@
+/* Objects that hold documents instead of being one: our own {"documents": [...]} and services' pages. */
+#include "json_record.h"
+
+static bool is_own_content(const JsonRecords *records, const Node *member) {
+    const char *text_field = role_option(records->reader, ROLE_TEXT);
+    if (text_field && has_prefix(str_from(text_field), member->key))
+        return true;
+    Role role = name_meaning(member->key).role;
+    return ((role == ROLE_ID || role == ROLE_TEXT) && member->kind < NODE_ARRAY) ||
+           list_has("counts|vector", member->key);
+}
+
+static bool holds_documents(const Node *member) {
+    if (member->kind == NODE_OBJECT)
+        return str_equal(member->key, STR("data")) && node_member(member, STR("id")) &&
+               node_member(member, STR("text"));
+    if (member->kind != NODE_ARRAY || !key_holds_documents(member->key))
+        return false;
+    return str_equal(member->key, STR("documents")) || member->span == 1 || member[1].kind == NODE_OBJECT;
+}
+
+const Node *page_documents(const JsonRecords *records, const Node *value) {
+    if (value->kind != NODE_OBJECT)
+        return NULL;
+    const Node *list = NULL;
+    if (records->reader->request.with_envelope) {
+        list = node_member(value, STR("documents"));
+        return node_is(list, NODE_ARRAY) ? list : NULL;
+    }
+    EACH_CHILD(member, value) {
+        if (member->kind >= NODE_ARRAY && (!list || list->span == 1) && holds_documents(member))
+            list = member;
+    }
+    if (list)
+        EACH_CHILD(member, value) {
+            if (is_own_content(records, member))
+                return NULL;
+        }
+    return list;
+}
+
+static Str included_key(JsonRecords *records, const char *list, const Node *id) {
+    records->path.length = 0;
+    buffer_append(&records->path, list, 1);
+    buffer_append_str(&records->path, id->text);
+    return buffer_str(&records->path);
+}
+
+static Status index_included(JsonRecords *records, const char *name) {
+    const Node *list = node_member(node_member(records->page, STR("includes")), str_from(name));
+    if (!list)
+        return STATUS_OK;
+    EACH_CHILD(item, list) {
+        const Node *id = node_member(item, STR("id"));
+        uint32_t number;
+        if (!id)
+            continue;
+        TRY(interner_add(&records->included, included_key(records, name, id), &number));
+        if (number == BUFFER_COUNT(&records->included_nodes, const Node *))
+            BUFFER_PUSH(&records->included_nodes, const Node *, item);
+        TRY(buffer_status(&records->included_nodes));
+    }
+    return buffer_status(&records->path);
+}
+
+const Node *page_included(JsonRecords *records, const char *list, const Node *id) {
+    uint32_t number =
+        id ? interner_find(&records->included, included_key(records, list, id)) : INTERNER_ABSENT;
+    return number == INTERNER_ABSENT ? NULL : BUFFER_ITEMS(&records->included_nodes, const Node *)[number];
+}
+
+Status records_read_list(JsonRecords *records, const Node *page, const Node *list) {
+    /* Only X's pages say anything about their posts. */
+    records->page = str_equal(list->key, STR("data")) ? page : NULL;
+    TRY(index_included(records, "tweets"));
+    TRY(index_included(records, "users"));
+    if (list->kind == NODE_OBJECT)
+        TRY(record_read(records, list));
+    else
+        EACH_CHILD(item, list) {
+            TRY(record_read(records, item));
+        }
+    records->page = NULL;
+    records->included_nodes.length = 0;
+    interner_free(&records->included);
+    return STATUS_OK;
+}
+
+/* {"meta": {"result_count": 0}}, {"limit": {"track": 12}}. */
+static bool is_notice(const Node *value) {
+    if (value->kind != NODE_OBJECT || value->span == 1)
+        return false;
+    EACH_CHILD(member, value) {
+        if (member->kind < NODE_ARRAY || !key_is_paging(member->key))
+            return false;
+    }
+    return true;
+}
+
+static Status check_other_keys(Reader *reader, const Node *page, const Node *list) {
+    EACH_CHILD(member, page) {
+        if (member == list || key_is_paging(member->key))
+            continue;
+        for (const Option *option = ingest_options; option->name; option++)
+            if (str_equal(member->key, str_from(option->name)) && str_equal(list->key, STR("documents")))
+                return FAIL_FIELD(STATUS_INVALID, "unknown_option", option->name,
+                                  "`%s` goes in the query string, not beside `documents`.", option->name);
+        reader_warn(reader, "The documents were read from `%.*s`; `%.*s` beside it was left out.",
+                    STR_ARG(list->key), STR_ARG(member->key));
+    }
+    return STATUS_OK;
+}
+
+static Status read_envelope(JsonRecords *records, const Node *value, const Node *list) {
+    Reader *reader = records->reader;
+    if (!list || reader->report->envelope.data)
+        return FAIL_FIELD(STATUS_INVALID, "missing_documents", "documents",
+                          "The body must be one JSON object with an array of `documents`.");
+    SCOPED(buffer_free) Buffer envelope = {0};
+    TRY(node_write(value, list, &envelope));
+    TRY(str_copy(reader->arena, buffer_str(&envelope), &reader->report->envelope));
+    return records_read_list(records, value, list);
+}
+
+Status records_read(JsonRecords *records, const Node *value) {
+    Reader *reader = records->reader;
+    const Node *list = page_documents(records, value);
+    if (reader->request.with_envelope)
+        return read_envelope(records, value, list);
+    if (list) {
+        TRY(check_other_keys(reader, value, list));
+        return records_read_list(records, value, list);
+    }
+    if (!is_notice(value))
+        return record_read(records, value);
+    if (!node_at(value, STR("meta.result_count")))
+        reader_warn(reader, "Records with only `%.*s` are a service's notices, and were left out.",
+                    STR_ARG(value[1].key));
+    return STATUS_OK;
+}
+
+void records_free(JsonRecords *records) {
+    interner_free(&records->included);
+    buffer_free(&records->included_nodes);
+    buffer_free(&records->path);
+    buffer_free(&records->text);
+    arena_free(&records->values);
+}

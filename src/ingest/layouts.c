@@ -1,0 +1,102 @@
+#include "layouts.h"
+
+#define X_V1_POST                                                                                            \
+    .roles = {"id_str|id", "extended_tweet.full_text|full_text|text", "created_at|timestamp_ms"},            \
+    .original = "retweeted_status", .markup = MARKUP_ENTITIES,                                               \
+    .fields = {{"author", "user.screen_name"},                                                               \
+               {"author_id", "user.id_str|user.id"},                                                         \
+               {"language", "lang"},                                                                         \
+               {"followers", "user.followers_count", true},                                                  \
+               {"likes", "favorite_count", true},                                                            \
+               {"reposts", "retweet_count", true},                                                           \
+               {"replies", "reply_count", true},                                                             \
+               {"repost_of", "retweeted_status.id_str|retweeted_status.id"}},                                \
+    .dropped = "user|entities|extended_entities|extended_tweet|retweeted_status|quoted_status|truncated|"    \
+               "quoted_status_permalink|display_text_range|metadata|edit_info|place|geo|contributors|"       \
+               "in_reply_to_status_id|in_reply_to_user_id|quoted_status_id|matching_rules|filter_level"
+
+#define LAYOUTS(ROW)                                                                                         \
+    ROW("x_archive", .wrapper = "tweet", .signs = {"tweet.id_str", "tweet.full_text"}, X_V1_POST)            \
+    ROW("x_v1",                                                                                              \
+        .signs = {"id_str|user.screen_name",                                                                 \
+                  "truncated|full_text|entities|retweeted_status|user.screen_name"},                         \
+        X_V1_POST)                                                                                           \
+    ROW("x_v2", .signs = {"edit_history_tweet_ids|public_metrics|referenced_tweets|note_tweet", "text"},     \
+        .page_signs = "meta.result_count|includes|matching_rules|data.text",                                 \
+        .roles = {"id", "note_tweet.text|text", "created_at"}, .markup = MARKUP_ENTITIES,                    \
+        .fields = {{"author", "author.username"},                                                            \
+                   {"language", "lang"},                                                                     \
+                   {"followers", "author.public_metrics.followers_count", true},                             \
+                   {"likes", "public_metrics.like_count", true},                                             \
+                   {"reposts", "public_metrics.retweet_count", true},                                        \
+                   {"replies", "public_metrics.reply_count", true},                                          \
+                   {"quotes", "public_metrics.quote_count", true},                                           \
+                   {"impressions", "public_metrics.impression_count", true}},                                \
+        .dropped =                                                                                           \
+            "edit_history_tweet_ids|edit_controls|public_metrics|referenced_tweets|note_tweet|author|"       \
+            "entities|attachments|context_annotations|geo|in_reply_to_user|display_text_range|__twarc")      \
+    ROW("mastodon", .signs = {"account.acct", "content"}, .roles = {"id", "content", "created_at"},          \
+        .original = "reblog", .markup = MARKUP_HTML,                                                         \
+        .fields = {{"author", "account.acct"},                                                               \
+                   {"language", "language|reblog.language"},                                                 \
+                   {"followers", "account.followers_count", true},                                           \
+                   {"likes", "favourites_count", true},                                                      \
+                   {"reposts", "reblogs_count", true},                                                       \
+                   {"replies", "replies_count", true},                                                       \
+                   {"repost_of", "reblog.id"}},                                                              \
+        .dropped =                                                                                           \
+            "account|reblog|application|media_attachments|mentions|tags|emojis|card|poll|filtered|text")     \
+    ROW("bluesky", .wrapper = "post", .signs = {"uri|post.uri", "record.text|post.record.text"},             \
+        .roles = {"uri", "record.text", "record.createdAt|indexedAt"},                                       \
+        .fields = {{"author", "author.handle"},                                                              \
+                   {"author_id", "author.did"},                                                              \
+                   {"language", "record.langs"},                                                             \
+                   {"likes", "likeCount", true},                                                             \
+                   {"reposts", "repostCount", true},                                                         \
+                   {"replies", "replyCount", true},                                                          \
+                   {"quotes", "quoteCount", true}},                                                          \
+        .dropped = "author|record|cid|embed|labels|viewer|threadgate|$type|reply|reason")
+
+#define AS_ROW(...) {__VA_ARGS__},
+#define AS_NAME(name, ...) name,
+
+static const Layout ROWS[] = {LAYOUTS(AS_ROW)};
+const char *const LAYOUT_NAMES[] = {"documents", LAYOUTS(AS_NAME) NULL};
+
+bool key_holds_documents(Str key) {
+    return list_has("documents|items|data|statuses|posts|feed|tweets|results|records|mentions|rows", key);
+}
+
+bool key_is_paging(Str key) {
+    return list_has(
+        "next|cursor|meta|includes|errors|search_metadata|matching_rules|__twarc|hitsTotal|accounts|"
+        "hashtags|limit|delete|scrub_geo|status_withheld|user_withheld|disconnect|warning",
+        key);
+}
+
+/* Spares flat documents, the commonest by far, the search for each layout's signs. */
+static bool could_be_a_post(const Node *record) {
+    EACH_CHILD(member, record) {
+        if (member->kind >= NODE_ARRAY || str_equal(member->key, STR("id_str")))
+            return true;
+    }
+    return false;
+}
+
+static bool fits(const Layout *layout, const Node *page, const Node *record) {
+    if (page && node_first(page, layout->page_signs, NULL) && node_member(record, STR("text")))
+        return true;
+    return node_first(record, layout->signs[0], NULL) && node_first(record, layout->signs[1], NULL);
+}
+
+const Layout *layout_find(int choice, const Node *page, const Node **post) {
+    if (choice == LAYOUT_DOCUMENTS || (choice < 0 && !page && !could_be_a_post(*post)))
+        return NULL;
+    const Layout *layout = choice > 0 ? &ROWS[choice - 1] : NULL;
+    for (size_t i = 0; !layout && i < COUNT_OF(ROWS); i++)
+        layout = fits(&ROWS[i], page, *post) ? &ROWS[i] : NULL;
+    const Node *inner = layout ? node_first(*post, layout->wrapper, NULL) : NULL;
+    if (node_is(inner, NODE_OBJECT))
+        *post = inner;
+    return layout;
+}

@@ -1,0 +1,42 @@
+/* The shapes in which services export posts. Paths have dots; alternatives are listed with `|`, best first.
+ */
+#pragma once
+
+#include "cells.h"
+#include "tree.h"
+
+typedef enum { MARKUP_NONE, MARKUP_ENTITIES, MARKUP_HTML } Markup;
+
+typedef struct {
+    const char *name, *paths;
+    bool is_count; /* a number, even when the service writes it as a string */
+} LayoutField;
+
+typedef struct {
+    const char *name;
+    const char *wrapper;    /* a key that the post may be under */
+    const char *signs[2];   /* a post has a path from each */
+    const char *page_signs; /* or its page has one of these */
+    const char *roles[ROLE_COUNT];
+    const char *original; /* the post that a repost repeats, whose text it takes */
+    Markup markup;
+    LayoutField fields[8];
+    const char *dropped; /* the service's keys that are not kept; any other key is a field */
+} Layout;
+
+enum { LAYOUT_DOCUMENTS = 0 };
+
+/* The choices of the `layout` option. */
+extern const char *const LAYOUT_NAMES[];
+
+/* NULL for a plain document. Moves `*post` inside its wrapper. `choice` is the option's value. */
+const Layout *layout_find(int choice, const Node *page, const Node **post);
+
+/* Whether a key of an object that is no document may hold its documents. */
+bool key_holds_documents(Str key);
+
+/* Whether a key beside the documents is only about paging, or the whole of a stream's notice. */
+bool key_is_paging(Str key);
+
+/* Appends the text without its markup. */
+Status markup_strip(Markup markup, Str text, Buffer *output);

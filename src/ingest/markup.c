@@ -1,0 +1,83 @@
+#include "layouts.h"
+
+#include <libxml/HTMLparser.h>
+#include <pthread.h>
+
+/* X escapes only these, and leaves any other `&` or tag as the author typed it. */
+static void unescape(Str text, Buffer *output) {
+    static const struct {
+        const char *name, *character;
+    } entities[] = {{"&amp;", "&"}, {"&lt;", "<"}, {"&gt;", ">"}, {"&quot;", "\""}, {"&#39;", "'"}};
+    for (const char *found; (found = memchr(text.data, '&', text.length));) {
+        size_t before = (size_t)(found - text.data), length = 1;
+        const char *character = "&";
+        for (size_t i = 0; i < COUNT_OF(entities); i++) {
+            if (has_prefix((Str){found, text.length - before}, str_from(entities[i].name))) {
+                length = strlen(entities[i].name);
+                character = entities[i].character;
+            }
+        }
+        buffer_append(output, text.data, before);
+        buffer_append(output, character, 1);
+        text = (Str){found + length, text.length - before - length};
+    }
+    buffer_append_str(output, text);
+}
+
+typedef struct {
+    Buffer *output;
+    size_t start;
+    size_t breaks; /* owed before the next text */
+} Page;
+
+static void on_text(void *parser, const xmlChar *text, int length) {
+    Page *page = ((htmlParserCtxtPtr)parser)->_private;
+    Str piece = {(const char *)text, (size_t)length};
+    if (page->breaks && !trim(piece).length)
+        return;
+    for (; page->breaks; page->breaks--)
+        if (page->output->length > page->start)
+            buffer_append(page->output, "\n", 1);
+    buffer_append_str(page->output, piece);
+}
+
+static void on_close(void *parser, const xmlChar *name) {
+    Page *page = ((htmlParserCtxtPtr)parser)->_private;
+    Str tag = str_from((const char *)name);
+    if (list_has("br|li", tag))
+        page->breaks++;
+    else if (list_has("p|div|blockquote|pre|ul|ol|h1|h2|h3|h4|h5|h6", tag))
+        page->breaks = 2;
+}
+
+static void on_open(void *parser, const xmlChar *name, __attribute__((unused)) const xmlChar **attributes) {
+    if (!list_has("br|li", str_from((const char *)name)))
+        on_close(parser, name);
+}
+
+static Status strip_html(Str html, Buffer *output) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, xmlInitParser);
+    htmlParserCtxtPtr parser = htmlNewParserCtxt();
+    if (!parser)
+        return FAIL_NO_MEMORY();
+    Page page = {.output = output, .start = output->length};
+    *parser->sax = (htmlSAXHandler){.characters = on_text,
+                                    .ignorableWhitespace = on_text,
+                                    .startElement = on_open,
+                                    .endElement = on_close};
+    parser->_private = &page;
+    htmlCtxtReadMemory(parser, html.data, (int)html.length, NULL, "UTF-8",
+                       HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING | HTML_PARSE_NONET | HTML_PARSE_IGNORE_ENC);
+    bool failed = parser->errNo == XML_ERR_NO_MEMORY;
+    htmlFreeParserCtxt(parser);
+    return failed ? FAIL_NO_MEMORY() : STATUS_OK;
+}
+
+Status markup_strip(Markup markup, Str text, Buffer *output) {
+    if (markup == MARKUP_HTML && text.length)
+        TRY(strip_html(text, output));
+    else
+        unescape(text, output);
+    return buffer_status(output);
+}

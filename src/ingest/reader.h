@@ -1,0 +1,89 @@
+/* The state of one upload, and the steps that every kind of input shares. */
+#pragma once
+
+#include "cells.h"
+#include "source.h"
+
+#include <unicode/ucal.h>
+
+/* In the order of the options' choices. */
+enum { INPUT_JSON, INPUT_CSV, INPUT_TEXT };
+enum { QUOTES_DOUBLE, QUOTES_NONE };
+enum { EPOCH_SECONDS, EPOCH_MILLISECONDS, EPOCH_MICROSECONDS, EPOCH_NANOSECONDS, EPOCH_SPREADSHEET };
+
+/* A key or column met in this upload. */
+typedef struct {
+    Str name;
+    Meaning meaning;
+    FieldType settled; /* by earlier uploads or by `as_text`; else 0 */
+    bool in_schema, has_prose;
+    size_t uses[FIELD_JSON + 1];
+    size_t last_record;
+} Slot;
+
+/* What the dates of a column say about their order. */
+typedef struct {
+    char day_first[48], month_first[48], unsure[48]; /* an example of each, or empty */
+    bool year_is_unsure;
+} DateEvidence;
+
+typedef struct {
+    IngestRequest request; /* with every default filled in */
+    IngestReport *report;
+    Arena *arena, scratch;
+    Schema own_schema;
+    Source source;
+    Interner names;
+    Buffer slots;
+
+    size_t record; /* from 1 */
+    size_t line;   /* where the record starts, or 0 when that is not known */
+    Document document;
+    Buffer fields, field_slots, counts, vector;
+
+    UCalendar *zone;
+    DateOrder date_order;
+    bool surveying; /* this pass only gathers `dates` */
+    DateEvidence dates;
+    bool assumed_utc, read_serial_days;
+} Reader;
+
+/* `reader` starts as {0}, and must be closed even after a failure. */
+Status reader_open(Reader *reader, Arena *arena, const IngestRequest *request, IngestReport *report);
+Status reader_rewind(Reader *reader);
+void reader_close(Reader *reader);
+
+#define reader_warn(reader, ...) run_warn(&(Run){.warnings = &(reader)->report->warnings}, __VA_ARGS__)
+
+/* The option that names a role's column, and its value or NULL. "none" and "" ask for no column. */
+extern const char *const ROLE_OPTIONS[ROLE_COUNT];
+const char *role_option(const Reader *reader, Role role);
+bool role_is_off(const Reader *reader, Role role);
+
+/* Tells the report which column took a role; the first to do so is the one shown. */
+Status role_report(Reader *reader, Role role, Str name);
+
+/* Fails when an option names a column that no record had. */
+Status roles_check(const Reader *reader);
+
+Status slot_find(Reader *reader, Str name, uint32_t *slot);
+
+static inline Slot *slot_at(const Reader *reader, uint32_t slot) {
+    return &BUFFER_ITEMS(&reader->slots, Slot)[slot];
+}
+
+/* A record is begun, filled, and then ended with the outcome of filling it. */
+void record_begin(Reader *reader);
+Status record_set_id(Reader *reader, Str column, Str id);
+Status record_add(Reader *reader, uint32_t slot, Field field);
+Status record_end(Reader *reader, Status filled);
+
+/* Adds the record's place to the last failure. */
+Status record_blame(const Reader *reader, Status status);
+Status record_too_large(const Reader *reader);
+
+/* Settles the types of new fields and lists the upload's fields in the report. */
+Status fields_report(Reader *reader);
+
+Status json_read(Reader *reader);
+Status lines_read(Reader *reader);

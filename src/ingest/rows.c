@@ -1,0 +1,161 @@
+/* libcsv reads every row that has a quote. The others are only cut at their delimiters, in place. */
+#include "rows.h"
+
+#include "cells.h"
+
+enum { RETRY_LINES = 64, CELL_LIMIT = 1 << 17 };
+
+static int is_never_space(__attribute__((unused)) unsigned char c) {
+    return 0;
+}
+
+void rows_open(Rows *rows, Source *source, Dialect dialect) {
+    *rows = (Rows){.source = source, .dialect = dialect, .next_line = 1};
+    csv_init(&rows->parser, CSV_STRICT);
+    csv_set_delim(&rows->parser, (unsigned char)dialect.delimiter);
+    csv_set_blk_size(&rows->parser, SOURCE_CHUNK);
+    if (!dialect.padded)
+        csv_set_space_func(&rows->parser, is_never_space);
+}
+
+void rows_close(Rows *rows) {
+    csv_free(&rows->parser);
+    buffer_free(&rows->bytes);
+    buffer_free(&rows->cell_list);
+}
+
+static Status refuse_size(const Rows *rows) {
+    return FAIL(STATUS_TOO_LARGE, "document_too_large",
+                "The row that starts on line %zu is longer than %zu bytes or %d cells. Is a quote left open?",
+                rows->line, rows->source->request->limits.document_bytes, CELL_LIMIT);
+}
+
+/* Finds the end of the line that starts `from` bytes into the rest of the window, reading more if need be. */
+static Status find_line(Rows *rows, size_t from, size_t *end, size_t *next) {
+    Source *source = rows->source;
+    for (size_t at = from;;) {
+        Str rest = source_rest(source);
+        at += strcspn(rest.data + at, "\r\n");
+        if (at > source->request->limits.document_bytes)
+            return refuse_size(rows);
+        if (at + 1 >= rest.length && !source->ended) {
+            TRY(source_fill(source));
+        } else if (at < rest.length && !rest.data[at]) {
+            at++;
+        } else {
+            *end = at;
+            *next = at + (at < rest.length) + (rest.data[at] == '\r' && rest.data[at + 1] == '\n');
+            return STATUS_OK;
+        }
+    }
+}
+
+static void add_cell(Rows *rows, Str cell) {
+    if (BUFFER_COUNT(&rows->cell_list, Str) <= CELL_LIMIT)
+        buffer_append(&rows->cell_list, &cell, sizeof cell);
+}
+
+static void split(Rows *rows, Str line) {
+    char delimiter = rows->dialect.delimiter;
+    rows->cell_list.length = 0;
+    for (const char *at = line.data, *end = at + line.length;;) {
+        const char *found = memchr(at, delimiter, (size_t)(end - at));
+        Str cell = {at, (size_t)((found ? found : end) - at)};
+        add_cell(rows, rows->dialect.padded ? trim(cell) : cell);
+        if (!found)
+            return;
+        at = found + 1;
+    }
+}
+
+static void on_cell(void *text, size_t length, void *context) {
+    Rows *rows = context;
+    buffer_append(&rows->bytes, text, length);
+    add_cell(rows, (Str){NULL, length});
+}
+
+static void on_row(__attribute__((unused)) int terminator, void *context) {
+    ((Rows *)context)->row_ended = true;
+}
+
+/* Strictly, except that a quote inside a cell that did not open with one is text: 5" nails. */
+static Status parse_quoted(Rows *rows, Str text) {
+    struct csv_parser *parser = &rows->parser;
+    for (size_t at = 0;
+         (at += csv_parse(parser, text.data + at, text.length - at, on_cell, on_row, rows)) < text.length;) {
+        if (csv_error(parser) != CSV_EPARSE)
+            return FAIL_NO_MEMORY();
+        if (parser->quoted && text.data[at] == ' ' && at + 1 < text.length &&
+            strchr("\r\n", text.data[at + 1])) {
+            at++;
+            continue;
+        }
+        if (parser->quoted) {
+            rows->fault = "A quoted cell has a stray quote. Inside quotes, write a quote twice; if the file "
+                          "does not quote its cells, say `quotes=none`.";
+            break;
+        }
+        csv_set_opts(parser, 0);
+        at += csv_parse(parser, text.data + at, 1, on_cell, on_row, rows);
+        csv_set_opts(parser, CSV_STRICT);
+    }
+    return STATUS_OK;
+}
+
+/* Feeds lines to libcsv until the row ends, moving `*next` past them. A faulty row is its first line alone.
+ */
+static Status read_quoted(Rows *rows, size_t first_end, size_t *next) {
+    size_t lines = 1, start = 0, stop = *next, end = first_end;
+    rows->bytes.length = rows->cell_list.length = 0;
+    for (rows->row_ended = false;; lines++) {
+        Str rest = source_rest(rows->source);
+        TRY(parse_quoted(rows, (Str){rest.data + start, stop - start}));
+        if (stop == end && !rows->fault)
+            TRY(parse_quoted(rows, STR("\n")));
+        if (rows->row_ended || rows->fault || stop == end)
+            break;
+        start = stop;
+        TRY(find_line(rows, start, &end, &stop));
+    }
+    if (rows->row_ended) {
+        TRY(buffer_status(&rows->bytes));
+        const char *at = buffer_str(&rows->bytes).data;
+        Str *cells = BUFFER_ITEMS(&rows->cell_list, Str);
+        for (size_t i = 0; i < BUFFER_COUNT(&rows->cell_list, Str); at += cells[i++].length)
+            cells[i].data = at;
+        rows->next_line += lines - 1;
+        *next = stop;
+        return STATUS_OK;
+    }
+    csv_fini(&rows->parser, NULL, NULL, NULL);
+    split(rows, (Str){source_rest(rows->source).data, first_end});
+    if (!rows->fault)
+        rows->fault = "A quote is opened and never closed. Close it; if the file does not quote its cells, "
+                      "say `quotes=none`.";
+    else if (rows->dialect.delimiter == '\t' && lines == 1)
+        rows->fault = NULL; /* tab-separated files often quote nothing */
+    if (lines > RETRY_LINES)
+        return FAIL(STATUS_MALFORMED, "malformed_csv", "Lines %zu to %zu: %s", rows->line,
+                    rows->line + lines - 1, rows->fault);
+    return STATUS_OK;
+}
+
+Status rows_next(Rows *rows) {
+    size_t end, next;
+    rows->line = rows->next_line++;
+    rows->count = 0;
+    rows->fault = NULL;
+    TRY(find_line(rows, 0, &end, &next));
+    if (next == 0)
+        return STATUS_OK;
+    Str line = {source_rest(rows->source).data, end};
+    if (rows->dialect.unquoted || !memchr(line.data, '"', line.length))
+        split(rows, line);
+    else
+        TRY(read_quoted(rows, end, &next));
+    rows->source->at += next;
+    TRY(buffer_status(&rows->cell_list));
+    rows->cells = BUFFER_ITEMS(&rows->cell_list, Str);
+    rows->count = BUFFER_COUNT(&rows->cell_list, Str);
+    return rows->count > CELL_LIMIT ? refuse_size(rows) : STATUS_OK;
+}

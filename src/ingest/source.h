@@ -1,0 +1,56 @@
+/* A body as a sliding window of valid UTF-8: out of its form, unzipped and converted. */
+#pragma once
+
+#include "kindred/ingest/ingest.h"
+
+#include <unicode/ucnv.h>
+#include <zlib.h>
+
+enum { SOURCE_CHUNK = 128 * 1024, HEADER_VALUE_SIZE = 256 };
+
+/* Where in the body the file is, and what its sender called it. */
+typedef struct {
+    uint64_t start, end;
+    char content_type[HEADER_VALUE_SIZE];
+    char file_name[HEADER_VALUE_SIZE];
+} Part;
+
+/* Starts as {0}. */
+typedef struct {
+    const IngestRequest *request;
+    Part part;
+    uint64_t offset, unzipped;
+    bool gzipped, member_ended, bytes_ended;
+    z_stream zip;
+    Buffer zipped, bytes;
+    const char *charset;
+    UConverter *from, *to;
+    UChar pivot[1024], *pivot_read, *pivot_write;
+
+    Buffer window; /* a NUL follows it */
+    size_t at;     /* what is before this may be dropped */
+    size_t dropped_lines;
+    bool ended;
+} Source;
+
+/* Leaves the window holding the start of the text, without its byte-order mark. */
+Status source_open(Source *source, const IngestRequest *request);
+
+/* Drops what is before `at` and appends more, or sets `ended`. */
+Status source_fill(Source *source);
+
+/* The line, from 1, of a place in the window. */
+size_t source_line(const Source *source, size_t at);
+
+void source_close(Source *source);
+
+static inline Str source_rest(const Source *source) {
+    return (Str){source->window.data + source->at, source->window.length - source->at};
+}
+
+/* The file of a multipart form, or else the whole body. */
+Status part_find(const IngestBody *body, Part *part);
+Status body_read(const IngestBody *body, uint64_t offset, size_t size, char *target);
+
+/* The value of `name` in a header such as `text/csv; charset="utf-8"`. False when it is not there. */
+bool header_parameter(const char *header, const char *name, char value[HEADER_VALUE_SIZE]);

@@ -1,0 +1,204 @@
+#include "table.h"
+
+#include "payload.h"
+
+#include "kindred/base/numbers.h"
+#include "kindred/document/written_time.h"
+
+/* Undoes what keeps a cell as text in a spreadsheet: our own leading apostrophe, or ="007". */
+static Str unguarded(const Table *table, Str cell) {
+    if (cell.length > 1 && cell.data[0] == '\'' && table->is_download && cell.data[1] &&
+        strchr("=+-@\t\r'", cell.data[1]))
+        return (Str){cell.data + 1, cell.length - 1};
+    if (cell.length > 3 && cell.data[0] == '=' && cell.data[1] == '"' && cell.data[cell.length - 1] == '"' &&
+        is_digits((Str){cell.data + 2, cell.length - 3}))
+        return (Str){cell.data + 2, cell.length - 3};
+    return cell;
+}
+
+static Str cell_as_written(const Table *table, const Rows *rows, const TableColumn *column) {
+    size_t index = (size_t)(column - table->columns);
+    return index < rows->count ? unguarded(table, rows->cells[index]) : STR("");
+}
+
+static Str cell_of(const Table *table, const Rows *rows, const TableColumn *column) {
+    Str cell = cell_as_written(table, rows, column);
+    bool is_bare =
+        cell.length && (signed char)cell.data[0] > ' ' && (signed char)cell.data[cell.length - 1] > ' ';
+    return is_bare || table->is_download ? cell : trim(cell);
+}
+
+static size_t row_extent(const Rows *rows) {
+    size_t extent = rows->count;
+    while (extent && !trim(rows->cells[extent - 1]).length)
+        extent--;
+    return extent;
+}
+
+/* Files joined end to end repeat their header. */
+static bool repeats_header(const Table *table, const Rows *rows) {
+    if (table->named_width < 2 || rows->count < table->named_width)
+        return false;
+    for (size_t i = 0; i < table->named_width; i++) {
+        Str cell = trim(rows->cells[i]);
+        if (cell.length ? !str_equal(cell, table->columns[i].name) : !table->columns[i].unnamed)
+            return false;
+    }
+    return true;
+}
+
+static Status next_record(const Table *table, Rows *rows) {
+    do
+        TRY(rows_next(rows));
+    while (rows->count &&
+           (rows->line <= table->shape->header_line || !row_extent(rows) || repeats_header(table, rows)));
+    return STATUS_OK;
+}
+
+static bool row_fits(const Table *table, const Rows *rows) {
+    return !rows->fault && rows->count >= table->named_width &&
+           (rows->count <= table->width || row_extent(rows) <= table->width);
+}
+
+static Status refuse_row(const Table *table, const Rows *rows) {
+    if (rows->fault)
+        return FAIL(STATUS_MALFORMED, "malformed_csv", "%s", rows->fault);
+    return FAIL(
+        STATUS_MALFORMED, "malformed_csv",
+        "The row has %zu cells, but the header on line %zu has %zu. Put quotes around cells that hold the "
+        "delimiter or a line break, correct `delimiter=` or `header_row=`, or leave such rows out with "
+        "`on_error=skip`.",
+        rows->count, table->shape->header_line, table->named_width);
+}
+
+static Status read_header(Table *table) {
+    Reader *reader = table->reader;
+    const TableShape *shape = table->shape;
+    if (shape->header_is_data)
+        return FAIL_FIELD(
+            STATUS_INVALID, "missing_header", "header_row",
+            "Line %zu looks like data, not like the names of columns. Add a header, give its line with "
+            "`header_row=`, or say `header_row=0` to have the columns named column_1, column_2 and so on.",
+            shape->header_line);
+    SCOPED(rows_close) Rows rows;
+    rows_open(&rows, &reader->source, shape->dialect);
+    do
+        TRY(rows_next(&rows));
+    while (rows.count && (rows.line < shape->header_line || !row_extent(&rows)));
+    if (!rows.count || (shape->header_line && rows.line != shape->header_line))
+        return FAIL_FIELD(STATUS_INVALID, "missing_header", "header_row",
+                          "There is no header on line %zu. Give its line with `header_row=`.",
+                          shape->header_line);
+    if (rows.fault)
+        return FAIL(STATUS_MALFORMED, "malformed_csv", "Line %zu: %s", rows.line, rows.fault);
+    if (shape->title_rows)
+        reader_warn(reader,
+                    "The header was found on line %zu, and what is above it was left out. To choose another "
+                    "line, use `header_row=`.",
+                    shape->header_line);
+    return columns_name(table, rows.cells, rows.count);
+}
+
+static Status observe_rows(Table *table) {
+    SCOPED(rows_close) Rows rows;
+    rows_open(&rows, &table->reader->source, table->shape->dialect);
+    for (;;) {
+        TRY(next_record(table, &rows));
+        if (!rows.count)
+            return STATUS_OK;
+        table->reader->record++;
+        table->reader->line = rows.line;
+        if (row_fits(table, &rows)) {
+            for (TableColumn *column = table->columns; column < table->columns + table->width; column++)
+                column_observe(table, column, cell_of(table, &rows, column), rows.line);
+        } else if (table->reader->request.options->on_error != ON_ERROR_SKIP) {
+            return record_blame(table->reader, refuse_row(table, &rows));
+        }
+    }
+}
+
+static Status add_cell(Table *table, const TableColumn *column, Str cell) {
+    Field field = {.type = FIELD_TEXT, .text = cell};
+    bool is_text = column->type == FIELD_TEXT || column->type == FIELD_JSON;
+    bool typed = !is_text && (column->type == FIELD_NUMBER ? cell_number(cell, column->mark, &field)
+                                                           : cell_boolean(cell, &field));
+    if (!typed && (!cell.length || (!(is_text && column->keeps_markers) &&
+                                    cell_absence(cell) >= (is_text ? MISSING : MISSING_NUMBER))))
+        return STATUS_OK;
+    return record_add(table->reader, column->slot, field);
+}
+
+/* A date without a time of day takes it from a column of those, if there is one. */
+static Status set_time(Table *table, const Rows *rows, bool *clock_taken) {
+    const TableColumn *column = table->roles[ROLE_TIME];
+    Str value = trim(cell_of(table, rows, column));
+    if (cell_absence(value) != PRESENT)
+        return STATUS_OK;
+    WrittenTime written;
+    Str clock = table->clock ? cell_of(table, rows, table->clock) : STR("");
+    *clock_taken =
+        cell_absence(clock) == PRESENT && written_time_parse(value, &written) && !written.has_clock;
+    if (*clock_taken) {
+        table->joined.length = 0;
+        buffer_printf(&table->joined, "%.*s %.*s", STR_ARG(value), STR_ARG(clock));
+        TRY(buffer_status(&table->joined));
+        value = buffer_str(&table->joined);
+    }
+    return record_set_time(table->reader, column->name, value);
+}
+
+static Status fill_record(Table *table, const Rows *rows) {
+    Reader *reader = table->reader;
+    if (!row_fits(table, rows))
+        return refuse_row(table, rows);
+    const TableColumn *ids = table->roles[ROLE_ID];
+    Str id = ids ? cell_of(table, rows, ids) : STR("");
+    /* Documents that all have the id NA would replace each other. */
+    if (ids && id.length &&
+        (table->is_download || role_option(reader, ROLE_ID) || cell_absence(id) != MISSING))
+        TRY(record_set_id(reader, ids->name, id));
+    if (table->roles[ROLE_TEXT])
+        reader->document.text = cell_as_written(table, rows, table->roles[ROLE_TEXT]);
+    bool clock_taken = false;
+    if (table->roles[ROLE_TIME])
+        TRY(set_time(table, rows, &clock_taken));
+    Node vector = {.kind = NODE_STRING,
+                   .text = table->vector ? cell_of(table, rows, table->vector) : STR("")};
+    if (cell_absence(vector.text) == PRESENT)
+        TRY(record_set_vector(reader, &vector));
+    for (const TableColumn *column = table->columns; column < table->columns + table->width; column++)
+        if (column->is_field && !(clock_taken && column == table->clock))
+            TRY(add_cell(table, column, cell_of(table, rows, column)));
+    return STATUS_OK;
+}
+
+static Status read_rows(Table *table) {
+    Reader *reader = table->reader;
+    SCOPED(rows_close) Rows rows;
+    rows_open(&rows, &reader->source, table->shape->dialect);
+    for (;;) {
+        TRY(next_record(table, &rows));
+        if (!rows.count)
+            return STATUS_OK;
+        record_begin(reader);
+        reader->line = rows.line;
+        TRY(record_end(reader, fill_record(table, &rows)));
+    }
+}
+
+Status table_read(Reader *reader, const TableShape *shape) {
+    Table table = {.reader = reader, .shape = shape};
+    reader->report->layout = "table";
+    TRY(read_header(&table));
+    TRY(reader_rewind(reader));
+    TRY(observe_rows(&table));
+    if (!reader->record && source_line(&reader->source, reader->source.window.length) == 1)
+        return FAIL(STATUS_MALFORMED, "malformed_csv",
+                    "The table is a single line, with no rows. With curl, send it with "
+                    "--data-binary, since -d removes line breaks.");
+    TRY(columns_settle(&table));
+    TRY(reader_rewind(reader));
+    Status status = read_rows(&table);
+    buffer_free(&table.joined);
+    return status;
+}

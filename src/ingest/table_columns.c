@@ -1,0 +1,303 @@
+#include "table.h"
+
+#include "kindred/document/written_time.h"
+
+#include <strings.h>
+
+enum { EXACT_DIGITS = 15 };
+
+static const Str DOWNLOAD_PREFIX = {"fields.", 7};
+
+static bool is_download(const Str *header, size_t width) {
+    if (width < 3 || !str_equal(header[0], STR("id")) || !str_equal(header[1], STR("text")) ||
+        !str_equal(header[2], STR("timestamp")))
+        return false;
+    for (size_t i = 3; i < width; i++)
+        if (!has_prefix(header[i], DOWNLOAD_PREFIX) && !has_prefix(header[i], STR("counts")) &&
+            !has_prefix(header[i], STR("vector")))
+            return false;
+    return true;
+}
+
+/* A corpus keeps the first spelling of a name, so that "Score" joins its "score". */
+static Str corpus_spelling(const Schema *schema, Str name) {
+    if (schema_find(schema, name) != INTERNER_ABSENT)
+        return name;
+    for (size_t field = 0; field < schema_field_count(schema); field++) {
+        Str known = schema_field_name(schema, field);
+        if (known.length == name.length && strncasecmp(known.data, name.data, name.length) == 0)
+            return known;
+    }
+    return name;
+}
+
+static Status name_column(Table *table, size_t index, Str name) {
+    Reader *reader = table->reader;
+    TableColumn *column = &table->columns[index];
+    bool prefixed = table->is_download && has_prefix(name, DOWNLOAD_PREFIX);
+    column->unnamed = !name.length || has_prefix(name, STR("Unnamed: "));
+    column->meaning = prefixed ? (Meaning){ROLE_NONE, 0} : name_meaning(name);
+    TRY(str_copy(&reader->scratch, name, &column->name));
+    if (prefixed)
+        name = (Str){name.data + DOWNLOAD_PREFIX.length, name.length - DOWNLOAD_PREFIX.length};
+    SCOPED(buffer_free) Buffer made = {0};
+    if (column->unnamed)
+        buffer_printf(&made, "column_%zu", index + 1);
+    else
+        buffer_append_str(&made, corpus_spelling(reader->request.schema, name));
+    while (!prefixed && !made.failed && interner_find(&reader->names, buffer_str(&made)) != INTERNER_ABSENT)
+        buffer_printf(&made, "_%zu", index + 1);
+    TRY(buffer_status(&made));
+    TRY(slot_find(reader, buffer_str(&made), &column->slot));
+    if (column->unnamed)
+        column->name = slot_at(reader, column->slot)->name;
+    return STATUS_OK;
+}
+
+/* A column that an option names has the role, and no other column has. */
+static Status apply_option(Table *table, Role role) {
+    Str wanted = str_from(role_option(table->reader, role));
+    for (size_t i = 0; wanted.data && i < table->width; i++) {
+        TableColumn *column = &table->columns[i];
+        if (column->meaning.role == role)
+            column->meaning.role = ROLE_NONE;
+        bool exact =
+            str_equal(column->name, wanted) || str_equal(slot_at(table->reader, column->slot)->name, wanted);
+        if (!role_is_off(table->reader, role) &&
+            (table->roles[role] ? str_equal(column->name, wanted)
+                                : exact || names_alike(column->name, wanted)))
+            table->roles[role] = column;
+    }
+    if (!table->roles[role])
+        return STATUS_OK;
+    table->roles[role]->meaning = (Meaning){role, 0};
+    return role_report(table->reader, role, table->roles[role]->name);
+}
+
+Status columns_name(Table *table, const Str *header, size_t width) {
+    TRY(ALLOC(&table->reader->scratch, table->columns, width));
+    table->width = width;
+    table->is_download = table->shape->header_line == 1 && is_download(header, width);
+    for (size_t i = 0; i < width; i++) {
+        Str name = table->shape->header_line ? trim(header[i]) : STR("");
+        TRY(name_column(table, i, name));
+        if (name.length || !table->shape->header_line)
+            table->named_width = i + 1;
+    }
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        TRY(apply_option(table, role));
+    return roles_check(table->reader);
+}
+
+static bool is_clock(Str cell) {
+    return cell.length >= 4 && cell.length <= 20 && is_digits((Str){cell.data, 1}) &&
+           memchr(cell.data, ':', 3);
+}
+
+/* A spreadsheet keeps fifteen digits of a number and writes zeros for the rest. */
+static void observe_id(TableColumn *column, Str cell) {
+    if (cell.length <= EXACT_DIGITS + 1 || !is_digits(cell))
+        return;
+    size_t digits = cell.length;
+    while (digits > EXACT_DIGITS && cell.data[digits - 1] == '0')
+        digits--;
+    column->long_ids++;
+    column->rounded_ids += digits == EXACT_DIGITS;
+}
+
+static void observe_time(const Table *table, TableColumn *column, Str cell) {
+    if (looks_like_time(table->reader, cell)) {
+        column->times++;
+        if (cell.length < 4 || !is_digits((Str){cell.data, 4}))
+            dates_observe(&column->dates, cell);
+    } else {
+        column->clocks += is_clock(cell);
+        column->serial_days += looks_like_serial_day(cell);
+    }
+}
+
+void column_observe(const Table *table, TableColumn *column, Str cell, size_t line) {
+    NumberStyle style = cell_style(cell);
+    if (style == NOT_A_NUMBER) {
+        Field boolean;
+        if (cell_absence(cell) != PRESENT)
+            return;
+        column->booleans += cell_boolean(cell, &boolean);
+        column->vectors += cell.data[0] == '[';
+        column->short_codes +=
+            cell.length <= 4 && cell.length > 1 && cell.data[1] >= 'A' && cell.data[1] <= 'Z';
+        if (!column->stray_line) {
+            column->stray_line = line;
+            str_copy_valid(column->stray, sizeof column->stray, cell);
+        }
+    } else if (style == UNSURE_NUMBER && !*column->unsure) {
+        str_copy_valid(column->unsure, sizeof column->unsure, cell);
+    }
+    column->present++;
+    column->styles[style]++;
+    column->digits += column->unnamed && is_digits(cell);
+    if (column->meaning.role == ROLE_ID)
+        observe_id(column, cell);
+    else if (column->meaning.role == ROLE_TIME)
+        observe_time(table, column, cell);
+}
+
+static bool holds_serial_days(const TableColumn *column) {
+    return column->present && column->serial_days == column->present &&
+           !names_alike(column->name, STR("time"));
+}
+
+/* A name alone is not enough: a `date` of month names, or a `comment` that counts comments, is a field. */
+static bool suits_role(const TableColumn *column) {
+    bool is_ours = column->meaning.rank <= 1;
+    if (column->meaning.role == ROLE_TEXT)
+        return is_ours || column->styles[NOT_A_NUMBER] > column->booleans;
+    if (column->meaning.role == ROLE_ID)
+        return is_ours || column->present;
+    return holds_serial_days(column) || (column->times && 2 * column->times >= column->present) ||
+           (is_ours && (column->times || !column->present));
+}
+
+static Status choose_role(Table *table, Role role) {
+    TableColumn **chosen = &table->roles[role];
+    for (TableColumn *column = table->columns; column < table->columns + table->width; column++)
+        if (column->meaning.role == role && suits_role(column) &&
+            (!*chosen || column->meaning.rank < (*chosen)->meaning.rank))
+            *chosen = column;
+    if (!*chosen)
+        return STATUS_OK;
+    (*chosen)->is_field = false;
+    return role_report(table->reader, role, (*chosen)->name);
+}
+
+static Status settle_time(Table *table) {
+    Reader *reader = table->reader;
+    const TableColumn *time = table->roles[ROLE_TIME];
+    for (TableColumn *column = table->columns; column < table->columns + table->width; column++) {
+        if (column->meaning.role != ROLE_TIME || column == time || !column->present)
+            continue;
+        if (time && column->clocks == column->present)
+            table->clock = column;
+        else if (!time && (column->times || column->meaning.rank <= 1))
+            reader_warn(reader,
+                        "`%s` was kept as a field, since its values are not all times. To see why, name it "
+                        "with `time_field=`.",
+                        column->name.data);
+    }
+    if (!time)
+        return STATUS_OK;
+    reader->read_serial_days = holds_serial_days(time);
+    if (reader->read_serial_days && reader->request.options->epoch == OPTION_UNSET)
+        reader_warn(reader,
+                    "The numbers in `%s` were read as a spreadsheet's days since 1900. If they are not, "
+                    "say `epoch=seconds` or `time_field=none`.",
+                    time->name.data);
+    return dates_settle(reader, &time->dates, time->name);
+}
+
+static DecimalMark shown_mark(const TableColumn *column) {
+    size_t points = column->styles[POINT_NUMBER], commas = column->styles[COMMA_NUMBER];
+    return points > commas ? DECIMAL_POINT : commas > points ? DECIMAL_COMMA : DECIMAL_UNKNOWN;
+}
+
+static void choose_type(const Table *table, TableColumn *column) {
+    const size_t *styles = column->styles;
+    size_t strays = styles[NOT_A_NUMBER];
+    bool both_marks = styles[POINT_NUMBER] && styles[COMMA_NUMBER];
+    FieldType settled = slot_at(table->reader, column->slot)->settled;
+    column->type = settled                               ? settled
+                   : !column->present                    ? FIELD_TEXT
+                   : column->booleans == column->present ? FIELD_BOOLEAN
+                   : strays || both_marks                ? FIELD_TEXT
+                                                         : FIELD_NUMBER;
+    /* Among codes such as EU and APAC, NA is one too. */
+    column->keeps_markers = table->is_download || (column->present && column->short_codes == column->present);
+    if (settled || !column->is_field)
+        return;
+    if (!strays && both_marks)
+        reader_warn(table->reader,
+                    "`%s` was kept as text, since it has both decimal points and decimal commas.",
+                    column->name.data);
+    else if (strays && 2 * strays < column->present && !is_digits(str_from(column->stray)))
+        reader_warn(table->reader, "`%s` was kept as text, since `%s` on line %zu is not a number.",
+                    column->name.data, column->stray, column->stray_line);
+}
+
+/* The mark that the table's number columns show, if they agree. */
+static DecimalMark table_mark(const Table *table) {
+    bool shown[DECIMAL_COMMA + 1] = {0};
+    for (const TableColumn *column = table->columns; column < table->columns + table->width; column++)
+        shown[shown_mark(column)] |= column->is_field && column->type == FIELD_NUMBER;
+    return shown[DECIMAL_POINT] == shown[DECIMAL_COMMA] ? DECIMAL_UNKNOWN
+           : shown[DECIMAL_POINT]                       ? DECIMAL_POINT
+                                                        : DECIMAL_COMMA;
+}
+
+static Status choose_mark(const Table *table, TableColumn *column, DecimalMark others) {
+    const IngestRequest *request = &table->reader->request;
+    DecimalMark as_thousands = strchr(column->unsure, ',') ? DECIMAL_POINT : DECIMAL_COMMA;
+    bool is_count = *column->unsure && name_is_a_count(column->name);
+    const DecimalMark witnesses[] = {
+        (DecimalMark)(request->options->decimal + 1),
+        shown_mark(column),
+        others,
+        request->schema->decimal_mark,
+        table->shape->dialect.delimiter == ',' ? DECIMAL_POINT : DECIMAL_UNKNOWN,
+        is_count ? as_thousands : DECIMAL_UNKNOWN,
+    };
+    for (size_t i = 0; !column->mark && i < COUNT_OF(witnesses); i++)
+        column->mark = witnesses[i];
+    if (column->mark || !*column->unsure)
+        return STATUS_OK;
+    return FAIL_FIELD(
+        STATUS_INVALID, "ambiguous_numbers", "decimal",
+        "The numbers in `%s`, such as `%s`, could have decimals or thousands. Name the decimal mark "
+        "with `decimal=point` or `decimal=comma`.",
+        column->name.data, column->unsure);
+}
+
+static Status settle_numbers(Table *table) {
+    const IngestRequest *request = &table->reader->request;
+    DecimalMark others = table_mark(table);
+    for (TableColumn *column = table->columns; column < table->columns + table->width; column++)
+        if (column->is_field && column->type == FIELD_NUMBER)
+            TRY(choose_mark(table, column, others));
+    if (!request->schema->decimal_mark)
+        request->schema->decimal_mark =
+            request->options->decimal != OPTION_UNSET ? (DecimalMark)(request->options->decimal + 1) : others;
+    return STATUS_OK;
+}
+
+static Status check_ids(const Table *table) {
+    const TableColumn *ids = table->roles[ROLE_ID];
+    if (!ids || ids->long_ids < 2 || ids->rounded_ids < ids->long_ids || role_option(table->reader, ROLE_ID))
+        return STATUS_OK;
+    return FAIL_FIELD(
+        STATUS_INVALID, "rounded_ids", ids->name.data,
+        "Every long id in `%s` has only zeros after its 15th digit, as when a spreadsheet has rounded "
+        "it, so different documents may replace each other. Export it again with ids as text, have new "
+        "ones given with `id_field=none`, or keep these by naming the column with `id_field=`.",
+        ids->name.data);
+}
+
+Status columns_settle(Table *table) {
+    for (TableColumn *column = table->columns; column < table->columns + table->width; column++) {
+        if (column->present && column->vectors == column->present && str_equal(column->name, STR("vector")))
+            table->vector = column;
+        column->is_field = column != table->vector;
+    }
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        TRY(choose_role(table, role));
+    TableColumn *first = table->columns;
+    if (first->is_field && first->unnamed && table->named_width > 1 && table->shape->header_line &&
+        first->present && first->digits == first->present) {
+        first->is_field = false;
+        reader_warn(table->reader, "The unnamed first column was taken for row numbers and left out. If it "
+                                   "holds ids, say `id_field=column_1`.");
+    }
+    TRY(check_ids(table));
+    TRY(settle_time(table));
+    for (TableColumn *column = table->columns; column < table->columns + table->width; column++)
+        choose_type(table, column);
+    return settle_numbers(table);
+}
