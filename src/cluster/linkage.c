@@ -5,7 +5,25 @@
  */
 #include "linkage.h"
 
+#include "kindred/base/numbers.h"
+#include "kindred/linalg/vector.h"
+
 #include <math.h>
+
+/* Only the block with the least cost is read twice. */
+void partner_improve(const float *costs, size_t count, Partner *best) {
+    enum { BLOCK = 1024 };
+    size_t found = count;
+    for (size_t begin = 0; begin < count; begin += BLOCK) {
+        float least = vector_least(costs + begin, min_size(BLOCK, count - begin));
+        if (least < best->cost) {
+            best->cost = least;
+            found = begin;
+        }
+    }
+    if (found < count)
+        best->cluster = (uint32_t)(found + vector_least_index(costs + found, min_size(BLOCK, count - found)));
+}
 
 Status agglomerate(const Run *run, const Agglomeration *agglomeration, Edge *edges) {
     SCOPED(arena_free) Arena scratch = {0};

@@ -35,6 +35,9 @@ typedef struct {
     double cost; /* on any scale that rises with the height */
 } Partner;
 
+/* Replaces `best` with the first cheapest of costs[count], if that costs strictly less. */
+void partner_improve(const float *costs, size_t count, Partner *best);
+
 /* Clusters are known by one of their leaves. */
 typedef struct {
     void *clusters;

@@ -5,7 +5,6 @@
  * log when it is next used, while it is in cache, and a leaf's row is computed from the points when first
  * needed. At most half of the leaves can head a merged cluster at once; in practice far fewer do.
  */
-#include "kindred/linalg/vector.h"
 #include "linkage.h"
 
 #include <math.h>
@@ -97,10 +96,7 @@ KERNEL static Status catch_up(Table *table, uint32_t cluster, const Row *pinned)
 static Status improve(void *clusters, uint32_t cluster, Partner *best) {
     Table *table = clusters;
     TRY(catch_up(table, cluster, NULL));
-    const float *distances = table->rows[cluster].distances;
-    size_t nearest = vector_least_index(distances, table->width);
-    if (distances[nearest] < best->cost)
-        *best = (Partner){(uint32_t)nearest, distances[nearest]};
+    partner_improve(table->rows[cluster].distances, table->index.count, best);
     return STATUS_OK;
 }
 

@@ -3,7 +3,6 @@
  * every other centre. A profile costs a walk down each column that the cluster holds, but that of a merged
  * cluster is the weighted mean of its parts', so a fixed number of them are kept. All sums are in double
  * precision. */
-#include "kindred/linalg/vector.h"
 #include "linkage.h"
 
 #include <math.h>
@@ -86,9 +85,7 @@ KERNEL static Status improve(void *clusters, uint32_t cluster, Partner *best) {
         products[other] = 0;
     }
     sums->costs[cluster] = INFINITY;
-    size_t nearest = vector_least_index(sums->costs, count);
-    if (sums->costs[nearest] < best->cost)
-        *best = (Partner){(uint32_t)nearest, sums->costs[nearest]};
+    partner_improve(sums->costs, count, best);
     return STATUS_OK;
 }
 

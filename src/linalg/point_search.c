@@ -108,43 +108,56 @@ KERNEL void point_search_start(PointSearch *search, const Matrix *queries, size_
     }
 }
 
-KERNEL_INLINE bool offer(PointSearch *search, size_t first, float bound) {
+KERNEL_INLINE bool offer(PointSearch *search, size_t first, float *squared, float bound) {
     if (search->groups)
-        skip_group(search->groups->of_points + first, search->skipped_group, search->squared);
+        skip_group(search->groups->of_points + first, search->skipped_group, squared);
+    unsigned found = lanes_below(squared, bound);
+    if (!found)
+        return false;
     search->first = first;
-    search->found = lanes_below(search->squared, bound);
-    return search->found != 0;
+    search->found = found;
+    memcpy(search->squared, squared, sizeof search->squared);
+    return true;
+}
+
+KERNEL_INLINE bool next_sparse(PointSearch *search, float bound) {
+    for (size_t first = search->next_point; first < search->index->count; first += LANE_COUNT)
+        if (offer(search, first, search->distances + first, bound)) {
+            search->next_point = first + LANE_COUNT;
+            return true;
+        }
+    return false;
+}
+
+/* Takes the nearest box first, and then the others as they come. */
+static inline size_t take_box(unsigned *open, size_t nearest) {
+    size_t lane = *open >> nearest & 1 ? nearest : (size_t)__builtin_ctz(*open);
+    *open &= ~(1U << lane);
+    return lane;
 }
 
 KERNEL bool point_search_next(PointSearch *search, float bound) {
-    const PointIndex *index = search->index;
-    while (search->products && search->next_point < index->count) {
-        size_t first = search->next_point;
-        search->next_point += LANE_COUNT;
-        memcpy(search->squared, search->distances + first, sizeof search->squared);
-        if (offer(search, first, bound))
-            return true;
-    }
-    while (search->level < index->levels) {
-        size_t level = search->level;
-        unsigned open = search->path[level].open, nearest = open & (1U << search->path[level].nearest);
-        if (!open) {
-            search->level++;
+    if (search->products)
+        return next_sparse(search, bound);
+    const Panels points = search->index->points;
+    for (size_t level = search->level; level < search->index->levels; level = search->level) {
+        BoxVisit *visit = &search->path[level];
+        unsigned open = visit->open & lanes_below(visit->gaps, bound);
+        if (open && level > 0) {
+            open_boxes(search, level - 1, (visit->first + take_box(&open, visit->nearest)) * LANE_COUNT, bound);
+            visit->open = open;
             continue;
         }
-        size_t lane = (size_t)__builtin_ctz(nearest ? nearest : open);
-        search->path[level].open = open & ~(1U << lane);
-        if (search->path[level].gaps[lane] >= bound)
-            continue;
-        size_t first = (search->path[level].first + lane) * LANE_COUNT;
-        if (level > 0) {
-            open_boxes(search, level - 1, first, bound);
-            continue;
+        while (open) {
+            size_t first = (visit->first + take_box(&open, visit->nearest)) * LANE_COUNT;
+            float squared[LANE_COUNT];
+            panel_squared_distances(panels_row(&points, first), search->query, points.columns, squared);
+            if (offer(search, first, squared, bound)) {
+                visit->open = open;
+                return true;
+            }
         }
-        const float *panel = panels_row(&index->points, first);
-        panel_squared_distances(panel, search->query, index->columns, search->squared);
-        if (offer(search, first, bound))
-            return true;
+        search->level++;
     }
     return false;
 }

@@ -52,6 +52,13 @@ Status point_groups_create(Arena *arena, const PointIndex *index, PointGroups *g
 /* Call after changing `of_points`. */
 void point_groups_update(const PointIndex *index, PointGroups *groups);
 
+/* Sixteen boxes on a search's way down. */
+typedef struct {
+    float gaps[LANE_COUNT]; /* squared */
+    size_t first, nearest;
+    unsigned open; /* those not yet entered */
+} BoxVisit;
+
 /* One thread's search. What it found last is the points first + lane, for each lane in `found`. */
 typedef struct {
     size_t first;
@@ -65,11 +72,7 @@ typedef struct {
     const PointIndex *index;
     const float *query;
     size_t level;
-    struct {
-        float gaps[LANE_COUNT];
-        size_t first, nearest;
-        unsigned open;
-    } path[INDEX_LEVEL_LIMIT];
+    BoxVisit path[INDEX_LEVEL_LIMIT];
     double *products;
     float *distances;
     size_t next_point;
