@@ -76,8 +76,8 @@ TEST(reading_keeps_what_cjson_alone_would_lose) {
 }
 
 TEST(reading_is_strict) {
-    const char *const *malformed = CHOICES("", "{", "{} {}", "{\"a\":1,}", "\"\\uZZZZ\"", "\"\\u12", "\"\xff\"",
-                                           "\"\xc0\x80\"", "\"a\nb\"", "\"\\", "NaN");
+    const char *const *malformed = CHOICES("", "{", "{} {}", "{\"a\":1,}", "\"\\uZZZZ\"", "\"\\u12",
+                                           "\"\xff\"", "\"\xc0\x80\"", "\"a\nb\"", "\"\\", "NaN");
     cJSON *tree;
     for (; *malformed; malformed++)
         assert_fails(json_parse(str_from(*malformed), &tree), "malformed_json");
@@ -133,9 +133,10 @@ TEST(options_are_echoed_as_they_were_read) {
 TEST(wrong_options_are_refused) {
     SCOPED(arena_free) Arena arena = {0};
     Values values;
-    const char *const *wrong = CHOICES("[]", "{\"restarts\": \"3\"}", "{\"restarts\": 1.5}", "{\"ngrams\": []}",
-                                       "{\"ngrams\": [1,2,3]}", "{\"standardize\": 1}", "{\"stop_words\": \"a\"}",
-                                       "{\"stop_words\": [1]}", "{\"init\": \"plus\\u0000\"}", "{\"ngrams\": [2,1]}");
+    const char *const *wrong =
+        CHOICES("[]", "{\"restarts\": \"3\"}", "{\"restarts\": 1.5}", "{\"ngrams\": []}",
+                "{\"ngrams\": [1,2,3]}", "{\"standardize\": 1}", "{\"stop_words\": \"a\"}",
+                "{\"stop_words\": [1]}", "{\"init\": \"plus\\u0000\"}", "{\"ngrams\": [2,1]}");
     for (; *wrong; wrong++)
         assert_fails(read_options(&arena, *wrong, &values), "invalid_option");
     assert_non_null(strstr(error_last()->detail, "[2,1]"));
@@ -145,8 +146,9 @@ TEST(wrong_options_are_refused) {
 
 TEST(options_describe_themselves) {
     SCOPED(json_free) cJSON *described = json_describe_options(options);
-    assert_prints(cJSON_GetArrayItem(described, 1), "{\"name\":\"ngrams\",\"type\":\"range\",\"default\":[1,1],"
-                                                    "\"help\":\"Lengths.\",\"minimum\":1,\"maximum\":3}");
+    assert_prints(cJSON_GetArrayItem(described, 1),
+                  "{\"name\":\"ngrams\",\"type\":\"range\",\"default\":[1,1],"
+                  "\"help\":\"Lengths.\",\"minimum\":1,\"maximum\":3}");
     assert_prints(cJSON_GetArrayItem(described, 3), "{\"name\":\"init\",\"type\":\"choice\",\"default\":null,"
                                                     "\"help\":\"Seeds.\",\"choices\":[\"plus\",\"random\"]}");
 }

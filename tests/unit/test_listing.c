@@ -37,7 +37,10 @@ static void six_numbers(Listing *listing) {
 TEST(pages_join_up_and_the_last_has_no_cursor) {
     SCOPED(buffer_free) Buffer first = render(LISTING_JSON, 3, NULL, six_numbers);
     char cursor[32];
-    assert_int_equal(sscanf(first.data, "{\"items\":[{\"n\":0},{\"n\":1},{\"n\":2}],\"total\":6,\"next\":\"%31[^\"]", cursor), 1);
+    assert_int_equal(sscanf(first.data,
+                            "{\"items\":[{\"n\":0},{\"n\":1},{\"n\":2}],\"total\":6,\"next\":\"%31[^\"]",
+                            cursor),
+                     1);
     SCOPED(buffer_free) Buffer last = render(LISTING_JSON, 3, cursor, six_numbers);
     assert_string_equal(last.data, "{\"items\":[{\"n\":3},{\"n\":4},{\"n\":5}],\"total\":6,\"next\":null}\n");
 
@@ -49,7 +52,8 @@ TEST(pages_join_up_and_the_last_has_no_cursor) {
 
 static void nested_rows(Listing *listing) {
     const char *rows[] = {
-        "{\"id\":\"a\",\"fields\":{\"x\":-1},\"terms\":[{\"term\":\"bag\",\"weight\":1},{\"term\":\"lost\"}]}",
+        "{\"id\":\"a\",\"fields\":{\"x\":-1},\"terms\":[{\"term\":\"bag\",\"weight\":1},{\"term\":\"lost\"}]"
+        "}",
         "{\"id\":\"b,\\\"\\nc\",\"fields\":{\"y\":true,\"x\":null},\"terms\":[]}",
     };
     for (size_t i = 0; i < 2 && listing_row(listing, i); i++) {
@@ -68,19 +72,22 @@ TEST(csv_has_a_column_for_every_key_of_any_row) {
 }
 
 TEST(ndjson_keeps_the_nesting) {
-    assert_renders(LISTING_NDJSON, nested_rows,
-                   "{\"id\":\"a\",\"fields\":{\"x\":-1},\"terms\":[{\"term\":\"bag\",\"weight\":1},{\"term\":\"lost\"}],"
-                   "\"weights\":[0.1,null]}\n"
-                   "{\"id\":\"b,\\\"\\nc\",\"fields\":{\"y\":true,\"x\":null},\"terms\":[],\"weights\":[0.1,null]}\n");
+    assert_renders(
+        LISTING_NDJSON, nested_rows,
+        "{\"id\":\"a\",\"fields\":{\"x\":-1},\"terms\":[{\"term\":\"bag\",\"weight\":1},{\"term\":\"lost\"}],"
+        "\"weights\":[0.1,null]}\n"
+        "{\"id\":\"b,\\\"\\nc\",\"fields\":{\"y\":true,\"x\":null},\"terms\":[],\"weights\":[0.1,null]}\n");
 }
 
 static void formulas(Listing *listing) {
-    for (const char *const *text = CHOICES("=1+1", "+a", "-a", "@united, hi", "\t=1", "'a", "a=b"); *text && listing_row(listing, 0); text++)
+    for (const char *const *text = CHOICES("=1+1", "+a", "-a", "@united, hi", "\t=1", "'a", "a=b");
+         *text && listing_row(listing, 0); text++)
         row_text(listing, "=name", *text);
 }
 
 TEST(text_stays_text_in_a_spreadsheet) {
-    assert_renders(LISTING_CSV, formulas, "'=name\r\n'=1+1\r\n'+a\r\n'-a\r\n\"'@united, hi\"\r\n\"'\t=1\"\r\n''a\r\na=b\r\n");
+    assert_renders(LISTING_CSV, formulas,
+                   "'=name\r\n'=1+1\r\n'+a\r\n'-a\r\n\"'@united, hi\"\r\n\"'\t=1\"\r\n''a\r\na=b\r\n");
 }
 
 static void no_rows(Listing *listing) {

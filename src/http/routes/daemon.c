@@ -33,10 +33,21 @@ static double open_descriptors(void) {
     return count;
 }
 
+static void write_jobs(Buffer *text, JobCounts jobs) {
+    metric_write(text, "kindred_jobs_queued", "gauge", "Jobs waiting to run.", (double)jobs.queued);
+    metric_write(text, "kindred_jobs_running", "gauge", "Jobs running.", (double)jobs.running);
+    metric_write(text, "kindred_jobs_memory_bytes", "gauge", "Their estimated memory.", (double)jobs.memory);
+    metric_write(text, "kindred_jobs_succeeded_total", "counter", "Jobs that succeeded.",
+                 (double)jobs.succeeded);
+    metric_write(text, "kindred_jobs_failed_total", "counter", "Jobs that failed.", (double)jobs.failed);
+    metric_write(text, "kindred_jobs_cancelled_total", "counter", "Jobs cancelled.", (double)jobs.cancelled);
+}
+
 static Status get_metrics(Request *request) {
     const Server *server = ((Exchange *)request)->server;
     Buffer *text = &reply_stream(request, "text/plain; version=0.0.4; charset=utf-8")->buffer;
     counters_write(&server->counters, text);
+    write_jobs(text, jobs_count(request->service->jobs));
     metric_write(text, "kindred_http_connections", "gauge", "Open connections.",
                  (double)server->connections.admitted);
     metric_write(text, "kindred_http_waiting_requests", "gauge", "Long polls being held.",
