@@ -41,7 +41,8 @@ static Status read_list(Arena *arena, const Option *option, const cJSON *value, 
     for (const cJSON *item = value->child; item; item = item->next) {
         if (!is_plain_string(item))
             return refuse(arena, option, value);
-        TRY(COPY(arena, list->items[list->count++], item->valuestring, strlen(item->valuestring) + 1));
+        TRY(COPY(arena, list->items[list->count], item->valuestring, strlen(item->valuestring) + 1));
+        list->count++;
     }
     return STATUS_OK;
 }

@@ -186,8 +186,9 @@ Status settings_load(Arena *arena, char *const *arguments, Settings *settings) {
     SCOPED(buffer_free) Buffer list = {0};
     TRY(split_flags(arguments, &list));
     const Flag *flags = BUFFER_ITEMS(&list, Flag);
+    size_t count = flags ? BUFFER_COUNT(&list, Flag) : 0;
     const char *config = getenv("KINDRED_CONFIG");
-    for (size_t i = 0; i < BUFFER_COUNT(&list, Flag); i++)
+    for (size_t i = 0; i < count; i++)
         if (strcmp(flags[i].name, "config") == 0)
             config = flags[i].value;
 
@@ -195,7 +196,7 @@ Status settings_load(Arena *arena, char *const *arguments, Settings *settings) {
     if (config)
         TRY(read_config(arena, config, settings));
     TRY(read_environment(arena, settings));
-    for (size_t i = 0; i < BUFFER_COUNT(&list, Flag); i++)
+    for (size_t i = 0; i < count; i++)
         if (strcmp(flags[i].name, "config") != 0)
             TRY(set_named(arena, flags[i].name, flags[i].value, settings));
     return complete(settings);

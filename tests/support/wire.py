@@ -1,4 +1,4 @@
-"""Talking to a daemon below the level of `requests`: half-sent requests, held replies, its metrics and log."""
+"""A daemon below the level of `requests`: half-sent requests, held replies, its metrics and log."""
 
 import http.client
 import json
