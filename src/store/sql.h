@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     Transaction *transaction;
     sqlite3_stmt *statement;
+    size_t slot;   /* in the connection's cache */
     Status status; /* the first failure, in compiling, binding or stepping */
 } Query;
 
@@ -62,6 +63,9 @@ Str query_str(Query *query, int column);
 
 /* A copy that ends in a NUL, or NULL for NULL. */
 Status query_copy(Query *query, int column, Arena *arena, const char **text);
+
+/* The first column of the first row, or 0 when there is none. Ends the query. */
+Status query_single(Query query, int64_t *value);
 
 /* Of the last statement. */
 int64_t sql_inserted_id(Transaction *write);

@@ -1,7 +1,7 @@
 /* Corpora and their descriptions, which every change keeps up to date. */
 #pragma once
 
-#include "kindred/document/document.h"
+#include "kindred/document/schema.h"
 #include "kindred/store/database.h"
 
 typedef struct {
@@ -15,12 +15,15 @@ typedef struct {
     const char *name;
     int64_t created_at, updated_at;
     int64_t retain;   /* milliseconds, or 0 for ever */
-    int64_t sequence; /* of the last change; each document added or deleted takes the next number */
+    int64_t sequence; /* rises with each change: by one for each document added, and one for a deletion */
     size_t documents;
     size_t with_text, with_counts, with_vector, with_timestamp;
     size_t text_bytes, term_entries; /* summed over the documents */
     size_t dimensions;               /* 0 without vectors */
-    int date_order;                  /* as ingest settled it; 0 until then */
+    DateOrder date_order;
+    DecimalMark decimal_mark;
+    int64_t purging;   /* the change whose removed documents are still in their blocks, or 0 */
+    int64_t forgotten; /* the last change that has left the log of removals */
     CorpusField *fields;             /* in order of first appearance */
     size_t field_count;
 } Corpus;
@@ -29,11 +32,11 @@ typedef struct {
 Status corpora_find(Transaction *read, const char *name, Arena *arena, Corpus *corpus);
 Status corpora_get(Transaction *read, int64_t id, Arena *arena, Corpus *corpus);
 
-/* Up to `limit` corpora whose names sort after `after` ("" for the first). */
-Status corpora_list(Transaction *read, const char *after, size_t limit, Arena *arena, Corpus **corpora,
+/* Up to `limit` corpora from the id `from` on, oldest first. */
+Status corpora_list(Transaction *read, int64_t from, size_t limit, Arena *arena, Corpus **corpora,
                     size_t *count);
 
-/* NULL when no document has it. */
+/* NULL when no document ever had it. */
 const CorpusField *corpus_field(const Corpus *corpus, const char *name);
 
 /* Fails with the fields that there are, naming `option` as the culprit. */
@@ -44,9 +47,8 @@ Status corpus_require_field(const Corpus *corpus, const char *name, const char *
 Status corpora_ensure(Transaction *write, const char *name, int64_t *id);
 Status corpora_set_retain(Transaction *write, int64_t id, int64_t retain);
 
-/* Its documents are left to corpora_sweep(). A trigger that says RAISE(ABORT, 'A sentence.') refuses it, as
- * STATUS_CONFLICT, "in_use". */
-Status corpora_delete(Transaction *write, int64_t id);
+/* Adds what the corpus has settled to an empty schema. */
+Status corpus_schema(const Corpus *corpus, Schema *schema);
 
 /* Frees the space of one step's worth of deleted corpora. */
 Status corpora_sweep(Database *database, bool *more);

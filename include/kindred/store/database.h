@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "kindred/base/str.h"
+#include "kindred/base/spool.h"
 
 typedef struct Database Database;
 typedef struct Transaction Transaction;
@@ -31,11 +31,15 @@ Status transaction_commit(Transaction **write);
 /* Rolls back what was not committed. NULL is fine. */
 void transaction_end(Transaction **transaction);
 
-/* A nameless file in the data directory, gone when it is closed. */
-Status database_spool(Database *database, int *file);
+/* Makes an empty `copy` a consistent copy of the database, while reads and writes go on. */
+Status database_backup(Database *database, Spool *copy);
 
-/* The failure for `errno` after a file operation; `action` finishes "Could not ...". */
-Status database_file_failure(const char *action);
+/* Empties the write-ahead log, and with it the last copies of what was deleted. If readers are in the way for
+ * long, it is left to database_rest(). */
+void database_scrub(Database *database);
 
-/* A consistent copy of the database in a nameless file, while reads and writes go on. */
-Status database_backup(Database *database, int *file, size_t *size);
+/* Call every second or so: checkpoints if the writer has been idle, and scrubs if that is due. */
+void database_rest(Database *database);
+
+/* Gives one step's worth of free pages back to the file system. */
+Status database_shrink(Database *database, bool *more);

@@ -42,7 +42,7 @@ typedef struct {
     bool replaced;    /* if so, a scan with the same `after` meets its successor, unless that went too */
 } Removal;
 
-/* Which of the documents that were there at sequence `after` have gone since. The log is kept for a day;
- * `*complete` is false when it no longer reaches back that far. */
+/* Which of the documents that were there when the corpus's `sequence` was `after` have gone since. The log is
+ * kept for a day; `*complete` is false when it no longer reaches back that far. */
 Status documents_removed_since(Transaction *read, const Corpus *corpus, int64_t after, Arena *arena,
                                Removal **removals, size_t *count, bool *complete);

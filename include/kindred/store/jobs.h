@@ -37,7 +37,10 @@ typedef struct {
     size_t limit;
 } JobSelection;
 
-/* Newest first. */
+/* Those that have not ended, oldest first, without their specs. */
+Status job_records_open(Transaction *read, Arena *arena, JobRecord **jobs, size_t *count);
+
+/* Newest first, without their specs. */
 Status job_records_list(Transaction *read, const JobSelection *selection, Arena *arena, JobRecord **jobs,
                         size_t *count);
 
