@@ -6,6 +6,9 @@
 
 typedef struct JobQueue JobQueue;
 
+/* By JobState; ends with NULL. */
+extern const char *const job_state_names[];
+
 /* What a job's function is given. */
 typedef struct {
     void *host; /* the Service */
@@ -65,8 +68,8 @@ Status jobs_get(JobQueue *queue, int64_t id, Arena *arena, JobView *view);
 Status jobs_list(JobQueue *queue, const JobSelection *selection, Arena *arena, JobView **views, size_t *count);
 
 /* A queued job ends at once, a running one as soon as it notices. One that has ended is left as it is. */
-Status jobs_cancel(JobQueue *queue, int64_t id);
-Status jobs_cancel_corpus(JobQueue *queue, int64_t corpus_id);
+void jobs_cancel(JobQueue *queue, int64_t id);
+void jobs_cancel_corpus(JobQueue *queue, int64_t corpus_id);
 
 /* Refuses one that has not ended. Its result stays. */
 Status jobs_delete(JobQueue *queue, int64_t id);
@@ -78,3 +81,7 @@ typedef struct {
 } JobCounts;
 
 JobCounts jobs_count(JobQueue *queue);
+
+/* For one thread to call now and then. The first records the ends that a full disk kept out of the database. */
+void jobs_save_outcomes(JobQueue *queue);
+Status jobs_prune(JobQueue *queue);

@@ -1,0 +1,30 @@
+/* Corpora, and uploads to them. */
+#pragma once
+
+#include "kindred/ingest/ingest.h"
+#include "kindred/service/listing.h"
+#include "kindred/service/service.h"
+
+/* For a name that a user gives to something new, such as a "corpus". */
+Status service_check_name(const char *what, Str name);
+
+Status service_list_corpora(Service *service, Listing *listing);
+Status service_get_corpus(Service *service, const char *name, cJSON **reply);
+
+/* `changes` is {"retain": a duration or null}. Documents past it are gone on return. */
+Status service_update_corpus(Service *service, const char *name, const cJSON *changes, const atomic_bool *stopping,
+                             cJSON **reply);
+Status service_delete_corpus(Service *service, const char *name);
+
+IngestLimits service_ingest_limits(const Service *service);
+
+typedef struct {
+    Str corpus; /* ends in a NUL */
+    IngestBody body;
+    const IngestOptions *options;
+    bool dry_run;
+    const char *idempotency_key; /* may be NULL */
+    const atomic_bool *stopping;
+} Upload;
+
+Status service_upload(Service *service, const Upload *upload, cJSON **reply);

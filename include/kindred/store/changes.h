@@ -1,0 +1,47 @@
+/* Changing a corpus. Each change is all or nothing, and durable on return. Changes to one corpus take turns;
+ * others go on meanwhile. `stopping` may be NULL; once it is set, a change that is not yet published fails. */
+#pragma once
+
+#include "kindred/document/filter.h"
+#include "kindred/store/corpora.h"
+
+#include <stdatomic.h>
+
+/* Documents ready to be stored, in bounded memory. */
+typedef struct Batch Batch;
+
+/* `schema` is borrowed, and must have each document's fields by the time that it is added. A batch with the
+ * same idempotency `key` as one stored within a day is not stored again; NULL is no key. */
+Status batch_create(Database *database, const Schema *schema, const char *key, Batch **batch);
+
+/* A document without an id is given one. */
+Status batch_add(Batch *batch, const Document *document);
+void batch_free(Batch **batch);
+
+typedef struct {
+    size_t added, updated, deleted;
+    size_t total;
+    bool replayed; /* the figures are those of the first batch with this key */
+} ChangeOutcome;
+
+/* Makes the corpus if need be. Fails as "schema_changed" when another upload has meanwhile settled something
+ * that the batch's schema settles otherwise. */
+Status changes_add(Database *database, const char *corpus, Batch *batch, const atomic_bool *stopping,
+                   ChangeOutcome *outcome);
+
+Status changes_delete_one(Database *database, const char *corpus, Str id, ChangeOutcome *outcome);
+Status changes_delete_matching(Database *database, const char *corpus, const Filter *filter,
+                               const atomic_bool *stopping, ChangeOutcome *outcome);
+
+/* Deletes the documents older than the corpus's `retain`; one without a timestamp goes by its arrival. */
+Status changes_expire(Database *database, const char *corpus, const atomic_bool *stopping, ChangeOutcome *outcome);
+
+/* Its documents are left to corpora_sweep(). A trigger that says RAISE(ABORT, 'A sentence.') refuses it, as
+ * STATUS_CONFLICT, "in_use". */
+Status changes_delete_corpus(Database *database, const char *corpus, int64_t *id);
+
+/* Undoes or finishes the changes that a failure or a crash cut short. */
+Status changes_settle(Database *database, const atomic_bool *stopping);
+
+/* Expires documents in each corpus that is not being changed, and forgets old removals and keys. */
+Status changes_age(Database *database, const atomic_bool *stopping, size_t *deleted);

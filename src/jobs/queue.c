@@ -1,0 +1,291 @@
+#include "queue.h"
+
+#include "kindred/base/clock.h"
+
+#include <stdlib.h>
+
+enum { KEPT_DAYS = 7, KEPT_JOBS = 10000 };
+
+const char *const job_state_names[] = {"queued", "running", "succeeded", "failed", "cancelled", NULL};
+
+const JobKind *queue_find_kind(const JobQueue *queue, const char *name) {
+    const JobKind *const *kind = queue->setup.kinds;
+    while (*kind && strcmp((*kind)->name, name) != 0)
+        kind++;
+    return *kind;
+}
+
+/* Under the lock. The link at which the job's entry is, or would be. */
+static Entry **link_of(JobQueue *queue, int64_t id) {
+    Entry **link = &queue->entries;
+    while (*link && (*link)->id < id)
+        link = &(*link)->next;
+    return link;
+}
+
+/* Under the lock. */
+static void enqueue(JobQueue *queue, Entry *entry, const JobRecord *job) {
+    Entry **link = link_of(queue, job->id);
+    *entry = (Entry){*link, job->id, job->corpus_id, job->interruptions, job->memory};
+    *link = entry;
+    pthread_cond_signal(&queue->changed);
+}
+
+static Status save_outcome(const JobQueue *queue, const Entry *entry) {
+    SCOPED(transaction_end) Transaction *write = NULL;
+    TRY(transaction_write(queue->setup.database, &write));
+    TRY(job_records_move(write, entry->id, entry->outcome, NULL, &entry->error));
+    return transaction_commit(&write);
+}
+
+void queue_finish(JobQueue *queue, Entry *entry, bool saved) {
+    int64_t id = entry->id;
+    saved = saved || save_outcome(queue, entry) == STATUS_OK;
+    pthread_mutex_lock(&queue->lock);
+    entry->running = false;
+    entry->state = ENTRY_UNSAVED;
+    if (saved) {
+        queue->ended.succeeded += entry->outcome == JOB_SUCCEEDED;
+        queue->ended.failed += entry->outcome == JOB_FAILED;
+        queue->ended.cancelled += entry->outcome == JOB_CANCELLED;
+        *link_of(queue, id) = entry->next;
+        free(entry);
+    }
+    pthread_cond_broadcast(&queue->changed);
+    pthread_mutex_unlock(&queue->lock);
+    queue->setup.ended(queue->setup.host, id);
+}
+
+static Status count_interruptions(Database *database) {
+    SCOPED(transaction_end) Transaction *write = NULL;
+    TRY(transaction_write(database, &write));
+    TRY(job_records_recover(write));
+    return transaction_commit(&write);
+}
+
+static Status restore(JobQueue *queue) {
+    /* A full disk must not keep the daemon from starting and serving reads. */
+    Status counted = count_interruptions(queue->setup.database);
+    if (counted != STATUS_NO_SPACE)
+        TRY(counted);
+    SCOPED(arena_free) Arena scratch = {0};
+    SCOPED(transaction_end) Transaction *read = NULL;
+    JobRecord *jobs;
+    size_t count;
+    TRY(transaction_read(queue->setup.database, &read));
+    TRY(job_records_open(read, &scratch, &jobs, &count));
+    while (count-- > 0) {
+        Entry *entry = malloc(sizeof *entry);
+        if (!entry)
+            return FAIL_NO_MEMORY();
+        enqueue(queue, entry, &jobs[count]);
+    }
+    return STATUS_OK;
+}
+
+Status jobs_open(const JobQueueSetup *setup, JobQueue **opened) {
+    JobQueue *queue = *opened = calloc(1, sizeof *queue + setup->workers * sizeof(pthread_t));
+    if (!queue)
+        return FAIL_NO_MEMORY();
+    queue->setup = *setup;
+    pthread_mutex_init(&queue->lock, NULL);
+    pthread_cond_init(&queue->changed, NULL);
+    Status status = restore(queue);
+    while (status == STATUS_OK && queue->started < setup->workers) {
+        if (pthread_create(&queue->workers[queue->started], NULL, worker_main, queue) == 0)
+            queue->started++;
+        else
+            status = FAIL(STATUS_NO_MEMORY, "out_of_threads", "Could not start %zu workers.", setup->workers);
+    }
+    if (status != STATUS_OK) {
+        jobs_close(queue);
+        *opened = NULL;
+    }
+    return status;
+}
+
+void jobs_close(JobQueue *queue) {
+    if (!queue)
+        return;
+    pthread_mutex_lock(&queue->lock);
+    queue->stopping = true;
+    for (Entry *entry = queue->entries; entry; entry = entry->next)
+        atomic_store(&entry->control.cancelled, true);
+    pthread_cond_broadcast(&queue->changed);
+    pthread_mutex_unlock(&queue->lock);
+    for (size_t i = 0; i < queue->started; i++)
+        pthread_join(queue->workers[i], NULL);
+    for (Entry *entry = queue->entries, *next; entry; entry = next) {
+        next = entry->next;
+        free(entry);
+    }
+    pthread_cond_destroy(&queue->changed);
+    pthread_mutex_destroy(&queue->lock);
+    free(queue);
+}
+
+/* Under the lock. */
+static JobCounts count_jobs(const JobQueue *queue) {
+    JobCounts counts = queue->ended;
+    for (const Entry *entry = queue->entries; entry; entry = entry->next) {
+        counts.queued += entry->state == ENTRY_WAITING;
+        counts.running += entry->running;
+        counts.memory += entry->running ? entry->memory : 0;
+    }
+    return counts;
+}
+
+JobCounts jobs_count(JobQueue *queue) {
+    pthread_mutex_lock(&queue->lock);
+    JobCounts counts = count_jobs(queue);
+    pthread_mutex_unlock(&queue->lock);
+    return counts;
+}
+
+static Status hold_place(JobQueue *queue) {
+    pthread_mutex_lock(&queue->lock);
+    bool full = count_jobs(queue).queued + queue->submitting >= queue->setup.queue_limit;
+    queue->submitting += !full;
+    pthread_mutex_unlock(&queue->lock);
+    return full ? FAIL(STATUS_BUSY, "queue_full",
+                       "%zu jobs are waiting, which is max-queued-jobs. Try again later, or cancel some.",
+                       queue->setup.queue_limit)
+                : STATUS_OK;
+}
+
+static Status add_record(Database *database, JobRecord *job) {
+    SCOPED(transaction_end) Transaction *write = NULL;
+    TRY(transaction_write(database, &write));
+    TRY(job_records_add(write, job));
+    return transaction_commit(&write);
+}
+
+Status jobs_submit(JobQueue *queue, const JobRequest *request, int64_t *id) {
+    if (request->memory > queue->setup.memory_limit)
+        return FAIL(STATUS_TOO_LARGE, "memory_limit",
+                    "This job needs about %.0f MB, but max-job-memory-bytes allows %.0f MB. Use fewer documents, "
+                    "features or clusters, or raise that setting.",
+                    (double)request->memory / 1e6, (double)queue->setup.memory_limit / 1e6);
+    TRY(hold_place(queue));
+    JobRecord job = {.kind = request->kind->name,
+                     .corpus_id = request->corpus_id,
+                     .corpus = request->corpus,
+                     .spec = request->spec,
+                     .memory = request->memory};
+    Entry *entry = malloc(sizeof *entry);
+    Status status = entry ? add_record(queue->setup.database, &job) : FAIL_NO_MEMORY();
+    pthread_mutex_lock(&queue->lock);
+    queue->submitting--;
+    if (status == STATUS_OK)
+        enqueue(queue, entry, &job);
+    else
+        free(entry);
+    pthread_mutex_unlock(&queue->lock);
+    *id = job.id;
+    return status;
+}
+
+static JobView view_of(JobQueue *queue, const JobRecord *job) {
+    const JobKind *kind = queue_find_kind(queue, job->kind);
+    JobView view = {*job, kind ? kind->result_key : "result", NULL, job->state == JOB_SUCCEEDED};
+    if (job_state_ended(job->state))
+        return view;
+    pthread_mutex_lock(&queue->lock);
+    Entry *entry = *link_of(queue, job->id);
+    if (entry && entry->id == job->id && entry->state == ENTRY_UNSAVED) {
+        view.record.state = entry->outcome;
+        view.record.error = entry->error;
+    } else if (job->state == JOB_RUNNING) {
+        /* Without an entry, it has ended since the record was read. */
+        bool found = entry && entry->id == job->id;
+        view.stage = found ? atomic_load(&entry->control.stage) : "ending";
+        view.stage = view.stage ? view.stage : "starting";
+        view.progress = found ? atomic_load(&entry->control.progress) : 1;
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return view;
+}
+
+Status jobs_get(JobQueue *queue, int64_t id, Arena *arena, JobView *view) {
+    SCOPED(transaction_end) Transaction *read = NULL;
+    JobRecord job;
+    TRY(transaction_read(queue->setup.database, &read));
+    TRY(job_records_get(read, id, arena, &job));
+    *view = view_of(queue, &job);
+    return STATUS_OK;
+}
+
+Status jobs_list(JobQueue *queue, const JobSelection *selection, Arena *arena, JobView **views, size_t *count) {
+    SCOPED(transaction_end) Transaction *read = NULL;
+    JobRecord *jobs;
+    TRY(transaction_read(queue->setup.database, &read));
+    TRY(job_records_list(read, selection, arena, &jobs, count));
+    TRY(ALLOC(arena, *views, *count));
+    for (size_t i = 0; i < *count; i++)
+        (*views)[i] = view_of(queue, &jobs[i]);
+    return STATUS_OK;
+}
+
+/* Tells the running jobs that match to stop, and takes the first waiting one, for the caller to finish. */
+static Entry *take_to_cancel(JobQueue *queue, int64_t id, int64_t corpus_id) {
+    pthread_mutex_lock(&queue->lock);
+    Entry *entry = queue->entries;
+    for (; entry; entry = entry->next) {
+        if (entry->id != id && entry->corpus_id != corpus_id)
+            continue;
+        entry->cancelled = true;
+        atomic_store(&entry->control.cancelled, true);
+        if (entry->state == ENTRY_WAITING) {
+            entry->state = ENTRY_TAKEN;
+            entry->outcome = JOB_CANCELLED;
+            break;
+        }
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return entry;
+}
+
+void jobs_cancel(JobQueue *queue, int64_t id) {
+    Entry *entry = take_to_cancel(queue, id, -1);
+    if (entry)
+        queue_finish(queue, entry, false);
+}
+
+void jobs_cancel_corpus(JobQueue *queue, int64_t corpus_id) {
+    for (Entry *entry; (entry = take_to_cancel(queue, -1, corpus_id));)
+        queue_finish(queue, entry, false);
+}
+
+Status jobs_delete(JobQueue *queue, int64_t id) {
+    SCOPED(arena_free) Arena scratch = {0};
+    SCOPED(transaction_end) Transaction *write = NULL;
+    JobRecord job;
+    TRY(transaction_write(queue->setup.database, &write));
+    TRY(job_records_get(write, id, &scratch, &job));
+    if (!job_state_ended(job.state))
+        return FAIL(STATUS_CONFLICT, "job_not_ended", "Job %ld is %s. Cancel it first, or let it end.", (long)id,
+                    job_state_names[job.state]);
+    TRY(job_records_delete(write, id));
+    return transaction_commit(&write);
+}
+
+static Entry *next_unsaved(JobQueue *queue, int64_t after) {
+    pthread_mutex_lock(&queue->lock);
+    Entry *entry = *link_of(queue, after + 1);
+    while (entry && entry->state != ENTRY_UNSAVED)
+        entry = entry->next;
+    pthread_mutex_unlock(&queue->lock);
+    return entry;
+}
+
+void jobs_save_outcomes(JobQueue *queue) {
+    int64_t after = 0;
+    for (Entry *entry; (entry = next_unsaved(queue, after));) {
+        after = entry->id;
+        queue_finish(queue, entry, false);
+    }
+}
+
+Status jobs_prune(JobQueue *queue) {
+    return job_records_prune(queue->setup.database, clock_now() - KEPT_DAYS * INT64_C(86400000), KEPT_JOBS);
+}

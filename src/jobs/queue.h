@@ -1,0 +1,43 @@
+/* The insides of a JobQueue. Every job that has not ended has an entry, in order of submission. */
+#pragma once
+
+#include "kindred/jobs/jobs.h"
+
+#include <pthread.h>
+
+typedef enum {
+    ENTRY_WAITING,
+    ENTRY_TAKEN,   /* by a worker, or by whoever is cancelling it */
+    ENTRY_UNSAVED, /* it has ended, but the database could not be told */
+} EntryState;
+
+typedef struct Entry {
+    struct Entry *next;
+    int64_t id, corpus_id, interruptions;
+    size_t memory;
+    EntryState state;
+    bool running;   /* a worker has it */
+    bool cancelled; /* by a user, as opposed to by the daemon stopping */
+    RunControl control;
+    JobState outcome;
+    Error error;
+} Entry;
+
+struct JobQueue {
+    JobQueueSetup setup;
+    pthread_mutex_t lock; /* guards the entries and the three members after them */
+    pthread_cond_t changed;
+    Entry *entries;
+    size_t submitting; /* places held in the queue while their rows are written */
+    JobCounts ended;
+    bool stopping;
+    size_t started;
+    pthread_t workers[];
+};
+
+const JobKind *queue_find_kind(const JobQueue *queue, const char *name);
+
+/* Records a taken entry's `outcome`, unless `saved` says that it is, and drops the entry. Not under the lock. */
+void queue_finish(JobQueue *queue, Entry *entry, bool saved);
+
+void *worker_main(void *queue);

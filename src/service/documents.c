@@ -1,0 +1,153 @@
+#include "kindred/service/documents.h"
+
+#include "kindred/service/filters.h"
+#include "kindred/store/changes.h"
+
+Status service_load_dataset(Service *service, const Run *run, int64_t corpus_id, const Filter *filter,
+                            const DatasetParts *parts, Arena *arena, Dataset *dataset) {
+    SCOPED(arena_free) Arena scratch = {0};
+    SCOPED(transaction_end) Transaction *read = NULL;
+    Corpus corpus;
+    TRY(transaction_read(service->database, &read));
+    TRY(corpora_get(read, corpus_id, &scratch, &corpus));
+    return documents_load(read, &corpus, &(Scan){.filter = filter, .run = run}, parts, arena, dataset, NULL);
+}
+
+static void add_field(cJSON *object, const char *key, const Field *field) {
+    if (field->type == FIELD_TEXT)
+        json_add_str(object, key, field->text);
+    else if (field->type == FIELD_BOOLEAN)
+        json_add_bool(object, key, field->number != 0);
+    else if (field->text.data)
+        json_add_raw(object, key, field->text);
+    else
+        json_add_number(object, key, field->number);
+}
+
+static cJSON *fields_json(const Document *document) {
+    SCOPED(arena_free) Arena keys = {0};
+    SCOPED(json_free) cJSON *fields = json_object();
+    for (size_t f = 0; f < document->field_count; f++) {
+        const char *key = json_key(&keys, document->fields[f].name);
+        if (!key)
+            return NULL;
+        add_field(fields, key, &document->fields[f]);
+    }
+    return json_take(&fields);
+}
+
+static cJSON *counts_json(const Document *document) {
+    SCOPED(arena_free) Arena keys = {0};
+    SCOPED(json_free) cJSON *counts = json_object();
+    for (size_t t = 0; t < document->term_count; t++) {
+        const char *key = json_key(&keys, document->counts[t].term);
+        if (!key)
+            return NULL;
+        json_add_float(counts, key, document->counts[t].count);
+    }
+    return json_take(&counts);
+}
+
+void document_add_members(cJSON *object, const Document *document) {
+    json_add_str(object, "id", document->id);
+    json_add_str(object, "text", document->text);
+    json_add_time(object, "timestamp", document->timestamp);
+    json_add(object, "fields", fields_json(document));
+}
+
+void document_add_to_row(Listing *listing, const Document *document) {
+    row_str(listing, "id", document->id);
+    row_str(listing, "text", document->text);
+    row_time(listing, "timestamp", document->timestamp);
+    row_json(listing, "fields", fields_json(document));
+}
+
+static Status list_document(void *listing, const StoredDocument *stored, bool *stop) {
+    const Document *document = &stored->document;
+    *stop = !listing_row(listing, (size_t)stored->sequence);
+    if (*stop)
+        return STATUS_OK;
+    document_add_to_row(listing, document);
+    if (document->counts)
+        row_json(listing, "counts", counts_json(document));
+    if (document->vector)
+        row_floats(listing, "vector", document->vector, document->dimensions);
+    return STATUS_OK;
+}
+
+Status service_list_documents(Service *service, const char *name, const cJSON *filter_json, Listing *listing) {
+    SCOPED(arena_free) Arena scratch = {0};
+    SCOPED(transaction_end) Transaction *read = NULL;
+    Corpus corpus;
+    Filter filter;
+    TRY(transaction_read(service->database, &read));
+    TRY(corpora_find(read, name, &scratch, &corpus));
+    TRY(filter_from_json(&scratch, filter_json, &corpus, &filter));
+    listing_columns(listing, CHOICES("id", "text", "timestamp"));
+    size_t start = listing_start(listing);
+    Scan scan = {.filter = &filter, .after = start ? (int64_t)(start - 1) : 0};
+    return documents_scan(read, &corpus, &scan, list_document, listing);
+}
+
+Status service_get_document(Service *service, const char *name, Str id, cJSON **reply) {
+    SCOPED(arena_free) Arena scratch = {0};
+    SCOPED(transaction_end) Transaction *read = NULL;
+    Corpus corpus;
+    StoredDocument stored;
+    TRY(transaction_read(service->database, &read));
+    TRY(corpora_find(read, name, &scratch, &corpus));
+    TRY(documents_fetch(read, &corpus, &id, 1, &scratch, &stored));
+    if (!stored.sequence)
+        return service_not_found("document", id);
+    const Document *document = &stored.document;
+    *reply = json_object();
+    document_add_members(*reply, document);
+    if (document->counts)
+        json_add(*reply, "counts", counts_json(document));
+    cJSON *vector = document->vector ? json_add_array(*reply, "vector") : NULL;
+    for (size_t i = 0; vector && i < document->dimensions; i++)
+        json_add_float(vector, NULL, document->vector[i]);
+    return STATUS_OK;
+}
+
+static void after_deletion(Service *service) {
+    service_changed(service);
+    database_scrub(service->database);
+}
+
+Status service_delete_document(Service *service, const char *name, Str id) {
+    ChangeOutcome outcome;
+    TRY(changes_delete_one(service->database, name, id, &outcome));
+    if (!outcome.deleted)
+        return service_not_found("document", id);
+    after_deletion(service);
+    return STATUS_OK;
+}
+
+static Status read_filter(Service *service, const char *name, const cJSON *json, Arena *arena, Filter *filter) {
+    SCOPED(transaction_end) Transaction *read = NULL;
+    Corpus corpus;
+    TRY(transaction_read(service->database, &read));
+    TRY(corpora_find(read, name, arena, &corpus));
+    return filter_from_json(arena, json, &corpus, filter);
+}
+
+Status service_delete_documents(Service *service, const char *name, const cJSON *filter_json,
+                                const atomic_bool *stopping, cJSON **reply) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Filter filter;
+    ChangeOutcome outcome;
+    TRY(read_filter(service, name, filter_json, &scratch, &filter));
+    if (filter_is_empty(&filter))
+        return FAIL(STATUS_INVALID, "empty_filter",
+                    "Say which documents to delete, with `from`, `to`, `q` or `where.FIELD`. To delete them all, "
+                    "delete the corpus.");
+    TRY(changes_delete_matching(service->database, name, &filter, stopping, &outcome));
+    if (outcome.deleted)
+        after_deletion(service);
+    *reply = json_object();
+    json_add_text(*reply, "corpus", name);
+    json_add_integer(*reply, "deleted", (int64_t)outcome.deleted);
+    json_add_integer(*reply, "total", (int64_t)outcome.total);
+    return STATUS_OK;
+}

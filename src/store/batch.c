@@ -1,0 +1,115 @@
+#include "batch.h"
+
+#include "connection.h"
+#include "kindred/base/clock.h"
+#include "kindred/document/field.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Large enough that a scan's cost is the bytes, small enough to read or rewrite for one document. */
+enum { BLOCK_BYTES = 32 << 10 };
+
+Status batch_create(Database *database, const Schema *schema, const char *key, Batch **batch) {
+    if (!(*batch = malloc(sizeof **batch)))
+        return FAIL_NO_MEMORY();
+    **batch = (Batch){.key = key,
+                      .tally.schema = schema,
+                      .spool.folder = database->directory,
+                      .info.arrived_at = clock_now()};
+    return STATUS_OK;
+}
+
+/* Never the same twice in one process, and led by the time so that it is not across restarts either. */
+static uint64_t unique_stamp(void) {
+    static _Atomic uint64_t last;
+    uint64_t now = (uint64_t)clock_now() << 4, seen = atomic_load(&last), stamp;
+    do
+        stamp = now > seen ? now : seen + 1;
+    while (!atomic_compare_exchange_weak(&last, &seen, stamp));
+    return stamp;
+}
+
+/* The batch's stamp and the document's place in it: "1a2b3c4d5e60-17". */
+static Str generate_id(Batch *batch) {
+    if (!batch->id_length)
+        batch->id_length = (size_t)snprintf(batch->id, sizeof batch->id, "%lx-", (unsigned long)unique_stamp());
+    size_t room = sizeof batch->id - batch->id_length;
+    int digits = snprintf(batch->id + batch->id_length, room, "%zu", batch->count + 1);
+    return (Str){batch->id, batch->id_length + (size_t)digits};
+}
+
+/* Of what the documents say rather than of the body, which a retry may compress or frame differently. */
+static uint64_t fingerprint(uint64_t hash, const Document *document) {
+    hash = str_hash(document->text, str_hash(document->id, hash) + (uint64_t)document->timestamp);
+    for (size_t f = 0; f < document->field_count; f++) {
+        char scratch[NUMBER_TEXT_SIZE];
+        hash = str_hash(field_text(&document->fields[f], scratch), str_hash(document->fields[f].name, hash));
+    }
+    for (size_t t = 0; t < document->term_count; t++) {
+        const TermCount *entry = &document->counts[t];
+        hash = str_hash((Str){(const char *)&entry->count, sizeof entry->count}, str_hash(entry->term, hash));
+    }
+    return str_hash((Str){(const char *)document->vector, document->dimensions * sizeof(float)}, hash);
+}
+
+Status batch_finish(Batch *batch) {
+    if (batch->info.count == 0)
+        return STATUS_OK;
+    batch->block.length = 0;
+    block_writer_finish(&batch->writer, &batch->block);
+    TRY(buffer_status(&batch->block));
+    Buffer *output = &batch->spool.buffer;
+    buffer_append(output, &batch->info, sizeof batch->info);
+    BUFFER_PUSH(output, size_t, batch->block.length);
+    buffer_append_str(output, buffer_str(&batch->block));
+    batch->info.count = 0;
+    return spool_settle(&batch->spool);
+}
+
+Status batch_add(Batch *batch, const Document *given) {
+    Document document = *given;
+    if (batch->key)
+        batch->fingerprint = fingerprint(batch->fingerprint, &document);
+    if (!document.id.data)
+        document.id = generate_id(batch);
+    TRY(tally_add(&batch->tally, &document));
+    TRY(block_writer_add(&batch->writer, &document, BUFFER_ITEMS(&batch->tally.numbers, uint32_t)));
+    block_info_add(&batch->info, document.timestamp);
+    batch->count++;
+    return batch->writer.records.length >= BLOCK_BYTES ? batch_finish(batch) : STATUS_OK;
+}
+
+/* A spool moves its whole buffer to the file, so no block lies partly in each. */
+static Status read_spool(const Spool *spool, size_t *offset, void *target, size_t size) {
+    if (*offset >= spool->file_length)
+        memcpy(target, spool->buffer.data + (*offset - spool->file_length), size);
+    else if (pread(spool->file, target, size, (off_t)*offset) != (ssize_t)size)
+        return file_failure("read back the upload");
+    *offset += size;
+    return STATUS_OK;
+}
+
+Status batch_read(Batch *batch, size_t *offset, BlockInfo *info, Str *bytes) {
+    size_t size;
+    TRY(read_spool(&batch->spool, offset, info, sizeof *info));
+    TRY(read_spool(&batch->spool, offset, &size, sizeof size));
+    batch->block.length = 0;
+    if (!buffer_extend(&batch->block, size))
+        return STATUS_NO_MEMORY;
+    *bytes = buffer_str(&batch->block);
+    return read_spool(&batch->spool, offset, batch->block.data, size);
+}
+
+void batch_free(Batch **pointer) {
+    Batch *batch = *pointer;
+    if (!batch)
+        return;
+    tally_free(&batch->tally);
+    spool_free(&batch->spool);
+    block_writer_free(&batch->writer);
+    buffer_free(&batch->block);
+    free(batch);
+    *pointer = NULL;
+}

@@ -1,0 +1,144 @@
+#include "blocks.h"
+
+#include <stdlib.h>
+
+#define SELECT_BLOCKS "SELECT id, first, last, count FROM blocks "
+
+void block_info_add(BlockInfo *info, int64_t timestamp) {
+    int64_t time = timestamp == TIME_NONE ? info->arrived_at : timestamp;
+    if (info->count == 0 || time < info->earliest)
+        info->earliest = time;
+    if (info->count == 0 || time > info->latest)
+        info->latest = time;
+    info->count++;
+}
+
+Status blocks_put(Transaction *write, int64_t corpus, const BlockInfo *info, Str bytes) {
+    return EXECUTE(write, "INSERT OR REPLACE INTO blocks VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                   INT(info->row), INT(corpus), INT(info->first), INT(info->last), INT(info->count),
+                   INT(info->earliest), INT(info->latest), INT(info->arrived_at), INT(str_hash(bytes, 0)),
+                   BLOB(bytes.data, bytes.length));
+}
+
+Query blocks_select(Transaction *read, const Corpus *corpus, const Scan *scan) {
+    const Filter *filter = scan->filter;
+    return QUERY(read,
+                 SELECT_BLOCKS "WHERE corpus = ? AND last > ? AND last <= ? AND latest >= ? AND earliest < ? "
+                               "ORDER BY last",
+                 INT(corpus->id), INT(scan->after), INT(corpus->sequence), INT(filter ? filter->from : TIME_NONE),
+                 INT(filter && filter->to != TIME_NONE ? filter->to : INT64_MAX));
+}
+
+bool blocks_next(Query *blocks, BlockInfo *info) {
+    if (!query_next(blocks))
+        return false;
+    *info = (BlockInfo){query_int(blocks, 0), query_int(blocks, 1), query_int(blocks, 2),
+                        (size_t)query_int(blocks, 3)};
+    return true;
+}
+
+static Status read_removed(Block *block, Transaction *read) {
+    SCOPED(query_end)
+    Query query = QUERY(read,
+                        "SELECT sequence FROM removals WHERE corpus = ? AND change = ? "
+                        "AND sequence BETWEEN ? AND ? ORDER BY sequence",
+                        INT(block->corpus->id), INT(block->corpus->purging), INT(block->info.first),
+                        INT(block->info.last));
+    while (query_next(&query))
+        BUFFER_PUSH(&block->removed, int64_t, query_int(&query, 0));
+    TRY(query.status);
+    return buffer_status(&block->removed);
+}
+
+Status block_read(Block *block, Transaction *read, const BlockInfo *info) {
+    block->info = *info;
+    block->bytes.length = block->removed.length = 0;
+    SCOPED(query_end)
+    Query query = QUERY(read, "SELECT arrived_at, checksum, length(bytes) FROM blocks WHERE id = ?", INT(info->row));
+    if (!query_next(&query))
+        return query.status != STATUS_OK ? query.status : sql_status(read, SQLITE_CORRUPT);
+    block->info.arrived_at = query_int(&query, 0);
+    block->checksum = query_int(&query, 1);
+    if (!buffer_extend(&block->bytes, (size_t)query_int(&query, 2)))
+        return STATUS_NO_MEMORY;
+    TRY(sql_read_blob(read, "blocks", "bytes", info->row, block->bytes.data, block->bytes.length));
+    return block->corpus->purging ? read_removed(block, read) : STATUS_OK;
+}
+
+Status block_parse(Block *block) {
+    if ((int64_t)str_hash(buffer_str(&block->bytes), 0) != block->checksum)
+        return FAIL(STATUS_DAMAGED, "damaged", "Some documents of corpus `%s` are damaged. Restore a backup.",
+                    block->corpus->name);
+    block->records.length = block->dropped.length = 0;
+    TRY(block_reader_open(&block->reader, buffer_str(&block->bytes)));
+    const int64_t *removed = BUFFER_ITEMS(&block->removed, int64_t);
+    size_t next = 0, count = BUFFER_COUNT(&block->removed, int64_t);
+    for (Record record; block_reader_next(&block->reader, &record);) {
+        int64_t sequence = block->info.first + (int64_t)record.ordinal;
+        while (next < count && removed[next] < sequence)
+            next++;
+        bool gone = next < count && removed[next] == sequence;
+        buffer_append(gone ? &block->dropped : &block->records, &record, sizeof record);
+    }
+    TRY(buffer_status(&block->dropped));
+    return buffer_status(&block->records);
+}
+
+Status block_seek(Block *block, Transaction *read, int64_t sequence) {
+    if (block->info.row && block->info.first <= sequence && sequence <= block->info.last)
+        return STATUS_OK;
+    SCOPED(query_end)
+    Query query = QUERY(read, SELECT_BLOCKS "WHERE corpus = ? AND last >= ? ORDER BY last LIMIT 1",
+                        INT(block->corpus->id), INT(sequence));
+    BlockInfo info;
+    if (!blocks_next(&query, &info) || info.first > sequence) {
+        block->info.row = 0;
+        return query.status;
+    }
+    TRY(block_read(block, read, &info));
+    return block_parse(block);
+}
+
+static int compare_ordinal(const void *wanted, const void *record) {
+    size_t a = *(const size_t *)wanted, b = ((const Record *)record)->ordinal;
+    return (a > b) - (a < b);
+}
+
+const Record *block_find(const Block *block, int64_t sequence) {
+    if (!block->info.row || !block->records.length)
+        return NULL;
+    size_t ordinal = (size_t)(sequence - block->info.first);
+    return bsearch(&ordinal, block->records.data, BUFFER_COUNT(&block->records, Record), sizeof(Record),
+                   compare_ordinal);
+}
+
+Status block_decode(Block *block, const Record *record, bool whole, StoredDocument *stored) {
+    stored->sequence = block->info.first + (int64_t)record->ordinal;
+    stored->arrived_at = block->info.arrived_at;
+    return block_reader_decode(&block->reader, record, whole, &stored->document);
+}
+
+Status block_visit(Block *block, const Scan *scan, bool whole, DocumentVisitor visit, void *context, bool *stop) {
+    const Filter *filter = scan->filter && !filter_is_empty(scan->filter) ? scan->filter : NULL;
+    whole = whole || (filter && filter->where_count);
+    const Record *records = BUFFER_ITEMS(&block->records, Record);
+    for (size_t i = 0; i < BUFFER_COUNT(&block->records, Record) && !*stop; i++) {
+        if (block->info.first + (int64_t)records[i].ordinal <= scan->after)
+            continue;
+        StoredDocument stored;
+        TRY(block_decode(block, &records[i], whole, &stored));
+        if (scan->date_by_arrival && stored.document.timestamp == TIME_NONE)
+            stored.document.timestamp = stored.arrived_at;
+        if (!filter || filter_matches(filter, &stored.document))
+            TRY(visit(context, &stored, stop));
+    }
+    return STATUS_OK;
+}
+
+void block_free(Block *block) {
+    buffer_free(&block->bytes);
+    buffer_free(&block->removed);
+    buffer_free(&block->records);
+    buffer_free(&block->dropped);
+    block_reader_free(&block->reader);
+}

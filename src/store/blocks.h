@@ -1,0 +1,53 @@
+/* The blocks table. */
+#pragma once
+
+#include "kindred/store/documents.h"
+#include "records.h"
+#include "sql.h"
+
+typedef struct {
+    int64_t row;
+    int64_t first, last; /* sequence numbers */
+    size_t count;
+    int64_t earliest, latest;
+    int64_t arrived_at;
+} BlockInfo;
+
+/* Widens `earliest` and `latest` for a document's timestamp, and counts it. */
+void block_info_add(BlockInfo *info, int64_t timestamp);
+
+/* Replaces the block at `info->row`, or adds one if that is 0. */
+Status blocks_put(Transaction *write, int64_t corpus, const BlockInfo *info, Str bytes);
+
+/* The blocks that may have documents for the scan, in order, for blocks_next(). */
+Query blocks_select(Transaction *read, const Corpus *corpus, const Scan *scan);
+bool blocks_next(Query *blocks, BlockInfo *info);
+
+/* One block at a time, in memory. Starts with `corpus` set and the rest 0. */
+typedef struct {
+    const Corpus *corpus;
+    BlockInfo info;
+    int64_t checksum;
+    Buffer bytes;
+    Buffer removed; /* int64_t: the sequence numbers that await purging */
+    Buffer records; /* Record: the documents that are there, in order */
+    Buffer dropped; /* Record: those in `removed` */
+    BlockReader reader;
+} Block;
+
+/* Two steps, since only the first needs the connection. */
+Status block_read(Block *block, Transaction *read, const BlockInfo *info);
+Status block_parse(Block *block);
+
+/* Loads the block that spans `sequence`, unless it is loaded. Without one, `info.row` is 0. */
+Status block_seek(Block *block, Transaction *read, int64_t sequence);
+
+/* NULL when the block has no such document. */
+const Record *block_find(const Block *block, int64_t sequence);
+
+Status block_decode(Block *block, const Record *record, bool whole, StoredDocument *stored);
+
+/* Visits the block's documents that belong to the scan. Unless `whole`, they may end after the text. */
+Status block_visit(Block *block, const Scan *scan, bool whole, DocumentVisitor visit, void *context, bool *stop);
+
+void block_free(Block *block);

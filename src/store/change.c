@@ -1,0 +1,173 @@
+#include "change.h"
+
+#include "kindred/base/clock.h"
+
+enum { ID_CHUNK_BYTES = 4 << 20 };
+
+static bool is_claimed(const Database *database, const char *name) {
+    const CorpusClaim *claim = database->claims;
+    while (claim && strcmp(claim->name, name) != 0)
+        claim = claim->next;
+    return claim;
+}
+
+bool change_claim(Change *change, bool wait) {
+    Database *database = change->database;
+    pthread_mutex_lock(&database->lock);
+    while (wait && is_claimed(database, change->name))
+        pthread_cond_wait(&database->released, &database->lock);
+    if (!is_claimed(database, change->name)) {
+        change->claim = (CorpusClaim){change->name, database->claims};
+        database->claims = &change->claim;
+    }
+    pthread_mutex_unlock(&database->lock);
+    return change->claim.name;
+}
+
+void change_end(Change *change) {
+    Database *database = change->database;
+    transaction_end(&change->write);
+    arena_free(&change->arena);
+    if (!change->claim.name)
+        return;
+    pthread_mutex_lock(&database->lock);
+    CorpusClaim **link = &database->claims;
+    while (*link != &change->claim)
+        link = &(*link)->next;
+    *link = change->claim.next;
+    pthread_cond_broadcast(&database->released);
+    pthread_mutex_unlock(&database->lock);
+}
+
+static Status reload(Change *change, int64_t id) {
+    return corpora_get(change->write, id, &change->arena, &change->corpus);
+}
+
+Status change_begin(Change *change, bool create) {
+    TRY(transaction_write(change->database, &change->write));
+    int64_t id, staging;
+    TRY(query_single(QUERY(change->write, "SELECT id FROM corpora WHERE name = ? AND (visible OR ?)",
+                           STRING(change->name), INT(create)),
+                     &id));
+    if (!id && !create)
+        return corpora_find(change->write, change->name, &change->arena, &change->corpus);
+    if (!id) {
+        TRY(EXECUTE(change->write, "INSERT INTO corpora (name, visible, created_at, updated_at) VALUES (?1, 0, ?2, ?2)",
+                    STRING(change->name), INT(clock_now())));
+        id = sql_inserted_id(change->write);
+    }
+    TRY(reload(change, id));
+    TRY(query_single(QUERY(change->write, "SELECT staging FROM corpora WHERE id = ?", INT(id)), &staging));
+    if (staging)
+        TRY(change_undo_staging(change));
+    if (!change->corpus.purging)
+        return STATUS_OK;
+    TRY(change_purge(change));
+    return reload(change, id);
+}
+
+void change_announce(const Change *change, bool removals) {
+    size_t slot = (size_t)change->corpus.id % VERSION_SLOTS;
+    atomic_fetch_add(&change->database->removals[slot], removals);
+    atomic_fetch_add(&change->database->changes[slot], 1);
+}
+
+Status change_commit(Change *change) {
+    if (change->staged && !change->publishing)
+        TRY(EXECUTE(change->write, "UPDATE corpora SET staging = 1 WHERE id = ?", INT(change->corpus.id)));
+    TRY(transaction_commit(&change->write));
+    if (change->publishing)
+        change_announce(change, change->removed && !change->durable);
+    change->durable = change->publishing;
+    change->work = 0;
+    return STATUS_OK;
+}
+
+Status change_step(Change *change, size_t bytes) {
+    change->work += bytes;
+    if (change->work < STEP_BYTES)
+        return STATUS_OK;
+    TRY(change_commit(change));
+    if (change->stopping && atomic_load(change->stopping))
+        return FAIL(STATUS_CANCELLED, "stopping", "The daemon is stopping, so nothing was changed. Try again.");
+    return transaction_stage(change->database, &change->write);
+}
+
+Status change_next_block(Change *change, const Scan *scan, Block *block) {
+    SCOPED(query_end) Query blocks = blocks_select(change->write, &change->corpus, scan);
+    BlockInfo info;
+    block->info.row = 0;
+    if (!blocks_next(&blocks, &info))
+        return blocks.status;
+    TRY(block_read(block, change->write, &info));
+    return block_parse(block);
+}
+
+Status change_stage_removal(Change *change, int64_t sequence, Str id, bool replaced) {
+    change->removed++;
+    change->staged = true;
+    TRY(EXECUTE(change->write, "INSERT INTO removals VALUES (?, ?, ?, ?, ?, ?)", INT(change->corpus.id),
+                INT(change->corpus.sequence + 1), INT(sequence), TEXT(id), INT(replaced), INT(clock_now())));
+    change->work += ROW_BYTES + id.length;
+    return STATUS_OK;
+}
+
+Status change_publish(Change *change, int64_t sequence, size_t documents) {
+    if (!change->database->syncs) {
+        TRY(change_commit(change));
+        TRY(transaction_write(change->database, &change->write));
+    }
+    change->publishing = true;
+    return EXECUTE(change->write,
+                   "UPDATE corpora SET visible = 1, staging = 0, sequence = ?, documents = ?, updated_at = ?, "
+                   "purging = ?, purged = 0 WHERE id = ?",
+                   INT(sequence), INT(documents), INT(clock_now()),
+                   INT(change->removed ? change->corpus.sequence + 1 : 0), INT(change->corpus.id));
+}
+
+static Status tidy_and_commit(Change *change) {
+    if (change->removed) {
+        TRY(reload(change, change->corpus.id));
+        TRY(change_purge(change));
+        TRY(change_compact_index(change));
+    }
+    return change_commit(change);
+}
+
+Status change_finish(Change *change) {
+    Status status = tidy_and_commit(change);
+    if (change->removed)
+        atomic_store(&change->database->scrub_due, true);
+    /* Once it is published, what is left undone falls to changes_settle(). */
+    return change->durable ? STATUS_OK : status;
+}
+
+Status id_chunk_add(IdChunk *chunk, Str id, int64_t sequence, int64_t *earlier) {
+    uint32_t number;
+    TRY(interner_add(&chunk->ids, id, &number));
+    if (number == BUFFER_COUNT(&chunk->sequences, int64_t))
+        BUFFER_PUSH(&chunk->sequences, int64_t, 0);
+    TRY(buffer_status(&chunk->sequences));
+    *earlier = BUFFER_ITEMS(&chunk->sequences, int64_t)[number];
+    BUFFER_ITEMS(&chunk->sequences, int64_t)[number] = sequence;
+    chunk->bytes += id.length + 1;
+    return STATUS_OK;
+}
+
+bool id_chunk_is_full(const IdChunk *chunk) {
+    return chunk->ids.count >= ID_CHUNK || chunk->bytes >= ID_CHUNK_BYTES;
+}
+
+Status id_chunk_store(IdChunk *chunk, Change *change, int64_t sealed) {
+    size_t count = chunk->ids.count;
+    TRY(id_index_add(change->write, &change->corpus, BUFFER_ITEMS(&chunk->ids.strings, Str),
+                     BUFFER_ITEMS(&chunk->sequences, int64_t), count, sealed));
+    id_chunk_free(chunk);
+    return change_step(change, count * 2 * sizeof(uint64_t));
+}
+
+void id_chunk_free(IdChunk *chunk) {
+    interner_free(&chunk->ids);
+    buffer_free(&chunk->sequences);
+    *chunk = (IdChunk){0};
+}

@@ -1,0 +1,78 @@
+#include "kindred/store/documents.h"
+
+#include "id_index.h"
+
+Status documents_scan(Transaction *read, const Corpus *corpus, const Scan *scan, DocumentVisitor visit,
+                      void *context) {
+    SCOPED(block_free) Block block = {.corpus = corpus};
+    SCOPED(query_end) Query blocks = blocks_select(read, corpus, scan);
+    bool stop = false;
+    for (BlockInfo info; !stop && blocks_next(&blocks, &info);) {
+        if (scan->run)
+            TRY(run_check(scan->run));
+        TRY(block_read(&block, read, &info));
+        TRY(block_parse(&block));
+        TRY(block_visit(&block, scan, true, visit, context, &stop));
+    }
+    return blocks.status;
+}
+
+typedef struct {
+    Arena *arena;
+    StoredDocument *found;
+    int64_t named; /* the block whose field names have been moved to the arena */
+} Fetch;
+
+static Status keep_names(Fetch *fetch, Block *block) {
+    if (fetch->named == block->info.row)
+        return STATUS_OK;
+    Str *names = BUFFER_ITEMS(&block->reader.names, Str);
+    for (size_t i = 0; i < BUFFER_COUNT(&block->reader.names, Str); i++)
+        TRY(str_copy(fetch->arena, names[i], &names[i]));
+    fetch->named = block->info.row;
+    return STATUS_OK;
+}
+
+/* Decoding a copy of the record leaves only the arrays to be copied. */
+static Status keep_document(void *context, size_t index, Block *block, const Record *record) {
+    Fetch *fetch = context;
+    Record copy = *record;
+    TRY(keep_names(fetch, block));
+    TRY(str_copy(fetch->arena, record->bytes, &copy.bytes));
+    TRY(str_copy(fetch->arena, record->id, &copy.id));
+    copy.rest = copy.bytes.data + (record->rest - record->bytes.data);
+    TRY(block_decode(block, &copy, true, &fetch->found[index]));
+    Document *document = &fetch->found[index].document;
+    TRY(COPY(fetch->arena, document->fields, document->fields, document->field_count));
+    if (document->counts)
+        TRY(COPY(fetch->arena, document->counts, document->counts, document->term_count));
+    if (document->vector)
+        TRY(COPY(fetch->arena, document->vector, document->vector, document->dimensions));
+    return STATUS_OK;
+}
+
+Status documents_fetch(Transaction *read, const Corpus *corpus, const Str *ids, size_t count, Arena *arena,
+                       StoredDocument *found) {
+    for (size_t i = 0; i < count; i++)
+        found[i] = (StoredDocument){.document.timestamp = TIME_NONE};
+    return id_index_find(read, corpus, ids, count, keep_document, &(Fetch){arena, found});
+}
+
+Status documents_removed_since(Transaction *read, const Corpus *corpus, int64_t after, Arena *arena,
+                               Removal **removals, size_t *count, bool *complete) {
+    SCOPED(buffer_free) Buffer found = {0};
+    SCOPED(query_end)
+    Query query = QUERY(read,
+                        "SELECT id, sequence, replaced FROM removals "
+                        "WHERE corpus = ?1 AND change > ?2 AND change <= ?3 AND sequence <= ?2",
+                        INT(corpus->id), INT(after), INT(corpus->sequence));
+    while (query_next(&query)) {
+        Removal removal = {.sequence = query_int(&query, 1), .replaced = query_int(&query, 2)};
+        TRY(str_copy(arena, query_str(&query, 0), &removal.id));
+        BUFFER_PUSH(&found, Removal, removal);
+    }
+    TRY(query.status);
+    *complete = after >= corpus->forgotten;
+    *count = BUFFER_COUNT(&found, Removal);
+    return BUFFER_FINISH(&found, arena, *removals);
+}

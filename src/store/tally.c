@@ -1,0 +1,61 @@
+#include "tally.h"
+
+/* Lengthens with zeros to at least `size` bytes. */
+static Status grow(Buffer *buffer, size_t size) {
+    if (buffer->length >= size)
+        return STATUS_OK;
+    size_t extra = size - buffer->length;
+    void *added = buffer_extend(buffer, extra);
+    if (!added)
+        return STATUS_NO_MEMORY;
+    memset(added, 0, extra);
+    return STATUS_OK;
+}
+
+Status tally_add(Tally *tally, const Document *document) {
+    const Schema *schema = tally->schema;
+    size_t known = schema_field_count(schema);
+    TRY(grow(&tally->field_counts, known * sizeof(int64_t)));
+    TRY(grow(&tally->numbers, document->field_count * sizeof(uint32_t)));
+    uint32_t *numbers = BUFFER_ITEMS(&tally->numbers, uint32_t);
+    for (size_t f = 0; f < document->field_count; f++) {
+        /* Most documents have the fields of the one before, which spares the hashing. */
+        Str name = document->fields[f].name;
+        if (numbers[f] >= known || !str_equal(schema_field_name(schema, numbers[f]), name))
+            numbers[f] = schema_find(schema, name);
+        if (numbers[f] == INTERNER_ABSENT)
+            return FAIL(STATUS_DAMAGED, "damaged", "The field `%.*s` is not in the corpus's schema.", STR_ARG(name));
+        BUFFER_ITEMS(&tally->field_counts, int64_t)[numbers[f]]++;
+    }
+    tally->with_text += document->text.data != NULL;
+    tally->with_counts += document->counts != NULL;
+    tally->with_vector += document->vector != NULL;
+    tally->with_timestamp += document->timestamp != TIME_NONE;
+    tally->text_bytes += (int64_t)document->text.length;
+    tally->term_entries += (int64_t)document->term_count;
+    return STATUS_OK;
+}
+
+Status tally_store(const Tally *tally, Transaction *write, int64_t corpus, int sign) {
+    const int64_t *counts = BUFFER_ITEMS(&tally->field_counts, int64_t);
+    for (size_t f = 0; f < BUFFER_COUNT(&tally->field_counts, int64_t); f++)
+        if (counts[f])
+            TRY(EXECUTE(write,
+                        "INSERT INTO fields (corpus, name, type, count) VALUES (?1, ?2, ?3, ?4) "
+                        "ON CONFLICT (corpus, name) DO UPDATE SET count = count + ?4",
+                        INT(corpus), TEXT(schema_field_name(tally->schema, f)),
+                        INT(schema_field_type(tally->schema, f)), INT(sign * counts[f])));
+    return EXECUTE(write,
+                   "UPDATE corpora SET with_text = with_text + ?2, with_counts = with_counts + ?3, "
+                   "with_vector = with_vector + ?4, with_timestamp = with_timestamp + ?5, "
+                   "text_bytes = text_bytes + ?6, term_entries = term_entries + ?7, "
+                   "dimensions = iif(with_vector + ?4 = 0, 0, max(dimensions, ?8)) WHERE id = ?1",
+                   INT(corpus), INT(sign * tally->with_text), INT(sign * tally->with_counts),
+                   INT(sign * tally->with_vector), INT(sign * tally->with_timestamp), INT(sign * tally->text_bytes),
+                   INT(sign * tally->term_entries), INT(tally->with_vector ? tally->schema->dimensions : 0));
+}
+
+void tally_free(Tally *tally) {
+    buffer_free(&tally->field_counts);
+    buffer_free(&tally->numbers);
+}
