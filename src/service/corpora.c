@@ -21,6 +21,11 @@ Status service_check_name(const char *what, Str name) {
                              STR_ARG(name), what, NAME_LIMIT);
 }
 
+Status service_find_corpus(Transaction *read, Str name, Arena *arena, Corpus *corpus) {
+    TRY(service_check_name("corpus", name));
+    return corpora_find(read, name.data, arena, corpus);
+}
+
 static cJSON *corpus_json(const Corpus *corpus) {
     cJSON *object = json_object();
     json_add_text(object, "name", corpus->name);
@@ -68,17 +73,17 @@ Status service_list_corpora(Service *service, Listing *listing) {
     return STATUS_OK;
 }
 
-Status service_get_corpus(Service *service, const char *name, cJSON **reply) {
+Status service_get_corpus(Service *service, Str name, cJSON **reply) {
     SCOPED(arena_free) Arena scratch = {0};
     SCOPED(transaction_end) Transaction *read = NULL;
     Corpus corpus;
     TRY(transaction_read(service->database, &read));
-    TRY(corpora_find(read, name, &scratch, &corpus));
+    TRY(service_find_corpus(read, name, &scratch, &corpus));
     *reply = corpus_json(&corpus);
     return STATUS_OK;
 }
 
-static Status set_retain(Service *service, const char *name, const cJSON *value) {
+static Status set_retain(Service *service, Str name, const cJSON *value) {
     int64_t retain = 0;
     if (cJSON_IsString(value))
         TRY(duration_parse("retain", str_from(value->valuestring), &retain));
@@ -89,27 +94,28 @@ static Status set_retain(Service *service, const char *name, const cJSON *value)
     SCOPED(transaction_end) Transaction *write = NULL;
     Corpus corpus;
     TRY(transaction_write(service->database, &write));
-    TRY(corpora_find(write, name, &scratch, &corpus));
+    TRY(service_find_corpus(write, name, &scratch, &corpus));
     TRY(corpora_set_retain(write, corpus.id, retain));
     return transaction_commit(&write);
 }
 
-Status service_update_corpus(Service *service, const char *name, const cJSON *changes, const atomic_bool *stopping,
+Status service_update_corpus(Service *service, Str name, const cJSON *changes, const atomic_bool *stopping,
                              cJSON **reply) {
     TRY(json_only_keys(changes, CHOICES("retain")));
     const cJSON *retain = cJSON_GetObjectItemCaseSensitive(changes, "retain");
     if (retain) {
         ChangeOutcome outcome;
         TRY(set_retain(service, name, retain));
-        TRY(changes_expire(service->database, name, stopping, &outcome));
+        TRY(changes_expire(service->database, name.data, stopping, &outcome));
         service_changed(service);
     }
     return service_get_corpus(service, name, reply);
 }
 
-Status service_delete_corpus(Service *service, const char *name) {
+Status service_delete_corpus(Service *service, Str name) {
     int64_t id;
-    TRY(changes_delete_corpus(service->database, name, &id));
+    TRY(service_check_name("corpus", name));
+    TRY(changes_delete_corpus(service->database, name.data, &id));
     jobs_cancel_corpus(service->jobs, id);
     service_changed(service);
     (void)upkeep_sweep(service, SWEEP_STEPS_AWAITED, &(bool){false});

@@ -1,5 +1,6 @@
 #include "kindred/service/documents.h"
 
+#include "kindred/service/corpora.h"
 #include "kindred/service/filters.h"
 #include "kindred/store/changes.h"
 
@@ -75,13 +76,13 @@ static Status list_document(void *listing, const StoredDocument *stored, bool *s
     return STATUS_OK;
 }
 
-Status service_list_documents(Service *service, const char *name, const cJSON *filter_json, Listing *listing) {
+Status service_list_documents(Service *service, Str name, const cJSON *filter_json, Listing *listing) {
     SCOPED(arena_free) Arena scratch = {0};
     SCOPED(transaction_end) Transaction *read = NULL;
     Corpus corpus;
     Filter filter;
     TRY(transaction_read(service->database, &read));
-    TRY(corpora_find(read, name, &scratch, &corpus));
+    TRY(service_find_corpus(read, name, &scratch, &corpus));
     TRY(filter_from_json(&scratch, filter_json, &corpus, &filter));
     listing_columns(listing, CHOICES("id", "text", "timestamp"));
     size_t start = listing_start(listing);
@@ -89,13 +90,13 @@ Status service_list_documents(Service *service, const char *name, const cJSON *f
     return documents_scan(read, &corpus, &scan, list_document, listing);
 }
 
-Status service_get_document(Service *service, const char *name, Str id, cJSON **reply) {
+Status service_get_document(Service *service, Str name, Str id, cJSON **reply) {
     SCOPED(arena_free) Arena scratch = {0};
     SCOPED(transaction_end) Transaction *read = NULL;
     Corpus corpus;
     StoredDocument stored;
     TRY(transaction_read(service->database, &read));
-    TRY(corpora_find(read, name, &scratch, &corpus));
+    TRY(service_find_corpus(read, name, &scratch, &corpus));
     TRY(documents_fetch(read, &corpus, &id, 1, &scratch, &stored));
     if (!stored.sequence)
         return service_not_found("document", id);
@@ -115,24 +116,25 @@ static void after_deletion(Service *service) {
     database_scrub(service->database);
 }
 
-Status service_delete_document(Service *service, const char *name, Str id) {
+Status service_delete_document(Service *service, Str name, Str id) {
     ChangeOutcome outcome;
-    TRY(changes_delete_one(service->database, name, id, &outcome));
+    TRY(service_check_name("corpus", name));
+    TRY(changes_delete_one(service->database, name.data, id, &outcome));
     if (!outcome.deleted)
         return service_not_found("document", id);
     after_deletion(service);
     return STATUS_OK;
 }
 
-static Status read_filter(Service *service, const char *name, const cJSON *json, Arena *arena, Filter *filter) {
+static Status read_filter(Service *service, Str name, const cJSON *json, Arena *arena, Filter *filter) {
     SCOPED(transaction_end) Transaction *read = NULL;
     Corpus corpus;
     TRY(transaction_read(service->database, &read));
-    TRY(corpora_find(read, name, arena, &corpus));
+    TRY(service_find_corpus(read, name, arena, &corpus));
     return filter_from_json(arena, json, &corpus, filter);
 }
 
-Status service_delete_documents(Service *service, const char *name, const cJSON *filter_json,
+Status service_delete_documents(Service *service, Str name, const cJSON *filter_json,
                                 const atomic_bool *stopping, cJSON **reply) {
     SCOPED(arena_free) Arena scratch = {0};
     Filter filter;
@@ -142,11 +144,11 @@ Status service_delete_documents(Service *service, const char *name, const cJSON 
         return FAIL(STATUS_INVALID, "empty_filter",
                     "Say which documents to delete, with `from`, `to`, `q` or `where.FIELD`. To delete them all, "
                     "delete the corpus.");
-    TRY(changes_delete_matching(service->database, name, &filter, stopping, &outcome));
+    TRY(changes_delete_matching(service->database, name.data, &filter, stopping, &outcome));
     if (outcome.deleted)
         after_deletion(service);
     *reply = json_object();
-    json_add_text(*reply, "corpus", name);
+    json_add_str(*reply, "corpus", name);
     json_add_integer(*reply, "deleted", (int64_t)outcome.deleted);
     json_add_integer(*reply, "total", (int64_t)outcome.total);
     return STATUS_OK;

@@ -14,11 +14,11 @@ void document_add_members(cJSON *object, const Document *document);
 void document_add_to_row(Listing *listing, const Document *document);
 
 /* These two also give `counts` and `vector`, where a document has them. */
-Status service_list_documents(Service *service, const char *corpus, const cJSON *filter, Listing *listing);
-Status service_get_document(Service *service, const char *corpus, Str id, cJSON **reply);
+Status service_list_documents(Service *service, Str corpus, const cJSON *filter, Listing *listing);
+Status service_get_document(Service *service, Str corpus, Str id, cJSON **reply);
 
-Status service_delete_document(Service *service, const char *corpus, Str id);
+Status service_delete_document(Service *service, Str corpus, Str id);
 
 /* Refuses an empty filter. */
-Status service_delete_documents(Service *service, const char *corpus, const cJSON *filter,
+Status service_delete_documents(Service *service, Str corpus, const cJSON *filter,
                                 const atomic_bool *stopping, cJSON **reply);

@@ -1,0 +1,88 @@
+#include "kindred/service/corpora.h"
+
+#include "../upload_body.h"
+#include "kindred/service/documents.h"
+
+#include <assert.h>
+
+typedef struct {
+    IngestOptions ingest; /* first, so that its options' offsets hold */
+    int dry_run;
+} UploadQuery;
+
+static Option upload_options[32] = {
+    {"dry_run", OPTION_BOOLEAN, offsetof(UploadQuery, dry_run), "false", "Say what is understood; store nothing."},
+};
+
+__attribute__((constructor)) static void add_ingest_options(void) {
+    for (size_t i = 0; ingest_options[i].name; i++) {
+        assert(i + 2 < COUNT_OF(upload_options));
+        upload_options[i + 1] = ingest_options[i];
+    }
+}
+
+static Status list_corpora(Request *request) {
+    return service_list_corpora(request->service, request->listing);
+}
+
+static Status get_corpus(Request *request) {
+    cJSON *reply;
+    TRY(service_get_corpus(request->service, request->path[0], &reply));
+    return reply_json(request, 200, reply);
+}
+
+static Status update_corpus(Request *request) {
+    cJSON *reply;
+    TRY(service_update_corpus(request->service, request->path[0], request->body, request->stopping, &reply));
+    return reply_json(request, 200, reply);
+}
+
+static Status delete_corpus(Request *request) {
+    return service_delete_corpus(request->service, request->path[0]);
+}
+
+static Status upload_documents(Request *request) {
+    const UploadQuery *query = request->query;
+    Upload upload = {.corpus = request->path[0],
+                     .body = request_upload_body(request),
+                     .options = &query->ingest,
+                     .dry_run = query->dry_run,
+                     .idempotency_key = request_header(request, "Idempotency-Key"),
+                     .stopping = request->stopping};
+    cJSON *reply;
+    TRY(service_upload(request->service, &upload, &reply));
+    return reply_json(request, 200, reply);
+}
+
+static Status list_documents(Request *request) {
+    return service_list_documents(request->service, request->path[0], request->filter, request->listing);
+}
+
+static Status delete_documents(Request *request) {
+    cJSON *reply;
+    TRY(service_delete_documents(request->service, request->path[0], request->filter, request->stopping, &reply));
+    return reply_json(request, 200, reply);
+}
+
+static Status get_document(Request *request) {
+    cJSON *reply;
+    TRY(service_get_document(request->service, request->path[0], request->path[1], &reply));
+    return reply_json(request, 200, reply);
+}
+
+static Status delete_document(Request *request) {
+    return service_delete_document(request->service, request->path[0], request->path[1]);
+}
+
+const Route corpora_routes[] = {
+    {"GET", "/v1/corpora", list_corpora, ROUTE_LISTS},
+    {"GET", "/v1/corpora/{name}", get_corpus},
+    {"PATCH", "/v1/corpora/{name}", update_corpus, ROUTE_JSON | ROUTE_SLOW},
+    {"DELETE", "/v1/corpora/{name}", delete_corpus, ROUTE_SLOW},
+    {"POST", "/v1/corpora/{name}/documents", upload_documents, ROUTE_UPLOAD, QUERY(upload_options, UploadQuery)},
+    {"GET", "/v1/corpora/{name}/documents", list_documents, ROUTE_LISTS | ROUTE_FILTERS},
+    {"DELETE", "/v1/corpora/{name}/documents", delete_documents, ROUTE_FILTERS | ROUTE_SLOW},
+    {"GET", "/v1/corpora/{name}/documents/{id}", get_document},
+    {"DELETE", "/v1/corpora/{name}/documents/{id}", delete_document, ROUTE_SLOW},
+    {0},
+};
