@@ -1,0 +1,112 @@
+#include "sample.h"
+
+#include "kindred/base/numbers.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { TEXTS_IN_ALL = 12000, FEWEST_TEXTS = 60, MOST_TEXTS = 600, TEXT_BYTES = 700 };
+
+void sample_free(Sample *sample) {
+    buffer_free(&sample->utterances);
+    interner_free(&sample->spellings);
+    arena_free(&sample->arena);
+}
+
+static Status read_text(Tokenizer *tokenizer, Str text, Sample *sample) {
+    const Token *tokens;
+    size_t count;
+    bool cut = text.length > TEXT_BYTES;
+    TRY(tokenizer_split(tokenizer, (Str){text.data, min_size(text.length, TEXT_BYTES)}, &tokens, &count));
+    /* The tokens point into the text, or into a decoded copy that does not last. */
+    Str source = tokenizer->decoded.length ? buffer_str(&tokenizer->decoded) : text, kept = source;
+    if (tokenizer->decoded.length)
+        TRY(str_copy(&sample->arena, source, &kept));
+    bool joined = false;
+    const char *covered = source.data;
+    for (size_t i = 0; i + cut < count; i++) {
+        const Token *token = &tokens[i];
+        if (token->written.data < covered)
+            continue; /* a word of a hashtag that was taken whole */
+        covered = token->written.data + token->written.length;
+        Utterance utterance = {{kept.data + (token->written.data - source.data), token->written.length},
+                               .text = (uint32_t)sample->texts,
+                               .joined = joined && token->joined && token->kind != TOKEN_HASHTAG};
+        joined = token->kind == TOKEN_WORD;
+        if (token->kind != TOKEN_WORD && token->kind != TOKEN_HASHTAG)
+            continue;
+        TRY(interner_add(&sample->spellings, token_text(tokenizer, token), &utterance.word));
+        BUFFER_PUSH(&sample->utterances, Utterance, utterance);
+    }
+    sample->texts++;
+    return buffer_status(&sample->utterances);
+}
+
+/* Rows are in hash order, so the first voices are a fair sample. */
+static Status read_texts(const Describing *describing, const Portrait *portrait, Sample *sample) {
+    SCOPED(tokenizer_free) Tokenizer tokenizer = {.social = true};
+    size_t wanted = min_size(MOST_TEXTS, max_size(FEWEST_TEXTS, TEXTS_IN_ALL / describing->input->k));
+    double heard = 0;
+    for (size_t place = 0; place < portrait->size && sample->texts < wanted; place++) {
+        Str text = row_text(describing, portrait->rows[place]);
+        heard += portrait->voices[place];
+        if (portrait->voices[place] > 0 && heard > (double)sample->texts && text.length)
+            TRY(read_text(&tokenizer, text, sample));
+    }
+    return STATUS_OK;
+}
+
+static bool is_among(Str word, const char *const *list) {
+    while (*list && !str_equal(word, str_from(*list)))
+        list++;
+    return *list;
+}
+
+static Role function_role(Str word) {
+    if (is_among(word, CHOICES("on", "no", "not", "never", "can't", "didn't", "doesn't", "won't", "isn't",
+                               "hasn't", "haven't", "without", "too", "sin", "sem", "sans", "ohne", "kein",
+                               "keine", "nicht", "non", "não", "tidak", "не", "без")))
+        return ROLE_OPENER;
+    return is_among(word, CHOICES("up", "in", "out", "off", "down")) ? ROLE_PARTICLE : ROLE_FUNCTION;
+}
+
+static int compare_stems(const void *a, const void *b) {
+    return str_compare(*(const Str *)a, *(const Str *)b);
+}
+
+static int compare_columns(const void *a, const void *b) {
+    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+static void appraise(const Describing *describing, const Portrait *portrait, Str spelling, Str stem,
+                     SampleWord *word) {
+    const Features *features = describing->features;
+    *word = (SampleWord){.column = UINT32_MAX};
+    if (!stem.length || lexicon_is_function_word(features->lexicon, spelling)) {
+        word->role = function_role(spelling);
+        return;
+    }
+    const Str *term = bsearch(&stem, features->vocabulary.stems, features->vocabulary.count, sizeof stem, compare_stems);
+    uint32_t column = term ? (uint32_t)(term - features->vocabulary.stems) : UINT32_MAX;
+    const uint32_t *held = bsearch(&column, portrait->columns, portrait->term_count, sizeof column, compare_columns);
+    if (!held)
+        return;
+    float weight = portrait->distinctive[held - portrait->columns];
+    word->column = column;
+    word->role = isnan(weight) ? ROLE_BARRED : ROLE_CONTENT;
+    word->worth = weight > 0 ? weight / portrait->distinctive[portrait->ranking[0]] : 0;
+}
+
+Status sample_read(const Run *run, const Describing *describing, const Portrait *portrait, Sample *sample) {
+    SCOPED(interner_free) Interner roots = {0};
+    Str *stems;
+    TRY(read_texts(describing, portrait, sample));
+    TRY(lexicon_stems(run, &sample->arena, describing->features->lexicon, &sample->spellings, &stems));
+    TRY(ALLOC(&sample->arena, sample->words, sample->spellings.count));
+    for (uint32_t id = 0; id < sample->spellings.count; id++) {
+        Str spelling = interner_get(&sample->spellings, id);
+        appraise(describing, portrait, spelling, stems[id], &sample->words[id]);
+        TRY(interner_add(&roots, stems[id].length ? stems[id] : spelling, &sample->words[id].root));
+    }
+    return STATUS_OK;
+}

@@ -1,0 +1,37 @@
+/* Some of a cluster's texts, word by word, with what each word is worth to a label. */
+#pragma once
+
+#include "describing.h"
+
+typedef enum {
+    ROLE_CONTENT,
+    ROLE_FUNCTION, /* "my", "de": only inside a phrase */
+    ROLE_OPENER,   /* "on", "not": may also start one */
+    ROLE_PARTICLE, /* "up", "in": may also end one */
+    ROLE_BARRED,   /* numbers, handles, emoji and the brand */
+} Role;
+
+typedef struct {
+    uint32_t root;   /* the same for words that share a stem */
+    uint32_t column; /* UINT32_MAX if it is not one of the cluster's terms */
+    float worth;     /* 1 for the most distinctive term */
+    Role role;
+} SampleWord;
+
+typedef struct {
+    Str written;
+    uint32_t word, text;
+    bool joined;
+} Utterance;
+
+/* Starts as {0}. */
+typedef struct {
+    size_t texts;
+    Buffer utterances;
+    Interner spellings;
+    SampleWord *words; /* by spelling */
+    Arena arena;
+} Sample;
+
+Status sample_read(const Run *run, const Describing *describing, const Portrait *portrait, Sample *sample);
+void sample_free(Sample *sample);

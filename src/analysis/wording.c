@@ -1,0 +1,179 @@
+/* Candidate labels: runs of up to four words from a sample of the cluster's texts. A phrase earns merit from
+ * the distinctive terms that it holds and from how many people wrote it. */
+#include "sample.h"
+
+#include "kindred/base/numbers.h"
+
+#include <math.h>
+
+#include <stdlib.h>
+#include <stdio.h>
+#define P(n, d) (getenv(n) ? atof(getenv(n)) : (d))
+
+/* A phrase needs one term at least this distinctive, as a share of the best. */
+static const float ANCHOR_WORTH = 0.12F;
+
+typedef struct {
+    uint32_t start, length; /* its first use, in utterances */
+    uint32_t texts, last_text;
+    uint32_t last_use; /* one more than its place among the uses */
+} Phrase;
+
+typedef struct {
+    uint32_t start, earlier;
+} Use;
+
+typedef struct {
+    Sample sample;
+    const Utterance *utterances;
+    Interner keys; /* the roots of each phrase */
+    Buffer phrases, uses;
+} Wording;
+
+static void wording_free(Wording *wording) {
+    sample_free(&wording->sample);
+    interner_free(&wording->keys);
+    buffer_free(&wording->phrases);
+    buffer_free(&wording->uses);
+}
+
+static const SampleWord *word_at(const Wording *wording, size_t place) {
+    return &wording->sample.words[wording->utterances[place].word];
+}
+
+static Str key_of(const Wording *wording, size_t start, size_t length, uint32_t roots[LABEL_WORDS]) {
+    for (size_t i = 0; i < length; i++)
+        roots[i] = word_at(wording, start + i)->root;
+    return (Str){(const char *)roots, length * sizeof *roots};
+}
+
+static Status note_use(Wording *wording, uint32_t start, uint32_t length) {
+    uint32_t roots[LABEL_WORDS], id, text = wording->utterances[start].text + 1;
+    TRY(interner_add(&wording->keys, key_of(wording, start, length, roots), &id));
+    if (id == BUFFER_COUNT(&wording->phrases, Phrase))
+        buffer_append(&wording->phrases, &(Phrase){start, length}, sizeof(Phrase));
+    TRY(buffer_status(&wording->phrases));
+    Phrase *phrase = &BUFFER_ITEMS(&wording->phrases, Phrase)[id];
+    buffer_append(&wording->uses, &(Use){start, phrase->last_use}, sizeof(Use));
+    phrase->last_use = (uint32_t)BUFFER_COUNT(&wording->uses, Use);
+    phrase->texts += phrase->last_text != text;
+    phrase->last_text = text;
+    return buffer_status(&wording->uses);
+}
+
+static Status count_phrases(Wording *wording) {
+    size_t count = BUFFER_COUNT(&wording->sample.utterances, Utterance);
+    for (uint32_t start = 0; start < count; start++) {
+        Role first = word_at(wording, start)->role;
+        float anchor = 0;
+        for (uint32_t end = start; (first == ROLE_CONTENT || first == ROLE_OPENER) && end < count &&
+                                   end < start + LABEL_WORDS; end++) {
+            const SampleWord *word = word_at(wording, end);
+            if (word->role == ROLE_BARRED || (end > start && !wording->utterances[end].joined))
+                break;
+            anchor = word->worth > anchor ? word->worth : anchor;
+            if (anchor >= ANCHOR_WORTH && (word->role == ROLE_CONTENT || word->role == ROLE_PARTICLE))
+                TRY(note_use(wording, start, end - start + 1));
+        }
+    }
+    return STATUS_OK;
+}
+
+static double texts_with(const Wording *wording, size_t start, size_t length) {
+    uint32_t roots[LABEL_WORDS];
+    uint32_t id = interner_find(&wording->keys, key_of(wording, start, length, roots));
+    return id == INTERNER_ABSENT ? 0 : BUFFER_ITEMS(&wording->phrases, Phrase)[id].texts;
+}
+
+static size_t list_terms(const Wording *wording, const Phrase *phrase, uint32_t *columns, double *worth) {
+    size_t count = 0;
+    for (size_t place = phrase->start; place < phrase->start + phrase->length; place++) {
+        const SampleWord *word = word_at(wording, place);
+        bool fresh = word->column != UINT32_MAX;
+        for (size_t i = 0; i < count; i++)
+            fresh &= columns[i] != word->column;
+        if (fresh) {
+            columns[count++] = word->column;
+            *worth += pow(word->worth, P("WP", 0.6));
+        }
+    }
+    return count;
+}
+
+static double merit_of(const Wording *wording, const Phrase *phrase) {
+    size_t texts = wording->sample.texts, start = phrase->start, length = phrase->length;
+    if (length > 1 && phrase->texts < (texts < 3 ? 1U : texts < 60 ? 2U : 3U))
+        return 0;
+    uint32_t columns[LABEL_WORDS];
+    double worth = 0;
+    size_t terms = list_terms(wording, phrase, columns, &worth);
+    bool opener = word_at(wording, start)->role != ROLE_CONTENT;
+    bool particle = word_at(wording, start + length - 1)->role != ROLE_CONTENT;
+    double merit = worth * pow(phrase->texts / (double)texts, P("SP", 0.3));
+    if (length == 1)
+        return merit * P("ONE", 0.45);
+    /* "on hold" and "top up" are phrases because "hold" and "top" seldom come alone. */
+    if (particle)
+        merit *= pow(phrase->texts / fmax(1, texts_with(wording, start + length - 2, 1)), 0.7);
+    if (opener)
+        merit *= 1.2 * pow(phrase->texts / fmax(phrase->texts, texts_with(wording, start + 1, length - 1)), 0.5);
+    return merit * pow(P("FW", 0.9), (double)(length - terms - opener - particle)) * pow(P("LW", 0.9), (double)length - 2);
+}
+
+static Str span_of(const Wording *wording, size_t start, size_t length) {
+    Str first = wording->utterances[start].written, last = wording->utterances[start + length - 1].written;
+    return (Str){first.data, (size_t)(last.data + last.length - first.data)};
+}
+
+/* Capitals count only where nothing else explains them, so that names keep theirs and shouts do not. */
+static float spelling_vote(Str span, bool starts_sentence) {
+    bool capitals = false;
+    for (size_t at = 0; at < span.length; at++)
+        capitals |= (span.data[at] >= 'A' && span.data[at] <= 'Z') || span.data[at] == '#';
+    return !capitals ? 3 : starts_sentence ? 0.3F : 1;
+}
+
+static Status spell(const Wording *wording, const Phrase *phrase, Arena *arena, Str *text) {
+    SCOPED(interner_free) Interner spans = {0};
+    const Use *uses = BUFFER_ITEMS(&wording->uses, Use);
+    float *votes;
+    size_t count = 0;
+    for (size_t use = phrase->last_use; use; use = uses[use - 1].earlier)
+        count++;
+    TRY(ALLOC(&spans.bytes, votes, count));
+    uint32_t best = 0, id;
+    for (size_t use = phrase->last_use; use; use = uses[use - 1].earlier) {
+        size_t start = uses[use - 1].start;
+        Str span = span_of(wording, start, phrase->length);
+        TRY(interner_add(&spans, span, &id));
+        votes[id] += spelling_vote(span, !wording->utterances[start].joined);
+        best = votes[id] > votes[best] ? id : best;
+    }
+    return str_copy(arena, interner_get(&spans, best), text);
+}
+
+Status wording_propose(const Run *run, const Describing *describing, Portrait *portrait) {
+    SCOPED(wording_free) Wording wording = {0};
+    TRY(sample_read(run, describing, portrait, &wording.sample));
+    wording.utterances = BUFFER_ITEMS(&wording.sample.utterances, Utterance);
+    TRY(count_phrases(&wording));
+
+    const Phrase *phrases = BUFFER_ITEMS(&wording.phrases, Phrase);
+    size_t count = BUFFER_COUNT(&wording.phrases, Phrase);
+    float *merits;
+    uint32_t *order;
+    TRY(ALLOC(&wording.sample.arena, merits, count));
+    TRY(ALLOC(&wording.sample.arena, order, count));
+    for (size_t i = 0; i < count; i++)
+        merits[i] = (float)merit_of(&wording, &phrases[i]);
+    TRY(sort_descending(merits, count, order));
+    for (size_t rank = 0; rank < min_size(count, LABEL_CANDIDATES) && merits[order[rank]] > 0; rank++) {
+        LabelCandidate *candidate = &portrait->candidates[portrait->candidate_count++];
+        double worth = 0;
+        candidate->merit = merits[order[rank]];
+        candidate->column_count = list_terms(&wording, &phrases[order[rank]], candidate->columns, &worth);
+        TRY(spell(&wording, &phrases[order[rank]], &portrait->arena, &candidate->text));
+        if (getenv("C") && rank < 6) dprintf(1, "%s%s %u %.2f%s", rank ? "" : "  ", candidate->text.data, phrases[order[rank]].texts, candidate->merit, rank == 5 ? "\n" : " | ");
+    }
+    return STATUS_OK;
+}
