@@ -39,9 +39,9 @@ typedef struct {
 typedef struct {
     const DescriptionInput *input;
     const Features *features;
-    Portrait *portraits; /* [k + 1]; the last is of the unassigned */
-    Interner brands;     /* the handles that much of the corpus addresses, and how they start */
-    float *appeal;       /* [vocabulary.count]: 0 for what must not be shown, up to 1 for a plain word */
+    Portrait *portraits;      /* [k + 1]; the last is of the unassigned */
+    Interner brands;          /* the handles that much of the corpus addresses, and how they start */
+    float *appeal;            /* [vocabulary.count]: 0 for what must not be shown, up to 1 for a plain word */
     double *counts, *holders; /* [vocabulary.count], over all rows */
     double voice_total;
     double *means, *deviations; /* fields only: of the matrix's columns */

@@ -1,4 +1,5 @@
-/* One label each. The cluster with the clearest case picks first, and a word already taken counts for less. */
+/* One label each. The cluster with the clearest case picks first, and a word already taken counts for less.
+ */
 #include "describing.h"
 
 #include "kindred/base/numbers.h"
@@ -96,7 +97,8 @@ static Status choose(Labelling *labelling, size_t cluster) {
     while (!text->failed && (names ? interner_find(&labelling->taken, buffer_str(text)) != INTERNER_ABSENT
                                    : is_taken(labelling, buffer_str(text))))
         buffer_printf(text, " (%zu)", cluster);
-    TRY(interner_add(&labelling->taken, names ? buffer_str(text) : text_key(labelling, buffer_str(text)), &id));
+    TRY(interner_add(&labelling->taken, names ? buffer_str(text) : text_key(labelling, buffer_str(text)),
+                     &id));
     for (size_t i = 0; best && i < best->column_count; i++)
         labelling->used[best->columns[i]] = true;
     if (best && best->column_count)

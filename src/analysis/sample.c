@@ -13,6 +13,17 @@ void sample_free(Sample *sample) {
     arena_free(&sample->arena);
 }
 
+static const char *end_of(const Token *token) {
+    return token->written.data + token->written.length;
+}
+
+/* A row of hashtags is not a phrase, nor are columns of a table. */
+static bool runs_on(const Token *previous, const Token *token) {
+    return token->joined && previous->kind == TOKEN_WORD && token->kind == TOKEN_WORD &&
+           !(previous->tagged && token->tagged) &&
+           text_characters((Str){end_of(previous), (size_t)(token->written.data - end_of(previous))}) <= 1;
+}
+
 static Status read_text(Tokenizer *tokenizer, Str text, Sample *sample) {
     const Token *tokens;
     size_t count;
@@ -22,17 +33,15 @@ static Status read_text(Tokenizer *tokenizer, Str text, Sample *sample) {
     Str source = tokenizer->decoded.length ? buffer_str(&tokenizer->decoded) : text, kept = source;
     if (tokenizer->decoded.length)
         TRY(str_copy(&sample->arena, source, &kept));
-    bool joined = false;
-    const char *covered = source.data;
+    const Token *previous = NULL;
     for (size_t i = 0; i + cut < count; i++) {
         const Token *token = &tokens[i];
-        if (token->written.data < covered)
+        if (previous && token->written.data < end_of(previous))
             continue; /* a word of a hashtag that was taken whole */
-        covered = token->written.data + token->written.length;
         Utterance utterance = {{kept.data + (token->written.data - source.data), token->written.length},
                                .text = (uint32_t)sample->texts,
-                               .joined = joined && token->joined && token->kind != TOKEN_HASHTAG};
-        joined = token->kind == TOKEN_WORD;
+                               .joined = previous && runs_on(previous, token)};
+        previous = token;
         if (token->kind != TOKEN_WORD && token->kind != TOKEN_HASHTAG)
             continue;
         TRY(interner_add(&sample->spellings, token_text(tokenizer, token), &utterance.word));
@@ -63,9 +72,11 @@ static bool is_among(Str word, const char *const *list) {
 }
 
 static Role function_role(Str word) {
-    if (is_among(word, CHOICES("on", "no", "not", "never", "can't", "didn't", "doesn't", "won't", "isn't",
-                               "hasn't", "haven't", "without", "too", "sin", "sem", "sans", "ohne", "kein",
-                               "keine", "nicht", "non", "não", "tidak", "не", "без")))
+    if (is_among(word, CHOICES("no", "not", "never", "can't", "didn't", "doesn't", "won't", "isn't", "hasn't",
+                               "haven't", "without", "cannot", "cant", "pas", "sin", "sem", "sans", "ohne",
+                               "kein", "keine", "nicht", "non", "não", "tidak", "не", "без")))
+        return ROLE_NEGATION;
+    if (str_equal(word, STR("on")))
         return ROLE_OPENER;
     return is_among(word, CHOICES("up", "in", "out", "off", "down")) ? ROLE_PARTICLE : ROLE_FUNCTION;
 }
@@ -86,9 +97,11 @@ static void appraise(const Describing *describing, const Portrait *portrait, Str
         word->role = function_role(spelling);
         return;
     }
-    const Str *term = bsearch(&stem, features->vocabulary.stems, features->vocabulary.count, sizeof stem, compare_stems);
+    const Str *term =
+        bsearch(&stem, features->vocabulary.stems, features->vocabulary.count, sizeof stem, compare_stems);
     uint32_t column = term ? (uint32_t)(term - features->vocabulary.stems) : UINT32_MAX;
-    const uint32_t *held = bsearch(&column, portrait->columns, portrait->term_count, sizeof column, compare_columns);
+    const uint32_t *held =
+        bsearch(&column, portrait->columns, portrait->term_count, sizeof column, compare_columns);
     if (!held)
         return;
     float weight = portrait->distinctive[held - portrait->columns];

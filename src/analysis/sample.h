@@ -6,7 +6,8 @@
 typedef enum {
     ROLE_CONTENT,
     ROLE_FUNCTION, /* "my", "de": only inside a phrase */
-    ROLE_OPENER,   /* "on", "not": may also start one */
+    ROLE_OPENER,   /* "on": may also start one */
+    ROLE_NEGATION, /* likewise, and changes what it means */
     ROLE_PARTICLE, /* "up", "in": may also end one */
     ROLE_BARRED,   /* numbers, handles, emoji and the brand */
 } Role;

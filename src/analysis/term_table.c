@@ -99,7 +99,8 @@ static Status load_table(Arena *arena, const Bundle *bundle, TermTable *table) {
     TRY(BUNDLE_GET(bundle, "description.idf", table->idf, terms));
     TRY(BUNDLE_GET(bundle, "description.shares", table->shares, terms));
     if (bundle_find(bundle, "description.probabilities"))
-        TRY(BUNDLE_GET(bundle, "description.probabilities", table->probabilities, table->counts.rows * terms));
+        TRY(BUNDLE_GET(bundle, "description.probabilities", table->probabilities,
+                       table->counts.rows * terms));
     return STATUS_OK;
 }
 
@@ -129,7 +130,8 @@ Status description_load(Arena *arena, const Bundle *bundle, Description *descrip
         TRY(ALLOC(arena, cluster->terms, cluster->term_count));
         for (size_t rank = 0; rank < cluster->term_count; rank++) {
             size_t at = table->counts.starts[i] + top[rank], column = table->counts.indices[at];
-            cluster->terms[rank] = (RankedTerm){table->terms[column], table->stems[column], table->distinctive[at]};
+            cluster->terms[rank] =
+                (RankedTerm){table->terms[column], table->stems[column], table->distinctive[at]};
         }
     }
     return STATUS_OK;
@@ -192,7 +194,8 @@ Status description_terms(Arena *arena, const Description *description, size_t cl
     for (size_t i = 0; i < row.count; i++) {
         size_t column = column_at(row, order[i]);
         if (isfinite(weights[order[i]]))
-            (*terms)[(*count)++] = (RankedTerm){table->terms[column], table->stems[column], weights[order[i]]};
+            (*terms)[(*count)++] =
+                (RankedTerm){table->terms[column], table->stems[column], weights[order[i]]};
     }
     return STATUS_OK;
 }

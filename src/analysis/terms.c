@@ -8,14 +8,15 @@
 
 enum { BRAND_SAMPLE = 1000, BRAND_ONE_IN = 25, BRAND_MENTIONS = 3, BRAND_LETTERS = 4, BRAND_BYTES = 600 };
 
-/* Seldom whole words, or not words at all: shown only when they stand well out. */
+/* Emoji, lone characters and vague words are shown only when they stand well out. */
 static const float FAINT_APPEAL = 0.25F;
 
 Status terms_count(const Describing *describing, double *sums, Portrait *portrait) {
     const Matrix *counts = &describing->features->term_counts;
     size_t found = 0;
     for (size_t place = 0; place < portrait->size; place++)
-        for (size_t row = portrait->rows[place], at = counts->starts[row]; at < counts->starts[row + 1]; at++) {
+        for (size_t row = portrait->rows[place], at = counts->starts[row]; at < counts->starts[row + 1];
+             at++) {
             double *sum = &sums[2 * (size_t)counts->indices[at]];
             found += sum[0] == 0;
             sum[0] += counts->values[at];
@@ -37,11 +38,12 @@ Status terms_count(const Describing *describing, double *sums, Portrait *portrai
 }
 
 /* Counts handles as written, in a sample of the voices. */
-static Status count_handles(const Describing *describing, Interner *handles, Buffer *mentions, size_t *sampled) {
+static Status count_handles(const Describing *describing, Interner *handles, Buffer *mentions,
+                            size_t *sampled) {
     SCOPED(tokenizer_free) Tokenizer tokenizer = {.social = true};
     size_t step = (size_t)(describing->voice_total / BRAND_SAMPLE) + 1, passed = 0;
-    for (const Portrait *portrait = describing->portraits; portrait <= describing->portraits + describing->input->k;
-         portrait++)
+    for (const Portrait *portrait = describing->portraits;
+         portrait <= describing->portraits + describing->input->k; portrait++)
         for (size_t place = 0; place < portrait->size; place++) {
             if (portrait->voices[place] == 0 || passed++ % step)
                 continue;
@@ -105,7 +107,9 @@ static float word_appeal(const Describing *describing, Str word) {
     if (interner_find(&describing->brands, word) != INTERNER_ABSENT ||
         ((!lexicon->social || !lexicon->stop_words) && lexicon_is_function_word(lexicon, word)))
         return 0;
-    return text_characters(word) == 1 || text_is_emoji(word) ? FAINT_APPEAL : 1;
+    return text_characters(word) == 1 || text_is_emoji(word) || stop_word_lists(word) & VAGUE_WORDS
+               ? FAINT_APPEAL
+               : 1;
 }
 
 /* A phrase is as good as its best word, unless it starts or ends with one that must not be shown. */

@@ -102,8 +102,11 @@ Status voices_find(const Describing *describing, Portrait *portrait) {
         if (place && row == portrait->rows[place - 1] + 1 && is_exact_copy(describing, row, row - 1))
             continue;
         size_t original = terms ? find_original(counts, portrait, place, seen, slots) : place;
-        /* Many people write "thanks" without copying anyone, so such echoes fade instead of falling silent. */
-        float voice = original == place ? 1 : terms < FEW_TERMS ? 1 / sqrtf((float)++echoes[original] + 1) : 0;
+        /* Many people write "thanks" without copying anyone, so such echoes fade instead of falling silent.
+         */
+        float voice = original == place   ? 1
+                      : terms < FEW_TERMS ? 1 / sqrtf((float)++echoes[original] + 1)
+                                          : 0;
         if (input->weights && cluster < input->k)
             voice *= input->weights[row * input->k + cluster];
         portrait->voice_total += portrait->voices[place] = voice;

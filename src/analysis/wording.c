@@ -6,12 +6,18 @@
 
 #include <math.h>
 
-#include <stdlib.h>
-#include <stdio.h>
-#define P(n, d) (getenv(n) ? atof(getenv(n)) : (d))
-
 /* A phrase needs one term at least this distinctive, as a share of the best. */
 static const float ANCHOR_WORTH = 0.12F;
+
+/* Merit is the sum of each term's worth to one power, times the share of texts to another, times these. */
+static const double WORTH_POWER = 0.55, SHARE_POWER = 0.3;
+static const double LONE_WORD = 0.42, EXTRA_WORD = 0.92, FUNCTION_WORD = 0.92, NEGATION = 1.3,
+                    CUT_SHORT = 0.6;
+
+/* A word is bound to a neighbour that it has in this share of its uses. */
+static const double BOUND = 0.45, INSEPARABLE = 0.8;
+
+enum { SHORTLIST = 3 * LABEL_CANDIDATES };
 
 typedef struct {
     uint32_t start, length; /* its first use, in utterances */
@@ -65,9 +71,9 @@ static Status count_phrases(Wording *wording) {
     size_t count = BUFFER_COUNT(&wording->sample.utterances, Utterance);
     for (uint32_t start = 0; start < count; start++) {
         Role first = word_at(wording, start)->role;
+        bool can_start = first == ROLE_CONTENT || first == ROLE_OPENER || first == ROLE_NEGATION;
         float anchor = 0;
-        for (uint32_t end = start; (first == ROLE_CONTENT || first == ROLE_OPENER) && end < count &&
-                                   end < start + LABEL_WORDS; end++) {
+        for (uint32_t end = start; can_start && end < count && end < start + LABEL_WORDS; end++) {
             const SampleWord *word = word_at(wording, end);
             if (word->role == ROLE_BARRED || (end > start && !wording->utterances[end].joined))
                 break;
@@ -94,30 +100,79 @@ static size_t list_terms(const Wording *wording, const Phrase *phrase, uint32_t 
             fresh &= columns[i] != word->column;
         if (fresh) {
             columns[count++] = word->column;
-            *worth += pow(word->worth, P("WP", 0.6));
+            *worth += pow(word->worth, WORTH_POWER);
         }
     }
     return count;
 }
 
+/* "on hold" and "top up" are phrases because "hold" and "top" seldom come without the small word. */
+static bool is_bound(const Wording *wording, size_t word, size_t pair) {
+    double alone = texts_with(wording, word, 1);
+    return alone > 2 && texts_with(wording, pair, 2) >= BOUND * alone;
+}
+
+static double function_word_factor(const Wording *wording, size_t place, const Phrase *phrase) {
+    bool first = place == phrase->start, last = place + 1 == phrase->start + phrase->length;
+    switch (word_at(wording, place)->role) {
+    case ROLE_CONTENT:
+        return 1;
+    case ROLE_NEGATION:
+        return first
+                   ? NEGATION * sqrt(phrase->texts /
+                                     fmax(phrase->texts, texts_with(wording, place + phrase->length - 1, 1)))
+                   : NEGATION;
+    case ROLE_OPENER:
+        return !last && is_bound(wording, place + 1, place) ? 1 : first ? 0 : FUNCTION_WORD;
+    case ROLE_PARTICLE:
+        return is_bound(wording, place - 1, place - 1) ? 1 : last ? 0 : FUNCTION_WORD;
+    default:
+        return FUNCTION_WORD;
+    }
+}
+
 static double merit_of(const Wording *wording, const Phrase *phrase) {
-    size_t texts = wording->sample.texts, start = phrase->start, length = phrase->length;
-    if (length > 1 && phrase->texts < (texts < 3 ? 1U : texts < 60 ? 2U : 3U))
+    size_t texts = wording->sample.texts;
+    if (phrase->length > 1 && phrase->texts < (texts < 3 ? 1U : texts < 60 ? 2U : 3U))
         return 0;
     uint32_t columns[LABEL_WORDS];
     double worth = 0;
     size_t terms = list_terms(wording, phrase, columns, &worth);
-    bool opener = word_at(wording, start)->role != ROLE_CONTENT;
-    bool particle = word_at(wording, start + length - 1)->role != ROLE_CONTENT;
-    double merit = worth * pow(phrase->texts / (double)texts, P("SP", 0.3));
-    if (length == 1)
-        return merit * P("ONE", 0.45);
-    /* "on hold" and "top up" are phrases because "hold" and "top" seldom come alone. */
-    if (particle)
-        merit *= pow(phrase->texts / fmax(1, texts_with(wording, start + length - 2, 1)), 0.7);
-    if (opener)
-        merit *= 1.2 * pow(phrase->texts / fmax(phrase->texts, texts_with(wording, start + 1, length - 1)), 0.5);
-    return merit * pow(P("FW", 0.9), (double)(length - terms - opener - particle)) * pow(P("LW", 0.9), (double)length - 2);
+    double merit = worth * pow(phrase->texts / (double)texts, SHARE_POWER);
+    if (phrase->length == 1)
+        return merit * LONE_WORD;
+    for (size_t place = phrase->start; place < phrase->start + phrase->length; place++)
+        merit *= function_word_factor(wording, place, phrase);
+    /* "very very", or a term beside a word too rare to be one. */
+    if (terms < 2 &&
+        word_at(wording, phrase->start)->role == word_at(wording, phrase->start + phrase->length - 1)->role)
+        merit *= CUT_SHORT;
+    return merit * pow(EXTRA_WORD, phrase->length - 2);
+}
+
+/* The root of the word that runs into the use, or on from it; UINT32_MAX if there is none that matters. */
+static uint32_t neighbour(const Wording *wording, size_t start, size_t length, bool after) {
+    size_t joint = after ? start + length : start;
+    if (joint == BUFFER_COUNT(&wording->sample.utterances, Utterance) || !wording->utterances[joint].joined)
+        return UINT32_MAX;
+    const SampleWord *word = word_at(wording, after ? joint : joint - 1);
+    return word->role == ROLE_CONTENT || word->role == (after ? ROLE_PARTICLE : ROLE_NEGATION) ? word->root
+                                                                                               : UINT32_MAX;
+}
+
+/* Whether nearly all its uses go on in the same way, as "tried to top" does with "up". */
+static bool is_cut_short(const Wording *wording, const Phrase *phrase, bool after) {
+    const Use *uses = BUFFER_ITEMS(&wording->uses, Use);
+    uint32_t leader = UINT32_MAX;
+    size_t lead = 0, count = 0, agreeing = 0;
+    for (size_t use = phrase->last_use; use; use = uses[use - 1].earlier, count++) {
+        uint32_t root = neighbour(wording, uses[use - 1].start, phrase->length, after);
+        leader = lead ? leader : root;
+        lead = root == leader ? lead + 1 : lead - 1;
+    }
+    for (size_t use = phrase->last_use; use; use = uses[use - 1].earlier)
+        agreeing += neighbour(wording, uses[use - 1].start, phrase->length, after) == leader;
+    return leader != UINT32_MAX && (double)agreeing >= INSEPARABLE * (double)count;
 }
 
 static Str span_of(const Wording *wording, size_t start, size_t length) {
@@ -167,13 +222,20 @@ Status wording_propose(const Run *run, const Describing *describing, Portrait *p
     for (size_t i = 0; i < count; i++)
         merits[i] = (float)merit_of(&wording, &phrases[i]);
     TRY(sort_descending(merits, count, order));
+    for (size_t rank = 0; rank < count; rank++) {
+        const Phrase *phrase = &phrases[order[rank]];
+        if (rank >= SHORTLIST)
+            merits[order[rank]] = 0;
+        else if (is_cut_short(&wording, phrase, false) || is_cut_short(&wording, phrase, true))
+            merits[order[rank]] *= (float)CUT_SHORT;
+    }
+    TRY(sort_descending(merits, count, order));
     for (size_t rank = 0; rank < min_size(count, LABEL_CANDIDATES) && merits[order[rank]] > 0; rank++) {
         LabelCandidate *candidate = &portrait->candidates[portrait->candidate_count++];
         double worth = 0;
         candidate->merit = merits[order[rank]];
         candidate->column_count = list_terms(&wording, &phrases[order[rank]], candidate->columns, &worth);
         TRY(spell(&wording, &phrases[order[rank]], &portrait->arena, &candidate->text));
-        if (getenv("C") && rank < 6) dprintf(1, "%s%s %u %.2f%s", rank ? "" : "  ", candidate->text.data, phrases[order[rank]].texts, candidate->merit, rank == 5 ? "\n" : " | ");
     }
     return STATUS_OK;
 }

@@ -1,5 +1,7 @@
 #include "vectorizer.h"
 
+enum { HASHTAG_DISCOUNT = 8 };
+
 void bags_free(Bags *bags) {
     word_table_free(&bags->table);
 }
@@ -27,9 +29,11 @@ static Status merge_words(const Str *word_stems, int32_t *word_terms, Bags *bags
         word_terms[word] = (int32_t)term;
         term_stems[term] = word_stems[word];
         Str spelling = interner_get(&table->words, word);
-        if (is_better_spelling(spelling, table->occurrences[word], spellings[term], occurrences[term])) {
+        /* A word reads better than its hashtag. */
+        uint32_t uses = table->occurrences[word] / (spelling.data[0] == '#' ? HASHTAG_DISCOUNT : 1);
+        if (!spellings[term].data || is_better_spelling(spelling, uses, spellings[term], occurrences[term])) {
             spellings[term] = spelling;
-            occurrences[term] = table->occurrences[word];
+            occurrences[term] = uses;
         }
     }
     bags->term_count = bags->word_count = stems.count;

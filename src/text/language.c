@@ -25,7 +25,9 @@ static struct {
 static Status read_list(Language language) {
     char path[64];
     snprintf(path, sizeof path, "src/text/stop_words/%s.txt",
-             language == LANGUAGE_AUTO ? "social" : language_names[language]);
+             language == LANGUAGE_AUTO    ? "social"
+             : language == LANGUAGE_COUNT ? "vague"
+                                          : language_names[language]);
     for (const char *at = embedded_find(path).data; at && *(at += strspn(at, " \n"));) {
         Str word = {at, strcspn(at, " \n")};
         uint32_t id;
@@ -44,7 +46,7 @@ Status stop_words_prepare(void) {
         return STATUS_OK;
     Status status = STATUS_OK;
     pthread_mutex_lock(&stop_words.lock);
-    for (Language language = 0; !stop_words.ready && status == STATUS_OK && language < LANGUAGE_COUNT;
+    for (Language language = 0; !stop_words.ready && status == STATUS_OK && language <= LANGUAGE_COUNT;
          language++)
         status = read_list(language);
     if (status == STATUS_OK) {

@@ -237,6 +237,18 @@ static size_t name_end(Str text, size_t at) {
     return at;
 }
 
+/* Whether the last of several capitals starts a word, as in #NYCFlight and #ILove, or ends an abbreviation,
+ * as in #NSWfires, #COflood and #CEOs. `before` counts the capitals before it. */
+static bool capital_starts_word(Str tag, Character previous, Character capital, size_t before) {
+    Character after = character_at(tag, capital.end);
+    if (!u_islower(after.code) || (after.code == 's' && !u_islower(character_at(tag, after.end).code)))
+        return false;
+    if (before == 1)
+        return previous.code == 'I';
+    return capital.code >= 0x80 || after.code >= 0x80 || is_one_of(capital.code, "AEIOUS") ||
+           is_one_of(after.code, "aeiouyhlrw");
+}
+
 /* Where a word of "#NYCFlight_delay2015" ends. */
 static size_t hashtag_word_end(Str tag, size_t at) {
     Character last = character_at(tag, at);
@@ -244,8 +256,9 @@ static size_t hashtag_word_end(Str tag, size_t at) {
         Character next = character_at(tag, last.end);
         if (next.code == '_' || (last.class == CLASS_DIGIT) != (next.class == CLASS_DIGIT))
             break;
-        if (u_isupper(next.code) && (u_islower(last.code) || u_islower(character_at(tag, next.end).code)) &&
-            (length > 1 || u_isupper(last.code)))
+        bool capitals = u_isupper(last.code);
+        if (u_isupper(next.code) ? (capitals ? capital_starts_word(tag, last, next, length) : length > 1)
+                                 : capitals && length > 1 && u_islower(next.code))
             break;
         last = next;
     }

@@ -7,14 +7,15 @@
  * language goes at the end. */
 #define LANGUAGES(X)                                                                                         \
     X(english, LATIN)                                                                                        \
-    X(spanish, LATIN) X(portuguese, LATIN) X(french, LATIN) X(german, LATIN) X(italian, LATIN)               \
-        X(dutch, LATIN) X(indonesian, LATIN) X(turkish, LATIN) X(tagalog, LATIN) X(polish, LATIN)            \
-            X(swedish, LATIN) X(danish, LATIN) X(norwegian, LATIN) X(finnish, LATIN) X(hungarian, LATIN)     \
-                X(romanian, LATIN) X(catalan, LATIN) X(basque, LATIN) X(irish, LATIN) X(lithuanian, LATIN)   \
-                    X(vietnamese, LATIN) X(russian, CYRILLIC) X(serbian, LATIN) X(arabic, ARABIC)            \
-                        X(hindi, DEVANAGARI) X(nepali, DEVANAGARI) X(greek, GREEK) X(armenian, ARMENIAN)     \
-                            X(tamil, TAMIL) X(hebrew, HEBREW) X(yiddish, HEBREW) X(chinese, HAN)             \
-                                X(japanese, HIRAGANA) X(korean, HANGUL) X(thai, THAI)
+    X(spanish, LATIN)                                                                                        \
+    X(portuguese, LATIN) X(french, LATIN) X(german, LATIN) X(italian, LATIN) X(dutch, LATIN)                 \
+        X(indonesian, LATIN) X(turkish, LATIN) X(tagalog, LATIN) X(polish, LATIN) X(swedish, LATIN)          \
+            X(danish, LATIN) X(norwegian, LATIN) X(finnish, LATIN) X(hungarian, LATIN) X(romanian, LATIN)    \
+                X(catalan, LATIN) X(basque, LATIN) X(irish, LATIN) X(lithuanian, LATIN) X(vietnamese, LATIN) \
+                    X(russian, CYRILLIC) X(serbian, LATIN) X(arabic, ARABIC) X(hindi, DEVANAGARI)            \
+                        X(nepali, DEVANAGARI) X(greek, GREEK) X(armenian, ARMENIAN) X(tamil, TAMIL)          \
+                            X(hebrew, HEBREW) X(yiddish, HEBREW) X(chinese, HAN) X(japanese, HIRAGANA)       \
+                                X(korean, HANGUL) X(thai, THAI)
 
 #define LANGUAGE_ENUMERATOR(name, script) LANGUAGE_##name,
 typedef enum { LANGUAGE_AUTO, LANGUAGES(LANGUAGE_ENUMERATOR) LANGUAGE_COUNT } Language;
@@ -27,6 +28,9 @@ typedef uint64_t LanguageSet;
 
 /* In a set of stop-word lists: what fills posts in any language, such as "rt" and "lol". */
 #define SOCIAL_FILLER LANGUAGE_BIT(LANGUAGE_AUTO)
+
+/* Likewise: words such as "thing" and "make", which are terms but seldom say what a text is about. */
+#define VAGUE_WORDS LANGUAGE_BIT(LANGUAGE_COUNT)
 
 /* Reads the lists the first time. It must have succeeded before stop_word_lists() is called. */
 Status stop_words_prepare(void);
