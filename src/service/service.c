@@ -25,6 +25,7 @@ static Status start(Service *service) {
     const Settings *settings = service->settings;
     TRY(database_open(settings->data_dir, &service->database));
     TRY(pool_create((size_t)settings->threads, &service->pool));
+    TRY(model_cache_create((size_t)settings->cache_bytes, &service->models));
     JobQueueSetup setup = {.database = service->database,
                            .pool = service->pool,
                            .kinds = job_kinds,
@@ -72,6 +73,7 @@ void service_close(Service *service) {
     if (parts->upkeep_started)
         pthread_join(parts->upkeep, NULL);
     jobs_close(service->jobs);
+    model_cache_free(service->models);
     pool_destroy(service->pool);
     database_close(service->database);
     pthread_cond_destroy(&parts->woken);

@@ -26,6 +26,7 @@ static Status age(Service *service) {
     Status status = changes_age(service->database, &service->parts->stopping, &deleted);
     if (deleted)
         service_changed(service);
+    model_cache_expire(service->models);
     /* The allocator keeps what large jobs and uploads have freed. */
     if (jobs_count(service->jobs).running == 0)
         malloc_trim(0);

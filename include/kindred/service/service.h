@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kindred/jobs/jobs.h"
+#include "kindred/service/model_cache.h"
 #include "kindred/service/settings.h"
 
 typedef struct ServiceParts ServiceParts;
@@ -11,6 +12,7 @@ typedef struct Service {
     Database *database;
     Pool *pool;
     JobQueue *jobs;
+    ModelCache *models;
     ServiceParts *parts; /* private */
 } Service;
 
