@@ -1,0 +1,82 @@
+/* The default: themes of text or embeddings, with nothing to tune. It clusters a sample of distinct documents
+ * in an embedding smoothed over their neighbour graph, takes the consensus of several starts, and assigns
+ * every document by a linear rule learnt from that. The parts are in ../themes; see docs/algorithms/auto.md.
+ */
+#include "../themes/delegate.h"
+#include "../themes/discover.h"
+
+#include <math.h>
+
+/* Shorter vectors are coordinates, whose lengths matter, and not embeddings. */
+enum { LEAST_EMBEDDING = 16 };
+
+typedef struct {
+    int64_t max_k;
+} Params;
+
+static const Option options[] = {
+    {"max_k", OPTION_INTEGER, offsetof(Params, max_k), "50",
+     "The most clusters that `k: \"auto\"` may choose.", 1, 1000},
+    {0},
+};
+
+static bool is_tabular(FeatureSource source, size_t columns) {
+    return source == SOURCE_FIELDS || (source == SOURCE_VECTOR && columns < LEAST_EMBEDDING);
+}
+
+static Content content_of(const Features *features) {
+    return (Content){features->term_counts,
+                     matrix_is_sparse(&features->matrix) ? (Matrix){0} : features->matrix};
+}
+
+static void prefer_features(FeatureOptions *features) {
+    if (features->source == SOURCE_TEXT && features->weighting == OPTION_UNSET)
+        features->weighting = WEIGHTING_SUBLINEAR_TFIDF;
+}
+
+static size_t memory(const void *params, const Shape *shape) {
+    Shape largest = *shape;
+    largest.k = shape->k ? shape->k : (size_t)((const Params *)params)->max_k;
+    return is_tabular(shape->source, shape->columns) ? delegate_memory(&largest)
+                                                     : themes_discover_memory(&largest);
+}
+
+static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *result) {
+    const Features *features = input->features;
+    size_t max_k = (size_t)((const Params *)input->params)->max_k;
+    if (is_tabular(features->source, features->matrix.columns))
+        return delegate_fit(run, arena, features, input->k, max_k, result);
+    Content content = content_of(features);
+    Themes themes;
+    TRY(themes_discover(run, arena, &content, input->k, max_k, &themes, result));
+    TRY(themes_assign(run, arena, &themes, &content, &result->assignments));
+    return themes_save(&themes, &content, &result->state);
+}
+
+static Status predict(const Run *run, Arena *arena, const void *params, const Bundle *state,
+                      const Features *features, Assignments *assignments) {
+    (void)params;
+    if (is_tabular(features->source, features->matrix.columns))
+        return delegate_predict(run, arena, state, features, assignments);
+    Content content = content_of(features);
+    Themes themes;
+    TRY(themes_load(state, &content, &themes));
+    return themes_assign(run, arena, &themes, &content, assignments);
+}
+
+const Algorithm algorithm_auto = {
+    .name = "auto",
+    .summary = "The best clusters that we can find, with nothing to tune: themes of text or embeddings, and "
+               "k-means or k-prototypes for fields.",
+    .sources = FLAG(SOURCE_TEXT) | FLAG(SOURCE_COUNTS) | FLAG(SOURCE_VECTOR) | FLAG(SOURCE_FIELDS),
+    .categorical = true,
+    .k_mode = K_OWN,
+    .criteria = FLAG(CRITERION_SILHOUETTE) | FLAG(CRITERION_BIC) | FLAG(CRITERION_AICC),
+    .default_criterion = CRITERION_SILHOUETTE,
+    .params = options,
+    .params_size = sizeof(Params),
+    .prefer_features = prefer_features,
+    .memory = memory,
+    .fit = fit,
+    .predict = predict,
+};

@@ -1,0 +1,91 @@
+/* Votes are combined by clustering their one-hot codes (Topchy, Jain and Punch, 2005). */
+#include "consensus.h"
+
+#include "kindred/base/numbers.h"
+#include "kindred/base/parallel.h"
+#include "partition.h"
+#include "wording.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { PASSES = 20, SPARE_PASSES = 6, MANY_CLUSTERS = 256 };
+
+typedef struct {
+    const Run *run;
+    const Space *space;
+    size_t k, starts, votes_a_start;
+    Matrix votes;        /* sparse [rows][votes * k] */
+    int32_t *candidates; /* [starts][rows] */
+    double objectives[CONSENSUS_STARTS];
+} Ballot;
+
+static void record_vote(Ballot *ballot, size_t vote, const int32_t *labels) {
+    Matrix *votes = &ballot->votes;
+    for (size_t row = 0; row < votes->rows; row++)
+        votes->indices[votes->starts[row] + vote] = (uint32_t)(vote * ballot->k + labels[row]);
+}
+
+static Status cast_votes(void *context, Chunk chunk) {
+    Ballot *ballot = context;
+    const Run *run = ballot->run;
+    const Matrix *points = &ballot->space->points;
+    SCOPED(arena_free) Arena scratch = {0};
+    Partition partition;
+    /* Merging down from too many clusters finds the small themes that a start with just enough lumps. */
+    size_t spare = chunk.index % 2 ? min_size(ballot->k / 2 + 1, MANY_CLUSTERS) : 0;
+    TRY(partition_create_random(&scratch, points, ballot->k + spare,
+                                random_stream(run->seed, chunk.index + 1), &partition));
+    if (spare) {
+        TRY(partition_settle(run, &partition, SPARE_PASSES));
+        TRY(partition_merge(run, &partition, ballot->k));
+    }
+    TRY(partition_settle(run, &partition, PASSES));
+    record_vote(ballot, chunk.index * ballot->votes_a_start, partition.labels);
+    memcpy(ballot->candidates + chunk.index * points->rows, partition.labels, points->rows * sizeof(int32_t));
+    if (ballot->votes_a_start > 1) {
+        TRY(wording_refine(run, ballot->space, ballot->k, partition.labels));
+        record_vote(ballot, chunk.index * ballot->votes_a_start + 1, partition.labels);
+    }
+    run_progress(run, (double)chunk.end / (double)(ballot->starts + 1));
+    return STATUS_OK;
+}
+
+static Status reconcile(void *context, Chunk chunk) {
+    Ballot *ballot = context;
+    SCOPED(arena_free) Arena scratch = {0};
+    Partition partition;
+    int32_t *labels = ballot->candidates + chunk.index * ballot->votes.rows;
+    TRY(partition_create(&scratch, &ballot->votes, ballot->k, labels, &partition));
+    TRY(partition_settle(ballot->run, &partition, PASSES));
+    ballot->objectives[chunk.index] = partition_objective(&partition);
+    return STATUS_OK;
+}
+
+static Status ballot_allocate(Arena *arena, Ballot *ballot) {
+    size_t rows = ballot->space->points.rows, count = ballot->starts * ballot->votes_a_start;
+    Matrix *votes = &ballot->votes;
+    *votes = (Matrix){.rows = rows, .columns = count * ballot->k};
+    TRY(ALLOC(arena, votes->starts, rows + 1));
+    TRY(ALLOC(arena, votes->indices, rows * count));
+    TRY(ALLOC(arena, votes->values, rows * count));
+    for (size_t row = 0; row <= rows; row++)
+        votes->starts[row] = row * count;
+    for (size_t entry = 0; entry < rows * count; entry++)
+        votes->values[entry] = 1 / sqrtf((float)count);
+    return ALLOC(arena, ballot->candidates, ballot->starts * rows);
+}
+
+Status consensus_find(const Run *run, const Space *space, size_t k, int32_t *labels) {
+    SCOPED(arena_free) Arena scratch = {0};
+    bool only_text = space->terms.columns > 0 && !space->vector_mean;
+    Ballot ballot = {run, space, k, k > MANY_CLUSTERS ? 2 : CONSENSUS_STARTS, only_text ? 2 : 1};
+    TRY(ballot_allocate(&scratch, &ballot));
+    TRY(parallel_for(run, ballot.starts, 1, cast_votes, &ballot));
+    TRY(parallel_for(run, ballot.starts, 1, reconcile, &ballot));
+    size_t best = 0, rows = space->points.rows;
+    for (size_t start = 1; start < ballot.starts; start++)
+        best = ballot.objectives[start] > ballot.objectives[best] ? start : best;
+    memcpy(labels, ballot.candidates + best * rows, rows * sizeof *labels);
+    return STATUS_OK;
+}

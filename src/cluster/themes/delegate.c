@@ -1,0 +1,67 @@
+#include "delegate.h"
+
+#include "kindred/base/numbers.h"
+#include "kindred/cluster/clustering.h"
+
+/* Every k is tried up to 10, and then in steps of a fifth. */
+enum { FIRST_SWEEP_TO = 10, STEP_DIVISOR = 5, MOST_TRIALS = 64 };
+
+static const char PREFIX[] = "delegate.";
+
+static Status find_delegate(Arena *arena, size_t categories, ClusteringSpec *spec) {
+    *spec =
+        (ClusteringSpec){.criterion = CRITERION_SILHOUETTE, .silhouette_sample = SILHOUETTE_DEFAULT_SAMPLE};
+    TRY(algorithm_find(categories > 0 ? "kmodes" : "kmeans", &spec->algorithm));
+    if (!(spec->params = arena_alloc(arena, 1, spec->algorithm->params_size)))
+        return STATUS_NO_MEMORY;
+    return options_reset(arena, spec->algorithm->params, spec->params);
+}
+
+static size_t list_trials(size_t rows, size_t max_k, size_t *ks) {
+    size_t count = 0;
+    for (size_t k = 2; k <= min_size(max_k, rows / 2) && count < MOST_TRIALS; count++) {
+        ks[count] = k;
+        k += k < FIRST_SWEEP_TO ? 1 : k / STEP_DIVISOR;
+    }
+    if (count == 0)
+        ks[count++] = 1;
+    return count;
+}
+
+Status delegate_fit(const Run *run, Arena *arena, const Features *features, size_t k, size_t max_k,
+                    Fit *fit) {
+    ClusteringSpec spec;
+    Clustering clustering;
+    size_t ks[MOST_TRIALS] = {min_size(k, features->rows)};
+    TRY(find_delegate(arena, features->category_count, &spec));
+    spec.ks = ks;
+    spec.k_count = k ? 1 : list_trials(features->rows, max_k, ks);
+    if (spec.k_count == 1)
+        spec.silhouette_sample = 0;
+    TRY(clustering_fit(run, arena, &spec, features, &clustering));
+    Bundle state = fit->state;
+    *fit = clustering.fit;
+    fit->state = state;
+    if (k)
+        fit->trial_count = 0;
+    return bundle_put_all(&fit->state, PREFIX, &clustering.fit.state);
+}
+
+Status delegate_predict(const Run *run, Arena *arena, const Bundle *state, const Features *features,
+                        Assignments *assignments) {
+    ClusteringSpec spec;
+    Bundle part = {.arena = arena};
+    TRY(find_delegate(arena, features->category_count, &spec));
+    TRY(bundle_part(state, PREFIX, &part));
+    return clustering_predict(run, arena, spec.algorithm, spec.params, &part, features, assignments);
+}
+
+size_t delegate_memory(const Shape *shape) {
+    SCOPED(arena_free) Arena scratch = {0};
+    ClusteringSpec spec;
+    if (find_delegate(&scratch, shape->categories, &spec) != STATUS_OK)
+        return 0;
+    spec.ks = &shape->k;
+    spec.k_count = 1;
+    return clustering_memory(&spec, shape);
+}

@@ -1,0 +1,108 @@
+/* Linear discriminant analysis on the vectors' principal axes, with equal priors and a shrunken covariance.
+ * It follows a partition made on the graph more closely than the nearest mean does. */
+#include "discriminant.h"
+
+#include "kindred/base/kernel.h"
+#include "kindred/linalg/combine.h"
+#include "kindred/linalg/product.h"
+#include "kindred/linalg/vector.h"
+#include "kindred/metrics/scatter.h"
+
+#include <lapacke.h>
+#include <math.h>
+#include <string.h>
+
+/* Added to each variance: a share of their mean, and a little for clusters with no spread at all. */
+static const float SHRINKAGE = 0.3F, LEAST_VARIANCE = 1e-4F;
+
+/* The offset of a cluster with no member, which no evidence can make up for. */
+static const float NEVER = -1e30F;
+
+static Operand operand(const Matrix *matrix, bool transposed) {
+    return (Operand){matrix->values, matrix->columns, transposed};
+}
+
+static Status within_covariance(Arena *arena, const Matrix *points, const Matrix *means,
+                                const int32_t *labels, Matrix *covariance) {
+    size_t size = points->columns;
+    Matrix residuals = *points;
+    TRY(COPY(arena, residuals.values, points->values, matrix_stored(points)));
+    for (size_t row = 0; row < points->rows; row++)
+        row_add_scaled(means, labels[row], -1, matrix_row(&residuals, row));
+    TRY(matrix_create(arena, size, size, covariance));
+    dense_multiply(size, size, points->rows, 1 / (float)points->rows, operand(&residuals, true),
+                   operand(&residuals, false), 0, covariance->values, size);
+    float mean_variance = 0;
+    for (size_t i = 0; i < size; i++)
+        mean_variance += matrix_row(covariance, i)[i] / (float)size;
+    for (size_t i = 0; i < size; i++)
+        matrix_row(covariance, i)[i] += SHRINKAGE * mean_variance + LEAST_VARIANCE;
+    return STATUS_OK;
+}
+
+Status discriminant_learn(const Run *run, Arena *arena, const Space *space, const int32_t *labels, size_t k,
+                          Discriminant *discriminant) {
+    SCOPED(arena_free) Arena scratch = {0};
+    size_t dimensions = space->axes.rows, axes = space->axes.columns, width = round_up_to_lanes(k);
+    Scatter scatter;
+    Matrix covariance;
+    TRY(scatter_measure(run, &scratch, &space->reduced, labels, k, &scatter));
+    TRY(within_covariance(&scratch, &space->reduced, &scatter.means, labels, &covariance));
+    Matrix solved = scatter.means;
+    TRY(COPY(&scratch, solved.values, scatter.means.values, k * axes));
+    if (LAPACKE_sposv_work(LAPACK_COL_MAJOR, 'L', (int)axes, (int)k, covariance.values, (int)axes,
+                           solved.values, (int)axes))
+        return FAIL(STATUS_INTERNAL, "internal", "The vectors' covariance could not be inverted.");
+
+    TRY(COPY(arena, discriminant->mean, space->vector_mean, dimensions));
+    TRY(matrix_create(arena, dimensions, width, &discriminant->weights));
+    TRY(matrix_create(arena, k, dimensions, &discriminant->centers));
+    TRY(ALLOC(arena, discriminant->offsets, width));
+    dense_multiply(dimensions, k, axes, 1, operand(&space->axes, false), operand(&solved, true), 0,
+                   discriminant->weights.values, width);
+    dense_multiply(k, dimensions, axes, 1, operand(&scatter.means, false), operand(&space->axes, true), 0,
+                   discriminant->centers.values, dimensions);
+    for (size_t cluster = 0; cluster < k; cluster++)
+        discriminant->offsets[cluster] =
+            scatter.sizes[cluster] ? -row_dot(&solved, cluster, matrix_row(&scatter.means, cluster)) / 2
+                                   : NEVER;
+    return matrix_normalize_rows(run, &discriminant->centers);
+}
+
+static void make_unit(float *vector, size_t dimensions) {
+    double square = 0;
+    for (size_t i = 0; i < dimensions; i++)
+        square += (double)vector[i] * vector[i];
+    double scale = square > 0 ? 1 / sqrt(square) : 0;
+    for (size_t i = 0; i < dimensions; i++)
+        vector[i] = (float)(vector[i] * scale);
+}
+
+void discriminant_match(const Discriminant *discriminant, const float *vector, float *direction,
+                        float *evidence) {
+    size_t dimensions = discriminant->weights.rows;
+    memcpy(direction, vector, dimensions * sizeof *direction);
+    make_unit(direction, dimensions);
+    vector_add_scaled(direction, -1, discriminant->mean, dimensions);
+    make_unit(direction, dimensions);
+    combine_row((Entries){dimensions, direction, NULL}, &discriminant->weights, evidence);
+    vector_add_scaled(evidence, 1, discriminant->offsets, discriminant->weights.columns);
+}
+
+Status discriminant_save(const Discriminant *discriminant, Bundle *bundle) {
+    const Matrix *weights = &discriminant->weights, *centers = &discriminant->centers;
+    TRY(BUNDLE_PUT(bundle, "vector_mean", discriminant->mean, weights->rows));
+    TRY(BUNDLE_PUT(bundle, "vector_weights", weights->values, matrix_stored(weights)));
+    TRY(BUNDLE_PUT(bundle, "vector_offsets", discriminant->offsets, weights->columns));
+    return BUNDLE_PUT(bundle, "vector_centers", centers->values, matrix_stored(centers));
+}
+
+Status discriminant_load(const Bundle *bundle, size_t dimensions, size_t k, Discriminant *discriminant) {
+    Matrix *weights = &discriminant->weights, *centers = &discriminant->centers;
+    *weights = (Matrix){.rows = dimensions, .columns = round_up_to_lanes(k)};
+    *centers = (Matrix){.rows = k, .columns = dimensions};
+    TRY(BUNDLE_GET(bundle, "vector_mean", discriminant->mean, dimensions));
+    TRY(BUNDLE_GET(bundle, "vector_weights", weights->values, matrix_stored(weights)));
+    TRY(BUNDLE_GET(bundle, "vector_offsets", discriminant->offsets, weights->columns));
+    return BUNDLE_GET(bundle, "vector_centers", centers->values, matrix_stored(centers));
+}

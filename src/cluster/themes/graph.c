@@ -1,0 +1,104 @@
+#include "graph.h"
+
+#include "kindred/linalg/combine.h"
+#include "kindred/linalg/neighbours.h"
+#include "kindred/linalg/vector.h"
+
+static const float SELF_WEIGHT = 0.5F;
+
+static uint32_t next_index(Entries entries, size_t entry) {
+    return entry < entries.count ? entries.indices[entry] : UINT32_MAX;
+}
+
+/* Appends the union of two ascending lists and the row itself, which neither holds. */
+static void append_row(Matrix *walk, uint32_t row, Entries out, Entries in) {
+    size_t start = walk->starts[row], end = start;
+    float total = 0;
+    for (uint32_t self = row, i = 0, j = 0; i < out.count || j < in.count || self == row; end++) {
+        uint32_t left = next_index(out, i), right = next_index(in, j), index = left < right ? left : right;
+        float weight = 0;
+        if (self < index) {
+            index = self;
+            weight = SELF_WEIGHT;
+            self = UINT32_MAX;
+        }
+        if (left == index)
+            weight = out.values[i++];
+        if (right == index) {
+            weight = in.values[j] > weight ? in.values[j] : weight;
+            j++;
+        }
+        walk->indices[end] = index;
+        walk->values[end] = weight;
+        total += weight;
+    }
+    for (size_t entry = start; entry < end; entry++)
+        walk->values[entry] /= total;
+    walk->starts[row + 1] = end;
+}
+
+Status graph_create(const Run *run, Arena *arena, const Matrix *matrix, size_t neighbours, Matrix *walk) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Matrix out, in;
+    TRY(neighbours_find(run, &scratch, matrix, neighbours, &out));
+    TRY(matrix_transpose(&scratch, &out, &in));
+    size_t rows = matrix->rows, most = 2 * matrix_stored(&out) + rows;
+    *walk = (Matrix){.rows = rows, .columns = rows};
+    TRY(ALLOC(arena, walk->starts, rows + 1));
+    TRY(ALLOC(arena, walk->indices, most));
+    TRY(ALLOC(arena, walk->values, most));
+    for (uint32_t row = 0; row < rows; row++)
+        append_row(walk, row, matrix_entries(&out, row), matrix_entries(&in, row));
+    return STATUS_OK;
+}
+
+Status graph_blur(const Run *run, const Matrix *walk, size_t steps, Matrix *points) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Matrix between;
+    TRY(matrix_create(&scratch, points->rows, points->columns, &between));
+    for (size_t step = 0; step < steps; step += 2) {
+        TRY(combine_rows(run, walk, points, &between));
+        TRY(combine_rows(run, walk, &between, points));
+    }
+    return matrix_normalize_rows(run, points);
+}
+
+Status center_directions(const Run *run, Matrix *points, float *mean) {
+    SCOPED(arena_free) Arena scratch = {0};
+    double *sums;
+    TRY(ALLOC(&scratch, sums, points->columns));
+    if (!mean)
+        TRY(ALLOC(&scratch, mean, points->columns));
+    for (size_t row = 0; row < points->rows; row++)
+        row_accumulate(points, row, 1, sums);
+    for (size_t column = 0; column < points->columns; column++)
+        mean[column] = (float)(sums[column] / (double)points->rows);
+    for (size_t row = 0; row < points->rows; row++)
+        vector_add_scaled(matrix_row(points, row), -1, mean, points->columns);
+    return matrix_normalize_rows(run, points);
+}
+
+Status graph_modularity(const Matrix *walk, const int32_t *labels, size_t k, double *modularity) {
+    SCOPED(arena_free) Arena scratch = {0};
+    double *sizes, staying = 0, linked = 0;
+    TRY(ALLOC(&scratch, sizes, k));
+    for (size_t row = 0; row < walk->rows; row++) {
+        Entries steps = matrix_entries(walk, row);
+        float within = 0, all = 0;
+        for (size_t i = 0; i < steps.count; i++) {
+            float chance = steps.indices[i] == row ? 0 : steps.values[i];
+            all += chance;
+            within += chance * (float)(labels[steps.indices[i]] == labels[row]);
+        }
+        if (all > 0) {
+            staying += within / all;
+            sizes[labels[row]]++;
+            linked++;
+        }
+    }
+    *modularity = 0;
+    for (size_t cluster = 0; cluster < k && linked > 0; cluster++)
+        *modularity -= (sizes[cluster] / linked) * (sizes[cluster] / linked);
+    *modularity += linked > 0 ? staying / linked : 0;
+    return STATUS_OK;
+}

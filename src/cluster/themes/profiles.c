@@ -1,0 +1,83 @@
+#include "profiles.h"
+
+#include "kindred/base/numbers.h"
+#include "kindred/base/sort.h"
+#include "kindred/linalg/vector.h"
+#include "weights.h"
+
+#include <string.h>
+
+static float entry_weight(const Profiles *profiles, Entries counts, size_t entry) {
+    return damped_count(counts.values[entry]) * profiles->term_weights[counts.indices[entry]];
+}
+
+static float inverse_length(const Profiles *profiles, Entries counts) {
+    double square = 0;
+    for (size_t entry = 0; entry < counts.count; entry++) {
+        double weight = entry_weight(profiles, counts, entry);
+        square += weight * weight;
+    }
+    return square > 1e-60 ? (float)(1 / sqrt(square)) : 0;
+}
+
+/* Moves masses[terms] into the next row of `themes`. */
+static void append_theme(Matrix *themes, size_t theme, float *masses) {
+    size_t end = themes->starts[theme];
+    for (uint32_t term = 0; term < themes->columns; term++)
+        if (masses[term] > 0) {
+            themes->indices[end] = term;
+            themes->values[end++] = sqrtf(masses[term]);
+            masses[term] = 0;
+        }
+    themes->starts[theme + 1] = end;
+}
+
+Status profiles_learn(const Run *run, Arena *arena, const Matrix *counts, RowList rows, const int32_t *labels,
+                      size_t k, Profiles *profiles) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Matrix themes = {.rows = k, .columns = counts->columns};
+    Grouping grouping;
+    float *masses;
+    size_t stored = 0;
+    for (size_t i = 0; i < rows.count; i++)
+        stored += matrix_entries(counts, rows.rows[i]).count;
+    stored = min_size(stored, k * counts->columns);
+    TRY(group_by_label(&scratch, labels, rows.count, k, &grouping));
+    TRY(ALLOC(&scratch, masses, counts->columns));
+    TRY(ALLOC(&scratch, themes.starts, k + 1));
+    TRY(ALLOC(&scratch, themes.indices, stored));
+    TRY(ALLOC(&scratch, themes.values, stored));
+    for (size_t theme = 0; theme < k; theme++) {
+        TRY(run_check(run));
+        for (size_t member = grouping.starts[theme]; member < grouping.starts[theme + 1]; member++) {
+            Entries entries = matrix_entries(counts, rows.rows[grouping.members[member]]);
+            float scale = inverse_length(profiles, entries);
+            for (size_t entry = 0; entry < entries.count; entry++)
+                masses[entries.indices[entry]] += scale * entry_weight(profiles, entries, entry);
+        }
+        append_theme(&themes, theme, masses);
+    }
+    TRY(matrix_normalize_rows(run, &themes));
+    return matrix_transpose(arena, &themes, &profiles->table);
+}
+
+void profiles_match(const Profiles *profiles, Entries counts, float *cosines) {
+    memset(cosines, 0, profiles->table.columns * sizeof *cosines);
+    float scale = inverse_length(profiles, counts);
+    for (size_t entry = 0; entry < counts.count; entry++)
+        row_add_scaled(&profiles->table, counts.indices[entry], scale * entry_weight(profiles, counts, entry),
+                       cosines);
+}
+
+Status profiles_save(const Profiles *profiles, Bundle *bundle) {
+    TRY(BUNDLE_PUT(bundle, "term_weights", profiles->term_weights, profiles->table.rows));
+    return matrix_save(&profiles->table, "profiles", bundle);
+}
+
+Status profiles_load(const Bundle *bundle, size_t terms, size_t k, Profiles *profiles) {
+    TRY(BUNDLE_GET(bundle, "term_weights", profiles->term_weights, terms));
+    TRY(matrix_load(bundle, "profiles", &profiles->table));
+    if (profiles->table.rows != terms || profiles->table.columns != k)
+        return FAIL(STATUS_DAMAGED, "damaged", "The stored themes do not match the model's vocabulary.");
+    return STATUS_OK;
+}

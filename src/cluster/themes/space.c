@@ -1,0 +1,113 @@
+/* Short texts on one theme often share no word. The SVD joins words that are used together, and the
+ * neighbour graph joins documents through chains of rare words that the SVD is too coarse to keep. */
+#include "space.h"
+
+#include "graph.h"
+#include "kindred/base/kernel.h"
+#include "kindred/base/numbers.h"
+#include "kindred/linalg/svd.h"
+#include "kindred/linalg/vector.h"
+#include "weights.h"
+
+enum {
+    NEIGHBOURS = 15,
+    USUAL_DIMENSIONS = 96,
+    MOST_DIMENSIONS = 256,
+    ROWS_A_DIMENSION = 16,
+    ITERATIONS = 2,
+    BLUR_STEPS = 2,
+};
+
+/* The length of a document's text beside its unit vector. */
+static const float TEXT_BESIDE_VECTOR = 0.5F;
+
+size_t space_dimensions(size_t rows, size_t k) {
+    size_t dimensions = max_size(2 * k, min_size(USUAL_DIMENSIONS, rows / ROWS_A_DIMENSION));
+    return round_up_to_lanes(min_size(dimensions, MOST_DIMENSIONS));
+}
+
+/* Fewer where that many would reach beyond a theme. */
+static size_t neighbour_count(size_t rows, size_t k) {
+    size_t count = min_size(rows / k, (size_t)(sqrt((double)rows) / 2));
+    return min_size(max_size(count, 2), NEIGHBOURS);
+}
+
+static Status reduce(const Run *run, Arena *arena, const Matrix *matrix, size_t k, Matrix *reduced) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Svd svd;
+    TRY(svd_fit(run, &scratch, matrix, space_dimensions(matrix->rows, k), ITERATIONS, &svd));
+    TRY(svd_project(run, arena, matrix, &svd.components, reduced));
+    return matrix_normalize_rows(run, reduced);
+}
+
+static Status weigh_terms(const Run *run, Arena *arena, const Matrix *counts, RowList sample, size_t k,
+                          float *term_weights, Matrix *terms) {
+    SCOPED(arena_free) Arena scratch = {0};
+    WeightedRows weighted;
+    Matrix walk;
+    TRY(weights_apply(run, arena, counts, sample, term_weights, &weighted));
+    TRY(graph_create(run, &scratch, &weighted.matrix, neighbour_count(sample.count, k), &walk));
+    TRY(weights_focus(run, &walk, &weighted, term_weights));
+    *terms = weighted.matrix;
+    return STATUS_OK;
+}
+
+static Status reduce_vectors(const Run *run, Arena *arena, const Matrix *vectors, RowList sample, size_t k,
+                             Space *space) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Matrix directions;
+    Svd svd;
+    TRY(matrix_select(&scratch, vectors, sample.rows, sample.count, &directions));
+    TRY(matrix_normalize_rows(run, &directions));
+    TRY(ALLOC(arena, space->vector_mean, vectors->columns));
+    TRY(center_directions(run, &directions, space->vector_mean));
+    size_t dimensions = min_size(space_dimensions(sample.count, k), vectors->columns);
+    TRY(svd_fit(run, arena, &directions, dimensions, ITERATIONS, &svd));
+    space->axes = svd.components;
+    return svd_project(run, arena, &directions, &space->axes, &space->reduced);
+}
+
+static Status embed_vectors(const Run *run, Arena *arena, size_t k, Space *space) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Matrix text = {0}, joined;
+    size_t rows = space->reduced.rows, own = space->reduced.columns;
+    if (space->terms.columns > 0) {
+        TRY(reduce(run, &scratch, &space->terms, k, &text));
+        TRY(center_directions(run, &text, NULL));
+    }
+    TRY(matrix_create(&scratch, rows, own + text.columns, &joined));
+    for (size_t row = 0; row < rows; row++)
+        row_add_scaled(&space->reduced, row, 1, matrix_row(&joined, row));
+    TRY(matrix_normalize_rows(run, &joined));
+    for (size_t row = 0; row < text.rows; row++)
+        row_add_scaled(&text, row, TEXT_BESIDE_VECTOR, matrix_row(&joined, row) + own);
+    return reduce(run, arena, &joined, k, &space->points);
+}
+
+static Status blend_with_neighbours(const Run *run, Space *space) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Matrix *points = &space->points, blurred = *points;
+    TRY(COPY(&scratch, blurred.values, points->values, matrix_stored(points)));
+    TRY(graph_blur(run, &space->walk, BLUR_STEPS, &blurred));
+    vector_add_scaled(points->values, 1, blurred.values, matrix_stored(points));
+    TRY(matrix_normalize_rows(run, points));
+    /* Otherwise what all documents have in common gathers the vague ones into one large cluster. */
+    return center_directions(run, points, NULL);
+}
+
+Status space_create(const Run *run, Arena *arena, const Content *content, RowList sample, size_t k,
+                    float *term_weights, Space *space) {
+    *space = (Space){0};
+    Run weighing = run_stage(run, NULL, 0, 0.4), embedding = run_stage(run, NULL, 0.4, 0.7);
+    if (content->counts.columns > 0)
+        TRY(weigh_terms(&weighing, arena, &content->counts, sample, k, term_weights, &space->terms));
+    if (content->vectors.columns > 0) {
+        TRY(reduce_vectors(&weighing, arena, &content->vectors, sample, k, space));
+        TRY(embed_vectors(&embedding, arena, k, space));
+    } else {
+        TRY(reduce(&embedding, arena, &space->terms, k, &space->points));
+    }
+    const Matrix *compared = content->vectors.columns > 0 ? &space->points : &space->terms;
+    TRY(graph_create(run, arena, compared, neighbour_count(sample.count, k), &space->walk));
+    return blend_with_neighbours(run, space);
+}

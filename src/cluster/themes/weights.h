@@ -1,0 +1,27 @@
+/* How much each term counts. A document's entry is its damped count times the term's weight. */
+#pragma once
+
+#include "content.h"
+
+#include <math.h>
+
+static inline float damped_count(float count) {
+    return count <= 1 ? count : 1 + logf(count);
+}
+
+/* Makes weights[counts->columns]: the inverse document frequency among `rows`, falling to nothing for a term
+ * that nearly all of them hold. */
+Status weights_by_rarity(Arena *arena, const Matrix *counts, RowList rows, float **weights);
+
+typedef struct {
+    Matrix matrix;   /* sparse unit rows, some of which may be empty */
+    uint32_t *terms; /* [matrix.columns]: the column of the counts that each one is */
+} WeightedRows;
+
+/* Leaves out the terms that only one of `rows` holds, which link it to no other, unless the rows are few. */
+Status weights_apply(const Run *run, Arena *arena, const Matrix *counts, RowList rows, const float *weights,
+                     WeightedRows *weighted);
+
+/* Scales up the terms whose documents lie in one region of the neighbour graph `walk`, and down those that
+ * are used everywhere, both in `weights` and in `weighted`. */
+Status weights_focus(const Run *run, const Matrix *walk, WeightedRows *weighted, float *weights);

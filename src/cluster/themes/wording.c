@@ -1,0 +1,152 @@
+#include "wording.h"
+
+#include "kindred/base/kernel.h"
+#include "kindred/linalg/combine.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { ROUNDS = 3, ROWS_BETWEEN_CHECKS = 1024 };
+
+/* The mass that every term has in every cluster beforehand, and what log likelihoods are multiplied by, since
+ * a unit row is much lighter than the words that it stands for. */
+static const float PRIOR_MASS = 0.05F, SHARPNESS = 4;
+
+typedef int32_t LaneBits __attribute__((vector_size(sizeof(Lanes))));
+
+/* For positive numbers, to within 0.001: the exponent, and a cubic in the mantissa. */
+KERNEL_INLINE Lanes rough_log2(Lanes x) {
+    LaneBits bits = (LaneBits)x;
+    Lanes m = (Lanes)((bits & 0x7fffff) | 0x3f800000) - 1;
+    return __builtin_convertvector((bits >> 23) - 127, Lanes) +
+           m * (1.4234902F + m * (-0.5877535F + m * 0.1655588F));
+}
+
+/* For numbers not above zero, to within 1%. */
+KERNEL_INLINE float rough_exp2(float x) {
+    x = x > -60 ? x + 127 : 67;
+    int32_t whole = (int32_t)x, bits = whole << 23;
+    float part = x - (float)whole, power;
+    memcpy(&power, &bits, sizeof power);
+    return power * (1 + part * (0.6565F + part * 0.3435F));
+}
+
+typedef struct {
+    const Space *space;
+    size_t k;
+    Matrix shares;   /* [rows][width]: how much of each row is in each cluster */
+    Matrix evidence; /* [rows][width]: log likelihoods, in bits */
+    Matrix masses;   /* [terms][width] */
+    float *totals;   /* [width] */
+} Mixture;
+
+KERNEL static void gather_masses(Mixture *mixture) {
+    const Matrix *terms = &mixture->space->terms;
+    size_t width = mixture->masses.columns;
+    memset(mixture->masses.values, 0, matrix_stored(&mixture->masses) * sizeof(float));
+    memset(mixture->totals, 0, width * sizeof(float));
+    for (size_t row = 0; row < terms->rows; row++) {
+        Entries entries = matrix_entries(terms, row);
+        for (size_t lane = 0; lane < width; lane += LANE_COUNT) {
+            Lanes share = *(Lanes *)(matrix_row(&mixture->shares, row) + lane), total = {0};
+            for (size_t i = 0; i < entries.count; i++) {
+                *(Lanes *)(matrix_row(&mixture->masses, entries.indices[i]) + lane) +=
+                    entries.values[i] * share;
+                total += entries.values[i] * share;
+            }
+            *(Lanes *)(mixture->totals + lane) += total;
+        }
+    }
+}
+
+KERNEL static void weigh_evidence(Mixture *mixture, size_t row) {
+    Entries entries = matrix_entries(&mixture->space->terms, row);
+    float prior_total = PRIOR_MASS * (float)mixture->masses.rows;
+    for (size_t lane = 0; lane < mixture->masses.columns; lane += LANE_COUNT) {
+        Lanes share = *(Lanes *)(matrix_row(&mixture->shares, row) + lane), sum = {0};
+        float length = 0;
+        for (size_t i = 0; i < entries.count; i++) {
+            Lanes mass = *(Lanes *)(matrix_row(&mixture->masses, entries.indices[i]) + lane);
+            sum += entries.values[i] * rough_log2(mass - entries.values[i] * share + PRIOR_MASS);
+            length += entries.values[i];
+        }
+        Lanes total = *(Lanes *)(mixture->totals + lane) - length * share + prior_total;
+        *(Lanes *)(matrix_row(&mixture->evidence, row) + lane) = sum - length * rough_log2(total);
+    }
+}
+
+/* Returns the likeliest cluster, or `label` if none is likelier. */
+KERNEL static int32_t share_out(Mixture *mixture, size_t row, int32_t label) {
+    float *restrict shares = matrix_row(&mixture->shares, row);
+    const float *own = matrix_row(&mixture->evidence, row);
+    size_t k = mixture->k, width = mixture->shares.columns;
+    combine_row(matrix_entries(&mixture->space->walk, row), &mixture->evidence, shares);
+    for (size_t cluster = 0; cluster < width; cluster++)
+        shares[cluster] = cluster < k ? SHARPNESS * (shares[cluster] + own[cluster]) / 2 : -INFINITY;
+    float most = shares[label], total = 0;
+    for (size_t cluster = 0; cluster < k; cluster++)
+        if (shares[cluster] > most) {
+            most = shares[cluster];
+            label = (int32_t)cluster;
+        }
+#pragma omp simd reduction(+ : total)
+    for (size_t cluster = 0; cluster < width; cluster++) {
+        shares[cluster] = rough_exp2(shares[cluster] - most);
+        total += shares[cluster];
+    }
+    for (size_t cluster = 0; cluster < width; cluster++)
+        shares[cluster] /= total;
+    return label;
+}
+
+Status wording_refine(const Run *run, const Space *space, size_t k, int32_t *labels) {
+    SCOPED(arena_free) Arena scratch = {0};
+    size_t rows = space->terms.rows, width = round_up_to_lanes(k);
+    Mixture mixture = {space, k};
+    TRY(matrix_create(&scratch, rows, width, &mixture.shares));
+    TRY(matrix_create(&scratch, rows, width, &mixture.evidence));
+    TRY(matrix_create(&scratch, space->terms.columns, width, &mixture.masses));
+    TRY(ALLOC(&scratch, mixture.totals, width));
+    for (size_t row = 0; row < rows; row++)
+        matrix_row(&mixture.shares, row)[labels[row]] = 1;
+    for (size_t round = 0; round < ROUNDS; round++) {
+        gather_masses(&mixture);
+        for (size_t row = 0; row < rows; row++) {
+            if (row % ROWS_BETWEEN_CHECKS == 0)
+                TRY(run_check(run));
+            weigh_evidence(&mixture, row);
+        }
+        for (size_t row = 0; row < rows; row++)
+            labels[row] = share_out(&mixture, row, labels[row]);
+    }
+    return STATUS_OK;
+}
+
+Status wording_information(const Matrix *terms, const int32_t *labels, size_t k, double *information) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Matrix masses;
+    float *term_totals;
+    double *cluster_totals, total = 0, saved = 0;
+    TRY(matrix_create(&scratch, terms->columns, k, &masses));
+    TRY(ALLOC(&scratch, term_totals, terms->columns));
+    TRY(ALLOC(&scratch, cluster_totals, k));
+    for (size_t row = 0; row < terms->rows; row++)
+        for (size_t entry = terms->starts[row]; entry < terms->starts[row + 1]; entry++) {
+            float value = terms->values[entry];
+            matrix_row(&masses, terms->indices[entry])[labels[row]] += value;
+            term_totals[terms->indices[entry]] += value;
+            cluster_totals[labels[row]] += value;
+            total += value;
+        }
+    for (size_t row = 0; row < terms->rows; row++) {
+        float inverse_share = (float)(total / fmax(cluster_totals[labels[row]], 1e-9));
+        for (size_t entry = terms->starts[row]; entry < terms->starts[row + 1]; entry++) {
+            float value = terms->values[entry];
+            float within = matrix_row(&masses, terms->indices[entry])[labels[row]] - value;
+            saved +=
+                value * logf((within * inverse_share + 1) / (term_totals[terms->indices[entry]] - value + 1));
+        }
+    }
+    *information = total > 0 ? saved / total : 0;
+    return STATUS_OK;
+}
