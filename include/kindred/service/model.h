@@ -10,7 +10,7 @@
 #include "kindred/service/results.h"
 #include "kindred/store/documents.h"
 
-enum { MODEL_PARTS = 6 };
+enum { MODEL_PARTS = 7 };
 
 typedef struct {
     Service *service;

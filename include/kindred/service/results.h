@@ -4,7 +4,12 @@
 #include "kindred/base/bundle.h"
 #include "kindred/service/listing.h"
 #include "kindred/service/service.h"
+#include "kindred/store/corpora.h"
 #include "kindred/store/results.h"
+
+/* Queues the job that will make one. No transaction may be open on this thread. */
+Status service_submit_job(Service *service, const JobKind *kind, const Corpus *corpus, const cJSON *spec,
+                          size_t memory, int64_t *job);
 
 /* Stores the result, of the kind that the job makes, and ends the job. `bundle` may be NULL. */
 Status service_save_result(Job *job, const char *kind, int64_t parent_id, const cJSON *summary,
@@ -13,8 +18,8 @@ Status service_save_result(Job *job, const char *kind, int64_t parent_id, const 
 /* Fails as STATUS_NOT_FOUND, "KIND_not_found". */
 Status service_find_result(Transaction *read, const char *kind, Str id, Arena *arena, Result *result);
 
-/* Newest first. `corpus` may be NULL and `parent_id` 0, for all. */
-Status service_list_results(Service *service, const char *kind, const char *corpus, int64_t parent_id,
+/* Newest first. `corpus` may be absent and `parent_id` 0, for all. */
+Status service_list_results(Service *service, const char *kind, Str corpus, int64_t parent_id,
                             Listing *listing);
 
 /* `id`, `corpus` and `created_at`, then the summary. */

@@ -94,8 +94,9 @@ Status cache_acquire(ModelCache *cache, Transaction *read, const Result *result,
     *fresh = (CachedPart){.cache = cache, .bundle = result->bundle, .kind = kind, .holders = 1};
     Status status = unpack(read, result, fresh);
     if (status == STATUS_DAMAGED)
-        return FAIL(STATUS_DAMAGED, "damaged", "The %s %lld is damaged; make it again or restore a backup. %s",
-                    result->kind, (long long)result->id, error_last()->detail);
+        return FAIL(STATUS_DAMAGED, "damaged",
+                    "The %s %lld is damaged; make it again or restore a backup. %s", result->kind,
+                    (long long)result->id, error_last()->detail);
     TRY(status);
     *cached = touch(cache, result->bundle, kind, fresh);
     return STATUS_OK;

@@ -1,0 +1,51 @@
+/* Making models, and all that can be read from one. */
+#pragma once
+
+#include "kindred/ingest/ingest.h"
+#include "kindred/service/model.h"
+
+/* Each refuses what cannot work, or queues a job. */
+Status service_submit_model(Service *service, Str corpus, const cJSON *body, int64_t *job);
+Status service_submit_cut(Service *service, Str model, const cJSON *body, int64_t *job);
+
+Status service_list_algorithms(Listing *listing);
+
+/* Changes whenever a read of the model might. 0 when that cannot be told without the database. */
+uint64_t service_model_version(Service *service, Str id);
+
+/* A cluster's id, as in a path. "unassigned", where allowed, is k. */
+Status model_find_cluster(const Model *model, Str id, bool or_unassigned, size_t *cluster);
+
+Status model_list_clusters(Model *model, Listing *listing);
+Status model_get_cluster(Model *model, size_t cluster, cJSON **reply);
+
+/* `body` is {"label": text}, or null for the model's own again. The model moves on to a new snapshot. */
+Status model_set_label(Model *model, size_t cluster, const cJSON *body);
+
+Status model_list_terms(Model *model, size_t cluster, TermRank rank, Listing *listing);
+
+typedef enum { SORT_TYPICAL, SORT_TIME } DocumentOrder;
+
+Status model_list_documents(Model *model, size_t cluster, DocumentOrder order, const cJSON *filter,
+                            Listing *listing);
+Status model_list_assignments(Model *model, Listing *listing);
+Status model_list_silhouettes(Model *model, Listing *listing);
+Status model_list_selection(Model *model, Listing *listing);
+
+/* At most one of `label_field` and `against`, the id of another model. */
+Status model_get_metrics(Model *model, const char *label_field, const char *against, cJSON **reply);
+
+Status model_list_breakdown(Model *model, const char *field, bool as_category, const cJSON *filter,
+                            Listing *listing);
+
+typedef enum { OVER_DOCUMENTS, OVER_CLUSTERS } TreeChoice;
+
+extern const char *const tree_choice_names[];
+
+/* `over` is a TreeChoice and `top` the most leaves to keep; either may be OPTION_UNSET. */
+Status model_get_dendrogram(Model *model, int over, int64_t top, cJSON **reply);
+Status model_write_newick(Model *model, int over, int64_t top, Buffer *text);
+
+/* These two read documents as an upload does, and store nothing. */
+Status model_predict(Model *model, const IngestBody *body, const IngestOptions *options, Listing *listing);
+Status service_cluster(Service *service, const IngestBody *body, const IngestOptions *options, cJSON **reply);

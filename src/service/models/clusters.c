@@ -1,0 +1,126 @@
+/* A model's clusters, their labels and their terms. */
+#include "clusters.h"
+
+#include "kindred/service/models.h"
+
+#include <stdlib.h>
+
+enum { EXAMPLES_SHOWN = 3, LABEL_BYTES = 200 };
+
+static Status add_examples(cJSON *object, const cJSON *stored, DocumentFinder find, void *context) {
+    SCOPED(arena_free) Arena scratch = {0};
+    cJSON *shown = json_add_array(object, "examples");
+    size_t count = 0;
+    for (const cJSON *example = stored->child; example && count < EXAMPLES_SHOWN; example = example->next) {
+        Str id;
+        Document found;
+        TRY(json_unpack(&scratch, json_get(example, "id")->valuestring, &id));
+        TRY(find(context, id, &scratch, &found));
+        if (!found.id.data)
+            continue;
+        cJSON *item = json_add_object(shown, NULL);
+        json_add_str(item, "id", id);
+        json_add_str(item, "text", found.text);
+        json_add_copy(item, "score", json_get(example, "score"));
+        count++;
+    }
+    return STATUS_OK;
+}
+
+Status cluster_render(const SummaryPart *summary, size_t cluster, Str label, DocumentFinder find,
+                      void *context, cJSON **reply) {
+    SCOPED(json_free) cJSON *stored = NULL;
+    TRY(json_parse(summary->clusters[cluster], &stored));
+    SCOPED(json_free) cJSON *object = json_object();
+    json_add_integer(object, "id", (int64_t)cluster);
+    json_add_str(object, "label", label);
+    for (const cJSON *member = stored->child; member; member = member->next) {
+        if (strcmp(member->string, "examples") == 0)
+            TRY(add_examples(object, member, find, context));
+        else
+            json_add_copy(object, member->string, member);
+    }
+    *reply = json_take(&object);
+    return STATUS_OK;
+}
+
+static Status find_in_corpus(void *context, Str id, Arena *arena, Document *found) {
+    Model *model = context;
+    StoredDocument stored;
+    TRY(documents_fetch(model->read, &model->corpus, &id, 1, arena, &stored));
+    *found = stored.document;
+    return STATUS_OK;
+}
+
+Status model_list_clusters(Model *model, Listing *listing) {
+    const SummaryPart *summary;
+    Str *labels;
+    TRY(MODEL_PART(model, PART_SUMMARY, summary));
+    TRY(model_labels(model, &labels));
+    for (size_t cluster = listing_start(listing); cluster < model->k && listing_row(listing, cluster);
+         cluster++) {
+        cJSON *object;
+        TRY(cluster_render(summary, cluster, labels[cluster], find_in_corpus, model, &object));
+        row_members(listing, object);
+    }
+    SCOPED(json_free) cJSON *metrics = NULL;
+    TRY(json_parse(*summary->metrics, &metrics));
+    json_add_copy(listing_extras(listing), "unassigned", json_get(metrics, "unassigned"));
+    return STATUS_OK;
+}
+
+Status model_get_cluster(Model *model, size_t cluster, cJSON **reply) {
+    const SummaryPart *summary;
+    Str *labels;
+    TRY(MODEL_PART(model, PART_SUMMARY, summary));
+    TRY(model_labels(model, &labels));
+    return cluster_render(summary, cluster, labels[cluster], find_in_corpus, model, reply);
+}
+
+Status model_find_cluster(const Model *model, Str id, bool or_unassigned, size_t *cluster) {
+    *cluster = model->k;
+    if (or_unassigned && str_equal(id, STR("unassigned")))
+        return STATUS_OK;
+    if (id.length && strspn(id.data, "0123456789") == id.length &&
+        (*cluster = strtoul(id.data, NULL, 10)) < model->k)
+        return STATUS_OK;
+    return FAIL(STATUS_NOT_FOUND, "cluster_not_found",
+                "There is no cluster `%.*s`. The model has %zu, from 0 up.", STR_ARG(id), model->k);
+}
+
+Status model_set_label(Model *model, size_t cluster, const cJSON *body) {
+    TRY(json_only_keys(body, CHOICES("label")));
+    if (!body->child)
+        return STATUS_OK;
+    const cJSON *given = json_get(body, "label");
+    Str label = {0};
+    if (cJSON_IsString(given))
+        TRY(json_unpack(&model->arena, given->valuestring, &label));
+    if (given && (!label.length || label.length > LABEL_BYTES))
+        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "label",
+                          "`label` must be a string of 1 to %d bytes, or null for the model's own.",
+                          LABEL_BYTES);
+    transaction_end(&model->read);
+    SCOPED(transaction_end) Transaction *write = NULL;
+    TRY(transaction_write(model->service->database, &write));
+    TRY(results_set_label(write, model->result.id, cluster, label));
+    TRY(transaction_commit(&write));
+    cache_note_edit(model->service->models);
+    service_changed(model->service);
+    return transaction_read(model->service->database, &model->read);
+}
+
+Status model_list_terms(Model *model, size_t cluster, TermRank rank, Listing *listing) {
+    const Description *description;
+    RankedTerm *terms;
+    size_t count;
+    TRY(MODEL_PART(model, PART_DESCRIPTION, description));
+    TRY(description_terms(&model->arena, description, cluster, rank, &terms, &count));
+    listing_columns(listing, CHOICES("term", "stem", "weight"));
+    for (size_t i = listing_start(listing); i < count && listing_row(listing, i); i++) {
+        row_str(listing, "term", terms[i].term);
+        row_str(listing, "stem", terms[i].stem);
+        row_float(listing, "weight", (float)terms[i].weight);
+    }
+    return STATUS_OK;
+}

@@ -1,0 +1,226 @@
+#include "feature_spec.h"
+
+#include "kindred/base/numbers.h"
+#include "kindred/document/schema.h"
+#include "kindred/service/filters.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+static const char *const source_names[] = {"text", "counts", "vector", "fields"};
+
+static size_t documents_with(const Corpus *corpus, int source) {
+    const size_t counts[] = {corpus->with_text, corpus->with_counts, corpus->with_vector,
+                             corpus->field_count ? corpus->documents : 0};
+    return counts[source];
+}
+
+/* The source that most documents have, the richer one in a tie, among those that suit the algorithm and the
+ * other options. Fields are a last resort, since nearly every corpus has some. */
+static int default_source(const Corpus *corpus, const Algorithm *algorithm, const FeatureOptions *options) {
+    unsigned accepted = algorithm ? algorithm->sources : ~0U;
+    if (options->fields.items || accepted == FLAG(SOURCE_FIELDS))
+        return SOURCE_FIELDS;
+    int best = accepted & FLAG(SOURCE_FIELDS) ? SOURCE_FIELDS : SOURCE_TEXT;
+    size_t best_merit = 0;
+    for (int source = SOURCE_VECTOR; source >= SOURCE_TEXT; source--) {
+        FeatureOptions trial = *options;
+        trial.source = source;
+        size_t merit = accepted & FLAG(source) ? documents_with(corpus, source) : 0;
+        if (merit && feature_options_check(&trial) == STATUS_OK)
+            merit += corpus->documents;
+        if (merit > best_merit) {
+            best = source;
+            best_merit = merit;
+        }
+    }
+    return best;
+}
+
+static Status refuse_missing_source(const Corpus *corpus, int source) {
+    SCOPED(buffer_free) Buffer names = {0};
+    for (size_t i = 0; i < corpus->field_count; i++)
+        buffer_printf(&names, "%s%s", i ? ", " : "", corpus->fields[i].name);
+    TRY(buffer_status(&names));
+    return FAIL_FIELD(STATUS_INVALID, "missing_source", "source",
+                      "No document has `%s`. Choose another `source`%s. The fields are: %s.",
+                      source_names[source],
+                      source == SOURCE_TEXT ? ", or upload again with text_field= naming a column" : "",
+                      names.data ? names.data : "none");
+}
+
+/* Known classes are what clusters get compared with, so they are features only when asked for. */
+static bool names_the_answer(const char *name, const char *group_field) {
+    static const char *const answers[] = {"label", "class", "cluster", "target"};
+    for (size_t i = 0; i < COUNT_OF(answers); i++)
+        if (strcasecmp(name, answers[i]) == 0)
+            return true;
+    return group_field && strcmp(name, group_field) == 0;
+}
+
+static void add_default_fields(const Corpus *corpus, FeatureUse use, bool categorical, TextList *fields) {
+    for (size_t i = 0; i < corpus->field_count; i++) {
+        const CorpusField *field = &corpus->fields[i];
+        if (field->count && field->type != FIELD_JSON && (field->type != FIELD_NUMBER) == categorical &&
+            !names_the_answer(field->name, use.group_field))
+            fields->items[fields->count++] = field->name;
+    }
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static Status default_fields(Arena *arena, const Corpus *corpus, FeatureUse use, TextList *fields) {
+    TRY(ALLOC(arena, fields->items, corpus->field_count));
+    add_default_fields(corpus, use, false, fields);
+    bool made_for_tables = use.algorithm && use.algorithm->sources == FLAG(SOURCE_FIELDS);
+    if (use.algorithm && use.algorithm->categorical && (made_for_tables || !fields->count))
+        add_default_fields(corpus, use, true, fields);
+    /* The corpus lists them in order of arrival, on which no result may depend. */
+    qsort(fields->items, fields->count, sizeof *fields->items, compare_names);
+    if (fields->count)
+        return STATUS_OK;
+    return FAIL_FIELD(
+        STATUS_INVALID, "no_features", "fields",
+        "The corpus has no text, counts, vectors or numeric fields to go by. For categories, use "
+        "the algorithm kmodes; if a column holds text, upload again with text_field= naming it.");
+}
+
+static Status check_fields(const Corpus *corpus, FeatureUse use, const TextList *fields) {
+    for (size_t i = 0; i < fields->count; i++) {
+        const CorpusField *field;
+        TRY(corpus_require_field(corpus, fields->items[i], "fields", &field));
+        if (field->type != FIELD_NUMBER && use.algorithm && !use.algorithm->categorical)
+            return FAIL_FIELD(STATUS_INVALID, "not_numeric", "fields",
+                              "`%s` is a %s field, and %s takes only numbers. Leave it out, or use kmodes.",
+                              field->name, field_type_name(field->type), use.algorithm->name);
+    }
+    return STATUS_OK;
+}
+
+static Status read_options(Arena *arena, const cJSON *json, const Corpus *corpus, FeatureUse use,
+                           FeatureOptions *options) {
+    TRY(json_read_options(arena, feature_options, NULL, json, options));
+    if (corpus) {
+        if (options->source == OPTION_UNSET)
+            options->source = default_source(corpus, use.algorithm, options);
+        TRY(feature_options_check(options));
+        if (!documents_with(corpus, options->source))
+            return refuse_missing_source(corpus, options->source);
+        if (options->source == SOURCE_FIELDS && !options->fields.items)
+            TRY(default_fields(arena, corpus, use, &options->fields));
+        TRY(check_fields(corpus, use, &options->fields));
+        if (use.algorithm && use.algorithm->prefer_features)
+            use.algorithm->prefer_features(options);
+    }
+    feature_options_settle(options);
+    return STATUS_OK;
+}
+
+Status feature_spec_read(Arena *arena, const cJSON *body, const Corpus *corpus, FeatureUse use,
+                         FeatureSpec *spec) {
+    if (corpus && !corpus->documents)
+        return FAIL(STATUS_INVALID, "no_documents", "There are no documents. Upload some first.");
+    TRY(error_within(read_options(arena, json_get(body, "features"), corpus, use, &spec->options),
+                     "features"));
+    spec->filter_json = json_get(body, "filter");
+    return error_within(filter_from_json(arena, spec->filter_json, corpus, &spec->filter), "filter");
+}
+
+void feature_spec_echo(cJSON *object, const FeatureSpec *spec) {
+    json_echo_options(json_add_object(object, "features"), feature_options, &spec->options);
+    if (spec->filter_json)
+        json_add_copy(object, "filter", spec->filter_json);
+}
+
+static bool is_categorical(const Corpus *corpus, const char *name) {
+    const CorpusField *field = corpus_field(corpus, name);
+    return field && field->type != FIELD_NUMBER;
+}
+
+Status feature_spec_parts(Arena *arena, const FeatureSpec *spec, const Corpus *corpus,
+                          const char *group_field, DatasetParts *parts) {
+    const FeatureOptions *options = &spec->options;
+    ColumnRequest *columns;
+    size_t count = 0;
+    TRY(ALLOC(arena, columns, options->fields.count + 1));
+    for (; count < options->fields.count; count++)
+        columns[count] = (ColumnRequest){options->fields.items[count],
+                                         is_categorical(corpus, options->fields.items[count])};
+    if (group_field)
+        columns[count++] = (ColumnRequest){group_field, true};
+    *parts = (DatasetParts){.texts = corpus->with_text > 0,
+                            .counts = options->source == SOURCE_COUNTS,
+                            .vectors = options->source == SOURCE_VECTOR,
+                            .columns = columns,
+                            .column_count = count};
+    return STATUS_OK;
+}
+
+static Status count_document(void *count, const StoredDocument *stored, bool *stop) {
+    (void)stored, (void)stop;
+    ++*(size_t *)count;
+    return STATUS_OK;
+}
+
+/* Rules of thumb for prose: a stored term for every twelve bytes, and a vocabulary by Heaps' law. */
+static Shape estimate_shape(const FeatureOptions *options, const Corpus *corpus, size_t rows,
+                            size_t text_bytes) {
+    Shape shape = {.source = options->source, .rows = rows, .columns = corpus->dimensions};
+    if (options->source == SOURCE_FIELDS) {
+        for (size_t i = 0; i < options->fields.count; i++)
+            shape.categories += is_categorical(corpus, options->fields.items[i]);
+        shape.columns = options->fields.count - shape.categories;
+    }
+    shape.sparse = options->source == SOURCE_TEXT || options->source == SOURCE_COUNTS;
+    shape.stored = rows * shape.columns;
+    if (shape.sparse) {
+        shape.stored = options->source == SOURCE_COUNTS
+                           ? corpus->term_entries * rows / corpus->documents
+                           : text_bytes / 12 * (size_t)(options->ngrams[1] - options->ngrams[0] + 1);
+        shape.columns = min_size(shape.stored, (size_t)(40 * sqrt((double)shape.stored))) + 1;
+    }
+    return shape;
+}
+
+Status feature_spec_estimate(Transaction *read, const FeatureSpec *spec, const Corpus *corpus, Shape *shape,
+                             size_t *memory) {
+    size_t rows = corpus->documents;
+    if (read && !filter_is_empty(&spec->filter)) {
+        rows = 0;
+        TRY(documents_scan(read, corpus, &(Scan){.filter = &spec->filter}, count_document, &rows));
+    }
+    if (!rows)
+        return FAIL_FIELD(STATUS_INVALID, "no_documents", "filter",
+                          "None of the %zu documents passes the filter.", corpus->documents);
+    size_t text_bytes = (size_t)((double)corpus->text_bytes * (double)rows / (double)corpus->documents);
+    *shape = estimate_shape(&spec->options, corpus, rows, text_bytes);
+    /* The dataset, then the matrix and whatever it is made from. */
+    *memory = 160 * rows + 4 * text_bytes + (shape->sparse ? 24 : 12) * shape->stored;
+    if (spec->options.svd > 0) {
+        *memory += 12 * (rows + shape->columns) * (size_t)spec->options.svd;
+        shape->sparse = false;
+        shape->columns = (size_t)spec->options.svd;
+        shape->stored = rows * shape->columns;
+    }
+    return STATUS_OK;
+}
+
+static size_t summary_count(const cJSON *summary, const char *key) {
+    return (size_t)cJSON_GetNumberValue(json_get(summary, key));
+}
+
+void feature_spec_measure(const cJSON *summary, const FeatureSpec *spec, const Corpus *corpus, Shape *shape,
+                          size_t *memory) {
+    *shape = (Shape){.source = spec->options.source,
+                     .rows = summary_count(summary, "rows") - summary_count(summary, "empty_rows"),
+                     .columns = summary_count(summary, "columns"),
+                     .stored = summary_count(summary, "nonzeros"),
+                     .sparse = spec->options.source <= SOURCE_COUNTS && spec->options.svd <= 0};
+    for (size_t i = 0; i < spec->options.fields.count; i++)
+        shape->categories += is_categorical(corpus, spec->options.fields.items[i]);
+    shape->columns -= shape->categories;
+    *memory = 160 * shape->rows + 2 * corpus->text_bytes + (shape->sparse ? 16 : 4) * shape->stored;
+}

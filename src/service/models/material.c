@@ -1,0 +1,168 @@
+#include "material.h"
+
+#include "kindred/base/clock.h"
+#include "kindred/store/bundles.h"
+
+/* codes[features.documents] become the groups' codes by row. */
+static Status set_groups(Arena *arena, const Column *column, const int32_t *codes, Material *material) {
+    const Features *features = &material->features;
+    TRY(COPY(arena, material->groups, column, 1));
+    TRY(ALLOC(arena, material->groups->codes, features->rows));
+    for (size_t row = 0; row < features->rows; row++)
+        material->groups->codes[row] = codes[features->row_documents[row]];
+    return STATUS_OK;
+}
+
+Status material_make(const Run *run, Arena *arena, const FeatureSpec *spec, const Dataset *dataset,
+                     const char *group_field, Material *material) {
+    double start = clock_seconds();
+    *material = (Material){.ids = dataset->ids, .texts = dataset->texts, .vectorizer = {.arena = arena}};
+    if (!dataset->count)
+        return FAIL_FIELD(STATUS_INVALID, "no_documents", "filter", "No document passes the filter.");
+    /* The seed is the clustering's, so that features are the same whether or not they were stored. */
+    Run unseeded = *run;
+    unseeded.seed = 0;
+    Dataset inputs = *dataset;
+    inputs.column_count -= group_field != NULL;
+    TRY(error_within(
+        features_fit(&unseeded, arena, &inputs, &spec->options, &material->features, &material->vectorizer),
+        "features"));
+    if (group_field) {
+        const Column *column = &dataset->columns[inputs.column_count];
+        TRY(set_groups(arena, column, column->codes, material));
+    }
+    material->features_seconds = clock_seconds() - start;
+    return STATUS_OK;
+}
+
+Status material_read(const Run *run, Arena *arena, Transaction **read, const Corpus *corpus,
+                     const FeatureSpec *spec, const char *group_field, Material *material) {
+    double start = clock_seconds();
+    Run loading = run_stage(run, "loading", 0, 0.3);
+    DatasetParts parts;
+    Dataset dataset;
+    TRY(feature_spec_parts(arena, spec, corpus, group_field, &parts));
+    TRY(documents_load(*read, corpus, &(Scan){.filter = &spec->filter, .run = &loading}, &parts, arena,
+                       &dataset, NULL));
+    transaction_end(read);
+    double load_seconds = clock_seconds() - start;
+
+    Run vectorizing = run_stage(run, "vectorizing", 0.3, 1);
+    TRY(material_make(&vectorizing, arena, spec, &dataset, group_field, material));
+    material->churn = corpus_churn(corpus);
+    material->load_seconds = load_seconds;
+    return STATUS_OK;
+}
+
+Status material_save(const Material *material, Bundle *bundle) {
+    Bundle rows = {.arena = bundle->arena};
+    TRY(bundle_put_all(&rows, "", &material->vectorizer));
+    TRY(features_save(&material->features, &rows));
+    /* The state is kept apart, since a model takes a copy of it. */
+    for (const NamedArray *array = rows.arrays; array; array = array->next) {
+        NamedArray one = *array;
+        one.next = NULL;
+        const char *prefix = bundle_find(&material->vectorizer, array->name) ? "vectorizer." : "rows.";
+        TRY(bundle_put_all(bundle, prefix, &(Bundle){.arrays = &one}));
+    }
+    TRY(bundle_put_strings(bundle, "ids", material->ids, material->features.documents));
+    return bundle_put_copy(bundle, "churn", ARRAY_I64, &material->churn, 1);
+}
+
+static Status read_texts_and_groups(const Run *run, Arena *arena, Transaction *read, const Corpus *corpus,
+                                    const char *group_field, Material *material) {
+    size_t count = material->features.documents;
+    DatasetParts parts = {.texts = corpus->with_text > 0,
+                          .columns = &(ColumnRequest){group_field, true},
+                          .column_count = group_field != NULL};
+    if (!parts.texts && !group_field)
+        return STATUS_OK;
+    SCOPED(interner_free) Interner index = {0};
+    Dataset dataset;
+    uint32_t *numbers;
+    TRY(index_ids(material->ids, count, &index));
+    TRY(join_by_id(read, corpus, &(Scan){.run = run}, &index, &parts, arena, &dataset, &numbers));
+    if (parts.texts) {
+        TRY(ALLOC(arena, material->texts, count));
+        for (size_t i = 0; i < dataset.count; i++)
+            material->texts[numbers[i]] = dataset.texts[i];
+    }
+    if (!group_field)
+        return STATUS_OK;
+    int32_t *codes;
+    TRY(ALLOC(arena, codes, count));
+    memset(codes, -1, count * sizeof *codes);
+    for (size_t i = 0; i < dataset.count; i++)
+        codes[numbers[i]] = dataset.columns->codes[i];
+    return set_groups(arena, dataset.columns, codes, material);
+}
+
+Status material_unpack(const Bundle *bundle, Material *material) {
+    Arena *arena = bundle->arena;
+    *material = (Material){.vectorizer = {.arena = arena}};
+    Bundle rows = {.arena = arena};
+    const int64_t *churn;
+    TRY(bundle_part(bundle, "vectorizer.", &material->vectorizer));
+    TRY(bundle_part(bundle, "vectorizer.", &rows));
+    TRY(bundle_part(bundle, "rows.", &rows));
+    TRY(features_load(arena, &rows, &material->features));
+    TRY(bundle_get_strings(bundle, "ids", arena, material->features.documents, &material->ids));
+    TRY(BUNDLE_GET(bundle, "churn", churn, 1));
+    material->churn = *churn;
+    return STATUS_OK;
+}
+
+Status material_load(const Run *run, Arena *arena, Transaction *read, const Corpus *corpus,
+                     const Result *vectorization, const char *group_field, Material *material) {
+    double start = clock_seconds();
+    Run loading = run_stage(run, "loading", 0, 1);
+    Bundle stored = {.arena = arena};
+    TRY(bundles_load(read, vectorization->bundle, "", &stored));
+    TRY(material_unpack(&stored, material));
+    TRY(read_texts_and_groups(&loading, arena, read, corpus, group_field, material));
+    material->load_seconds = clock_seconds() - start;
+    return STATUS_OK;
+}
+
+void material_add_shape(cJSON *object, const Material *material) {
+    const Features *features = &material->features;
+    json_add_integer(object, "rows", (int64_t)features->documents);
+    json_add_integer(object, "columns", (int64_t)(features->matrix.columns + features->category_count));
+    json_add_integer(object, "nonzeros",
+                     (int64_t)(matrix_stored(&features->matrix) + features->rows * features->category_count));
+    json_add_integer(object, "empty_rows", (int64_t)(features->documents - features->rows));
+}
+
+Status index_ids(const Str *ids, size_t count, Interner *index) {
+    for (size_t i = 0; i < count; i++) {
+        uint32_t number;
+        TRY(interner_add(index, ids[i], &number));
+    }
+    return STATUS_OK;
+}
+
+typedef struct {
+    const Interner *index;
+    DatasetBuilder *builder;
+    Buffer *numbers;
+} Join;
+
+static Status join_document(void *context, const StoredDocument *stored, bool *stop) {
+    (void)stop;
+    Join *join = context;
+    uint32_t number = interner_find(join->index, stored->document.id);
+    if (number == INTERNER_ABSENT)
+        return STATUS_OK;
+    BUFFER_PUSH(join->numbers, uint32_t, number);
+    return dataset_builder_add(join->builder, &stored->document);
+}
+
+Status join_by_id(Transaction *read, const Corpus *corpus, const Scan *scan, const Interner *index,
+                  const DatasetParts *parts, Arena *arena, Dataset *dataset, uint32_t **numbers) {
+    SCOPED(dataset_builder_free) DatasetBuilder *builder = NULL;
+    SCOPED(buffer_free) Buffer found = {0};
+    TRY(dataset_builder_create(parts, 0, &builder));
+    TRY(documents_scan(read, corpus, scan, join_document, &(Join){index, builder, &found}));
+    TRY(dataset_builder_finish(builder, arena, dataset));
+    return BUFFER_FINISH(&found, arena, *numbers);
+}

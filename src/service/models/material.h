@@ -1,0 +1,45 @@
+/* What a model is made from: documents and their features, fresh or from a stored vectorization. */
+#pragma once
+
+#include "feature_spec.h"
+#include "kindred/base/interner.h"
+#include "kindred/store/results.h"
+
+typedef struct {
+    Str *ids;   /* [features.documents] */
+    Str *texts; /* likewise, or NULL */
+    Features features;
+    Bundle vectorizer; /* its state */
+    Column *groups;    /* with codes by row, or NULL */
+    int64_t churn;     /* corpus_churn() when the documents were read */
+    double load_seconds, features_seconds;
+} Material;
+
+/* Changes whenever a document is deleted or replaced, and not when one is added. */
+static inline int64_t corpus_churn(const Corpus *corpus) {
+    return corpus->sequence - (int64_t)corpus->documents;
+}
+
+/* The dataset has the parts that feature_spec_parts() names. The material borrows its ids and texts. */
+Status material_make(const Run *run, Arena *arena, const FeatureSpec *spec, const Dataset *dataset,
+                     const char *group_field, Material *material);
+
+/* The same from the corpus. It ends the transaction once the documents are read. */
+Status material_read(const Run *run, Arena *arena, Transaction **read, const Corpus *corpus,
+                     const FeatureSpec *spec, const char *group_field, Material *material);
+
+/* As a vectorization. Texts and groups are not stored: they are read again from the corpus. */
+Status material_save(const Material *material, Bundle *bundle);
+Status material_unpack(const Bundle *bundle, Material *material);
+Status material_load(const Run *run, Arena *arena, Transaction *read, const Corpus *corpus,
+                     const Result *vectorization, const char *group_field, Material *material);
+
+/* `rows`, `columns` and `nonzeros`. */
+void material_add_shape(cJSON *object, const Material *material);
+
+/* Numbers `ids`, which are distinct, in order. */
+Status index_ids(const Str *ids, size_t count, Interner *index);
+
+/* Loads the documents whose ids are in `index`. (*numbers)[dataset->count] is each one's number there. */
+Status join_by_id(Transaction *read, const Corpus *corpus, const Scan *scan, const Interner *index,
+                  const DatasetParts *parts, Arena *arena, Dataset *dataset, uint32_t **numbers);

@@ -1,0 +1,111 @@
+#include "kindred/service/models.h"
+#include "parts.h"
+
+#include <stdlib.h>
+
+const void *model_part(Model *model, ModelPart part) {
+    if (!model->parts[part] && cache_acquire(model->service->models, model->read, &model->result,
+                                             &model_part_kinds[part], &model->parts[part]) != STATUS_OK)
+        return NULL;
+    return cached_value(model->parts[part]);
+}
+
+Status model_open(Service *service, Str id, Model *model) {
+    model->service = service;
+    TRY(transaction_read(service->database, &model->read));
+    TRY(service_find_result(model->read, "model", id, &model->arena, &model->result));
+    TRY(corpora_get(model->read, model->result.corpus_id, &model->arena, &model->corpus));
+    cache_note_corpus(service->models, model->result.id, model->result.corpus_id);
+    const SummaryPart *summary;
+    TRY(MODEL_PART(model, PART_SUMMARY, summary));
+    model->k = summary->k;
+    return STATUS_OK;
+}
+
+void model_close(Model *model) {
+    for (size_t part = 0; part < MODEL_PARTS; part++)
+        cache_give_back(&model->parts[part]);
+    transaction_end(&model->read);
+    arena_free(&model->arena);
+}
+
+Status model_members(Model *model, const Members **members) {
+    const MembersPart *part;
+    TRY(MODEL_PART(model, PART_MEMBERS, part));
+    *members = &part->members;
+    return STATUS_OK;
+}
+
+Status model_predictor(Model *model, const Predictor **predictor) {
+    return MODEL_PART(model, PART_PREDICTOR, *predictor);
+}
+
+Status model_labels(Model *model, Str **labels) {
+    const SummaryPart *summary;
+    TRY(MODEL_PART(model, PART_SUMMARY, summary));
+    TRY(COPY(&model->arena, *labels, summary->labels, model->k));
+    return results_get_labels(model->read, model->result.id, &model->arena, model->k, *labels);
+}
+
+Status model_join(Model *model, const Run *run, const Filter *filter, const DatasetParts *parts, Arena *arena,
+                  Dataset *dataset, uint32_t **members) {
+    const Interner *index;
+    TRY(MODEL_PART(model, PART_INDEX, index));
+    return join_by_id(model->read, &model->corpus, &(Scan){.filter = filter, .run = run}, index, parts, arena,
+                      dataset, members);
+}
+
+Status model_fetch(Model *model, const uint32_t *members, size_t count, Arena *arena,
+                   StoredDocument **found) {
+    const Members *all;
+    Str *ids;
+    TRY(model_members(model, &all));
+    TRY(ALLOC(arena, ids, count));
+    TRY(ALLOC(arena, *found, count));
+    for (size_t i = 0; i < count; i++)
+        ids[i] = all->ids[members[i]];
+    return documents_fetch(model->read, &model->corpus, ids, count, arena, *found);
+}
+
+Status model_features(Model *model, const Run *run, const ColumnRequest *extra, Arena *arena,
+                      Dataset *dataset, Features *features, uint32_t **members) {
+    const Predictor *predictor;
+    TRY(model_predictor(model, &predictor));
+    DatasetParts parts = vectorizer_parts(predictor->vectorizer);
+    ColumnRequest *columns;
+    TRY(ALLOC(arena, columns, parts.column_count + 1));
+    for (size_t i = 0; i < parts.column_count; i++)
+        columns[i] = parts.columns[i];
+    if (extra)
+        columns[parts.column_count++] = *extra;
+    parts.columns = columns;
+    parts.texts |= model->corpus.with_text > 0;
+    TRY(model_join(model, run, NULL, &parts, arena, dataset, members));
+    Dataset inputs = *dataset;
+    inputs.column_count -= extra != NULL;
+    return vectorizer_transform(run, arena, predictor->vectorizer, &inputs, features);
+}
+
+Status predictor_assign(const Run *run, Arena *arena, const Predictor *predictor, const Dataset *dataset,
+                        Members *assigned) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Features features;
+    Assignments by_row = {0};
+    TRY(vectorizer_transform(run, &scratch, predictor->vectorizer, dataset, &features));
+    if (features.rows)
+        TRY(clustering_predict(run, &scratch, predictor->algorithm, predictor->params, &predictor->state,
+                               &features, &by_row));
+    if (features.rows && predictor->folds)
+        TRY(assignments_fold(&scratch, predictor->folds, predictor->fitted_k, predictor->k, features.rows,
+                             &by_row));
+    TRY(members_from_rows(arena, &features, &by_row, predictor->k, assigned));
+    assigned->ids = dataset->ids;
+    return STATUS_OK;
+}
+
+uint64_t service_model_version(Service *service, Str id) {
+    int64_t corpus_id = cache_corpus_of(service->models, strtoll(id.data, NULL, 10));
+    return corpus_id
+               ? 1 + corpora_version(service->database, corpus_id).changes + cache_edits(service->models)
+               : 0;
+}

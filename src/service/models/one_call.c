@@ -1,0 +1,114 @@
+/* POST /v1/cluster: the steps of a model's job, within the request and with nothing stored. */
+#include "build.h"
+#include "clusters.h"
+#include "kindred/service/models.h"
+#include "members.h"
+#include "unstored.h"
+
+#include <math.h>
+
+/* Ids may repeat here, in which case this finds the first. */
+typedef struct {
+    const Material *material;
+    Interner ids;
+    uint32_t *documents;
+} Texts;
+
+static void texts_free(Texts *texts) {
+    interner_free(&texts->ids);
+}
+
+static Status index_texts(Arena *arena, const Material *material, Texts *texts) {
+    texts->material = material;
+    TRY(ALLOC(arena, texts->documents, material->features.documents));
+    for (size_t document = material->features.documents; document-- > 0;) {
+        uint32_t number;
+        TRY(interner_add(&texts->ids, material->ids[document], &number));
+        texts->documents[number] = (uint32_t)document;
+    }
+    return STATUS_OK;
+}
+
+static Status find_text(void *context, Str id, Arena *arena, Document *found) {
+    (void)arena;
+    const Texts *texts = context;
+    *found = (Document){.id = id};
+    if (texts->material->texts)
+        found->text = texts->material->texts[texts->documents[interner_find(&texts->ids, id)]];
+    return STATUS_OK;
+}
+
+static Status add_clusters(Arena *arena, Build *build, cJSON *reply) {
+    SummaryPart summary = {0};
+    SCOPED(texts_free) Texts texts = {0};
+    TRY(model_part_kinds[PART_SUMMARY].unpack(NULL, &build->bundle, &summary));
+    TRY(index_texts(arena, &build->material, &texts));
+    cJSON *clusters = json_add_array(reply, "clusters");
+    for (size_t cluster = 0; cluster < summary.k; cluster++) {
+        cJSON *object;
+        TRY(cluster_render(&summary, cluster, summary.labels[cluster], find_text, &texts, &object));
+        json_add(clusters, NULL, object);
+    }
+    json_add_raw(reply, "metrics", *summary.metrics);
+    return STATUS_OK;
+}
+
+static void add_assignment(cJSON *object, const Members *members, size_t member) {
+    const Assignments *assignments = &members->assignments;
+    bool assigned = assignments->labels[member] != CLUSTER_NONE;
+    json_add_str(object, "id", members->ids[member]);
+    json_add_number(object, "cluster", assigned ? (double)assignments->labels[member] : NAN);
+    json_add_float(object, "score", assigned ? assignments->scores[member] : NAN);
+    if (!assigned)
+        json_add_text(object, "reason", reason_name(assignments->reasons[member]));
+    cJSON *weights = assigned && assignments->weights ? json_add_array(object, "weights") : NULL;
+    for (size_t cluster = 0; weights && cluster < members->k; cluster++)
+        json_add_float(weights, NULL, assignments->weights[member * members->k + cluster]);
+}
+
+static Status add_assignments(Arena *arena, const Build *build, cJSON *reply) {
+    const Fit *fit = &build->clustering.fit;
+    Members members;
+    TRY(members_from_rows(arena, &build->material.features, &fit->assignments, fit->k, &members));
+    members.ids = build->material.ids;
+    cJSON *list = json_add_array(reply, "assignments");
+    for (size_t member = 0; member < members.count; member++)
+        add_assignment(json_add_object(list, NULL), &members, member);
+    return STATUS_OK;
+}
+
+Status service_cluster(Service *service, const IngestBody *body, const IngestOptions *options,
+                       cJSON **reply) {
+    SCOPED(arena_free) Arena arena = {0};
+    SCOPED(json_free) cJSON *keys = NULL;
+    SCOPED(model_plan_free) ModelPlan plan = {0};
+    Unstored unstored = {service, body, options, .with_envelope = true};
+    Corpus corpus;
+    Str envelope;
+    TRY(unstored_describe(&unstored, &arena, &corpus, &envelope));
+    TRY(json_parse(envelope, &keys));
+    TRY(model_plan_read(&arena, NULL, &corpus, service->settings, keys, &plan));
+
+    Warnings warnings = {0};
+    Run run = service_run(service);
+    run.warnings = &warnings;
+    Build build = {.spec = plan.spec, .bundle = {.arena = &arena}};
+    const FeatureSpec *features = &plan.spec.features;
+    DatasetParts parts;
+    Dataset dataset;
+    Shape shape;
+    size_t memory;
+    TRY(feature_spec_estimate(NULL, features, &corpus, &shape, &memory));
+    TRY(clustering_check(&plan.spec.clustering, &shape, run.memory_budget));
+    TRY(feature_spec_parts(&arena, features, &corpus, plan.spec.group_field, &parts));
+    TRY(unstored_load(&unstored, &features->filter, &parts, &arena, &dataset));
+    TRY(material_make(&run, &arena, features, &dataset, plan.spec.group_field, &build.material));
+    TRY(build_fit(&run, &build));
+    TRY(build_describe(&run, &build));
+
+    SCOPED(json_free) cJSON *object = build_resource(&run, &build);
+    TRY(add_clusters(&arena, &build, object));
+    TRY(add_assignments(&arena, &build, object));
+    *reply = json_take(&object);
+    return STATUS_OK;
+}

@@ -1,0 +1,24 @@
+#include "kindred/service/models.h"
+#include "members.h"
+#include "unstored.h"
+
+Status model_predict(Model *model, const IngestBody *body, const IngestOptions *options, Listing *listing) {
+    const Predictor *predictor;
+    Str *labels;
+    TRY(model_predictor(model, &predictor));
+    TRY(model_labels(model, &labels));
+    transaction_end(&model->read);
+
+    Run run = service_run(model->service);
+    DatasetParts parts = vectorizer_parts(predictor->vectorizer);
+    Dataset dataset;
+    Members assigned;
+    TRY(unstored_load(&(Unstored){model->service, body, options}, NULL, &parts, &model->arena, &dataset));
+    TRY(predictor_assign(&run, &model->arena, predictor, &dataset, &assigned));
+    listing_columns(listing, CHOICES("id", "cluster", "label", "score", "reason"));
+    for (size_t i = 0; i < assigned.count && listing_row(listing, i); i++) {
+        row_str(listing, "id", assigned.ids[i]);
+        assignment_add_to_row(listing, &assigned, i, labels);
+    }
+    return STATUS_OK;
+}

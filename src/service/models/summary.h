@@ -1,0 +1,18 @@
+/* What is said of a fit, as JSON. It is worked out once, when the model is made. */
+#pragma once
+
+#include "kindred/analysis/description.h"
+#include "kindred/cluster/clustering.h"
+#include "kindred/service/json.h"
+#include "material.h"
+
+typedef struct {
+    const Material *material;
+    const Clustering *clustering;
+    const Description *description;
+    bool standardized;
+} Findings;
+
+/* Puts "summary.k", "summary.labels", "summary.clusters", "summary.metrics" and "summary.selection". Each
+ * cluster's `examples` have an `id` and a `score` but no text, which only the corpus keeps. */
+Status summary_save(const Run *run, const Findings *findings, Bundle *bundle);

@@ -1,0 +1,21 @@
+/* Documents that come with a request and go with it. One without an id is known by its place, from 0. */
+#pragma once
+
+#include "kindred/document/dataset.h"
+#include "kindred/document/filter.h"
+#include "kindred/ingest/ingest.h"
+#include "kindred/service/service.h"
+#include "kindred/store/corpora.h"
+
+typedef struct {
+    Service *service;
+    const IngestBody *body;
+    const IngestOptions *options;
+    bool with_envelope;
+} Unstored;
+
+/* What the documents hold, as a corpus of them would say, and the body's other keys. */
+Status unstored_describe(const Unstored *unstored, Arena *arena, Corpus *corpus, Str *envelope);
+
+Status unstored_load(const Unstored *unstored, const Filter *filter, const DatasetParts *parts, Arena *arena,
+                     Dataset *dataset);
