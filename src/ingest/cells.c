@@ -249,6 +249,13 @@ NumberStyle cell_style(Str cell) {
     return as_point ? POINT_NUMBER : as_comma ? COMMA_NUMBER : NOT_A_NUMBER;
 }
 
+Str without_zero_decimal(Str cell) {
+    size_t digits = count_digits(cell, 0);
+    return digits && digits + 2 == cell.length && memcmp(cell.data + digits, ".0", 2) == 0
+               ? (Str){cell.data, digits}
+               : cell;
+}
+
 bool is_rounded(Str cell) {
     if (cell.length < 4 || count_digits(cell, 0) != 1)
         return false;

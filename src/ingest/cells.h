@@ -51,5 +51,8 @@ NumberStyle cell_style(Str cell);
 /* A plain number as JSON writes it, keeping the digits of a whole one that is too long for a double. */
 bool plain_number(Str text, Field *field);
 
+/* "12" for "12.0", as whole numbers are written once they have been floats. Anything else is unchanged. */
+Str without_zero_decimal(Str cell);
+
 /* 5.70306E+17, as a spreadsheet shows a number that it has rounded. */
 bool is_rounded(Str cell);

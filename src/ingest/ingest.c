@@ -74,20 +74,33 @@ static Status refuse_input(const char *doubt) {
         doubt);
 }
 
+/* As when a comment or a code fence comes first. Reading that as lines of text would hide the fault. */
+static bool has_json_below(Str text) {
+    const char *at = text.data;
+    for (int line = 0; line < 5 && (at = strchr(at, '\n')); line++) {
+        at++;
+        Str content = trim((Str){at, strcspn(at, "\n")});
+        if (content.length && (surely_opens_json(content) || list_has("[|{", content)))
+            return true;
+    }
+    return false;
+}
+
 /* For a body that is not declared as JSON or a table, and does not open like JSON. */
 static Status input_by_content(Str text, int declared, const TableShape *shape, int *input) {
     size_t first_length = strcspn(text.data, "\r\n");
     bool one_line = first_length >= text.length;
     Str second = one_line ? STR("") : trim((Str){text.data + first_length, text.length - first_length});
     bool quoted_line = first_length > 1 && text.data[0] == '"' && text.data[first_length - 1] == '"';
-    if (has_prefix(second, STR("{\"")))
+    bool strings = declared != INPUT_TEXT && !shape->regular && quoted_line &&
+                   (one_line || has_prefix(second, STR("\"")));
+    if (has_prefix(second, STR("{\"")) || (!shape->evident && (strings || has_json_below(text))))
         *input = INPUT_JSON;
     else if (shape->evident && !(declared == INPUT_TEXT && shape->header_is_data))
         *input = INPUT_CSV;
     else if (declared != INPUT_TEXT && shape->regular)
         return refuse_input("The body could be a table or lines of text.");
-    else if (declared != INPUT_TEXT && quoted_line && (one_line || second.data[0] == '"'))
-        *input = INPUT_JSON;
+
     else if (declared != INPUT_TEXT && (one_line || text.data[0] == '<'))
         return refuse_input(
             "The body is neither JSON nor a table. (With curl, send files with --data-binary.)");

@@ -146,10 +146,10 @@ static Status set_id(Reader *reader, const Choice *choice) {
         return STATUS_OK;
     if (node->kind == NODE_STRING)
         return record_set_id(reader, choice->name, node->text);
-    size_t sign = has_prefix(node->text, STR("-"));
-    if (node->kind == NODE_NUMBER &&
-        (is_digits((Str){node->text.data + sign, node->text.length - sign}) || is_rounded(node->text)))
-        return record_set_id(reader, choice->name, node->text);
+    Str id = without_zero_decimal(node->text);
+    size_t sign = has_prefix(id, STR("-"));
+    if (node->kind == NODE_NUMBER && (is_digits((Str){id.data + sign, id.length - sign}) || is_rounded(id)))
+        return record_set_id(reader, choice->name, id);
     return refuse_value(choice, "invalid_id", "a string or a whole number");
 }
 
@@ -307,6 +307,9 @@ static Status fill(JsonRecords *records, const Node *record) {
         return FAIL(STATUS_INVALID, "invalid_document",
                     "A document must be a string or an object such as {\"text\": \"...\"}, not %s.",
                     record->kind == NODE_OBJECT ? "an empty one" : kind_name(record));
+    if (record[1].span + 1 == record->span && str_equal(record[1].key, STR("documents")))
+        return FAIL_FIELD(STATUS_INVALID, "invalid_document", "documents",
+                          "`documents` must be an array, at the top of the body.");
     const Node *post = record;
     const Layout *layout = layout_find(reader->request.options->layout, records->page, &post);
     if (!layout)

@@ -46,7 +46,8 @@
                    {"repost_of", "reblog.id"}},                                                              \
         .dropped =                                                                                           \
             "account|reblog|application|media_attachments|mentions|tags|emojis|card|poll|filtered|text")     \
-    ROW("bluesky", .wrapper = "post", .signs = {"uri|post.uri", "record.text|post.record.text"},             \
+    ROW("bluesky", .wrapper = "post",                                                                        \
+        .signs = {"uri|post.uri", "record.createdAt|post.record.createdAt|record.text"},                     \
         .roles = {"uri", "record.text", "record.createdAt|indexedAt"},                                       \
         .fields = {{"author", "author.handle"},                                                              \
                    {"author_id", "author.did"},                                                              \

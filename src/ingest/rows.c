@@ -1,9 +1,13 @@
-/* libcsv reads every row that has a quote. The others are only cut at their delimiters, in place. */
+/* A row whose cells stand in the line as they are is cut in place. libcsv reads the others. */
 #include "rows.h"
 
 #include "cells.h"
 
 enum { RETRY_LINES = 64, CELL_LIMIT = 1 << 17 };
+
+enum { PARSER_OPTIONS = CSV_STRICT | CSV_EMPTY_IS_NULL };
+
+const char QUOTED_EMPTY[] = "";
 
 static int is_never_space(__attribute__((unused)) unsigned char c) {
     return 0;
@@ -11,7 +15,7 @@ static int is_never_space(__attribute__((unused)) unsigned char c) {
 
 void rows_open(Rows *rows, Source *source, Dialect dialect) {
     *rows = (Rows){.source = source, .dialect = dialect, .next_line = 1};
-    csv_init(&rows->parser, CSV_STRICT);
+    csv_init(&rows->parser, PARSER_OPTIONS);
     csv_set_delim(&rows->parser, (unsigned char)dialect.delimiter);
     csv_set_blk_size(&rows->parser, SOURCE_CHUNK);
     if (!dialect.padded)
@@ -50,28 +54,43 @@ static Status find_line(Rows *rows, size_t from, size_t *end, size_t *next) {
     }
 }
 
-static void add_cell(Rows *rows, Str cell) {
-    if (BUFFER_COUNT(&rows->cell_list, Str) <= CELL_LIMIT)
-        buffer_append(&rows->cell_list, &cell, sizeof cell);
+static inline void add_cell(Rows *rows, const char *data, size_t length) {
+    Str *cell = BUFFER_COUNT(&rows->cell_list, Str) <= CELL_LIMIT
+                    ? buffer_extend(&rows->cell_list, sizeof *cell)
+                    : NULL;
+    if (cell)
+        *cell = (Str){data, length};
 }
 
-static void split(Rows *rows, Str line) {
+/* With `quotes`, gives up at a quoted cell that needs more than its two quotes taken off. */
+static bool split(Rows *rows, Str line, bool quotes) {
     char delimiter = rows->dialect.delimiter;
     rows->cell_list.length = 0;
-    for (const char *at = line.data, *end = at + line.length;;) {
-        const char *found = memchr(at, delimiter, (size_t)(end - at));
-        Str cell = {at, (size_t)((found ? found : end) - at)};
-        add_cell(rows, rows->dialect.padded ? trim(cell) : cell);
-        if (!found)
-            return;
-        at = found + 1;
+    for (const char *at = line.data, *end = at + line.length, *found;; at = found + 1) {
+        if (quotes && at < end && *at == '"') {
+            found = memchr(at + 1, '"', (size_t)(end - at - 1));
+            if (!found || (++found < end && *found != delimiter))
+                return false;
+            add_cell(rows, found - at == 2 ? QUOTED_EMPTY : at + 1, (size_t)(found - at - 2));
+        } else {
+            found = memchr(at, delimiter, (size_t)(end - at));
+            found = found ? found : end;
+            Str cell = {at, (size_t)(found - at)};
+            cell = rows->dialect.padded ? trim(cell) : cell;
+            if (quotes && rows->dialect.padded && has_prefix(cell, STR("\"")))
+                return false;
+            add_cell(rows, cell.data, cell.length);
+        }
+        if (found == end)
+            return true;
     }
 }
 
+/* Where the cell is can only be said once `bytes` has stopped growing. */
 static void on_cell(void *text, size_t length, void *context) {
     Rows *rows = context;
     buffer_append(&rows->bytes, text, length);
-    add_cell(rows, (Str){NULL, length});
+    add_cell(rows, text && !length ? QUOTED_EMPTY : NULL, length);
 }
 
 static void on_row(__attribute__((unused)) int terminator, void *context) {
@@ -95,9 +114,9 @@ static Status parse_quoted(Rows *rows, Str text) {
                           "does not quote its cells, say `quotes=none`.";
             break;
         }
-        csv_set_opts(parser, 0);
+        csv_set_opts(parser, PARSER_OPTIONS & ~CSV_STRICT);
         at += csv_parse(parser, text.data + at, 1, on_cell, on_row, rows);
-        csv_set_opts(parser, CSV_STRICT);
+        csv_set_opts(parser, PARSER_OPTIONS);
     }
     return STATUS_OK;
 }
@@ -122,13 +141,13 @@ static Status read_quoted(Rows *rows, size_t first_end, size_t *next) {
         const char *at = buffer_str(&rows->bytes).data;
         Str *cells = BUFFER_ITEMS(&rows->cell_list, Str);
         for (size_t i = 0; i < BUFFER_COUNT(&rows->cell_list, Str); at += cells[i++].length)
-            cells[i].data = at;
+            cells[i].data = cells[i].data ? cells[i].data : at;
         rows->next_line += lines - 1;
         *next = stop;
         return STATUS_OK;
     }
     csv_fini(&rows->parser, NULL, NULL, NULL);
-    split(rows, (Str){source_rest(rows->source).data, first_end});
+    split(rows, (Str){source_rest(rows->source).data, first_end}, false);
     if (!rows->fault)
         rows->fault = "A quote is opened and never closed. Close it; if the file does not quote its cells, "
                       "say `quotes=none`.";
@@ -149,9 +168,7 @@ Status rows_next(Rows *rows) {
     if (next == 0)
         return STATUS_OK;
     Str line = {source_rest(rows->source).data, end};
-    if (rows->dialect.unquoted || !memchr(line.data, '"', line.length))
-        split(rows, line);
-    else
+    if (!split(rows, line, !rows->dialect.unquoted))
         TRY(read_quoted(rows, end, &next));
     rows->source->at += next;
     TRY(buffer_status(&rows->cell_list));

@@ -26,6 +26,9 @@ typedef struct {
     const char *fault; /* what is wrong with its quotes, or NULL */
 } Rows;
 
+/* What the cell "" points to, unlike one with nothing in it at all. */
+extern const char QUOTED_EMPTY[];
+
 /* Reads on from the source's `at`, which must be the start of line 1. */
 void rows_open(Rows *rows, Source *source, Dialect dialect);
 Status rows_next(Rows *rows);

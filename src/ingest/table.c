@@ -5,10 +5,17 @@
 #include "kindred/base/numbers.h"
 #include "kindred/document/written_time.h"
 
+static bool needs_guard(Str text) {
+    return text.length && text.data[0] && strchr("=+-@\t\r'", text.data[0]);
+}
+
+static bool is_guarded(Str cell) {
+    return has_prefix(cell, STR("'")) && needs_guard((Str){cell.data + 1, cell.length - 1});
+}
+
 /* Undoes what keeps a cell as text in a spreadsheet: our own leading apostrophe, or ="007". */
 static Str unguarded(const Table *table, Str cell) {
-    if (cell.length > 1 && cell.data[0] == '\'' && table->is_download && cell.data[1] &&
-        strchr("=+-@\t\r'", cell.data[1]))
+    if (table->is_download && !table->lacks_guards && is_guarded(cell))
         return (Str){cell.data + 1, cell.length - 1};
     if (cell.length > 3 && cell.data[0] == '=' && cell.data[1] == '"' && cell.data[cell.length - 1] == '"' &&
         is_digits((Str){cell.data + 2, cell.length - 3}))
@@ -21,11 +28,16 @@ static Str cell_as_written(const Table *table, const Rows *rows, const TableColu
     return index < rows->count ? unguarded(table, rows->cells[index]) : STR("");
 }
 
-static Str cell_of(const Table *table, const Rows *rows, const TableColumn *column) {
+static inline Str cell_of(const Table *table, const Rows *rows, const TableColumn *column) {
+    size_t index = (size_t)(column - table->columns);
+    if (index < rows->count) {
+        const Str *cell = &rows->cells[index];
+        if (cell->length && (signed char)cell->data[0] > '\'' && cell->data[0] != '=' &&
+            (signed char)cell->data[cell->length - 1] > ' ')
+            return (Str){cell->data, cell->length};
+    }
     Str cell = cell_as_written(table, rows, column);
-    bool is_bare =
-        cell.length && (signed char)cell.data[0] > ' ' && (signed char)cell.data[cell.length - 1] > ' ';
-    return is_bare || table->is_download ? cell : trim(cell);
+    return table->is_download ? cell : trim(cell);
 }
 
 static size_t row_extent(const Rows *rows) {
@@ -33,6 +45,36 @@ static size_t row_extent(const Rows *rows) {
     while (extent && !trim(rows->cells[extent - 1]).length)
         extent--;
     return extent;
+}
+
+/* Nothing, or only the dashes that rule off a header. */
+static bool is_blank(const Table *table, const Rows *rows) {
+    for (size_t i = 0; i < rows->count; i++) {
+        Str cell = trim(rows->cells[i]);
+        for (size_t at = 0; at < cell.length; at++)
+            if (cell.data[at] != '-' || table->width == 1)
+                return false;
+    }
+    return true;
+}
+
+/* The last row, with "Total" and then only numbers, unless totals are a category of the table's own. */
+static bool is_total(Table *table, const Rows *rows) {
+    Str label = trim(rows->cells[0]), rest = source_rest(rows->source);
+    if (label.length < 3 || !strchr("TSG", label.data[0]) || table->is_download ||
+        table->columns->meaning.role == ROLE_TEXT ||
+        !list_has("Total|TOTAL|Total:|Totals|Grand Total|Grand total|Sum|Summe|Gesamt", label))
+        return false;
+    table->first_total = table->first_total ? table->first_total : rows->line;
+    if (table->first_total != rows->line || !rows->source->ended ||
+        strspn(rest.data, ",;|\t\r\n ") < rest.length)
+        return false;
+    for (size_t i = 1; i < rows->count; i++)
+        if (trim(rows->cells[i]).length && cell_style(trim(rows->cells[i])) == NOT_A_NUMBER)
+            return false;
+    if (row_extent(rows) > 1)
+        reader_warn(table->reader, "Line %zu was taken for a row of totals and left out.", rows->line);
+    return row_extent(rows) > 1;
 }
 
 /* Files joined end to end repeat their header. */
@@ -47,11 +89,11 @@ static bool repeats_header(const Table *table, const Rows *rows) {
     return true;
 }
 
-static Status next_record(const Table *table, Rows *rows) {
+static Status next_record(Table *table, Rows *rows) {
     do
         TRY(rows_next(rows));
-    while (rows->count &&
-           (rows->line <= table->shape->header_line || !row_extent(rows) || repeats_header(table, rows)));
+    while (rows->count && (rows->line <= table->shape->header_line || is_blank(table, rows) ||
+                           repeats_header(table, rows) || is_total(table, rows)));
     return STATUS_OK;
 }
 
@@ -109,6 +151,8 @@ static Status observe_rows(Table *table) {
         table->reader->record++;
         table->reader->line = rows.line;
         if (row_fits(table, &rows)) {
+            table->lacks_guards |= table->is_download && needs_guard(rows.cells[ROLE_TEXT]) &&
+                                   !is_guarded(rows.cells[ROLE_TEXT]);
             for (TableColumn *column = table->columns; column < table->columns + table->width; column++)
                 column_observe(table, column, cell_of(table, &rows, column), rows.line);
         } else if (table->reader->request.options->on_error != ON_ERROR_SKIP) {
@@ -122,8 +166,9 @@ static Status add_cell(Table *table, const TableColumn *column, Str cell) {
     bool is_text = column->type == FIELD_TEXT || column->type == FIELD_JSON;
     bool typed = !is_text && (column->type == FIELD_NUMBER ? cell_number(cell, column->mark, &field)
                                                            : cell_boolean(cell, &field));
-    if (!typed && (!cell.length || (!(is_text && column->keeps_markers) &&
-                                    cell_absence(cell) >= (is_text ? MISSING : MISSING_NUMBER))))
+    bool as_written =
+        is_text && (cell.length ? column->keeps_markers : table->is_download && cell.data == QUOTED_EMPTY);
+    if (!typed && !as_written && cell_absence(cell) >= (is_text ? MISSING : MISSING_NUMBER))
         return STATUS_OK;
     return record_add(table->reader, column->slot, field);
 }
@@ -147,18 +192,37 @@ static Status set_time(Table *table, const Rows *rows, bool *clock_taken) {
     return record_set_time(table->reader, column->name, value);
 }
 
+static Status gather(Table *table, const Rows *rows, Spread spread) {
+    TRY(buffer_reserve(&table->nodes, (table->width + 1) * sizeof(Node)));
+    Node *nodes = BUFFER_ITEMS(&table->nodes, Node);
+    nodes[0] = (Node){.span = 1, .kind = spread == SPREAD_COUNTS ? NODE_OBJECT : NODE_ARRAY};
+    for (size_t i = 0; i < table->width; i++)
+        if (table->columns[i].spread == spread && rows->cells[i].length)
+            nodes[nodes->span++] = (Node){table->columns[i].name, rows->cells[i], 1, NODE_NUMBER};
+    if (nodes->span == 1)
+        return STATUS_OK;
+    return (spread == SPREAD_COUNTS ? record_set_counts : record_set_vector)(table->reader, nodes);
+}
+
 static Status fill_record(Table *table, const Rows *rows) {
     Reader *reader = table->reader;
     if (!row_fits(table, rows))
         return refuse_row(table, rows);
     const TableColumn *ids = table->roles[ROLE_ID];
     Str id = ids ? cell_of(table, rows, ids) : STR("");
+    if (ids && ids->pointed_ids == ids->present && !table->is_download)
+        id = without_zero_decimal(id);
     /* Documents that all have the id NA would replace each other. */
     if (ids && id.length &&
         (table->is_download || role_option(reader, ROLE_ID) || cell_absence(id) != MISSING))
         TRY(record_set_id(reader, ids->name, id));
-    if (table->roles[ROLE_TEXT])
-        reader->document.text = cell_as_written(table, rows, table->roles[ROLE_TEXT]);
+    Str text = table->roles[ROLE_TEXT] ? cell_as_written(table, rows, table->roles[ROLE_TEXT]) : (Str){0};
+    if (text.length || text.data == QUOTED_EMPTY || !table->is_download)
+        reader->document.text = text;
+    if (table->has_spread) {
+        TRY(gather(table, rows, SPREAD_COUNTS));
+        TRY(gather(table, rows, SPREAD_VECTOR));
+    }
     bool clock_taken = false;
     if (table->roles[ROLE_TIME])
         TRY(set_time(table, rows, &clock_taken));
@@ -200,5 +264,6 @@ Status table_read(Reader *reader, const TableShape *shape) {
     TRY(reader_rewind(reader));
     Status status = read_rows(&table);
     buffer_free(&table.joined);
+    buffer_free(&table.nodes);
     return status;
 }

@@ -6,15 +6,18 @@
 
 enum { EXACT_DIGITS = 15 };
 
-static const Str DOWNLOAD_PREFIX = {"fields.", 7};
+static Str after_dot(Str name) {
+    const char *rest = (const char *)memchr(name.data, '.', name.length) + 1;
+    return (Str){rest, name.length - (size_t)(rest - name.data)};
+}
 
 static bool is_download(const Str *header, size_t width) {
     if (width < 3 || !str_equal(header[0], STR("id")) || !str_equal(header[1], STR("text")) ||
         !str_equal(header[2], STR("timestamp")))
         return false;
     for (size_t i = 3; i < width; i++)
-        if (!has_prefix(header[i], DOWNLOAD_PREFIX) && !has_prefix(header[i], STR("counts")) &&
-            !has_prefix(header[i], STR("vector")))
+        if (!has_prefix(header[i], STR("fields.")) && !has_prefix(header[i], STR("counts.")) &&
+            !has_prefix(header[i], STR("vector.")))
             return false;
     return true;
 }
@@ -34,17 +37,23 @@ static Str corpus_spelling(const Schema *schema, Str name) {
 static Status name_column(Table *table, size_t index, Str name) {
     Reader *reader = table->reader;
     TableColumn *column = &table->columns[index];
-    bool prefixed = table->is_download && has_prefix(name, DOWNLOAD_PREFIX);
+    bool prefixed = table->is_download && index >= ROLE_COUNT;
+    if (prefixed && !has_prefix(name, STR("fields."))) {
+        column->spread = has_prefix(name, STR("counts.")) ? SPREAD_COUNTS : SPREAD_VECTOR;
+        column->meaning.role = ROLE_NONE;
+        table->has_spread = true;
+        return str_copy(&reader->scratch, after_dot(name), &column->name);
+    }
     column->unnamed = !name.length || has_prefix(name, STR("Unnamed: "));
     column->meaning = prefixed ? (Meaning){ROLE_NONE, 0} : name_meaning(name);
     TRY(str_copy(&reader->scratch, name, &column->name));
     if (prefixed)
-        name = (Str){name.data + DOWNLOAD_PREFIX.length, name.length - DOWNLOAD_PREFIX.length};
+        name = after_dot(name);
     SCOPED(buffer_free) Buffer made = {0};
     if (column->unnamed)
         buffer_printf(&made, "column_%zu", index + 1);
     else
-        buffer_append_str(&made, corpus_spelling(reader->request.schema, name));
+        buffer_append_str(&made, prefixed ? name : corpus_spelling(reader->request.schema, name));
     while (!prefixed && !made.failed && interner_find(&reader->names, buffer_str(&made)) != INTERNER_ABSENT)
         buffer_printf(&made, "_%zu", index + 1);
     TRY(buffer_status(&made));
@@ -59,6 +68,8 @@ static Status apply_option(Table *table, Role role) {
     Str wanted = str_from(role_option(table->reader, role));
     for (size_t i = 0; wanted.data && i < table->width; i++) {
         TableColumn *column = &table->columns[i];
+        if (column->spread)
+            continue;
         if (column->meaning.role == role)
             column->meaning.role = ROLE_NONE;
         bool exact =
@@ -96,6 +107,7 @@ static bool is_clock(Str cell) {
 
 /* A spreadsheet keeps fifteen digits of a number and writes zeros for the rest. */
 static void observe_id(TableColumn *column, Str cell) {
+    column->pointed_ids += without_zero_decimal(cell).length < cell.length;
     if (cell.length <= EXACT_DIGITS + 1 || !is_digits(cell))
         return;
     size_t digits = cell.length;
@@ -117,7 +129,8 @@ static void observe_time(const Table *table, TableColumn *column, Str cell) {
 }
 
 void column_observe(const Table *table, TableColumn *column, Str cell, size_t line) {
-    NumberStyle style = cell_style(cell);
+    NumberStyle style =
+        table->is_download && memchr(cell.data, ',', cell.length) ? NOT_A_NUMBER : cell_style(cell);
     if (style == NOT_A_NUMBER) {
         Field boolean;
         if (cell_absence(cell) != PRESENT)
@@ -282,9 +295,10 @@ static Status check_ids(const Table *table) {
 
 Status columns_settle(Table *table) {
     for (TableColumn *column = table->columns; column < table->columns + table->width; column++) {
-        if (column->present && column->vectors == column->present && str_equal(column->name, STR("vector")))
+        if (!column->spread && column->present && column->vectors == column->present &&
+            str_equal(column->name, STR("vector")))
             table->vector = column;
-        column->is_field = column != table->vector;
+        column->is_field = column != table->vector && !column->spread;
     }
     for (Role role = 0; role < ROLE_COUNT; role++)
         TRY(choose_role(table, role));

@@ -17,7 +17,8 @@ typedef struct {
     size_t roles, values;  /* names that we know; numbers and dates */
     size_t strays;         /* cells that no header would have */
     bool is_label;         /* "Report:" or "# comment" */
-    bool padded, has_delimiter;
+    size_t spaced;         /* cells after the first that start with a space */
+    bool has_delimiter;
 } Sketch;
 
 /* Years, and the 0, 1, 2 of unnamed columns, are the only numbers that headers have. */
@@ -39,11 +40,11 @@ static bool has_known_name(const Reader *reader, Str cell) {
 
 static Sketch sketch_row(const Reader *reader, const Rows *rows, bool could_be_header) {
     Sketch row = {.line = rows->line, .width = rows->count};
-    size_t spaced = 0;
+
     for (size_t i = 0; i < rows->count; i++) {
         Str cell = trim(rows->cells[i]);
         WrittenTime written;
-        spaced += i && has_prefix(rows->cells[i], STR(" "));
+        row.spaced += i && has_prefix(rows->cells[i], STR(" "));
         if (!cell.length)
             continue;
         row.is_label |= !row.filled && (cell.data[cell.length - 1] == ':' || has_prefix(cell, STR("# ")));
@@ -58,7 +59,7 @@ static Sketch sketch_row(const Reader *reader, const Rows *rows, bool could_be_h
         for (const char *delimiter = DELIMITERS; *delimiter; delimiter++)
             row.has_delimiter |= memchr(cell.data, *delimiter, cell.length) != NULL;
     }
-    row.padded = spaced && spaced + 1 >= row.extent;
+
     return row;
 }
 
@@ -87,6 +88,12 @@ static int compare_sizes(const void *a, const void *b) {
     return (*(const size_t *)a > *(const size_t *)b) - (*(const size_t *)a < *(const size_t *)b);
 }
 
+/* A header may leave its first column unnamed. */
+static bool is_sparse(const Sketch *row, size_t usual) {
+    return 2 * row->filled <= usual && row->roles < 2 &&
+           !(row->extent >= usual && row->filled + 1 == row->extent);
+}
+
 /* The first row that is about as full as the table's, unless one below it is plainly the header. */
 static size_t find_header(const Sketch *rows, size_t count) {
     size_t filled[SAMPLE_ROWS], last = min_size(count, TITLE_ROWS), header = 0;
@@ -94,8 +101,7 @@ static size_t find_header(const Sketch *rows, size_t count) {
         filled[i] = rows[i].filled;
     qsort(filled, count, sizeof *filled, compare_sizes);
     size_t usual = filled[count * 3 / 4];
-    while (header < last &&
-           (rows[header].is_label || (2 * rows[header].filled <= usual && rows[header].roles < 2)))
+    while (header < last && (rows[header].is_label || is_sparse(&rows[header], usual)))
         header++;
     header = header < last ? header : 0;
     for (size_t i = header + 1; i + 1 < count && i < last; i++) {
@@ -121,16 +127,38 @@ static void judge(const Sketch *rows, size_t count, size_t header, TableShape *s
     shape->header_line = names->line;
     shape->title_rows = header;
     shape->header_is_data = !names->roles && names->strays;
-    shape->dialect.padded = names->padded;
+
     shape->regular = several && below && fitting == below && !header;
-    shape->evident =
-        names->roles >= 2 || (names->roles && (mostly_fits || (!several && !header))) ||
-        (mostly_fits && (shape->dialect.delimiter == '\t' || 2 * with_values > min_size(below, TITLE_ROWS) ||
-                         (names->width >= 3 && fitting >= 4 && !names->padded)));
+    bool has_values = 2 * with_values > min_size(below, TITLE_ROWS);
+    bool is_wide = names->width >= 3 && fitting >= 4 && !shape->dialect.padded;
+    if (several)
+        shape->evident =
+            names->roles >= 2 ||
+            (mostly_fits && (names->roles || has_values || is_wide || shape->dialect.delimiter == '\t'));
+    else
+        shape->evident = !header && (names->roles || has_values);
     shape->score = (double)(fitting + 1) / (double)count * (several ? 1 : 0.5) + (names->roles && several) +
                    shape->evident;
     if ((!several && names->has_delimiter) || (header && !shape->evident))
         shape->score /= 100;
+}
+
+static Status try_dialect(const Reader *reader, TableShape *shape) {
+    Sketch rows[SAMPLE_ROWS];
+    size_t count;
+    TRY(sketch_rows(reader, shape->dialect, rows, &count));
+    shape->score = -1;
+    if (!count)
+        return STATUS_OK;
+    size_t header = reader->request.options->header_row == OPTION_UNSET ? find_header(rows, count) : 0;
+    const Sketch *names = &rows[header];
+    if (!shape->dialect.padded && names->spaced && 2 * names->spaced + 1 >= names->extent &&
+        (header + 1 == count || names[1].spaced)) {
+        shape->dialect.padded = true;
+        return try_dialect(reader, shape);
+    }
+    judge(rows, count, header, shape);
+    return STATUS_OK;
 }
 
 Status table_shape(const Reader *reader, TableShape *best) {
@@ -144,19 +172,7 @@ Status table_shape(const Reader *reader, TableShape *best) {
         if (given && given != *delimiter)
             continue;
         TableShape shape = {.dialect = {.delimiter = *delimiter, .unquoted = options->quotes == QUOTES_NONE}};
-        Sketch rows[SAMPLE_ROWS];
-        size_t count;
-        TRY(sketch_rows(reader, shape.dialect, rows, &count));
-        if (count && rows[0].padded) {
-            shape.dialect.padded = true;
-            TRY(sketch_rows(reader, shape.dialect, rows, &count));
-        }
-        if (!count)
-            continue;
-        bool padded = shape.dialect.padded;
-        size_t header = options->header_row == OPTION_UNSET ? find_header(rows, count) : 0;
-        judge(rows, count, header, &shape);
-        shape.dialect.padded |= padded && !header;
+        TRY(try_dialect(reader, &shape));
         if (shape.score > best->score)
             *best = shape;
     }
