@@ -10,6 +10,7 @@ struct ServiceParts {
     void *context;
     pthread_cond_t woken;
     atomic_bool stopping;
+    RunControl requests; /* shared by the runs of service_run() */
     pthread_t upkeep;
     bool upkeep_started;
 };

@@ -97,9 +97,13 @@ void service_changed(Service *service) {
 
 Run service_run(const Service *service) {
     int64_t seconds = service->settings->max_job_seconds;
-    return (Run){.pool = service->pool,
+    return (Run){.pool = service->pool, .control = &service->parts->requests,
                  .memory_budget = (size_t)service->settings->max_job_memory_bytes,
                  .deadline = seconds > 0 ? clock_seconds() + (double)seconds : 0};
+}
+
+void service_interrupt(Service *service) {
+    atomic_store(&service->parts->requests.cancelled, true);
 }
 
 Status service_not_found(const char *what, Str id) {

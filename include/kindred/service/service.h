@@ -30,6 +30,9 @@ void service_changed(Service *service);
 /* For work done within a request: the pool, and a job's limits of memory and time. */
 Run service_run(const Service *service);
 
+/* Cancels every such run, for good: the daemon is stopping. */
+void service_interrupt(Service *service);
+
 /* Reads a resource's id, as in a path. Fails as STATUS_NOT_FOUND, "WHAT_not_found". */
 Status service_parse_id(const char *what, Str text, int64_t *id);
 
