@@ -5,6 +5,9 @@
 #include <inttypes.h>
 #include <netdb.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+enum { LARGE_FILE_BYTES = 16 << 20 };
 
 Connection *connections_add(Connections *connections, const Settings *settings,
                             struct MHD_Connection *handle) {
@@ -47,6 +50,19 @@ void connection_refuse_midway(const Connection *connection, const Settings *sett
         send(connection->socket, message.data, message.length, MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
+void connections_discard(Connections *connections, Spool *spool) {
+    if (spool->file_length >= LARGE_FILE_BYTES) {
+        pthread_mutex_lock(&connections->lock);
+        int *slot = buffer_extend(&connections->spent_files, sizeof *slot);
+        if (slot) {
+            *slot = spool->file;
+            spool->has_file = false;
+        }
+        pthread_mutex_unlock(&connections->lock);
+    }
+    spool_free(spool);
+}
+
 void connections_sweep(Connections *connections, const Settings *settings) {
     double now = clock_seconds();
     pthread_mutex_lock(&connections->lock);
@@ -63,5 +79,9 @@ void connections_sweep(Connections *connections, const Settings *settings) {
         }
         shutdown(connection->socket, SHUT_RDWR);
     }
+    SCOPED(buffer_free) Buffer files = connections->spent_files;
+    connections->spent_files = (Buffer){0};
     pthread_mutex_unlock(&connections->lock);
+    for (size_t i = 0; i < BUFFER_COUNT(&files, int); i++)
+        close(BUFFER_ITEMS(&files, int)[i]);
 }

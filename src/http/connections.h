@@ -20,6 +20,7 @@ typedef struct {
     pthread_mutex_t lock;
     LIST_HEAD(, Connection) all;
     atomic_size_t admitted;
+    Buffer spent_files; /* of int */
 } Connections;
 
 /* NULL when there is no memory. */
@@ -33,5 +34,9 @@ void connections_remove(Connections *connections, Connection *connection);
  * writes to the socket itself, which it cannot do under TLS. */
 void connection_refuse_midway(const Connection *connection, const Settings *settings, const Error *error);
 
-/* Cuts off those whose deadline has passed. */
+/* Frees the spool. Closing a large file takes long enough to delay other clients, so the next sweep does
+ * that. */
+void connections_discard(Connections *connections, Spool *spool);
+
+/* Cuts off those whose deadline has passed, and closes the spent files. */
 void connections_sweep(Connections *connections, const Settings *settings);

@@ -46,8 +46,10 @@ static void end_exchange(Server *server, Connection *connection) {
         server->suspended -= exchange->stage == EXCHANGE_SUSPENDED;
         server->active--;
     }
+    if (exchange->reply && exchange->reply->body.has_file) /* so it is not in the cache */
+        connections_discard(&server->connections, &exchange->reply->body);
     reply_release(&exchange->reply);
-    spool_free(&exchange->body);
+    connections_discard(&server->connections, &exchange->body);
     json_free(&exchange->json);
     json_free(&exchange->filter);
     arena_free(&exchange->arena);
@@ -172,7 +174,7 @@ static enum MHD_Result take_bytes(Connection *connection, Str bytes) {
                                 exchange->body_began + transfer_seconds(settings, exchange->received));
     if (!exchange->error.status && keep_bytes(exchange, bytes) != STATUS_OK) {
         exchange_fail(exchange);
-        spool_free(&exchange->body);
+        connections_discard(&exchange->server->connections, &exchange->body);
     }
     if (!exchange->error.status || (exchange->discarded += bytes.length) <= DISCARDED_BYTES)
         return MHD_YES;

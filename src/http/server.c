@@ -117,6 +117,7 @@ void server_close(Server **closed) {
     lanes_stop(server->lanes);
     if (server->service)
         service_on_change(server->service, NULL, NULL);
+    server_sweep(server);
     cache_clear(&server->cache);
     counters_free(&server->counters);
     listener_free(&server->listener);

@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import io
+import resource
 import select
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
@@ -97,7 +98,7 @@ def test_metrics_count_requests_by_route(daemon):
 
 def test_a_list_larger_than_a_buffer_downloads_whole(daemon, name):
     texts = [f'{number} "quoted",\n' + "word " * 300 + "end" for number in range(1500)]
-    daemon.upload(name, texts)
+    daemon.upload(name, [{"text": text} for text in texts])
     table = daemon.get(f"/v1/corpora/{name}/documents", params={"format": "csv"})
     assert sorted(row["text"] for row in csv.DictReader(io.StringIO(table.text))) == sorted(texts)
     assert list(daemon.data_dir.glob("spool*")) == []
@@ -148,6 +149,30 @@ def test_bodies_past_their_limit_are_refused():
             for _ in range(10000):
                 wire.send(b"10000\r\n" + b" " * 0x10000 + b"\r\n")
         assert len(daemon.items(DOCUMENTS)) == 1
+
+
+@pytest.mark.heavy
+def test_a_body_waits_on_disk_and_an_abandoned_one_leaves_nothing():
+    with Daemon() as daemon:
+        descriptors, memory = metric(daemon, "process_open_fds"), daemon.memory_mb()
+        with Wire(daemon) as wire:
+            wire.begin("POST", DOCUMENTS, {"Content-Length": 2**30})
+            for _ in range(100):
+                wire.send(b'{"text": "abcd"}\n' * 2**16)
+        eventually(lambda: metric(daemon, "kindred_http_received_bytes_total") > 10**8)
+        eventually(lambda: metric(daemon, "process_open_fds") == descriptors)
+        assert daemon.memory_mb() < memory + 20 and daemon.items("/v1/corpora") == []
+
+
+def test_a_body_with_no_room_on_disk_is_refused_and_reads_go_on():
+    with Daemon() as daemon:
+        body = b'["a"]'.ljust(4 << 20)
+        limits = resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (2 << 20, limits[1]))
+        assert daemon.post(DOCUMENTS, data=body).status_code == 507
+        assert daemon.items("/v1/corpora") == []
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, limits)
+        assert daemon.upload("c", body)["total"] == 1
 
 
 @pytest.mark.concurrent
