@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <netdb.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -37,6 +38,14 @@ void connections_remove(Connections *connections, Connection *connection) {
     free(connection);
 }
 
+static bool has_hung_up(int socket) {
+    return poll(&(struct pollfd){socket, POLLRDHUP}, 1, 0) > 0;
+}
+
+bool client_has_left(struct MHD_Connection *handle) {
+    return has_hung_up(MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+}
+
 void connection_refuse_midway(const Connection *connection, const Settings *settings, const Error *error) {
     if (settings->tls_cert)
         return;
@@ -68,6 +77,9 @@ void connections_sweep(Connections *connections, const Settings *settings) {
     pthread_mutex_lock(&connections->lock);
     for (Connection *connection = LIST_FIRST(&connections->all); connection;
          connection = LIST_NEXT(connection, link)) {
+        /* libmicrohttpd misses a hang-up that arrives together with bytes. This makes it read again. */
+        if (connection->awaits_body && has_hung_up(connection->socket))
+            shutdown(connection->socket, SHUT_RD);
         if (connection->deadline > now)
             continue;
         if (atomic_exchange(&connection->awaits_body, false)) {

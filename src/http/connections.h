@@ -30,6 +30,8 @@ Connection *connections_add(Connections *connections, const Settings *settings,
 /* Must come before the socket is closed. */
 void connections_remove(Connections *connections, Connection *connection);
 
+bool client_has_left(struct MHD_Connection *handle);
+
 /* Says why a connection is about to be cut. libmicrohttpd sends no reply in the middle of a body, so this
  * writes to the socket itself, which it cannot do under TLS. */
 void connection_refuse_midway(const Connection *connection, const Settings *settings, const Error *error);

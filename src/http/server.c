@@ -110,6 +110,8 @@ void server_close(Server **closed) {
     waiting_room_stop(&server->waiting_room);
     wait_for_none(&server->active, DRAIN_SECONDS);
     server->stopping = true;
+    if (server->service)
+        service_interrupt(server->service);
     wait_for_none(&server->suspended, INFINITY);
     wait_for_none(&server->active, 0.2);
     if (server->daemon)

@@ -1,26 +1,21 @@
 #include "waiting_room.h"
 
+#include "connections.h"
 #include "kindred/base/clock.h"
 
 #include <math.h>
-#include <poll.h>
 #include <unistd.h>
 
 /* Changes that come faster than this share one round of rechecks. */
 enum { ROUND_MICROSECONDS = 2000 };
-
-/* libmicrohttpd does not watch a suspended connection. */
-static bool client_has_left(const Exchange *exchange) {
-    int socket = MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-    return poll(&(struct pollfd){socket, POLLRDHUP}, 1, 0) > 0;
-}
 
 /* Sends on those with a reason to go, and brings `next_look` forward to the first deadline of the rest. */
 static bool look_round(WaitingRoom *room, double now, bool for_leavers) {
     size_t before = room->count;
     for (Exchange *exchange = TAILQ_FIRST(&room->waiting), *next; exchange; exchange = next) {
         next = TAILQ_NEXT(exchange, queue);
-        if (room->closing || (for_leavers && client_has_left(exchange)))
+        /* libmicrohttpd does not watch a suspended connection. */
+        if (room->closing || (for_leavers && client_has_left(exchange->connection)))
             exchange->wait_until = now;
         if (exchange->wait_until > now && exchange->changes_seen == room->changes) {
             room->next_look = fmin(room->next_look, exchange->wait_until);

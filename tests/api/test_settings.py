@@ -9,7 +9,7 @@ from support.data import ROOT
 
 def run(folder, *flags, env=None):
     """For flags that keep the daemon from starting."""
-    command = [BINARY, "--listen", "127.0.0.1:0", *map(str, flags)]
+    command = [BINARY.resolve(), "--listen", "127.0.0.1:0", *map(str, flags)]
     environment = {**os.environ, **(env or {})}
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=30)
 
