@@ -98,7 +98,7 @@ size_t linkage_memory(Linkage linkage, const Shape *shape) {
         return bytes + pairwise_memory(shape->rows);
     if (shape->sparse)
         return bytes + ward_sparse_memory(shape->rows, shape->columns);
-    return bytes + shape->rows * shape->columns * (sizeof(double) + sizeof(float));
+    return bytes + ward_dense_memory(shape->rows, shape->columns);
 }
 
 Status tree_over_clusters(const Run *run, Arena *arena, const Matrix *centers, const uint32_t *sizes,

@@ -60,5 +60,6 @@ Status link_ward_sparse(const Run *run, const Leaves *leaves, double *sizes, Edg
 Status link_pairwise(const Run *run, const Leaves *leaves, double *sizes, Edge *edges);
 
 /* The most that their tables can take. */
+size_t ward_dense_memory(size_t leaves, size_t columns);
 size_t ward_sparse_memory(size_t leaves, size_t columns);
 size_t pairwise_memory(size_t leaves);

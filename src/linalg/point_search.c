@@ -7,6 +7,9 @@
 /* Values that one thread scans before sharing is worth its cost. */
 enum { SCAN_CHUNK = 1 << 19 };
 
+/* From this width a search waits on memory, and boxes seldom spare it much. */
+enum { WIDE_FROM = 32, TILE = 4 };
+
 Status point_groups_create(Arena *arena, const PointIndex *index, PointGroups *groups) {
     TRY(ALLOC(arena, groups->of_points, round_up_to_lanes(index->count)));
     return ALLOC(arena, groups->of_boxes, index->lows.rows);
@@ -144,7 +147,8 @@ KERNEL bool point_search_next(PointSearch *search, float bound) {
         BoxVisit *visit = &search->path[level];
         unsigned open = visit->open & lanes_below(visit->gaps, bound);
         if (open && level > 0) {
-            open_boxes(search, level - 1, (visit->first + take_box(&open, visit->nearest)) * LANE_COUNT, bound);
+            open_boxes(search, level - 1, (visit->first + take_box(&open, visit->nearest)) * LANE_COUNT,
+                       bound);
             visit->open = open;
             continue;
         }
@@ -160,6 +164,93 @@ KERNEL bool point_search_next(PointSearch *search, float bound) {
         search->level++;
     }
     return false;
+}
+
+KERNEL_INLINE void tile_distances(const float *panel, const float *const *queries, size_t columns,
+                                  float squared[TILE][LANE_COUNT]) {
+    Lanes sums[TILE] = {0};
+    for (size_t column = 0; column < columns; column++) {
+        Lanes values = ((const Lanes *)panel)[column];
+#pragma GCC unroll 4
+        for (size_t i = 0; i < TILE; i++) {
+            Lanes difference = values - queries[i][column];
+            sums[i] += difference * difference;
+        }
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < TILE; i++)
+        *(Lanes *)squared[i] = sums[i];
+}
+
+static inline void take_member(PointSearch *search, const PointBatch *batch, size_t member) {
+    uint32_t point = batch->points[member];
+    search->skipped_group = batch->groups ? batch->groups->of_points[point] : 0;
+}
+
+static inline const float *member_values(const PointSearch *search, const PointBatch *batch, size_t member) {
+    return matrix_row(batch->matrix, search->index->rows[batch->points[member]]);
+}
+
+/* Measures one panel against members[count], a tile of them at a time. */
+KERNEL_INLINE void scan_for_members(PointSearch *search, const PointBatch *batch, size_t first,
+                                    const uint8_t *members, size_t count) {
+    const Panels points = search->index->points;
+    for (size_t begin = 0; begin < count; begin += TILE) {
+        const float *queries[TILE];
+        float squared[TILE][LANE_COUNT];
+        for (size_t i = 0; i < TILE; i++)
+            queries[i] = member_values(search, batch, members[min_size(begin + i, count - 1)]);
+        tile_distances(panels_row(&points, first), queries, points.columns, squared);
+        for (size_t i = begin; i < min_size(begin + TILE, count); i++) {
+            take_member(search, batch, members[i]);
+            if (offer(search, first, squared[i - begin], batch->bound(batch->context, members[i])))
+                batch->visit(batch->context, members[i], search);
+        }
+    }
+}
+
+/* Searches the sixteen panels from `first_panel` on, each for the members that come near its box. */
+KERNEL static void search_family(PointSearch *search, const PointBatch *batch, size_t first_panel) {
+    uint8_t members[LANE_COUNT][POINT_BATCH_LIMIT];
+    size_t counts[LANE_COUNT] = {0};
+    for (size_t member = 0; member < batch->count; member++) {
+        float bound = batch->bound(batch->context, member);
+        if (bound == 0)
+            continue;
+        take_member(search, batch, member);
+        search->query = member_values(search, batch, member);
+        open_boxes(search, 0, first_panel, bound);
+        while (search->path[0].open) {
+            size_t lane = take_lane(&search->path[0].open);
+            members[lane][counts[lane]++] = (uint8_t)member;
+        }
+    }
+    for (size_t lane = 0; lane < LANE_COUNT; lane++)
+        scan_for_members(search, batch, (first_panel + lane) * LANE_COUNT, members[lane], counts[lane]);
+}
+
+void point_search_batch(PointSearch *search, const PointBatch *batch) {
+    const PointIndex *index = search->index;
+    search->groups = batch->groups;
+    if (!search->products && index->columns >= WIDE_FROM) {
+        /* Outwards from the batch's own family, so that its bounds fall early. */
+        size_t families = panel_count(panel_count(index->count));
+        size_t own = batch->count ? batch->points[0] / LANE_COUNT / LANE_COUNT : 0;
+        for (size_t step = 0; step < families; step++) {
+            size_t family = (step % 2 ? own + (step + 1) / 2 : own + families - step / 2) % families;
+            search_family(search, batch, family * LANE_COUNT);
+        }
+        return;
+    }
+    for (size_t member = 0; member < batch->count; member++) {
+        float bound = batch->bound(batch->context, member);
+        if (bound == 0)
+            continue;
+        take_member(search, batch, member);
+        point_search_start(search, batch->matrix, index->rows[batch->points[member]]);
+        for (; point_search_next(search, bound); bound = batch->bound(batch->context, member))
+            batch->visit(batch->context, member, search);
+    }
 }
 
 typedef struct {

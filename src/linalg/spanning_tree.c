@@ -11,23 +11,18 @@
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/base/sort.h"
+#include "kindred/linalg/point_lists.h"
 
 #include <math.h>
 
 /* Lists cost more than the searches that they save when boxes prune well, as they do in few columns. */
-enum { FEW_COLUMNS = 4, SHORT_LIST = 6, LONG_LIST = 16, POINT_CHUNK = 128 };
-
-typedef struct {
-    float length;
-    uint32_t point;
-} Link;
+enum { FEW_COLUMNS = 4, SHORT_LIST = 6, LONG_LIST = 16, LIST_CHUNK = 2048 };
 
 typedef struct {
     const Matrix *matrix;
     const PointIndex *index;
     PointSearch *searches;
-    size_t min_samples, listed, sought;
-    Link *nearest; /* [threads][sought] */
+    size_t listed;
     Link *lists;   /* [points][listed], by distance */
     float *cores, *floors;
     Link *exits;       /* each point's shortest known way out of its component */
@@ -41,35 +36,6 @@ typedef struct {
 
 static float longer(float a, float b) {
     return a > b ? a : b;
-}
-
-static Status list_neighbours(void *context, Chunk chunk) {
-    Forest *forest = context;
-    PointSearch *search = &forest->searches[chunk.worker];
-    /* Spaced so that threads share no cache line. */
-    Link *nearest = forest->nearest + chunk.worker * (forest->sought + LANE_COUNT);
-    size_t last = forest->sought - 1;
-    for (size_t point = chunk.begin; point < chunk.end; point++) {
-        size_t held = 0;
-        nearest[last].length = INFINITY;
-        point_search_start(search, forest->matrix, forest->index->rows[point]);
-        while (point_search_next(search, nearest[last].length))
-            while (search->found) {
-                size_t lane = take_lane(&search->found);
-                Link link = {search->squared[lane], (uint32_t)(search->first + lane)};
-                if (link.length >= nearest[last].length)
-                    continue;
-                size_t place = held < last ? held++ : last;
-                for (; place > 0 && nearest[place - 1].length > link.length; place--)
-                    nearest[place] = nearest[place - 1];
-                nearest[place] = link;
-            }
-        memcpy(forest->lists + point * forest->listed, nearest, forest->listed * sizeof *nearest);
-        forest->cores[point] = nearest[forest->min_samples - 1].length;
-        forest->floors[point] = longer(forest->cores[point], nearest[forest->listed - 1].length);
-        forest->exits[point] = (Link){INFINITY, (uint32_t)point};
-    }
-    return STATUS_OK;
 }
 
 static void consider(const Forest *forest, size_t point, Link link, Link *best) {
@@ -94,36 +60,54 @@ static Status exit_by_list(void *context, Chunk chunk) {
     return STATUS_OK;
 }
 
-/* Returns the length of the point's shortest way out, if that is below `bound`, and otherwise `bound`. */
-static float search_exit(Forest *forest, PointSearch *search, size_t point, float bound) {
-    Link best = {bound};
-    point_search_start(search, forest->matrix, forest->index->rows[point]);
-    while (best.length > forest->floors[point] && point_search_next(search, best.length))
-        while (search->found) {
-            size_t lane = take_lane(&search->found);
-            consider(forest, point, (Link){search->squared[lane], (uint32_t)(search->first + lane)}, &best);
-        }
-    if (best.length < bound)
-        forest->exits[point] = best;
-    forest->floors[point] = longer(forest->floors[point], best.length);
-    return best.length;
+/* The points of one chunk that have to search. Those of one component are together, and share a bound. */
+typedef struct {
+    Forest *forest;
+    uint32_t points[POINT_BATCH_LIMIT];
+    float *bounds[POINT_BATCH_LIMIT];
+    float shared[POINT_BATCH_LIMIT];
+} Scouts;
+
+static float scout_bound(void *context, size_t member) {
+    const Scouts *scouts = context;
+    float bound = *scouts->bounds[member];
+    return scouts->forest->floors[scouts->points[member]] < bound ? bound : 0;
+}
+
+static void scout_visit(void *context, size_t member, PointSearch *search) {
+    const Scouts *scouts = context;
+    uint32_t point = scouts->points[member];
+    Link best = {*scouts->bounds[member]};
+    for (unsigned found = search->found; found;) {
+        size_t lane = take_lane(&found);
+        consider(scouts->forest, point, (Link){search->squared[lane], (uint32_t)(search->first + lane)}, &best);
+    }
+    if (best.length < *scouts->bounds[member]) {
+        *scouts->bounds[member] = best.length;
+        scouts->forest->exits[point] = best;
+    }
 }
 
 /* Bounds are shared within a chunk only, so that ties fall the same way on any number of threads. */
 static Status exit_by_search(void *context, Chunk chunk) {
     Forest *forest = context;
-    PointSearch *search = &forest->searches[chunk.worker];
-    search->groups = &forest->components;
-    search->skipped_group = -1;
-    float bound = 0;
+    const int32_t *components = forest->components.of_points;
+    Scouts scouts = {forest};
+    size_t count = 0;
     for (size_t i = chunk.begin; i < chunk.end; i++) {
         uint32_t point = forest->members.members[i];
-        int32_t component = forest->components.of_points[point];
-        if (component != search->skipped_group)
-            bound = component == forest->largest ? 0 : forest->bounds[component];
-        search->skipped_group = component;
-        if (forest->floors[point] < bound)
-            bound = search_exit(forest, search, point, bound);
+        scouts.shared[count] = forest->bounds[components[point]];
+        if (components[point] == forest->largest || forest->floors[point] >= scouts.shared[count])
+            continue;
+        bool follows = count > 0 && components[scouts.points[count - 1]] == components[point];
+        scouts.bounds[count] = follows ? scouts.bounds[count - 1] : &scouts.shared[count];
+        scouts.points[count++] = point;
+    }
+    PointBatch batch = {forest->matrix, scouts.points, count, &forest->components, &scouts, scout_bound, scout_visit};
+    point_search_batch(&forest->searches[chunk.worker], &batch);
+    for (size_t member = 0; member < count; member++) {
+        float *floor = &forest->floors[scouts.points[member]];
+        *floor = longer(*floor, *scouts.bounds[member]);
     }
     return STATUS_OK;
 }
@@ -160,9 +144,9 @@ static Status find_components(Arena *arena, Forest *forest) {
 static Status join_components(const Run *run, Forest *forest, Edge *edges, size_t *edge_count) {
     SCOPED(arena_free) Arena scratch = {0};
     TRY(find_components(&scratch, forest));
-    TRY(parallel_for(run, forest->index->count, 16 * POINT_CHUNK, exit_by_list, forest));
+    TRY(parallel_for(run, forest->index->count, LIST_CHUNK, exit_by_list, forest));
     pick_exits(forest);
-    TRY(parallel_for(run, forest->index->count, POINT_CHUNK, exit_by_search, forest));
+    TRY(parallel_for(run, forest->index->count, POINT_BATCH_LIMIT, exit_by_search, forest));
     pick_exits(forest);
     const uint32_t *rows = forest->index->rows;
     for (size_t component = 0; component < forest->members.count; component++) {
@@ -179,11 +163,10 @@ static Status join_components(const Run *run, Forest *forest, Edge *edges, size_
     return STATUS_OK;
 }
 
-static Status plant(const Run *run, Arena *arena, Forest *forest) {
+static Status plant(const Run *run, Arena *arena, size_t min_samples, Forest *forest) {
     size_t points = forest->index->count;
     TRY(point_searches_create(run, arena, forest->index, &forest->searches));
     TRY(point_groups_create(arena, forest->index, &forest->components));
-    TRY(ALLOC(arena, forest->nearest, run_threads(run) * (forest->sought + LANE_COUNT)));
     TRY(ALLOC(arena, forest->lists, points * forest->listed));
     TRY(ALLOC(arena, forest->cores, points));
     TRY(ALLOC(arena, forest->floors, points));
@@ -191,19 +174,24 @@ static Status plant(const Run *run, Arena *arena, Forest *forest) {
     TRY(ALLOC(arena, forest->bounds, points));
     TRY(ALLOC(arena, forest->leaving, points));
     TRY(ALLOC(arena, forest->parents, points));
-    for (uint32_t point = 0; point < points; point++)
+    TRY(point_lists_find(run, forest->matrix, forest->index, forest->listed, forest->lists, min_samples,
+                         forest->cores));
+    for (uint32_t point = 0; point < points; point++) {
+        const Link *last_listed = &forest->lists[(point + 1) * forest->listed - 1];
         forest->parents[point] = point;
-    return parallel_for(run, points, POINT_CHUNK, list_neighbours, forest);
+        forest->floors[point] = longer(forest->cores[point], last_listed->length);
+        forest->exits[point] = (Link){INFINITY, point};
+    }
+    return STATUS_OK;
 }
 
 Status spanning_tree(const Run *run, const Matrix *matrix, const PointIndex *index, size_t min_samples,
                      Edge *edges) {
     SCOPED(arena_free) Arena scratch = {0};
-    Forest forest = {.matrix = matrix, .index = index, .min_samples = min_size(min_samples, index->count)};
     size_t wanted = max_size(index->columns <= FEW_COLUMNS ? SHORT_LIST : LONG_LIST, min_samples + 1);
-    forest.sought = min_size(wanted, index->count);
-    forest.listed = min_size(forest.sought, LONG_LIST);
-    TRY(plant(run, &scratch, &forest));
+    Forest forest = {matrix, index, .listed = min_size(min_size(wanted, LONG_LIST), index->count)};
+    Run listing = run_stage(run, NULL, 0, 0.5);
+    TRY(plant(&listing, &scratch, min_size(min_samples, index->count), &forest));
     for (size_t edge_count = 0; edge_count + 1 < index->count;) {
         double halvings = log((double)(index->count - edge_count)) / log((double)index->count);
         run_progress(run, 1 - halvings / 2);

@@ -187,7 +187,7 @@ TEST(the_spanning_tree_is_least_whatever_the_ties_and_threads) {
     assert_ok(pool_create(3, &shared.pool));
     for (size_t trial = 0; trial < 8; trial++) {
         size_t min_samples = (size_t[]){1, 2, 5, 40}[trial / 2];
-        Matrix dense = random_rows(&arena, &random, ROWS, 2 + trial, 0.1);
+        Matrix dense = random_rows(&arena, &random, ROWS, 2 + trial * trial, 0.1);
         for (size_t i = 0; trial % 2 == 0 && i < matrix_stored(&dense); i++)
             dense.values[i] = roundf(dense.values[i]);
         Matrix rows = trial % 3 ? dense : as_sparse(&arena, &dense);

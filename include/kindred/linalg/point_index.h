@@ -91,3 +91,19 @@ bool point_search_next(PointSearch *search, float bound);
 /* Fills squared[round_up_to_lanes(count)] with the squared distance to every point, then infinities. */
 Status point_search_all(const Run *run, PointSearch *search, const Matrix *queries, size_t row,
                         float *squared);
+
+enum { POINT_BATCH_LIMIT = 128 };
+
+/* Searches from several of the index's own points, best of all from ones that lie close together. */
+typedef struct {
+    const Matrix *matrix; /* the one that was indexed */
+    const uint32_t *points;
+    size_t count;
+    const PointGroups *groups; /* if set, each passes over its own group */
+    void *context;
+    float (*bound)(void *context, size_t member); /* may only fall; 0 ends that member's search */
+    void (*visit)(void *context, size_t member, PointSearch *found);
+} PointBatch;
+
+/* Wide points are read from memory once for the whole batch. */
+void point_search_batch(PointSearch *search, const PointBatch *batch);
