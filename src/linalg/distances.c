@@ -119,6 +119,14 @@ void centers_distances(const Centers *centers, const Matrix *matrix, const uint3
         sparse_distances(centers, matrix, rows, count, distances);
 }
 
+void centers_range_distances(const Centers *centers, const Matrix *matrix, size_t first, size_t count,
+                             float *distances) {
+    uint32_t rows[CENTERS_BLOCK];
+    for (size_t i = 0; i < CENTERS_BLOCK; i++)
+        rows[i] = (uint32_t)(first + i);
+    centers_distances(centers, matrix, rows, count, distances);
+}
+
 /* Measures directly each centre that could be the nearest, so that the product's rounding decides nothing. */
 static void sharpen(const Centers *centers, const float *row, float *line) {
     float least = vector_least(line, centers->stride);
@@ -140,10 +148,7 @@ static Status search_block(void *context, Chunk chunk) {
     const Search *search = context;
     const Centers *centers = search->centers;
     float *block = search->blocks + chunk.worker * centers_block_size(centers);
-    uint32_t rows[CENTERS_BLOCK];
-    for (size_t row = chunk.begin; row < chunk.end; row++)
-        rows[row - chunk.begin] = (uint32_t)row;
-    centers_distances(centers, search->matrix, rows, chunk.end - chunk.begin, block);
+    centers_range_distances(centers, search->matrix, chunk.begin, chunk.end - chunk.begin, block);
     for (size_t row = chunk.begin; row < chunk.end; row++, block += centers->stride) {
         if (centers->layout == CENTERS_WIDE)
             sharpen(centers, matrix_row(search->matrix, row), block);

@@ -61,12 +61,6 @@ static void pass_block(const Work *work, Panel *panel, const float *squared, siz
     }
 }
 
-static size_t list_range(uint32_t *rows, size_t begin, size_t end) {
-    for (size_t row = begin; row < end; row++)
-        rows[row - begin] = (uint32_t)row;
-    return end - begin;
-}
-
 /* A panel of sparse rows needs only the columns that they use. Column 0 stands for all the others. */
 static Status narrow_to_panel(Arena *arena, const Matrix *points, Chunk chunk, Matrix *narrowed) {
     *narrowed = *points;
@@ -90,11 +84,13 @@ static Status measure_panel(void *context, Chunk chunk) {
     Matrix points;
     Centers centers;
     float *squared;
-    uint32_t rows[PANEL > (int)CENTERS_BLOCK ? PANEL : CENTERS_BLOCK];
+    uint32_t rows[PANEL];
     TRY(narrow_to_panel(&scratch, &work->points, chunk, &points));
     TRY(centers_create(&scratch, &points, PANEL, &centers));
     TRY(ALLOC(&scratch, squared, centers_block_size(&centers)));
-    size_t width = list_range(rows, chunk.begin, chunk.end);
+    size_t width = chunk.end - chunk.begin;
+    for (size_t lane = 0; lane < PANEL; lane++)
+        rows[lane] = (uint32_t)(chunk.begin + lane);
     centers_set_rows(&centers, &points, rows, width);
 
     const uint32_t *members = work->groups.members + chunk.begin;
@@ -106,7 +102,7 @@ static Status measure_panel(void *context, Chunk chunk) {
     for (size_t begin = 0; begin < points.rows; begin += CENTERS_BLOCK) {
         size_t end = min_size(begin + CENTERS_BLOCK, points.rows);
         TRY(run_check(work->run));
-        centers_distances(&centers, &points, rows, list_range(rows, begin, end), squared);
+        centers_range_distances(&centers, &points, begin, end - begin, squared);
         pass_block(work, &panel, squared, begin, end);
     }
     for (size_t lane = 0; lane < width; lane++) {

@@ -19,6 +19,11 @@ typedef enum {
 
 #define FLAG(enumerator) (1U << (enumerator))
 
+enum {
+    EVERY_SOURCE = FLAG(SOURCE_TEXT) | FLAG(SOURCE_COUNTS) | FLAG(SOURCE_VECTOR) | FLAG(SOURCE_FIELDS),
+    GEOMETRIC_CRITERIA = FLAG(CRITERION_SILHOUETTE) | FLAG(CRITERION_BIC) | FLAG(CRITERION_AICC),
+};
+
 /* How good a fit is. What is not known, or does not apply, is NAN. */
 typedef struct {
     double within_ss, between_ss_ratio;
@@ -87,6 +92,8 @@ typedef struct {
     size_t categories;
     size_t k; /* the largest to be tried */
 } Shape;
+
+Shape matrix_shape(const Matrix *matrix, size_t k);
 
 typedef enum {
     K_GIVEN, /* fits one k; a list, or "auto", is a fit for each and a criterion */

@@ -45,6 +45,10 @@ size_t centers_block_size(const Centers *centers);
 void centers_distances(const Centers *centers, const Matrix *matrix, const uint32_t *rows, size_t count,
                        float *distances);
 
+/* The same for the `count` rows from `first` on. */
+void centers_range_distances(const Centers *centers, const Matrix *matrix, size_t first, size_t count,
+                             float *distances);
+
 /* Each row's nearest centre and its squared distance, whatever the other rows are. Ties go to the lowest. */
 Status centers_nearest(const Run *run, const Centers *centers, const Matrix *matrix, int32_t *labels,
                        float *distances);

@@ -1,0 +1,73 @@
+/* The parameters of k-means, and how hard it works when they are left to it. */
+#include "partition.h"
+
+#include "kindred/base/kernel.h"
+#include "kindred/base/numbers.h"
+
+#include <math.h>
+
+enum { ROWS_PER_CLUSTER = 100, LEAST_DENSE_SEARCH = 16384, LEAST_SPARSE_SEARCH = 32768 };
+
+/* Multiplications in one pass, summed over restarts, that are too few to notice. */
+static const double SMALL_WORK = 3e7;
+
+const Option kmeans_options[] = {
+    {"restarts", OPTION_INTEGER, offsetof(KmeansParams, restarts), NULL,
+     "Independent starts, of which the best is kept. By default 10 for small data, falling to 1 for large.",
+     1, 1000},
+    {"max_iterations", OPTION_INTEGER, offsetof(KmeansParams, max_iterations), "300",
+     "The most passes over the documents each time that the clusters are left to settle.", 1, 100000},
+    {"tolerance", OPTION_NUMBER, offsetof(KmeansParams, tolerance), NULL,
+     "Stop when a pass gains less than this share of the objective. By default 0 for small data, else "
+     "0.00005.",
+     0, 1},
+    {"init", OPTION_CHOICE, offsetof(KmeansParams, init), NULL,
+     "How a start is made. By default k-means++ for dense data and a random partition for sparse.",
+     .choices = CHOICES("k-means++", "random", "partition")},
+    {"patience", OPTION_INTEGER, offsetof(KmeansParams, patience), NULL,
+     "Failed tries in a row at relocating centres before a start ends; 0 makes none. By default 2 to 10.", 0,
+     1000},
+    {0},
+};
+
+KmeansParams kmeans_defaults(void) {
+    return (KmeansParams){OPTION_UNSET, 300, NAN, OPTION_UNSET, OPTION_UNSET};
+}
+
+KmeansParams kmeans_quick(void) {
+    return (KmeansParams){.restarts = 1, .max_iterations = 20, .tolerance = 1e-3, .init = OPTION_UNSET};
+}
+
+size_t kmeans_search_rows(size_t rows, size_t k, bool sparse) {
+    size_t enough = max_size(ROWS_PER_CLUSTER * k, sparse ? LEAST_SPARSE_SEARCH : LEAST_DENSE_SEARCH);
+    return rows < 2 * enough ? rows : enough;
+}
+
+static int64_t within(double value, double low, double high) {
+    return (int64_t)fmin(fmax(value, low), high);
+}
+
+void kmeans_settle(void *values, const Shape *shape) {
+    KmeansParams *params = values;
+    size_t searched = kmeans_search_rows(shape->rows, shape->k, shape->sparse);
+    double row_length = (double)shape->stored / (double)max_size(shape->rows, 1);
+    double work = (double)searched * (row_length + 8) * (double)round_up_to_lanes(shape->k + 1);
+    double affordable = SMALL_WORK / fmax(work, 1);
+    if (params->restarts == OPTION_UNSET)
+        params->restarts = within(affordable, 1, 10);
+    if (params->patience == OPTION_UNSET)
+        params->patience = within(4 * affordable, 2, 10);
+    if (isnan(params->tolerance))
+        params->tolerance = affordable >= 4 && searched == shape->rows ? 0 : 5e-5;
+    if (params->init == OPTION_UNSET)
+        params->init = shape->sparse ? KMEANS_INIT_PARTITION : KMEANS_INIT_SPREAD;
+}
+
+size_t kmeans_memory(const void *params, const Shape *shape) {
+    (void)params;
+    /* Sparse: the tables of two levels and of the answer. Dense: those, the sums, and the snapshots. */
+    size_t tables = (shape->sparse ? 3 : 16) * round_up_to_lanes(shape->k) * shape->columns * sizeof(float);
+    /* A copy of unit length, and the samples. */
+    size_t copies = shape->stored * (shape->sparse ? 2 : 1) * sizeof(float) * 3 / 2;
+    return tables + copies + 64 * shape->rows;
+}

@@ -1,0 +1,246 @@
+/* With S a cluster's sum and n its size, the sum of squared distances to the centres is the rows' squared
+ * norms less the clusters' merits: |S|^2 / n by distance, and 2 |S| - n by angle. A move's exact effect
+ * therefore takes two dot products. */
+#include "partition.h"
+
+#include "kindred/base/parallel.h"
+#include "kindred/base/sort.h"
+#include "kindred/linalg/vector.h"
+
+#include <math.h>
+
+/* A gain below this share of the row's squared norm may be rounding. Sparse sums are floats. */
+static const double SPARSE_NOISE = 4e-6, DENSE_NOISE = 1e-13;
+
+Status partition_create(Arena *arena, const Matrix *matrix, size_t k, bool angular, Partition *partition) {
+    *partition = (Partition){.matrix = matrix, .k = k, .angular = angular};
+    TRY(ALLOC(arena, partition->labels, matrix->rows));
+    TRY(ALLOC(arena, partition->distances, matrix->rows));
+    TRY(ALLOC(arena, partition->sizes, k));
+    TRY(ALLOC(arena, partition->squares, k));
+    TRY(ALLOC(arena, partition->changed, k));
+    TRY(ALLOC(arena, partition->point, matrix->columns));
+    if (!matrix_is_sparse(matrix))
+        TRY(ALLOC(arena, partition->sums, k * matrix->columns));
+    TRY(centers_create(arena, matrix, k, &partition->centers));
+    TRY(ALLOC(arena, partition->join_weights, partition->centers.stride));
+    for (size_t cluster = 0; cluster < partition->centers.stride; cluster++)
+        partition->join_weights[cluster] = 1;
+    return STATUS_OK;
+}
+
+static size_t farthest_row(const Partition *partition) {
+    size_t farthest = 0;
+    for (size_t row = 1; row < partition->matrix->rows; row++)
+        if (partition->distances[row] > partition->distances[farthest])
+            farthest = row;
+    return farthest;
+}
+
+static void found_cluster(Partition *partition, Centers *centers, size_t cluster, size_t founder) {
+    const Matrix *matrix = partition->matrix;
+    memset(partition->point, 0, matrix->columns * sizeof *partition->point);
+    row_add_scaled(matrix, founder, 1, partition->point);
+    centers_set(centers, cluster, partition->point);
+    for (size_t row = 0; row < matrix->rows; row++) {
+        float distance =
+            row == founder ? 0 : row_squared_distance(matrix, row, partition->point, centers->norms[cluster]);
+        if (distance < partition->distances[row]) {
+            partition->sizes[partition->labels[row]]--;
+            partition->sizes[cluster]++;
+            partition->labels[row] = (int32_t)cluster;
+            partition->distances[row] = distance;
+        }
+    }
+}
+
+Status partition_assign(const Run *run, Partition *partition, Centers *centers) {
+    TRY(centers_nearest(run, centers, partition->matrix, partition->labels, partition->distances));
+    memset(partition->sizes, 0, partition->k * sizeof *partition->sizes);
+    for (size_t row = 0; row < partition->matrix->rows; row++)
+        partition->sizes[partition->labels[row]]++;
+    /* A new cluster may take every row of an earlier one, so the search starts over after each. */
+    for (size_t cluster = 0; cluster < partition->k;) {
+        if (partition->sizes[cluster] > 0) {
+            cluster++;
+            continue;
+        }
+        TRY(run_check(run));
+        size_t farthest = farthest_row(partition);
+        if (!(partition->distances[farthest] > 0))
+            break;
+        found_cluster(partition, centers, cluster, farthest);
+        cluster = 0;
+    }
+    for (size_t cluster = 0; cluster < partition->k; cluster++)
+        if (partition->sizes[cluster] == 0)
+            centers->norms[cluster] = INFINITY;
+    return STATUS_OK;
+}
+
+typedef struct {
+    Partition *partition;
+    Grouping groups;
+    double *row_squares; /* [k] */
+} Rebuild;
+
+static Status sum_dense_cluster(void *context, Chunk chunk) {
+    const Rebuild *rebuild = context;
+    Partition *partition = rebuild->partition;
+    size_t cluster = chunk.index, columns = partition->matrix->columns;
+    double *sum = memset(partition->sums + cluster * columns, 0, columns * sizeof *sum), square = 0;
+    rebuild->row_squares[cluster] =
+        rows_accumulate(partition->matrix, rebuild->groups.members + rebuild->groups.starts[cluster],
+                        partition->sizes[cluster], sum);
+    for (size_t column = 0; column < columns; column++)
+        square += sum[column] * sum[column];
+    partition->squares[cluster] = square;
+    return STATUS_OK;
+}
+
+static Status sum_dense(const Run *run, Partition *partition) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Rebuild rebuild = {partition};
+    TRY(group_by_label(&scratch, partition->labels, partition->matrix->rows, partition->k, &rebuild.groups));
+    TRY(ALLOC(&scratch, rebuild.row_squares, partition->k));
+    TRY(parallel_for(run, partition->k, 1, sum_dense_cluster, &rebuild));
+    for (size_t cluster = 0; cluster < partition->k; cluster++)
+        partition->row_squares += rebuild.row_squares[cluster];
+    return STATUS_OK;
+}
+
+static void sum_sparse(Partition *partition) {
+    const Matrix *matrix = partition->matrix;
+    size_t stride = partition->centers.stride;
+    float *table = memset(partition->centers.table, 0, matrix->columns * stride * sizeof *table);
+    double row_squares = 0;
+    for (size_t row = 0; row < matrix->rows; row++)
+        for (size_t entry = matrix->starts[row]; entry < matrix->starts[row + 1]; entry++) {
+            table[matrix->indices[entry] * stride + partition->labels[row]] += matrix->values[entry];
+            row_squares += (double)matrix->values[entry] * matrix->values[entry];
+        }
+    partition->row_squares = row_squares;
+    memset(partition->squares, 0, partition->k * sizeof *partition->squares);
+    for (size_t column = 0; column < matrix->columns; column++, table += stride)
+        for (size_t cluster = 0; cluster < partition->k; cluster++)
+            partition->squares[cluster] += (double)table[cluster] * table[cluster];
+}
+
+Status partition_rebuild(const Run *run, Partition *partition) {
+    memset(partition->sizes, 0, partition->k * sizeof *partition->sizes);
+    for (size_t row = 0; row < partition->matrix->rows; row++)
+        partition->sizes[partition->labels[row]]++;
+    partition->row_squares = 0;
+    if (partition->sums)
+        TRY(sum_dense(run, partition));
+    else
+        sum_sparse(partition);
+    memset(partition->changed, true, partition->k * sizeof *partition->changed);
+    partition_publish(partition);
+    return STATUS_OK;
+}
+
+static void publish_cluster(Partition *partition, size_t cluster) {
+    Centers *centers = &partition->centers;
+    double size = partition->sizes[cluster], square = fmax(partition->squares[cluster], 0),
+           norm = sqrt(square);
+    double divisor = partition->angular ? norm : size, scale = divisor > 0 ? 1 / divisor : 0;
+    if (partition->sums) {
+        for (size_t column = 0; column < centers->columns; column++)
+            partition->point[column] = (float)(scale * partition->sums[cluster * centers->columns + column]);
+        centers_set(centers, cluster, partition->point);
+    } else {
+        centers->scales[cluster] = (float)scale;
+        centers->norms[cluster] = (float)(square * scale * scale);
+    }
+    if (size == 0)
+        centers->norms[cluster] = INFINITY;
+    /* By angle the cost is not linear in the distance; this line meets it at cosines of 0 and 1. */
+    double weight = partition->angular ? 1 + norm - sqrt(square + 1) : size / (size + 1);
+    partition->join_weights[cluster] = weight > 0 ? (float)weight : 1;
+}
+
+void partition_publish(Partition *partition) {
+    for (size_t cluster = 0; cluster < partition->k; cluster++)
+        if (partition->changed[cluster]) {
+            publish_cluster(partition, cluster);
+            partition->changed[cluster] = false;
+        }
+}
+
+double cluster_merit(bool angular, double squared_sum, double size) {
+    if (angular)
+        return 2 * sqrt(fmax(squared_sum, 0)) - size;
+    return size > 0 ? squared_sum / size : 0;
+}
+
+double partition_objective(const Partition *partition) {
+    double objective = partition->row_squares;
+    for (size_t cluster = 0; cluster < partition->k; cluster++)
+        objective -=
+            cluster_merit(partition->angular, partition->squares[cluster], partition->sizes[cluster]);
+    return fmax(objective, 0);
+}
+
+static double dot_with_sum(const Partition *partition, size_t row, size_t cluster) {
+    const Matrix *matrix = partition->matrix;
+    if (partition->sums)
+        return row_precise_dot(matrix, row, partition->sums + cluster * matrix->columns);
+    const float *sums = partition->centers.table + cluster;
+    double product = 0;
+    for (size_t entry = matrix->starts[row]; entry < matrix->starts[row + 1]; entry++)
+        product += (double)matrix->values[entry] * sums[matrix->indices[entry] * partition->centers.stride];
+    return product;
+}
+
+static void add_to_sum(Partition *partition, size_t row, size_t cluster, float sign) {
+    const Matrix *matrix = partition->matrix;
+    partition->changed[cluster] = true;
+    if (partition->sums) {
+        row_accumulate(matrix, row, sign, partition->sums + cluster * matrix->columns);
+        return;
+    }
+    float *sums = partition->centers.table + cluster;
+    for (size_t entry = matrix->starts[row]; entry < matrix->starts[row + 1]; entry++)
+        sums[matrix->indices[entry] * partition->centers.stride] += sign * matrix->values[entry];
+}
+
+/* The change in a cluster's merit as its sum's squared norm changes by `step` and its size by `sign`, written
+ * so that nothing large cancels. */
+static double merit_change(const Partition *partition, size_t cluster, double step, double sign) {
+    double square = partition->squares[cluster], size = partition->sizes[cluster];
+    if (!partition->angular)
+        return (step - sign * square / size) / (size + sign);
+    double norms = sqrt(fmax(square + step, 0)) + sqrt(fmax(square, 0));
+    return (norms > 0 ? 2 * step / norms : 0) - sign;
+}
+
+float partition_leave_gain(const Partition *partition, size_t cluster, float distance) {
+    float size = (float)partition->sizes[cluster];
+    if (size < 2)
+        return 0;
+    if (!partition->angular)
+        return distance * size / (size - 1);
+    float norm = sqrtf((float)fabs(partition->squares[cluster]));
+    float left = sqrtf((norm - 1) * (norm - 1) + norm * distance);
+    return norm > 1 ? 2 * norm * distance / (left + norm - 1) : 2 * (left + 1 - norm);
+}
+
+void partition_try_move(Partition *partition, size_t row, size_t target) {
+    size_t source = partition->labels[row];
+    if (partition->sizes[source] < 2 || partition->sizes[target] == 0)
+        return;
+    double norm = row_precise_squared_norm(partition->matrix, row);
+    double leaving = norm - 2 * dot_with_sum(partition, row, source);
+    double joining = norm + 2 * dot_with_sum(partition, row, target);
+    double gain = merit_change(partition, source, leaving, -1) + merit_change(partition, target, joining, 1);
+    if (!(gain > (partition->sums ? DENSE_NOISE : SPARSE_NOISE) * norm))
+        return;
+    add_to_sum(partition, row, source, -1);
+    add_to_sum(partition, row, target, 1);
+    partition->squares[source] += leaving;
+    partition->squares[target] += joining;
+    partition->sizes[source]--;
+    partition->sizes[target]++;
+    partition->labels[row] = (int32_t)target;
+}

@@ -1,0 +1,170 @@
+/* Hartigan's one-row-at-a-time moves, made parallel. The rows are taken in segments. All threads measure a
+ * segment against centres that hold still and propose moves; then one thread makes, in row order, those that
+ * still gain. So the objective never rises, and the thread count changes nothing.
+ *
+ * A dense row also keeps its slack, as in Hamerly (2010): how far centres can drift before it could want to
+ * move. Until that is used up it is not measured. Sparse text is too evenly far from everything for that. */
+#include "partition.h"
+
+#include "kindred/base/kernel.h"
+#include "kindred/base/numbers.h"
+#include "kindred/base/parallel.h"
+#include "kindred/linalg/vector.h"
+
+#include <math.h>
+
+enum {
+    DENSE_SEGMENTS = 8,
+    LEAST_DENSE_SEGMENT = 1024,
+    SPARSE_SEGMENTS = 32,
+    LEAST_SPARSE_SEGMENT = 32,
+    MOST_SPARSE_SEGMENT = 4096,
+    CHUNK_WORK = 1 << 20, /* multiplications; enough to be worth another thread */
+    MOST_CHUNK = 4096,
+    HOPE_PASSES = 6, /* a trial is given up when this many passes like its last would not be enough */
+};
+
+typedef struct {
+    uint32_t row, target;
+} Move;
+
+typedef struct {
+    Partition *partition;
+    size_t segment_rows, chunk_rows;
+    size_t first;          /* of the segment at hand */
+    Move *moves;           /* [segment_rows]; each chunk fills its own part */
+    uint32_t *move_counts; /* by chunk */
+    float *blocks;         /* one for each worker */
+
+    float *slacks;    /* [rows], or NULL */
+    float *snapshots; /* [segments][k][columns]: the centres when each segment was last seen */
+    float *drifts;    /* [k]: the slack that a cluster's rows have lost since then */
+} Settling;
+
+KERNEL static void find_least_costs(float *lines, const float *weights, size_t stride, size_t count,
+                                    float *costs) {
+    for (size_t i = 0; i < count; i++, lines += stride) {
+        int32_t least = INT32_MAX;
+        /* Floats that are not negative are in the order of their bits, and integers' minima vectorise well.
+         */
+        for (size_t first = 0; first < stride; first += LANE_COUNT)
+            for (size_t lane = 0; lane < LANE_COUNT; lane++)
+                lines[first + lane] *= weights[first + lane];
+        for (size_t center = 0; center < stride; center++) {
+            int32_t bits;
+            memcpy(&bits, lines + center, sizeof bits);
+            least = bits < least ? bits : least;
+        }
+        memcpy(costs + i, &least, sizeof least);
+    }
+}
+
+static size_t propose_for_block(const Settling *settling, const uint32_t *rows, size_t count, float *lines,
+                                Move *moves) {
+    const Partition *partition = settling->partition;
+    size_t stride = partition->centers.stride, proposed = 0;
+    float gains[CENTERS_BLOCK], costs[CENTERS_BLOCK];
+    centers_distances(&partition->centers, partition->matrix, rows, count, lines);
+    for (size_t i = 0; i < count; i++) {
+        size_t own = partition->labels[rows[i]];
+        gains[i] = partition_leave_gain(partition, own, lines[i * stride + own]);
+        lines[i * stride + own] = INFINITY;
+    }
+    find_least_costs(lines, partition->join_weights, stride, count, costs);
+    for (size_t i = 0; i < count; i++) {
+        if (settling->slacks)
+            settling->slacks[rows[i]] = sqrtf(costs[i]) - sqrtf(gains[i]);
+        if (costs[i] < gains[i])
+            moves[proposed++] = (Move){rows[i], (uint32_t)vector_least_index(lines + i * stride, stride)};
+    }
+    return proposed;
+}
+
+static Status propose(void *context, Chunk chunk) {
+    const Settling *settling = context;
+    const Partition *partition = settling->partition;
+    float *lines = settling->blocks + chunk.worker * centers_block_size(&partition->centers);
+    uint32_t rows[MOST_CHUNK];
+    size_t count = 0, proposed = 0;
+    for (size_t row = settling->first + chunk.begin; row < settling->first + chunk.end; row++) {
+        rows[count] = (uint32_t)row;
+        count +=
+            !settling->slacks || !((settling->slacks[row] -= settling->drifts[partition->labels[row]]) > 0);
+    }
+    for (size_t done = 0; done < count; done += CENTERS_BLOCK)
+        proposed += propose_for_block(settling, rows + done, min_size(CENTERS_BLOCK, count - done), lines,
+                                      settling->moves + chunk.begin + proposed);
+    settling->move_counts[chunk.index] = (uint32_t)proposed;
+    return STATUS_OK;
+}
+
+static void measure_drifts(Settling *settling, size_t segment) {
+    Partition *partition = settling->partition;
+    size_t columns = partition->matrix->columns;
+    float *snapshot = settling->snapshots + segment * partition->k * columns, most = 0, second = 0;
+    for (size_t cluster = 0; cluster < partition->k; cluster++, snapshot += columns) {
+        centers_get(&partition->centers, cluster, partition->point);
+        float drift = sqrtf(vector_squared_distance(snapshot, partition->point, columns));
+        memcpy(snapshot, partition->point, columns * sizeof *snapshot);
+        settling->drifts[cluster] = drift;
+        second = fmaxf(second, fminf(most, drift));
+        most = fmaxf(most, drift);
+    }
+    for (size_t cluster = 0; cluster < partition->k; cluster++)
+        settling->drifts[cluster] += settling->drifts[cluster] == most ? second : most;
+}
+
+static Status pass_over_rows(const Run *run, Settling *settling) {
+    Partition *partition = settling->partition;
+    size_t rows = partition->matrix->rows;
+    for (settling->first = 0; settling->first < rows; settling->first += settling->segment_rows) {
+        size_t count = min_size(settling->segment_rows, rows - settling->first);
+        if (settling->slacks)
+            measure_drifts(settling, settling->first / settling->segment_rows);
+        TRY(parallel_for(run, count, settling->chunk_rows, propose, settling));
+        for (size_t chunk = 0; chunk < chunk_count(count, settling->chunk_rows); chunk++) {
+            const Move *moves = settling->moves + chunk * settling->chunk_rows;
+            for (size_t i = 0; i < settling->move_counts[chunk]; i++)
+                partition_try_move(partition, moves[i].row, moves[i].target);
+        }
+        partition_publish(partition);
+    }
+    return STATUS_OK;
+}
+
+static Status settling_create(const Run *run, Arena *arena, Partition *partition, Settling *settling) {
+    const Matrix *matrix = partition->matrix;
+    *settling = (Settling){partition};
+    size_t row_work = (matrix_stored(matrix) / matrix->rows + 8) * partition->centers.stride;
+    settling->chunk_rows =
+        min_size(chunk_count(CHUNK_WORK / row_work + 1, CENTERS_BLOCK) * CENTERS_BLOCK, MOST_CHUNK);
+    if (matrix_is_sparse(matrix)) {
+        settling->segment_rows =
+            min_size(max_size(matrix->rows / SPARSE_SEGMENTS, LEAST_SPARSE_SEGMENT), MOST_SPARSE_SEGMENT);
+    } else {
+        settling->segment_rows = max_size(chunk_count(matrix->rows, DENSE_SEGMENTS), LEAST_DENSE_SEGMENT);
+        size_t segments = chunk_count(matrix->rows, settling->segment_rows);
+        TRY(ALLOC(arena, settling->slacks, matrix->rows));
+        TRY(ALLOC(arena, settling->snapshots, segments * partition->k * matrix->columns));
+        TRY(ALLOC(arena, settling->drifts, partition->k));
+    }
+    TRY(ALLOC(arena, settling->moves, settling->segment_rows));
+    TRY(ALLOC(arena, settling->move_counts, chunk_count(settling->segment_rows, settling->chunk_rows)));
+    return ALLOC(arena, settling->blocks, run_threads(run) * centers_block_size(&partition->centers));
+}
+
+Status partition_settle(const Run *run, Partition *partition, const KmeansParams *params, double to_beat) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Settling settling;
+    TRY(settling_create(run, &scratch, partition, &settling));
+    double objective = partition_objective(partition);
+    for (int64_t pass = 0; pass < params->max_iterations; pass++) {
+        double before = objective;
+        TRY(pass_over_rows(run, &settling));
+        objective = partition_objective(partition);
+        double gain = before - objective;
+        if (!(gain > params->tolerance * objective) || objective - HOPE_PASSES * gain > to_beat)
+            break;
+    }
+    return STATUS_OK;
+}

@@ -1,0 +1,96 @@
+/* Scores, and the assignment of new rows, for the algorithms whose clusters are the rows nearest to a mean.
+ */
+#include "kindred/base/parallel.h"
+#include "kindred/cluster/kmeans.h"
+#include "kindred/linalg/vector.h"
+#include "kindred/metrics/scatter.h"
+
+#include <math.h>
+
+enum { ROW_CHUNK = 2048 };
+
+static const float ANGULAR = -1;
+
+/* Turns squared distances into scores, in place. */
+static void score_distances(float *values, size_t count, float spread) {
+    for (size_t i = 0; i < count; i++) {
+        float score = spread == ANGULAR ? 1 - values[i] / 2 : spread / (spread + values[i]);
+        values[i] = values[i] <= 0 ? 1 : score > 0 ? score : 0;
+    }
+}
+
+static Status keep(const Centers *centers, float spread, size_t rows, Fit *fit) {
+    score_distances(fit->assignments.scores, rows, spread);
+    TRY(centers_save(centers, "nearest", &fit->state));
+    return bundle_put_copy(&fit->state, "nearest.spread", ARRAY_F32, &spread, 1);
+}
+
+Status nearest_adopt(Arena *arena, const Kmeans *kmeans, size_t rows, bool angular, Fit *fit) {
+    fit->k = kmeans->centers.count;
+    fit->assignments.labels = kmeans->labels;
+    TRY(COPY(arena, fit->assignments.scores, kmeans->distances, rows));
+    return keep(&kmeans->centers, angular ? ANGULAR : (float)(kmeans->objective / (double)rows), rows, fit);
+}
+
+typedef struct {
+    const Matrix *matrix, *means;
+    const float *norms;
+    const Assignments *assignments;
+} Members;
+
+static Status measure_members(void *context, Chunk chunk) {
+    const Members *members = context;
+    for (size_t row = chunk.begin; row < chunk.end; row++) {
+        int32_t label = members->assignments->labels[row];
+        members->assignments->scores[row] =
+            label < 0 ? INFINITY
+                      : row_squared_distance(members->matrix, row, matrix_row(members->means, label),
+                                             members->norms[label]);
+    }
+    return STATUS_OK;
+}
+
+Status nearest_learn(const Run *run, Arena *arena, const Matrix *matrix, bool angular, Fit *fit) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Matrix rows = *matrix;
+    Scatter scatter;
+    Centers centers;
+    if (angular)
+        TRY(matrix_unit_rows(run, &scratch, matrix, &rows));
+    TRY(scatter_measure(run, &scratch, &rows, fit->assignments.labels, fit->k, &scatter));
+    if (angular)
+        TRY(matrix_normalize_rows(run, &scatter.means));
+    TRY(centers_from(arena, &rows, &scatter.means, &centers));
+    for (size_t cluster = 0; cluster < fit->k; cluster++)
+        if (scatter.sizes[cluster] == 0)
+            centers.norms[cluster] = INFINITY;
+    TRY(ALLOC(arena, fit->assignments.scores, rows.rows));
+    Members members = {&rows, &scatter.means, centers.norms, &fit->assignments};
+    TRY(parallel_for(run, rows.rows, ROW_CHUNK, measure_members, &members));
+    float spread = scatter.rows ? (float)(scatter.within_ss / (double)scatter.rows) : 0;
+    return keep(&centers, angular ? ANGULAR : spread, rows.rows, fit);
+}
+
+Status nearest_assign(const Run *run, Arena *arena, const Bundle *state, const Matrix *matrix,
+                      Assignments *assignments) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Matrix rows = *matrix;
+    Centers centers;
+    const float *spread;
+    TRY(centers_load(state, "nearest", matrix, &centers));
+    TRY(BUNDLE_GET(state, "nearest.spread", spread, 1));
+    if (*spread == ANGULAR)
+        TRY(matrix_unit_rows(run, &scratch, matrix, &rows));
+    *assignments = (Assignments){0};
+    TRY(ALLOC(arena, assignments->labels, rows.rows));
+    TRY(ALLOC(arena, assignments->scores, rows.rows));
+    TRY(centers_nearest(run, &centers, &rows, assignments->labels, assignments->scores));
+    score_distances(assignments->scores, rows.rows, *spread);
+    return STATUS_OK;
+}
+
+Status nearest_predict(const Run *run, Arena *arena, const void *params, const Bundle *state,
+                       const Features *features, Assignments *assignments) {
+    (void)params;
+    return nearest_assign(run, arena, state, &features->matrix, assignments);
+}
