@@ -3,6 +3,7 @@
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/linalg/centers.h"
+#include "kindred/linalg/combine.h"
 #include "kindred/linalg/product.h"
 #include "kindred/linalg/vector.h"
 
@@ -90,18 +91,11 @@ KERNEL static void wide_distances(const Centers *centers, const Matrix *matrix, 
 KERNEL static void sparse_distances(const Centers *centers, const Matrix *matrix, const uint32_t *rows,
                                     size_t count, float *distances) {
     size_t stride = centers->stride;
-    memset(distances, 0, count * stride * sizeof *distances);
+    Matrix table = {centers->columns, stride, centers->table};
+    for (size_t i = 0; i < count; i++)
+        combine_row(matrix_entries(matrix, rows[i]), &table, distances + i * stride);
     for (size_t i = 0; i < count; i++) {
-        float *sums = distances + i * stride, norm = 0;
-        for (size_t entry = matrix->starts[rows[i]]; entry < matrix->starts[rows[i] + 1]; entry++) {
-            const float *line = centers->table + matrix->indices[entry] * stride;
-            float value = matrix->values[entry];
-            norm += value * value;
-            for (size_t first = 0; first < stride; first += LANE_COUNT)
-#pragma omp simd
-                for (size_t lane = 0; lane < LANE_COUNT; lane++)
-                    sums[first + lane] += value * line[first + lane];
-        }
+        float *sums = distances + i * stride, norm = row_squared_norm(matrix, rows[i]);
 #pragma omp simd
         for (size_t center = 0; center < stride; center++)
             sums[center] =

@@ -1,7 +1,7 @@
 #include "kindred/linalg/product.h"
 
-#include "kindred/base/kernel.h"
 #include "kindred/base/parallel.h"
+#include "kindred/linalg/combine.h"
 #include "kindred/linalg/vector.h"
 
 #include <cblas.h>
@@ -43,20 +43,12 @@ static Status multiply_dense(void *context, Chunk chunk) {
     return STATUS_OK;
 }
 
-KERNEL static Status multiply_sparse(void *context, Chunk chunk) {
+static Status multiply_sparse(void *context, Chunk chunk) {
     const Product *work = context;
-    const Matrix *a = work->a;
-    size_t width = work->b->columns;
     for (size_t row = chunk.begin; row < chunk.end; row++) {
-        float *sums = matrix_row(work->product, row);
-        memcpy(sums, work->offset, width * sizeof *sums);
-        for (size_t entry = a->starts[row]; entry < a->starts[row + 1]; entry++) {
-            const float *line = matrix_row(work->b, a->indices[entry]);
-            float value = a->values[entry];
-#pragma omp simd
-            for (size_t i = 0; i < width; i++)
-                sums[i] += value * line[i];
-        }
+        combine_row(matrix_entries(work->a, row), work->b, matrix_row(work->product, row));
+        if (work->a->shift)
+            vector_add_scaled(matrix_row(work->product, row), 1, work->offset, work->b->columns);
     }
     return STATUS_OK;
 }
