@@ -142,13 +142,6 @@ static void find_fields(DatasetBuilder *builder, const Document *document) {
     }
 }
 
-static double number_of(const Field *field) {
-    if (field && (field->type == FIELD_NUMBER || field->type == FIELD_BOOLEAN))
-        return field->number;
-    double number;
-    return field && number_parse(field->text, &number) ? number : NAN;
-}
-
 static Status add_columns(DatasetBuilder *builder, const Document *document) {
     find_fields(builder, document);
     for (size_t c = 0; c < builder->parts.column_count; c++) {
@@ -161,7 +154,7 @@ static Status add_columns(DatasetBuilder *builder, const Document *document) {
                 TRY(interner_add(&column->levels, field_text(field, scratch), &code));
             BUFFER_PUSH(&column->values, uint32_t, code);
         } else {
-            BUFFER_PUSH(&column->values, double, number_of(field));
+            BUFFER_PUSH(&column->values, double, field_number(field));
         }
         if (column->values.failed)
             return STATUS_NO_MEMORY;

@@ -113,6 +113,13 @@ Str field_text(const Field *field, char scratch[NUMBER_TEXT_SIZE]) {
                                                             : field->text;
 }
 
+double field_number(const Field *field) {
+    if (field && (field->type == FIELD_NUMBER || field->type == FIELD_BOOLEAN))
+        return field->number;
+    double number;
+    return field && number_parse(field->text, &number) ? number : NAN;
+}
+
 const Field *document_field(const Document *document, Str name) {
     for (size_t i = 0; i < document->field_count; i++)
         if (str_equal(document->fields[i].name, name))

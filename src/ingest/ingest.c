@@ -1,6 +1,9 @@
 #include "layouts.h"
 #include "table_shape.h"
 
+#include "kindred/base/numbers.h"
+
+#include <ctype.h>
 #include <strings.h>
 
 #define AT(member) offsetof(IngestOptions, member)
@@ -86,15 +89,24 @@ static bool has_json_below(Str text) {
     return false;
 }
 
+static bool is_json_string(Str line) {
+    size_t at = 1;
+    while (at < line.length && line.data[at] != '"')
+        at += line.data[at] == '\\' ? 2 : 1;
+    return at + 1 == line.length && line.data[0] == '"';
+}
+
 /* For a body that is not declared as JSON or a table, and does not open like JSON. */
 static Status input_by_content(Str text, int declared, const TableShape *shape, int *input) {
     size_t first_length = strcspn(text.data, "\r\n");
     bool one_line = first_length >= text.length;
     Str second = one_line ? STR("") : trim((Str){text.data + first_length, text.length - first_length});
-    bool quoted_line = first_length > 1 && text.data[0] == '"' && text.data[first_length - 1] == '"';
-    bool strings = declared != INPUT_TEXT && !shape->regular && quoted_line &&
-                   (one_line || has_prefix(second, STR("\"")));
-    if (has_prefix(second, STR("{\"")) || (!shape->evident && (strings || has_json_below(text))))
+    Str first = {text.data, one_line ? text.length : first_length};
+    bool strings = declared != INPUT_TEXT && is_json_string(first) &&
+                   (one_line || name_meaning(first).role == ROLE_NONE) &&
+                   (one_line || is_json_string((Str){second.data,
+                                                     min_size(second.length, strcspn(second.data, "\r\n"))}));
+    if (strings || has_prefix(second, STR("{\"")) || (!shape->evident && has_json_below(text)))
         *input = INPUT_JSON;
     else if (shape->evident && !(declared == INPUT_TEXT && shape->header_is_data))
         *input = INPUT_CSV;
@@ -121,7 +133,8 @@ static Status choose_input(const Reader *reader, TableShape *shape, int *input) 
         if (options->delimiter != OPTION_UNSET || options->header_row != OPTION_UNSET)
             *input = INPUT_CSV;
         else if (!text.length || surely_opens_json(text) ||
-                 (declared == OPTION_UNSET && strchr("{[", text.data[0])))
+                 (declared == OPTION_UNSET &&
+                  (text.data[0] == '{' || (text.data[0] == '[' && !isalpha((unsigned char)text.data[1])))))
             *input = INPUT_JSON;
         else if (declared != INPUT_TEXT)
             *input = declared;

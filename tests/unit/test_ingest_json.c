@@ -9,6 +9,7 @@ TEST(containers) {
         {"{\"text\":\"a\"}{\"text\":\"b\"}", "|a\n|b"},
         {"﻿{\n \"text\": \"a\"\n}", "|a"},
         {"[]", ""},
+        {"\"0 \\\"a\\\", b\"\n\"1, c\"", "|0 \"a\", b\n|1, c"},
         {"{\"documents\": []}", ""},
         {" \n", "empty_body: empty"},
         {"{\"items\":[{\"id\":\"1\",\"text\":null,\"timestamp\":null,\"fields\":{\"a.b\":1,\"text\":\"x\"}}],"
