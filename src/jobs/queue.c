@@ -162,10 +162,11 @@ static Status add_record(Database *database, JobRecord *job) {
 
 Status jobs_submit(JobQueue *queue, const JobRequest *request, int64_t *id) {
     if (request->memory > queue->setup.memory_limit)
-        return FAIL(STATUS_TOO_LARGE, "memory_limit",
-                    "This job needs about %.0f MB, but max-job-memory-bytes allows %.0f MB. Use fewer documents, "
-                    "features or clusters, or raise that setting.",
-                    (double)request->memory / 1e6, (double)queue->setup.memory_limit / 1e6);
+        return FAIL(
+            STATUS_TOO_LARGE, "memory_limit",
+            "This job needs about %.0f MB, but max-job-memory-bytes allows %.0f MB. Use fewer documents, "
+            "features or clusters, or raise that setting.",
+            (double)request->memory / 1e6, (double)queue->setup.memory_limit / 1e6);
     TRY(hold_place(queue));
     JobRecord job = {.kind = request->kind->name,
                      .corpus_id = request->corpus_id,
@@ -215,7 +216,8 @@ Status jobs_get(JobQueue *queue, int64_t id, Arena *arena, JobView *view) {
     return STATUS_OK;
 }
 
-Status jobs_list(JobQueue *queue, const JobSelection *selection, Arena *arena, JobView **views, size_t *count) {
+Status jobs_list(JobQueue *queue, const JobSelection *selection, Arena *arena, JobView **views,
+                 size_t *count) {
     SCOPED(transaction_end) Transaction *read = NULL;
     JobRecord *jobs;
     TRY(transaction_read(queue->setup.database, &read));
@@ -263,8 +265,8 @@ Status jobs_delete(JobQueue *queue, int64_t id) {
     TRY(transaction_write(queue->setup.database, &write));
     TRY(job_records_get(write, id, &scratch, &job));
     if (!job_state_ended(job.state))
-        return FAIL(STATUS_CONFLICT, "job_not_ended", "Job %ld is %s. Cancel it first, or let it end.", (long)id,
-                    job_state_names[job.state]);
+        return FAIL(STATUS_CONFLICT, "job_not_ended", "Job %ld is %s. Cancel it first, or let it end.",
+                    (long)id, job_state_names[job.state]);
     TRY(job_records_delete(write, id));
     return transaction_commit(&write);
 }

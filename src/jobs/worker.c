@@ -1,10 +1,10 @@
 /* Which job runs next, and running it.
  *
- * Jobs start in order of submission, except that small ones pass a large one that has to wait. A large job waits
- * for room in the memory limit, and leaves one worker to the small ones.
+ * Jobs start in order of submission, except that small ones pass a large one that has to wait. A large job
+ * waits for room in the memory limit, and leaves one worker to the small ones.
  *
- * When the daemon dies, nobody knows which running job was to blame, if any. So jobs that were running at more
- * than one death take turns, and the count of the innocent stops rising while the culprit's goes on. */
+ * When the daemon dies, nobody knows which running job was to blame, if any. So jobs that were running at
+ * more than one death take turns, and the count of the innocent stops rising while the culprit's goes on. */
 #include "queue.h"
 
 #include "kindred/base/clock.h"
@@ -66,16 +66,19 @@ static Status mark_running(const JobQueue *queue, const Entry *entry, Job *job) 
 static Status run_job(const JobQueue *queue, const Entry *entry, Attempt *attempt) {
     Job *job = &attempt->job;
     if (entry->interruptions >= INTERRUPTION_LIMIT)
-        return FAIL(STATUS_INTERNAL, "job_keeps_crashing",
-                    "The daemon died %ld times while this job ran, so it is not tried again. If the machine ran "
-                    "out of memory, lower max-job-memory-bytes or use fewer documents.",
-                    (long)entry->interruptions);
+        return FAIL(
+            STATUS_INTERNAL, "job_keeps_crashing",
+            "The daemon died %ld times while this job ran, so it is not tried again. If the machine ran "
+            "out of memory, lower max-job-memory-bytes or use fewer documents.",
+            (long)entry->interruptions);
     TRY(mark_running(queue, entry, job));
     const JobKind *kind = queue_find_kind(queue, job->record.kind);
     if (!kind)
-        return FAIL(STATUS_INTERNAL, "unknown_job_kind", "This version has no job of kind `%s`.", job->record.kind);
+        return FAIL(STATUS_INTERNAL, "unknown_job_kind", "This version has no job of kind `%s`.",
+                    job->record.kind);
     TRY(kind->run(job));
-    return attempt->succeeded ? STATUS_OK : FAIL(STATUS_INTERNAL, "internal", "The job ended without a result.");
+    return attempt->succeeded ? STATUS_OK
+                              : FAIL(STATUS_INTERNAL, "internal", "The job ended without a result.");
 }
 
 static void work_on(JobQueue *queue, Entry *entry) {

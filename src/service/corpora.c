@@ -15,10 +15,11 @@ Status service_check_name(const char *what, Str name) {
     for (size_t i = 0; good && i < name.length; i++)
         good = memchr(allowed, name.data[i], strlen(allowed));
     return good ? STATUS_OK
-                : FAIL_FIELD(STATUS_INVALID, "invalid_name", "name",
-                             "`%.*s` cannot name a %s. Use up to %d ASCII letters, digits, `_`, `-` and `.`, not "
-                             "starting with `.`.",
-                             STR_ARG(name), what, NAME_LIMIT);
+                : FAIL_FIELD(
+                      STATUS_INVALID, "invalid_name", "name",
+                      "`%.*s` cannot name a %s. Use up to %d ASCII letters, digits, `_`, `-` and `.`, not "
+                      "starting with `.`.",
+                      STR_ARG(name), what, NAME_LIMIT);
 }
 
 Status service_find_corpus(Transaction *read, Str name, Arena *arena, Corpus *corpus) {

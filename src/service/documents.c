@@ -141,9 +141,10 @@ Status service_delete_documents(Service *service, Str name, const cJSON *filter_
     ChangeOutcome outcome;
     TRY(read_filter(service, name, filter_json, &scratch, &filter));
     if (filter_is_empty(&filter))
-        return FAIL(STATUS_INVALID, "empty_filter",
-                    "Say which documents to delete, with `from`, `to`, `q` or `where.FIELD`. To delete them all, "
-                    "delete the corpus.");
+        return FAIL(
+            STATUS_INVALID, "empty_filter",
+            "Say which documents to delete, with `from`, `to`, `q` or `where.FIELD`. To delete them all, "
+            "delete the corpus.");
     TRY(changes_delete_matching(service->database, name.data, &filter, stopping, &outcome));
     if (outcome.deleted)
         after_deletion(service);

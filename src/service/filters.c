@@ -12,8 +12,9 @@ static Status scalar_text(Arena *arena, const cJSON *value, const char *option, 
     *text = cJSON_IsNull(value) ? (Str){0} : str_from(cJSON_IsTrue(value) ? "true" : "false");
     if (cJSON_IsNull(value) || cJSON_IsBool(value))
         return STATUS_OK;
-    return FAIL_FIELD(STATUS_INVALID, "invalid_filter", option, "`%s` takes strings, numbers and booleans, not %s.",
-                      option, cJSON_IsArray(value) ? "a list here" : "an object");
+    return FAIL_FIELD(STATUS_INVALID, "invalid_filter", option,
+                      "`%s` takes strings, numbers and booleans, not %s.", option,
+                      cJSON_IsArray(value) ? "a list here" : "an object");
 }
 
 static Status read_condition(Arena *arena, const cJSON *member, const Corpus *corpus, Filter *filter) {

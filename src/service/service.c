@@ -38,7 +38,8 @@ static Status start(Service *service) {
     TRY(jobs_open(&setup, &service->jobs));
     ServiceParts *parts = service->parts;
     parts->upkeep_started = pthread_create(&parts->upkeep, NULL, upkeep_main, service) == 0;
-    return parts->upkeep_started ? STATUS_OK : FAIL(STATUS_NO_MEMORY, "out_of_threads", "Could not start a thread.");
+    return parts->upkeep_started ? STATUS_OK
+                                 : FAIL(STATUS_NO_MEMORY, "out_of_threads", "Could not start a thread.");
 }
 
 Status service_open(const Settings *settings, Service **opened) {
@@ -97,7 +98,8 @@ void service_changed(Service *service) {
 
 Run service_run(const Service *service) {
     int64_t seconds = service->settings->max_job_seconds;
-    return (Run){.pool = service->pool, .control = &service->parts->requests,
+    return (Run){.pool = service->pool,
+                 .control = &service->parts->requests,
                  .memory_budget = (size_t)service->settings->max_job_memory_bytes,
                  .deadline = seconds > 0 ? clock_seconds() + (double)seconds : 0};
 }

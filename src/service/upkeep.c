@@ -37,7 +37,8 @@ static Status age(Service *service) {
 static void report(Status status, double *quiet_until) {
     if (status == STATUS_OK || status == STATUS_CANCELLED || clock_seconds() < *quiet_until)
         return;
-    LOG(LOG_WARNING, "upkeep_failed", LOG_TEXT("code", error_last()->code), LOG_TEXT("detail", error_last()->detail));
+    LOG(LOG_WARNING, "upkeep_failed", LOG_TEXT("code", error_last()->code),
+        LOG_TEXT("detail", error_last()->detail));
     *quiet_until = clock_seconds() + 60;
 }
 

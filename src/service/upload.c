@@ -19,7 +19,8 @@ typedef struct {
 static Status receive(void *context, const Document *document) {
     const Receiver *receiver = context;
     if (receiver->stopping && atomic_load_explicit(receiver->stopping, memory_order_relaxed))
-        return FAIL(STATUS_CANCELLED, "stopping", "The daemon is stopping, so nothing was stored. Try again.");
+        return FAIL(STATUS_CANCELLED, "stopping",
+                    "The daemon is stopping, so nothing was stored. Try again.");
     return receiver->batch ? batch_add(receiver->batch, document) : STATUS_OK;
 }
 
@@ -97,7 +98,8 @@ Status service_upload(Service *service, const Upload *upload, cJSON **reply) {
     for (int attempt = 1;; attempt++) {
         Status status = attempt_upload(service, upload, reply);
         /* Another upload settled the schema first, so this one is read again in its light. */
-        if (status != STATUS_CONFLICT || strcmp(error_last()->code, "schema_changed") != 0 || attempt == ATTEMPTS)
+        if (status != STATUS_CONFLICT || strcmp(error_last()->code, "schema_changed") != 0 ||
+            attempt == ATTEMPTS)
             return status;
     }
 }

@@ -8,26 +8,28 @@ enum { IDS_PER_SEARCH = 1 << 15 };
 
 static Status check_schema(const Corpus *corpus, const Batch *batch) {
     const Schema *schema = batch->tally.schema;
-    bool agrees = (!schema->date_order || !corpus->date_order || schema->date_order == corpus->date_order) &&
-                  (!schema->decimal_mark || !corpus->decimal_mark || schema->decimal_mark == corpus->decimal_mark);
+    bool agrees =
+        (!schema->date_order || !corpus->date_order || schema->date_order == corpus->date_order) &&
+        (!schema->decimal_mark || !corpus->decimal_mark || schema->decimal_mark == corpus->decimal_mark);
     if (batch->tally.with_vector && corpus->dimensions)
         agrees = agrees && schema->dimensions == corpus->dimensions;
     for (size_t i = 0; agrees && i < corpus->field_count; i++) {
         uint32_t field = schema_find(schema, str_from(corpus->fields[i].name));
         agrees = field == INTERNER_ABSENT || schema_field_type(schema, field) == corpus->fields[i].type;
     }
-    return agrees ? STATUS_OK
-                  : FAIL(STATUS_CONFLICT, "schema_changed",
-                         "This upload disagrees with what corpus `%s` has settled: a field's type, the order of "
-                         "dates, the decimal mark or the vectors' length.",
-                         corpus->name);
+    return agrees
+               ? STATUS_OK
+               : FAIL(STATUS_CONFLICT, "schema_changed",
+                      "This upload disagrees with what corpus `%s` has settled: a field's type, the order of "
+                      "dates, the decimal mark or the vectors' length.",
+                      corpus->name);
 }
 
 static Status find_receipt(const Change *change, const Batch *batch, ChangeOutcome *outcome) {
     SCOPED(query_end)
-    Query query = QUERY(change->write,
-                        "SELECT fingerprint, added, updated, total FROM receipts WHERE corpus = ? AND key = ?",
-                        INT(change->corpus.id), STRING(batch->key));
+    Query query = QUERY(
+        change->write, "SELECT fingerprint, added, updated, total FROM receipts WHERE corpus = ? AND key = ?",
+        INT(change->corpus.id), STRING(batch->key));
     if (!query_next(&query))
         return query.status;
     if (query_int(&query, 0) != (int64_t)batch->fingerprint)
@@ -103,12 +105,13 @@ static Status publish_batch(Change *change, const Batch *batch, const ChangeOutc
     TRY(change_publish(change, change->corpus.sequence + (int64_t)batch->count, outcome->total));
     TRY(tally_store(&batch->tally, change->write, id, 1));
     TRY(EXECUTE(change->write,
-                "UPDATE corpora SET date_order = max(date_order, ?), decimal_mark = max(decimal_mark, ?) WHERE id = ?",
+                "UPDATE corpora SET date_order = max(date_order, ?), decimal_mark = max(decimal_mark, ?) "
+                "WHERE id = ?",
                 INT(schema->date_order), INT(schema->decimal_mark), INT(id)));
     if (batch->key)
-        TRY(EXECUTE(change->write, "INSERT INTO receipts VALUES (?, ?, ?, ?, ?, ?, ?)", INT(id), STRING(batch->key),
-                    INT(batch->fingerprint), INT(outcome->added), INT(outcome->updated), INT(outcome->total),
-                    INT(clock_now())));
+        TRY(EXECUTE(change->write, "INSERT INTO receipts VALUES (?, ?, ?, ?, ?, ?, ?)", INT(id),
+                    STRING(batch->key), INT(batch->fingerprint), INT(outcome->added), INT(outcome->updated),
+                    INT(outcome->total), INT(clock_now())));
     return change_finish(change);
 }
 

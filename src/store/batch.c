@@ -34,7 +34,8 @@ static uint64_t unique_stamp(void) {
 /* The batch's stamp and the document's place in it: "1a2b3c4d5e60-17". */
 static Str generate_id(Batch *batch) {
     if (!batch->id_length)
-        batch->id_length = (size_t)snprintf(batch->id, sizeof batch->id, "%lx-", (unsigned long)unique_stamp());
+        batch->id_length =
+            (size_t)snprintf(batch->id, sizeof batch->id, "%lx-", (unsigned long)unique_stamp());
     size_t room = sizeof batch->id - batch->id_length;
     int digits = snprintf(batch->id + batch->id_length, room, "%zu", batch->count + 1);
     return (Str){batch->id, batch->id_length + (size_t)digits};

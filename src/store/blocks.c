@@ -25,7 +25,8 @@ Query blocks_select(Transaction *read, const Corpus *corpus, const Scan *scan) {
     return QUERY(read,
                  SELECT_BLOCKS "WHERE corpus = ? AND last > ? AND last <= ? AND latest >= ? AND earliest < ? "
                                "ORDER BY last",
-                 INT(corpus->id), INT(scan->after), INT(corpus->sequence), INT(filter ? filter->from : TIME_NONE),
+                 INT(corpus->id), INT(scan->after), INT(corpus->sequence),
+                 INT(filter ? filter->from : TIME_NONE),
                  INT(filter && filter->to != TIME_NONE ? filter->to : INT64_MAX));
 }
 
@@ -54,7 +55,8 @@ Status block_read(Block *block, Transaction *read, const BlockInfo *info) {
     block->info = *info;
     block->bytes.length = block->removed.length = 0;
     SCOPED(query_end)
-    Query query = QUERY(read, "SELECT arrived_at, checksum, length(bytes) FROM blocks WHERE id = ?", INT(info->row));
+    Query query =
+        QUERY(read, "SELECT arrived_at, checksum, length(bytes) FROM blocks WHERE id = ?", INT(info->row));
     if (!query_next(&query))
         return query.status != STATUS_OK ? query.status : sql_status(read, SQLITE_CORRUPT);
     block->info.arrived_at = query_int(&query, 0);
@@ -118,7 +120,8 @@ Status block_decode(Block *block, const Record *record, bool whole, StoredDocume
     return block_reader_decode(&block->reader, record, whole, &stored->document);
 }
 
-Status block_visit(Block *block, const Scan *scan, bool whole, DocumentVisitor visit, void *context, bool *stop) {
+Status block_visit(Block *block, const Scan *scan, bool whole, DocumentVisitor visit, void *context,
+                   bool *stop) {
     const Filter *filter = scan->filter && !filter_is_empty(scan->filter) ? scan->filter : NULL;
     whole = whole || (filter && filter->where_count);
     const Record *records = BUFFER_ITEMS(&block->records, Record);

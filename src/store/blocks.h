@@ -48,6 +48,7 @@ const Record *block_find(const Block *block, int64_t sequence);
 Status block_decode(Block *block, const Record *record, bool whole, StoredDocument *stored);
 
 /* Visits the block's documents that belong to the scan. Unless `whole`, they may end after the text. */
-Status block_visit(Block *block, const Scan *scan, bool whole, DocumentVisitor visit, void *context, bool *stop);
+Status block_visit(Block *block, const Scan *scan, bool whole, DocumentVisitor visit, void *context,
+                   bool *stop);
 
 void block_free(Block *block);

@@ -106,10 +106,11 @@ static Status load_array(Query *pieces, Bundle *bundle) {
 
 Status bundles_load(Transaction *read, int64_t id, const char *prefix, Bundle *bundle) {
     SCOPED(query_end)
-    Query pieces = QUERY(read,
-                         "SELECT id, name, checksum, type, count FROM bundle_pieces "
-                         "WHERE bundle = ?1 AND name >= ?2 AND name < ?2 || char(1114111) ORDER BY name, start",
-                         INT(id), STRING(prefix));
+    Query pieces =
+        QUERY(read,
+              "SELECT id, name, checksum, type, count FROM bundle_pieces "
+              "WHERE bundle = ?1 AND name >= ?2 AND name < ?2 || char(1114111) ORDER BY name, start",
+              INT(id), STRING(prefix));
     while (query_next(&pieces))
         TRY(load_array(&pieces, bundle));
     return pieces.status;
@@ -119,13 +120,15 @@ Status bundles_sweep(Database *database, bool *more) {
     SCOPED(transaction_end) Transaction *write = NULL;
     int64_t id;
     TRY(transaction_stage(database, &write));
-    TRY(query_single(QUERY(write, "SELECT id FROM bundles WHERE state <> 'published' AND state = 'discarded'"),
-                     &id));
+    TRY(query_single(
+        QUERY(write, "SELECT id FROM bundles WHERE state <> 'published' AND state = 'discarded'"), &id));
     *more = id != 0;
     if (!*more)
         return STATUS_OK;
-    TRY(EXECUTE(write, "DELETE FROM bundle_pieces WHERE id IN (SELECT id FROM bundle_pieces WHERE bundle = ? LIMIT ?)",
-                INT(id), INT(STEP_BYTES / PIECE_BYTES)));
+    TRY(EXECUTE(
+        write,
+        "DELETE FROM bundle_pieces WHERE id IN (SELECT id FROM bundle_pieces WHERE bundle = ? LIMIT ?)",
+        INT(id), INT(STEP_BYTES / PIECE_BYTES)));
     if (sql_changes(write) < STEP_BYTES / PIECE_BYTES) {
         TRY(EXECUTE(write, "DELETE FROM bundles WHERE id = ?", INT(id)));
         atomic_store(&database->scrub_due, true);

@@ -52,7 +52,8 @@ Status change_begin(Change *change, bool create) {
     if (!id && !create)
         return corpora_find(change->write, change->name, &change->arena, &change->corpus);
     if (!id) {
-        TRY(EXECUTE(change->write, "INSERT INTO corpora (name, visible, created_at, updated_at) VALUES (?1, 0, ?2, ?2)",
+        TRY(EXECUTE(change->write,
+                    "INSERT INTO corpora (name, visible, created_at, updated_at) VALUES (?1, 0, ?2, ?2)",
                     STRING(change->name), INT(clock_now())));
         id = sql_inserted_id(change->write);
     }
@@ -89,7 +90,8 @@ Status change_step(Change *change, size_t bytes) {
         return STATUS_OK;
     TRY(change_commit(change));
     if (change->stopping && atomic_load(change->stopping))
-        return FAIL(STATUS_CANCELLED, "stopping", "The daemon is stopping, so nothing was changed. Try again.");
+        return FAIL(STATUS_CANCELLED, "stopping",
+                    "The daemon is stopping, so nothing was changed. Try again.");
     return transaction_stage(change->database, &change->write);
 }
 
@@ -118,11 +120,12 @@ Status change_publish(Change *change, int64_t sequence, size_t documents) {
         TRY(transaction_write(change->database, &change->write));
     }
     change->publishing = true;
-    return EXECUTE(change->write,
-                   "UPDATE corpora SET visible = 1, staging = 0, sequence = ?, documents = ?, updated_at = ?, "
-                   "purging = ?, purged = 0 WHERE id = ?",
-                   INT(sequence), INT(documents), INT(clock_now()),
-                   INT(change->removed ? change->corpus.sequence + 1 : 0), INT(change->corpus.id));
+    return EXECUTE(
+        change->write,
+        "UPDATE corpora SET visible = 1, staging = 0, sequence = ?, documents = ?, updated_at = ?, "
+        "purging = ?, purged = 0 WHERE id = ?",
+        INT(sequence), INT(documents), INT(clock_now()),
+        INT(change->removed ? change->corpus.sequence + 1 : 0), INT(change->corpus.id));
 }
 
 static Status tidy_and_commit(Change *change) {

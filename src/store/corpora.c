@@ -11,7 +11,8 @@
 static Status read_fields(Transaction *read, Arena *arena, Corpus *corpus) {
     SCOPED(buffer_free) Buffer fields = {0};
     SCOPED(query_end)
-    Query query = QUERY(read, "SELECT name, type, count FROM fields WHERE corpus = ? ORDER BY id", INT(corpus->id));
+    Query query =
+        QUERY(read, "SELECT name, type, count FROM fields WHERE corpus = ? ORDER BY id", INT(corpus->id));
     while (query_next(&query)) {
         CorpusField field = {.type = (FieldType)query_int(&query, 1), .count = (size_t)query_int(&query, 2)};
         TRY(query_copy(&query, 0, arena, &field.name));
@@ -61,10 +62,12 @@ Status corpora_get(Transaction *read, int64_t id, Arena *arena, Corpus *corpus) 
     return FAIL(STATUS_NOT_FOUND, "corpus_not_found", "The corpus has been deleted.");
 }
 
-Status corpora_list(Transaction *read, int64_t from, size_t limit, Arena *arena, Corpus **corpora, size_t *count) {
+Status corpora_list(Transaction *read, int64_t from, size_t limit, Arena *arena, Corpus **corpora,
+                    size_t *count) {
     SCOPED(buffer_free) Buffer found = {0};
     SCOPED(query_end)
-    Query query = QUERY(read, SELECT_CORPORA "WHERE id >= ? AND visible ORDER BY id LIMIT ?", INT(from), INT(limit));
+    Query query =
+        QUERY(read, SELECT_CORPORA "WHERE id >= ? AND visible ORDER BY id LIMIT ?", INT(from), INT(limit));
     while (query_next(&query)) {
         Corpus corpus;
         TRY(read_corpus(&query, arena, &corpus));
@@ -91,8 +94,9 @@ Status corpus_require_field(const Corpus *corpus, const char *name, const char *
     for (size_t i = 0; i < corpus->field_count && names.length < sizeof error_last()->detail; i++)
         buffer_printf(&names, "%s`%s`", i ? ", " : "Its fields are ", corpus->fields[i].name);
     TRY(buffer_status(&names));
-    return FAIL_FIELD(STATUS_INVALID, "unknown_field", option, "Corpus `%s` has no field `%.*s`. %s.", corpus->name,
-                      STR_ARG(str_from(name)), names.length ? names.data : "It has no fields at all");
+    return FAIL_FIELD(STATUS_INVALID, "unknown_field", option, "Corpus `%s` has no field `%.*s`. %s.",
+                      corpus->name, STR_ARG(str_from(name)),
+                      names.length ? names.data : "It has no fields at all");
 }
 
 Status corpus_schema(const Corpus *corpus, Schema *schema) {

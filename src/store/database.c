@@ -42,7 +42,8 @@ static Status claim_directory(Database *database) {
         return errno != EWOULDBLOCK
                    ? fail_directory("lock", directory)
                    : FAIL_FIELD(STATUS_CONFLICT, "data_dir_in_use", "data-dir",
-                                "Another daemon is using `%s`. Stop it, or choose another data-dir.", directory);
+                                "Another daemon is using `%s`. Stop it, or choose another data-dir.",
+                                directory);
     /* A directory that was there keeps its mode, as it may be shared. SQLite gives the log this file's. */
     int file = open(database->path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (file < 0)
@@ -55,7 +56,8 @@ static Status claim_directory(Database *database) {
 /* The number in "migrations/001_corpora.sql", or 0 for any other file. */
 static int64_t migration_number(const EmbeddedFile *file) {
     static const char folder[] = "migrations/";
-    return strncmp(file->path, folder, strlen(folder)) == 0 ? strtol(file->path + strlen(folder), NULL, 10) : 0;
+    return strncmp(file->path, folder, strlen(folder)) == 0 ? strtol(file->path + strlen(folder), NULL, 10)
+                                                            : 0;
 }
 
 static Status check_origin(Database *database, int64_t *version) {

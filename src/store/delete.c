@@ -5,14 +5,16 @@
 enum { DAY = 24 * 3600 * 1000 };
 
 static Status publish_deletion(Change *change, ChangeOutcome *outcome) {
-    *outcome = (ChangeOutcome){.deleted = change->removed, .total = change->corpus.documents - change->removed};
+    *outcome =
+        (ChangeOutcome){.deleted = change->removed, .total = change->corpus.documents - change->removed};
     if (!change->removed)
         return STATUS_OK;
     TRY(change_publish(change, change->corpus.sequence + 1, outcome->total));
     return change_finish(change);
 }
 
-static Status stage_found(void *context, __attribute__((unused)) size_t index, Block *block, const Record *record) {
+static Status stage_found(void *context, __attribute__((unused)) size_t index, Block *block,
+                          const Record *record) {
     return change_stage_removal(context, block->info.first + (int64_t)record->ordinal, record->id, false);
 }
 
@@ -57,7 +59,8 @@ static Status expire(Change *change, ChangeOutcome *outcome) {
     return delete_scanned(change, (Scan){.filter = &old, .date_by_arrival = true}, outcome);
 }
 
-Status changes_expire(Database *database, const char *corpus, const atomic_bool *stopping, ChangeOutcome *outcome) {
+Status changes_expire(Database *database, const char *corpus, const atomic_bool *stopping,
+                      ChangeOutcome *outcome) {
     SCOPED(change_end) Change change = {database, corpus, stopping};
     change_claim(&change, true);
     return expire(&change, outcome);
@@ -75,7 +78,8 @@ Status changes_delete_corpus(Database *database, const char *corpus, int64_t *id
     return STATUS_OK;
 }
 
-/* Calls `act` on each corpus that `sql` names and nobody is changing. One's failure does not stop the rest. */
+/* Calls `act` on each corpus that `sql` names and nobody is changing. One's failure does not stop the rest.
+ */
 static Status for_each_free(Database *database, const char *sql, const atomic_bool *stopping,
                             Status (*act)(Change *, ChangeOutcome *), size_t *deleted) {
     SCOPED(arena_free) Arena arena = {0};
@@ -111,7 +115,8 @@ static Status settle(Change *change, __attribute__((unused)) ChangeOutcome *outc
 }
 
 Status changes_settle(Database *database, const atomic_bool *stopping) {
-    return for_each_free(database, "SELECT name FROM corpora WHERE staging OR purging", stopping, settle, &(size_t){0});
+    return for_each_free(database, "SELECT name FROM corpora WHERE staging OR purging", stopping, settle,
+                         &(size_t){0});
 }
 
 /* Oldest first, and never the removals that are yet to be purged or published. */
@@ -147,9 +152,10 @@ static Status forget_receipts(Database *database) {
 Status changes_age(Database *database, const atomic_bool *stopping, size_t *deleted) {
     *deleted = 0;
     TRY(for_each_free(database, "SELECT name FROM corpora WHERE retain", stopping, expire, deleted));
-    TRY(for_each_free(database,
-                      "SELECT name FROM corpora WHERE (SELECT removed_at FROM removals WHERE corpus = corpora.id "
-                      "ORDER BY change, sequence LIMIT 1) < 1000 * unixepoch('now', '-1 day')",
-                      stopping, forget_removals, deleted));
+    TRY(for_each_free(
+        database,
+        "SELECT name FROM corpora WHERE (SELECT removed_at FROM removals WHERE corpus = corpora.id "
+        "ORDER BY change, sequence LIMIT 1) < 1000 * unixepoch('now', '-1 day')",
+        stopping, forget_removals, deleted));
     return forget_receipts(database);
 }

@@ -38,7 +38,8 @@ static bool checkpoint(Database *database, int mode, int wait_ms) {
     sqlite3 *handle = database->writer->handle;
     int pages, copied;
     sqlite3_busy_timeout(handle, wait_ms);
-    bool whole = sqlite3_wal_checkpoint_v2(handle, NULL, mode, &pages, &copied) == SQLITE_OK && copied == pages;
+    bool whole =
+        sqlite3_wal_checkpoint_v2(handle, NULL, mode, &pages, &copied) == SQLITE_OK && copied == pages;
     sqlite3_busy_timeout(handle, 5000);
     if (whole)
         database->log_pages = 0;
@@ -135,7 +136,8 @@ Status database_backup(Database *database, Spool *copy) {
         return file_failure("create the backup's file");
 
     Transaction target = {0};
-    Status status = sql_status(&target, sqlite3_open_v2(path.data, &target.handle, SQLITE_OPEN_READWRITE, NULL));
+    Status status =
+        sql_status(&target, sqlite3_open_v2(path.data, &target.handle, SQLITE_OPEN_READWRITE, NULL));
     /* With no journal SQLite needs the name no longer, and a crash then leaves nothing behind. */
     unlink(path.data);
     if (status == STATUS_OK)

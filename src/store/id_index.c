@@ -2,9 +2,9 @@
  * immutable runs: an upload adds one, merging it with the newest runs while they are of like size.
  *
  * A run is a sorted array of u64 entries, each an id's 32-bit hash over its sequence number less the run's
- * `first`. It is stored in buckets by hash, beside a Bloom filter that spares an upload of new ids from reading
- * them. An entry is only a hint, which is checked against the document. So nothing is ever taken out of a run:
- * when most entries are stale, the index is built again (see settle.c). */
+ * `first`. It is stored in buckets by hash, beside a Bloom filter that spares an upload of new ids from
+ * reading them. An entry is only a hint, which is checked against the document. So nothing is ever taken out
+ * of a run: when most entries are stale, the index is built again (see settle.c). */
 #include "id_index.h"
 
 #include "kindred/base/sort.h"
@@ -49,9 +49,11 @@ static uint64_t filter_bits(uint32_t hash) {
 
 static Status list_runs(Transaction *read, const Corpus *corpus, Buffer *runs) {
     SCOPED(query_end)
-    Query query = QUERY(read, "SELECT id, first, last, count FROM id_runs WHERE corpus = ? ORDER BY id", INT(corpus->id));
+    Query query = QUERY(read, "SELECT id, first, last, count FROM id_runs WHERE corpus = ? ORDER BY id",
+                        INT(corpus->id));
     while (query_next(&query)) {
-        IdRun run = {query_int(&query, 0), query_int(&query, 1), query_int(&query, 2), (size_t)query_int(&query, 3)};
+        IdRun run = {query_int(&query, 0), query_int(&query, 1), query_int(&query, 2),
+                     (size_t)query_int(&query, 3)};
         BUFFER_PUSH(runs, IdRun, run);
     }
     TRY(query.status);
@@ -62,8 +64,8 @@ static Status list_runs(Transaction *read, const Corpus *corpus, Buffer *runs) {
 static Status read_buckets(Transaction *read, const IdRun *run, size_t from, size_t to, Buffer *entries) {
     size_t base = (size_t)run->id * BUCKET_STRIDE;
     SCOPED(query_end)
-    Query query = QUERY(read, "SELECT entries FROM id_buckets WHERE id BETWEEN ? AND ? ORDER BY id", INT(base + from),
-                        INT(base + to));
+    Query query = QUERY(read, "SELECT entries FROM id_buckets WHERE id BETWEEN ? AND ? ORDER BY id",
+                        INT(base + from), INT(base + to));
     entries->length = 0;
     while (query_next(&query))
         buffer_append_str(entries, query_str(&query, 0));
@@ -125,7 +127,8 @@ static Status search_run(Search *search, const IdRun *run, int64_t newest) {
     /* For a few ids, their buckets are less to read than the filter. */
     if (search->count * 8 > buckets) {
         TRY(buffer_reserve(&search->filter, words * sizeof *filter));
-        TRY(sql_read_blob(search->read, "id_runs", "filter", run->id, search->filter.data, words * sizeof *filter));
+        TRY(sql_read_blob(search->read, "id_runs", "filter", run->id, search->filter.data,
+                          words * sizeof *filter));
         filter = BUFFER_ITEMS(&search->filter, uint64_t);
     }
     for (size_t i = 0; i < search->count; i++) {
@@ -222,9 +225,11 @@ static Status absorb(Transaction *write, const IdRun *older, IdRun *run, Buffer 
     IdRun joined = join(older, run);
     uint64_t *merged = BUFFER_ITEMS(entries, uint64_t);
     const uint64_t *others = BUFFER_ITEMS(&stored, uint64_t);
-    uint64_t own_shift = (uint64_t)(run->first - joined.first), other_shift = (uint64_t)(older->first - joined.first);
+    uint64_t own_shift = (uint64_t)(run->first - joined.first),
+             other_shift = (uint64_t)(older->first - joined.first);
     for (size_t own = run->count, other = older->count; own + other > 0;) {
-        bool take_own = other == 0 || (own > 0 && merged[own - 1] + own_shift > others[other - 1] + other_shift);
+        bool take_own =
+            other == 0 || (own > 0 && merged[own - 1] + own_shift > others[other - 1] + other_shift);
         uint64_t entry = take_own ? merged[--own] + own_shift : others[--other] + other_shift;
         merged[own + other] = entry;
     }

@@ -12,8 +12,8 @@ Status job_records_add(Transaction *write, JobRecord *job) {
     TRY(EXECUTE(write,
                 "INSERT INTO jobs (kind, corpus_id, corpus, memory, state, created_at, spec) "
                 "VALUES (?, ?, ?, ?, ?, ?, ?)",
-                STRING(job->kind), INT(job->corpus_id), STRING(job->corpus), INT(job->memory), INT(JOB_QUEUED),
-                INT(job->created_at), STRING(job->spec)));
+                STRING(job->kind), INT(job->corpus_id), STRING(job->corpus), INT(job->memory),
+                INT(JOB_QUEUED), INT(job->created_at), STRING(job->spec)));
     job->id = sql_inserted_id(write);
     return STATUS_OK;
 }
@@ -53,7 +53,8 @@ Status job_records_get(Transaction *read, int64_t id, Arena *arena, JobRecord *j
     SCOPED(query_end) Query query = QUERY(read, SELECT_JOBS ", spec FROM jobs WHERE id = ?", INT(id));
     if (!query_next(&query)) {
         TRY(query.status);
-        return FAIL(STATUS_NOT_FOUND, "job_not_found", "There is no job `%ld`. Old jobs are deleted.", (long)id);
+        return FAIL(STATUS_NOT_FOUND, "job_not_found", "There is no job `%ld`. Old jobs are deleted.",
+                    (long)id);
     }
     TRY(read_job(&query, arena, job));
     return query_copy(&query, 16, arena, &job->spec);
@@ -75,16 +76,18 @@ Status job_records_open(Transaction *read, Arena *arena, JobRecord **jobs, size_
     return read_jobs(&query, arena, jobs, count);
 }
 
-Status job_records_move(Transaction *write, int64_t id, JobState state, const char *result, const Error *error) {
+Status job_records_move(Transaction *write, int64_t id, JobState state, const char *result,
+                        const Error *error) {
     static const Error none;
     error = error ? error : &none;
-    return EXECUTE(write,
-                   "UPDATE jobs SET state = ?2, result = ?4, error_status = ?5, error_code = ?6, "
-                   "error_detail = ?7, error_field = ?8, error_record = ?9, ended_at = iif(?2 >= 2, ?3, NULL), "
-                   "started_at = CASE ?2 WHEN 0 THEN NULL WHEN 1 THEN ?3 ELSE started_at END "
-                   "WHERE id = ?1 AND state < 2",
-                   INT(id), INT(state), INT(clock_now()), STRING(result), INT(error->status), STRING(error->code),
-                   STRING(error->detail), STRING(error->field), INT(error->record));
+    return EXECUTE(
+        write,
+        "UPDATE jobs SET state = ?2, result = ?4, error_status = ?5, error_code = ?6, "
+        "error_detail = ?7, error_field = ?8, error_record = ?9, ended_at = iif(?2 >= 2, ?3, NULL), "
+        "started_at = CASE ?2 WHEN 0 THEN NULL WHEN 1 THEN ?3 ELSE started_at END "
+        "WHERE id = ?1 AND state < 2",
+        INT(id), INT(state), INT(clock_now()), STRING(result), INT(error->status), STRING(error->code),
+        STRING(error->detail), STRING(error->field), INT(error->record));
 }
 
 Status job_records_recover(Transaction *write) {

@@ -80,13 +80,15 @@ static char *put_field(char *at, const Field *field, size_t index) {
     if (field->type == FIELD_BOOLEAN)
         return put_count(at, name | (field->number != 0 ? TAG_TRUE : TAG_FALSE));
     if (field->type != FIELD_NUMBER)
-        return put_string(put_count(at, name | (field->type == FIELD_TEXT ? TAG_TEXT : TAG_JSON)), field->text);
+        return put_string(put_count(at, name | (field->type == FIELD_TEXT ? TAG_TEXT : TAG_JSON)),
+                          field->text);
     at = put_count(at, name | (field->text.data ? TAG_LONG_NUMBER : TAG_NUMBER));
     at = put_bytes(at, &field->number, sizeof field->number);
     return field->text.data ? put_string(at, field->text) : at;
 }
 
-static char *put_record(char *at, const BlockWriter *writer, const Document *document, const uint32_t *numbers) {
+static char *put_record(char *at, const BlockWriter *writer, const Document *document,
+                        const uint32_t *numbers) {
     bool dated = document->timestamp != TIME_NONE;
     at = put_count(at, writer->count);
     *at++ = (char)((dated ? HAS_TIMESTAMP : 0) | (document->text.data ? HAS_TEXT : 0) |
@@ -102,10 +104,12 @@ static char *put_record(char *at, const BlockWriter *writer, const Document *doc
     if (document->counts) {
         at = put_count(at, document->term_count);
         for (size_t t = 0; t < document->term_count; t++)
-            at = put_bytes(put_string(at, document->counts[t].term), &document->counts[t].count, sizeof(float));
+            at = put_bytes(put_string(at, document->counts[t].term), &document->counts[t].count,
+                           sizeof(float));
     }
     if (document->vector)
-        at = put_bytes(put_count(at, document->dimensions), document->vector, document->dimensions * sizeof(float));
+        at = put_bytes(put_count(at, document->dimensions), document->vector,
+                       document->dimensions * sizeof(float));
     return at;
 }
 
@@ -146,7 +150,8 @@ Status block_reader_open(BlockReader *reader, Str block) {
     const char *at = block.data;
     size_t count = take_count(&at);
     Str *names = resize(&reader->names, count, sizeof *names);
-    if (!names || !resize(&reader->fields, count, sizeof(Field)))
+    if (!names || !resize(&reader->fields, count, sizeof(Field)) ||
+        !resize(&reader->indices, count, sizeof(uint32_t)))
         return STATUS_NO_MEMORY;
     for (size_t i = 0; i < count; i++)
         names[i] = take_string(&at);
@@ -168,9 +173,10 @@ bool block_reader_next(BlockReader *reader, Record *record) {
     return true;
 }
 
-static inline void take_field(const char **at, const Str *names, Field *field) {
+static inline void take_field(const char **at, const Str *names, Field *field, uint32_t *index) {
     size_t key = take_count(at), tag = key & ((1 << TAG_BITS) - 1);
-    *field = (Field){.name = names[key >> TAG_BITS], .type = FIELD_NUMBER};
+    *index = (uint32_t)(key >> TAG_BITS);
+    *field = (Field){.name = names[*index], .type = FIELD_NUMBER};
     if (tag <= TAG_LONG_NUMBER)
         take_bytes(at, &field->number, sizeof field->number);
     if (tag == TAG_NUMBER)
@@ -196,9 +202,10 @@ Status block_reader_decode(BlockReader *reader, const Record *record, bool whole
         return STATUS_OK;
     Field *fields = BUFFER_ITEMS(&reader->fields, Field);
     const Str *names = BUFFER_ITEMS(&reader->names, Str);
+    uint32_t *indices = BUFFER_ITEMS(&reader->indices, uint32_t);
     size_t field_count = take_count(&at);
     for (size_t f = 0; f < field_count; f++)
-        take_field(&at, names, &fields[f]);
+        take_field(&at, names, &fields[f], &indices[f]);
     document->fields = fields;
     document->field_count = field_count;
     if (record->flags & HAS_COUNTS) {
@@ -225,6 +232,7 @@ Status block_reader_decode(BlockReader *reader, const Record *record, bool whole
 
 void block_reader_free(BlockReader *reader) {
     buffer_free(&reader->names);
+    buffer_free(&reader->indices);
     buffer_free(&reader->fields);
     buffer_free(&reader->counts);
     buffer_free(&reader->vector);

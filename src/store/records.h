@@ -43,7 +43,9 @@ typedef struct {
 typedef struct {
     Str header; /* the bytes before the records */
     const char *next, *end;
-    Buffer names, fields, counts, vector;
+    Buffer names;   /* Str */
+    Buffer indices; /* uint32_t: into `names`, for each field of the last document decoded */
+    Buffer fields, counts, vector;
 } BlockReader;
 
 Status block_reader_open(BlockReader *reader, Str block);

@@ -19,10 +19,11 @@ Status change_undo_staging(Change *change) {
                         "DELETE FROM blocks WHERE id IN "
                         "(SELECT id FROM blocks WHERE corpus = ? AND last > ? LIMIT 32)",
                         change->corpus.sequence));
-    TRY(delete_in_steps(change,
-                        "DELETE FROM removals WHERE corpus = ?1 AND (change, sequence) IN "
-                        "(SELECT change, sequence FROM removals WHERE corpus = ?1 AND change > ?2 LIMIT 4096)",
-                        change->corpus.sequence));
+    TRY(delete_in_steps(
+        change,
+        "DELETE FROM removals WHERE corpus = ?1 AND (change, sequence) IN "
+        "(SELECT change, sequence FROM removals WHERE corpus = ?1 AND change > ?2 LIMIT 4096)",
+        change->corpus.sequence));
     TRY(change_compact_index(change));
     atomic_store(&change->database->scrub_due, true);
     return EXECUTE(change->write, "UPDATE corpora SET staging = 0 WHERE id = ?", INT(change->corpus.id));
@@ -56,10 +57,11 @@ static Status purge_some(Change *change, const Schema *schema, int64_t *purged) 
     SCOPED(tally_free) Tally tally = {.schema = schema};
     SCOPED(block_free) Block block = {.corpus = corpus};
     do {
-        TRY(query_single(QUERY(change->write,
-                               "SELECT min(sequence) FROM removals WHERE corpus = ? AND change = ? AND sequence > ?",
-                               INT(corpus->id), INT(corpus->purging), INT(*purged)),
-                         purged));
+        TRY(query_single(
+            QUERY(change->write,
+                  "SELECT min(sequence) FROM removals WHERE corpus = ? AND change = ? AND sequence > ?",
+                  INT(corpus->id), INT(corpus->purging), INT(*purged)),
+            purged));
         if (*purged == 0)
             break;
         TRY(block_seek(&block, change->write, *purged));
@@ -70,7 +72,8 @@ static Status purge_some(Change *change, const Schema *schema, int64_t *purged) 
         change->work += block.bytes.length + ROW_BYTES;
     } while (change->work < STEP_BYTES);
     TRY(tally_store(&tally, change->write, corpus->id, -1));
-    return EXECUTE(change->write, "UPDATE corpora SET purged = ?2, purging = iif(?2, purging, 0) WHERE id = ?1",
+    return EXECUTE(change->write,
+                   "UPDATE corpora SET purged = ?2, purging = iif(?2, purging, 0) WHERE id = ?1",
                    INT(corpus->id), INT(*purged));
 }
 
@@ -78,7 +81,8 @@ Status change_purge(Change *change) {
     SCOPED(schema_free) Schema schema = {0};
     int64_t purged;
     TRY(corpus_schema(&change->corpus, &schema));
-    TRY(query_single(QUERY(change->write, "SELECT purged FROM corpora WHERE id = ?", INT(change->corpus.id)), &purged));
+    TRY(query_single(QUERY(change->write, "SELECT purged FROM corpora WHERE id = ?", INT(change->corpus.id)),
+                     &purged));
     do {
         TRY(purge_some(change, &schema, &purged));
         TRY(change_step(change, 0));
@@ -110,12 +114,14 @@ static Status index_all(Change *change, int64_t sealed) {
 /* The new runs are added before the old ones go, so every document can be found throughout. */
 Status change_compact_index(Change *change) {
     int64_t entries, sealed, id = change->corpus.id;
-    TRY(query_single(QUERY(change->write, "SELECT sum(count) FROM id_runs WHERE corpus = ?", INT(id)), &entries));
+    TRY(query_single(QUERY(change->write, "SELECT sum(count) FROM id_runs WHERE corpus = ?", INT(id)),
+                     &entries));
     if ((size_t)entries <= 2 * change->corpus.documents + STALE_ENTRIES_ALLOWED)
         return STATUS_OK;
     TRY(query_single(QUERY(change->write, "SELECT max(id) FROM id_runs WHERE corpus = ?", INT(id)), &sealed));
     TRY(index_all(change, sealed));
-    return delete_in_steps(change,
-                           "DELETE FROM id_runs WHERE id IN (SELECT id FROM id_runs WHERE corpus = ? AND id <= ? LIMIT 1)",
-                           sealed);
+    return delete_in_steps(
+        change,
+        "DELETE FROM id_runs WHERE id IN (SELECT id FROM id_runs WHERE corpus = ? AND id <= ? LIMIT 1)",
+        sealed);
 }

@@ -32,12 +32,15 @@ Status sql_status(Transaction *transaction, int code) {
     const char *message = sqlite3_errmsg(transaction->handle);
     if (primary == SQLITE_NOMEM || code == SQLITE_IOERR_NOMEM)
         return FAIL_NO_MEMORY();
-    if (primary == SQLITE_FULL || ((primary == SQLITE_IOERR || primary == SQLITE_CANTOPEN) && means_full(number)))
+    if (primary == SQLITE_FULL ||
+        ((primary == SQLITE_IOERR || primary == SQLITE_CANTOPEN) && means_full(number)))
         return fail_full();
     if (primary == SQLITE_CORRUPT || primary == SQLITE_NOTADB)
-        return FAIL(STATUS_DAMAGED, "damaged", "The database is damaged (%s). Restore it from a backup.", message);
+        return FAIL(STATUS_DAMAGED, "damaged", "The database is damaged (%s). Restore it from a backup.",
+                    message);
     if (code == SQLITE_CONSTRAINT_FOREIGNKEY)
-        return FAIL(STATUS_CONFLICT, "deleted_meanwhile", "What this belongs to was deleted in the meantime.");
+        return FAIL(STATUS_CONFLICT, "deleted_meanwhile",
+                    "What this belongs to was deleted in the meantime.");
     if (code == SQLITE_CONSTRAINT_TRIGGER)
         return FAIL(STATUS_CONFLICT, "in_use", "%s", message);
     return FAIL(STATUS_INTERNAL, "storage_failure", "The database failed: %s.", message);

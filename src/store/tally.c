@@ -24,7 +24,8 @@ Status tally_add(Tally *tally, const Document *document) {
         if (numbers[f] >= known || !str_equal(schema_field_name(schema, numbers[f]), name))
             numbers[f] = schema_find(schema, name);
         if (numbers[f] == INTERNER_ABSENT)
-            return FAIL(STATUS_DAMAGED, "damaged", "The field `%.*s` is not in the corpus's schema.", STR_ARG(name));
+            return FAIL(STATUS_DAMAGED, "damaged", "The field `%.*s` is not in the corpus's schema.",
+                        STR_ARG(name));
         BUFFER_ITEMS(&tally->field_counts, int64_t)[numbers[f]]++;
     }
     tally->with_text += document->text.data != NULL;
@@ -51,8 +52,9 @@ Status tally_store(const Tally *tally, Transaction *write, int64_t corpus, int s
                    "text_bytes = text_bytes + ?6, term_entries = term_entries + ?7, "
                    "dimensions = iif(with_vector + ?4 = 0, 0, max(dimensions, ?8)) WHERE id = ?1",
                    INT(corpus), INT(sign * tally->with_text), INT(sign * tally->with_counts),
-                   INT(sign * tally->with_vector), INT(sign * tally->with_timestamp), INT(sign * tally->text_bytes),
-                   INT(sign * tally->term_entries), INT(tally->with_vector ? tally->schema->dimensions : 0));
+                   INT(sign * tally->with_vector), INT(sign * tally->with_timestamp),
+                   INT(sign * tally->text_bytes), INT(sign * tally->term_entries),
+                   INT(tally->with_vector ? tally->schema->dimensions : 0));
 }
 
 void tally_free(Tally *tally) {

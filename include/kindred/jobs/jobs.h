@@ -65,7 +65,8 @@ typedef struct {
 } JobView;
 
 Status jobs_get(JobQueue *queue, int64_t id, Arena *arena, JobView *view);
-Status jobs_list(JobQueue *queue, const JobSelection *selection, Arena *arena, JobView **views, size_t *count);
+Status jobs_list(JobQueue *queue, const JobSelection *selection, Arena *arena, JobView **views,
+                 size_t *count);
 
 /* A queued job ends at once, a running one as soon as it notices. One that has ended is left as it is. */
 void jobs_cancel(JobQueue *queue, int64_t id);
@@ -82,6 +83,7 @@ typedef struct {
 
 JobCounts jobs_count(JobQueue *queue);
 
-/* For one thread to call now and then. The first records the ends that a full disk kept out of the database. */
+/* For one thread to call now and then. The first records the ends that a full disk kept out of the database.
+ */
 void jobs_save_outcomes(JobQueue *queue);
 Status jobs_prune(JobQueue *queue);

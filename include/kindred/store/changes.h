@@ -1,5 +1,6 @@
 /* Changing a corpus. Each change is all or nothing, and durable on return. Changes to one corpus take turns;
- * others go on meanwhile. `stopping` may be NULL; once it is set, a change that is not yet published fails. */
+ * others go on meanwhile. `stopping` may be NULL; once it is set, a change that is not yet published fails.
+ */
 #pragma once
 
 #include "kindred/document/filter.h"
@@ -34,7 +35,8 @@ Status changes_delete_matching(Database *database, const char *corpus, const Fil
                                const atomic_bool *stopping, ChangeOutcome *outcome);
 
 /* Deletes the documents older than the corpus's `retain`; one without a timestamp goes by its arrival. */
-Status changes_expire(Database *database, const char *corpus, const atomic_bool *stopping, ChangeOutcome *outcome);
+Status changes_expire(Database *database, const char *corpus, const atomic_bool *stopping,
+                      ChangeOutcome *outcome);
 
 /* Its documents are left to corpora_sweep(). A trigger that says RAISE(ABORT, 'A sentence.') refuses it, as
  * STATUS_CONFLICT, "in_use". */

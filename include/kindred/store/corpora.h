@@ -22,9 +22,9 @@ typedef struct {
     size_t dimensions;               /* 0 without vectors */
     DateOrder date_order;
     DecimalMark decimal_mark;
-    int64_t purging;   /* the change whose removed documents are still in their blocks, or 0 */
-    int64_t forgotten; /* the last change that has left the log of removals */
-    CorpusField *fields;             /* in order of first appearance */
+    int64_t purging;     /* the change whose removed documents are still in their blocks, or 0 */
+    int64_t forgotten;   /* the last change that has left the log of removals */
+    CorpusField *fields; /* in order of first appearance */
     size_t field_count;
 } Corpus;
 

@@ -14,9 +14,9 @@ typedef struct {
     const char *spec; /* JSON, for its kind to read */
     size_t memory;    /* bytes, as estimated */
     JobState state;
-    int64_t interruptions; /* times that the daemon died while it ran */
-    const char *result;    /* the id of what it made, or NULL */
-    Error error;           /* of a failed job */
+    int64_t interruptions;                    /* times that the daemon died while it ran */
+    const char *result;                       /* the id of what it made, or NULL */
+    Error error;                              /* of a failed job */
     int64_t created_at, started_at, ended_at; /* 0 until then */
 } JobRecord;
 
@@ -45,7 +45,8 @@ Status job_records_list(Transaction *read, const JobSelection *selection, Arena 
                         size_t *count);
 
 /* Moves a job that has not ended to `state`. `result` and `error` may be NULL. */
-Status job_records_move(Transaction *write, int64_t id, JobState state, const char *result, const Error *error);
+Status job_records_move(Transaction *write, int64_t id, JobState state, const char *result,
+                        const Error *error);
 
 /* Queues again the jobs that were running when the daemon died, and counts that against them. */
 Status job_records_recover(Transaction *write);

@@ -11,7 +11,8 @@ typedef struct {
 } UploadQuery;
 
 static Option upload_options[32] = {
-    {"dry_run", OPTION_BOOLEAN, offsetof(UploadQuery, dry_run), "false", "Say what is understood; store nothing."},
+    {"dry_run", OPTION_BOOLEAN, offsetof(UploadQuery, dry_run), "false",
+     "Say what is understood; store nothing."},
 };
 
 __attribute__((constructor)) static void add_ingest_options(void) {
@@ -60,7 +61,8 @@ static Status list_documents(Request *request) {
 
 static Status delete_documents(Request *request) {
     cJSON *reply;
-    TRY(service_delete_documents(request->service, request->path[0], request->filter, request->stopping, &reply));
+    TRY(service_delete_documents(request->service, request->path[0], request->filter, request->stopping,
+                                 &reply));
     return reply_json(request, 200, reply);
 }
 
@@ -79,7 +81,8 @@ const Route corpora_routes[] = {
     {"GET", "/v1/corpora/{name}", get_corpus},
     {"PATCH", "/v1/corpora/{name}", update_corpus, ROUTE_JSON | ROUTE_SLOW},
     {"DELETE", "/v1/corpora/{name}", delete_corpus, ROUTE_SLOW},
-    {"POST", "/v1/corpora/{name}/documents", upload_documents, ROUTE_UPLOAD, QUERY(upload_options, UploadQuery)},
+    {"POST", "/v1/corpora/{name}/documents", upload_documents, ROUTE_UPLOAD,
+     QUERY(upload_options, UploadQuery)},
     {"GET", "/v1/corpora/{name}/documents", list_documents, ROUTE_LISTS | ROUTE_FILTERS},
     {"DELETE", "/v1/corpora/{name}/documents", delete_documents, ROUTE_FILTERS | ROUTE_SLOW},
     {"GET", "/v1/corpora/{name}/documents/{id}", get_document},
