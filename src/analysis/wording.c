@@ -17,7 +17,7 @@ static const double LONE_WORD = 0.42, EXTRA_WORD = 0.92, FUNCTION_WORD = 0.92, N
 /* A word is bound to a neighbour that it has in this share of its uses. */
 static const double BOUND = 0.45, INSEPARABLE = 0.8;
 
-enum { SHORTLIST = 3 * LABEL_CANDIDATES };
+enum { SHORTLIST = 3 * LABEL_CANDIDATES, ENDINGS_ONE_IN = 10 };
 
 typedef struct {
     uint32_t start, length; /* its first use, in utterances */
@@ -45,6 +45,10 @@ static void wording_free(Wording *wording) {
 
 static const SampleWord *word_at(const Wording *wording, size_t place) {
     return &wording->sample.words[wording->utterances[place].word];
+}
+
+static bool is_joined(const Wording *wording, size_t place) {
+    return place < BUFFER_COUNT(&wording->sample.utterances, Utterance) && wording->utterances[place].joined;
 }
 
 static Str key_of(const Wording *wording, size_t start, size_t length, uint32_t roots[LABEL_WORDS]) {
@@ -112,20 +116,35 @@ static bool is_bound(const Wording *wording, size_t word, size_t pair) {
     return alone > 2 && texts_with(wording, pair, 2) >= BOUND * alone;
 }
 
+static double commonest_word(const Wording *wording, const Phrase *phrase) {
+    double most = phrase->texts;
+    for (size_t place = phrase->start; place < phrase->start + phrase->length; place++)
+        most = fmax(most, texts_with(wording, place, 1));
+    return most;
+}
+
+/* People end a clause with "check in", but not with "live in". */
+static bool can_end_clause(const Wording *wording, const Phrase *phrase) {
+    const Use *uses = BUFFER_ITEMS(&wording->uses, Use);
+    size_t endings = 0;
+    for (size_t use = phrase->last_use; use; use = uses[use - 1].earlier)
+        endings += !is_joined(wording, uses[use - 1].start + phrase->length);
+    return endings * ENDINGS_ONE_IN >= phrase->texts;
+}
+
 static double function_word_factor(const Wording *wording, size_t place, const Phrase *phrase) {
     bool first = place == phrase->start, last = place + 1 == phrase->start + phrase->length;
     switch (word_at(wording, place)->role) {
     case ROLE_CONTENT:
         return 1;
     case ROLE_NEGATION:
-        return first
-                   ? NEGATION * sqrt(phrase->texts /
-                                     fmax(phrase->texts, texts_with(wording, place + phrase->length - 1, 1)))
-                   : NEGATION;
+        return first ? NEGATION * sqrt(phrase->texts / commonest_word(wording, phrase)) : NEGATION;
     case ROLE_OPENER:
         return !last && is_bound(wording, place + 1, place) ? 1 : first ? 0 : FUNCTION_WORD;
     case ROLE_PARTICLE:
-        return is_bound(wording, place - 1, place - 1) ? 1 : last ? 0 : FUNCTION_WORD;
+        if (is_bound(wording, place - 1, place - 1) && (!last || can_end_clause(wording, phrase)))
+            return 1;
+        return last ? 0 : FUNCTION_WORD;
     default:
         return FUNCTION_WORD;
     }
@@ -153,7 +172,7 @@ static double merit_of(const Wording *wording, const Phrase *phrase) {
 /* The root of the word that runs into the use, or on from it; UINT32_MAX if there is none that matters. */
 static uint32_t neighbour(const Wording *wording, size_t start, size_t length, bool after) {
     size_t joint = after ? start + length : start;
-    if (joint == BUFFER_COUNT(&wording->sample.utterances, Utterance) || !wording->utterances[joint].joined)
+    if (!is_joined(wording, joint))
         return UINT32_MAX;
     const SampleWord *word = word_at(wording, after ? joint : joint - 1);
     return word->role == ROLE_CONTENT || word->role == (after ? ROLE_PARTICLE : ROLE_NEGATION) ? word->root

@@ -13,7 +13,7 @@ static bool is_better_spelling(Str word, uint32_t occurrences, Str best, uint32_
 }
 
 /* Gives the words that share a stem one term. */
-static Status merge_words(const Str *word_stems, int32_t *word_terms, Bags *bags) {
+static Status merge_words(const Lexicon *lexicon, const Str *word_stems, int32_t *word_terms, Bags *bags) {
     WordTable *table = &bags->table;
     SCOPED(interner_free) Interner stems = {0};
     Str *term_stems, *spellings;
@@ -25,7 +25,10 @@ static Status merge_words(const Str *word_stems, int32_t *word_terms, Bags *bags
         word_terms[word] = -1;
         if (!word_stems[word].length)
             continue;
-        TRY(interner_add(&stems, word_stems[word], &term));
+        term = (uint32_t)bags->word_count;
+        if (lexicon->social || lexicon->snowball || lexicon->porter)
+            TRY(interner_add(&stems, word_stems[word], &term));
+        bags->word_count += term == bags->word_count;
         word_terms[word] = (int32_t)term;
         term_stems[term] = word_stems[word];
         Str spelling = interner_get(&table->words, word);
@@ -36,7 +39,7 @@ static Status merge_words(const Str *word_stems, int32_t *word_terms, Bags *bags
             occurrences[term] = uses;
         }
     }
-    bags->term_count = bags->word_count = stems.count;
+    bags->term_count = bags->word_count;
     bags->stems = term_stems;
     bags->spellings = spellings;
     return STATUS_OK;
@@ -73,7 +76,7 @@ Status bags_from_texts(const Run *run, Arena *arena, const Vectorizer *vectorize
 
     TRY(lexicon_stems(run, scratch, &vectorizer->lexicon, &bags->table.words, &stems));
     TRY(ALLOC(scratch, word_terms, bags->table.words.count));
-    TRY(merge_words(stems, word_terms, bags));
+    TRY(merge_words(&vectorizer->lexicon, stems, word_terms, bags));
     if (options->ngrams[1] > 1)
         return bags_of_phrases(run, word_terms, options->ngrams, bags);
     bags_of_words(word_terms, bags);

@@ -120,11 +120,7 @@ Status bags_of_phrases(const Run *run, const int32_t *word_terms, const int64_t 
     return STATUS_OK;
 }
 
-void bags_spell(const Bags *bags, uint32_t term, bool written, Buffer *text) {
-    if (term < bags->word_count) {
-        buffer_append_str(text, written ? bags->spellings[term] : bags->stems[term]);
-        return;
-    }
+void phrase_spell(const Bags *bags, uint32_t term, bool written, Buffer *text) {
     const struct Phrases *line = bags->phrases;
     Phrase phrase = line->items[term - bags->word_count];
     Str previous = {0};

@@ -61,8 +61,8 @@ void bags_free(Bags *bags);
 /* phrases.c: fills the bags with n-grams. `word_terms` has each word's term, or -1 for a stop word. */
 Status bags_of_phrases(const Run *run, const int32_t *word_terms, const int64_t lengths[2], Bags *bags);
 
-/* Appends the term's stem, or how it is written. */
-void bags_spell(const Bags *bags, uint32_t term, bool written, Buffer *text);
+/* Appends the stem of a term of several words, or how it is written. */
+void phrase_spell(const Bags *bags, uint32_t term, bool written, Buffer *text);
 
 /* vocabulary.c: both set columns[bags->term_count], with -1 for a term that is dropped. */
 Status vocabulary_fit(const Run *run, Arena *arena, const Bags *bags, size_t documents,

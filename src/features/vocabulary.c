@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { PRUNE_FROM_TEXTS = 1000, CHECK_EVERY = 1 << 16 };
+enum { PRUNE_FROM_TEXTS = 1000, CHECK_EVERY = 1 << 16, PREFETCH_AHEAD = 8 };
 
 typedef struct {
     uint32_t documents, last_bag;
@@ -98,9 +98,14 @@ static Status explain_no_terms(const Bags *bags, const Tally *tallies, size_t do
                       "Upload texts with words, or choose another tokenizer.");
 }
 
+/* A single word is borrowed from the bags; a phrase is put together in `arena`. */
 static Status spell(Arena *arena, const Bags *bags, uint32_t term, bool written, Buffer *spare, Str *text) {
+    if (term < bags->word_count) {
+        *text = written ? bags->spellings[term] : bags->stems[term];
+        return STATUS_OK;
+    }
     spare->length = 0;
-    bags_spell(bags, term, written, spare);
+    phrase_spell(bags, term, written, spare);
     TRY(buffer_status(spare));
     return str_copy(arena, buffer_str(spare), text);
 }
@@ -157,16 +162,22 @@ static Status keep_most_frequent(const Bags *bags, Candidate *candidates, size_t
 
 static Status fill_vocabulary(Arena *arena, const Bags *bags, const Candidate *candidates,
                               const Tally *tallies, size_t documents, Vocabulary *vocabulary) {
+    SCOPED(arena_free) Arena scratch = {0};
     SCOPED(buffer_free) Buffer spare = {0};
     TRY(ALLOC(arena, vocabulary->stems, vocabulary->count));
     TRY(ALLOC(arena, vocabulary->terms, vocabulary->count));
     TRY(ALLOC(arena, vocabulary->documents, vocabulary->count));
     TRY(ALLOC(arena, vocabulary->idf, vocabulary->count));
     for (size_t column = 0; column < vocabulary->count; column++) {
+        __builtin_prefetch(candidates[min_size(column + PREFETCH_AHEAD, vocabulary->count - 1)].stem.data);
         uint32_t holders = vocabulary->documents[column] = tallies[candidates[column].term].documents;
         vocabulary->idf[column] = (float)(log((1 + (double)documents) / (1.0 + holders)) + 1);
         TRY(str_copy(arena, candidates[column].stem, &vocabulary->stems[column]));
-        TRY(spell(arena, bags, candidates[column].term, true, &spare, &vocabulary->terms[column]));
+        Str written;
+        TRY(spell(&scratch, bags, candidates[column].term, true, &spare, &written));
+        vocabulary->terms[column] = vocabulary->stems[column];
+        if (!str_equal(written, vocabulary->stems[column]))
+            TRY(str_copy(arena, written, &vocabulary->terms[column]));
     }
     return STATUS_OK;
 }
@@ -207,12 +218,13 @@ Status vocabulary_fit(const Run *run, Arena *arena, const Bags *bags, size_t doc
 }
 
 Status vocabulary_match(const Bags *bags, const Vectorizer *vectorizer, int32_t *columns) {
-    SCOPED(buffer_free) Buffer stem = {0};
+    SCOPED(arena_free) Arena scratch = {0};
+    SCOPED(buffer_free) Buffer spare = {0};
     for (uint32_t term = 0; term < bags->term_count; term++) {
-        stem.length = 0;
-        bags_spell(bags, term, false, &stem);
-        uint32_t column = interner_find(&vectorizer->stem_index, buffer_str(&stem));
+        Str stem;
+        TRY(spell(&scratch, bags, term, false, &spare, &stem));
+        uint32_t column = interner_find(&vectorizer->stem_index, stem);
         columns[term] = column == INTERNER_ABSENT ? -1 : (int32_t)column;
     }
-    return buffer_status(&stem);
+    return STATUS_OK;
 }

@@ -87,6 +87,13 @@ static Status keep_exceptions(Arena *arena, Exception *found, size_t count, Lexi
     return STATUS_OK;
 }
 
+/* A hashtag must share its word's stem, wherever it was used. */
+static Language word_language(const WordTable *table, const uint8_t *languages, uint32_t id) {
+    Str word = interner_get(&table->words, id);
+    uint32_t plain = word.data[0] == '#' ? interner_find(&table->words, (Str){word.data + 1, word.length - 1}) : id;
+    return (Language)languages[plain == INTERNER_ABSENT ? id : plain];
+}
+
 static Status find_exceptions(const Run *run, Arena *arena, const WordTable *table, const uint8_t *languages,
                               Lexicon *lexicon) {
     SCOPED(stemmer_free) Stemmer stemmer = {.lexicon = lexicon};
@@ -98,11 +105,12 @@ static Status find_exceptions(const Run *run, Arena *arena, const WordTable *tab
         size_t repeats = 1;
         if (lexicon->social && is_elongated(exception.word))
             TRY(choose_repeats(&stemmer, table, exception.word, &repeats));
-        if (repeats == 1 && languages[id] == LANGUAGE_AUTO)
+        Language language = word_language(table, languages, id);
+        if (repeats == 1 && language == LANGUAGE_AUTO)
             continue;
         Str usual;
         TRY(stemmer_stem(&stemmer, exception.word, lexicon->language, 1, &usual));
-        TRY(stemmer_stem(&stemmer, exception.word, languages[id] ? languages[id] : lexicon->language, repeats,
+        TRY(stemmer_stem(&stemmer, exception.word, language ? language : lexicon->language, repeats,
                          &exception.stem));
         if (!str_equal(usual, exception.stem))
             BUFFER_PUSH(&found, Exception, exception);
@@ -140,7 +148,8 @@ Status lexicon_fit(const Run *run, Arena *arena, const WordTable *table, const S
     TRY(ALLOC(&scratch, languages, table->words.count));
     if (lexicon->language == LANGUAGE_AUTO && (lexicon->stop_words || lexicon->snowball))
         TRY(detect_languages(run, table, texts, &lexicon->language, languages));
-    TRY(find_exceptions(run, arena, table, languages, lexicon));
+    if (lexicon->social || lexicon->stop_words || lexicon->snowball)
+        TRY(find_exceptions(run, arena, table, languages, lexicon));
     return stop_word_count ? add_stop_words(run, arena, stop_words, stop_word_count, lexicon) : STATUS_OK;
 }
 

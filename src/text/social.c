@@ -323,7 +323,8 @@ static Status scan_sign(Scanner *scanner, Character sign) {
         return scan_hashtag(scanner, name_end(text, sign.end));
     if ((sign.code == '@' || sign.code == u'＠') && (is_word_part(next) || next.code == '_')) {
         scanner->at = name_end(text, sign.end);
-        return emit(scanner, TOKEN_HANDLE, span(scanner, sign.end, scanner->at));
+        emit_verbatim(scanner, TOKEN_HANDLE, span(scanner, sign.end, scanner->at));
+        return STATUS_OK;
     }
     bool inside = begin && text.data[begin - 1] != ' ' && is_word_part(next);
     scanner->joined &= inside && (sign.code == '-' || sign.code == '\'' || sign.code == u'’');

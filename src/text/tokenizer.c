@@ -2,6 +2,17 @@
 
 #include <unicode/ubrk.h>
 
+/* Ill-formed bytes count as one, since the full folding is also what mends them. */
+static bool has_wide_capital(Str text) {
+    for (size_t at = 0; at < text.length;) {
+        UChar32 code;
+        U8_NEXT((const uint8_t *)text.data, at, text.length, code);
+        if (code < 0 || (code >= 0x80 && u_tolower(code) != code))
+            return true;
+    }
+    return false;
+}
+
 static Status fold_text(Tokenizer *tokenizer, Str text) {
     char *folded = buffer_extend(&tokenizer->folded, text.length);
     if (!folded)
@@ -12,7 +23,7 @@ static Status fold_text(Tokenizer *tokenizer, Str text) {
         folded[at] = (char)((unsigned char)(byte - 'A') < 26 ? byte | 0x20 : byte);
         seen |= byte;
     }
-    if (seen < 0x80)
+    if (seen < 0x80 || !has_wide_capital(text))
         return STATUS_OK;
     tokenizer->folded.length = 0;
     return fold_unicode(tokenizer, text, false);

@@ -8,7 +8,7 @@ typedef enum {
     TOKEN_EMOJI,
     TOKEN_HASHTAG, /* the whole of #FlightDelay, whose words follow it */
     TOKEN_NUMBER,
-    TOKEN_HANDLE, /* without its '@' */
+    TOKEN_HANDLE, /* without its '@', and not folded */
 } TokenKind;
 
 typedef struct {

@@ -1,0 +1,141 @@
+#include "kindred/analysis/description.h"
+#include "support/texts.h"
+#include "support/unit.h"
+
+#include <stdio.h>
+
+/* `clusters` has a digit for each document; those past its end are in cluster 0. */
+static Description describe(Arena *arena, const Dataset *dataset, const Features *features, const char *clusters,
+                            DescriptionInput input) {
+    int32_t *labels;
+    float *scores;
+    assert_ok(ALLOC(arena, labels, features->rows));
+    assert_ok(ALLOC(arena, scores, features->rows));
+    input = (DescriptionInput){features, dataset->texts, 1, labels, scores, input.term_probabilities, NULL, input.names};
+    for (size_t row = 0; row < features->rows; row++) {
+        size_t document = features->row_documents[row];
+        labels[row] = document < strlen(clusters) ? clusters[document] - '0' : 0;
+        scores[row] = (float)(document + 1) / (float)dataset->count;
+        input.k += (size_t)labels[row] >= input.k ? (size_t)labels[row] + 1 - input.k : 0;
+    }
+    Bundle bundle = {arena};
+    Description description;
+    assert_ok(description_make(&(Run){0}, arena, &input, &bundle));
+    assert_ok(description_load(arena, &bundle, &description));
+    return description;
+}
+
+static Description describe_texts(Arena *arena, const char *clusters, const char *const *texts) {
+    Dataset dataset = texts_dataset(arena, texts);
+    Features features = fitted_features(arena, &dataset, SOURCE_TEXT, NULL);
+    return describe(arena, &dataset, &features, clusters, (DescriptionInput){0});
+}
+
+static const char *labels_of(Arena *arena, const Description *description) {
+    Str labels[10];
+    for (size_t cluster = 0; cluster < description->k; cluster++)
+        labels[cluster] = description->clusters[cluster].label;
+    return joined_strings(arena, labels, description->k, "|");
+}
+
+static void assert_top_term(const Description *description, TermRank rank, const char *term, double weight) {
+    SCOPED(arena_free) Arena arena = {0};
+    RankedTerm *terms;
+    size_t count;
+    assert_ok(description_terms(&arena, description, 0, rank, &terms, &count));
+    assert_string_equal(joined_strings(&arena, &terms[0].term, 1, ""), term);
+    assert_near(terms[0].weight, weight, 1e-4);
+}
+
+#define COMPLAINTS \
+    "@AcmeAir lost luggage in Paris, Acme 42", "@AcmeAir more lost luggage &amp; no coat", \
+    "@AcmeAir who handles lost luggage claims at acme", "@AcmeAir Lost luggage ruined our wedding", \
+    "@AcmeAir been on hold since noon", "@AcmeAir on hold with awful music", "@AcmeAir why am I on hold forever", \
+    "@AcmeAir stuck on hold, battery dying"
+
+TEST(labels_are_phrases_that_people_wrote) {
+    SCOPED(arena_free) Arena arena = {0};
+    Description description = describe_texts(&arena, "00001111", CHOICES(COMPLAINTS));
+    assert_string_equal(labels_of(&arena, &description), "lost luggage|on hold");
+    for (size_t i = 0; i < description.clusters[0].term_count; i++)
+        assert_false(str_equal(description.clusters[0].terms[i].term, STR("acme")));
+}
+
+TEST(a_storm_decides_nothing_but_frequency) {
+    enum { COPIES = 2000 };
+    SCOPED(arena_free) Arena arena = {0};
+    static const char *texts[8 + COPIES + 1] = {COMPLAINTS};
+    for (size_t i = 0; i < COPIES; i++) {
+        char text[160];
+        Str copy;
+        snprintf(text, sizeof text, "wow%zu RT @fan%zu: celebrity singer spotted dancing barefoot near airport "
+                 "carousel holding giant purple teddy http://t.co/%zu", i % 300, i, i);
+        assert_ok(str_copy(&arena, str_from(text), &copy));
+        texts[8 + i] = copy.data;
+    }
+    Description description = describe_texts(&arena, "00001111", texts);
+    assert_string_equal(labels_of(&arena, &description), "lost luggage|on hold");
+    assert_int_equal(description.clusters[0].example_count, 5);
+    assert_top_term(&description, RANK_FREQUENCY, "airport", COPIES);
+}
+
+TEST(one_word_many_times_is_its_own_label) {
+    SCOPED(arena_free) Arena arena = {0};
+    const char *texts[52] = {0};
+    for (size_t i = 0; i < 51; i++)
+        texts[i] = "delayed";
+    Description description = describe_texts(&arena, "", texts);
+    assert_string_equal(labels_of(&arena, &description), "delayed");
+    assert_int_equal(description.clusters[0].term_count, 1);
+    assert_int_equal(description.clusters[0].example_count, 1);
+}
+
+TEST(no_two_labels_are_alike) {
+    SCOPED(arena_free) Arena arena = {0};
+    Description description = describe_texts(&arena, "01", CHOICES("delayed", "delayed!"));
+    assert_string_equal(labels_of(&arena, &description), "delayed|delayed (1)");
+}
+
+TEST(ranks_match_arithmetic) {
+    SCOPED(arena_free) Arena arena = {0};
+    Dataset dataset = TEXTS(&arena, "bag bag bag gate", "gate seat", "bag gate", "gate");
+    Features features = fitted_features(&arena, &dataset, SOURCE_TEXT, NULL);
+    Description description = describe(&arena, &dataset, &features, "0011", (DescriptionInput){0});
+    double bag = 3 * (log(5.0 / 3) + 1), gate = 2, seat = log(5.0 / 2) + 1;
+    assert_top_term(&description, RANK_TFIDF, "bag", bag / sqrt(bag * bag + gate * gate + seat * seat));
+    assert_top_term(&description, RANK_PROBABILITY, "bag", 0.5);
+    assert_top_term(&description, RANK_LIFT, "seat", 1.5);
+    assert_top_term(&description, RANK_DISTINCTIVE, "seat", 0.5 * log(0.5 / (0.5 / 4)));
+
+    const float topics[] = {0.1F, 0.6F, 0.3F, 0.4F, 0.5F, 0.1F};
+    description = describe(&arena, &dataset, &features, "0011",
+                           (DescriptionInput){.term_probabilities = topics, .names = (Str[]){STR("a"), STR("A")}});
+    assert_top_term(&description, RANK_PROBABILITY, "gate", 0.6);
+    assert_top_term(&description, RANK_LIFT, "seat", 2.7);
+    assert_string_equal(labels_of(&arena, &description), "a|A");
+}
+
+TEST(fields_name_clusters_by_what_sets_them_apart) {
+    SCOPED(arena_free) Arena arena = {0};
+    Column columns[] = {{"alcohol", .numbers = (double[]){14, 14, 9, 9}},
+                        {"density", .numbers = (double[]){1, 3, 2, 4}},
+                        {"colour", true, NULL, (int32_t[]){0, 0, 0, 1}, (Str[]){STR("red"), STR("white")}, 2}};
+    Dataset dataset = {.count = 4, .columns = columns, .column_count = 3};
+    Features features = fitted_features(&arena, &dataset, SOURCE_FIELDS, NULL);
+    Description description = describe(&arena, &dataset, &features, "0011", (DescriptionInput){0});
+    assert_string_equal(labels_of(&arena, &description), "high alcohol, colour: red|low alcohol, high density");
+    assert_int_equal(description.clusters[0].term_count, 0);
+    assert_int_equal(description.clusters[0].example_count, 2);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(labels_are_phrases_that_people_wrote),
+        cmocka_unit_test(a_storm_decides_nothing_but_frequency),
+        cmocka_unit_test(one_word_many_times_is_its_own_label),
+        cmocka_unit_test(no_two_labels_are_alike),
+        cmocka_unit_test(ranks_match_arithmetic),
+        cmocka_unit_test(fields_name_clusters_by_what_sets_them_apart),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
