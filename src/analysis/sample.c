@@ -17,10 +17,13 @@ static const char *end_of(const Token *token) {
     return token->written.data + token->written.length;
 }
 
+static bool is_word(const Token *token) {
+    return token->kind == TOKEN_WORD || (token->kind == TOKEN_COMPOUND && !token->tagged);
+}
+
 /* A row of hashtags is not a phrase, nor are columns of a table. */
 static bool runs_on(const Token *previous, const Token *token) {
-    return token->joined && previous->kind == TOKEN_WORD && token->kind == TOKEN_WORD &&
-           !(previous->tagged && token->tagged) &&
+    return token->joined && is_word(previous) && is_word(token) && !(previous->tagged && token->tagged) &&
            text_characters((Str){end_of(previous), (size_t)(token->written.data - end_of(previous))}) <= 1;
 }
 
@@ -37,12 +40,12 @@ static Status read_text(Tokenizer *tokenizer, Str text, Sample *sample) {
     for (size_t i = 0; i + cut < count; i++) {
         const Token *token = &tokens[i];
         if (previous && token->written.data < end_of(previous))
-            continue; /* a word of a hashtag that was taken whole */
+            continue; /* part of a compound that was taken whole */
         Utterance utterance = {{kept.data + (token->written.data - source.data), token->written.length},
                                .text = (uint32_t)sample->texts,
                                .joined = previous && runs_on(previous, token)};
         previous = token;
-        if (token->kind != TOKEN_WORD && token->kind != TOKEN_HASHTAG)
+        if (token->kind != TOKEN_WORD && token->kind != TOKEN_COMPOUND)
             continue;
         TRY(interner_add(&sample->spellings, token_text(tokenizer, token), &utterance.word));
         BUFFER_PUSH(&sample->utterances, Utterance, utterance);

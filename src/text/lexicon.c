@@ -90,7 +90,8 @@ static Status keep_exceptions(Arena *arena, Exception *found, size_t count, Lexi
 /* A hashtag must share its word's stem, wherever it was used. */
 static Language word_language(const WordTable *table, const uint8_t *languages, uint32_t id) {
     Str word = interner_get(&table->words, id);
-    uint32_t plain = word.data[0] == '#' ? interner_find(&table->words, (Str){word.data + 1, word.length - 1}) : id;
+    uint32_t plain =
+        word.data[0] == '#' ? interner_find(&table->words, (Str){word.data + 1, word.length - 1}) : id;
     return (Language)languages[plain == INTERNER_ABSENT ? id : plain];
 }
 

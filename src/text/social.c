@@ -3,6 +3,8 @@
  * ICU's dictionaries. A plain ASCII word, which is most of any corpus, never reaches ICU. */
 #include "characters.h"
 
+#include "kindred/text/language.h"
+
 #include <strings.h>
 #include <unicode/ubrk.h>
 
@@ -237,6 +239,10 @@ static size_t name_end(Str text, size_t at) {
     return at;
 }
 
+static bool is_capital(Character character) {
+    return character.code < 0x80 ? character.code >= 'A' && character.code <= 'Z' : u_isupper(character.code);
+}
+
 /* Whether the last of several capitals starts a word, as in #NYCFlight and #ILove, or ends an abbreviation,
  * as in #NSWfires, #COflood and #CEOs. `before` counts the capitals before it. */
 static bool capital_starts_word(Str tag, Character previous, Character capital, size_t before) {
@@ -252,14 +258,14 @@ static bool capital_starts_word(Str tag, Character previous, Character capital, 
 /* Where a word of "#NYCFlight_delay2015" ends. */
 static size_t hashtag_word_end(Str tag, size_t at) {
     Character last = character_at(tag, at);
-    for (size_t length = 1; last.end < tag.length; length++) {
+    for (size_t length = 1, capitals = is_capital(last); last.end < tag.length; length++) {
         Character next = character_at(tag, last.end);
         if (next.code == '_' || (last.class == CLASS_DIGIT) != (next.class == CLASS_DIGIT))
             break;
-        bool capitals = u_isupper(last.code);
-        if (u_isupper(next.code) ? (capitals ? capital_starts_word(tag, last, next, length) : length > 1)
-                                 : capitals && length > 1 && u_islower(next.code))
+        if (is_capital(next) ? (capitals ? capital_starts_word(tag, last, next, capitals) : length > 1)
+                             : capitals > 1 && u_islower(next.code))
             break;
+        capitals = is_capital(next) ? capitals + 1 : 0;
         last = next;
     }
     return last.end;
@@ -270,7 +276,7 @@ static Status scan_hashtag(Scanner *scanner, size_t end) {
     scanner->at = end;
     scanner->tagged = true;
     bool compound = hashtag_word_end(tag, 1) < tag.length;
-    TRY(emit(scanner, compound ? TOKEN_HASHTAG : TOKEN_WORD, tag));
+    TRY(emit(scanner, compound ? TOKEN_COMPOUND : TOKEN_WORD, tag));
     for (size_t at = 1; compound && at < tag.length; at++) {
         if (tag.data[at] == '_')
             continue;
@@ -282,17 +288,44 @@ static Status scan_hashtag(Scanner *scanner, size_t end) {
     return STATUS_OK;
 }
 
+static bool is_stray_character(Str word) {
+    Character first = character_at(word, 0);
+    return first.end == word.length && u_hasBinaryProperty(first.code, UCHAR_IDEOGRAPHIC) &&
+           !stop_word_lists(word);
+}
+
+/* A word or name that the dictionary lacks comes apart into single characters, so two or three in a row are
+ * also taken whole. */
+static Status emit_strays(Scanner *scanner, Str strays) {
+    size_t count = text_characters(strays);
+    if (count == 2 || count == 3)
+        TRY(emit(scanner, TOKEN_COMPOUND, strays));
+    for (size_t at = 0, end; at < strays.length; at = end) {
+        end = character_at(strays, at).end;
+        TRY(emit(scanner, TOKEN_WORD, (Str){strays.data + at, end - at}));
+    }
+    return STATUS_OK;
+}
+
 static Status emit_dictionary_words(Scanner *scanner, Str run) {
+    Str strays = {run.data, 0};
+    TRY(stop_words_prepare());
     UBreakIterator *breaker = scanner->tokenizer->breaker;
     for (int32_t begin = 0, end; (end = ubrk_next(breaker)) != UBRK_DONE; begin = end) {
         Str word = {run.data + begin, (size_t)(end - begin)};
+        if (is_stray_character(word)) {
+            strays.length += word.length;
+            continue;
+        }
+        TRY(emit_strays(scanner, strays));
+        strays = (Str){run.data + end, 0};
         /* NFKC would take Thai and Lao vowels apart. */
         if (u_getIntPropertyValue(character_at(word, 0).code, UCHAR_LINE_BREAK) == U_LB_COMPLEX_CONTEXT)
             emit_verbatim(scanner, TOKEN_WORD, word);
         else
             TRY(emit(scanner, TOKEN_WORD, word));
     }
-    return STATUS_OK;
+    return emit_strays(scanner, strays);
 }
 
 static Status scan_unspaced(Scanner *scanner) {

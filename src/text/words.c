@@ -74,7 +74,7 @@ static Status read_text(const Reading *reading, Reader *reader, Str text, size_t
             continue;
         uint32_t id;
         TRY(number_word(reader, reading->recent_bits, token_text(&reader->tokenizer, token), &id));
-        items[used++] = token->kind == TOKEN_HASHTAG ? id | WORD_ASIDE : id;
+        items[used++] = token->kind == TOKEN_COMPOUND ? id | WORD_ASIDE : id;
     }
     reader->items.length -= (count - used) * sizeof *items;
     *kept = used;

@@ -37,22 +37,26 @@ static void assert_refused(const Dataset *dataset, FeatureSource source, const c
     SCOPED(arena_free) Arena arena = {0};
     FeatureOptions options = settled_options(&arena, source, settings);
     Features features;
-    assert_int_equal(features_fit(&(Run){0}, &arena, dataset, &options, &features, &(Bundle){&arena}), STATUS_INVALID);
+    assert_int_equal(features_fit(&(Run){0}, &arena, dataset, &options, &features, &(Bundle){&arena}),
+                     STATUS_INVALID);
     assert_string_equal(error_last()->field, field);
 }
 
 static Dataset random_texts(Arena *arena, size_t count, size_t rare_words) {
-    static const char *const words[] = {"the", "is",  "bag",  "bags",   "Delayed", "#FlightDelay", "goood",  "good",
-                                        "los", "que", "para", "vuelos", "vuelo",   "😀",           "航班取消", "@acme"};
+    static const char *const words[] = {"the",   "is",   "bag",      "bags", "Delayed", "#FlightDelay",
+                                        "goood", "good", "los",      "que",  "para",    "vuelos",
+                                        "vuelo", "😀",    "航班取消", "@acme"};
     Dataset dataset = {.count = count};
     Random random = random_stream(5, 0);
     assert_ok(ALLOC(arena, dataset.texts, count));
     for (size_t i = 0; i < count; i++) {
         char rare[32];
-        Str parts[9] = {{rare, (size_t)snprintf(rare, sizeof rare, "w%zu", random_below(&random, rare_words))}};
+        Str parts[9] = {
+            {rare, (size_t)snprintf(rare, sizeof rare, "w%zu", random_below(&random, rare_words))}};
         for (size_t word = 1; word < COUNT_OF(parts); word++)
             parts[word] = str_from(words[random_below(&random, COUNT_OF(words))]);
-        dataset.texts[i] = str_from(joined_strings(arena, parts, random_below(&random, COUNT_OF(parts) + 1), " "));
+        dataset.texts[i] =
+            str_from(joined_strings(arena, parts, random_below(&random, COUNT_OF(parts) + 1), " "));
     }
     return dataset;
 }
@@ -70,7 +74,8 @@ TEST(weightings_match_arithmetic) {
                  {"proportions", 2.0 / 3},
                  {"binary", 1}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Features features = fitted_features(&arena, &dataset, SOURCE_TEXT, CHOICES("weighting", cases[i].weighting));
+        Features features =
+            fitted_features(&arena, &dataset, SOURCE_TEXT, CHOICES("weighting", cases[i].weighting));
         assert_near(cell(&features, 0, 0), cases[i].value, 1e-6);
     }
 }
@@ -92,7 +97,8 @@ TEST(ngrams_and_pruning) {
     assert_string_equal(stems_of(&arena, &dataset, CHOICES("min_docs", "3")), "bag|lost");
     assert_string_equal(stems_of(&arena, &dataset, CHOICES("min_df", "0.75", "max_df", "0.75")), "bag");
     Features top = fitted_features(&arena, &dataset, SOURCE_TEXT, CHOICES("ngrams", "1,2", "max_terms", "3"));
-    assert_string_equal(joined_strings(&arena, top.vocabulary.terms, top.vocabulary.count, "|"), "bags|lost|lost bags");
+    assert_string_equal(joined_strings(&arena, top.vocabulary.terms, top.vocabulary.count, "|"),
+                        "bags|lost|lost bags");
 }
 
 TEST(pruning_to_nothing_names_the_setting) {
@@ -137,7 +143,8 @@ TEST(threads_and_upload_order_change_nothing) {
     assert_ok(ALLOC(&arena, reversed.texts, dataset.count));
     for (size_t i = 0; i < dataset.count; i++)
         reversed.texts[i] = dataset.texts[dataset.count - 1 - i];
-    FeatureOptions options = settled_options(&arena, SOURCE_TEXT, CHOICES("ngrams", "1,2", "max_terms", "3000"));
+    FeatureOptions options =
+        settled_options(&arena, SOURCE_TEXT, CHOICES("ngrams", "1,2", "max_terms", "3000"));
     Run threaded = {0};
     Features alone, shared;
     Bundle first = {&arena}, second = {&arena};
@@ -156,7 +163,8 @@ TEST(threads_and_upload_order_change_nothing) {
 
 TEST(a_fitted_text_transforms_and_reloads_as_it_was_fitted) {
     const char *const *const cases[] = {NULL, CHOICES("ngrams", "1,3", "min_docs", "3", "stop_words", "bag"),
-                                        CHOICES("tokenizer", "word", "standardize", "true"), CHOICES("svd", "4")};
+                                        CHOICES("tokenizer", "word", "standardize", "true"),
+                                        CHOICES("svd", "4")};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         SCOPED(arena_free) Arena arena = {0};
         SCOPED(vectorizer_free) Vectorizer *vectorizer = NULL;
@@ -184,8 +192,8 @@ TEST(standardised_counts_stay_sparse) {
     Dataset dataset = {.count = 3,
                        .counts = {(size_t[]){0, 2, 3, 4}, (uint32_t[]){1, 0, 0, 0}, (float[]){3, 2, 2, 2},
                                   (Str[]){STR("same"), STR("The Rare")}, 2}};
-    Features features =
-        fitted_features(&arena, &dataset, SOURCE_COUNTS, CHOICES("weighting", "counts", "standardize", "true"));
+    Features features = fitted_features(&arena, &dataset, SOURCE_COUNTS,
+                                        CHOICES("weighting", "counts", "standardize", "true"));
     assert_string_equal(joined_strings(&arena, features.vocabulary.terms, 2, "|"), "The Rare|same");
     assert_int_equal(matrix_stored(&features.matrix), 4);
     assert_near(cell(&features, 0, 0), 2 / sqrt(3), 1e-6);
@@ -204,14 +212,17 @@ TEST(fields_keep_their_precision) {
         values[2][row] = 1.7e9 + 0.25 * step;
         values[3][row] = 1e300 * step;
     }
-    Column columns[] = {{"same", .numbers = values[0]}, {"tiny", .numbers = values[1]},
-                        {"far", .numbers = values[2]}, {"huge", .numbers = values[3]}};
+    Column columns[] = {{"same", .numbers = values[0]},
+                        {"tiny", .numbers = values[1]},
+                        {"far", .numbers = values[2]},
+                        {"huge", .numbers = values[3]}};
     Dataset dataset = {.count = ROWS, .columns = columns, .column_count = COUNT_OF(columns)};
     Features scaled = fitted_features(&arena, &dataset, SOURCE_FIELDS, NULL);
     assert_near(cell(&scaled, 1, 0), 0, 0);
     for (size_t column = 1; column < COUNT_OF(columns); column++)
         assert_near(cell(&scaled, 1, column), sqrt((ROWS - 1.0) / ROWS), column == 1 ? 1e-3 : 1e-6);
-    Features raw = fitted_features(&arena, &dataset, SOURCE_FIELDS, CHOICES("fields", "far", "standardize", "false"));
+    Features raw =
+        fitted_features(&arena, &dataset, SOURCE_FIELDS, CHOICES("fields", "far", "standardize", "false"));
     assert_near(raw.column_origins[0] + raw.column_scales[0] * cell(&raw, 1, 0), 1.7e9 + 0.25, 0);
     assert_refused(&dataset, SOURCE_FIELDS, CHOICES("standardize", "false"), "huge");
 }
@@ -235,7 +246,8 @@ TEST(missing_and_unseen_values_are_never_zeros) {
     assert_ok(vectorizer_transform(&(Run){0}, &arena, vectorizer, &dataset, &features));
     assert_int_equal(features.rows, 3);
     for (size_t row = 0; row < features.rows; row++)
-        assert_int_equal(features.categories[0].codes[row], ((int32_t[]){0, 1, -1})[features.row_documents[row]]);
+        assert_int_equal(features.categories[0].codes[row],
+                         ((int32_t[]){0, 1, -1})[features.row_documents[row]]);
 }
 
 TEST(vectors_come_with_the_terms_of_their_texts) {
@@ -254,7 +266,8 @@ TEST(vectors_come_with_the_terms_of_their_texts) {
 
     dataset.dimensions = 1;
     assert_ok(vectorizer_load(&options, &bundle, &vectorizer));
-    assert_fails(vectorizer_transform(&(Run){0}, &arena, vectorizer, &dataset, &features), "wrong_dimensions");
+    assert_fails(vectorizer_transform(&(Run){0}, &arena, vectorizer, &dataset, &features),
+                 "wrong_dimensions");
 }
 
 int main(void) {

@@ -13,7 +13,8 @@ static void assert_split(bool social, Str text, const char *expected) {
     buffer_printf(&found, "%s", "");
     for (size_t i = 0; i < count; i++)
         if (tokens[i].kind != TOKEN_HANDLE && tokens[i].kind != TOKEN_NUMBER)
-            buffer_printf(&found, "%s%.*s", found.length ? "|" : "", STR_ARG(token_text(&tokenizer, &tokens[i])));
+            buffer_printf(&found, "%s%.*s", found.length ? "|" : "",
+                          STR_ARG(token_text(&tokenizer, &tokens[i])));
     assert_string_equal(found.data, expected);
 }
 
@@ -29,9 +30,11 @@ static void assert_terms(const char *const *settings, const char *const *texts, 
 }
 
 TEST(the_word_tokenizer_is_scikit_learns) {
-    assert_split(false, STR("I don't_know: 42 ÉCOLES, x² a\0bc http://t.co"), "don|t_know|42|écoles|x²|bc|http|co");
-    assert_split(false, STR("ab\xff\xe2"
-                            "cd\xf0"),
+    assert_split(false, STR("I don't_know: 42 ÉCOLES, x² a\0bc http://t.co"),
+                 "don|t_know|42|écoles|x²|bc|http|co");
+    assert_split(false,
+                 STR("ab\xff\xe2"
+                     "cd\xf0"),
                  "ab|cd");
 }
 
@@ -39,7 +42,7 @@ TEST(links_handles_and_numbers_are_not_words) {
     assert_social("@Acme_Air see https://t.co/Ab1?x=y#z now", "see|now");
     assert_social("www.example.com, example.org/a/b and jo.doe+x@example.com!", "and");
     assert_social("late...http://t.co/x again.Never", "late|again|never");
-    assert_social("http://t.co/x航班 $1,200.50 at 10:30", "航班|at");
+    assert_social("http://t.co/x航班 $1,200.50 at 10:30", "航班|航|班|at");
     assert_social("45mins mp3 3D C# c++ U.S.A.", "mins|mp3|3d|c#|c++|usa");
 }
 
@@ -47,17 +50,20 @@ TEST(hashtags_are_split_into_words) {
     assert_social("#FlightDelay #fail", "#flightdelay|flight|delay|#fail");
     assert_social("#NYCFlight_delay2015", "#nycflight_delay2015|nyc|flight|delay");
     assert_social("#COflood#NSWfires #iPhone", "#coflood|co|flood|#nswfires|nsw|fires|#iphone");
-    assert_terms(NULL, CHOICES("#FlightDelay", "flights delayed", "#flightdelay"), "delay|flight|#flightdelay");
+    assert_terms(NULL, CHOICES("#FlightDelay", "flights delayed", "#flightdelay"),
+                 "delay|flight|#flightdelay");
 }
 
 TEST(an_emoji_sequence_is_one_token) {
-    assert_social("us👨‍👩‍👧‍👦ok👍🏽👍🇧🇷🇵🇹 1️⃣ ❤️ Acme™", "us|👨‍👩‍👧‍👦|ok|👍🏽|👍|🇧🇷|🇵🇹|1️⃣|❤️|acme");
+    assert_social("us👨‍👩‍👧‍👦ok👍🏽👍🇧🇷🇵🇹 1️⃣ ❤️ Acme™",
+                  "us|👨‍👩‍👧‍👦|ok|👍🏽|👍|🇧🇷|🇵🇹|1️⃣|❤️|acme");
     assert_terms(NULL, CHOICES("❤️", "❤️", "❤"), "❤️");
 }
 
 TEST(spellings_are_folded) {
     assert_social("won’t &amp; can&#39;t &amp;gt; caf&eacute; &#x1F600; AT&T", "won't|can't|café|😀|at|t");
-    assert_social("Cafe\xcc\x81 ＦＵＬＬ 𝐛𝐨𝐥𝐝 İstanbul ΣΕΙΣΜΟΣ hy\xc2\xadphen", "café|full|bold|istanbul|σεισμος|hyphen");
+    assert_social("Cafe\xcc\x81 ＦＵＬＬ 𝐛𝐨𝐥𝐝 İstanbul ΣΕΙΣΜΟΣ hy\xc2\xadphen",
+                  "café|full|bold|istanbul|σεισμος|hyphen");
     assert_social("l’avion d'Air 'quoted' नमस्ते", "l|avion|d|air|quoted|नमस्ते");
     assert_split(true, STR("lost\0bag"), "lost|bag");
 }
@@ -67,13 +73,14 @@ TEST(elongated_words_meet_their_plain_spelling) {
 }
 
 TEST(unspaced_scripts_are_split_into_words) {
-    assert_social("我的航班取消了", "我的|航班|取消|了");
-    assert_terms(NULL, CHOICES("東京でラーメンを食べた"), "ラーメン|東京|食|");
+    assert_social("我的航班取消了", "我的|航班|航|班|取消|了");
+    assert_terms(NULL, CHOICES("東京でラーメンを食べた"), "ラーメン|東京|食");
     assert_social("ฉันรักภาษาไทย", "ฉัน|รัก|ภาษา|ไทย");
 }
 
 TEST(the_language_is_worked_out) {
-    assert_terms(NULL, CHOICES("los vuelos de la mañana", "el vuelo que no sale", "vuelos"), "mañana|sale|vuelos");
+    assert_terms(NULL, CHOICES("los vuelos de la mañana", "el vuelo que no sale", "vuelos"),
+                 "mañana|sale|vuelos");
     assert_terms(NULL, CHOICES("der Flug und die Flüge", "Flug"), "flug");
     assert_terms(NULL, CHOICES("the son will die", "die hard"), "die|hard|son");
     assert_terms(CHOICES("language", "french"), CHOICES("chevaux", "cheval", "les"), "cheval");
@@ -81,8 +88,8 @@ TEST(the_language_is_worked_out) {
 
 TEST(languages_may_mix) {
     assert_terms(NULL,
-                 CHOICES("the flights are late", "my flight is", "it was", "los vuelos de la maleta", "maleta",
-                         "el vuelo y las maletas", "#maleta", "это рейсы и рейс"),
+                 CHOICES("the flights are late", "my flight is", "it was", "los vuelos de la maleta",
+                         "maleta", "el vuelo y las maletas", "#maleta", "это рейсы и рейс"),
                  "flight|late|maleta|vuelo|рейс");
 }
 
@@ -113,8 +120,9 @@ TEST(stop_words_are_written_as_they_are_folded) {
 }
 
 TEST(any_bytes_give_tokens_inside_the_text) {
-    static const char *const pieces[] = {"a", "Z",  "ooo", "1", " ", ".", "'", "’",  "#",  "@",   "_",    ":/",
-                                         "+", "é", "中",  "ำ", "👍", "🇧", "‍", "️", "\xff", "\xe2", "www.", "-"};
+    static const char *const pieces[] = {"a", "Z", "ooo", "1",   " ",    ".",    "'",    "’",
+                                         "#", "@", "_",   ":/",  "+",    "é",    "中",   "ำ",
+                                         "👍", "🇧", "‍", "️", "\xff", "\xe2", "www.", "-"};
     SCOPED(tokenizer_free) Tokenizer tokenizer = {.social = true};
     Random random = random_stream(3, 0);
     for (size_t round = 0; round < 20000; round++) {

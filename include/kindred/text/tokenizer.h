@@ -1,4 +1,4 @@
-/* Text to tokens. It knows no language: stems and stop words are the lexicon's business. */
+/* Text to tokens. Stems and stop words are the lexicon's business. */
 #pragma once
 
 #include "kindred/base/buffer.h"
@@ -6,7 +6,7 @@
 typedef enum {
     TOKEN_WORD, /* a one-word hashtag keeps its '#' */
     TOKEN_EMOJI,
-    TOKEN_HASHTAG, /* the whole of #FlightDelay, whose words follow it */
+    TOKEN_COMPOUND, /* the whole of #FlightDelay or of an unknown Chinese word; its parts follow it */
     TOKEN_NUMBER,
     TOKEN_HANDLE, /* without its '@', and not folded */
 } TokenKind;

@@ -5,10 +5,10 @@
 #include "kindred/base/run.h"
 #include "kindred/text/tokenizer.h"
 
-/* Marks the whole of a hashtag, which overlaps its words and so is no part of an n-gram. */
+/* Marks a compound, which overlaps its parts and so is no part of an n-gram. */
 #define WORD_ASIDE (1U << 31)
 
-/* Words, emoji and hashtags; numbers and handles are left out. The numbering depends on which
+/* Words, emoji and compounds; numbers and handles are left out. The numbering depends on which
  * thread read what, so no result may depend on it. */
 typedef struct {
     size_t texts;

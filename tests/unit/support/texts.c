@@ -26,7 +26,8 @@ FeatureOptions settled_options(Arena *arena, FeatureSource source, const char *c
     return options;
 }
 
-Features fitted_features(Arena *arena, const Dataset *dataset, FeatureSource source, const char *const *settings) {
+Features fitted_features(Arena *arena, const Dataset *dataset, FeatureSource source,
+                         const char *const *settings) {
     FeatureOptions options = settled_options(arena, source, settings);
     Features features;
     assert_ok(features_fit(&(Run){0}, arena, dataset, &options, &features, &(Bundle){arena}));
