@@ -46,6 +46,14 @@ extern const char *const tree_choice_names[];
 Status model_get_dendrogram(Model *model, int over, int64_t top, cJSON **reply);
 Status model_write_newick(Model *model, int over, int64_t top, Buffer *text);
 
+typedef struct {
+    const char *x, *y; /* two fields, or NULL for the map */
+    int64_t sample;
+    int with_documents;
+} ProjectionRequest;
+
+Status model_list_projection(Model *model, const ProjectionRequest *request, Listing *listing);
+
 /* These two read documents as an upload does, and store nothing. */
 Status model_predict(Model *model, const IngestBody *body, const IngestOptions *options, Listing *listing);
 Status service_cluster(Service *service, const IngestBody *body, const IngestOptions *options, cJSON **reply);

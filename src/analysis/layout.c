@@ -1,0 +1,104 @@
+/* A graph layout by UMAP's forces (McInnes, Healy and Melville 2018) with a = b = 1: edges attract, and
+ * random pairs repel. It departs from UMAP in knowing the clusters. They are laid out first, each as one
+ * point, and then an edge between two of them pulls only now and then, so the map shows the model and not a
+ * rival to it. */
+#include "layout.h"
+
+#include "kindred/base/random.h"
+#include "kindred/base/sort.h"
+
+enum { CLUSTER_EPOCHS = 20, ROW_EPOCHS = 150, EDGES_A_TURN = 3, REPULSIONS = 4, CROSSING_ODDS = 25 };
+
+typedef struct {
+    const Matrix *graph;
+    const int32_t *labels;
+    Grouping groups;
+    Random random;
+    float rate;
+} Layout;
+
+static void nudge(float *point, const float *other, float strength, float rate) {
+    for (size_t axis = 0; axis < 2; axis++) {
+        float step = strength * (point[axis] - other[axis]);
+        point[axis] += rate * (step > 4 ? 4 : step < -4 ? -4 : step);
+    }
+}
+
+static float squared_gap(const float *a, const float *b) {
+    return (a[0] - b[0]) * (a[0] - b[0]) + (a[1] - b[1]) * (a[1] - b[1]);
+}
+
+static void attract(const Layout *layout, float *a, float *b) {
+    float strength = -2 / (1 + squared_gap(a, b)), before[2] = {a[0], a[1]};
+    nudge(a, b, strength, layout->rate);
+    nudge(b, before, strength, layout->rate);
+}
+
+static void repel(const Layout *layout, float *point, const float *other) {
+    float gap = squared_gap(point, other);
+    nudge(point, other, 2 / ((0.01F + gap) * (1 + gap)), layout->rate);
+}
+
+static size_t group_of(const Layout *layout, size_t row) {
+    return layout->labels[row] < 0 ? layout->groups.count : (size_t)layout->labels[row];
+}
+
+/* The row itself if it has none. */
+static size_t random_neighbour(Layout *layout, size_t row) {
+    size_t begin = layout->graph->starts[row], count = layout->graph->starts[row + 1] - begin;
+    return count ? layout->graph->indices[begin + random_below(&layout->random, count)] : row;
+}
+
+static size_t random_fellow(Layout *layout, size_t row) {
+    size_t group = group_of(layout, row);
+    size_t place = random_below(&layout->random, group_size(&layout->groups, group));
+    return layout->groups.members[layout->groups.starts[group] + place];
+}
+
+static void move_cluster(Layout *layout, const Matrix *centers, size_t row) {
+    float *center = matrix_row(centers, group_of(layout, row));
+    attract(layout, center, matrix_row(centers, group_of(layout, random_neighbour(layout, row))));
+    repel(layout, center, matrix_row(centers, random_below(&layout->random, centers->rows)));
+}
+
+static void move_row(Layout *layout, const Matrix *points, size_t row) {
+    float *point = matrix_row(points, row);
+    for (size_t edge = 0; edge < EDGES_A_TURN; edge++) {
+        size_t other = random_neighbour(layout, row);
+        bool held = layout->labels[row] >= 0;
+        bool crosses = other == row || layout->labels[other] != layout->labels[row];
+        if (held && (edge == 0 || (crosses && random_below(&layout->random, CROSSING_ODDS))))
+            other = random_fellow(layout, row);
+        attract(layout, point, matrix_row(points, other));
+        for (size_t i = 0; i < REPULSIONS; i++)
+            repel(layout, point, matrix_row(points, random_below(&layout->random, points->rows)));
+    }
+}
+
+static Status run_epochs(const Run *run, Layout *layout, const Matrix *points, size_t epochs, float rate,
+                         void (*move)(Layout *, const Matrix *, size_t)) {
+    for (size_t epoch = 0; epoch < epochs; epoch++) {
+        TRY(run_check(run));
+        layout->rate = rate * (1 - (float)epoch / (float)epochs);
+        for (size_t row = 0; row < layout->graph->rows; row++)
+            move(layout, points, row);
+    }
+    return STATUS_OK;
+}
+
+Status layout_graph(const Run *run, const Matrix *graph, const int32_t *labels, size_t k, Matrix *points) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Layout layout = {graph, labels, .random = random_stream(run->seed, 0)};
+    Matrix centers;
+    TRY(group_by_label(&scratch, labels, graph->rows, k, &layout.groups));
+    TRY(matrix_create(&scratch, k + 1, 2, &centers));
+    for (size_t i = 0; i < 2 * centers.rows; i++)
+        centers.values[i] = 3 * (float)random_normal(&layout.random);
+    TRY(run_epochs(run, &layout, &centers, CLUSTER_EPOCHS, 0.1F, move_cluster));
+
+    for (size_t row = 0; row < graph->rows; row++)
+        for (size_t axis = 0; axis < 2; axis++)
+            matrix_row(points, row)[axis] = matrix_row(&centers, group_of(&layout, row))[axis] +
+                                            0.2F * (float)random_normal(&layout.random);
+    return run_epochs(run, &layout, points, ROW_EPOCHS, 0.5F, move_row);
+}
