@@ -11,8 +11,8 @@
 
 enum {
     QUERY_COLUMNS = 24,  /* the heaviest of a sparse row, by which it looks for others */
-    POSTING_LIMIT = 768, /* the heaviest rows of a column, which can be found by it */
-    QUERY_BUDGET = 3072, /* postings after which a row stops looking */
+    POSTING_LIMIT = 512, /* the heaviest rows of a column, which can be found by it */
+    QUERY_BUDGET = 1536, /* postings after which a row stops looking */
     QUERY_ROWS = 128,
     TILE_ROWS = 1024,
 };

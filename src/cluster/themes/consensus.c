@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { PASSES = 20, SPARE_PASSES = 6, MANY_CLUSTERS = 256 };
+enum { STARTS = 6, PASSES = 20, SPARE_PASSES = 6, MANY_CLUSTERS = 256 };
 
 typedef struct {
     const Run *run;
@@ -17,7 +17,7 @@ typedef struct {
     size_t k, starts, votes_a_start;
     Matrix votes;        /* sparse [rows][votes * k] */
     int32_t *candidates; /* [starts][rows] */
-    double objectives[CONSENSUS_STARTS];
+    double objectives[STARTS];
 } Ballot;
 
 static void record_vote(Ballot *ballot, size_t vote, const int32_t *labels) {
@@ -79,7 +79,7 @@ static Status ballot_allocate(Arena *arena, Ballot *ballot) {
 Status consensus_find(const Run *run, const Space *space, size_t k, int32_t *labels) {
     SCOPED(arena_free) Arena scratch = {0};
     bool only_text = space->terms.columns > 0 && !space->vector_mean;
-    Ballot ballot = {run, space, k, k > MANY_CLUSTERS ? 2 : CONSENSUS_STARTS, only_text ? 2 : 1};
+    Ballot ballot = {run, space, k, k > MANY_CLUSTERS ? 2 : STARTS, only_text ? 2 : 1};
     TRY(ballot_allocate(&scratch, &ballot));
     TRY(parallel_for(run, ballot.starts, 1, cast_votes, &ballot));
     TRY(parallel_for(run, ballot.starts, 1, reconcile, &ballot));

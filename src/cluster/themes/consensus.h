@@ -3,8 +3,6 @@
 
 #include "space.h"
 
-enum { CONSENSUS_STARTS = 8 };
-
 /* Fills labels[rows] with the k clusters that agree best with those of several random starts, each of which
  * votes as the embedding leaves it and, where the documents are only text, again as its words refine it. */
 Status consensus_find(const Run *run, const Space *space, size_t k, int32_t *labels);

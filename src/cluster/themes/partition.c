@@ -7,10 +7,20 @@
 #include <math.h>
 #include <string.h>
 
-enum { ROWS_BETWEEN_CHECKS = 4096, SETTLED_ONE_IN = 300 };
+enum { ROWS_BETWEEN_CHECKS = 4096, SETTLED_ONE_IN = 300, LONGEST_REST = 6 };
 
 /* A move must gain more than rounding could. */
 static const float LEAST_GAIN = 1e-5F;
+
+/* A row sits out one pass for each of these by which its own cluster is ahead. */
+static const float MARGIN_A_REST = 0.05F;
+
+static const float GAIN_OFFSET = 2;
+
+typedef union {
+    float value;
+    int32_t bits;
+} FloatBits;
 
 static void add_row(Partition *partition, Entries entries, size_t cluster, float sign) {
     float *sums = partition->sums.values + cluster;
@@ -30,16 +40,6 @@ KERNEL static void measure_sums(Partition *partition) {
         partition->lengths[cluster] = sqrtf(squares[cluster]);
 }
 
-/* Also narrows the table to the clusters that there now are. */
-static void sum_rows(Partition *partition) {
-    partition->sums.columns = round_up_to_lanes(partition->k);
-    memset(partition->sums.values, 0, matrix_stored(&partition->sums) * sizeof(float));
-    for (size_t row = 0; row < partition->points->rows; row++)
-        if (partition->labels[row] >= 0)
-            add_row(partition, matrix_entries(partition->points, row), partition->labels[row], 1);
-    measure_sums(partition);
-}
-
 Status partition_create(Arena *arena, const Matrix *points, size_t k, int32_t *labels, Partition *partition) {
     size_t width = round_up_to_lanes(k);
     *partition = (Partition){.points = points, .k = k, .labels = labels};
@@ -48,10 +48,14 @@ Status partition_create(Arena *arena, const Matrix *points, size_t k, int32_t *l
     TRY(ALLOC(arena, partition->lengths, width));
     TRY(ALLOC(arena, partition->dots, width));
     TRY(ALLOC(arena, partition->gains, width));
+    TRY(ALLOC(arena, partition->rests, points->rows));
     TRY(ALLOC(arena, partition->point_squares, points->rows));
-    for (size_t row = 0; row < points->rows; row++)
+    for (size_t row = 0; row < points->rows; row++) {
         partition->point_squares[row] = row_squared_norm(points, row);
-    sum_rows(partition);
+        if (labels[row] >= 0)
+            add_row(partition, matrix_entries(points, row), labels[row], 1);
+    }
+    measure_sums(partition);
     return STATUS_OK;
 }
 
@@ -68,28 +72,23 @@ KERNEL_INLINE float root(float square) {
     return sqrtf(square > 1e-12F ? square : 1e-12F);
 }
 
-/* A difference of lengths is taken as one of squares over their sum, which loses no digits. */
-KERNEL static int32_t best_cluster(const Partition *partition, int32_t own, float square) {
+/* Fills in what each other cluster would gain by a row, and returns the most. A difference of lengths is
+ * taken as one of squares over their sum, which loses no digits. */
+KERNEL static float find_gains(const Partition *partition, int32_t own, float square) {
     const float *dots = partition->dots, *squares = partition->squares, *lengths = partition->lengths;
-    float *gains = partition->gains, most = -INFINITY;
-    if (own >= 0) {
-        float loss = 2 * dots[own] - square;
-        most = loss / (root(squares[own] - loss) + lengths[own]) + LEAST_GAIN;
-    }
-    int better = 0, k = (int)partition->k, width = (int)partition->sums.columns;
-#pragma omp simd reduction(| : better) simdlen(LANE_COUNT)
+    float *gains = partition->gains;
+    int k = (int)partition->k, width = (int)partition->sums.columns;
+    /* Gains lie between -1 and 1. Made positive, their bits compare as integers do, which vectorises best. */
+    int32_t most = 0;
+#pragma omp simd reduction(max : most) simdlen(LANE_COUNT)
     for (int cluster = 0; cluster < width; cluster++) {
         float growth = 2 * dots[cluster] + square;
-        gains[cluster] = growth / (root(squares[cluster] + growth) + lengths[cluster]);
-        better |= (gains[cluster] > most) & (cluster != own) & (cluster < k);
+        float gain = GAIN_OFFSET + growth / (root(squares[cluster] + growth) + lengths[cluster]);
+        gains[cluster] = gain = (cluster != own) & (cluster < k) ? gain : 0;
+        int32_t bits = ((FloatBits){gain}).bits;
+        most = bits > most ? bits : most;
     }
-    int32_t best = own;
-    for (int cluster = 0; better && cluster < k; cluster++)
-        if (gains[cluster] > most && cluster != own) {
-            most = gains[cluster];
-            best = cluster;
-        }
-    return best;
+    return ((FloatBits){.bits = most}).value;
 }
 
 static void shift_row(Partition *partition, size_t row, int32_t cluster, float sign) {
@@ -99,11 +98,22 @@ static void shift_row(Partition *partition, size_t row, int32_t cluster, float s
 }
 
 static bool improve_row(Partition *partition, size_t row) {
-    int32_t own = partition->labels[row];
+    int32_t own = partition->labels[row], best = 0;
+    float square = partition->point_squares[row];
     combine_row(matrix_entries(partition->points, row), &partition->sums, partition->dots);
-    int32_t best = best_cluster(partition, own, partition->point_squares[row]);
-    if (best == own)
-        return false;
+    float most = find_gains(partition, own, square);
+    if (own >= 0) {
+        float loss = 2 * partition->dots[own] - square;
+        float margin =
+            GAIN_OFFSET + loss / (root(partition->squares[own] - loss) + partition->lengths[own]) - most;
+        if (margin > -LEAST_GAIN) {
+            partition->rests[row] =
+                (uint8_t)(margin < LONGEST_REST * MARGIN_A_REST ? margin / MARGIN_A_REST : LONGEST_REST);
+            return false;
+        }
+    }
+    while ((size_t)best + 1 < partition->k && partition->gains[best] != most)
+        best++;
     if (own >= 0)
         shift_row(partition, row, own, -1);
     shift_row(partition, row, best, 1);
@@ -118,7 +128,10 @@ Status partition_settle(const Run *run, Partition *partition, size_t passes) {
         for (size_t row = 0; row < rows; row++) {
             if (row % ROWS_BETWEEN_CHECKS == 0)
                 TRY(run_check(run));
-            moved += improve_row(partition, row);
+            if (partition->rests[row] > 0)
+                partition->rests[row]--;
+            else
+                moved += improve_row(partition, row);
         }
         measure_sums(partition);
     }
@@ -143,15 +156,34 @@ static void cheapest_pair(const Matrix *products, size_t k, float *lengths, size
     }
 }
 
-/* Adds one cluster to another, and gives the last cluster the number that this frees. */
-static void fold(Matrix *products, size_t k, size_t kept, size_t dropped) {
-    row_add_scaled(products, dropped, 1, matrix_row(products, kept));
-    memmove(matrix_row(products, dropped), matrix_row(products, k - 1), k * sizeof(float));
-    for (size_t cluster = 0; cluster < k; cluster++) {
-        float *dots = matrix_row(products, cluster);
-        dots[kept] += dots[dropped];
-        dots[dropped] = dots[k - 1];
+static void fold_columns(Matrix *table, size_t kept, size_t dropped, size_t last) {
+    for (size_t row = 0; row < table->rows; row++) {
+        float *values = matrix_row(table, row);
+        values[kept] += values[dropped];
+        values[dropped] = values[last];
+        values[last] = 0;
     }
+}
+
+/* Adds one cluster to another, and gives the last cluster the number that this frees. */
+static void fold(Partition *partition, Matrix *products, size_t kept, size_t dropped) {
+    size_t last = --partition->k;
+    row_add_scaled(products, dropped, 1, matrix_row(products, kept));
+    memmove(matrix_row(products, dropped), matrix_row(products, last), products->columns * sizeof(float));
+    fold_columns(products, kept, dropped, last);
+    fold_columns(&partition->sums, kept, dropped, last);
+    for (size_t row = 0; row < partition->points->rows; row++) {
+        size_t label = (size_t)partition->labels[row];
+        bool merged = (label == kept) | (label == dropped);
+        partition->labels[row] = (int32_t)(merged ? kept : label == last ? dropped : label);
+        partition->rests[row] = merged ? 0 : partition->rests[row];
+    }
+}
+
+static void narrow(Matrix *table, size_t columns) {
+    for (size_t row = 0; row < table->rows; row++)
+        memmove(table->values + row * columns, matrix_row(table, row), columns * sizeof(float));
+    table->columns = columns;
 }
 
 Status partition_merge(const Run *run, Partition *partition, size_t k) {
@@ -163,17 +195,14 @@ Status partition_merge(const Run *run, Partition *partition, size_t k) {
         for (size_t cluster = 0; cluster < before; cluster++)
             row_add_scaled(&partition->sums, column, matrix_row(&partition->sums, column)[cluster],
                            matrix_row(&products, cluster));
-    for (; partition->k > k; partition->k--) {
+    while (partition->k > k) {
         TRY(run_check(run));
-        size_t kept = 0, dropped = 1, last = partition->k - 1;
+        size_t kept = 0, dropped = 1;
         cheapest_pair(&products, partition->k, partition->gains, &kept, &dropped);
-        fold(&products, partition->k, kept, dropped);
-        for (size_t row = 0; row < partition->points->rows; row++) {
-            size_t label = (size_t)partition->labels[row];
-            partition->labels[row] = (int32_t)(label == dropped ? kept : label == last ? dropped : label);
-        }
+        fold(partition, &products, kept, dropped);
     }
-    sum_rows(partition);
+    narrow(&partition->sums, round_up_to_lanes(partition->k));
+    measure_sums(partition);
     return STATUS_OK;
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     float *lengths;       /* and its length */
     float *dots, *gains;  /* [sums.columns], scratch */
     float *point_squares; /* [rows] */
+    uint8_t *rests;       /* [rows]: the passes that a row which is safely placed will sit out */
 } Partition;
 
 /* Takes over labels[rows], each below k or negative for a row that the first pass is to place. */

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { ROUNDS = 3, ROWS_BETWEEN_CHECKS = 1024 };
+enum { ROUNDS = 2, ROWS_BETWEEN_CHECKS = 1024 };
 
 /* The mass that every term has in every cluster beforehand, and what log likelihoods are multiplied by, since
  * a unit row is much lighter than the words that it stands for. */
