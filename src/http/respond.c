@@ -88,10 +88,13 @@ enum MHD_Result exchange_respond(Exchange *exchange) {
     exchange->stage = EXCHANGE_SENDING;
     if (!exchange->reply && render_problem(exchange) != STATUS_OK)
         return respond_out_of_memory(exchange);
-    /* libmicrohttpd leaves out the body of a 304 or a HEAD, and keeps its length. */
-    exchange->status = exchange_is_unmodified(exchange) ? MHD_HTTP_NOT_MODIFIED : exchange->reply->status;
-    exchange->sent = exchange->status == MHD_HTTP_NOT_MODIFIED ? 0 : spool_length(&exchange->reply->body);
-    struct MHD_Response *response = create_response(&exchange->reply->body);
+    /* libmicrohttpd cannot leave Content-Length off a 304. RFC 9110 wants the full length there, but some
+     * clients, wrk among them, then wait for that many bytes; caches ignore the field, so it says 0. */
+    bool unmodified = exchange_is_unmodified(exchange);
+    const Spool *body = unmodified ? &(Spool){0} : &exchange->reply->body;
+    exchange->status = unmodified ? MHD_HTTP_NOT_MODIFIED : exchange->reply->status;
+    exchange->sent = spool_length(body);
+    struct MHD_Response *response = create_response(body);
     if (!response)
         return respond_out_of_memory(exchange);
     enum MHD_Result result = add_headers(response, exchange)
