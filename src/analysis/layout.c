@@ -7,7 +7,11 @@
 #include "kindred/base/random.h"
 #include "kindred/base/sort.h"
 
-enum { CLUSTER_EPOCHS = 20, ROW_EPOCHS = 150, EDGES_A_TURN = 3, REPULSIONS = 4, CROSSING_ODDS = 25 };
+enum { CLUSTER_EPOCHS = 20, ROW_EPOCHS = 150, EDGES_A_TURN = 3, REPULSIONS = 4, CROSSING_ODDS = 3 };
+
+/* Half the draws are thrown back, so even a tight knot is pulled now and then toward the rest of its cluster.
+ */
+enum { DRAWS = 5 };
 
 typedef struct {
     const Matrix *graph;
@@ -61,15 +65,22 @@ static void move_cluster(Layout *layout, const Matrix *centers, size_t row) {
     repel(layout, center, matrix_row(centers, random_below(&layout->random, centers->rows)));
 }
 
+/* A neighbour in the same cluster if a few draws find one, or else any member of it. */
+static size_t random_partner(Layout *layout, size_t row) {
+    if (layout->labels[row] < 0 || random_below(&layout->random, CROSSING_ODDS) == 0)
+        return random_neighbour(layout, row);
+    for (size_t draw = 0; draw < DRAWS; draw++) {
+        size_t other = random_neighbour(layout, row);
+        if (other != row && layout->labels[other] == layout->labels[row] && random_below(&layout->random, 2))
+            return other;
+    }
+    return random_fellow(layout, row);
+}
+
 static void move_row(Layout *layout, const Matrix *points, size_t row) {
     float *point = matrix_row(points, row);
     for (size_t edge = 0; edge < EDGES_A_TURN; edge++) {
-        size_t other = random_neighbour(layout, row);
-        bool held = layout->labels[row] >= 0;
-        bool crosses = other == row || layout->labels[other] != layout->labels[row];
-        if (held && (edge == 0 || (crosses && random_below(&layout->random, CROSSING_ODDS))))
-            other = random_fellow(layout, row);
-        attract(layout, point, matrix_row(points, other));
+        attract(layout, point, matrix_row(points, random_partner(layout, row)));
         for (size_t i = 0; i < REPULSIONS; i++)
             repel(layout, point, matrix_row(points, random_below(&layout->random, points->rows)));
     }
