@@ -62,6 +62,11 @@ static int declared_input(const Part *part) {
     return strcasestr(type, "text/plain") ? INPUT_TEXT : OPTION_UNSET;
 }
 
+static bool is_foreign(const char *type) {
+    return strcasestr(type, "xml") || strcasestr(type, "html") || strcasestr(type, "pdf") ||
+           strcasestr(type, "image/");
+}
+
 /* Unlike "[deleted]" or "{name} wrote", which a line of text may start with. */
 static bool surely_opens_json(Str text) {
     Str after = trim((Str){text.data + 1, text.length - 1});
@@ -139,6 +144,10 @@ static Status choose_input(const Reader *reader, TableShape *shape, int *input) 
         else if (declared != INPUT_TEXT)
             *input = declared;
     }
+    if (*input == OPTION_UNSET && is_foreign(reader->source.part.content_type))
+        return FAIL(STATUS_UNSUPPORTED, "unsupported_media_type",
+                    "Content-Type `%.80s` is not taken. Send JSON, NDJSON, CSV or lines of text.",
+                    reader->source.part.content_type);
     if (*input == INPUT_CSV || *input == OPTION_UNSET)
         TRY(table_shape(reader, shape));
     return *input == OPTION_UNSET ? input_by_content(text, declared, shape, input) : STATUS_OK;

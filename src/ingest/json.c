@@ -23,8 +23,9 @@ typedef struct {
     size_t used, list_start, unread, since_value;
     Str key;
     size_t depth, open[DEPTH_CAPACITY];
-    bool is_one_record; /* the value in hand is known to be no page */
-    bool streamed;      /* part of the value in hand has been read already */
+    size_t streamed_list; /* the node of the page's list, once that is being read in parts */
+    bool is_one_record;   /* the value in hand is to be held whole from here on */
+    bool streamed;        /* part of the value in hand has been read already */
 
     Status stopped; /* why a callback stopped the parser */
     bool fatal;     /* and that it was no single line's fault */
@@ -82,18 +83,24 @@ static void drop_list(Json *json, size_t list) {
 
 /* X puts what its posts refer to after them, so its list is held for as long as it can be. */
 static Status spill_list(Json *json) {
-    Node *page = node_number(json, 0), *list = node_number(json, json->open[1]);
-    size_t half = json->reader->request.limits.document_bytes / 2;
-    if (json->is_one_record || !key_holds_documents(list->key) ||
-        held_bytes(json) < (str_equal(list->key, STR("data")) ? half : min_size(SPILL_FROM, half)))
+    size_t index = json->open[1], half = json->reader->request.limits.document_bytes / 2;
+    Node *page = node_number(json, 0), *list = node_number(json, index);
+    size_t listed = json->used - json->list_start + (node_count(json) - index) * NODE_COST;
+    if (json->is_one_record ||
+        listed < (str_equal(list->key, STR("data")) ? half : min_size(SPILL_FROM, half)))
         return STATUS_OK;
     page->span = (uint32_t)node_count(json);
-    list->span = (uint32_t)(node_count(json) - json->open[1]);
-    json->is_one_record = page_documents(&json->records, page) != list;
-    if (json->is_one_record)
-        return STATUS_OK;
+    list->span = (uint32_t)(node_count(json) - index);
+    if (json->streamed_list != index) {
+        if (!key_holds_documents(list->key))
+            return STATUS_OK;
+        json->is_one_record = json->streamed_list || page_documents(&json->records, page) != list;
+        if (json->is_one_record)
+            return STATUS_OK;
+        json->streamed_list = index;
+    }
     TRY(records_read_list(&json->records, page, list));
-    drop_list(json, json->open[1]);
+    drop_list(json, index);
     return STATUS_OK;
 }
 
@@ -103,7 +110,7 @@ static bool end_value(Json *json) {
     bool in_array = node_number(json, 0)->kind == NODE_ARRAY && !json->reader->request.with_envelope;
     if (json->depth == 0) {
         status = in_array ? STATUS_OK : records_read(&json->records, node_number(json, 0));
-        json->nodes.length = json->used = json->unread = 0;
+        json->nodes.length = json->used = json->unread = json->streamed_list = 0;
         json->streamed = json->is_one_record = false;
     } else if (json->depth == 1 && in_array) {
         status = records_read(&json->records, node_number(json, 1));
@@ -189,6 +196,7 @@ static void start_parser(Json *json) {
     json->key = STR("");
     json->stopped = STATUS_OK;
     json->is_one_record = false;
+    json->streamed_list = 0;
 }
 
 /* Blames the record in hand for the last failure, and goes on with the next line if that is allowed. */

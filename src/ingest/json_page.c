@@ -46,8 +46,8 @@ static Str included_key(JsonRecords *records, const char *list, const Node *id) 
     return buffer_str(&records->path);
 }
 
-static Status index_included(JsonRecords *records, const char *name) {
-    const Node *list = node_member(node_member(records->page, STR("includes")), str_from(name));
+static Status index_included(JsonRecords *records, const Node *page, const char *name) {
+    const Node *list = node_member(node_member(page, STR("includes")), str_from(name));
     if (!list)
         return STATUS_OK;
     EACH_CHILD(item, list) {
@@ -71,16 +71,18 @@ const Node *page_included(JsonRecords *records, const char *list, const Node *id
 
 Status records_read_list(JsonRecords *records, const Node *page, const Node *list) {
     /* Only X's pages say anything about their posts. */
-    records->page = str_equal(list->key, STR("data")) ? page : NULL;
-    TRY(index_included(records, "tweets"));
-    TRY(index_included(records, "users"));
+    if (str_equal(list->key, STR("data"))) {
+        records->page_layout = layout_of_page(page);
+        TRY(index_included(records, page, "tweets"));
+        TRY(index_included(records, page, "users"));
+    }
     if (list->kind == NODE_OBJECT)
         TRY(record_read(records, list));
     else
         EACH_CHILD(item, list) {
             TRY(record_read(records, item));
         }
-    records->page = NULL;
+    records->page_layout = NULL;
     records->included_nodes.length = 0;
     interner_free(&records->included);
     return STATUS_OK;

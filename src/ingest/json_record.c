@@ -284,6 +284,9 @@ static Status fill_post(JsonRecords *records, const Layout *layout, const Node *
     if (reference && !(original = page_included(records, "tweets", node_member(reference, STR("id")))))
         original = reference;
     const Node *whole_text = node_first(original, layout->roles[ROLE_TEXT], NULL);
+    /* Any number of reposts may take the text of one included post. */
+    if (whole_text && reference)
+        TRY(source_charge(&reader->source, whole_text->text.length + original->span));
     if (whole_text && choices[ROLE_TEXT].node)
         choices[ROLE_TEXT].node = whole_text;
     else if (original)
@@ -311,7 +314,7 @@ static Status fill(JsonRecords *records, const Node *record) {
         return FAIL_FIELD(STATUS_INVALID, "invalid_document", "documents",
                           "`documents` must be an array, at the top of the body.");
     const Node *post = record;
-    const Layout *layout = layout_find(reader->request.options->layout, records->page, &post);
+    const Layout *layout = layout_find(reader->request.options->layout, records->page_layout, &post);
     if (!layout)
         return fill_plain(records, record);
     if (reader->report->layout == LAYOUT_NAMES[LAYOUT_DOCUMENTS])

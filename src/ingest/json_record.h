@@ -7,8 +7,8 @@
 /* Starts as {.reader = reader}. */
 typedef struct {
     Reader *reader;
-    const Node *page;  /* the object around the records in hand, or NULL */
-    Interner included; /* the ids under the page's `includes`, each after its list's initial */
+    const Layout *page_layout; /* of the page around the records in hand, or NULL */
+    Interner included;         /* the ids under the page's `includes`, each after its list's initial */
     Buffer included_nodes;
     const Node *taken[ROLE_COUNT]; /* the record's nodes that are not fields */
     Buffer path, text;

@@ -84,18 +84,28 @@ static bool could_be_a_post(const Node *record) {
     return false;
 }
 
-static bool fits(const Layout *layout, const Node *page, const Node *record) {
-    if (page && node_first(page, layout->page_signs, NULL) && node_member(record, STR("text")))
-        return true;
-    return node_first(record, layout->signs[0], NULL) && node_first(record, layout->signs[1], NULL);
+const Layout *layout_of_page(const Node *page) {
+    for (size_t i = 0; i < COUNT_OF(ROWS); i++)
+        if (node_first(page, ROWS[i].page_signs, NULL))
+            return &ROWS[i];
+    return NULL;
 }
 
-const Layout *layout_find(int choice, const Node *page, const Node **post) {
-    if (choice == LAYOUT_DOCUMENTS || (choice < 0 && !page && !could_be_a_post(*post)))
+static const Layout *layout_of_record(const Node *record) {
+    if (!could_be_a_post(record))
         return NULL;
-    const Layout *layout = choice > 0 ? &ROWS[choice - 1] : NULL;
-    for (size_t i = 0; !layout && i < COUNT_OF(ROWS); i++)
-        layout = fits(&ROWS[i], page, *post) ? &ROWS[i] : NULL;
+    for (size_t i = 0; i < COUNT_OF(ROWS); i++)
+        if (node_first(record, ROWS[i].signs[0], NULL) && node_first(record, ROWS[i].signs[1], NULL))
+            return &ROWS[i];
+    return NULL;
+}
+
+const Layout *layout_find(int choice, const Layout *of_page, const Node **post) {
+    if (choice == LAYOUT_DOCUMENTS)
+        return NULL;
+    const Layout *layout = choice > 0 ? &ROWS[choice - 1] : layout_of_record(*post);
+    if (!layout && of_page && node_first(*post, of_page->roles[ROLE_TEXT], NULL))
+        layout = of_page;
     const Node *inner = layout ? node_first(*post, layout->wrapper, NULL) : NULL;
     if (node_is(inner, NODE_OBJECT))
         *post = inner;

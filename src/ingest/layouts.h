@@ -30,7 +30,10 @@ enum { LAYOUT_DOCUMENTS = 0 };
 extern const char *const LAYOUT_NAMES[];
 
 /* NULL for a plain document. Moves `*post` inside its wrapper. `choice` is the option's value. */
-const Layout *layout_find(int choice, const Node *page, const Node **post);
+const Layout *layout_find(int choice, const Layout *of_page, const Node **post);
+
+/* NULL unless the page shows which service it is from. */
+const Layout *layout_of_page(const Node *page);
 
 /* Whether a key of an object that is no document may hold its documents. */
 bool key_holds_documents(Str key);

@@ -65,7 +65,12 @@ static Status next_bytes(Source *source) {
         TRY(read_chunk(source, &source->bytes));
         source->bytes_ended = source->offset == source->part.end;
     }
-    source->unzipped += source->bytes.length;
+    return source_charge(source, source->bytes.length);
+}
+
+Status source_charge(Source *source, size_t bytes) {
+    const IngestRequest *request = source->request;
+    source->unzipped += bytes;
     if (source->unzipped <= request->limits.body_bytes)
         return STATUS_OK;
     return FAIL(STATUS_TOO_LARGE, "body_too_large",

@@ -39,6 +39,9 @@ Status source_open(Source *source, const IngestRequest *request);
 /* Drops what is before `at` and appends more, or sets `ended`. */
 Status source_fill(Source *source);
 
+/* Counts bytes towards the limit on the body. */
+Status source_charge(Source *source, size_t bytes);
+
 /* The line, from 1, of a place in the window. */
 size_t source_line(const Source *source, size_t at);
 

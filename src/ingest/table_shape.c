@@ -47,7 +47,8 @@ static Sketch sketch_row(const Reader *reader, const Rows *rows, bool could_be_h
         row.spaced += i && has_prefix(rows->cells[i], STR(" "));
         if (!cell.length)
             continue;
-        row.is_label |= !row.filled && (cell.data[cell.length - 1] == ':' || has_prefix(cell, STR("# ")));
+        bool colon = cell.data[cell.length - 1] == ':';
+        row.is_label = row.filled ? row.is_label && !colon : colon || has_prefix(cell, STR("# "));
         row.filled++;
         row.extent = i + 1;
         if (!could_be_header)

@@ -6,6 +6,7 @@ TEST(dialects) {
         {"id,text\r007,a\r8,\"b\n\"\"c\"\"\"\r", "007|a\n8|b\n\"c\""},
         {"sep=|\n ID | Text \n1|a, b; c", "1|a, b; c"},
         {"id, text, n\n1, \"a, b\", 2", "1|a, b||n=2"},
+        {"Name:,Text:\nann,a", "|a||Name::ann"},
         {"id,text\n1, a \n", "1| a "},
         {"Report,Mentions,\nDate:,1 Jan 2023,\n,,\nid,text,n\n1,a,2\n,,\n\n2,b,3\n", "1|a||n=2\n2|b||n=3"},
         {"Protein\nSource,A survey\nname,x,y\na,1,2\nb,3,4", "|||name:a|x=1|y=2\n|||name:b|x=3|y=4"},
@@ -110,6 +111,7 @@ TEST(plain_text_and_forms) {
     const UploadCase cases[] = {
         {"a, b\r\n\r\nc\n", "|a, b\n|c"},
         {"[deleted]\nyes, no", "|[deleted]\n|yes, no", NULL, "text/plain"},
+        {"a\nb", "unsupported_media_type: application/xml", NULL, "application/xml"},
         {"one line", "|one line", NULL, "text/plain"},
         {"yes, and\nno, but", "ambiguous_input: input=csv"},
         {"id,text\n1,a", "|id,text\n|1,a", "input=text"},

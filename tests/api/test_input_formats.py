@@ -1,0 +1,242 @@
+"""Files as users have them. The exports are model-written mentions of an invented airline."""
+
+import base64
+import csv
+import gzip
+import io
+import json
+import random
+import struct
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import pytest
+from support import data
+
+EXPORTS = Path(__file__).parents[1] / "fixtures" / "exports"
+EXPECTED = [json.loads(line) for line in (EXPORTS / "expected.jsonl").read_text("utf-8").splitlines()]
+CURL = {"Content-Type": "application/x-www-form-urlencoded"}
+LAYOUTS = {
+    "bluesky.json": "bluesky",
+    "listening_title_rows.csv": "table",
+    "listening_utf16.tsv": "table",
+    "mastodon.json": "mastodon",
+    "spreadsheet_semicolons.csv": "table",
+    "x_archive_tweets.js": "x_archive",
+    "x_v1.jsonl": "x_v1",
+    "x_v2_pages.jsonl": "x_v2",
+}
+
+
+def path(name):
+    return f"/v1/corpora/{name}/documents"
+
+
+def mentions(daemon, name):
+    """Without fields, and with Bluesky's addresses cut down to their ids."""
+    return [
+        {"id": item["id"].split("/")[-1], "timestamp": item["timestamp"], "text": item["text"]}
+        for item in daemon.items(path(name))
+    ]
+
+
+def write_table(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+@pytest.mark.parametrize("file", LAYOUTS)
+def test_every_export_gives_the_same_mentions(daemon, name, file):
+    body = (EXPORTS / file).read_bytes()
+    halves = gzip.compress(body[:501]) + gzip.compress(body[501:])
+    ways = [
+        {"data": body, "headers": CURL},
+        {"data": halves},
+        {"data": gzip.compress(body), "headers": {"Content-Encoding": "gzip", "Content-Type": "text/plain"}},
+        {"files": {"file": (file, body)}},
+        {"files": {"file": (file + ".gz", halves, "application/octet-stream")}},
+    ]
+    for number, way in enumerate(ways):
+        assert daemon.call("POST", path(f"{name}-{number}"), **way)["layout"] == LAYOUTS[file]
+        assert mentions(daemon, f"{name}-{number}") == EXPECTED
+
+
+@pytest.mark.parametrize("file", [file for file, layout in LAYOUTS.items() if layout == "table"])
+def test_tables_saved_again(daemon, name, file):
+    text = (EXPORTS / file).read_bytes().decode("utf-16" if "utf16" in file else "utf-8-sig")
+    rows = list(
+        csv.reader(io.StringIO(text), delimiter={"u": "\t", "s": ";", "t": ","}[file.split("_")[1][0]])
+    )
+    padded = [row + [""] * (max(map(len, rows)) - len(row)) for row in rows]
+    for number, (delimiter, charset) in enumerate([(",", "utf-8"), (";", "utf-8-sig"), ("\t", "utf-16")]):
+        daemon.upload(f"{name}-{number}", write_table(padded, delimiter=delimiter).encode(charset), CURL)
+        assert mentions(daemon, f"{name}-{number}") == EXPECTED
+
+
+def test_a_hidden_character_set_is_refused_by_name(daemon, name):
+    body = (EXPORTS / "spreadsheet_semicolons.csv").read_text("utf-8").encode("cp1252", "replace")
+    problem = daemon.post(path(name), data=body).json()
+    assert problem["code"] == "invalid_charset"
+    assert "Line 3" in problem["detail"] and "charset=" in problem["detail"]
+    assert daemon.get(f"/v1/corpora/{name}").status_code == 404
+    daemon.upload(name, body, charset="windows-1252")
+    assert mentions(daemon, name)[1]["text"] == EXPECTED[1]["text"].replace("🧳", "?")
+
+
+def test_gzip_that_is_cut_short_stores_nothing(daemon, name):
+    body = gzip.compress((EXPORTS / "x_v1.jsonl").read_bytes())
+    assert daemon.post(path(name), data=body[:-4]).json()["code"] == "malformed_gzip"
+    assert daemon.get(f"/v1/corpora/{name}").status_code == 404
+
+
+def test_a_dry_run_says_what_was_understood(daemon, name):
+    reply = daemon.upload(name, (EXPORTS / "listening_title_rows.csv").read_bytes(), dry_run="true")
+    assert [reply[f"{role}_field"] for role in ("id", "text", "time")] == ["Resource Id", "Full Text", "Date"]
+    assert reply["fields"] == [{"name": "Sentiment", "type": "text"}, {"name": "Reach", "type": "number"}]
+    assert daemon.get(f"/v1/corpora/{name}").status_code == 404
+
+
+@pytest.mark.parametrize("file", ["protein.csv", "wine.csv", "soybean.csv", "shapes/spiral.csv"])
+def test_public_tables_match_pythons_reading(daemon, name, file):
+    def typed(cell):
+        try:
+            return float(cell)
+        except ValueError:
+            return cell
+
+    daemon.upload(name, data.path(file).read_bytes(), CURL)
+    expected = [{key: typed(cell) for key, cell in row.items() if cell != "?"} for row in data.table(file)]
+    assert [item["fields"] for item in daemon.items(path(name))] == expected
+
+
+def test_the_published_airline_table(daemon, name):
+    daemon.upload(name, data.path("airline_sample.csv").read_bytes(), CURL)
+    assert {
+        item["id"]: (item["text"], datetime.fromisoformat(item["timestamp"]))
+        for item in mentions(daemon, name)
+    } == {
+        row["tweet_id"]: (row["text"], datetime.strptime(row["tweet_created"], "%Y-%m-%d %H:%M:%S %z"))
+        for row in data.table("airline_sample.csv")
+    }
+
+
+PIECES = [
+    "bag",
+    "late",
+    " ",
+    " ",
+    ",",
+    ";",
+    "\t",
+    "|",
+    '"',
+    "'",
+    "\n",
+    "\r\n",
+    "@a",
+    "=1",
+    "é",
+    "行李",
+    "🧳",
+    "\\",
+    "NA",
+    "7",
+]
+DATE_FORMATS = [
+    "%Y-%m-%dT%H:%M:%S%z",
+    "%Y-%m-%d %H:%M:%S",
+    "%a %b %d %H:%M:%S %z %Y",
+    "%d.%m.%Y %H:%M:%S",
+    "%d/%m/%y %H:%M:%S",
+    "%m/%d/%Y %I:%M:%S %p",
+    "%d-%b-%Y %I:%M:%S%p",
+    "%B %d, %Y %H:%M:%S",
+    1,
+    1000,
+]
+
+
+def invent_documents(chance, count):
+    """The last one shows the order of a date, being from a 20th, and the decimal mark."""
+    start = datetime(2023, 4, 1, tzinfo=UTC)
+    documents = []
+    for number in range(count):
+        last = number == count - 1
+        time = start + timedelta(
+            days=19 if last else chance.randrange(150), seconds=chance.randrange(30000, 50000)
+        )
+        fields = {"score": 0.5 if last else round(chance.uniform(-1e4, 1e4), 3), "code": f"0{number}"}
+        if number and chance.random() < 0.2 and not last:
+            del fields["score"]
+        documents.append(
+            {
+                "id": chance.choice([f"00{number}", str(1612345678901234561 + number), f"a/{number}"]),
+                "text": "".join(chance.choices(PIECES, k=chance.randrange(1, 30))),
+                "timestamp": time.strftime("%Y-%m-%dT%H:%M:%SZ"),
+                "fields": fields,
+            }
+        )
+    return documents
+
+
+def in_random_dialect(chance, documents, zone):
+    date_format, marks = chance.choice(DATE_FORMATS), chance.choice([".", ",", ".,", ",.", ",\u00a0"])
+    missing = chance.choice(["", "NA", "#N/A", "nan"])
+
+    def cells(document):
+        time = datetime.fromisoformat(document["timestamp"]).astimezone(zone)
+        score = document["fields"].get("score")
+        return [
+            document["id"],
+            document["text"],
+            time.strftime(date_format)
+            if isinstance(date_format, str)
+            else int(time.timestamp()) * date_format,
+            missing if score is None else f"{score:,}".translate({ord("."): marks[0], ord(","): marks[1:]}),
+            document["fields"]["code"],
+        ]
+
+    names = [
+        ["ID", "Tweet Id", "id "],
+        ["text", "Full Text", "CONTENT"],
+        ["Date", "created_at"],
+        ["score"],
+        ["code"],
+    ]
+    order = chance.sample(range(5), 5)
+    rows = [[row[i] for i in order] for row in [[*map(chance.choice, names)], *map(cells, documents)]]
+    if chance.random() < 0.3:
+        rows = [[number - 1 if number else "", *row] for number, row in enumerate(rows)]
+    rows.insert(chance.randrange(1, len(rows) + 1), chance.choice([[], [""] * len(rows[0])]))
+    rows = chance.choice([[], [["Mentions"], []], [["Report", "Weekly"], ["Date", "9 Jan 2023"]]]) + rows
+    dialect = {
+        "delimiter": chance.choice(",;\t|"),
+        "quoting": chance.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    }
+    ending = chance.choice(["\n", "\r\n", "\r"])
+    text = "".join(write_table([row], **dialect)[:-2] + ending for row in rows)
+    return text.encode(chance.choice(["utf-8", "utf-8-sig", "utf-16", "utf-32"]))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_random_dialect_comes_back_the_same(daemon, name, seed):
+    chance = random.Random(seed)
+    documents = invent_documents(chance, 3000 if seed % 20 == 0 else chance.randrange(1, 25))
+    zone = chance.choice(["UTC", "Europe/Berlin", "America/Los_Angeles"])
+    body = in_random_dialect(chance, documents, ZoneInfo(zone))
+    daemon.upload(name, body, chance.choice([CURL, {"Content-Type": "text/csv"}]), tz=zone)
+    assert daemon.items(path(name)) == documents
+
+
+@pytest.mark.parametrize("shape", ["json", "ndjson", "csv"])
+def test_our_own_listing_uploads_unchanged(daemon, name, shape):
+    documents = invent_documents(random.Random(1), 200)
+    documents[0] |= {"vector": base64.b64encode(struct.pack("<2f", 0.1, -2)).decode(), "counts": {"a, b": 2}}
+    documents[1]["fields"] |= {"text": "NA", "user.name": "", "flag": True, "long": 1612345678901234561}
+    documents += [{"id": "-1"}, {"id": "blank", "text": ""}]
+    daemon.upload(name, documents)
+    download = daemon.get(path(name), params={"limit": 1000} if shape == "json" else {"format": shape})
+    daemon.upload(f"{name}-again", download.content, CURL)
+    assert daemon.items(path(f"{name}-again")) == daemon.items(path(name))
