@@ -1,7 +1,11 @@
 #include "lanes.h"
 
+#include "kindred/base/parallel.h"
+
 static void *serve(void *context) {
     Lane *lane = context;
+    if (lane->gives_way)
+        thread_lower_priority();
     pthread_mutex_lock(&lane->lock);
     while (lane->queued || !lane->closing) {
         if (!lane->queued) {
@@ -36,6 +40,7 @@ Status lanes_start(Lane lanes[LANE_COUNT]) {
         pthread_cond_init(&lane->filled, NULL);
         TAILQ_INIT(&lane->queue);
         lane->thread_limit = kind == LANE_RECHECK ? 2 : LANE_THREADS;
+        lane->gives_way = kind == LANE_BULK;
         if (!add_thread(lane))
             return FAIL_NO_MEMORY();
     }

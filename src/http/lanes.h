@@ -22,7 +22,7 @@ typedef struct {
     ExchangeQueue queue;
     size_t queued, idle, thread_count, thread_limit;
     pthread_t threads[LANE_THREADS];
-    bool closing;
+    bool gives_way, closing;
 } Lane;
 
 Status lanes_start(Lane lanes[LANE_COUNT]);

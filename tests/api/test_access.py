@@ -37,6 +37,8 @@ def test_the_read_only_key_changes_nothing(locked):
     assert code_of(locked.post(DOCUMENTS, json=["two"], headers=READER)) == (403, "read_only_key")
     assert code_of(locked.delete("/v1/corpora/c", headers=READER)) == (403, "read_only_key")
     assert [item["text"] for item in locked.get(DOCUMENTS, headers=READER).json()["items"]] == ["one"]
+    body = {"algorithm": "kmeans", "k": 2, "documents": [{"vector": [x, 0]} for x in (0, 1, 8, 9)]}
+    assert len(locked.post("/v1/cluster", json=body, headers=READER).json()["clusters"]) == 2
 
 
 def test_the_log_names_requests_and_holds_no_key_or_text(locked):

@@ -118,6 +118,16 @@ def test_long_polls_hold_no_thread_and_all_wake(daemon, name):
 
 
 @pytest.mark.concurrent
+def test_a_post_that_waits_queues_one_job(daemon, name):
+    daemon.upload(name, [{"vector": [x, x % 7]} for x in range(500)])
+    spec = {"algorithm": "kmeans", "k": 5}
+    reply = daemon.post(f"/v1/corpora/{name}/models", json=spec, params={"wait": 60})
+    (job,) = daemon.items("/v1/jobs", corpus=name)
+    assert (reply.status_code, reply.json()["state"]) == (200, "succeeded")
+    assert reply.headers["Location"] == f"/v1/jobs/{job['id']}"
+
+
+@pytest.mark.concurrent
 def test_a_write_shows_in_the_next_read_while_others_poll(daemon, name):
     path = f"/v1/corpora/{name}/documents"
     daemon.upload(name, ["first"])
