@@ -4,8 +4,8 @@
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/linalg/combine.h"
+#include "kindred/linalg/product.h"
 
-#include <cblas.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -130,12 +130,12 @@ static Status search_dense(void *context, Chunk chunk) {
     const Search *search = context;
     const Matrix *matrix = search->matrix;
     float *tile = search->similarities + chunk.worker * QUERY_ROWS * TILE_ROWS;
-    int columns = (int)matrix->columns;
+    size_t columns = matrix->columns;
     for (size_t first = 0; first < matrix->rows; first += TILE_ROWS) {
         size_t count = min_size(TILE_ROWS, matrix->rows - first);
-        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)(chunk.end - chunk.begin), (int)count,
-                    columns, 1, matrix_row(matrix, chunk.begin), columns, matrix_row(matrix, first), columns,
-                    0, tile, TILE_ROWS);
+        dense_multiply(chunk.end - chunk.begin, count, columns, 1,
+                       (Operand){matrix_row(matrix, chunk.begin), columns},
+                       (Operand){matrix_row(matrix, first), columns, true}, 0, tile, TILE_ROWS);
         for (size_t row = chunk.begin; row < chunk.end; row++) {
             float *values = tile + (row - chunk.begin) * TILE_ROWS;
             if (row >= first && row < first + count)

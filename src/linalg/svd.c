@@ -7,6 +7,7 @@
 #include "kindred/base/parallel.h"
 #include "kindred/base/random.h"
 #include "kindred/linalg/combine.h"
+#include "kindred/linalg/product.h"
 
 #include <cblas.h>
 #include <lapacke.h>
@@ -26,7 +27,6 @@ typedef struct {
     double *gram;       /* [GRAM_PARTS][width][width], summed into the first; lower triangle */
     double *widened;    /* [GRAM_PARTS][BLOCK_ROWS][width] */
     float *factor;      /* [width][width] */
-    float *offset;      /* [width] */
     Matrix *basis;      /* the one of `left` and `right` that a loop is working on */
 } Subspace;
 
@@ -92,25 +92,13 @@ static Status orthonormalize(const Run *run, Subspace *space, Matrix *basis) {
     return parallel_for(run, basis->rows, 4 * BLOCK_ROWS, whiten_chunk, space);
 }
 
-/* `offset` has room for a row of `product`. */
-static Status multiply(const Run *run, const Matrix *matrix, const Matrix *table, float *offset,
-                       Matrix *product) {
-    TRY(combine_rows(run, matrix, table, product));
-    if (!matrix->shift)
-        return STATUS_OK;
-    combine_row((Entries){matrix->columns, matrix->shift, NULL}, table, offset);
-    for (size_t row = 0; row < product->rows; row++)
-        for (size_t column = 0; column < product->columns; column++)
-            matrix_row(product, row)[column] -= offset[column];
-    return STATUS_OK;
-}
-
 static Status dense_transposed_chunk(void *context, Chunk chunk) {
     const Subspace *space = context;
-    int width = (int)space->left.columns;
-    cblas_sgemm(CblasRowMajor, CblasTrans, CblasNoTrans, (int)(chunk.end - chunk.begin), width,
-                (int)space->matrix->rows, 1, space->matrix->values + chunk.begin, (int)space->matrix->columns,
-                space->left.values, width, 0, matrix_row(&space->right, chunk.begin), width);
+    const Matrix *matrix = space->matrix;
+    size_t width = space->left.columns;
+    dense_multiply(chunk.end - chunk.begin, width, matrix->rows, 1,
+                   (Operand){matrix->values + chunk.begin, matrix->columns, true},
+                   (Operand){space->left.values, width}, 0, matrix_row(&space->right, chunk.begin), width);
     return STATUS_OK;
 }
 
@@ -142,7 +130,6 @@ static Status subspace_create(const Run *run, Arena *arena, size_t width, Subspa
     TRY(ALLOC(arena, space->gram, GRAM_PARTS * width * width));
     TRY(ALLOC(arena, space->widened, GRAM_PARTS * BLOCK_ROWS * width));
     TRY(ALLOC(arena, space->factor, width * width));
-    TRY(ALLOC(arena, space->offset, width));
     Random random = random_stream(run->seed, 0);
     for (size_t i = 0; i < matrix->columns * width; i++)
         space->right.values[i] = (float)(random_uniform(&random) - 0.5);
@@ -156,7 +143,7 @@ static Status iterate(const Run *run, Subspace *space, size_t iterations) {
     for (size_t round = 0; round <= iterations; round++) {
         if (tall && round > 0)
             TRY(orthonormalize(run, space, &space->right));
-        TRY(multiply(run, space->matrix, &space->right, space->offset, &space->left));
+        TRY(matrix_multiply(run, space->matrix, &space->right, &space->left));
         if (!tall || round == iterations)
             TRY(orthonormalize(run, space, &space->left));
         TRY(multiply_transposed(run, space));
@@ -199,7 +186,7 @@ static Status extract(const Run *run, Arena *scratch, Subspace *space, Svd *svd)
         for (size_t j = 0; j < width; j++)
             matrix_row(&rotation, j)[i] = (float)(space->gram[source * width + j] / value);
     }
-    TRY(combine_rows(run, &space->right, &rotation, &svd->components));
+    TRY(matrix_multiply(run, &space->right, &rotation, &svd->components));
     return settle_signs(scratch, &svd->components);
 }
 
@@ -219,11 +206,9 @@ Status svd_fit(const Run *run, Arena *arena, const Matrix *matrix, size_t dimens
 
 Status svd_project(const Run *run, Arena *arena, const Matrix *matrix, const Matrix *components,
                    Matrix *projected) {
-    SCOPED(arena_free) Arena scratch = {0};
-    float *offset;
-    TRY(ALLOC(&scratch, offset, components->columns));
     TRY(matrix_create(arena, matrix->rows, components->columns, projected));
-    return multiply(run, matrix, components, offset, projected);
+    /* A sparse product goes row by row; a dense one goes to BLAS, whose bits depend on the block. */
+    return (matrix_is_sparse(matrix) ? matrix_multiply : combine_rows)(run, matrix, components, projected);
 }
 
 size_t svd_memory(size_t rows, size_t columns, size_t stored, size_t dimensions) {

@@ -1,9 +1,9 @@
 /* Votes are combined by clustering their one-hot codes (Topchy, Jain and Punch, 2005). */
 #include "consensus.h"
 
+#include "ascent.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
-#include "partition.h"
 #include "wording.h"
 
 #include <math.h>
@@ -31,21 +31,21 @@ static Status cast_votes(void *context, Chunk chunk) {
     const Run *run = ballot->run;
     const Matrix *points = &ballot->space->points;
     SCOPED(arena_free) Arena scratch = {0};
-    Partition partition;
+    Ascent ascent;
     /* Merging down from too many clusters finds the small themes that a start with just enough lumps. */
     size_t spare = chunk.index % 2 ? min_size(ballot->k / 2 + 1, MANY_CLUSTERS) : 0;
-    TRY(partition_create_random(&scratch, points, ballot->k + spare,
-                                random_stream(run->seed, chunk.index + 1), &partition));
+    TRY(ascent_create_random(&scratch, points, ballot->k + spare, random_stream(run->seed, chunk.index + 1),
+                             &ascent));
     if (spare) {
-        TRY(partition_settle(run, &partition, SPARE_PASSES));
-        TRY(partition_merge(run, &partition, ballot->k));
+        TRY(ascent_settle(run, &ascent, SPARE_PASSES));
+        TRY(ascent_merge(run, &ascent, ballot->k));
     }
-    TRY(partition_settle(run, &partition, PASSES));
-    record_vote(ballot, chunk.index * ballot->votes_a_start, partition.labels);
-    memcpy(ballot->candidates + chunk.index * points->rows, partition.labels, points->rows * sizeof(int32_t));
+    TRY(ascent_settle(run, &ascent, PASSES));
+    record_vote(ballot, chunk.index * ballot->votes_a_start, ascent.labels);
+    memcpy(ballot->candidates + chunk.index * points->rows, ascent.labels, points->rows * sizeof(int32_t));
     if (ballot->votes_a_start > 1) {
-        TRY(wording_refine(run, ballot->space, ballot->k, partition.labels));
-        record_vote(ballot, chunk.index * ballot->votes_a_start + 1, partition.labels);
+        TRY(wording_refine(run, ballot->space, ballot->k, ascent.labels));
+        record_vote(ballot, chunk.index * ballot->votes_a_start + 1, ascent.labels);
     }
     run_progress(run, (double)chunk.end / (double)(ballot->starts + 1));
     return STATUS_OK;
@@ -54,11 +54,11 @@ static Status cast_votes(void *context, Chunk chunk) {
 static Status reconcile(void *context, Chunk chunk) {
     Ballot *ballot = context;
     SCOPED(arena_free) Arena scratch = {0};
-    Partition partition;
+    Ascent ascent;
     int32_t *labels = ballot->candidates + chunk.index * ballot->votes.rows;
-    TRY(partition_create(&scratch, &ballot->votes, ballot->k, labels, &partition));
-    TRY(partition_settle(ballot->run, &partition, PASSES));
-    ballot->objectives[chunk.index] = partition_objective(&partition);
+    TRY(ascent_create(&scratch, &ballot->votes, ballot->k, labels, &ascent));
+    TRY(ascent_settle(ballot->run, &ascent, PASSES));
+    ballot->objectives[chunk.index] = ascent_objective(&ascent);
     return STATUS_OK;
 }
 

@@ -3,8 +3,8 @@
 #include "kindred/base/numbers.h"
 #include "kindred/cluster/clustering.h"
 
-/* Every k is tried up to 10, and then in steps of a fifth. */
-enum { FIRST_SWEEP_TO = 10, STEP_DIVISOR = 5, MOST_TRIALS = 64 };
+/* The driver's own search for k goes this far; below it, every k is tried. */
+enum { SEARCHED_TO = 50 };
 
 static const char PREFIX[] = "delegate.";
 
@@ -17,14 +17,10 @@ static Status find_delegate(Arena *arena, size_t categories, ClusteringSpec *spe
     return options_reset(arena, spec->algorithm->params, spec->params);
 }
 
-static size_t list_trials(size_t rows, size_t max_k, size_t *ks) {
+static size_t list_trials(size_t most, size_t *ks) {
     size_t count = 0;
-    for (size_t k = 2; k <= min_size(max_k, rows / 2) && count < MOST_TRIALS; count++) {
-        ks[count] = k;
-        k += k < FIRST_SWEEP_TO ? 1 : k / STEP_DIVISOR;
-    }
-    if (count == 0)
-        ks[count++] = 1;
+    for (size_t k = min_size(2, most); k <= most; k++)
+        ks[count++] = k;
     return count;
 }
 
@@ -32,10 +28,12 @@ Status delegate_fit(const Run *run, Arena *arena, const Features *features, size
                     Fit *fit) {
     ClusteringSpec spec;
     Clustering clustering;
-    size_t ks[MOST_TRIALS] = {min_size(k, features->rows)};
+    size_t ks[SEARCHED_TO] = {min_size(k, features->rows)};
     TRY(find_delegate(arena, features->category_count, &spec));
     spec.ks = ks;
-    spec.k_count = k ? 1 : list_trials(features->rows, max_k, ks);
+    spec.k_count = k                     ? 1
+                   : max_k < SEARCHED_TO ? list_trials(min_size(max_k, max_size(features->rows / 2, 1)), ks)
+                                         : 0;
     if (spec.k_count == 1)
         spec.silhouette_sample = 0;
     TRY(clustering_fit(run, arena, &spec, features, &clustering));

@@ -3,10 +3,10 @@
  * plateau, on which the words decide: more clusters must tell enough more about them. */
 #include "ladder.h"
 
+#include "ascent.h"
 #include "graph.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
-#include "partition.h"
 #include "wording.h"
 
 #include <math.h>
@@ -27,13 +27,13 @@ static size_t rung_below(size_t k) {
     return k - max_size(1, k / RUNG_DIVISOR);
 }
 
-static Status measure_merit(const Space *space, const Partition *partition, double *merit) {
-    TRY(graph_modularity(&space->walk, partition->labels, partition->k, merit));
+static Status measure_merit(const Space *space, const Ascent *ascent, double *merit) {
+    TRY(graph_modularity(&space->walk, ascent->labels, ascent->k, merit));
     if (space->terms.columns == 0)
         return STATUS_OK;
     double information;
-    TRY(wording_information(&space->terms, partition->labels, partition->k, &information));
-    *merit += WORTH_OF_INFORMATION * (information - COST_OF_CLUSTERS * log((double)partition->k));
+    TRY(wording_information(&space->terms, ascent->labels, ascent->k, &information));
+    *merit += WORTH_OF_INFORMATION * (information - COST_OF_CLUSTERS * log((double)ascent->k));
     return STATUS_OK;
 }
 
@@ -41,14 +41,14 @@ static Status descend(void *context, Chunk chunk) {
     const Ladder *ladder = context;
     const Run *run = ladder->run;
     SCOPED(arena_free) Arena scratch = {0};
-    Partition partition;
-    TRY(partition_create_random(&scratch, &ladder->space->points, ladder->max_k,
-                                random_stream(run->seed, FIRST_STREAM + chunk.index), &partition));
+    Ascent ascent;
+    TRY(ascent_create_random(&scratch, &ladder->space->points, ladder->max_k,
+                             random_stream(run->seed, FIRST_STREAM + chunk.index), &ascent));
     for (size_t rung = 0; rung < ladder->rungs; rung++) {
         if (rung > 0)
-            TRY(partition_merge(run, &partition, rung_below(partition.k)));
-        TRY(partition_settle(run, &partition, rung > 0 ? RUNG_PASSES : FIRST_PASSES));
-        TRY(measure_merit(ladder->space, &partition, &ladder->merits[chunk.index * ladder->rungs + rung]));
+            TRY(ascent_merge(run, &ascent, rung_below(ascent.k)));
+        TRY(ascent_settle(run, &ascent, rung > 0 ? RUNG_PASSES : FIRST_PASSES));
+        TRY(measure_merit(ladder->space, &ascent, &ladder->merits[chunk.index * ladder->rungs + rung]));
         run_progress(run, (double)rung / (double)ladder->rungs);
     }
     return STATUS_OK;

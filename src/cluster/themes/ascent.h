@@ -16,20 +16,19 @@ typedef struct {
     float *dots, *gains;  /* [sums.columns], scratch */
     float *point_squares; /* [rows] */
     uint8_t *rests;       /* [rows]: the passes that a row which is safely placed will sit out */
-} Partition;
+} Ascent;
 
 /* Takes over labels[rows], each below k or negative for a row that the first pass is to place. */
-Status partition_create(Arena *arena, const Matrix *points, size_t k, int32_t *labels, Partition *partition);
+Status ascent_create(Arena *arena, const Matrix *points, size_t k, int32_t *labels, Ascent *ascent);
 
 /* The same from labels drawn at random. */
-Status partition_create_random(Arena *arena, const Matrix *points, size_t k, Random random,
-                               Partition *partition);
+Status ascent_create_random(Arena *arena, const Matrix *points, size_t k, Random random, Ascent *ascent);
 
 /* Passes over the rows until hardly any move, at most `passes` times. O(passes stored k). */
-Status partition_settle(const Run *run, Partition *partition, size_t passes);
+Status ascent_settle(const Run *run, Ascent *ascent, size_t passes);
 
 /* Merges the pairs that cost the objective least until `k` clusters are left. Every row must be placed. */
-Status partition_merge(const Run *run, Partition *partition, size_t k);
+Status ascent_merge(const Run *run, Ascent *ascent, size_t k);
 
 /* The mean cosine of a row with its cluster's sum. */
-double partition_objective(const Partition *partition);
+double ascent_objective(const Ascent *ascent);
