@@ -28,7 +28,7 @@ static bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
-bool list_next(const char **list, Str *word) {
+bool word_list_next(const char **list, Str *word) {
     if (!*list || !**list)
         return false;
     const char *end = strchrnul(*list, '|');
@@ -37,8 +37,8 @@ bool list_next(const char **list, Str *word) {
     return true;
 }
 
-bool list_has(const char *list, Str word) {
-    for (Str listed; list_next(&list, &listed);)
+bool word_list_has(const char *list, Str word) {
+    for (Str listed; word_list_next(&list, &listed);)
         if (str_equal(listed, word))
             return true;
     return false;
@@ -62,7 +62,7 @@ Meaning name_meaning(Str name) {
     Str simple = simplify(name, scratch), listed;
     for (Role role = 0; role < ROLE_COUNT; role++) {
         const char *list = ROLE_NAMES[role];
-        for (int place = 0; list_next(&list, &listed); place++)
+        for (int place = 0; word_list_next(&list, &listed); place++)
             if (str_equal(listed, simple))
                 return (Meaning){role, 2 * place + !str_equal(listed, name)};
     }
@@ -78,7 +78,7 @@ bool names_alike(Str a, Str b) {
 bool name_is_a_count(Str name) {
     char scratch[SIMPLE_NAME_SIZE];
     Str simple = simplify(name, scratch), ending;
-    for (const char *list = COUNT_NAMES; list_next(&list, &ending);) {
+    for (const char *list = COUNT_NAMES; word_list_next(&list, &ending);) {
         size_t start = simple.length - ending.length;
         bool fits =
             simple.length >= ending.length && str_equal((Str){simple.data + start, ending.length}, ending);
@@ -90,7 +90,7 @@ bool name_is_a_count(Str name) {
     return false;
 }
 
-bool has_prefix(Str text, Str prefix) {
+bool cell_starts(Str text, Str prefix) {
     return text.length >= prefix.length && str_equal((Str){text.data, prefix.length}, prefix);
 }
 
@@ -112,7 +112,7 @@ static size_t edge_space(Str text, bool at_end) {
     return 0;
 }
 
-Str trim(Str text) {
+Str cell_trim(Str text) {
     for (size_t space; (space = edge_space(text, false)); text.length -= space)
         text.data += space;
     for (size_t space; (space = edge_space(text, true));)
@@ -127,7 +127,7 @@ static size_t count_digits(Str text, size_t from) {
     return at - from;
 }
 
-bool is_digits(Str text) {
+bool cell_is_digits(Str text) {
     return text.length && count_digits(text, 0) == text.length;
 }
 
@@ -136,9 +136,9 @@ Absence cell_absence(Str cell) {
         return MISSING;
     if (cell.length > 7 || !strchr("Nn#\\?<-.\xe2", cell.data[0]))
         return PRESENT;
-    if (list_has("NA|N/A|#N/A|#NV|NaN|NULL|\\N|?|<NA>", cell))
+    if (word_list_has("NA|N/A|#N/A|#NV|NaN|NULL|\\N|?|<NA>", cell))
         return MISSING;
-    return list_has("n/a|na|n.a.|nan|NaT|null|None|none|-|--|.|–|—|#DIV/0!|#VALUE!|#NUM!|#REF!", cell)
+    return word_list_has("n/a|na|n.a.|nan|NaT|null|None|none|-|--|.|–|—|#DIV/0!|#VALUE!|#NUM!|#REF!", cell)
                ? MISSING_NUMBER
                : PRESENT;
 }
@@ -153,7 +153,7 @@ bool cell_boolean(Str cell, Field *field) {
     return true;
 }
 
-bool plain_number(Str text, Field *field) {
+bool cell_plain_number(Str text, Field *field) {
     double number;
     if (!number_parse(text, &number))
         return false;
@@ -167,7 +167,7 @@ bool plain_number(Str text, Field *field) {
 static size_t separator_length(Str text, char mark) {
     if (text.length && text.data[0] != mark && text.data[0] && strchr(".,'", text.data[0]))
         return 1;
-    return has_prefix(text, STR("’")) ? 3 : edge_space(text, false);
+    return cell_starts(text, STR("’")) ? 3 : edge_space(text, false);
 }
 
 /* Rewrites a number with separators or a decimal comma as a plain one. Groups have three digits, or in
@@ -207,7 +207,7 @@ static bool is_code(Str cell, Str size) {
 }
 
 static Str without_sign(Str cell) {
-    size_t sign = cell.data[0] == '-' || cell.data[0] == '+' ? 1 : has_prefix(cell, STR("−")) ? 3 : 0;
+    size_t sign = cell.data[0] == '-' || cell.data[0] == '+' ? 1 : cell_starts(cell, STR("−")) ? 3 : 0;
     return (Str){cell.data + sign, cell.length - sign};
 }
 
@@ -217,7 +217,7 @@ bool cell_number(Str cell, DecimalMark mark, Field *field) {
     Str size = without_sign(cell);
     if (is_code(cell, size))
         return false;
-    if ((mark != DECIMAL_COMMA || !memchr(cell.data, '.', cell.length)) && plain_number(cell, field))
+    if ((mark != DECIMAL_COMMA || !memchr(cell.data, '.', cell.length)) && cell_plain_number(cell, field))
         return true;
     double number;
     if (!parse_grouped(size, mark == DECIMAL_COMMA ? ',' : '.', &number))
@@ -249,14 +249,14 @@ NumberStyle cell_style(Str cell) {
     return as_point ? POINT_NUMBER : as_comma ? COMMA_NUMBER : NOT_A_NUMBER;
 }
 
-Str without_zero_decimal(Str cell) {
+Str cell_without_point(Str cell) {
     size_t digits = count_digits(cell, 0);
     return digits && digits + 2 == cell.length && memcmp(cell.data + digits, ".0", 2) == 0
                ? (Str){cell.data, digits}
                : cell;
 }
 
-bool is_rounded(Str cell) {
+bool cell_is_rounded(Str cell) {
     if (cell.length < 4 || count_digits(cell, 0) != 1)
         return false;
     size_t at = cell.data[1] == '.' || cell.data[1] == ',' ? 2 + count_digits(cell, 2) : 1;

@@ -20,12 +20,12 @@ bool names_alike(Str a, Str b);
 bool name_is_a_count(Str name);
 
 /* Lists are words with a `|` between them. Takes the first off `*list`; false when there is none. */
-bool list_next(const char **list, Str *word);
-bool list_has(const char *list, Str word);
+bool word_list_next(const char **list, Str *word);
+bool word_list_has(const char *list, Str word);
 
-Str trim(Str text);
-bool has_prefix(Str text, Str prefix);
-bool is_digits(Str text);
+Str cell_trim(Str text);
+bool cell_starts(Str text, Str prefix);
+bool cell_is_digits(Str text);
 
 /* Some markers, such as "-", mean nothing only among numbers and dates. */
 typedef enum { PRESENT, MISSING_NUMBER, MISSING } Absence;
@@ -49,10 +49,10 @@ typedef enum {
 NumberStyle cell_style(Str cell);
 
 /* A plain number as JSON writes it, keeping the digits of a whole one that is too long for a double. */
-bool plain_number(Str text, Field *field);
+bool cell_plain_number(Str text, Field *field);
 
 /* "12" for "12.0", as whole numbers are written once they have been floats. Anything else is unchanged. */
-Str without_zero_decimal(Str cell);
+Str cell_without_point(Str cell);
 
 /* 5.70306E+17, as a spreadsheet shows a number that it has rounded. */
-bool is_rounded(Str cell);
+bool cell_is_rounded(Str cell);

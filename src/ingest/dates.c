@@ -133,7 +133,7 @@ static Status set_counted_time(Reader *reader, Str column, Str value, double num
             column, value,
             "is too small a number to show its unit. Say it with `epoch=seconds`, "
             "`milliseconds` or `spreadsheet`, or keep the column as a field with `time_field=none`.");
-    if (is_rounded(value) && value.length < 14 && reader->request.options->epoch == OPTION_UNSET)
+    if (cell_is_rounded(value) && value.length < 14 && reader->request.options->epoch == OPTION_UNSET)
         return refuse_time(column, value,
                            "seems to have been rounded, as spreadsheets do. Export it again, or "
                            "take it as it is by naming its unit with `epoch=`.");
@@ -152,7 +152,7 @@ Status record_set_time(Reader *reader, Str column, Str value) {
     WrittenTime written;
     double number;
     int64_t time;
-    bool counted = reader->request.options->epoch != OPTION_UNSET && is_digits(value);
+    bool counted = reader->request.options->epoch != OPTION_UNSET && cell_is_digits(value);
     if (counted || !written_time_parse(value, &written)) {
         if (parse_count(value, &number))
             return set_counted_time(reader, column, value, number);

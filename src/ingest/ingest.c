@@ -40,7 +40,7 @@ const Option ingest_options[] = {
 };
 
 static bool has_extension(const char *file_name, const char *extensions) {
-    for (Str extension; list_next(&extensions, &extension);) {
+    for (Str extension; word_list_next(&extensions, &extension);) {
         for (const char *dot = file_name; (dot = strchr(dot, '.')); dot++) {
             if (strncasecmp(dot + 1, extension.data, extension.length) != 0)
                 continue;
@@ -69,10 +69,10 @@ static bool is_foreign(const char *type) {
 
 /* Unlike "[deleted]" or "{name} wrote", which a line of text may start with. */
 static bool surely_opens_json(Str text) {
-    Str after = trim((Str){text.data + 1, text.length - 1});
-    return has_prefix(text, STR("window.YTD.")) || (text.data[0] == '{' && has_prefix(after, STR("\""))) ||
+    Str after = cell_trim((Str){text.data + 1, text.length - 1});
+    return cell_starts(text, STR("window.YTD.")) || (text.data[0] == '{' && cell_starts(after, STR("\""))) ||
            (text.data[0] == '[' &&
-            (has_prefix(after, STR("{")) || has_prefix(after, STR("\"")) || has_prefix(after, STR("]"))));
+            (cell_starts(after, STR("{")) || cell_starts(after, STR("\"")) || cell_starts(after, STR("]"))));
 }
 
 static Status refuse_input(const char *doubt) {
@@ -87,8 +87,8 @@ static bool has_json_below(Str text) {
     const char *at = text.data;
     for (int line = 0; line < 5 && (at = strchr(at, '\n')); line++) {
         at++;
-        Str content = trim((Str){at, strcspn(at, "\n")});
-        if (content.length && (surely_opens_json(content) || list_has("[|{", content)))
+        Str content = cell_trim((Str){at, strcspn(at, "\n")});
+        if (content.length && (surely_opens_json(content) || word_list_has("[|{", content)))
             return true;
     }
     return false;
@@ -105,13 +105,13 @@ static bool is_json_string(Str line) {
 static Status input_by_content(Str text, int declared, const TableShape *shape, int *input) {
     size_t first_length = strcspn(text.data, "\r\n");
     bool one_line = first_length >= text.length;
-    Str second = one_line ? STR("") : trim((Str){text.data + first_length, text.length - first_length});
+    Str second = one_line ? STR("") : cell_trim((Str){text.data + first_length, text.length - first_length});
     Str first = {text.data, one_line ? text.length : first_length};
     bool strings = declared != INPUT_TEXT && is_json_string(first) &&
                    (one_line || name_meaning(first).role == ROLE_NONE) &&
                    (one_line || is_json_string((Str){second.data,
                                                      min_size(second.length, strcspn(second.data, "\r\n"))}));
-    if (strings || has_prefix(second, STR("{\"")) || (!shape->evident && has_json_below(text)))
+    if (strings || cell_starts(second, STR("{\"")) || (!shape->evident && has_json_below(text)))
         *input = INPUT_JSON;
     else if (shape->evident && !(declared == INPUT_TEXT && shape->header_is_data))
         *input = INPUT_CSV;
@@ -128,7 +128,7 @@ static Status input_by_content(Str text, int declared, const TableShape *shape, 
 
 static Status choose_input(const Reader *reader, TableShape *shape, int *input) {
     const IngestOptions *options = reader->request.options;
-    Str text = trim(source_rest(&reader->source));
+    Str text = cell_trim(source_rest(&reader->source));
     int declared = declared_input(&reader->source.part);
     if (!text.length && reader->source.ended)
         return FAIL(STATUS_MALFORMED, "empty_body",
@@ -160,12 +160,12 @@ Status ingest_read(Arena *arena, const IngestRequest *request, IngestReport *rep
     int input;
     TRY(choose_input(&reader, &shape, &input));
     report->input = INPUT_NAMES[input];
-    TRY(input == INPUT_JSON  ? json_read(&reader)
+    TRY(input == INPUT_JSON  ? ingest_json(&reader)
         : input == INPUT_CSV ? table_read(&reader, &shape)
-                             : lines_read(&reader));
+                             : ingest_lines(&reader));
     if (report->accepted)
         TRY(roles_check(&reader));
     if (reader.assumed_utc)
         reader_warn(&reader, "Times without an offset were read as UTC. For another zone, use `tz=`.");
-    return fields_report(&reader);
+    return reader_report_fields(&reader);
 }

@@ -104,12 +104,22 @@ static Status spill_list(Json *json) {
     return STATUS_OK;
 }
 
+static Status read_whole(Json *json) {
+    const Node *value = node_number(json, 0), *list = node_number(json, json->streamed_list);
+    if (json->streamed_list && page_documents(&json->records, value) != list)
+        return FAIL(STATUS_INVALID, "ambiguous_input",
+                    "An object has a long list of `%.*s` and then an id, a text or another list. If it is "
+                    "one document, put its id or text first; if not, send the list alone.",
+                    STR_ARG(list->key));
+    return records_read(&json->records, value);
+}
+
 static bool end_value(Json *json) {
     Status status = STATUS_OK;
     json->since_value = 0;
     bool in_array = node_number(json, 0)->kind == NODE_ARRAY && !json->reader->request.with_envelope;
     if (json->depth == 0) {
-        status = in_array ? STATUS_OK : records_read(&json->records, node_number(json, 0));
+        status = in_array ? STATUS_OK : read_whole(json);
         json->nodes.length = json->used = json->unread = json->streamed_list = 0;
         json->streamed = json->is_one_record = false;
     } else if (json->depth == 1 && in_array) {
@@ -220,9 +230,9 @@ static Status describe_failure(Json *json, size_t at) {
     if (json->stopped != STATUS_OK)
         return json->stopped;
     const Buffer *window = &json->reader->source.window;
-    Str reason = trim(str_from((const char *)yajl_get_error(json->parser, 0, NULL, 0)));
+    Str reason = cell_trim(str_from((const char *)yajl_get_error(json->parser, 0, NULL, 0)));
     const char *colon = memchr(reason.data, ':', reason.length);
-    reason = colon ? trim(str_from(colon + 1)) : reason;
+    reason = colon ? cell_trim(str_from(colon + 1)) : reason;
     reason.length -= reason.length && reason.data[reason.length - 1] == '.';
     size_t start = at;
     while (start && at - start < 24 && window->data[start - 1] != '\n')
@@ -288,7 +298,7 @@ static bool has_a_value_per_line(Str text) {
     const char *line_end = memchr(text.data, '\n', text.length);
     if (!line_end)
         return false;
-    Str first = trim((Str){text.data, (size_t)(line_end - text.data)});
+    Str first = cell_trim((Str){text.data, (size_t)(line_end - text.data)});
     const char *second = line_end + strspn(line_end, "\r\n");
     return first.length && first.data[0] != '[' && !strchr("{[", first.data[first.length - 1]) &&
            !strchr(" \t]}", *second);
@@ -299,7 +309,7 @@ static void skip_preamble(Source *source) {
     source->at += strspn(source->window.data, " \t\r\n");
     Str rest = source_rest(source);
     const char *equals = memchr(rest.data, '=', min_size(rest.length, 100));
-    if (equals && has_prefix(rest, STR("window.")))
+    if (equals && cell_starts(rest, STR("window.")))
         source->at += (size_t)(equals + 1 - rest.data);
 }
 
@@ -327,7 +337,7 @@ static Status parse_body(Json *json) {
     return fail_at(json, status, source->window.length);
 }
 
-Status json_read(Reader *reader) {
+Status ingest_json(Reader *reader) {
     Json json = {.reader = reader, .records = {.reader = reader}};
     if (!(json.strings = malloc(reader->request.limits.document_bytes)))
         return FAIL_NO_MEMORY();

@@ -3,11 +3,11 @@
 
 static bool is_own_content(const JsonRecords *records, const Node *member) {
     const char *text_field = role_option(records->reader, ROLE_TEXT);
-    if (text_field && has_prefix(str_from(text_field), member->key))
+    if (text_field && cell_starts(str_from(text_field), member->key))
         return true;
     Role role = name_meaning(member->key).role;
     return ((role == ROLE_ID || role == ROLE_TEXT) && member->kind < NODE_ARRAY) ||
-           list_has("counts|vector", member->key);
+           word_list_has("counts|vector", member->key);
 }
 
 static bool holds_documents(const Node *member) {

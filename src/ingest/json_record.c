@@ -31,7 +31,7 @@ static bool convert_scalar(const Node *node, FieldType wanted, Field *field) {
     if (wanted == FIELD_TEXT)
         return true;
     if (node->kind == NODE_NUMBER)
-        plain_number(node->text, field);
+        cell_plain_number(node->text, field);
     else if (node->kind == NODE_BOOLEAN || wanted == FIELD_BOOLEAN)
         cell_boolean(node->text, field);
     else if (wanted == FIELD_NUMBER && !memchr(node->text.data, ',', node->text.length))
@@ -105,7 +105,7 @@ static bool suits(const Reader *reader, Meaning meaning, const Node *node) {
         return true;
     if (node->kind != NODE_STRING && (node->kind != NODE_NUMBER || meaning.role == ROLE_TEXT))
         return false;
-    return meaning.role != ROLE_TIME || looks_like_time(reader, trim(node->text));
+    return meaning.role != ROLE_TIME || looks_like_time(reader, cell_trim(node->text));
 }
 
 static Status choose_by_name(Reader *reader, const Node *record, Choice choices[ROLE_COUNT]) {
@@ -146,9 +146,10 @@ static Status set_id(Reader *reader, const Choice *choice) {
         return STATUS_OK;
     if (node->kind == NODE_STRING)
         return record_set_id(reader, choice->name, node->text);
-    Str id = without_zero_decimal(node->text);
-    size_t sign = has_prefix(id, STR("-"));
-    if (node->kind == NODE_NUMBER && (is_digits((Str){id.data + sign, id.length - sign}) || is_rounded(id)))
+    Str id = cell_without_point(node->text);
+    size_t sign = cell_starts(id, STR("-"));
+    if (node->kind == NODE_NUMBER &&
+        (cell_is_digits((Str){id.data + sign, id.length - sign}) || cell_is_rounded(id)))
         return record_set_id(reader, choice->name, id);
     return refuse_value(choice, "invalid_id", "a string or a whole number");
 }
@@ -161,7 +162,7 @@ static Status survey_dates(Reader *reader, Str column) {
     IngestReport report;
     request.schema = NULL;
     TRY(reader_open(&survey, &scratch, &request, &report));
-    Status status = json_read(&survey);
+    Status status = ingest_json(&survey);
     /* Bad bytes further on will stop the real pass too, and be blamed on the right record there. */
     if (status != STATUS_OK && status != STATUS_MALFORMED)
         return status;
@@ -174,13 +175,13 @@ static Status set_time(JsonRecords *records, const Choice *choice) {
         return STATUS_OK;
     if (choice->node->kind != NODE_STRING && choice->node->kind != NODE_NUMBER)
         return refuse_value(choice, "invalid_timestamp", "a time such as 2024-03-01T08:00:00Z");
-    Str value = trim(choice->node->text);
+    Str value = cell_trim(choice->node->text);
     if (reader->surveying)
         dates_observe(&reader->dates, value);
     if (reader->surveying || cell_absence(value) != PRESENT)
         return STATUS_OK;
     WrittenTime written;
-    bool starts_with_year = value.length >= 4 && is_digits((Str){value.data, 4});
+    bool starts_with_year = value.length >= 4 && cell_is_digits((Str){value.data, 4});
     if (!starts_with_year && !reader->date_order && !records->surveyed &&
         written_time_parse(value, &written) && written.needs_order) {
         records->surveyed = true;
@@ -244,12 +245,12 @@ static Status add_named(JsonRecords *records, const char *name, const Node *node
 
 static bool is_spoken_for(const JsonRecords *records, const Layout *layout, Str key) {
     for (Role role = 0; role < ROLE_COUNT; role++)
-        if (!role_option(records->reader, role) && list_has(layout->roles[role], key))
+        if (!role_option(records->reader, role) && word_list_has(layout->roles[role], key))
             return true;
     for (size_t i = 0; i < COUNT_OF(layout->fields); i++)
-        if (list_has(layout->fields[i].paths, key))
+        if (word_list_has(layout->fields[i].paths, key))
             return true;
-    return list_has(layout->dropped, key);
+    return word_list_has(layout->dropped, key);
 }
 
 static Status add_post_fields(JsonRecords *records, const Layout *layout, const Node *record,
@@ -260,7 +261,7 @@ static Status add_post_fields(JsonRecords *records, const Layout *layout, const 
     }
     if (record != post)
         EACH_CHILD(member, record) {
-            if (member != post && !list_has(layout->dropped, member->key))
+            if (member != post && !word_list_has(layout->dropped, member->key))
                 TRY(add_member(records, member));
         }
     for (size_t i = 0; i < COUNT_OF(layout->fields) && layout->fields[i].name; i++) {

@@ -65,11 +65,12 @@ static const Layout ROWS[] = {LAYOUTS(AS_ROW)};
 const char *const LAYOUT_NAMES[] = {"documents", LAYOUTS(AS_NAME) NULL};
 
 bool key_holds_documents(Str key) {
-    return list_has("documents|items|data|statuses|posts|feed|tweets|results|records|mentions|rows", key);
+    return word_list_has("documents|items|data|statuses|posts|feed|tweets|results|records|mentions|rows",
+                         key);
 }
 
 bool key_is_paging(Str key) {
-    return list_has(
+    return word_list_has(
         "next|cursor|meta|includes|errors|search_metadata|matching_rules|__twarc|hitsTotal|accounts|"
         "hashtags|limit|delete|scrub_geo|status_withheld|user_withheld|disconnect|warning",
         key);

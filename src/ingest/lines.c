@@ -2,7 +2,7 @@
 #include "reader.h"
 #include "rows.h"
 
-Status lines_read(Reader *reader) {
+Status ingest_lines(Reader *reader) {
     reader->report->layout = "lines";
     SCOPED(rows_close) Rows rows;
     rows_open(&rows, &reader->source, (Dialect){.delimiter = '\n', .unquoted = true});
@@ -10,7 +10,7 @@ Status lines_read(Reader *reader) {
         TRY(rows_next(&rows));
         if (!rows.count)
             return STATUS_OK;
-        if (!trim(rows.cells[0]).length)
+        if (!cell_trim(rows.cells[0]).length)
             continue;
         record_begin(reader);
         reader->document.text = rows.cells[0];

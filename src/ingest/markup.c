@@ -12,7 +12,7 @@ static void unescape(Str text, Buffer *output) {
         size_t before = (size_t)(found - text.data), length = 1;
         const char *character = "&";
         for (size_t i = 0; i < COUNT_OF(entities); i++) {
-            if (has_prefix((Str){found, text.length - before}, str_from(entities[i].name))) {
+            if (cell_starts((Str){found, text.length - before}, str_from(entities[i].name))) {
                 length = strlen(entities[i].name);
                 character = entities[i].character;
             }
@@ -33,7 +33,7 @@ typedef struct {
 static void on_text(void *parser, const xmlChar *text, int length) {
     Page *page = ((htmlParserCtxtPtr)parser)->_private;
     Str piece = {(const char *)text, (size_t)length};
-    if (page->breaks && !trim(piece).length)
+    if (page->breaks && !cell_trim(piece).length)
         return;
     for (; page->breaks; page->breaks--)
         if (page->output->length > page->start)
@@ -44,14 +44,14 @@ static void on_text(void *parser, const xmlChar *text, int length) {
 static void on_close(void *parser, const xmlChar *name) {
     Page *page = ((htmlParserCtxtPtr)parser)->_private;
     Str tag = str_from((const char *)name);
-    if (list_has("br|li", tag))
+    if (word_list_has("br|li", tag))
         page->breaks++;
-    else if (list_has("p|div|blockquote|pre|ul|ol|h1|h2|h3|h4|h5|h6", tag))
+    else if (word_list_has("p|div|blockquote|pre|ul|ol|h1|h2|h3|h4|h5|h6", tag))
         page->breaks = 2;
 }
 
 static void on_open(void *parser, const xmlChar *name, __attribute__((unused)) const xmlChar **attributes) {
-    if (!list_has("br|li", str_from((const char *)name)))
+    if (!word_list_has("br|li", str_from((const char *)name)))
         on_close(parser, name);
 }
 

@@ -10,7 +10,7 @@
 
 enum { HEADERS_SIZE = 8192 };
 
-Status body_read(const IngestBody *body, uint64_t offset, size_t size, char *target) {
+Status ingest_body_read(const IngestBody *body, uint64_t offset, size_t size, char *target) {
     if (body->bytes.data) {
         memcpy(target, body->bytes.data + offset, size);
         return STATUS_OK;
@@ -24,7 +24,7 @@ Status body_read(const IngestBody *body, uint64_t offset, size_t size, char *tar
     return STATUS_OK;
 }
 
-bool header_parameter(const char *header, const char *name, char value[HEADER_VALUE_SIZE]) {
+bool ingest_header_parameter(const char *header, const char *name, char value[HEADER_VALUE_SIZE]) {
     size_t length = strlen(name);
     for (const char *at = header; (at = strchr(at, ';'));) {
         at += 1 + strspn(at + 1, " \t");
@@ -50,7 +50,7 @@ static Status find_end(const IngestBody *body, Str delimiter, Part *part) {
     TRY(buffer_reserve(&chunk, SOURCE_CHUNK));
     for (uint64_t offset = part->start; offset < part->end; offset += SOURCE_CHUNK - delimiter.length) {
         size_t size = min_size(SOURCE_CHUNK, part->end - offset);
-        TRY(body_read(body, offset, size, chunk.data));
+        TRY(ingest_body_read(body, offset, size, chunk.data));
         const char *found = memmem(chunk.data, size, delimiter.data, delimiter.length);
         if (found) {
             part->end = offset + (uint64_t)(found - chunk.data);
@@ -62,20 +62,20 @@ static Status find_end(const IngestBody *body, Str delimiter, Part *part) {
 
 static Status read_headers(const IngestBody *body, const char *opening, Part *part) {
     char headers[HEADERS_SIZE + 1] = {0};
-    TRY(body_read(body, 0, min_size(HEADERS_SIZE, part->end), headers));
+    TRY(ingest_body_read(body, 0, min_size(HEADERS_SIZE, part->end), headers));
     char *start = strstr(headers, opening), *end = start ? strstr(start, "\r\n\r\n") : NULL;
     if (!end)
         return refuse_form();
     *end = '\0';
     part->start = (uint64_t)(end + 4 - headers);
-    header_parameter(start, "filename", part->file_name);
+    ingest_header_parameter(start, "filename", part->file_name);
     const char *type = strcasestr(start, "\ncontent-type:");
     type = type ? strchr(type, ':') + 1 : "";
     str_copy_valid(part->content_type, HEADER_VALUE_SIZE, (Str){type, strcspn(type, "\r")});
     return STATUS_OK;
 }
 
-Status part_find(const IngestBody *body, Part *part) {
+Status ingest_find_part(const IngestBody *body, Part *part) {
     static const char form[] = "multipart/form-data";
     uint64_t size = body->bytes.data ? body->bytes.length : body->size;
     *part = (Part){.end = size};
@@ -84,14 +84,14 @@ Status part_find(const IngestBody *body, Part *part) {
         return STATUS_OK;
 
     char boundary[HEADER_VALUE_SIZE], delimiter[HEADER_VALUE_SIZE + 4], after[2];
-    if (!header_parameter(part->content_type, "boundary", boundary))
+    if (!ingest_header_parameter(part->content_type, "boundary", boundary))
         return refuse_form();
     size_t length = (size_t)snprintf(delimiter, sizeof delimiter, "\r\n--%s", boundary);
     TRY(read_headers(body, delimiter + 2, part));
     TRY(find_end(body, (Str){delimiter, length}, part));
     if (part->end + length + sizeof after > size)
         return refuse_form();
-    TRY(body_read(body, part->end + length, sizeof after, after));
+    TRY(ingest_body_read(body, part->end + length, sizeof after, after));
     if (after[0] == '-' && after[1] == '-')
         return STATUS_OK;
     return FAIL(

@@ -49,7 +49,7 @@ static void add_listed(Buffer *vector, Str list) {
     for (size_t at = 0, start = 0; at <= list.length; at++) {
         if (at < list.length && list.data[at] != ',')
             continue;
-        add_coordinate(vector, trim((Str){list.data + start, at - start}));
+        add_coordinate(vector, cell_trim((Str){list.data + start, at - start}));
         start = at + 1;
     }
 }
@@ -92,7 +92,7 @@ Status record_set_vector(Reader *reader, const Node *node) {
         EACH_CHILD(item, node) {
             add_coordinate(vector, item->kind == NODE_NUMBER ? item->text : STR(""));
         }
-    } else if (node->kind == NODE_STRING && has_prefix(node->text, STR("[")) &&
+    } else if (node->kind == NODE_STRING && cell_starts(node->text, STR("[")) &&
                node->text.data[node->text.length - 1] == ']') {
         add_listed(vector, (Str){node->text.data + 1, node->text.length - 2});
     } else if (node->kind == NODE_STRING) {

@@ -134,7 +134,7 @@ void record_begin(Reader *reader) {
 
 Status record_set_id(Reader *reader, Str column, Str id) {
     char field[NAME_LIMIT];
-    bool rounded = is_rounded(id);
+    bool rounded = cell_is_rounded(id);
     if (!rounded && id.length && id.length <= ID_LIMIT && !memchr(id.data, '\0', id.length)) {
         reader->document.id = id;
         return STATUS_OK;
@@ -262,7 +262,7 @@ static Status report_field(Reader *reader, const Slot *slot) {
     return STATUS_OK;
 }
 
-Status fields_report(Reader *reader) {
+Status reader_report_fields(Reader *reader) {
     TRY(ALLOC(reader->arena, reader->report->fields, reader->names.count));
     for (uint32_t slot = 0; slot < reader->names.count; slot++)
         TRY(report_field(reader, slot_at(reader, slot)));

@@ -83,7 +83,7 @@ Status record_blame(const Reader *reader, Status status);
 Status record_too_large(const Reader *reader);
 
 /* Settles the types of new fields and lists the upload's fields in the report. */
-Status fields_report(Reader *reader);
+Status reader_report_fields(Reader *reader);
 
-Status json_read(Reader *reader);
-Status lines_read(Reader *reader);
+Status ingest_json(Reader *reader);
+Status ingest_lines(Reader *reader);

@@ -76,8 +76,8 @@ static bool split(Rows *rows, Str line, bool quotes) {
             found = memchr(at, delimiter, (size_t)(end - at));
             found = found ? found : end;
             Str cell = {at, (size_t)(found - at)};
-            cell = rows->dialect.padded ? trim(cell) : cell;
-            if (quotes && rows->dialect.padded && has_prefix(cell, STR("\"")))
+            cell = rows->dialect.padded ? cell_trim(cell) : cell;
+            if (quotes && rows->dialect.padded && cell_starts(cell, STR("\"")))
                 return false;
             add_cell(rows, cell.data, cell.length);
         }

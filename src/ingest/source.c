@@ -24,7 +24,8 @@ static Status read_chunk(Source *source, Buffer *chunk) {
     TRY(buffer_reserve(chunk, SOURCE_CHUNK - chunk->length));
     chunk->length = min_size(SOURCE_CHUNK, source->part.end - source->offset);
     source->offset += chunk->length;
-    return body_read(&source->request->body, source->offset - chunk->length, chunk->length, chunk->data);
+    return ingest_body_read(&source->request->body, source->offset - chunk->length, chunk->length,
+                            chunk->data);
 }
 
 /* Members may follow one another, as `cat a.gz b.gz` leaves them. */
@@ -126,7 +127,8 @@ static Status start_unzipping(Source *source) {
         return FAIL(STATUS_UNSUPPORTED, "unsupported_encoding",
                     "Content-Encoding `%.80s` is not taken. Send the body as it is, or with gzip.", encoding);
     char magic[4] = {0};
-    TRY(body_read(body, source->offset, min_size(sizeof magic, source->part.end - source->offset), magic));
+    TRY(ingest_body_read(body, source->offset, min_size(sizeof magic, source->part.end - source->offset),
+                         magic));
     if (memcmp(magic, "PK\3\4", 4) == 0 || memcmp(magic, "\xd0\xcf\x11\xe0", 4) == 0)
         return FAIL(
             STATUS_UNSUPPORTED, "unsupported_media_type",
@@ -150,7 +152,7 @@ static Status start_converting(Source *source) {
         name = source->request->options->charset;
     }
     if (!name)
-        name = header_parameter(source->part.content_type, "charset", declared) ? declared : "UTF-8";
+        name = ingest_header_parameter(source->part.content_type, "charset", declared) ? declared : "UTF-8";
     /* ICU would look for any other name among files. */
     if (ucnv_countAliases(name, &error))
         source->from = ucnv_open(name, &error);
@@ -168,7 +170,7 @@ static Status start_converting(Source *source) {
 
 Status source_open(Source *source, const IngestRequest *request) {
     source->request = request;
-    TRY(part_find(&request->body, &source->part));
+    TRY(ingest_find_part(&request->body, &source->part));
     source->offset = source->part.start;
     TRY(start_unzipping(source));
     TRY(next_bytes(source));

@@ -52,8 +52,8 @@ static inline Str source_rest(const Source *source) {
 }
 
 /* The file of a multipart form, or else the whole body. */
-Status part_find(const IngestBody *body, Part *part);
-Status body_read(const IngestBody *body, uint64_t offset, size_t size, char *target);
+Status ingest_find_part(const IngestBody *body, Part *part);
+Status ingest_body_read(const IngestBody *body, uint64_t offset, size_t size, char *target);
 
 /* The value of `name` in a header such as `text/csv; charset="utf-8"`. False when it is not there. */
-bool header_parameter(const char *header, const char *name, char value[HEADER_VALUE_SIZE]);
+bool ingest_header_parameter(const char *header, const char *name, char value[HEADER_VALUE_SIZE]);

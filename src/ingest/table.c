@@ -10,7 +10,7 @@ static bool needs_guard(Str text) {
 }
 
 static bool is_guarded(Str cell) {
-    return has_prefix(cell, STR("'")) && needs_guard((Str){cell.data + 1, cell.length - 1});
+    return cell_starts(cell, STR("'")) && needs_guard((Str){cell.data + 1, cell.length - 1});
 }
 
 /* Undoes what keeps a cell as text in a spreadsheet: our own leading apostrophe, or ="007". */
@@ -18,7 +18,7 @@ static Str unguarded(const Table *table, Str cell) {
     if (table->is_download && !table->lacks_guards && is_guarded(cell))
         return (Str){cell.data + 1, cell.length - 1};
     if (cell.length > 3 && cell.data[0] == '=' && cell.data[1] == '"' && cell.data[cell.length - 1] == '"' &&
-        is_digits((Str){cell.data + 2, cell.length - 3}))
+        cell_is_digits((Str){cell.data + 2, cell.length - 3}))
         return (Str){cell.data + 2, cell.length - 3};
     return cell;
 }
@@ -37,12 +37,12 @@ static inline Str cell_of(const Table *table, const Rows *rows, const TableColum
             return (Str){cell->data, cell->length};
     }
     Str cell = cell_as_written(table, rows, column);
-    return table->is_download ? cell : trim(cell);
+    return table->is_download ? cell : cell_trim(cell);
 }
 
 static size_t row_extent(const Rows *rows) {
     size_t extent = rows->count;
-    while (extent && !trim(rows->cells[extent - 1]).length)
+    while (extent && !cell_trim(rows->cells[extent - 1]).length)
         extent--;
     return extent;
 }
@@ -50,7 +50,7 @@ static size_t row_extent(const Rows *rows) {
 /* Nothing, or only the dashes that rule off a header. */
 static bool is_blank(const Table *table, const Rows *rows) {
     for (size_t i = 0; i < rows->count; i++) {
-        Str cell = trim(rows->cells[i]);
+        Str cell = cell_trim(rows->cells[i]);
         for (size_t at = 0; at < cell.length; at++)
             if (cell.data[at] != '-' || table->width == 1)
                 return false;
@@ -60,17 +60,17 @@ static bool is_blank(const Table *table, const Rows *rows) {
 
 /* The last row, with "Total" and then only numbers, unless totals are a category of the table's own. */
 static bool is_total(Table *table, const Rows *rows) {
-    Str label = trim(rows->cells[0]), rest = source_rest(rows->source);
+    Str label = cell_trim(rows->cells[0]), rest = source_rest(rows->source);
     if (label.length < 3 || !strchr("TSG", label.data[0]) || table->is_download ||
         table->columns->meaning.role == ROLE_TEXT ||
-        !list_has("Total|TOTAL|Total:|Totals|Grand Total|Grand total|Sum|Summe|Gesamt", label))
+        !word_list_has("Total|TOTAL|Total:|Totals|Grand Total|Grand total|Sum|Summe|Gesamt", label))
         return false;
     table->first_total = table->first_total ? table->first_total : rows->line;
     if (table->first_total != rows->line || !rows->source->ended ||
         strspn(rest.data, ",;|\t\r\n ") < rest.length)
         return false;
     for (size_t i = 1; i < rows->count; i++)
-        if (trim(rows->cells[i]).length && cell_style(trim(rows->cells[i])) == NOT_A_NUMBER)
+        if (cell_trim(rows->cells[i]).length && cell_style(cell_trim(rows->cells[i])) == NOT_A_NUMBER)
             return false;
     if (row_extent(rows) > 1)
         reader_warn(table->reader, "Line %zu was taken for a row of totals and left out.", rows->line);
@@ -82,7 +82,7 @@ static bool repeats_header(const Table *table, const Rows *rows) {
     if (table->named_width < 2 || rows->count < table->named_width)
         return false;
     for (size_t i = 0; i < table->named_width; i++) {
-        Str cell = trim(rows->cells[i]);
+        Str cell = cell_trim(rows->cells[i]);
         if (cell.length ? !str_equal(cell, table->columns[i].name) : !table->columns[i].unnamed)
             return false;
     }
@@ -176,7 +176,7 @@ static Status add_cell(Table *table, const TableColumn *column, Str cell) {
 /* A date without a time of day takes it from a column of those, if there is one. */
 static Status set_time(Table *table, const Rows *rows, bool *clock_taken) {
     const TableColumn *column = table->roles[ROLE_TIME];
-    Str value = trim(cell_of(table, rows, column));
+    Str value = cell_trim(cell_of(table, rows, column));
     if (cell_absence(value) != PRESENT)
         return STATUS_OK;
     WrittenTime written;
@@ -211,7 +211,7 @@ static Status fill_record(Table *table, const Rows *rows) {
     const TableColumn *ids = table->roles[ROLE_ID];
     Str id = ids ? cell_of(table, rows, ids) : STR("");
     if (ids && ids->pointed_ids == ids->present && !table->is_download)
-        id = without_zero_decimal(id);
+        id = cell_without_point(id);
     /* Documents that all have the id NA would replace each other. */
     if (ids && id.length &&
         (table->is_download || role_option(reader, ROLE_ID) || cell_absence(id) != MISSING))

@@ -16,8 +16,8 @@ static bool is_download(const Str *header, size_t width) {
         !str_equal(header[2], STR("timestamp")))
         return false;
     for (size_t i = 3; i < width; i++)
-        if (!has_prefix(header[i], STR("fields.")) && !has_prefix(header[i], STR("counts.")) &&
-            !has_prefix(header[i], STR("vector.")))
+        if (!cell_starts(header[i], STR("fields.")) && !cell_starts(header[i], STR("counts.")) &&
+            !cell_starts(header[i], STR("vector.")))
             return false;
     return true;
 }
@@ -38,13 +38,13 @@ static Status name_column(Table *table, size_t index, Str name) {
     Reader *reader = table->reader;
     TableColumn *column = &table->columns[index];
     bool prefixed = table->is_download && index >= ROLE_COUNT;
-    if (prefixed && !has_prefix(name, STR("fields."))) {
-        column->spread = has_prefix(name, STR("counts.")) ? SPREAD_COUNTS : SPREAD_VECTOR;
+    if (prefixed && !cell_starts(name, STR("fields."))) {
+        column->spread = cell_starts(name, STR("counts.")) ? SPREAD_COUNTS : SPREAD_VECTOR;
         column->meaning.role = ROLE_NONE;
         table->has_spread = true;
         return str_copy(&reader->scratch, after_dot(name), &column->name);
     }
-    column->unnamed = !name.length || has_prefix(name, STR("Unnamed: "));
+    column->unnamed = !name.length || cell_starts(name, STR("Unnamed: "));
     column->meaning = prefixed ? (Meaning){ROLE_NONE, 0} : name_meaning(name);
     TRY(str_copy(&reader->scratch, name, &column->name));
     if (prefixed)
@@ -90,7 +90,7 @@ Status columns_name(Table *table, const Str *header, size_t width) {
     table->width = width;
     table->is_download = table->shape->header_line == 1 && is_download(header, width);
     for (size_t i = 0; i < width; i++) {
-        Str name = table->shape->header_line ? trim(header[i]) : STR("");
+        Str name = table->shape->header_line ? cell_trim(header[i]) : STR("");
         TRY(name_column(table, i, name));
         if (name.length || !table->shape->header_line)
             table->named_width = i + 1;
@@ -101,14 +101,14 @@ Status columns_name(Table *table, const Str *header, size_t width) {
 }
 
 static bool is_clock(Str cell) {
-    return cell.length >= 4 && cell.length <= 20 && is_digits((Str){cell.data, 1}) &&
+    return cell.length >= 4 && cell.length <= 20 && cell_is_digits((Str){cell.data, 1}) &&
            memchr(cell.data, ':', 3);
 }
 
 /* A spreadsheet keeps fifteen digits of a number and writes zeros for the rest. */
 static void observe_id(TableColumn *column, Str cell) {
-    column->pointed_ids += without_zero_decimal(cell).length < cell.length;
-    if (cell.length <= EXACT_DIGITS + 1 || !is_digits(cell))
+    column->pointed_ids += cell_without_point(cell).length < cell.length;
+    if (cell.length <= EXACT_DIGITS + 1 || !cell_is_digits(cell))
         return;
     size_t digits = cell.length;
     while (digits > EXACT_DIGITS && cell.data[digits - 1] == '0')
@@ -120,7 +120,7 @@ static void observe_id(TableColumn *column, Str cell) {
 static void observe_time(const Table *table, TableColumn *column, Str cell) {
     if (looks_like_time(table->reader, cell)) {
         column->times++;
-        if (cell.length < 4 || !is_digits((Str){cell.data, 4}))
+        if (cell.length < 4 || !cell_is_digits((Str){cell.data, 4}))
             dates_observe(&column->dates, cell);
     } else {
         column->clocks += is_clock(cell);
@@ -148,7 +148,7 @@ void column_observe(const Table *table, TableColumn *column, Str cell, size_t li
     }
     column->present++;
     column->styles[style]++;
-    column->digits += column->unnamed && is_digits(cell);
+    column->digits += column->unnamed && cell_is_digits(cell);
     if (column->meaning.role == ROLE_ID)
         observe_id(column, cell);
     else if (column->meaning.role == ROLE_TIME)
@@ -231,7 +231,7 @@ static void choose_type(const Table *table, TableColumn *column) {
         reader_warn(table->reader,
                     "`%s` was kept as text, since it has both decimal points and decimal commas.",
                     column->name.data);
-    else if (strays && 2 * strays < column->present && !is_digits(str_from(column->stray)))
+    else if (strays && 2 * strays < column->present && !cell_is_digits(str_from(column->stray)))
         reader_warn(table->reader, "`%s` was kept as text, since `%s` on line %zu is not a number.",
                     column->name.data, column->stray, column->stray_line);
 }

@@ -15,16 +15,17 @@ typedef struct {
     size_t line, width;
     size_t filled, extent; /* cells with something in them, and the place after the last of those */
     size_t roles, values;  /* names that we know; numbers and dates */
+    size_t spaced;         /* cells after the first that start with a space */
     size_t strays;         /* cells that no header would have */
     bool is_label;         /* "Report:" or "# comment" */
-    size_t spaced;         /* cells after the first that start with a space */
+
     bool has_delimiter;
 } Sketch;
 
 /* Years, and the 0, 1, 2 of unnamed columns, are the only numbers that headers have. */
 static bool could_be_name(Str cell, size_t column) {
     Field number;
-    if (!is_digits(cell) || !plain_number(cell, &number))
+    if (!cell_is_digits(cell) || !cell_plain_number(cell, &number))
         return false;
     return (number.number >= 1900 && number.number <= 2100) ||
            (number.number <= (double)column && number.number + 3 >= (double)column);
@@ -42,13 +43,13 @@ static Sketch sketch_row(const Reader *reader, const Rows *rows, bool could_be_h
     Sketch row = {.line = rows->line, .width = rows->count};
 
     for (size_t i = 0; i < rows->count; i++) {
-        Str cell = trim(rows->cells[i]);
+        Str cell = cell_trim(rows->cells[i]);
         WrittenTime written;
-        row.spaced += i && has_prefix(rows->cells[i], STR(" "));
+        row.spaced += i && cell_starts(rows->cells[i], STR(" "));
         if (!cell.length)
             continue;
         bool colon = cell.data[cell.length - 1] == ':';
-        row.is_label = row.filled ? row.is_label && !colon : colon || has_prefix(cell, STR("# "));
+        row.is_label = row.filled ? row.is_label && !colon : colon || cell_starts(cell, STR("# "));
         row.filled++;
         row.extent = i + 1;
         if (!could_be_header)
@@ -78,7 +79,7 @@ static Status sketch_rows(const Reader *reader, Dialect dialect, Sketch *sketche
             (*count && !reader->source.ended && !source_rest(&sample).length))
             break;
         Sketch row = sketch_row(reader, &rows, *count <= TITLE_ROWS);
-        bool is_hint = rows.line == 1 && has_prefix(rows.cells[0], STR("sep="));
+        bool is_hint = rows.line == 1 && cell_starts(rows.cells[0], STR("sep="));
         if (row.filled && !is_hint && (int64_t)row.line >= header_line)
             sketches[(*count)++] = row;
     }
@@ -166,7 +167,7 @@ Status table_shape(const Reader *reader, TableShape *best) {
     const IngestOptions *options = reader->request.options;
     Str text = source_rest(&reader->source);
     char given = options->delimiter != OPTION_UNSET ? DELIMITERS[options->delimiter] : '\0';
-    if (!given && has_prefix(text, STR("sep=")) && strchr(DELIMITERS, text.data[4]))
+    if (!given && cell_starts(text, STR("sep=")) && strchr(DELIMITERS, text.data[4]))
         given = text.data[4];
     *best = (TableShape){.dialect.delimiter = given ? given : ',', .header_line = 1, .score = -1};
     for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {

@@ -27,7 +27,7 @@ const Node *node_at(const Node *object, Str path) {
 }
 
 const Node *node_first(const Node *object, const char *paths, Str *path) {
-    for (Str next; list_next(&paths, &next);) {
+    for (Str next; word_list_next(&paths, &next);) {
         const Node *node = node_at(object, next);
         if (node && node->kind != NODE_NULL) {
             if (path)

@@ -151,6 +151,8 @@ TEST(limits) {
     assert_outcome((IngestRequest){{body, .content_encoding = "gzip"}}, "malformed_gzip");
     assert_outcome((IngestRequest){{body}, .run = &(Run){.control = &(RunControl){.cancelled = true}}},
                    "cancelled");
+    Str late_id = STR("{\"items\":[{\"a\":1},{\"a\":2},{\"a\":3},{\"a\":4}],\"id\":1}");
+    assert_outcome((IngestRequest){{late_id}, .limits.document_bytes = 100}, "ambiguous_input");
     assert_outcome((IngestRequest){{STR("[\"a\"]")}, .with_envelope = true}, "missing_documents");
 }
 
