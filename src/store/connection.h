@@ -9,7 +9,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { PAGE_BYTES = 8192, VERSION_SLOTS = 1024 };
+enum { PAGE_BYTES = 8192, MAX_PAGES = 200000000, VERSION_SLOTS = 1024 };
 
 /* About as much as one transaction of a long write should touch. */
 enum { STEP_BYTES = 2 << 20 };
@@ -47,6 +47,9 @@ struct Database {
     atomic_bool scrub_due;
     _Atomic uint64_t changes[VERSION_SLOTS], removals[VERSION_SLOTS];
 };
+
+/* Sets SQLite up, the first time. */
+const char *wiping_vfs_name(void);
 
 Status connection_open(Database *database, int flags, Transaction **connection);
 void connection_close(Transaction *connection);

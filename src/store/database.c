@@ -109,20 +109,18 @@ static Status start(Database *database, const char *directory) {
     TRY(connection_open(database, SQLITE_OPEN_READWRITE, &database->writer));
     int64_t version;
     TRY(check_origin(database, &version));
-    _Static_assert(PAGE_BYTES == 8192, "as set below");
+    _Static_assert(PAGE_BYTES == 8192 && MAX_PAGES == 200000000, "as set below");
     if (version == 0)
         TRY(connection_script(database->writer, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL"));
     TRY(connection_script(database->writer, "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON;"
                                             "PRAGMA secure_delete = ON; PRAGMA cache_size = -8192;"
-                                            "PRAGMA journal_size_limit = 67108864"));
+                                            "PRAGMA journal_size_limit = 67108864; PRAGMA max_page_count = 200000000"));
     log_watch(database);
     TRY(migrate(database, version));
     return discard_staged_bundles(database);
 }
 
 Status database_open(const char *directory, Database **opened) {
-    /* Counting allocations takes a global lock. Once SQLite is running this call changes nothing. */
-    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     Database *database = calloc(1, sizeof *database);
     if (!database)
         return FAIL_NO_MEMORY();

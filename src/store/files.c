@@ -59,6 +59,8 @@ void log_keep_bounded(Database *database) {
 static bool scrub(Database *database, int wait_ms) {
     writer_await_turn(database);
     bool done = checkpoint(database, SQLITE_CHECKPOINT_TRUNCATE, wait_ms);
+    /* The cached pages have not been wiped, and would be logged again. */
+    sqlite3_db_release_memory(database->writer->handle);
     atomic_store(&database->scrub_due, !done);
     writer_pass_turn(database);
     return done;

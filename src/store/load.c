@@ -109,10 +109,8 @@ static Status place(void *context, const StoredDocument *stored, __attribute__((
     const uint32_t *names = BUFFER_ITEMS(&loader->block.reader.indices, uint32_t);
     for (size_t f = 0; f < document->field_count; f++) {
         const Field *field = &document->fields[f];
-        double number = field->number;
-        if (targets[names[f]] && (field->type == FIELD_NUMBER || field->type == FIELD_BOOLEAN ||
-                                  number_parse(field->text, &number)))
-            targets[names[f]][row] = number;
+        if (targets[names[f]])
+            targets[names[f]][row] = field->type == FIELD_NUMBER ? field->number : field_number(field);
     }
     if (dataset->texts)
         TRY(keep_string(loader, document->text, &dataset->texts[row]));

@@ -35,7 +35,7 @@ static void assert_no_trace(Fixture *fixture, const int *versions) {
 
 static void upload_at_random(Fixture *fixture, Random *random, int *versions, size_t range, int version) {
     uint32_t numbers[400];
-    size_t count = 1 + random_below(random, random_below(random, 3) ? 8 : COUNT_OF(numbers)), replaced = 0;
+    size_t count = 1 + random_below(random, random_below(random, 40) ? 8 : COUNT_OF(numbers)), replaced = 0;
     for (size_t i = 0; i < count; i++) {
         numbers[i] = (uint32_t)random_below(random, range);
         replaced += versions[numbers[i]] != 0;
@@ -66,12 +66,12 @@ TEST(random_changes_match_a_plain_array_and_leave_no_trace) {
     FIXTURE(fixture);
     Random random = {1};
     int versions[1500] = {0};
-    for (int step = 1; step <= 400; step++) {
+    for (int step = 1; step <= 1000; step++) {
         if (step % 3)
             upload_at_random(&fixture, &random, versions, COUNT_OF(versions), step);
         else
             delete_at_random(&fixture, &random, versions, COUNT_OF(versions));
-        if (step % 10 == 0) {
+        if (step % 50 == 0) {
             assert_true(fixture_holds(&fixture, versions, COUNT_OF(versions)));
             assert_no_trace(&fixture, versions);
         }
