@@ -9,7 +9,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { PAGE_BYTES = 8192, MAX_PAGES = 200000000, VERSION_SLOTS = 1024 };
+enum { PAGE_BYTES = 8192, MAX_PAGES = 200000000, VERSION_SLOTS = 1024, KEPT_FILTERS = 48 };
 
 /* About as much as one transaction of a long write should touch. */
 enum { STEP_BYTES = 2 << 20 };
@@ -25,6 +25,13 @@ typedef struct CorpusClaim {
     const char *name;
     struct CorpusClaim *next;
 } CorpusClaim;
+
+/* A large Bloom filter of id_index.c, which each upload would otherwise read again. */
+typedef struct {
+    int64_t run; /* 0 for none */
+    uint64_t last_use;
+    Buffer words;
+} KeptFilter;
 
 struct Database {
     Arena arena;
@@ -43,6 +50,8 @@ struct Database {
     size_t log_pages; /* in the write-ahead log and not yet checkpointed */
     size_t checkpoint_at;
     bool written; /* since the last database_rest() */
+    KeptFilter filters[KEPT_FILTERS];
+    uint64_t filter_uses;
 
     atomic_bool scrub_due;
     _Atomic uint64_t changes[VERSION_SLOTS], removals[VERSION_SLOTS];
@@ -56,6 +65,9 @@ void connection_close(Transaction *connection);
 
 /* Statements that are not worth keeping compiled. */
 Status connection_script(Transaction *connection, const char *sql);
+
+/* In the writer's turn. */
+void writer_drop_filters(Database *database);
 
 void writer_await_turn(Database *database);
 void writer_pass_turn(Database *database);

@@ -112,9 +112,10 @@ static Status start(Database *database, const char *directory) {
     _Static_assert(PAGE_BYTES == 8192 && MAX_PAGES == 200000000, "as set below");
     if (version == 0)
         TRY(connection_script(database->writer, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL"));
-    TRY(connection_script(database->writer, "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON;"
-                                            "PRAGMA secure_delete = ON; PRAGMA cache_size = -8192;"
-                                            "PRAGMA journal_size_limit = 67108864; PRAGMA max_page_count = 200000000"));
+    TRY(connection_script(database->writer,
+                          "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON;"
+                          "PRAGMA secure_delete = ON; PRAGMA cache_size = -8192;"
+                          "PRAGMA journal_size_limit = 67108864; PRAGMA max_page_count = 200000000"));
     log_watch(database);
     TRY(migrate(database, version));
     return discard_staged_bundles(database);
@@ -144,6 +145,7 @@ void database_close(Database *database) {
         connection_close(reader);
     }
     connection_close(database->writer);
+    writer_drop_filters(database);
     if (database->lock_file >= 0)
         close(database->lock_file);
     pthread_cond_destroy(&database->released);

@@ -75,8 +75,10 @@ void database_rest(Database *database) {
     if (atomic_load(&database->scrub_due) && scrub(database, READER_WAIT_MS / SCRUB_TRIES))
         return;
     writer_await_turn(database);
-    if (!database->written && database->log_pages)
+    if (!database->written && database->log_pages) {
         checkpoint(database, SQLITE_CHECKPOINT_PASSIVE, 0);
+        writer_drop_filters(database);
+    }
     database->written = false;
     writer_pass_turn(database);
 }

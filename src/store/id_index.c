@@ -7,6 +7,7 @@
  * of a run: when most entries are stale, the index is built again (see settle.c). */
 #include "id_index.h"
 
+#include "connection.h"
 #include "kindred/base/sort.h"
 
 enum {
@@ -14,6 +15,7 @@ enum {
     BUCKET_ENTRIES = 256,
     BUCKET_STRIDE = 4096, /* between the rows of one run and the next */
     ENTRIES_PER_WORD = 4, /* of the filter */
+    KEPT_FROM = 1 << 15,  /* entries of a run whose filter the writer keeps */
 };
 
 typedef struct {
@@ -90,13 +92,14 @@ typedef struct {
     Transaction *read;
     uint64_t *wanted; /* sorted; a hash over the id's index */
     size_t count;
-    Buffer filter, bucket;
+    KeptFilter filter;
+    Buffer bucket;
     Buffer ages;    /* uint64_t: of each candidate, how far its sequence number is below the corpus's */
     Buffer indices; /* uint32_t: and which id it may be */
 } Search;
 
 static void search_free(Search *search) {
-    buffer_free(&search->filter);
+    buffer_free(&search->filter.words);
     buffer_free(&search->bucket);
     buffer_free(&search->ages);
     buffer_free(&search->indices);
@@ -121,16 +124,45 @@ static void search_bucket(Search *search, const IdRun *run, uint64_t wanted, int
     }
 }
 
+void writer_drop_filters(Database *database) {
+    for (size_t i = 0; i < KEPT_FILTERS; i++) {
+        buffer_free(&database->filters[i].words);
+        database->filters[i] = (KeptFilter){0};
+    }
+}
+
+/* The run's place among the writer's filters, or else the one used least lately. */
+static KeptFilter *place_filter(Database *database, int64_t run) {
+    KeptFilter *place = database->filters;
+    for (size_t i = 1; i < KEPT_FILTERS && place->run != run; i++)
+        if (database->filters[i].run == run || database->filters[i].last_use < place->last_use)
+            place = &database->filters[i];
+    place->last_use = ++database->filter_uses;
+    return place;
+}
+
+static Status read_filter(Search *search, const IdRun *run, const uint64_t **filter) {
+    Database *database = search->read->database;
+    bool keep = search->read == database->writer && run->count >= KEPT_FROM;
+    KeptFilter *place = keep ? place_filter(database, run->id) : &search->filter;
+    if (place->run != run->id) {
+        size_t size = word_count(run) * sizeof **filter;
+        place->run = 0;
+        place->words.failed = false;
+        TRY(buffer_reserve(&place->words, size));
+        TRY(sql_read_blob(search->read, "id_runs", "filter", run->id, place->words.data, size));
+        place->run = run->id;
+    }
+    *filter = BUFFER_ITEMS(&place->words, uint64_t);
+    return STATUS_OK;
+}
+
 static Status search_run(Search *search, const IdRun *run, int64_t newest) {
     size_t words = word_count(run), buckets = bucket_count(run), loaded = SIZE_MAX;
     const uint64_t *filter = NULL;
     /* For a few ids, their buckets are less to read than the filter. */
-    if (search->count * 8 > buckets) {
-        TRY(buffer_reserve(&search->filter, words * sizeof *filter));
-        TRY(sql_read_blob(search->read, "id_runs", "filter", run->id, search->filter.data,
-                          words * sizeof *filter));
-        filter = BUFFER_ITEMS(&search->filter, uint64_t);
-    }
+    if (search->count * 8 > buckets)
+        TRY(read_filter(search, run, &filter));
     for (size_t i = 0; i < search->count; i++) {
         uint32_t hash = entry_hash(search->wanted[i]);
         if (filter && (~filter[scale(hash, words)] & filter_bits(hash)))
@@ -197,7 +229,12 @@ static Status write_run(Transaction *write, const Corpus *corpus, const IdRun *r
     TRY(EXECUTE(write, "INSERT INTO id_runs (corpus, first, last, count, filter) VALUES (?, ?, ?, ?, ?)",
                 INT(corpus->id), INT(run->first), INT(run->last), INT(run->count),
                 BLOB(filter, words * sizeof *filter)));
-    size_t base = (size_t)sql_inserted_id(write) * BUCKET_STRIDE;
+    int64_t id = sql_inserted_id(write);
+    /* The number may have been that of a run which was rolled back. */
+    for (size_t i = 0; i < KEPT_FILTERS; i++)
+        if (write->database->filters[i].run == id)
+            write->database->filters[i].run = 0;
+    size_t base = (size_t)id * BUCKET_STRIDE;
     for (size_t begin = 0, end = 0; begin < run->count; begin = end) {
         size_t bucket = scale(entry_hash(entries[begin]), buckets);
         while (end < run->count && scale(entry_hash(entries[end]), buckets) == bucket)

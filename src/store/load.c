@@ -7,7 +7,6 @@
 #include "connection.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
-#include "kindred/document/field.h"
 
 #include <math.h>
 
@@ -48,7 +47,6 @@ typedef struct {
     Arena strings;
     char *spare;
     size_t spare_size;
-    size_t row;
 } Loader;
 
 struct Loading {
@@ -92,29 +90,26 @@ static Status keep_string(Loader *loader, Str text, Str *kept) {
     return STATUS_OK;
 }
 
-static Status place(void *context, const StoredDocument *stored, __attribute__((unused)) bool *stop) {
-    Loader *loader = context;
+static Status place(Loader *loader, const Record *record, size_t row) {
     const Dataset *dataset = loader->loading->dataset;
-    const Document *document = &stored->document;
-    size_t row = loader->row++, dimensions = dataset->dimensions;
+    size_t dimensions = dataset->dimensions;
+    Block *block = &loader->block;
+    Document document;
+    TRY(dataset->column_count || dimensions
+            ? block_reader_scatter(&block->reader, record, BUFFER_ITEMS(&loader->targets, double *), row,
+                                   &document)
+            : block_reader_decode(&block->reader, record, false, &document));
     if (loader->loading->sequences)
-        loader->loading->sequences[row] = stored->sequence;
+        loader->loading->sequences[row] = block->info.first + (int64_t)record->ordinal;
     if (dataset->timestamps)
-        dataset->timestamps[row] = document->timestamp;
-    if (dimensions && document->dimensions == dimensions)
-        memcpy(dataset->vectors + row * dimensions, document->vector, dimensions * sizeof(float));
+        dataset->timestamps[row] = document.timestamp;
+    if (dimensions && document.dimensions == dimensions)
+        memcpy(dataset->vectors + row * dimensions, document.vector, dimensions * sizeof(float));
     else if (dimensions)
         dataset->vectors[row * dimensions] = NAN;
-    double *const *targets = BUFFER_ITEMS(&loader->targets, double *);
-    const uint32_t *names = BUFFER_ITEMS(&loader->block.reader.indices, uint32_t);
-    for (size_t f = 0; f < document->field_count; f++) {
-        const Field *field = &document->fields[f];
-        if (targets[names[f]])
-            targets[names[f]][row] = field->type == FIELD_NUMBER ? field->number : field_number(field);
-    }
     if (dataset->texts)
-        TRY(keep_string(loader, document->text, &dataset->texts[row]));
-    return keep_string(loader, document->id, &dataset->ids[row]);
+        TRY(keep_string(loader, document.text, &dataset->texts[row]));
+    return keep_string(loader, document.id, &dataset->ids[row]);
 }
 
 static Status place_block(Loader *loader, size_t start) {
@@ -135,9 +130,9 @@ static Status place_block(Loader *loader, size_t start) {
     for (size_t c = 0; c < dataset->column_count; c++)
         for (size_t row = start, end = start + block->info.count; row < end; row++)
             dataset->columns[c].numbers[row] = NAN;
-    loader->row = start;
-    bool whole = dataset->column_count || dataset->dimensions;
-    return block_visit(block, loading->scan, whole, place, loader, &(bool){false});
+    for (size_t i = 0; i < block->info.count; i++)
+        TRY(place(loader, &BUFFER_ITEMS(&block->records, Record)[i], start + i));
+    return STATUS_OK;
 }
 
 /* A snapshot cannot be shared, but a later one holds the same blocks unless the corpus has changed. */
@@ -228,7 +223,7 @@ Status documents_load(Transaction *read, const Corpus *corpus, const Scan *scan,
     SCOPED(loading_free)
     Loading loading = {read, PTHREAD_MUTEX_INITIALIZER, corpus, scan, .dataset = dataset};
     bool all = !scan->after && (!scan->filter || filter_is_empty(scan->filter));
-    bool in_place = all && !corpus->purging && !parts->counts;
+    bool in_place = all && !corpus->purging && !scan->date_by_arrival && !parts->counts;
     for (size_t c = 0; c < parts->column_count && in_place; c++) {
         uint32_t number;
         TRY(interner_add(&loading.column_names, str_from(parts->columns[c].name), &number));

@@ -1,9 +1,11 @@
 #include "records.h"
 
+#include "kindred/document/field.h"
+
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are stored as they lie in memory");
 
 enum { HAS_TIMESTAMP = 1, HAS_TEXT = 2, HAS_COUNTS = 4, HAS_VECTOR = 8 };
-enum { TAG_NUMBER, TAG_LONG_NUMBER, TAG_TEXT, TAG_JSON, TAG_FALSE, TAG_TRUE, TAG_BITS = 3 };
+enum { TAG_NUMBER, TAG_LONG_NUMBER, TAG_TEXT, TAG_JSON, TAG_FALSE, TAG_TRUE, TAG_BITS = 3, TAG_MASK = 7 };
 enum { COUNT_BYTES = 10 }; /* the most that an `n` takes */
 
 static char *put_count(char *at, size_t value) {
@@ -150,8 +152,7 @@ Status block_reader_open(BlockReader *reader, Str block) {
     const char *at = block.data;
     size_t count = take_count(&at);
     Str *names = resize(&reader->names, count, sizeof *names);
-    if (!names || !resize(&reader->fields, count, sizeof(Field)) ||
-        !resize(&reader->indices, count, sizeof(uint32_t)))
+    if (!names || !resize(&reader->fields, count, sizeof(Field)))
         return STATUS_NO_MEMORY;
     for (size_t i = 0; i < count; i++)
         names[i] = take_string(&at);
@@ -173,41 +174,32 @@ bool block_reader_next(BlockReader *reader, Record *record) {
     return true;
 }
 
-static inline void take_field(const char **at, const Str *names, Field *field, uint32_t *index) {
-    size_t key = take_count(at), tag = key & ((1 << TAG_BITS) - 1);
-    *index = (uint32_t)(key >> TAG_BITS);
-    *field = (Field){.name = names[*index], .type = FIELD_NUMBER};
+/* `key` has been taken. */
+static inline Field take_field(const char **at, size_t key, const Str *names) {
+    size_t tag = key & TAG_MASK;
+    Field field = {.name = names[key >> TAG_BITS], .type = FIELD_NUMBER};
+    if (tag >= TAG_FALSE)
+        return (Field){field.name, FIELD_BOOLEAN, tag == TAG_TRUE};
     if (tag <= TAG_LONG_NUMBER)
-        take_bytes(at, &field->number, sizeof field->number);
-    if (tag == TAG_NUMBER)
-        return;
-    if (tag >= TAG_FALSE) {
-        field->type = FIELD_BOOLEAN;
-        field->number = tag == TAG_TRUE;
-        return;
-    }
-    field->text = take_string(at);
-    if (tag != TAG_LONG_NUMBER)
-        field->type = tag == TAG_TEXT ? FIELD_TEXT : FIELD_JSON;
+        take_bytes(at, &field.number, sizeof field.number);
+    else
+        field.type = tag == TAG_TEXT ? FIELD_TEXT : FIELD_JSON;
+    if (tag != TAG_NUMBER)
+        field.text = take_string(at);
+    return field;
 }
 
-Status block_reader_decode(BlockReader *reader, const Record *record, bool whole, Document *document) {
+static const char *take_head(const Record *record, Document *document) {
     const char *at = record->rest;
     *document = (Document){.id = record->id, .timestamp = TIME_NONE};
     if (record->flags & HAS_TIMESTAMP)
         take_bytes(&at, &document->timestamp, sizeof document->timestamp);
     if (record->flags & HAS_TEXT)
         document->text = take_string(&at);
-    if (!whole)
-        return STATUS_OK;
-    Field *fields = BUFFER_ITEMS(&reader->fields, Field);
-    const Str *names = BUFFER_ITEMS(&reader->names, Str);
-    uint32_t *indices = BUFFER_ITEMS(&reader->indices, uint32_t);
-    size_t field_count = take_count(&at);
-    for (size_t f = 0; f < field_count; f++)
-        take_field(&at, names, &fields[f], &indices[f]);
-    document->fields = fields;
-    document->field_count = field_count;
+    return at;
+}
+
+static Status take_arrays(BlockReader *reader, const Record *record, const char *at, Document *document) {
     if (record->flags & HAS_COUNTS) {
         document->term_count = take_count(&at);
         TermCount *counts = resize(&reader->counts, document->term_count, sizeof *counts);
@@ -230,9 +222,42 @@ Status block_reader_decode(BlockReader *reader, const Record *record, bool whole
     return STATUS_OK;
 }
 
+Status block_reader_decode(BlockReader *reader, const Record *record, bool whole, Document *document) {
+    const char *at = take_head(record, document);
+    if (!whole)
+        return STATUS_OK;
+    Field *fields = BUFFER_ITEMS(&reader->fields, Field);
+    size_t count = take_count(&at);
+    for (size_t f = 0; f < count; f++) {
+        size_t key = take_count(&at);
+        fields[f] = take_field(&at, key, BUFFER_ITEMS(&reader->names, Str));
+    }
+    document->fields = fields;
+    document->field_count = count;
+    return take_arrays(reader, record, at, document);
+}
+
+Status block_reader_scatter(BlockReader *reader, const Record *record, double *const *columns, size_t row,
+                            Document *document) {
+    const char *at = take_head(record, document);
+    for (size_t count = take_count(&at); count > 0; count--) {
+        size_t key = take_count(&at);
+        double number, *column = columns[key >> TAG_BITS];
+        if ((key & TAG_MASK) == TAG_NUMBER) {
+            take_bytes(&at, &number, sizeof number);
+        } else {
+            Field field = take_field(&at, key, BUFFER_ITEMS(&reader->names, Str));
+            number = column ? field_number(&field) : 0;
+        }
+        if (column)
+            column[row] = number;
+    }
+    return take_arrays(reader, record, at, document);
+}
+
 void block_reader_free(BlockReader *reader) {
     buffer_free(&reader->names);
-    buffer_free(&reader->indices);
+
     buffer_free(&reader->fields);
     buffer_free(&reader->counts);
     buffer_free(&reader->vector);

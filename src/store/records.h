@@ -43,8 +43,7 @@ typedef struct {
 typedef struct {
     Str header; /* the bytes before the records */
     const char *next, *end;
-    Buffer names;   /* Str */
-    Buffer indices; /* uint32_t: into `names`, for each field of the last document decoded */
+    Buffer names; /* Str */
     Buffer fields, counts, vector;
 } BlockReader;
 
@@ -53,4 +52,8 @@ bool block_reader_next(BlockReader *reader, Record *record);
 
 /* The document points into the block and the reader. With `whole` false it ends after the text. */
 Status block_reader_decode(BlockReader *reader, const Record *record, bool whole, Document *document);
+
+/* The same, but the fields go as numbers to columns[the name's index][row], where that is not NULL. */
+Status block_reader_scatter(BlockReader *reader, const Record *record, double *const *columns, size_t row,
+                            Document *document);
 void block_reader_free(BlockReader *reader);

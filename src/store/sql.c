@@ -52,7 +52,8 @@ Status connection_open(Database *database, int flags, Transaction **opened) {
         return FAIL_NO_MEMORY();
     connection->database = database;
     flags |= SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE;
-    Status status = sql_status(connection, sqlite3_open_v2(database->path, &connection->handle, flags, wiping_vfs_name()));
+    Status status = sql_status(
+        connection, sqlite3_open_v2(database->path, &connection->handle, flags, wiping_vfs_name()));
     if (status == STATUS_OK)
         status = connection_script(connection, "PRAGMA busy_timeout = 5000; PRAGMA temp_store = MEMORY;"
                                                "PRAGMA cache_size = -512");

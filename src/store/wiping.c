@@ -1,10 +1,11 @@
-/* SQLite's secure_delete zeroes a row that is deleted. But when rows move between pages, it can leave old copies
- * of them in a page's unallocated middle, and those outlive the deletion. So the database file is reached
- * through this VFS, which zeroes that region of each table leaf that a checkpoint writes.
- * The layout is that of https://sqlite.org/fileformat2.html#b_tree_pages. */
+/* SQLite's secure_delete zeroes a row that is deleted. But when rows move between pages, it can leave old
+ * copies of them in a page's unallocated middle, and those outlive the deletion. So the database file is
+ * reached through this VFS, which zeroes that region of each table leaf that a checkpoint writes. The layout
+ * is that of https://sqlite.org/fileformat2.html#b_tree_pages. */
 #include "connection.h"
 
-/* Other pages start with another type or with a page number, which MAX_PAGES keeps below this in its top byte. */
+/* Other pages start with another type or with a page number, which MAX_PAGES keeps below this in its top
+ * byte. */
 enum { TABLE_LEAF = 0x0d, LEAF_HEADER_BYTES = 8 };
 _Static_assert(MAX_PAGES >> 24 < TABLE_LEAF, "a page number must not look like a leaf");
 
@@ -34,8 +35,8 @@ static int write_wiped(sqlite3_file *file, const void *bytes, int size, sqlite3_
     return plain->xWrite(file, wiped, size, offset);
 }
 
-static int open_file(__attribute__((unused)) sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int flags,
-                     int *granted) {
+static int open_file(__attribute__((unused)) sqlite3_vfs *vfs, const char *name, sqlite3_file *file,
+                     int flags, int *granted) {
     int code = system_vfs->xOpen(system_vfs, name, file, flags, granted);
     if (code == SQLITE_OK && flags & SQLITE_OPEN_MAIN_DB) {
         Methods *methods = (Methods *)((char *)file + system_vfs->szOsFile);
