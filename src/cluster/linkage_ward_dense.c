@@ -80,8 +80,8 @@ static void relist(Ward *ward, uint32_t cluster, const Link *candidates, size_t 
         if (repeated)
             continue;
         seen[seen_count++] = other;
-        float squared =
-            vector_squared_distance(matrix_row(rounded, cluster), matrix_row(rounded, other), rounded->columns);
+        float squared = vector_squared_distance(matrix_row(rounded, cluster), matrix_row(rounded, other),
+                                                rounded->columns);
         list_insert(list, LISTED,
                     (Link){squared / (inverse_size(ward, cluster) + inverse_size(ward, other)), other});
     }
@@ -166,7 +166,8 @@ static Status list_leaves(const Run *run, Ward *ward) {
     for (size_t point = 0; point < ward->count; point++, nearest += LISTED) {
         float inverses = ward->inverse_sizes[point] + ward->largest_inverse;
         for (size_t i = 0; i < LISTED; i++)
-            ward->lists[rows[point] * LISTED + i] = (Link){nearest[i].length / inverses, rows[nearest[i].point]};
+            ward->lists[rows[point] * LISTED + i] =
+                (Link){nearest[i].length / inverses, rows[nearest[i].point]};
     }
     return STATUS_OK;
 }

@@ -51,11 +51,11 @@ static Status take_means(Arena *arena, const Matrix *matrix, const int32_t *labe
     return STATUS_OK;
 }
 
-Status micro_clusters_find(const Run *run, Arena *arena, const Matrix *matrix, size_t count,
+Status micro_clusters_find(const Run *run, Arena *arena, const Matrix *matrix, size_t count, bool angular,
                            MicroClusters *micro) {
     SCOPED(arena_free) Arena scratch = {0};
     KmeansParams quick = kmeans_quick();
     Kmeans kmeans;
-    TRY(kmeans_fit(run, &scratch, matrix, count, false, &quick, &kmeans));
+    TRY(kmeans_fit(run, &scratch, matrix, count, angular, &quick, &kmeans));
     return take_means(arena, matrix, kmeans.labels, count, micro);
 }

@@ -9,6 +9,6 @@ typedef struct {
     uint32_t *row_clusters;
 } MicroClusters;
 
-/* At most `count` of them, by a quick k-means. */
-Status micro_clusters_find(const Run *run, Arena *arena, const Matrix *matrix, size_t count,
+/* At most `count` of them, by a quick k-means; `angular` is as for kmeans_fit(). */
+Status micro_clusters_find(const Run *run, Arena *arena, const Matrix *matrix, size_t count, bool angular,
                            MicroClusters *micro);

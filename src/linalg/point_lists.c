@@ -44,8 +44,8 @@ static Status list_chunk(void *context, Chunk chunk) {
         points[member] = (uint32_t)(chunk.begin + member);
     for (size_t i = 0; i < count * sought; i++)
         gathering.nearest[i] = (Link){INFINITY};
-    point_search_batch(search,
-                       &(PointBatch){listing->matrix, points, count, NULL, &gathering, farthest_kept, keep_nearest});
+    point_search_batch(
+        search, &(PointBatch){listing->matrix, points, count, NULL, &gathering, farthest_kept, keep_nearest});
     for (size_t point = chunk.begin; point < chunk.end; point++) {
         const Link *nearest = gathering.nearest + (point - chunk.begin) * sought;
         memcpy(listing->lists + point * listing->listed, nearest, listing->listed * sizeof *nearest);

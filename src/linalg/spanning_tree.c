@@ -23,7 +23,7 @@ typedef struct {
     const PointIndex *index;
     PointSearch *searches;
     size_t listed;
-    Link *lists;   /* [points][listed], by distance */
+    Link *lists; /* [points][listed], by distance */
     float *cores, *floors;
     Link *exits;       /* each point's shortest known way out of its component */
     float *bounds;     /* by component: the shortest of those ... */
@@ -80,7 +80,8 @@ static void scout_visit(void *context, size_t member, PointSearch *search) {
     Link best = {*scouts->bounds[member]};
     for (unsigned found = search->found; found;) {
         size_t lane = take_lane(&found);
-        consider(scouts->forest, point, (Link){search->squared[lane], (uint32_t)(search->first + lane)}, &best);
+        consider(scouts->forest, point, (Link){search->squared[lane], (uint32_t)(search->first + lane)},
+                 &best);
     }
     if (best.length < *scouts->bounds[member]) {
         *scouts->bounds[member] = best.length;
@@ -103,7 +104,8 @@ static Status exit_by_search(void *context, Chunk chunk) {
         scouts.bounds[count] = follows ? scouts.bounds[count - 1] : &scouts.shared[count];
         scouts.points[count++] = point;
     }
-    PointBatch batch = {forest->matrix, scouts.points, count, &forest->components, &scouts, scout_bound, scout_visit};
+    PointBatch batch = {forest->matrix, scouts.points, count,      &forest->components,
+                        &scouts,        scout_bound,   scout_visit};
     point_search_batch(&forest->searches[chunk.worker], &batch);
     for (size_t member = 0; member < count; member++) {
         float *floor = &forest->floors[scouts.points[member]];

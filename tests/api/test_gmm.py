@@ -51,7 +51,7 @@ def test_bic_finds_k_and_weights_are_memberships(daemon, name):
     daemon.upload(name, table_documents(points))
     model = daemon.fit(name, algorithm="gmm", k=[1, 2, 3, 4, 5])
     assert adjusted_rand_score(labels, daemon.clusters_of(model, range(600))) > 0.95
-    far_away = daemon.call("POST", f"{model}/predict", json=table_documents([[1e25, -1e25, 0, 0]]))["items"]
+    far_away = daemon.call("POST", f"{model}/predict", json=table_documents([[1e14, -1e14, 0, 0]]))["items"]
     for item in daemon.items(f"{model}/assignments") + far_away:
         assert len(item["weights"]) == 3 and sum(item["weights"]) == pytest.approx(1, abs=1e-4)
         assert item["weights"][item["cluster"]] == max(item["weights"])

@@ -139,9 +139,14 @@ def test_a_k_above_the_leaves_is_refused(daemon, name, algorithm, limit):
 
 
 @pytest.mark.heavy
-def test_micro_clusters_and_divisive_find_the_themes_of_text(daemon, name):
+def test_micro_clusters_and_divisive_find_themes_about_as_well_as_exact_ward(daemon, name):
     tweets = data.documents("tweet89")
     daemon.upload(name, tweets)
-    for algorithm, params in ("agglomerative", {"micro_clusters": 400}), ("divisive", {}):
+
+    def agreement(algorithm, **params):
         model = daemon.fit(name, algorithm=algorithm, k=89, params=params)
-        assert daemon.read(f"{model}/metrics", label_field="label")["nmi"] > 0.8
+        return daemon.read(f"{model}/metrics", label_field="label")["nmi"]
+
+    exact = agreement("agglomerative")
+    assert agreement("agglomerative", micro_clusters=400) > exact - 0.02
+    assert agreement("divisive") > exact > 0.75

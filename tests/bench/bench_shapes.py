@@ -1,4 +1,4 @@
-"""Hierarchies, mixtures, HDBSCAN and k-modes. Our times are whole jobs through HTTP; the peers' are fits alone."""
+"""Hierarchies, mixtures, HDBSCAN and k-modes. Our times are whole jobs over HTTP; the peers only fit."""
 
 import numpy as np
 from sklearn.datasets import make_blobs

@@ -70,8 +70,9 @@ static double *plain_heights(Arena *arena, double *distances, size_t n, Linkage 
                     b = j;
                 }
         for (size_t c = 0; c < n; c++)
-            distances[a * n + c] = distances[c * n + a] = updated(
-                linkage, distances[a * n + c], distances[b * n + c], heights[merge], sizes[a], sizes[b], sizes[c]);
+            distances[a * n + c] = distances[c * n + a] =
+                updated(linkage, distances[a * n + c], distances[b * n + c], heights[merge], sizes[a],
+                        sizes[b], sizes[c]);
         sizes[a] += sizes[b];
         sizes[b] = 0;
     }

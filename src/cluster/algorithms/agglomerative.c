@@ -89,7 +89,7 @@ static Status build_over_micro_clusters(const Run *run, Arena *arena, const Hier
     PointIndex index;
     bool cosine = params->metric == METRIC_COSINE;
     Run grouping = run_stage(run, NULL, 0, 0.8), merging = run_stage(run, NULL, 0, 0);
-    TRY(micro_clusters_find(&grouping, &scratch, space, (size_t)params->micro_clusters, &micro));
+    TRY(micro_clusters_find(&grouping, &scratch, space, (size_t)params->micro_clusters, cosine, &micro));
     /* Ward's heights are in terms of the true means; the other linkages compare their directions. */
     if (cosine && params->linkage != LINKAGE_WARD)
         TRY(matrix_normalize_rows(run, &micro.means));
@@ -122,10 +122,10 @@ static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *resu
 const Algorithm algorithm_agglomerative = {
     .name = "agglomerative",
     .summary = "Merges the nearest clusters into a tree, which can be cut at any k without refitting.",
-    .sources = FLAG(SOURCE_TEXT) | FLAG(SOURCE_COUNTS) | FLAG(SOURCE_VECTOR) | FLAG(SOURCE_FIELDS),
+    .sources = EVERY_SOURCE,
     .hierarchical = true,
     .k_mode = K_GIVEN,
-    .criteria = FLAG(CRITERION_SILHOUETTE) | FLAG(CRITERION_BIC) | FLAG(CRITERION_AICC),
+    .criteria = GEOMETRIC_CRITERIA,
     .default_criterion = CRITERION_SILHOUETTE,
     .params = options,
     .params_size = sizeof(HierarchyParams),

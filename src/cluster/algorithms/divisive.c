@@ -168,10 +168,10 @@ static size_t memory(const void *given, const Shape *shape) {
 const Algorithm algorithm_divisive = {
     .name = "divisive",
     .summary = "Splits clusters in two by k-means, giving a tree that can be cut at any k, at any size.",
-    .sources = FLAG(SOURCE_TEXT) | FLAG(SOURCE_COUNTS) | FLAG(SOURCE_VECTOR) | FLAG(SOURCE_FIELDS),
+    .sources = EVERY_SOURCE,
     .hierarchical = true,
     .k_mode = K_GIVEN,
-    .criteria = FLAG(CRITERION_SILHOUETTE) | FLAG(CRITERION_BIC) | FLAG(CRITERION_AICC),
+    .criteria = GEOMETRIC_CRITERIA,
     .default_criterion = CRITERION_SILHOUETTE,
     .params = options,
     .params_size = sizeof(HierarchyParams),

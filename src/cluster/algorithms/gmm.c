@@ -60,7 +60,7 @@ static Status mixture_create(Arena *arena, Covariance covariance, size_t k, size
     return ALLOC(arena, mixture->log_peaks, k);
 }
 
-/* A column that is constant within clusters goes by its whole spread, and one with no spread at all by 1. */
+/* A column that is constant within clusters goes by its whole spread, and one with none by the narrowest. */
 static Status set_floors(Arena *arena, Problem *problem, const float *means, const int32_t *labels) {
     SCOPED(arena_free) Arena scratch = {0};
     const Matrix *matrix = problem->matrix;
@@ -78,11 +78,14 @@ static Status set_floors(Arena *arena, Problem *problem, const float *means, con
             squares[column] += offset * offset;
         }
     }
+    double *floors = problem->floors, least = 1;
     for (size_t column = 0; column < matrix->columns; column++) {
         double whole = squares[column] - sums[column] * sums[column] / rows;
-        double spread = within[column] > ROUNDING * whole ? within[column] : whole;
-        problem->floors[column] = problem->params->regularization * (whole > 0 ? spread / rows : 1);
+        floors[column] = (within[column] > ROUNDING * whole && whole > 0 ? within[column] : whole) / rows;
+        least = floors[column] > 0 ? fmin(least, floors[column]) : least;
     }
+    for (size_t column = 0; column < matrix->columns; column++)
+        floors[column] = problem->params->regularization * fmax(floors[column], least);
     return STATUS_OK;
 }
 
@@ -273,9 +276,9 @@ static size_t memory(const void *params, const Shape *shape) {
 const Algorithm algorithm_gmm = {
     .name = "gmm",
     .summary = "A mixture of Gaussians: clusters of different sizes and stretches, with soft memberships.",
-    .sources = FLAG(SOURCE_TEXT) | FLAG(SOURCE_COUNTS) | FLAG(SOURCE_VECTOR) | FLAG(SOURCE_FIELDS),
+    .sources = EVERY_SOURCE,
     .k_mode = K_GIVEN,
-    .criteria = FLAG(CRITERION_SILHOUETTE) | FLAG(CRITERION_BIC) | FLAG(CRITERION_AICC),
+    .criteria = GEOMETRIC_CRITERIA,
     .default_criterion = CRITERION_BIC,
     .params = options,
     .params_size = sizeof(Params),

@@ -200,7 +200,7 @@ static size_t memory(const void *params, const Shape *shape) {
 const Algorithm algorithm_hdbscan = {
     .name = "hdbscan",
     .summary = "Finds dense clusters of any shape and their number, and leaves outliers unassigned as noise.",
-    .sources = FLAG(SOURCE_TEXT) | FLAG(SOURCE_COUNTS) | FLAG(SOURCE_VECTOR) | FLAG(SOURCE_FIELDS),
+    .sources = EVERY_SOURCE,
     .k_mode = K_NONE,
     .params = options,
     .params_size = sizeof(Params),
