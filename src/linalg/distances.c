@@ -64,12 +64,22 @@ static float wide_distance(const Centers *centers, const float *row, size_t cent
     return vector_squared_distance(row, centers->table + center * centers->columns, centers->columns);
 }
 
+/* The rows side by side: where they are, if they are so already, or else in `room`. */
+static const float *gather(const Matrix *matrix, const uint32_t *rows, size_t count, float *room) {
+    size_t run = 1;
+    while (run < count && rows[run] == rows[0] + run)
+        run++;
+    if (run == count)
+        return matrix_row(matrix, rows[0]);
+    for (size_t i = 0; i < count; i++)
+        memcpy(room + i * matrix->columns, matrix_row(matrix, rows[i]), matrix->columns * sizeof *room);
+    return room;
+}
+
 KERNEL static void wide_distances(const Centers *centers, const Matrix *matrix, const uint32_t *rows,
                                   size_t count, float *distances) {
     size_t columns = centers->columns, stride = centers->stride;
-    float *gathered = distances + CENTERS_BLOCK * stride;
-    for (size_t i = 0; i < count; i++)
-        memcpy(gathered + i * columns, matrix_row(matrix, rows[i]), columns * sizeof *gathered);
+    const float *gathered = gather(matrix, rows, count, distances + CENTERS_BLOCK * stride);
     memset(distances, 0, count * stride * sizeof *distances);
     dense_multiply(count, centers->count, columns, -2, (Operand){gathered, columns},
                    (Operand){centers->table, columns, true}, 1, distances, stride);
@@ -92,10 +102,15 @@ KERNEL static void sparse_distances(const Centers *centers, const Matrix *matrix
                                     size_t count, float *distances) {
     size_t stride = centers->stride;
     Matrix table = {centers->columns, stride, centers->table};
-    for (size_t i = 0; i < count; i++)
-        combine_row(matrix_entries(matrix, rows[i]), &table, distances + i * stride);
     for (size_t i = 0; i < count; i++) {
-        float *sums = distances + i * stride, norm = row_squared_norm(matrix, rows[i]);
+        Entries entries = matrix_entries(matrix, rows[i]);
+        float *sums = distances + i * stride, norm = 0;
+        combine_row(entries, &table, sums);
+        if (entries.count > 2 * LANE_COUNT)
+            norm = vector_dot(entries.values, entries.values, entries.count);
+        else
+            for (size_t entry = 0; entry < entries.count; entry++)
+                norm += entries.values[entry] * entries.values[entry];
 #pragma omp simd
         for (size_t center = 0; center < stride; center++)
             sums[center] =
@@ -121,9 +136,34 @@ void centers_range_distances(const Centers *centers, const Matrix *matrix, size_
     centers_distances(centers, matrix, rows, count, distances);
 }
 
+/* Floats that are not negative are in the order of their bits, and integers' minima vectorise best. */
+typedef uint32_t Bits __attribute__((may_alias));
+
+KERNEL void centers_least(const Centers *centers, const float *distances, size_t count, float *least,
+                          int32_t *nearest) {
+    uint32_t stride = (uint32_t)(centers->stride / LANE_COUNT * LANE_COUNT), last = (uint32_t)centers->count - 1;
+    const Bits *lines = (const Bits *)distances;
+    Bits *least_bits = (Bits *)least;
+    for (size_t i = 0; i < count; i++) {
+        const Bits *line = lines + i * stride;
+        uint32_t bits = UINT32_MAX;
+        for (size_t center = 0; center < stride; center++)
+            bits = line[center] < bits ? line[center] : bits;
+        least_bits[i] = bits;
+    }
+    for (size_t i = 0; nearest && i < count; i++) {
+        const Bits *line = lines + i * stride;
+        uint32_t bits = least_bits[i], first = last;
+        for (uint32_t center = 0; center < stride; center++, line++) {
+            uint32_t place = center | -(uint32_t)(*line != bits);
+            first = place < first ? place : first;
+        }
+        nearest[i] = (int32_t)first;
+    }
+}
+
 /* Measures directly each centre that could be the nearest, so that the product's rounding decides nothing. */
-static void sharpen(const Centers *centers, const float *row, float *line) {
-    float least = vector_least(line, centers->stride);
+static void sharpen(const Centers *centers, const float *row, float least, float *line) {
     float reach = least + PRODUCT_ERROR * (least + vector_dot(row, row, centers->columns));
     for (size_t center = 0; center < centers->count; center++)
         if (line[center] <= reach)
@@ -142,14 +182,15 @@ static Status search_block(void *context, Chunk chunk) {
     const Search *search = context;
     const Centers *centers = search->centers;
     float *block = search->blocks + chunk.worker * centers_block_size(centers);
-    centers_range_distances(centers, search->matrix, chunk.begin, chunk.end - chunk.begin, block);
-    for (size_t row = chunk.begin; row < chunk.end; row++, block += centers->stride) {
-        if (centers->layout == CENTERS_WIDE)
-            sharpen(centers, matrix_row(search->matrix, row), block);
-        size_t nearest = min_size(vector_least_index(block, centers->stride), centers->count - 1);
-        search->labels[row] = (int32_t)nearest;
-        search->distances[row] = block[nearest];
+    float *least = search->distances + chunk.begin;
+    size_t count = chunk.end - chunk.begin;
+    centers_range_distances(centers, search->matrix, chunk.begin, count, block);
+    if (centers->layout == CENTERS_WIDE) {
+        centers_least(centers, block, count, least, NULL);
+        for (size_t i = 0; i < count; i++)
+            sharpen(centers, matrix_row(search->matrix, chunk.begin + i), least[i], block + i * centers->stride);
     }
+    centers_least(centers, block, count, least, search->labels + chunk.begin);
     return STATUS_OK;
 }
 

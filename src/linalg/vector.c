@@ -79,7 +79,7 @@ float row_squared_norm(const Matrix *matrix, size_t row) {
     return vector_dot(values, values, matrix_row_start(matrix, row + 1) - start);
 }
 
-KERNEL double row_precise_squared_norm(const Matrix *matrix, size_t row) {
+KERNEL_INLINE double precise_squared_norm(const Matrix *matrix, size_t row) {
     size_t start = matrix_row_start(matrix, row), end = matrix_row_start(matrix, row + 1);
     const float *values = matrix->values;
     double sum = 0;
@@ -87,6 +87,10 @@ KERNEL double row_precise_squared_norm(const Matrix *matrix, size_t row) {
     for (size_t i = start; i < end; i++)
         sum += (double)values[i] * values[i];
     return sum;
+}
+
+KERNEL double row_precise_squared_norm(const Matrix *matrix, size_t row) {
+    return precise_squared_norm(matrix, row);
 }
 
 KERNEL double row_precise_dot(const Matrix *matrix, size_t row, const double *vector) {
@@ -112,7 +116,7 @@ void row_add_scaled(const Matrix *matrix, size_t row, float scale, float *target
         target[matrix->indices[entry]] += scale * matrix->values[entry];
 }
 
-KERNEL void row_accumulate(const Matrix *matrix, size_t row, double scale, double *sums) {
+KERNEL_INLINE void accumulate(const Matrix *matrix, size_t row, double scale, double *sums) {
     if (matrix_is_sparse(matrix)) {
         for (size_t entry = matrix->starts[row]; entry < matrix->starts[row + 1]; entry++)
             sums[matrix->indices[entry]] += scale * matrix->values[entry];
@@ -125,13 +129,17 @@ KERNEL void row_accumulate(const Matrix *matrix, size_t row, double scale, doubl
         sums[i] += scale * values[i];
 }
 
-double rows_accumulate(const Matrix *matrix, const uint32_t *rows, size_t count, double *sums) {
+KERNEL void row_accumulate(const Matrix *matrix, size_t row, double scale, double *sums) {
+    accumulate(matrix, row, scale, sums);
+}
+
+KERNEL double rows_accumulate(const Matrix *matrix, const uint32_t *rows, size_t count, double *sums) {
     double squares = 0;
     for (size_t i = 0; i < count; i++) {
         if (i + PREFETCH_AHEAD < count)
             __builtin_prefetch(matrix->values + matrix_row_start(matrix, rows[i + PREFETCH_AHEAD]));
-        row_accumulate(matrix, rows[i], 1, sums);
-        squares += row_precise_squared_norm(matrix, rows[i]);
+        accumulate(matrix, rows[i], 1, sums);
+        squares += precise_squared_norm(matrix, rows[i]);
     }
     return squares;
 }

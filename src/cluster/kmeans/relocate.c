@@ -44,11 +44,9 @@ static Status find_rivals(void *context, Chunk chunk) {
         partition->distances[chunk.begin + i] = *own;
         *own = INFINITY;
     }
-    for (size_t row = chunk.begin; row < chunk.end; row++, lines += stride) {
-        size_t rival = min_size(vector_least_index(lines, stride), partition->k - 1);
-        survey->rivals[row] = (int32_t)rival;
-        survey->regrets[row] = lines[rival] - partition->distances[row];
-    }
+    centers_least(&partition->centers, lines, count, survey->regrets + chunk.begin, survey->rivals + chunk.begin);
+    for (size_t row = chunk.begin; row < chunk.end; row++)
+        survey->regrets[row] -= partition->distances[row];
     return STATUS_OK;
 }
 

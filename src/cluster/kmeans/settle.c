@@ -25,7 +25,8 @@ enum {
 };
 
 typedef struct {
-    uint32_t row, target;
+    uint32_t row;
+ int32_t target;
 } Move;
 
 typedef struct {
@@ -41,22 +42,12 @@ typedef struct {
     float *drifts;    /* [k]: the slack that a cluster's rows have lost since then */
 } Settling;
 
-KERNEL static void find_least_costs(float *lines, const float *weights, size_t stride, size_t count,
-                                    float *costs) {
-    for (size_t i = 0; i < count; i++, lines += stride) {
-        int32_t least = INT32_MAX;
-        /* Floats that are not negative are in the order of their bits, and integers' minima vectorise well.
-         */
+KERNEL static void weigh(float *lines, const float *weights, size_t stride, size_t count) {
+    for (size_t i = 0; i < count; i++, lines += stride)
         for (size_t first = 0; first < stride; first += LANE_COUNT)
+#pragma omp simd
             for (size_t lane = 0; lane < LANE_COUNT; lane++)
                 lines[first + lane] *= weights[first + lane];
-        for (size_t center = 0; center < stride; center++) {
-            int32_t bits;
-            memcpy(&bits, lines + center, sizeof bits);
-            least = bits < least ? bits : least;
-        }
-        memcpy(costs + i, &least, sizeof least);
-    }
 }
 
 static size_t propose_for_block(const Settling *settling, const uint32_t *rows, size_t count, float *lines,
@@ -70,12 +61,15 @@ static size_t propose_for_block(const Settling *settling, const uint32_t *rows, 
         gains[i] = partition_leave_gain(partition, own, lines[i * stride + own]);
         lines[i * stride + own] = INFINITY;
     }
-    find_least_costs(lines, partition->join_weights, stride, count, costs);
+    weigh(lines, partition->join_weights, stride, count);
+ centers_least(&partition->centers, lines, count, costs, NULL);
     for (size_t i = 0; i < count; i++) {
         if (settling->slacks)
             settling->slacks[rows[i]] = sqrtf(costs[i]) - sqrtf(gains[i]);
-        if (costs[i] < gains[i])
-            moves[proposed++] = (Move){rows[i], (uint32_t)vector_least_index(lines + i * stride, stride)};
+        if (costs[i] < gains[i]) {
+            moves[proposed].row = rows[i];
+            centers_least(&partition->centers, lines + i * stride, 1, costs + i, &moves[proposed++].target);
+        }
     }
     return proposed;
 }
