@@ -94,11 +94,13 @@ static void work_on(JobQueue *queue, Entry *entry) {
                .progress_span = 1};
     Attempt attempt = {{.host = setup->host, .run = run, .arena = &arena}};
     Status status = run_job(queue, entry, &attempt);
+    /* Deleting a corpus cancels its jobs, but one may notice the loss first. */
+    bool corpus_gone = status == STATUS_NOT_FOUND && strcmp(error_last()->code, "corpus_not_found") == 0;
 
     pthread_mutex_lock(&queue->lock);
     if (attempt.succeeded)
         entry->outcome = JOB_SUCCEEDED;
-    else if (entry->cancelled)
+    else if (entry->cancelled || corpus_gone)
         entry->outcome = JOB_CANCELLED;
     else
         entry->outcome = status == STATUS_CANCELLED && queue->stopping ? JOB_QUEUED : JOB_FAILED;
