@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { TEXTS_IN_ALL = 12000, FEWEST_TEXTS = 60, MOST_TEXTS = 600, TEXT_BYTES = 700 };
+enum { TEXTS_IN_ALL = 12000, FEWEST_TEXTS = 60, MOST_TEXTS = 1500, TEXT_BYTES = 700, PASSAGE_WORDS = 8 };
 
 void sample_free(Sample *sample) {
     buffer_free(&sample->utterances);
@@ -68,6 +68,25 @@ static Status read_texts(const Describing *describing, const Portrait *portrait,
     return STATUS_OK;
 }
 
+static Status mark_quotations(Sample *sample) {
+    Utterance *utterances = BUFFER_ITEMS(&sample->utterances, Utterance);
+    size_t count = BUFFER_COUNT(&sample->utterances, Utterance);
+    uint64_t *passages;
+    TRY(ALLOC(&sample->arena, passages, 2 * count));
+    for (size_t start = 0; start + PASSAGE_WORDS <= count; start++) {
+        uint64_t hash = 1;
+        if (utterances[start].text != utterances[start + PASSAGE_WORDS - 1].text)
+            continue;
+        for (size_t i = 0; i < PASSAGE_WORDS; i++)
+            hash = (hash + utterances[start + i].word) * 0x9e3779b97f4a7c15ULL;
+        uint64_t *passage = &passages[(hash >> 32) * 2 * count >> 32];
+        for (size_t i = 0; *passage == hash && i < PASSAGE_WORDS; i++)
+            utterances[start + i].quoted = true;
+        *passage = hash;
+    }
+    return STATUS_OK;
+}
+
 static bool is_among(Str word, const char *const *list) {
     while (*list && !str_equal(word, str_from(*list)))
         list++;
@@ -96,7 +115,8 @@ static void appraise(const Describing *describing, const Portrait *portrait, Str
                      SampleWord *word) {
     const Features *features = describing->features;
     *word = (SampleWord){.column = UINT32_MAX};
-    if (!stem.length || lexicon_is_function_word(features->lexicon, spelling)) {
+    bool stray = text_is_unspaced(spelling) && text_characters(spelling) == 1;
+    if (!stem.length || stray || lexicon_is_function_word(features->lexicon, spelling)) {
         word->role = function_role(spelling);
         return;
     }
@@ -109,6 +129,7 @@ static void appraise(const Describing *describing, const Portrait *portrait, Str
         return;
     float weight = portrait->distinctive[held - portrait->columns];
     word->column = column;
+    word->trouble = stop_word_lists(spelling) & TROUBLE_WORDS;
     word->role = isnan(weight) ? ROLE_BARRED : ROLE_CONTENT;
     word->worth = weight > 0 ? weight / portrait->distinctive[portrait->ranking[0]] : 0;
 }
@@ -117,6 +138,7 @@ Status sample_read(const Run *run, const Describing *describing, const Portrait 
     SCOPED(interner_free) Interner roots = {0};
     Str *stems;
     TRY(read_texts(describing, portrait, sample));
+    TRY(mark_quotations(sample));
     TRY(lexicon_stems(run, &sample->arena, describing->features->lexicon, &sample->spellings, &stems));
     TRY(ALLOC(&sample->arena, sample->words, sample->spellings.count));
     for (uint32_t id = 0; id < sample->spellings.count; id++) {

@@ -17,12 +17,14 @@ typedef struct {
     uint32_t column; /* UINT32_MAX if it is not one of the cluster's terms */
     float worth;     /* 1 for the most distinctive term */
     Role role;
+    bool trouble;
 } SampleWord;
 
 typedef struct {
     Str written;
     uint32_t word, text;
     bool joined;
+    bool quoted; /* is in a long passage that an earlier text has too, such as a signature */
 } Utterance;
 
 /* Starts as {0}. */

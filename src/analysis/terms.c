@@ -37,9 +37,13 @@ Status terms_count(const Describing *describing, double *sums, Portrait *portrai
     return STATUS_OK;
 }
 
-/* Counts handles as written, in a sample of the voices. */
-static Status count_handles(const Describing *describing, Interner *handles, Buffer *mentions,
-                            size_t *sampled) {
+static Str without_hash(Str term) {
+    return term.length > 1 && term.data[0] == '#' ? (Str){term.data + 1, term.length - 1} : term;
+}
+
+/* Lists each mention of a handle, as written, in a sample of the voices. */
+static Status list_handles(const Describing *describing, Interner *handles, Buffer *mentions,
+                           size_t *sampled) {
     SCOPED(tokenizer_free) Tokenizer tokenizer = {.social = true};
     size_t step = (size_t)(describing->voice_total / BRAND_SAMPLE) + 1, passed = 0;
     for (const Portrait *portrait = describing->portraits;
@@ -58,53 +62,73 @@ static Status count_handles(const Describing *describing, Interner *handles, Buf
                 if (tokens[i].kind != TOKEN_HANDLE)
                     continue;
                 TRY(interner_add(handles, tokens[i].written, &id));
-                if (id == BUFFER_COUNT(mentions, size_t))
-                    BUFFER_PUSH(mentions, size_t, 0);
-                TRY(buffer_status(mentions));
-                BUFFER_ITEMS(mentions, size_t)[id]++;
+                BUFFER_PUSH(mentions, uint32_t, id);
             }
         }
     return STATUS_OK;
 }
 
-/* @SouthwestAir is also called "southwest", and @acme_help "acme". */
-static Status add_brand(Str handle, Interner *brands) {
+/* @SouthwestAir is also called "southwest", and @acme_help "acme". If people write "jetblue" as a word, its
+ * parts are the brand too. */
+static Status add_brand(Str handle, Describing *describing) {
     char name[64];
-    uint32_t id;
-    for (size_t at = 0, length = 0; at < min_size(handle.length, sizeof name); at++) {
+    size_t ends[sizeof name], parts = 0, length = 0;
+    for (size_t at = 0; at < min_size(handle.length, sizeof name); at++) {
         char letter = handle.data[at], next = (char)(at + 1 < handle.length ? handle.data[at + 1] : '_');
         if (letter != '_')
             name[length++] = (char)(letter >= 'A' && letter <= 'Z' ? letter | 0x20 : letter);
-        bool ends_word = next == '_' || (letter >= 'a' && next >= 'A' && next <= 'Z');
-        if (ends_word && (length >= BRAND_LETTERS || at + 1 == handle.length))
-            TRY(interner_add(brands, (Str){name, length}, &id));
+        if (next == '_' || (letter >= 'a' && next >= 'A' && next <= 'Z'))
+            ends[parts++] = length;
+    }
+    const Vocabulary *vocabulary = &describing->features->vocabulary;
+    bool spoken = false;
+    for (size_t column = 0; column < vocabulary->count; column++)
+        spoken |= str_equal(without_hash(vocabulary->terms[column]), (Str){name, length});
+    uint32_t id;
+    for (size_t part = 0, begin = 0; part < parts; begin = ends[part++]) {
+        if (ends[part] >= BRAND_LETTERS || ends[part] == length)
+            TRY(interner_add(&describing->brands, (Str){name, ends[part]}, &id));
+        if (spoken)
+            TRY(interner_add(&describing->brands, (Str){name + begin, ends[part] - begin}, &id));
     }
     return STATUS_OK;
+}
+
+/* A hashtag need only start with it, as #UnitedAirlines does. */
+static bool is_brand(const Describing *describing, Str term) {
+    Str word = without_hash(term);
+    size_t shortest = word.length < term.length ? min_size(word.length, BRAND_LETTERS + 1) : word.length;
+    for (size_t length = shortest; length <= word.length; length++)
+        if (interner_find(&describing->brands, (Str){word.data, length}) != INTERNER_ABSENT)
+            return true;
+    return false;
 }
 
 static Status find_brands(Describing *describing) {
     SCOPED(interner_free) Interner handles = {0};
-    SCOPED(buffer_free) Buffer counts = {0};
-    size_t sampled = 0;
-    TRY(count_handles(describing, &handles, &counts, &sampled));
-    for (uint32_t id = 0; id < BUFFER_COUNT(&counts, size_t); id++) {
-        size_t mentions = BUFFER_ITEMS(&counts, size_t)[id];
-        if (mentions >= BRAND_MENTIONS && mentions * BRAND_ONE_IN >= sampled)
-            TRY(add_brand(interner_get(&handles, id), &describing->brands));
+    SCOPED(buffer_free) Buffer mentions = {0};
+    size_t sampled = 0, *counts;
+    TRY(list_handles(describing, &handles, &mentions, &sampled));
+    TRY(buffer_status(&mentions));
+    TRY(ALLOC(&handles.bytes, counts, handles.count));
+    for (size_t i = 0; i < BUFFER_COUNT(&mentions, uint32_t); i++)
+        counts[BUFFER_ITEMS(&mentions, uint32_t)[i]]++;
+    for (uint32_t id = 0; id < handles.count; id++) {
+        if (counts[id] >= BRAND_MENTIONS && counts[id] * BRAND_ONE_IN >= sampled)
+            TRY(add_brand(interner_get(&handles, id), describing));
     }
     return STATUS_OK;
 }
 
-static float word_appeal(const Describing *describing, Str word) {
+static float word_appeal(const Describing *describing, Str term) {
     const Lexicon *lexicon = describing->features->lexicon;
-    if (word.length > 1 && word.data[0] == '#')
-        word = (Str){word.data + 1, word.length - 1};
+    Str word = without_hash(term);
     size_t digits = 0;
     for (size_t at = 0; at < word.length; at++)
         digits += (word.data[at] >= '0' && word.data[at] <= '9') || word.data[at] == '_';
     if (!word.length || (word.data[0] >= '0' && word.data[0] <= '9') || digits == word.length)
         return 0;
-    if (interner_find(&describing->brands, word) != INTERNER_ABSENT ||
+    if (is_brand(describing, term) ||
         ((!lexicon->social || !lexicon->stop_words) && lexicon_is_function_word(lexicon, word)))
         return 0;
     return text_characters(word) == 1 || text_is_emoji(word) || stop_word_lists(word) & VAGUE_WORDS

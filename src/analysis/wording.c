@@ -9,10 +9,13 @@
 /* A phrase needs one term at least this distinctive, as a share of the best. */
 static const float ANCHOR_WORTH = 0.12F;
 
-/* Merit is the sum of each term's worth to one power, times the share of texts to another, times these. */
-static const double WORTH_POWER = 0.55, SHARE_POWER = 0.3;
-static const double LONE_WORD = 0.42, EXTRA_WORD = 0.92, FUNCTION_WORD = 0.92, NEGATION = 1.3,
-                    CUT_SHORT = 0.6;
+/* Merit is the worth of the terms times a power of the share of texts, which counts twice while it is rare.
+ */
+static const double WORTH_POWER = 0.58, IMPLIED = 0.6, SHARE_POWER = 0.3, RARE_SHARE = 0.018;
+
+/* Factors on merit. */
+static const double LONE_WORD = 0.42, LONE_UNSPACED_WORD = 0.7, EXTRA_WORD = 0.92, FUNCTION_WORD = 0.92;
+static const double NEGATION = 1.3, TROUBLE = 1.5, CUT_SHORT = 0.6;
 
 /* A word is bound to a neighbour that it has in this share of its uses. */
 static const double BOUND = 0.45, INSEPARABLE = 0.8;
@@ -76,6 +79,7 @@ static Status count_phrases(Wording *wording) {
     for (uint32_t start = 0; start < count; start++) {
         Role first = word_at(wording, start)->role;
         bool can_start = first == ROLE_CONTENT || first == ROLE_OPENER || first == ROLE_NEGATION;
+        can_start &= !wording->utterances[start].quoted;
         float anchor = 0;
         for (uint32_t end = start; can_start && end < count && end < start + LABEL_WORDS; end++) {
             const SampleWord *word = word_at(wording, end);
@@ -95,7 +99,7 @@ static double texts_with(const Wording *wording, size_t start, size_t length) {
     return id == INTERNER_ABSENT ? 0 : BUFFER_ITEMS(&wording->phrases, Phrase)[id].texts;
 }
 
-static size_t list_terms(const Wording *wording, const Phrase *phrase, uint32_t *columns, double *worth) {
+static size_t list_terms(const Wording *wording, const Phrase *phrase, uint32_t *columns, size_t *places) {
     size_t count = 0;
     for (size_t place = phrase->start; place < phrase->start + phrase->length; place++) {
         const SampleWord *word = word_at(wording, place);
@@ -103,11 +107,29 @@ static size_t list_terms(const Wording *wording, const Phrase *phrase, uint32_t 
         for (size_t i = 0; i < count; i++)
             fresh &= columns[i] != word->column;
         if (fresh) {
+            places[count] = place;
             columns[count++] = word->column;
-            *worth += pow(word->worth, WORTH_POWER);
         }
     }
     return count;
+}
+
+/* The best term counts in full. The others add less, and least when they seldom come without it. */
+static double worth_of(const Wording *wording, const Phrase *phrase, const size_t *places, size_t count) {
+    size_t best = 0;
+    bool trouble = false;
+    for (size_t i = 0; i < count; i++) {
+        best = word_at(wording, places[i])->worth > word_at(wording, places[best])->worth ? i : best;
+        trouble |= word_at(wording, places[i])->trouble;
+    }
+    double worth = 0;
+    for (size_t i = 0; i < count; i++) {
+        double own = word_at(wording, places[i])->worth;
+        double alone = texts_with(wording, places[i], 1),
+               implied = alone ? fmin(1, phrase->texts / alone) : 0;
+        worth += i == best ? own : pow(own, WORTH_POWER) * (1 - IMPLIED * implied);
+    }
+    return trouble && count > 1 ? worth * TROUBLE : worth;
 }
 
 /* "on hold" and "top up" are phrases because "hold" and "top" seldom come without the small word. */
@@ -155,11 +177,13 @@ static double merit_of(const Wording *wording, const Phrase *phrase) {
     if (phrase->length > 1 && phrase->texts < (texts < 3 ? 1U : texts < 60 ? 2U : 3U))
         return 0;
     uint32_t columns[LABEL_WORDS];
-    double worth = 0;
-    size_t terms = list_terms(wording, phrase, columns, &worth);
-    double merit = worth * pow(phrase->texts / (double)texts, SHARE_POWER);
+    size_t places[LABEL_WORDS], terms = list_terms(wording, phrase, columns, places);
+    double share = phrase->texts / (double)texts;
+    double merit =
+        worth_of(wording, phrase, places, terms) * pow(share * fmin(1, share / RARE_SHARE), SHARE_POWER);
     if (phrase->length == 1)
-        return merit * LONE_WORD;
+        return merit * (text_is_unspaced(wording->utterances[phrase->start].written) ? LONE_UNSPACED_WORD
+                                                                                     : LONE_WORD);
     for (size_t place = phrase->start; place < phrase->start + phrase->length; place++)
         merit *= function_word_factor(wording, place, phrase);
     /* "very very", or a term beside a word too rare to be one. */
@@ -251,9 +275,9 @@ Status wording_propose(const Run *run, const Describing *describing, Portrait *p
     TRY(sort_descending(merits, count, order));
     for (size_t rank = 0; rank < min_size(count, LABEL_CANDIDATES) && merits[order[rank]] > 0; rank++) {
         LabelCandidate *candidate = &portrait->candidates[portrait->candidate_count++];
-        double worth = 0;
+        size_t places[LABEL_WORDS];
         candidate->merit = merits[order[rank]];
-        candidate->column_count = list_terms(&wording, &phrases[order[rank]], candidate->columns, &worth);
+        candidate->column_count = list_terms(&wording, &phrases[order[rank]], candidate->columns, places);
         TRY(spell(&wording, &phrases[order[rank]], &portrait->arena, &candidate->text));
     }
     return STATUS_OK;

@@ -66,7 +66,7 @@ static Status check_fields(const TextList *fields) {
         return FAIL_FIELD(STATUS_INVALID, "invalid_option", "fields",
                           "`fields` must name at least one field.");
     SCOPED(interner_free) Interner seen = {0};
-    for (uint32_t i = 0, id; i < fields->count; i++) {
+    for (uint32_t i = 0, id; fields->items && i < fields->count; i++) {
         TRY(interner_add(&seen, str_from(fields->items[i]), &id));
         if (id != i)
             return FAIL_FIELD(STATUS_INVALID, "invalid_option", "fields",

@@ -144,17 +144,20 @@ static Status read_state(Arena *arena, const Bundle *state, Vectorizer *vectoriz
     return vectorizer->source == SOURCE_FIELDS ? fields_load(arena, state, vectorizer) : STATUS_OK;
 }
 
-Status vectorizer_load(const FeatureOptions *options, const Bundle *state, Vectorizer **loaded) {
-    SCOPED(vectorizer_free) Vectorizer *vectorizer = calloc(1, sizeof *vectorizer);
-    if (!vectorizer)
-        return FAIL_NO_MEMORY();
+static Status prepare(const FeatureOptions *options, const Bundle *state, Vectorizer *vectorizer) {
     vectorizer_configure(vectorizer, options);
     TRY(read_state(&vectorizer->arena, state, vectorizer));
     for (uint32_t column = 0, id; column < vectorizer->vocabulary.count; column++)
         TRY(interner_add(&vectorizer->stem_index, vectorizer->vocabulary.stems[column], &id));
-    *loaded = vectorizer;
-    vectorizer = NULL;
     return STATUS_OK;
+}
+
+Status vectorizer_load(const FeatureOptions *options, const Bundle *state, Vectorizer **vectorizer) {
+    *vectorizer = calloc(1, sizeof **vectorizer);
+    Status status = *vectorizer ? prepare(options, state, *vectorizer) : FAIL_NO_MEMORY();
+    if (status != STATUS_OK)
+        vectorizer_free(vectorizer);
+    return status;
 }
 
 void vectorizer_free(Vectorizer **vectorizer) {

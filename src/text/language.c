@@ -22,12 +22,9 @@ static struct {
 } stop_words = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* Words are folded and parted by white space. */
-static Status read_list(Language language) {
+static Status read_list(const char *name, LanguageSet bit) {
     char path[64];
-    snprintf(path, sizeof path, "src/text/stop_words/%s.txt",
-             language == LANGUAGE_AUTO    ? "social"
-             : language == LANGUAGE_COUNT ? "vague"
-                                          : language_names[language]);
+    snprintf(path, sizeof path, "src/text/stop_words/%s.txt", name);
     for (const char *at = embedded_find(path).data; at && *(at += strspn(at, " \n"));) {
         Str word = {at, strcspn(at, " \n")};
         uint32_t id;
@@ -35,20 +32,25 @@ static Status read_list(Language language) {
         if (id == BUFFER_COUNT(&stop_words.lists, LanguageSet))
             BUFFER_PUSH(&stop_words.lists, LanguageSet, 0);
         TRY(buffer_status(&stop_words.lists));
-        BUFFER_ITEMS(&stop_words.lists, LanguageSet)[id] |= LANGUAGE_BIT(language);
+        BUFFER_ITEMS(&stop_words.lists, LanguageSet)[id] |= bit;
         at += word.length;
     }
     return STATUS_OK;
 }
 
+static Status read_lists(void) {
+    for (Language language = LANGUAGE_english; language < LANGUAGE_COUNT; language++)
+        TRY(read_list(language_names[language], LANGUAGE_BIT(language)));
+    TRY(read_list("social", SOCIAL_FILLER));
+    TRY(read_list("vague", VAGUE_WORDS));
+    return read_list("trouble", TROUBLE_WORDS);
+}
+
 Status stop_words_prepare(void) {
     if (stop_words.ready)
         return STATUS_OK;
-    Status status = STATUS_OK;
     pthread_mutex_lock(&stop_words.lock);
-    for (Language language = 0; !stop_words.ready && status == STATUS_OK && language <= LANGUAGE_COUNT;
-         language++)
-        status = read_list(language);
+    Status status = stop_words.ready ? STATUS_OK : read_lists();
     if (status == STATUS_OK) {
         stop_words.ready = true;
     } else {

@@ -83,6 +83,21 @@ TEST(a_storm_decides_nothing_but_frequency) {
     assert_top_term(&description, RANK_FREQUENCY, "airport", COPIES);
 }
 
+TEST(a_shared_footer_neither_names_nor_silences) {
+#define FOOTER                                                                                               \
+    " Sent from corporate mail, confidential legal notice applies, delete unless intended recipient."
+    SCOPED(arena_free) Arena arena = {0};
+    Description description = describe_texts(&arena, "000111",
+                                             CHOICES("Paris trip ruined, coat missing: lost luggage." FOOTER,
+                                                     "Lima wedding dress gone: lost luggage." FOOTER,
+                                                     "Oslo skis, boots, poles: lost luggage." FOOTER,
+                                                     "awful music, noon, still on hold." FOOTER,
+                                                     "battery dying, stuck forever on hold." FOOTER,
+                                                     "lunch wasted, patience thin, on hold." FOOTER));
+    assert_string_equal(labels_of(&arena, &description), "lost luggage|on hold");
+    assert_int_equal(description.clusters[0].example_count, 3);
+}
+
 TEST(one_word_many_times_is_its_own_label) {
     SCOPED(arena_free) Arena arena = {0};
     const char *texts[52] = {0};
@@ -139,6 +154,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(labels_are_phrases_that_people_wrote),
         cmocka_unit_test(a_storm_decides_nothing_but_frequency),
+        cmocka_unit_test(a_shared_footer_neither_names_nor_silences),
         cmocka_unit_test(one_word_many_times_is_its_own_label),
         cmocka_unit_test(no_two_labels_are_alike),
         cmocka_unit_test(ranks_match_arithmetic),

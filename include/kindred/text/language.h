@@ -9,14 +9,15 @@
     X(english, LATIN)                                                                                        \
     X(spanish, LATIN)                                                                                        \
     X(portuguese, LATIN)                                                                                     \
-    X(french, LATIN) X(german, LATIN) X(italian, LATIN) X(dutch, LATIN) X(indonesian, LATIN)                 \
-        X(turkish, LATIN) X(tagalog, LATIN) X(polish, LATIN) X(swedish, LATIN) X(danish, LATIN)              \
-            X(norwegian, LATIN) X(finnish, LATIN) X(hungarian, LATIN) X(romanian, LATIN) X(catalan, LATIN)   \
-                X(basque, LATIN) X(irish, LATIN) X(lithuanian, LATIN) X(vietnamese, LATIN)                   \
-                    X(russian, CYRILLIC) X(serbian, LATIN) X(arabic, ARABIC) X(hindi, DEVANAGARI)            \
-                        X(nepali, DEVANAGARI) X(greek, GREEK) X(armenian, ARMENIAN) X(tamil, TAMIL)          \
-                            X(hebrew, HEBREW) X(yiddish, HEBREW) X(chinese, HAN) X(japanese, HIRAGANA)       \
-                                X(korean, HANGUL) X(thai, THAI)
+    X(french, LATIN)                                                                                         \
+    X(german, LATIN)                                                                                         \
+    X(italian, LATIN) X(dutch, LATIN) X(indonesian, LATIN) X(turkish, LATIN) X(tagalog, LATIN)               \
+        X(polish, LATIN) X(swedish, LATIN) X(danish, LATIN) X(norwegian, LATIN) X(finnish, LATIN)            \
+            X(hungarian, LATIN) X(romanian, LATIN) X(catalan, LATIN) X(basque, LATIN) X(irish, LATIN)        \
+                X(lithuanian, LATIN) X(vietnamese, LATIN) X(russian, CYRILLIC) X(serbian, LATIN)             \
+                    X(arabic, ARABIC) X(hindi, DEVANAGARI) X(nepali, DEVANAGARI) X(greek, GREEK)             \
+                        X(armenian, ARMENIAN) X(tamil, TAMIL) X(hebrew, HEBREW) X(yiddish, HEBREW)           \
+                            X(chinese, HAN) X(japanese, HIRAGANA) X(korean, HANGUL) X(thai, THAI)
 
 #define LANGUAGE_ENUMERATOR(name, script) LANGUAGE_##name,
 typedef enum { LANGUAGE_AUTO, LANGUAGES(LANGUAGE_ENUMERATOR) LANGUAGE_COUNT } Language;
@@ -32,6 +33,9 @@ typedef uint64_t LanguageSet;
 
 /* Likewise: words such as "thing" and "make", which are terms but seldom say what a text is about. */
 #define VAGUE_WORDS LANGUAGE_BIT(LANGUAGE_COUNT)
+
+/* Likewise: words such as "lost" and "rude", which say what went wrong. */
+#define TROUBLE_WORDS LANGUAGE_BIT(LANGUAGE_COUNT + 1)
 
 /* Reads the lists the first time. It must have succeeded before stop_word_lists() is called. */
 Status stop_words_prepare(void);
