@@ -32,7 +32,7 @@ static Status measure_scatter(const Run *run, Arena *arena, const Matrix *space,
             within += clustering->cluster_within_ss[cluster] =
                 scatter.cluster_ss[cluster] * ((double)clustering->sizes[cluster] / scatter.sizes[cluster]);
     }
-    if (scatter.rows < assigned)
+    if (2 * scatter.rows < assigned)
         run_warn(run, "Sums of squares are estimated from the sample of %zu documents that was clustered.",
                  scatter.rows);
     if (isnan(scatter.between_ss_ratio))

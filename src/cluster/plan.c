@@ -52,15 +52,19 @@ Plan clustering_plan(const ClusteringSpec *spec, size_t rows) {
     }
     plan.automatic = true;
     size_t most = max_size(rows / 2, min_size(rows, 2));
-    if (plan.criterion == CRITERION_SILHOUETTE)
+    if (spec->most_k)
+        most = min_size(most, spec->most_k);
+    else if (plan.criterion == CRITERION_SILHOUETTE)
         most = min_size(most, MOST_BY_SILHOUETTE);
-    else
+    if (plan.criterion != CRITERION_SILHOUETTE)
         plan.drops_allowed =
             plan.criterion == CRITERION_BAYES_FACTOR ? BAYES_FACTOR_DROPS : INFORMATION_DROPS;
-    if (plan.criterion == CRITERION_BIC || plan.criterion == CRITERION_AICC || most < 2)
+    if (plan.criterion == CRITERION_BIC || plan.criterion == CRITERION_AICC)
         plan_add(&plan, 1);
     for (size_t rung = 0; rung < COUNT_OF(LADDER) && LADDER[rung] <= most; rung++)
         plan_add(&plan, LADDER[rung]);
+    if (most < LADDER[COUNT_OF(LADDER) - 1])
+        plan_add(&plan, max_size(most, 1));
     return plan;
 }
 
@@ -91,7 +95,9 @@ static const char *list_names(char *text, size_t size, const char *const *names,
 
 static Status check_input(const Algorithm *algorithm, const Shape *shape) {
     char names[96];
-    const char *const *sources = CHOICES("text", "counts", "vector", "fields");
+    const Option *source;
+    TRY(options_find(feature_options, "source", &source));
+    const char *const *sources = source->choices;
     if (!(algorithm->sources & FLAG(shape->source)))
         return FAIL_FIELD(STATUS_INVALID, "invalid_option", "features.source",
                           "`%s` cannot cluster the source `%s`. It takes: %s.", algorithm->name,

@@ -141,7 +141,8 @@ typedef uint32_t Bits __attribute__((may_alias));
 
 KERNEL void centers_least(const Centers *centers, const float *distances, size_t count, float *least,
                           int32_t *nearest) {
-    uint32_t stride = (uint32_t)(centers->stride / LANE_COUNT * LANE_COUNT), last = (uint32_t)centers->count - 1;
+    uint32_t stride = (uint32_t)(centers->stride / LANE_COUNT * LANE_COUNT),
+             last = (uint32_t)centers->count - 1;
     const Bits *lines = (const Bits *)distances;
     Bits *least_bits = (Bits *)least;
     for (size_t i = 0; i < count; i++) {
@@ -188,7 +189,8 @@ static Status search_block(void *context, Chunk chunk) {
     if (centers->layout == CENTERS_WIDE) {
         centers_least(centers, block, count, least, NULL);
         for (size_t i = 0; i < count; i++)
-            sharpen(centers, matrix_row(search->matrix, chunk.begin + i), least[i], block + i * centers->stride);
+            sharpen(centers, matrix_row(search->matrix, chunk.begin + i), least[i],
+                    block + i * centers->stride);
     }
     centers_least(centers, block, count, least, search->labels + chunk.begin);
     return STATUS_OK;

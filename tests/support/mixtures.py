@@ -3,6 +3,7 @@
 import base64
 
 import numpy as np
+from scipy import sparse
 
 
 def overlapping(rows, columns, components, seed=0):
@@ -30,3 +31,12 @@ def vector_documents(points):
         {"id": row, "vector": base64.b64encode(point.astype("<f4").tobytes()).decode()}
         for row, point in enumerate(points)
     ]
+
+
+def within_ss(points, labels):
+    """In double precision, of dense or sparse rows."""
+    labels = np.unique(labels, return_inverse=True)[1]
+    rows = np.arange(len(labels))
+    points = points.astype(float)
+    sums = sparse.csr_array((np.ones(len(labels)), (labels, rows))) @ points
+    return float((points**2).sum() - ((sums**2).sum(axis=1) / np.bincount(labels)).sum())

@@ -16,6 +16,7 @@ typedef struct {
     int criterion;            /* a Criterion, or OPTION_UNSET for the algorithm's default */
     size_t silhouette_sample; /* SILHOUETTE_DEFAULT_SAMPLE, SILHOUETTE_ALL or any number; 0 measures none */
     const Column *groups;     /* as in FitInput */
+    size_t most_k;            /* caps the k that "auto" tries in a sweep; 0 does not */
 } ClusteringSpec;
 
 typedef struct {

@@ -50,7 +50,8 @@ void centers_range_distances(const Centers *centers, const Matrix *matrix, size_
                              float *distances);
 
 /* The least of each line of distances[count][stride] and, unless `nearest` is NULL, its first place. */
-void centers_least(const Centers *centers, const float *distances, size_t count, float *least, int32_t *nearest);
+void centers_least(const Centers *centers, const float *distances, size_t count, float *least,
+                   int32_t *nearest);
 
 /* Each row's nearest centre and its squared distance, whatever the other rows are. Ties go to the lowest. */
 Status centers_nearest(const Run *run, const Centers *centers, const Matrix *matrix, int32_t *labels,

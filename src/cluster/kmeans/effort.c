@@ -54,9 +54,9 @@ void kmeans_settle(void *values, const Shape *shape) {
     double work = (double)searched * (row_length + 8) * (double)round_up_to_lanes(shape->k + 1);
     double affordable = SMALL_WORK / fmax(work, 1);
     if (params->restarts == OPTION_UNSET)
-        params->restarts = within(affordable, 1, 10);
+        params->restarts = within(affordable / 2, 1, 10);
     if (params->patience == OPTION_UNSET)
-        params->patience = within(4 * affordable, 2, 10);
+        params->patience = within(fmin(6 * affordable, (double)shape->k), 2, 10);
     if (isnan(params->tolerance))
         params->tolerance = affordable >= 4 && searched == shape->rows ? 0 : 5e-5;
     if (params->init == OPTION_UNSET)

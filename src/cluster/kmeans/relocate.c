@@ -44,7 +44,8 @@ static Status find_rivals(void *context, Chunk chunk) {
         partition->distances[chunk.begin + i] = *own;
         *own = INFINITY;
     }
-    centers_least(&partition->centers, lines, count, survey->regrets + chunk.begin, survey->rivals + chunk.begin);
+    centers_least(&partition->centers, lines, count, survey->regrets + chunk.begin,
+                  survey->rivals + chunk.begin);
     for (size_t row = chunk.begin; row < chunk.end; row++)
         survey->regrets[row] -= partition->distances[row];
     return STATUS_OK;
@@ -239,17 +240,16 @@ Status partition_relocate(const Run *run, Partition *partition, const KmeansPara
     Survey survey;
     TRY(survey_create(run, &scratch, partition, &survey));
     double best = partition_objective(partition);
-    size_t most = partition->k, failures = 0;
+    size_t most = partition->k, failures = 0, passed = 0;
     bool surveyed = false;
     for (int64_t tries = TRIES_PER_PATIENCE * params->patience;
          tries > 0 && failures < (size_t)params->patience && best > 0; tries--) {
         survey.seed = random_next(random);
         if (!surveyed)
             TRY(survey_take(run, &groups, &survey));
-        /* Each failure widens the choice. */
-        size_t choice = min_size(most == 1 ? 1 + failures : 1, partition->k);
-        size_t cheap = random_below(random, choice), rich = random_below(random, choice);
-        size_t pairs = relabel_pairs(&survey, cheap, rich, most);
+        /* Once the best pair has failed by itself, each failure moves on to the next split. */
+        size_t rich = passed % partition->k;
+        size_t pairs = relabel_pairs(&survey, random_below(random, rich + 1), rich, most);
         TRY(partition_rebuild(run, partition));
         TRY(partition_settle(run, partition, params, best));
         double objective = partition_objective(partition);
@@ -257,8 +257,10 @@ Status partition_relocate(const Run *run, Partition *partition, const KmeansPara
         surveyed = !(objective < best);
         if (objective < best) {
             best = objective;
+            passed = 0;
             continue;
         }
+        passed += pairs <= 1;
         most = max_size(pairs / 3, 1);
         memcpy(partition->labels, survey.labels, partition->matrix->rows * sizeof *survey.labels);
         TRY(partition_rebuild(run, partition));

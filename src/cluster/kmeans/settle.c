@@ -26,7 +26,7 @@ enum {
 
 typedef struct {
     uint32_t row;
- int32_t target;
+    int32_t target;
 } Move;
 
 typedef struct {
@@ -62,7 +62,7 @@ static size_t propose_for_block(const Settling *settling, const uint32_t *rows, 
         lines[i * stride + own] = INFINITY;
     }
     weigh(lines, partition->join_weights, stride, count);
- centers_least(&partition->centers, lines, count, costs, NULL);
+    centers_least(&partition->centers, lines, count, costs, NULL);
     for (size_t i = 0; i < count; i++) {
         if (settling->slacks)
             settling->slacks[rows[i]] = sqrtf(costs[i]) - sqrtf(gains[i]);
