@@ -2,7 +2,10 @@
  *
  * The paper solves for the weights by quadratic programming and takes quasi-Newton steps. Here the two sides
  * take EM steps in turn, each a gather over its own copy of the counts, so threads share no sums. Nesterov's
- * momentum is applied to the logarithms, and is dropped whenever the posterior falls. */
+ * momentum is applied to the logarithms, and is dropped whenever the posterior falls.
+ *
+ * In short documents a rare term locks on to whichever topic has it first. So the first steps are annealed
+ * (Ueda and Nakano 1998): a count is shared among topics by a power below 1 of w theta. */
 #include "topic_model.h"
 
 #include "kindred/base/numbers.h"
@@ -16,10 +19,12 @@ enum {
     WIDTH_LIMIT = TOPIC_LIMIT / OCTET,
     ROWS_PER_CHUNK = 256,
     GAIN_WINDOW = 10, /* iterations; with momentum, the gain of a single one says little */
+    ANNEALING_STEPS = 40,
     INFERENCE_STEPS = 300,
 };
 
 static const float MOMENTUM_LIMIT = 0.9F;
+static const float FIRST_EXPONENT = 0.72F, LAST_EXPONENT = 0.9F;
 static const float INFERENCE_TOLERANCE = 1e-5F;
 
 /* For eight entries, q is `own` times the entry's row of the table. Adds count / q times that row to
@@ -108,12 +113,13 @@ typedef struct {
     Octet scales[WIDTH_LIMIT];
     Octet *last_weights, *last_counts; /* the latest EM steps, before momentum */
     float momentum;
+    float exponent; /* below 1 while annealing, when the tables and scales hold their values to this power */
     double *scores; /* [chunks of documents] */
     Octet *totals;  /* [chunks of terms][width] */
 } Climb;
 
 static Climb climb_for(const Matrix *by_document, TopicModel *model) {
-    Climb climb = {.by_document = by_document, .model = model, .width = octets_for(model->k)};
+    Climb climb = {.by_document = by_document, .model = model, .width = octets_for(model->k), .exponent = 1};
     for (size_t topic = 0; topic < model->k; topic++)
         climb.present[topic / OCTET][topic % OCTET] = climb.scales[topic / OCTET][topic % OCTET] = 1;
     return climb;
@@ -143,6 +149,11 @@ KERNEL_INLINE void advance(Octet *current, Octet *last, const Octet *next, size_
     }
 }
 
+KERNEL_INLINE void temper(const Climb *climb, Octet *row, size_t width) {
+    for (size_t b = 0; b < width && climb->exponent < 1; b++)
+        row[b] = climb->present[b] * octet_power(row[b], climb->exponent);
+}
+
 KERNEL_INLINE void step_documents_at(const Climb *climb, Chunk chunk, size_t width) {
     double score = 0;
     for (size_t row = chunk.begin; row < chunk.end; row++) {
@@ -150,6 +161,7 @@ KERNEL_INLINE void step_documents_at(const Climb *climb, Chunk chunk, size_t wid
         score += weights_step(climb, row, width, weights, next, true);
         advance(weights, climb->last_weights + row * width, next, width, climb->momentum);
         normalize(weights, width);
+        temper(climb, weights, width);
     }
     climb->scores[chunk.index] = score;
 }
@@ -168,6 +180,7 @@ KERNEL_INLINE void step_terms_at(const Climb *climb, Chunk chunk, size_t width) 
         advance(counts, climb->last_counts + term * width, next, width, climb->momentum);
         for (size_t b = 0; b < width; b++)
             totals[b] += counts[b];
+        temper(climb, counts, width);
     }
     memcpy(climb->totals + chunk.index * width, totals, width * sizeof(Octet));
 }
@@ -224,7 +237,7 @@ static void rescale(Climb *climb, const float *table, size_t rows) {
         for (size_t topic = 0; topic < climb->model->k; topic++)
             sums[topic] += table[row * climb->width * OCTET + topic];
     for (size_t topic = 0; topic < climb->model->k; topic++)
-        climb->scales[topic / OCTET][topic % OCTET] = (float)(1 / sums[topic]);
+        climb->scales[topic / OCTET][topic % OCTET] = (float)pow(sums[topic], -climb->exponent);
 }
 
 /* `*score` is the log posterior before the step, less the terms' prior, which is a few nats in all. */
@@ -248,6 +261,24 @@ static void finish(Climb *climb) {
         ((Octet *)probabilities->values)[i] = climb->last_counts[i] * climb->scales[i % climb->width];
 }
 
+/* The end is not known, so this only nears it. */
+static void report_progress(const Run *run, size_t steps) {
+    run_progress(run, (double)steps / (double)(steps + ANNEALING_STEPS));
+}
+
+/* The last step leaves the tables untempered. */
+static Status anneal(const Run *run, Climb *climb) {
+    for (size_t step = 0; step <= ANNEALING_STEPS; step++) {
+        double score;
+        float rise = (LAST_EXPONENT - FIRST_EXPONENT) * (float)step / ANNEALING_STEPS;
+        climb->exponent = step < ANNEALING_STEPS ? FIRST_EXPONENT + rise : 1;
+        climb->momentum = momentum_after(step);
+        TRY(iterate(run, climb, &score));
+        report_progress(run, step);
+    }
+    return STATUS_OK;
+}
+
 Status topics_climb(const Run *run, const TopicCounts *counts, const TopicParams *params, TopicModel *model,
                     bool *settled) {
     SCOPED(arena_free) Arena scratch = {0};
@@ -259,6 +290,7 @@ Status topics_climb(const Run *run, const TopicCounts *counts, const TopicParams
     TRY(ALLOC(&scratch, climb.scores, chunk_count(rows, ROWS_PER_CHUNK)));
     TRY(ALLOC(&scratch, climb.totals, chunk_count(terms, ROWS_PER_CHUNK) * climb.width));
     rescale(&climb, model->probabilities.values, terms);
+    TRY(anneal(run, &climb));
 
     double history[GAIN_WINDOW], last = -INFINITY;
     double enough = params->tolerance * GAIN_WINDOW * counts->tokens;
@@ -271,7 +303,7 @@ Status topics_climb(const Run *run, const TopicCounts *counts, const TopicParams
                    (score >= last || run_up == 0);
         run_up = score < last ? 0 : run_up + 1;
         history[step % GAIN_WINDOW] = last = score;
-        run_progress(run, (double)step / (double)(step + 50));
+        report_progress(run, ANNEALING_STEPS + step);
     }
     finish(&climb);
     return STATUS_OK;

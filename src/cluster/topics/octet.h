@@ -44,3 +44,13 @@ KERNEL_INLINE Octet octet_log(Octet a) {
     Octet series = s * (2 + s2 * (2.0F / 3 + s2 * (2.0F / 5 + s2 * (2.0F / 7))));
     return series + __builtin_convertvector(offset >> mantissa_bits, Octet) * 0.69314718F;
 }
+
+/* For positive `a` and `exponent` up to 1, to about four digits. */
+KERNEL_INLINE Octet octet_power(Octet a, float exponent) {
+    const int32_t bias = 127, mantissa_bits = 23;
+    Octet biased = octet_log(a) * (exponent / 0.69314718F) + (float)bias;
+    OctetBits whole = __builtin_convertvector(biased + 0.5F, OctetBits);
+    Octet x = (biased - __builtin_convertvector(whole, Octet)) * 0.69314718F;
+    return (Octet)(whole << mantissa_bits) *
+           (1 + x * (1 + x * (1.0F / 2 + x * (1.0F / 6 + x * (1.0F / 24)))));
+}
