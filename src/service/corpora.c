@@ -13,7 +13,7 @@ Status service_check_name(const char *what, Str name) {
     static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.";
     bool good = name.length > 0 && name.length <= NAME_LIMIT && name.data[0] != '.';
     for (size_t i = 0; good && i < name.length; i++)
-        good = memchr(allowed, name.data[i], strlen(allowed));
+        good = name.data[i] && strchr(allowed, name.data[i]);
     return good ? STATUS_OK
                 : FAIL_FIELD(
                       STATUS_INVALID, "invalid_name", "name",

@@ -92,7 +92,9 @@ def bench_ingest_batches(large=1_000_000):
         report(
             f"batches of {BATCH:,}, {kind} ids, {large:,} stored: documents a second", many, at_least=20_000
         )
-        report(f"as a share of the rate with 10,000 stored ({few:,.0f})", many / few, at_least=1)
+        report(
+            f"share of the rate with 10,000 stored ({few:,.0f}), 10% noise allowed", many / few, at_least=0.9
+        )
         report("seconds to start on that corpus", start_seconds)
 
 

@@ -224,7 +224,7 @@ TEST(loading_in_place_equals_the_builder_even_while_the_corpus_changes) {
     for (int round = 0; round < 2; round++) {
         assert_ok(documents_load(read, &corpus, &(Scan){.run = &run}, &parts, &arena, &placed, &sequences));
         assert_true(built.count == COUNT && placed.count == COUNT && sequences[COUNT - 1] == COUNT);
-        assert_int_equal(memcmp(built.vectors, (void *)placed.vectors, COUNT * 200 * sizeof(float)), 0);
+        assert_memory_equal(built.vectors, placed.vectors, COUNT * 200 * sizeof(float));
         assert_memory_equal(built.timestamps, placed.timestamps, COUNT * sizeof(int64_t));
         for (size_t c = 0; c < parts.column_count; c++)
             assert_memory_equal(built.columns[c].numbers, placed.columns[c].numbers, COUNT * sizeof(double));

@@ -68,7 +68,8 @@ static Status read_all(Fixture *fixture) {
     TRY(transaction_read(fixture->database, &read));
     TRY(corpora_find(read, "c", &arena, &corpus));
     for (int categorical = 0; categorical < 2; categorical++) {
-        DatasetParts parts = {.texts = true, .columns = &(ColumnRequest){"version", categorical}, .column_count = 1};
+        DatasetParts parts = {
+            .texts = true, .columns = &(ColumnRequest){"version", categorical}, .column_count = 1};
         TRY(documents_load(read, &corpus, &(Scan){.run = &(Run){0}}, &parts, &arena, &dataset, NULL));
         assert_int_equal(dataset.count, corpus.documents);
     }
