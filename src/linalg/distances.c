@@ -60,7 +60,9 @@ KERNEL static void narrow_distances(const Centers *centers, const Matrix *matrix
     }
 }
 
-static float wide_distance(const Centers *centers, const float *row, size_t center) {
+float centers_wide_distance(const Centers *centers, const float *row, size_t center) {
+    if (centers->norms[center] == INFINITY)
+        return INFINITY;
     return vector_squared_distance(row, centers->table + center * centers->columns, centers->columns);
 }
 
@@ -94,7 +96,7 @@ KERNEL static void wide_distances(const Centers *centers, const Matrix *matrix, 
         }
         for (size_t center = 0; any_blurred && center < centers->count; center++)
             if (line[center] <= blurred)
-                line[center] = wide_distance(centers, row, center);
+                line[center] = centers_wide_distance(centers, row, center);
     }
 }
 
@@ -168,7 +170,7 @@ static void sharpen(const Centers *centers, const float *row, float least, float
     float reach = least + PRODUCT_ERROR * (least + vector_dot(row, row, centers->columns));
     for (size_t center = 0; center < centers->count; center++)
         if (line[center] <= reach)
-            line[center] = wide_distance(centers, row, center);
+            line[center] = centers_wide_distance(centers, row, center);
 }
 
 typedef struct {

@@ -3,7 +3,10 @@
  * still gain. So the objective never rises, and the thread count changes nothing.
  *
  * A dense row also keeps its slack, as in Hamerly (2010): how far centres can drift before it could want to
- * move. Until that is used up it is not measured. Sparse text is too evenly far from everything for that. */
+ * move. Until that is used up it is not measured. Sparse text is too evenly far from everything for that.
+ *
+ * Slack runs out quickly in many dimensions. There a full pass also notes each row's nearest few centres, and
+ * the passes that follow measure only those, until the notes may have gone stale. */
 #include "partition.h"
 
 #include "kindred/base/kernel.h"
@@ -21,7 +24,10 @@ enum {
     MOST_SPARSE_SEGMENT = 4096,
     CHUNK_WORK = 1 << 20, /* multiplications; enough to be worth another thread */
     MOST_CHUNK = 4096,
-    HOPE_PASSES = 6, /* a trial is given up when this many passes like its last would not be enough */
+    SHORTLIST = 4,
+    SHORTLIST_FROM_K = 20,
+    STALE_AFTER = 30, /* shortlists are trusted until gains have fallen by this factor */
+    HOPE_PASSES = 6,  /* a trial is given up when this many passes like its last would not be enough */
 };
 
 typedef struct {
@@ -40,6 +46,9 @@ typedef struct {
     float *slacks;    /* [rows], or NULL */
     float *snapshots; /* [segments][k][columns]: the centres when each segment was last seen */
     float *drifts;    /* [k]: the slack that a cluster's rows have lost since then */
+
+    int32_t *shortlists; /* [rows][SHORTLIST], or NULL; a row's own cluster is always among them */
+    bool brief;          /* this pass goes by the shortlists */
 } Settling;
 
 KERNEL static void weigh(float *lines, const float *weights, size_t stride, size_t count) {
@@ -50,12 +59,47 @@ KERNEL static void weigh(float *lines, const float *weights, size_t stride, size
                 lines[first + lane] *= weights[first + lane];
 }
 
+static void measure_shortlists(const Settling *settling, const uint32_t *rows, size_t count, float *lines) {
+    const Centers *centers = &settling->partition->centers;
+    const Matrix *matrix = settling->partition->matrix;
+    for (size_t i = 0; i < count * centers->stride; i++)
+        lines[i] = INFINITY;
+    for (size_t i = 0; i < count; i++, lines += centers->stride) {
+        const float *row = matrix_row(matrix, rows[i]),
+                    *next = matrix_row(matrix, rows[min_size(i + 2, count - 1)]);
+        for (size_t column = 0; column < matrix->columns; column += LANE_COUNT)
+            __builtin_prefetch(next + column);
+        const int32_t *shortlist = settling->shortlists + rows[i] * (size_t)SHORTLIST;
+        for (size_t place = 0; place < SHORTLIST; place++)
+            lines[shortlist[place]] = centers_wide_distance(centers, row, shortlist[place]);
+    }
+}
+
+/* `lines` leave out each row's own cluster, and are used up. */
+static void note_shortlists(const Settling *settling, const uint32_t *rows, size_t count, float *lines) {
+    const Partition *partition = settling->partition;
+    float costs[CENTERS_BLOCK];
+    int32_t rivals[CENTERS_BLOCK];
+    for (size_t i = 0; i < count; i++)
+        settling->shortlists[rows[i] * (size_t)SHORTLIST] = partition->labels[rows[i]];
+    for (size_t place = 1; place < SHORTLIST; place++) {
+        centers_least(&partition->centers, lines, count, costs, rivals);
+        for (size_t i = 0; i < count; i++) {
+            settling->shortlists[rows[i] * (size_t)SHORTLIST + place] = rivals[i];
+            lines[i * partition->centers.stride + rivals[i]] = INFINITY;
+        }
+    }
+}
+
 static size_t propose_for_block(const Settling *settling, const uint32_t *rows, size_t count, float *lines,
                                 Move *moves) {
     const Partition *partition = settling->partition;
     size_t stride = partition->centers.stride, proposed = 0;
     float gains[CENTERS_BLOCK], costs[CENTERS_BLOCK];
-    centers_distances(&partition->centers, partition->matrix, rows, count, lines);
+    if (settling->brief)
+        measure_shortlists(settling, rows, count, lines);
+    else
+        centers_distances(&partition->centers, partition->matrix, rows, count, lines);
     for (size_t i = 0; i < count; i++) {
         size_t own = partition->labels[rows[i]];
         gains[i] = partition_leave_gain(partition, own, lines[i * stride + own]);
@@ -64,13 +108,15 @@ static size_t propose_for_block(const Settling *settling, const uint32_t *rows, 
     weigh(lines, partition->join_weights, stride, count);
     centers_least(&partition->centers, lines, count, costs, NULL);
     for (size_t i = 0; i < count; i++) {
-        if (settling->slacks)
+        if (settling->slacks && !settling->brief)
             settling->slacks[rows[i]] = sqrtf(costs[i]) - sqrtf(gains[i]);
         if (costs[i] < gains[i]) {
             moves[proposed].row = rows[i];
             centers_least(&partition->centers, lines + i * stride, 1, costs + i, &moves[proposed++].target);
         }
     }
+    if (settling->shortlists && !settling->brief)
+        note_shortlists(settling, rows, count, lines);
     return proposed;
 }
 
@@ -142,6 +188,8 @@ static Status settling_create(const Run *run, Arena *arena, Partition *partition
         TRY(ALLOC(arena, settling->snapshots, segments * partition->k * matrix->columns));
         TRY(ALLOC(arena, settling->drifts, partition->k));
     }
+    if (partition->centers.layout == CENTERS_WIDE && partition->k >= SHORTLIST_FROM_K)
+        TRY(ALLOC(arena, settling->shortlists, matrix->rows * SHORTLIST));
     TRY(ALLOC(arena, settling->moves, settling->segment_rows));
     TRY(ALLOC(arena, settling->move_counts, chunk_count(settling->segment_rows, settling->chunk_rows)));
     return ALLOC(arena, settling->blocks, run_threads(run) * centers_block_size(&partition->centers));
@@ -151,14 +199,17 @@ Status partition_settle(const Run *run, Partition *partition, const KmeansParams
     SCOPED(arena_free) Arena scratch = {0};
     Settling settling;
     TRY(settling_create(run, &scratch, partition, &settling));
-    double objective = partition_objective(partition);
+    double objective = partition_objective(partition), full_gain = 0;
     for (int64_t pass = 0; pass < params->max_iterations; pass++) {
         double before = objective;
         TRY(pass_over_rows(run, &settling));
         objective = partition_objective(partition);
-        double gain = before - objective;
-        if (!(gain > params->tolerance * objective) || objective - HOPE_PASSES * gain > to_beat)
+        double gain = before - objective, enough = params->tolerance * objective;
+        full_gain = settling.brief ? full_gain : gain;
+        bool stale = full_gain > STALE_AFTER * fmax(gain, enough);
+        if (!stale && (!(gain > enough) || objective - HOPE_PASSES * gain > to_beat))
             break;
+        settling.brief = settling.shortlists && !stale;
     }
     return STATUS_OK;
 }
