@@ -84,7 +84,7 @@ static double whiten_columns(const Maximization *step, const Moments *moments, f
     bool spherical = step->mixture->covariance == COVARIANCE_SPHERICAL;
     for (size_t column = 0; column < columns; column++) {
         whitener[column] = (float)(1 / sqrt(spherical ? mean_variance : variances[column]));
-        log_determinant += log(whitener[column]);
+        log_determinant += log((double)whitener[column]);
     }
     return log_determinant;
 }
@@ -105,7 +105,7 @@ static double whiten_fully(const Maximization *step, const Moments *moments, flo
         for (size_t column = 0; column <= row; column++)
             whitener[row * whitener_width(columns) + column] =
                 (float)moments->squares[row * columns + column];
-        log_determinant += log(whitener[row * whitener_width(columns) + row]);
+        log_determinant += log((double)whitener[row * whitener_width(columns) + row]);
     }
     return log_determinant;
 }

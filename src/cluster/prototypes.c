@@ -106,15 +106,33 @@ Status prototypes_place(const Run *run, const MixedTable *table, const Matrix *p
     return place(run, (Placing){table, prototypes, NULL, placement});
 }
 
-/* A row, with a chance in proportion to its cost. */
-static size_t draw_row(Random *random, const Placement *placement, size_t rows) {
+/* A row, with a chance in proportion to its cost. Whole blocks are skipped by their sums. */
+KERNEL static size_t draw_by_cost(Random *random, const Placement *placement, size_t rows) {
+    enum { BLOCK = 256 };
     double left = random_uniform(random) * placement->total;
-    size_t drawn = 0;
-    for (size_t row = 0; row < rows && left >= 0; row++) {
+    size_t row = 0, drawn = 0;
+    for (; row + BLOCK < rows; row += BLOCK) {
+        double sum = 0;
+#pragma omp simd reduction(+ : sum)
+        for (size_t i = row; i < row + BLOCK; i++)
+            sum += placement->costs[i];
+        if (sum > left)
+            break;
+        left -= sum;
+    }
+    for (; row < rows && left >= 0; row++) {
         drawn = placement->costs[row] > 0 ? row : drawn;
         left -= placement->costs[row];
     }
     return drawn;
+}
+
+/* Any row that is not yet a prototype; there must be one. */
+static size_t draw_evenly(Random *random, const Placement *placement, size_t rows) {
+    size_t row = random_below(random, rows);
+    while (placement->costs[row] == 0)
+        row = (row + 1) % rows;
+    return row;
 }
 
 static void exchange(Placement *a, Placement *b) {
@@ -123,12 +141,12 @@ static void exchange(Placement *a, Placement *b) {
     *b = held;
 }
 
-/* Greedy k-means++: each prototype is the best of a few rows drawn by their cost so far. */
-static Status seed(const Run *run, const MixedTable *table, Matrix *prototypes) {
+/* If `spread`, greedy k-means++: each prototype is the best of a few rows drawn by their cost so far. */
+static Status seed(const Run *run, const MixedTable *table, bool spread, Matrix *prototypes) {
     SCOPED(arena_free) Arena scratch = {0};
     Random random = random_stream(run->seed, 0);
     size_t rows = table->rows.rows, columns = table->rows.columns, k = prototypes->rows;
-    size_t draws = 2 + (size_t)log((double)k);
+    size_t draws = spread ? 2 + (size_t)log((double)k) : 1;
     Placement current = {0}, best = {0}, tried = {0};
     TRY(placement_create(&scratch, rows, &current));
     TRY(placement_create(&scratch, rows, &best));
@@ -138,7 +156,8 @@ static Status seed(const Run *run, const MixedTable *table, Matrix *prototypes) 
         if (!first && current.total == 0)
             break;
         for (size_t draw = 0; draw < (first ? 1 : draws); draw++) {
-            size_t row = first ? random_below(&random, rows) : draw_row(&random, &current, rows);
+            size_t row = first ? random_below(&random, rows)
+                               : (spread ? draw_by_cost : draw_evenly)(&random, &current, rows);
             Matrix candidate = {1, columns, matrix_row(&table->rows, row)};
             TRY(place(run, (Placing){table, &candidate, first ? NULL : current.costs, &tried}));
             if (draw == 0 || tried.total < best.total) {
@@ -192,7 +211,7 @@ static void update_prototype(const Updating *updating, size_t cluster) {
     }
 }
 
-Status prototypes_search(const Run *run, const MixedTable *table, size_t max_iterations, double tolerance,
+Status prototypes_search(const Run *run, const MixedTable *table, const PrototypeSearch *search,
                          Matrix *prototypes, double *cost) {
     SCOPED(arena_free) Arena scratch = {0};
     Placement placement;
@@ -200,9 +219,9 @@ Status prototypes_search(const Run *run, const MixedTable *table, size_t max_ite
     TRY(placement_create(&scratch, table->rows.rows, &placement));
     TRY(ALLOC(&scratch, updating.counts, table->level_starts[table->rows.columns]));
     TRY(ALLOC(&scratch, updating.sums, table->numbers));
-    TRY(seed(run, table, prototypes));
+    TRY(seed(run, table, search->spread, prototypes));
     TRY(prototypes_place(run, table, prototypes, &placement));
-    for (size_t iteration = 0; iteration < max_iterations; iteration++) {
+    for (size_t iteration = 0; iteration < search->max_iterations; iteration++) {
         SCOPED(arena_free) Arena groups = {0};
         double before = placement.total;
         TRY(group_by_label(&groups, placement.labels, table->rows.rows, prototypes->rows,
@@ -210,7 +229,7 @@ Status prototypes_search(const Run *run, const MixedTable *table, size_t max_ite
         for (size_t cluster = 0; cluster < prototypes->rows; cluster++)
             update_prototype(&updating, cluster);
         TRY(prototypes_place(run, table, prototypes, &placement));
-        if (before - placement.total <= tolerance * before)
+        if (before - placement.total <= search->tolerance * before)
             break;
     }
     *cost = placement.total;

@@ -28,7 +28,13 @@ Status placement_create(Arena *arena, size_t rows, Placement *placement);
 Status prototypes_place(const Run *run, const MixedTable *table, const Matrix *prototypes,
                         Placement *placement);
 
+typedef struct {
+    bool spread; /* start from rows far apart, not from any */
+    size_t max_iterations;
+    double tolerance;
+} PrototypeSearch;
+
 /* One start, from the run's seed. `prototypes` has room for its `rows`, which fall if the table has fewer
  * that differ. */
-Status prototypes_search(const Run *run, const MixedTable *table, size_t max_iterations, double tolerance,
+Status prototypes_search(const Run *run, const MixedTable *table, const PrototypeSearch *search,
                          Matrix *prototypes, double *cost);

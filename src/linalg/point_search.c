@@ -211,7 +211,7 @@ KERNEL_INLINE void scan_for_members(PointSearch *search, const PointBatch *batch
 
 /* Searches the sixteen panels from `first_panel` on, each for the members that come near its box. */
 KERNEL static void search_family(PointSearch *search, const PointBatch *batch, size_t first_panel) {
-    uint8_t members[LANE_COUNT][POINT_BATCH_LIMIT];
+    uint8_t members[LANE_COUNT][POINT_BATCH_LIMIT] = {0};
     size_t counts[LANE_COUNT] = {0};
     for (size_t member = 0; member < batch->count; member++) {
         float bound = batch->bound(batch->context, member);

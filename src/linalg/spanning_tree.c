@@ -160,7 +160,7 @@ static Status join_components(const Run *run, Forest *forest, Edge *edges, size_
         if (from == to)
             continue;
         forest->parents[from] = to;
-        edges[(*edge_count)++] = (Edge){rows[point], rows[way.point], sqrt(way.length)};
+        edges[(*edge_count)++] = (Edge){rows[point], rows[way.point], sqrt((double)way.length)};
     }
     return STATUS_OK;
 }

@@ -16,10 +16,11 @@ def test_soybean_costs_no_more_than_with_the_kmodes_package(daemon, name):
 
 
 @pytest.mark.concurrent
-def test_modes_cost_and_unseen_values(daemon, name):
+@pytest.mark.parametrize("init", ["k-means++", "random"])
+def test_modes_cost_and_unseen_values(daemon, name, init):
     fruit, cars = {"a": "red", "b": "round", "c": "sweet"}, {"a": "grey", "b": "long", "c": "loud"}
     daemon.upload(name, [fruit] * 5 + [{**fruit, "a": "green"}] + [cars] * 3 + [{**cars, "c": "quiet"}])
-    model = daemon.fit(name, algorithm="kmodes", k=2)
+    model = daemon.fit(name, algorithm="kmodes", k=2, params={"init": init})
     assert [cluster["modes"] for cluster in daemon.items(f"{model}/clusters")] == [fruit, cars]
     assert daemon.read(f"{model}/metrics")["cost"] == 2
     new = [{"a": "blue", "b": "long", "c": "salty"}, {"b": "round"}, fruit]

@@ -13,7 +13,10 @@
 typedef struct {
     int64_t restarts, max_iterations;
     double tolerance, gamma;
+    int init;
 } Params;
+
+enum { INIT_SPREAD, INIT_RANDOM };
 
 static const Option options[] = {
     {"restarts", OPTION_INTEGER, offsetof(Params, restarts), NULL,
@@ -22,6 +25,9 @@ static const Option options[] = {
      "The most passes of one start.", 1, 100000},
     {"tolerance", OPTION_NUMBER, offsetof(Params, tolerance), "1e-5",
      "A start ends when a pass gains no more than this share of the cost.", 0, 1},
+    {"init", OPTION_CHOICE, offsetof(Params, init), "k-means++",
+     "Start from documents that are far apart, or from any that differ.",
+     .choices = CHOICES("k-means++", "random")},
     {"gamma", OPTION_NUMBER, offsetof(Params, gamma), "1",
      "What one differing category costs, against the squared distance in the numeric fields.", 1e-9, 1e9},
     {0},
@@ -39,10 +45,11 @@ static Status run_start(void *context, Chunk chunk) {
     Starts *starts = context;
     Run run = *starts->run;
     run.seed = random_stream(run.seed, chunk.index).state;
-    TRY(prototypes_search(&run, &starts->table, (size_t)starts->params->max_iterations,
-                          starts->params->tolerance, &starts->prototypes[chunk.index],
+    const Params *params = starts->params;
+    PrototypeSearch search = {params->init == INIT_SPREAD, (size_t)params->max_iterations, params->tolerance};
+    TRY(prototypes_search(&run, &starts->table, &search, &starts->prototypes[chunk.index],
                           &starts->costs[chunk.index]));
-    run_progress(&run, (double)chunk.end / (double)starts->params->restarts);
+    run_progress(&run, (double)chunk.end / (double)params->restarts);
     return STATUS_OK;
 }
 
@@ -123,7 +130,7 @@ static void settle(void *given, const Shape *shape) {
     Params *params = given;
     double work = (double)shape->rows * (double)shape->k * (double)(shape->columns + shape->categories);
     if (params->restarts == OPTION_UNSET)
-        params->restarts = (int64_t)fmax(10, fmin(100, 5e7 / work));
+        params->restarts = (int64_t)fmax(10, fmin(100, 2e7 / work));
 }
 
 /* The table twice over, its embedding, and the placements of the starts that run at once. */
