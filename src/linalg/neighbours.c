@@ -6,13 +6,10 @@
 #include "kindred/linalg/combine.h"
 #include "kindred/linalg/product.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum {
-    QUERY_COLUMNS = 24,  /* the heaviest of a sparse row, by which it looks for others */
-    POSTING_LIMIT = 512, /* the heaviest rows of a column, which can be found by it */
-    QUERY_BUDGET = 1536, /* postings after which a row stops looking */
+    QUERY_COLUMNS = 24,   /* the heaviest of a sparse row, by which it looks for others */
+    POSTING_LIMIT = 1024, /* the most rows that are found by one column */
+    QUERY_BUDGET = 2048,  /* postings after which a row stops looking */
     QUERY_ROWS = 128,
     TILE_ROWS = 1024,
 };
@@ -50,47 +47,28 @@ typedef struct {
     float *similarities; /* for each worker: [rows], all zero between rows, if sparse; else a tile */
 } Search;
 
-static Entries postings_of(const Search *search, size_t column) {
-    Entries postings = matrix_entries(&search->postings, column);
-    postings.count = min_size(postings.count, POSTING_LIMIT);
-    return postings;
-}
-
-static int heaviest_first(const void *left, const void *right) {
-    const Scored *a = left, *b = right;
-    return a->value != b->value ? (a->value < b->value) - (a->value > b->value)
-                                : (a->index > b->index) - (a->index < b->index);
-}
-
-static Status order_long_postings(void *context, Chunk chunk) {
-    Matrix *postings = context;
-    for (size_t column = chunk.begin; column < chunk.end; column++) {
-        size_t start = postings->starts[column], count = postings->starts[column + 1] - start;
-        if (count <= POSTING_LIMIT)
-            continue;
-        SCOPED(arena_free) Arena scratch = {0};
-        Scored *items;
-        TRY(ALLOC(&scratch, items, count));
-        for (size_t i = 0; i < count; i++)
-            items[i] = (Scored){postings->indices[start + i], postings->values[start + i]};
-        qsort(items, count, sizeof *items, heaviest_first);
-        for (size_t i = 0; i < POSTING_LIMIT; i++) {
-            postings->indices[start + i] = items[i].index;
-            postings->values[start + i] = items[i].value;
-        }
-    }
-    return STATUS_OK;
+/* A column's entries around `row`. The stretches of different columns overlap, so the rows that are closest
+ * in order are compared on all of them; taking each column's heaviest would compare rows on one column alone.
+ */
+static Entries postings_around(const Matrix *postings, size_t column, size_t row) {
+    Entries all = matrix_entries(postings, column);
+    if (all.count <= POSTING_LIMIT)
+        return all;
+    size_t first = 0;
+    for (size_t span = all.count - POSTING_LIMIT + 1; span > 1; span -= span / 2)
+        first += all.indices[first + span / 2 + POSTING_LIMIT / 2] <= row ? span / 2 : 0;
+    return (Entries){POSTING_LIMIT, all.values + first, all.indices + first};
 }
 
 static void search_sparse_row(const Search *search, size_t row, float *similarities) {
     Scored heaviest[QUERY_COLUMNS];
+    Entries lists[QUERY_COLUMNS], entries = matrix_entries(search->matrix, row);
     Best query = {.items = heaviest, .capacity = QUERY_COLUMNS};
-    Entries entries = matrix_entries(search->matrix, row);
     for (size_t i = 0; i < entries.count; i++)
         best_offer(&query, entries.indices[i], entries.values[i]);
     size_t used = 0;
     for (size_t visited = 0; used < query.count && visited < QUERY_BUDGET; used++) {
-        Entries postings = postings_of(search, heaviest[used].index);
+        Entries postings = lists[used] = postings_around(&search->postings, heaviest[used].index, row);
         float weight = heaviest[used].value;
         for (size_t i = 0; i < postings.count; i++)
             similarities[postings.indices[i]] += weight * postings.values[i];
@@ -98,8 +76,8 @@ static void search_sparse_row(const Search *search, size_t row, float *similarit
     }
     similarities[row] = 0;
     Best best = search->found[row];
-    for (size_t column = 0; column < used; column++) {
-        Entries postings = postings_of(search, heaviest[column].index);
+    for (size_t list = 0; list < used; list++) {
+        Entries postings = lists[list];
         for (size_t i = 0; i < postings.count; i++) {
             best_offer(&best, postings.indices[i], similarities[postings.indices[i]]);
             similarities[postings.indices[i]] = 0;
@@ -175,7 +153,6 @@ Status neighbours_find(const Run *run, Arena *arena, const Matrix *matrix, size_
         search.found[row] = (Best){.items = items + row * count, .capacity = count};
     if (count > 0 && matrix_is_sparse(matrix)) {
         TRY(matrix_transpose(&scratch, matrix, &search.postings));
-        TRY(parallel_for(run, matrix->columns, TILE_ROWS, order_long_postings, &search.postings));
         TRY(ALLOC(&scratch, search.similarities, run_threads(run) * matrix->rows));
         TRY(parallel_for(run, matrix->rows, QUERY_ROWS, search_sparse, &search));
     } else if (count > 0 && matrix->columns > 0) {

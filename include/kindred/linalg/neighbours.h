@@ -7,5 +7,6 @@
  * zero. `matrix` has no shift.
  *
  * Dense: exact, in O(rows^2 columns). Sparse: for entries that are not negative, in O(rows) once the rows
- * are many, because a row looks through its heaviest columns only, and in each at the heaviest rows only. */
+ * are many, because a row looks through its heaviest columns only, and in each at the thousand rows
+ * around itself. Rows should therefore be in an order that is as good as random. */
 Status neighbours_find(const Run *run, Arena *arena, const Matrix *matrix, size_t count, Matrix *graph);

@@ -1,8 +1,13 @@
 #include "graph.h"
 
+#include "kindred/base/numbers.h"
+#include "kindred/base/parallel.h"
+#include "kindred/base/random.h"
 #include "kindred/linalg/combine.h"
 #include "kindred/linalg/neighbours.h"
 #include "kindred/linalg/vector.h"
+
+enum { STROLLS = 8192, FEWEST_STROLLS_A_ROW = 4, ROWS_A_CHUNK = 256 };
 
 static const float SELF_WEIGHT = 0.5F;
 
@@ -78,27 +83,56 @@ Status center_directions(const Run *run, Matrix *points, float *mean) {
     return matrix_normalize_rows(run, points);
 }
 
-Status graph_modularity(const Matrix *walk, const int32_t *labels, size_t k, double *modularity) {
+static uint32_t take_step(const Matrix *walk, uint32_t row, Random *random) {
+    Entries steps = matrix_entries(walk, row);
+    size_t taken = 0;
+    for (float left = (float)random_uniform(random); taken + 1 < steps.count && left >= steps.values[taken];)
+        left -= steps.values[taken++];
+    return steps.indices[taken];
+}
+
+typedef struct {
+    const Matrix *walk;
+    size_t steps;
+    uint64_t seed;
+    Strolls *strolls;
+} Strolling;
+
+static Status stroll_chunk(void *context, Chunk chunk) {
+    const Strolling *job = context;
+    size_t count = job->strolls->count;
+    Random random = random_stream(~job->seed, chunk.index);
+    for (size_t step = 0; step < job->steps; step++)
+        for (size_t i = chunk.begin * count; i < chunk.end * count; i++) {
+            uint32_t *end = &job->strolls->ends[i];
+            *end = take_step(job->walk, step == 0 ? (uint32_t)(i / count) : *end, &random);
+        }
+    return STATUS_OK;
+}
+
+Status graph_stroll(const Run *run, Arena *arena, const Matrix *walk, size_t steps, Strolls *strolls) {
+    *strolls = (Strolls){walk->rows, max_size(FEWEST_STROLLS_A_ROW, STROLLS / walk->rows)};
+    TRY(ALLOC(arena, strolls->ends, strolls->rows * strolls->count));
+    return parallel_for(run, walk->rows, ROWS_A_CHUNK, stroll_chunk,
+                        &(Strolling){walk, steps, run->seed, strolls});
+}
+
+Status graph_stability(const Strolls *strolls, const int32_t *labels, size_t k, double *stability) {
     SCOPED(arena_free) Arena scratch = {0};
-    double *sizes, staying = 0, linked = 0;
-    TRY(ALLOC(&scratch, sizes, k));
-    for (size_t row = 0; row < walk->rows; row++) {
-        Entries steps = matrix_entries(walk, row);
-        float within = 0, all = 0;
-        for (size_t i = 0; i < steps.count; i++) {
-            float chance = steps.indices[i] == row ? 0 : steps.values[i];
-            all += chance;
-            within += chance * (float)(labels[steps.indices[i]] == labels[row]);
+    size_t *leaving, staying = 0, all = 0;
+    TRY(ALLOC(&scratch, leaving, k));
+    for (size_t row = 0; row < strolls->rows; row++) {
+        size_t left = 0;
+        for (size_t i = row * strolls->count; i < (row + 1) * strolls->count; i++) {
+            left += strolls->ends[i] != row;
+            staying += (strolls->ends[i] != row) & (labels[strolls->ends[i]] == labels[row]);
         }
-        if (all > 0) {
-            staying += within / all;
-            sizes[labels[row]]++;
-            linked++;
-        }
+        leaving[labels[row]] += left;
+        all += left;
     }
-    *modularity = 0;
-    for (size_t cluster = 0; cluster < k && linked > 0; cluster++)
-        *modularity -= (sizes[cluster] / linked) * (sizes[cluster] / linked);
-    *modularity += linked > 0 ? staying / linked : 0;
+    double total = (double)max_size(all, 1);
+    *stability = (double)staying / total;
+    for (size_t cluster = 0; cluster < k; cluster++)
+        *stability -= ((double)leaving[cluster] / total) * ((double)leaving[cluster] / total);
     return STATUS_OK;
 }

@@ -14,5 +14,15 @@ Status graph_blur(const Run *run, const Matrix *walk, size_t steps, Matrix *poin
  * to unit length. */
 Status center_directions(const Run *run, Matrix *points, float *mean);
 
-/* The share of steps between different rows that stay in a cluster, less the share that would by chance. */
-Status graph_modularity(const Matrix *walk, const int32_t *labels, size_t k, double *modularity);
+/* Where a few seeded random walks from each row end. */
+typedef struct {
+    size_t rows, count;
+    uint32_t *ends; /* [rows][count] */
+} Strolls;
+
+Status graph_stroll(const Run *run, Arena *arena, const Matrix *walk, size_t steps, Strolls *strolls);
+
+/* The share of the walks that end in the cluster where they began, less the share that would by chance: the
+ * Markov stability of Delvenne, Yaliraki and Barahona (2010). Those that end on their own row do not count.
+ */
+Status graph_stability(const Strolls *strolls, const int32_t *labels, size_t k, double *stability);

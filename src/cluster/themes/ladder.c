@@ -1,6 +1,7 @@
 /* Merges clusters down from the most allowed, letting them settle on each rung. A rung's merit is the
- * modularity of the neighbour graph, which peaks where themes stop being cut apart. That peak is often a
- * plateau, on which the words decide: more clusters must tell enough more about them. */
+ * stability of its clusters under short walks on the neighbour graph, which peaks where themes stop being cut
+ * apart. That peak is often a plateau, on which the words decide: more clusters must tell enough more about
+ * them. */
 #include "ladder.h"
 
 #include "ascent.h"
@@ -11,15 +12,19 @@
 
 #include <math.h>
 
-enum { DESCENTS = 2, FIRST_PASSES = 10, RUNG_PASSES = 3, RUNG_DIVISOR = 7, FIRST_STREAM = 1000 };
+enum { DESCENTS = 2, FIRST_PASSES = 10, RUNG_PASSES = 2, RUNG_DIVISOR = 12, FIRST_STREAM = 1000, STEPS = 3 };
 
-/* What a nat saved on a word is worth in modularity, and how many must be saved for each nat of ln k. */
-static const double WORTH_OF_INFORMATION = 0.25, COST_OF_CLUSTERS = 0.2;
+/* What a nat saved on a word is worth in stability, and how many must be saved for each nat of ln k. */
+static const double WORTH_OF_INFORMATION = 0.6, COST_OF_CLUSTERS = 0.2;
+
+/* With this many rows that cost is halved: few rows show little of what a cluster could tell. */
+static const double FEW_ROWS = 1500;
 
 typedef struct {
     const Run *run;
     const Space *space;
     size_t max_k, rungs;
+    Strolls strolls;
     double *merits; /* [DESCENTS][rungs], from the top */
 } Ladder;
 
@@ -27,13 +32,15 @@ static size_t rung_below(size_t k) {
     return k - max_size(1, k / RUNG_DIVISOR);
 }
 
-static Status measure_merit(const Space *space, const Ascent *ascent, double *merit) {
-    TRY(graph_modularity(&space->walk, ascent->labels, ascent->k, merit));
+static Status measure_merit(const Ladder *ladder, const Ascent *ascent, double *merit) {
+    const Space *space = ladder->space;
+    TRY(graph_stability(&ladder->strolls, ascent->labels, ascent->k, merit));
     if (space->terms.columns == 0)
         return STATUS_OK;
     double information;
     TRY(wording_information(&space->terms, ascent->labels, ascent->k, &information));
-    *merit += WORTH_OF_INFORMATION * (information - COST_OF_CLUSTERS * log((double)ascent->k));
+    double rows = (double)space->terms.rows, cost = COST_OF_CLUSTERS * rows / (rows + FEW_ROWS);
+    *merit += WORTH_OF_INFORMATION * (information - cost * log((double)ascent->k));
     return STATUS_OK;
 }
 
@@ -48,7 +55,7 @@ static Status descend(void *context, Chunk chunk) {
         if (rung > 0)
             TRY(ascent_merge(run, &ascent, rung_below(ascent.k)));
         TRY(ascent_settle(run, &ascent, rung > 0 ? RUNG_PASSES : FIRST_PASSES));
-        TRY(measure_merit(ladder->space, &ascent, &ladder->merits[chunk.index * ladder->rungs + rung]));
+        TRY(measure_merit(ladder, &ascent, &ladder->merits[chunk.index * ladder->rungs + rung]));
         run_progress(run, (double)rung / (double)ladder->rungs);
     }
     return STATUS_OK;
@@ -60,6 +67,7 @@ Status ladder_choose_k(const Run *run, Arena *arena, const Space *space, size_t 
     for (size_t k = max_k; k >= 2; k = rung_below(k))
         ladder.rungs++;
     TRY(ALLOC(&scratch, ladder.merits, DESCENTS * ladder.rungs));
+    TRY(graph_stroll(run, &scratch, &space->walk, STEPS, &ladder.strolls));
     TRY(parallel_for(run, DESCENTS, 1, descend, &ladder));
     TRY(ALLOC(arena, fit->trials, ladder.rungs));
     fit->trial_count = ladder.rungs;

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { ROUNDS = 2, ROWS_BETWEEN_CHECKS = 1024 };
+enum { ROUNDS = 2, ROWS_BETWEEN_CHECKS = 1024, JUDGED_ENTRIES = 60000 };
 
 /* The mass that every term has in every cluster beforehand, and what log likelihoods are multiplied by, since
  * a unit row is much lighter than the words that it stands for. */
@@ -126,7 +126,7 @@ Status wording_information(const Matrix *terms, const int32_t *labels, size_t k,
     SCOPED(arena_free) Arena scratch = {0};
     Matrix masses;
     float *term_totals;
-    double *cluster_totals, total = 0, saved = 0;
+    double *cluster_totals, total = 0, judged = 0, saved = 0;
     TRY(matrix_create(&scratch, terms->columns, k, &masses));
     TRY(ALLOC(&scratch, term_totals, terms->columns));
     TRY(ALLOC(&scratch, cluster_totals, k));
@@ -138,15 +138,16 @@ Status wording_information(const Matrix *terms, const int32_t *labels, size_t k,
             cluster_totals[labels[row]] += value;
             total += value;
         }
-    for (size_t row = 0; row < terms->rows; row++) {
+    for (size_t row = 0; row < terms->rows && terms->starts[row] < JUDGED_ENTRIES; row++) {
         float inverse_share = (float)(total / fmax(cluster_totals[labels[row]], 1e-9));
         for (size_t entry = terms->starts[row]; entry < terms->starts[row + 1]; entry++) {
             float value = terms->values[entry];
             float within = matrix_row(&masses, terms->indices[entry])[labels[row]] - value;
+            judged += value;
             saved +=
                 value * logf((within * inverse_share + 1) / (term_totals[terms->indices[entry]] - value + 1));
         }
     }
-    *information = total > 0 ? saved / total : 0;
+    *information = judged > 0 ? saved / judged : 0;
     return STATUS_OK;
 }

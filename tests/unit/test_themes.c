@@ -1,0 +1,249 @@
+/* The parts of `auto` against arithmetic, and the whole on planted themes. */
+#include "cluster/themes/ascent.h"
+#include "cluster/themes/discover.h"
+#include "cluster/themes/distinct.h"
+#include "cluster/themes/graph.h"
+#include "cluster/themes/wording.h"
+#include "kindred/base/parallel.h"
+#include "kindred/cluster/clustering.h"
+#include "kindred/linalg/vector.h"
+#include "kindred/metrics/agreement.h"
+#include "support/unit.h"
+
+static const Run RUN = {0};
+
+enum { THEME_TERMS = 40, COMMON_TERMS = 60 };
+
+static Matrix sparse_of(Arena *arena, const Matrix *dense) {
+    Matrix sparse = {dense->rows, dense->columns};
+    assert_ok(ALLOC(arena, sparse.starts, dense->rows + 1));
+    assert_ok(ALLOC(arena, sparse.indices, matrix_stored(dense)));
+    assert_ok(ALLOC(arena, sparse.values, matrix_stored(dense)));
+    for (size_t row = 0, next = 0; row < dense->rows; sparse.starts[++row] = next)
+        for (uint32_t column = 0; column < dense->columns; column++)
+            if (matrix_row(dense, row)[column] != 0) {
+                sparse.indices[next] = column;
+                sparse.values[next++] = matrix_row(dense, row)[column];
+            }
+    return sparse;
+}
+
+/* Row r has five words of theme r % k and three that every theme uses. */
+static Content planted(Arena *arena, size_t rows, size_t k, uint64_t seed) {
+    Random random = random_stream(seed, 0);
+    Matrix counts;
+    assert_ok(matrix_create(arena, rows, COMMON_TERMS + k * THEME_TERMS, &counts));
+    for (size_t row = 0; row < rows; row++)
+        for (size_t word = 0; word < 8; word++)
+            matrix_row(
+                &counts,
+                row)[word < 3 ? random_below(&random, COMMON_TERMS)
+                              : COMMON_TERMS + row % k * THEME_TERMS + random_below(&random, THEME_TERMS)]++;
+    return (Content){sparse_of(arena, &counts)};
+}
+
+static double agreement_with_planted(Arena *arena, const int32_t *labels, size_t found, size_t rows,
+                                     size_t k) {
+    int32_t *truth;
+    Agreement agreement;
+    assert_ok(ALLOC(arena, truth, rows));
+    for (size_t row = 0; row < rows; row++)
+        truth[row] = (int32_t)(row % k);
+    assert_ok(agreement_measure(arena, labels, found, truth, k, rows, &agreement));
+    assert_int_equal(agreement.rows, rows);
+    return agreement.ari;
+}
+
+static Fit discovered(const Run *run, Arena *arena, const Content *content, size_t k, Themes *themes) {
+    Fit fit = fit_blank(arena);
+    assert_ok(themes_discover(run, arena, content, k, 50, themes, &fit));
+    assert_ok(themes_assign(run, arena, themes, content, &fit.assignments));
+    return fit;
+}
+
+TEST(planted_themes_are_found_and_counted) {
+    const size_t ks[] = {2, 3, 7, 12, 17, 22};
+    for (size_t i = 0; i < COUNT_OF(ks); i++) {
+        SCOPED(arena_free) Arena arena = {0};
+        size_t k = ks[i], rows = 60 * k;
+        Content content = planted(&arena, rows, k, i);
+        Themes themes;
+        Fit fit = discovered(&RUN, &arena, &content, 0, &themes);
+        assert_int_equal(fit.k, k);
+        assert_near(agreement_with_planted(&arena, fit.assignments.labels, fit.k, rows, k), 1, 0.01);
+    }
+}
+
+TEST(stored_themes_assign_unseen_rows) {
+    SCOPED(arena_free) Arena arena = {0};
+    Content content = planted(&arena, 400, 5, 1), unseen = planted(&arena, 200, 5, 2);
+    Themes themes, loaded;
+    Assignments assignments;
+    Fit fit = discovered(&RUN, &arena, &content, 5, &themes);
+    assert_ok(themes_save(&themes, &content, &fit.state));
+    assert_ok(themes_load(&fit.state, &unseen, &loaded));
+    assert_ok(themes_assign(&RUN, &arena, &loaded, &unseen, &assignments));
+    assert_near(agreement_with_planted(&arena, assignments.labels, 5, 200, 5), 1, 0.02);
+    unseen.counts.columns++;
+    assert_fails(themes_load(&fit.state, &unseen, &loaded), "damaged");
+}
+
+TEST(rows_beyond_the_sample_are_assigned_as_well) {
+    enum { ROWS = 33000 };
+    SCOPED(arena_free) Arena arena = {0};
+    Content content = planted(&arena, ROWS, 2, 3);
+    Themes themes;
+    Fit fit = discovered(&RUN, &arena, &content, 2, &themes);
+    assert_in_range(fit.space.rows, 1, ROWS - 1000);
+    assert_near(agreement_with_planted(&arena, fit.assignments.labels, 2, ROWS, 2), 1, 0.01);
+}
+
+TEST(the_thread_count_changes_no_bit) {
+    SCOPED(arena_free) Arena arena = {0};
+    Content content = planted(&arena, 1200, 4, 4);
+    Themes themes;
+    Run pooled = {0};
+    assert_ok(pool_create(8, &pooled.pool));
+    Fit alone = discovered(&RUN, &arena, &content, 9, &themes);
+    Fit together = discovered(&pooled, &arena, &content, 9, &themes);
+    pool_destroy(pooled.pool);
+    assert_memory_equal(alone.assignments.labels, together.assignments.labels, 1200 * sizeof(int32_t));
+    assert_memory_equal(alone.assignments.scores, together.assignments.scores, 1200 * sizeof(float));
+}
+
+TEST(a_cancelled_run_stops) {
+    SCOPED(arena_free) Arena arena = {0};
+    Content content = planted(&arena, 100, 2, 5);
+    Themes themes;
+    Fit fit = fit_blank(&arena);
+    Run run = {.control = &(RunControl){.cancelled = true}};
+    assert_int_equal(themes_discover(&run, &arena, &content, 0, 50, &themes, &fit), STATUS_CANCELLED);
+}
+
+/* Every row has the first `common` terms, and then `own` terms that no other row has. */
+static size_t count_distinct(size_t rows, size_t common, size_t own, size_t wanted) {
+    SCOPED(arena_free) Arena arena = {0};
+    Matrix counts;
+    assert_ok(matrix_create(&arena, rows, common + rows * own, &counts));
+    for (size_t row = 0; row < rows; row++)
+        for (size_t i = 0; i < common + own; i++)
+            matrix_row(&counts, row)[i < common ? i : i + row * own] = 1;
+    RowList distinct;
+    assert_ok(distinct_rows(&RUN, &arena, &(Content){sparse_of(&arena, &counts)}, wanted, rows, &distinct));
+    return distinct.count;
+}
+
+TEST(storms_are_thinned_but_texts_with_a_common_footer_are_not) {
+    assert_int_equal(count_distinct(300, 10, 0, 50), 1);
+    assert_in_range(count_distinct(300, 10, 1, 1), 2, 15);
+    assert_int_equal(count_distinct(300, 10, 1, 50), 300);
+    assert_int_equal(count_distinct(300, 30, 6, 1), 300);
+}
+
+static double objective_of(const Matrix *points, const int32_t *labels, int32_t k) {
+    double total = 0;
+    for (int32_t cluster = 0; cluster < k; cluster++) {
+        float sum[8] = {0};
+        for (size_t row = 0; row < points->rows; row++)
+            row_add_scaled(points, row, labels[row] == cluster, sum);
+        total += sqrtf(vector_dot(sum, sum, 8));
+    }
+    return total / (double)points->rows;
+}
+
+static Matrix random_directions(Arena *arena, size_t rows) {
+    Random random = random_stream(7, 0);
+    Matrix points;
+    assert_ok(matrix_create(arena, rows, 8, &points));
+    for (size_t i = 0; i < matrix_stored(&points); i++)
+        points.values[i] = (float)random_normal(&random);
+    assert_ok(matrix_normalize_rows(&RUN, &points));
+    return points;
+}
+
+TEST(passes_place_every_row_and_never_lower_the_objective) {
+    SCOPED(arena_free) Arena arena = {0};
+    Matrix points = random_directions(&arena, 90);
+    int32_t labels[90];
+    memset(labels, -1, sizeof labels);
+    Ascent ascent;
+    assert_ok(ascent_create(&arena, &points, 5, labels, &ascent));
+    double first = 0, last = 0;
+    for (size_t pass = 0; pass < 6; pass++) {
+        assert_ok(ascent_settle(&RUN, &ascent, 1));
+        assert_near(ascent_objective(&ascent), objective_of(&points, labels, 5), 1e-5);
+        assert_true(ascent_objective(&ascent) >= last);
+        last = ascent_objective(&ascent);
+        first = pass == 0 ? last : first;
+    }
+    assert_true(last > first);
+    for (size_t row = 0; row < 90; row++)
+        assert_in_range(labels[row], 0, 4);
+}
+
+TEST(a_merge_is_the_best_of_all_pairs) {
+    SCOPED(arena_free) Arena arena = {0};
+    Matrix points = random_directions(&arena, 90);
+    Ascent ascent;
+    assert_ok(ascent_create_random(&arena, &points, 18, random_stream(1, 1), &ascent));
+    for (int32_t k = 18; k > 13; k--) {
+        double best = 0;
+        for (int32_t a = 0; a < k; a++)
+            for (int32_t b = 0; b < a; b++) {
+                int32_t merged[90];
+                for (size_t row = 0; row < 90; row++)
+                    merged[row] = ascent.labels[row] == a ? b : ascent.labels[row];
+                best = fmax(best, objective_of(&points, merged, k));
+            }
+        assert_ok(ascent_merge(&RUN, &ascent, k - 1));
+        assert_near(objective_of(&points, ascent.labels, k - 1), best, 1e-5);
+        assert_near(ascent_objective(&ascent), best, 1e-5);
+    }
+}
+
+TEST(two_separate_pairs_have_a_stability_of_a_half) {
+    SCOPED(arena_free) Arena arena = {0};
+    Matrix points = {4, 2, (float[]){1, 0, 0, 1, 1, 0, 0, 1}}, walk;
+    Strolls strolls;
+    double stability;
+    assert_ok(graph_create(&RUN, &arena, &points, 3, &walk));
+    assert_memory_equal(walk.indices, ((uint32_t[]){0, 2, 1, 3, 0, 2, 1, 3}), 8 * sizeof(uint32_t));
+    assert_near(walk.values[0], 1 / 3.0, 1e-6);
+    assert_ok(graph_stroll(&RUN, &arena, &walk, 3, &strolls));
+    assert_ok(graph_stability(&strolls, (int32_t[]){0, 1, 0, 1}, 2, &stability));
+    assert_near(stability, 0.5, 1e-3);
+    assert_ok(graph_stability(&strolls, (int32_t[]){0, 0, 1, 1}, 2, &stability));
+    assert_near(stability, -0.5, 1e-3);
+}
+
+TEST(words_put_mislabelled_rows_right) {
+    SCOPED(arena_free) Arena arena = {0};
+    Space space = {.terms = planted(&arena, 300, 3, 6).counts};
+    int32_t labels[300];
+    for (int32_t row = 0; row < 300; row++)
+        labels[row] = (row + (row % 7 == 0)) % 3;
+    assert_ok(matrix_normalize_rows(&RUN, &space.terms));
+    assert_ok(graph_create(&RUN, &arena, &space.terms, 10, &space.walk));
+    double before, after;
+    assert_ok(wording_information(&space.terms, labels, 3, &before));
+    assert_ok(wording_refine(&RUN, &space, 3, labels));
+    assert_ok(wording_information(&space.terms, labels, 3, &after));
+    assert_near(agreement_with_planted(&arena, labels, 3, 300, 3), 1, 0.02);
+    assert_true(before < after && after < log(3));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(planted_themes_are_found_and_counted),
+        cmocka_unit_test(stored_themes_assign_unseen_rows),
+        cmocka_unit_test(rows_beyond_the_sample_are_assigned_as_well),
+        cmocka_unit_test(the_thread_count_changes_no_bit),
+        cmocka_unit_test(a_cancelled_run_stops),
+        cmocka_unit_test(storms_are_thinned_but_texts_with_a_common_footer_are_not),
+        cmocka_unit_test(passes_place_every_row_and_never_lower_the_objective),
+        cmocka_unit_test(a_merge_is_the_best_of_all_pairs),
+        cmocka_unit_test(two_separate_pairs_have_a_stability_of_a_half),
+        cmocka_unit_test(words_put_mislabelled_rows_right),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
