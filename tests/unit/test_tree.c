@@ -80,7 +80,8 @@ TEST(a_tree_is_stored_and_checked) {
     assert_ok(tree_load(&bundle, ROWS, &loaded));
     assert_int_equal(loaded.leaves, 5);
     assert_memory_equal(loaded.merges, MERGES, sizeof MERGES);
-    assert_ok(tree_save(&(Tree){2, (double[]){0, 2, 1, 2}, (uint32_t[]){0, 1}}, 2, &bundle));
+    Tree own_child = {2, (double[]){0, 2, 1, 2}, (uint32_t[]){0, 1}};
+    assert_ok(tree_save(&own_child, 2, &bundle));
     assert_fails(tree_load(&bundle, 2, &loaded), "damaged");
 }
 
