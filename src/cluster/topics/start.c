@@ -1,17 +1,22 @@
 /* EM finds the nearest mode, so it starts from clusters: spherical k-means on the leading singular vectors of
- * the TF-IDF rows. Documents are drawn for it in proportion to their length, as the likelihood weighs them.
- */
+ * the TF-IDF rows. Both steps weigh a document by its length, as the likelihood does. */
 #include "topic_model.h"
 
 #include "../themes/weights.h"
 #include "kindred/base/numbers.h"
 #include "kindred/cluster/kmeans.h"
+#include "kindred/linalg/product.h"
 #include "kindred/linalg/svd.h"
+
+#include <math.h>
 
 enum { SPARE_DIMENSIONS = 10, ROUGH_SVD_ITERATIONS = 2, LEAST_DRAWS = 8192, DRAWS_PER_TOPIC = 400 };
 
-/* The share of a document's first weights that is spread over all topics. EM cannot revive a zero. */
-static const float DOUBT = 0.3F;
+/* The share of a document's first weights that is spread over all topics, since EM cannot revive a zero. */
+static const float DOUBT = 0.2F;
+
+/* Added to every length, as a share of the mean, so that one vast document cannot take all the draws. */
+static const double EXTRA_LENGTH = 0.25;
 
 static size_t dimensions_for(size_t k) {
     return k + SPARE_DIMENSIONS;
@@ -28,7 +33,14 @@ static Status weigh(const Run *run, Arena *arena, const Matrix *counts, Weighted
         all.rows[row] = row;
     float *weights;
     TRY(weights_by_rarity(arena, counts, all, &weights));
-    return weights_apply(run, arena, counts, all, weights, weighted);
+    TRY(weights_apply(run, arena, counts, all, weights, weighted));
+    const Matrix *matrix = &weighted->matrix;
+    for (size_t row = 0; row < matrix->rows; row++) {
+        float scale = (float)sqrt(row_sum(counts, row));
+        for (size_t entry = matrix->starts[row]; entry < matrix->starts[row + 1]; entry++)
+            matrix->values[entry] *= scale;
+    }
+    return STATUS_OK;
 }
 
 static Status embed(const Run *run, Arena *arena, const TopicCounts *counts, size_t k, Matrix *embedding) {
@@ -43,12 +55,13 @@ static Status embed(const Run *run, Arena *arena, const TopicCounts *counts, siz
 
 /* The documents that hold evenly spaced tokens. */
 static void draw_by_length(const TopicCounts *counts, size_t draws, uint32_t *drawn) {
-    size_t row = 0;
-    double passed = row_sum(&counts->by_document, 0);
-    for (size_t i = 0; i < draws; i++) {
-        while (passed < ((double)i + 0.5) * counts->tokens / (double)draws &&
-               row + 1 < counts->by_document.rows)
-            passed += row_sum(&counts->by_document, ++row);
+    const Matrix *documents = &counts->by_document;
+    double extra = EXTRA_LENGTH * counts->tokens / (double)documents->rows;
+    double spacing = (1 + EXTRA_LENGTH) * counts->tokens / (double)draws,
+           passed = row_sum(documents, 0) + extra;
+    for (size_t i = 0, row = 0; i < draws; i++) {
+        while (passed < ((double)i + 0.5) * spacing && row + 1 < documents->rows)
+            passed += row_sum(documents, ++row) + extra;
         drawn[i] = (uint32_t)row;
     }
 }
@@ -72,23 +85,20 @@ static Status cluster(const Run *run, const TopicCounts *counts, size_t k, int32
 
 Status topics_start(const Run *run, const TopicCounts *counts, TopicModel *model) {
     SCOPED(arena_free) Arena scratch = {0};
-    const Matrix *by_term = &counts->by_term;
     size_t k = model->k, rows = counts->by_document.rows;
     int32_t *labels;
     TRY(ALLOC(&scratch, labels, rows));
     TRY(cluster(run, counts, k, labels));
-    for (size_t row = 0; row < rows; row++)
+    for (size_t row = 0; row < rows; row++) {
+        float *weights = matrix_row(&model->weights, row);
         for (size_t topic = 0; topic < k; topic++)
-            matrix_row(&model->weights, row)[topic] =
-                DOUBT / (float)k + (labels[row] == (int32_t)topic ? 1 - DOUBT : 0);
-    for (size_t term = 0; term < by_term->rows; term++) {
-        float *expected = matrix_row(&model->probabilities, term);
-        float spread = (float)(term_prior(k, by_term->rows) + row_sum(by_term, term) * DOUBT / (double)k);
-        for (size_t topic = 0; topic < k; topic++)
-            expected[topic] = spread;
-        for (size_t entry = by_term->starts[term]; entry < by_term->starts[term + 1]; entry++)
-            expected[labels[by_term->indices[entry]]] += (1 - DOUBT) * by_term->values[entry];
+            weights[topic] = DOUBT / (float)k;
+        weights[labels[row]] += 1 - DOUBT;
     }
+    TRY(matrix_multiply(run, &counts->by_term, &model->weights, &model->probabilities));
+    for (size_t term = 0; term < counts->by_term.rows; term++)
+        for (size_t topic = 0; topic < k; topic++)
+            matrix_row(&model->probabilities, term)[topic] += (float)term_prior(k, counts->by_term.rows);
     return STATUS_OK;
 }
 
