@@ -7,9 +7,9 @@
 #include "kindred/linalg/product.h"
 
 enum {
-    QUERY_COLUMNS = 24,   /* the heaviest of a sparse row, by which it looks for others */
+    QUERY_COLUMNS = 20,   /* the heaviest of a sparse row, by which it looks for others */
     POSTING_LIMIT = 1024, /* the most rows that are found by one column */
-    QUERY_BUDGET = 2048,  /* postings after which a row stops looking */
+    QUERY_BUDGET = 3072,  /* and by all of a row's columns together */
     QUERY_ROWS = 128,
     TILE_ROWS = 1024,
 };
@@ -50,14 +50,25 @@ typedef struct {
 /* A column's entries around `row`. The stretches of different columns overlap, so the rows that are closest
  * in order are compared on all of them; taking each column's heaviest would compare rows on one column alone.
  */
-static Entries postings_around(const Matrix *postings, size_t column, size_t row) {
+static Entries postings_around(const Matrix *postings, size_t column, size_t row, size_t limit) {
     Entries all = matrix_entries(postings, column);
-    if (all.count <= POSTING_LIMIT)
+    if (all.count <= limit)
         return all;
     size_t first = 0;
-    for (size_t span = all.count - POSTING_LIMIT + 1; span > 1; span -= span / 2)
-        first += all.indices[first + span / 2 + POSTING_LIMIT / 2] <= row ? span / 2 : 0;
-    return (Entries){POSTING_LIMIT, all.values + first, all.indices + first};
+    for (size_t span = all.count - limit + 1; span > 1; span -= span / 2)
+        first += all.indices[first + span / 2 + limit / 2] <= row ? span / 2 : 0;
+    return (Entries){limit, all.values + first, all.indices + first};
+}
+
+/* The most entries of each column that keep the whole query within its budget. */
+static size_t share_of_budget(const Matrix *postings, const Best *query) {
+    for (size_t limit = POSTING_LIMIT;; limit -= limit / 4) {
+        size_t total = 0;
+        for (size_t i = 0; i < query->count; i++)
+            total += min_size(limit, matrix_entries(postings, query->items[i].index).count);
+        if (total <= QUERY_BUDGET)
+            return limit;
+    }
 }
 
 static void search_sparse_row(const Search *search, size_t row, float *similarities) {
@@ -66,17 +77,16 @@ static void search_sparse_row(const Search *search, size_t row, float *similarit
     Best query = {.items = heaviest, .capacity = QUERY_COLUMNS};
     for (size_t i = 0; i < entries.count; i++)
         best_offer(&query, entries.indices[i], entries.values[i]);
-    size_t used = 0;
-    for (size_t visited = 0; used < query.count && visited < QUERY_BUDGET; used++) {
-        Entries postings = lists[used] = postings_around(&search->postings, heaviest[used].index, row);
-        float weight = heaviest[used].value;
+    size_t limit = share_of_budget(&search->postings, &query);
+    for (size_t list = 0; list < query.count; list++) {
+        Entries postings = lists[list] = postings_around(&search->postings, heaviest[list].index, row, limit);
+        float weight = heaviest[list].value;
         for (size_t i = 0; i < postings.count; i++)
             similarities[postings.indices[i]] += weight * postings.values[i];
-        visited += postings.count;
     }
     similarities[row] = 0;
     Best best = search->found[row];
-    for (size_t list = 0; list < used; list++) {
+    for (size_t list = 0; list < query.count; list++) {
         Entries postings = lists[list];
         for (size_t i = 0; i < postings.count; i++) {
             best_offer(&best, postings.indices[i], similarities[postings.indices[i]]);

@@ -2,20 +2,15 @@
  * the last row to claim it: a storm claims its slots again at once, and a missed pair does no harm. */
 #include "distinct.h"
 
-#include "kindred/base/kernel.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
-#include "kindred/base/random.h"
-#include "kindred/linalg/combine.h"
+#include "kindred/features/copies.h"
 #include "kindred/linalg/vector.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { HASHES = 8, BANDS = HASHES / 2 + 1, BLOCK_ROWS = 16384, ROWS_A_CHUNK = 512, LOOK_AHEAD = 8 };
+enum { BLOCK_ROWS = 16384, ROWS_A_CHUNK = 512, LOOK_AHEAD = 8 };
 
-/* Near-copies share most of their words and differ in few: a long common footer does not make them. */
-static const float LEAST_SHARED = 4, SHARED_SHARE = 0.7F, MOST_CHANGED = 3, CHANGED_SHARE = 0.05F;
 static const float NEAR_COSINE = 0.9F;
 
 typedef struct {
@@ -32,67 +27,23 @@ typedef struct {
     Slot *slots;
     size_t slot_count;
     size_t block_start;
-    uint32_t (*keys)[BANDS]; /* for a block of rows; the first band is of the whole row */
+    uint32_t (*keys)[COPY_KEYS]; /* for a block of rows; the first band is of the whole row */
 } Sieve;
-
-static uint32_t mix(uint64_t value) {
-    return (uint32_t)random_next(&(Random){value});
-}
-
-KERNEL static void find_keys(Entries entries, uint32_t *keys) {
-    static const uint32_t odd[HASHES] = {0x9e3779b1, 0x85ebca6b, 0xc2b2ae35, 0x27d4eb2f,
-                                         0x165667b1, 0xcc9e2d51, 0x1b873593, 0x7feb352d};
-    uint32_t least[HASHES], whole = 0;
-    memset(least, 0xff, sizeof least);
-    for (size_t i = 0; i < entries.count; i++) {
-        uint32_t hash = mix(entries.indices[i]), bits;
-        memcpy(&bits, &entries.values[i], sizeof bits);
-        whole += (hash | 1) * (bits >> 12 ^ hash);
-        for (size_t h = 0; h < HASHES; h++)
-            least[h] = hash * odd[h] < least[h] ? hash * odd[h] : least[h];
-    }
-    keys[0] = mix(whole);
-    for (size_t band = 1; band < BANDS; band++)
-        keys[band] = mix((uint64_t)least[2 * band - 2] << 32 | least[2 * band - 1]);
-}
 
 static Status key_chunk(void *context, Chunk chunk) {
     const Sieve *sieve = context;
     for (size_t i = chunk.begin; i < chunk.end; i++)
-        find_keys(matrix_entries(&sieve->content->counts, sieve->block_start + i), sieve->keys[i]);
+        copy_keys(&sieve->content->counts, sieve->block_start + i, sieve->keys[i]);
     return STATUS_OK;
 }
 
-static bool same_entries(const Matrix *matrix, size_t first, size_t second) {
-    if (matrix->columns == 0)
-        return true;
-    Entries a = matrix_entries(matrix, first), b = matrix_entries(matrix, second);
-    return a.count == b.count && memcmp((const void *)a.values, b.values, a.count * sizeof(float)) == 0 &&
-           (!a.indices || memcmp(a.indices, b.indices, a.count * sizeof *a.indices) == 0);
-}
-
 static bool is_copy(const Content *content, size_t first, size_t second) {
-    return same_entries(&content->counts, first, second) && same_entries(&content->vectors, first, second);
-}
-
-static float total(Entries entries) {
-    float sum = 0;
-    for (size_t i = 0; i < entries.count; i++)
-        sum += entries.values[i];
-    return sum;
+    return rows_are_equal(&content->counts, first, second) &&
+           rows_are_equal(&content->vectors, first, second);
 }
 
 static bool is_near_copy(const Content *content, size_t first, size_t second) {
-    Entries a = matrix_entries(&content->counts, first), b = matrix_entries(&content->counts, second);
-    float shared = 0, longer = fmaxf(total(a), total(b));
-    for (size_t i = 0, j = 0; i < a.count && j < b.count;) {
-        uint32_t left = a.indices[i], right = b.indices[j];
-        shared += left != right ? 0 : a.values[i] < b.values[j] ? a.values[i] : b.values[j];
-        i += left <= right;
-        j += right <= left;
-    }
-    if (shared < fmaxf(LEAST_SHARED, SHARED_SHARE * longer) ||
-        longer - shared > fmaxf(MOST_CHANGED, CHANGED_SHARE * longer))
+    if (!rows_are_near_copies(&content->counts, first, second))
         return false;
     const Matrix *vectors = &content->vectors;
     return vectors->columns == 0 ||
@@ -111,7 +62,7 @@ static bool is_power_of_four(uint32_t number) {
 static void sift(Sieve *sieve, size_t row, const uint32_t *keys) {
     if (row > 0 && is_copy(sieve->content, row - 1, row))
         return;
-    size_t bands = sieve->thin_near_copies ? BANDS : 1;
+    size_t bands = sieve->thin_near_copies ? COPY_KEYS : 1;
     for (size_t band = 0; band < bands && keys; band++) {
         Slot slot = *slot_of(sieve, keys[band]);
         if (slot.place == 0 || slot.key != keys[band])
@@ -133,7 +84,7 @@ static void sift(Sieve *sieve, size_t row, const uint32_t *keys) {
 static Status sift_all(const Run *run, Sieve sieve, size_t rows) {
     SCOPED(arena_free) Arena scratch = {0};
     bool has_terms = sieve.content->counts.columns > 0;
-    sieve.slot_count = BANDS * sieve.limit + BLOCK_ROWS;
+    sieve.slot_count = COPY_KEYS * sieve.limit + BLOCK_ROWS;
     TRY(ALLOC(&scratch, sieve.slots, sieve.slot_count));
     TRY(ALLOC(&scratch, sieve.followers, sieve.limit));
     TRY(ALLOC(&scratch, sieve.keys, min_size(rows, BLOCK_ROWS) + LOOK_AHEAD));
@@ -142,7 +93,7 @@ static Status sift_all(const Run *run, Sieve sieve, size_t rows) {
         size_t count = min_size(BLOCK_ROWS, rows - sieve.block_start);
         TRY(has_terms ? parallel_for(run, count, ROWS_A_CHUNK, key_chunk, &sieve) : run_check(run));
         for (size_t i = 0; i < count && sieve.list->count < sieve.limit; i++) {
-            for (size_t band = 0; band < BANDS; band++)
+            for (size_t band = 0; band < COPY_KEYS; band++)
                 __builtin_prefetch(slot_of(&sieve, sieve.keys[i + LOOK_AHEAD][band]));
             sift(&sieve, sieve.block_start + i, has_terms ? sieve.keys[i] : NULL);
         }
