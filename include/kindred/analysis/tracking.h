@@ -1,0 +1,56 @@
+/* Follows themes from one fit to the next: starts from the last partition, finds the themes that are new,
+ * merges those that have become one and drops those that have died out. Documents are compared by angle.
+ * docs/monitors.md gives the rules. */
+#pragma once
+
+#include "kindred/cluster/algorithm.h"
+
+typedef enum {
+    ROLE_SETTLED, /* the last fit saw it; it keeps its theme unless another is clearly better */
+    ROLE_FRESH,   /* arrived since */
+    ROLE_ANCHOR,  /* has left the window, and only says what its theme was about */
+} RowRole;
+
+typedef struct {
+    const Features *features; /* whose documents are in order of arrival */
+    size_t k;
+    const int32_t *labels; /* [rows], below k or CLUSTER_NONE; those of fresh rows are ignored */
+    const uint8_t *roles;  /* [rows] */
+    const bool *pinned;    /* [k]: a user has had a say in it, so it is neither merged away nor divided */
+    size_t max_k;
+    bool first;   /* the labels come from a clustering algorithm, not from an earlier call */
+    bool fixed_k; /* nothing is merged, and only a theme that is new is added */
+} TrackingInput;
+
+typedef enum { FATE_LIVE, FATE_MERGED, FATE_FADED } FateKind;
+
+typedef struct {
+    FateKind kind;
+    int32_t related; /* the live theme that it was merged into, or the one that it was split from, or none */
+    bool notable;    /* the documents changed; otherwise more of the same only gave a better view of them */
+} Fate;
+
+/* All that is needed to assign a document. */
+typedef struct {
+    size_t k;
+    Matrix centers;          /* [columns][k or more], unit columns; sparse for sparse features */
+    float *typical, *spread; /* [k]: of the members' cosines with the centre; a spread of 0 is no theme */
+} Tracks;
+
+typedef struct {
+    size_t k;                /* the input's themes, then the new ones */
+    Fate *fates;             /* [k] */
+    Assignments assignments; /* anchors have no theme */
+    Tracks tracks;
+} Tracking;
+
+/* O(stored k) for each of a bounded number of passes. */
+Status tracking_refit(const Run *run, Arena *arena, const TrackingInput *input, Tracking *tracking);
+
+/* `settled` [features->documents] is each one's theme so far, or is NULL. A row that fits no theme has none. */
+Status tracks_assign(const Run *run, Arena *arena, const Tracks *tracks, const Features *features,
+                     const int32_t *settled, Assignments *assignments);
+
+/* As tracks.k (u64), tracks.typical and tracks.spread (f32) and the matrix tracks.centers. */
+Status tracks_save(const Tracks *tracks, Bundle *bundle);
+Status tracks_load(const Bundle *bundle, Tracks *tracks);

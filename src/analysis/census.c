@@ -1,0 +1,192 @@
+#include "kindred/analysis/census.h"
+
+#include "kindred/base/numbers.h"
+#include "kindred/base/sort.h"
+
+#include <math.h>
+
+static size_t rank_among(const int64_t *times, size_t count, int64_t time) {
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (times[middle] < time)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+size_t series_rank(const Series *series, int64_t time) {
+    return rank_among(BUFFER_ITEMS(&series->times, int64_t), series_size(series), time);
+}
+
+size_t series_count(const Series *series, TimeSpan span) {
+    return span.from < span.to ? series_rank(series, span.to) - series_rank(series, span.from) : 0;
+}
+
+/* Empties `pending`. */
+static Status take_in_order(Arena *arena, Buffer *pending, int64_t **times, size_t *count) {
+    SCOPED(buffer_free) Buffer taken = *pending;
+    *pending = (Buffer){0};
+    TRY(buffer_status(&taken));
+    *count = BUFFER_COUNT(&taken, int64_t);
+    uint64_t *keys;
+    uint32_t *order;
+    TRY(ALLOC(arena, keys, *count));
+    TRY(ALLOC(arena, order, *count));
+    TRY(ALLOC(arena, *times, *count));
+    for (size_t i = 0; i < *count; i++)
+        keys[i] = (uint64_t)BUFFER_ITEMS(&taken, int64_t)[i] ^ 1ULL << 63;
+    TRY(sort_by_key(keys, *count, order));
+    for (size_t i = 0; i < *count; i++)
+        (*times)[i] = BUFFER_ITEMS(&taken, int64_t)[order[i]];
+    return STATUS_OK;
+}
+
+static Status insert_times(Series *series, const int64_t *added, size_t count) {
+    size_t unmoved = series_size(series);
+    if (!buffer_extend(&series->times, count * sizeof *added))
+        return FAIL_NO_MEMORY();
+    int64_t *times = BUFFER_ITEMS(&series->times, int64_t);
+    for (size_t i = count; i-- > 0;) {
+        bool newest = !unmoved || times[unmoved - 1] <= added[i];
+        size_t place = newest ? unmoved : rank_among(times, unmoved, added[i] + 1);
+        memmove(times + place + i + 1, times + place, (unmoved - place) * sizeof *times);
+        times[place + i] = added[i];
+        unmoved = place;
+    }
+    return STATUS_OK;
+}
+
+static void delete_times(Series *series, const int64_t *removed, size_t count) {
+    int64_t *times = BUFFER_ITEMS(&series->times, int64_t);
+    size_t size = series_size(series), kept = rank_among(times, size, removed[0]), next = kept;
+    for (size_t i = 0; i <= count; i++) {
+        size_t run = i < count ? rank_among(times + next, size - next, removed[i]) : size - next;
+        memmove(times + kept, times + next, run * sizeof *times);
+        kept += run;
+        next = min_size(next + run + 1, size);
+    }
+    series->times.length = kept * sizeof *times;
+}
+
+static Status settle_series(Series *series) {
+    SCOPED(arena_free) Arena scratch = {0};
+    int64_t *times;
+    size_t count;
+    if (series->added.length || series->added.failed) {
+        TRY(take_in_order(&scratch, &series->added, &times, &count));
+        TRY(insert_times(series, times, count));
+    }
+    if (series->removed.length || series->removed.failed) {
+        TRY(take_in_order(&scratch, &series->removed, &times, &count));
+        delete_times(series, times, count);
+    }
+    return STATUS_OK;
+}
+
+static size_t cluster_count(const Census *census) {
+    return BUFFER_COUNT(&census->clusters, Series);
+}
+
+static Series *series_to_change(Census *census, int32_t cluster) {
+    while (cluster >= 0 && cluster_count(census) <= (size_t)cluster && !census->clusters.failed)
+        BUFFER_PUSH(&census->clusters, Series, (Series){0});
+    return cluster < 0 || census->clusters.failed ? &census->unassigned
+                                                  : &BUFFER_ITEMS(&census->clusters, Series)[cluster];
+}
+
+void census_add(Census *census, int32_t cluster, int64_t time) {
+    BUFFER_PUSH(&series_to_change(census, cluster)->added, int64_t, time);
+    BUFFER_PUSH(&census->all.added, int64_t, time);
+}
+
+void census_remove(Census *census, int32_t cluster, int64_t time) {
+    BUFFER_PUSH(&series_to_change(census, cluster)->removed, int64_t, time);
+    BUFFER_PUSH(&census->all.removed, int64_t, time);
+}
+
+void census_move(Census *census, int32_t from, int32_t to, int64_t time) {
+    if (from == to || (from < 0 && to < 0))
+        return;
+    BUFFER_PUSH(&series_to_change(census, from)->removed, int64_t, time);
+    BUFFER_PUSH(&series_to_change(census, to)->added, int64_t, time);
+}
+
+Status census_settle(Census *census) {
+    TRY(buffer_status(&census->clusters));
+    for (size_t cluster = 0; cluster < cluster_count(census); cluster++)
+        TRY(settle_series(&BUFFER_ITEMS(&census->clusters, Series)[cluster]));
+    TRY(settle_series(&census->unassigned));
+    return settle_series(&census->all);
+}
+
+const Series *census_series(const Census *census, int32_t cluster) {
+    static const Series empty;
+    if (cluster < 0)
+        return &census->unassigned;
+    return (size_t)cluster < cluster_count(census) ? &BUFFER_ITEMS(&census->clusters, Series)[cluster] : &empty;
+}
+
+static void free_series(Series *series) {
+    buffer_free(&series->times);
+    buffer_free(&series->added);
+    buffer_free(&series->removed);
+}
+
+void census_free(Census *census) {
+    for (size_t cluster = 0; cluster < cluster_count(census); cluster++)
+        free_series(&BUFFER_ITEMS(&census->clusters, Series)[cluster]);
+    buffer_free(&census->clusters);
+    free_series(&census->unassigned);
+    free_series(&census->all);
+}
+
+enum { LEAST_BULK = 6, MOST_BULK = 30, MOST_STRAYS = 2000, DAY = 86400000 };
+
+int64_t series_frontier(const Series *series, int64_t window, int64_t now) {
+    size_t count = series_size(series), past = series_rank(series, now + DAY);
+    if (2 * past >= count)
+        count = past;
+    size_t bulk = min_size(max_size(LEAST_BULK, min_size(count / 100, MOST_BULK)), count / 2 + 1);
+    size_t oldest = count - bulk, place = oldest;
+    while (place > 0 && oldest - place < MOST_STRAYS &&
+           series_at(series, place + bulk - 1) - series_at(series, place) > window)
+        place--;
+    /* A stream too thin to have a bulk has nothing to tell strays by. */
+    if (series_at(series, place + bulk - 1) - series_at(series, place) > window)
+        return series_at(series, count - 1);
+    int64_t lately = series_at(series, place) - series_at(series, place - min_size(place, bulk));
+    int64_t reach = lately < window / 4 ? window / 4 : lately < window ? lately : window;
+    while (place + 1 < count && series_at(series, place + 1) - series_at(series, place) <= reach)
+        place++;
+    return series_at(series, place);
+}
+
+enum { LEAST_SPIKE = 10, LEAST_BASELINE_PERIODS = 2, PRIOR_DOCUMENTS = 20 };
+
+static const double RAISED = 2, SPIKING = 3;
+
+/* A log likelihood ratio: by chance, about once in a hundred million periods. */
+static const double LEAST_SURPRISE = 16;
+
+Surge census_surge(const Census *census, int32_t cluster, int64_t since, TimeSpan period) {
+    const Series *series = census_series(census, cluster);
+    TimeSpan baseline = {since, period.from};
+    Surge surge = {series_count(series, period)};
+    if (surge.count < LEAST_SPIKE || period.from - since < LEAST_BASELINE_PERIODS * (period.to - period.from))
+        return surge;
+    double now = (double)surge.count, before = (double)series_count(series, baseline);
+    double others_now = (double)series_count(&census->all, period) - now;
+    double others_before = (double)series_count(&census->all, baseline) - before;
+    double by_time = (double)(period.to - period.from) / (double)(baseline.to - baseline.from);
+    double by_volume = (others_now + PRIOR_DOCUMENTS * by_time) / (others_before + PRIOR_DOCUMENTS);
+    double exposure = fmax(by_time, by_volume), chance = exposure / (1 + exposure), both = now + before;
+    double surprise = now * log(now / (both * chance)) +
+                      (before > 0 ? before * log(before / (both * (1 - chance))) : 0);
+    surge.expected = before * exposure;
+    surge.raised = now >= RAISED * surge.expected;
+    surge.spikes = now >= SPIKING * surge.expected && surprise >= LEAST_SURPRISE;
+    return surge;
+}

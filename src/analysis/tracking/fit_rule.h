@@ -1,0 +1,27 @@
+/* How well a document fits a theme: how many spreads its cosine falls short of the members' typical one. */
+#pragma once
+
+#include "kindred/analysis/tracking.h"
+
+#include <math.h>
+
+static const float POOR_FIT = 2;   /* from here on it may seed a new theme */
+static const float NO_FIT = 3.5F;  /* and from here on it is left unassigned */
+
+static inline float shortfall(const Tracks *tracks, size_t theme, float cosine) {
+    return (tracks->typical[theme] - cosine) / tracks->spread[theme];
+}
+
+/* Unrelated texts are at right angles, which sets their scale. Embeddings have only their own scatter. */
+static inline float spread_of(bool sparse, float typical, float variance) {
+    float spread = sparse ? typical / 4 : fmaxf(sqrtf(fmaxf(variance, 0)), (1 - typical) / 8);
+    return fmaxf(spread, 1e-4F);
+}
+
+/* The theme for a document with these cosines[k], or CLUSTER_NONE. `settled` is its theme so far, or none. */
+int32_t tracks_choose(const Tracks *tracks, const float *cosines, int32_t settled);
+
+/* 0.5 is an ordinary fit. */
+static inline float tracks_score(const Tracks *tracks, size_t theme, float cosine) {
+    return cosine > 0 ? cosine / (cosine + fmaxf(tracks->typical[theme], 0)) : 0;
+}

@@ -1,0 +1,124 @@
+#include "tracker.h"
+
+#include "kindred/base/kernel.h"
+#include "kindred/linalg/combine.h"
+#include "kindred/linalg/vector.h"
+
+enum { MOST_NEW_THEMES = 16, ROWS_BETWEEN_CHECKS = 4096 };
+
+Status tracker_create(const Run *run, Arena *arena, const TrackingInput *input, Tracker *tracker) {
+    size_t rows = input->features->rows, capacity = input->k + MOST_NEW_THEMES;
+    *tracker = (Tracker){run, input, .tracks.k = input->k, .capacity = capacity};
+    TRY(matrix_unit_rows(run, arena, &input->features->matrix, &tracker->points));
+    TRY(matrix_create(arena, tracker->points.columns, round_up_to_lanes(capacity), &tracker->tracks.centers));
+    TRY(ALLOC(arena, tracker->tracks.typical, capacity));
+    TRY(ALLOC(arena, tracker->tracks.spread, capacity));
+    TRY(ALLOC(arena, tracker->fates, capacity));
+    TRY(ALLOC(arena, tracker->squares, round_up_to_lanes(capacity)));
+    TRY(ALLOC(arena, tracker->sizes, capacity));
+    TRY(ALLOC(arena, tracker->affinities, capacity * capacity));
+    TRY(ALLOC(arena, tracker->members, rows));
+    TRY(ALLOC(arena, tracker->settled, rows));
+    TRY(ALLOC(arena, tracker->choices, rows));
+    TRY(ALLOC(arena, tracker->fits, rows));
+    for (size_t theme = 0; theme < capacity; theme++)
+        tracker->fates[theme].related = CLUSTER_NONE;
+    for (size_t row = 0; row < rows; row++)
+        tracker->members[row] = tracker->settled[row] =
+            input->roles[row] == ROLE_FRESH ? CLUSTER_NONE : input->labels[row];
+    return STATUS_OK;
+}
+
+void tracker_measure_sums(const Matrix *sums, float *squares) {
+    memset(squares, 0, sums->columns * sizeof *squares);
+    for (size_t column = 0; column < sums->rows; column++) {
+        const float *line = matrix_row(sums, column);
+        for (size_t theme = 0; theme < sums->columns; theme++)
+            squares[theme] += line[theme] * line[theme];
+    }
+}
+
+static void add_up_members(Tracker *tracker) {
+    Matrix *sums = &tracker->tracks.centers;
+    sums->columns = round_up_to_lanes(tracker->tracks.k);
+    memset(sums->values, 0, matrix_stored(sums) * sizeof *sums->values);
+    memset(tracker->sizes, 0, tracker->capacity * sizeof *tracker->sizes);
+    for (size_t row = 0; row < tracker->points.rows; row++) {
+        int32_t theme = tracker->members[row];
+        if (theme == CLUSTER_NONE)
+            continue;
+        Entries entries = matrix_entries(&tracker->points, row);
+        for (size_t i = 0; i < entries.count; i++)
+            matrix_row(sums, entry_column(entries, i))[theme] += entries.values[i];
+        tracker->sizes[theme]++;
+    }
+    tracker_measure_sums(sums, tracker->squares);
+}
+
+static Status measure_row(const Tracker *tracker, size_t row, float *cosines) {
+    combine_row(matrix_entries(&tracker->points, row), &tracker->tracks.centers, cosines);
+    for (size_t theme = 0; theme < tracker->tracks.k; theme++)
+        cosines[theme] =
+            cosine_with_sum(cosines[theme], tracker->squares[theme], tracker->members[row] == (int32_t)theme);
+    return row % ROWS_BETWEEN_CHECKS ? STATUS_OK : run_check(tracker->run);
+}
+
+Status tracker_learn(Tracker *tracker) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Tracks *tracks = &tracker->tracks;
+    size_t k = tracks->k;
+    float *cosines;
+    double *moments;
+    add_up_members(tracker);
+    TRY(ALLOC(&scratch, cosines, tracks->centers.columns));
+    TRY(ALLOC(&scratch, moments, k));
+    memset(tracker->affinities, 0, k * k * sizeof *tracker->affinities);
+    for (size_t row = 0; row < tracker->points.rows; row++) {
+        int32_t theme = tracker->members[row];
+        if (theme == CLUSTER_NONE)
+            continue;
+        TRY(measure_row(tracker, row, cosines));
+        float share = 1 / (float)tracker->sizes[theme];
+        vector_add_scaled(tracker->affinities + (size_t)theme * k, share, cosines, k);
+        moments[theme] += (double)share * cosines[theme] * cosines[theme];
+    }
+    for (size_t theme = 0; theme < k; theme++) {
+        float typical = tracks->typical[theme] = tracker->affinities[theme * k + theme];
+        float variance = (float)moments[theme] - typical * typical;
+        tracks->spread[theme] =
+            tracker->sizes[theme] ? spread_of(matrix_is_sparse(&tracker->points), typical, variance) : 0;
+    }
+    return STATUS_OK;
+}
+
+Status tracker_choose(Tracker *tracker) {
+    SCOPED(arena_free) Arena scratch = {0};
+    float *cosines;
+    TRY(ALLOC(&scratch, cosines, tracker->tracks.centers.columns));
+    for (size_t row = 0; row < tracker->points.rows; row++) {
+        TRY(measure_row(tracker, row, cosines));
+        int32_t choice = tracker->input->roles[row] == ROLE_ANCHOR
+                             ? tracker->members[row]
+                             : tracks_choose(&tracker->tracks, cosines, tracker->settled[row]);
+        tracker->choices[row] = choice;
+        tracker->fits[row] = choice == CLUSTER_NONE ? 0 : cosines[choice];
+        for (size_t theme = 0; choice == CLUSTER_NONE && theme < tracker->tracks.k; theme++)
+            tracker->fits[row] = fmaxf(tracker->fits[row], cosines[theme]);
+    }
+    return STATUS_OK;
+}
+
+size_t tracker_live_count(const Tracker *tracker) {
+    size_t count = 0;
+    for (size_t theme = 0; theme < tracker->tracks.k; theme++)
+        count += tracker->sizes[theme] > 0;
+    return count;
+}
+
+float tracker_fit(const Tracker *tracker, size_t row, size_t theme) {
+    Entries entries = matrix_entries(&tracker->points, row);
+    float product = 0;
+    for (size_t i = 0; i < entries.count; i++)
+        product += entries.values[i] * matrix_row(&tracker->tracks.centers, entry_column(entries, i))[theme];
+    return cosine_with_sum(product, tracker->squares[theme], tracker->members[row] == (int32_t)theme);
+}

@@ -1,0 +1,156 @@
+/* One refit: discovery, while the fresh documents have not yet pulled any centre their way; a few passes of
+ * spherical k-means in which settled documents are slow to move; then merging and fading. */
+#include "tracker.h"
+
+#include "kindred/base/buffer.h"
+
+#include <stdlib.h>
+#define ENV(n, d) (getenv(n) ? (float)atof(getenv(n)) : (float)(d))
+
+enum { PASSES = 2, LEAST_LIVE = 3 };
+
+/* In spreads, both ways. The first is for themes that nobody has seen yet. */
+#define ALIKE_AT_BIRTH ENV("BIRTH", 1.8)
+#define ALIKE ENV("ALIKE", 1)
+
+static Status settle(Tracker *tracker, size_t passes) {
+    for (size_t pass = 0; pass < passes; pass++) {
+        TRY(tracker_choose(tracker));
+        memcpy(tracker->members, tracker->choices, tracker->points.rows * sizeof *tracker->members);
+        TRY(tracker_learn(tracker));
+    }
+    return STATUS_OK;
+}
+
+static void relabel(Tracker *tracker, size_t from, int32_t to) {
+    for (size_t row = 0; row < tracker->points.rows; row++) {
+        if (tracker->members[row] == (int32_t)from)
+            tracker->members[row] = to;
+        if (tracker->settled[row] == (int32_t)from)
+            tracker->settled[row] = to;
+    }
+    for (size_t theme = 0; theme < tracker->tracks.k; theme++)
+        if (tracker->fates[theme].related == (int32_t)from)
+            tracker->fates[theme].related = (int32_t)theme == to ? CLUSTER_NONE : to;
+}
+
+static bool is_known(const Tracker *tracker, size_t theme) {
+    return theme < tracker->input->k && !tracker->input->first;
+}
+
+static bool is_pinned(const Tracker *tracker, size_t theme) {
+    return theme < tracker->input->k && tracker->input->pinned[theme];
+}
+
+/* Of two themes, the one that users know best stays, and then the larger. */
+static uint64_t standing(const Tracker *tracker, size_t theme) {
+    return (uint64_t)(is_known(tracker, theme) + is_pinned(tracker, theme)) << 32 | tracker->sizes[theme];
+}
+
+static bool find_alike(const Tracker *tracker, size_t *gone, size_t *kept) {
+    float closest = 0;
+    for (size_t a = 0; a < tracker->tracks.k; a++)
+        for (size_t b = 0; tracker->sizes[a] && !is_pinned(tracker, a) && b < tracker->tracks.k; b++) {
+            if (a == b || !tracker->sizes[b] || standing(tracker, a) > standing(tracker, b))
+                continue;
+            float gap = fmaxf(tracker_gap(tracker, a, b), tracker_gap(tracker, b, a));
+            float margin = gap - (is_known(tracker, a) ? ALIKE : ALIKE_AT_BIRTH);
+            if (margin < closest) {
+                closest = margin;
+                *gone = a;
+                *kept = b;
+            }
+        }
+    return closest < 0;
+}
+
+static Status merge_alike(Tracker *tracker) {
+    size_t gone = 0, kept = 0;
+    while (find_alike(tracker, &gone, &kept)) {
+        relabel(tracker, gone, (int32_t)kept);
+        tracker->fates[gone] = (Fate){FATE_MERGED, (int32_t)kept, true};
+        TRY(tracker_learn(tracker));
+    }
+    return STATUS_OK;
+}
+
+static Status fade_empty(Tracker *tracker, size_t least) {
+    SCOPED(arena_free) Arena scratch = {0};
+    uint32_t *present;
+    bool changed = false;
+    TRY(ALLOC(&scratch, present, tracker->tracks.k));
+    for (size_t row = 0; row < tracker->points.rows; row++)
+        if (tracker->members[row] != CLUSTER_NONE && tracker->input->roles[row] != ROLE_ANCHOR)
+            present[tracker->members[row]]++;
+    for (size_t theme = 0; theme < tracker->tracks.k; theme++) {
+        if (present[theme] >= least || tracker->fates[theme].kind != FATE_LIVE)
+            continue;
+        relabel(tracker, theme, CLUSTER_NONE);
+        tracker->fates[theme] = (Fate){FATE_FADED, CLUSTER_NONE, true};
+        changed = true;
+    }
+    for (size_t theme = 0; theme < tracker->tracks.k; theme++)
+        if (tracker->fates[theme].kind == FATE_MERGED && tracker->fates[theme].related == CLUSTER_NONE)
+            tracker->fates[theme].kind = FATE_FADED;
+    return changed ? tracker_learn(tracker) : STATUS_OK;
+}
+
+static Status export_centers(Arena *arena, const Tracker *tracker, Matrix *centers) {
+    const Matrix *sums = &tracker->tracks.centers;
+    SCOPED(buffer_free) Buffer values = {0};
+    SCOPED(buffer_free) Buffer indices = {0};
+    bool sparse = matrix_is_sparse(&tracker->points);
+    *centers = (Matrix){sums->rows, sums->columns};
+    if (sparse)
+        TRY(ALLOC(arena, centers->starts, sums->rows + 1));
+    for (size_t column = 0; column < sums->rows; column++) {
+        for (uint32_t theme = 0; theme < sums->columns; theme++) {
+            float sum = matrix_row(sums, column)[theme];
+            if (sparse && sum == 0)
+                continue;
+            BUFFER_PUSH(&values, float, cosine_with_sum(sum, tracker->squares[theme], false));
+            if (sparse)
+                BUFFER_PUSH(&indices, uint32_t, theme);
+        }
+        if (sparse)
+            centers->starts[column + 1] = BUFFER_COUNT(&indices, uint32_t);
+    }
+    TRY(BUFFER_FINISH(&values, arena, centers->values));
+    return sparse ? BUFFER_FINISH(&indices, arena, centers->indices) : STATUS_OK;
+}
+
+/* Every member stays where it is, so that no theme is left empty, and the others take their choice. */
+static Status finish(Arena *arena, Tracker *tracker, Tracking *tracking) {
+    size_t rows = tracker->points.rows, k = tracker->tracks.k;
+    Assignments *assignments = &tracking->assignments;
+    *tracking = (Tracking){k, .tracks.k = k};
+    TRY(tracker_choose(tracker));
+    TRY(COPY(arena, tracking->fates, tracker->fates, k));
+    TRY(COPY(arena, tracking->tracks.typical, tracker->tracks.typical, k));
+    TRY(COPY(arena, tracking->tracks.spread, tracker->tracks.spread, k));
+    TRY(ALLOC(arena, assignments->labels, rows));
+    TRY(ALLOC(arena, assignments->scores, rows));
+    for (size_t row = 0; row < rows; row++) {
+        int32_t theme = tracker->members[row] == CLUSTER_NONE ? tracker->choices[row] : tracker->members[row];
+        assignments->labels[row] = tracker->input->roles[row] == ROLE_ANCHOR ? CLUSTER_NONE : theme;
+        if (theme != CLUSTER_NONE)
+            assignments->scores[row] = tracks_score(&tracker->tracks, (size_t)theme, tracker_fit(tracker, row, (size_t)theme));
+    }
+    return export_centers(arena, tracker, &tracking->tracks.centers);
+}
+
+Status tracking_refit(const Run *run, Arena *arena, const TrackingInput *input, Tracking *tracking) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Tracker tracker;
+    bool as_given = input->first && input->fixed_k;
+    TRY(tracker_create(run, &scratch, input, &tracker));
+    TRY(tracker_learn(&tracker));
+    if (!input->first) {
+        TRY(tracker_discover(&tracker));
+        TRY(settle(&tracker, PASSES));
+    }
+    if (!input->fixed_k)
+        TRY(merge_alike(&tracker));
+    TRY(fade_empty(&tracker, as_given || tracker.points.rows < 10 * LEAST_LIVE ? 1 : LEAST_LIVE));
+    return finish(arena, &tracker, tracking);
+}

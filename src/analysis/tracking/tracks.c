@@ -1,0 +1,84 @@
+#include "fit_rule.h"
+#include "kindred/base/parallel.h"
+#include "kindred/linalg/combine.h"
+#include "kindred/linalg/vector.h"
+
+enum { ROWS_A_CHUNK = 1024 };
+
+/* In spreads: how much better another theme must be for a settled document to move. */
+static const float LOYALTY = 1.5F;
+
+int32_t tracks_choose(const Tracks *tracks, const float *cosines, int32_t settled) {
+    int32_t best = CLUSTER_NONE;
+    for (size_t theme = 0; theme < tracks->k; theme++)
+        if (cosines[theme] > (best < 0 ? 0 : cosines[best]) && tracks->spread[theme] > 0 &&
+            shortfall(tracks, theme, cosines[theme]) < NO_FIT)
+            best = (int32_t)theme;
+    if (settled < 0 || tracks->spread[settled] <= 0)
+        return best;
+    return best >= 0 && cosines[best] > cosines[settled] + LOYALTY * tracks->spread[settled] ? best : settled;
+}
+
+typedef struct {
+    const Tracks *tracks;
+    const Features *features;
+    const int32_t *settled;
+    Assignments *assignments;
+} Assigning;
+
+static void measure_row(const Matrix *centers, const Features *features, size_t row, float *cosines) {
+    Entries entries = matrix_entries(&features->matrix, row);
+    if (matrix_is_sparse(centers)) {
+        memset(cosines, 0, centers->columns * sizeof *cosines);
+        for (size_t i = 0; i < entries.count; i++)
+            row_add_scaled(centers, entry_column(entries, i), entries.values[i], cosines);
+    } else {
+        combine_row(entries, centers, cosines);
+    }
+    float length = sqrtf(row_squared_norm(&features->matrix, row));
+    for (size_t theme = 0; length > 0 && theme < centers->columns; theme++)
+        cosines[theme] /= length;
+}
+
+static Status assign_chunk(void *context, Chunk chunk) {
+    const Assigning *job = context;
+    SCOPED(arena_free) Arena scratch = {0};
+    float *cosines;
+    TRY(ALLOC(&scratch, cosines, job->tracks->centers.columns));
+    for (size_t row = chunk.begin; row < chunk.end; row++) {
+        measure_row(&job->tracks->centers, job->features, row, cosines);
+        int32_t settled = job->settled ? job->settled[job->features->row_documents[row]] : CLUSTER_NONE;
+        int32_t theme = job->assignments->labels[row] = tracks_choose(job->tracks, cosines, settled);
+        if (theme != CLUSTER_NONE)
+            job->assignments->scores[row] = tracks_score(job->tracks, (size_t)theme, cosines[theme]);
+    }
+    return STATUS_OK;
+}
+
+Status tracks_assign(const Run *run, Arena *arena, const Tracks *tracks, const Features *features,
+                     const int32_t *settled, Assignments *assignments) {
+    *assignments = (Assignments){0};
+    if (features->rows && features->matrix.columns != tracks->centers.rows)
+        return FAIL(STATUS_DAMAGED, "damaged", "The stored themes do not match their features.");
+    TRY(ALLOC(arena, assignments->labels, features->rows));
+    TRY(ALLOC(arena, assignments->scores, features->rows));
+    return parallel_for(run, features->rows, ROWS_A_CHUNK, assign_chunk,
+                        &(Assigning){tracks, features, settled, assignments});
+}
+
+Status tracks_save(const Tracks *tracks, Bundle *bundle) {
+    TRY(bundle_put_size(bundle, "tracks.k", tracks->k));
+    TRY(BUNDLE_PUT(bundle, "tracks.typical", tracks->typical, tracks->k));
+    TRY(BUNDLE_PUT(bundle, "tracks.spread", tracks->spread, tracks->k));
+    return matrix_save(&tracks->centers, "tracks.centers", bundle);
+}
+
+Status tracks_load(const Bundle *bundle, Tracks *tracks) {
+    TRY(bundle_get_size(bundle, "tracks.k", &tracks->k));
+    TRY(BUNDLE_GET(bundle, "tracks.typical", tracks->typical, tracks->k));
+    TRY(BUNDLE_GET(bundle, "tracks.spread", tracks->spread, tracks->k));
+    TRY(matrix_load(bundle, "tracks.centers", &tracks->centers));
+    return tracks->centers.columns >= tracks->k
+               ? STATUS_OK
+               : FAIL(STATUS_DAMAGED, "damaged", "Some of the stored themes have no centre.");
+}
