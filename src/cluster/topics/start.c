@@ -10,7 +10,13 @@
 
 #include <math.h>
 
-enum { SPARE_DIMENSIONS = 10, ROUGH_SVD_ITERATIONS = 2, LEAST_DRAWS = 8192, DRAWS_PER_TOPIC = 400 };
+enum {
+    RELOCATION_PATIENCE = 4,
+    SPARE_DIMENSIONS = 10,
+    ROUGH_SVD_ITERATIONS = 2,
+    LEAST_DRAWS = 8192,
+    DRAWS_PER_TOPIC = 400,
+};
 
 /* The share of a document's first weights that is spread over all topics, since EM cannot revive a zero. */
 static const float DOUBT = 0.2F;
@@ -79,6 +85,7 @@ static Status cluster(const Run *run, const TopicCounts *counts, size_t k, int32
     TRY(matrix_select(&scratch, &embedding, drawn, draws, &sample));
     Kmeans kmeans;
     KmeansParams params = kmeans_quick();
+    params.patience = RELOCATION_PATIENCE;
     TRY(kmeans_fit(run, &scratch, &sample, k, true, &params, &kmeans));
     return centers_nearest(run, &kmeans.centers, &embedding, labels, distances);
 }
