@@ -146,5 +146,9 @@ Status sample_read(const Run *run, const Describing *describing, const Portrait 
         appraise(describing, portrait, spelling, stems[id], &sample->words[id]);
         TRY(interner_add(&roots, stems[id].length ? stems[id] : spelling, &sample->words[id].root));
     }
+    const Utterance *utterances = BUFFER_ITEMS(&sample->utterances, Utterance);
+    for (size_t i = 0; i < BUFFER_COUNT(&sample->utterances, Utterance); i++)
+        if (utterances[i].joined)
+            sample->words[utterances[i].word].capitals += is_capitalised(utterances[i].written) ? 2 : -1;
     return STATUS_OK;
 }

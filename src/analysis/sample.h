@@ -18,6 +18,7 @@ typedef struct {
     float worth;     /* 1 for the most distinctive term */
     Role role;
     bool trouble;
+    int capitals; /* above 0 for a name: a word that often has a capital inside sentences */
 } SampleWord;
 
 typedef struct {
@@ -35,6 +36,11 @@ typedef struct {
     SampleWord *words; /* by spelling */
     Arena arena;
 } Sample;
+
+static inline bool is_capitalised(Str word) {
+    return word.length > 1 && word.data[0] >= 'A' && word.data[0] <= 'Z' && word.data[1] >= 'a' &&
+           word.data[1] <= 'z';
+}
 
 Status sample_read(const Run *run, const Describing *describing, const Portrait *portrait, Sample *sample);
 void sample_free(Sample *sample);

@@ -11,7 +11,8 @@ struct TermTable {
     Matrix counts;      /* sparse [k][terms] */
     float *distinctive; /* one an entry */
     Str *stems, *terms;
-    float *idf, *shares;
+    float *idf, *totals;
+    double grand_total;
     float *probabilities; /* [k][terms], or NULL */
 };
 
@@ -50,18 +51,15 @@ static Status save_entries(Arena *arena, const Describing *describing, Bundle *b
 
 static Status save_terms(Arena *arena, const Describing *describing, Bundle *bundle) {
     const Vocabulary *vocabulary = &describing->features->vocabulary;
-    float *shares, *idf, *probabilities;
-    double total = 0;
-    TRY(ALLOC(arena, shares, vocabulary->count));
+    float *totals, *idf, *probabilities;
+    TRY(ALLOC(arena, totals, vocabulary->count));
     TRY(COPY(arena, idf, vocabulary->idf, vocabulary->count));
     for (size_t column = 0; column < vocabulary->count; column++)
-        total += describing->counts[column];
-    for (size_t column = 0; column < vocabulary->count; column++)
-        shares[column] = (float)(describing->counts[column] / total);
+        totals[column] = (float)describing->counts[column];
     TRY(bundle_put_strings(bundle, "description.stems", vocabulary->stems, vocabulary->count));
     TRY(bundle_put_strings(bundle, "description.terms", vocabulary->terms, vocabulary->count));
     TRY(BUNDLE_PUT(bundle, "description.idf", idf, vocabulary->count));
-    TRY(BUNDLE_PUT(bundle, "description.shares", shares, vocabulary->count));
+    TRY(BUNDLE_PUT(bundle, "description.totals", totals, vocabulary->count));
     if (!describing->input->term_probabilities)
         return STATUS_OK;
     size_t cells = describing->input->k * vocabulary->count;
@@ -97,7 +95,9 @@ static Status load_table(Arena *arena, const Bundle *bundle, TermTable *table) {
     TRY(bundle_get_strings(bundle, "description.stems", arena, terms, &table->stems));
     TRY(bundle_get_strings(bundle, "description.terms", arena, terms, &table->terms));
     TRY(BUNDLE_GET(bundle, "description.idf", table->idf, terms));
-    TRY(BUNDLE_GET(bundle, "description.shares", table->shares, terms));
+    TRY(BUNDLE_GET(bundle, "description.totals", table->totals, terms));
+    for (size_t column = 0; column < terms; column++)
+        table->grand_total += table->totals[column];
     if (bundle_find(bundle, "description.probabilities"))
         TRY(BUNDLE_GET(bundle, "description.probabilities", table->probabilities,
                        table->counts.rows * terms));
@@ -161,11 +161,12 @@ static void weigh(const TermTable *table, TermRow row, TermRank rank, double *we
     for (size_t i = 0; i < row.count; i++) {
         if (rank == RANK_TFIDF)
             weights[i] /= sqrt(squares);
-        if (rank == RANK_PROBABILITY || rank == RANK_LIFT)
+        if (rank == RANK_PROBABILITY)
             weights[i] /= total;
-        /* Rounded, so that the terms found only here tie, and the commonest of them comes first. */
+        /* In this order the terms found only here tie exactly, and the commonest of them comes first. */
         if (rank == RANK_LIFT)
-            weights[i] = exp(round(1e5 * log(weights[i] / table->shares[column_at(row, i)])) / 1e5);
+            weights[i] = weights[i] / table->totals[column_at(row, i)] * (table->grand_total / total);
+        weights[i] = (float)weights[i];
     }
 }
 

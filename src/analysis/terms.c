@@ -11,6 +11,9 @@ enum { BRAND_SAMPLE = 1000, BRAND_ONE_IN = 25, BRAND_MENTIONS = 3, BRAND_LETTERS
 /* Emoji, lone characters and vague words are shown only when they stand well out. */
 static const float FAINT_APPEAL = 0.25F;
 
+/* So is what this share of the other documents hold, such as the name of a brand without a handle. */
+static const double EVERYWHERE = 1.0 / 3;
+
 Status terms_count(const Describing *describing, double *sums, Portrait *portrait) {
     const Matrix *counts = &describing->features->term_counts;
     size_t found = 0;
@@ -68,7 +71,7 @@ static Status list_handles(const Describing *describing, Interner *handles, Buff
     return STATUS_OK;
 }
 
-/* @SouthwestAir is also called "southwest", and @acme_help "acme". If people write "jetblue" as a word, its
+/* @AcmeAir and @acme_help are also called "acme". If people write "acmeair" as a word, its
  * parts are the brand too. */
 static Status add_brand(Str handle, Describing *describing) {
     char name[64];
@@ -82,7 +85,7 @@ static Status add_brand(Str handle, Describing *describing) {
     }
     const Vocabulary *vocabulary = &describing->features->vocabulary;
     bool spoken = false;
-    for (size_t column = 0; column < vocabulary->count; column++)
+    for (size_t column = 0; parts > 1 && column < vocabulary->count; column++)
         spoken |= str_equal(without_hash(vocabulary->terms[column]), (Str){name, length});
     uint32_t id;
     for (size_t part = 0, begin = 0; part < parts; begin = ends[part++]) {
@@ -94,7 +97,7 @@ static Status add_brand(Str handle, Describing *describing) {
     return STATUS_OK;
 }
 
-/* A hashtag need only start with it, as #UnitedAirlines does. */
+/* A hashtag need only start with it, as #AcmeAirlines does. */
 static bool is_brand(const Describing *describing, Str term) {
     Str word = without_hash(term);
     size_t shortest = word.length < term.length ? min_size(word.length, BRAND_LETTERS + 1) : word.length;
@@ -176,7 +179,8 @@ static float distinctiveness(const Describing *describing, const Portrait *portr
     double inside = holders / portrait->voice_total;
     double outside = (describing->holders[portrait->columns[place]] - holders) /
                      fmax(1, describing->voice_total - portrait->voice_total);
-    return (float)(inside * log(inside / (fmax(outside, 0) + 0.5 / describing->voice_total)));
+    double weight = inside * log(inside / (fmax(outside, 0) + 0.5 / describing->voice_total));
+    return (float)(weight > 0 && outside > EVERYWHERE ? weight * FAINT_APPEAL : weight);
 }
 
 Status terms_rank(const Describing *describing, Portrait *portrait) {

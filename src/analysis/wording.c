@@ -13,9 +13,12 @@ static const float ANCHOR_WORTH = 0.12F;
  */
 static const double WORTH_POWER = 0.58, IMPLIED = 0.6, SHARE_POWER = 0.3, RARE_SHARE = 0.018;
 
+/* What a use inside a signature or a quotation counts for. */
+static const double QUOTED = 0.1;
+
 /* Factors on merit. */
 static const double LONE_WORD = 0.42, LONE_UNSPACED_WORD = 0.7, EXTRA_WORD = 0.92, FUNCTION_WORD = 0.92;
-static const double NEGATION = 1.3, TROUBLE = 1.5, CUT_SHORT = 0.6;
+static const double NEGATION = 1.3, TROUBLE = 1.45, CUT_SHORT = 0.6, ONE_WRITER = 0.5;
 
 /* A word is bound to a neighbour that it has in this share of its uses. */
 static const double BOUND = 0.45, INSEPARABLE = 0.8;
@@ -24,7 +27,7 @@ enum { SHORTLIST = 3 * LABEL_CANDIDATES, ENDINGS_ONE_IN = 10 };
 
 typedef struct {
     uint32_t start, length; /* its first use, in utterances */
-    uint32_t texts, last_text;
+    uint32_t texts, quoting_texts, last_text;
     uint32_t last_use; /* one more than its place among the uses */
 } Phrase;
 
@@ -70,6 +73,7 @@ static Status note_use(Wording *wording, uint32_t start, uint32_t length) {
     buffer_append(&wording->uses, &(Use){start, phrase->last_use}, sizeof(Use));
     phrase->last_use = (uint32_t)BUFFER_COUNT(&wording->uses, Use);
     phrase->texts += phrase->last_text != text;
+    phrase->quoting_texts += phrase->last_text != text && wording->utterances[start].quoted;
     phrase->last_text = text;
     return buffer_status(&wording->uses);
 }
@@ -79,7 +83,6 @@ static Status count_phrases(Wording *wording) {
     for (uint32_t start = 0; start < count; start++) {
         Role first = word_at(wording, start)->role;
         bool can_start = first == ROLE_CONTENT || first == ROLE_OPENER || first == ROLE_NEGATION;
-        can_start &= !wording->utterances[start].quoted;
         float anchor = 0;
         for (uint32_t end = start; can_start && end < count && end < start + LABEL_WORDS; end++) {
             const SampleWord *word = word_at(wording, end);
@@ -174,11 +177,11 @@ static double function_word_factor(const Wording *wording, size_t place, const P
 
 static double merit_of(const Wording *wording, const Phrase *phrase) {
     size_t texts = wording->sample.texts;
-    if (phrase->length > 1 && phrase->texts < (texts < 3 ? 1U : texts < 60 ? 2U : 3U))
+    if (phrase->length > 1 && phrase->texts < (texts < 4 ? 1U : texts < 60 ? 2U : 3U))
         return 0;
     uint32_t columns[LABEL_WORDS];
     size_t places[LABEL_WORDS], terms = list_terms(wording, phrase, columns, places);
-    double share = phrase->texts / (double)texts;
+    double share = (phrase->texts - (1 - QUOTED) * phrase->quoting_texts) / (double)texts;
     double merit =
         worth_of(wording, phrase, places, terms) * pow(share * fmin(1, share / RARE_SHARE), SHARE_POWER);
     if (phrase->length == 1)
@@ -190,6 +193,8 @@ static double merit_of(const Wording *wording, const Phrase *phrase) {
     if (terms < 2 &&
         word_at(wording, phrase->start)->role == word_at(wording, phrase->start + phrase->length - 1)->role)
         merit *= CUT_SHORT;
+    if (phrase->texts == 1 && texts > 1)
+        merit *= ONE_WRITER;
     return merit * pow(EXTRA_WORD, phrase->length - 2);
 }
 
@@ -247,7 +252,13 @@ static Status spell(const Wording *wording, const Phrase *phrase, Arena *arena, 
         votes[id] += spelling_vote(span, !wording->utterances[start].joined);
         best = votes[id] > votes[best] ? id : best;
     }
-    return str_copy(arena, interner_get(&spans, best), text);
+    Str span = interner_get(&spans, best);
+    char *copy;
+    TRY(COPY(arena, copy, span.data, span.length));
+    if (word_at(wording, phrase->start)->capitals <= 0 && is_capitalised(span))
+        copy[0] |= 0x20;
+    *text = (Str){copy, span.length};
+    return STATUS_OK;
 }
 
 Status wording_propose(const Run *run, const Describing *describing, Portrait *portrait) {

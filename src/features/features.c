@@ -74,7 +74,8 @@ static Status make_dense(const Pass *pass) {
         return FAIL_FIELD(STATUS_INVALID, "wrong_dimensions", "vector",
                           "The model takes vectors of %zu numbers, not %zu.", vectorizer->columns,
                           pass->dataset->dimensions);
-    return scaling_apply_dense(pass->run, pass->arena, pass->dataset, &pass->fields, vectorizer, features);
+    return scaling_apply_dense(pass->run, pass->arena, pass->dataset, &pass->fields, vectorizer,
+                               pass->learner != NULL, features);
 }
 
 static Status learn_components(const Pass *pass, size_t wanted) {

@@ -54,7 +54,7 @@ typedef struct {
     const FieldSet *fields;
     const Features *features;
     const Vectorizer *vectorizer;
-    bool standardize;
+    bool standardize, fitting;
 } Scaling;
 
 static inline double value_at(const Scaling *scaling, size_t row, size_t column) {
@@ -137,21 +137,27 @@ static Status fill_rows(void *context, Chunk chunk) {
         for (size_t column = 0; origins && column < columns; column++)
             target[column] = (float)((value_at(scaling, row, column) - origins[column]) / scales[column]);
     }
-    const float *values = matrix_row(matrix, chunk.begin);
-    int fitting = 1;
-    for (size_t at = 0; at < (chunk.end - chunk.begin) * columns; at++)
-        fitting &= fabsf(values[at]) <= (float)LARGEST_VALUE;
-    for (size_t at = 0; !fitting; at++)
-        if (!(fabsf(values[at]) <= (float)LARGEST_VALUE))
+    float *values = matrix_row(matrix, chunk.begin);
+    size_t count = (chunk.end - chunk.begin) * columns;
+    int in_range = 1;
+    for (size_t at = 0; at < count; at++)
+        in_range &= fabsf(values[at]) <= (float)LARGEST_VALUE;
+    for (size_t at = 0; !in_range && at < count; at++) {
+        if (fabsf(values[at]) <= (float)LARGEST_VALUE)
+            continue;
+        if (scaling->fitting)
             return refuse_value(scaling, chunk.begin + at / columns, at % columns);
+        /* A new document is merely far away, and must not fail those that come with it. */
+        values[at] = copysignf((float)LARGEST_VALUE, values[at]);
+    }
     return STATUS_OK;
 }
 
 Status scaling_apply_dense(const Run *run, Arena *arena, const Dataset *dataset, const FieldSet *fields,
-                           const Vectorizer *vectorizer, Features *features) {
+                           const Vectorizer *vectorizer, bool fitting, Features *features) {
     TRY(matrix_create(arena, features->rows, vectorizer->columns, &features->matrix));
     if (!vectorizer->columns)
         return STATUS_OK;
     return parallel_for(run, features->rows, max_size(1, VALUES_A_CHUNK / vectorizer->columns), fill_rows,
-                        &(Scaling){dataset, fields, features, vectorizer});
+                        &(Scaling){dataset, fields, features, vectorizer, .fitting = fitting});
 }

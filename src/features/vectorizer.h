@@ -79,7 +79,7 @@ Status scaling_apply_sparse(Arena *arena, const Vectorizer *vectorizer, Matrix *
 Status scaling_fit_dense(const Run *run, Arena *arena, const Dataset *dataset, const FieldSet *fields,
                          const Features *features, bool standardize, Vectorizer *vectorizer);
 Status scaling_apply_dense(const Run *run, Arena *arena, const Dataset *dataset, const FieldSet *fields,
-                           const Vectorizer *vectorizer, Features *features);
+                           const Vectorizer *vectorizer, bool fitting, Features *features);
 
 /* fields.c */
 Status fields_choose(Arena *arena, const Dataset *dataset, const TextList *names, FieldSet *fields);

@@ -102,8 +102,8 @@ static bool skip_link(Scanner *scanner) {
     bool mail = at_sign && dot > at_sign;
     bool scheme = byte_at(text, end) == ':' && byte_at(text, end + 1) == '/';
     /* In "late...http://", the words before the scheme are still words. */
-    for (size_t at = scanner->at; scheme && at < end; at++)
-        if (!is_ascii_letter(text.data[at])) {
+    for (size_t at = end; scheme && at > scanner->at; at--)
+        if (!is_ascii_letter(text.data[at - 1])) {
             scanner->no_link_before = at;
             return false;
         }

@@ -240,11 +240,12 @@ TEST(missing_and_unseen_values_are_never_zeros) {
     assert_int_equal(features.reasons[2], REASON_MISSING_VALUE);
     assert_near(cell(&features, 1, 0), sqrt(0.5), 1e-6);
 
-    columns[0].numbers[2] = 2;
+    columns[0].numbers[2] = -1e200;
     columns[1] = (Column){"colour", true, NULL, (int32_t[]){1, -1, 0}, (Str[]){STR("blue"), STR("red")}, 2};
     assert_ok(vectorizer_load(&options, &bundle, &vectorizer));
     assert_ok(vectorizer_transform(&(Run){0}, &arena, vectorizer, &dataset, &features));
     assert_int_equal(features.rows, 3);
+    assert_near(cell(&features, 2, 0), -1e15, 1e8);
     for (size_t row = 0; row < features.rows; row++)
         assert_int_equal(features.categories[0].codes[row],
                          ((int32_t[]){0, 1, -1})[features.row_documents[row]]);

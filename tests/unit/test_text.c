@@ -61,7 +61,7 @@ TEST(an_emoji_sequence_is_one_token) {
 }
 
 TEST(spellings_are_folded) {
-    assert_social("won’t &amp; can&#39;t &amp;gt; caf&eacute; &#x1F600; AT&T", "won't|can't|café|😀|at|t");
+    assert_social("won’t &amp; can&apos;t &amp;gt; caf&eacute; &#x1F600; AT&T", "won't|can't|café|😀|at|t");
     assert_social("Cafe\xcc\x81 ＦＵＬＬ 𝐛𝐨𝐥𝐝 İstanbul ΣΕΙΣΜΟΣ hy\xc2\xadphen",
                   "café|full|bold|istanbul|σεισμος|hyphen");
     assert_social("l’avion d'Air 'quoted' नमस्ते", "l|avion|d|air|quoted|नमस्ते");
