@@ -6,6 +6,7 @@
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/base/random.h"
+#include "kindred/linalg/cholesky.h"
 #include "kindred/linalg/combine.h"
 #include "kindred/linalg/product.h"
 
@@ -37,15 +38,14 @@ static size_t subspace_width(size_t rows, size_t columns, size_t dimensions) {
 static Status gram_chunk(void *context, Chunk chunk) {
     const Subspace *space = context;
     size_t width = space->basis->columns;
-    double *gram = space->gram + chunk.index * width * width;
+    double *gram = memset(space->gram + chunk.index * width * width, 0, width * width * sizeof *gram);
     double *widened = space->widened + chunk.index * BLOCK_ROWS * width;
     for (size_t begin = chunk.begin; begin < chunk.end; begin += BLOCK_ROWS) {
         size_t count = min_size(BLOCK_ROWS, chunk.end - begin);
         const float *block = matrix_row(space->basis, begin);
         for (size_t i = 0; i < count * width; i++)
             widened[i] = block[i];
-        cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, (int)width, (int)count, 1, widened, (int)width,
-                    begin > chunk.begin, gram, (int)width);
+        scatter_add(widened, count, width, gram);
     }
     return STATUS_OK;
 }
@@ -64,7 +64,7 @@ static Status find_gram(const Run *run, Subspace *space, Matrix *basis) {
 static Status whiten_chunk(void *context, Chunk chunk) {
     const Subspace *space = context;
     int width = (int)space->basis->columns;
-    cblas_strmm(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, width,
+    cblas_strmm(CblasColMajor, CblasLeft, CblasUpper, CblasTrans, CblasNonUnit, width,
                 (int)(chunk.end - chunk.begin), 1, space->factor, width,
                 matrix_row(space->basis, chunk.begin), width);
     return STATUS_OK;
@@ -84,8 +84,7 @@ static Status orthonormalize(const Run *run, Subspace *space, Matrix *basis) {
         return STATUS_OK;
     for (size_t i = 0; i < width; i++)
         space->gram[i * width + i] += RIDGE * trace;
-    if (!isfinite(trace) || LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', (int)width, space->gram, (int)width) ||
-        LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'L', 'N', (int)width, space->gram, (int)width))
+    if (!isfinite(trace) || !cholesky_invert(space->gram, width))
         return not_decomposed();
     for (size_t i = 0; i < width * width; i++)
         space->factor[i] = (float)space->gram[i];
@@ -174,7 +173,7 @@ static Status extract(const Run *run, Arena *scratch, Subspace *space, Svd *svd)
     TRY(ALLOC(scratch, squares, width));
     TRY(matrix_create(scratch, width, dimensions, &rotation));
     TRY(find_gram(run, space, &space->right));
-    int outcome = LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', (int)width, space->gram, (int)width, squares);
+    int outcome = LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'U', (int)width, space->gram, (int)width, squares);
     if (outcome)
         return outcome == LAPACK_WORK_MEMORY_ERROR ? FAIL_NO_MEMORY() : not_decomposed();
     for (size_t i = 0; i < min_size(dimensions, width); i++) {

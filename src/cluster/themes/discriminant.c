@@ -3,12 +3,12 @@
 #include "discriminant.h"
 
 #include "kindred/base/kernel.h"
+#include "kindred/linalg/cholesky.h"
 #include "kindred/linalg/combine.h"
 #include "kindred/linalg/product.h"
 #include "kindred/linalg/vector.h"
 #include "kindred/metrics/scatter.h"
 
-#include <lapacke.h>
 #include <math.h>
 #include <string.h>
 
@@ -22,21 +22,28 @@ static Operand operand(const Matrix *matrix, bool transposed) {
     return (Operand){matrix->values, matrix->columns, transposed};
 }
 
-static Status within_covariance(Arena *arena, const Matrix *points, const Matrix *means,
-                                const int32_t *labels, Matrix *covariance) {
+/* Makes the lower triangle that maps the spread within clusters to a sphere. */
+static Status find_whitening(Arena *arena, const Matrix *points, const Matrix *means, const int32_t *labels,
+                             Matrix *whitening) {
     size_t size = points->columns;
     Matrix residuals = *points;
+    double *covariance, mean_variance = 0;
     TRY(COPY(arena, residuals.values, points->values, matrix_stored(points)));
+    TRY(matrix_create(arena, size, size, whitening));
+    TRY(ALLOC(arena, covariance, size * size));
     for (size_t row = 0; row < points->rows; row++)
         row_add_scaled(means, labels[row], -1, matrix_row(&residuals, row));
-    TRY(matrix_create(arena, size, size, covariance));
     dense_multiply(size, size, points->rows, 1 / (float)points->rows, operand(&residuals, true),
-                   operand(&residuals, false), 0, covariance->values, size);
-    float mean_variance = 0;
+                   operand(&residuals, false), 0, whitening->values, size);
     for (size_t i = 0; i < size; i++)
-        mean_variance += matrix_row(covariance, i)[i] / (float)size;
-    for (size_t i = 0; i < size; i++)
-        matrix_row(covariance, i)[i] += SHRINKAGE * mean_variance + LEAST_VARIANCE;
+        mean_variance += matrix_row(whitening, i)[i] / (double)size;
+    for (size_t i = 0; i < size * size; i++)
+        covariance[i] =
+            whitening->values[i] + (i / size == i % size ? SHRINKAGE * mean_variance + LEAST_VARIANCE : 0);
+    if (!cholesky_invert(covariance, size))
+        return FAIL(STATUS_INTERNAL, "internal", "The vectors' covariance could not be inverted.");
+    for (size_t i = 0; i < size * size; i++)
+        whitening->values[i] = i % size <= i / size ? (float)covariance[i] : 0;
     return STATUS_OK;
 }
 
@@ -45,14 +52,14 @@ Status discriminant_learn(const Run *run, Arena *arena, const Space *space, cons
     SCOPED(arena_free) Arena scratch = {0};
     size_t dimensions = space->axes.rows, axes = space->axes.columns, width = round_up_to_lanes(k);
     Scatter scatter;
-    Matrix covariance;
+    Matrix whitening, whitened, solved;
     TRY(scatter_measure(run, &scratch, &space->reduced, labels, k, &scatter));
-    TRY(within_covariance(&scratch, &space->reduced, &scatter.means, labels, &covariance));
-    Matrix solved = scatter.means;
-    TRY(COPY(&scratch, solved.values, scatter.means.values, k * axes));
-    if (LAPACKE_sposv_work(LAPACK_COL_MAJOR, 'L', (int)axes, (int)k, covariance.values, (int)axes,
-                           solved.values, (int)axes))
-        return FAIL(STATUS_INTERNAL, "internal", "The vectors' covariance could not be inverted.");
+    TRY(find_whitening(&scratch, &space->reduced, &scatter.means, labels, &whitening));
+    TRY(matrix_create(&scratch, k, axes, &whitened));
+    TRY(matrix_create(&scratch, k, axes, &solved));
+    dense_multiply(k, axes, axes, 1, operand(&scatter.means, false), operand(&whitening, true), 0,
+                   whitened.values, axes);
+    TRY(matrix_multiply(run, &whitened, &whitening, &solved));
 
     TRY(COPY(arena, discriminant->mean, space->vector_mean, dimensions));
     TRY(matrix_create(arena, dimensions, width, &discriminant->weights));
@@ -64,8 +71,7 @@ Status discriminant_learn(const Run *run, Arena *arena, const Space *space, cons
                    discriminant->centers.values, dimensions);
     for (size_t cluster = 0; cluster < k; cluster++)
         discriminant->offsets[cluster] =
-            scatter.sizes[cluster] ? -row_dot(&solved, cluster, matrix_row(&scatter.means, cluster)) / 2
-                                   : NEVER;
+            scatter.sizes[cluster] ? -row_squared_norm(&whitened, cluster) / 2 : NEVER;
     return matrix_normalize_rows(run, &discriminant->centers);
 }
 

@@ -10,7 +10,7 @@
 enum { ROWS_A_CHUNK = 512 };
 
 /* What a text's cosine with a theme is worth beside its vector's log likelihood. */
-static const float TEXT_EVIDENCE = 40;
+static const float TEXT_EVIDENCE = 100;
 static const float LEAST_TYPICAL_COSINE = 0.01F;
 
 typedef struct {
