@@ -20,6 +20,11 @@ Shape matrix_shape(const Matrix *matrix, size_t k) {
                    .k = k};
 }
 
+size_t shape_row_bytes(const Shape *shape) {
+    size_t entries = chunk_count(shape->stored, max_size(shape->rows, 1));
+    return entries * (sizeof(float) + (shape->sparse ? sizeof(uint32_t) : 0));
+}
+
 Shape shape_of(const Features *features) {
     Shape shape = matrix_shape(&features->matrix, 0);
     shape.source = features->source;
@@ -77,9 +82,7 @@ static Shape with_largest_k(const ClusteringSpec *spec, const Shape *shape) {
 
 size_t clustering_memory(const ClusteringSpec *spec, const Shape *shape) {
     Shape sized = with_largest_k(spec, shape);
-    size_t row_bytes =
-        (shape->sparse ? 2 : 1) * sizeof(float) * chunk_count(shape->stored, max_size(shape->rows, 1));
-    size_t sample = min_size(spec->silhouette_sample, shape->rows) * (2 * row_bytes + 32);
+    size_t sample = min_size(spec->silhouette_sample, shape->rows) * (2 * shape_row_bytes(shape) + 32);
     size_t means = sized.k * shape->columns * sizeof(float);
     return spec->algorithm->memory(spec->params, &sized) + sample + means + 8 * shape->rows;
 }

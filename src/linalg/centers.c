@@ -5,12 +5,10 @@
 
 #include <math.h>
 
-enum { WIDE_FROM = 48 };
-
 static CentersLayout layout_for(const Matrix *matrix) {
     if (matrix_is_sparse(matrix))
         return CENTERS_SPARSE;
-    return matrix->columns >= WIDE_FROM ? CENTERS_WIDE : CENTERS_NARROW;
+    return matrix->columns >= CENTERS_WIDE_FROM ? CENTERS_WIDE : CENTERS_NARROW;
 }
 
 static void make_absent(Centers *centers) {

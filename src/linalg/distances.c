@@ -27,12 +27,13 @@ KERNEL_INLINE void narrow_tile(const Centers *centers, const float *const rows[T
     size_t stride = centers->stride;
     float sums[TILE_ROWS][LANE_COUNT];
 #pragma GCC unroll 4
-    for (size_t r = 0; r < TILE_ROWS; r++)
+    for (size_t r = 0; r < TILE_ROWS; r++) {
 #pragma omp simd
         for (size_t lane = 0; lane < LANE_COUNT; lane++)
             sums[r][lane] = centers->norms[first + lane] < INFINITY ? 0 : INFINITY;
+    }
     const float *line = centers->table + first;
-    for (size_t column = 0; column < centers->columns; column++, line += stride)
+    for (size_t column = 0; column < centers->columns; column++, line += stride) {
 #pragma GCC unroll 4
         for (size_t r = 0; r < TILE_ROWS; r++) {
             float value = rows[r][column];
@@ -40,6 +41,7 @@ KERNEL_INLINE void narrow_tile(const Centers *centers, const float *const rows[T
             for (size_t lane = 0; lane < LANE_COUNT; lane++)
                 sums[r][lane] += (line[lane] - value) * (line[lane] - value);
         }
+    }
 #pragma GCC unroll 4
     for (size_t r = 0; r < TILE_ROWS; r++)
 #pragma omp simd

@@ -18,10 +18,11 @@ KERNEL_INLINE float sum_of_terms(const float *a, const float *b, size_t count, b
     size_t done = 0;
     if (count >= PARTIALS) {
         float partials[PARTIALS] = {0};
-        for (; done + PARTIALS <= count; done += PARTIALS)
+        for (; done + PARTIALS <= count; done += PARTIALS) {
 #pragma omp simd
             for (size_t i = 0; i < PARTIALS; i++)
                 partials[i] += term(a[done + i], b[done + i], difference);
+        }
 #pragma omp simd reduction(+ : sum)
         for (size_t i = 0; i < PARTIALS; i++)
             sum += partials[i];

@@ -1,11 +1,13 @@
 import io
+import json
 
 import numpy as np
 import pytest
 import scipy.io
 from sklearn import metrics
 from sklearn.cluster import KMeans
-from support import data, mixtures
+from support import data, docs, mixtures, tables
+from support.daemon import Daemon
 from support.mixtures import within_ss
 
 FIVE_GROUPS = {"comp.windows.x", "misc.forsale", "rec.sport.baseball", "sci.space", "talk.politics.misc"}
@@ -80,8 +82,7 @@ def test_protein_reaches_the_best_known_within_ss(daemon, name, k, foods, best_k
     countries = numbered_table(daemon, name, "protein.csv")
     columns = list(countries[0])[1 : 1 + foods]
     model = daemon.fit(name, algorithm="kmeans", k=k, seed=seed, features=fields(columns))
-    points = np.array([[float(country[food]) for food in columns] for country in countries])
-    points = (points - points.mean(0)) / points.std(0, ddof=1)
+    points = tables.standardized(tables.numbers("protein.csv", without=["Country"]))[:, :foods]
     within = within_ss(points, daemon.clusters_of(model, range(len(countries))))
     assert within <= best_known + 1e-4
     assert daemon.read(f"{model}/metrics")["within_ss"] == pytest.approx(within, rel=1e-5)
@@ -139,6 +140,14 @@ def test_a_large_offset_changes_no_cluster(daemon, name):
     assert daemon.read(f"{far}/metrics", against=near.rsplit("/")[-1])["ari"] == 1
 
 
+@pytest.mark.parametrize("columns", [3, 64])
+def test_values_whose_squares_overflow_are_refused(daemon, name, columns):
+    daemon.upload(name, mixtures.vector_documents(mixtures.overlapping(200, columns, 4)[0] * 1e30))
+    job = daemon.post(f"/v1/corpora/{name}/models?wait=60", json={"algorithm": "kmeans", "k": 25}).json()
+    assert job["state"] == "failed"
+    assert "too_large" in job["error"]["code"]
+
+
 def test_groups_are_a_fields_values(daemon, name):
     points = [{"x": 0, "g": "a"}, {"x": 0.1, "g": "a"}, {"x": 1, "g": "b"}, {"x": 5}]
     daemon.upload(name, [{"id": n, **point} for n, point in enumerate(points)])
@@ -184,3 +193,9 @@ def test_a_criterion_that_does_not_apply_is_refused_by_name(daemon, name):
     problem = daemon.post(f"/v1/corpora/{name}/models", json=spec).json()
     assert problem["field"] == "criterion"
     assert "bayes_factor" in problem["detail"] and "silhouette, bic, aicc" in problem["detail"]
+
+
+def test_the_manual_chooses_k_as_it_says():
+    with Daemon() as daemon:
+        printed = docs.run("docs/choosing-k.md", daemon)
+    assert [trial["k"] for trial in json.loads(printed[-1])["items"] if trial["chosen"]] == [3]

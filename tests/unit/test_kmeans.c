@@ -170,27 +170,40 @@ TEST(sampled_silhouettes_follow_the_definition) {
     }
 }
 
+static void assert_no_move_gains(const Matrix *dense, const Kmeans *kmeans) {
+    Scatter scatter;
+    assert_ok(scatter_measure(&RUN, &arena, dense, kmeans->labels, kmeans->centers.count, &scatter));
+    assert_near(kmeans->objective / scatter.within_ss, 1, 1e-5);
+    for (size_t row = 0; row < dense->rows; row++) {
+        double leaving = 0, joining = INFINITY;
+        for (size_t cluster = 0; cluster < kmeans->centers.count; cluster++) {
+            double size = scatter.sizes[cluster];
+            double distance =
+                squared_distance(matrix_row(dense, row), matrix_row(&scatter.means, cluster), dense->columns);
+            if ((int32_t)cluster == kmeans->labels[row])
+                leaving = distance * size / fmax(size - 1, 1);
+            else
+                joining = fmin(joining, distance * size / (size + 1));
+        }
+        assert_true(leaving <= joining * (1 + 1e-3));
+    }
+}
+
 TEST(no_single_move_improves_a_finished_fit) {
     Matrix dense = grouped_rows(1500, 12, 5, 2), forms[] = {dense, sparse_copy(&dense)};
     KmeansParams params = {.restarts = 1, .max_iterations = 300, .tolerance = 0};
     for (size_t i = 0; i < 6; i++) {
         params.init = (int)(i / 2);
         Kmeans kmeans = fitted(&RUN, &forms[i % 2], 7, false, params);
-        Scatter scatter;
-        assert_ok(scatter_measure(&RUN, &arena, &dense, kmeans.labels, 7, &scatter));
-        assert_near(kmeans.objective / scatter.within_ss, 1, 1e-5);
-        for (size_t row = 0; row < dense.rows; row++) {
-            double costs[7];
-            for (int32_t cluster = 0; cluster < 7; cluster++) {
-                double size = scatter.sizes[cluster];
-                costs[cluster] =
-                    squared_distance(matrix_row(&dense, row), matrix_row(&scatter.means, cluster), 12) *
-                    size / (cluster == kmeans.labels[row] ? size - 1 : size + 1);
-            }
-            for (size_t cluster = 0; cluster < 7; cluster++)
-                assert_true(costs[kmeans.labels[row]] <= costs[cluster] * (1 + 1e-3));
-        }
+        assert_no_move_gains(&dense, &kmeans);
     }
+}
+
+TEST(shortlists_do_not_end_a_fit_early) {
+    Matrix matrix = grouped_rows(1500, 64, 10, 2);
+    KmeansParams params = {.restarts = 1, .max_iterations = 300, .tolerance = 0};
+    Kmeans kmeans = fitted(&RUN, &matrix, 30, false, params);
+    assert_no_move_gains(&matrix, &kmeans);
 }
 
 TEST(relocating_mends_a_poor_start) {
@@ -256,6 +269,7 @@ int main(void) {
         cmocka_unit_test(three_points_have_the_known_silhouettes_and_scatter),
         cmocka_unit_test(sampled_silhouettes_follow_the_definition),
         cmocka_unit_test(no_single_move_improves_a_finished_fit),
+        cmocka_unit_test(shortlists_do_not_end_a_fit_early),
         cmocka_unit_test(relocating_mends_a_poor_start),
         cmocka_unit_test(a_large_offset_changes_no_cluster),
         cmocka_unit_test(copies_leave_spare_clusters_empty),

@@ -95,6 +95,9 @@ typedef struct {
 
 Shape matrix_shape(const Matrix *matrix, size_t k);
 
+/* What a copy of an average row takes. */
+size_t shape_row_bytes(const Shape *shape);
+
 typedef enum {
     K_GIVEN, /* fits one k; a list, or "auto", is a fit for each and a criterion */
     K_OWN,   /* the same, but answers "auto" by itself */

@@ -10,6 +10,8 @@
 
 typedef enum { CENTERS_NARROW, CENTERS_WIDE, CENTERS_SPARSE } CentersLayout;
 
+enum { CENTERS_WIDE_FROM = 48 }; /* columns */
+
 typedef struct {
     CentersLayout layout;
     size_t count, columns;

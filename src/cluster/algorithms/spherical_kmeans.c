@@ -15,6 +15,10 @@ static Status fit_spherical(const Run *run, Arena *arena, const FitInput *input,
     return nearest_adopt(arena, &kmeans, fit->space.rows, true, fit);
 }
 
+static size_t memory(const void *params, const Shape *shape) {
+    return kmeans_memory(params, shape) + shape->stored * sizeof(float);
+}
+
 const Algorithm algorithm_spherical_kmeans = {
     .name = "spherical_kmeans",
     .summary = "K-means by cosine similarity, for text and embeddings.",
@@ -26,7 +30,7 @@ const Algorithm algorithm_spherical_kmeans = {
     .params = kmeans_options,
     .params_size = sizeof(KmeansParams),
     .settle = kmeans_settle,
-    .memory = kmeans_memory,
+    .memory = memory,
     .fit = fit_spherical,
     .predict = nearest_predict,
 };

@@ -11,6 +11,9 @@ enum { ROWS_PER_CLUSTER = 100, LEAST_DENSE_SEARCH = 16384, LEAST_SPARSE_SEARCH =
 /* Multiplications in one pass, summed over restarts, that are too few to notice. */
 static const double SMALL_WORK = 3e7;
 
+/* Late passes over narrow rows skip nearly all of them, so more can be afforded. */
+static const double TOLERANCE = 5e-5, NARROW_TOLERANCE = 3e-6;
+
 const Option kmeans_options[] = {
     {"restarts", OPTION_INTEGER, offsetof(KmeansParams, restarts), NULL,
      "Independent starts, of which the best is kept. By default 10 for small data, falling to 1 for large.",
@@ -19,7 +22,7 @@ const Option kmeans_options[] = {
      "The most passes over the documents each time that the clusters are left to settle.", 1, 100000},
     {"tolerance", OPTION_NUMBER, offsetof(KmeansParams, tolerance), NULL,
      "Stop when a pass gains less than this share of the objective. By default 0 for small data, else "
-     "0.00005.",
+     "0.000003 to 0.00005.",
      0, 1},
     {"init", OPTION_CHOICE, offsetof(KmeansParams, init), NULL,
      "How a start is made. By default k-means++ for dense data and a random partition for sparse.",
@@ -57,8 +60,11 @@ void kmeans_settle(void *values, const Shape *shape) {
         params->restarts = within(affordable / 2, 1, 10);
     if (params->patience == OPTION_UNSET)
         params->patience = within(fmin(6 * affordable, (double)shape->k), 2, 10);
+    bool narrow = !shape->sparse && shape->columns < CENTERS_WIDE_FROM;
     if (isnan(params->tolerance))
-        params->tolerance = affordable >= 4 && searched == shape->rows ? 0 : 5e-5;
+        params->tolerance = affordable >= 4 && searched == shape->rows ? 0
+                            : narrow                                   ? NARROW_TOLERANCE
+                                                                       : TOLERANCE;
     if (params->init == OPTION_UNSET)
         params->init = shape->sparse ? KMEANS_INIT_PARTITION : KMEANS_INIT_SPREAD;
 }
@@ -67,7 +73,9 @@ size_t kmeans_memory(const void *params, const Shape *shape) {
     (void)params;
     /* Sparse: the tables of two levels and of the answer. Dense: those, the sums, and the snapshots. */
     size_t tables = (shape->sparse ? 3 : 16) * round_up_to_lanes(shape->k) * shape->columns * sizeof(float);
-    /* A copy of unit length, and the samples. */
-    size_t copies = shape->stored * (shape->sparse ? 2 : 1) * sizeof(float) * 3 / 2;
+    /* The samples are a sixth of the rows, a sixth of that, and so on, and the last may be larger. */
+    size_t searched = kmeans_search_rows(shape->rows, shape->k, shape->sparse);
+    size_t sampled = searched < shape->rows ? shape->rows / 5 + searched : 0;
+    size_t copies = sampled * shape_row_bytes(shape);
     return tables + copies + 64 * shape->rows;
 }

@@ -39,7 +39,8 @@ typedef struct {
     Partition *partition;
     size_t segment_rows, chunk_rows;
     size_t first;          /* of the segment at hand */
-    Move *moves;           /* [segment_rows]; each chunk fills its own part */
+    uint32_t *restless;    /* [segment_rows]: those with no slack left; each chunk fills its own part */
+    Move *moves;           /* the same, for their proposals */
     uint32_t *move_counts; /* by chunk */
     float *blocks;         /* one for each worker */
 
@@ -124,7 +125,7 @@ static Status propose(void *context, Chunk chunk) {
     const Settling *settling = context;
     const Partition *partition = settling->partition;
     float *lines = settling->blocks + chunk.worker * centers_block_size(&partition->centers);
-    uint32_t rows[MOST_CHUNK];
+    uint32_t *rows = settling->restless + chunk.begin;
     size_t count = 0, proposed = 0;
     for (size_t row = settling->first + chunk.begin; row < settling->first + chunk.end; row++) {
         rows[count] = (uint32_t)row;
@@ -190,6 +191,7 @@ static Status settling_create(const Run *run, Arena *arena, Partition *partition
     }
     if (partition->centers.layout == CENTERS_WIDE && partition->k >= SHORTLIST_FROM_K)
         TRY(ALLOC(arena, settling->shortlists, matrix->rows * SHORTLIST));
+    TRY(ALLOC(arena, settling->restless, settling->segment_rows));
     TRY(ALLOC(arena, settling->moves, settling->segment_rows));
     TRY(ALLOC(arena, settling->move_counts, chunk_count(settling->segment_rows, settling->chunk_rows)));
     return ALLOC(arena, settling->blocks, run_threads(run) * centers_block_size(&partition->centers));
