@@ -228,12 +228,16 @@ static Str span_of(const Wording *wording, size_t start, size_t length) {
     return (Str){first.data, (size_t)(last.data + last.length - first.data)};
 }
 
+static bool has_marks(Str span) {
+    bool marked = false;
+    for (size_t at = 0; at < span.length; at++)
+        marked |= (span.data[at] >= 'A' && span.data[at] <= 'Z') || span.data[at] == '#';
+    return marked;
+}
+
 /* Capitals count only where nothing else explains them, so that names keep theirs and shouts do not. */
 static float spelling_vote(Str span, bool starts_sentence) {
-    bool capitals = false;
-    for (size_t at = 0; at < span.length; at++)
-        capitals |= (span.data[at] >= 'A' && span.data[at] <= 'Z') || span.data[at] == '#';
-    return !capitals ? 3 : starts_sentence ? 0.3F : 1;
+    return !has_marks(span) ? 3 : starts_sentence ? 0.3F : 1;
 }
 
 static Status spell(const Wording *wording, const Phrase *phrase, Arena *arena, Str *text) {
@@ -255,7 +259,8 @@ static Status spell(const Wording *wording, const Phrase *phrase, Arena *arena, 
     Str span = interner_get(&spans, best);
     char *copy;
     TRY(COPY(arena, copy, span.data, span.length));
-    if (word_at(wording, phrase->start)->capitals <= 0 && is_capitalised(span))
+    if (word_at(wording, phrase->start)->capitals <= 0 && is_capitalised(span) &&
+        !has_marks((Str){span.data + 1, span.length - 1}))
         copy[0] |= 0x20;
     *text = (Str){copy, span.length};
     return STATUS_OK;

@@ -11,12 +11,17 @@ enum { HASHES = 2 * (COPY_KEYS - 1) };
 
 static const float SHARED_SHARE = 0.7F, MOST_CHANGED = 3, CHANGED_SHARE = 0.05F;
 
+static inline Entries sparse_entries(const Matrix *counts, size_t row) {
+    size_t start = counts->starts[row];
+    return (Entries){counts->starts[row + 1] - start, counts->values + start, counts->indices + start};
+}
+
 static uint32_t mix(uint64_t value) {
     return (uint32_t)random_next(&(Random){value});
 }
 
 KERNEL void copy_keys(const Matrix *counts, size_t row, uint32_t keys[COPY_KEYS]) {
-    Entries entries = matrix_entries(counts, row);
+    Entries entries = sparse_entries(counts, row);
     static const uint32_t odd[HASHES] = {0x9e3779b1, 0x85ebca6b, 0xc2b2ae35, 0x27d4eb2f,
                                          0x165667b1, 0xcc9e2d51, 0x1b873593, 0x7feb352d};
     uint32_t least[HASHES], whole = 0;
@@ -49,7 +54,7 @@ static float total(Entries entries) {
 }
 
 bool rows_are_near_copies(const Matrix *counts, size_t first, size_t second) {
-    Entries a = matrix_entries(counts, first), b = matrix_entries(counts, second);
+    Entries a = sparse_entries(counts, first), b = sparse_entries(counts, second);
     float shared = 0, longer = fmaxf(total(a), total(b));
     for (size_t i = 0, j = 0; i < a.count && j < b.count;) {
         uint32_t left = a.indices[i], right = b.indices[j];
