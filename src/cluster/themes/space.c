@@ -15,11 +15,19 @@ enum {
     MOST_DIMENSIONS = 256,
     ROWS_A_DIMENSION = 16,
     ITERATIONS = 2,
-    BLUR_STEPS = 2,
 };
 
 /* The length of a document's text beside its unit vector. */
 static const float TEXT_BESIDE_VECTOR = 0.5F;
+
+/* How far a neighbourhood reaches, and how much it counts beside the document itself. */
+typedef struct {
+    size_t steps;
+    float weight;
+} Blend;
+
+/* An embedding's neighbours are nearly always on its theme, so they can be followed much further. */
+static const Blend TEXT_BLEND = {2, 1}, VECTOR_BLEND = {10, 4};
 
 size_t space_dimensions(size_t rows, size_t k) {
     size_t dimensions = max_size(2 * k, min_size(USUAL_DIMENSIONS, rows / ROWS_A_DIMENSION));
@@ -84,12 +92,12 @@ static Status embed_vectors(const Run *run, Arena *arena, size_t k, Space *space
     return reduce(run, arena, &joined, k, &space->points);
 }
 
-static Status blend_with_neighbours(const Run *run, Space *space) {
+static Status blend_with_neighbours(const Run *run, Blend blend, Space *space) {
     SCOPED(arena_free) Arena scratch = {0};
     Matrix *points = &space->points, blurred = *points;
     TRY(COPY(&scratch, blurred.values, points->values, matrix_stored(points)));
-    TRY(graph_blur(run, &space->walk, BLUR_STEPS, &blurred));
-    vector_add_scaled(points->values, 1, blurred.values, matrix_stored(points));
+    TRY(graph_blur(run, &space->walk, blend.steps, &blurred));
+    vector_add_scaled(points->values, blend.weight, blurred.values, matrix_stored(points));
     TRY(matrix_normalize_rows(run, points));
     /* Otherwise what all documents have in common gathers the vague ones into one large cluster. */
     return center_directions(run, points, NULL);
@@ -109,5 +117,5 @@ Status space_create(const Run *run, Arena *arena, const Content *content, RowLis
     }
     const Matrix *compared = content->vectors.columns > 0 ? &space->points : &space->terms;
     TRY(graph_create(run, arena, compared, neighbour_count(sample.count, k), &space->walk));
-    return blend_with_neighbours(run, space);
+    return blend_with_neighbours(run, content->vectors.columns > 0 ? VECTOR_BLEND : TEXT_BLEND, space);
 }
