@@ -57,6 +57,22 @@ static Status deal_folds(const Run *run, Arena *arena, const LassoProblem *probl
     return STATUS_OK;
 }
 
+/* The deviance of the rows that were used, or of the others. Predictions are held to the range of the fitted
+ * values: one short document, all of it a rare term, could otherwise outweigh every other. */
+static double score(const LassoProblem *problem, const bool *used, bool of_used, const double *fitted) {
+    double least = INFINITY, most = -INFINITY, deviance = 0;
+    for (size_t row = 0; row < problem->rows.rows; row++)
+        if (used[row]) {
+            least = fmin(least, fitted[row]);
+            most = fmax(most, fitted[row]);
+        }
+    for (size_t row = 0; row < problem->rows.rows; row++)
+        if (used[row] == of_used)
+            deviance += lasso_deviance(problem->logistic, problem->targets[row],
+                                       fmin(fmax(fitted[row], least), most));
+    return deviance;
+}
+
 static Status fit_without_fold(Validation *validation, size_t fold) {
     SCOPED(arena_free) Arena scratch = {0};
     const LassoProblem *problem = &validation->problem;
@@ -66,11 +82,7 @@ static Status fit_without_fold(Validation *validation, size_t fold) {
         used[row] = validation->folds[row] != fold;
     LassoFit fit;
     TRY(lasso_fit(validation->run, &scratch, problem, used, &fit));
-    double deviance = 0;
-    for (size_t row = 0; row < problem->rows.rows; row++)
-        if (fold == 0 || !used[row])
-            deviance += lasso_deviance(problem->logistic, problem->targets[row], fit.fitted[row]);
-    validation->deviances[fold] = deviance;
+    validation->deviances[fold] = score(problem, used, fold == 0, fit.fitted);
     if (fold == 0) {
         validation->regression->intercept = fit.intercept;
         validation->regression->nonzero = fit.nonzero;

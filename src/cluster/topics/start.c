@@ -11,7 +11,7 @@
 #include <math.h>
 
 enum {
-    RELOCATION_PATIENCE = 4,
+    RELOCATION_PATIENCE = 10,
     SPARE_DIMENSIONS = 10,
     ROUGH_SVD_ITERATIONS = 2,
     LEAST_DRAWS = 8192,
