@@ -1,8 +1,6 @@
-import json
-
 import numpy as np
 import pytest
-from support import data, docs
+from support import data
 from support.daemon import Daemon
 
 GROUPS = {"a": (0, 1.0), "b": (10, 1.0), "c": (20, 4.0)}  # the centre of x, and the mean rating
@@ -60,7 +58,9 @@ def test_a_class_gets_a_logistic_fit(daemon, model):
     assert (liked["family"], liked["positive"]) == ("logistic", "true")
     assert liked["positives"] == sum(document["liked"] for document in rated())
     assert effects(liked)[2] - effects(liked)[1] == pytest.approx(np.log(16), abs=0.5)
-    assert regress(daemon, model, target="liked", positive=False)["r2"] == pytest.approx(liked["r2"], abs=1e-3)
+    assert regress(daemon, model, target="liked", positive=False)["r2"] == pytest.approx(
+        liked["r2"], abs=1e-3
+    )
     by_text = regress(daemon, model, target="group", positive="c", baseline=False)
     by_number = regress(daemon, model, target="stars", positive=4, baseline=False)
     assert by_text["oos_r2"] == by_number["oos_r2"] > 0.99
@@ -91,8 +91,12 @@ def test_the_target_is_never_its_own_baseline(daemon, name):
 
 
 def test_categories_and_vectors_have_baselines(daemon, name):
-    daemon.upload(name, [{**document, "vector": [document["rating"], document["y"], 1]} for document in rated()])
-    modes = daemon.fit(name, algorithm="kmodes", k=3, features={"source": "fields", "fields": ["group", "liked"]})
+    daemon.upload(
+        name, [{**document, "vector": [document["rating"], document["y"], 1]} for document in rated()]
+    )
+    modes = daemon.fit(
+        name, algorithm="kmodes", k=3, features={"source": "fields", "fields": ["group", "liked"]}
+    )
     baseline = regress(daemon, modes, target="rating")["baseline"]
     assert (baseline["columns"], baseline["oos_r2"]) == (5, pytest.approx(2 / 2.25, abs=0.02))
     vectors = daemon.fit(name, algorithm="kmeans", k=3, features={"source": "vector"})
@@ -103,7 +107,9 @@ def test_categories_and_vectors_have_baselines(daemon, name):
 
 def test_upload_order_changes_nothing(daemon, name, model):
     daemon.upload(name, list(rated())[::-1])
-    first, second = (regress(daemon, each, target="rating") for each in (model, fit_on(daemon, name, "x", "y")))
+    first, second = (
+        regress(daemon, each, target="rating") for each in (model, fit_on(daemon, name, "x", "y"))
+    )
     assert (first["oos_r2"], first["baseline"]) == (second["oos_r2"], second["baseline"])
     assert regress(daemon, model, target="rating", seed=1)["oos_r2"] != first["oos_r2"]
 

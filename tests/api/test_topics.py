@@ -84,7 +84,9 @@ def test_figures_follow_their_formulas(daemon, name, k):
     np.testing.assert_allclose(usages, weights.mean(0), atol=1e-5)
     for item in daemon.read(f"{model}/clusters/0/terms", rank="lift", limit=5)["items"]:
         term = int(item["stem"][1:])
-        assert item["weight"] == pytest.approx(theta[0, term] * counts.sum() / counts[:, term].sum(), rel=1e-4)
+        assert item["weight"] == pytest.approx(
+            theta[0, term] * counts.sum() / counts[:, term].sum(), rel=1e-4
+        )
 
 
 def test_new_text_is_a_mixture(daemon, name):

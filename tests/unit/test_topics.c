@@ -131,10 +131,11 @@ TEST(extreme_counts_are_fitted_or_refused) {
     assert_fails(try_fit(&(Run){0}, &arena, &features, 3, &fit), "counts_out_of_range");
 }
 
-TEST(the_vector_logarithm_has_float_precision) {
+TEST(the_vector_logarithm_and_power_are_accurate) {
     for (int i = 0; i < 5000; i++) {
         float x = powf(10, (float)i / 100 - 30);
         assert_near(octet_log((Octet){0} + x)[i % OCTET], log(x), 2e-7 * (1 + fabs(log(x))));
+        assert_near(octet_power((Octet){0} + x, 0.7F)[i % OCTET] / pow(x, 0.7), 1, 1e-4);
     }
 }
 
@@ -144,7 +145,7 @@ int main(void) {
         cmocka_unit_test(the_true_k_has_the_best_evidence_and_no_overdispersion),
         cmocka_unit_test(threads_change_nothing_and_predicting_repeats_the_fit),
         cmocka_unit_test(extreme_counts_are_fitted_or_refused),
-        cmocka_unit_test(the_vector_logarithm_has_float_precision),
+        cmocka_unit_test(the_vector_logarithm_and_power_are_accurate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

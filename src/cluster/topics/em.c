@@ -24,7 +24,7 @@ enum {
 };
 
 static const float MOMENTUM_LIMIT = 0.9F;
-static const float FIRST_EXPONENT = 0.72F, LAST_EXPONENT = 0.9F;
+static const double ANNEALING_SPAN = 0.63; /* of the way from the first exponent to 1 */
 static const float INFERENCE_TOLERANCE = 1e-5F;
 
 /* For eight entries, q is `own` times the entry's row of the table. Adds count / q times that row to
@@ -266,12 +266,17 @@ static void report_progress(const Run *run, size_t steps) {
     run_progress(run, (double)steps / (double)(steps + ANNEALING_STEPS));
 }
 
+/* Long documents hold their terms to the right topics, so they need less annealing, and lose by more. */
+static double first_exponent(const TopicCounts *counts) {
+    return fmin(fmax(0.48 + 0.055 * log(counts->tokens / (double)counts->by_document.rows), 0.6), 0.8);
+}
+
 /* The last step leaves the tables untempered. */
-static Status anneal(const Run *run, Climb *climb) {
+static Status anneal(const Run *run, Climb *climb, double first) {
     for (size_t step = 0; step <= ANNEALING_STEPS; step++) {
         double score;
-        float rise = (LAST_EXPONENT - FIRST_EXPONENT) * (float)step / ANNEALING_STEPS;
-        climb->exponent = step < ANNEALING_STEPS ? FIRST_EXPONENT + rise : 1;
+        double rise = ANNEALING_SPAN * (1 - first) * (double)step / ANNEALING_STEPS;
+        climb->exponent = step < ANNEALING_STEPS ? (float)(first + rise) : 1;
         climb->momentum = momentum_after(step);
         TRY(iterate(run, climb, &score));
         report_progress(run, step);
@@ -290,7 +295,7 @@ Status topics_climb(const Run *run, const TopicCounts *counts, const TopicParams
     TRY(ALLOC(&scratch, climb.scores, chunk_count(rows, ROWS_PER_CHUNK)));
     TRY(ALLOC(&scratch, climb.totals, chunk_count(terms, ROWS_PER_CHUNK) * climb.width));
     rescale(&climb, model->probabilities.values, terms);
-    TRY(anneal(run, &climb));
+    TRY(anneal(run, &climb, first_exponent(counts)));
 
     double history[GAIN_WINDOW], last = -INFINITY;
     double enough = params->tolerance * GAIN_WINDOW * counts->tokens;
