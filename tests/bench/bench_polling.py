@@ -1,5 +1,6 @@
 """Polling a model's clusters, under wrk, with the log on."""
 
+import contextlib
 import os
 import random
 import re
@@ -30,7 +31,9 @@ def wrk(url, connections=32):
     return rate, float(number) * MILLISECONDS[unit], sum(map(int, failures))
 
 
-def bare_rate(body, threads):
+@contextlib.contextmanager
+def bare_server(body, threads):
+    """The port on which libmicrohttpd answers everything with `body`."""
     port = free_port()
     command = [BINARY.parent / "bare_server", str(port), str(threads)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
@@ -38,9 +41,14 @@ def bare_rate(body, threads):
             server.stdin.write(body)
             server.stdin.close()
             assert server.stdout.readline() == b"listening\n"
-            return wrk(f"http://127.0.0.1:{port}/")[0]
+            yield port
         finally:
             server.kill()
+
+
+def bare_rate(body, threads):
+    with bare_server(body, threads) as port:
+        return wrk(f"http://127.0.0.1:{port}/")[0]
 
 
 def clusters_path(daemon):
