@@ -46,7 +46,7 @@ def test_a_number_gets_a_linear_fit(daemon, model):
     assert (regression["family"], regression["regressors"]) == ("linear", "memberships")
     assert effects(regression) == pytest.approx([0, 0, 3], abs=0.12)
     assert regression["intercept"] == pytest.approx(1, abs=0.1)
-    # The groups' means have a variance of 2 and the noise of 0.25; a line through them catches three quarters.
+    # The groups' means have a variance of 2, of which a line catches three quarters; the noise's is 0.25.
     assert regression["oos_r2"] == pytest.approx(2 / 2.25, abs=0.02)
     assert regression["baseline"]["oos_r2"] == pytest.approx(0.75 * 2 / 2.25, abs=0.03)
     assert regression["baseline"]["columns"] == 2

@@ -1,7 +1,7 @@
 """Topic models beside maptpx, MALLET, scikit-learn and tomotopy, and regression beside scikit-learn's lasso.
 
-Every peer is given Kindred's own counts and is timed on fitting alone, without reading or tokenising. Kindred is
-timed over HTTP, from stored documents to a stored model. One function scores the coherence of all of them.
+Every peer is given Kindred's own counts and is timed on fitting alone. Kindred is timed over HTTP, from
+stored documents to a stored model. One function scores the coherence of all of them.
 """
 
 import io

@@ -134,7 +134,8 @@ TEST(extreme_counts_are_fitted_or_refused) {
 TEST(the_vector_logarithm_and_power_are_accurate) {
     for (int i = 0; i < 5000; i++) {
         float x = powf(10, (float)i / 100 - 30);
-        assert_near(octet_log((Octet){0} + x)[i % OCTET], log(x), 2e-7 * (1 + fabs(log(x))));
+        double exact = log((double)x);
+        assert_near(octet_log((Octet){0} + x)[i % OCTET], exact, 2e-7 * (1 + fabs(exact)));
         assert_near(octet_power((Octet){0} + x, 0.7F)[i % OCTET] / pow(x, 0.7), 1, 1e-4);
     }
 }

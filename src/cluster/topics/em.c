@@ -10,7 +10,6 @@
 
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
-#include "kindred/linalg/combine.h"
 
 #include <float.h>
 #include <math.h>
@@ -55,28 +54,28 @@ KERNEL_INLINE Octet gather_octet(const Octet *table, const uint32_t *indices, Oc
 
 /* Takes a document's entries with the terms' table, or a term's with the documents'. Sets `slope` to the
  * gradient of sum count ln q in `own`, and returns that sum if `scored`. */
-KERNEL_INLINE float gather(Entries entries, const Matrix *others, size_t width, const Octet *own,
-                           Octet *slope, bool scored) {
+KERNEL_INLINE float gather(const Matrix *by_row, size_t row, const Matrix *others, size_t width,
+                           const Octet *own, Octet *slope, bool scored) {
     const Octet *table = (const Octet *)others->values;
     Octet score = {0};
     for (size_t b = 0; b < width; b++)
         slope[b] = (Octet){0};
-    size_t at = 0;
-    for (; at + OCTET <= entries.count; at += OCTET) {
-        Octet counts = *(const Octet *)(entries.values + at);
-        Octet q = gather_octet(table, entries.indices + at, counts, width, own, slope);
+    size_t at = by_row->starts[row], end = by_row->starts[row + 1];
+    for (; at + OCTET <= end; at += OCTET) {
+        Octet counts = *(const Octet *)(by_row->values + at);
+        Octet q = gather_octet(table, by_row->indices + at, counts, width, own, slope);
         if (scored)
             score += counts * octet_log(q);
     }
-    if (at < entries.count) {
+    if (at < end) {
         uint32_t indices[OCTET];
         Octet counts;
 #pragma GCC unroll 8
         for (size_t i = 0; i < OCTET; i++) {
-            indices[i] = entries.indices[min_size(at + i, entries.count - 1)];
-            counts[i] = entries.values[min_size(at + i, entries.count - 1)];
+            indices[i] = by_row->indices[min_size(at + i, end - 1)];
+            counts[i] = by_row->values[min_size(at + i, end - 1)];
         }
-        OctetBits real = (OctetBits){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)(entries.count - at);
+        OctetBits real = (OctetBits){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)(end - at);
         counts = (Octet)((OctetBits)counts & real);
         Octet q = gather_octet(table, indices, counts, width, own, slope);
         if (scored)
@@ -132,8 +131,7 @@ KERNEL_INLINE float weights_step(const Climb *climb, size_t row, size_t width, c
     float prior = (float)weight_prior(climb->model->k);
     for (size_t b = 0; b < width; b++)
         own[b] = weights[b] * climb->scales[b];
-    float score = gather(matrix_entries(climb->by_document, row), &climb->model->probabilities, width, own,
-                         next, scored);
+    float score = gather(climb->by_document, row, &climb->model->probabilities, width, own, next, scored);
     for (size_t b = 0; b < width; b++) {
         next[b] = next[b] * own[b] + prior * climb->present[b];
         log_weights += climb->present[b] * octet_log(weights[b]);
@@ -174,7 +172,7 @@ KERNEL_INLINE void step_terms_at(const Climb *climb, Chunk chunk, size_t width) 
         Octet *counts = (Octet *)matrix_row(&climb->model->probabilities, term);
         for (size_t b = 0; b < width; b++)
             own[b] = counts[b] * climb->scales[b];
-        gather(matrix_entries(climb->by_term, term), &climb->model->weights, width, own, next, false);
+        gather(climb->by_term, term, &climb->model->weights, width, own, next, false);
         for (size_t b = 0; b < width; b++)
             next[b] = next[b] * own[b] + prior * climb->present[b];
         advance(counts, climb->last_counts + term * width, next, width, climb->momentum);
