@@ -62,9 +62,7 @@ KERNEL static void narrow_distances(const Centers *centers, const Matrix *matrix
     }
 }
 
-float centers_wide_distance(const Centers *centers, const float *row, size_t center) {
-    if (centers->norms[center] == INFINITY)
-        return INFINITY;
+static float wide_distance(const Centers *centers, const float *row, size_t center) {
     return vector_squared_distance(row, centers->table + center * centers->columns, centers->columns);
 }
 
@@ -98,7 +96,7 @@ KERNEL static void wide_distances(const Centers *centers, const Matrix *matrix, 
         }
         for (size_t center = 0; any_blurred && center < centers->count; center++)
             if (line[center] <= blurred)
-                line[center] = centers_wide_distance(centers, row, center);
+                line[center] = wide_distance(centers, row, center);
     }
 }
 
@@ -171,8 +169,8 @@ KERNEL void centers_least(const Centers *centers, const float *distances, size_t
 static void sharpen(const Centers *centers, const float *row, float least, float *line) {
     float reach = least + PRODUCT_ERROR * (least + vector_dot(row, row, centers->columns));
     for (size_t center = 0; center < centers->count; center++)
-        if (line[center] <= reach)
-            line[center] = centers_wide_distance(centers, row, center);
+        if (line[center] <= reach && line[center] < INFINITY)
+            line[center] = wide_distance(centers, row, center);
 }
 
 typedef struct {

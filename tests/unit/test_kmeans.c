@@ -200,7 +200,7 @@ TEST(no_single_move_improves_a_finished_fit) {
 }
 
 TEST(shortlists_do_not_end_a_fit_early) {
-    Matrix matrix = grouped_rows(1500, 64, 10, 2);
+    Matrix matrix = grouped_rows(1500, 128, 10, 2);
     KmeansParams params = {.restarts = 1, .max_iterations = 300, .tolerance = 0};
     Kmeans kmeans = fitted(&RUN, &matrix, 30, false, params);
     assert_no_move_gains(&matrix, &kmeans);

@@ -51,9 +51,6 @@ void centers_distances(const Centers *centers, const Matrix *matrix, const uint3
 void centers_range_distances(const Centers *centers, const Matrix *matrix, size_t first, size_t count,
                              float *distances);
 
-/* From one dense row to one centre, directly; for the wide layout only. */
-float centers_wide_distance(const Centers *centers, const float *row, size_t center);
-
 /* The least of each line of distances[count][stride] and, unless `nearest` is NULL, its first place. */
 void centers_least(const Centers *centers, const float *distances, size_t count, float *least,
                    int32_t *nearest);

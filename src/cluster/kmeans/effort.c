@@ -6,12 +6,12 @@
 
 #include <math.h>
 
-enum { ROWS_PER_CLUSTER = 100, LEAST_DENSE_SEARCH = 16384, LEAST_SPARSE_SEARCH = 32768 };
+enum { FEW_CLUSTERS = 128, ROWS_PER_CLUSTER = 100, LEAST_DENSE_SEARCH = 16384, LEAST_SPARSE_SEARCH = 32768 };
 
 /* Multiplications in one pass, summed over restarts, that are too few to notice. */
 static const double SMALL_WORK = 3e7;
 
-/* Late passes over narrow rows skip nearly all of them, so more can be afforded. */
+/* Late passes over narrow rows and few clusters skip nearly all the rows, so more can be afforded. */
 static const double TOLERANCE = 5e-5, NARROW_TOLERANCE = 3e-6;
 
 const Option kmeans_options[] = {
@@ -60,7 +60,7 @@ void kmeans_settle(void *values, const Shape *shape) {
         params->restarts = within(affordable / 2, 1, 10);
     if (params->patience == OPTION_UNSET)
         params->patience = within(fmin(6 * affordable, (double)shape->k), 2, 10);
-    bool narrow = !shape->sparse && shape->columns < CENTERS_WIDE_FROM;
+    bool narrow = !shape->sparse && shape->columns < CENTERS_WIDE_FROM && shape->k <= FEW_CLUSTERS;
     if (isnan(params->tolerance))
         params->tolerance = affordable >= 4 && searched == shape->rows ? 0
                             : narrow                                   ? NARROW_TOLERANCE

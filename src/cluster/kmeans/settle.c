@@ -5,8 +5,8 @@
  * A dense row also keeps its slack, as in Hamerly (2010): how far centres can drift before it could want to
  * move. Until that is used up it is not measured. Sparse text is too evenly far from everything for that.
  *
- * Slack runs out quickly in many dimensions. There a full pass also notes each row's nearest few centres, and
- * the passes that follow measure only those, until the notes may have gone stale. */
+ * Slack runs out quickly with many dimensions or centres. There a full pass also notes each row's nearest few
+ * centres, and the passes that follow measure only those, until the notes may have gone stale. */
 #include "partition.h"
 
 #include "kindred/base/kernel.h"
@@ -26,8 +26,9 @@ enum {
     MOST_CHUNK = 4096,
     SHORTLIST = 4,
     SHORTLIST_FROM_K = 20,
-    STALE_AFTER = 30, /* shortlists are trusted until gains have fallen by this factor */
-    HOPE_PASSES = 6,  /* a trial is given up when this many passes like its last would not be enough */
+    SHORTLIST_FROM_WORK = 4096, /* multiplications a row */
+    STALE_AFTER = 30,           /* shortlists are trusted until gains have fallen by this factor */
+    HOPE_PASSES = 6, /* a trial is given up when this many passes like its last would not be enough */
 };
 
 typedef struct {
@@ -44,9 +45,10 @@ typedef struct {
     uint32_t *move_counts; /* by chunk */
     float *blocks;         /* one for each worker */
 
-    float *slacks;    /* [rows], or NULL */
-    float *snapshots; /* [segments][k][columns]: the centres when each segment was last seen */
-    float *drifts;    /* [k]: the slack that a cluster's rows have lost since then */
+    float *slacks;         /* [rows], or NULL */
+    float *snapshots;      /* [segments][k][columns]: the centres when each segment was last seen */
+    const float *snapshot; /* that of the segment at hand */
+    float *drifts;         /* [k]: the slack that a cluster's rows have lost since then */
 
     int32_t *shortlists; /* [rows][SHORTLIST], or NULL; a row's own cluster is always among them */
     bool brief;          /* this pass goes by the shortlists */
@@ -60,20 +62,30 @@ KERNEL static void weigh(float *lines, const float *weights, size_t stride, size
                 lines[first + lane] *= weights[first + lane];
 }
 
-static void measure_shortlists(const Settling *settling, const uint32_t *rows, size_t count, float *lines) {
-    const Centers *centers = &settling->partition->centers;
-    const Matrix *matrix = settling->partition->matrix;
-    for (size_t i = 0; i < count * centers->stride; i++)
-        lines[i] = INFINITY;
-    for (size_t i = 0; i < count; i++, lines += centers->stride) {
+static size_t propose_from_shortlists(const Settling *settling, const uint32_t *rows, size_t count,
+                                      Move *moves) {
+    const Partition *partition = settling->partition;
+    const Matrix *matrix = partition->matrix;
+    size_t columns = matrix->columns, proposed = 0;
+    for (size_t i = 0; i < count; i++) {
         const float *row = matrix_row(matrix, rows[i]),
                     *next = matrix_row(matrix, rows[min_size(i + 2, count - 1)]);
-        for (size_t column = 0; column < matrix->columns; column += LANE_COUNT)
+        for (size_t column = 0; column < columns; column += LANE_COUNT)
             __builtin_prefetch(next + column);
-        const int32_t *shortlist = settling->shortlists + rows[i] * (size_t)SHORTLIST;
-        for (size_t place = 0; place < SHORTLIST; place++)
-            lines[shortlist[place]] = centers_wide_distance(centers, row, shortlist[place]);
+        int32_t own = partition->labels[rows[i]], best = own;
+        float least = INFINITY;
+        for (size_t place = 0; place < SHORTLIST; place++) {
+            int32_t cluster = settling->shortlists[rows[i] * (size_t)SHORTLIST + place];
+            float distance = vector_squared_distance(row, settling->snapshot + cluster * columns, columns);
+            float cost = cluster == own ? partition_leave_gain(partition, own, distance)
+                                        : partition->join_weights[cluster] * distance;
+            best = cost < least ? cluster : best;
+            least = cost < least ? cost : least;
+        }
+        if (best != own)
+            moves[proposed++] = (Move){rows[i], best};
     }
+    return proposed;
 }
 
 /* `lines` leave out each row's own cluster, and are used up. */
@@ -97,10 +109,7 @@ static size_t propose_for_block(const Settling *settling, const uint32_t *rows, 
     const Partition *partition = settling->partition;
     size_t stride = partition->centers.stride, proposed = 0;
     float gains[CENTERS_BLOCK], costs[CENTERS_BLOCK];
-    if (settling->brief)
-        measure_shortlists(settling, rows, count, lines);
-    else
-        centers_distances(&partition->centers, partition->matrix, rows, count, lines);
+    centers_distances(&partition->centers, partition->matrix, rows, count, lines);
     for (size_t i = 0; i < count; i++) {
         size_t own = partition->labels[rows[i]];
         gains[i] = partition_leave_gain(partition, own, lines[i * stride + own]);
@@ -109,14 +118,14 @@ static size_t propose_for_block(const Settling *settling, const uint32_t *rows, 
     weigh(lines, partition->join_weights, stride, count);
     centers_least(&partition->centers, lines, count, costs, NULL);
     for (size_t i = 0; i < count; i++) {
-        if (settling->slacks && !settling->brief)
+        if (settling->slacks)
             settling->slacks[rows[i]] = sqrtf(costs[i]) - sqrtf(gains[i]);
         if (costs[i] < gains[i]) {
             moves[proposed].row = rows[i];
             centers_least(&partition->centers, lines + i * stride, 1, costs + i, &moves[proposed++].target);
         }
     }
-    if (settling->shortlists && !settling->brief)
+    if (settling->shortlists)
         note_shortlists(settling, rows, count, lines);
     return proposed;
 }
@@ -132,9 +141,12 @@ static Status propose(void *context, Chunk chunk) {
         count +=
             !settling->slacks || !((settling->slacks[row] -= settling->drifts[partition->labels[row]]) > 0);
     }
-    for (size_t done = 0; done < count; done += CENTERS_BLOCK)
-        proposed += propose_for_block(settling, rows + done, min_size(CENTERS_BLOCK, count - done), lines,
-                                      settling->moves + chunk.begin + proposed);
+    if (settling->brief)
+        proposed = propose_from_shortlists(settling, rows, count, settling->moves + chunk.begin);
+    else
+        for (size_t done = 0; done < count; done += CENTERS_BLOCK)
+            proposed += propose_for_block(settling, rows + done, min_size(CENTERS_BLOCK, count - done), lines,
+                                          settling->moves + chunk.begin + proposed);
     settling->move_counts[chunk.index] = (uint32_t)proposed;
     return STATUS_OK;
 }
@@ -143,6 +155,7 @@ static void measure_drifts(Settling *settling, size_t segment) {
     Partition *partition = settling->partition;
     size_t columns = partition->matrix->columns;
     float *snapshot = settling->snapshots + segment * partition->k * columns, most = 0, second = 0;
+    settling->snapshot = snapshot;
     for (size_t cluster = 0; cluster < partition->k; cluster++, snapshot += columns) {
         centers_get(&partition->centers, cluster, partition->point);
         float drift = sqrtf(vector_squared_distance(snapshot, partition->point, columns));
@@ -189,7 +202,7 @@ static Status settling_create(const Run *run, Arena *arena, Partition *partition
         TRY(ALLOC(arena, settling->snapshots, segments * partition->k * matrix->columns));
         TRY(ALLOC(arena, settling->drifts, partition->k));
     }
-    if (partition->centers.layout == CENTERS_WIDE && partition->k >= SHORTLIST_FROM_K)
+    if (settling->slacks && partition->k >= SHORTLIST_FROM_K && row_work >= SHORTLIST_FROM_WORK)
         TRY(ALLOC(arena, settling->shortlists, matrix->rows * SHORTLIST));
     TRY(ALLOC(arena, settling->restless, settling->segment_rows));
     TRY(ALLOC(arena, settling->moves, settling->segment_rows));
