@@ -1,10 +1,10 @@
 /* Streams JSON through yajl, building a tree of one value at a time. The elements of a top-level array, or
  * of a large page's list, are read and dropped as they end, so memory does not grow with the body. */
 #include "json_record.h"
+#include "parser_memory.h"
 
 #include "kindred/base/numbers.h"
 
-#include <setjmp.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <yajl/yajl_parse.h>
@@ -15,8 +15,7 @@ typedef struct {
     Reader *reader;
     JsonRecords records;
     yajl_handle parser;
-    Arena parser_memory;
-    jmp_buf out_of_memory;
+    ParserMemory memory;
 
     Buffer nodes;
     char *strings; /* as large as a record may be, so that it never moves */
@@ -32,16 +31,6 @@ typedef struct {
     bool by_line;   /* a broken line can be skipped */
     bool skipping_line;
 } Json;
-
-/* yajl does not check its allocations, so a failed one jumps out of it. */
-static void *parser_realloc(void *context, void *old, size_t size) {
-    Json *json = context;
-    size_t *block = arena_alloc(&json->parser_memory, size / sizeof *block + 2, sizeof *block);
-    if (!block)
-        longjmp(json->out_of_memory, 1);
-    block[0] = size;
-    return old ? memcpy(block + 1, old, min_size(size, ((size_t *)old)[-1])) : block + 1;
-}
 
 static void *parser_malloc(void *context, size_t size) {
     return parser_realloc(context, NULL, size);
@@ -197,9 +186,9 @@ static int on_close(void *context) {
 static void start_parser(Json *json) {
     static const yajl_callbacks callbacks = {on_null,   on_boolean, NULL,     NULL,     on_number, on_string,
                                              on_object, on_key,     on_close, on_array, on_close};
-    arena_free(&json->parser_memory);
+    arena_free(&json->memory.arena);
     json->parser =
-        yajl_alloc(&callbacks, &(yajl_alloc_funcs){parser_malloc, parser_realloc, parser_keep, json}, json);
+        yajl_alloc(&callbacks, &(yajl_alloc_funcs){parser_malloc, parser_realloc, parser_keep, &json->memory}, json);
     yajl_config(json->parser, yajl_allow_multiple_values, 1);
     yajl_config(json->parser, yajl_dont_validate_strings, 1);
     json->nodes.length = json->used = json->depth = json->unread = json->since_value = 0;
@@ -315,7 +304,7 @@ static void skip_preamble(Source *source) {
 
 static Status parse_body(Json *json) {
     Source *source = &json->reader->source;
-    if (setjmp(json->out_of_memory))
+    if (setjmp(json->memory.exhausted))
         return FAIL_NO_MEMORY();
     start_parser(json);
     for (;;) {
@@ -347,7 +336,7 @@ Status ingest_json(Reader *reader) {
                    has_a_value_per_line(source_rest(&reader->source));
     Status status = parse_body(&json);
     records_free(&json.records);
-    arena_free(&json.parser_memory);
+    arena_free(&json.memory.arena);
     buffer_free(&json.nodes);
     free(json.strings);
     return status;

@@ -1,7 +1,7 @@
 #include "layouts.h"
+#include "parser_memory.h"
 
 #include <libxml/HTMLparser.h>
-#include <pthread.h>
 
 /* X escapes only these, and leaves any other `&` or tag as the author typed it. */
 static void unescape(Str text, Buffer *output) {
@@ -55,23 +55,51 @@ static void on_open(void *parser, const xmlChar *name, __attribute__((unused)) c
         on_close(parser, name);
 }
 
-static Status strip_html(Str html, Buffer *output) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, xmlInitParser);
-    htmlParserCtxtPtr parser = htmlNewParserCtxt();
-    if (!parser)
+/* libxml2's allocator is the whole process's, and takes no context. */
+static _Thread_local ParserMemory *xml_memory;
+
+static void *xml_realloc(void *old, size_t size) {
+    return parser_realloc(xml_memory, old, size);
+}
+
+static void *xml_malloc(size_t size) {
+    return xml_realloc(NULL, size);
+}
+
+static char *xml_strdup(const char *text) {
+    return memcpy(xml_malloc(strlen(text) + 1), text, strlen(text) + 1);
+}
+
+static void xml_keep(__attribute__((unused)) void *block) {}
+
+/* Before main(), so that what libxml2 keeps for good comes from malloc(). */
+__attribute__((constructor)) static void set_up_xml(void) {
+    xmlInitParser();
+    xmlMemSetup(xml_keep, xml_malloc, xml_realloc, xml_strdup);
+}
+
+static Status parse_html(Str html, Page *page) {
+    if (setjmp(xml_memory->exhausted))
         return FAIL_NO_MEMORY();
-    Page page = {.output = output, .start = output->length};
+    htmlParserCtxtPtr parser = htmlNewParserCtxt();
     *parser->sax = (htmlSAXHandler){.characters = on_text,
                                     .ignorableWhitespace = on_text,
                                     .startElement = on_open,
                                     .endElement = on_close};
-    parser->_private = &page;
+    parser->_private = page;
     htmlCtxtReadMemory(parser, html.data, (int)html.length, NULL, "UTF-8",
                        HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING | HTML_PARSE_NONET | HTML_PARSE_IGNORE_ENC);
-    bool failed = parser->errNo == XML_ERR_NO_MEMORY;
     htmlFreeParserCtxt(parser);
-    return failed ? FAIL_NO_MEMORY() : STATUS_OK;
+    return STATUS_OK;
+}
+
+static Status strip_html(Str html, Buffer *output) {
+    ParserMemory memory = {0};
+    xml_memory = &memory;
+    Status status = parse_html(html, &(Page){.output = output, .start = output->length});
+    xml_memory = NULL;
+    arena_free(&memory.arena);
+    return status;
 }
 
 Status markup_strip(Markup markup, Str text, Buffer *output) {

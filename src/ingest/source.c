@@ -141,6 +141,11 @@ static Status start_unzipping(Source *source) {
     return STATUS_OK;
 }
 
+/* ICU loads its table of names once, and would remember for good having had no memory to. */
+__attribute__((constructor)) static void load_charset_names(void) {
+    ucnv_countAliases("UTF-8", &(UErrorCode){U_ZERO_ERROR});
+}
+
 static Status start_converting(Source *source) {
     UErrorCode error = U_ZERO_ERROR;
     int32_t mark_size = 0;
@@ -156,6 +161,8 @@ static Status start_converting(Source *source) {
     /* ICU would look for any other name among files. */
     if (ucnv_countAliases(name, &error))
         source->from = ucnv_open(name, &error);
+    if (error == U_MEMORY_ALLOCATION_ERROR)
+        return FAIL_NO_MEMORY();
     if (!source->from)
         return FAIL_FIELD(STATUS_INVALID, "invalid_option", "charset",
                           "`charset` must name a character set, such as utf-8 or windows-1252, not `%.80s`.",

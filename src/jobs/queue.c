@@ -127,6 +127,7 @@ void jobs_close(JobQueue *queue) {
 /* Under the lock. */
 static JobCounts count_jobs(const JobQueue *queue) {
     JobCounts counts = queue->ended;
+    counts.memory = queue->lent;
     for (const Entry *entry = queue->entries; entry; entry = entry->next) {
         counts.queued += entry->state == ENTRY_WAITING;
         counts.running += entry->running;
@@ -160,13 +161,45 @@ static Status add_record(Database *database, JobRecord *job) {
     return transaction_commit(&write);
 }
 
-Status jobs_submit(JobQueue *queue, const JobRequest *request, int64_t *id) {
-    if (request->memory > queue->setup.memory_limit)
+static Status check_memory(const JobQueue *queue, size_t memory) {
+    if (memory > queue->setup.memory_limit)
         return FAIL(
             STATUS_TOO_LARGE, "memory_limit",
             "This job needs about %.0f MB, but max-job-memory-bytes allows %.0f MB. Use fewer documents, "
             "features or clusters, or raise that setting.",
-            (double)request->memory / 1e6, (double)queue->setup.memory_limit / 1e6);
+            (double)memory / 1e6, (double)queue->setup.memory_limit / 1e6);
+    return STATUS_OK;
+}
+
+Status jobs_borrow_memory(JobQueue *queue, size_t bytes, MemoryLoan *loan) {
+    TRY(check_memory(queue, bytes));
+    if (queue_is_small(queue, bytes))
+        return STATUS_OK;
+    pthread_mutex_lock(&queue->lock);
+    bool fits = count_jobs(queue).memory + bytes <= queue->setup.memory_limit;
+    queue->lent += fits ? bytes : 0;
+    pthread_mutex_unlock(&queue->lock);
+    if (!fits)
+        return FAIL(STATUS_BUSY, "memory_busy",
+                    "This call needs about %.0f MB, and other work holds too much of max-job-memory-bytes. Try "
+                    "again later, or upload a corpus, whose jobs wait for room.",
+                    (double)bytes / 1e6);
+    *loan = (MemoryLoan){queue, bytes};
+    return STATUS_OK;
+}
+
+void jobs_return_memory(MemoryLoan *loan) {
+    if (!loan->queue)
+        return;
+    pthread_mutex_lock(&loan->queue->lock);
+    loan->queue->lent -= loan->bytes;
+    pthread_cond_broadcast(&loan->queue->changed);
+    pthread_mutex_unlock(&loan->queue->lock);
+    *loan = (MemoryLoan){0};
+}
+
+Status jobs_submit(JobQueue *queue, const JobRequest *request, int64_t *id) {
+    TRY(check_memory(queue, request->memory));
     TRY(hold_place(queue));
     JobRecord job = {.kind = request->kind->name,
                      .corpus_id = request->corpus_id,

@@ -25,15 +25,19 @@ typedef struct Entry {
 
 struct JobQueue {
     JobQueueSetup setup;
-    pthread_mutex_t lock; /* guards the entries and the three members after them */
+    pthread_mutex_t lock; /* guards the entries and the four members after them */
     pthread_cond_t changed;
     Entry *entries;
     size_t submitting; /* places held in the queue while their rows are written */
+    size_t lent;       /* bytes, in large loans */
     JobCounts ended;
     bool stopping;
     size_t started;
     pthread_t workers[];
 };
+
+/* Small work starts whatever else is running. */
+bool queue_is_small(const JobQueue *queue, size_t memory);
 
 const JobKind *queue_find_kind(const JobQueue *queue, const char *name);
 

@@ -19,27 +19,27 @@ typedef struct {
     bool succeeded;
 } Attempt;
 
-static bool is_small(const JobQueue *queue, const Entry *entry) {
-    return entry->memory <= min_size(SMALL_BYTES, queue->setup.memory_limit / (4 * queue->setup.workers));
+bool queue_is_small(const JobQueue *queue, size_t memory) {
+    return memory <= min_size(SMALL_BYTES, queue->setup.memory_limit / (4 * queue->setup.workers));
 }
 
 static Entry *choose(const JobQueue *queue) {
-    size_t large = 0, memory = 0;
+    size_t large = 0, memory = queue->lent;
     bool suspect_running = false, large_may_start = true;
     for (const Entry *entry = queue->entries; entry; entry = entry->next) {
         if (!entry->running)
             continue;
-        large += !is_small(queue, entry);
+        large += !queue_is_small(queue, entry->memory);
         memory += entry->memory;
         suspect_running |= entry->interruptions >= SUSPECT_FROM;
     }
     for (Entry *entry = queue->entries; entry; entry = entry->next) {
         if (entry->state != ENTRY_WAITING || (suspect_running && entry->interruptions >= SUSPECT_FROM))
             continue;
-        if (is_small(queue, entry))
+        if (queue_is_small(queue, entry->memory))
             return entry;
         bool fits = large + 1 < queue->setup.workers && memory + entry->memory <= queue->setup.memory_limit;
-        if (large_may_start && (large == 0 || fits))
+        if (large_may_start && ((large == 0 && queue->lent == 0) || fits))
             return entry;
         large_may_start = false;
     }
@@ -83,7 +83,7 @@ static Status run_job(const JobQueue *queue, const Entry *entry, Attempt *attemp
 
 static void work_on(JobQueue *queue, Entry *entry) {
     const JobQueueSetup *setup = &queue->setup;
-    SCOPED(arena_free) Arena arena = {0};
+    Arena arena = {0};
     double start = clock_seconds();
     Warnings warnings = {0};
     Run run = {.pool = setup->pool,
@@ -112,6 +112,7 @@ static void work_on(JobQueue *queue, Entry *entry) {
         LOG_TEXT("kind", attempt.job.record.kind), LOG_TEXT("state", job_state_names[entry->outcome]),
         LOG_TEXT("code", entry->outcome == JOB_FAILED ? entry->error.code : NULL),
         LOG_NUMBER("seconds", clock_seconds() - start));
+    arena_free(&arena); /* before the next job is given its room */
     queue_finish(queue, entry, attempt.succeeded);
 }
 

@@ -57,6 +57,16 @@ typedef struct {
 /* Durable on return. Refuses when the queue is full or the job could never fit in memory. */
 Status jobs_submit(JobQueue *queue, const JobRequest *request, int64_t *id);
 
+/* A part of the jobs' memory limit, held by work done within a request. Starts as {0}. */
+typedef struct {
+    JobQueue *queue;
+    size_t bytes;
+} MemoryLoan;
+
+/* A request cannot wait for room as a job does, so a large one that does not fit now is refused as busy. */
+Status jobs_borrow_memory(JobQueue *queue, size_t bytes, MemoryLoan *loan);
+void jobs_return_memory(MemoryLoan *loan);
+
 typedef struct {
     JobRecord record;
     const char *result_key;
@@ -78,7 +88,7 @@ Status jobs_delete(JobQueue *queue, int64_t id);
 typedef struct {
     size_t queued, running;
     size_t succeeded, failed, cancelled; /* since the start */
-    size_t memory;                       /* estimated bytes of those running */
+    size_t memory;                       /* estimated bytes of those running, and of loans */
 } JobCounts;
 
 JobCounts jobs_count(JobQueue *queue);
