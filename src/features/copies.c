@@ -11,11 +11,6 @@ enum { HASHES = 2 * (COPY_KEYS - 1) };
 
 static const float SHARED_SHARE = 0.7F, MOST_CHANGED = 3, CHANGED_SHARE = 0.05F;
 
-static inline Entries sparse_entries(const Matrix *counts, size_t row) {
-    size_t start = counts->starts[row];
-    return (Entries){counts->starts[row + 1] - start, counts->values + start, counts->indices + start};
-}
-
 static uint32_t mix(uint64_t value) {
     return (uint32_t)random_next(&(Random){value});
 }

@@ -51,7 +51,7 @@ typedef struct {
  * in order are compared on all of them; taking each column's heaviest would compare rows on one column alone.
  */
 static Entries postings_around(const Matrix *postings, size_t column, size_t row, size_t limit) {
-    Entries all = matrix_entries(postings, column);
+    Entries all = sparse_entries(postings, column);
     if (all.count <= limit)
         return all;
     size_t first = 0;
@@ -65,7 +65,7 @@ static size_t share_of_budget(const Matrix *postings, const Best *query) {
     for (size_t limit = POSTING_LIMIT;; limit -= limit / 4) {
         size_t total = 0;
         for (size_t i = 0; i < query->count; i++)
-            total += min_size(limit, matrix_entries(postings, query->items[i].index).count);
+            total += min_size(limit, sparse_entries(postings, query->items[i].index).count);
         if (total <= QUERY_BUDGET)
             return limit;
     }
@@ -73,7 +73,7 @@ static size_t share_of_budget(const Matrix *postings, const Best *query) {
 
 static void search_sparse_row(const Search *search, size_t row, float *similarities) {
     Scored heaviest[QUERY_COLUMNS];
-    Entries lists[QUERY_COLUMNS], entries = matrix_entries(search->matrix, row);
+    Entries lists[QUERY_COLUMNS], entries = sparse_entries(search->matrix, row);
     Best query = {.items = heaviest, .capacity = QUERY_COLUMNS};
     for (size_t i = 0; i < entries.count; i++)
         best_offer(&query, entries.indices[i], entries.values[i]);

@@ -60,6 +60,7 @@ def test_no_options_find_the_themes_and_say_what_was_tried(daemon, name):
     documents = planted()
     model = fit(daemon, name, documents)
     assert (daemon.read(model)["algorithm"], daemon.read(model)["k"]) == ("auto", 4)
+    assert daemon.read(model)["warnings"] == []
     assert agreement(daemon, model, documents) == 1
     trials = daemon.items(f"{model}/selection")
     assert [trial["k"] for trial in trials[:5]] == [2, 3, 4, 5, 6]
@@ -107,7 +108,8 @@ def test_a_retweet_storm_is_counted_but_decides_nothing(daemon, name, changed_wo
         {"id": f"rt{n}", "text": f"RT @user{n}: {tweet} " + " ".join(pick.sample(WORDS[300:], changed_words))}
         for n in range(2000)
     ]
-    model = fit(daemon, name, documents + storm, k=4)
+    model = fit(daemon, name, documents + storm)
+    assert daemon.read(model)["k"] in (4, 5)  # the storm may be a theme of its own
     assert agreement(daemon, model, documents) > 0.98
     assert len(set(found(daemon, model, storm))) == 1
     assert sum(cluster["size"] for cluster in daemon.items(f"{model}/clusters")) == 2400

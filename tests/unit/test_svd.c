@@ -130,7 +130,7 @@ TEST(rows_combine_at_every_width) {
 /* The neighbours are right if no other row is nearer than the farthest of them. */
 static void assert_nearest(const Matrix *dense, const Matrix *graph, size_t count) {
     for (size_t row = 0; row < dense->rows; row += 7) {
-        Entries found = matrix_entries(graph, row);
+        Entries found = sparse_entries(graph, row);
         float farthest = found.count == count ? vector_least(found.values, count) : 0;
         size_t next = 0;
         for (size_t other = 0; other < dense->rows; other++) {
@@ -167,7 +167,7 @@ TEST(a_column_that_every_row_holds_is_searched_around_the_row) {
     assert_ok(neighbours_find(&RUN, &arena, &twins.sparse, 2, &graph));
     const uint32_t expected[][3] = {{0, 1022, 1023}, {1500, 2010, 2011}, {2999, 2997, 2998}};
     for (size_t i = 0; i < COUNT_OF(expected); i++)
-        assert_memory_equal(matrix_entries(&graph, expected[i][0]).indices, expected[i] + 1,
+        assert_memory_equal(sparse_entries(&graph, expected[i][0]).indices, expected[i] + 1,
                             2 * sizeof(uint32_t));
 }
 

@@ -11,11 +11,14 @@ typedef struct {
     const uint32_t *indices; /* NULL when dense */
 } Entries;
 
-static inline Entries matrix_entries(const Matrix *matrix, size_t row) {
-    if (!matrix->starts)
-        return (Entries){matrix->columns, matrix_row(matrix, row), NULL};
+static inline Entries sparse_entries(const Matrix *matrix, size_t row) {
     size_t start = matrix->starts[row];
     return (Entries){matrix->starts[row + 1] - start, matrix->values + start, matrix->indices + start};
+}
+
+static inline Entries matrix_entries(const Matrix *matrix, size_t row) {
+    return matrix->starts ? sparse_entries(matrix, row)
+                          : (Entries){matrix->columns, matrix_row(matrix, row), NULL};
 }
 
 static inline size_t entry_column(Entries entries, size_t entry) {

@@ -83,7 +83,7 @@ KERNEL static float find_gains(const Ascent *ascent, int32_t own, float square) 
     for (int cluster = 0; cluster < width; cluster++) {
         float growth = 2 * dots[cluster] + square;
         float gain = GAIN_OFFSET + growth / (root(squares[cluster] + growth) + lengths[cluster]);
-        gains[cluster] = gain = (cluster != own) & (cluster < k) ? gain : 0;
+        gains[cluster] = gain = ((cluster != own) & (cluster < k)) ? gain : 0;
         int32_t bits = ((FloatBits){gain}).bits;
         most = bits > most ? bits : most;
     }

@@ -2,7 +2,6 @@
 #include "consensus.h"
 
 #include "ascent.h"
-#include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "wording.h"
 
@@ -33,7 +32,7 @@ static Status cast_votes(void *context, Chunk chunk) {
     SCOPED(arena_free) Arena scratch = {0};
     Ascent ascent;
     /* Merging down from too many clusters finds the small themes that a start with just enough lumps. */
-    size_t spare = chunk.index % 2 ? min_size(ballot->k / 2 + 1, MANY_CLUSTERS) : 0;
+    size_t spare = chunk.index % 2 && ballot->k <= MANY_CLUSTERS ? ballot->k / 2 + 1 : 0;
     TRY(ascent_create_random(&scratch, points, ballot->k + spare, random_stream(run->seed, chunk.index + 1),
                              &ascent));
     if (spare) {
@@ -76,10 +75,14 @@ static Status ballot_allocate(Arena *arena, Ballot *ballot) {
     return ALLOC(arena, ballot->candidates, ballot->starts * rows);
 }
 
+size_t consensus_starts(size_t k) {
+    return k > MANY_CLUSTERS ? 2 : STARTS;
+}
+
 Status consensus_find(const Run *run, const Space *space, size_t k, int32_t *labels) {
     SCOPED(arena_free) Arena scratch = {0};
     bool only_text = space->terms.columns > 0 && !space->vector_mean;
-    Ballot ballot = {run, space, k, k > MANY_CLUSTERS ? 2 : STARTS, only_text ? 2 : 1};
+    Ballot ballot = {run, space, k, consensus_starts(k), only_text ? 2 : 1};
     TRY(ballot_allocate(&scratch, &ballot));
     TRY(parallel_for(run, ballot.starts, 1, cast_votes, &ballot));
     TRY(parallel_for(run, ballot.starts, 1, reconcile, &ballot));

@@ -26,9 +26,10 @@ static size_t sample_size(size_t distinct, size_t entries_a_row, bool vectors, s
 static RowList sample_of(const Content *content, RowList distinct, size_t k) {
     size_t entries = 0;
     for (size_t i = 0; i < distinct.count && content->counts.columns > 0; i++)
-        entries += matrix_entries(&content->counts, distinct.rows[i]).count;
-    return (RowList){sample_size(distinct.count, entries / distinct.count, content->vectors.columns > 0, k),
-                     distinct.rows};
+        entries += sparse_entries(&content->counts, distinct.rows[i]).count;
+    return (RowList){
+        sample_size(distinct.count, entries / max_size(distinct.count, 1), content->vectors.columns > 0, k),
+        distinct.rows};
 }
 
 /* Few documents cannot show many themes. */
@@ -80,14 +81,14 @@ Status themes_discover(const Run *run, Arena *arena, const Content *content, siz
 }
 
 size_t themes_discover_memory(const Shape *shape) {
-    enum { SIEVE_BYTES = 64, GRAPH_BYTES = 800, EMBEDDINGS = 4, STARTS_AT_ONCE = 2 };
+    enum { SIEVE_BYTES = 64, GRAPH_BYTES = 800, EMBEDDINGS = 4 };
     bool vectors = !shape->sparse;
     size_t per_row = vectors || shape->rows == 0 ? 0 : shape->stored / shape->rows;
     size_t rows = sample_size(shape->rows, per_row, vectors, shape->k);
     size_t stored = rows * (vectors ? shape->columns : per_row + 1);
     size_t columns = min_size(shape->columns, stored), dimensions = space_dimensions(rows, shape->k);
     size_t floats = 2 * stored + EMBEDDINGS * rows * dimensions +
-                    STARTS_AT_ONCE * (2 * rows + columns) * round_up_to_lanes(shape->k);
+                    consensus_starts(shape->k) * (2 * rows + columns) * round_up_to_lanes(shape->k);
     return floats * sizeof(float) + svd_memory(rows, columns, stored, dimensions) + rows * GRAPH_BYTES +
            min_size(shape->rows, DISTINCT_ROWS) * SIEVE_BYTES + shape->rows * 3 * sizeof(float);
 }

@@ -53,7 +53,7 @@ Status graph_create(const Run *run, Arena *arena, const Matrix *matrix, size_t n
     TRY(ALLOC(arena, walk->indices, most));
     TRY(ALLOC(arena, walk->values, most));
     for (uint32_t row = 0; row < rows; row++)
-        append_row(walk, row, matrix_entries(&out, row), matrix_entries(&in, row));
+        append_row(walk, row, sparse_entries(&out, row), sparse_entries(&in, row));
     return STATUS_OK;
 }
 
@@ -84,7 +84,7 @@ Status center_directions(const Run *run, Matrix *points, float *mean) {
 }
 
 static uint32_t take_step(const Matrix *walk, uint32_t row, Random *random) {
-    Entries steps = matrix_entries(walk, row);
+    Entries steps = sparse_entries(walk, row);
     size_t taken = 0;
     for (float left = (float)random_uniform(random); taken + 1 < steps.count && left >= steps.values[taken];)
         left -= steps.values[taken++];

@@ -20,7 +20,11 @@ static const double WORTH_OF_INFORMATION = 0.6, COST_OF_CLUSTERS = 0.12;
  * them. The graph is then trusted less, and the words lead to finer clusters. */
 static const double CLEAR_STABILITY = 0.45, LEAST_TRUST = 0.2;
 
+/* There no one k stands out either, and averaging over a range of them keeps chance from choosing. */
+static const double BLUR_OF_K = 0.6;
+
 typedef struct {
+    size_t k;
     double stability, information;
 } Rung;
 
@@ -49,6 +53,7 @@ static Status descend(void *context, Chunk chunk) {
         if (i > 0)
             TRY(ascent_merge(run, &ascent, rung_below(ascent.k)));
         TRY(ascent_settle(run, &ascent, i > 0 ? RUNG_PASSES : FIRST_PASSES));
+        rung->k = ascent.k;
         TRY(graph_stability(&ladder->strolls, ascent.labels, ascent.k, &rung->stability));
         if (space->terms.columns > 0)
             TRY(wording_information(&space->terms, ascent.labels, ascent.k, &rung->information));
@@ -57,24 +62,31 @@ static Status descend(void *context, Chunk chunk) {
     return STATUS_OK;
 }
 
-static Rung mean_rung(const Ladder *ladder, size_t i) {
-    Rung mean = {0};
-    for (size_t descent = 0; descent < DESCENTS; descent++) {
-        mean.stability += ladder->rungs[descent * ladder->count + i].stability / DESCENTS;
-        mean.information += ladder->rungs[descent * ladder->count + i].information / DESCENTS;
+/* Over the descents, and over the rungs within about `width` of this one in ln k. */
+static Rung mean_rung(const Ladder *ladder, size_t i, double width) {
+    Rung mean = {ladder->rungs[i].k};
+    double total = 0;
+    for (const Rung *rung = ladder->rungs; rung < ladder->rungs + DESCENTS * ladder->count; rung++) {
+        double distance = fabs(log((double)rung->k / (double)mean.k));
+        /* The rungs crowd together as k grows, and must not outvote the lower ones by their number. */
+        double span = (double)(rung->k - rung_below(rung->k)) / (double)rung->k;
+        double weight = span * (distance == 0 ? 1 : distance < width ? 1 - distance / width : 0);
+        mean.stability += weight * rung->stability;
+        mean.information += weight * rung->information;
+        total += weight;
     }
-    return mean;
+    return (Rung){mean.k, mean.stability / total, mean.information / total};
 }
 
 static double trust_in_graph(const Ladder *ladder) {
     double trust = LEAST_TRUST;
     for (size_t i = 0; i < ladder->count; i++)
-        trust = fmax(trust, pow(mean_rung(ladder, i).stability / CLEAR_STABILITY, 3));
+        trust = fmax(trust, pow(mean_rung(ladder, i, 0).stability / CLEAR_STABILITY, 3));
     return fmin(trust, 1);
 }
 
 static double merit_of(const Ladder *ladder, size_t i, size_t k, double trust) {
-    Rung rung = mean_rung(ladder, i);
+    Rung rung = mean_rung(ladder, i, BLUR_OF_K * (1 - trust));
     if (ladder->space->terms.columns == 0)
         return rung.stability;
     /* Beside vectors the words may be beside the point, so their silence is no reason for fewer clusters. */

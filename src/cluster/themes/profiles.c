@@ -40,7 +40,7 @@ Status profiles_learn(const Run *run, Arena *arena, const Matrix *counts, RowLis
     float *masses;
     size_t stored = 0;
     for (size_t i = 0; i < rows.count; i++)
-        stored += matrix_entries(counts, rows.rows[i]).count;
+        stored += sparse_entries(counts, rows.rows[i]).count;
     stored = min_size(stored, k * counts->columns);
     TRY(group_by_label(&scratch, labels, rows.count, k, &grouping));
     TRY(ALLOC(&scratch, masses, counts->columns));
@@ -50,7 +50,7 @@ Status profiles_learn(const Run *run, Arena *arena, const Matrix *counts, RowLis
     for (size_t theme = 0; theme < k; theme++) {
         TRY(run_check(run));
         for (size_t member = grouping.starts[theme]; member < grouping.starts[theme + 1]; member++) {
-            Entries entries = matrix_entries(counts, rows.rows[grouping.members[member]]);
+            Entries entries = sparse_entries(counts, rows.rows[grouping.members[member]]);
             float scale = inverse_length(profiles, entries);
             for (size_t entry = 0; entry < entries.count; entry++)
                 masses[entries.indices[entry]] += scale * entry_weight(profiles, entries, entry);
@@ -64,9 +64,15 @@ Status profiles_learn(const Run *run, Arena *arena, const Matrix *counts, RowLis
 void profiles_match(const Profiles *profiles, Entries counts, float *cosines) {
     memset(cosines, 0, profiles->table.columns * sizeof *cosines);
     float scale = inverse_length(profiles, counts);
-    for (size_t entry = 0; entry < counts.count; entry++)
-        row_add_scaled(&profiles->table, counts.indices[entry], scale * entry_weight(profiles, counts, entry),
-                       cosines);
+    for (size_t entry = 0; entry < counts.count; entry++) {
+        Entries themes = sparse_entries(&profiles->table, counts.indices[entry]);
+        float weight = scale * entry_weight(profiles, counts, entry);
+        /* The commonest terms are in every theme. */
+        if (themes.count == profiles->table.columns)
+            vector_add_scaled(cosines, weight, themes.values, themes.count);
+        else
+            row_add_scaled(&profiles->table, counts.indices[entry], weight, cosines);
+    }
 }
 
 Status profiles_save(const Profiles *profiles, Bundle *bundle) {

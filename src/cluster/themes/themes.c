@@ -33,7 +33,7 @@ static Status match_chunk(void *context, Chunk chunk) {
     for (size_t i = chunk.begin; i < chunk.end; i++) {
         size_t row = job->rows ? job->rows[i] : i;
         if (counts->columns > 0)
-            profiles_match(&themes->profiles, matrix_entries(counts, row), cosines);
+            profiles_match(&themes->profiles, sparse_entries(counts, row), cosines);
         if (vectors->columns > 0) {
             discriminant_match(&themes->discriminant, matrix_row(vectors, row), direction, evidence);
             vector_add_scaled(evidence, TEXT_EVIDENCE, cosines, themes->k);

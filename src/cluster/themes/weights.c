@@ -15,7 +15,7 @@ static const float PRIOR_FOCUS = 0.1F, PRIOR_PAIRS = 2, LEAST_FOCUS = 0.01F, FOC
 static Status count_holders(Arena *arena, const Matrix *counts, RowList rows, uint32_t **holders) {
     TRY(ALLOC(arena, *holders, counts->columns));
     for (size_t i = 0; i < rows.count; i++) {
-        Entries entries = matrix_entries(counts, rows.rows[i]);
+        Entries entries = sparse_entries(counts, rows.rows[i]);
         for (size_t entry = 0; entry < entries.count; entry++)
             (*holders)[entries.indices[entry]]++;
     }
@@ -55,7 +55,7 @@ Status weights_apply(const Run *run, Arena *arena, const Matrix *counts, RowList
     TRY(ALLOC(arena, matrix->indices, stored));
     TRY(ALLOC(arena, matrix->values, stored));
     for (size_t i = 0, next = 0; i < rows.count; matrix->starts[++i] = next) {
-        Entries entries = matrix_entries(counts, rows.rows[i]);
+        Entries entries = sparse_entries(counts, rows.rows[i]);
         for (size_t entry = 0; entry < entries.count; entry++) {
             uint32_t term = entries.indices[entry];
             if (holders[term] >= least) {

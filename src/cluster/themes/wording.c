@@ -34,33 +34,27 @@ KERNEL_INLINE float rough_exp2(float x) {
 typedef struct {
     const Space *space;
     size_t k;
+    int32_t *labels;
     Matrix shares;   /* [rows][width]: how much of each row is in each cluster */
     Matrix evidence; /* [rows][width]: log likelihoods, in bits */
     Matrix masses;   /* [terms][width] */
     float *totals;   /* [width] */
 } Mixture;
 
-KERNEL static void gather_masses(Mixture *mixture) {
-    const Matrix *terms = &mixture->space->terms;
-    size_t width = mixture->masses.columns;
-    memset(mixture->masses.values, 0, matrix_stored(&mixture->masses) * sizeof(float));
-    memset(mixture->totals, 0, width * sizeof(float));
-    for (size_t row = 0; row < terms->rows; row++) {
-        Entries entries = matrix_entries(terms, row);
-        for (size_t lane = 0; lane < width; lane += LANE_COUNT) {
-            Lanes share = *(Lanes *)(matrix_row(&mixture->shares, row) + lane), total = {0};
-            for (size_t i = 0; i < entries.count; i++) {
-                *(Lanes *)(matrix_row(&mixture->masses, entries.indices[i]) + lane) +=
-                    entries.values[i] * share;
-                total += entries.values[i] * share;
-            }
-            *(Lanes *)(mixture->totals + lane) += total;
+KERNEL static void gather_masses(Mixture *mixture, size_t row) {
+    Entries entries = sparse_entries(&mixture->space->terms, row);
+    for (size_t lane = 0; lane < mixture->masses.columns; lane += LANE_COUNT) {
+        Lanes share = *(Lanes *)(matrix_row(&mixture->shares, row) + lane), total = {0};
+        for (size_t i = 0; i < entries.count; i++) {
+            *(Lanes *)(matrix_row(&mixture->masses, entries.indices[i]) + lane) += entries.values[i] * share;
+            total += entries.values[i] * share;
         }
+        *(Lanes *)(mixture->totals + lane) += total;
     }
 }
 
 KERNEL static void weigh_evidence(Mixture *mixture, size_t row) {
-    Entries entries = matrix_entries(&mixture->space->terms, row);
+    Entries entries = sparse_entries(&mixture->space->terms, row);
     float prior_total = PRIOR_MASS * (float)mixture->masses.rows;
     for (size_t lane = 0; lane < mixture->masses.columns; lane += LANE_COUNT) {
         Lanes share = *(Lanes *)(matrix_row(&mixture->shares, row) + lane), sum = {0};
@@ -75,19 +69,19 @@ KERNEL static void weigh_evidence(Mixture *mixture, size_t row) {
     }
 }
 
-/* Returns the likeliest cluster, or `label` if none is likelier. */
-KERNEL static int32_t share_out(Mixture *mixture, size_t row, int32_t label) {
+/* Also gives the row to its likeliest cluster, if that is likelier than its own. */
+KERNEL static void share_out(Mixture *mixture, size_t row) {
     float *restrict shares = matrix_row(&mixture->shares, row);
     const float *own = matrix_row(&mixture->evidence, row);
     size_t k = mixture->k, width = mixture->shares.columns;
-    combine_row(matrix_entries(&mixture->space->walk, row), &mixture->evidence, shares);
+    combine_row(sparse_entries(&mixture->space->walk, row), &mixture->evidence, shares);
     for (size_t cluster = 0; cluster < width; cluster++)
         shares[cluster] = cluster < k ? SHARPNESS * (shares[cluster] + own[cluster]) / 2 : -INFINITY;
-    float most = shares[label], total = 0;
+    float most = shares[mixture->labels[row]], total = 0;
     for (size_t cluster = 0; cluster < k; cluster++)
         if (shares[cluster] > most) {
             most = shares[cluster];
-            label = (int32_t)cluster;
+            mixture->labels[row] = (int32_t)cluster;
         }
 #pragma omp simd reduction(+ : total)
     for (size_t cluster = 0; cluster < width; cluster++) {
@@ -96,13 +90,21 @@ KERNEL static int32_t share_out(Mixture *mixture, size_t row, int32_t label) {
     }
     for (size_t cluster = 0; cluster < width; cluster++)
         shares[cluster] /= total;
-    return label;
+}
+
+static Status each_row(const Run *run, Mixture *mixture, void (*step)(Mixture *, size_t)) {
+    for (size_t row = 0; row < mixture->shares.rows; row++) {
+        if (row % ROWS_BETWEEN_CHECKS == 0)
+            TRY(run_check(run));
+        step(mixture, row);
+    }
+    return STATUS_OK;
 }
 
 Status wording_refine(const Run *run, const Space *space, size_t k, int32_t *labels) {
     SCOPED(arena_free) Arena scratch = {0};
     size_t rows = space->terms.rows, width = round_up_to_lanes(k);
-    Mixture mixture = {space, k};
+    Mixture mixture = {space, k, labels};
     TRY(matrix_create(&scratch, rows, width, &mixture.shares));
     TRY(matrix_create(&scratch, rows, width, &mixture.evidence));
     TRY(matrix_create(&scratch, space->terms.columns, width, &mixture.masses));
@@ -110,14 +112,11 @@ Status wording_refine(const Run *run, const Space *space, size_t k, int32_t *lab
     for (size_t row = 0; row < rows; row++)
         matrix_row(&mixture.shares, row)[labels[row]] = 1;
     for (size_t round = 0; round < ROUNDS; round++) {
-        gather_masses(&mixture);
-        for (size_t row = 0; row < rows; row++) {
-            if (row % ROWS_BETWEEN_CHECKS == 0)
-                TRY(run_check(run));
-            weigh_evidence(&mixture, row);
-        }
-        for (size_t row = 0; row < rows; row++)
-            labels[row] = share_out(&mixture, row, labels[row]);
+        memset(mixture.masses.values, 0, matrix_stored(&mixture.masses) * sizeof(float));
+        memset(mixture.totals, 0, width * sizeof(float));
+        TRY(each_row(run, &mixture, gather_masses));
+        TRY(each_row(run, &mixture, weigh_evidence));
+        TRY(each_row(run, &mixture, share_out));
     }
     return STATUS_OK;
 }
