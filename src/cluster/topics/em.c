@@ -17,7 +17,8 @@
 enum {
     WIDTH_LIMIT = TOPIC_LIMIT / OCTET,
     ROWS_PER_CHUNK = 256,
-    GAIN_WINDOW = 10, /* iterations; with momentum, the gain of a single one says little */
+    INFERENCES_PER_CHUNK = 16, /* each is many steps, and cancelling waits for a chunk */
+    GAIN_WINDOW = 10,          /* iterations; with momentum, the gain of a single one says little */
     ANNEALING_STEPS = 40,
     INFERENCE_STEPS = 300,
 };
@@ -314,5 +315,5 @@ Status topics_climb(const Run *run, const TopicCounts *counts, const TopicParams
 
 Status topics_infer(const Run *run, const Matrix *counts, TopicModel *model) {
     Climb climb = climb_for(counts, model);
-    return parallel_for(run, counts->rows, ROWS_PER_CHUNK, infer_documents, &climb);
+    return parallel_for(run, counts->rows, INFERENCES_PER_CHUNK, infer_documents, &climb);
 }
