@@ -1,41 +1,27 @@
 #include "delegate.h"
 
-#include "kindred/base/numbers.h"
 #include "kindred/cluster/clustering.h"
-
-/* The driver's own search for k goes this far; below it, every k is tried. */
-enum { SEARCHED_TO = 50 };
 
 static const char PREFIX[] = "delegate.";
 
 static Status find_delegate(Arena *arena, size_t categories, ClusteringSpec *spec) {
-    *spec =
-        (ClusteringSpec){.criterion = CRITERION_SILHOUETTE, .silhouette_sample = SILHOUETTE_DEFAULT_SAMPLE};
+    *spec = (ClusteringSpec){.criterion = CRITERION_SILHOUETTE};
     TRY(algorithm_find(categories > 0 ? "kmodes" : "kmeans", &spec->algorithm));
     if (!(spec->params = arena_alloc(arena, 1, spec->algorithm->params_size)))
         return STATUS_NO_MEMORY;
     return options_reset(arena, spec->algorithm->params, spec->params);
 }
 
-static size_t list_trials(size_t most, size_t *ks) {
-    size_t count = 0;
-    for (size_t k = min_size(2, most); k <= most; k++)
-        ks[count++] = k;
-    return count;
-}
-
 Status delegate_fit(const Run *run, Arena *arena, const Features *features, size_t k, size_t max_k,
                     Fit *fit) {
     ClusteringSpec spec;
     Clustering clustering;
-    size_t ks[SEARCHED_TO] = {min_size(k, features->rows)};
     TRY(find_delegate(arena, features->category_count, &spec));
-    spec.ks = ks;
-    spec.k_count = k                     ? 1
-                   : max_k < SEARCHED_TO ? list_trials(min_size(max_k, max_size(features->rows / 2, 1)), ks)
-                                         : 0;
-    if (spec.k_count == 1)
-        spec.silhouette_sample = 0;
+    spec.ks = &k;
+    spec.k_count = k > 0;
+    spec.most_k = max_k;
+    /* The caller measures the result, so silhouettes are wanted here only to choose k. */
+    spec.silhouette_sample = k > 0 ? 0 : SILHOUETTE_DEFAULT_SAMPLE;
     TRY(clustering_fit(run, arena, &spec, features, &clustering));
     Bundle state = fit->state;
     *fit = clustering.fit;

@@ -16,6 +16,9 @@ enum { DESCENTS = 2, FIRST_PASSES = 10, RUNG_PASSES = 2, RUNG_DIVISOR = 12, FIRS
 /* In units of stability: a nat saved on a word, and a nat of ln k. */
 static const double WORTH_OF_INFORMATION = 0.6, COST_OF_CLUSTERS = 0.12;
 
+/* With this many rows that cost is halved, since so few repeat too little to show what a cluster tells. */
+static const double FEW_ROWS = 300;
+
 /* Where no rung is this stable, themes run into each other and a broad cluster is an arbitrary mixture of
  * them. The graph is then trusted less, and the words lead to finer clusters. */
 static const double CLEAR_STABILITY = 0.45, LEAST_TRUST = 0.2;
@@ -89,8 +92,9 @@ static double merit_of(const Ladder *ladder, size_t i, size_t k, double trust) {
     Rung rung = mean_rung(ladder, i, BLUR_OF_K * (1 - trust));
     if (ladder->space->terms.columns == 0)
         return rung.stability;
+    double rows = (double)ladder->space->terms.rows, gain = WORTH_OF_INFORMATION * rung.information;
+    double cost = trust * COST_OF_CLUSTERS * rows / (rows + FEW_ROWS) * log((double)k);
     /* Beside vectors the words may be beside the point, so their silence is no reason for fewer clusters. */
-    double gain = WORTH_OF_INFORMATION * rung.information, cost = trust * COST_OF_CLUSTERS * log((double)k);
     return trust * rung.stability + (ladder->space->vector_mean ? fmax(gain - cost, 0) : gain - cost);
 }
 
