@@ -434,6 +434,10 @@ paths:
       tags: [Models]
       parameters:
         - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}

@@ -9,6 +9,7 @@ paths:
         - {$ref: "#/components/parameters/Interval"}
         - {$ref: "#/components/parameters/Zone"}
         - {$ref: "#/components/parameters/TimelineLayout"}
+        - {$ref: "#/components/parameters/WithMuted"}
         - {$ref: "#/components/parameters/From"}
         - {$ref: "#/components/parameters/To"}
         - {$ref: "#/components/parameters/Q"}

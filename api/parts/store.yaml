@@ -565,6 +565,7 @@ components:
         model: {type: [string, "null"], description: "What it made, once it has succeeded. Its kind decides the key."}
         vectorization: {type: [string, "null"]}
         regression: {type: [string, "null"]}
+        monitor: {type: [string, "null"]}
         error:
           anyOf:
             - {$ref: "#/components/schemas/Problem"}

@@ -92,7 +92,7 @@ static size_t cluster_count(const Census *census) {
 
 static Series *series_to_change(Census *census, int32_t cluster) {
     while (cluster >= 0 && cluster_count(census) <= (size_t)cluster && !census->clusters.failed)
-        BUFFER_PUSH(&census->clusters, Series, (Series){0});
+        buffer_append(&census->clusters, &(Series){0}, sizeof(Series));
     return cluster < 0 || census->clusters.failed ? &census->unassigned
                                                   : &BUFFER_ITEMS(&census->clusters, Series)[cluster];
 }
@@ -126,7 +126,8 @@ const Series *census_series(const Census *census, int32_t cluster) {
     static const Series empty;
     if (cluster < 0)
         return &census->unassigned;
-    return (size_t)cluster < cluster_count(census) ? &BUFFER_ITEMS(&census->clusters, Series)[cluster] : &empty;
+    return (size_t)cluster < cluster_count(census) ? &BUFFER_ITEMS(&census->clusters, Series)[cluster]
+                                                   : &empty;
 }
 
 static void free_series(Series *series) {
@@ -183,8 +184,8 @@ Surge census_surge(const Census *census, int32_t cluster, int64_t since, TimeSpa
     double by_time = (double)(period.to - period.from) / (double)(baseline.to - baseline.from);
     double by_volume = (others_now + PRIOR_DOCUMENTS * by_time) / (others_before + PRIOR_DOCUMENTS);
     double exposure = fmax(by_time, by_volume), chance = exposure / (1 + exposure), both = now + before;
-    double surprise = now * log(now / (both * chance)) +
-                      (before > 0 ? before * log(before / (both * (1 - chance))) : 0);
+    double surprise =
+        now * log(now / (both * chance)) + (before > 0 ? before * log(before / (both * (1 - chance))) : 0);
     surge.expected = before * exposure;
     surge.raised = now >= RAISED * surge.expected;
     surge.spikes = now >= SPIKING * surge.expected && surprise >= LEAST_SURPRISE;

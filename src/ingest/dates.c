@@ -1,35 +1,19 @@
 #include "dates.h"
 
+#include "kindred/document/calendar.h"
 #include "kindred/document/time.h"
 #include "kindred/document/written_time.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <unicode/ustring.h>
 
-enum { ZONE_NAME_SIZE = 64, COLUMN_NAME_SIZE = 128, SPREADSHEET_DAYS_TO_1970 = 25569 };
-
-static Status open_zone(Reader *reader, const char *given) {
-    /* A query string turns the + of an offset into a space. */
-    char name[ZONE_NAME_SIZE];
-    bool offset = *given == '+' || *given == '-' || *given == ' ';
-    snprintf(name, sizeof name, "%s%s", !offset ? "" : *given == '-' ? "GMT-" : "GMT+", given + offset);
-    UErrorCode error = U_ZERO_ERROR;
-    UChar wide[ZONE_NAME_SIZE], canonical[ZONE_NAME_SIZE];
-    u_strFromUTF8(wide, ZONE_NAME_SIZE, NULL, name, -1, &error);
-    ucal_getCanonicalTimeZoneID(wide, -1, canonical, ZONE_NAME_SIZE, NULL, &error);
-    if (U_FAILURE(error))
-        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "tz",
-                          "`tz` must be a time zone, such as Europe/Berlin or -05:00, not `%.80s`.", given);
-    reader->zone = ucal_open(canonical, -1, "", UCAL_GREGORIAN, &error);
-    return U_SUCCESS(error) ? STATUS_OK : FAIL_NO_MEMORY();
-}
+enum { COLUMN_NAME_SIZE = 128, SPREADSHEET_DAYS_TO_1970 = 25569 };
 
 Status dates_open(Reader *reader) {
     const IngestOptions *options = reader->request.options;
     reader->date_order = options->date_order == OPTION_UNSET ? reader->request.schema->date_order
                                                              : (DateOrder)(options->date_order + 1);
-    return options->tz ? open_zone(reader, options->tz) : STATUS_OK;
+    return options->tz ? calendar_open(options->tz, &reader->zone) : STATUS_OK;
 }
 
 static bool parse_count(Str value, double *number) {

@@ -1,6 +1,7 @@
 #include "kindred/service/corpora.h"
 
 #include "kindred/document/time.h"
+#include "kindred/service/monitors.h"
 #include "kindred/store/changes.h"
 #include "parts.h"
 
@@ -108,7 +109,7 @@ Status service_update_corpus(Service *service, Str name, const cJSON *changes, c
         ChangeOutcome outcome;
         TRY(set_retain(service, name, retain));
         TRY(changes_expire(service->database, name.data, stopping, &outcome));
-        service_changed(service);
+        service_corpus_changed(service, name.data);
     }
     return service_get_corpus(service, name, reply);
 }

@@ -2,6 +2,7 @@
 
 #include "kindred/service/corpora.h"
 #include "kindred/service/filters.h"
+#include "kindred/service/monitors.h"
 #include "kindred/store/changes.h"
 
 Status service_load_dataset(Service *service, const Run *run, int64_t corpus_id, const Filter *filter,
@@ -111,8 +112,8 @@ Status service_get_document(Service *service, Str name, Str id, cJSON **reply) {
     return STATUS_OK;
 }
 
-static void after_deletion(Service *service) {
-    service_changed(service);
+static void after_deletion(Service *service, Str corpus) {
+    service_corpus_changed(service, corpus.data);
     database_scrub(service->database);
 }
 
@@ -122,7 +123,7 @@ Status service_delete_document(Service *service, Str name, Str id) {
     TRY(changes_delete_one(service->database, name.data, id, &outcome));
     if (!outcome.deleted)
         return service_not_found("document", id);
-    after_deletion(service);
+    after_deletion(service, name);
     return STATUS_OK;
 }
 
@@ -147,7 +148,7 @@ Status service_delete_documents(Service *service, Str name, const cJSON *filter_
             "delete the corpus.");
     TRY(changes_delete_matching(service->database, name.data, &filter, stopping, &outcome));
     if (outcome.deleted)
-        after_deletion(service);
+        after_deletion(service, name);
     *reply = json_object();
     json_add_str(*reply, "corpus", name);
     json_add_integer(*reply, "deleted", (int64_t)outcome.deleted);

@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 struct ServiceParts {
-    pthread_mutex_t lock; /* guards the hook, and the upkeep thread's sleep */
+    pthread_mutex_t lock; /* guards the hook, and the background threads' sleep */
     void (*changed)(void *context);
     void *context;
     pthread_cond_t woken;
@@ -20,3 +20,9 @@ void *upkeep_main(void *service);
 
 /* Frees the space of what has been deleted, in at most `steps` short transactions. */
 Status upkeep_sweep(Service *service, size_t steps, bool *more);
+
+/* For a background thread. False once the service is stopping. */
+bool upkeep_pause(Service *service, long milliseconds);
+
+/* A lasting fault is logged once a minute, not once a round. */
+void upkeep_report(Status status, double *quiet_until);

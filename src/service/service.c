@@ -2,6 +2,7 @@
 
 #include "kindred/base/clock.h"
 #include "kindred/base/parallel.h"
+#include "kindred/service/monitors.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,6 +27,7 @@ static Status start(Service *service) {
     TRY(database_open(settings->data_dir, &service->database));
     TRY(pool_create((size_t)settings->threads, &service->pool));
     TRY(model_cache_create((size_t)settings->cache_bytes, &service->models));
+    TRY(monitors_open(service));
     JobQueueSetup setup = {.database = service->database,
                            .pool = service->pool,
                            .kinds = job_kinds,
@@ -36,6 +38,7 @@ static Status start(Service *service) {
                            .host = service,
                            .ended = note_job_ended};
     TRY(jobs_open(&setup, &service->jobs));
+    TRY(monitors_start(service));
     ServiceParts *parts = service->parts;
     parts->upkeep_started = pthread_create(&parts->upkeep, NULL, upkeep_main, service) == 0;
     return parts->upkeep_started ? STATUS_OK
@@ -69,11 +72,13 @@ void service_close(Service *service) {
     ServiceParts *parts = service->parts;
     pthread_mutex_lock(&parts->lock);
     atomic_store(&parts->stopping, true);
-    pthread_cond_signal(&parts->woken);
+    pthread_cond_broadcast(&parts->woken);
     pthread_mutex_unlock(&parts->lock);
     if (parts->upkeep_started)
         pthread_join(parts->upkeep, NULL);
+    monitors_stop(service);
     jobs_close(service->jobs);
+    monitors_close(service);
     model_cache_free(service->models);
     pool_destroy(service->pool);
     database_close(service->database);

@@ -33,8 +33,7 @@ static Status age(Service *service) {
     return status == STATUS_OK ? jobs_prune(service->jobs) : status;
 }
 
-/* A lasting fault is logged once a minute, not once a round. */
-static void report(Status status, double *quiet_until) {
+void upkeep_report(Status status, double *quiet_until) {
     if (status == STATUS_OK || status == STATUS_CANCELLED || clock_seconds() < *quiet_until)
         return;
     LOG(LOG_WARNING, "upkeep_failed", LOG_TEXT("code", error_last()->code),
@@ -42,14 +41,18 @@ static void report(Status status, double *quiet_until) {
     *quiet_until = clock_seconds() + 60;
 }
 
-static void sleep_a_second(ServiceParts *parts) {
+bool upkeep_pause(Service *service, long milliseconds) {
+    ServiceParts *parts = service->parts;
     struct timespec until;
     clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_sec++;
+    until.tv_nsec += milliseconds * 1000000;
+    until.tv_sec += until.tv_nsec / 1000000000;
+    until.tv_nsec %= 1000000000;
     pthread_mutex_lock(&parts->lock);
     if (!atomic_load(&parts->stopping))
         pthread_cond_timedwait(&parts->woken, &parts->lock, &until);
     pthread_mutex_unlock(&parts->lock);
+    return !atomic_load(&parts->stopping);
 }
 
 void *upkeep_main(void *argument) {
@@ -58,17 +61,17 @@ void *upkeep_main(void *argument) {
     double age_at = 0, quiet_until = 0;
     while (!atomic_load(&parts->stopping)) {
         jobs_save_outcomes(service->jobs);
-        report(changes_settle(service->database, &parts->stopping), &quiet_until);
+        upkeep_report(changes_settle(service->database, &parts->stopping), &quiet_until);
         if (clock_seconds() >= age_at) {
-            report(age(service), &quiet_until);
+            upkeep_report(age(service), &quiet_until);
             age_at = clock_seconds() + AGE_EVERY_SECONDS;
         }
         bool more;
         Status swept = upkeep_sweep(service, SWEEP_STEPS, &more);
-        report(swept, &quiet_until);
+        upkeep_report(swept, &quiet_until);
         database_rest(service->database);
         if (swept != STATUS_OK || !more)
-            sleep_a_second(parts);
+            upkeep_pause(service, 1000);
     }
     return NULL;
 }

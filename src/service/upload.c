@@ -1,6 +1,7 @@
 /* An upload is read into a Batch with no lock held, so only storing it takes the corpus's turn. */
 #include "kindred/service/corpora.h"
 
+#include "kindred/service/monitors.h"
 #include "kindred/store/changes.h"
 
 enum { KEY_LIMIT = 255, ATTEMPTS = 3 };
@@ -83,7 +84,7 @@ static Status attempt_upload(Service *service, const Upload *upload, cJSON **rep
     TRY(ingest_read(&scratch, &request, &report));
     if (batch) {
         TRY(changes_add(service->database, upload->corpus.data, batch, upload->stopping, &outcome));
-        service_changed(service);
+        service_corpus_changed(service, upload->corpus.data);
     }
     *reply = upload_json(upload, &report, &outcome);
     return STATUS_OK;

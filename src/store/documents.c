@@ -1,6 +1,7 @@
 #include "kindred/store/documents.h"
 
 #include "id_index.h"
+#include "kindred/base/sort.h"
 
 Status documents_scan(Transaction *read, const Corpus *corpus, const Scan *scan, DocumentVisitor visit,
                       void *context) {
@@ -56,6 +57,39 @@ Status documents_fetch(Transaction *read, const Corpus *corpus, const Str *ids, 
     for (size_t i = 0; i < count; i++)
         found[i] = (StoredDocument){.document.timestamp = TIME_NONE};
     return id_index_find(read, corpus, ids, count, keep_document, &(Fetch){arena, found});
+}
+
+Status documents_pick(Transaction *read, const Corpus *corpus, const int64_t *sequences, size_t count,
+                      PickVisitor visit, void *context) {
+    SCOPED(block_free) Block block = {.corpus = corpus};
+    for (size_t i = 0; i < count; i++) {
+        TRY(block_seek(&block, read, sequences[i]));
+        const Record *record = block_find(&block, sequences[i]);
+        StoredDocument stored;
+        if (!record)
+            continue;
+        TRY(block_decode(&block, record, true, &stored));
+        TRY(visit(context, i, &stored));
+    }
+    return STATUS_OK;
+}
+
+Status documents_fetch_numbered(Transaction *read, const Corpus *corpus, const int64_t *sequences,
+                                size_t count, Arena *arena, StoredDocument *found) {
+    SCOPED(arena_free) Arena scratch = {0};
+    SCOPED(block_free) Block block = {.corpus = corpus};
+    Fetch fetch = {arena, found};
+    uint32_t *order;
+    TRY(ALLOC(&scratch, order, count));
+    TRY(sort_by_key((const uint64_t *)sequences, count, order));
+    for (size_t i = 0; i < count; i++) {
+        found[order[i]] = (StoredDocument){.document.timestamp = TIME_NONE};
+        TRY(block_seek(&block, read, sequences[order[i]]));
+        const Record *record = block_find(&block, sequences[order[i]]);
+        if (record)
+            TRY(keep_document(&fetch, order[i], &block, record));
+    }
+    return STATUS_OK;
 }
 
 Status documents_removed_since(Transaction *read, const Corpus *corpus, int64_t after, Arena *arena,

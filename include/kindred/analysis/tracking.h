@@ -18,8 +18,8 @@ typedef struct {
     const uint8_t *roles;  /* [rows] */
     const bool *pinned;    /* [k]: a user has had a say in it, so it is neither merged away nor divided */
     size_t max_k;
-    bool first;   /* the labels come from a clustering algorithm, not from an earlier call */
-    bool fixed_k; /* nothing is merged, and only a theme that is new is added */
+    bool fixed_k;        /* nothing is merged, and only a theme that is new is added */
+    const Fit *proposed; /* an algorithm's clusters, to start from in place of the known themes; or NULL */
 } TrackingInput;
 
 typedef enum { FATE_LIVE, FATE_MERGED, FATE_FADED } FateKind;
@@ -47,7 +47,8 @@ typedef struct {
 /* O(stored k) for each of a bounded number of passes. */
 Status tracking_refit(const Run *run, Arena *arena, const TrackingInput *input, Tracking *tracking);
 
-/* `settled` [features->documents] is each one's theme so far, or is NULL. A row that fits no theme has none. */
+/* `settled` [features->documents] is each one's theme so far, or is NULL. A row that fits no theme has none.
+ */
 Status tracks_assign(const Run *run, Arena *arena, const Tracks *tracks, const Features *features,
                      const int32_t *settled, Assignments *assignments);
 

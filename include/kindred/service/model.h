@@ -1,4 +1,5 @@
-/* A stored model, open for reading in one snapshot. Its parts are loaded when they are first asked for.
+/* A stored model, open for reading in one snapshot. Its parts are loaded when they are first asked for. A
+ * monitor opens as one too (monitors.h): its last refit, with the members and cluster ids that it has now.
  *
  *     SCOPED(model_close) Model model = {0};
  *     TRY(model_open(service, id, &model));
@@ -10,7 +11,9 @@
 #include "kindred/service/results.h"
 #include "kindred/store/documents.h"
 
-enum { MODEL_PARTS = 7 };
+enum { MODEL_PARTS = 8 };
+
+typedef struct MonitorView MonitorView;
 
 typedef struct {
     Service *service;
@@ -18,12 +21,31 @@ typedef struct {
     Arena arena; /* freed on closing */
     Result result;
     Corpus corpus; /* as it is now */
-    size_t k;
+    size_t k;      /* as fitted */
     struct CachedPart *parts[MODEL_PARTS];
+    MonitorView *monitor; /* or NULL */
 } Model;
 
 Status model_open(Service *service, Str id, Model *model);
 void model_close(Model *model);
+
+/* A refit of 0 gives a blank model, whose parts are all zero. It does not set `k`. */
+Status model_open_refit(Service *service, int64_t corpus_id, int64_t refit, Model *model);
+
+/* Ids are below this. */
+size_t model_cluster_count(const Model *model);
+
+/* From the fit's numbering to ids, and back. An id that the fit does not have gives `k`. */
+int32_t model_cluster_id(const Model *model, int32_t fitted);
+size_t model_fitted_cluster(const Model *model, size_t id);
+
+/* Whether a cluster is listed even when it has none of the documents asked about. */
+bool model_cluster_is_live(const Model *model, size_t id);
+
+/* A monitor before its first fit has no members, and its corpus may not have its fields yet. */
+bool model_is_waiting(const Model *model);
+
+Status model_read_filter(Model *model, const cJSON *json, Filter *filter);
 
 /* Every document that the model was fitted on, in order of arrival. */
 typedef struct {
@@ -31,6 +53,7 @@ typedef struct {
     Str *ids;
     Assignments assignments; /* with `reasons` for all */
     size_t k;
+    int64_t *sequences; /* a monitor's members have these in place of ids */
 } Members;
 
 /* What treats new documents as the fit did. */
@@ -50,12 +73,13 @@ Status model_predictor(Model *model, const Predictor **predictor);
 Status model_labels(Model *model, Str **labels);
 
 /* The members that are still in the corpus and pass `filter` (which may be NULL), as they are now.
- * (*members)[dataset->count] says which each one is. */
+ * (*members)[dataset->count] says which each one is. One without a timestamp is given its arrival time. */
 Status model_join(Model *model, const Run *run, const Filter *filter, const DatasetParts *parts, Arena *arena,
                   Dataset *dataset, uint32_t **members);
 
 /* Some members as they are now; one that was deleted has an absent id. */
-Status model_fetch(Model *model, const uint32_t *members, size_t count, Arena *arena, StoredDocument **found);
+Status model_fetch(Model *model, const Members *all, const uint32_t *members, size_t count, Arena *arena,
+                   StoredDocument **found);
 
 /* The remaining members through the model's vectorizer. The dataset also has their texts, if any, and last
  * among its columns `extra`, unless that is NULL. Row r is (*members)[features->row_documents[r]]. */

@@ -13,7 +13,7 @@ Status service_list_algorithms(Listing *listing);
 /* Changes whenever a read of the model might. 0 when that cannot be told without the database. */
 uint64_t service_model_version(Service *service, Str id);
 
-/* A cluster's id, as in a path. "unassigned", where allowed, is k. */
+/* A cluster's id, as in a path. "unassigned", where allowed, is model_cluster_count(). */
 Status model_find_cluster(const Model *model, Str id, bool or_unassigned, size_t *cluster);
 
 Status model_list_clusters(Model *model, Listing *listing);
@@ -28,7 +28,7 @@ typedef enum { SORT_TYPICAL, SORT_TIME } DocumentOrder;
 
 Status model_list_documents(Model *model, size_t cluster, DocumentOrder order, const cJSON *filter,
                             Listing *listing);
-Status model_list_assignments(Model *model, Listing *listing);
+Status model_list_assignments(Model *model, const cJSON *filter, Listing *listing);
 Status model_list_silhouettes(Model *model, Listing *listing);
 Status model_list_selection(Model *model, Listing *listing);
 
@@ -37,6 +37,16 @@ Status model_get_metrics(Model *model, const char *label_field, const char *agai
 
 Status model_list_breakdown(Model *model, const char *field, bool as_category, const cJSON *filter,
                             Listing *listing);
+
+typedef struct {
+    int interval; /* an Interval, or OPTION_UNSET */
+    const char *tz;
+    int wide, with_muted;
+} TimelineRequest;
+
+/* A monitor must be fresh from monitor_open_model(). */
+Status model_list_timeline(Model *model, const TimelineRequest *request, const cJSON *filter,
+                           Listing *listing);
 
 typedef enum { OVER_DOCUMENTS, OVER_CLUSTERS } TreeChoice;
 

@@ -5,6 +5,7 @@
 #include "kindred/service/model_cache.h"
 #include "kindred/service/settings.h"
 
+typedef struct Monitors Monitors;
 typedef struct ServiceParts ServiceParts;
 
 typedef struct Service {
@@ -13,6 +14,7 @@ typedef struct Service {
     Pool *pool;
     JobQueue *jobs;
     ModelCache *models;
+    Monitors *monitors;
     ServiceParts *parts; /* private */
 } Service;
 

@@ -36,6 +36,15 @@ Status documents_load(Transaction *read, const Corpus *corpus, const Scan *scan,
 Status documents_fetch(Transaction *read, const Corpus *corpus, const Str *ids, size_t count, Arena *arena,
                        StoredDocument *found);
 
+/* Visits those of sequences[count], which ascend, that are still there. `index` says which it is. */
+typedef Status (*PickVisitor)(void *context, size_t index, const StoredDocument *stored);
+Status documents_pick(Transaction *read, const Corpus *corpus, const int64_t *sequences, size_t count,
+                      PickVisitor visit, void *context);
+
+/* As documents_fetch(), by sequence numbers in any order. */
+Status documents_fetch_numbered(Transaction *read, const Corpus *corpus, const int64_t *sequences,
+                                size_t count, Arena *arena, StoredDocument *found);
+
 typedef struct {
     Str id;
     int64_t sequence; /* that the document had */

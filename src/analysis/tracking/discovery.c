@@ -32,7 +32,8 @@ typedef struct {
 } Proposal;
 
 static double log_likelihood(double hits, double trials) {
-    return hits > 0 && hits < trials ? hits * log(hits / trials) + (trials - hits) * log1p(-hits / trials) : 0;
+    return hits > 0 && hits < trials ? hits * log(hits / trials) + (trials - hits) * log1p(-hits / trials)
+                                     : 0;
 }
 
 /* The best case, over every point in the stream, that the proposal's share rose there. */
@@ -90,7 +91,8 @@ static float least_gap(const Tracker *tracker, size_t theme) {
     float least = INFINITY;
     for (size_t other = 0; other < tracker->tracks.k; other++)
         if (other != theme && tracker->sizes[other] > 1)
-            least = fminf(least, fminf(tracker_gap(tracker, theme, other), tracker_gap(tracker, other, theme)));
+            least =
+                fminf(least, fminf(tracker_gap(tracker, theme, other), tracker_gap(tracker, other, theme)));
     return least;
 }
 
@@ -103,7 +105,8 @@ static Status try_proposal(Tracker *tracker, const Proposal *proposal, bool *ado
     float gap = least_gap(tracker, theme);
     *adopted = gap > APART;
     if (getenv("TRACE"))
-        fprintf(stderr, "try n=%zu/%zu novel=%d parent=%d gap=%.2f typ=%.2f\n", proposal->count, tracker->points.rows, proposal->novel, proposal->parent, gap, tracker->tracks.typical[theme]);
+        fprintf(stderr, "try n=%zu/%zu novel=%d parent=%d gap=%.2f typ=%.2f\n", proposal->count,
+                tracker->points.rows, proposal->novel, proposal->parent, gap, tracker->tracks.typical[theme]);
     for (size_t i = 0; i < proposal->count; i++) {
         uint32_t row = proposal->rows[i];
         if (*adopted)

@@ -7,7 +7,8 @@
 enum { MOST_NEW_THEMES = 16, ROWS_BETWEEN_CHECKS = 4096 };
 
 Status tracker_create(const Run *run, Arena *arena, const TrackingInput *input, Tracker *tracker) {
-    size_t rows = input->features->rows, capacity = input->k + MOST_NEW_THEMES;
+    size_t rows = input->features->rows,
+           capacity = input->k + (input->proposed ? input->proposed->k : MOST_NEW_THEMES);
     *tracker = (Tracker){run, input, .tracks.k = input->k, .capacity = capacity};
     TRY(matrix_unit_rows(run, arena, &input->features->matrix, &tracker->points));
     TRY(matrix_create(arena, tracker->points.columns, round_up_to_lanes(capacity), &tracker->tracks.centers));
@@ -26,7 +27,7 @@ Status tracker_create(const Run *run, Arena *arena, const TrackingInput *input, 
     for (size_t row = 0; row < rows; row++)
         tracker->members[row] = tracker->settled[row] =
             input->roles[row] == ROLE_FRESH ? CLUSTER_NONE : input->labels[row];
-    return STATUS_OK;
+    return input->proposed ? tracker_inherit(tracker) : STATUS_OK;
 }
 
 void tracker_measure_sums(const Matrix *sums, float *squares) {

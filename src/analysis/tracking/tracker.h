@@ -6,8 +6,8 @@
 typedef struct {
     const Run *run;
     const TrackingInput *input;
-    Matrix points; /* unit rows */
-    Tracks tracks; /* with sums in place of centres, dense and as wide as whole Lanes */
+    Matrix points;   /* unit rows */
+    Tracks tracks;   /* with sums in place of centres, dense and as wide as whole Lanes */
     size_t capacity; /* the most themes that there is room for */
 
     /* By row. */
@@ -33,6 +33,8 @@ static inline float cosine_with_sum(float product, float square, bool is_part) {
 void tracker_measure_sums(const Matrix *sums, float *squares);
 
 Status tracker_create(const Run *run, Arena *arena, const TrackingInput *input, Tracker *tracker);
+
+Status tracker_inherit(Tracker *tracker);
 
 /* From `members` to all that goes by theme. */
 Status tracker_learn(Tracker *tracker);

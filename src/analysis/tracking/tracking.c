@@ -35,7 +35,7 @@ static void relabel(Tracker *tracker, size_t from, int32_t to) {
 }
 
 static bool is_known(const Tracker *tracker, size_t theme) {
-    return theme < tracker->input->k && !tracker->input->first;
+    return theme < tracker->input->k;
 }
 
 static bool is_pinned(const Tracker *tracker, size_t theme) {
@@ -134,7 +134,8 @@ static Status finish(Arena *arena, Tracker *tracker, Tracking *tracking) {
         int32_t theme = tracker->members[row] == CLUSTER_NONE ? tracker->choices[row] : tracker->members[row];
         assignments->labels[row] = tracker->input->roles[row] == ROLE_ANCHOR ? CLUSTER_NONE : theme;
         if (theme != CLUSTER_NONE)
-            assignments->scores[row] = tracks_score(&tracker->tracks, (size_t)theme, tracker_fit(tracker, row, (size_t)theme));
+            assignments->scores[row] =
+                tracks_score(&tracker->tracks, (size_t)theme, tracker_fit(tracker, row, (size_t)theme));
     }
     return export_centers(arena, tracker, &tracking->tracks.centers);
 }
@@ -142,10 +143,10 @@ static Status finish(Arena *arena, Tracker *tracker, Tracking *tracking) {
 Status tracking_refit(const Run *run, Arena *arena, const TrackingInput *input, Tracking *tracking) {
     SCOPED(arena_free) Arena scratch = {0};
     Tracker tracker;
-    bool as_given = input->first && input->fixed_k;
+    bool as_given = input->proposed && input->fixed_k;
     TRY(tracker_create(run, &scratch, input, &tracker));
     TRY(tracker_learn(&tracker));
-    if (!input->first) {
+    if (!input->proposed) {
         TRY(tracker_discover(&tracker));
         TRY(settle(&tracker, PASSES));
     }

@@ -1,6 +1,5 @@
 /* A field, cluster by cluster: counts of its values, or its mean and spread. */
 #include "kindred/base/sort.h"
-#include "kindred/service/filters.h"
 #include "kindred/service/models.h"
 
 #include <math.h>
@@ -49,9 +48,14 @@ static Status add_counts(Listing *listing, const Column *column, const uint32_t 
     return STATUS_OK;
 }
 
-static Status list_groups(Listing *listing, const Grouping *groups, const Str *labels, const Column *column) {
+static Status list_groups(const Model *model, Listing *listing, const Grouping *groups, const Str *labels,
+                          const Column *column) {
     size_t count = groups->count + (group_size(groups, groups->count) > 0);
-    for (size_t group = listing_start(listing); group < count && listing_row(listing, group); group++) {
+    for (size_t group = listing_start(listing); group < count; group++) {
+        if (!group_size(groups, group) && !model_cluster_is_live(model, group))
+            continue;
+        if (!listing_row(listing, group))
+            break;
         const uint32_t *rows = groups->members + groups->starts[group];
         row_number(listing, "cluster", group < groups->count ? (double)group : NAN);
         row_str(listing, "label", group < groups->count ? labels[group] : (Str){0});
@@ -70,10 +74,12 @@ Status model_list_breakdown(Model *model, const char *name, bool as_category, co
                             Listing *listing) {
     if (!name)
         return FAIL_FIELD(STATUS_INVALID, "missing_option", "field", "Name a field, as in ?field=sentiment.");
+    if (model_is_waiting(model))
+        return STATUS_OK;
     const CorpusField *field;
     Filter filter;
     TRY(corpus_require_field(&model->corpus, name, "field", &field));
-    TRY(filter_from_json(&model->arena, filter_json, &model->corpus, &filter));
+    TRY(model_read_filter(model, filter_json, &filter));
 
     Run run = service_run(model->service);
     ColumnRequest column = {name, as_category || field->type != FIELD_NUMBER};
@@ -91,6 +97,6 @@ Status model_list_breakdown(Model *model, const char *name, bool as_category, co
     TRY(ALLOC(&model->arena, clusters, dataset.count));
     for (size_t i = 0; i < dataset.count; i++)
         clusters[i] = members->assignments.labels[joined[i]];
-    TRY(group_by_label(&model->arena, clusters, dataset.count, model->k, &groups));
-    return list_groups(listing, &groups, labels, dataset.columns);
+    TRY(group_by_label(&model->arena, clusters, dataset.count, members->k, &groups));
+    return list_groups(model, listing, &groups, labels, dataset.columns);
 }

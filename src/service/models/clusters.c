@@ -2,10 +2,11 @@
 #include "clusters.h"
 
 #include "kindred/service/models.h"
+#include "kindred/store/monitors.h"
 
 #include <stdlib.h>
 
-enum { EXAMPLES_SHOWN = 3, LABEL_BYTES = 200 };
+enum { EXAMPLES_SHOWN = 3 };
 
 static Status add_examples(cJSON *object, const cJSON *stored, DocumentFinder find, void *context) {
     SCOPED(arena_free) Arena scratch = {0};
@@ -69,37 +70,50 @@ Status model_list_clusters(Model *model, Listing *listing) {
     return STATUS_OK;
 }
 
-Status model_get_cluster(Model *model, size_t cluster, cJSON **reply) {
+Status model_describe_cluster(Model *model, size_t fitted, Str label, cJSON **reply) {
     const SummaryPart *summary;
-    Str *labels;
     TRY(MODEL_PART(model, PART_SUMMARY, summary));
+    return cluster_render(summary, fitted, label, find_in_corpus, model, reply);
+}
+
+Status model_get_cluster(Model *model, size_t cluster, cJSON **reply) {
+    Str *labels;
     TRY(model_labels(model, &labels));
-    return cluster_render(summary, cluster, labels[cluster], find_in_corpus, model, reply);
+    return model_describe_cluster(model, cluster, labels[cluster], reply);
+}
+
+Status cluster_parse_id(Str text, size_t count, size_t *cluster) {
+    if (text.length && strspn(text.data, "0123456789") == text.length &&
+        (*cluster = strtoul(text.data, NULL, 10)) < count)
+        return STATUS_OK;
+    return FAIL(STATUS_NOT_FOUND, "cluster_not_found",
+                "There is no cluster `%.*s`. There are %zu, from 0 up.", STR_ARG(text), count);
 }
 
 Status model_find_cluster(const Model *model, Str id, bool or_unassigned, size_t *cluster) {
-    *cluster = model->k;
-    if (or_unassigned && str_equal(id, STR("unassigned")))
-        return STATUS_OK;
-    if (id.length && strspn(id.data, "0123456789") == id.length &&
-        (*cluster = strtoul(id.data, NULL, 10)) < model->k)
-        return STATUS_OK;
-    return FAIL(STATUS_NOT_FOUND, "cluster_not_found",
-                "There is no cluster `%.*s`. The model has %zu, from 0 up.", STR_ARG(id), model->k);
+    *cluster = model_cluster_count(model);
+    return or_unassigned && str_equal(id, STR("unassigned")) ? STATUS_OK
+                                                             : cluster_parse_id(id, *cluster, cluster);
+}
+
+Status cluster_read_label(Arena *arena, const cJSON *body, Str *label) {
+    const cJSON *given = json_get(body, "label");
+    *label = (Str){0};
+    if (cJSON_IsString(given))
+        TRY(json_unpack(arena, given->valuestring, label));
+    if (given && (!label->length || label->length > LABEL_BYTES))
+        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "label",
+                          "`label` must be a string of 1 to %d bytes, or null for the automatic one.",
+                          LABEL_BYTES);
+    return STATUS_OK;
 }
 
 Status model_set_label(Model *model, size_t cluster, const cJSON *body) {
     TRY(json_only_keys(body, CHOICES("label")));
     if (!body->child)
         return STATUS_OK;
-    const cJSON *given = json_get(body, "label");
-    Str label = {0};
-    if (cJSON_IsString(given))
-        TRY(json_unpack(&model->arena, given->valuestring, &label));
-    if (given && (!label.length || label.length > LABEL_BYTES))
-        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "label",
-                          "`label` must be a string of 1 to %d bytes, or null for the model's own.",
-                          LABEL_BYTES);
+    Str label;
+    TRY(cluster_read_label(&model->arena, body, &label));
     transaction_end(&model->read);
     SCOPED(transaction_end) Transaction *write = NULL;
     TRY(transaction_write(model->service->database, &write));
@@ -113,9 +127,10 @@ Status model_set_label(Model *model, size_t cluster, const cJSON *body) {
 Status model_list_terms(Model *model, size_t cluster, TermRank rank, Listing *listing) {
     const Description *description;
     RankedTerm *terms;
-    size_t count;
+    size_t count = 0, fitted = model_fitted_cluster(model, cluster);
     TRY(MODEL_PART(model, PART_DESCRIPTION, description));
-    TRY(description_terms(&model->arena, description, cluster, rank, &terms, &count));
+    if (fitted < model->k)
+        TRY(description_terms(&model->arena, description, fitted, rank, &terms, &count));
     listing_columns(listing, CHOICES("term", "stem", "weight"));
     for (size_t i = listing_start(listing); i < count && listing_row(listing, i); i++) {
         row_str(listing, "term", terms[i].term);

@@ -61,7 +61,7 @@ static Status fill_leaves(Model *model, const Members *members, Dendrogram *dend
     TRY(MODEL_PART(model, PART_RANKING, ranking));
     for (size_t cluster = 0; cluster < model->k; cluster++)
         count_into(&dendrogram->leaves[item_leaves[cluster]], cluster, group_size(ranking, cluster),
-                   (int32_t)cluster);
+                   model_cluster_id(model, (int32_t)cluster));
     return STATUS_OK;
 }
 
@@ -82,12 +82,19 @@ static Status name_leaves(Arena *arena, const Str *item_names, Dendrogram *dendr
 }
 
 static Status make_dendrogram(Model *model, int over, int64_t top, Dendrogram *dendrogram) {
-    const Members *members;
-    Str *labels;
+    *dendrogram = (Dendrogram){OVER_CLUSTERS};
+    if (model->monitor && !model->k)
+        return STATUS_OK;
+    const MembersPart *part;
+    Str *by_id, *labels;
     Tree whole;
     TRY(model_tree(model, &over, &whole));
-    TRY(model_members(model, &members));
-    TRY(model_labels(model, &labels));
+    TRY(MODEL_PART(model, PART_MEMBERS, part));
+    const Members *members = &part->members;
+    TRY(model_labels(model, &by_id));
+    TRY(ALLOC(&model->arena, labels, model->k));
+    for (size_t fitted = 0; fitted < model->k; fitted++)
+        labels[fitted] = by_id[model_cluster_id(model, (int32_t)fitted)];
     *dendrogram = (Dendrogram){over, whole};
     if (top != OPTION_UNSET)
         TRY(tree_top(&model->arena, &whole, over == OVER_DOCUMENTS ? members->count : model->k, (size_t)top,
@@ -100,7 +107,7 @@ static Status make_dendrogram(Model *model, int over, int64_t top, Dendrogram *d
 static Status add_merges(cJSON *reply, const Tree *tree) {
     SCOPED(buffer_free) Buffer text = {0};
     buffer_append_str(&text, STR("["));
-    for (size_t i = 0; i < (tree->leaves - 1) * MERGE_WIDTH; i++) {
+    for (size_t i = 0; i + MERGE_WIDTH < tree->leaves * MERGE_WIDTH; i++) {
         buffer_append_str(&text, !i ? STR("[") : i % MERGE_WIDTH ? STR(",") : STR("],["));
         json_write_number(&text, tree->merges[i]);
     }
@@ -131,5 +138,7 @@ Status model_get_dendrogram(Model *model, int over, int64_t top, cJSON **reply) 
 Status model_write_newick(Model *model, int over, int64_t top, Buffer *text) {
     Dendrogram dendrogram;
     TRY(make_dendrogram(model, over, top, &dendrogram));
+    if (!dendrogram.tree.leaves)
+        return STATUS_OK;
     return tree_newick(&dendrogram.tree, dendrogram.names, text);
 }

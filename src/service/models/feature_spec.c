@@ -195,6 +195,12 @@ Status feature_spec_estimate(Transaction *read, const FeatureSpec *spec, const C
     if (!rows)
         return FAIL_FIELD(STATUS_INVALID, "no_documents", "filter",
                           "None of the %zu documents passes the filter.", corpus->documents);
+    feature_spec_estimate_rows(spec, corpus, rows, shape, memory);
+    return STATUS_OK;
+}
+
+void feature_spec_estimate_rows(const FeatureSpec *spec, const Corpus *corpus, size_t rows, Shape *shape,
+                                size_t *memory) {
     size_t text_bytes = (size_t)((double)corpus->text_bytes * (double)rows / (double)corpus->documents);
     *shape = estimate_shape(&spec->options, corpus, rows, text_bytes);
     /* The dataset, then the matrix and whatever it is made from. */
@@ -205,7 +211,6 @@ Status feature_spec_estimate(Transaction *read, const FeatureSpec *spec, const C
         shape->columns = (size_t)spec->options.svd;
         shape->stored = rows * shape->columns;
     }
-    return STATUS_OK;
 }
 
 static size_t summary_count(const cJSON *summary, const char *key) {

@@ -30,6 +30,10 @@ Status feature_spec_parts(Arena *arena, const FeatureSpec *spec, const Corpus *c
 Status feature_spec_estimate(Transaction *read, const FeatureSpec *spec, const Corpus *corpus, Shape *shape,
                              size_t *memory);
 
+/* The same for some of its documents; it must have at least one. */
+void feature_spec_estimate_rows(const FeatureSpec *spec, const Corpus *corpus, size_t rows, Shape *shape,
+                                size_t *memory);
+
 /* The same for a stored vectorization, from its summary. */
 void feature_spec_measure(const cJSON *summary, const FeatureSpec *spec, const Corpus *corpus, Shape *shape,
                           size_t *memory);

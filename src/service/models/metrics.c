@@ -2,6 +2,7 @@
 #include "kindred/metrics/agreement.h"
 #include "kindred/service/models.h"
 #include "parts.h"
+#include "summary.h"
 
 enum { MOST_CELLS = 250000 };
 
@@ -33,22 +34,30 @@ static Status partition_by_model(Model *model, const char *id, Model *other, Par
         return FAIL_FIELD(STATUS_INVALID, "model_not_found", "against", "%s", error_last()->detail);
     TRY(status);
     const Interner *index;
-    const Members *theirs;
+    const Members *ours, *theirs;
     Str *names;
-    TRY(MODEL_PART(model, PART_INDEX, index));
+    TRY(MODEL_PART(other, PART_INDEX, index));
+    TRY(model_members(model, &ours));
     TRY(model_members(other, &theirs));
     TRY(model_labels(other, &names));
-    for (size_t i = 0; i < theirs->count; i++) {
-        uint32_t member = interner_find(index, theirs->ids[i]);
+    Run run = service_run(model->service);
+    Dataset dataset = {ours->count, ours->ids};
+    uint32_t *joined = NULL;
+    if (!ours->ids)
+        TRY(model_join(model, &run, NULL, &(DatasetParts){0}, &model->arena, &dataset, &joined));
+    for (size_t i = 0; i < dataset.count; i++) {
+        uint32_t member = interner_find(index, dataset.ids[i]);
         if (member != INTERNER_ABSENT)
-            partition->labels[member] = theirs->assignments.labels[i];
+            partition->labels[joined ? joined[i] : i] = theirs->assignments.labels[member];
     }
     partition->names = names;
     partition->count = other->k;
     return STATUS_OK;
 }
 
-static void add_contingency(cJSON *reply, const Agreement *agreement, size_t k, const Partition *partition) {
+static void add_contingency(cJSON *reply, const Agreement *agreement, const Model *model,
+                            const Partition *partition) {
+    size_t k = model_cluster_count(model);
     if (k * partition->count > MOST_CELLS) {
         json_add_null(reply, "contingency");
         json_add_text(cJSON_GetObjectItemCaseSensitive(reply, "warnings"), NULL,
@@ -62,6 +71,8 @@ static void add_contingency(cJSON *reply, const Agreement *agreement, size_t k, 
         json_add_str(labels, NULL, partition->names[label]);
     const ContingencyCell *cell = agreement->cells, *end = cell + agreement->cell_count;
     for (size_t cluster = 0; cluster < k; cluster++) {
+        if (!model_cluster_is_live(model, cluster) && (cell == end || cell->cluster != cluster))
+            continue;
         json_add_integer(clusters, NULL, (int64_t)cluster);
         cJSON *row = json_add_array(counts, NULL);
         for (size_t label = 0; label < partition->count; label++) {
@@ -81,7 +92,7 @@ static Status add_agreement(Model *model, const char *label_field, const char *a
     memset(partition.labels, -1, members->count * sizeof *partition.labels);
     TRY(label_field ? partition_by_field(model, label_field, &partition)
                     : partition_by_model(model, against, &other, &partition));
-    TRY(agreement_measure(&model->arena, members->assignments.labels, model->k, partition.labels,
+    TRY(agreement_measure(&model->arena, members->assignments.labels, members->k, partition.labels,
                           partition.count, members->count, &agreement));
     if (!agreement.rows)
         json_add_text(cJSON_GetObjectItemCaseSensitive(reply, "warnings"), NULL,
@@ -93,7 +104,21 @@ static Status add_agreement(Model *model, const char *label_field, const char *a
     json_add_number(reply, "purity", agreement.purity);
     json_add_number(reply, "label_entropy", agreement.label_entropy);
     json_add_number(reply, "cluster_entropy", agreement.cluster_entropy);
-    add_contingency(reply, &agreement, model->k, &partition);
+    add_contingency(reply, &agreement, model, &partition);
+    return STATUS_OK;
+}
+
+/* A monitor's figures are its last refit's, but its counts are those of the window now. */
+static Status recount(Model *model, cJSON *metrics) {
+    const Members *members;
+    size_t unassigned = 0;
+    TRY(model_members(model, &members));
+    for (size_t i = 0; i < members->count; i++)
+        unassigned += members->assignments.labels[i] == CLUSTER_NONE;
+    cJSON_DeleteItemFromObjectCaseSensitive(metrics, "documents");
+    cJSON_DeleteItemFromObjectCaseSensitive(metrics, "unassigned");
+    json_add_integer(metrics, "documents", (int64_t)members->count);
+    json_add_integer(metrics, "unassigned", (int64_t)unassigned);
     return STATUS_OK;
 }
 
@@ -104,8 +129,13 @@ Status model_get_metrics(Model *model, const char *label_field, const char *agai
     const SummaryPart *summary;
     SCOPED(json_free) cJSON *metrics = NULL;
     TRY(MODEL_PART(model, PART_SUMMARY, summary));
-    TRY(json_parse(*summary->metrics, &metrics));
-    if (label_field || against)
+    if (summary->metrics)
+        TRY(json_parse(*summary->metrics, &metrics));
+    else
+        metrics = summary_blank_metrics();
+    if (model->monitor)
+        TRY(recount(model, metrics));
+    if ((label_field || against) && !model_is_waiting(model))
         TRY(add_agreement(model, label_field, against, metrics));
     *reply = json_take(&metrics);
     return STATUS_OK;

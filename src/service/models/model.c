@@ -1,9 +1,13 @@
+#include "../monitors/view.h"
+#include "kindred/service/filters.h"
 #include "kindred/service/models.h"
 #include "parts.h"
 
 #include <stdlib.h>
 
 const void *model_part(Model *model, ModelPart part) {
+    if (!model->result.id)
+        return arena_alloc(&model->arena, 1, model_part_kinds[part].size);
     if (!model->parts[part] && cache_acquire(model->service->models, model->read, &model->result,
                                              &model_part_kinds[part], &model->parts[part]) != STATUS_OK)
         return NULL;
@@ -22,14 +26,62 @@ Status model_open(Service *service, Str id, Model *model) {
     return STATUS_OK;
 }
 
+Status model_open_refit(Service *service, int64_t corpus_id, int64_t refit, Model *model) {
+    model->service = service;
+    TRY(transaction_read(service->database, &model->read));
+    TRY(corpora_get(model->read, corpus_id, &model->arena, &model->corpus));
+    if (refit)
+        TRY(results_get(model->read, "refit", refit, &model->arena, &model->result));
+    if (!model->result.id)
+        model->result.summary = "{}";
+    return STATUS_OK;
+}
+
 void model_close(Model *model) {
+    if (model->monitor)
+        view_close(model->monitor);
+    model->monitor = NULL;
     for (size_t part = 0; part < MODEL_PARTS; part++)
         cache_give_back(&model->parts[part]);
     transaction_end(&model->read);
     arena_free(&model->arena);
 }
 
+size_t model_cluster_count(const Model *model) {
+    return model->monitor ? model->monitor->cluster_count : model->k;
+}
+
+int32_t model_cluster_id(const Model *model, int32_t fitted) {
+    const MonitorView *view = model->monitor;
+    return view && fitted >= 0 ? cluster_heir(view->clusters, view->tracks->cluster_ids[fitted]) : fitted;
+}
+
+size_t model_fitted_cluster(const Model *model, size_t id) {
+    if (!model->monitor)
+        return id;
+    size_t fitted = 0;
+    while (fitted < model->k && model->monitor->tracks->cluster_ids[fitted] != (int32_t)id)
+        fitted++;
+    return fitted;
+}
+
+bool model_cluster_is_live(const Model *model, size_t id) {
+    return !model->monitor || model->monitor->clusters[id].state == CLUSTER_LIVE;
+}
+
+bool model_is_waiting(const Model *model) {
+    return model->monitor && model->monitor->waiting;
+}
+
+Status model_read_filter(Model *model, const cJSON *json, Filter *filter) {
+    return filter_from_json(&model->arena, json, model_is_waiting(model) ? NULL : &model->corpus, filter);
+}
+
 Status model_members(Model *model, const Members **members) {
+    if (model->monitor) {
+        *members = &model->monitor->members;
+        return STATUS_OK;
+    }
     const MembersPart *part;
     TRY(MODEL_PART(model, PART_MEMBERS, part));
     *members = &part->members;
@@ -41,6 +93,12 @@ Status model_predictor(Model *model, const Predictor **predictor) {
 }
 
 Status model_labels(Model *model, Str **labels) {
+    if (model->monitor) {
+        TRY(ALLOC(&model->arena, *labels, model->monitor->cluster_count));
+        for (size_t id = 0; id < model->monitor->cluster_count; id++)
+            TRY(view_label(&model->arena, model->monitor, id, &(*labels)[id]));
+        return STATUS_OK;
+    }
     const SummaryPart *summary;
     TRY(MODEL_PART(model, PART_SUMMARY, summary));
     TRY(COPY(&model->arena, *labels, summary->labels, model->k));
@@ -49,19 +107,35 @@ Status model_labels(Model *model, Str **labels) {
 
 Status model_join(Model *model, const Run *run, const Filter *filter, const DatasetParts *parts, Arena *arena,
                   Dataset *dataset, uint32_t **members) {
+    if (model->monitor)
+        return entries_load(model->read, &model->corpus, model->monitor->entries, filter, parts, arena,
+                            dataset, members);
     const Interner *index;
     TRY(MODEL_PART(model, PART_INDEX, index));
-    return join_by_id(model->read, &model->corpus, &(Scan){.filter = filter, .run = run}, index, parts, arena,
+    return join_by_id(model->read, &model->corpus,
+                      &(Scan){.filter = filter, .date_by_arrival = true, .run = run}, index, parts, arena,
                       dataset, members);
 }
 
-Status model_fetch(Model *model, const uint32_t *members, size_t count, Arena *arena,
+static Status fetch_numbered(Model *model, const Members *all, const uint32_t *members, size_t count,
+                             Arena *arena, StoredDocument *found) {
+    int64_t *sequences;
+    TRY(ALLOC(arena, sequences, count));
+    for (size_t i = 0; i < count; i++)
+        sequences[i] = all->sequences[members[i]];
+    TRY(documents_fetch_numbered(model->read, &model->corpus, sequences, count, arena, found));
+    for (size_t i = 0; i < count; i++)
+        found[i].document.timestamp = model->monitor->entries.items[members[i]].time;
+    return STATUS_OK;
+}
+
+Status model_fetch(Model *model, const Members *all, const uint32_t *members, size_t count, Arena *arena,
                    StoredDocument **found) {
-    const Members *all;
     Str *ids;
-    TRY(model_members(model, &all));
-    TRY(ALLOC(arena, ids, count));
     TRY(ALLOC(arena, *found, count));
+    if (all->sequences)
+        return fetch_numbered(model, all, members, count, arena, *found);
+    TRY(ALLOC(arena, ids, count));
     for (size_t i = 0; i < count; i++)
         ids[i] = all->ids[members[i]];
     return documents_fetch(model->read, &model->corpus, ids, count, arena, *found);

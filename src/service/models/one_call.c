@@ -79,6 +79,7 @@ static Status add_assignments(Arena *arena, const Build *build, cJSON *reply) {
 
 Status service_cluster(Service *service, const IngestBody *body, const IngestOptions *options,
                        cJSON **reply) {
+    SCOPED(jobs_return_memory) MemoryLoan loan = {0};
     SCOPED(arena_free) Arena arena = {0};
     SCOPED(json_free) cJSON *keys = NULL;
     SCOPED(model_plan_free) ModelPlan plan = {0};
@@ -100,6 +101,7 @@ Status service_cluster(Service *service, const IngestBody *body, const IngestOpt
     size_t memory;
     TRY(feature_spec_estimate(NULL, features, &corpus, &shape, &memory));
     TRY(clustering_check(&plan.spec.clustering, &shape, run.memory_budget));
+    TRY(jobs_borrow_memory(service->jobs, memory + clustering_memory(&plan.spec.clustering, &shape), &loan));
     TRY(feature_spec_parts(&arena, features, &corpus, plan.spec.group_field, &parts));
     TRY(unstored_load(&unstored, &features->filter, &parts, &arena, &dataset));
     TRY(material_make(&run, &arena, features, &dataset, plan.spec.group_field, &build.material));

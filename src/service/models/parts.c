@@ -98,11 +98,7 @@ static void release_index(void *part) {
     interner_free(part);
 }
 
-static Status unpack_ranking(const Result *result, Bundle *bundle, void *value) {
-    Grouping *ranking = value;
-    MembersPart part = {0};
-    TRY(unpack_members(result, bundle, &part));
-    const Members *members = &part.members;
+Status members_rank(Arena *arena, const Members *members, Grouping *ranking) {
     SCOPED(arena_free) Arena scratch = {0};
     uint32_t *order;
     int32_t *labels;
@@ -111,10 +107,16 @@ static Status unpack_ranking(const Result *result, Bundle *bundle, void *value) 
     TRY(sort_descending(members->assignments.scores, members->count, order));
     for (size_t i = 0; i < members->count; i++)
         labels[i] = members->assignments.labels[order[i]];
-    TRY(group_by_label(bundle->arena, labels, members->count, members->k, ranking));
+    TRY(group_by_label(arena, labels, members->count, members->k, ranking));
     for (size_t i = 0; i < members->count; i++)
         ranking->members[i] = order[ranking->members[i]];
     return STATUS_OK;
+}
+
+static Status unpack_ranking(const Result *result, Bundle *bundle, void *value) {
+    MembersPart part = {0};
+    TRY(unpack_members(result, bundle, &part));
+    return members_rank(bundle->arena, &part.members, value);
 }
 
 static Status unpack_description(const Result *result, Bundle *bundle, void *value) {
@@ -209,6 +211,22 @@ static Status unpack_trees(const Result *result, Bundle *bundle, void *value) {
     return load_tree(bundle, "trees.clusters.", &part->clusters);
 }
 
+Status tracks_part_save(const TracksPart *part, Bundle *bundle) {
+    TRY(tracks_save(&part->tracks, bundle));
+    TRY(BUNDLE_PUT(bundle, "tracks.ids", part->track_ids, part->tracks.k));
+    return BUNDLE_PUT(bundle, "tracks.cluster_ids", part->cluster_ids, part->cluster_count);
+}
+
+static Status unpack_tracks(const Result *result, Bundle *bundle, void *value) {
+    (void)result;
+    TracksPart *part = value;
+    const NamedArray *clusters = bundle_find(bundle, "tracks.cluster_ids");
+    part->cluster_count = clusters ? clusters->count : 0;
+    TRY(tracks_load(bundle, &part->tracks));
+    TRY(BUNDLE_GET(bundle, "tracks.ids", part->track_ids, part->tracks.k));
+    return BUNDLE_GET(bundle, "tracks.cluster_ids", part->cluster_ids, part->cluster_count);
+}
+
 const PartKind model_part_kinds[MODEL_PARTS] = {
     [PART_SUMMARY] = {"summary.", sizeof(SummaryPart), unpack_summary},
     [PART_MEMBERS] = {"members.", sizeof(MembersPart), unpack_members},
@@ -217,4 +235,5 @@ const PartKind model_part_kinds[MODEL_PARTS] = {
     [PART_DESCRIPTION] = {"description.", sizeof(Description), unpack_description},
     [PART_PREDICTOR] = {"predictor.", sizeof(Predictor), unpack_predictor, release_predictor},
     [PART_TREES] = {"trees.", sizeof(TreesPart), unpack_trees},
+    [PART_TRACKS] = {"tracks.", sizeof(TracksPart), unpack_tracks},
 };

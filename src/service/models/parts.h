@@ -2,6 +2,8 @@
 #pragma once
 
 #include "cache.h"
+#include "kindred/analysis/tracking.h"
+#include "kindred/base/sort.h"
 #include "kindred/service/model.h"
 #include "material.h"
 
@@ -13,6 +15,7 @@ typedef enum {
     PART_DESCRIPTION, /* Description */
     PART_PREDICTOR,   /* Predictor */
     PART_TREES,       /* TreesPart */
+    PART_TRACKS,      /* TracksPart; only a monitor's refit has it */
 } ModelPart;
 
 extern const PartKind model_part_kinds[MODEL_PARTS];
@@ -41,6 +44,19 @@ typedef struct {
     Tree documents; /* `row_leaves` by member; no leaves for a flat model */
     Tree clusters;
 } TreesPart;
+
+typedef struct {
+    Tracks tracks;
+    const int32_t *track_ids;   /* [tracks.k]: the id that each gives its documents */
+    const int32_t *cluster_ids; /* [cluster_count]: that of each of the fit's clusters */
+    size_t cluster_count;
+} TracksPart;
+
+/* Beside the tracks' own arrays, as tracks.ids and tracks.cluster_ids (i32). */
+Status tracks_part_save(const TracksPart *part, Bundle *bundle);
+
+/* The members of each cluster, best score first. */
+Status members_rank(Arena *arena, const Members *members, Grouping *ranking);
 
 /* From rows to documents, giving each that has no row its reason. */
 Status members_from_rows(Arena *arena, const Features *features, const Assignments *by_row, size_t k,

@@ -1,3 +1,4 @@
+#include "../monitors/view.h"
 #include "kindred/service/models.h"
 #include "members.h"
 #include "unstored.h"
@@ -10,11 +11,16 @@ Status model_predict(Model *model, const IngestBody *body, const IngestOptions *
     transaction_end(&model->read);
 
     Run run = service_run(model->service);
-    DatasetParts parts = vectorizer_parts(predictor->vectorizer);
+    DatasetParts parts = predictor->vectorizer ? vectorizer_parts(predictor->vectorizer) : (DatasetParts){0};
     Dataset dataset;
     Members assigned;
     TRY(unstored_load(&(Unstored){model->service, body, options}, NULL, &parts, &model->arena, &dataset));
-    TRY(predictor_assign(&run, &model->arena, predictor, &dataset, &assigned));
+    /* A mixture gives each document a weight for every cluster. */
+    SCOPED(jobs_return_memory) MemoryLoan loan = {0};
+    TRY(jobs_borrow_memory(model->service->jobs,
+                           6 * model->arena.size + dataset.count * (160 + 4 * predictor->k), &loan));
+    TRY(model->monitor ? view_assign(model, &run, &dataset, &assigned)
+                       : predictor_assign(&run, &model->arena, predictor, &dataset, &assigned));
     listing_columns(listing, CHOICES("id", "cluster", "label", "score", "reason"));
     for (size_t i = 0; i < assigned.count && listing_row(listing, i); i++) {
         row_str(listing, "id", assigned.ids[i]);

@@ -23,7 +23,7 @@ static Status draw_sample(Model *model, const Members *members, size_t size, Sam
     TRY(ALLOC(&model->arena, sample->members, sample->count));
     TRY(ALLOC(&model->arena, sample->points, sample->count));
     random_sample(&random, members->count, sample->count, sample->members);
-    TRY(model_fetch(model, sample->members, sample->count, &model->arena, &sample->documents));
+    TRY(model_fetch(model, members, sample->members, sample->count, &model->arena, &sample->documents));
     size_t kept = 0;
     for (size_t i = 0; i < sample->count; i++)
         if (sample->documents[i].document.id.data) {
@@ -71,7 +71,7 @@ static Status place_on_map(Model *model, const Members *members, Sample *sample)
     TRY(ALLOC(&model->arena, labels, features.rows));
     for (size_t row = 0; row < features.rows; row++)
         labels[row] = members->assignments.labels[sample->members[features.row_documents[row]]];
-    TRY(projection_make(&run, &model->arena, &features, labels, model->k, &projection));
+    TRY(projection_make(&run, &model->arena, &features, labels, members->k, &projection));
     for (size_t row = 0; row < features.rows; row++)
         for (size_t axis = 0; axis < 2; axis++)
             sample->points[features.row_documents[row]][axis] =
@@ -85,6 +85,8 @@ Status model_list_projection(Model *model, const ProjectionRequest *request, Lis
     Sample sample;
     TRY(model_members(model, &members));
     TRY(draw_sample(model, members, (size_t)request->sample, &sample));
+    if (model->monitor && (!model->k || !sample.count))
+        return STATUS_OK;
     if (request->x || request->y) {
         TRY(place_by_field(model, "x", request->x, 0, &sample));
         TRY(place_by_field(model, "y", request->y, 1, &sample));

@@ -171,6 +171,12 @@ static cJSON *metrics_json(const Run *run, const Findings *findings, const Extra
     return object;
 }
 
+cJSON *summary_blank_metrics(void) {
+    Run run = {.warnings = &(Warnings){1, {"There are no clusters to measure."}}};
+    Findings findings = {&(Material){0}, &(Clustering){.fit = fit_blank(NULL)}};
+    return metrics_json(&run, &findings, &(Extras){.mean_coherence = NAN});
+}
+
 static cJSON *trial_json(const Trial *trial, bool chosen) {
     static const char *const profile[SILHOUETTE_PROFILE_SIZE] = {"mean", "min", "q1", "median", "q3", "max"};
     cJSON *object = json_object();

@@ -16,3 +16,6 @@ typedef struct {
 /* Puts "summary.k", "summary.labels", "summary.clusters", "summary.metrics" and "summary.selection". Each
  * cluster's `examples` have an `id` and a `score` but no text, which only the corpus keeps. */
 Status summary_save(const Run *run, const Findings *findings, Bundle *bundle);
+
+/* The metrics of no clusters at all. */
+cJSON *summary_blank_metrics(void);

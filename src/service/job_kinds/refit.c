@@ -1,0 +1,189 @@
+/* Refits a monitor. The work is done on the side, while documents go on being assigned, and is switched in by
+ * one commit. The job's spec is {"monitor", "id", "automatic"}. */
+#include "../monitors/refit.h"
+
+#include "kindred/base/clock.h"
+#include "kindred/store/bundles.h"
+
+#include <time.h>
+
+enum { AUTOMATIC_JOBS_KEPT = 2, MANUAL_JOBS_KEPT = 20, TURN_NANOSECONDS = 5000000 };
+
+/* A monitor rests for this many times as long as its refit took, before it asks for another. */
+static const double REST = 2, REST_AFTER_FAILURE_SECONDS = 2;
+
+void refit_note_outcome(Monitor *monitor, Status status, int64_t sequence, double seconds) {
+    monitor->rests_until =
+        clock_seconds() + REST * seconds + (status == STATUS_OK ? 0 : REST_AFTER_FAILURE_SECONDS);
+    monitor->failed_at = sequence;
+    pthread_rwlock_wrlock(&monitor->state);
+    monitor->failure = status == STATUS_OK ? (Error){0} : *error_last();
+    pthread_rwlock_unlock(&monitor->state);
+}
+
+/* Opens the snapshot from which the sample is read. */
+static Status begin(Refit *refit, Model *last) {
+    Monitor *monitor = refit->monitor;
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&monitor->work);
+    SCOPED(json_free) cJSON *summary = NULL;
+    TRY(monitor_catch_up(monitor));
+    TRY(model_open_refit(monitor->service, monitor->record.corpus_id, monitor->record.progress.refit, last));
+    TRY(json_parse(str_from(last->result.summary), &summary));
+    monitor->edited = false;
+    return refit_take_stock(refit, cJSON_GetStringValue(json_get(summary, "request")));
+}
+
+static Status assign(const Refit *refit, const Assigner *assigner, bool loyal, EntryList entries) {
+    SCOPED(model_close) Model now = {0};
+    Run run = run_stage(&refit->job->run, "assigning", 0.85, 0.95);
+    TRY(model_open_refit(refit->monitor->service, refit->monitor->record.corpus_id, 0, &now));
+    return assigner_revise(&run, assigner, now.read, &now.corpus, loyal, entries);
+}
+
+static Status assign_rest(Refit *refit, const Assigner *assigner) {
+    for (MonitorEntry *entry = refit->rest.items; entry < refit->rest.items + refit->rest.count; entry++)
+        if (entry->cluster >= 0 && refit->tracking.k &&
+            refit->tracking.fates[entry->cluster].kind != FATE_LIVE)
+            entry->cluster = refit->tracking.fates[entry->cluster].related;
+    return assign(refit, assigner, true, refit->rest);
+}
+
+/* The sample and the rest, then those that arrived meanwhile, which are assigned here. */
+static Status gather_revisions(const Refit *refit, const Assigner *assigner, EntryList *revised) {
+    EntryList all = entries_in(&refit->monitor->ledger.entries), sample = refit->sample, rest = refit->rest;
+    size_t first_late = entries_seek(all, refit->progress.sequence + 1), late = all.count - first_late;
+    TRY(ALLOC(refit->job->arena, revised->items, sample.count + rest.count + late));
+    for (size_t a = 0, b = 0; a < sample.count || b < rest.count;) {
+        bool from_sample =
+            b == rest.count || (a < sample.count && sample.items[a].sequence < rest.items[b].sequence);
+        revised->items[revised->count++] = from_sample ? sample.items[a++] : rest.items[b++];
+    }
+    EntryList latecomers = {revised->items + revised->count, late};
+    for (size_t i = 0; i < late; i++)
+        revised->items[revised->count++] = all.items[first_late + i];
+    return assign(refit, assigner, false, latecomers);
+}
+
+static Status store_result(const Refit *refit, const StagedBundle *staged, Transaction *write, int64_t *id) {
+    Job *job = refit->job;
+    Result result = {.kind = "refit", .corpus_id = job->record.corpus_id, .bundle = staged->id};
+    SCOPED(json_free) cJSON *resource = build_resource(&job->run, &refit->build);
+    Str summary;
+    json_add_text(resource, "request", refit->model);
+    TRY(json_print(job->arena, resource, &summary));
+    result.summary = summary.data;
+    TRY(bundles_publish(write, staged));
+    TRY(results_add(write, &result));
+    *id = result.id;
+    return STATUS_OK;
+}
+
+static void note_fresh(Monitor *monitor, const Refit *refit, EntryList revised) {
+    monitor->misfits = 0;
+    for (size_t i = entries_seek(revised, refit->progress.refit_sequence + 1); i < revised.count; i++) {
+        if (revised.items[i].time < monitor->unscanned)
+            monitor->unscanned = revised.items[i].time;
+        monitor->misfits +=
+            revised.items[i].sequence > refit->progress.sequence && entry_is_misfit(&revised.items[i]);
+    }
+}
+
+static Status switch_in(Refit *refit, const Assigner *assigner, const StagedBundle *staged, bool *done) {
+    Monitor *monitor = refit->monitor;
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&monitor->work);
+    SCOPED(amendment_free) Amendment amendment = {0};
+    TRY(monitor_catch_up(monitor));
+    if (monitor->upheavals != refit->upheavals)
+        return STATUS_OK;
+    TRY(amendment_begin(monitor, &amendment));
+    amendment.progress = (MonitorProgress){amendment.progress.sequence, 0, refit->progress.sequence,
+                                           refit->progress.refits + 1, clock_now()};
+    TRY(gather_revisions(refit, assigner, &amendment.revised));
+    TRY(refit_amend(refit, &amendment));
+
+    SCOPED(transaction_end) Transaction *write = NULL;
+    TRY(transaction_write(monitor->service->database, &write));
+    if (staged->id)
+        TRY(store_result(refit, staged, write, &amendment.progress.refit));
+    TRY(amendment_write(monitor, &amendment, write));
+    /* Whoever sees the job's success and then reads must find the new clusters. */
+    monitor_begin_change(monitor);
+    Status status = job_succeed(refit->job, &write, monitor->record.name);
+    if ((*done = status == STATUS_OK)) {
+        note_fresh(monitor, refit, amendment.revised);
+        amendment_apply(monitor, &amendment);
+    }
+    transaction_end(&write);
+    /* The watcher mends a failure of either. */
+    if (monitor_end_change(monitor) == STATUS_OK && *done)
+        (void)monitor_scan_for_spikes(monitor);
+    return status;
+}
+
+static Status attempt(Job *job, Monitor *monitor, int64_t *sequence, bool *done) {
+    SCOPED(model_close) Model last = {0};
+    SCOPED(json_free) cJSON *model = NULL;
+    SCOPED(vectorizer_free) Vectorizer *vectorizer = NULL;
+    SCOPED(bundles_abandon) StagedBundle staged = {0};
+    Refit refit = {job, monitor};
+    TRY(begin(&refit, &last));
+    *sequence = refit.progress.sequence;
+    TRY(json_parse(str_from(refit.model), &model));
+    if (refit.sample.count) {
+        Run saving = run_stage(&job->run, "saving", 0.95, 1);
+        TRY(refit_fit(&refit, model, &last.read, &last.corpus));
+        TRY(vectorizer_load(&refit.build.spec.features.options, &refit.build.material.vectorizer,
+                            &vectorizer));
+        TRY(bundles_stage(monitor->service->database, &saving, &refit.build.bundle, &staged));
+    } else if (!refit.progress.refits) {
+        return FAIL(STATUS_INVALID, "no_documents",
+                    "There are no documents in the window. Upload some first.");
+    }
+    transaction_end(&last.read);
+    Assigner assigner = {vectorizer, &(TracksPart){refit.tracking.tracks, refit.track_ids}};
+    TRY(assign_rest(&refit, &assigner));
+    return switch_in(&refit, &assigner, &staged, done);
+}
+
+static Status prune(const Job *job, const Monitor *monitor, bool automatic) {
+    SCOPED(transaction_end) Transaction *write = NULL;
+    TRY(transaction_stage(monitor->service->database, &write));
+    TRY(monitor_records_prune(write, monitor->record.id, job->record.spec,
+                              automatic ? AUTOMATIC_JOBS_KEPT : MANUAL_JOBS_KEPT));
+    return transaction_commit(&write);
+}
+
+static Status take_turn(const Job *job, Monitor *monitor) {
+    while (atomic_exchange(&monitor->refitting, true)) {
+        TRY(run_check(&job->run));
+        nanosleep(&(struct timespec){.tv_nsec = TURN_NANOSECONDS}, NULL);
+    }
+    return STATUS_OK;
+}
+
+static Status run_refit(Job *job) {
+    SCOPED(json_free) cJSON *spec = NULL;
+    SCOPED(monitor_release) Monitor *monitor = NULL;
+    TRY(json_parse(str_from(job->record.spec), &spec));
+    Str name = str_from(cJSON_GetStringValue(json_get(spec, "monitor")));
+    TRY(monitor_find(job->host, name, &monitor));
+    if ((double)monitor->record.id != cJSON_GetNumberValue(json_get(spec, "id")))
+        return service_not_found("monitor", name);
+    TRY(take_turn(job, monitor));
+    double start = clock_seconds();
+    Status status = STATUS_OK;
+    int64_t sequence = 0;
+    for (bool done = false; status == STATUS_OK && !done;)
+        status = attempt(job, monitor, &sequence, &done);
+    Error outcome = *error_last();
+    pthread_mutex_lock(&monitor->work);
+    refit_note_outcome(monitor, status, sequence, clock_seconds() - start);
+    pthread_mutex_unlock(&monitor->work);
+    /* What is left now is pruned after the next one. */
+    (void)prune(job, monitor, cJSON_IsTrue(json_get(spec, "automatic")));
+    monitor->refitting = false;
+    *error_last() = outcome;
+    return status;
+}
+
+const JobKind job_kind_refit = {"refit", "monitor", run_refit};

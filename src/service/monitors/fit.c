@@ -1,0 +1,155 @@
+/* From a refit's sample to its tracks, and to a model of its clusters like any other. */
+#include "kindred/base/clock.h"
+#include "kindred/base/numbers.h"
+#include "refit.h"
+
+static Status read_sample(Refit *refit, Transaction **read, const Corpus *corpus) {
+    Arena *arena = refit->job->arena;
+    Build *build = &refit->build;
+    Run run = run_stage(&refit->job->run, "vectorizing", 0, 0.25);
+    double start = clock_seconds();
+    DatasetParts parts;
+    Dataset dataset;
+    uint32_t *places;
+    TRY(feature_spec_parts(arena, &build->spec.features, corpus, NULL, &parts));
+    TRY(entries_load(*read, corpus, refit->sample, NULL, &parts, arena, &dataset, &places));
+    transaction_end(read);
+    for (size_t i = 0; i < dataset.count; i++)
+        refit->sample.items[i] = refit->sample.items[places[i]];
+    refit->sample.count = dataset.count;
+    double load_seconds = clock_seconds() - start;
+    TRY(error_within(material_make(&run, arena, &build->spec.features, &dataset, NULL, &build->material),
+                     "model"));
+    build->material.churn = corpus_churn(corpus);
+    build->material.load_seconds = load_seconds;
+    return STATUS_OK;
+}
+
+static Status find_pinned(const Refit *refit, size_t k, bool **pinned) {
+    bool *by_id;
+    TRY(ALLOC(refit->job->arena, by_id, refit->cluster_count));
+    TRY(ALLOC(refit->job->arena, *pinned, k));
+    for (int32_t id = 0; id < (int32_t)refit->cluster_count; id++) {
+        const MonitorCluster *cluster = &refit->clusters[id];
+        bool merged_by_user = cluster->tracked && cluster->state == CLUSTER_MERGED;
+        if (merged_by_user ||
+            (cluster->state == CLUSTER_LIVE && (cluster->muted || cluster->given_label.length)))
+            by_id[cluster_heir(refit->clusters, id)] = true;
+    }
+    for (size_t track = 0; track < refit->known; track++)
+        (*pinned)[track] = by_id[cluster_heir(refit->clusters, refit->track_ids[track])];
+    return STATUS_OK;
+}
+
+static size_t most_themes(const ClusteringSpec *spec, const Settings *settings) {
+    const Option *option;
+    if (options_find(spec->algorithm->params, "max_k", &option) == STATUS_OK && !spec->k_count)
+        return (size_t) * (const int64_t *)option_member(option, spec->params);
+    size_t most = 50;
+    for (size_t i = 0; i < spec->k_count; i++)
+        most = max_size(most, 2 * spec->ks[i]);
+    return min_size(most, (size_t)settings->max_k);
+}
+
+static Status describe_rows(const Refit *refit, TrackingInput *input) {
+    const Features *features = input->features;
+    int32_t *labels;
+    uint8_t *roles;
+    TRY(ALLOC(refit->job->arena, labels, features->rows));
+    TRY(ALLOC(refit->job->arena, roles, features->rows));
+    for (size_t row = 0; row < features->rows; row++) {
+        const MonitorEntry *entry = &refit->sample.items[features->row_documents[row]];
+        labels[row] = entry->cluster;
+        roles[row] = !span_holds(refit->window, entry->time)            ? ROLE_ANCHOR
+                     : entry->sequence > refit->progress.refit_sequence ? ROLE_FRESH
+                                                                        : ROLE_SETTLED;
+    }
+    input->labels = labels;
+    input->roles = roles;
+    return STATUS_OK;
+}
+
+static Status track(Refit *refit) {
+    Build *build = &refit->build;
+    const ClusteringSpec *spec = &build->spec.clustering;
+    Run run = run_stage(&refit->job->run, "tracking", refit->anew ? 0.7 : 0.25, 0.75);
+    run.seed = (uint64_t)build->spec.seed + (uint64_t)refit->progress.refits;
+    TrackingInput input = {&build->material.features, refit->known,
+                           .max_k = most_themes(spec, refit->monitor->service->settings),
+                           .fixed_k = spec->k_count > 0};
+    bool *pinned;
+    TRY(describe_rows(refit, &input));
+    TRY(find_pinned(refit, refit->known, &pinned));
+    input.pinned = pinned;
+    if (refit->anew) {
+        Run fitting = run_stage(&refit->job->run, NULL, 0, 0.8);
+        TRY(error_within(build_fit(&fitting, build), "model"));
+        input.proposed = &build->clustering.fit;
+    }
+    return tracking_refit(&run, refit->job->arena, &input, &refit->tracking);
+}
+
+/* The tracks of one cluster become one cluster of the model. */
+static Status make_clustering(Refit *refit, const int32_t *clusters) {
+    Arena *arena = refit->job->arena;
+    Build *build = &refit->build;
+    const Features *features = &build->material.features;
+    const Assignments *by_track = &refit->tracking.assignments;
+    Run run = run_stage(&refit->job->run, "measuring", 0.75, 0.8);
+    Fit fit = fit_blank(arena);
+    int criterion = refit->anew ? build->clustering.criterion : OPTION_UNSET;
+    fit.k = refit->cluster_count + refit->born;
+    TRY(ALLOC(arena, fit.assignments.labels, features->rows));
+    TRY(COPY(arena, fit.assignments.scores, by_track->scores, features->rows));
+    for (size_t row = 0; row < features->rows; row++)
+        fit.assignments.labels[row] =
+            by_track->labels[row] < 0 ? CLUSTER_NONE : clusters[by_track->labels[row]];
+    TRY(clustering_finish(&run, arena, features, &fit, true, build->spec.clustering.silhouette_sample,
+                          &build->clustering));
+    build->clustering.criterion = criterion;
+    TRY(ALLOC(arena, refit->cluster_ids, build->clustering.fit.k));
+    for (size_t row = 0; row < features->rows; row++)
+        if (by_track->labels[row] >= 0)
+            refit->cluster_ids[build->clustering.fit.assignments.labels[row]] =
+                clusters[by_track->labels[row]];
+    return STATUS_OK;
+}
+
+/* Anchors drop out, and keep the cluster that they had. */
+static Status revise_sample(Refit *refit) {
+    Members members;
+    size_t kept = 0;
+    TRY(members_from_rows(refit->job->arena, &refit->build.material.features, &refit->tracking.assignments, 0,
+                          &members));
+    for (size_t i = 0; i < refit->sample.count; i++) {
+        MonitorEntry entry = refit->sample.items[i];
+        entry_take(&entry, &members.assignments, i);
+        entry.cluster = entry.cluster < 0 ? entry.cluster : refit->track_ids[entry.cluster];
+        if (span_holds(refit->window, entry.time))
+            refit->sample.items[kept++] = entry;
+    }
+    refit->sample.count = kept;
+    return STATUS_OK;
+}
+
+Status refit_fit(Refit *refit, const cJSON *model, Transaction **read, const Corpus *corpus) {
+    Arena *arena = refit->job->arena;
+    Build *build = &refit->build;
+    Run run = run_stage(&refit->job->run, NULL, 0, 0.85);
+    int32_t *clusters;
+    build->bundle.arena = arena;
+    TRY(error_within(monitor_model_read(arena, model, NULL, corpus, &build->spec), "model"));
+    TRY(read_sample(refit, read, corpus));
+    double start = clock_seconds();
+    TRY(track(refit));
+    TRY(ALLOC(arena, clusters, refit->tracking.k));
+    TRY(refit_name_tracks(refit, clusters));
+    TRY(make_clustering(refit, clusters));
+    build->fit_seconds = clock_seconds() - start;
+    TRY(build_describe(&run, build));
+    TRY(build_pack(&run, build));
+    TRY(predictor_save(&build->material.vectorizer, &(Bundle){0}, NULL, 0, &build->bundle));
+    TracksPart part = {refit->tracking.tracks, refit->track_ids, refit->cluster_ids, build->clustering.fit.k};
+    TRY(tracks_part_save(&part, &build->bundle));
+    return revise_sample(refit);
+}

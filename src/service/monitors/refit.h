@@ -1,0 +1,52 @@
+/* The steps of a refit. A track is a theme with a centre; it goes by the id that its documents are given. A
+ * cluster is one track, or several that a user has merged. */
+#pragma once
+
+#include "../models/build.h"
+#include "assign.h"
+#include "monitor.h"
+
+/* The most documents that shape the themes. The rest of the window is only assigned. */
+enum { REFIT_SAMPLE = 40000 };
+
+extern const JobKind job_kind_refit;
+
+typedef struct {
+    Job *job;
+    Monitor *monitor;
+
+    /* The monitor, when the refit began. */
+    MonitorProgress progress;
+    uint64_t upheavals;
+    TimeSpan window;
+    const char *model;
+    MonitorCluster *clusters;
+    size_t cluster_count;
+    bool anew; /* the model's algorithm finds the themes, as there are none or the model has changed */
+
+    /* In order of sequence. Until they are assigned, an entry's cluster is the number of its track. */
+    EntryList sample, rest;
+    size_t known;       /* tracks */
+    int32_t *track_ids; /* [known], and in the end [tracking.k], with CLUSTER_NONE for one that never lived */
+
+    Build build;
+    Tracking tracking;
+    int32_t *cluster_ids; /* [build.clustering.fit.k] */
+    size_t born;
+} Refit;
+
+/* sample.c, with `work` held: fills in all down to `track_ids`. */
+Status refit_take_stock(Refit *refit, const char *last_model);
+
+/* fit.c: from the sample's documents to the build, and the sample's new clusters. Ends the transaction. */
+Status refit_fit(Refit *refit, const cJSON *model, Transaction **read, const Corpus *corpus);
+
+/* lineage.c: gives the new tracks ids, and sets clusters[tracking.k] to the cluster that each is a part of.
+ */
+Status refit_name_tracks(Refit *refit, int32_t *clusters);
+
+/* lineage.c, with `work` held: what has become of each cluster, and the events that say so. */
+Status refit_amend(const Refit *refit, Amendment *amendment);
+
+/* With `work` held. `seconds` is what the refit took. */
+void refit_note_outcome(Monitor *monitor, Status status, int64_t sequence, double seconds);

@@ -1,0 +1,120 @@
+/* Which documents a refit learns from. A large window is thinned, but least where there is most to lose:
+ * among fresh documents that fit nowhere, and in small clusters. */
+#include "kindred/base/random.h"
+#include "refit.h"
+
+#include <math.h>
+
+enum { LEAST_A_TRACK = 200, ANCHORED_SIZE = 100, ANCHOR_SEARCH = 200000 };
+
+/* Of REFIT_SAMPLE, when there are settled documents to take the rest. */
+static const double MISFIT_SHARE = 0.125, FRESH_SHARE = 0.25;
+
+static Status number_tracks(Refit *refit, int32_t **numbers) {
+    Arena *arena = refit->job->arena;
+    const MonitorCluster *clusters = refit->clusters;
+    TRY(ALLOC(arena, *numbers, refit->cluster_count));
+    TRY(ALLOC(arena, refit->track_ids, refit->cluster_count));
+    for (size_t id = 0; id < refit->cluster_count; id++)
+        if (clusters[id].tracked) {
+            (*numbers)[id] = (int32_t)refit->known;
+            refit->track_ids[refit->known++] = (int32_t)id;
+        }
+    for (size_t id = 0; id < refit->cluster_count; id++) {
+        size_t heir = id;
+        while (!clusters[heir].tracked && clusters[heir].state == CLUSTER_MERGED)
+            heir = (size_t)clusters[heir].merged_into;
+        (*numbers)[id] = clusters[heir].tracked ? (*numbers)[heir] : CLUSTER_NONE;
+    }
+    return STATUS_OK;
+}
+
+/* The tracks' settled documents, then the settled without one, the fresh that fit, and the fresh that do not.
+ */
+static size_t stratum_of(const Refit *refit, const MonitorEntry *entry) {
+    if (entry->sequence > refit->progress.refit_sequence)
+        return refit->known + 1 + (entry->cluster < 0);
+    return entry->cluster < 0 ? refit->known : (size_t)entry->cluster;
+}
+
+static void set_rates(const Refit *refit, const size_t *sizes, size_t total, double *rates) {
+    double base = (refit->anew ? 1 : 1 - MISFIT_SHARE - FRESH_SHARE) * REFIT_SAMPLE / (double)total;
+    for (size_t stratum = 0; stratum < refit->known + 3; stratum++) {
+        double least = stratum <= refit->known       ? LEAST_A_TRACK
+                       : stratum == refit->known + 1 ? FRESH_SHARE * REFIT_SAMPLE
+                                                     : MISFIT_SHARE * REFIT_SAMPLE;
+        rates[stratum] = total <= REFIT_SAMPLE ? 1 : fmax(base, least / (double)(sizes[stratum] + 1));
+    }
+}
+
+/* A track with few settled documents left in the window keeps its last ones from before, so that a theme
+ * which goes on after a pause is known again. They are appended newest first. */
+static void find_anchors(const Refit *refit, const int32_t *numbers, size_t *sizes, Buffer *anchors) {
+    EntryList entries = entries_in(&refit->monitor->ledger.entries);
+    size_t end = entries_seek(entries, refit->progress.refit_sequence + 1), searched = 0;
+    for (size_t i = end; i-- > 0 && searched < ANCHOR_SEARCH;) {
+        MonitorEntry entry = entries.items[i];
+        if (entry.time >= refit->window.from)
+            continue;
+        searched++;
+        entry.cluster = entry.cluster < 0 ? CLUSTER_NONE : numbers[entry.cluster];
+        if (entry.cluster >= 0 && sizes[entry.cluster]++ < ANCHORED_SIZE)
+            BUFFER_PUSH(anchors, MonitorEntry, entry);
+    }
+}
+
+static Status divide(Refit *refit, EntryList entries, const double *rates, EntryList anchors) {
+    Arena *arena = refit->job->arena;
+    EntryList *sample = &refit->sample, *rest = &refit->rest;
+    TRY(ALLOC(arena, sample->items, entries.count + anchors.count));
+    TRY(ALLOC(arena, rest->items, entries.count));
+    for (size_t i = 0; i < entries.count; i++) {
+        MonitorEntry entry = entries.items[i];
+        while (anchors.count && anchors.items[anchors.count - 1].sequence < entry.sequence)
+            sample->items[sample->count++] = anchors.items[--anchors.count];
+        /* By sequence number, so that one refit's sample is mostly the last one's. */
+        bool drawn = span_holds(refit->window, entry.time) &&
+                     random_uniform(&(Random){(uint64_t)entry.sequence}) < rates[stratum_of(refit, &entry)];
+        if (entry.sequence > refit->progress.refit_sequence || (refit->anew && !drawn))
+            entry.cluster = CLUSTER_NONE;
+        EntryList *list = drawn ? sample : rest;
+        list->items[list->count++] = entry;
+    }
+    while (anchors.count)
+        sample->items[sample->count++] = anchors.items[--anchors.count];
+    return STATUS_OK;
+}
+
+Status refit_take_stock(Refit *refit, const char *last_model) {
+    Monitor *monitor = refit->monitor;
+    Arena *arena = refit->job->arena;
+    SCOPED(buffer_free) Buffer selected = {0};
+    SCOPED(buffer_free) Buffer anchors = {0};
+    int32_t *numbers;
+    size_t *sizes, total = 0;
+    double *rates;
+    refit->progress = monitor->record.progress;
+    refit->upheavals = monitor->upheavals;
+    refit->window = monitor_window(monitor);
+    refit->cluster_count = monitor_cluster_count(monitor);
+    TRY(COPY(arena, refit->clusters, monitor_clusters(monitor), refit->cluster_count));
+    TRY(COPY(arena, refit->model, monitor->spec.model, strlen(monitor->spec.model) + 1));
+    TRY(number_tracks(refit, &numbers));
+    refit->anew = !refit->known || !last_model || strcmp(last_model, refit->model) != 0;
+
+    /* The first fit also assigns the documents that are older than its window. */
+    TRY(ledger_select(&monitor->ledger, refit->progress.refits ? refit->window : ALL_TIME, &selected));
+    TRY(ALLOC(arena, sizes, refit->known + 3));
+    TRY(ALLOC(arena, rates, refit->known + 3));
+    EntryList entries = entries_in(&selected);
+    for (MonitorEntry *entry = entries.items; entry < entries.items + entries.count; entry++) {
+        entry->cluster = entry->cluster < 0 ? CLUSTER_NONE : numbers[entry->cluster];
+        sizes[stratum_of(refit, entry)] += span_holds(refit->window, entry->time);
+        total += span_holds(refit->window, entry->time);
+    }
+    set_rates(refit, sizes, total, rates);
+    if (total && !refit->anew)
+        find_anchors(refit, numbers, sizes, &anchors);
+    TRY(buffer_status(&anchors));
+    return divide(refit, entries, rates, entries_in(&anchors));
+}

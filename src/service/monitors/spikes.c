@@ -1,0 +1,52 @@
+/* Searches the time that has changed for spikes. A run of raised periods is one spike. */
+#include "monitor.h"
+
+enum { MINUTE = 60000, HOUR = 60 * MINUTE, STEPS_A_PERIOD = 4, MOST_STEPS = 4000, CALM_PERIODS = 6 };
+
+static int64_t period_of(const Monitor *monitor) {
+    int64_t period = monitor->spec.window / 24;
+    return period < MINUTE ? MINUTE : period < HOUR ? period : HOUR;
+}
+
+/* Rounded, so that a spike that goes on is not written again with each upload. */
+int64_t monitor_excitement_end(const Monitor *monitor, int64_t time) {
+    int64_t period = period_of(monitor);
+    return (time / period + CALM_PERIODS + 1) * period;
+}
+
+static Status judge(const Monitor *monitor, int32_t id, int64_t time, Amendment *amendment) {
+    const Census *census = &monitor->ledger.census;
+    int64_t period = period_of(monitor), end = monitor_excitement_end(monitor, time);
+    const MonitorCluster *cluster =
+        (amendment->clusters.length ? amendment_clusters(amendment) : monitor_clusters(monitor)) + id;
+    size_t first = series_rank(&census->all, time + 1 - monitor->spec.window);
+    if (cluster->excited_until >= end || first == series_size(&census->all))
+        return STATUS_OK;
+    Surge surge = census_surge(census, id, series_at(&census->all, first), window_span(time, period));
+    bool excited = time < cluster->excited_until;
+    if (!(excited ? surge.raised : surge.spikes))
+        return STATUS_OK;
+    if (!amendment->clusters.length)
+        TRY(amendment_begin(monitor, amendment));
+    amendment_clusters(amendment)[id].excited_until = end;
+    MonitorEvent event = {EVENT_SPIKE, id, -1, time, surge.count, surge.expected, period};
+    if (!excited)
+        BUFFER_PUSH(&amendment->events, MonitorEvent, event);
+    return STATUS_OK;
+}
+
+Status monitor_scan_for_spikes(Monitor *monitor) {
+    if (monitor->as_of == TIME_NONE || monitor->unscanned > monitor->as_of)
+        return STATUS_OK;
+    SCOPED(amendment_free) Amendment amendment = {0};
+    int64_t step = period_of(monitor) / STEPS_A_PERIOD, start = monitor_window(monitor).from;
+    int64_t steps = (monitor->as_of - (monitor->unscanned > start ? monitor->unscanned : start)) / step;
+    for (steps = steps < MOST_STEPS ? steps : MOST_STEPS; steps >= 0; steps--)
+        for (int32_t id = 0; id < (int32_t)monitor_cluster_count(monitor); id++)
+            if (monitor_clusters(monitor)[id].state == CLUSTER_LIVE && !monitor_clusters(monitor)[id].muted)
+                TRY(judge(monitor, id, monitor->as_of - steps * step, &amendment));
+    if (amendment.clusters.length)
+        TRY(amendment_commit(monitor, &amendment));
+    monitor->unscanned = INT64_MAX;
+    return STATUS_OK;
+}

@@ -1,0 +1,167 @@
+#include "kindred/store/monitors.h"
+
+#include "kindred/base/clock.h"
+#include "sql.h"
+
+Status monitor_records_add(Transaction *write, MonitorRecord *record) {
+    record->created_at = clock_now();
+    TRY(EXECUTE(write, "INSERT INTO monitors (name, corpus_id, spec, created_at) VALUES (?, ?, ?, ?)",
+                STRING(record->name), INT(record->corpus_id), STRING(record->spec), INT(record->created_at)));
+    record->id = sql_inserted_id(write);
+    return STATUS_OK;
+}
+
+Status monitor_records_list(Transaction *read, Arena *arena, MonitorRecord **records, size_t *count) {
+    SCOPED(buffer_free) Buffer found = {0};
+    SCOPED(query_end)
+    Query query =
+        QUERY(read, "SELECT m.name, c.name, spec, m.id, corpus_id, m.created_at, m.sequence, refit, "
+                    "refit_sequence, refits, refitted_at "
+                    "FROM monitors m JOIN corpora c ON c.id = corpus_id ORDER BY m.id");
+    while (query_next(&query)) {
+        MonitorRecord record = {.id = query_int(&query, 3),
+                                .corpus_id = query_int(&query, 4),
+                                .created_at = query_int(&query, 5),
+                                .progress = {query_int(&query, 6), query_int(&query, 7), query_int(&query, 8),
+                                             query_int(&query, 9), query_int(&query, 10)}};
+        TRY(query_copy(&query, 0, arena, &record.name));
+        TRY(query_copy(&query, 1, arena, &record.corpus));
+        TRY(query_copy(&query, 2, arena, &record.spec));
+        BUFFER_PUSH(&found, MonitorRecord, record);
+    }
+    TRY(query.status);
+    *count = BUFFER_COUNT(&found, MonitorRecord);
+    return BUFFER_FINISH(&found, arena, *records);
+}
+
+Status monitor_records_set_spec(Transaction *write, int64_t id, const char *spec) {
+    return EXECUTE(write, "UPDATE monitors SET spec = ? WHERE id = ?", STRING(spec), INT(id));
+}
+
+Status monitor_records_advance(Transaction *write, int64_t id, const MonitorProgress *progress) {
+    TRY(EXECUTE(write,
+                "DELETE FROM results WHERE id = (SELECT retired FROM monitors WHERE id = ? AND refit <> ?)",
+                INT(id), INT(progress->refit)));
+    return EXECUTE(
+        write,
+        "UPDATE monitors SET retired = iif(refit = ?2, retired, refit), sequence = ?1, refit = ?2, "
+        "refit_sequence = ?3, refits = ?4, refitted_at = ?5 WHERE id = ?6",
+        INT(progress->sequence), INT(progress->refit), INT(progress->refit_sequence), INT(progress->refits),
+        INT(progress->refitted_at), INT(id));
+}
+
+Status monitor_records_prune(Transaction *write, int64_t id, const char *job_spec, size_t keep) {
+    TRY(EXECUTE(write, "DELETE FROM results WHERE id = (SELECT retired FROM monitors WHERE id = ?)",
+                INT(id)));
+    return EXECUTE(write,
+                   "DELETE FROM jobs WHERE id IN (SELECT id FROM jobs WHERE kind = 'refit' AND state >= 2 "
+                   "AND spec = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
+                   STRING(job_spec), INT(keep));
+}
+
+Status monitor_records_delete(Transaction *write, int64_t id) {
+    return EXECUTE(write, "DELETE FROM monitors WHERE id = ?", INT(id));
+}
+
+Label label_from(Str text) {
+    Label label = {text.length < LABEL_BYTES ? text.length : LABEL_BYTES};
+    while (label.length && label.length < text.length && (text.data[label.length] & 0xc0) == 0x80)
+        label.length--;
+    if (label.length)
+        memcpy(label.bytes, text.data, label.length);
+    return label;
+}
+
+Status monitor_clusters_put(Transaction *write, int64_t monitor, size_t id, const MonitorCluster *cluster) {
+    return EXECUTE(write, "REPLACE INTO monitor_clusters VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", INT(monitor),
+                   INT(id), INT(cluster->state), INT(cluster->merged_into), INT(cluster->muted),
+                   INT(cluster->tracked), INT(cluster->excited_until), TEXT(label_str(&cluster->own_label)),
+                   TEXT(label_str(&cluster->given_label)));
+}
+
+Status monitor_clusters_load(Transaction *read, int64_t monitor, Buffer *clusters) {
+    SCOPED(query_end)
+    Query query = QUERY(read,
+                        "SELECT state, merged_into, muted, tracked, excited_until, own_label, given_label "
+                        "FROM monitor_clusters WHERE monitor = ? ORDER BY id",
+                        INT(monitor));
+    while (query_next(&query)) {
+        MonitorCluster cluster = {(ClusterState)query_int(&query, 0),
+                                  (int32_t)query_int(&query, 1),
+                                  query_int(&query, 2),
+                                  query_int(&query, 3),
+                                  query_int(&query, 4),
+                                  label_from(query_str(&query, 5)),
+                                  label_from(query_str(&query, 6))};
+        BUFFER_PUSH(clusters, MonitorCluster, cluster);
+    }
+    TRY(query.status);
+    return buffer_status(clusters);
+}
+
+Status monitor_pages_put(Transaction *write, int64_t monitor, int64_t page, const MonitorEntry *entries,
+                         size_t count) {
+    if (!count)
+        return EXECUTE(write, "DELETE FROM monitor_pages WHERE monitor = ? AND page = ?", INT(monitor),
+                       INT(page));
+    Str bytes = {(const char *)entries, count * sizeof *entries};
+    return EXECUTE(write,
+                   "INSERT INTO monitor_pages VALUES (?1, ?2, ?3, ?4) "
+                   "ON CONFLICT DO UPDATE SET checksum = ?3, entries = ?4",
+                   INT(monitor), INT(page), INT(str_hash(bytes, (uint64_t)page)),
+                   BLOB(bytes.data, bytes.length));
+}
+
+Status monitor_pages_load(Transaction *read, int64_t monitor, Buffer *entries) {
+    SCOPED(query_end)
+    Query query =
+        QUERY(read, "SELECT page, checksum, entries FROM monitor_pages WHERE monitor = ? ORDER BY page",
+              INT(monitor));
+    while (query_next(&query)) {
+        Str bytes = query_str(&query, 2);
+        TRY(query.status);
+        if (str_hash(bytes, (uint64_t)query_int(&query, 0)) != (uint64_t)query_int(&query, 1))
+            return FAIL(STATUS_DAMAGED, "damaged", "A page of the monitor's assignments fails its checksum.");
+        buffer_append_str(entries, bytes);
+    }
+    TRY(query.status);
+    return buffer_status(entries);
+}
+
+Status monitor_pages_clear(Transaction *write, int64_t monitor) {
+    TRY(EXECUTE(write, "DELETE FROM monitor_pages WHERE monitor = ?", INT(monitor)));
+    return EXECUTE(write, "UPDATE monitors SET sequence = 0 WHERE id = ?", INT(monitor));
+}
+
+Status monitor_events_add(Transaction *write, int64_t monitor, const MonitorEvent *event) {
+    return EXECUTE(
+        write,
+        "INSERT INTO monitor_events VALUES (?1, "
+        "(SELECT coalesce(max(id), 0) + 1 FROM monitor_events WHERE monitor = ?1), ?, ?, ?, ?, ?, ?, ?)",
+        INT(monitor), INT(event->type), INT(event->cluster), INT(event->related), INT(event->time),
+        INT(event->count), REAL(event->expected), INT(event->period));
+}
+
+#define SELECT_EVENTS                                                                                        \
+    "SELECT type, cluster, related, time, count, expected, period, id FROM monitor_events "                  \
+    "WHERE monitor = ? AND id BETWEEN ? AND ? ORDER BY id"
+
+Status monitor_events_visit(Transaction *read, int64_t monitor, const EventSelection *selection,
+                            bool (*visit)(void *context, const MonitorEvent *event), void *context) {
+    SCOPED(query_end)
+    Query query = QUERY(read, selection->newest_first ? SELECT_EVENTS " DESC" : SELECT_EVENTS, INT(monitor),
+                        INT(selection->first), INT(selection->last));
+    while (query_next(&query)) {
+        MonitorEvent event = {(EventType)query_int(&query, 0),
+                              (int32_t)query_int(&query, 1),
+                              (int32_t)query_int(&query, 2),
+                              query_int(&query, 3),
+                              (size_t)query_int(&query, 4),
+                              query_real(&query, 5),
+                              query_int(&query, 6),
+                              query_int(&query, 7)};
+        if (!visit(context, &event))
+            break;
+    }
+    return query.status;
+}
