@@ -1,4 +1,5 @@
 #include "kindred/base/clock.h"
+#include "kindred/base/icu_reserve.h"
 #include "kindred/base/log.h"
 #include "kindred/http/server.h"
 
@@ -54,6 +55,7 @@ static Status run(char *const *arguments) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     umask(S_IRWXG | S_IRWXO);
+    icu_reserve_start();
 
     TRY(log_start(settings.log_level));
     Status status = serve(&settings);

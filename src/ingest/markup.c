@@ -94,6 +94,8 @@ static Status parse_html(Str html, Page *page) {
 }
 
 static Status strip_html(Str html, Buffer *output) {
+    if (!xmlGetGlobalState()) /* which is made with plain malloc(), once for each thread */
+        return FAIL_NO_MEMORY();
     ParserMemory memory = {0};
     xml_memory = &memory;
     Status status = parse_html(html, &(Page){.output = output, .start = output->length});

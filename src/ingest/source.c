@@ -141,11 +141,6 @@ static Status start_unzipping(Source *source) {
     return STATUS_OK;
 }
 
-/* ICU loads its table of names once, and would remember for good having had no memory to. */
-__attribute__((constructor)) static void load_charset_names(void) {
-    ucnv_countAliases("UTF-8", &(UErrorCode){U_ZERO_ERROR});
-}
-
 static Status start_converting(Source *source) {
     UErrorCode error = U_ZERO_ERROR;
     int32_t mark_size = 0;

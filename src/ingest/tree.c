@@ -1,8 +1,7 @@
 #include "tree.h"
 
 #include "cells.h"
-
-#include <yajl/yajl_gen.h>
+#include "kindred/base/print.h"
 
 const Node *node_member(const Node *object, Str key) {
     if (node_is(object, NODE_OBJECT))
@@ -38,34 +37,30 @@ const Node *node_first(const Node *object, const char *paths, Str *path) {
     return NULL;
 }
 
-static void print(void *output, const char *text, size_t length) {
-    buffer_append(output, text, length);
-}
-
-static void generate(yajl_gen generator, const Node *node, const Node *omitted) {
-    bool object = node->kind == NODE_OBJECT;
-    if (node->kind == NODE_STRING) {
-        yajl_gen_string(generator, (const unsigned char *)node->text.data, node->text.length);
-    } else if (node->kind < NODE_STRING) {
-        yajl_gen_number(generator, node->text.data, node->text.length); /* writes any literal as it is */
-    } else {
-        (object ? yajl_gen_map_open : yajl_gen_array_open)(generator);
-        EACH_CHILD(child, node) {
-            if (child != omitted && object)
-                yajl_gen_string(generator, (const unsigned char *)child->key.data, child->key.length);
-            if (child != omitted)
-                generate(generator, child, NULL);
+static void write_children(const Node *node, const Node *omitted, Buffer *output) {
+    bool object = node->kind == NODE_OBJECT, first = true;
+    buffer_append(output, object ? "{" : "[", 1);
+    EACH_CHILD(child, node) {
+        if (child == omitted)
+            continue;
+        if (!first)
+            buffer_append(output, ",", 1);
+        first = false;
+        if (object) {
+            print_quoted(output, child->key);
+            buffer_append(output, ":", 1);
         }
-        (object ? yajl_gen_map_close : yajl_gen_array_close)(generator);
+        (void)node_write(child, NULL, output); /* the buffer remembers a failure */
     }
+    buffer_append(output, object ? "}" : "]", 1);
 }
 
 Status node_write(const Node *node, const Node *omitted, Buffer *output) {
-    yajl_gen generator = yajl_gen_alloc(NULL);
-    if (!generator)
-        return FAIL_NO_MEMORY();
-    yajl_gen_config(generator, yajl_gen_print_callback, print, output);
-    generate(generator, node, omitted);
-    yajl_gen_free(generator);
+    if (node->kind == NODE_STRING)
+        print_quoted(output, node->text);
+    else if (node->kind < NODE_STRING)
+        buffer_append_str(output, node->text);
+    else
+        write_children(node, omitted, output);
     return buffer_status(output);
 }
