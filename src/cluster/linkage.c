@@ -6,9 +6,14 @@
 #include "linkage.h"
 
 #include "kindred/base/numbers.h"
+#include "kindred/features/copies.h"
+#include "kindred/linalg/pair_table.h"
 #include "kindred/linalg/vector.h"
 
 #include <math.h>
+
+/* Copies are set aside when they are one row in this many, and centres with so few values count as sparse. */
+enum { MANY_COPIES = 8, SPARSE_CENTERS = 32 };
 
 /* Only the block with the least cost is read twice. */
 void partner_improve(const float *costs, size_t count, Partner *best) {
@@ -62,36 +67,76 @@ Status agglomerate(const Run *run, const Agglomeration *agglomeration, Edge *edg
     return STATUS_OK;
 }
 
-static Status link_single(const Run *run, const Leaves *leaves, const PointIndex *index, Edge *edges) {
-    TRY(spanning_tree(run, leaves->points, index, 1, edges));
-    for (size_t i = 0; leaves->cosine && i + 1 < index->count; i++)
-        edges[i].length *= edges[i].length / 2;
+static bool takes_table(const Shape *shape) {
+    return pair_table_pays(shape->rows, shape->columns, shape->sparse);
+}
+
+static Status link_leaves(const Run *run, Arena *arena, const Leaves *leaves, double *sizes,
+                          PointIndex *index, Edge *edges) {
+    if (leaves->linkage == LINKAGE_SINGLE)
+        return link_single(run, arena, leaves, index, edges);
+    if (leaves->linkage != LINKAGE_WARD || leaves->by_table)
+        return link_pairwise(run, leaves, sizes, edges);
+    return (matrix_is_sparse(leaves->points) ? link_ward_sparse : link_ward_dense)(run, leaves, sizes, edges);
+}
+
+/* Copies lie side by side, and searches among them cannot prune. Beyond the first `min_samples` of a run they
+ * change no distance, so they join it at once, by the last edges. Lists the other rows and their sizes. */
+static size_t set_copies_aside(const Leaves *leaves, uint32_t *rows, double *sizes, Edge *edges) {
+    size_t count = leaves->points->rows, kept = 0;
+    Edge *zero_edge = edges + count - 1;
+    for (uint32_t row = 0, run_start = 0; row < count; row++) {
+        if (row > 0 && !rows_are_equal(leaves->points, row - 1, row))
+            run_start = row;
+        if (row - run_start < max_size(leaves->min_samples, 1))
+            rows[kept++] = row;
+        else
+            *--zero_edge = (Edge){run_start, row};
+        sizes[kept - 1] += leaves->sizes ? leaves->sizes[row] : 1;
+    }
+    return kept;
+}
+
+static Status link_kept(const Run *run, Leaves leaves, const uint32_t *rows, size_t kept, double *sizes,
+                        Edge *edges) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Matrix points;
+    TRY(matrix_select(&scratch, leaves.points, rows, kept, &points));
+    leaves.points = &points;
+    TRY(link_leaves(run, &scratch, &leaves, sizes, &(PointIndex){0}, edges));
+    edges_rename(edges, kept - 1, rows);
     return STATUS_OK;
 }
 
-Status linkage_tree(const Run *run, Arena *arena, const Leaves *leaves, const PointIndex *index, Tree *tree) {
+Status linkage_tree(const Run *run, Arena *arena, const Leaves *given, PointIndex *index, Tree *tree) {
     SCOPED(arena_free) Arena scratch = {0};
-    size_t count = leaves->points->rows;
+    Shape shape = matrix_shape(given->points, 0);
+    Leaves leaves = *given;
+    leaves.by_table = takes_table(&shape);
+    size_t count = shape.rows;
     Edge *edges;
     double *sizes;
+    uint32_t *rows;
     TRY(ALLOC(&scratch, edges, count));
     TRY(ALLOC(&scratch, sizes, count));
-    for (size_t leaf = 0; leaf < count; leaf++)
-        sizes[leaf] = leaves->sizes ? leaves->sizes[leaf] : 1;
-    if (leaves->linkage == LINKAGE_SINGLE)
-        TRY(link_single(run, leaves, index, edges));
-    else if (leaves->linkage != LINKAGE_WARD)
-        TRY(link_pairwise(run, leaves, sizes, edges));
-    else if (matrix_is_sparse(leaves->points))
-        TRY(link_ward_sparse(run, leaves, sizes, edges));
-    else
-        TRY(link_ward_dense(run, leaves, sizes, edges));
+    TRY(ALLOC(&scratch, rows, count));
+    *index = (PointIndex){0};
+    size_t kept = set_copies_aside(&leaves, rows, sizes, edges);
+    if (count - kept > count / MANY_COPIES) {
+        TRY(link_kept(run, leaves, rows, kept, sizes, edges));
+    } else {
+        for (size_t leaf = 0; leaf < count; leaf++)
+            sizes[leaf] = leaves.sizes ? leaves.sizes[leaf] : 1;
+        TRY(link_leaves(run, arena, &leaves, sizes, index, edges));
+    }
     return tree_from_edges(arena, edges, count, tree);
 }
 
 size_t linkage_memory(Linkage linkage, const Shape *shape) {
     size_t bytes = point_index_memory(shape->rows, shape->columns, shape->stored, shape->sparse);
-    bytes += 160 * shape->rows;
+    bytes += (160 + shape_row_bytes(shape)) * shape->rows;
+    if (takes_table(shape))
+        return bytes + pair_table_memory(shape->rows, shape->columns);
     if (linkage == LINKAGE_SINGLE)
         return bytes + spanning_tree_memory(shape->rows);
     if (linkage != LINKAGE_WARD)
@@ -103,8 +148,12 @@ size_t linkage_memory(Linkage linkage, const Shape *shape) {
 
 Status tree_over_clusters(const Run *run, Arena *arena, const Matrix *centers, const uint32_t *sizes,
                           Tree *tree) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Matrix points = *centers;
     *tree = (Tree){0};
     if (centers->rows == 0)
         return STATUS_OK;
-    return linkage_tree(run, arena, &(Leaves){centers, sizes, LINKAGE_WARD}, NULL, tree);
+    if (matrix_nonzeros(centers) < matrix_stored(centers) / SPARSE_CENTERS)
+        TRY(matrix_sparsify(&scratch, centers, &points));
+    return linkage_tree(run, arena, &(Leaves){&points, sizes, LINKAGE_WARD}, &(PointIndex){0}, tree);
 }

@@ -19,16 +19,25 @@ typedef struct {
     const Matrix *points;
     const uint32_t *sizes; /* how many rows each stands for; NULL for one */
     Linkage linkage;
-    bool cosine; /* the points have unit length, and all but Ward's heights are cosine distances */
+    bool cosine;        /* the points have unit length, and all but Ward's heights are cosine distances */
+    size_t min_samples; /* single linkage over mutual reachability, as in spanning_tree(); 0 or 1 for plain */
+    bool by_table;      /* set by linkage_tree(): all distances come from one pair table */
 } Leaves;
 
-/* Each leaf is a row of the tree. Single linkage needs an `index` of the points; the others ignore it. */
-Status linkage_tree(const Run *run, Arena *arena, const Leaves *leaves, const PointIndex *index, Tree *tree);
+/* Each leaf is a row of the tree. If single linkage has indexed all the points, `index` is that index;
+ * otherwise its count is 0. */
+Status linkage_tree(const Run *run, Arena *arena, const Leaves *leaves, PointIndex *index, Tree *tree);
 size_t linkage_memory(Linkage linkage, const Shape *shape);
 
 /* Sorts edges[leaves - 1], each of which names one leaf of each of the clusters that it joins, into a tree in
  * which each leaf is a row. */
 Status tree_from_edges(Arena *arena, const Edge *edges, size_t leaves, Tree *tree);
+
+/* For edges that were found among rows[] of a larger set. */
+static inline void edges_rename(Edge *edges, size_t count, const uint32_t *rows) {
+    for (Edge *edge = edges; edge < edges + count; edge++)
+        *edge = (Edge){rows[edge->from], rows[edge->to], edge->length};
+}
 
 typedef struct {
     uint32_t cluster;
@@ -53,6 +62,8 @@ typedef struct {
 
 /* The nearest-neighbour chain: at most 3 count calls of `improve`. Fills edges[count - 1]. */
 Status agglomerate(const Run *run, const Agglomeration *agglomeration, Edge *edges);
+
+Status link_single(const Run *run, Arena *arena, const Leaves *leaves, PointIndex *index, Edge *edges);
 
 /* These take the leaves' sizes, use them up, and fill edges[leaves - 1]. */
 Status link_ward_dense(const Run *run, const Leaves *leaves, double *sizes, Edge *edges);

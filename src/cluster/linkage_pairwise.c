@@ -1,17 +1,20 @@
-/* Average and complete linkage, which need the distances between all clusters.
+/* Linkage from the distances between all clusters: average, complete, and Ward's on wide rows.
  *
  * The usual triangular matrix spends its time on column updates, each of which misses the cache. Here only a
  * cluster that has been visited has a row of distances, and merges go into a log. A row catches up with the
  * log when it is next used, while it is in cache, and a leaf's row is computed from the points when first
  * needed. At most half of the leaves can head a merged cluster at once; in practice far fewer do.
+ * Wide leaves get all their rows at the start, from a pair table.
  */
+#include "kindred/base/parallel.h"
+#include "kindred/linalg/pair_table.h"
 #include "linkage.h"
 
 #include <math.h>
 
 typedef struct {
     uint32_t kept, dropped;
-    float kept_share, dropped_share;
+    float kept_size, dropped_size, cost;
 } Logged;
 
 typedef struct {
@@ -20,7 +23,7 @@ typedef struct {
     bool merged; /* otherwise the row can be computed again */
 } Row;
 
-/* Clusters are numbered as the index's points are. */
+/* Clusters are numbered as the index's points are, if there is one. Ward's distances are its costs. */
 typedef struct {
     const Run *run;
     Arena *arena;
@@ -28,7 +31,7 @@ typedef struct {
     PointIndex index;
     PointSearch *search;
     double *sizes;
-    size_t width;
+    size_t count, width;
     Row *rows;
     Logged *log;
     size_t logged;
@@ -52,7 +55,7 @@ static void release_row(Table *table, Row *row) {
 /* At the limit, a leaf other than `pinned` gives its row up; there are too few merged clusters for none to.
  */
 static Status take_row(Table *table, const Row *pinned, Row *row) {
-    if (table->spare_count == 0 && table->allocated < row_limit(table->index.count)) {
+    if (table->spare_count == 0 && table->allocated < row_limit(table->count)) {
         table->allocated++;
         return ALLOC(table->arena, row->distances, table->width);
     }
@@ -68,10 +71,16 @@ KERNEL static void unsquare(float *distances, size_t count, bool cosine) {
         distances[i] = cosine ? distances[i] / 2 : sqrtf(distances[i]);
 }
 
-KERNEL_INLINE float combine(bool average, Logged merge, float to_kept, float to_dropped) {
-    if (average)
-        return merge.kept_share * to_kept + merge.dropped_share * to_dropped;
-    return to_kept > to_dropped ? to_kept : to_dropped;
+/* Lance and Williams: from a cluster of `size` to the one that `merge` made. */
+KERNEL_INLINE float combine(Linkage linkage, Logged merge, float size, float to_kept, float to_dropped) {
+    float a = merge.kept_size, b = merge.dropped_size;
+    if (linkage == LINKAGE_COMPLETE)
+        return to_kept > to_dropped ? to_kept : to_dropped;
+    if (linkage == LINKAGE_AVERAGE)
+        return (a * to_kept + b * to_dropped) / (a + b);
+    float share = 1 / (a + b + size);
+    float cost = (a + size) * share * to_kept + (b + size) * share * to_dropped - size * share * merge.cost;
+    return cost > 0 ? cost : 0;
 }
 
 KERNEL static Status catch_up(Table *table, uint32_t cluster, const Row *pinned) {
@@ -83,10 +92,12 @@ KERNEL static Status catch_up(Table *table, uint32_t cluster, const Row *pinned)
         unsquare(row->distances, table->width, table->leaves->cosine);
         row->distances[cluster] = INFINITY;
     }
-    bool average = table->leaves->linkage == LINKAGE_AVERAGE;
+    Linkage linkage = table->leaves->linkage;
     float *distances = row->distances;
+    float size = (float)table->sizes[cluster];
     for (const Logged *merge = table->log + row->replayed; merge < table->log + table->logged; merge++) {
-        distances[merge->kept] = combine(average, *merge, distances[merge->kept], distances[merge->dropped]);
+        distances[merge->kept] =
+            combine(linkage, *merge, size, distances[merge->kept], distances[merge->dropped]);
         distances[merge->dropped] = INFINITY;
     }
     row->replayed = table->logged;
@@ -96,7 +107,7 @@ KERNEL static Status catch_up(Table *table, uint32_t cluster, const Row *pinned)
 static Status improve(void *clusters, uint32_t cluster, Partner *best) {
     Table *table = clusters;
     TRY(catch_up(table, cluster, NULL));
-    partner_improve(table->rows[cluster].distances, table->index.count, best);
+    partner_improve(table->rows[cluster].distances, table->count, best);
     return STATUS_OK;
 }
 
@@ -105,36 +116,59 @@ KERNEL static Status merge(void *clusters, uint32_t kept, uint32_t dropped, doub
     Row *row = &table->rows[kept];
     TRY(catch_up(table, kept, NULL));
     TRY(catch_up(table, dropped, row));
-    double size = table->sizes[kept] + table->sizes[dropped];
-    Logged logged = {kept, dropped, (float)(table->sizes[kept] / size),
-                     (float)(table->sizes[dropped] / size)};
-    bool average = table->leaves->linkage == LINKAGE_AVERAGE;
+    const double *sizes = table->sizes;
+    Logged logged = {kept, dropped, (float)sizes[kept], (float)sizes[dropped], (float)cost};
+    Linkage linkage = table->leaves->linkage;
     float *distances = row->distances;
     const float *others = table->rows[dropped].distances;
-    for (size_t i = 0; i < table->width; i++)
-        distances[i] = combine(average, logged, distances[i], others[i]);
+    for (size_t i = 0; i < table->count; i++)
+        distances[i] = combine(linkage, logged, (float)sizes[i], distances[i], others[i]);
     table->log[table->logged++] = logged;
     *row = (Row){distances, table->logged, true};
     release_row(table, &table->rows[dropped]);
-    *height = cost;
+    *height = linkage == LINKAGE_WARD ? sqrt(2 * cost) : cost;
     return STATUS_OK;
+}
+
+KERNEL static Status start_rows(void *context, Chunk chunk) {
+    const Table *table = context;
+    const double *sizes = table->sizes;
+    for (size_t leaf = chunk.begin; leaf < chunk.end; leaf++) {
+        float *distances = table->rows[leaf].distances, size = (float)sizes[leaf];
+        if (table->leaves->linkage != LINKAGE_WARD)
+            unsquare(distances, table->count, table->leaves->cosine);
+        else
+            for (size_t other = 0, count = table->count; other < count; other++)
+                distances[other] *= size * (float)sizes[other] / (size + (float)sizes[other]);
+    }
+    return STATUS_OK;
+}
+
+static Status link_by_table(const Run *run, Table *table, Edge *edges) {
+    Matrix pairs;
+    Run measuring = run_stage(run, NULL, 0, 0.7), merging = run_stage(run, NULL, 0.7, 1);
+    TRY(pair_table_create(&measuring, table->arena, table->leaves->points, &pairs));
+    for (size_t leaf = 0; leaf < table->count; leaf++)
+        table->rows[leaf].distances = matrix_row(&pairs, leaf);
+    TRY(parallel_for(run, table->count, 256, start_rows, table));
+    return agglomerate(&merging, &(Agglomeration){table, table->count, table->sizes, improve, merge}, edges);
 }
 
 Status link_pairwise(const Run *run, const Leaves *leaves, double *sizes, Edge *edges) {
     SCOPED(arena_free) Arena scratch = {0};
     size_t count = leaves->points->rows;
-    Table table = {.run = run, .arena = &scratch, .leaves = leaves, .width = round_up_to_lanes(count)};
+    Table table = {run, &scratch, leaves, .sizes = sizes, .count = count, .width = round_up_to_lanes(count)};
+    TRY(ALLOC(&scratch, table.rows, count));
+    TRY(ALLOC(&scratch, table.log, count));
+    TRY(ALLOC(&scratch, table.spare, count));
+    if (leaves->by_table)
+        return link_by_table(run, &table, edges);
     TRY(point_index_build(run, &scratch, leaves->points, NULL, count, &table.index));
     TRY(point_searches_create(&(Run){0}, &scratch, &table.index, &table.search));
     TRY(ALLOC(&scratch, table.sizes, count));
-    TRY(ALLOC(&scratch, table.rows, count));
-    TRY(ALLOC(&scratch, table.log, count));
-    TRY(ALLOC(&scratch, table.spare, row_limit(count)));
-    const uint32_t *rows = table.index.rows;
     for (size_t point = 0; point < count; point++)
-        table.sizes[point] = sizes[rows[point]];
+        table.sizes[point] = sizes[table.index.rows[point]];
     TRY(agglomerate(run, &(Agglomeration){&table, count, table.sizes, improve, merge}, edges));
-    for (Edge *edge = edges; edge + 1 < edges + count; edge++)
-        *edge = (Edge){rows[edge->from], rows[edge->to], edge->length};
+    edges_rename(edges, count - 1, table.index.rows);
     return STATUS_OK;
 }

@@ -43,6 +43,31 @@ Status matrix_select(Arena *arena, const Matrix *matrix, const uint32_t *rows, s
     return STATUS_OK;
 }
 
+size_t matrix_nonzeros(const Matrix *dense) {
+    size_t count = 0, stored = matrix_stored(dense);
+    for (size_t i = 0; i < stored; i++)
+        count += dense->values[i] != 0;
+    return count;
+}
+
+Status matrix_sparsify(Arena *arena, const Matrix *dense, Matrix *sparse) {
+    Matrix made = {dense->rows, dense->columns};
+    size_t stored = matrix_nonzeros(dense);
+    TRY(ALLOC(arena, made.starts, dense->rows + 1));
+    TRY(ALLOC(arena, made.indices, stored));
+    TRY(ALLOC(arena, made.values, stored));
+    for (size_t row = 0, entry = 0; row < dense->rows; made.starts[++row] = entry) {
+        const float *values = matrix_row(dense, row);
+        for (uint32_t column = 0; column < dense->columns; column++)
+            if (values[column] != 0) {
+                made.indices[entry] = column;
+                made.values[entry++] = values[column];
+            }
+    }
+    *sparse = made;
+    return STATUS_OK;
+}
+
 Status matrix_transpose(Arena *arena, const Matrix *matrix, Matrix *transposed) {
     Matrix result = {.rows = matrix->columns, .columns = matrix->rows};
     size_t stored = matrix_stored(matrix);

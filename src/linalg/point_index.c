@@ -188,7 +188,7 @@ static Status build_sparse(Arena *arena, const Matrix *matrix, bool whole, Point
     return STATUS_OK;
 }
 
-static Status check_range(const Matrix *matrix) {
+Status points_check_range(const Matrix *matrix) {
     size_t stored = matrix_stored(matrix);
     unsigned fits = 1;
     for (size_t i = 0; i < stored; i++)
@@ -202,7 +202,7 @@ static Status check_range(const Matrix *matrix) {
 
 Status point_index_build(const Run *run, Arena *arena, const Matrix *matrix, const uint32_t *rows,
                          size_t count, PointIndex *index) {
-    TRY(check_range(matrix));
+    TRY(points_check_range(matrix));
     *index = (PointIndex){.count = count, .columns = matrix->columns};
     TRY(ALLOC(arena, index->rows, count));
     for (size_t i = 0; i < count; i++)

@@ -17,16 +17,8 @@ static Matrix random_rows(Arena *arena, Random *random, size_t rows, size_t colu
 }
 
 static Matrix as_sparse(Arena *arena, const Matrix *dense) {
-    Matrix sparse = {dense->rows, dense->columns};
-    assert_ok(ALLOC(arena, sparse.starts, dense->rows + 1));
-    assert_ok(ALLOC(arena, sparse.indices, matrix_stored(dense)));
-    assert_ok(ALLOC(arena, sparse.values, matrix_stored(dense)));
-    for (size_t row = 0, entry = 0; row < dense->rows; sparse.starts[++row] = entry)
-        for (uint32_t column = 0; column < dense->columns; column++)
-            if (matrix_row(dense, row)[column] != 0) {
-                sparse.indices[entry] = column;
-                sparse.values[entry++] = matrix_row(dense, row)[column];
-            }
+    Matrix sparse;
+    assert_ok(matrix_sparsify(arena, dense, &sparse));
     return sparse;
 }
 
@@ -82,7 +74,6 @@ static double *plain_heights(Arena *arena, double *distances, size_t n, Linkage 
 static Tree linked(Arena *arena, const Matrix *points, const uint32_t *sizes, Linkage linkage) {
     PointIndex index;
     Tree tree;
-    assert_ok(point_index_build(&SERIAL, arena, points, NULL, points->rows, &index));
     assert_ok(linkage_tree(&SERIAL, arena, &(Leaves){points, sizes, linkage}, &index, &tree));
     return tree;
 }
@@ -103,7 +94,7 @@ static void assert_plain_heights(Arena *arena, const Matrix *dense) {
 TEST(every_linkage_merges_the_closest_pair) {
     SCOPED(arena_free) Arena arena = {0};
     Random random = {1};
-    const size_t shapes[][2] = {{1, 3}, {2, 1}, {16, 2}, {17, 5}, {90, 33}, {290, 3}};
+    const size_t shapes[][2] = {{1, 3}, {2, 1}, {16, 2}, {17, 5}, {90, 33}, {1, 50}, {150, 70}, {290, 3}};
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         Matrix rows = random_rows(&arena, &random, shapes[i][0], shapes[i][1], shapes[i][1] > 30 ? 0.7 : 0);
         assert_plain_heights(&arena, &rows);
@@ -112,10 +103,12 @@ TEST(every_linkage_merges_the_closest_pair) {
 
 TEST(close_rows_far_from_the_origin_keep_their_heights) {
     SCOPED(arena_free) Arena arena = {0};
-    Matrix rows = random_rows(&arena, &(Random){2}, 60, 8, 0);
-    for (size_t i = 0; i < matrix_stored(&rows); i++)
-        rows.values[i] += 300;
-    assert_plain_heights(&arena, &rows);
+    for (size_t columns = 8; columns <= 64; columns *= 8) {
+        Matrix rows = random_rows(&arena, &(Random){2}, 60, columns, 0);
+        for (size_t i = 0; i < matrix_stored(&rows); i++)
+            rows.values[i] += 300;
+        assert_plain_heights(&arena, &rows);
+    }
 }
 
 /* Every row's nearest is the next one, so the chain holds more rows than the pairwise table has room for. */
@@ -206,11 +199,32 @@ TEST(the_spanning_tree_is_least_whatever_the_ties_and_threads) {
     pool_destroy(shared.pool);
 }
 
+/* Enough rows for a pair table to have several strips, and in the last trials long runs of copies. */
+TEST(mutual_reachability_is_the_same_by_table_and_without_copies) {
+    SCOPED(arena_free) Arena arena = {0};
+    const size_t trials[][3] = {{1050, 48, 1}, {200, 50, 9}, {200, 3, 9}};
+    for (size_t trial = 0; trial < COUNT_OF(trials); trial++) {
+        size_t count = trials[trial][0], longest_run = trials[trial][2];
+        Matrix rows = random_rows(&arena, &(Random){5}, count, trials[trial][1], 0);
+        for (size_t row = 0; row < count; row++)
+            if (row % 10 < longest_run && row % 10 > 0 && row < count / 2)
+                memcpy(matrix_row(&rows, row), matrix_row(&rows, row - 1), rows.columns * sizeof(float));
+        Tree tree;
+        Leaves leaves = {&rows, .linkage = LINKAGE_SINGLE, .min_samples = 4};
+        assert_ok(linkage_tree(&SERIAL, &arena, &leaves, &(PointIndex){0}, &tree));
+        double total = 0;
+        for (size_t i = 0; i + 1 < count; i++)
+            total += merge_at(&tree, i)[MERGE_HEIGHT];
+        assert_near(total, plain_spanning_length(&arena, &rows, 4), 1e-6 * total);
+    }
+}
+
 TEST(values_whose_squares_overflow_are_refused) {
     SCOPED(arena_free) Arena arena = {0};
     Matrix rows = {3, 1, (float[]){0, 1, 3e30F}};
     Tree tree;
-    assert_fails(linkage_tree(&SERIAL, &arena, &(Leaves){&rows}, NULL, &tree), "values_too_large");
+    assert_fails(linkage_tree(&SERIAL, &arena, &(Leaves){&rows}, &(PointIndex){0}, &tree),
+                 "values_too_large");
 }
 
 int main(void) {
@@ -220,6 +234,7 @@ int main(void) {
         cmocka_unit_test(a_chain_through_every_row_is_merged_right),
         cmocka_unit_test(copies_merge_at_zero_and_weigh_as_sizes_do),
         cmocka_unit_test(the_spanning_tree_is_least_whatever_the_ties_and_threads),
+        cmocka_unit_test(mutual_reachability_is_the_same_by_table_and_without_copies),
         cmocka_unit_test(values_whose_squares_overflow_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -39,6 +39,10 @@ Status matrix_create(Arena *arena, size_t rows, size_t columns, Matrix *matrix);
 Status matrix_select(Arena *arena, const Matrix *matrix, const uint32_t *rows, size_t count,
                      Matrix *selected);
 
+/* The values of a dense matrix that are not zero: how many, and as a sparse matrix. */
+size_t matrix_nonzeros(const Matrix *dense);
+Status matrix_sparsify(Arena *arena, const Matrix *dense, Matrix *sparse);
+
 /* Sparse only; drops the shift. */
 Status matrix_transpose(Arena *arena, const Matrix *matrix, Matrix *transposed);
 

@@ -27,6 +27,9 @@ typedef struct {
     double *norms; /* squared, [count] */
 } PointIndex;
 
+/* Refuses values so large that distances between rows would overflow. */
+Status points_check_range(const Matrix *matrix);
+
 /* Over rows[count] of `matrix`, or all of them if `rows` is NULL. O(stored log count). */
 Status point_index_build(const Run *run, Arena *arena, const Matrix *matrix, const uint32_t *rows,
                          size_t count, PointIndex *index);

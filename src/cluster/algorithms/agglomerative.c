@@ -76,12 +76,6 @@ static Status check(const void *given, const Shape *shape, size_t memory_budget)
     return STATUS_OK;
 }
 
-static Status build_tree(const Run *run, Arena *arena, const Leaves *leaves, PointIndex *index, Tree *tree) {
-    if (leaves->linkage == LINKAGE_SINGLE)
-        TRY(point_index_build(run, arena, leaves->points, NULL, leaves->points->rows, index));
-    return linkage_tree(run, arena, leaves, index, tree);
-}
-
 static Status build_over_micro_clusters(const Run *run, Arena *arena, const HierarchyParams *params,
                                         const Matrix *space, Tree *tree) {
     SCOPED(arena_free) Arena scratch = {0};
@@ -93,8 +87,8 @@ static Status build_over_micro_clusters(const Run *run, Arena *arena, const Hier
     /* Ward's heights are in terms of the true means; the other linkages compare their directions. */
     if (cosine && params->linkage != LINKAGE_WARD)
         TRY(matrix_normalize_rows(run, &micro.means));
-    TRY(build_tree(&merging, arena, &(Leaves){&micro.means, micro.sizes, params->linkage, cosine}, &index,
-                   tree));
+    TRY(linkage_tree(&merging, arena, &(Leaves){&micro.means, micro.sizes, params->linkage, cosine}, &index,
+                     tree));
     TRY(COPY(arena, tree->row_leaves, micro.row_clusters, space->rows));
     return STATUS_OK;
 }
@@ -108,7 +102,7 @@ static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *resu
     if (input->tree)
         result->tree = *input->tree;
     else if (is_exact(params, space.rows))
-        TRY(build_tree(run, arena, &rows, &index, &result->tree));
+        TRY(linkage_tree(run, arena, &rows, &index, &result->tree));
     else
         TRY(build_over_micro_clusters(run, arena, params, &space, &result->tree));
     if (!is_exact(params, space.rows))

@@ -143,15 +143,12 @@ static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *resu
     const Params *params = input->params;
     Matrix space;
     PointIndex index;
-    Edge *edges;
     Tree tree;
     TRY(metric_space(run, arena, params->metric, input->features, &space));
     if (params->metric == METRIC_COSINE)
         result->space = space;
-    TRY(point_index_build(run, arena, &space, NULL, space.rows, &index));
-    TRY(ALLOC(&scratch, edges, space.rows));
-    TRY(spanning_tree(run, &space, &index, (size_t)params->min_samples, edges));
-    TRY(tree_from_edges(&scratch, edges, space.rows, &tree));
+    Leaves rows = {&space, .linkage = LINKAGE_SINGLE, .min_samples = (size_t)params->min_samples};
+    TRY(linkage_tree(run, arena, &rows, &index, &tree));
 
     Condensed condensed;
     float *radii;
@@ -164,7 +161,7 @@ static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *resu
                  "Every document is noise: no two dense groups of %zu stand apart. Lower "
                  "params.min_cluster_size or params.min_samples.",
                  (size_t)params->min_cluster_size);
-    return exemplars_learn(run, arena, &space, &index, radii, result);
+    return exemplars_learn(run, arena, &space, index.count ? &index : NULL, radii, result);
 }
 
 static Status predict(const Run *run, Arena *arena, const void *params, const Bundle *state,
