@@ -9,7 +9,9 @@ FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ)/%.o,$(wildcard src/document/*.c src/inges
 	$(patsubst %,src/base/%.c,buffer clock interner memory option print run status str))
 
 .PHONY: fuzz
-fuzz: $(FUZZ_NAMES:%=fuzz-%)
+fuzz:
+	@sh scripts/install-packages.sh build lint
+	@$(MAKE) $(FUZZ_NAMES:%=fuzz-%)
 
 fuzz-%: $(FUZZ)/fuzz_%
 	@mkdir -p $(FUZZ)/$*.corpus

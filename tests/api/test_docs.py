@@ -11,3 +11,9 @@ def test_the_api_walk_through():
         printed = docs.run("docs/api.md", daemon)
     assert '"Biggest theme"' in printed[2]
     assert [cluster["size"] for cluster in json.loads(printed[-1])["clusters"]] == [2, 2]
+
+
+def test_the_readme():
+    with Daemon() as daemon:
+        (printed,) = docs.run("README.md", daemon)
+    assert 'bag",2]' in printed and 'on hold",2]' in printed
