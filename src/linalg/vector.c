@@ -1,10 +1,11 @@
 #include "kindred/linalg/vector.h"
 
 #include "kindred/base/kernel.h"
+#include "kindred/base/numbers.h"
 
 #include <math.h>
 
-enum { PREFETCH_AHEAD = 8 };
+enum { PREFETCH_AHEAD = 8, ROW_TILE = 4 };
 
 /* A long sum keeps this many partial ones, so that no addition waits for the one before it. */
 enum { PARTIALS = 4 * LANE_COUNT };
@@ -13,23 +14,37 @@ KERNEL_INLINE float term(float a, float b, bool difference) {
     return difference ? (a - b) * (a - b) : a * b;
 }
 
+KERNEL_INLINE void add_terms(float *sums, size_t width, const float *a, const float *b, bool difference) {
+#pragma omp simd
+    for (size_t i = 0; i < width; i++)
+        sums[i] += term(a[i], b[i], difference);
+}
+
+/* Folded by halves: the compiler's own reduction adds lanes one by one, which outlasts a short sum. */
 KERNEL_INLINE float sum_of_terms(const float *a, const float *b, size_t count, bool difference) {
-    float sum = 0;
     size_t done = 0;
+    float eights[8] = {0}, fours[4] = {0};
     if (count >= PARTIALS) {
         float partials[PARTIALS] = {0};
-        for (; done + PARTIALS <= count; done += PARTIALS) {
+        for (; done + PARTIALS <= count; done += PARTIALS)
+            add_terms(partials, PARTIALS, a + done, b + done, difference);
+        for (size_t first = 0; first < PARTIALS; first += 16)
 #pragma omp simd
-            for (size_t i = 0; i < PARTIALS; i++)
-                partials[i] += term(a[done + i], b[done + i], difference);
-        }
-#pragma omp simd reduction(+ : sum)
-        for (size_t i = 0; i < PARTIALS; i++)
-            sum += partials[i];
+            for (size_t i = 0; i < 8; i++)
+                eights[i] += partials[first + i] + partials[first + 8 + i];
     }
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = done; i < count; i++)
-        sum += term(a[i], b[i], difference);
+    for (; done + 8 <= count; done += 8)
+        add_terms(eights, 8, a + done, b + done, difference);
+#pragma omp simd
+    for (size_t i = 0; i < 4; i++)
+        fours[i] = eights[i] + eights[i + 4];
+    if (done + 4 <= count) {
+        add_terms(fours, 4, a + done, b + done, difference);
+        done += 4;
+    }
+    float sum = (fours[0] + fours[2]) + (fours[1] + fours[3]);
+    for (size_t i = 0; i < count % 4; i++)
+        sum += term(a[done + i], b[done + i], difference);
     return sum;
 }
 
@@ -134,9 +149,31 @@ KERNEL void row_accumulate(const Matrix *matrix, size_t row, double scale, doubl
     accumulate(matrix, row, scale, sums);
 }
 
+/* Dense rows. Together they pay once for storing the sums and for adding across lanes. */
+KERNEL_INLINE double accumulate_tile(const Matrix *matrix, const uint32_t *rows, double *sums) {
+    const float *first = matrix_row(matrix, rows[0]), *second = matrix_row(matrix, rows[1]);
+    const float *third = matrix_row(matrix, rows[2]), *fourth = matrix_row(matrix, rows[3]);
+    size_t columns = matrix->columns;
+    double squares = 0;
+#pragma omp simd simdlen(4) reduction(+ : squares)
+    for (size_t i = 0; i < columns; i++) {
+        double a = first[i], b = second[i], c = third[i], d = fourth[i];
+        sums[i] += (a + b) + (c + d);
+        squares += (a * a + b * b) + (c * c + d * d);
+    }
+    return squares;
+}
+
 KERNEL double rows_accumulate(const Matrix *matrix, const uint32_t *rows, size_t count, double *sums) {
     double squares = 0;
-    for (size_t i = 0; i < count; i++) {
+    size_t i = 0;
+    for (; !matrix_is_sparse(matrix) && i + ROW_TILE <= count; i += ROW_TILE) {
+        for (size_t ahead = i + PREFETCH_AHEAD; ahead < min_size(i + PREFETCH_AHEAD + ROW_TILE, count);
+             ahead++)
+            __builtin_prefetch(matrix_row(matrix, rows[ahead]));
+        squares += accumulate_tile(matrix, rows + i, sums);
+    }
+    for (; i < count; i++) {
         if (i + PREFETCH_AHEAD < count)
             __builtin_prefetch(matrix->values + matrix_row_start(matrix, rows[i + PREFETCH_AHEAD]));
         accumulate(matrix, rows[i], 1, sums);

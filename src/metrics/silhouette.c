@@ -1,6 +1,7 @@
-/* The sample is put in order of cluster. A panel of its rows then meets every row in that order, one vector
- * lane to each row of the panel, so a cluster's sums are complete before the next cluster begins and no
- * distance is kept. */
+/* The sample is put in order of cluster and cut into panels, and a panel's rows of one cluster are a segment.
+ * Each pair of panels is measured once and leaves only sums: from each row of one to each segment of the
+ * other. No sum has two writers, so threads change nothing. Where the sums would take much memory, the rows
+ * are taken a band at a time, and a pair that is in two bands is measured in each. */
 #include "kindred/metrics/silhouette.h"
 
 #include "kindred/base/kernel.h"
@@ -9,55 +10,74 @@
 #include "kindred/base/random.h"
 #include "kindred/base/sort.h"
 #include "kindred/linalg/centers.h"
+#include "kindred/linalg/vector.h"
 
 #include <math.h>
 
-enum { PANEL = 128, SAMPLE_STREAM = 0x5111 };
+enum { PANEL = CENTERS_BLOCK, BAND_SUMS = 1 << 22, LEAST_BAND = 8 * PANEL, SAMPLE_STREAM = 0x5111 };
 
 typedef struct {
     const Run *run;
     Matrix points;         /* the sample, by cluster */
     const int32_t *labels; /* of the sample, by row */
     Grouping groups;
+    size_t *starts;   /* by segment, and one more: its first point */
+    size_t *segments; /* by panel, and one more: its first segment */
+    size_t band_begin, band_end, band_width;
+    float *sums; /* [segments][band_width]: of the distances from a point of the band */
     float *values;
 } Work;
 
-/* What is known so far of each row of a panel. */
-typedef struct {
-    int32_t labels[PANEL];
-    double sums[PANEL];  /* of the distances to the cluster being passed */
-    double own[PANEL];   /* the same for its own cluster */
-    double other[PANEL]; /* the least mean distance to another */
-} Panel;
-
-KERNEL static void add_distances(Panel *panel, const float *squared, size_t count) {
-    float sums[PANEL] = {0};
-    for (size_t i = 0; i < count; i++)
-#pragma omp simd
-        for (size_t lane = 0; lane < PANEL; lane++)
-            sums[lane] += sqrtf(squared[i * PANEL + lane]);
-    for (size_t lane = 0; lane < PANEL; lane++)
-        panel->sums[lane] += sums[lane];
+static int32_t cluster_at(const Work *work, size_t point) {
+    return work->labels[work->groups.members[point]];
 }
 
-KERNEL static void close_cluster(Panel *panel, int32_t cluster, size_t size) {
-    for (size_t lane = 0; lane < PANEL; lane++) {
-        double mean = panel->sums[lane] / (double)size;
-        bool own = panel->labels[lane] == cluster;
-        panel->own[lane] = own ? panel->sums[lane] : panel->own[lane];
-        panel->other[lane] = !own && mean < panel->other[lane] ? mean : panel->other[lane];
-        panel->sums[lane] = 0;
+static Status cut_segments(Arena *arena, Work *work, size_t *count) {
+    size_t points = work->points.rows, panels = chunk_count(points, PANEL);
+    TRY(ALLOC(arena, work->starts, points + 1));
+    TRY(ALLOC(arena, work->segments, panels + 1));
+    *count = 0;
+    for (size_t point = 0; point < points; point++) {
+        if (point % PANEL == 0)
+            work->segments[point / PANEL] = *count;
+        if (point % PANEL == 0 || cluster_at(work, point) != cluster_at(work, point - 1))
+            work->starts[(*count)++] = point;
+    }
+    work->starts[*count] = points;
+    work->segments[panels] = *count;
+    return STATUS_OK;
+}
+
+static float *sums_of(const Work *work, size_t segment, size_t panel) {
+    return work->sums + segment * work->band_width + (panel * PANEL - work->band_begin);
+}
+
+/* `block` has a line for each point of `other` and a lane for each of `panel`. Its roots are taken in place.
+ */
+KERNEL static void sum_lines(const Work *work, size_t panel, size_t other, float *block) {
+    for (size_t segment = work->segments[other]; segment < work->segments[other + 1]; segment++) {
+        float sums[PANEL] = {0};
+        for (size_t point = work->starts[segment]; point < work->starts[segment + 1]; point++, block += PANEL)
+#pragma omp simd
+            for (size_t lane = 0; lane < PANEL; lane++) {
+                block[lane] = sqrtf(block[lane]);
+                sums[lane] += block[lane];
+            }
+        memcpy(sums_of(work, segment, panel), sums, sizeof sums);
     }
 }
 
-/* Takes in the distances to the points [begin, end). */
-static void pass_block(const Work *work, Panel *panel, const float *squared, size_t begin, size_t end) {
-    for (size_t at = begin, until; at < end; at = until) {
-        int32_t cluster = work->labels[work->groups.members[at]];
-        until = min_size(end, work->groups.starts[cluster + 1]);
-        add_distances(panel, squared + (at - begin) * PANEL, until - at);
-        if (until == work->groups.starts[cluster + 1])
-            close_cluster(panel, cluster, group_size(&work->groups, cluster));
+/* `other` comes before `panel`, so it is full. */
+static void sum_lanes(const Work *work, size_t panel, size_t other, const float *block) {
+    float ones[PANEL];
+    for (size_t lane = 0; lane < PANEL; lane++)
+        ones[lane] = 1;
+    for (size_t segment = work->segments[panel]; segment < work->segments[panel + 1]; segment++) {
+        size_t begin = work->starts[segment] % PANEL,
+               width = work->starts[segment + 1] - work->starts[segment];
+        float *sums = sums_of(work, segment, other);
+        for (size_t line = 0; line < PANEL; line++)
+            sums[line] = vector_dot(block + line * PANEL + begin, ones, width);
     }
 }
 
@@ -78,39 +98,79 @@ static Status narrow_to_panel(Arena *arena, const Matrix *points, Chunk chunk, M
     return STATUS_OK;
 }
 
-static Status measure_panel(void *context, Chunk chunk) {
+static Status measure_panel(void *context, Chunk of_band) {
     const Work *work = context;
     SCOPED(arena_free) Arena scratch = {0};
+    /* The last panel has the most to do, so it goes first. */
+    size_t panel = chunk_count(work->band_end, PANEL) - 1 - of_band.index;
+    Chunk own = {panel * PANEL, min_size((panel + 1) * PANEL, work->band_end)};
     Matrix points;
     Centers centers;
-    float *squared;
+    float *block;
     uint32_t rows[PANEL];
-    TRY(narrow_to_panel(&scratch, &work->points, chunk, &points));
+    TRY(narrow_to_panel(&scratch, &work->points, own, &points));
     TRY(centers_create(&scratch, &points, PANEL, &centers));
-    TRY(ALLOC(&scratch, squared, centers_block_size(&centers)));
-    size_t width = chunk.end - chunk.begin;
+    TRY(ALLOC(&scratch, block, centers_block_size(&centers)));
     for (size_t lane = 0; lane < PANEL; lane++)
-        rows[lane] = (uint32_t)(chunk.begin + lane);
-    centers_set_rows(&centers, &points, rows, width);
-
-    const uint32_t *members = work->groups.members + chunk.begin;
-    Panel panel = {0};
-    for (size_t lane = 0; lane < width; lane++) {
-        panel.labels[lane] = work->labels[members[lane]];
-        panel.other[lane] = INFINITY;
-    }
-    for (size_t begin = 0; begin < points.rows; begin += CENTERS_BLOCK) {
-        size_t end = min_size(begin + CENTERS_BLOCK, points.rows);
+        rows[lane] = (uint32_t)(own.begin + lane);
+    centers_set_rows(&centers, &points, rows, own.end - own.begin);
+    for (size_t begin = 0; begin < points.rows; begin += PANEL) {
+        if (begin > own.begin && begin < work->band_end)
+            continue;
         TRY(run_check(work->run));
-        centers_range_distances(&centers, &points, begin, end - begin, squared);
-        pass_block(work, &panel, squared, begin, end);
+        centers_range_distances(&centers, &points, begin, min_size(PANEL, points.rows - begin), block);
+        sum_lines(work, panel, begin / PANEL, block);
+        if (begin < own.begin && begin >= work->band_begin)
+            sum_lanes(work, panel, begin / PANEL, block);
     }
-    for (size_t lane = 0; lane < width; lane++) {
-        size_t mates = group_size(&work->groups, panel.labels[lane]) - 1;
-        double own = mates ? panel.own[lane] / (double)mates : 0, larger = fmax(own, panel.other[lane]);
-        work->values[members[lane]] = mates && larger > 0 ? (float)((panel.other[lane] - own) / larger) : 0;
+    return STATUS_OK;
+}
+
+KERNEL static Status conclude_panel(void *context, Chunk of_band) {
+    const Work *work = context;
+    size_t first = work->band_begin + of_band.begin, count = of_band.end - of_band.begin;
+    double totals[PANEL] = {0}, own[PANEL] = {0}, other[PANEL];
+    int32_t labels[PANEL];
+    for (size_t lane = 0; lane < PANEL; lane++) {
+        labels[lane] = cluster_at(work, first + min_size(lane, count - 1));
+        other[lane] = INFINITY;
     }
-    run_progress(work->run, (double)chunk.end / (double)points.rows);
+    for (size_t segment = 0; work->starts[segment] < work->points.rows; segment++) {
+        const float *sums = sums_of(work, segment, first / PANEL);
+        for (size_t lane = 0; lane < PANEL; lane++)
+            totals[lane] += sums[lane];
+        int32_t cluster = cluster_at(work, work->starts[segment]);
+        if (work->starts[segment + 1] < work->groups.starts[cluster + 1])
+            continue;
+        double size = (double)group_size(&work->groups, cluster);
+        for (size_t lane = 0; lane < PANEL; lane++) {
+            double mean = totals[lane] / size;
+            own[lane] = labels[lane] == cluster ? totals[lane] : own[lane];
+            other[lane] = labels[lane] != cluster && mean < other[lane] ? mean : other[lane];
+            totals[lane] = 0;
+        }
+    }
+    for (size_t lane = 0; lane < count; lane++) {
+        size_t mates = group_size(&work->groups, labels[lane]) - 1;
+        double inside = mates ? own[lane] / (double)mates : 0, larger = fmax(inside, other[lane]);
+        work->values[work->groups.members[first + lane]] =
+            mates && larger > 0 ? (float)((other[lane] - inside) / larger) : 0;
+    }
+    return STATUS_OK;
+}
+
+static Status measure_bands(Arena *arena, Work *work) {
+    size_t segments, points = work->points.rows;
+    TRY(cut_segments(arena, work, &segments));
+    size_t affordable = max_size(BAND_SUMS / max_size(segments, 1), LEAST_BAND);
+    work->band_width = chunk_count(min_size(affordable, points), PANEL) * PANEL;
+    TRY(ALLOC(arena, work->sums, segments * work->band_width));
+    for (; work->band_begin < points; work->band_begin = work->band_end) {
+        work->band_end = min_size(work->band_begin + work->band_width, points);
+        TRY(parallel_for(work->run, work->band_end - work->band_begin, PANEL, measure_panel, work));
+        TRY(parallel_for(work->run, work->band_end - work->band_begin, PANEL, conclude_panel, work));
+        run_progress(work->run, (double)work->band_end / (double)points);
+    }
     return STATUS_OK;
 }
 
@@ -155,7 +215,7 @@ Status silhouettes_measure(const Run *run, Arena *arena, const Matrix *matrix, c
         ordered[i] = silhouettes->rows[work.groups.members[i]];
     TRY(matrix_select(&scratch, matrix, ordered, count, &work.points));
     TRY(ALLOC(arena, work.values, count));
-    TRY(parallel_for(run, count, PANEL, measure_panel, &work));
+    TRY(measure_bands(&scratch, &work));
 
     double sum = 0;
     for (size_t i = 0; i < count; i++)

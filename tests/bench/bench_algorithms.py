@@ -2,6 +2,7 @@
 
 Ours is a whole durable job over HTTP, with terms, silhouettes and storing. A peer only vectorizes and fits,
 on data in memory. The ratio is to the fastest peer whose quality is near ours, or else to the best one.
+Near is 0.1% of a sum of squares, as in bench_kmeans.py, or 0.02 of NMI. Every peer's figures are printed.
 """
 
 from collections import Counter
@@ -24,7 +25,7 @@ from bench.bench_auto import PIPELINES
 from bench.bench_kmeans import faiss_labels
 from bench.harness import report, report_speedup, timed
 
-NEAR = 0.02
+NEAR = {"NMI": 0.02, "-100 ln(within SS / total)": 0.1}
 
 
 @dataclass
@@ -69,9 +70,11 @@ def counts(count):
 
 
 def compact(documents, points):
-    """Judged by the share of the sum of squares that the clusters explain."""
+    """Judged on a scale where 1 more is 1% less sum of squares."""
     total = within_ss(points, np.zeros(len(points)))
-    return Input(documents, points, lambda labels: 1 - within_ss(points, labels) / total, "explained SS")
+    return Input(
+        documents, points, lambda labels: -100 * np.log(within_ss(points, labels) / total), [*NEAR][1]
+    )
 
 
 def vectors(columns, copies=1):
@@ -107,9 +110,13 @@ def categories(count):
 def kmeans_peers():
     from sklearnex.cluster import KMeans as IntelKMeans
 
+    def intelex(starts):
+        return lambda points, k: IntelKMeans(k, n_init=starts, random_state=0).fit(points).labels_
+
     return {
-        "intelex": lambda points, k: IntelKMeans(k, n_init=1, random_state=0).fit(points).labels_,
         "Faiss": lambda points, k: faiss_labels(points, k, min_points_per_centroid=1),
+        "intelex": intelex(1),
+        "intelex, 10 starts": intelex(10),
     }
 
 
@@ -202,17 +209,21 @@ def compare(daemon, case, size, floor):
     if size > case.peers_up_to:
         report(f"{what}: {made.measure} {ours:.3f}; peers left out, as too slow; seconds", seconds)
         return
-    runs = []
+    runs, near = [], NEAR[made.measure]
     for peer, work in case.peers().items():
+        # More starts are needless once one is near, and left out where they would take many seconds.
+        if runs and (runs[-1][1] >= ours - near or runs[-1][0] > 1) and "starts" in peer:
+            break
         peer_seconds, labels = best_of_few(lambda work=work: work(made.given, case.k))
         runs.append((peer_seconds, made.quality(labels), peer))
     best = max(runs, key=lambda run: run[1])
-    peer_seconds, _, peer = min((run for run in runs if run[1] >= ours * (1 - NEAR)), default=best)
+    peer_seconds, _, peer = min((run for run in runs if run[1] >= ours - near), default=best)
     if peer_seconds < 2 * floor:
         report_speedup(f"{what} (no job can be twice as quick)", seconds, peer, peer_seconds, at_least=None)
     else:
         report_speedup(what, seconds, peer, peer_seconds)
-    report(f"  {made.measure}; {best[2]} {best[1]:.3f}", ours, at_least=round(best[1] - NEAR, 3))
+    theirs = "; ".join(f"{name} {quality:.3f} in {taken:.2g} s" for taken, quality, name in runs)
+    report(f"  {made.measure}: {theirs}; ours", ours, at_least=round(best[1] - near, 3))
 
 
 def run(*cases):

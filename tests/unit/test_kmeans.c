@@ -170,6 +170,21 @@ TEST(sampled_silhouettes_follow_the_definition) {
     }
 }
 
+/* So many clusters that the sums are taken in two bands. Pairs lie 1 apart, and 10 from the next pair. */
+TEST(silhouettes_of_very_many_clusters_follow_from_arithmetic) {
+    enum { ROWS = 3300 };
+    static int32_t labels[ROWS];
+    static float values[ROWS];
+    for (int32_t row = 0; row < ROWS; row++) {
+        labels[row] = row / 2 * 7 % (ROWS / 2);
+        values[row] = (float)(5 * row - 4 * (row % 2));
+    }
+    Silhouettes found;
+    assert_ok(silhouettes_measure(&RUN, &arena, &(Matrix){ROWS, 1, values}, labels, ROWS / 2, ROWS, &found));
+    for (size_t row = 1; row + 1 < ROWS; row++)
+        assert_near(found.values[row], 1 - 1 / 9.5, 1e-6);
+}
+
 static void assert_no_move_gains(const Matrix *dense, const Kmeans *kmeans) {
     Scatter scatter;
     assert_ok(scatter_measure(&RUN, &arena, dense, kmeans->labels, kmeans->centers.count, &scatter));
@@ -268,6 +283,7 @@ int main(void) {
         cmocka_unit_test(agreement_has_the_published_figures),
         cmocka_unit_test(three_points_have_the_known_silhouettes_and_scatter),
         cmocka_unit_test(sampled_silhouettes_follow_the_definition),
+        cmocka_unit_test(silhouettes_of_very_many_clusters_follow_from_arithmetic),
         cmocka_unit_test(no_single_move_improves_a_finished_fit),
         cmocka_unit_test(shortlists_do_not_end_a_fit_early),
         cmocka_unit_test(relocating_mends_a_poor_start),
