@@ -64,9 +64,8 @@ def bench_we8there():
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "sweep.R").write_text(MAPTPX)
         np.savetxt(f"{folder}/cells", np.column_stack([cells.row + 1, cells.col + 1, cells.data]), fmt="%d")
-        seconds, k, peak = map(
-            float, run_peer("Rscript", f"{folder}/sweep.R", f"{folder}/cells", *SWEEP).split()
-        )
+        printed = run_peer("Rscript", f"{folder}/sweep.R", f"{folder}/cells", *SWEEP)
+    seconds, k, peak = map(float, printed.splitlines()[-1].split())  # maptpx may print lines of its own
     report(f"maptpx: log Bayes factor, at its choice of k = {k:.0f}", peak)
     report_speedup("the sweep", ours, "maptpx", seconds, at_least=10)
 
@@ -189,6 +188,7 @@ def bench_tweets_memory():
 def bench_regression():
     """Kindred fits twelve paths here; the peer fits the six of the baseline, in steps of the same size."""
     from sklearn.linear_model import LassoCV
+    from sklearn.model_selection import KFold
     from sklearn.preprocessing import StandardScaler, normalize
 
     with Daemon(checked=False) as daemon:
@@ -202,8 +202,9 @@ def bench_regression():
     report("on ten topics", regression["oos_r2"], at_least=round(baseline, 4))
     stars = np.array([data.documents("we8there")[i]["overall"] for i in kept], dtype=float)
     columns = StandardScaler(with_mean=False).fit_transform(normalize(counts, "l1")).tocsc()
+    folds = KFold(5, shuffle=True, random_state=0)  # the file is sorted by rating
     seconds, lasso = timed(
-        lambda: LassoCV(alphas=30, eps=0.04, cv=5, n_jobs=-1).fit(columns, stars), repeats=3
+        lambda: LassoCV(alphas=30, eps=0.04, cv=folds, n_jobs=-1).fit(columns, stars), repeats=3
     )
     report(
         "scikit-learn's LassoCV, at its best lambda", float(1 - lasso.mse_path_.mean(1).min() / stars.var())
