@@ -165,9 +165,10 @@ int64_t series_frontier(const Series *series, int64_t window, int64_t now) {
     return series_at(series, place);
 }
 
-enum { LEAST_SPIKE = 10, LEAST_BASELINE_PERIODS = 2, PRIOR_DOCUMENTS = 20 };
+enum { LEAST_SPIKE = 10, LEAST_BASELINE_PERIODS = 2, PRIOR_DOCUMENTS = 20, SOUND_BASELINE = 200 };
 
-static const double RAISED = 2, SPIKING = 3;
+/* Times the expected count. Clusters of few documents share out new ones unevenly, which asks for more. */
+static const double RAISED = 2, SPIKING = 3, SPIKING_EARLY = 8;
 
 /* A log likelihood ratio: by chance, about once in a hundred million periods. */
 static const double LEAST_SURPRISE = 16;
@@ -188,6 +189,8 @@ Surge census_surge(const Census *census, int32_t cluster, int64_t since, TimeSpa
         now * log(now / (both * chance)) + (before > 0 ? before * log(before / (both * (1 - chance))) : 0);
     surge.expected = before * exposure;
     surge.raised = now >= RAISED * surge.expected;
-    surge.spikes = now >= SPIKING * surge.expected && surprise >= LEAST_SURPRISE;
+    surge.spikes =
+        now >= (before + others_before < SOUND_BASELINE ? SPIKING_EARLY : SPIKING) * surge.expected &&
+        surprise >= LEAST_SURPRISE;
     return surge;
 }

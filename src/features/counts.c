@@ -22,6 +22,7 @@ typedef struct {
     uint32_t *lengths; /* by bag */
     size_t *targets;   /* by bag: where its entries go */
     Matrix *counts;
+    Features *features;
 } Counting;
 
 static size_t rows_a_chunk(const size_t *starts, size_t rows) {
@@ -33,9 +34,10 @@ static Status measure_rows(void *context, Chunk chunk) {
     const Bags *bags = counting->bags;
     uint64_t *seen = counting->accumulators[chunk.worker].columns;
     for (size_t bag = chunk.begin; bag < chunk.end; bag++) {
-        uint32_t length = 0;
+        uint32_t length = 0, unknown = 0;
         for (size_t at = bags->starts[bag]; at < bags->starts[bag + 1]; at++) {
             uint32_t column = bags->terms[at] = (uint32_t)counting->columns[bags->terms[at]];
+            unknown += column == UINT32_MAX;
             if (column == UINT32_MAX)
                 continue;
             length += !(seen[column / BITS] >> column % BITS & 1);
@@ -45,6 +47,7 @@ static Status measure_rows(void *context, Chunk chunk) {
             if (bags->terms[at] != UINT32_MAX)
                 seen[bags->terms[at] / BITS] = 0;
         counting->lengths[bag] = length;
+        counting->features->unknown_terms[counting->features->row_documents[bag]] = unknown;
     }
     return STATUS_OK;
 }
@@ -102,7 +105,9 @@ Status counts_make(const Run *run, Arena *arena, Bags *bags, const int32_t *colu
     Matrix *counts = &features->term_counts;
     size_t chunk_size = rows_a_chunk(bags->starts, bags->count);
     size_t workers = chunk_size < bags->count ? run_threads(run) : 1;
-    Counting counting = {bags, columns, .block_words = counts->columns / BITS / BITS + 1, .counts = counts};
+    Counting counting = {bags, columns, .block_words = counts->columns / BITS / BITS + 1, .counts = counts,
+                         .features = features};
+    TRY(ALLOC(arena, features->unknown_terms, features->documents));
     TRY(ALLOC(&scratch, counting.accumulators, workers));
     for (size_t worker = 0; worker < workers; worker++) {
         TRY(ALLOC(&scratch, counting.accumulators[worker].sums, counts->columns));

@@ -52,7 +52,12 @@ def test_it_is_zero_filled_and_a_bucket_drills_down(daemon, year):
 
 def test_the_day_when_clocks_go_back_has_25_hours(daemon, year):
     span = {"from": "2024-11-03T00:00:00-04:00", "to": "2024-11-04T00:00:00-05:00"}
-    assert len(daemon.items(f"{year[2]}/timeline", interval="hour", tz="America/New_York", layout="wide", **span)) == 25
+    assert (
+        len(
+            daemon.items(f"{year[2]}/timeline", interval="hour", tz="America/New_York", layout="wide", **span)
+        )
+        == 25
+    )
 
 
 def test_filters(daemon, year):
@@ -80,7 +85,11 @@ def test_columns_are_never_ambiguous(daemon, name):
 
 @pytest.mark.parametrize(
     ("query", "field"),
-    [({"tz": "Mars/Olympus"}, "tz"), ({"interval": "minute", "from": 0}, "interval"), ({"interval": "eon"}, "interval")],
+    [
+        ({"tz": "Mars/Olympus"}, "tz"),
+        ({"interval": "minute", "from": 0}, "interval"),
+        ({"interval": "eon"}, "interval"),
+    ],
 )
 def test_refusals(daemon, year, query, field):
     reply = daemon.get(f"{year[2]}/timeline", params=query)

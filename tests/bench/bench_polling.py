@@ -1,4 +1,4 @@
-"""Polling a model's clusters, under wrk, with the log on."""
+"""Polling a monitor's clusters, under wrk, with the log on."""
 
 import contextlib
 import os
@@ -7,6 +7,7 @@ import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+from support import replay
 from support.daemon import BINARY, Daemon, free_port, ndjson
 
 from bench.harness import report
@@ -52,8 +53,9 @@ def bare_rate(body, threads):
 
 
 def clusters_path(daemon):
-    daemon.upload("polled", mentions(5000))
-    return daemon.fit("polled", algorithm="kmeans", k=12) + "/clusters"
+    monitor = replay.start(daemon, "polled", refit={})
+    replay.feed(daemon, monitor, mentions(5000))
+    return f"{monitor}/clusters"
 
 
 def bench_polling_rate():
@@ -72,14 +74,16 @@ def bench_polling_rate():
 
 def bench_polling_under_load():
     with Daemon(checked=False) as daemon, ThreadPoolExecutor(1) as thread:
-        path, batch = clusters_path(daemon), mentions(20000)
+        path, batch = clusters_path(daemon), mentions(1000)
         daemon.upload("large", mentions(200000))
         spec = {"algorithm": "kmeans", "k": 500, "params": {"restarts": 100}}
         job = daemon.call("POST", "/v1/corpora/large/models", json=spec)
         polling = thread.submit(wrk, daemon.url + path, connections=8)
         while not polling.done():
-            daemon.upload("arriving", batch)
+            daemon.upload("polled", batch)
         assert daemon.read(f"/v1/jobs/{job['id']}")["state"] == "running"
         rate, slowest, failures = polling.result()
-    report(f"/clusters during a fit and uploads: {rate:,.0f}/s; p99 in ms", slowest, at_most=20)
+    report(
+        f"/clusters during a fit, uploads to it and its refits: {rate:,.0f}/s; p99 in ms", slowest, at_most=20
+    )
     report("failed polls", failures, at_most=0)

@@ -47,19 +47,21 @@ Step = collections.namedtuple("Step", "compared kept documents assigned right li
 
 def follow_labels(daemon, monitor, batches):
     """A Step for each batch, and the labels that became the majority of a cluster which did not exist before
-    the label's first document. A batch's documents count if they are in the window after its refit."""
+    the label's first document. A batch's documents that its refit's window has left behind count too."""
     labels, first_new_id, found, steps, before, known = {}, {}, set(), [], {}, 0
     for batch in batches:
         for document in batch:
             labels[str(document["id"])] = document["label"]
             first_new_id.setdefault(document["label"], known)
         feed(daemon, monitor, batch)
-        now = assignments(daemon, monitor)
+        window = assignments(daemon, monitor)
+        span = {"from": batch[0]["timestamp"], "to": "9999-01-01"}
+        now = {**assignments(daemon, monitor, **span), **window}
         clusters = daemon.items(f"{monitor}/clusters", state="all")
         known, majority = len(clusters), majorities(now, labels)
         found |= {label for cluster, label in majority.items() if cluster >= first_new_id[label]}
-        both = [id for id in now if now[id] is not None and before.get(id) is not None]
-        arrived = [str(document["id"]) for document in batch if str(document["id"]) in now]
+        both = [id for id in window if now[id] is not None and before.get(id) is not None]
+        arrived = [str(document["id"]) for document in batch]
         placed = [id for id in arrived if now[id] is not None]
         steps.append(
             Step(
@@ -71,5 +73,5 @@ def follow_labels(daemon, monitor, batches):
                 live=sum(cluster["state"] == "live" for cluster in clusters),
             )
         )
-        before = now
+        before = window
     return steps, found

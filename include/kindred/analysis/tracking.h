@@ -20,6 +20,7 @@ typedef struct {
     size_t max_k;
     bool fixed_k;        /* nothing is merged, and only a theme that is new is added */
     const Fit *proposed; /* an algorithm's clusters, to start from in place of the known themes; or NULL */
+    bool young;          /* the known themes came from few documents, so changes to them are to be expected */
 } TrackingInput;
 
 typedef enum { FATE_LIVE, FATE_MERGED, FATE_FADED } FateKind;

@@ -4,22 +4,13 @@
 
 #include "kindred/base/sort.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#define ENV(n, d) (getenv(n) ? (float)atof(getenv(n)) : (float)(d))
-
 enum { ROUNDS = 8, TRIALS_A_ROUND = 8, LEAST_NEW = 8, LEAST_OLD = 12 };
 
 /* Of the documents. */
-#define LEAST_NEW_SHARE ENV("NS", 0.003)
-#define LEAST_OLD_SHARE ENV("OS", 0.025)
+static const float LEAST_NEW_SHARE = 0.003F, LEAST_OLD_SHARE = 0.025F;
 
-/* A log likelihood ratio. */
-#define LEAST_NOVELTY ENV("NOV", 14)
-
-/* In spreads. */
-#define APART ENV("APART", 2.2)
-static const float FAR_APART = 3.4F;
+/* Gaps, in spreads. */
+static const float APART_IF_NEW = 1.5F, APART = 2.2F, FAR_APART = 3, GAP_A_HALVING = 0.6F;
 
 /* To take more of a theme is to be that theme. */
 static const float MOST_TAKEN = 0.7F;
@@ -27,50 +18,29 @@ static const float MOST_TAKEN = 0.7F;
 typedef struct {
     uint32_t *rows;
     size_t count;
-    bool novel;
-    int32_t parent; /* the theme that most of the rows were settled in, or CLUSTER_NONE */
+    size_t onset;   /* 0 unless it is new */
+    int32_t parent; /* the theme that most of the rows belonged to, or CLUSTER_NONE */
 } Proposal;
-
-static double log_likelihood(double hits, double trials) {
-    return hits > 0 && hits < trials ? hits * log(hits / trials) + (trials - hits) * log1p(-hits / trials)
-                                     : 0;
-}
-
-/* The best case, over every point in the stream, that the proposal's share rose there. */
-static Status measure_novelty(const Features *features, Proposal *proposal) {
-    SCOPED(arena_free) Arena scratch = {0};
-    bool *belongs;
-    TRY(ALLOC(&scratch, belongs, features->documents));
-    for (size_t i = 0; i < proposal->count; i++)
-        belongs[features->row_documents[proposal->rows[i]]] = true;
-    double all = (double)features->documents, hits = (double)proposal->count, early_hits = 0, best = 0;
-    for (size_t document = 0; document < features->documents; document++) {
-        if (!belongs[document])
-            continue;
-        double early = (double)document, late_hits = hits - early_hits;
-        if (late_hits * early > 4 * early_hits * (all - early))
-            best = fmax(best, log_likelihood(early_hits, early) + log_likelihood(late_hits, all - early) -
-                                  log_likelihood(hits, all));
-        early_hits++;
-    }
-    proposal->novel = best >= LEAST_NOVELTY;
-    return STATUS_OK;
-}
 
 static Status check_donors(const Tracker *tracker, Proposal *proposal, bool *allowed) {
     SCOPED(arena_free) Arena scratch = {0};
-    uint32_t *taken;
+    uint32_t *taken, *drawn;
     TRY(ALLOC(&scratch, taken, tracker->tracks.k));
-    for (size_t i = 0; i < proposal->count; i++)
-        if (tracker->members[proposal->rows[i]] != CLUSTER_NONE)
-            taken[tracker->members[proposal->rows[i]]]++;
+    TRY(ALLOC(&scratch, drawn, tracker->tracks.k));
+    for (size_t i = 0; i < proposal->count; i++) {
+        uint32_t row = proposal->rows[i];
+        if (tracker->members[row] != CLUSTER_NONE)
+            taken[tracker->members[row]]++;
+        else if (!proposal->onset && tracker->choices[row] != CLUSTER_NONE)
+            drawn[tracker->choices[row]]++;
+    }
     for (size_t theme = 0; theme < tracker->tracks.k; theme++) {
         if ((float)taken[theme] > MOST_TAKEN * (float)tracker->sizes[theme])
             *allowed = false;
-        if (2 * (size_t)taken[theme] <= proposal->count)
+        if (2 * (size_t)(taken[theme] + drawn[theme]) <= proposal->count)
             continue;
         proposal->parent = (int32_t)theme;
-        if (theme < tracker->input->k && tracker->input->pinned[theme] && !proposal->novel)
+        if (theme < tracker->input->k && tracker->input->pinned[theme] && !proposal->onset)
             *allowed = false;
     }
     return STATUS_OK;
@@ -81,19 +51,37 @@ static Status screen(const Tracker *tracker, Proposal *proposal, bool *allowed) 
     *allowed = proposal->count >= LEAST_NEW && share >= LEAST_NEW_SHARE;
     if (!*allowed)
         return STATUS_OK;
-    TRY(measure_novelty(tracker->input->features, proposal));
-    if (!proposal->novel)
+    TRY(novelty_find_onset(tracker->input->features, proposal->rows, proposal->count, &proposal->onset));
+    if (!proposal->onset)
         *allowed = !tracker->input->fixed_k && proposal->count >= LEAST_OLD && share >= LEAST_OLD_SHARE;
     return check_donors(tracker, proposal, allowed);
 }
 
-static float least_gap(const Tracker *tracker, size_t theme) {
-    float least = INFINITY;
-    for (size_t other = 0; other < tracker->tracks.k; other++)
-        if (other != theme && tracker->sizes[other] > 1)
-            least =
-                fminf(least, fminf(tracker_gap(tracker, theme, other), tracker_gap(tracker, other, theme)));
-    return least;
+/* Any large theme has small offshoots with words of their own, so those must stand further off. */
+static float gap_needed(const Proposal *proposal, size_t other_size) {
+    float halvings = log2f((float)other_size / (float)proposal->count);
+    float least = proposal->onset ? APART_IF_NEW : APART;
+    return fminf(fmaxf(least + GAP_A_HALVING * halvings, least), FAR_APART);
+}
+
+static Status check_apart(const Tracker *tracker, const Proposal *proposal, bool *apart) {
+    SCOPED(arena_free) Arena scratch = {0};
+    size_t theme = tracker->tracks.k - 1, *contemporaries;
+    TRY(ALLOC(&scratch, contemporaries, tracker->tracks.k));
+    for (size_t row = 0; row < tracker->points.rows; row++) {
+        int32_t other = tracker->members[row] == CLUSTER_NONE ? tracker->choices[row] : tracker->members[row];
+        if (other != CLUSTER_NONE && tracker->input->features->row_documents[row] >= proposal->onset)
+            contemporaries[other]++;
+    }
+    *apart = true;
+
+    for (size_t other = 0; other < theme; other++) {
+        if (tracker->sizes[other] < 2)
+            continue;
+        float gap = fminf(tracker_gap(tracker, theme, other), tracker_gap(tracker, other, theme));
+        *apart &= gap > gap_needed(proposal, contemporaries[other] + 1);
+    }
+    return STATUS_OK;
 }
 
 /* Tries it as a theme, against what would be left of the others. */
@@ -102,11 +90,7 @@ static Status try_proposal(Tracker *tracker, const Proposal *proposal, bool *ado
     for (size_t i = 0; i < proposal->count; i++)
         tracker->members[proposal->rows[i]] = (int32_t)theme;
     TRY(tracker_learn(tracker));
-    float gap = least_gap(tracker, theme);
-    *adopted = gap > APART;
-    if (getenv("TRACE"))
-        fprintf(stderr, "try n=%zu/%zu novel=%d parent=%d gap=%.2f typ=%.2f\n", proposal->count,
-                tracker->points.rows, proposal->novel, proposal->parent, gap, tracker->tracks.typical[theme]);
+    TRY(check_apart(tracker, proposal, adopted));
     for (size_t i = 0; i < proposal->count; i++) {
         uint32_t row = proposal->rows[i];
         if (*adopted)
@@ -114,8 +98,10 @@ static Status try_proposal(Tracker *tracker, const Proposal *proposal, bool *ado
         tracker->members[row] = tracker->settled[row];
     }
     if (*adopted) {
-        bool torn_off = proposal->parent != CLUSTER_NONE && gap > FAR_APART;
-        tracker->fates[theme] = (Fate){FATE_LIVE, proposal->parent, proposal->novel || torn_off};
+
+        tracker->fates[theme] =
+            (Fate){FATE_LIVE, proposal->parent,
+                   proposal->onset || (proposal->parent != CLUSTER_NONE && !tracker->input->young)};
         return STATUS_OK;
     }
     tracker->tracks.k--;

@@ -18,6 +18,10 @@ static inline float spread_of(bool sparse, float typical, float variance) {
     return fmaxf(spread, 1e-4F);
 }
 
+/* Unit rows. Terms are weighed by sublinear TF-IDF, and unknown ones count towards the length: a document of
+ * mostly unknown words must not pass for a good fit by the one word that it shares. */
+Status tracks_points(const Run *run, Arena *arena, const Features *features, Matrix *points);
+
 /* The theme for a document with these cosines[k], or CLUSTER_NONE. `settled` is its theme so far, or none. */
 int32_t tracks_choose(const Tracks *tracks, const float *cosines, int32_t settled);
 

@@ -10,7 +10,7 @@ Status tracker_create(const Run *run, Arena *arena, const TrackingInput *input, 
     size_t rows = input->features->rows,
            capacity = input->k + (input->proposed ? input->proposed->k : MOST_NEW_THEMES);
     *tracker = (Tracker){run, input, .tracks.k = input->k, .capacity = capacity};
-    TRY(matrix_unit_rows(run, arena, &input->features->matrix, &tracker->points));
+    TRY(tracks_points(run, arena, input->features, &tracker->points));
     TRY(matrix_create(arena, tracker->points.columns, round_up_to_lanes(capacity), &tracker->tracks.centers));
     TRY(ALLOC(arena, tracker->tracks.typical, capacity));
     TRY(ALLOC(arena, tracker->tracks.spread, capacity));
@@ -22,6 +22,9 @@ Status tracker_create(const Run *run, Arena *arena, const TrackingInput *input, 
     TRY(ALLOC(arena, tracker->settled, rows));
     TRY(ALLOC(arena, tracker->choices, rows));
     TRY(ALLOC(arena, tracker->fits, rows));
+    TRY(ALLOC(arena, tracker->row_squares, rows));
+    for (size_t row = 0; row < rows; row++)
+        tracker->row_squares[row] = row_squared_norm(&tracker->points, row);
     for (size_t theme = 0; theme < capacity; theme++)
         tracker->fates[theme].related = CLUSTER_NONE;
     for (size_t row = 0; row < rows; row++)
@@ -56,11 +59,15 @@ static void add_up_members(Tracker *tracker) {
     tracker_measure_sums(sums, tracker->squares);
 }
 
+static float own_square(const Tracker *tracker, size_t row, size_t theme) {
+    return tracker->members[row] == (int32_t)theme ? tracker->row_squares[row] : 0;
+}
+
 static Status measure_row(const Tracker *tracker, size_t row, float *cosines) {
     combine_row(matrix_entries(&tracker->points, row), &tracker->tracks.centers, cosines);
     for (size_t theme = 0; theme < tracker->tracks.k; theme++)
         cosines[theme] =
-            cosine_with_sum(cosines[theme], tracker->squares[theme], tracker->members[row] == (int32_t)theme);
+            cosine_with_sum(cosines[theme], tracker->squares[theme], own_square(tracker, row, theme));
     return row % ROWS_BETWEEN_CHECKS ? STATUS_OK : run_check(tracker->run);
 }
 
@@ -121,5 +128,5 @@ float tracker_fit(const Tracker *tracker, size_t row, size_t theme) {
     float product = 0;
     for (size_t i = 0; i < entries.count; i++)
         product += entries.values[i] * matrix_row(&tracker->tracks.centers, entry_column(entries, i))[theme];
-    return cosine_with_sum(product, tracker->squares[theme], tracker->members[row] == (int32_t)theme);
+    return cosine_with_sum(product, tracker->squares[theme], own_square(tracker, row, theme));
 }

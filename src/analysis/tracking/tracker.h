@@ -6,15 +6,16 @@
 typedef struct {
     const Run *run;
     const TrackingInput *input;
-    Matrix points;   /* unit rows */
+    Matrix points;   /* from tracks_points() */
     Tracks tracks;   /* with sums in place of centres, dense and as wide as whole Lanes */
     size_t capacity; /* the most themes that there is room for */
 
     /* By row. */
-    int32_t *members; /* the theme that it is a part of */
-    int32_t *settled; /* the one that it is loyal to */
-    int32_t *choices; /* the one that it would take */
-    float *fits;      /* its cosine with that or, without one, with the nearest */
+    float *row_squares; /* of its length */
+    int32_t *members;   /* the theme that it is a part of */
+    int32_t *settled;   /* the one that it is loyal to */
+    int32_t *choices;   /* the one that it would take */
+    float *fits;        /* its cosine with that or, without one, with the nearest */
 
     /* By theme. */
     Fate *fates;
@@ -23,10 +24,10 @@ typedef struct {
     float *affinities; /* [k][k]: the mean cosine of the first's members with the second */
 } Tracker;
 
-/* From a row's product with a sum of unit rows. */
-static inline float cosine_with_sum(float product, float square, bool is_part) {
-    float rest = is_part ? square - 2 * product + 1 : square;
-    return rest > 1e-3F ? (product - (float)is_part) / sqrtf(rest) : 0;
+/* From a row's product with a sum. `own` is the row's squared length if it is part of the sum, and else 0. */
+static inline float cosine_with_sum(float product, float square, float own) {
+    float rest = own > 0 ? square - 2 * product + own : square;
+    return rest > 1e-3F ? (product - own) / sqrtf(rest) : 0;
 }
 
 /* Fills squares[sums->columns]. */
@@ -35,6 +36,9 @@ void tracker_measure_sums(const Matrix *sums, float *squares);
 Status tracker_create(const Run *run, Arena *arena, const TrackingInput *input, Tracker *tracker);
 
 Status tracker_inherit(Tracker *tracker);
+
+/* The document from which on rows[count] are there, or 0 if they were there all along. */
+Status novelty_find_onset(const Features *features, const uint32_t *rows, size_t count, size_t *onset);
 
 /* From `members` to all that goes by theme. */
 Status tracker_learn(Tracker *tracker);

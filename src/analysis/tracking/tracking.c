@@ -4,14 +4,11 @@
 
 #include "kindred/base/buffer.h"
 
-#include <stdlib.h>
-#define ENV(n, d) (getenv(n) ? (float)atof(getenv(n)) : (float)(d))
+enum { PASSES = 2, LEAST_LIVE = 3, LEAST_LOOSENED = 10 };
 
-enum { PASSES = 2, LEAST_LIVE = 3 };
-
-/* In spreads, both ways. The first is for themes that nobody has seen yet. */
-#define ALIKE_AT_BIRTH ENV("BIRTH", 1.8)
-#define ALIKE ENV("ALIKE", 1)
+/* Gaps in spreads, both ways: for themes that users know, for those that they have not seen yet, and for an
+ * algorithm's clusters while they are more than so few documents can be trusted to show. */
+static const float ALIKE = 1, ALIKE_AT_BIRTH = 1.8F, ALIKE_IN_A_CROWD = 3.4F;
 
 static Status settle(Tracker *tracker, size_t passes) {
     for (size_t pass = 0; pass < passes; pass++) {
@@ -42,19 +39,38 @@ static bool is_pinned(const Tracker *tracker, size_t theme) {
     return theme < tracker->input->k && tracker->input->pinned[theme];
 }
 
+/* An algorithm's clusters go through one pass with no loyalty. Otherwise the documents to come would be
+ * shared out by another rule than these were, and that would look like a change. */
+static void loosen(Tracker *tracker) {
+    for (size_t row = 0; row < tracker->points.rows; row++)
+        if (tracker->settled[row] != CLUSTER_NONE &&
+            tracker->sizes[tracker->settled[row]] >= LEAST_LOOSENED &&
+            !is_pinned(tracker, (size_t)tracker->settled[row]))
+            tracker->settled[row] = CLUSTER_NONE;
+}
+
 /* Of two themes, the one that users know best stays, and then the larger. */
 static uint64_t standing(const Tracker *tracker, size_t theme) {
     return (uint64_t)(is_known(tracker, theme) + is_pinned(tracker, theme)) << 32 | tracker->sizes[theme];
 }
 
+static float merging_gap(const Tracker *tracker, bool crowded, size_t gone, size_t kept) {
+    if (tracker->input->proposed && crowded)
+        return ALIKE_IN_A_CROWD;
+    bool told_apart = is_known(tracker, gone) || (is_known(tracker, kept) && !tracker->input->proposed);
+    return told_apart ? ALIKE : ALIKE_AT_BIRTH;
+}
+
 static bool find_alike(const Tracker *tracker, size_t *gone, size_t *kept) {
+    size_t live = tracker_live_count(tracker);
+    bool crowded = 4 * live * live > tracker->points.rows;
     float closest = 0;
     for (size_t a = 0; a < tracker->tracks.k; a++)
         for (size_t b = 0; tracker->sizes[a] && !is_pinned(tracker, a) && b < tracker->tracks.k; b++) {
             if (a == b || !tracker->sizes[b] || standing(tracker, a) > standing(tracker, b))
                 continue;
             float gap = fmaxf(tracker_gap(tracker, a, b), tracker_gap(tracker, b, a));
-            float margin = gap - (is_known(tracker, a) ? ALIKE : ALIKE_AT_BIRTH);
+            float margin = gap - merging_gap(tracker, crowded, a, b);
             if (margin < closest) {
                 closest = margin;
                 *gone = a;
@@ -68,7 +84,7 @@ static Status merge_alike(Tracker *tracker) {
     size_t gone = 0, kept = 0;
     while (find_alike(tracker, &gone, &kept)) {
         relabel(tracker, gone, (int32_t)kept);
-        tracker->fates[gone] = (Fate){FATE_MERGED, (int32_t)kept, true};
+        tracker->fates[gone] = (Fate){FATE_MERGED, (int32_t)kept, !tracker->input->young};
         TRY(tracker_learn(tracker));
     }
     return STATUS_OK;
@@ -86,7 +102,7 @@ static Status fade_empty(Tracker *tracker, size_t least) {
         if (present[theme] >= least || tracker->fates[theme].kind != FATE_LIVE)
             continue;
         relabel(tracker, theme, CLUSTER_NONE);
-        tracker->fates[theme] = (Fate){FATE_FADED, CLUSTER_NONE, true};
+        tracker->fates[theme] = (Fate){FATE_FADED, CLUSTER_NONE, !tracker->input->young};
         changed = true;
     }
     for (size_t theme = 0; theme < tracker->tracks.k; theme++)
@@ -108,7 +124,7 @@ static Status export_centers(Arena *arena, const Tracker *tracker, Matrix *cente
             float sum = matrix_row(sums, column)[theme];
             if (sparse && sum == 0)
                 continue;
-            BUFFER_PUSH(&values, float, cosine_with_sum(sum, tracker->squares[theme], false));
+            BUFFER_PUSH(&values, float, cosine_with_sum(sum, tracker->squares[theme], 0));
             if (sparse)
                 BUFFER_PUSH(&indices, uint32_t, theme);
         }
@@ -146,10 +162,11 @@ Status tracking_refit(const Run *run, Arena *arena, const TrackingInput *input, 
     bool as_given = input->proposed && input->fixed_k;
     TRY(tracker_create(run, &scratch, input, &tracker));
     TRY(tracker_learn(&tracker));
-    if (!input->proposed) {
+    if (input->proposed)
+        loosen(&tracker);
+    else
         TRY(tracker_discover(&tracker));
-        TRY(settle(&tracker, PASSES));
-    }
+    TRY(settle(&tracker, input->proposed ? 1 : PASSES));
     if (!input->fixed_k)
         TRY(merge_alike(&tracker));
     TRY(fade_empty(&tracker, as_given || tracker.points.rows < 10 * LEAST_LIVE ? 1 : LEAST_LIVE));

@@ -8,6 +8,31 @@ enum { ROWS_A_CHUNK = 1024 };
 /* In spreads: how much better another theme must be for a settled document to move. */
 static const float LOYALTY = 1.5F;
 
+static void weigh_row(const Features *features, size_t row, float rarest, float *values) {
+    Entries counts = matrix_entries(&features->term_counts, row);
+    float square = (float)features->unknown_terms[features->row_documents[row]] * rarest * rarest;
+    for (size_t i = 0; i < counts.count; i++) {
+        float count = counts.values[i];
+        values[i] = (count > 1 ? 1 + logf(count) : count) * features->vocabulary.idf[counts.indices[i]];
+        square += values[i] * values[i];
+    }
+    for (size_t i = 0; square > 0 && i < counts.count; i++)
+        values[i] /= sqrtf(square);
+}
+
+Status tracks_points(const Run *run, Arena *arena, const Features *features, Matrix *points) {
+    if (!matrix_is_sparse(&features->matrix))
+        return matrix_unit_rows(run, arena, &features->matrix, points);
+    float rarest = 0;
+    for (size_t term = 0; term < features->vocabulary.count; term++)
+        rarest = features->vocabulary.idf[term] > rarest ? features->vocabulary.idf[term] : rarest;
+    *points = features->term_counts;
+    TRY(ALLOC(arena, points->values, matrix_stored(points)));
+    for (size_t row = 0; row < points->rows; row++)
+        weigh_row(features, row, rarest, points->values + points->starts[row]);
+    return STATUS_OK;
+}
+
 int32_t tracks_choose(const Tracks *tracks, const float *cosines, int32_t settled) {
     int32_t best = CLUSTER_NONE;
     for (size_t theme = 0; theme < tracks->k; theme++)
@@ -24,20 +49,17 @@ typedef struct {
     const Features *features;
     const int32_t *settled;
     Assignments *assignments;
+    Matrix points;
 } Assigning;
 
-static void measure_row(const Matrix *centers, const Features *features, size_t row, float *cosines) {
-    Entries entries = matrix_entries(&features->matrix, row);
-    if (matrix_is_sparse(centers)) {
-        memset(cosines, 0, centers->columns * sizeof *cosines);
-        for (size_t i = 0; i < entries.count; i++)
-            row_add_scaled(centers, entry_column(entries, i), entries.values[i], cosines);
-    } else {
+static void measure_row(const Matrix *centers, Entries entries, float *cosines) {
+    if (!matrix_is_sparse(centers)) {
         combine_row(entries, centers, cosines);
+        return;
     }
-    float length = sqrtf(row_squared_norm(&features->matrix, row));
-    for (size_t theme = 0; length > 0 && theme < centers->columns; theme++)
-        cosines[theme] /= length;
+    memset(cosines, 0, centers->columns * sizeof *cosines);
+    for (size_t i = 0; i < entries.count; i++)
+        row_add_scaled(centers, entry_column(entries, i), entries.values[i], cosines);
 }
 
 static Status assign_chunk(void *context, Chunk chunk) {
@@ -46,7 +68,7 @@ static Status assign_chunk(void *context, Chunk chunk) {
     float *cosines;
     TRY(ALLOC(&scratch, cosines, job->tracks->centers.columns));
     for (size_t row = chunk.begin; row < chunk.end; row++) {
-        measure_row(&job->tracks->centers, job->features, row, cosines);
+        measure_row(&job->tracks->centers, matrix_entries(&job->points, row), cosines);
         int32_t settled = job->settled ? job->settled[job->features->row_documents[row]] : CLUSTER_NONE;
         int32_t theme = job->assignments->labels[row] = tracks_choose(job->tracks, cosines, settled);
         if (theme != CLUSTER_NONE)
@@ -58,12 +80,16 @@ static Status assign_chunk(void *context, Chunk chunk) {
 Status tracks_assign(const Run *run, Arena *arena, const Tracks *tracks, const Features *features,
                      const int32_t *settled, Assignments *assignments) {
     *assignments = (Assignments){0};
-    if (features->rows && features->matrix.columns != tracks->centers.rows)
+    if (!features->rows)
+        return STATUS_OK;
+    if (features->matrix.columns != tracks->centers.rows)
         return FAIL(STATUS_DAMAGED, "damaged", "The stored themes do not match their features.");
     TRY(ALLOC(arena, assignments->labels, features->rows));
     TRY(ALLOC(arena, assignments->scores, features->rows));
-    return parallel_for(run, features->rows, ROWS_A_CHUNK, assign_chunk,
-                        &(Assigning){tracks, features, settled, assignments});
+    SCOPED(arena_free) Arena scratch = {0};
+    Assigning job = {tracks, features, settled, assignments};
+    TRY(tracks_points(run, &scratch, features, &job.points));
+    return parallel_for(run, features->rows, ROWS_A_CHUNK, assign_chunk, &job);
 }
 
 Status tracks_save(const Tracks *tracks, Bundle *bundle) {

@@ -30,7 +30,7 @@ static Status begin(Refit *refit, Model *last) {
     TRY(model_open_refit(monitor->service, monitor->record.corpus_id, monitor->record.progress.refit, last));
     TRY(json_parse(str_from(last->result.summary), &summary));
     monitor->edited = false;
-    return refit_take_stock(refit, cJSON_GetStringValue(json_get(summary, "request")));
+    return refit_take_stock(refit, summary);
 }
 
 static Status assign(const Refit *refit, const Assigner *assigner, bool loyal, EntryList entries) {
@@ -70,6 +70,7 @@ static Status store_result(const Refit *refit, const StagedBundle *staged, Trans
     SCOPED(json_free) cJSON *resource = build_resource(&job->run, &refit->build);
     Str summary;
     json_add_text(resource, "request", refit->model);
+    json_add_integer(resource, "matures_at", (int64_t)refit->matures_at);
     TRY(json_print(job->arena, resource, &summary));
     result.summary = summary.data;
     TRY(bundles_publish(write, staged));
@@ -106,18 +107,14 @@ static Status switch_in(Refit *refit, const Assigner *assigner, const StagedBund
     if (staged->id)
         TRY(store_result(refit, staged, write, &amendment.progress.refit));
     TRY(amendment_write(monitor, &amendment, write));
-    /* Whoever sees the job's success and then reads must find the new clusters. */
-    monitor_begin_change(monitor);
-    Status status = job_succeed(refit->job, &write, monitor->record.name);
-    if ((*done = status == STATUS_OK)) {
-        note_fresh(monitor, refit, amendment.revised);
-        amendment_apply(monitor, &amendment);
-    }
-    transaction_end(&write);
+    TRY(run_check(&refit->job->run));
+    TRY(transaction_commit(&write));
+    *done = true;
+    note_fresh(monitor, refit, amendment.revised);
     /* The watcher mends a failure of either. */
-    if (monitor_end_change(monitor) == STATUS_OK && *done)
-        (void)monitor_scan_for_spikes(monitor);
-    return status;
+    if (amendment_apply(monitor, &amendment) == STATUS_OK)
+        (void)monitor_scan_for_spikes(monitor, refit->progress.refits ? SCAN_NOW : SCAN_HISTORY);
+    return STATUS_OK;
 }
 
 static Status attempt(Job *job, Monitor *monitor, int64_t *sequence, bool *done) {
@@ -145,12 +142,14 @@ static Status attempt(Job *job, Monitor *monitor, int64_t *sequence, bool *done)
     return switch_in(&refit, &assigner, &staged, done);
 }
 
-static Status prune(const Job *job, const Monitor *monitor, bool automatic) {
+/* The job ends only now, so that whoever waits for it finds the new clusters and their events. Should this be
+ * lost in a crash, there is one refit more. */
+static Status conclude(Job *job, const Monitor *monitor, bool automatic, bool succeeded) {
     SCOPED(transaction_end) Transaction *write = NULL;
     TRY(transaction_stage(monitor->service->database, &write));
     TRY(monitor_records_prune(write, monitor->record.id, job->record.spec,
-                              automatic ? AUTOMATIC_JOBS_KEPT : MANUAL_JOBS_KEPT));
-    return transaction_commit(&write);
+                              (automatic ? AUTOMATIC_JOBS_KEPT : MANUAL_JOBS_KEPT) - 1));
+    return succeeded ? job_succeed(job, &write, monitor->record.name) : transaction_commit(&write);
 }
 
 static Status take_turn(const Job *job, Monitor *monitor) {
@@ -179,9 +178,10 @@ static Status run_refit(Job *job) {
     pthread_mutex_lock(&monitor->work);
     refit_note_outcome(monitor, status, sequence, clock_seconds() - start);
     pthread_mutex_unlock(&monitor->work);
-    /* What is left now is pruned after the next one. */
-    (void)prune(job, monitor, cJSON_IsTrue(json_get(spec, "automatic")));
     monitor->refitting = false;
+    Status concluded = conclude(job, monitor, cJSON_IsTrue(json_get(spec, "automatic")), status == STATUS_OK);
+    if (status == STATUS_OK)
+        return concluded;
     *error_last() = outcome;
     return status;
 }

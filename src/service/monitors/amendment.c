@@ -33,8 +33,9 @@ Status amendment_write(const Monitor *monitor, const Amendment *amendment, Trans
     return monitor_records_advance(write, id, &amendment->progress);
 }
 
-void amendment_apply(Monitor *monitor, Amendment *amendment) {
+Status amendment_apply(Monitor *monitor, Amendment *amendment) {
     Buffer before = monitor->clusters;
+    monitor_begin_change(monitor);
     monitor->clusters = amendment->clusters;
     amendment->clusters = before;
     monitor->record.progress = amendment->progress;
@@ -45,6 +46,7 @@ void amendment_apply(Monitor *monitor, Amendment *amendment) {
     ledger_revise(&monitor->ledger, clusters, amendment->revised);
     monitor->ledger.dirty.length = 0;
     monitor->saved_at = clock_seconds();
+    return monitor_end_change(monitor);
 }
 
 Status amendment_commit(Monitor *monitor, Amendment *amendment) {
@@ -52,7 +54,5 @@ Status amendment_commit(Monitor *monitor, Amendment *amendment) {
     TRY(transaction_write(monitor->service->database, &write));
     TRY(amendment_write(monitor, amendment, write));
     TRY(transaction_commit(&write));
-    monitor_begin_change(monitor);
-    amendment_apply(monitor, amendment);
-    return monitor_end_change(monitor);
+    return amendment_apply(monitor, amendment);
 }

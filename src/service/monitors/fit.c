@@ -77,6 +77,9 @@ static Status track(Refit *refit) {
     TrackingInput input = {&build->material.features, refit->known,
                            .max_k = most_themes(spec, refit->monitor->service->settings),
                            .fixed_k = spec->k_count > 0};
+    if (input.fixed_k)
+        refit->matures_at = 0;
+    input.young = refit->maturing || (refit->matures_at && !refit->anew);
     bool *pinned;
     TRY(describe_rows(refit, &input));
     TRY(find_pinned(refit, refit->known, &pinned));

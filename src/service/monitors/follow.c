@@ -158,5 +158,5 @@ Status monitor_catch_up(Monitor *monitor) {
         monitor_begin_change(monitor);
         TRY(monitor_end_change(monitor));
     }
-    return monitor_scan_for_spikes(monitor);
+    return monitor_scan_for_spikes(monitor, SCAN_WHEN_RESTED);
 }

@@ -141,7 +141,8 @@ static void record_fading(const Refit *refit, Amendment *amendment) {
             fitted |= refit->cluster_ids[i] == id;
         if (!fitted && clusters[id].state == CLUSTER_LIVE) {
             clusters[id].state = CLUSTER_FADED;
-            report(refit, amendment, EVENT_FADED, id, CLUSTER_NONE);
+            if (!refit->maturing)
+                report(refit, amendment, EVENT_FADED, id, CLUSTER_NONE);
         }
         const Census *census = &refit->monitor->ledger.census;
         if (!fitted && !series_size(census_series(census, cluster_heir(refit->clusters, id))))

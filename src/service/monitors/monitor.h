@@ -1,9 +1,9 @@
 /* A monitor in memory.
  *
  * Whoever changes one holds `work` from reading it to the end of the change, and `state` for writing only
- * while the memory changes, after any commit. Readers hold `state` for reading, so they wait for the disk
- * only as a refit ends. Assignments are written lazily: they follow from the corpus and the last refit, so a
- * crash loses none.
+ * while the memory changes, after any commit. Readers hold `state` for reading, so they never wait for the
+ * disk. Assignments are written lazily: they follow from the corpus and the last refit, so a crash loses
+ * none.
  */
 #pragma once
 
@@ -60,7 +60,7 @@ typedef struct Monitor {
     bool edited;          /* since the last refit began, in a way that the next will show */
     uint64_t upheavals;   /* merges and changes of model, which a refit under way cannot survive */
     int64_t failed_at;    /* the sequence at which a refit last failed */
-    double saved_at, rests_until;
+    double saved_at, rests_until, scan_rests_until;
 
     pthread_mutex_t queueing;
     _Atomic int64_t job; /* the last refit submitted, until it is seen to have ended */
@@ -138,15 +138,17 @@ static inline MonitorCluster *amendment_clusters(const Amendment *amendment) {
     return BUFFER_ITEMS(&amendment->clusters, MonitorCluster);
 }
 
-/* Writes it, along with the pages that are dirty. Once that is committed it must be applied, within a change
- * in memory. */
+/* Writes it, along with the pages that are dirty. Once that is committed it must be applied. */
 Status amendment_write(const Monitor *monitor, const Amendment *amendment, Transaction *write);
-void amendment_apply(Monitor *monitor, Amendment *amendment);
+Status amendment_apply(Monitor *monitor, Amendment *amendment);
 Status amendment_commit(Monitor *monitor, Amendment *amendment);
 
 /* spikes.c, with `work` held */
 
-Status monitor_scan_for_spikes(Monitor *monitor);
+/* Only the last looks at what has changed before the window. */
+typedef enum { SCAN_WHEN_RESTED, SCAN_NOW, SCAN_HISTORY } SpikeScan;
+
+Status monitor_scan_for_spikes(Monitor *monitor, SpikeScan scan);
 
 /* Until when a cluster that is in the news at `time` cannot spike again. */
 int64_t monitor_excitement_end(const Monitor *monitor, int64_t time);

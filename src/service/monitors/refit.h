@@ -22,7 +22,9 @@ typedef struct {
     const char *model;
     MonitorCluster *clusters;
     size_t cluster_count;
-    bool anew; /* the model's algorithm finds the themes, as there are none or the model has changed */
+    bool anew; /* the model's algorithm finds the themes: there are none, or the model has changed, or ... */
+    bool maturing;     /* ... they were found in few documents and there are now many more */
+    size_t matures_at; /* documents in the window, for that to happen next; or 0 */
 
     /* In order of sequence. Until they are assigned, an entry's cluster is the number of its track. */
     EntryList sample, rest;
@@ -35,8 +37,8 @@ typedef struct {
     size_t born;
 } Refit;
 
-/* sample.c, with `work` held: fills in all down to `track_ids`. */
-Status refit_take_stock(Refit *refit, const char *last_model);
+/* sample.c, with `work` held: fills in all down to `track_ids`. `last` is the last refit's summary. */
+Status refit_take_stock(Refit *refit, const cJSON *last);
 
 /* fit.c: from the sample's documents to the build, and the sample's new clusters. Ends the transaction. */
 Status refit_fit(Refit *refit, const cJSON *model, Transaction **read, const Corpus *corpus);

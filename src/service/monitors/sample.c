@@ -7,6 +7,10 @@
 
 enum { LEAST_A_TRACK = 200, ANCHORED_SIZE = 100, ANCHOR_SEARCH = 200000 };
 
+/* Themes first found in few documents are found again each time that those have grown, until they are many.
+ */
+enum { FEW = 100, GROWTH = 3, MANY = 1500 };
+
 /* Of REFIT_SAMPLE, when there are settled documents to take the rest. */
 static const double MISFIT_SHARE = 0.125, FRESH_SHARE = 0.25;
 
@@ -85,7 +89,22 @@ static Status divide(Refit *refit, EntryList entries, const double *rates, Entry
     return STATUS_OK;
 }
 
-Status refit_take_stock(Refit *refit, const char *last_model) {
+static void choose_method(Refit *refit, const cJSON *last, const size_t *sizes, size_t total) {
+    const char *last_model = cJSON_GetStringValue(json_get(last, "request"));
+    if (!refit->known || !last_model || strcmp(last_model, refit->model) != 0) {
+        refit->anew = true;
+        refit->matures_at = total < FEW ? GROWTH * total : 0;
+        return;
+    }
+    refit->matures_at = (size_t)cJSON_GetNumberValue(json_get(last, "matures_at"));
+    refit->maturing = refit->matures_at && total >= refit->matures_at;
+    for (size_t track = 0; track < refit->known; track++)
+        refit->maturing &= sizes[track] > 0;
+    if ((refit->anew = refit->maturing))
+        refit->matures_at = total < MANY ? GROWTH * total : 0;
+}
+
+Status refit_take_stock(Refit *refit, const cJSON *last) {
     Monitor *monitor = refit->monitor;
     Arena *arena = refit->job->arena;
     SCOPED(buffer_free) Buffer selected = {0};
@@ -100,7 +119,6 @@ Status refit_take_stock(Refit *refit, const char *last_model) {
     TRY(COPY(arena, refit->clusters, monitor_clusters(monitor), refit->cluster_count));
     TRY(COPY(arena, refit->model, monitor->spec.model, strlen(monitor->spec.model) + 1));
     TRY(number_tracks(refit, &numbers));
-    refit->anew = !refit->known || !last_model || strcmp(last_model, refit->model) != 0;
 
     /* The first fit also assigns the documents that are older than its window. */
     TRY(ledger_select(&monitor->ledger, refit->progress.refits ? refit->window : ALL_TIME, &selected));
@@ -112,6 +130,7 @@ Status refit_take_stock(Refit *refit, const char *last_model) {
         sizes[stratum_of(refit, entry)] += span_holds(refit->window, entry->time);
         total += span_holds(refit->window, entry->time);
     }
+    choose_method(refit, last, sizes, total);
     set_rates(refit, sizes, total, rates);
     if (total && !refit->anew)
         find_anchors(refit, numbers, sizes, &anchors);

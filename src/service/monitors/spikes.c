@@ -3,6 +3,12 @@
 
 enum { MINUTE = 60000, HOUR = 60 * MINUTE, STEPS_A_PERIOD = 4, MOST_STEPS = 4000, CALM_PERIODS = 6 };
 
+/* A slow swell shows only over several periods. */
+enum { SCALE_STEP = 4, LONGEST_SCALE = 16, SCALES_A_WINDOW = 6 };
+
+/* Late documents send the search far back, so it rests for this many times as long as it took. */
+static const double REST = 10;
+
 static int64_t period_of(const Monitor *monitor) {
     int64_t period = monitor->spec.window / 24;
     return period < MINUTE ? MINUTE : period < HOUR ? period : HOUR;
@@ -14,37 +20,55 @@ int64_t monitor_excitement_end(const Monitor *monitor, int64_t time) {
     return (time / period + CALM_PERIODS + 1) * period;
 }
 
-static Status judge(const Monitor *monitor, int32_t id, int64_t time, Amendment *amendment) {
+static bool find_surge(const Monitor *monitor, bool excited, MonitorEvent *event) {
     const Census *census = &monitor->ledger.census;
-    int64_t period = period_of(monitor), end = monitor_excitement_end(monitor, time);
+    int64_t window = monitor->spec.window, shortest = period_of(monitor);
+    size_t first = series_rank(&census->all, event->time + 1 - window);
+    for (event->period = shortest;
+         first < series_size(&census->all) && event->period <= LONGEST_SCALE * shortest &&
+         (event->period == shortest || event->period <= window / SCALES_A_WINDOW);
+         event->period *= SCALE_STEP) {
+        Surge surge = census_surge(census, event->cluster, series_at(&census->all, first),
+                                   window_span(event->time, event->period));
+        event->count = surge.count;
+        event->expected = surge.expected;
+        if (excited ? surge.raised : surge.spikes)
+            return true;
+    }
+    return false;
+}
+
+static Status judge(const Monitor *monitor, int32_t id, int64_t time, Amendment *amendment) {
+    int64_t end = monitor_excitement_end(monitor, time);
     const MonitorCluster *cluster =
         (amendment->clusters.length ? amendment_clusters(amendment) : monitor_clusters(monitor)) + id;
-    size_t first = series_rank(&census->all, time + 1 - monitor->spec.window);
-    if (cluster->excited_until >= end || first == series_size(&census->all))
-        return STATUS_OK;
-    Surge surge = census_surge(census, id, series_at(&census->all, first), window_span(time, period));
+    MonitorEvent event = {EVENT_SPIKE, id, -1, time};
     bool excited = time < cluster->excited_until;
-    if (!(excited ? surge.raised : surge.spikes))
+    if (cluster->excited_until >= end || !find_surge(monitor, excited, &event))
         return STATUS_OK;
     if (!amendment->clusters.length)
         TRY(amendment_begin(monitor, amendment));
     amendment_clusters(amendment)[id].excited_until = end;
-    MonitorEvent event = {EVENT_SPIKE, id, -1, time, surge.count, surge.expected, period};
     if (!excited)
         BUFFER_PUSH(&amendment->events, MonitorEvent, event);
     return STATUS_OK;
 }
 
-Status monitor_scan_for_spikes(Monitor *monitor) {
-    if (monitor->as_of == TIME_NONE || monitor->unscanned > monitor->as_of)
+Status monitor_scan_for_spikes(Monitor *monitor, SpikeScan scan) {
+    double began = clock_seconds();
+    if (monitor->as_of == TIME_NONE || monitor->unscanned > monitor->as_of ||
+        (scan == SCAN_WHEN_RESTED && began < monitor->scan_rests_until))
         return STATUS_OK;
     SCOPED(amendment_free) Amendment amendment = {0};
-    int64_t step = period_of(monitor) / STEPS_A_PERIOD, start = monitor_window(monitor).from;
+    int64_t step = period_of(monitor) / STEPS_A_PERIOD,
+            start = scan == SCAN_HISTORY ? INT64_MIN : monitor_window(monitor).from;
     int64_t steps = (monitor->as_of - (monitor->unscanned > start ? monitor->unscanned : start)) / step;
     for (steps = steps < MOST_STEPS ? steps : MOST_STEPS; steps >= 0; steps--)
         for (int32_t id = 0; id < (int32_t)monitor_cluster_count(monitor); id++)
             if (monitor_clusters(monitor)[id].state == CLUSTER_LIVE && !monitor_clusters(monitor)[id].muted)
                 TRY(judge(monitor, id, monitor->as_of - steps * step, &amendment));
+    if (scan == SCAN_WHEN_RESTED)
+        monitor->scan_rests_until = began + (1 + REST) * (clock_seconds() - began);
     if (amendment.clusters.length)
         TRY(amendment_commit(monitor, &amendment));
     monitor->unscanned = INT64_MAX;

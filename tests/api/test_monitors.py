@@ -1,0 +1,244 @@
+"""A monitor's life: settings, assignment, counts, polling and restarts."""
+
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from support import replay
+from support.daemon import Daemon, eventually
+from support.streams import DAY, HOUR, START, THEMES, Stream, milliseconds
+
+LISTS = "clusters assignments silhouettes selection timeline projection events clusters/unassigned/documents"
+
+
+def sizes(daemon, monitor, **query):
+    return {cluster["id"]: cluster["size"] for cluster in daemon.items(f"{monitor}/clusters", **query)}
+
+
+def live(daemon, name, **settings):
+    stream, monitor = Stream(), replay.start(daemon, name, **settings)
+    replay.feed(daemon, monitor, stream.take(120))
+    return stream, monitor
+
+
+def test_it_waits_on_an_empty_corpus_and_then_fits_by_itself(daemon, name):
+    monitor = f"/v1/monitors/{name}"
+    made = daemon.put(monitor, json={"corpus": name})
+    assert (made.status_code, made.headers["Location"], made.json()["state"]) == (201, monitor, "waiting")
+    for route in LISTS.split():
+        assert daemon.read(f"{monitor}/{route}")["items"] == []
+    assert daemon.read(f"{monitor}/clusters", **{"where.sentiment": "negative"})["items"] == []
+    assert daemon.read(f"{monitor}/breakdown", field="sentiment")["items"] == []
+    assert daemon.read(f"{monitor}/metrics")["silhouette"] is None
+    assert daemon.read(f"{monitor}/dendrogram")["leaves"] == []
+    assert daemon.call("POST", f"{monitor}/predict", json=["bag"])["items"][0]["cluster"] is None
+    assert daemon.post(f"{monitor}/refits").json()["code"] == "no_documents"
+
+    daemon.upload(name, Stream().take(90))
+    eventually(lambda: daemon.read(monitor)["state"] == "live")
+    assert sizes(daemon, monitor) == {0: 30, 1: 30, 2: 30}
+    assert daemon.items(f"/v1/corpora/{name}/models") == []
+    assert name in [item["name"] for item in daemon.items("/v1/monitors")]
+
+
+@pytest.mark.parametrize(
+    ("settings", "field"),
+    [
+        ({"corpus": None}, "corpus"),
+        ({"corpus": "a/b"}, "corpus"),
+        ({"window": "soon"}, "window"),
+        ({"clock": "sun"}, "clock"),
+        ({"refit": "often"}, "refit"),
+        ({"refit": {"every": "0s"}}, "refit.every"),
+        ({"widow": "7d"}, "widow"),
+        ({"model": {"k": 0}}, "model.k"),
+        ({"model": {"algorithm": "kmodes"}}, "model.algorithm"),
+        ({"model": {"vectorization": "1"}}, "model.vectorization"),
+        ({"model": {"features": {"source": "fields"}}}, "model.features.source"),
+    ],
+)
+def test_bad_settings_are_refused_by_name(daemon, name, settings, field):
+    reply = daemon.put(f"/v1/monitors/{name}", json={"corpus": name, **settings})
+    assert (reply.status_code, reply.json()["field"]) == (422, field)
+    assert daemon.get(f"/v1/corpora/{name}").status_code == 404
+
+
+def test_settings_change_but_the_corpus_does_not(daemon, name):
+    stream, monitor = live(daemon, name)
+    ids = stream.ids(daemon, monitor)
+    changed = daemon.put(monitor, json={"corpus": name, "refit": "manual", "window": "12h"})
+    assert (changed.status_code, changed.json()["documents"]) == (200, 60)
+    assert stream.ids(daemon, monitor) == ids
+    assert daemon.put(monitor, json={"corpus": "other"}).status_code == 409
+    assert daemon.delete(f"/v1/corpora/{name}").status_code == 409
+    assert daemon.delete(monitor).status_code == 204
+    assert daemon.get(f"{monitor}/clusters").status_code == 404
+    assert daemon.delete(f"/v1/corpora/{name}").status_code == 204
+
+
+def test_an_upload_is_assigned_by_the_time_it_is_acknowledged(daemon, name):
+    stream, monitor = live(daemon, name)
+    ids = stream.ids(daemon, monitor)
+    strange = {"id": "strange", "text": "quantum lattice gauge", "timestamp": START + DAY}
+    daemon.upload(name, [*stream.take(5, ["delay"], START + DAY, HOUR), strange])
+    page = daemon.read(f"{monitor}/clusters")
+    assert (page["items"][0]["id"], page["items"][0]["size"], page["unassigned"]) == (ids["delay"], 45, 1)
+    assert [item["id"] for item in daemon.items(f"{monitor}/clusters/unassigned/documents")] == ["strange"]
+    assert (daemon.read(monitor)["refits"], daemon.read(monitor)["pending"]) == (1, 0)
+
+
+def test_a_pile_of_misfits_brings_the_refit_forward(daemon, name):
+    stream, monitor = live(daemon, name, refit={"every": "1d", "after_documents": 10**6})
+    daemon.upload(name, stream.take(30, ["outage"], START + DAY, HOUR))
+    eventually(lambda: "outage" in stream.ids(daemon, monitor))
+    assert [event["type"] for event in daemon.items(f"{monitor}/events")] == ["emerged"]
+
+
+def test_late_replaced_and_deleted_documents_are_counted(daemon, name):
+    stream, monitor = live(daemon, name)
+    ids = stream.ids(daemon, monitor)
+    daemon.upload(name, stream.take(4, ["refund"], START - DAY, HOUR))
+    daemon.upload(name, stream.take(2, ["refund"], START - 30 * DAY, HOUR))
+    daemon.upload(name, [{**stream.sent["m0"], "text": "refund money voucher"}])
+    daemon.call("DELETE", f"/v1/corpora/{name}/documents/m1")
+    assert sizes(daemon, monitor) == {ids["baggage"]: 39, ids["delay"]: 39, ids["refund"]: 45}
+    assert sizes(daemon, monitor, **{"from": 0})[ids["refund"]] == 47
+    daemon.call("DELETE", f"/v1/corpora/{name}/documents", params={"where.label": "delay"})
+    (delay,) = [item for item in daemon.items(f"{monitor}/clusters") if item["id"] == ids["delay"]]
+    assert (delay["size"], delay["examples"]) == (0, [])
+
+
+def test_wrong_dates_do_not_move_the_clock(daemon, name):
+    stream, monitor = live(daemon, name)
+    before = daemon.read(f"{monitor}/clusters")
+    for time in (START - 7000 * DAY, START + 200 * DAY, START + 30000 * DAY):
+        daemon.upload(name, stream.take(2, start=time))
+    assert daemon.read(f"{monitor}/clusters")["as_of"] == before["as_of"]
+    assert sum(sizes(daemon, monitor).values()) == 120
+
+
+@pytest.mark.parametrize("clock", ["data", "wall"])
+def test_a_document_without_a_time_takes_its_arrival(daemon, name, clock):
+    monitor = replay.start(daemon, name, clock=clock)
+    replay.feed(daemon, monitor, [document["text"] for document in Stream().take(60)])
+    made = milliseconds(daemon.read(monitor)["created_at"])
+    assert sum(sizes(daemon, monitor).values()) == 60
+    assert all(
+        milliseconds(item["timestamp"]) >= made for item in daemon.items(f"{monitor}/clusters/0/documents")
+    )
+
+
+def test_a_wall_clock_leaves_an_archive_behind(daemon, name):
+    monitor = replay.start(daemon, name, clock="wall")
+    daemon.upload(name, Stream().take(60))
+    assert daemon.read(monitor)["documents"] == 0
+
+
+def test_trends_and_filters(daemon, name):
+    stream, monitor = live(daemon, name)
+    daemon.upload(name, stream.take(60, ["delay"], START + DAY))
+    path = f"{monitor}/clusters/{stream.ids(daemon, monitor)['delay']}"
+    delays = [document for document in stream.sent.values() if document["label"] == "delay"]
+    cluster = daemon.read(path, to=START + 2 * DAY)
+    assert cluster["trend"] == {"current": 60, "previous": 40, "change": 0.5}
+    assert milliseconds(cluster["first_seen"]) == delays[0]["timestamp"]
+    assert milliseconds(cluster["last_seen"]) == delays[-1]["timestamp"]
+    assert daemon.read(path, period="12h")["trend"] == {"current": 30, "previous": 30, "change": 0}
+    negative = [document["timestamp"] for document in delays if document["sentiment"] == "negative"]
+    late = sum(time >= START + DAY for time in negative)
+    cluster = daemon.read(path, **{"where.sentiment": "negative", "from": START + DAY, "to": START + 2 * DAY})
+    assert (cluster["size"], cluster["trend"]["previous"]) == (late, len(negative) - late)
+
+
+def test_the_model_may_have_a_filter(daemon, name):
+    stream, monitor = live(daemon, name, model={"filter": {"where": {"sentiment": "negative"}}})
+    negative = {id for id, document in stream.sent.items() if document["sentiment"] == "negative"}
+    assert set(replay.assignments(daemon, monitor)) == negative
+
+
+def test_it_answers_a_models_reads_with_its_own_ids(daemon, name):
+    stream, monitor = live(daemon, name, window="2d")
+    replay.feed(daemon, monitor, stream.take(80, ["outage", "delay"], START + 5 * DAY))
+    ids = stream.ids(daemon, monitor)
+    assert ids["outage"] == 3
+    for route in ("assignments", "silhouettes", "projection", "breakdown?field=label"):
+        assert {item["cluster"] for item in daemon.items(f"{monitor}/{route}")} == set(ids.values())
+    assert set(daemon.read(f"{monitor}/dendrogram")["clusters"]) == set(ids.values())
+    assert daemon.items(f"{monitor}/clusters/3/terms")[0]["term"] in THEMES["outage"]
+    metrics = daemon.read(f"{monitor}/metrics", label_field="label")
+    assert (metrics["nmi"], metrics["contingency"]["clusters"]) == (1, sorted(ids.values()))
+    model = daemon.fit(name, algorithm="groups", params={"field": "label"})
+    assert daemon.read(f"{monitor}/metrics", against=model.rsplit("/")[-1])["ari"] == 1
+    predicted = daemon.call("POST", f"{monitor}/predict", json=["login error", "zebra"])["items"]
+    assert [item["cluster"] for item in predicted] == [3, None]
+    assert [trial["k"] for trial in daemon.items(f"{monitor}/selection")] == [2]
+
+
+def test_pages_neither_skip_nor_repeat_while_documents_arrive(daemon, name):
+    stream, monitor = live(daemon, name)
+    path = f"{monitor}/clusters/{stream.ids(daemon, monitor)['delay']}/documents"
+    whole = daemon.items(path, sort="time")
+    first = daemon.read(path, sort="time", limit=15)
+    daemon.upload(name, stream.take(7, ["delay"], START + DAY, HOUR))
+    assert first["items"] + daemon.items(path, sort="time", cursor=first["next"]) == whole
+
+
+@pytest.mark.concurrent
+def test_a_poll_is_held_until_something_changes(daemon, name):
+    stream, monitor = live(daemon, name)
+    headers = {"If-None-Match": daemon.get(f"{monitor}/clusters").headers["ETag"]}
+    assert daemon.get(f"{monitor}/clusters", headers=headers).status_code == 304
+    with ThreadPoolExecutor(1) as thread:
+        poll = thread.submit(daemon.get, f"{monitor}/clusters", headers=headers, params={"wait": 60})
+        daemon.upload(name, stream.take(3, start=START + DAY))
+        assert poll.result().json()["documents"] == 123
+
+
+@pytest.mark.concurrent
+def test_counts_add_up_while_uploads_refits_and_merges_race(daemon, name):
+    stream, monitor = live(daemon, name, refit={"after_documents": 30})
+    batches = [stream.take(30, start=START + DAY + hour * HOUR, length=HOUR) for hour in range(30)]
+    with ThreadPoolExecutor(3) as threads:
+        work = [threads.submit(replay.feed, daemon, monitor, batch) for batch in batches]
+        daemon.call("POST", f"{monitor}/clusters/1/merge", json={"into": 0})
+        while not all(task.done() for task in work):
+            page = daemon.read(f"{monitor}/clusters")
+            assert sum(item["size"] for item in page["items"]) + page["unassigned"] == page["documents"]
+        [task.result() for task in work]
+    assert sizes(daemon, monitor) == {0: 680, 2: 340}
+
+
+def test_everything_survives_a_kill(name):
+    with Daemon() as daemon:
+        stream, monitor = live(daemon, name)
+        replay.feed(daemon, monitor, stream.take(40, ["outage"], START + DAY, HOUR))
+        daemon.call("PATCH", f"{monitor}/clusters/3", json={"label": "App down"})
+        daemon.call("POST", f"{monitor}/clusters/1/merge", json={"into": 0})
+        daemon.upload(name, stream.take(30, start=START + DAY))
+        daemon.call("DELETE", f"/v1/corpora/{name}/documents/m5")
+        routes = ["", "/clusters?state=all", "/assignments", "/events", "/timeline"]
+        before = [daemon.read(monitor + route) for route in routes]
+        daemon.kill()
+        daemon.start()
+        assert [daemon.read(monitor + route) for route in routes] == before
+
+
+def test_storage_does_not_grow_with_refits_or_keep_deleted_words(name):
+    with Daemon() as daemon:
+        _, monitor = live(daemon, name)
+        for _ in range(25):
+            daemon.run_job(f"{monitor}/refits", {})
+        assert len(daemon.items("/v1/jobs")) == 20
+        daemon.call("DELETE", f"/v1/corpora/{name}/documents", params={"where.label": "baggage"})
+        daemon.run_job(f"{monitor}/refits", {})
+
+        def dump():
+            database = sqlite3.connect(":memory:")
+            copy = bytearray(daemon.post("/v1/backup").content)
+            copy[18:20] = b"\1\1"  # SQLite opens no write-ahead log in memory
+            database.deserialize(copy)
+            tables = ("results", "bundle_pieces", "monitor_clusters", "monitor_events", "monitor_pages")
+            return {table: database.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
+
+        eventually(lambda: not any(word in str(dump()) for word in ("suitcas", "luggag", "carousel")))
+        assert len(dump()["results"]) == 1

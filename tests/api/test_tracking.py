@@ -1,0 +1,198 @@
+"""What becomes of a monitor's clusters from refit to refit, and the events that say so."""
+
+import random
+
+import pytest
+from support import data, replay, samples
+from support.streams import DAY, HOUR, START, THEMES, USUAL, Stream, milliseconds
+
+
+@pytest.fixture
+def stream():
+    return Stream()
+
+
+@pytest.fixture
+def monitor(daemon, name, stream):
+    path = replay.start(daemon, name, window="3d")
+    replay.feed(daemon, path, stream.take(240))
+    return path
+
+
+def events(daemon, monitor, **query):
+    return [
+        (item["type"], item["cluster"], item["related"])
+        for item in daemon.items(f"{monitor}/events", **query)
+    ]
+
+
+def test_themes_keep_their_ids_and_labels_and_a_new_one_gets_a_new_id(daemon, monitor, stream):
+    ids = stream.ids(daemon, monitor)
+    daemon.call("PATCH", f"{monitor}/clusters/{ids['refund']}", json={"label": "Money back"})
+    labels = {item["id"]: item["label"] for item in daemon.items(f"{monitor}/clusters")}
+    replay.feed(daemon, monitor, stream.take(240, [*USUAL, "refund", "outage"], START + DAY))
+    assert stream.ids(daemon, monitor) == {**ids, "outage": 3}
+    assert (
+        labels.items() <= {item["id"]: item["label"] for item in daemon.items(f"{monitor}/clusters")}.items()
+    )
+    (event,) = daemon.items(f"{monitor}/events")
+    assert (event["type"], event["cluster"], event["count"]) == ("emerged", 3, 48)
+    assert daemon.items(f"{monitor}/events", since=event["id"]) == []
+
+
+def test_two_themes_that_arrive_together_get_a_cluster_each(daemon, monitor, stream):
+    replay.feed(daemon, monitor, stream.take(60, ["outage", "meal"], START + DAY))
+    assert set(stream.ids(daemon, monitor)) == set(THEMES)
+
+
+def test_a_theme_fades_and_its_id_is_not_used_again(daemon, monitor, stream):
+    ids = stream.ids(daemon, monitor)
+    label = daemon.read(f"{monitor}/clusters/{ids['refund']}")["label"]
+    replay.feed(daemon, monitor, stream.take(160, ["baggage", "delay"], START + 9 * DAY))
+    assert stream.ids(daemon, monitor) == {"baggage": ids["baggage"], "delay": ids["delay"]}
+    assert events(daemon, monitor) == [("faded", ids["refund"], [])]
+    faded = daemon.read(f"{monitor}/clusters/{ids['refund']}", **{"from": START})
+    assert (faded["state"], faded["label"], faded["size"]) == ("faded", label, 80)
+    replay.feed(daemon, monitor, stream.take(60, ["meal"], START + 10 * DAY))
+    assert stream.ids(daemon, monitor)["meal"] == 3
+    assert [item["id"] for item in daemon.items(f"{monitor}/events", order="newest", limit=1)] == [2, 1]
+
+
+def test_a_users_merge_lasts(daemon, monitor, stream):
+    ids = stream.ids(daemon, monitor)
+    gone, kept = ids["baggage"], ids["delay"]
+    merged = daemon.call("POST", f"{monitor}/clusters/{gone}/merge", json={"into": kept})
+    assert (merged["state"], merged["merged_into"], merged["size"]) == ("merged", kept, 0)
+    for day in range(1, 5):
+        replay.feed(daemon, monitor, stream.take(240, start=START + day * DAY))
+    sizes = {item["id"]: item["size"] for item in daemon.items(f"{monitor}/clusters", state="all")}
+    assert sizes == {kept: 480, ids["refund"]: 240, gone: 0}
+    assert events(daemon, monitor) == [("merged", gone, [kept])]
+    for source, body, status in [
+        (gone, {"into": kept}, 200),
+        (kept, {"into": gone}, 409),
+        (kept, {"into": kept}, 422),
+        (kept, {"into": 99}, 422),
+        (kept, {}, 422),
+        (99, {"into": kept}, 404),
+    ]:
+        assert daemon.post(f"{monitor}/clusters/{source}/merge", json=body).status_code == status
+
+
+def test_a_muted_cluster_keeps_its_documents_and_says_nothing(daemon, monitor, stream):
+    muted = stream.ids(daemon, monitor)["refund"]
+    assert daemon.call("PATCH", f"{monitor}/clusters/{muted}", json={"muted": True})["state"] == "muted"
+    replay.feed(daemon, monitor, stream.take(200, ["refund"], START + DAY, HOUR))
+    page = daemon.read(f"{monitor}/clusters")
+    assert (len(page["items"]), page["muted"], page["unassigned"]) == (2, 280, 0)
+    assert daemon.read(f"{monitor}/timeline", muted="false")["documents"] == 160
+    assert events(daemon, monitor) == []
+    assert daemon.call("PATCH", f"{monitor}/clusters/{muted}", json={"muted": False})["state"] == "live"
+
+
+def test_themes_that_grow_together_are_merged(daemon, monitor, stream):
+    ids, pick = stream.ids(daemon, monitor), random.Random(0)
+    daemon.call("PATCH", f"{monitor}/clusters/{ids['delay']}", json={"label": "Mine"})
+    words = (THEMES["baggage"] + " " + THEMES["delay"]).split()
+    for day in range(1, 6):
+        batch = stream.take(240, start=START + day * DAY)
+        for document in batch:
+            if document["label"] != "refund":
+                document["text"] = " ".join(pick.sample(words, 7))
+        replay.feed(daemon, monitor, batch)
+    assert events(daemon, monitor) == [("merged", ids["baggage"], [ids["delay"]])]
+
+
+def test_a_theme_that_comes_apart_is_split(daemon, name, stream):
+    monitor, pick = replay.start(daemon, name, window="2d"), random.Random(0)
+    batch = stream.take(240, ["baggage", "refund"])
+    for document in batch[::2]:
+        document["text"] = " ".join(pick.sample((THEMES["baggage"] + " " + THEMES["delay"]).split(), 8))
+    replay.feed(daemon, monitor, batch)
+    mixed = stream.ids(daemon, monitor)["baggage"]
+    for day in range(1, 5):
+        replay.feed(daemon, monitor, stream.take(240, start=START + day * DAY))
+    assert set(stream.ids(daemon, monitor)) == set(USUAL)
+    assert events(daemon, monitor) == [("split", 2, [mixed])]
+
+
+def test_a_spike_is_reported_once_with_its_counts_and_without_a_refit(daemon, name, monitor, stream):
+    delay = stream.ids(daemon, monitor)["delay"]
+    for hour in range(3):
+        start = START + DAY + hour * HOUR
+        daemon.upload(
+            name, stream.take(10, start=start, length=HOUR) + stream.take(60, ["delay"], start, HOUR)
+        )
+    (event,) = daemon.items(f"{monitor}/events")
+    assert (event["type"], event["cluster"], event["period"]) == ("spike", delay, "1h")
+    end = milliseconds(event["time"]) + 1
+    assert (
+        event["count"]
+        == daemon.read(f"{monitor}/clusters/{delay}", **{"from": end - HOUR, "to": end})["size"]
+    )
+    assert 3 <= event["expected"] <= 4.5
+
+
+def test_a_daily_rhythm_is_no_event(daemon, name, monitor, stream):
+    for hour in range(48):
+        count = 150 if 8 <= hour % 24 < 12 else 3
+        replay.feed(daemon, monitor, stream.take(count, start=START + DAY + hour * HOUR, length=HOUR))
+    assert events(daemon, monitor) == []
+
+
+def test_a_new_model_keeps_the_ids_of_the_themes_that_it_finds_again(daemon, name, stream):
+    monitor = replay.start(daemon, name, model={"k": 2})
+    replay.feed(
+        daemon, monitor, stream.take(300, ["baggage", "baggage", "baggage", "delay", "delay", "refund"])
+    )
+    before = stream.ids(daemon, monitor)
+    replay.start(daemon, name, model={"algorithm": "kmeans", "k": 3})
+    daemon.run_job(f"{monitor}/refits", {})
+    assert stream.ids(daemon, monitor) == {**before, "refund": 2}
+
+
+def test_documents_with_vectors(daemon, name):
+    pick = random.Random(0)
+    common = [pick.gauss(0, 2) for _ in range(32)]
+    centers = {theme: [shared + pick.gauss(0, 1) for shared in common] for theme in THEMES}
+    stream, monitor = Stream(), replay.start(daemon, name)
+
+    def embedded(*arguments):
+        return [
+            {**document, "text": None, "vector": [pick.gauss(x, 0.4) for x in centers[document["label"]]]}
+            for document in stream.take(*arguments)
+        ]
+
+    replay.feed(daemon, monitor, embedded(240))
+    ids = stream.ids(daemon, monitor)
+    daemon.upload(name, embedded(120, [*USUAL, "outage"], START + DAY))
+    assert 30 <= daemon.read(monitor)["unassigned"] <= 33
+    daemon.run_job(f"{monitor}/refits", {})
+    assert stream.ids(daemon, monitor) == {**ids, "outage": 3}
+    assert events(daemon, monitor) == [("emerged", 3, [])]
+
+
+@pytest.mark.parametrize("size", [300, 10**6])
+def test_the_demos_outage_shows_whether_streamed_or_uploaded_whole(daemon, name, size):
+    monitor, mentions = replay.start(daemon, name), samples.mentions()
+    for batch in replay.in_batches(mentions, size):
+        replay.feed(daemon, monitor, batch)
+    news = [item for item in daemon.items(f"{monitor}/events") if item["type"] in ("emerged", "spike")]
+    themes = daemon.items(f"{monitor}/breakdown", field="theme")
+    outages = {item["cluster"] for item in themes if 2 * item["counts"].get("outage", 0) > item["documents"]}
+    assert outages & {item["cluster"] for item in news}
+    assert len(news) <= 4
+    assert daemon.read(f"{monitor}/timeline", **{"from": daemon.read(monitor)["earliest"]})[
+        "documents"
+    ] == len(mentions)
+
+
+@pytest.mark.heavy
+def test_real_events_are_told_apart_as_they_come(daemon, name):
+    tweets = data.documents("crisis26_tweets")[:6000]
+    steps, found = replay.follow_labels(
+        daemon, replay.start(daemon, name, window="30d"), replay.in_batches(tweets, 500)
+    )
+    assert found == {tweet["label"] for tweet in tweets}
+    assert sum(step.kept for step in steps) >= 0.95 * sum(step.compared for step in steps)
+    assert sum(step.right for step in steps) >= 0.95 * sum(step.assigned for step in steps)
