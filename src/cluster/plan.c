@@ -57,8 +57,8 @@ Plan clustering_plan(const ClusteringSpec *spec, size_t rows) {
     }
     plan.automatic = true;
     size_t most = max_size(rows / 2, min_size(rows, 2));
-    if (spec->most_k)
-        most = min_size(most, spec->most_k);
+    if (spec->most_k || algorithm->most_k)
+        most = min_size(most, spec->most_k ? spec->most_k : algorithm->most_k(spec->params));
     else if (plan.criterion == CRITERION_SILHOUETTE)
         most = min_size(most, MOST_BY_SILHOUETTE);
     if (plan.criterion != CRITERION_SILHOUETTE)

@@ -78,6 +78,17 @@ def test_max_k_bounds_the_choice(daemon, name, max_k):
     assert daemon.read(model)["k"] == max_k
 
 
+def test_max_k_bounds_a_criterion_too(daemon, name):
+    model = fit(daemon, name, planted(themes=8), params={"max_k": 3}, criterion="silhouette")
+    assert [trial["k"] for trial in daemon.items(f"{model}/selection")] == [2, 3]
+
+
+def test_clusters_of_unrelated_texts_come_with_a_warning(daemon, name):
+    unrelated = daemon.read(fit(daemon, name, ["apples", "cars", "music", "rivers"]))
+    assert any("2 of the 4 texts" in warning for warning in unrelated["warnings"])
+    assert daemon.read(fit(daemon, f"{name}.themes", planted()))["warnings"] == []
+
+
 @pytest.mark.parametrize("documents", [planted(), embedded()], ids=["text", "vectors"])
 def test_predict_treats_a_fitted_document_as_the_fit_did(daemon, name, documents):
     model = fit(daemon, name, documents, k=7)

@@ -67,3 +67,11 @@ def test_no_collapse_on_copies_or_on_constant_and_repeated_columns_in_any_units(
         model = daemon.fit(name, algorithm="gmm", k=3, params={"covariance": covariance}, features=RAW)
         assert np.isfinite(daemon.read(f"{model}/metrics")["log_likelihood"])
         assert adjusted_rand_score(labels, daemon.clusters_of(model, range(300))) == 1
+
+
+def test_one_sentinel_value_does_not_blur_the_other_clusters(daemon, name):
+    truth = np.arange(600) % 3
+    points = np.random.default_rng(0).normal(size=(600, 2)) + np.outer(truth, [10, 0])
+    daemon.upload(name, table_documents([*points, [999999999, 0]]))
+    model = daemon.fit(name, algorithm="gmm", k=4, features=RAW)
+    assert adjusted_rand_score(truth, daemon.clusters_of(model, range(600))) > 0.99

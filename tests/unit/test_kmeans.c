@@ -28,15 +28,8 @@ static Matrix grouped_rows(size_t rows, size_t columns, size_t groups, double no
 }
 
 static Matrix sparse_copy(const Matrix *dense) {
-    Matrix sparse = {dense->rows, dense->columns};
-    assert_ok(ALLOC(&arena, sparse.starts, dense->rows + 1));
-    assert_ok(ALLOC(&arena, sparse.values, matrix_stored(dense)));
-    assert_ok(ALLOC(&arena, sparse.indices, matrix_stored(dense)));
-    for (size_t i = 0, stored = 0; i < matrix_stored(dense); i++) {
-        sparse.values[stored] = dense->values[i];
-        sparse.indices[stored] = (uint32_t)(i % dense->columns);
-        sparse.starts[i / dense->columns + 1] = stored += dense->values[i] != 0;
-    }
+    Matrix sparse;
+    assert_ok(matrix_sparsify(&arena, dense, &sparse));
     return sparse;
 }
 

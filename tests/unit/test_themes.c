@@ -15,16 +15,8 @@ static const Run RUN = {0};
 enum { THEME_TERMS = 40, COMMON_TERMS = 60 };
 
 static Matrix sparse_of(Arena *arena, const Matrix *dense) {
-    Matrix sparse = {dense->rows, dense->columns};
-    assert_ok(ALLOC(arena, sparse.starts, dense->rows + 1));
-    assert_ok(ALLOC(arena, sparse.indices, matrix_stored(dense)));
-    assert_ok(ALLOC(arena, sparse.values, matrix_stored(dense)));
-    for (size_t row = 0, next = 0; row < dense->rows; sparse.starts[++row] = next)
-        for (uint32_t column = 0; column < dense->columns; column++)
-            if (matrix_row(dense, row)[column] != 0) {
-                sparse.indices[next] = column;
-                sparse.values[next++] = matrix_row(dense, row)[column];
-            }
+    Matrix sparse;
+    assert_ok(matrix_sparsify(arena, dense, &sparse));
     return sparse;
 }
 
@@ -232,8 +224,32 @@ TEST(words_put_mislabelled_rows_right) {
     assert_true(before < after && after < log(3));
 }
 
+/* Sparse rows are never taken in batches. */
+TEST(an_ascent_in_batches_makes_the_same_moves) {
+    SCOPED(arena_free) Arena own = {0};
+    enum { ROWS = 768, COLUMNS = 256, K = 256 };
+    Random random = {9};
+    Matrix forms[2];
+    Ascent ascents[2];
+    assert_ok(matrix_create(&own, ROWS, COLUMNS, &forms[0]));
+    for (size_t i = 0; i < matrix_stored(&forms[0]); i++)
+        forms[0].values[i] = (float)random_normal(&random);
+    assert_ok(matrix_normalize_rows(&(Run){0}, &forms[0]));
+    assert_ok(matrix_sparsify(&own, &forms[0], &forms[1]));
+    for (size_t form = 0; form < 2; form++) {
+        int32_t *labels;
+        assert_ok(ALLOC(&own, labels, ROWS));
+        for (int32_t row = 0; row < ROWS; row++)
+            labels[row] = row % K;
+        assert_ok(ascent_create(&own, &forms[form], K, labels, &ascents[form]));
+        assert_ok(ascent_settle(&(Run){0}, &ascents[form], 2));
+    }
+    assert_memory_equal(ascents[0].labels, ascents[1].labels, ROWS * sizeof(int32_t));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_ascent_in_batches_makes_the_same_moves),
         cmocka_unit_test(planted_themes_are_found_and_counted),
         cmocka_unit_test(stored_themes_assign_unseen_rows),
         cmocka_unit_test(rows_beyond_the_sample_are_assigned_as_well),

@@ -123,6 +123,9 @@ typedef struct {
     /* Optional: the categorical field to pass as `groups`. */
     const char *(*group_field)(const void *params);
 
+    /* Optional: the most clusters that its parameters let `k: "auto"` choose. */
+    size_t (*most_k)(const void *params);
+
     /* Optional: refuses what cannot work, before queueing and again with the exact shape. */
     Status (*check)(const void *params, const Shape *shape, size_t memory_budget);
 

@@ -34,16 +34,20 @@ static void prefer_features(FeatureOptions *features) {
         features->weighting = WEIGHTING_SUBLINEAR_TFIDF;
 }
 
+static size_t most_k(const void *params) {
+    return (size_t)((const Params *)params)->max_k;
+}
+
 static size_t memory(const void *params, const Shape *shape) {
     Shape largest = *shape;
-    largest.k = shape->k ? shape->k : (size_t)((const Params *)params)->max_k;
+    largest.k = shape->k ? shape->k : most_k(params);
     return is_tabular(shape->source, shape->columns) ? delegate_memory(&largest)
                                                      : themes_discover_memory(&largest);
 }
 
 static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *result) {
     const Features *features = input->features;
-    size_t max_k = (size_t)((const Params *)input->params)->max_k;
+    size_t max_k = most_k(input->params);
     if (is_tabular(features->source, features->matrix.columns))
         return delegate_fit(run, arena, features, input->k, max_k, result);
     Content content = content_of(features);
@@ -76,6 +80,7 @@ const Algorithm algorithm_auto = {
     .params = options,
     .params_size = sizeof(Params),
     .prefer_features = prefer_features,
+    .most_k = most_k,
     .memory = memory,
     .fit = fit,
     .predict = predict,

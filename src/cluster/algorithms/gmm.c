@@ -22,8 +22,8 @@ enum { TEXT_COLUMNS = 50, FULL_UP_TO_COLUMNS = 64, MOST_FULL_COLUMNS = 2048, STA
 
 static const double START_TOLERANCE = 1e-3;
 
-/* A variance below this share of another is what floats made of zero. */
-static const double ROUNDING = 1e-12;
+/* A residual below this share of its mean is what floats made of zero. */
+static const double ROUNDING = 1e-7;
 
 static const Option options[] = {
     {"covariance", OPTION_CHOICE, offsetof(Params, covariance), NULL,
@@ -73,7 +73,7 @@ static Status set_floors(Arena *arena, Problem *problem, const float *means, con
         const float *values = matrix_row(matrix, row), *mean = means + labels[row] * matrix->columns;
         for (size_t column = 0; column < matrix->columns; column++) {
             double residual = values[column] - mean[column], offset = values[column] - matrix->values[column];
-            within[column] += residual * residual;
+            within[column] += fabs(residual) > ROUNDING * fabsf(mean[column]) ? residual * residual : 0;
             sums[column] += offset;
             squares[column] += offset * offset;
         }
@@ -81,7 +81,7 @@ static Status set_floors(Arena *arena, Problem *problem, const float *means, con
     double *floors = problem->floors, least = 1;
     for (size_t column = 0; column < matrix->columns; column++) {
         double whole = squares[column] - sums[column] * sums[column] / rows;
-        floors[column] = (within[column] > ROUNDING * whole && whole > 0 ? within[column] : whole) / rows;
+        floors[column] = (within[column] > 0 ? within[column] : whole) / rows;
         least = floors[column] > 0 ? fmin(least, floors[column]) : least;
     }
     for (size_t column = 0; column < matrix->columns; column++)

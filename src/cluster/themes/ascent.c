@@ -2,12 +2,16 @@
 
 #include "kindred/base/kernel.h"
 #include "kindred/linalg/combine.h"
+#include "kindred/linalg/product.h"
 #include "kindred/linalg/vector.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { ROWS_BETWEEN_CHECKS = 4096, SETTLED_ONE_IN = 300, LONGEST_REST = 6 };
+
+/* Sums of this many floats have left the near caches, so dense rows then meet them in batches. */
+enum { BATCH_FROM = 1 << 16, BATCH = 96 };
 
 /* A move must gain more than rounding could. */
 static const float LEAST_GAIN = 1e-5F;
@@ -96,10 +100,10 @@ static void shift_row(Ascent *ascent, size_t row, int32_t cluster, float sign) {
     ascent->lengths[cluster] = root(ascent->squares[cluster]);
 }
 
+/* From the row's `dots`. */
 static bool improve_row(Ascent *ascent, size_t row) {
     int32_t own = ascent->labels[row], best = 0;
     float square = ascent->point_squares[row];
-    combine_row(matrix_entries(ascent->points, row), &ascent->sums, ascent->dots);
     float most = find_gains(ascent, own, square);
     if (own >= 0) {
         float loss = 2 * ascent->dots[own] - square;
@@ -119,18 +123,68 @@ static bool improve_row(Ascent *ascent, size_t row) {
     return true;
 }
 
+typedef struct {
+    uint32_t rows[BATCH];
+    size_t count;
+    Matrix points, dots; /* [BATCH] rows each; no rows when the ascent does not batch */
+} Batch;
+
+/* One product serves all the rows. A move is then carried over to the later rows' dots, so they stay exact.
+ */
+static size_t improve_batch(Ascent *ascent, const Batch *batch) {
+    size_t columns = batch->points.columns, width = batch->dots.columns, moved = 0;
+    for (size_t i = 0; i < batch->count; i++)
+        memcpy(matrix_row(&batch->points, i), matrix_row(ascent->points, batch->rows[i]),
+               columns * sizeof(float));
+    dense_multiply(batch->count, width, columns, 1, (Operand){batch->points.values, columns},
+                   (Operand){ascent->sums.values, width}, 0, batch->dots.values, width);
+    for (size_t i = 0; i < batch->count; i++) {
+        int32_t *label = &ascent->labels[batch->rows[i]], left = *label;
+        memcpy(ascent->dots, matrix_row(&batch->dots, i), width * sizeof(float));
+        if (!improve_row(ascent, batch->rows[i]))
+            continue;
+        moved++;
+        for (size_t later = i + 1; later < batch->count; later++) {
+            float product = row_dot(&batch->points, later, matrix_row(&batch->points, i));
+            matrix_row(&batch->dots, later)[*label] += product;
+            if (left >= 0)
+                matrix_row(&batch->dots, later)[left] -= product;
+        }
+    }
+    return moved;
+}
+
+static Status pass_over_rows(const Run *run, Ascent *ascent, Batch *batch, size_t *moved) {
+    for (size_t row = 0, rows = ascent->points->rows; row < rows; row++) {
+        if (row % ROWS_BETWEEN_CHECKS == 0)
+            TRY(run_check(run));
+        if (ascent->rests[row] > 0) {
+            ascent->rests[row]--;
+        } else if (batch->dots.rows) {
+            batch->rows[batch->count++] = (uint32_t)row;
+        } else {
+            combine_row(matrix_entries(ascent->points, row), &ascent->sums, ascent->dots);
+            *moved += improve_row(ascent, row);
+        }
+        if (batch->count == BATCH || (batch->count && row + 1 == rows)) {
+            *moved += improve_batch(ascent, batch);
+            batch->count = 0;
+        }
+    }
+    return STATUS_OK;
+}
+
 Status ascent_settle(const Run *run, Ascent *ascent, size_t passes) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Batch batch = {0};
+    if (!matrix_is_sparse(ascent->points) && matrix_stored(&ascent->sums) >= BATCH_FROM) {
+        TRY(matrix_create(&scratch, BATCH, ascent->sums.rows, &batch.points));
+        TRY(matrix_create(&scratch, BATCH, ascent->sums.columns, &batch.dots));
+    }
     size_t rows = ascent->points->rows, moved = rows;
     for (size_t pass = 0; pass < passes && moved > rows / SETTLED_ONE_IN; pass++) {
         moved = 0;
-        for (size_t row = 0; row < rows; row++) {
-            if (row % ROWS_BETWEEN_CHECKS == 0)
-                TRY(run_check(run));
-            if (ascent->rests[row] > 0)
-                ascent->rests[row]--;
-            else
-                moved += improve_row(ascent, row);
-        }
+        TRY(pass_over_rows(run, ascent, &batch, &moved));
         measure_sums(ascent);
     }
     return STATUS_OK;

@@ -6,6 +6,7 @@
 #include "kindred/base/numbers.h"
 #include "kindred/linalg/svd.h"
 #include "ladder.h"
+#include "strangers.h"
 #include "weights.h"
 
 enum {
@@ -72,6 +73,8 @@ Status themes_discover(const Run *run, Arena *arena, const Content *content, siz
     int32_t *labels;
     TRY(ALLOC(&scratch, labels, sample.count));
     TRY(partition_sample(&partitioning, arena, &space, k == 0, fit, labels));
+    if (content->vectors.columns == 0)
+        TRY(strangers_warn(run, &content->counts, sample, labels, fit->k));
     themes->k = fit->k;
     TRY(themes_learn(run, arena, content, distinct, &space, labels, themes));
 
