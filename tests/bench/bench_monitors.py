@@ -59,7 +59,7 @@ def bench_airline_events():
 
 
 def bench_unchanging_stream():
-    """The same tweets in random order, at the real ones' times: the daily rhythm stays and nothing else does."""
+    """The same tweets in random order, at the real ones' times: only the daily rhythm stays."""
     hours = airline_hours()
     tweets = [tweet for hour in hours for tweet in hour]
     random.Random(0).shuffle(tweets)

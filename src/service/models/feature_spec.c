@@ -16,6 +16,15 @@ static size_t documents_with(const Corpus *corpus, int source) {
     return counts[source];
 }
 
+/* Not worth going by, as when a table has a comment here and there. */
+static bool is_incidental(const Corpus *corpus, int source) {
+    for (size_t i = 0; i < corpus->field_count; i++)
+        if (corpus->fields[i].type == FIELD_NUMBER &&
+            corpus->fields[i].count > 5 * documents_with(corpus, source))
+            return true;
+    return false;
+}
+
 /* The source that most documents have, the richer one in a tie, among those that suit the algorithm and the
  * other options. Fields are a last resort, since nearly every corpus has some. */
 static int default_source(const Corpus *corpus, const Algorithm *algorithm, const FeatureOptions *options) {
@@ -27,7 +36,8 @@ static int default_source(const Corpus *corpus, const Algorithm *algorithm, cons
     for (int source = SOURCE_VECTOR; source >= SOURCE_TEXT; source--) {
         FeatureOptions trial = *options;
         trial.source = source;
-        size_t merit = accepted & FLAG(source) ? documents_with(corpus, source) : 0;
+        bool passed_over = accepted & FLAG(SOURCE_FIELDS) && is_incidental(corpus, source);
+        size_t merit = accepted & FLAG(source) && !passed_over ? documents_with(corpus, source) : 0;
         if (merit && feature_options_check(&trial) == STATUS_OK)
             merit += corpus->documents;
         if (merit > best_merit) {
@@ -59,11 +69,30 @@ static bool names_the_answer(const char *name, const char *group_field) {
     return group_field && strcmp(name, group_field) == 0;
 }
 
+/* As in customer_id and CustomerID, but not paid or LIPID. */
+static bool names_an_id(const char *name) {
+    size_t length = strlen(name);
+    if (length < 3 || strcasecmp(name + length - 2, "id") != 0)
+        return false;
+    char before = name[length - 3];
+    return strchr("_-. ", before) || (name[length - 2] == 'I' && before >= 'a' && before <= 'z');
+}
+
+static bool may_be_feature(const CorpusField *field, FeatureUse use) {
+    return field->count && field->type != FIELD_JSON && !names_the_answer(field->name, use.group_field) &&
+           !names_an_id(field->name);
+}
+
+/* A document that lacks a numeric feature has no cluster, so one that most lack is left out. */
 static void add_default_fields(const Corpus *corpus, FeatureUse use, bool categorical, TextList *fields) {
+    size_t fullest = 0;
+    for (size_t i = 0; i < corpus->field_count; i++)
+        if (may_be_feature(&corpus->fields[i], use) && corpus->fields[i].type == FIELD_NUMBER)
+            fullest = max_size(fullest, corpus->fields[i].count);
     for (size_t i = 0; i < corpus->field_count; i++) {
         const CorpusField *field = &corpus->fields[i];
-        if (field->count && field->type != FIELD_JSON && (field->type != FIELD_NUMBER) == categorical &&
-            !names_the_answer(field->name, use.group_field))
+        if (may_be_feature(field, use) && (field->type != FIELD_NUMBER) == categorical &&
+            (categorical || 2 * field->count > fullest))
             fields->items[fields->count++] = field->name;
     }
 }
@@ -82,17 +111,40 @@ static Status default_fields(Arena *arena, const Corpus *corpus, FeatureUse use,
     qsort(fields->items, fields->count, sizeof *fields->items, compare_names);
     if (fields->count)
         return STATUS_OK;
+    if (corpus->with_text || corpus->with_counts || corpus->with_vector)
+        return FAIL_FIELD(
+            STATUS_INVALID, "no_features", "fields",
+            "The corpus has no fields to go by. Leave `source` out, and choose an algorithm that takes "
+            "text, counts or vectors, such as auto.");
     return FAIL_FIELD(
         STATUS_INVALID, "no_features", "fields",
         "The corpus has no text, counts, vectors or numeric fields to go by. For categories, use "
         "the algorithm kmodes; if a column holds text, upload again with text_field= naming it.");
 }
 
+/* Worth a warning if one is numeric, or if they are at least as many as those taken. */
+static Status note_left_out(Arena *arena, const Corpus *corpus, FeatureUse use, FeatureSpec *spec) {
+    SCOPED(buffer_free) Buffer names = {0};
+    const TextList *taken = &spec->options.fields;
+    size_t count = 0;
+    bool numeric = false;
+    for (size_t i = 0; i < corpus->field_count; i++) {
+        const CorpusField *field = &corpus->fields[i];
+        if (!may_be_feature(field, use) ||
+            bsearch(&field->name, taken->items, taken->count, sizeof *taken->items, compare_names))
+            continue;
+        buffer_printf(&names, "%s%s", count++ ? ", " : "", field->name);
+        numeric |= field->type == FIELD_NUMBER;
+    }
+    return numeric || count >= taken->count ? BUFFER_FINISH(&names, arena, spec->left_out) : STATUS_OK;
+}
+
 static Status check_fields(const Corpus *corpus, FeatureUse use, const TextList *fields) {
     for (size_t i = 0; i < fields->count; i++) {
         const CorpusField *field;
         TRY(corpus_require_field(corpus, fields->items[i], "fields", &field));
-        if (field->type != FIELD_NUMBER && use.algorithm && !use.algorithm->categorical)
+        if (field->type != FIELD_NUMBER && use.algorithm && !use.algorithm->categorical &&
+            use.algorithm->sources & FLAG(SOURCE_FIELDS))
             return FAIL_FIELD(STATUS_INVALID, "not_numeric", "fields",
                               "`%s` is a %s field, and %s takes only numbers. Leave it out, or use kmodes.",
                               field->name, field_type_name(field->type), use.algorithm->name);
@@ -125,6 +177,9 @@ Status feature_spec_read(Arena *arena, const cJSON *body, const Corpus *corpus, 
         return FAIL(STATUS_INVALID, "no_documents", "There are no documents. Upload some first.");
     TRY(error_within(read_options(arena, json_get(body, "features"), corpus, use, &spec->options),
                      "features"));
+    spec->left_out = NULL;
+    if (corpus && spec->options.source == SOURCE_FIELDS && !json_get(json_get(body, "features"), "fields"))
+        TRY(note_left_out(arena, corpus, use, spec));
     spec->filter_json = json_get(body, "filter");
     return error_within(filter_from_json(arena, spec->filter_json, corpus, &spec->filter), "filter");
 }
@@ -188,6 +243,8 @@ static Shape estimate_shape(const FeatureOptions *options, const Corpus *corpus,
 Status feature_spec_estimate(Transaction *read, const FeatureSpec *spec, const Corpus *corpus, Shape *shape,
                              size_t *memory) {
     size_t rows = corpus->documents;
+    if (!rows)
+        return FAIL(STATUS_INVALID, "no_documents", "The corpus has no documents left.");
     if (read && !filter_is_empty(&spec->filter)) {
         rows = 0;
         TRY(documents_scan(read, corpus, &(Scan){.filter = &spec->filter}, count_document, &rows));
@@ -205,6 +262,9 @@ void feature_spec_estimate_rows(const FeatureSpec *spec, const Corpus *corpus, s
     *shape = estimate_shape(&spec->options, corpus, rows, text_bytes);
     /* The dataset, then the matrix and whatever it is made from. */
     *memory = 160 * rows + 4 * text_bytes + (shape->sparse ? 24 : 12) * shape->stored;
+    /* Every word and phrase is held until pruning, and posts have many more distinct ones than prose. */
+    if (spec->options.source == SOURCE_TEXT)
+        *memory += 2400 * shape->columns + (spec->options.ngrams[1] > 1 ? 48 * shape->stored : 0);
     if (spec->options.svd > 0) {
         *memory += 12 * (rows + shape->columns) * (size_t)spec->options.svd;
         shape->sparse = false;

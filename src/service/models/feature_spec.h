@@ -9,6 +9,7 @@ typedef struct {
     FeatureOptions options; /* settled */
     const cJSON *filter_json;
     Filter filter;
+    const char *left_out; /* the fields that the default passed over, if the user should hear of it */
 } FeatureSpec;
 
 /* What the features are for. {0} is a vectorization, which any algorithm may use. */

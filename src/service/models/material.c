@@ -3,6 +3,10 @@
 #include "kindred/base/clock.h"
 #include "kindred/store/bundles.h"
 
+#include <math.h>
+
+enum { LEAST_TO_JUDGE = 20 };
+
 /* codes[features.documents] become the groups' codes by row. */
 static Status set_groups(Arena *arena, const Column *column, const int32_t *codes, Material *material) {
     const Features *features = &material->features;
@@ -11,6 +15,29 @@ static Status set_groups(Arena *arena, const Column *column, const int32_t *code
     for (size_t row = 0; row < features->rows; row++)
         material->groups->codes[row] = codes[features->row_documents[row]];
     return STATUS_OK;
+}
+
+static void warn_of_fields(const Run *run, const FeatureSpec *spec, const Dataset *dataset) {
+    if (spec->left_out)
+        run_warn(run,
+                 "These fields were left out, as mostly missing or not numeric: %.120s. Name fields in "
+                 "`features.fields` to use them; if one holds text, upload again with text_field= naming it.",
+                 spec->left_out);
+    for (const Column *column = dataset->columns; column && column < dataset->columns + dataset->column_count;
+         column++) {
+        size_t missing = 0;
+        for (size_t i = 0; !column->categorical && i < dataset->count; i++)
+            missing += isnan(column->numbers[i]) != 0;
+        if (10 * missing > dataset->count)
+            run_warn(run, "%zu of the %zu documents have no number in `%.80s`, and so no cluster.", missing,
+                     dataset->count, column->name);
+        if (column->categorical && dataset->count >= LEAST_TO_JUDGE &&
+            2 * column->level_count > dataset->count)
+            run_warn(run,
+                     "`%.80s` has too many different values for a category. If it is text, upload again with "
+                     "text_field= naming it; otherwise leave it out of `features.fields`.",
+                     column->name);
+    }
 }
 
 Status material_make(const Run *run, Arena *arena, const FeatureSpec *spec, const Dataset *dataset,
@@ -27,6 +54,7 @@ Status material_make(const Run *run, Arena *arena, const FeatureSpec *spec, cons
     TRY(error_within(
         features_fit(&unseeded, arena, &inputs, &spec->options, &material->features, &material->vectorizer),
         "features"));
+    warn_of_fields(run, spec, &inputs);
     if (group_field) {
         const Column *column = &dataset->columns[inputs.column_count];
         TRY(set_groups(arena, column, column->codes, material));

@@ -8,7 +8,7 @@
 #include "kindred/service/models.h"
 #include "parts.h"
 
-enum { FETCH_BATCH = 2048 };
+enum { FETCH_BATCH = 2048, FETCH_BYTES = 8 << 20 };
 
 typedef struct Walk {
     Model *model;
@@ -65,11 +65,15 @@ static Status walk_batch(const Walk *walk, Listing *listing, size_t begin, size_
 }
 
 static Status walk_members(const Walk *walk, Listing *listing) {
-    size_t batch = min_size(listing_limit(listing), FETCH_BATCH) + 1;
+    const Corpus *corpus = &walk->model->corpus;
+    size_t bytes = (corpus->text_bytes + sizeof(TermCount) * corpus->term_entries) / (corpus->documents + 1) +
+                   sizeof(float) * corpus->dimensions;
+    size_t most = min_size(FETCH_BATCH, FETCH_BYTES / (bytes + 1) + 1),
+           batch = min_size(listing_limit(listing), most) + 1;
     bool full = false;
     size_t begin;
     TRY(find_start(walk, listing_start(listing), &begin));
-    for (; begin < walk->count && !full; begin += batch, batch = FETCH_BATCH)
+    for (; begin < walk->count && !full; begin += batch, batch = most)
         TRY(walk_batch(walk, listing, begin, min_size(batch, walk->count - begin), &full));
     return STATUS_OK;
 }

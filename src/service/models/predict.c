@@ -14,7 +14,10 @@ Status model_predict(Model *model, const IngestBody *body, const IngestOptions *
     DatasetParts parts = predictor->vectorizer ? vectorizer_parts(predictor->vectorizer) : (DatasetParts){0};
     Dataset dataset;
     Members assigned;
-    TRY(unstored_load(&(Unstored){model->service, body, options}, NULL, &parts, &model->arena, &dataset));
+    SCOPED(schema_free) Schema schema = {0};
+    TRY(corpus_schema(&model->corpus, &schema));
+    TRY(unstored_load(&(Unstored){model->service, body, options, .schema = &schema}, NULL, &parts,
+                      &model->arena, &dataset));
     /* A mixture gives each document a weight for every cluster. */
     SCOPED(jobs_return_memory) MemoryLoan loan = {0};
     TRY(jobs_borrow_memory(model->service->jobs,

@@ -43,6 +43,7 @@ static Status read_documents(const Unstored *unstored, Arena *arena, Reading *re
     IngestRequest request = {.body = *unstored->body,
                              .options = unstored->options,
                              .limits = service_ingest_limits(unstored->service),
+                             .schema = unstored->schema,
                              .run = &run,
                              .sink = take_document,
                              .context = reading,

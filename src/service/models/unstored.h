@@ -12,6 +12,7 @@ typedef struct {
     const IngestBody *body;
     const IngestOptions *options;
     bool with_envelope;
+    Schema *schema; /* of the corpus that they are to be read like, or NULL */
 } Unstored;
 
 /* What the documents hold, as a corpus of them would say, and the body's other keys. */
