@@ -8,16 +8,9 @@
 enum { NEIGHBOURS = 10 };
 
 static Status centred_copy(Arena *arena, const Matrix *matrix, Matrix *centred) {
-    double *sums;
     *centred = *matrix;
     TRY(COPY(arena, centred->values, matrix->values, matrix_stored(matrix)));
-    TRY(ALLOC(arena, sums, matrix->columns));
-    for (size_t row = 0; row < matrix->rows; row++)
-        row_accumulate(matrix, row, 1 / (double)matrix->rows, sums);
-    for (size_t row = 0; row < matrix->rows; row++)
-        for (size_t column = 0; column < matrix->columns; column++)
-            matrix_row(centred, row)[column] -= (float)sums[column];
-    return STATUS_OK;
+    return matrix_center(centred, NULL);
 }
 
 static Status one_hot(Arena *arena, const Features *features, Matrix *matrix) {

@@ -5,22 +5,12 @@
 
 #include <math.h>
 
-/* Sparse, with `width` entries in every row. */
-static Status create_even(Arena *arena, size_t rows, size_t width, size_t columns, Matrix *matrix) {
-    TRY(matrix_create(arena, rows, width, matrix));
-    matrix->columns = columns;
-    TRY(ALLOC(arena, matrix->starts, rows + 1));
-    for (size_t row = 0; row <= rows; row++)
-        matrix->starts[row] = row * width;
-    return ALLOC(arena, matrix->indices, rows * width);
-}
-
 Status regressors_from_clusters(Arena *arena, const Assignments *assignments, size_t k, bool weighted,
                                 const uint32_t *chosen, size_t count, Matrix *regressors) {
     if (weighted)
         return matrix_select(arena, &(Matrix){.columns = k, .values = assignments->weights}, chosen, count,
                              regressors);
-    TRY(create_even(arena, count, 1, k, regressors));
+    TRY(matrix_create_even(arena, count, 1, k, regressors));
     for (size_t i = 0; i < count; i++) {
         regressors->indices[i] = (uint32_t)assignments->labels[chosen[i]];
         regressors->values[i] = 1;
@@ -66,7 +56,7 @@ static Status raw_fields(Arena *arena, const Dataset *dataset, const char *targe
             columns += columns_of(&dataset->columns[i]);
         }
     TRY(columns == width ? matrix_create(arena, count, width, regressors)
-                         : create_even(arena, count, width, columns, regressors));
+                         : matrix_create_even(arena, count, width, columns, regressors));
     for (size_t place = 0, first = 0; place < width; first += columns_of(fields[place++])) {
         const Column *field = fields[place];
         if (!field->categorical)

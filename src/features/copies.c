@@ -48,8 +48,7 @@ static float total(Entries entries) {
     return sum;
 }
 
-bool rows_are_near_copies(const Matrix *counts, size_t first, size_t second) {
-    Entries a = sparse_entries(counts, first), b = sparse_entries(counts, second);
+bool are_near_copies(Entries a, Entries b) {
     float shared = 0, longer = fmaxf(total(a), total(b));
     for (size_t i = 0, j = 0; i < a.count && j < b.count;) {
         uint32_t left = a.indices[i], right = b.indices[j];

@@ -67,13 +67,6 @@ void centers_set_rows(Centers *centers, const Matrix *matrix, const uint32_t *ro
     }
 }
 
-Status centers_export(Arena *arena, const Centers *centers, Matrix *points) {
-    TRY(matrix_create(arena, centers->count, centers->columns, points));
-    for (size_t center = 0; center < centers->count; center++)
-        centers_get(centers, center, matrix_row(points, center));
-    return STATUS_OK;
-}
-
 Status centers_save(const Centers *centers, const char *name, Bundle *bundle) {
     Bundle part = {.arena = bundle->arena};
     uint64_t shape[] = {centers->layout, centers->count, centers->columns};

@@ -14,6 +14,15 @@ Status matrix_create(Arena *arena, size_t rows, size_t columns, Matrix *matrix) 
     return matrix->values ? STATUS_OK : STATUS_NO_MEMORY;
 }
 
+Status matrix_create_even(Arena *arena, size_t rows, size_t width, size_t columns, Matrix *matrix) {
+    TRY(matrix_create(arena, rows, width, matrix));
+    matrix->columns = columns;
+    TRY(ALLOC(arena, matrix->starts, rows + 1));
+    for (size_t row = 0; row <= rows; row++)
+        matrix->starts[row] = row * width;
+    return ALLOC(arena, matrix->indices, rows * width);
+}
+
 static Status select_sparse(Arena *arena, const Matrix *matrix, const uint32_t *rows, Matrix *selected) {
     TRY(ALLOC(arena, selected->starts, selected->rows + 1));
     size_t *starts = selected->starts;
@@ -89,13 +98,26 @@ Status matrix_transpose(Arena *arena, const Matrix *matrix, Matrix *transposed) 
     return STATUS_OK;
 }
 
+Status matrix_center(Matrix *matrix, float *mean) {
+    SCOPED(arena_free) Arena scratch = {0};
+    double *sums;
+    TRY(ALLOC(&scratch, sums, matrix->columns));
+    if (!mean)
+        TRY(ALLOC(&scratch, mean, matrix->columns));
+    for (size_t row = 0; row < matrix->rows; row++)
+        row_accumulate(matrix, row, 1, sums);
+    for (size_t column = 0; column < matrix->columns; column++)
+        mean[column] = (float)(sums[column] / (double)matrix->rows);
+    for (size_t row = 0; row < matrix->rows; row++)
+        vector_add_scaled(matrix_row(matrix, row), -1, mean, matrix->columns);
+    return STATUS_OK;
+}
+
 static Status normalize_chunk(void *context, Chunk chunk) {
     const Matrix *matrix = context;
     for (size_t row = chunk.begin; row < chunk.end; row++) {
-        double norm = sqrt(row_precise_squared_norm(matrix, row));
-        double scale = norm > 0 ? 1 / norm : 0;
-        for (size_t i = matrix_row_start(matrix, row), end = matrix_row_start(matrix, row + 1); i < end; i++)
-            matrix->values[i] = (float)(matrix->values[i] * scale);
+        size_t start = matrix_row_start(matrix, row);
+        vector_normalize(matrix->values + start, matrix_row_start(matrix, row + 1) - start);
     }
     return STATUS_OK;
 }

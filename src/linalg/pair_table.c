@@ -29,17 +29,12 @@ typedef struct {
 
 /* Products lose least about the mean. */
 static Status center_rows(Arena *arena, const Matrix *matrix, Centers *centered) {
-    float *mean, *point;
-    TRY(ALLOC(arena, mean, matrix->columns));
-    TRY(ALLOC(arena, point, matrix->columns));
     TRY(centers_create(arena, matrix, matrix->rows, centered));
-    for (size_t row = 0; row < matrix->rows; row++)
-        row_add_scaled(matrix, row, 1 / (float)matrix->rows, mean);
-    for (size_t row = 0; row < matrix->rows; row++) {
-        memcpy(point, matrix_row(matrix, row), matrix->columns * sizeof *point);
-        vector_add_scaled(point, -1, mean, matrix->columns);
-        centers_set(centered, row, point);
-    }
+    Matrix points = {matrix->rows, matrix->columns, centered->table};
+    memcpy(points.values, matrix->values, matrix_stored(matrix) * sizeof(float));
+    TRY(matrix_center(&points, NULL));
+    for (size_t row = 0; row < points.rows; row++)
+        centered->norms[row] = row_squared_norm(&points, row);
     return STATUS_OK;
 }
 

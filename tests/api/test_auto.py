@@ -120,10 +120,15 @@ def test_a_retweet_storm_is_counted_but_decides_nothing(daemon, name, changed_wo
         for n in range(2000)
     ]
     model = fit(daemon, name, documents + storm)
-    assert daemon.read(model)["k"] in (4, 5)  # the storm may be a theme of its own
+    assert daemon.read(model)["k"] == 5
     assert agreement(daemon, model, documents) > 0.98
     assert len(set(found(daemon, model, storm))) == 1
-    assert sum(cluster["size"] for cluster in daemon.items(f"{model}/clusters")) == 2400
+    clusters = daemon.items(f"{model}/clusters")
+    assert [cluster["size"] for cluster in clusters][:1] == [2000]
+    assert sum(cluster["size"] for cluster in clusters) == 2400
+    assert set(clusters[0]["label"].split()) <= set(WORDS[200:210])
+    assert daemon.call("POST", f"{model}/predict", json=[tweet])["items"][0]["cluster"] == 0
+    assert "copies of one text" in "".join(daemon.read(daemon.fit(name, k=4))["warnings"])
 
 
 @pytest.mark.parametrize("footers_in_ten", [7, 10])

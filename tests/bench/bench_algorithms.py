@@ -217,7 +217,8 @@ def compare(daemon, case, size, floor):
         peer_seconds, labels = best_of_few(lambda work=work: work(made.given, case.k))
         runs.append((peer_seconds, made.quality(labels), peer))
     best = max(runs, key=lambda run: run[1])
-    peer_seconds, _, peer = min((run for run in runs if run[1] >= ours - near), default=best)
+    nearest = (*best[:2], f"none is near; nearest {best[2]}")
+    peer_seconds, _, peer = min((run for run in runs if run[1] >= ours - near), default=nearest)
     if peer_seconds < 2 * floor:
         report_speedup(f"{what} (no job can be twice as quick)", seconds, peer, peer_seconds, at_least=None)
     else:

@@ -29,7 +29,7 @@ KmeansParams kmeans_quick(void);
 typedef struct {
     int32_t *labels;  /* [rows], each row's nearest centre; with few distinct rows some clusters are empty */
     float *distances; /* [rows], squared, to that centre */
-    Centers centers;  /* k of them, of unit length if angular; centers_export() makes a Matrix */
+    Centers centers;  /* k of them, of unit length if angular */
     double objective; /* the sum of `distances` */
 } Kmeans;
 

@@ -34,9 +34,6 @@ void centers_get(const Centers *centers, size_t center, float *point);
 /* Makes the rows[count] of `matrix` the first centres, and the others absent. */
 void centers_set_rows(Centers *centers, const Matrix *matrix, const uint32_t *rows, size_t count);
 
-/* As a dense [count][columns]. */
-Status centers_export(Arena *arena, const Centers *centers, Matrix *points);
-
 /* The most rows in one call of centers_distances(). */
 enum { CENTERS_BLOCK = 128 };
 

@@ -35,6 +35,9 @@ static inline float *matrix_row(const Matrix *matrix, size_t row) {
 /* Dense and all zero. */
 Status matrix_create(Arena *arena, size_t rows, size_t columns, Matrix *matrix);
 
+/* Sparse, with `width` entries in every row, whose indices and values are zero. */
+Status matrix_create_even(Arena *arena, size_t rows, size_t width, size_t columns, Matrix *matrix);
+
 /* A copy of the given rows, in that order. */
 Status matrix_select(Arena *arena, const Matrix *matrix, const uint32_t *rows, size_t count,
                      Matrix *selected);
@@ -45,6 +48,9 @@ Status matrix_sparsify(Arena *arena, const Matrix *dense, Matrix *sparse);
 
 /* Sparse only; drops the shift. */
 Status matrix_transpose(Arena *arena, const Matrix *matrix, Matrix *transposed);
+
+/* Dense only. Takes the rows' mean from each in place, and leaves it in mean[columns] unless that is NULL. */
+Status matrix_center(Matrix *matrix, float *mean);
 
 /* Scales each row to unit length in place; a zero row stays zero. Not for a shifted matrix. */
 Status matrix_normalize_rows(const Run *run, Matrix *matrix);

@@ -9,6 +9,9 @@ float vector_squared_distance(const float *a, const float *b, size_t count);
 /* target += scale * source */
 void vector_add_scaled(float *target, float scale, const float *source, size_t count);
 
+/* To unit length, in place; zeros stay zero. */
+void vector_normalize(float *values, size_t count);
+
 /* The least of values[count], which must not be empty or hold a NaN. */
 float vector_least(const float *values, size_t count);
 

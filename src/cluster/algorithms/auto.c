@@ -4,6 +4,7 @@
  */
 #include "../themes/delegate.h"
 #include "../themes/discover.h"
+#include "../themes/storms.h"
 
 #include <math.h>
 
@@ -45,6 +46,22 @@ static size_t memory(const void *params, const Shape *shape) {
                                                      : themes_discover_memory(&largest);
 }
 
+/* A storm gets a cluster of its own where k is ours to choose, and otherwise a warning. */
+static Status set_storms_apart(const Run *run, Arena *arena, const Matrix *counts, size_t room, Fit *fit) {
+    Matrix storms;
+    TRY(storms_find(run, arena, counts, fit->assignments.labels, fit->k, room ? room : 1, &storms));
+    if (storms.rows == 0)
+        return STATUS_OK;
+    if (room == 0) {
+        run_warn(run, "Most of one cluster is copies of one text, which its label may not describe. With `k: "
+                      "\"auto\"` and room under `params.max_k`, they get a cluster of their own.");
+        return STATUS_OK;
+    }
+    TRY(storms_assign(run, &storms, counts, fit->k, &fit->assignments));
+    fit->k += storms.rows;
+    return matrix_save(&storms, "storms", &fit->state);
+}
+
 static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *result) {
     const Features *features = input->features;
     size_t max_k = most_k(input->params);
@@ -54,6 +71,8 @@ static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *resu
     Themes themes;
     TRY(themes_discover(run, arena, &content, input->k, max_k, &themes, result));
     TRY(themes_assign(run, arena, &themes, &content, &result->assignments));
+    if (content.vectors.columns == 0)
+        TRY(set_storms_apart(run, arena, &content.counts, input->k ? 0 : max_k - themes.k, result));
     return themes_save(&themes, &content, &result->state);
 }
 
@@ -65,7 +84,12 @@ static Status predict(const Run *run, Arena *arena, const void *params, const Bu
     Content content = content_of(features);
     Themes themes;
     TRY(themes_load(state, &content, &themes));
-    return themes_assign(run, arena, &themes, &content, assignments);
+    TRY(themes_assign(run, arena, &themes, &content, assignments));
+    if (!bundle_find(state, "storms.shape"))
+        return STATUS_OK;
+    Matrix storms;
+    TRY(matrix_load(state, "storms", &storms));
+    return storms_assign(run, &storms, &content.counts, themes.k, assignments);
 }
 
 const Algorithm algorithm_auto = {

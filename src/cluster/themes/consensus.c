@@ -64,12 +64,7 @@ static Status reconcile(void *context, Chunk chunk) {
 static Status ballot_allocate(Arena *arena, Ballot *ballot) {
     size_t rows = ballot->space->points.rows, count = ballot->starts * ballot->votes_a_start;
     Matrix *votes = &ballot->votes;
-    *votes = (Matrix){.rows = rows, .columns = count * ballot->k};
-    TRY(ALLOC(arena, votes->starts, rows + 1));
-    TRY(ALLOC(arena, votes->indices, rows * count));
-    TRY(ALLOC(arena, votes->values, rows * count));
-    for (size_t row = 0; row <= rows; row++)
-        votes->starts[row] = row * count;
+    TRY(matrix_create_even(arena, rows, count, count * ballot->k, votes));
     for (size_t entry = 0; entry < rows * count; entry++)
         votes->values[entry] = 1 / sqrtf((float)count);
     return ALLOC(arena, ballot->candidates, ballot->starts * rows);

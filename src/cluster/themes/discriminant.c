@@ -9,7 +9,6 @@
 #include "kindred/linalg/vector.h"
 #include "kindred/metrics/scatter.h"
 
-#include <math.h>
 #include <string.h>
 
 /* Added to each variance: a share of their mean, and a little for clusters with no spread at all. */
@@ -75,22 +74,13 @@ Status discriminant_learn(const Run *run, Arena *arena, const Space *space, cons
     return matrix_normalize_rows(run, &discriminant->centers);
 }
 
-static void make_unit(float *vector, size_t dimensions) {
-    double square = 0;
-    for (size_t i = 0; i < dimensions; i++)
-        square += (double)vector[i] * vector[i];
-    double scale = square > 0 ? 1 / sqrt(square) : 0;
-    for (size_t i = 0; i < dimensions; i++)
-        vector[i] = (float)(vector[i] * scale);
-}
-
 void discriminant_match(const Discriminant *discriminant, const float *vector, float *direction,
                         float *evidence) {
     size_t dimensions = discriminant->weights.rows;
     memcpy(direction, vector, dimensions * sizeof *direction);
-    make_unit(direction, dimensions);
+    vector_normalize(direction, dimensions);
     vector_add_scaled(direction, -1, discriminant->mean, dimensions);
-    make_unit(direction, dimensions);
+    vector_normalize(direction, dimensions);
     combine_row((Entries){dimensions, direction, NULL}, &discriminant->weights, evidence);
     vector_add_scaled(evidence, 1, discriminant->offsets, discriminant->weights.columns);
 }

@@ -5,7 +5,6 @@
 #include "kindred/base/random.h"
 #include "kindred/linalg/combine.h"
 #include "kindred/linalg/neighbours.h"
-#include "kindred/linalg/vector.h"
 
 enum { STROLLS = 8192, FEWEST_STROLLS_A_ROW = 4, ROWS_A_CHUNK = 256 };
 
@@ -69,17 +68,7 @@ Status graph_blur(const Run *run, const Matrix *walk, size_t steps, Matrix *poin
 }
 
 Status center_directions(const Run *run, Matrix *points, float *mean) {
-    SCOPED(arena_free) Arena scratch = {0};
-    double *sums;
-    TRY(ALLOC(&scratch, sums, points->columns));
-    if (!mean)
-        TRY(ALLOC(&scratch, mean, points->columns));
-    for (size_t row = 0; row < points->rows; row++)
-        row_accumulate(points, row, 1, sums);
-    for (size_t column = 0; column < points->columns; column++)
-        mean[column] = (float)(sums[column] / (double)points->rows);
-    for (size_t row = 0; row < points->rows; row++)
-        vector_add_scaled(matrix_row(points, row), -1, mean, points->columns);
+    TRY(matrix_center(points, mean));
     return matrix_normalize_rows(run, points);
 }
 
