@@ -4,7 +4,7 @@ FILES ?= $(sort $(shell find src include tests demo -name '*.[ch]'))
 .PHONY: lint format lint-c lint-layers lint-python lint-shell
 lint: test-setup
 	@sh scripts/install-packages.sh lint
-	@$(MAKE) --keep-going lint-c lint-layers lint-python lint-shell
+	@$(MAKE) --keep-going lint-c lint-js lint-layers lint-python lint-shell
 
 format:
 	@clang-format -i $(FILES)

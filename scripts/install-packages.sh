@@ -1,18 +1,25 @@
 #!/bin/sh
-# Installs the missing Debian or Ubuntu packages of each group named: build, demo, test, lint, bench.
+# Installs the missing Debian or Ubuntu packages of each group named.
 set -eu
+
+# Ubuntu has Chromium only as a snap. There the browser tests use one that is installed, or skip.
+browser() {
+    if grep -qsx ID=debian /etc/os-release; then echo chromium; fi
+}
 
 packages_of() {
     case $1 in
     build)
         echo gcc libc6-dev pkg-config libmicrohttpd-dev libcjson-dev libsqlite3-dev libopenblas-pthread-dev \
             liblapacke-dev libicu-dev libstemmer-dev libyajl-dev libcsv-dev zlib1g-dev libinih-dev \
-            libxxhash-dev libyaml-dev libxml2-dev
+            libxxhash-dev libyaml-dev libxml2-dev node-d3
         ;;
     demo) echo curl jq ;;
-    test) echo libcmocka-dev python3-venv ca-certificates curl jq openssl ;;
-    lint) echo clang clang-format clang-tidy libclang-rt-dev shellcheck ;;
-    bench) echo python3-venv ca-certificates wrk ;;
+    test) echo libcmocka-dev python3-venv ca-certificates curl jq openssl dpkg-dev "$(browser)" ;;
+    screenshot) echo fonts-inter ;;
+    deb) echo dpkg-dev ;;
+    lint) echo clang clang-format clang-tidy libclang-rt-dev shellcheck eslint ;;
+    bench) echo python3-venv ca-certificates wrk "$(browser)" ;;
     esac
 }
 

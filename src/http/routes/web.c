@@ -8,6 +8,7 @@ static const char *content_type_of(const char *name) {
         {".css", "text/css; charset=utf-8"},
         {".js", "text/javascript; charset=utf-8"},
         {".svg", "image/svg+xml"},
+        {".txt", "text/plain; charset=utf-8"},
         {".png", "image/png"},
     };
     const char *extension = strrchr(name, '.');

@@ -1,0 +1,98 @@
+// Numbers and times as the reader's locale writes them. A missing value is a dash.
+
+function formatter(format, convert = (value) => value) {
+  return (value) => (value === null || value === undefined ? "–" : format.format(convert(value)));
+}
+
+const numbers = (options) => formatter(new Intl.NumberFormat(undefined, options));
+const times = (options) => formatter(new Intl.DateTimeFormat(undefined, options), (value) => new Date(value));
+const significant = numbers({ maximumSignificantDigits: 3 });
+
+/** @type {function(?number): string} */
+export const count = numbers({ maximumFractionDigits: 0 });
+/** @type {function(?number): string} */
+export const compact = numbers({ notation: "compact", maximumSignificantDigits: 4 });
+/** @type {function(?number): string} */
+export const percent = numbers({ style: "percent", maximumSignificantDigits: 2 });
+/** @type {function(?number): string} */
+export const wholePercent = numbers({ style: "percent" });
+/** @type {function(?number): string} */
+export const signed = numbers({ signDisplay: "exceptZero", minimumFractionDigits: 1, maximumFractionDigits: 1 });
+/** @type {function(?(string|number|Date)): string} */
+export const day = times({ month: "short", day: "numeric" });
+/** @type {function(?(string|number|Date)): string} */
+export const clock = times({ hour: "numeric", minute: "2-digit" });
+/** @type {function(?(string|number|Date)): string} */
+export const moment = times({ month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+/** @type {function(?(string|number|Date)): string} */
+export const fullMoment = times({ dateStyle: "medium", timeStyle: "short" });
+
+/**
+ * @param {?number} value
+ * @returns {string} Three significant digits, or every whole one.
+ */
+export function figure(value) {
+  return Math.abs(value) >= 1000 ? count(value) : significant(value);
+}
+
+/**
+ * @param {number} amount
+ * @param {string} noun
+ * @returns {string} As in "1 theme" or "1,200 themes".
+ */
+export function plural(amount, noun) {
+  return `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/**
+ * @param {string} name As in "max_iterations".
+ * @returns {string} As in "Max iterations".
+ */
+export function sentence(name) {
+  return name.charAt(0).toUpperCase() + name.slice(1).replace(/_/g, " ");
+}
+
+/**
+ * @param {string} text
+ * @param {number} most Characters.
+ * @returns {string}
+ */
+export function clip(text, most) {
+  const characters = [...text.slice(0, 2 * most + 2)];
+  return characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : text;
+}
+
+const MILLISECONDS = { ms: 1, s: 1e3, m: 6e4, h: 36e5, d: 864e5, w: 6048e5 };
+
+/**
+ * @param {string} duration As the API writes it, such as "7d".
+ * @returns {number}
+ */
+export function millisecondsOf(duration) {
+  return parseFloat(duration) * MILLISECONDS[/[a-z]+$/.exec(duration)[0]];
+}
+
+/**
+ * @param {string} duration As the API writes it.
+ * @returns {string} Words to follow "last", such as "hour" or "7 days".
+ */
+export function span(duration) {
+  const length = millisecondsOf(duration);
+  const [unit, noun] = [
+    ["d", "day", 2],
+    ["h", "hour", 1],
+    ["m", "minute", 1],
+    ["s", "second", 0],
+  ].find(([letter, , least]) => length >= least * MILLISECONDS[letter]);
+  const amount = Math.round((10 * length) / MILLISECONDS[unit]) / 10;
+  return amount === 1 ? noun : `${amount.toLocaleString()} ${noun}s`;
+}
+
+/**
+ * @param {*} value A field's value.
+ * @returns {string}
+ */
+export function fieldText(value) {
+  if (value === undefined || value === null) return "";
+  return typeof value === "object" ? JSON.stringify(value) : String(value);
+}

@@ -1,0 +1,65 @@
+import { fill, h } from "../lib/dom.js";
+import { iconButton } from "./controls.js";
+import { attempt, notice } from "./states.js";
+
+/**
+ * Opens a modal dialog, which goes when it is closed or the address changes.
+ * @param {"box"|"wide"|"sheet"} shape
+ * @param {string} title
+ * @param {...*} content
+ * @returns {HTMLDialogElement}
+ */
+export function openDialog(shape, title, ...content) {
+  const close = () => dialog.close();
+  const dialog = h(
+    `dialog.${shape}`,
+    {
+      "aria-label": title,
+      onmousedown: (event) => event.target === dialog && close(),
+      onclose: () => {
+        removeEventListener("hashchange", close);
+        dialog.remove();
+      },
+    },
+    h("header", h("h2", { dir: "auto" }, title), iconButton("close", "Close", close)),
+    h("div.body", content),
+  );
+  addEventListener("hashchange", close);
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+/**
+ * A form in a dialog. If `submit` fails, the dialog stays and says why.
+ * @param {{title: string, verb: string, danger?: boolean, submit: function(): *}} options
+ * @param {...*} content
+ * @returns {Promise<boolean>} Whether it was submitted.
+ */
+export function ask({ title, verb, danger, submit }, ...content) {
+  const trouble = h("div");
+  const onsubmit = attempt(
+    async () => {
+      await submit();
+      dialog.close("done");
+    },
+    (message) => fill(trouble, notice(message, "error")),
+  );
+  const dialog = openDialog(
+    "box",
+    title,
+    h(
+      "form.stack",
+      { onsubmit },
+      content,
+      trouble,
+      h(
+        "div.row.end",
+        h("button.button", { type: "button", onclick: () => dialog.close() }, "Cancel"),
+        h(`button.button.${danger ? "danger" : "primary"}`, verb),
+      ),
+    ),
+  );
+  dialog.querySelector("form").elements[0].focus();
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "done")));
+}

@@ -1,0 +1,45 @@
+// Choosing a file, which then waits here for the upload view.
+import { h } from "../lib/dom.js";
+import { icon } from "./icons.js";
+
+let chosen = null;
+
+/** @returns {?File} The file that was last chosen, once. */
+export function takeFile() {
+  const file = chosen;
+  chosen = null;
+  return file;
+}
+
+/**
+ * A place to drop or pick a file. While the view lasts, the whole window takes a drop.
+ * @param {import("../lib/view.js").View} view
+ * @param {function(): void} onChosen
+ * @returns {HTMLElement}
+ */
+export function dropZone(view, onChosen) {
+  const choose = ([file]) => {
+    chosen = file;
+    if (file) onChosen();
+  };
+  const zone = h(
+    "label.drop",
+    h("input.unseen", { type: "file", onchange: (event) => choose(event.target.files) }),
+    h("span.badge", icon("upload")),
+    h("strong", "Drop a file here, or ", h("u", "browse")),
+    h("span.hint", "CSV, JSON, NDJSON or plain text, gzipped or not"),
+  );
+  for (const type of ["dragover", "dragleave", "drop"]) {
+    addEventListener(
+      type,
+      (event) => {
+        if (!zone.isConnected) return;
+        event.preventDefault();
+        zone.classList.toggle("over", type === "dragover");
+        if (type === "drop") choose(event.dataTransfer.files);
+      },
+      { signal: view.signal },
+    );
+  }
+  return zone;
+}

@@ -1,0 +1,93 @@
+// The advanced options of a model, and starting its job.
+import { path, send } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { field, select } from "./controls.js";
+import { optionFields } from "./options.js";
+import { prose } from "./states.js";
+
+const MOST_KS = 200;
+const SEED = {
+  name: "seed",
+  type: "integer",
+  default: 0,
+  minimum: 0,
+  help: "The same seed and documents give the same clusters.",
+};
+
+function parseK(text) {
+  if (/^\d+$/.test(text)) return Number(text);
+  if (text.includes(",")) return text.split(",").map(Number);
+  const [first, last] = text.split("-").map(Number);
+  // One past the limit is enough to have the API say what the limit is.
+  return Array.from({ length: Math.min(last - first + 1, MOST_KS + 1) }, (_, index) => first + index);
+}
+
+function algorithmFields({ takes_k: takesK, criteria, default_criterion: preset, params }) {
+  const k = h("input", { placeholder: "Automatic", pattern: " *\\d+ *(- *\\d+ *|(, *\\d+ *)*)" });
+  const criterion = {
+    name: "criterion",
+    type: "choice",
+    choices: criteria,
+    default: preset,
+    help: "What chooses among several numbers.",
+  };
+  const general = optionFields(criteria.length ? [criterion, SEED] : [SEED]);
+  const own = optionFields(params);
+  return {
+    fields: [
+      takesK && field("Number of clusters", k, "A number, or several to choose from: 2-12 or 5, 10, 20."),
+      general.fields,
+      own.fields,
+    ],
+    read: () => ({ ...(k.value.trim() && { k: parseK(k.value.trim()) }), ...general.read(), params: own.read() }),
+  };
+}
+
+/**
+ * @param {{items: object[], features: object[]}} catalogue The reply of `/v1/algorithms`.
+ * @returns {{element: HTMLElement, read: function(): object}} `read` gives the body of a request for a model.
+ */
+export function modelForm(catalogue) {
+  const summary = h("span");
+  const chosenFields = h("div.contents");
+  let chosen = null;
+  const choose = (name) => {
+    const description = catalogue.items.find((item) => item.name === name);
+    chosen = algorithmFields(description);
+    fill(summary, prose(description.summary));
+    fill(chosenFields, chosen.fields);
+  };
+  const algorithm = select(
+    catalogue.items.map(({ name }) => name),
+    "auto",
+    choose,
+  );
+  const features = optionFields(catalogue.features);
+  choose("auto");
+  const isSet = ([, value]) => value !== "auto" && JSON.stringify(value) !== "{}";
+  return {
+    element: h(
+      "details",
+      h("summary", "Advanced options"),
+      h("h3", "Algorithm"),
+      h("div.fields", field("Algorithm", algorithm, summary), chosenFields),
+      h("h3", "Features"),
+      h("div.fields", features.fields),
+    ),
+    read: () =>
+      Object.fromEntries(
+        Object.entries({ algorithm: algorithm.value, ...chosen.read(), features: features.read() }).filter(isSet),
+      ),
+  };
+}
+
+/**
+ * Starts a job and goes to its page, which moves on to the model that it makes.
+ * @param {string} url
+ * @param {object} body
+ * @returns {Promise<void>}
+ */
+export async function startJob(url, body) {
+  const job = await send("POST", url, body);
+  location.hash = path`#/jobs/${job.id}?follow=1`;
+}

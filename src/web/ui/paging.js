@@ -1,0 +1,54 @@
+// Lists of the API, a page at a time.
+import { h } from "../lib/dom.js";
+import { button } from "./controls.js";
+
+const PAGE = 50;
+
+/** @typedef {{title: string, cell: function(object): *, kind?: "number"|"actions"|"text"}} Column */
+
+/**
+ * Appends a list's first page to `container`.
+ * @param {import("../lib/view.js").View} view
+ * @param {string} url
+ * @param {HTMLElement} container
+ * @param {function(object): Node} render
+ * @returns {Promise<?HTMLElement>} The button for the next page, or null if the list is empty.
+ */
+export async function pageInto(view, url, container, render) {
+  let cursor = null;
+  const extend = async () => {
+    const page = await view.get(url, { limit: PAGE, cursor });
+    container.append(...page.items.map(render));
+    cursor = page.next;
+    more.hidden = !cursor;
+  };
+  const more = h("div.more", button("Show more", extend));
+  await extend();
+  return container.children.length ? more : null;
+}
+
+/**
+ * @param {import("../lib/view.js").View} view
+ * @param {string} url
+ * @param {Column[]} columns
+ * @param {Node} whenEmpty
+ * @returns {Promise<*>}
+ */
+export async function pagedTable(view, url, columns, whenEmpty) {
+  const body = h("tbody");
+  const rowOf = (item) =>
+    h(
+      "tr",
+      columns.map(({ cell, kind }) => h("td", { class: kind }, cell(item))),
+    );
+  const more = await pageInto(view, url, body, rowOf);
+  if (!more) return whenEmpty;
+  const head = h(
+    "thead",
+    h(
+      "tr",
+      columns.map(({ title, kind }) => h("th", { scope: "col", class: kind }, title)),
+    ),
+  );
+  return [h("div.scroll", { tabindex: 0 }, h("table", head, body)), more];
+}

@@ -1,0 +1,96 @@
+import { path, withQuery } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { clip, fieldText, fullMoment, plural, span } from "../lib/format.js";
+import { button, searchBox } from "../ui/controls.js";
+import { deleteButton } from "../ui/delete.js";
+import { heading, panel } from "../ui/layout.js";
+import { modelForm, startJob } from "../ui/model-form.js";
+import { createMonitor } from "../ui/monitor-form.js";
+import { pagedTable } from "../ui/paging.js";
+import { attempt, empty, region } from "../ui/states.js";
+import { modelTable } from "../ui/tables.js";
+
+const MOST_COLUMNS = 30;
+
+function columnsOf(corpus) {
+  const fieldColumn = ({ name, type }) => ({
+    title: name,
+    kind: type === "number" ? "number" : null,
+    cell: ({ fields }) => clip(fieldText(fields[name]), 40),
+  });
+  return [
+    corpus.with_text
+      ? { title: "Text", kind: "text", cell: ({ text }) => clip(text || "", 300) }
+      : { title: "Id", cell: ({ id }) => id },
+    corpus.with_counts && {
+      title: "Terms",
+      kind: "text",
+      cell: ({ counts }) => clip(Object.keys(counts || {}).join(", "), 160),
+    },
+    corpus.with_timestamp && { title: "Time", cell: ({ timestamp }) => fullMoment(timestamp) },
+    ...corpus.fields.slice(0, MOST_COLUMNS).map(fieldColumn),
+  ].filter(Boolean);
+}
+
+function documentsPanel(view, base, corpus) {
+  const url = () => withQuery(`${base}/documents`, { q: view.query.get("q") });
+  const table = region(() =>
+    pagedTable(view, url(), columnsOf(corpus), empty("No documents", "Try other words, or add some documents.")),
+  );
+  const search =
+    corpus.with_text > 0 &&
+    searchBox("Search documents", view.query.get("q"), (q) => {
+      view.remember({ q });
+      table.reload();
+    });
+  return panel({ title: "Documents", controls: search, csv: url }, table);
+}
+
+function clusterPanel(view, url, catalogue) {
+  const form = modelForm(catalogue);
+  const note = () => view.note({ method: "POST", url, body: form.read() });
+  note();
+  return h(
+    "form",
+    { onchange: note, onsubmit: attempt(() => startJob(url, form.read())) },
+    panel(
+      {
+        title: "Models",
+        hint: "Each is one clustering of this corpus.",
+        controls: h("button.button.primary", "Find clusters"),
+      },
+      form.element,
+      modelTable(view, url, empty("Not clustered yet", "Choose Find clusters. There is nothing that you have to set.")),
+    ),
+  );
+}
+
+/**
+ * @param {import("../lib/view.js").View} view
+ * @returns {Promise<*>}
+ */
+export async function render(view) {
+  const base = path`/v1/corpora/${view.parts[1]}`;
+  const [corpus, catalogue] = await Promise.all([view.get(base), view.get("/v1/algorithms")]);
+  const { name } = corpus;
+  return [
+    heading(view, {
+      title: name,
+      above: h("a", { href: "#/corpora" }, "Corpora"),
+      facts: [
+        plural(corpus.documents, "document"),
+        `updated ${fullMoment(corpus.updated_at)}`,
+        corpus.retain && `kept for ${span(corpus.retain)}`,
+      ]
+        .filter(Boolean)
+        .join(" · "),
+      actions: [
+        h("a.button", { href: path`#/upload?corpus=${name}` }, "Add documents"),
+        button("Monitor", () => createMonitor(name), { symbol: "spike" }),
+        deleteButton("corpus", name, base, "#/corpora"),
+      ],
+    }),
+    clusterPanel(view, `${base}/models`, catalogue),
+    documentsPanel(view, base, corpus),
+  ];
+}

@@ -1,0 +1,60 @@
+import { dendrogram } from "../../charts/dendrogram.js";
+import { h } from "../../lib/dom.js";
+import { plural } from "../../lib/format.js";
+import { button } from "../../ui/controls.js";
+import { panel } from "../../ui/layout.js";
+import { startJob } from "../../ui/model-form.js";
+import { empty } from "../../ui/states.js";
+
+const MOST_LEAVES = 40;
+
+function leafLabel(subject, tree, leaf) {
+  const [name, size, cluster] = [tree.leaves[leaf], tree.sizes[leaf], tree.clusters[leaf]];
+  if (tree.over === "clusters" || size === 1) return name;
+  return plural(size, "document") + (cluster === null ? "" : ` · ${subject.labelOf(cluster)}`);
+}
+
+/**
+ * @param {import("./subject.js").Subject} subject
+ * @returns {Promise<*>}
+ */
+export async function render(subject) {
+  const { view, base, model } = subject;
+  const tree = await view.get(`${base}/dendrogram`, { top: MOST_LEAVES });
+  const most = tree.leaves.length;
+  if (most < 2) return h("div.panel", empty("No hierarchy", "It takes at least two documents."));
+  const preset = Number(view.query.get("k")) || (tree.over === "documents" ? model.k : Math.ceil(most / 2));
+  const slider = h("input", {
+    type: "range",
+    min: 1,
+    max: most,
+    value: preset,
+    oninput: () => cutAt(Number(slider.value)),
+  });
+  const body = () => ({ k: Number(slider.value), over: tree.over });
+  const make = button("", () => startJob(`${base}/cuts`, body()), { kind: "primary" });
+  const chart = dendrogram(
+    tree,
+    tree.leaves.map((_, leaf) => leafLabel(subject, tree, leaf)),
+    cutAt,
+  );
+  function cutAt(k) {
+    slider.value = k;
+    make.textContent = `Make a model of ${plural(k, "cluster")}`;
+    chart.cut(k);
+    view.note({ method: "POST", url: `${base}/cuts`, body: body() });
+  }
+  cutAt(Number(slider.value));
+  const element = panel(
+    {
+      title: "Hierarchy",
+      hint: "Branches that join further right are more alike. Drag the line to cut the tree.",
+      controls: [h("label.picker", h("span", "Cut"), slider), make],
+      csv: () => [["left", "right", "height", "leaves"], ...tree.merges],
+      image: true,
+    },
+    chart,
+  );
+  for (const type of ["change", "pointerup"]) element.addEventListener(type, () => view.remember({ k: slider.value }));
+  return element;
+}

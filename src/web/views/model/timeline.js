@@ -1,0 +1,45 @@
+import { timelineChart } from "../../charts/timeline.js";
+import { withQuery } from "../../lib/api.js";
+import { picker } from "../../ui/controls.js";
+import { openDocuments } from "../../ui/documents.js";
+import { panel } from "../../ui/layout.js";
+import { region } from "../../ui/states.js";
+
+const INTERVALS = [
+  ["", "Automatic"],
+  ["hour", "Hour"],
+  ["day", "Day"],
+  ["week", "Week"],
+  ["month", "Month"],
+];
+
+/**
+ * @param {import("./subject.js").Subject} subject
+ * @param {object} query
+ * @returns {string} Its timeline in the reader's time zone, a column to a cluster.
+ */
+export function timelineUrl(subject, query) {
+  return withQuery(`${subject.base}/timeline`, {
+    layout: "wide",
+    tz: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    ...query,
+  });
+}
+
+/**
+ * @param {import("./subject.js").Subject} subject
+ * @returns {*}
+ */
+export function render(subject) {
+  const interval = picker(subject.view, "interval", "By", INTERVALS, () => plot.reload());
+  const url = () => timelineUrl(subject, { interval: interval.value });
+  const plot = region(async () => {
+    const chart = timelineChart(420, (id, period) => openDocuments(subject, id, period));
+    chart.update(await subject.view.get(url()), { exact: Boolean(interval.value) });
+    return chart;
+  });
+  return panel(
+    { title: "Timeline", hint: "Click a bar to read its documents.", controls: interval, csv: url, image: true },
+    plot,
+  );
+}

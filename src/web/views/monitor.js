@@ -1,0 +1,86 @@
+// A monitor: its heading and state, and the live overview or one of a model's views.
+import { path } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { fullMoment, span } from "../lib/format.js";
+import { watch } from "../lib/live.js";
+import { button, iconButton } from "../ui/controls.js";
+import { deleteButton } from "../ui/delete.js";
+import { reopenDocuments } from "../ui/documents.js";
+import { runJob } from "../ui/job.js";
+import { heading, tabs } from "../ui/layout.js";
+import { editMonitor } from "../ui/monitor-form.js";
+import { notice } from "../ui/states.js";
+import { corpusLink } from "../ui/tables.js";
+import { loadTab, makeSubject, tabsFor } from "./model/subject.js";
+import { overview } from "./monitor/overview.js";
+
+function statusParts(subject) {
+  const parts = { badge: h("span", { role: "status" }), facts: h("span"), trouble: h("div.contents"), tabs: h("div") };
+  const shown = new Map();
+  const show = (name, signature, ...content) => {
+    if (shown.get(name) !== signature) fill(parts[name], content);
+    shown.set(name, signature);
+  };
+  parts.update = (error) => {
+    const { view, model: monitor } = subject;
+    const state = error && !error.status ? "offline" : monitor.state;
+    const facts = `Themes of the last ${span(monitor.window)}${monitor.as_of ? ` · as of ${fullMoment(monitor.as_of)}` : ""}`;
+    const problems = [error && error.message, monitor.error && `The last refit failed. ${monitor.error.detail}`].filter(
+      Boolean,
+    );
+    const entries = [{ name: "", label: "Overview" }, ...tabsFor(subject, ["words", "map", "compare"])];
+    parts.chosen = entries.find(({ name }) => name === view.parts[2]) || entries[0];
+    show("badge", state, h(`span.state.${state}`, state));
+    show("facts", facts, facts, " · corpus ", corpusLink(monitor.corpus));
+    show(
+      "trouble",
+      String([problems, monitor.warnings]),
+      problems.map((problem) => notice(problem, "error")),
+      monitor.warnings.map((warning) => notice(warning)),
+    );
+    show("tabs", entries.length, tabs(path`#/monitors/${monitor.name}`, entries, parts.chosen));
+  };
+  parts.update(null);
+  return parts;
+}
+
+/**
+ * @param {import("../lib/view.js").View} view
+ * @returns {Promise<*>}
+ */
+export async function render(view) {
+  const base = path`/v1/monitors/${view.parts[1]}`;
+  const [monitor, { items }] = await Promise.all([view.get(base), view.get(`${base}/clusters`)]);
+  const subject = await makeSubject(view, base, monitor, items);
+  const status = statusParts(subject);
+  const live = !status.chosen.name && overview(subject);
+  const refresh = async () => {
+    const [model, corpus] = await Promise.all([view.get(base), view.get(path`/v1/corpora/${monitor.corpus}`)]);
+    Object.assign(subject, { model, corpus });
+    if (live) await live.refresh();
+    status.update(null);
+  };
+  if (live) await live.refresh();
+  // Any new document, refit or edit changes this reply.
+  watch(view, `${base}/clusters?state=all`, refresh, status.update);
+  reopenDocuments(subject);
+  return [
+    heading(view, {
+      title: monitor.name,
+      badge: status.badge,
+      facts: status.facts,
+      actions: [
+        button("Refit now", () => runJob(view, `${base}/refits`).then(refresh), { symbol: "refresh" }),
+        iconButton(
+          "settings",
+          "Monitor settings",
+          async () => (await editMonitor(subject.model)) && dispatchEvent(new Event("hashchange")),
+        ),
+        deleteButton("monitor", monitor.name, base, "#/"),
+      ],
+    }),
+    status.tabs,
+    status.trouble,
+    live ? live.element : loadTab(subject, status.chosen),
+  ];
+}

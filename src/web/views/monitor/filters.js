@@ -1,0 +1,141 @@
+// A monitor's time range, search and field filters. The address is the only place where they are kept.
+import { fill, h } from "../../lib/dom.js";
+import { clip, count, millisecondsOf, span } from "../../lib/format.js";
+import { button, field, iconButton, searchBox, segments, select } from "../../ui/controls.js";
+import { ask } from "../../ui/dialog.js";
+import { region } from "../../ui/states.js";
+import { commonValues } from "../model/values.js";
+
+const RANGES = ["1h", "1d", "7d", "30d"];
+
+function whereOf(query) {
+  return Object.fromEntries(
+    [...query.keys()].filter((name) => name.startsWith("where.")).map((name) => [name, query.getAll(name)]),
+  );
+}
+
+/**
+ * @param {import("../model/subject.js").Subject} subject
+ * @returns {object} The query for the API. A range such as "1d" moves with the monitor's clock.
+ */
+export function filterOf({ view: { query }, model: monitor }) {
+  const range = query.get("range");
+  const filter = { q: query.get("q"), ...whereOf(query) };
+  if (range === "all") return { ...filter, from: Date.parse(monitor.earliest) || null };
+  if (range === "custom")
+    return { ...filter, from: Number(query.get("from")) || null, to: Number(query.get("to")) || null };
+  return RANGES.includes(range) && monitor.as_of
+    ? { ...filter, from: Date.parse(monitor.as_of) - millisecondsOf(range) }
+    : filter;
+}
+
+function timeInput(label, time, onChange) {
+  const local = time ? new Date(time - new Date(time).getTimezoneOffset() * 60000).toJSON() : null;
+  const onchange = (event) => onChange(new Date(event.target.value).getTime() || null);
+  return h("input", { type: "datetime-local", "aria-label": label, value: local && local.slice(0, 16), onchange });
+}
+
+function askForValues(subject, change) {
+  const names = select(
+    subject.fields.map(({ name }) => name),
+    null,
+    () => values.reload(),
+  );
+  const other = h("input");
+  const values = region(async () => {
+    const ticked = subject.view.query.getAll(`where.${names.value}`);
+    return h(
+      "div.checks",
+      (await commonValues(subject, names.value)).map(([value, amount]) =>
+        h(
+          "label",
+          h("input", { type: "checkbox", value, checked: ticked.includes(value) }),
+          h("span", value),
+          h("small", count(amount)),
+        ),
+      ),
+    );
+  });
+  const submit = () =>
+    change({ [`where.${names.value}`]: [...values.querySelectorAll(":checked"), other].map(({ value }) => value) });
+  return ask(
+    { title: "Filter by a field", verb: "Apply", submit },
+    field("Field", names),
+    values,
+    field("Another value", other),
+  );
+}
+
+/**
+ * @param {import("../model/subject.js").Subject} subject
+ * @param {function(): void} onChange
+ * @returns {HTMLElement}
+ */
+export function filterBar(subject, onChange) {
+  const {
+    view,
+    model: { window: length },
+  } = subject;
+  const [times, chips] = [h("div.contents"), h("div.contents")];
+  const showChips = () =>
+    fill(
+      chips,
+      Object.entries(whereOf(view.query)).map(([name, values]) =>
+        h(
+          "span.chip",
+          `${name.slice("where.".length)}: `,
+          h("b", clip(values.join(", "), 40)),
+          iconButton("close", "Remove this filter", () => change({ [name]: null })),
+        ),
+      ),
+    );
+  const showTimes = () =>
+    fill(
+      times,
+      view.query.get("range") === "custom" &&
+        [
+          ["from", "From"],
+          ["to", "To"],
+        ].map(([name, label]) => timeInput(label, Number(view.query.get(name)), (time) => change({ [name]: time }))),
+    );
+  function change(changes) {
+    view.remember(changes);
+    showChips();
+    onChange();
+  }
+  const chooseRange = (range) => {
+    const end = Date.parse(subject.model.as_of) || Date.now();
+    change({
+      range,
+      from: range === "custom" ? end - millisecondsOf(length) : null,
+      to: range === "custom" ? end : null,
+    });
+    showTimes();
+  };
+  const ranges = [...RANGES.filter((range) => millisecondsOf(range) !== millisecondsOf(length)), length]
+    .sort((a, b) => millisecondsOf(a) - millisecondsOf(b))
+    .map((range) => [range === length ? "" : range, range === "1h" ? "1 hour" : span(range)]);
+  showChips();
+  showTimes();
+  return h(
+    "div.row.filters",
+    segments(
+      "Time range",
+      [...ranges, ["all", "All"], ["custom", "Custom"]],
+      view.query.get("range") || "",
+      chooseRange,
+    ),
+    times,
+    searchBox("Search mentions", view.query.get("q"), (q) => change({ q })),
+    button(
+      "Filter",
+      () => {
+        if (!subject.fields.length)
+          throw new Error("These mentions have no fields. Upload them with more columns to filter by those.");
+        askForValues(subject, change);
+      },
+      { symbol: "filter" },
+    ),
+    chips,
+  );
+}

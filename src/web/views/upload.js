@@ -1,0 +1,164 @@
+// From a file to a job: a dry run shows what was understood, and one button uploads and clusters.
+import { path, request, withQuery } from "../lib/api.js";
+import { curlOf } from "../lib/curl.js";
+import { fill, h } from "../lib/dom.js";
+import { button, field } from "../ui/controls.js";
+import { dropZone, takeFile } from "../ui/drop.js";
+import { heading, panel } from "../ui/layout.js";
+import { modelForm, startJob } from "../ui/model-form.js";
+import { attempt, notice, region } from "../ui/states.js";
+import { readingOptions, understood } from "./upload/reading.js";
+
+function freshName(file, taken) {
+  const stem =
+    file.name
+      .split(".")[0]
+      .replace(/[^\w-]+/g, "-")
+      .replace(/^-|-$/g, "")
+      .slice(0, 100) || "corpus";
+  let name = stem;
+  for (let number = 2; taken.has(name); number++) name = `${stem}-${number}`;
+  return name;
+}
+
+class Upload {
+  constructor(view, file, { corpora, catalogue, openapi }) {
+    this.view = view;
+    this.file = file;
+    this.type = /\.[ct]sv(\.gz)?$/i.test(file.name) ? "text/csv" : null;
+    this.taken = new Set(corpora.items.map(({ name }) => name));
+    this.roles = {};
+    this.reading = readingOptions(openapi);
+    this.model = modelForm(catalogue);
+    this.name = h("input", { value: view.query.get("corpus") || freshName(file, this.taken), required: true });
+    this.commands = h("pre.command", { tabindex: 0 });
+    this.report = region(() => this.dryRun());
+  }
+
+  corpusUrl(rest) {
+    return path`/v1/corpora/${this.name.value}/` + rest;
+  }
+
+  documentsUrl() {
+    return withQuery(this.corpusUrl("documents"), { ...this.reading.read(), ...this.roles });
+  }
+
+  post(url, headers) {
+    const type = this.type || "application/octet-stream";
+    return request(url, {
+      method: "POST",
+      body: this.file,
+      signal: this.view.signal,
+      headers: { "Content-Type": type, ...headers },
+    });
+  }
+
+  showCommands() {
+    const calls = [
+      { method: "POST", url: this.documentsUrl(), file: this.file.name, type: this.type },
+      { method: "POST", url: this.corpusUrl("models"), body: this.model.read() },
+    ];
+    this.view.calls = new Map(calls.entries());
+    this.commands.textContent = calls.map(curlOf).join("\n");
+  }
+
+  async dryRun() {
+    // If the model is refused and the button pressed again, the documents are not stored twice.
+    this.idempotencyKey = crypto.getRandomValues(new Uint32Array(4)).join("-");
+    this.showCommands();
+    const onRole = (role, column) => {
+      this.roles[role] = column;
+      this.report.reload();
+    };
+    try {
+      const report = await (await this.post(withQuery(this.documentsUrl(), { dry_run: true }))).json();
+      const adding =
+        this.taken.has(this.name.value) &&
+        notice(`These will be added to the corpus \`${this.name.value}\`, which exists.`);
+      return h("div.stack", understood(report, onRole), adding);
+    } catch (error) {
+      this.roles = {};
+      return h(
+        "div.stack",
+        notice(error.message, "error"),
+        h("p.hint", "Nothing was stored. Mend the file, or change how it is read, below."),
+      );
+    }
+  }
+
+  store() {
+    return this.post(this.documentsUrl(), { "Idempotency-Key": this.idempotencyKey });
+  }
+
+  form() {
+    const trouble = h("div.contents");
+    const onsubmit = attempt(
+      async () => {
+        await this.store();
+        await startJob(this.corpusUrl("models"), this.model.read());
+      },
+      (message) => fill(trouble, notice(message, "error")),
+    );
+    const storeOnly = async () => {
+      await this.store();
+      location.hash = path`#/corpora/${this.name.value}`;
+    };
+    return h(
+      "form.stack",
+      { onsubmit, onchange: () => this.showCommands() },
+      panel(
+        { title: this.file.name },
+        h(
+          "div.stack",
+          this.report,
+          h("div.fields", { onchange: this.report.reload }, field("Corpus name", this.name)),
+          h(
+            "div",
+            h(
+              "details",
+              h("summary", "How the file is read"),
+              h("div.fields", { onchange: this.report.reload }, this.reading.fields),
+            ),
+            this.model.element,
+          ),
+          trouble,
+          h(
+            "div.row",
+            h("button.button.primary.large", "Find clusters"),
+            button("Upload only", storeOnly, { kind: "quiet" }),
+          ),
+        ),
+      ),
+      h("p.hint", "The same from a terminal:"),
+      this.commands,
+    );
+  }
+}
+
+/**
+ * @param {import("../lib/view.js").View} view
+ * @returns {Promise<*>}
+ */
+export async function render(view) {
+  const [corpora, catalogue, openapi] = await Promise.all([
+    view.get("/v1/corpora", { limit: 10000 }),
+    view.get("/v1/algorithms"),
+    view.get("/openapi.json"),
+  ]);
+  const body = h("div");
+  const show = () => {
+    const file = takeFile();
+    fill(body, file ? new Upload(view, file, { corpora, catalogue, openapi }).form() : zone);
+  };
+  const zone = dropZone(view, show);
+  show();
+  return h(
+    "div.narrow",
+    heading(view, {
+      title: "Upload",
+      above: h("a", { href: "#/" }, "Start"),
+      facts: "Nothing is stored until you have seen how the file is read.",
+    }),
+    body,
+  );
+}

@@ -1,0 +1,36 @@
+"""What a person does on the page."""
+
+import csv
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+
+def visit(page, resource):
+    """Opens the view of a path in the API."""
+    page.goto("/#" + resource.removeprefix("/v1"))
+    settle(page)
+
+
+def settle(page):
+    expect(page.locator("[aria-busy=true], .skeleton")).to_have_count(0)
+
+
+def press(scope, label):
+    scope.get_by_role("button", name=label, exact=True).click()
+
+
+def open_tab(page, label):
+    page.locator(".tabs").get_by_text(label).click()
+    expect(page.locator(".tabs [aria-current=true]")).to_have_text(label)
+    settle(page)
+
+
+def download(page, scope, label):
+    with page.expect_download() as started:
+        press(scope, label)
+    return Path(started.value.path()).read_bytes()
+
+
+def download_table(page, scope):
+    return list(csv.reader(download(page, scope, "CSV").decode("utf-8-sig").splitlines()))

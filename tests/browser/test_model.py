@@ -1,0 +1,107 @@
+"""A model's views."""
+
+import pytest
+from playwright.sync_api import expect
+from support import samples
+
+from browser.steps import download, download_table, open_tab, press, visit
+
+pytestmark = pytest.mark.heavy
+
+MARKUP = '<img src="x" onerror="document.title=1"><b id="made">bold</b> &amp;'
+CATEGORIES = [{"hue": f"h{n % 3}", "cut": f"c{n % 3}"} for n in range(30)]
+KINDS = {
+    "topics": (
+        samples.themed(),
+        {"k": [2, 3, 4]},
+        "Word clouds,Map,Timeline,Compare,Effects,Hierarchy,Quality",
+    ),
+    "agglomerative": (samples.blobs(), {"k": 3}, "Centres,Map,Compare,Effects,Hierarchy,Quality"),
+    "kmodes": (CATEGORIES, {"k": 3}, "Map,Compare,Effects,Quality"),
+}
+
+
+@pytest.mark.parametrize("algorithm", KINDS)
+def test_the_views_that_apply_are_drawn_and_fit_a_phone(page, daemon, name, algorithm):
+    documents, spec, tabs = KINDS[algorithm]
+    daemon.upload(name, documents)
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.emulate_media(color_scheme="dark")
+    visit(page, daemon.fit(name, algorithm=algorithm, **spec))
+    expect(page.locator(".tabs a")).to_have_text(["Clusters", *tabs.split(",")])
+    for tab in tabs.split(","):
+        open_tab(page, tab)
+        expect(page.locator(".chart text, .empty").first).to_be_visible()
+        assert page.locator(".failure").all_text_contents() == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375, tab
+
+
+def test_cards_need_no_documents_and_no_chart_library(page, daemon, name):
+    daemon.upload(name, samples.themed())
+    model, asked = daemon.fit(name, k=3), []
+    page.on("request", lambda request: asked.append(request.url.removeprefix(daemon.url).split("?")[0]))
+    visit(page, model)
+    expect(page.locator(".card")).to_have_count(3)
+    assert {url for url in asked if "/v1" in url} == {model, f"{model}/clusters", f"/v1/corpora/{name}"}
+    assert all(url.startswith("/") and "vendor" not in url for url in asked)
+
+
+def test_markup_stays_text(page, daemon, name):
+    daemon.upload(
+        name, [{**row, "text": f"{row['text']} {MARKUP}", "theme": MARKUP} for row in samples.themed()]
+    )
+    model = daemon.fit(name, k=3)
+    daemon.call("PATCH", f"{model}/clusters/0", json={"label": MARKUP})
+    made = page.locator("#made, img[src=x]")
+    visit(page, model)
+    expect(page.locator("blockquote").first).to_contain_text(MARKUP)
+    press(page, MARKUP)
+    expect(page.locator(".documents .text").first).to_contain_text(MARKUP)
+    assert made.count() == 0
+    page.keyboard.press("Escape")
+    for tab in ("Compare", "Timeline", "Map"):
+        open_tab(page, tab)
+        expect(page.locator(".panel")).to_contain_text(MARKUP[:20])
+        assert made.count() == 0
+    page.locator(".points circle").first.hover(force=True)
+    expect(page.get_by_role("tooltip")).to_contain_text(MARKUP)
+    assert made.count() == 0
+
+
+def test_tables_and_figures_download(page, daemon, name):
+    daemon.upload(name, samples.blobs())
+    model = daemon.fit(name, algorithm="kmeans", k=3)
+    for cluster, label in enumerate(("=1+1", 'a, "b"', "c")):
+        daemon.call("PATCH", f"{model}/clusters/{cluster}", json={"label": label})
+    visit(page, f"{model}/compare?field=blob")
+    assert download_table(page, page) == [
+        ["cluster", "b0", "b1", "b2"],
+        ["'=1+1", "30", "0", "0"],
+        ['a, "b"', "0", "20", "0"],
+        ["c", "0", "0", "10"],
+    ]
+    open_tab(page, "Map")
+    expect(page.locator(".points circle")).to_have_count(60)
+    assert len(download_table(page, page)) == 61
+    assert download(page, page, "PNG").startswith(b"\x89PNG")
+
+
+def test_a_click_refits_and_a_dragged_cut_folds(page, daemon, name):
+    daemon.upload(name, samples.blobs())
+    visit(page, daemon.fit(name, algorithm="kmeans", k=[2, 3, 4, 5]) + "/quality")
+    press(page, "Refit with 5 clusters")
+    expect(page.locator(".card")).to_have_count(5)
+    open_tab(page, "Hierarchy")
+    page.locator(".cut rect").drag_to(page.locator(".chart"), target_position={"x": 150, "y": 60})
+    press(page, "Make a model of 2 clusters")
+    expect(page.locator(".card")).to_have_count(2)
+
+
+def test_a_regression_runs_from_the_page(page, daemon, name):
+    daemon.upload(name, samples.themed())
+    model = daemon.fit(name, k=3)
+    visit(page, f"{model}/effects?target=theme&positive=refund")
+    press(page, "Run the regression")
+    expect(page.locator(".chart rect")).to_have_count(3)
+    [regression] = daemon.items(f"{model}/regressions")
+    assert (regression["target"], regression["positive"]) == ("theme", "refund")

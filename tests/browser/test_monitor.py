@@ -1,0 +1,116 @@
+"""A monitor, while documents arrive."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+from support import replay, samples
+from support.daemon import Daemon
+
+from browser.steps import open_tab, press, visit
+
+pytestmark = pytest.mark.heavy
+
+LAST_TIME = samples.themed()[-1]["timestamp"]
+
+
+@pytest.fixture
+def monitor(daemon, name):
+    path = replay.start(daemon, name, model={"k": 3})
+    replay.feed(daemon, path, samples.themed())
+    return path
+
+
+def lost_bags(count):
+    return [
+        {"text": f"lost bag luggage suitcase {n}", "timestamp": LAST_TIME + 1000 * n} for n in range(count)
+    ]
+
+
+def theme(page, name):
+    words = re.compile(samples.THEMES[name].replace(" ", "|"))
+    return page.locator("li.theme").filter(has=page.locator(".hint", has_text=words))
+
+
+def sizes(page):
+    return page.locator("li.theme .volume strong")
+
+
+def test_an_update_arrives_without_disturbing_the_reader(page, daemon, name, monitor):
+    visit(page, monitor)
+    expect(sizes(page)).to_have_text(["30"] * 3)
+    colour = theme(page, "baggage").locator(".dot").get_attribute("style")
+    press(theme(page, "refund"), "Rename")
+    page.keyboard.type("Half typ")
+    daemon.upload(name, lost_bags(40))
+    expect(page.locator(".stats .value").first).to_have_text("130")
+    page.keyboard.type("ed\n")
+    expect(theme(page, "refund").locator(".name")).to_have_text("Half typed")
+    expect(theme(page, "refund").locator(".name")).to_be_focused()
+    expect(sizes(page)).to_have_text(["70", "30", "30"])
+    assert page.locator("li.theme .dot").first.get_attribute("style") == colour
+    page.locator(".event.spike").click()
+    expect(page.locator(".documents")).to_contain_text("lost bag luggage suitcase 39")
+
+
+def test_a_rename_survives_a_refit(page, daemon, name, monitor):
+    visit(page, monitor)
+    press(theme(page, "baggage"), "Rename")
+    page.keyboard.type("Lost <b>bags</b>\n")
+    expect(theme(page, "baggage").locator(".name")).to_have_text("Lost <b>bags</b>")
+    daemon.upload(name, lost_bags(5))
+    press(page, "Refit now")
+    expect(page.locator(".working")).to_have_count(0)
+    assert daemon.read(monitor)["refits"] == 2
+    page.reload()
+    expect(page.locator("li.theme .name").first).to_have_text("Lost <b>bags</b>")
+    expect(sizes(page).first).to_have_text("35")
+
+
+def test_muting_and_merging(page, monitor):
+    visit(page, monitor)
+    press(theme(page, "refund"), "Mute")
+    expect(page.locator(".legend li")).to_have_count(2)
+    press(theme(page, "delay"), "Merge into another theme")
+    press(page, "Merge")
+    expect(sizes(page)).to_have_text(["60", "30"])
+    press(page, "Unmute")
+    expect(page.locator("li.theme.live")).to_have_count(2)
+    for tab in ("Word clouds", "Map", "Compare"):
+        open_tab(page, tab)
+        expect(page.locator(".chart text").first).to_be_visible()
+
+
+def test_filters_are_kept_in_the_address(page, monitor):
+    visit(page, monitor)
+    press(page, "24 hours")
+    press(page, "Filter")
+    page.get_by_role("checkbox", name="delay").check()
+    press(page, "Apply")
+    expect(sizes(page)).to_have_text(["8"])
+    page.reload()
+    expect(page.locator(".stats dt").nth(1)).to_have_text("Last 24 hours")
+    page.locator("li.theme .name").click()
+    expect(page.locator(".documents li")).to_have_count(8)
+    page.keyboard.press("Escape")
+    page.get_by_label("Search mentions").fill("voucher")
+    expect(page.get_by_text("No mentions match")).to_be_visible()
+    press(page, "Remove this filter")
+    press(page, "All")
+    expect(sizes(page)).to_have_text([str(sum("voucher" in row["text"] for row in samples.themed()))])
+
+
+def test_a_new_monitor_waits_then_outlasts_a_restart(page):
+    page.tolerated = ["net::ERR_", "status of 503"]
+    with Daemon() as daemon:
+        daemon.upload("feed", samples.themed()[:1])
+        page.goto(f"{daemon.url}/#/corpora/feed")
+        press(page, "Monitor")
+        press(page, "Start monitoring")
+        expect(page.get_by_text("Waiting for mentions")).to_be_visible()
+        daemon.stop()
+        expect(page.locator(".state")).to_have_text("offline")
+        daemon.start()
+        daemon.upload("feed", samples.themed())
+        expect(sizes(page).first).to_be_visible()
+        expect(page.locator(".state")).to_have_text("live")
