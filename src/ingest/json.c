@@ -187,8 +187,8 @@ static void start_parser(Json *json) {
     static const yajl_callbacks callbacks = {on_null,   on_boolean, NULL,     NULL,     on_number, on_string,
                                              on_object, on_key,     on_close, on_array, on_close};
     arena_free(&json->memory.arena);
-    json->parser =
-        yajl_alloc(&callbacks, &(yajl_alloc_funcs){parser_malloc, parser_realloc, parser_keep, &json->memory}, json);
+    json->parser = yajl_alloc(
+        &callbacks, &(yajl_alloc_funcs){parser_malloc, parser_realloc, parser_keep, &json->memory}, json);
     yajl_config(json->parser, yajl_allow_multiple_values, 1);
     yajl_config(json->parser, yajl_dont_validate_strings, 1);
     json->nodes.length = json->used = json->depth = json->unread = json->since_value = 0;

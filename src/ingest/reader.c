@@ -4,7 +4,7 @@
 
 #include "kindred/base/numbers.h"
 
-enum { ID_LIMIT = 1024, NAME_LIMIT = 256, PROSE_FROM = 60, DEEPEST = 100 };
+enum { ID_LIMIT = 1024, NAME_LIMIT = 256, DEEPEST = 100 };
 
 const char *const ROLE_OPTIONS[ROLE_COUNT] = {"id_field", "text_field", "time_field"};
 
@@ -210,7 +210,8 @@ static Status note_fields(Reader *reader) {
         const Field *field = &document->fields[i];
         Slot *slot = slot_at(reader, BUFFER_ITEMS(&reader->field_slots, uint32_t)[i]);
         slot->uses[field->type]++;
-        slot->has_prose |= field->text.length >= PROSE_FROM && field->type == FIELD_TEXT;
+        if (!slot->look)
+            slot->look = look_of(field, document);
         if (slot->in_schema)
             continue;
         if (schema_field_count(schema) >= reader->request.limits.fields)
@@ -253,9 +254,7 @@ static Status report_field(Reader *reader, const Slot *slot) {
     if (uses > slot->uses[type])
         reader_warn(reader, "`%.*s` is a %s field, but %zu of its values are not. They were kept as written.",
                     STR_ARG(slot->name), field_type_name(type), uses - slot->uses[type]);
-    if (slot->has_prose && !report->text_field && !role_is_off(reader, ROLE_TEXT))
-        reader_warn(reader, "No column was taken as the text. If `%.*s` is, say so with `text_field=`.",
-                    STR_ARG(slot->name));
+    TRY(look_report(reader, slot));
     Str name;
     TRY(str_copy(reader->arena, slot->name, &name));
     report->fields[report->field_count++] = (ReportedField){name.data, type};

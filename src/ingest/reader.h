@@ -11,12 +11,16 @@ enum { INPUT_JSON, INPUT_CSV, INPUT_TEXT };
 enum { QUOTES_DOUBLE, QUOTES_NONE };
 enum { EPOCH_SECONDS, EPOCH_MILLISECONDS, EPOCH_MICROSECONDS, EPOCH_NANOSECONDS, EPOCH_SPREADSHEET };
 
+/* What a field resembles, when its document has no such part. */
+typedef enum { LOOK_PLAIN, LOOK_PROSE, LOOK_VECTOR, LOOK_STRINGS, LOOK_RECORDS } Look;
+
 /* A key or column met in this upload. */
 typedef struct {
     Str name;
     Meaning meaning;
     FieldType settled; /* by earlier uploads or by `as_text`; else 0 */
-    bool in_schema, has_prose;
+    bool in_schema;
+    Look look;
     size_t uses[FIELD_JSON + 1];
     size_t last_record;
 } Slot;
@@ -84,6 +88,10 @@ Status record_too_large(const Reader *reader);
 
 /* Settles the types of new fields and lists the upload's fields in the report. */
 Status reader_report_fields(Reader *reader);
+
+/* looks.c */
+Look look_of(const Field *field, const Document *document);
+Status look_report(Reader *reader, const Slot *slot);
 
 Status ingest_json(Reader *reader);
 Status ingest_lines(Reader *reader);

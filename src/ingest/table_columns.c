@@ -231,7 +231,7 @@ static void choose_type(const Table *table, TableColumn *column) {
         reader_warn(table->reader,
                     "`%s` was kept as text, since it has both decimal points and decimal commas.",
                     column->name.data);
-    else if (strays && 2 * strays < column->present && !cell_is_digits(str_from(column->stray)))
+    else if (strays && 2 * strays <= column->present && !cell_is_digits(str_from(column->stray)))
         reader_warn(table->reader, "`%s` was kept as text, since `%s` on line %zu is not a number.",
                     column->name.data, column->stray, column->stray_line);
 }

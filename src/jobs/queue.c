@@ -180,10 +180,11 @@ Status jobs_borrow_memory(JobQueue *queue, size_t bytes, MemoryLoan *loan) {
     queue->lent += fits ? bytes : 0;
     pthread_mutex_unlock(&queue->lock);
     if (!fits)
-        return FAIL(STATUS_BUSY, "memory_busy",
-                    "This call needs about %.0f MB, and other work holds too much of max-job-memory-bytes. Try "
-                    "again later, or upload a corpus, whose jobs wait for room.",
-                    (double)bytes / 1e6);
+        return FAIL(
+            STATUS_BUSY, "memory_busy",
+            "This call needs about %.0f MB, and other work holds too much of max-job-memory-bytes. Try "
+            "again later, or upload a corpus, whose jobs wait for room.",
+            (double)bytes / 1e6);
     *loan = (MemoryLoan){queue, bytes};
     return STATUS_OK;
 }

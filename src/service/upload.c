@@ -15,26 +15,41 @@ IngestLimits service_ingest_limits(const Service *service) {
 typedef struct {
     const atomic_bool *stopping;
     Batch *batch; /* NULL in a dry run */
+    bool has_text, has_time;
 } Receiver;
 
 static Status receive(void *context, const Document *document) {
-    const Receiver *receiver = context;
+    Receiver *receiver = context;
+    receiver->has_text |= document->text.data != NULL;
+    receiver->has_time |= document->timestamp != TIME_NONE;
     if (receiver->stopping && atomic_load_explicit(receiver->stopping, memory_order_relaxed))
         return FAIL(STATUS_CANCELLED, "stopping",
                     "The daemon is stopping, so nothing was stored. Try again.");
     return receiver->batch ? batch_add(receiver->batch, document) : STATUS_OK;
 }
 
-static Status read_schema(Service *service, const char *name, Schema *schema, size_t *documents) {
-    SCOPED(arena_free) Arena scratch = {0};
+/* `corpus` stays as it is when there is none yet. */
+static Status read_schema(Service *service, const char *name, Arena *arena, Corpus *corpus, Schema *schema) {
     SCOPED(transaction_end) Transaction *read = NULL;
-    Corpus corpus;
     TRY(transaction_read(service->database, &read));
-    Status status = corpora_find(read, name, &scratch, &corpus);
+    Status status = corpora_find(read, name, arena, corpus);
     if (status != STATUS_OK)
         return status == STATUS_NOT_FOUND ? STATUS_OK : status;
-    *documents = corpus.documents;
-    return corpus_schema(&corpus, schema);
+    return corpus_schema(corpus, schema);
+}
+
+/* As when an earlier upload named a column with an option, and this one forgot to. */
+static void warn_of_lost_parts(const Corpus *corpus, const Receiver *receiver, IngestReport *report) {
+    static const char warning[] =
+        "The corpus's documents have %s, and none of these has. If a field holds it, "
+        "name that with `%s=` in every upload.";
+    Run run = {.warnings = &report->warnings};
+    if (!corpus->documents || !report->field_count)
+        return;
+    if (corpus->with_text == corpus->documents && !receiver->has_text)
+        run_warn(&run, warning, "text", "text_field");
+    if (corpus->with_timestamp == corpus->documents && !receiver->has_time)
+        run_warn(&run, warning, "a time", "time_field");
 }
 
 static cJSON *upload_json(const Upload *upload, const IngestReport *report, const ChangeOutcome *outcome) {
@@ -70,18 +85,21 @@ static Status attempt_upload(Service *service, const Upload *upload, cJSON **rep
     SCOPED(arena_free) Arena scratch = {0};
     SCOPED(schema_free) Schema schema = {0};
     SCOPED(batch_free) Batch *batch = NULL;
-    ChangeOutcome outcome = {0};
+    Corpus corpus = {0};
     IngestReport report;
-    TRY(read_schema(service, upload->corpus.data, &schema, &outcome.total));
+    TRY(read_schema(service, upload->corpus.data, &scratch, &corpus, &schema));
+    ChangeOutcome outcome = {.total = corpus.documents};
     if (!upload->dry_run)
         TRY(batch_create(service->database, &schema, upload->idempotency_key, &batch));
+    Receiver receiver = {upload->stopping, batch};
     IngestRequest request = {.body = upload->body,
                              .options = upload->options,
                              .limits = service_ingest_limits(service),
                              .schema = &schema,
                              .sink = receive,
-                             .context = &(Receiver){upload->stopping, batch}};
+                             .context = &receiver};
     TRY(ingest_read(&scratch, &request, &report));
+    warn_of_lost_parts(&corpus, &receiver, &report);
     if (batch) {
         TRY(changes_add(service->database, upload->corpus.data, batch, upload->stopping, &outcome));
         service_corpus_changed(service, upload->corpus.data);

@@ -49,7 +49,8 @@ struct Database {
     bool syncs;
     size_t log_pages; /* in the write-ahead log and not yet checkpointed */
     size_t checkpoint_at;
-    bool written; /* since the last database_rest() */
+    size_t log_limit; /* pages, from where a commit checkpoints; fixed at the start */
+    bool written;     /* since the last database_rest() */
     KeptFilter filters[KEPT_FILTERS];
     uint64_t filter_uses;
 

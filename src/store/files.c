@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 enum {
-    LOG_PAGES = (32 << 20) / PAGE_BYTES, /* from here a commit checkpoints */
-    CROWDED_LOG_PAGES = 4 * LOG_PAGES,   /* from here it also waits a little for readers */
+    LOG_BYTES = 32 << 20,
+    CROWDED = 4, /* times its limit, from where a checkpoint waits a little for readers */
     READER_WAIT_MS = 100,
     SCRUB_TRIES = 10,
     SPARE_PAGES = 32, /* free pages not worth giving back */
@@ -22,14 +22,22 @@ static int note_log_size(void *context, __attribute__((unused)) sqlite3 *handle,
                          __attribute__((unused)) const char *name, int pages) {
     Database *database = context;
     if ((size_t)pages < database->log_pages)
-        database->checkpoint_at = LOG_PAGES;
+        database->checkpoint_at = database->log_limit;
     database->log_pages = (size_t)pages;
     database->written = true;
     return SQLITE_OK;
 }
 
+static size_t reserve_of(const struct statvfs *disk) {
+    return min_size(RESERVE_BYTES, disk->f_blocks * disk->f_frsize / 16);
+}
+
 void log_watch(Database *database) {
-    database->checkpoint_at = LOG_PAGES;
+    /* The reserve must hold the log, and then its pages' copies in the database. */
+    struct statvfs disk;
+    bool known = fstatvfs(database->lock_file, &disk) == 0 && disk.f_blocks > 0;
+    database->log_limit = (known ? min_size(LOG_BYTES, reserve_of(&disk) / 2) : LOG_BYTES) / PAGE_BYTES;
+    database->checkpoint_at = database->log_limit;
     sqlite3_wal_hook(database->writer->handle, note_log_size, database);
 }
 
@@ -43,14 +51,14 @@ static bool checkpoint(Database *database, int mode, int wait_ms) {
     sqlite3_busy_timeout(handle, 5000);
     if (whole)
         database->log_pages = 0;
-    database->checkpoint_at = max_size(LOG_PAGES, database->log_pages + LOG_PAGES / 4);
+    database->checkpoint_at = max_size(database->log_limit, database->log_pages + database->log_limit / 4);
     return whole;
 }
 
 void log_keep_bounded(Database *database) {
     if (database->log_pages < database->checkpoint_at)
         return;
-    if (database->log_pages < CROWDED_LOG_PAGES)
+    if (database->log_pages < CROWDED * database->log_limit)
         checkpoint(database, SQLITE_CHECKPOINT_PASSIVE, 0);
     else
         checkpoint(database, SQLITE_CHECKPOINT_RESTART, READER_WAIT_MS);
@@ -103,8 +111,7 @@ Status database_require_room(Database *database, size_t bytes) {
     if (fstatvfs(database->lock_file, &disk) != 0 || disk.f_blocks == 0)
         return STATUS_OK;
     size_t available = disk.f_bavail * disk.f_frsize;
-    size_t needed = bytes + min_size(bytes, (size_t)LOG_PAGES * PAGE_BYTES) +
-                    min_size(RESERVE_BYTES, disk.f_blocks * disk.f_frsize / 16);
+    size_t needed = bytes + min_size(bytes, database->log_limit * PAGE_BYTES) + reserve_of(&disk);
     if (available >= needed)
         return STATUS_OK;
     return FAIL(STATUS_NO_SPACE, "disk_full",

@@ -240,3 +240,38 @@ def test_our_own_listing_uploads_unchanged(daemon, name, shape):
     download = daemon.get(path(name), params={"limit": 1000} if shape == "json" else {"format": shape})
     daemon.upload(f"{name}-again", download.content, CURL)
     assert daemon.items(path(f"{name}-again")) == daemon.items(path(name))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"reviews": [{"text": "a"}, {"text": "b"}]},
+        {"hits": {"total": 1, "hits": [{"text": "a"}]}},
+        {"texts": ["a", "b"]},
+    ],
+)
+def test_an_unknown_wrapper_is_not_taken_for_a_document(daemon, name, body):
+    reply = daemon.post(path(name), json=body)
+    assert reply.status_code == 422 and "`documents`" in reply.json()["detail"]
+    assert daemon.upload(name, [body], text_field="none")["total"] == 1
+
+
+@pytest.mark.parametrize(
+    ("body", "hint"),
+    [
+        ([{"complaint": "my bag went to Oslo", "rating": 3}], "text_field="),
+        ([{"text": "a", "embedding": [0.5] * 8}], "`vector`"),
+        ([{"texts": ["a", "b"], "language": "en"}], "`documents`"),
+        ([{"id": "request", "data": [{"text": "a"}]}], "`documents`"),
+        (b"id,x\n1,1e3\n2,inf\n", "`inf`"),
+    ],
+)
+def test_a_field_that_was_probably_meant_otherwise_is_pointed_out(daemon, name, body, hint):
+    assert [hint in warning for warning in daemon.upload(name, body)["warnings"]] == [True]
+
+
+def test_a_later_upload_that_forgets_an_option_is_warned(daemon, name):
+    documents = [{"complaint": "lost bag", "seen": "2024-01-13T00:00:00Z"}]
+    assert daemon.upload(name, documents, text_field="complaint", time_field="seen")["warnings"] == []
+    text, time = daemon.upload(name, documents)["warnings"]
+    assert "text_field=" in text and "time_field=" in time

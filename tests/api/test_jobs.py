@@ -1,17 +1,10 @@
 """The job routes, and jobs across restarts."""
 
-import random
-
 import pytest
 from support.daemon import Daemon, eventually
+from support.unattended import ENDLESS, uniform_points
 
 QUICK = {"algorithm": "kmeans", "k": 2}
-ENDLESS = {"algorithm": "kmeans", "k": 300, "params": {"restarts": 1000}}
-
-
-def upload_points(daemon, corpus, count=5000):
-    generator = random.Random(0)
-    daemon.upload(corpus, [{"vector": [generator.random() for _ in range(8)]} for _ in range(count)])
 
 
 def submit(daemon, corpus, spec):
@@ -27,7 +20,7 @@ def start_endless(daemon, corpus):
 
 
 def test_jobs_are_listed_newest_first_and_deleted_without_their_results(daemon, name):
-    upload_points(daemon, name, 20)
+    daemon.upload(name, uniform_points(20))
     jobs = [daemon.run_job(f"/v1/corpora/{name}/models", QUICK) for _ in range(3)]
     assert (jobs[0]["progress"], jobs[0]["error"], jobs[0]["corpus"]) == (1, None, name)
     assert daemon.items("/v1/jobs", corpus=name, limit=2) == jobs[::-1]
@@ -43,7 +36,7 @@ def test_jobs_are_listed_newest_first_and_deleted_without_their_results(daemon, 
 @pytest.mark.concurrent
 def test_a_full_queue_refuses_and_cancelling_or_deleting_the_corpus_clears_it():
     with Daemon("--workers", 1, "--threads", 1, "--max-queued-jobs", 2) as daemon:
-        upload_points(daemon, "c")
+        daemon.upload("c", uniform_points(5000))
         running = start_endless(daemon, "c")
         second, third = submit(daemon, "c", ENDLESS), submit(daemon, "c", ENDLESS)
         full = daemon.post("/v1/corpora/c/models", json=QUICK)
@@ -58,7 +51,7 @@ def test_a_full_queue_refuses_and_cancelling_or_deleting_the_corpus_clears_it():
 @pytest.mark.parametrize("ending", [Daemon.stop, Daemon.kill])
 def test_interrupted_and_queued_jobs_run_after_a_restart(ending):
     with Daemon("--workers", 1, "--threads", 1) as daemon:
-        upload_points(daemon, "c")
+        daemon.upload("c", uniform_points(5000))
         interrupted, queued = start_endless(daemon, "c"), submit(daemon, "c", QUICK)
         ending(daemon)
         daemon.start()

@@ -1,17 +1,13 @@
-"""What is on the disk: crashes, backups, deletion, a full disk and the data directory."""
+"""What is on the disk: backups, deletion, a full disk and the data directory."""
 
-import contextlib
 import itertools
-import random
 import resource
-import sqlite3
 import subprocess
-import threading
-import time
 
 import pytest
-import requests
+from support import docs
 from support.daemon import BINARY, Daemon, eventually, free_port, ndjson
+from support.unattended import sql
 
 DOCUMENTS = "/v1/corpora/c/documents"
 
@@ -22,11 +18,6 @@ def batch(version, count, size=20):
 
 def stored_bytes(daemon):
     return b"".join(file.read_bytes() for file in daemon.data_dir.glob("kindred.db*"))
-
-
-def sql(daemon, statement):
-    with contextlib.closing(sqlite3.connect(daemon.data_dir / "kindred.db")) as database:
-        return database.execute(statement).fetchall()
 
 
 def refused_start(daemon):
@@ -53,6 +44,10 @@ def test_a_newer_foreign_or_damaged_database_is_named():
         assert "not a Kindred database" in refused_start(daemon)
         (daemon.data_dir / "kindred.db").write_bytes(b"rubbish" * 1000)
         assert "damaged" in refused_start(daemon)
+
+
+def test_the_manual_s_backup_command(daemon):
+    assert docs.run("docs/operations.md", daemon) == ["SQLite format 3"]
 
 
 def test_a_backup_restores():
@@ -104,39 +99,22 @@ def test_a_full_disk_fails_the_write_alone(count):
         assert daemon.upload(f"c{version}", batch(version, count, 1000))["added"] == count
 
 
-def upload_until_killed(url, corpus, count, size, acknowledged):
-    with contextlib.suppress(requests.RequestException):
-        while True:
-            body = ndjson(batch(acknowledged[corpus] + 1, count, size))
-            requests.post(f"{url}/v1/corpora/{corpus}/documents", data=body, timeout=600).raise_for_status()
-            acknowledged[corpus] += 1
-
-
-@pytest.mark.heavy
-def test_kill_9_loses_nothing_acknowledged_and_leaves_nothing_half_made():
-    shapes, moments = {"small": (5, 20), "large": (600, 10_000)}, random.Random(0)
-    acknowledged = dict.fromkeys(shapes, 0)
+def test_a_real_disk_keeps_room_for_deleting(tmp_path, monkeypatch):
+    """The daemon gets a small file system of its own, in a namespace that ends with it."""
+    apart = f"unshare -rm sh -c 'mount -t tmpfs -o size=96M none {tmp_path} && exec \"$@\"' sh"
+    if subprocess.run(f"{apart} true", shell=True, capture_output=True, check=False).returncode:
+        pytest.skip("this machine allows no user namespaces")
+    wrapper = tmp_path / "kindred"
+    wrapper.write_text(f'#!/bin/sh\nexec {apart} {BINARY} "$@" --data-dir {tmp_path}/data\n')
+    wrapper.chmod(0o700)
+    monkeypatch.setattr("support.daemon.BINARY", wrapper)
     with Daemon() as daemon:
-        for corpus, shape in shapes.items():
-            daemon.upload(corpus, batch(0, *shape))
-        for _ in range(6):
-            threads = [
-                threading.Thread(target=upload_until_killed, args=(daemon.url, corpus, *shape, acknowledged))
-                for corpus, shape in shapes.items()
-            ]
-            for thread in threads:
-                thread.start()
-            time.sleep(moments.uniform(0.05, 0.3))
-            daemon.kill()
-            for thread in threads:
-                thread.join()
-            daemon.start()
-            for corpus, (count, _) in shapes.items():
-                versions = [
-                    item["fields"]["version"] for item in daemon.items(f"/v1/corpora/{corpus}/documents")
-                ]
-                assert versions == versions[:1] * count
-                assert versions[0] - acknowledged[corpus] in (0, 1)
-                acknowledged[corpus] = versions[0]
-        eventually(lambda: sql(daemon, "SELECT sum(count) FROM blocks") == [(605,)])
-        assert sql(daemon, "PRAGMA integrity_check") == [("ok",)]
+        body = ndjson(batch(1, 500, 3000))
+        for number in range(100):
+            if not (reply := daemon.post(f"/v1/corpora/c{number}/documents", data=body)).ok:
+                break
+        assert (reply.status_code, reply.json()["code"]) == (507, "disk_full")
+        assert len(daemon.items("/v1/corpora/c1/documents")) == 500
+        for full in range(number):
+            daemon.call("DELETE", f"/v1/corpora/c{full}")
+        eventually(lambda: daemon.post(DOCUMENTS, data=body).ok)

@@ -1,0 +1,205 @@
+"""Allocations fail in turn, the libraries' too: an error or the right answer, no crash and no leak.
+
+The long form fails each chain of calls that allocates once; the short form, a sample of them."""
+
+import collections
+import gzip
+import json
+import mmap
+import os
+import struct
+
+import pytest
+import requests
+from support.daemon import Daemon, eventually, ndjson
+from support.data import ROOT
+from support.samples import blobs, themed
+from support.unattended import LONG, SANITIZER, no_jobs_left
+
+ONE_IN = 1 if LONG else 60
+OUT_OF_MEMORY = object()
+MONITOR = "/v1/monitors/watch"
+CHANGING = {"id", "created_at", "timings", "model", "added", "updated"}
+
+TEXTS = [
+    *themed(45),
+    {"id": "odd", "text": "東京の空港で荷物 👍🏽 &amp; café #LostBag @air https://example.com"},
+]
+FITS = {
+    "auto": ("texts", {}),
+    "auto_points": ("points", {}),
+    "kmeans": ("points", {"algorithm": "kmeans", "k": [2, 3]}),
+    "spherical_kmeans": ("texts", {"algorithm": "spherical_kmeans", "k": 3, "features": {"ngrams": [1, 2]}}),
+    "kmodes": ("points", {"algorithm": "kmodes", "k": 3}),
+    "gmm": ("points", {"algorithm": "gmm", "k": 3, "params": {"covariance": "full"}}),
+    "agglomerative": ("texts", {"algorithm": "agglomerative", "k": 3}),
+    "divisive": ("texts", {"algorithm": "divisive", "k": 3, "features": {"svd": 4}}),
+    "hdbscan": ("points", {"algorithm": "hdbscan"}),
+    "topics": ("texts", {"algorithm": "topics", "k": 3}),
+    "groups": ("texts", {"algorithm": "groups", "params": {"field": "theme"}}),
+}
+CORPORA = {"texts": TEXTS, "points": blobs((12, 10, 8))}
+READS = [
+    "/clusters",
+    "/clusters/0/terms?rank=tfidf",
+    "/clusters/0/documents?q=gate&format=csv",
+    "/assignments",
+    "/metrics?label_field=theme",
+    "/silhouettes",
+    "/selection",
+    "/breakdown?field=stars",
+    "/timeline?interval=day&tz=Europe/Paris",
+    "/dendrogram",
+    "/projection",
+]
+
+
+class FailingDaemon(Daemon):
+    """A leak shows as an exit code, through LeakSanitizer."""
+
+    def __init__(self):
+        super().__init__("--cache-bytes", 0, "--threads", 2, "--log-level", "off", checked=False)
+        self.tally = collections.Counter()
+        with (self.folder / "control").open("w+b") as file:
+            file.truncate(8 << 20)
+            self.control = mmap.mmap(file.fileno(), 4)
+        self.env = {
+            "FAILING_MALLOC_FILE": file.name,
+            "LD_PRELOAD": f"{ROOT}/build/failing_malloc.so" + ("" if SANITIZER else " liblsan.so"),
+            "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
+        }
+
+    def __exit__(self, *failure):
+        print(dict(self.tally))
+        super().__exit__(*failure)
+
+    def arm(self, one_in):
+        """Returns whether it was still armed."""
+        (was,) = struct.unpack_from("I", self.control)
+        struct.pack_into("I", self.control, 0, one_in)
+        return bool(was)
+
+    def settled(self):
+        """A monitor that could not follow its corpus answers 503 until it has caught up."""
+        assert self.process.poll() is None, self.log.read_text()[-4000:]
+        return no_jobs_left(self) and self.get(f"{MONITOR}/clusters").status_code != 503
+
+    def attempt(self, method, path, **options):
+        """The reply's body, or OUT_OF_MEMORY, and whether an allocation failed."""
+        self.arm(ONE_IN)
+        try:
+            reply = self.request(method, path, timeout=60, **options)
+        except requests.ConnectionError:  # with no memory for a reply, there is only hanging up
+            reply = None
+        failed = not self.arm(0)
+        eventually(self.settled)
+        if reply is None or reply.status_code == 503:
+            assert failed and (reply is None or reply.json()["code"] == "out_of_memory"), reply
+            return OUT_OF_MEMORY, failed
+        assert reply.ok, reply.text + self.log.read_text()[-1500:]
+        body = reply.json() if reply.headers.get("Content-Type") == "application/json" else reply.text
+        if isinstance(body, dict) and body.get("error"):
+            assert failed and body["error"]["code"] == "out_of_memory", self.log.read_text()[-1500:]
+            return OUT_OF_MEMORY, failed
+        return body, failed
+
+    def in_turn(self, method, path, gist=lambda body: body, **options):
+        """Repeats a request until nothing in it is left to fail. All that succeed must agree."""
+        answers, failed = {}, True
+        while failed:
+            body, failed = self.attempt(method, path, **options)
+            self.tally["failures"] += failed
+            self.tally["errors"] += body is OUT_OF_MEMORY
+            if body is not OUT_OF_MEMORY:
+                answer = json.dumps(lasting(gist(body)))
+                answers.setdefault(answer, self.log.stat().st_size)
+        for other, logged in answers.items():
+            assert other == answer, self.log.read_text()[:logged][-1500:]
+        return body
+
+    def job_in_turn(self, path, spec, gist):
+        return self.in_turn("POST", f"{path}?wait=60", gist, json=spec)
+
+    def fit_in_turn(self, corpus, spec):
+        def clusters(job):
+            return self.read(f"/v1/models/{job['model']}/clusters")
+
+        return "/v1/models/" + self.job_in_turn(f"/v1/corpora/{corpus}/models", spec, clusters)["model"]
+
+
+def lasting(body):
+    return {key: body[key] for key in body if key not in CHANGING} if isinstance(body, dict) else body
+
+
+@pytest.fixture(scope="module")
+def failing():
+    with FailingDaemon() as daemon:
+        daemon.read("/healthz")  # it has finished starting
+        yield daemon
+
+
+@pytest.fixture
+def filled(failing):
+    for corpus, documents in CORPORA.items():
+        failing.upload(corpus, documents)
+    return failing
+
+
+@pytest.mark.parametrize(
+    ("body", "headers"),
+    [
+        (ndjson(TEXTS), {"Idempotency-Key": "once"}),
+        (gzip.compress(json.dumps({"documents": TEXTS}).encode()), {"Content-Encoding": "gzip"}),
+        ((ROOT / "tests/fixtures/exports/listening_utf16.tsv").read_bytes(), {"Content-Type": "text/csv"}),
+        ((ROOT / "tests/fixtures/exports/mastodon.json").read_bytes(), {}),
+    ],
+    ids=["ndjson", "gzip", "table", "export"],
+)
+def test_an_upload(failing, name, body, headers):
+    def stored(_):
+        return failing.items(f"/v1/corpora/{name}/documents")
+
+    failing.in_turn("POST", f"/v1/corpora/{name}/documents", stored, data=body, headers=headers)
+
+
+@pytest.mark.parametrize("fit", FITS)
+def test_an_algorithm(filled, fit):
+    corpus, spec = FITS[fit]
+    model = filled.fit_in_turn(corpus, spec)
+    filled.in_turn("GET", f"{model}/assignments")
+    filled.in_turn("POST", f"{model}/predict", json=CORPORA[corpus][-5:])
+
+
+def test_no_algorithm_is_left_out(daemon):
+    assert {algorithm["name"] for algorithm in daemon.items("/v1/algorithms")} <= set(FITS)
+
+
+@pytest.mark.parametrize("read", READS)
+def test_a_read(filled, read):
+    filled.in_turn("GET", filled.fit("texts", algorithm="kmeans", k=[3, 4]) + read)
+
+
+def test_the_other_jobs_and_one_call(filled):
+    model = filled.fit("texts", algorithm="agglomerative", k=4)
+    for path, spec, kind in [
+        ("/v1/corpora/texts/vectorizations", {}, "vectorization"),
+        (f"{model}/cuts", {"k": 2}, "model"),
+        (f"{model}/regressions", {"target": "stars"}, "regression"),
+    ]:
+        filled.job_in_turn(path, spec, lambda job, kind=kind: filled.read(f"/v1/{kind}s/{job[kind]}"))
+    filled.in_turn("POST", "/v1/cluster", json={"algorithm": "kmeans", "k": 3, "documents": TEXTS})
+
+
+def test_a_monitor(failing):
+    failing.upload("watched", TEXTS)
+    settings = {"corpus": "watched", "refit": "manual", "model": {"k": 3}}
+    failing.in_turn("PUT", MONITOR, lambda made: made["window"], json=settings)
+
+    def sizes(_):
+        return [cluster["size"] for cluster in failing.items(f"{MONITOR}/clusters")]
+
+    failing.job_in_turn(f"{MONITOR}/refits", None, sizes)
+    failing.in_turn("POST", "/v1/corpora/watched/documents", sizes, json=themed(60)[45:])
+    for read in ("/clusters", "/events", "/timeline", "/assignments"):
+        failing.in_turn("GET", MONITOR + read)
+    failing.in_turn("PATCH", f"{MONITOR}/clusters/0", json={"label": "mine"})

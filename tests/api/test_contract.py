@@ -1,0 +1,134 @@
+"""The OpenAPI document is valid, names just the routes that exist, and holds for generated requests."""
+
+import collections
+import contextlib
+import subprocess
+import zlib
+
+import hypothesis
+import pytest
+import schemathesis
+from openapi_spec_validator import OpenAPIV31SpecValidator
+from schemathesis import GenerationMode
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi import checks
+from support.contract import specification
+from support.daemon import Daemon
+from support.data import ROOT
+from support.samples import themed
+from support.unattended import LONG
+
+OPERATIONS = [
+    (method.upper(), path)
+    for path, item in specification()["paths"].items()
+    for method in item
+    if method in ("get", "post", "put", "patch", "delete")
+]
+CHECKS = [
+    not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_schema_conformance,
+]
+# What a free string must be for a request to get past the first look-up.
+FITTING = {
+    **dict.fromkeys(["field", "label_field", "target", "x", "y"], "stars"),
+    **dict.fromkeys(["window", "period", "every"], "30d"),
+    **{"retain": "9000d", "corpus": "real", "tz": "Asia/Tokyo", "q": "gate", "cursor": "1"},
+    **{"from": "2023-11-15T00:00:00Z", "to": "1700200000000", "id_field": "id", "text_field": "text"},
+}
+
+
+def test_the_document_is_valid():
+    OpenAPIV31SpecValidator(specification()).validate()
+
+
+def test_routes_and_documented_operations_agree():
+    routes = subprocess.check_output([ROOT / "build" / "list_routes"], text=True).replace("...}", "}")
+    assert sorted(tuple(line.split()) for line in routes.splitlines()) == sorted(OPERATIONS)
+
+
+class Stocked(Daemon):
+    """Has one of everything, made again whenever a generated request has changed it."""
+
+    def stock(self):
+        for monitor in self.items("/v1/monitors"):
+            self.delete(f"/v1/monitors/{monitor['name']}")
+        self.delete("/v1/corpora/real")
+        self.upload("real", themed(60))
+        self.upload("spare", themed(3))
+        self.call("PUT", "/v1/monitors/real", json={"corpus": "real", "refit": "manual"})
+        self.run_job("/v1/monitors/real/refits", None)
+        job = self.run_job("/v1/corpora/real/models", {"algorithm": "agglomerative", "k": 4})
+        regression = self.run_job(f"/v1/models/{job['model']}/regressions", {"target": "stars"})
+        self.ids = {
+            "corpora": "d1",
+            "jobs": job["id"],
+            "models": job["model"],
+            "regressions": regression["regression"],
+            "vectorizations": self.run_job("/v1/corpora/real/vectorizations", {})["vectorization"],
+        }
+
+    def make_real(self, case):
+        """Three requests in four get real ids, and of those two get real names in their options."""
+        choice = zlib.crc32(ascii((case.path_parameters, case.query, case.body)).encode()) % 4
+        real = {"name": "real", "c": "1", "file": "app.js", "id": self.ids.get([*case.path.split("/"), ""][2])}
+        if (case.method, case.path) == ("DELETE", "/v1/corpora/{name}"):
+            real["name"] = "spare"  # a monitor holds on to the other
+        if choice > 0:
+            case.path_parameters = {key: real.get(key, value) for key, value in case.path_parameters.items()}
+        if choice > 1:
+            names = {**FITTING, "against": self.ids["models"], "vectorization": self.ids["vectorizations"]}
+            case.query, case.body = fitted(case.query, names), fitted(case.body, names)
+
+
+def fitted(value, names):
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: names.get(key, item) if isinstance(item, str) else fitted(item, names)
+        for key, item in value.items()
+    }
+
+
+@pytest.fixture(scope="module")
+def stocked():
+    with Stocked("--max-job-seconds", 2, "--threads", 1, checked=False) as daemon:
+        daemon.stock()
+        daemon.schema = schemathesis.openapi.from_dict(daemon.read("/openapi.json"))
+        daemon.statuses = collections.Counter()
+        yield daemon
+        print(len(OPERATIONS), "operations; replies by status:", dict(sorted(daemon.statuses.items())))
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(("method", "path"), OPERATIONS if LONG else OPERATIONS[::6])
+def test_generated_requests_get_documented_replies(stocked, method, path):
+    operation = stocked.schema[path][method]
+    requests = operation.as_strategy()
+    if LONG:
+        requests |= operation.as_strategy(GenerationMode.NEGATIVE)
+    successes = []
+
+    @hypothesis.given(requests)
+    @hypothesis.settings(
+        max_examples=100 if LONG else 8,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        phases=[hypothesis.Phase.generate],
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    def send(case):
+        stocked.make_real(case)
+        # A generated `wait` may be an hour.
+        with contextlib.suppress(KeyError, TypeError, ValueError):
+            case.query["wait"] = min(float(case.query["wait"]), 2)
+        reply = case.call_and_validate(base_url=stocked.url, session=stocked.session, checks=CHECKS)
+        stocked.statuses[reply.status_code] += 1
+        successes.append(reply.status_code < 300)
+
+    send()
+    if method != "GET" and any(successes):
+        stocked.stock()
+    assert any(successes) or not LONG, "no request got through"

@@ -1,0 +1,172 @@
+"""`kill -9` at random moments under uploads, deletions, jobs and a monitor."""
+
+import contextlib
+import itertools
+import random
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import requests
+from support.daemon import Daemon, eventually, ndjson
+from support.samples import mentions
+from support.unattended import LONG, no_jobs_left, sql
+
+KILLS = 200 if LONG else 5
+SPECS = [
+    {},
+    {"algorithm": "kmeans", "k": 8},
+    {"algorithm": "topics", "k": 5},
+    {"algorithm": "divisive", "k": 4},
+]
+MONITOR = {"corpus": "stream", "window": "2d", "refit": {"every": "1s", "after_documents": 100}}
+
+
+class Client:
+    """Repeats step() until the daemon dies, and remembers what was acknowledged. A step that was cut short
+    is wholly done or not at all."""
+
+    pause = 0.02
+
+    def __init__(self, daemon):
+        self.daemon, self.done = daemon, 0
+
+    def send(self, method, path, **options):
+        reply = requests.request(method, self.daemon.url + path, timeout=600, **options)
+        assert reply.ok, reply.text
+        return reply.json()
+
+    def run(self):
+        with contextlib.suppress(requests.RequestException):
+            while True:
+                self.step()
+                self.done += 1
+                time.sleep(self.pause)
+
+
+class Replacer(Client):
+    """Replaces every document of a corpus, in an upload large enough to be stored in batches."""
+
+    pause, count = 0.1, 600
+
+    def step(self):
+        body = ndjson({"id": n, "text": "x" * 10_000, "version": self.done} for n in range(self.count))
+        self.send("POST", "/v1/corpora/large/documents", data=body)
+
+    def check(self):
+        versions = [item["fields"]["version"] for item in self.daemon.items("/v1/corpora/large/documents")]
+        assert versions in ([self.done - 1] * self.count, [self.done] * self.count)
+        self.done = versions[0] + 1
+
+
+class Streamer(Client):
+    """Adds ten documents to the monitored corpus at each step."""
+
+    def batch(self, step):
+        return [
+            {"id": f"{step}-{n}", "text": mentions()[(step * 10 + n) % 5000]["text"], "timestamp": time}
+            for n, time in enumerate([1700000000000 + step * 1800_000] * 10)
+        ]
+
+    def step(self):
+        self.send("POST", "/v1/corpora/stream/documents", data=ndjson(self.batch(self.done)))
+
+    def check(self):
+        found = {item["id"]: item["text"] for item in self.daemon.items("/v1/corpora/stream/documents")}
+        assert len(found) in (self.done * 10, self.done * 10 + 10)
+        self.done = len(found) // 10
+        assert found == {sent["id"]: sent["text"] for step in range(self.done) for sent in self.batch(step)}
+
+
+class Deleter(Client):
+    """Adds a document, then deletes the one before it."""
+
+    def step(self):
+        self.send("POST", "/v1/corpora/brief/documents", json=[{"id": self.done + 1, "text": "brief"}])
+        if self.done:
+            requests.delete(f"{self.daemon.url}/v1/corpora/brief/documents/{self.done}", timeout=600)
+
+    def check(self):
+        left = {int(item["id"]) for item in self.daemon.items("/v1/corpora/brief/documents")}
+        assert left in ({self.done}, {self.done, self.done + 1}, {self.done + 1})
+
+
+class Fitter(Client):
+    """Keeps a job or two in the queue."""
+
+    def __init__(self, daemon):
+        super().__init__(daemon)
+        self.jobs, self.specs = [], itertools.cycle(SPECS)
+
+    def step(self):
+        self.jobs.append(self.send("POST", "/v1/corpora/fixed/models", json=next(self.specs))["id"])
+        self.send("GET", f"/v1/jobs/{self.jobs[-2:][0]}?wait=60")
+
+    def check(self):
+        """The last job is left running, for the next kill."""
+        for job in self.jobs[-2:-1]:
+            assert self.daemon.read(f"/v1/jobs/{job}", wait=600)["state"] == "succeeded"
+
+
+class Watcher(Client):
+    """Refits the monitor and polls its events, none of which may be lost or changed."""
+
+    def __init__(self, daemon):
+        super().__init__(daemon)
+        self.events = []
+
+    def read_events(self):
+        items = self.send("GET", "/v1/monitors/watch/events?limit=10000")["items"]
+        return [(event["id"], event["type"], event["cluster"]) for event in items]
+
+    def step(self):
+        self.events = self.read_events()
+        self.send("POST", "/v1/monitors/watch/refits?wait=60")
+
+    def check(self):
+        assert self.read_events()[: len(self.events)] == self.events
+        assert self.daemon.read("/v1/monitors/watch")["state"] == "live"
+
+
+def assert_all_jobs_finished(daemon, acknowledged):
+    eventually(lambda: no_jobs_left(daemon), 600)
+    assert daemon.items("/v1/jobs", state="failed") == []
+    jobs = {job["id"]: job["model"] for job in daemon.items("/v1/jobs", corpus="fixed")}
+    assert set(acknowledged) <= set(jobs)
+    assert sorted(jobs.values()) == sorted(model["id"] for model in daemon.items("/v1/corpora/fixed/models"))
+    for model in jobs.values():
+        assert daemon.items(f"/v1/models/{model}/clusters")
+
+
+@pytest.mark.heavy
+def test_kill_9_loses_nothing_acknowledged_and_leaves_nothing_half_made():
+    moments = random.Random(0)
+    with Daemon("--threads", 2, checked=False) as daemon:
+        daemon.upload("fixed", mentions()[:1000])
+        streamer, fitter = Streamer(daemon), Fitter(daemon)
+        clients = [Replacer(daemon), streamer, Deleter(daemon), fitter, Watcher(daemon)]
+        for client in [*clients[:4], *[streamer] * 20]:
+            client.step()
+            client.done += 1
+        daemon.call("PUT", "/v1/monitors/watch", json=MONITOR)
+        daemon.run_job("/v1/monitors/watch/refits", None)
+        for kill in range(KILLS):
+            with ThreadPoolExecutor(len(clients)) as threads:
+                running = [threads.submit(client.run) for client in clients]
+                time.sleep(moments.uniform(0, 0.4))
+                daemon.kill()
+            for thread in running:
+                thread.result()
+            if kill % 10 == 4:  # and again, while it recovers
+                daemon.start()
+                daemon.kill()
+            daemon.start()
+            assert sql(daemon, "PRAGMA integrity_check") == [("ok",)]
+            for client in clients:
+                client.check()
+        assert_all_jobs_finished(daemon, fitter.jobs)
+        stored = sum(corpus["documents"] for corpus in daemon.items("/v1/corpora"))
+        eventually(lambda: sql(daemon, "SELECT sum(count) FROM blocks") == [(stored,)])
+        print(
+            f"{KILLS} kills; acknowledged steps:", {type(client).__name__: client.done for client in clients}
+        )

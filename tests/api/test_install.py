@@ -1,0 +1,55 @@
+"""What `make install` and `make deb` leave does its main job away from the checkout."""
+
+import os
+import subprocess
+
+import pytest
+from support.daemon import Daemon
+from support.data import ROOT
+from support.samples import themed
+from support.unattended import LONG
+
+pytestmark = pytest.mark.heavy
+
+
+def run(*command):
+    alone = {key: value for key, value in os.environ.items() if not key.startswith(("MAKE", "MFLAGS"))}
+    return subprocess.check_output(command, cwd=ROOT, env=alone, text=True)
+
+
+def assert_it_clusters(monkeypatch, binary, config):
+    monkeypatch.setattr("support.daemon.BINARY", binary)
+    monkeypatch.chdir("/")
+    with Daemon("--config", config) as daemon:
+        daemon.upload("c", themed())
+        assert [cluster["size"] for cluster in daemon.items(daemon.fit("c", k=3) + "/clusters")] == [30] * 3
+        assert daemon.get("/").ok and daemon.read("/openapi.json")["paths"]
+
+
+def test_make_install(tmp_path, monkeypatch):
+    # The binary under test is not rebuilt beneath the other tests.
+    make = ["make", "--old-file=all", f"DESTDIR={tmp_path}", "PREFIX=/opt/k"]
+    run(*make, "install")
+    prefix = tmp_path / "opt/k"
+    config, unit = prefix / "etc/kindred/kindred.conf", prefix / "lib/systemd/system/kindred.service"
+    assert "ExecStart=/opt/k/bin/kindred --config /opt/k/etc/kindred/kindred.conf\n" in unit.read_text()
+    assert "\ndata-dir = /var/lib/kindred\n" in config.read_text()
+    assert not config.stat().st_mode & 0o007
+    assert_it_clusters(monkeypatch, prefix / "bin/kindred", config)
+    config.write_text("workers = 1\n")
+    run(*make, "install")
+    run(*make, "uninstall")
+    assert [path.read_text() for path in tmp_path.rglob("*") if path.is_file()] == ["workers = 1\n"]
+
+
+@pytest.mark.skipif(not LONG, reason="a long form")
+def test_make_deb(tmp_path, monkeypatch):
+    run("make", "deb")
+    package = max(ROOT.glob("build/kindred_*.deb"), key=os.path.getmtime)
+    run("dpkg-deb", "--raw-extract", package, tmp_path / "root")
+    depends = run("dpkg-deb", "--field", package, "Depends")
+    assert all(name in depends for name in ("libmicrohttpd", "libsqlite3", "libopenblas0-pthread", "libicu"))
+    assert (tmp_path / "root/DEBIAN/conffiles").read_text() == "/etc/kindred/kindred.conf\n"
+    assert_it_clusters(
+        monkeypatch, tmp_path / "root/usr/bin/kindred", tmp_path / "root/etc/kindred/kindred.conf"
+    )

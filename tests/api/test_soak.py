@@ -1,0 +1,145 @@
+"""A steady mixed load, under which memory, descriptors and the files must stay flat."""
+
+import itertools
+import random
+import statistics
+import threading
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from pathlib import Path
+
+import pytest
+import requests
+from support.daemon import Daemon, eventually, ndjson
+from support.samples import mentions
+from support.unattended import LONG, SANITIZER, no_jobs_left, sql
+from support.wire import Wire, metric
+
+SECONDS = (90 if SANITIZER else 600) if LONG else 2
+SAMPLES = 60 if LONG else 4
+READS = ["clusters", "assignments", "metrics", "timeline", "timeline?q=bag", "assignments?format=csv"]
+SPECS = [{}, *({"algorithm": name, "k": 6} for name in ("kmeans", "topics", "divisive", "agglomerative"))]
+MONITOR = "/v1/monitors/watch"
+
+
+class Load:
+    """Each method is one step of a client, and what it adds it later removes or replaces."""
+
+    def __init__(self, daemon):
+        self.daemon, self.ended, self.local = daemon, threading.Event(), threading.local()
+        self.texts = [mention["text"] for mention in mentions()]
+
+    def send(self, method, path, status=None, **options):
+        reply = self.local.session.request(method, self.daemon.url + path, timeout=600, **options)
+        assert reply.status_code == status if status else reply.ok, reply.text
+        return reply
+
+    def repeat(self, step, pause):
+        with requests.Session() as self.local.session:
+            for turn in itertools.count():
+                step(turn)
+                if self.ended.wait(pause):
+                    return
+
+    def batch(self, first, count):
+        """Ids come round again after 2,000."""
+        return ndjson(
+            {
+                "id": n % 2000,
+                "text": self.texts[n * 7 % len(self.texts)],
+                "timestamp": 1700000000000 + 60000 * n,
+            }
+            for n in range(first, first + count)
+        )
+
+    def stream(self, turn):
+        self.send("POST", "/v1/corpora/stream/documents", data=self.batch(500 + turn * 20, 20))
+
+    def poll(self, turn):
+        self.send("GET", f"{random.choice([MONITOR, self.model])}/{READS[turn % len(READS)]}")
+
+    def long_poll(self, _):
+        known = self.send("GET", f"{MONITOR}/clusters").headers["ETag"]
+        self.send("GET", f"{MONITOR}/clusters?wait=1", headers={"If-None-Match": known})
+        self.send("GET", f"{MONITOR}/events")
+
+    def fit(self, turn):
+        self.send("POST", "/v1/corpora/brief/documents", data=self.batch(turn, 400))
+        job = self.send("POST", "/v1/corpora/brief/models?wait=600", json=SPECS[turn % len(SPECS)]).json()
+        for read in READS:
+            self.send("GET", f"/v1/models/{job['model']}/{read}")
+        cancelled = self.send("POST", "/v1/corpora/brief/models").json()
+        self.send("POST", f"/v1/jobs/{cancelled['id']}/cancel")
+        self.send("DELETE", "/v1/corpora/brief")
+
+    def call(self, turn):
+        texts = self.texts[turn % 1000 :][:100]
+        self.send("POST", f"{self.model}/predict", json=texts)
+        self.send("POST", f"{MONITOR}/predict", json=texts)
+        self.send("POST", "/v1/cluster", json={"documents": texts})
+
+    def bulk(self, _):
+        self.send("POST", "/v1/corpora/bulk/documents", data=ndjson(["x" * 4000]) * 1500)
+        self.send("POST", "/v1/backup")
+        self.send("DELETE", "/v1/corpora/bulk")
+
+    def blunder(self, _):
+        self.send("POST", "/v1/corpora/stream/documents", 400, data=b'{"text": "cut sh')
+        self.send("GET", "/v1/models/0", 404)
+        with Wire(self.daemon) as wire:
+            wire.begin("POST", "/v1/corpora/stream/documents", {"Content-Length": 100}).send(b"[")
+
+    def prepare(self):
+        for corpus in ("stream", "fixed"):
+            self.daemon.upload(corpus, self.batch(0, 500))
+        self.model = self.daemon.fit("fixed")
+        settings = {"corpus": "stream", "window": "1d", "refit": {"every": "5s", "after_documents": 400}}
+        self.daemon.call("PUT", MONITOR, json=settings)
+        self.daemon.run_job(f"{MONITOR}/refits", None)
+        pauses = {self.stream: 0.2, self.poll: 0.03, self.long_poll: 0.1, self.blunder: 0.5}
+        return {**pauses, self.fit: 1.5, self.call: 1, self.bulk: 10}
+
+
+def gauges(daemon):
+    return {
+        "memory MB": daemon.memory_mb("VmRSS"),
+        "descriptors": len(list(Path(f"/proc/{daemon.process.pid}/fd").iterdir())),
+        "log MB": (daemon.data_dir / "kindred.db-wal").stat().st_size / 2**20,
+        "database MB": (daemon.data_dir / "kindred.db").stat().st_size / 2**20,
+    }
+
+
+def assert_flat(samples):
+    """The second quarter against the last; the caches fill during the first."""
+    quarter = len(samples) // 4
+    for gauge, slack in {"memory MB": 8, "descriptors": 6, "log MB": 8, "database MB": 8}.items():
+        values = [sample[gauge] for sample in samples]
+        medians = [statistics.median(values[n * quarter :][:quarter]) for n in range(4)]
+        print(f"{gauge}: medians by quarter {[round(m, 1) for m in medians]}, most {max(values):.1f}")
+        assert SANITIZER or medians[3] <= medians[1] + slack
+
+
+@pytest.mark.concurrent
+def test_a_mixed_load_leaves_the_daemon_as_it_was():
+    with Daemon("--threads", 2, "--cache-bytes", "8M", "--log-level", "warning", checked=False) as daemon:
+        load, samples = Load(daemon), []
+        clients = load.prepare()
+        with ThreadPoolExecutor(len(clients)) as threads:
+            running = [threads.submit(load.repeat, *client) for client in clients.items()]
+            try:
+                while len(samples) < SAMPLES and not wait(running, SECONDS / SAMPLES, FIRST_EXCEPTION).done:
+                    samples.append(gauges(daemon))
+            finally:
+                load.ended.set()
+        for client in running:
+            client.result()
+        eventually(lambda: no_jobs_left(daemon) and metric(daemon, "kindred_http_connections") == 1)
+        assert metric(daemon, "kindred_jobs_failed_total") == 0
+        assert '"level":"error"' not in daemon.log.read_text()
+        assert sql(daemon, "PRAGMA integrity_check") == [("ok",)]
+        counts = daemon.get("/metrics").text.splitlines()
+        served = sum(
+            int(line.split()[-1]) for line in counts if line.startswith("kindred_http_requests_total")
+        )
+        print(f"{served} requests, {metric(daemon, 'kindred_jobs_succeeded_total'):.0f} jobs")
+        if LONG:
+            assert_flat(samples)
