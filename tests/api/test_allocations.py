@@ -65,7 +65,7 @@ class FailingDaemon(Daemon):
             self.control = mmap.mmap(file.fileno(), 4)
         self.env = {
             "FAILING_MALLOC_FILE": file.name,
-            "LD_PRELOAD": f"{ROOT}/build/failing_malloc.so" + ("" if SANITIZER else " liblsan.so"),
+            "LD_PRELOAD": f"{ROOT}/build/failing_malloc.so" + ("" if SANITIZER else " liblsan.so.0"),
             "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
         }
 
@@ -82,7 +82,9 @@ class FailingDaemon(Daemon):
     def settled(self):
         """A monitor that could not follow its corpus answers 503 until it has caught up."""
         assert self.process.poll() is None, self.log.read_text()[-4000:]
-        return no_jobs_left(self) and self.get(f"{MONITOR}/clusters").status_code != 503
+        if self.get(f"{MONITOR}/clusters").status_code == 503:
+            return False
+        return no_jobs_left(self) and not self.get(MONITOR).json().get("pending")
 
     def attempt(self, method, path, **options):
         """The reply's body, or OUT_OF_MEMORY, and whether an allocation failed."""
@@ -135,6 +137,7 @@ def lasting(body):
 def failing():
     with FailingDaemon() as daemon:
         daemon.read("/healthz")  # it has finished starting
+        assert "cannot be preloaded" not in daemon.log.read_text()
         yield daemon
 
 

@@ -72,7 +72,12 @@ class Stocked(Daemon):
     def make_real(self, case):
         """Three requests in four get real ids, and of those two get real names in their options."""
         choice = zlib.crc32(ascii((case.path_parameters, case.query, case.body)).encode()) % 4
-        real = {"name": "real", "c": "1", "file": "app.js", "id": self.ids.get([*case.path.split("/"), ""][2])}
+        real = {
+            "name": "real",
+            "c": "1",
+            "file": "app.js",
+            "id": self.ids.get([*case.path.split("/"), ""][2]),
+        }
         if (case.method, case.path) == ("DELETE", "/v1/corpora/{name}"):
             real["name"] = "spare"  # a monitor holds on to the other
         if choice > 0:

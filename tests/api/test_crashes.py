@@ -63,9 +63,10 @@ class Streamer(Client):
     """Adds ten documents to the monitored corpus at each step."""
 
     def batch(self, step):
+        posts, timestamp = mentions(), 1700000000000 + step * 1800_000
+        numbers = range(step * 10, step * 10 + 10)
         return [
-            {"id": f"{step}-{n}", "text": mentions()[(step * 10 + n) % 5000]["text"], "timestamp": time}
-            for n, time in enumerate([1700000000000 + step * 1800_000] * 10)
+            {"id": str(n), "text": posts[n % len(posts)]["text"], "timestamp": timestamp} for n in numbers
         ]
 
     def step(self):

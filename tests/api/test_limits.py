@@ -123,6 +123,7 @@ def test_the_queue():
         assert replies[-1].headers["Retry-After"]
 
 
+@pytest.mark.heavy
 def test_a_job_s_memory():
     def submit(*flags):
         with capped(*flags) as daemon:
@@ -156,7 +157,7 @@ def test_huge_jobs_wait_for_room_and_starve_neither_small_ones_nor_calls():
         assert [daemon.read(f"/v1/jobs/{job['id']}")["state"] for job in huge] == ["running", "queued"]
 
 
-@pytest.mark.concurrent
+@pytest.mark.heavy
 def test_calls_share_the_jobs_memory_and_end_at_sigterm():
     """Each call takes over half of the limit, so one runs and the others are told to come back."""
     body = json.dumps({**ENDLESS, "documents": prose(1000)}).encode()
@@ -234,7 +235,7 @@ ESTIMATED = [
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize(("make", "spec"), ESTIMATED if LONG else ESTIMATED[:2])
+@pytest.mark.parametrize(("make", "spec"), ESTIMATED if LONG else ESTIMATED[1:2])
 def test_a_job_stays_within_its_estimate(make, spec):
     with Daemon("--threads", 2, checked=False) as daemon:
         daemon.upload("c", make(50_000 if LONG else 10_000))

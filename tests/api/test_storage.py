@@ -99,6 +99,7 @@ def test_a_full_disk_fails_the_write_alone(count):
         assert daemon.upload(f"c{version}", batch(version, count, 1000))["added"] == count
 
 
+@pytest.mark.heavy
 def test_a_real_disk_keeps_room_for_deleting(tmp_path, monkeypatch):
     """The daemon gets a small file system of its own, in a namespace that ends with it."""
     apart = f"unshare -rm sh -c 'mount -t tmpfs -o size=96M none {tmp_path} && exec \"$@\"' sh"
