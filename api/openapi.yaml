@@ -139,7 +139,7 @@ components:
     From:
       name: from
       in: query
-      description: Only documents from this time on, as RFC 3339 or epoch milliseconds.
+      description: Only documents from this time on, as RFC 3339 or epoch milliseconds. A number that looks like seconds is refused.
       schema: {type: string}
     To:
       name: to

@@ -35,6 +35,14 @@ static bool parse_bound(Str text, int64_t *time) {
 }
 
 Status time_parse(const char *option, Str text, int64_t *time) {
+    /* Seconds or a year, read as milliseconds, would make a deletion take every document. */
+    double number;
+    if (number_parse(text, &number) && number != 0 && fabs(number) < 1e10)
+        return FAIL_FIELD(
+            STATUS_INVALID, "invalid_option", option,
+            "`%s` is `%.*s`, which is too small for epoch milliseconds. Multiply seconds by 1000, "
+            "or give a time such as 2024-03-01T08:00:00Z.",
+            option, STR_ARG(text));
     if (parse_bound(text, time))
         return STATUS_OK;
     return FAIL_FIELD(STATUS_INVALID, "invalid_option", option,

@@ -72,6 +72,14 @@ void connections_discard(Connections *connections, Spool *spool) {
     spool_free(spool);
 }
 
+void connections_cancel_calls(Connections *connections) {
+    pthread_mutex_lock(&connections->lock);
+    for (Connection *connection = LIST_FIRST(&connections->all); connection;
+         connection = LIST_NEXT(connection, link))
+        connection->control.cancelled = true;
+    pthread_mutex_unlock(&connections->lock);
+}
+
 void connections_sweep(Connections *connections, const Settings *settings) {
     double now = clock_seconds();
     pthread_mutex_lock(&connections->lock);
@@ -80,6 +88,8 @@ void connections_sweep(Connections *connections, const Settings *settings) {
         /* libmicrohttpd misses a hang-up that arrives together with bytes. This makes it read again. */
         if (connection->awaits_body && has_hung_up(connection->socket))
             shutdown(connection->socket, SHUT_RD);
+        if (connection->is_in_call && has_hung_up(connection->socket))
+            connection->control.cancelled = true;
         if (connection->deadline > now)
             continue;
         if (atomic_exchange(&connection->awaits_body, false)) {

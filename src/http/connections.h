@@ -12,6 +12,8 @@ typedef struct Connection {
     char client[48];
     bool is_excess; /* past `max-connections` */
     atomic_bool awaits_body;
+    RunControl control; /* for calls that store nothing, which are cancelled when the client leaves */
+    atomic_bool is_in_call;
     _Atomic double deadline; /* on clock_seconds() */
     Exchange exchange;
 } Connection;
@@ -22,6 +24,10 @@ typedef struct {
     atomic_size_t admitted;
     Buffer spent_files; /* of int */
 } Connections;
+
+static inline Connection *connection_of(Exchange *exchange) {
+    return (Connection *)((char *)exchange - offsetof(Connection, exchange));
+}
 
 /* NULL when there is no memory. */
 Connection *connections_add(Connections *connections, const Settings *settings,
@@ -39,6 +45,8 @@ void connection_refuse_midway(const Connection *connection, const Settings *sett
 /* Frees the spool. Closing a large file takes long enough to delay other clients, so the next sweep does
  * that. */
 void connections_discard(Connections *connections, Spool *spool);
+
+void connections_cancel_calls(Connections *connections);
 
 /* Cuts off those whose deadline has passed, and closes the spent files. */
 void connections_sweep(Connections *connections, const Settings *settings);

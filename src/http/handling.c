@@ -2,6 +2,7 @@
 #include "server_state.h"
 
 #include "kindred/base/clock.h"
+#include "kindred/service/caller.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -178,8 +179,11 @@ void exchange_handle(Exchange *exchange) {
     /* Both are read before the data, so that a change made meanwhile is never missed. */
     exchange->changes_seen = exchange->server->waiting_room.changes;
     uint64_t version = current_version(exchange);
+    Connection *connection = connection_of(exchange);
+    caller_set(connection->is_in_call ? &connection->control : NULL);
     if (!find_in_cache(exchange, version))
         render_and_keep(exchange, version);
+    caller_set(NULL);
     if (exchange_should_wait(exchange))
         waiting_room_enter(&exchange->server->waiting_room, exchange);
     else

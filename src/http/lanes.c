@@ -40,7 +40,7 @@ Status lanes_start(Lane lanes[LANE_COUNT]) {
         pthread_cond_init(&lane->filled, NULL);
         TAILQ_INIT(&lane->queue);
         lane->thread_limit = kind == LANE_RECHECK ? 2 : LANE_THREADS;
-        lane->gives_way = kind == LANE_BULK;
+        lane->gives_way = kind == LANE_BULK || kind == LANE_CALL;
         if (!add_thread(lane))
             return FAIL_NO_MEMORY();
     }
@@ -50,7 +50,7 @@ Status lanes_start(Lane lanes[LANE_COUNT]) {
 static LaneKind lane_for(const Exchange *exchange, bool is_recheck) {
     if (exchange->route->flags & ROUTE_SLOW || exchange->body.has_file ||
         exchange->common.format != LISTING_JSON)
-        return LANE_BULK;
+        return exchange->route->flags & ROUTE_STORES_NOTHING ? LANE_CALL : LANE_BULK;
     return is_recheck ? LANE_RECHECK : exchange->is_read ? LANE_READ : LANE_WRITE;
 }
 

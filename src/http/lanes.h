@@ -9,6 +9,7 @@ typedef enum {
     LANE_READ,
     LANE_WRITE,   /* these may queue for the database's one writer */
     LANE_BULK,    /* large bodies, whole lists and slow routes */
+    LANE_CALL,    /* those of them that store nothing, and may compute for hours */
     LANE_RECHECK, /* the waiting room, all of which wakes at once */
     LANE_COUNT,
 } LaneKind;

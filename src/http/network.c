@@ -160,6 +160,10 @@ static enum MHD_Result take_headers(Connection *connection, const char *method) 
 
 static Status keep_bytes(Exchange *exchange, Str bytes) {
     TRY(check_length(exchange, exchange->received));
+    /* It may hold a filter, and leaving that out would delete too much. */
+    if (strcmp(exchange->method, "DELETE") == 0)
+        return FAIL(STATUS_INVALID, "invalid_body",
+                    "A DELETE takes no body. Put a filter in the query string.");
     if (!exchange->route || !(exchange->route->flags & (ROUTE_JSON | ROUTE_UPLOAD)))
         return STATUS_OK;
     buffer_append_str(&exchange->body.buffer, bytes);
@@ -205,6 +209,7 @@ static enum MHD_Result dispatch(Connection *connection) {
     exchange->stage = EXCHANGE_SUSPENDED;
     connection->awaits_body = false;
     connection->deadline = INFINITY;
+    connection->is_in_call = exchange->route->flags & ROUTE_STORES_NOTHING;
     MHD_suspend_connection(exchange->connection);
     if (cached)
         waiting_room_enter(&server->waiting_room, exchange);
@@ -228,6 +233,7 @@ enum MHD_Result network_request_advanced(void *context, UNUSED struct MHD_Connec
         return piece.length ? take_bytes(connection, piece) : dispatch(connection);
     case EXCHANGE_SUSPENDED:
         server->suspended--;
+        connection->is_in_call = false;
         return respond(connection);
     default:
         return MHD_NO;

@@ -110,6 +110,7 @@ void server_close(Server **closed) {
     waiting_room_stop(&server->waiting_room);
     wait_for_none(&server->active, DRAIN_SECONDS);
     server->stopping = true;
+    connections_cancel_calls(&server->connections);
     if (server->service)
         service_interrupt(server->service);
     wait_for_none(&server->suspended, INFINITY);

@@ -165,6 +165,7 @@ Status ingest_read(Arena *arena, const IngestRequest *request, IngestReport *rep
                              : ingest_lines(&reader));
     if (report->accepted)
         TRY(roles_check(&reader));
+    TRY(guessed_ids_check(&reader));
     if (reader.assumed_utc)
         reader_warn(&reader, "Times without an offset were read as UTC. For another zone, use `tz=`.");
     return reader_report_fields(&reader);

@@ -1,4 +1,4 @@
-/* Fields that were probably meant as the text, the vector or the list of documents. */
+/* Fields that were probably meant as the text, the vector, numbers or the list of documents. */
 #include "reader.h"
 
 enum { PROSE_BYTES = 60, PROSE_SPACES = 4, VECTOR_COMMAS = 7 };
@@ -9,7 +9,7 @@ static bool has_at_least(Str text, char separator, size_t count) {
     return count == 0;
 }
 
-Look look_of(const Field *field, const Document *document) {
+static Look look_of(const Field *field, const Document *document) {
     Str text = field->text;
     if (field->type == FIELD_TEXT)
         return !document->text.data && (text.length >= PROSE_BYTES || has_at_least(text, ' ', PROSE_SPACES))
@@ -25,7 +25,24 @@ Look look_of(const Field *field, const Document *document) {
     return text.data[1] == '{' ? LOOK_RECORDS : text.data[1] == '"' ? LOOK_STRINGS : LOOK_PLAIN;
 }
 
+void look_at(Slot *slot, const Field *field, const Document *document) {
+    if (!slot->look)
+        slot->look = look_of(field, document);
+    if (field->type == FIELD_TEXT && !slot->has_words && cell_absence(field->text) == PRESENT) {
+        NumberStyle style = cell_style(field->text);
+        slot->has_words = style == NOT_A_NUMBER;
+        slot->has_decimals |= style == POINT_NUMBER;
+    }
+}
+
 Status look_report(Reader *reader, const Slot *slot) {
+    /* Whole numbers in quotes are more often codes than amounts. */
+    if (slot->has_decimals && !slot->has_words && slot->settled != FIELD_NUMBER)
+        reader_warn(
+            reader,
+            "`%.*s` is a text field, though these values are all numbers. A field keeps the type of its "
+            "first upload, so to cluster by it, send them unquoted under a new name or to a new corpus.",
+            STR_ARG(slot->name));
     if (slot->look == LOOK_VECTOR)
         reader_warn(reader, "`%.*s` was kept as a field. If it is an embedding, name it `vector`.",
                     STR_ARG(slot->name));

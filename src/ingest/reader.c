@@ -42,8 +42,9 @@ void reader_close(Reader *reader) {
         ucal_close(reader->zone);
     schema_free(&reader->own_schema);
     interner_free(&reader->names);
-    Buffer *buffers[] = {&reader->slots, &reader->fields, &reader->field_slots, &reader->counts,
-                         &reader->vector};
+    interner_free(&reader->first_ids);
+    Buffer *buffers[] = {&reader->slots,  &reader->fields, &reader->field_slots,
+                         &reader->counts, &reader->vector, &reader->first_texts};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
     arena_free(&reader->scratch);
@@ -113,6 +114,7 @@ static Status add_slot(Reader *reader, Str name, uint32_t *slot) {
     for (size_t i = 0; i < as_text->count; i++)
         if (str_equal(name, str_from(as_text->items[i])) || names_alike(name, str_from(as_text->items[i])))
             added.settled = FIELD_TEXT;
+    added.has_words = added.settled == FIELD_TEXT;
     uint32_t field = schema_find(reader->request.schema, name);
     added.in_schema = field != INTERNER_ABSENT;
     if (added.in_schema && !added.settled)
@@ -210,8 +212,7 @@ static Status note_fields(Reader *reader) {
         const Field *field = &document->fields[i];
         Slot *slot = slot_at(reader, BUFFER_ITEMS(&reader->field_slots, uint32_t)[i]);
         slot->uses[field->type]++;
-        if (!slot->look)
-            slot->look = look_of(field, document);
+        look_at(slot, field, document);
         if (slot->in_schema)
             continue;
         if (schema_field_count(schema) >= reader->request.limits.fields)
@@ -232,6 +233,7 @@ Status record_end(Reader *reader, Status filled) {
     reader->document.fields = BUFFER_ITEMS(&reader->fields, Field);
     reader->document.field_count = BUFFER_COUNT(&reader->fields, Field);
     TRY(note_fields(reader));
+    TRY(guessed_ids_note(reader));
     reader->report->accepted++;
     return reader->request.sink(reader->request.context, &reader->document);
 }

@@ -21,6 +21,7 @@ typedef struct {
     FieldType settled; /* by earlier uploads or by `as_text`; else 0 */
     bool in_schema;
     Look look;
+    bool has_words, has_decimals; /* among its text values; `as_text` counts as words */
     size_t uses[FIELD_JSON + 1];
     size_t last_record;
 } Slot;
@@ -44,6 +45,10 @@ typedef struct {
     size_t line;   /* where the record starts, or 0 when that is not known */
     Document document;
     Buffer fields, field_slots, counts, vector;
+
+    Interner first_ids; /* when the id column was guessed */
+    Buffer first_texts; /* the uint64_t hash of each one's text */
+    size_t id_clashes, ids_sampled;
 
     UCalendar *zone;
     DateOrder date_order;
@@ -90,8 +95,12 @@ Status record_too_large(const Reader *reader);
 Status reader_report_fields(Reader *reader);
 
 /* looks.c */
-Look look_of(const Field *field, const Document *document);
+void look_at(Slot *slot, const Field *field, const Document *document);
 Status look_report(Reader *reader, const Slot *slot);
+
+/* guessed_ids.c */
+Status guessed_ids_note(Reader *reader);
+Status guessed_ids_check(const Reader *reader);
 
 Status ingest_json(Reader *reader);
 Status ingest_lines(Reader *reader);

@@ -198,3 +198,12 @@ def test_readers_see_whole_uploads_only(daemon, name):
 
 def test_airline_tweets(daemon, name):
     assert figures(daemon.upload(name, data.raw("airline_tweets"))) == (14640, 14485, 155, 14485)
+
+
+def test_a_deletion_that_might_take_too_much_is_refused(daemon, name):
+    daemon.upload(name, [{"text": "kept", "timestamp": 1700000000, "group": "a"}])
+    documents = f"/v1/corpora/{name}/documents"
+    for start in (1700700000, 20231122, 2024):
+        assert daemon.delete(documents, params={"from": start}).json()["field"] == "from"
+    assert daemon.delete(f"{documents}?where.group=a", json={"q": "other"}).json()["code"] == "invalid_body"
+    assert len(daemon.items(documents)) == 1

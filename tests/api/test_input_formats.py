@@ -263,6 +263,7 @@ def test_an_unknown_wrapper_is_not_taken_for_a_document(daemon, name, body):
         ([{"text": "a", "embedding": [0.5] * 8}], "`vector`"),
         ([{"texts": ["a", "b"], "language": "en"}], "`documents`"),
         ([{"id": "request", "data": [{"text": "a"}]}], "`documents`"),
+        ([{"x": "1.5"}, {"x": "2"}], "all numbers"),
         (b"id,x\n1,1e3\n2,inf\n", "`inf`"),
     ],
 )
@@ -275,3 +276,11 @@ def test_a_later_upload_that_forgets_an_option_is_warned(daemon, name):
     assert daemon.upload(name, documents, text_field="complaint", time_field="seen")["warnings"] == []
     text, time = daemon.upload(name, documents)["warnings"]
     assert "text_field=" in text and "time_field=" in time
+
+
+def test_a_guessed_id_column_that_repeats_is_refused(daemon, name):
+    tickets = [{"status_id": n % 2, "body": f"ticket {n}"} for n in range(9)]
+    assert daemon.post(path(name), json=tickets).json()["code"] == "repeated_ids"
+    assert daemon.upload(name, tickets[:2] * 4)["total"] == 2
+    assert daemon.upload(name, tickets, id_field="status_id")["total"] == 2
+    assert daemon.upload(name, tickets, id_field="none")["added"] == 9

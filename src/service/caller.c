@@ -1,0 +1,11 @@
+#include "kindred/service/caller.h"
+
+static _Thread_local RunControl *caller;
+
+void caller_set(RunControl *control) {
+    caller = control;
+}
+
+RunControl *caller_or(RunControl *fallback) {
+    return caller ? caller : fallback;
+}
