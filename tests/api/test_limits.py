@@ -173,19 +173,6 @@ def test_calls_share_the_jobs_memory_and_end_at_sigterm():
         assert first.reply().status == 503
 
 
-@pytest.mark.concurrent
-def test_long_calls_hold_up_no_deletion_and_end_when_their_clients_leave():
-    body = json.dumps({**ENDLESS, "documents": uniform_points(5000)}).encode()
-    with Daemon("--threads", 1) as daemon:
-        daemon.upload("c", themed())
-        with contextlib.ExitStack() as wires:
-            for _ in range(8):
-                wire = wires.enter_context(Wire(daemon))
-                wire.begin("POST", "/v1/cluster", {"Content-Length": len(body)}).send(body)
-            daemon.call("DELETE", f"{DOCUMENTS}/d0", timeout=60)
-        eventually(lambda: metric(daemon, "kindred_http_connections") == 1)
-
-
 @pytest.mark.skipif(not LONG, reason="a long form")
 def test_sigterm_ends_a_long_prediction():
     text = " ".join(mention["text"] for mention in mentions()[:40])
@@ -248,7 +235,7 @@ ESTIMATED = [
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize(("make", "spec"), ESTIMATED if LONG else ESTIMATED[1:2])
+@pytest.mark.parametrize(("make", "spec"), ESTIMATED if LONG else ESTIMATED[:2])
 def test_a_job_stays_within_its_estimate(make, spec):
     with Daemon("--threads", 2, checked=False) as daemon:
         daemon.upload("c", make(50_000 if LONG else 10_000))

@@ -81,8 +81,8 @@ TEST(bounds_are_never_guessed) {
     int64_t time;
     assert_ok(time_parse("to", STR("2023-01-09T14:30:00 01:00"), &time));
     assert_int_equal(time, 1673271000000);
-    assert_ok(time_parse("to", STR("86400"), &time));
-    assert_int_equal(time, 86400);
+    assert_ok(time_parse("to", STR("86400000000"), &time));
+    assert_int_equal(time, 86400000000);
     const char *refused[] = {"",
                              "october",
                              "2023-02-29",
@@ -94,6 +94,8 @@ TEST(bounds_are_never_guessed) {
                              "2023-01-09 14:00 AM",
                              "2023-01-09 10:00 IST",
                              "1e30",
+                             "1700000000",
+                             "2024",
                              "1.5"};
     for (size_t i = 0; i < COUNT_OF(refused); i++)
         assert_fails(time_parse("to", str_from(refused[i]), &time), "invalid_option");
@@ -125,16 +127,19 @@ TEST(filters) {
     Field fields[] = {{STR("stars"), FIELD_NUMBER, 5},
                       {STR("ok"), FIELD_BOOLEAN, 1},
                       {STR("zip"), FIELD_TEXT, 0, STR("007")}};
-    Document document = {STR("a"), STR("Lost #Baggage in ZÜRICH, 行李丢了"), 1000, fields, 3};
+    Document document = {STR("a"), STR("Lost #Baggage in ZÜRICH, 行李丢了"), 10000000000, fields, 3};
     const struct {
         const char *name, *value;
         bool passes;
-    } cases[] = {{"from", "1000", true},       {"from", "1001", false},      {"to", "1000", false},
-                 {"to", "1001", true},         {"where.stars", "5.0", true}, {"where.stars", "4", false},
-                 {"where.ok", "true", true},   {"where.zip", "7", false},    {"where.zip", "007", true},
-                 {"where.id", "a", true},      {"where.other", "a", false},  {"q", "zürich  LOST", true},
-                 {"q", "lost found", false},   {"q", "bag", false},          {"q", "bag*", true},
-                 {"q", "#baggage", true},      {"q", "李丢", true},          {"q", "\"in zürich\"", true},
+    } cases[] = {{"from", "10000000000", true}, {"from", "10000000001", false},
+                 {"to", "10000000000", false},  {"to", "10000000001", true},
+                 {"where.stars", "5.0", true},  {"where.stars", "4", false},
+                 {"where.ok", "true", true},    {"where.zip", "7", false},
+                 {"where.zip", "007", true},    {"where.id", "a", true},
+                 {"where.other", "a", false},   {"q", "zürich  LOST", true},
+                 {"q", "lost found", false},    {"q", "bag", false},
+                 {"q", "bag*", true},           {"q", "#baggage", true},
+                 {"q", "李丢", true},           {"q", "\"in zürich\"", true},
                  {"q", "\"zürich in\"", false}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         if (passes(cases[i].name, cases[i].value, &document) != cases[i].passes)
