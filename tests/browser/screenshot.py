@@ -11,13 +11,13 @@ FIRST_FIT, LAST_HOUR, REFIT_EVERY = 96, 160, 4
 
 def main(path):
     with Daemon(checked=False) as daemon, chromium.launch() as browser:
-        monitor = replay.start(daemon, "skylark", model={"params": {"max_k": 11}})
+        monitor = replay.start(daemon, "skylark")
         for hour, mentions in enumerate(replay.by_hour(samples.mentions())[:LAST_HOUR]):
             if hour >= FIRST_FIT and hour % REFIT_EVERY == 0:
                 replay.feed(daemon, monitor, mentions)
             else:
                 daemon.upload("skylark", mentions)
-        size = {"viewport": {"width": 1400, "height": 1000}, "device_scale_factor": 1.5}
+        size = {"viewport": {"width": 1400, "height": 980}, "device_scale_factor": 1.5}
         page = browser.new_page(**{**chromium.LAPTOP, **size})
         page.goto(f"{daemon.url}/#/monitors/skylark")
         page.wait_for_selector(".chart .series")

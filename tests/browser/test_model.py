@@ -46,6 +46,22 @@ def test_cards_need_no_documents_and_no_chart_library(page, daemon, name):
     assert all(url.startswith("/") and "vendor" not in url for url in asked)
 
 
+def test_the_page_works_under_a_prefix(page, daemon, name):
+    daemon.upload(name, samples.blobs())
+    model, prefix = daemon.fit(name, k=3), f"{daemon.url}/shards/a/"
+
+    def proxy(route):
+        url = route.request.url
+        if url.startswith(prefix):
+            route.fulfill(response=route.fetch(url=f"{daemon.url}/{url.removeprefix(prefix)}"))
+        else:
+            route.abort()
+
+    page.route("**/*", proxy)
+    page.goto(f"{prefix}#{model.removeprefix('/v1')}/map")
+    expect(page.locator(".points circle")).to_have_count(60)
+
+
 def test_markup_stays_text(page, daemon, name):
     daemon.upload(
         name, [{**row, "text": f"{row['text']} {MARKUP}", "theme": MARKUP} for row in samples.themed()]

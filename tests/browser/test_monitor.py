@@ -100,6 +100,15 @@ def test_filters_are_kept_in_the_address(page, monitor):
     expect(sizes(page)).to_have_text([str(sum("voucher" in row["text"] for row in samples.themed()))])
 
 
+def test_a_refused_filter_can_be_taken_back(page, monitor):
+    page.tolerated = ["status of 422"]
+    visit(page, f"{monitor}?range=custom&from={LAST_TIME}&to={LAST_TIME - 1}")
+    expect(page.get_by_role("alert")).to_contain_text("must not be after")
+    press(page, "7 days")
+    expect(sizes(page)).to_have_text(["30"] * 3)
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
 def test_a_new_monitor_waits_then_outlasts_a_restart(page):
     page.tolerated = ["net::ERR_", "status of 503"]
     with Daemon() as daemon:

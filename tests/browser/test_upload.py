@@ -22,7 +22,11 @@ def test_a_dropped_table_becomes_clusters(page, daemon, name):
     rows = [f"{row['id']},{row['text']},{row['theme']}" for row in samples.themed()]
     visit(page, "/")
     dropped = page.evaluate_handle(
-        "([name, text]) => { const held = new DataTransfer(); held.items.add(new File([text], name)); return held }",
+        """([name, text]) => {
+          const held = new DataTransfer();
+          held.items.add(new File([text], name));
+          return held;
+        }""",
         [f"{name}.csv", "\n".join(["id,text,theme", *rows])],
     )
     page.dispatch_event(".drop", "drop", {"dataTransfer": dropped})

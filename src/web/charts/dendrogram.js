@@ -32,6 +32,42 @@ function assignGroups(root, k, clusters) {
   });
 }
 
+function drawTree(chart, root, x, labels, room) {
+  chart
+    .append("g")
+    .selectAll("path")
+    .data(root.links())
+    .join("path")
+    .attr("class", "branch")
+    .attr("d", ({ source, target }) => `M${x(source.level)},${TOP + source.x}V${TOP + target.x}H${x(target.level)}`)
+    .style("stroke", ({ target }) => (target.group === null ? "var(--faint)" : colorOf(target.group)));
+  chart
+    .append("g")
+    .selectAll("text")
+    .data(root.leaves())
+    .join("text")
+    .attr("class", "label")
+    .attr("x", x(0) + 10)
+    .attr("y", (leaf) => TOP + leaf.x)
+    .attr("dy", "0.35em")
+    .text((leaf) => clip(labels[leaf.data], Math.floor((room - 12) / CHARACTER)));
+}
+
+function drawCut(chart, at, height) {
+  const line = chart.append("g").attr("class", "cut").attr("transform", `translate(${at},0)`);
+  line
+    .append("line")
+    .attr("y1", TOP - 10)
+    .attr("y2", height);
+  line
+    .append("rect")
+    .attr("x", -6)
+    .attr("y", TOP - 14)
+    .attr("width", 12)
+    .attr("height", 22)
+    .attr("rx", 6);
+}
+
 /**
  * A tree that grows rightward, with a line that can be dragged to cut it.
  * @param {{merges: number[][], clusters: Array<?number>}} tree From the API.
@@ -66,37 +102,9 @@ export function dendrogram({ merges, clusters }, labels, onCut) {
       TOP - 10,
       height - TOP + 10,
     );
-    chart
-      .append("g")
-      .selectAll("path")
-      .data(root.links())
-      .join("path")
-      .attr("class", "branch")
-      .attr("d", ({ source, target }) => `M${x(source.level)},${TOP + source.x}V${TOP + target.x}H${x(target.level)}`)
-      .style("stroke", ({ target }) => (target.group === null ? "var(--faint)" : colorOf(target.group)));
-    chart
-      .append("g")
-      .selectAll("text")
-      .data(root.leaves())
-      .join("text")
-      .attr("class", "label")
-      .attr("x", x(0) + 10)
-      .attr("y", (leaf) => TOP + leaf.x)
-      .attr("dy", "0.35em")
-      .text((leaf) => clip(labels[leaf.data], Math.floor((room - 12) / CHARACTER)));
+    drawTree(chart, root, x, labels, room);
     const at = x((levels[labels.length - k] + levels[labels.length - k + 1]) / 2);
-    const line = chart.append("g").attr("class", "cut").attr("transform", `translate(${at},0)`);
-    line
-      .append("line")
-      .attr("y1", TOP - 10)
-      .attr("y2", height);
-    line
-      .append("rect")
-      .attr("x", -6)
-      .attr("y", TOP - 14)
-      .attr("width", 12)
-      .attr("height", 22)
-      .attr("rx", 6);
+    drawCut(chart, at, height);
     chart.classed("draggable", true).on("pointerdown pointermove", () => {
       if (d3.event.buttons !== 1) return;
       chart.node().setPointerCapture(d3.event.pointerId);

@@ -65,19 +65,19 @@ export function clip(text, most) {
 const MILLISECONDS = { ms: 1, s: 1e3, m: 6e4, h: 36e5, d: 864e5, w: 6048e5 };
 
 /**
- * @param {string} duration As the API writes it, such as "7d".
+ * @param {string} text A duration as the API writes it, such as "7d".
  * @returns {number}
  */
-export function millisecondsOf(duration) {
-  return parseFloat(duration) * MILLISECONDS[/[a-z]+$/.exec(duration)[0]];
+export function millisecondsOf(text) {
+  return parseFloat(text) * MILLISECONDS[/[a-z]+$/.exec(text)[0]];
 }
 
 /**
- * @param {string} duration As the API writes it.
- * @returns {string} Words to follow "last", such as "hour" or "7 days".
+ * @param {string} text As the API writes it.
+ * @returns {string} Such as "1 hour" or "7 days".
  */
-export function span(duration) {
-  const length = millisecondsOf(duration);
+export function duration(text) {
+  const length = millisecondsOf(text);
   const [unit, noun] = [
     ["d", "day", 2],
     ["h", "hour", 1],
@@ -85,7 +85,15 @@ export function span(duration) {
     ["s", "second", 0],
   ].find(([letter, , least]) => length >= least * MILLISECONDS[letter]);
   const amount = Math.round((10 * length) / MILLISECONDS[unit]) / 10;
-  return amount === 1 ? noun : `${amount.toLocaleString()} ${noun}s`;
+  return `${amount.toLocaleString()} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/**
+ * @param {string} text A duration as the API writes it.
+ * @returns {string} Words to follow "last", such as "hour" or "7 days".
+ */
+export function span(text) {
+  return duration(text).replace(/^1 /, "");
 }
 
 /**

@@ -22,9 +22,14 @@ export function dropZone(view, onChosen) {
     chosen = file;
     if (file) onChosen();
   };
+  const onchange = ({ target }) => {
+    choose(target.files);
+    // Otherwise the same file, once mended, could not be chosen again.
+    target.value = "";
+  };
   const zone = h(
     "label.drop",
-    h("input.unseen", { type: "file", onchange: (event) => choose(event.target.files) }),
+    h("input.unseen", { type: "file", onchange }),
     h("span.badge", icon("upload")),
     h("strong", "Drop a file here, or ", h("u", "browse")),
     h("span.hint", "CSV, JSON, NDJSON or plain text, gzipped or not"),

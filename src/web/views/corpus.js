@@ -1,6 +1,6 @@
 import { path, withQuery } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { clip, fieldText, fullMoment, plural, span } from "../lib/format.js";
+import { clip, duration, fieldText, fullMoment, plural } from "../lib/format.js";
 import { button, searchBox } from "../ui/controls.js";
 import { deleteButton } from "../ui/delete.js";
 import { heading, panel } from "../ui/layout.js";
@@ -80,13 +80,14 @@ export async function render(view) {
       facts: [
         plural(corpus.documents, "document"),
         `updated ${fullMoment(corpus.updated_at)}`,
-        corpus.retain && `kept for ${span(corpus.retain)}`,
+        corpus.retain && `kept for ${duration(corpus.retain)}`,
       ]
         .filter(Boolean)
         .join(" · "),
       actions: [
         h("a.button", { href: path`#/upload?corpus=${name}` }, "Add documents"),
-        button("Monitor", () => createMonitor(name), { symbol: "spike" }),
+        corpus.with_text + corpus.with_counts + corpus.with_vector > 0 &&
+          button("Monitor", () => createMonitor(name), { symbol: "spike" }),
         deleteButton("corpus", name, base, "#/corpora"),
       ],
     }),

@@ -41,7 +41,9 @@ export async function render(view) {
       actions: [
         !chosen.name && csvButton("clusters", () => `${base}/clusters`),
         csvButton("assignments", () => `${base}/assignments`, "Assignments"),
-        subject.corpus.with_timestamp > 0 && button("Monitor", monitor, { symbol: "spike" }),
+        subject.corpus.with_timestamp > 0 &&
+          !items.some((cluster) => cluster.center || cluster.modes) &&
+          button("Monitor", monitor, { symbol: "spike" }),
         deleteButton("model", model.id, base, path`#/corpora/${model.corpus}`),
       ],
     }),

@@ -24,7 +24,8 @@ function statusParts(subject) {
   parts.update = (error) => {
     const { view, model: monitor } = subject;
     const state = error && !error.status ? "offline" : monitor.state;
-    const facts = `Themes of the last ${span(monitor.window)}${monitor.as_of ? ` · as of ${fullMoment(monitor.as_of)}` : ""}`;
+    const asOf = monitor.as_of ? ` · as of ${fullMoment(monitor.as_of)}` : "";
+    const facts = `Themes of the last ${span(monitor.window)}${asOf}`;
     const problems = [error && error.message, monitor.error && `The last refit failed. ${monitor.error.detail}`].filter(
       Boolean,
     );

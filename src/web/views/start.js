@@ -1,6 +1,6 @@
 import { path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { count, plural, span } from "../lib/format.js";
+import { count, duration, plural } from "../lib/format.js";
 import { dot, meter } from "../ui/controls.js";
 import { dropZone } from "../ui/drop.js";
 import { gradually, panel } from "../ui/layout.js";
@@ -44,7 +44,10 @@ function monitorCard(view, monitor) {
     "a.panel.monitor-card",
     { href: path`#/monitors/${monitor.name}` },
     h("div.row.spread", h("h3", monitor.name), h(`span.state.${monitor.state}`, monitor.state)),
-    h("p.hint", `${plural(monitor.documents, "mention")} in ${span(monitor.window)} · ${plural(monitor.k, "theme")}`),
+    h(
+      "p.hint",
+      `${plural(monitor.documents, "mention")} in ${duration(monitor.window)} · ${plural(monitor.k, "theme")}`,
+    ),
     leaders,
   );
 }

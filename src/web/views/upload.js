@@ -86,11 +86,12 @@ class Upload {
     }
   }
 
-  store() {
-    return this.post(this.documentsUrl(), { "Idempotency-Key": this.idempotencyKey });
+  async store() {
+    await this.post(this.documentsUrl(), { "Idempotency-Key": this.idempotencyKey });
+    this.taken.add(this.name.value);
   }
 
-  form() {
+  form(onDiscard) {
     const trouble = h("div.contents");
     const onsubmit = attempt(
       async () => {
@@ -107,7 +108,7 @@ class Upload {
       "form.stack",
       { onsubmit, onchange: () => this.showCommands() },
       panel(
-        { title: this.file.name },
+        { title: this.file.name, controls: button("Choose another file", onDiscard, { kind: "quiet" }) },
         h(
           "div.stack",
           this.report,
@@ -148,7 +149,7 @@ export async function render(view) {
   const body = h("div");
   const show = () => {
     const file = takeFile();
-    fill(body, file ? new Upload(view, file, { corpora, catalogue, openapi }).form() : zone);
+    fill(body, file ? new Upload(view, file, { corpora, catalogue, openapi }).form(show) : zone);
   };
   const zone = dropZone(view, show);
   show();

@@ -78,7 +78,7 @@ function regressionPanel(subject) {
     if (found) return effectsOf(subject, found);
     const onclick = attempt(() => runJob(view, url, body()).then(plot.reload));
     return empty(
-      `Which clusters move ${target.value}?`,
+      `Which clusters go with ${target.value}${positive ? ` being ${positive.value}` : ""}?`,
       "A regression shows how much each one raises or lowers it.",
       h("button.button.primary", { onclick }, "Run the regression"),
     );
@@ -92,9 +92,12 @@ function regressionPanel(subject) {
 
 /**
  * @param {import("./subject.js").Subject} subject
- * @returns {*}
+ * @returns {Promise<*>}
  */
-export function render(subject) {
+export async function render(subject) {
+  const { view, base } = subject;
+  const [latest] = (await view.get(`${base}/regressions`, { limit: 1 })).items;
+  if (latest && !view.query.has("target")) view.remember({ target: latest.target, positive: latest.positive });
   return h(
     "div.columns",
     subject.model.algorithm === "topics" && weightsPanel(subject),

@@ -3,7 +3,7 @@ import { withQuery } from "../../lib/api.js";
 import { picker } from "../../ui/controls.js";
 import { openDocuments } from "../../ui/documents.js";
 import { panel } from "../../ui/layout.js";
-import { region } from "../../ui/states.js";
+import { notice, region } from "../../ui/states.js";
 
 const INTERVALS = [
   ["", "Automatic"],
@@ -35,8 +35,9 @@ export function render(subject) {
   const url = () => timelineUrl(subject, { interval: interval.value });
   const plot = region(async () => {
     const chart = timelineChart(420, (id, period) => openDocuments(subject, id, period));
-    chart.update(await subject.view.get(url()), { exact: Boolean(interval.value) });
-    return chart;
+    const timeline = await subject.view.get(url());
+    chart.update(timeline, { exact: Boolean(interval.value) });
+    return [chart, timeline.next && notice("Only the start is drawn. Choose a longer interval to see all of it.")];
   });
   return panel(
     { title: "Timeline", hint: "Click a bar to read its documents.", controls: interval, csv: url, image: true },

@@ -1,5 +1,5 @@
 import { h } from "../../lib/dom.js";
-import { count, millisecondsOf, moment, plural, span } from "../../lib/format.js";
+import { count, duration, millisecondsOf, moment, plural } from "../../lib/format.js";
 import { dot } from "../../ui/controls.js";
 import { openDocuments } from "../../ui/documents.js";
 import { icon } from "../../ui/icons.js";
@@ -8,11 +8,11 @@ const TITLES = { spike: "Spike", emerged: "New theme", merged: "Merged", split: 
 
 function storyOf(subject, { type, count: amount, expected, period, related }) {
   const others = related.map(subject.labelOf).join(", ");
-  if (type === "spike")
-    return `${plural(amount, "mention")} in ${span(period).replace(/^\D/, "one $&")}; about ${count(expected)} expected`;
+  const mentions = plural(amount, "mention");
+  if (type === "spike") return `${mentions} within ${duration(period)}; about ${count(expected)} expected`;
   if (type === "merged") return `Now part of ${others}`;
   if (type === "split") return `Broke away from ${others}`;
-  return type === "faded" ? "No longer a theme of its own" : `Appeared with ${plural(amount, "mention")}`;
+  return type === "faded" ? "No longer a theme of its own" : `Appeared with ${mentions}`;
 }
 
 /**

@@ -1,6 +1,6 @@
 // A monitor's time range, search and field filters. The address is the only place where they are kept.
 import { fill, h } from "../../lib/dom.js";
-import { clip, count, millisecondsOf, span } from "../../lib/format.js";
+import { clip, count, duration, millisecondsOf } from "../../lib/format.js";
 import { button, field, iconButton, searchBox, segments, select } from "../../ui/controls.js";
 import { ask } from "../../ui/dialog.js";
 import { region } from "../../ui/states.js";
@@ -35,7 +35,16 @@ function timeInput(label, time, onChange) {
   return h("input", { type: "datetime-local", "aria-label": label, value: local && local.slice(0, 16), onchange });
 }
 
+// The window itself is the default, and so has no name in the address.
+function rangesAround(length) {
+  const ranges = [...RANGES.filter((range) => millisecondsOf(range) !== millisecondsOf(length)), length]
+    .sort((a, b) => millisecondsOf(a) - millisecondsOf(b))
+    .map((range) => [range === length ? "" : range, duration(range)]);
+  return [...ranges, ["all", "All"], ["custom", "Custom"]];
+}
+
 function askForValues(subject, change) {
+  if (!subject.fields.length) throw new Error("These mentions have no fields. Upload more columns to filter by them.");
   const names = select(
     subject.fields.map(({ name }) => name),
     null,
@@ -58,7 +67,7 @@ function askForValues(subject, change) {
   });
   const submit = () =>
     change({ [`where.${names.value}`]: [...values.querySelectorAll(":checked"), other].map(({ value }) => value) });
-  return ask(
+  ask(
     { title: "Filter by a field", verb: "Apply", submit },
     field("Field", names),
     values,
@@ -72,10 +81,8 @@ function askForValues(subject, change) {
  * @returns {HTMLElement}
  */
 export function filterBar(subject, onChange) {
-  const {
-    view,
-    model: { window: length },
-  } = subject;
+  const { view } = subject;
+  const length = subject.model.window;
   const [times, chips] = [h("div.contents"), h("div.contents")];
   const showChips = () =>
     fill(
@@ -112,30 +119,14 @@ export function filterBar(subject, onChange) {
     });
     showTimes();
   };
-  const ranges = [...RANGES.filter((range) => millisecondsOf(range) !== millisecondsOf(length)), length]
-    .sort((a, b) => millisecondsOf(a) - millisecondsOf(b))
-    .map((range) => [range === length ? "" : range, range === "1h" ? "1 hour" : span(range)]);
   showChips();
   showTimes();
   return h(
     "div.row.filters",
-    segments(
-      "Time range",
-      [...ranges, ["all", "All"], ["custom", "Custom"]],
-      view.query.get("range") || "",
-      chooseRange,
-    ),
+    segments("Time range", rangesAround(length), view.query.get("range") || "", chooseRange),
     times,
     searchBox("Search mentions", view.query.get("q"), (q) => change({ q })),
-    button(
-      "Filter",
-      () => {
-        if (!subject.fields.length)
-          throw new Error("These mentions have no fields. Upload them with more columns to filter by those.");
-        askForValues(subject, change);
-      },
-      { symbol: "filter" },
-    ),
+    button("Filter", () => askForValues(subject, change), { symbol: "filter" }),
     chips,
   );
 }

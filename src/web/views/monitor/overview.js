@@ -69,13 +69,9 @@ class Overview {
     this.events = h("ol.events");
     this.trendTitle = h("span.change");
     this.waiting = waitingPanel(subject.model);
-    const onFilter = () =>
-      this.refresh().catch(
-        (error) => error.name === "AbortError" || fill(this.trouble, notice(error.message, "error")),
-      );
     this.body = h(
       "div.stack",
-      filterBar(subject, onFilter),
+      filterBar(subject, () => this.refresh().catch((error) => this.complain(error))),
       this.trouble,
       this.headlines,
       h(
@@ -101,6 +97,16 @@ class Overview {
       ),
     );
     this.element = h("div", this.waiting, this.body);
+    this.showState(subject.model);
+  }
+
+  showState({ state }) {
+    this.waiting.hidden = state === "live";
+    this.body.hidden = state !== "live";
+  }
+
+  complain(error) {
+    if (error.name !== "AbortError") fill(this.trouble, notice(error.message, "error"));
   }
 
   themesUrl() {
@@ -117,7 +123,15 @@ class Overview {
     return timelineUrl(this.subject, { muted: false, ...this.subject.filter() });
   }
 
-  async refresh() {
+  // A filter that the API refuses is reported beside the controls that can mend it.
+  refresh() {
+    return this.load().catch((error) => {
+      if (error.status !== 422) throw error;
+      this.complain(error);
+    });
+  }
+
+  async load() {
     const { subject } = this;
     const turn = ++this.turn;
     const [list, timeline, events] = await Promise.all([
@@ -127,8 +141,7 @@ class Overview {
     ]);
     if (turn !== this.turn) return;
     subject.clusters = list.items;
-    this.waiting.hidden = list.state === "live";
-    this.body.hidden = list.state !== "live";
+    this.showState(list);
     fill(this.trouble);
     const muted = new Set(list.items.filter((theme) => theme.muted).map(({ id }) => id));
     const news = events.items.filter(({ cluster }) => !muted.has(cluster));

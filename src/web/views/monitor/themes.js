@@ -39,7 +39,7 @@ function askToMerge(subject, id) {
 /**
  * @param {import("../model/subject.js").Subject} subject
  * @param {object} theme
- * @param {{largest: number, counts: number[], isNew: boolean, refresh: function(): *, highlight: function(*): void}} context
+ * @param {{largest: number, counts: number[], isNew: boolean, refresh: Function, highlight: Function}} context
  * @returns {HTMLElement}
  */
 export function themeRow(subject, theme, { largest, counts, isNew, refresh, highlight }) {
