@@ -706,7 +706,7 @@ components:
           description: The cluster that it was merged into, or split from.
           items: {type: integer}
         time: {type: string, format: date-time, description: On the monitor's clock.}
-        count: {type: integer, description: "Its documents in the window or, for a spike, in `period`."}
+        count: {type: integer, description: "Its documents in the window; for a spike, in `period`; for one that faded, ever."}
         expected: {type: [number, "null"], description: What its baseline gives for a spike's period.}
         period: {type: [string, "null"], description: A spike's; it ends at `time`.}
     EventList:

@@ -36,6 +36,7 @@ typedef struct {
     size_t k;
     Matrix centers;          /* [columns][k or more], unit columns; sparse for sparse features */
     float *typical, *spread; /* [k]: of the members' cosines with the centre; a spread of 0 is no theme */
+    float *floor;            /* [k]: the cosine that a document must exceed to fit */
 } Tracks;
 
 typedef struct {
@@ -53,6 +54,6 @@ Status tracking_refit(const Run *run, Arena *arena, const TrackingInput *input, 
 Status tracks_assign(const Run *run, Arena *arena, const Tracks *tracks, const Features *features,
                      const int32_t *settled, Assignments *assignments);
 
-/* As tracks.k (u64), tracks.typical and tracks.spread (f32) and the matrix tracks.centers. */
+/* As tracks.k (u64), tracks.typical, tracks.spread and tracks.floor (f32) and the matrix tracks.centers. */
 Status tracks_save(const Tracks *tracks, Bundle *bundle);
 Status tracks_load(const Bundle *bundle, Tracks *tracks);

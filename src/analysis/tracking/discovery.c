@@ -4,7 +4,7 @@
 
 #include "kindred/base/sort.h"
 
-enum { ROUNDS = 8, TRIALS_A_ROUND = 8, LEAST_NEW = 8, LEAST_OLD = 12 };
+enum { ROUNDS = 8, TRIALS_A_ROUND = 8, LEAST_NEW = 8, ENOUGH_NEW = 40, LEAST_OLD = 12 };
 
 /* Of the documents. */
 static const float LEAST_NEW_SHARE = 0.003F, LEAST_OLD_SHARE = 0.025F;
@@ -48,7 +48,7 @@ static Status check_donors(const Tracker *tracker, Proposal *proposal, bool *all
 
 static Status screen(const Tracker *tracker, Proposal *proposal, bool *allowed) {
     float share = (float)proposal->count / (float)tracker->points.rows;
-    *allowed = proposal->count >= LEAST_NEW && share >= LEAST_NEW_SHARE;
+    *allowed = proposal->count >= LEAST_NEW && (share >= LEAST_NEW_SHARE || proposal->count >= ENOUGH_NEW);
     if (!*allowed)
         return STATUS_OK;
     TRY(novelty_find_onset(tracker->input->features, proposal->rows, proposal->count, &proposal->onset));

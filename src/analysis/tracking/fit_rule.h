@@ -5,8 +5,7 @@
 
 #include <math.h>
 
-static const float POOR_FIT = 2;  /* from here on it may seed a new theme */
-static const float NO_FIT = 3.5F; /* and from here on it is left unassigned */
+static const float POOR_FIT = 2; /* from here on it may seed a new theme */
 
 static inline float shortfall(const Tracks *tracks, size_t theme, float cosine) {
     return (tracks->typical[theme] - cosine) / tracks->spread[theme];

@@ -6,6 +6,9 @@
 
 enum { MOST_NEW_THEMES = 16, ROWS_BETWEEN_CHECKS = 4096 };
 
+/* In spreads: the shortfalls between which a theme stops taking documents. */
+static const float NO_FIT = 3.5F, NO_FIT_IF_COMMON = 2.5F;
+
 Status tracker_create(const Run *run, Arena *arena, const TrackingInput *input, Tracker *tracker) {
     size_t rows = input->features->rows,
            capacity = input->k + (input->proposed ? input->proposed->k : MOST_NEW_THEMES);
@@ -14,6 +17,7 @@ Status tracker_create(const Run *run, Arena *arena, const TrackingInput *input, 
     TRY(matrix_create(arena, tracker->points.columns, round_up_to_lanes(capacity), &tracker->tracks.centers));
     TRY(ALLOC(arena, tracker->tracks.typical, capacity));
     TRY(ALLOC(arena, tracker->tracks.spread, capacity));
+    TRY(ALLOC(arena, tracker->tracks.floor, capacity));
     TRY(ALLOC(arena, tracker->fates, capacity));
     TRY(ALLOC(arena, tracker->squares, round_up_to_lanes(capacity)));
     TRY(ALLOC(arena, tracker->sizes, capacity));
@@ -71,6 +75,19 @@ static Status measure_row(const Tracker *tracker, size_t row, float *cosines) {
     return row % ROWS_BETWEEN_CHECKS ? STATUS_OK : run_check(tracker->run);
 }
 
+/* Words that every theme uses give any text some cosine, so it must do better than other themes' texts do. */
+static float find_floor(const Tracker *tracker, size_t theme) {
+    const Tracks *tracks = &tracker->tracks;
+    float typical = tracks->typical[theme], spread = tracks->spread[theme], total = 0, others = 0;
+    for (size_t other = 0; matrix_is_sparse(&tracker->points) && other < tracks->k; other++)
+        if (other != theme) {
+            total += (float)tracker->sizes[other] * tracker->affinities[other * tracks->k + theme];
+            others += (float)tracker->sizes[other];
+        }
+    float raised = fmaxf(typical - NO_FIT * spread, others > 0 ? total / others : -1);
+    return fminf(raised, typical - NO_FIT_IF_COMMON * spread);
+}
+
 Status tracker_learn(Tracker *tracker) {
     SCOPED(arena_free) Arena scratch = {0};
     Tracks *tracks = &tracker->tracks;
@@ -95,6 +112,7 @@ Status tracker_learn(Tracker *tracker) {
         float variance = (float)moments[theme] - typical * typical;
         tracks->spread[theme] =
             tracker->sizes[theme] ? spread_of(matrix_is_sparse(&tracker->points), typical, variance) : 0;
+        tracks->floor[theme] = find_floor(tracker, theme);
     }
     return STATUS_OK;
 }

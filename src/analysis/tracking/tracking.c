@@ -144,6 +144,7 @@ static Status finish(Arena *arena, Tracker *tracker, Tracking *tracking) {
     TRY(COPY(arena, tracking->fates, tracker->fates, k));
     TRY(COPY(arena, tracking->tracks.typical, tracker->tracks.typical, k));
     TRY(COPY(arena, tracking->tracks.spread, tracker->tracks.spread, k));
+    TRY(COPY(arena, tracking->tracks.floor, tracker->tracks.floor, k));
     TRY(ALLOC(arena, assignments->labels, rows));
     TRY(ALLOC(arena, assignments->scores, rows));
     for (size_t row = 0; row < rows; row++) {

@@ -37,7 +37,7 @@ int32_t tracks_choose(const Tracks *tracks, const float *cosines, int32_t settle
     int32_t best = CLUSTER_NONE;
     for (size_t theme = 0; theme < tracks->k; theme++)
         if (cosines[theme] > (best < 0 ? 0 : cosines[best]) && tracks->spread[theme] > 0 &&
-            shortfall(tracks, theme, cosines[theme]) < NO_FIT)
+            cosines[theme] > tracks->floor[theme])
             best = (int32_t)theme;
     if (settled < 0 || tracks->spread[settled] <= 0)
         return best;
@@ -96,6 +96,7 @@ Status tracks_save(const Tracks *tracks, Bundle *bundle) {
     TRY(bundle_put_size(bundle, "tracks.k", tracks->k));
     TRY(BUNDLE_PUT(bundle, "tracks.typical", tracks->typical, tracks->k));
     TRY(BUNDLE_PUT(bundle, "tracks.spread", tracks->spread, tracks->k));
+    TRY(BUNDLE_PUT(bundle, "tracks.floor", tracks->floor, tracks->k));
     return matrix_save(&tracks->centers, "tracks.centers", bundle);
 }
 
@@ -103,6 +104,7 @@ Status tracks_load(const Bundle *bundle, Tracks *tracks) {
     TRY(bundle_get_size(bundle, "tracks.k", &tracks->k));
     TRY(BUNDLE_GET(bundle, "tracks.typical", tracks->typical, tracks->k));
     TRY(BUNDLE_GET(bundle, "tracks.spread", tracks->spread, tracks->k));
+    TRY(BUNDLE_GET(bundle, "tracks.floor", tracks->floor, tracks->k));
     TRY(matrix_load(bundle, "tracks.centers", &tracks->centers));
     return tracks->centers.columns >= tracks->k
                ? STATUS_OK

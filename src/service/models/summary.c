@@ -173,7 +173,7 @@ static cJSON *metrics_json(const Run *run, const Findings *findings, const Extra
 
 cJSON *summary_blank_metrics(void) {
     Run run = {.warnings = &(Warnings){1, {"There are no clusters to measure."}}};
-    Findings findings = {&(Material){0}, &(Clustering){.fit = fit_blank(NULL)}};
+    Findings findings = {&(Material){0}, &(Clustering){.fit = fit_blank(NULL), .sizes = &(uint32_t){0}}};
     return metrics_json(&run, &findings, &(Extras){.mean_coherence = NAN});
 }
 

@@ -94,6 +94,8 @@ static void report(const Refit *refit, Amendment *amendment, EventType type, int
     int64_t time = monitor_event_time(refit->monitor);
     MonitorEvent event = {type, id, cluster_heir(clusters, related), time,
                           count_in_window(refit, amendment, id)};
+    if (type == EVENT_FADED)
+        event.count = series_size(census_series(&refit->monitor->ledger.census, id));
     if (!clusters[id].muted && refit->progress.refits)
         BUFFER_PUSH(&amendment->events, MonitorEvent, event);
 }
