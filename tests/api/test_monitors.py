@@ -1,5 +1,6 @@
 """A monitor's life: settings, assignment, counts, polling and restarts."""
 
+import contextlib
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
@@ -242,3 +243,36 @@ def test_storage_does_not_grow_with_refits_or_keep_deleted_words(name):
 
         eventually(lambda: not any(word in str(dump()) for word in ("suitcas", "luggag", "carousel")))
         assert len(dump()["results"]) == 1
+
+
+def test_retention_empties_it_and_it_starts_again_with_new_ids(daemon, name):
+    _, monitor = live(daemon, name)
+    daemon.call("PATCH", f"/v1/corpora/{name}", json={"retain": "1d"})
+    assert (daemon.read(monitor)["documents"], daemon.read(monitor)["earliest"]) == (0, None)
+    daemon.run_job(f"{monitor}/refits", {})
+    assert [item["label"] for item in daemon.items(f"{monitor}/clusters", state="faded")] == [
+        f"Cluster {id}" for id in range(3)
+    ]
+    for route in LISTS.replace("events", "").split():
+        assert daemon.read(f"{monitor}/{route}")["items"] == []
+    replay.feed(daemon, monitor, [document["text"] for document in Stream().take(60)])
+    assert sizes(daemon, monitor) == {3: 20, 4: 20, 5: 20}
+
+
+def test_a_failed_fit_is_reported_and_tried_again_with_more_documents(daemon, name):
+    stream, monitor = Stream(), replay.start(daemon, name, refit={}, model={"k": 40})
+    daemon.upload(name, stream.take(35))
+    assert "40" in eventually(lambda: daemon.read(monitor)["error"])["detail"]
+    replay.feed(daemon, monitor, stream.take(200))
+    assert (daemon.read(monitor)["state"], daemon.read(monitor)["error"]) == ("live", None)
+
+
+def test_damaged_assignments_are_worked_out_again(name):
+    with Daemon() as daemon:
+        _, monitor = live(daemon, name)
+        before = replay.assignments(daemon, monitor)
+        daemon.stop()
+        with contextlib.closing(sqlite3.connect(daemon.data_dir / "kindred.db")) as database, database:
+            assert database.execute("UPDATE monitor_pages SET checksum = 0").rowcount == 1
+        daemon.start()
+        assert replay.assignments(daemon, monitor) == before

@@ -196,3 +196,46 @@ def test_real_events_are_told_apart_as_they_come(daemon, name):
     assert found == {tweet["label"] for tweet in tweets}
     assert sum(step.kept for step in steps) >= 0.95 * sum(step.compared for step in steps)
     assert sum(step.right for step in steps) >= 0.95 * sum(step.assigned for step in steps)
+
+
+def test_words_that_every_theme_uses_do_not_make_a_fit(daemon, name, stream):
+    monitor, pick = replay.start(daemon, name), random.Random(0)
+
+    def padded(*arguments):
+        filler = ["passenger", "flight", "airline", "airport", "ticket", "trip"]
+        return [
+            {**document, "text": " ".join([document["text"], *pick.sample(filler, 4)])}
+            for document in stream.take(*arguments)
+        ]
+
+    replay.feed(daemon, monitor, padded(240))
+    daemon.upload(name, padded(80, [*USUAL, "outage"], START + DAY))
+    assert {item["fields"]["label"] for item in daemon.items(f"{monitor}/clusters/unassigned/documents")} == {
+        "outage"
+    }
+    assert daemon.read(monitor)["unassigned"] == 20
+
+
+def test_a_young_monitor_keeps_its_ids_and_reports_only_what_is_new(daemon, name, stream):
+    monitor = replay.start(daemon, name)
+    replay.feed(daemon, monitor, stream.take(45))
+    ids = stream.ids(daemon, monitor)
+    replay.feed(
+        daemon, monitor, stream.take(120, start=START + DAY) + stream.take(40, ["outage"], START + 2 * DAY)
+    )
+    assert stream.ids(daemon, monitor) == {**ids, "outage": 3}
+    assert events(daemon, monitor) == [("emerged", 3, [])]
+
+
+@pytest.mark.heavy
+def test_a_window_too_large_to_learn_from_whole_loses_neither_ids_nor_a_small_new_theme(daemon, name, stream):
+    monitor = replay.start(daemon, name, model={"k": 3})
+    replay.feed(daemon, monitor, stream.take(60000))
+    before = daemon.read(f"{monitor}/clusters")["items"]
+    replay.feed(daemon, monitor, stream.take(50, ["outage"], START + DAY, HOUR))
+    after = daemon.read(f"{monitor}/clusters")["items"]
+    assert [(item["id"], item["size"]) for item in after] == [
+        *((item["id"], 20000) for item in before),
+        (3, 50),
+    ]
+    assert daemon.read(monitor)["features"]["rows"] < 41000

@@ -21,8 +21,9 @@ static inline float spread_of(bool sparse, float typical, float variance) {
  * mostly unknown words must not pass for a good fit by the one word that it shares. */
 Status tracks_points(const Run *run, Arena *arena, const Features *features, Matrix *points);
 
-/* The theme for a document with these cosines[k], or CLUSTER_NONE. `settled` is its theme so far, or none. */
-int32_t tracks_choose(const Tracks *tracks, const float *cosines, int32_t settled);
+/* The theme for a document with these cosines[k], or CLUSTER_NONE. `settled` is its theme so far, or none.
+ * `favours` [k] are added to the cosines of those that it fits, or are NULL. */
+int32_t tracks_choose(const Tracks *tracks, const float *cosines, const float *favours, int32_t settled);
 
 /* 0.5 is an ordinary fit. */
 static inline float tracks_score(const Tracks *tracks, size_t theme, float cosine) {

@@ -4,10 +4,14 @@
 #include "kindred/linalg/combine.h"
 #include "kindred/linalg/vector.h"
 
-enum { MOST_NEW_THEMES = 16, ROWS_BETWEEN_CHECKS = 4096 };
+enum { MOST_NEW_THEMES = 16, ROWS_BETWEEN_CHECKS = 4096, PRIOR_DOCUMENTS = 10 };
 
 /* In spreads: the shortfalls between which a theme stops taking documents. */
 static const float NO_FIT = 3.5F, NO_FIT_IF_COMMON = 2.5F;
+
+/* In spreads, for each factor of e by which a theme has more of the fresh documents than its size would give.
+ */
+static const float FAVOUR = 0.4F;
 
 Status tracker_create(const Run *run, Arena *arena, const TrackingInput *input, Tracker *tracker) {
     size_t rows = input->features->rows,
@@ -117,15 +121,38 @@ Status tracker_learn(Tracker *tracker) {
     return STATUS_OK;
 }
 
+/* A fresh document that could go either way more likely belongs to a theme that is growing than to one that
+ * is dying out. In a steady stream no theme is favoured. */
+static void find_favours(const Tracker *tracker, float *favours) {
+    float fresh = 0, all = 0, spread = 0;
+    for (size_t row = 0; row < tracker->points.rows; row++)
+        if (tracker->members[row] != CLUSTER_NONE) {
+            bool is_fresh = tracker->input->roles[row] == ROLE_FRESH;
+            favours[tracker->members[row]] += (float)is_fresh;
+            fresh += (float)is_fresh;
+            spread += tracker->tracks.spread[tracker->members[row]];
+            all++;
+        }
+    for (size_t theme = 0; all > 0 && theme < tracker->tracks.k; theme++) {
+        float expected = (float)tracker->sizes[theme] * fresh / all;
+        favours[theme] =
+            FAVOUR * spread / all * logf((favours[theme] + PRIOR_DOCUMENTS) / (expected + PRIOR_DOCUMENTS));
+    }
+}
+
 Status tracker_choose(Tracker *tracker) {
     SCOPED(arena_free) Arena scratch = {0};
-    float *cosines;
+    float *cosines, *favours;
     TRY(ALLOC(&scratch, cosines, tracker->tracks.centers.columns));
+    TRY(ALLOC(&scratch, favours, tracker->tracks.k));
+    find_favours(tracker, favours);
     for (size_t row = 0; row < tracker->points.rows; row++) {
         TRY(measure_row(tracker, row, cosines));
-        int32_t choice = tracker->input->roles[row] == ROLE_ANCHOR
+        RowRole role = tracker->input->roles[row];
+        int32_t choice = role == ROLE_ANCHOR
                              ? tracker->members[row]
-                             : tracks_choose(&tracker->tracks, cosines, tracker->settled[row]);
+                             : tracks_choose(&tracker->tracks, cosines, role == ROLE_FRESH ? favours : NULL,
+                                             tracker->settled[row]);
         tracker->choices[row] = choice;
         tracker->fits[row] = choice == CLUSTER_NONE ? 0 : cosines[choice];
         for (size_t theme = 0; choice == CLUSTER_NONE && theme < tracker->tracks.k; theme++)

@@ -33,12 +33,16 @@ Status tracks_points(const Run *run, Arena *arena, const Features *features, Mat
     return STATUS_OK;
 }
 
-int32_t tracks_choose(const Tracks *tracks, const float *cosines, int32_t settled) {
+int32_t tracks_choose(const Tracks *tracks, const float *cosines, const float *favours, int32_t settled) {
     int32_t best = CLUSTER_NONE;
-    for (size_t theme = 0; theme < tracks->k; theme++)
-        if (cosines[theme] > (best < 0 ? 0 : cosines[best]) && tracks->spread[theme] > 0 &&
-            cosines[theme] > tracks->floor[theme])
+    float best_merit = -INFINITY;
+    for (size_t theme = 0; theme < tracks->k; theme++) {
+        float cosine = cosines[theme], merit = cosine + (favours ? favours[theme] : 0);
+        if (merit > best_merit && cosine > 0 && cosine > tracks->floor[theme] && tracks->spread[theme] > 0) {
             best = (int32_t)theme;
+            best_merit = merit;
+        }
+    }
     if (settled < 0 || tracks->spread[settled] <= 0)
         return best;
     return best >= 0 && cosines[best] > cosines[settled] + LOYALTY * tracks->spread[settled] ? best : settled;
@@ -70,7 +74,7 @@ static Status assign_chunk(void *context, Chunk chunk) {
     for (size_t row = chunk.begin; row < chunk.end; row++) {
         measure_row(&job->tracks->centers, matrix_entries(&job->points, row), cosines);
         int32_t settled = job->settled ? job->settled[job->features->row_documents[row]] : CLUSTER_NONE;
-        int32_t theme = job->assignments->labels[row] = tracks_choose(job->tracks, cosines, settled);
+        int32_t theme = job->assignments->labels[row] = tracks_choose(job->tracks, cosines, NULL, settled);
         if (theme != CLUSTER_NONE)
             job->assignments->scores[row] = tracks_score(job->tracks, (size_t)theme, cosines[theme]);
     }
