@@ -2,6 +2,7 @@
 
 #include "kindred/base/clock.h"
 #include "kindred/base/parallel.h"
+#include "kindred/service/caller.h"
 #include "kindred/service/monitors.h"
 
 #include <stdio.h>
@@ -104,7 +105,7 @@ void service_changed(Service *service) {
 Run service_run(const Service *service) {
     int64_t seconds = service->settings->max_job_seconds;
     return (Run){.pool = service->pool,
-                 .control = &service->parts->requests,
+                 .control = caller_or(&service->parts->requests),
                  .memory_budget = (size_t)service->settings->max_job_memory_bytes,
                  .deadline = seconds > 0 ? clock_seconds() + (double)seconds : 0};
 }

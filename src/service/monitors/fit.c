@@ -3,6 +3,8 @@
 #include "kindred/base/numbers.h"
 #include "refit.h"
 
+enum { USUAL_MOST_THEMES = 50 };
+
 static Status read_sample(Refit *refit, Transaction **read, const Corpus *corpus) {
     Arena *arena = refit->job->arena;
     Build *build = &refit->build;
@@ -42,10 +44,9 @@ static Status find_pinned(const Refit *refit, size_t k, bool **pinned) {
 }
 
 static size_t most_themes(const ClusteringSpec *spec, const Settings *settings) {
-    const Option *option;
-    if (options_find(spec->algorithm->params, "max_k", &option) == STATUS_OK && !spec->k_count)
-        return (size_t) * (const int64_t *)option_member(option, spec->params);
-    size_t most = 50;
+    if (spec->algorithm->most_k && !spec->k_count)
+        return spec->algorithm->most_k(spec->params);
+    size_t most = USUAL_MOST_THEMES;
     for (size_t i = 0; i < spec->k_count; i++)
         most = max_size(most, 2 * spec->ks[i]);
     return min_size(most, (size_t)settings->max_k);
