@@ -12,8 +12,8 @@
 
 #include <math.h>
 
-/* Copies are set aside when they are one row in this many, and centres with so few values count as sparse. */
-enum { MANY_COPIES = 8, SPARSE_CENTERS = 32 };
+/* Copies are set aside when they are one row in this many. */
+enum { MANY_COPIES = 8 };
 
 /* Only the block with the least cost is read twice. */
 void partner_improve(const float *costs, size_t count, Partner *best) {
@@ -153,7 +153,7 @@ Status tree_over_clusters(const Run *run, Arena *arena, const Matrix *centers, c
     *tree = (Tree){0};
     if (centers->rows == 0)
         return STATUS_OK;
-    if (matrix_nonzeros(centers) < matrix_stored(centers) / SPARSE_CENTERS)
+    if (matrix_is_thin(centers))
         TRY(matrix_sparsify(&scratch, centers, &points));
     return linkage_tree(run, arena, &(Leaves){&points, sizes, LINKAGE_WARD}, &(PointIndex){0}, tree);
 }

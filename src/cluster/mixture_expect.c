@@ -54,12 +54,14 @@ KERNEL_INLINE Lanes squared_distances(const Mixture *mixture, size_t component, 
             offsets[column] = panel[column] - mean[column];
         return squared_full(offsets, whitener, whitener_width(columns));
     }
-    Lanes total = {0};
+    /* Two sums, so that one addition need not wait for the last. */
+    Lanes even = {0}, odd = {0};
     for (size_t column = 0; column < columns; column++) {
-        Lanes whitened = (panel[column] - mean[column]) * whitener[column];
-        total += whitened * whitened;
+        Lanes whitened = (panel[column] - mean[column]) * whitener[column], sum = odd + whitened * whitened;
+        odd = even;
+        even = sum;
     }
-    return total;
+    return even + odd;
 }
 
 /* Turns squared distances [k][LANE_COUNT] into weights. A row's likelihood is e^peak times its total. */

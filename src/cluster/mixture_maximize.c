@@ -45,7 +45,7 @@ KERNEL_INLINE void add_row(Moments *moments, const float *row, const float *mean
         return;
     }
     double *squares = moments->squares;
-#pragma omp simd simdlen(4)
+#pragma omp simd
     for (size_t column = 0; column < columns; column++) {
         double offset = row[column] - mean[column];
         sums[column] += weight * offset;

@@ -67,11 +67,29 @@ void centers_set_rows(Centers *centers, const Matrix *matrix, const uint32_t *ro
     }
 }
 
+static Status save_table(const Centers *centers, Bundle *part) {
+    Matrix table = {centers->columns, centers->stride, centers->table}, thin;
+    if (centers->layout != CENTERS_SPARSE || !matrix_is_thin(&table))
+        return BUNDLE_PUT(part, ".table", table.values, matrix_stored(&table));
+    TRY(matrix_sparsify(part->arena, &table, &thin));
+    return matrix_save(&thin, ".thin", part);
+}
+
+static Status load_table(const Bundle *part, Centers *centers) {
+    if (centers->layout != CENTERS_SPARSE || bundle_find(part, ".table"))
+        return BUNDLE_GET(part, ".table", centers->table, centers->stride * centers->columns);
+    TRY(matrix_load(part, ".thin", &centers->thin));
+    if (!centers->thin.starts || centers->thin.rows != centers->columns ||
+        centers->thin.columns != centers->stride)
+        return FAIL(STATUS_DAMAGED, "damaged", "The stored centres do not have the shape that they claim.");
+    return STATUS_OK;
+}
+
 Status centers_save(const Centers *centers, const char *name, Bundle *bundle) {
     Bundle part = {.arena = bundle->arena};
     uint64_t shape[] = {centers->layout, centers->count, centers->columns};
     TRY(bundle_put_copy(&part, ".shape", ARRAY_U64, shape, COUNT_OF(shape)));
-    TRY(BUNDLE_PUT(&part, ".table", centers->table, centers->stride * centers->columns));
+    TRY(save_table(centers, &part));
     TRY(BUNDLE_PUT(&part, ".scales", centers->scales, centers->stride));
     TRY(BUNDLE_PUT(&part, ".norms", centers->norms, centers->stride));
     return bundle_put_all(bundle, name, &part);
@@ -87,7 +105,7 @@ Status centers_load(const Bundle *bundle, const char *name, const Matrix *like, 
         shape[2] != like->columns)
         return FAIL(STATUS_DAMAGED, "damaged", "The stored centres `%s` do not suit the features.", name);
     *centers = (Centers){(CentersLayout)shape[0], shape[1], shape[2], round_up_to_lanes(shape[1])};
-    TRY(BUNDLE_GET(&part, ".table", centers->table, centers->stride * centers->columns));
+    TRY(load_table(&part, centers));
     TRY(BUNDLE_GET(&part, ".scales", centers->scales, centers->stride));
     return BUNDLE_GET(&part, ".norms", centers->norms, centers->stride);
 }

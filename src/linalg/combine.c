@@ -2,6 +2,7 @@
 
 #include "kindred/base/kernel.h"
 #include "kindred/base/parallel.h"
+#include "kindred/linalg/vector.h"
 
 enum { WIDEST_STRIP = 4, ROWS_A_CHUNK = 256 };
 
@@ -48,6 +49,12 @@ KERNEL void combine_row(Entries entries, const Matrix *table, float *sum) {
         for (size_t column = done; column < width; column++)
             sum[column] += entries.values[entry] * row[column];
     }
+}
+
+void combine_sparse_rows(Entries entries, const Matrix *table, float *sum) {
+    memset(sum, 0, table->columns * sizeof *sum);
+    for (size_t entry = 0; entry < entries.count; entry++)
+        row_add_scaled(table, entry_column(entries, entry), entries.values[entry], sum);
 }
 
 typedef struct {

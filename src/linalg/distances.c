@@ -107,7 +107,10 @@ KERNEL static void sparse_distances(const Centers *centers, const Matrix *matrix
     for (size_t i = 0; i < count; i++) {
         Entries entries = matrix_entries(matrix, rows[i]);
         float *sums = distances + i * stride, norm = 0;
-        combine_row(entries, &table, sums);
+        if (centers->table)
+            combine_row(entries, &table, sums);
+        else
+            combine_sparse_rows(entries, &centers->thin, sums);
         if (entries.count > 2 * LANE_COUNT)
             norm = vector_dot(entries.values, entries.values, entries.count);
         else

@@ -52,16 +52,21 @@ Status matrix_select(Arena *arena, const Matrix *matrix, const uint32_t *rows, s
     return STATUS_OK;
 }
 
-size_t matrix_nonzeros(const Matrix *dense) {
+static size_t count_nonzeros(const Matrix *dense) {
     size_t count = 0, stored = matrix_stored(dense);
     for (size_t i = 0; i < stored; i++)
         count += dense->values[i] != 0;
     return count;
 }
 
+bool matrix_is_thin(const Matrix *dense) {
+    enum { ONE_IN = 32 };
+    return count_nonzeros(dense) < matrix_stored(dense) / ONE_IN;
+}
+
 Status matrix_sparsify(Arena *arena, const Matrix *dense, Matrix *sparse) {
     Matrix made = {dense->rows, dense->columns};
-    size_t stored = matrix_nonzeros(dense);
+    size_t stored = count_nonzeros(dense);
     TRY(ALLOC(arena, made.starts, dense->rows + 1));
     TRY(ALLOC(arena, made.indices, stored));
     TRY(ALLOC(arena, made.values, stored));
@@ -74,6 +79,24 @@ Status matrix_sparsify(Arena *arena, const Matrix *dense, Matrix *sparse) {
             }
     }
     *sparse = made;
+    return STATUS_OK;
+}
+
+Status matrix_drop_empty_columns(Matrix *matrix) {
+    SCOPED(arena_free) Arena scratch = {0};
+    uint32_t *numbers, used = 0;
+    if (!matrix_is_sparse(matrix))
+        return STATUS_OK;
+    size_t stored = matrix_stored(matrix);
+    TRY(ALLOC(&scratch, numbers, matrix->columns));
+    for (size_t entry = 0; entry < stored; entry++)
+        numbers[matrix->indices[entry]] = 1;
+    for (size_t column = 0; column < matrix->columns; column++)
+        numbers[column] = used += numbers[column];
+    for (size_t entry = 0; entry < stored; entry++)
+        matrix->indices[entry] = numbers[matrix->indices[entry]] - 1;
+    matrix->columns = used ? used : 1;
+    matrix->shift = NULL;
     return STATUS_OK;
 }
 

@@ -159,11 +159,20 @@ KERNEL static Status conclude_panel(void *context, Chunk of_band) {
     return STATUS_OK;
 }
 
+static size_t band_width(size_t points, size_t segments) {
+    size_t affordable = max_size(BAND_SUMS / max_size(segments, 1), LEAST_BAND);
+    return chunk_count(min_size(affordable, points), PANEL) * PANEL;
+}
+
+size_t silhouettes_memory(size_t sample, size_t k) {
+    size_t segments = min_size(chunk_count(sample, PANEL) + k, sample);
+    return segments * band_width(sample, segments) * sizeof(float);
+}
+
 static Status measure_bands(Arena *arena, Work *work) {
     size_t segments, points = work->points.rows;
     TRY(cut_segments(arena, work, &segments));
-    size_t affordable = max_size(BAND_SUMS / max_size(segments, 1), LEAST_BAND);
-    work->band_width = chunk_count(min_size(affordable, points), PANEL) * PANEL;
+    work->band_width = band_width(points, segments);
     TRY(ALLOC(arena, work->sums, segments * work->band_width));
     for (; work->band_begin < points; work->band_begin = work->band_end) {
         work->band_end = min_size(work->band_begin + work->band_width, points);

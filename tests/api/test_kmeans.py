@@ -199,3 +199,16 @@ def test_the_manual_chooses_k_as_it_says():
     with Daemon() as daemon:
         printed = docs.run("docs/choosing-k.md", daemon)
     assert [trial["k"] for trial in json.loads(printed[-1])["items"] if trial["chosen"]] == [3]
+
+
+def test_many_clusters_of_text_are_stored_sparse_and_still_predict():
+    documents = [
+        {"id": n, "counts": {f"t{n // 4}x{word}": 1 for word in range(n % 4, 20)}} for n in range(1200)
+    ]
+    with Daemon() as daemon:
+        daemon.upload("c", documents)
+        model = daemon.fit("c", algorithm="kmeans", k=300)
+        predicted = daemon.call("POST", f"{model}/predict", json=documents)["items"]
+        assert [item["cluster"] for item in predicted] == daemon.clusters_of(model, range(1200))
+        daemon.stop()
+        assert (daemon.data_dir / "kindred.db").stat().st_size < 4 * 300 * 6000 / 2

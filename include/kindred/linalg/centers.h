@@ -19,6 +19,7 @@ typedef struct {
     float *table;  /* wide: [stride][columns]; otherwise [columns][stride] */
     float *scales; /* [stride]; sparse only: a centre is its scale times its entries in the table */
     float *norms;  /* [stride], squared; infinite for a centre that is absent, which is then never near */
+    Matrix thin;   /* loaded centres of text may have their table here instead, as a sparse matrix */
 } Centers;
 
 /* All absent, and laid out for rows like those of `like`. */
@@ -56,8 +57,9 @@ void centers_least(const Centers *centers, const float *distances, size_t count,
 Status centers_nearest(const Run *run, const Centers *centers, const Matrix *matrix, int32_t *labels,
                        float *distances);
 
-/* As the arrays NAME.shape (u64: layout, count, columns), NAME.table, NAME.scales and NAME.norms (f32). */
+/* As the arrays NAME.shape (u64: layout, count, columns), NAME.table, NAME.scales and NAME.norms (f32). A
+ * table for sparse rows that is nearly all zeros is saved as the sparse matrix NAME.thin instead. */
 Status centers_save(const Centers *centers, const char *name, Bundle *bundle);
 
-/* Fails as damaged unless they suit rows like those of `like`. */
+/* Fails as damaged unless they suit rows like those of `like`. They are good only for measuring distances. */
 Status centers_load(const Bundle *bundle, const char *name, const Matrix *like, Centers *centers);

@@ -28,5 +28,8 @@ static inline size_t entry_column(Entries entries, size_t entry) {
 /* Fills sum[table->columns]. Quickest when that is a multiple of LANE_COUNT. */
 void combine_row(Entries entries, const Matrix *table, float *sum);
 
+/* The same for a sparse table. */
+void combine_sparse_rows(Entries entries, const Matrix *table, float *sum);
+
 /* Fills the dense `product` [matrix->rows][table->columns], ignoring any shift. */
 Status combine_rows(const Run *run, const Matrix *matrix, const Matrix *table, Matrix *product);

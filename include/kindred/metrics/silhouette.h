@@ -17,3 +17,6 @@ typedef struct {
  * are no more than `sample`. Quadratic time and linear memory in the sample. */
 Status silhouettes_measure(const Run *run, Arena *arena, const Matrix *matrix, const int32_t *labels,
                            size_t k, size_t sample, Silhouettes *silhouettes);
+
+/* Beyond the copy of the sample. */
+size_t silhouettes_memory(size_t sample, size_t k);

@@ -71,6 +71,8 @@ static Status plan_split(void *context, Chunk chunk) {
     Matrix rows;
     TRY(COPY(&scratch, members, splitter->order + leaf->begin, count));
     TRY(matrix_select(&scratch, splitter->space, members, count, &rows));
+    /* Otherwise every small split would pay for the whole vocabulary. */
+    TRY(matrix_drop_empty_columns(&rows));
 
     Run run = *splitter->run;
     run.seed = random_stream(run.seed, (uint64_t)leaf->begin << 32 | count).state;
