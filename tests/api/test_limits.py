@@ -173,6 +173,19 @@ def test_calls_share_the_jobs_memory_and_end_at_sigterm():
         assert first.reply().status == 503
 
 
+@pytest.mark.concurrent
+def test_long_calls_hold_up_no_deletion_and_end_when_their_clients_leave():
+    body = json.dumps({**ENDLESS, "documents": uniform_points(5000)}).encode()
+    with Daemon("--threads", 1) as daemon:
+        daemon.upload("c", themed())
+        with contextlib.ExitStack() as wires:
+            for _ in range(8):
+                wire = wires.enter_context(Wire(daemon))
+                wire.begin("POST", "/v1/cluster", {"Content-Length": len(body)}).send(body)
+            daemon.call("DELETE", f"{DOCUMENTS}/d0", timeout=60)
+        eventually(lambda: metric(daemon, "kindred_http_connections") == 1)
+
+
 @pytest.mark.skipif(not LONG, reason="a long form")
 def test_sigterm_ends_a_long_prediction():
     text = " ".join(mention["text"] for mention in mentions()[:40])

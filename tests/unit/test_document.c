@@ -145,7 +145,7 @@ TEST(filters) {
         if (passes(cases[i].name, cases[i].value, &document) != cases[i].passes)
             fail_msg("%s=%s", cases[i].name, cases[i].value);
     document.timestamp = TIME_NONE;
-    assert_false(passes("to", "5000", &document) || passes("from", "0", &document));
+    assert_false(passes("to", "50000000000", &document) || passes("from", "0", &document));
 
     SCOPED(arena_free) Arena arena = {0};
     Filter filter = FILTER_ALL;
