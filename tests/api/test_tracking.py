@@ -239,3 +239,26 @@ def test_a_window_too_large_to_learn_from_whole_loses_neither_ids_nor_a_small_ne
         (3, 50),
     ]
     assert daemon.read(monitor)["features"]["rows"] < 41000
+
+
+def test_a_retweet_storm_is_counted_but_does_not_take_its_theme_over(daemon, name):
+    pick, stream, monitor = random.Random(0), Stream(), replay.start(daemon, name)
+
+    def wordy(*arguments):
+        """Each theme has 300 words."""
+        return [
+            {**item, "text": " ".join(f"{item['label']}x{int(300 ** pick.random())}" for _ in range(6))}
+            for item in stream.take(*arguments)
+        ]
+
+    replay.feed(daemon, monitor, wordy(600))
+    ids = stream.ids(daemon, monitor)
+    text = "RT @fan: delayx1 delayx2 delayx3 delayx150 delayx200"
+    replay.feed(
+        daemon, monitor, [{**item, "text": text} for item in stream.take(2000, ["delay"], START + DAY, HOUR)]
+    )
+    later = wordy(300, USUAL, START + 2 * DAY)
+    replay.feed(daemon, monitor, later)
+    assigned = replay.assignments(daemon, monitor)
+    assert sum(assigned[item["id"]] == ids[item["label"]] for item in later) >= 297
+    assert daemon.read(monitor)["documents"] == 2900

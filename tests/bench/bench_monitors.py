@@ -32,7 +32,7 @@ def bench_crisis_replay():
     report("events that became the majority of a new cluster", len(found), at_least=26)
     report("assigned, of the worst batch", worst("assigned", "documents"), at_least=0.9)
     report("of the assigned, in a cluster of their own event", overall("right", "assigned"), at_least=0.95)
-    report("  in the worst batch", worst("right", "assigned"))
+    report("  in the worst batch", worst("right", "assigned"), at_least=0.95)
     report("most clusters live at once", max(step.live for step in steps), at_most=20)
 
 

@@ -65,8 +65,8 @@ static void measure(Growth *growth) {
         combine_row(matrix_entries(points, row), &growth->sums, cosines);
         for (size_t lane = 0; lane < CANDIDATE_COUNT; lane++)
             cosines[lane] =
-                cosine_with_sum(cosines[lane], squares[lane],
-                                memberships[row] >> lane & 1 ? growth->tracker->row_squares[row] : 0);
+                cosine_with_sum(cosines[lane], squares[lane], (float)(memberships[row] >> lane & 1),
+                                growth->tracker->row_squares[row]);
     }
 }
 

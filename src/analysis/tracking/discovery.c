@@ -10,7 +10,7 @@ enum { ROUNDS = 8, TRIALS_A_ROUND = 8, LEAST_NEW = 8, ENOUGH_NEW = 40, LEAST_OLD
 static const float LEAST_NEW_SHARE = 0.003F, LEAST_OLD_SHARE = 0.025F;
 
 /* Gaps, in spreads. */
-static const float APART_IF_NEW = 1.5F, APART = 2.2F, FAR_APART = 3, GAP_A_HALVING = 0.6F;
+static const float APART_IF_NEW = 1.25F, APART = 2.2F, FAR_APART = 3, GAP_A_HALVING = 0.7F;
 
 /* To take more of a theme is to be that theme. */
 static const float MOST_TAKEN = 0.7F;

@@ -1,5 +1,6 @@
 #include "tracker.h"
 
+#include "kindred/base/interner.h"
 #include "kindred/base/kernel.h"
 #include "kindred/linalg/combine.h"
 #include "kindred/linalg/vector.h"
@@ -12,6 +13,30 @@ static const float NO_FIT = 3.5F, NO_FIT_IF_COMMON = 2.5F;
 /* In spreads, for each factor of e by which a theme has more of the fresh documents than its size would give.
  */
 static const float FAVOUR = 0.4F;
+
+/* Copies count for the square root of their number, or a retweet storm would drag its theme's centre away. */
+static Status weigh_rows(Arena *arena, Tracker *tracker) {
+    SCOPED(arena_free) Arena scratch = {0};
+    SCOPED(interner_free) Interner distinct = {0};
+    size_t rows = tracker->points.rows;
+    uint32_t *originals, *copies;
+    TRY(ALLOC(&scratch, originals, rows));
+    TRY(ALLOC(&scratch, copies, rows));
+    TRY(ALLOC(arena, tracker->weights, rows));
+    TRY(ALLOC(arena, tracker->row_squares, rows));
+    for (size_t row = 0; row < rows; row++) {
+        Entries entries = matrix_entries(&tracker->points, row);
+        const void *content = entries.indices ? (const void *)entries.indices : entries.values;
+        uint64_t hash = str_hash((Str){content, entries.count * sizeof(float)}, 0);
+        TRY(interner_add(&distinct, (Str){(const char *)&hash, sizeof hash}, &originals[row]));
+        copies[originals[row]]++;
+    }
+    for (size_t row = 0; row < rows; row++) {
+        tracker->weights[row] = 1 / sqrtf((float)copies[originals[row]]);
+        tracker->row_squares[row] = row_squared_norm(&tracker->points, row);
+    }
+    return STATUS_OK;
+}
 
 Status tracker_create(const Run *run, Arena *arena, const TrackingInput *input, Tracker *tracker) {
     size_t rows = input->features->rows,
@@ -30,9 +55,7 @@ Status tracker_create(const Run *run, Arena *arena, const TrackingInput *input, 
     TRY(ALLOC(arena, tracker->settled, rows));
     TRY(ALLOC(arena, tracker->choices, rows));
     TRY(ALLOC(arena, tracker->fits, rows));
-    TRY(ALLOC(arena, tracker->row_squares, rows));
-    for (size_t row = 0; row < rows; row++)
-        tracker->row_squares[row] = row_squared_norm(&tracker->points, row);
+    TRY(weigh_rows(arena, tracker));
     for (size_t theme = 0; theme < capacity; theme++)
         tracker->fates[theme].related = CLUSTER_NONE;
     for (size_t row = 0; row < rows; row++)
@@ -61,21 +84,21 @@ static void add_up_members(Tracker *tracker) {
             continue;
         Entries entries = matrix_entries(&tracker->points, row);
         for (size_t i = 0; i < entries.count; i++)
-            matrix_row(sums, entry_column(entries, i))[theme] += entries.values[i];
+            matrix_row(sums, entry_column(entries, i))[theme] += tracker->weights[row] * entries.values[i];
         tracker->sizes[theme]++;
     }
     tracker_measure_sums(sums, tracker->squares);
 }
 
-static float own_square(const Tracker *tracker, size_t row, size_t theme) {
-    return tracker->members[row] == (int32_t)theme ? tracker->row_squares[row] : 0;
+static float cosine_from(const Tracker *tracker, size_t row, size_t theme, float product) {
+    float weight = tracker->members[row] == (int32_t)theme ? tracker->weights[row] : 0;
+    return cosine_with_sum(product, tracker->squares[theme], weight, tracker->row_squares[row]);
 }
 
 static Status measure_row(const Tracker *tracker, size_t row, float *cosines) {
     combine_row(matrix_entries(&tracker->points, row), &tracker->tracks.centers, cosines);
     for (size_t theme = 0; theme < tracker->tracks.k; theme++)
-        cosines[theme] =
-            cosine_with_sum(cosines[theme], tracker->squares[theme], own_square(tracker, row, theme));
+        cosines[theme] = cosine_from(tracker, row, theme, cosines[theme]);
     return row % ROWS_BETWEEN_CHECKS ? STATUS_OK : run_check(tracker->run);
 }
 
@@ -97,17 +120,21 @@ Status tracker_learn(Tracker *tracker) {
     Tracks *tracks = &tracker->tracks;
     size_t k = tracks->k;
     float *cosines;
-    double *moments;
+    double *moments, *masses;
     add_up_members(tracker);
     TRY(ALLOC(&scratch, cosines, tracks->centers.columns));
     TRY(ALLOC(&scratch, moments, k));
+    TRY(ALLOC(&scratch, masses, k));
+    for (size_t row = 0; row < tracker->points.rows; row++)
+        if (tracker->members[row] != CLUSTER_NONE)
+            masses[tracker->members[row]] += tracker->weights[row];
     memset(tracker->affinities, 0, k * k * sizeof *tracker->affinities);
     for (size_t row = 0; row < tracker->points.rows; row++) {
         int32_t theme = tracker->members[row];
         if (theme == CLUSTER_NONE)
             continue;
         TRY(measure_row(tracker, row, cosines));
-        float share = 1 / (float)tracker->sizes[theme];
+        float share = tracker->weights[row] / (float)masses[theme];
         vector_add_scaled(tracker->affinities + (size_t)theme * k, share, cosines, k);
         moments[theme] += (double)share * cosines[theme] * cosines[theme];
     }
@@ -173,5 +200,5 @@ float tracker_fit(const Tracker *tracker, size_t row, size_t theme) {
     float product = 0;
     for (size_t i = 0; i < entries.count; i++)
         product += entries.values[i] * matrix_row(&tracker->tracks.centers, entry_column(entries, i))[theme];
-    return cosine_with_sum(product, tracker->squares[theme], own_square(tracker, row, theme));
+    return cosine_from(tracker, row, theme, product);
 }

@@ -12,6 +12,7 @@ typedef struct {
 
     /* By row. */
     float *row_squares; /* of its length */
+    float *weights;     /* in a centre */
     int32_t *members;   /* the theme that it is a part of */
     int32_t *settled;   /* the one that it is loyal to */
     int32_t *choices;   /* the one that it would take */
@@ -24,10 +25,10 @@ typedef struct {
     float *affinities; /* [k][k]: the mean cosine of the first's members with the second */
 } Tracker;
 
-/* From a row's product with a sum. `own` is the row's squared length if it is part of the sum, and else 0. */
-static inline float cosine_with_sum(float product, float square, float own) {
-    float rest = own > 0 ? square - 2 * product + own : square;
-    return rest > 1e-3F ? (product - own) / sqrtf(rest) : 0;
+/* From a row's product with a sum, of which the row makes up `weight` times itself. */
+static inline float cosine_with_sum(float product, float square, float weight, float row_square) {
+    float rest = square - weight * (2 * product - weight * row_square);
+    return rest > 1e-3F ? (product - weight * row_square) / sqrtf(rest) : 0;
 }
 
 /* Fills squares[sums->columns]. */

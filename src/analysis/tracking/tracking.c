@@ -124,7 +124,7 @@ static Status export_centers(Arena *arena, const Tracker *tracker, Matrix *cente
             float sum = matrix_row(sums, column)[theme];
             if (sparse && sum == 0)
                 continue;
-            BUFFER_PUSH(&values, float, cosine_with_sum(sum, tracker->squares[theme], 0));
+            BUFFER_PUSH(&values, float, cosine_with_sum(sum, tracker->squares[theme], 0, 0));
             if (sparse)
                 BUFFER_PUSH(&indices, uint32_t, theme);
         }
