@@ -4,6 +4,7 @@ import { d3 } from "./d3.js";
 import { CHARACTER, drawAxis, frame } from "./frame.js";
 
 const REACH = 24;
+const NARROWEST_NAMED = 520;
 
 // Each name goes on its cluster's median, unless an earlier name is there.
 function drawNames(chart, clusters, nameOf, x, y) {
@@ -92,7 +93,7 @@ export function scatterPlot({ points, entries, keyOf, axes, nameOf, describe, on
       .attr("cx", (point) => x(point.x))
       .attr("cy", (point) => y(point.y))
       .attr("r", radius);
-    if (!axes) drawNames(chart, clusters, nameOf, x, y);
+    if (!axes && width >= NARROWEST_NAMED) drawNames(chart, clusters, nameOf, x, y);
     const ring = chart.append("circle").attr("class", "ring");
     const index = d3.quadtree(
       points,

@@ -138,6 +138,7 @@ function draw(chart, width, { height, timeline, series, exact, spikes, onPick })
 export function timelineChart(height, onPick) {
   const state = { height, onPick };
   const figure = frame("Documents over time, by cluster", (chart, width) => draw(chart, width, state));
+  figure.hidden = true;
   const below = h("div");
   const element = h("div", figure, below);
   element.highlight = figure.highlight;
