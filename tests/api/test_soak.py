@@ -102,6 +102,7 @@ class Load:
 def gauges(daemon):
     return {
         "memory MB": daemon.memory_mb("VmRSS"),
+        "allocated MB": metric(daemon, "kindred_allocated_bytes") / 2**20,
         "descriptors": len(list(Path(f"/proc/{daemon.process.pid}/fd").iterdir())),
         "log MB": (daemon.data_dir / "kindred.db-wal").stat().st_size / 2**20,
         "database MB": (daemon.data_dir / "kindred.db").stat().st_size / 2**20,
@@ -111,11 +112,19 @@ def gauges(daemon):
 def assert_flat(samples):
     """The second quarter against the last; the caches fill during the first."""
     quarter = len(samples) // 4
-    for gauge, slack in {"memory MB": 8, "descriptors": 6, "log MB": 8, "database MB": 8}.items():
+    risen = []
+    for gauge, slack in {
+        "memory MB": 8,
+        "allocated MB": 4,
+        "descriptors": 6,
+        "log MB": 8,
+        "database MB": 8,
+    }.items():
         values = [sample[gauge] for sample in samples]
         medians = [statistics.median(values[n * quarter :][:quarter]) for n in range(4)]
         print(f"{gauge}: medians by quarter {[round(m, 1) for m in medians]}, most {max(values):.1f}")
-        assert SANITIZER or medians[3] <= medians[1] + slack
+        risen += [gauge] * (medians[3] > medians[1] + slack)
+    assert SANITIZER or not risen
 
 
 @pytest.mark.concurrent

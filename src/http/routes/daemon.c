@@ -2,6 +2,7 @@
 #include "../server_state.h"
 
 #include <dirent.h>
+#include <malloc.h>
 #include <math.h>
 #include <stdio.h>
 #include <time.h>
@@ -55,6 +56,9 @@ static Status get_metrics(Request *request) {
     metric_write(text, "process_cpu_seconds_total", "counter", "User and system time.",
                  (double)clock() / CLOCKS_PER_SEC);
     metric_write(text, "process_resident_memory_bytes", "gauge", "Resident memory.", resident_bytes());
+    struct mallinfo2 heap = mallinfo2();
+    metric_write(text, "kindred_allocated_bytes", "gauge", "Memory in use, without what the allocator keeps.",
+                 (double)(heap.uordblks + heap.hblkhd));
     metric_write(text, "process_open_fds", "gauge", "Open descriptors.", open_descriptors());
     return buffer_status(text);
 }
