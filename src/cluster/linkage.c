@@ -148,12 +148,8 @@ size_t linkage_memory(Linkage linkage, const Shape *shape) {
 
 Status tree_over_clusters(const Run *run, Arena *arena, const Matrix *centers, const uint32_t *sizes,
                           Tree *tree) {
-    SCOPED(arena_free) Arena scratch = {0};
-    Matrix points = *centers;
     *tree = (Tree){0};
     if (centers->rows == 0)
         return STATUS_OK;
-    if (matrix_is_thin(centers))
-        TRY(matrix_sparsify(&scratch, centers, &points));
-    return linkage_tree(run, arena, &(Leaves){&points, sizes, LINKAGE_WARD}, &(PointIndex){0}, tree);
+    return linkage_tree(run, arena, &(Leaves){centers, sizes, LINKAGE_WARD}, &(PointIndex){0}, tree);
 }

@@ -1,13 +1,14 @@
 /* Scores, and the assignment of new rows, for the algorithms whose clusters are the rows nearest to a mean.
  */
+#include "kindred/base/kernel.h"
+#include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
+#include "kindred/base/sort.h"
 #include "kindred/cluster/kmeans.h"
 #include "kindred/linalg/vector.h"
 #include "kindred/metrics/scatter.h"
 
 #include <math.h>
-
-enum { ROW_CHUNK = 2048 };
 
 static const float ANGULAR = -1;
 
@@ -35,18 +36,26 @@ Status nearest_adopt(Arena *arena, const Kmeans *kmeans, size_t rows, bool angul
 typedef struct {
     const Matrix *matrix, *means;
     const float *norms;
-    const Assignments *assignments;
+    float *distances;
+    Grouping groups;
+    float *vectors; /* [workers][columns], zero between uses */
 } Members;
 
+/* The last group is of the rows without a cluster. */
 static Status measure_members(void *context, Chunk chunk) {
     const Members *members = context;
-    for (size_t row = chunk.begin; row < chunk.end; row++) {
-        int32_t label = members->assignments->labels[row];
-        members->assignments->scores[row] =
-            label < 0 ? INFINITY
-                      : row_squared_distance(members->matrix, row, matrix_row(members->means, label),
-                                             members->norms[label]);
-    }
+    const Grouping *groups = &members->groups;
+    size_t cluster = chunk.index;
+    float *mean = members->vectors + chunk.worker * members->means->columns;
+    bool assigned = cluster < groups->count;
+    if (assigned)
+        row_add_scaled(members->means, cluster, 1, mean);
+    for (size_t i = groups->starts[cluster]; i < groups->starts[cluster + 1]; i++)
+        members->distances[groups->members[i]] =
+            assigned
+                ? row_squared_distance(members->matrix, groups->members[i], mean, members->norms[cluster])
+                : INFINITY;
+    memset(mean, 0, members->means->columns * sizeof *mean);
     return STATUS_OK;
 }
 
@@ -65,10 +74,18 @@ Status nearest_learn(const Run *run, Arena *arena, const Matrix *matrix, bool an
         if (scatter.sizes[cluster] == 0)
             centers.norms[cluster] = INFINITY;
     TRY(ALLOC(arena, fit->assignments.scores, rows.rows));
-    Members members = {&rows, &scatter.means, centers.norms, &fit->assignments};
-    TRY(parallel_for(run, rows.rows, ROW_CHUNK, measure_members, &members));
+    Members members = {&rows, &scatter.means, centers.norms, fit->assignments.scores};
+    TRY(group_by_label(&scratch, fit->assignments.labels, rows.rows, fit->k, &members.groups));
+    TRY(ALLOC(&scratch, members.vectors, run_threads(run) * rows.columns));
+    TRY(parallel_for(run, fit->k + 1, 1, measure_members, &members));
     float spread = scatter.rows ? (float)(scatter.within_ss / (double)scatter.rows) : 0;
     return keep(&centers, angular ? ANGULAR : spread, rows.rows, fit);
+}
+
+size_t nearest_memory(const Shape *shape) {
+    size_t table = round_up_to_lanes(shape->k) * shape->columns;
+    size_t means = 2 * min_size(table, shape->stored);
+    return (means + min_size(table, CENTERS_THIN_ONE_IN * shape->stored) + 3 * shape->rows) * sizeof(float);
 }
 
 Status nearest_assign(const Run *run, Arena *arena, const Bundle *state, const Matrix *matrix,

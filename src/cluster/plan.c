@@ -84,7 +84,8 @@ size_t clustering_memory(const ClusteringSpec *spec, const Shape *shape) {
     Shape sized = with_largest_k(spec, shape);
     size_t sample = min_size(spec->silhouette_sample, shape->rows) * (2 * shape_row_bytes(shape) + 32);
     sample += silhouettes_memory(min_size(spec->silhouette_sample, shape->rows), sized.k);
-    size_t means = sized.k * shape->columns * sizeof(float);
+    size_t means =
+        min_size(sized.k * shape->columns, shape->stored) * (shape->sparse ? 2 : 1) * sizeof(float);
     return spec->algorithm->memory(spec->params, &sized) + sample + means + 8 * shape->rows;
 }
 

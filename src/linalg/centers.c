@@ -18,19 +18,43 @@ static void make_absent(Centers *centers) {
     }
 }
 
-Status centers_create(Arena *arena, const Matrix *like, size_t count, Centers *centers) {
+static bool is_thin(const Centers *centers, size_t nonzeros) {
+    return nonzeros < centers->stride * centers->columns / CENTERS_THIN_ONE_IN;
+}
+
+static Status create_without_table(Arena *arena, const Matrix *like, size_t count, Centers *centers) {
     *centers = (Centers){layout_for(like), count, like->columns, round_up_to_lanes(count)};
-    TRY(ALLOC(arena, centers->table, centers->stride * centers->columns));
     TRY(ALLOC(arena, centers->scales, centers->stride));
     TRY(ALLOC(arena, centers->norms, centers->stride));
     make_absent(centers);
     return STATUS_OK;
 }
 
+Status centers_create(Arena *arena, const Matrix *like, size_t count, Centers *centers) {
+    TRY(create_without_table(arena, like, count, centers));
+    return ALLOC(arena, centers->table, centers->stride * centers->columns);
+}
+
+static void set_row(Centers *centers, size_t center, const Matrix *matrix, size_t row) {
+    if (!matrix_is_sparse(matrix)) {
+        centers_set(centers, center, matrix_row(matrix, row));
+        return;
+    }
+    for (size_t entry = matrix->starts[row]; centers->table && entry < matrix->starts[row + 1]; entry++)
+        centers->table[matrix->indices[entry] * centers->stride + center] = matrix->values[entry];
+    centers->norms[center] = row_squared_norm(matrix, row);
+}
+
 Status centers_from(Arena *arena, const Matrix *like, const Matrix *points, Centers *centers) {
-    TRY(centers_create(arena, like, points->rows, centers));
+    TRY(create_without_table(arena, like, points->rows, centers));
+    if (matrix_is_sparse(points) && is_thin(centers, matrix_stored(points))) {
+        TRY(matrix_transpose(arena, points, &centers->thin));
+        centers->thin.columns = centers->stride;
+    } else {
+        TRY(ALLOC(arena, centers->table, centers->stride * centers->columns));
+    }
     for (size_t center = 0; center < points->rows; center++)
-        centers_set(centers, center, matrix_row(points, center));
+        set_row(centers, center, points, center);
     return STATUS_OK;
 }
 
@@ -54,24 +78,18 @@ void centers_get(const Centers *centers, size_t center, float *point) {
 
 void centers_set_rows(Centers *centers, const Matrix *matrix, const uint32_t *rows, size_t count) {
     make_absent(centers);
-    if (centers->layout != CENTERS_SPARSE) {
-        for (size_t i = 0; i < count; i++)
-            centers_set(centers, i, matrix_row(matrix, rows[i]));
-        return;
-    }
-    memset(centers->table, 0, centers->columns * centers->stride * sizeof *centers->table);
-    for (size_t i = 0; i < count; i++) {
-        for (size_t entry = matrix->starts[rows[i]]; entry < matrix->starts[rows[i] + 1]; entry++)
-            centers->table[matrix->indices[entry] * centers->stride + i] = matrix->values[entry];
-        centers->norms[i] = row_squared_norm(matrix, rows[i]);
-    }
+    if (centers->layout == CENTERS_SPARSE)
+        memset(centers->table, 0, centers->columns * centers->stride * sizeof *centers->table);
+    for (size_t i = 0; i < count; i++)
+        set_row(centers, i, matrix, rows[i]);
 }
 
 static Status save_table(const Centers *centers, Bundle *part) {
-    Matrix table = {centers->columns, centers->stride, centers->table}, thin;
-    if (centers->layout != CENTERS_SPARSE || !matrix_is_thin(&table))
+    Matrix table = {centers->columns, centers->stride, centers->table}, thin = centers->thin;
+    if (table.values && (centers->layout != CENTERS_SPARSE || !is_thin(centers, matrix_nonzeros(&table))))
         return BUNDLE_PUT(part, ".table", table.values, matrix_stored(&table));
-    TRY(matrix_sparsify(part->arena, &table, &thin));
+    if (table.values)
+        TRY(matrix_sparsify(part->arena, &table, &thin));
     return matrix_save(&thin, ".thin", part);
 }
 

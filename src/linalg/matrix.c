@@ -52,21 +52,16 @@ Status matrix_select(Arena *arena, const Matrix *matrix, const uint32_t *rows, s
     return STATUS_OK;
 }
 
-static size_t count_nonzeros(const Matrix *dense) {
+size_t matrix_nonzeros(const Matrix *dense) {
     size_t count = 0, stored = matrix_stored(dense);
     for (size_t i = 0; i < stored; i++)
         count += dense->values[i] != 0;
     return count;
 }
 
-bool matrix_is_thin(const Matrix *dense) {
-    enum { ONE_IN = 32 };
-    return count_nonzeros(dense) < matrix_stored(dense) / ONE_IN;
-}
-
 Status matrix_sparsify(Arena *arena, const Matrix *dense, Matrix *sparse) {
     Matrix made = {dense->rows, dense->columns};
-    size_t stored = count_nonzeros(dense);
+    size_t stored = matrix_nonzeros(dense);
     TRY(ALLOC(arena, made.starts, dense->rows + 1));
     TRY(ALLOC(arena, made.indices, stored));
     TRY(ALLOC(arena, made.values, stored));

@@ -30,7 +30,7 @@ typedef struct {
     uint32_t *sizes;             /* [k] */
     double *cluster_within_ss;   /* [k]; NAN where there is no geometry */
     double *cluster_silhouettes; /* [k]; NAN where undefined, or where the sample missed the cluster */
-    Matrix centers;              /* dense [k][columns]: means in the space that was clustered, unshifted */
+    Matrix centers;              /* the means in the space that was clustered, as in Scatter */
     double *field_centers;       /* fields only: [k][features.matrix.columns], in the fields' own units */
     Silhouettes silhouettes;     /* `rows` are the features' */
 } Clustering;

@@ -52,6 +52,7 @@ Status nearest_adopt(Arena *arena, const Kmeans *kmeans, size_t rows, bool angul
 
 /* Fills in scores and state from the k and labels that `fit` has. Rows need not be of unit length. */
 Status nearest_learn(const Run *run, Arena *arena, const Matrix *matrix, bool angular, Fit *fit);
+size_t nearest_memory(const Shape *shape);
 
 /* Labels and scores. Rows need not be of unit length. */
 Status nearest_assign(const Run *run, Arena *arena, const Bundle *state, const Matrix *matrix,

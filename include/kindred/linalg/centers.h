@@ -12,6 +12,9 @@ typedef enum { CENTERS_NARROW, CENTERS_WIDE, CENTERS_SPARSE } CentersLayout;
 
 enum { CENTERS_WIDE_FROM = 48 }; /* columns */
 
+/* A table for sparse rows is thin when fewer than one value in this many is not zero. */
+enum { CENTERS_THIN_ONE_IN = 32 };
+
 typedef struct {
     CentersLayout layout;
     size_t count, columns;
@@ -19,13 +22,14 @@ typedef struct {
     float *table;  /* wide: [stride][columns]; otherwise [columns][stride] */
     float *scales; /* [stride]; sparse only: a centre is its scale times its entries in the table */
     float *norms;  /* [stride], squared; infinite for a centre that is absent, which is then never near */
-    Matrix thin;   /* loaded centres of text may have their table here instead, as a sparse matrix */
+    Matrix thin;   /* finished centres of text may have their table here instead, as a sparse matrix */
 } Centers;
 
 /* All absent, and laid out for rows like those of `like`. */
 Status centers_create(Arena *arena, const Matrix *like, size_t count, Centers *centers);
 
-/* From the rows of the dense matrix `points`. */
+/* From the rows of `points`, which may be sparse if `like` is. They are good only for measuring and saving.
+ */
 Status centers_from(Arena *arena, const Matrix *like, const Matrix *points, Centers *centers);
 
 /* `point` is [columns]. Threads may set different centres at once. */

@@ -42,8 +42,8 @@ Status matrix_create_even(Arena *arena, size_t rows, size_t width, size_t column
 Status matrix_select(Arena *arena, const Matrix *matrix, const uint32_t *rows, size_t count,
                      Matrix *selected);
 
-/* So few values of the dense matrix are not zero that it is better kept sparse. */
-bool matrix_is_thin(const Matrix *dense);
+/* The values of a dense matrix that are not zero: how many, and as a sparse matrix. */
+size_t matrix_nonzeros(const Matrix *dense);
 Status matrix_sparsify(Arena *arena, const Matrix *dense, Matrix *sparse);
 
 /* Numbers the columns that a sparse matrix uses from 0, in order, and drops the shift. Leaves a dense one. */

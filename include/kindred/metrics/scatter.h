@@ -7,7 +7,7 @@ typedef struct {
     size_t rows;        /* those with a cluster */
     uint32_t *sizes;    /* [k] */
     double *cluster_ss; /* [k] */
-    Matrix means;       /* dense [k][columns], of the rows as stored; zero for an empty cluster */
+    Matrix means;       /* [k][columns], sparse if the rows are; unshifted; zero for an empty cluster */
     double within_ss;
     double between_ss_ratio; /* NAN when all rows are the same */
 } Scatter;

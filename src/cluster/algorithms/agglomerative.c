@@ -43,9 +43,9 @@ static size_t memory(const void *given, const Shape *shape) {
     if (!is_exact(params, shape->rows)) {
         leaves.rows = means.k = (size_t)params->micro_clusters;
         leaves.stored = min_size(shape->stored, leaves.rows * shape->columns);
-        bytes += 2 * leaves.stored * sizeof(float);
+        bytes += 2 * leaves.stored * sizeof(float) + kmeans_memory(&quick, &means);
     }
-    return bytes + kmeans_memory(&quick, &means) + linkage_memory(params->linkage, &leaves);
+    return bytes + nearest_memory(shape) + linkage_memory(params->linkage, &leaves);
 }
 
 static Status check(const void *given, const Shape *shape, size_t memory_budget) {

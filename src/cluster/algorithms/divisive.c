@@ -164,7 +164,10 @@ static size_t memory(const void *given, const Shape *shape) {
     const HierarchyParams *params = given;
     KmeansParams quick = kmeans_quick();
     size_t copy = shape->stored * (shape->sparse ? 8 : 4) + 32 * shape->rows;
-    return metric_memory(params->metric, shape) + copy + kmeans_memory(&quick, shape);
+    Shape halves = *shape;
+    halves.k = 2;
+    return metric_memory(params->metric, shape) + copy + kmeans_memory(&quick, &halves) +
+           nearest_memory(shape);
 }
 
 const Algorithm algorithm_divisive = {

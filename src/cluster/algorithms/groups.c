@@ -1,5 +1,4 @@
 /* Known groups as clusters: each value of a field is one. A new document goes to the nearest group's mean. */
-#include "kindred/base/kernel.h"
 #include "kindred/cluster/kmeans.h"
 
 enum { MOST_GROUPS = 10000 };
@@ -28,7 +27,7 @@ static Status check(const void *params, const Shape *shape, size_t memory_budget
 
 static size_t memory(const void *params, const Shape *shape) {
     (void)params;
-    return 2 * round_up_to_lanes(shape->k) * shape->columns * sizeof(float) + 16 * shape->rows;
+    return nearest_memory(shape) + 8 * shape->rows;
 }
 
 static Status fit_groups(const Run *run, Arena *arena, const FitInput *input, Fit *fit) {
