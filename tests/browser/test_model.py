@@ -31,7 +31,7 @@ def test_the_views_that_apply_are_drawn_and_fit_a_phone(page, daemon, name, algo
     expect(page.locator(".tabs a")).to_have_text(["Clusters", *tabs.split(",")])
     for tab in tabs.split(","):
         open_tab(page, tab)
-        expect(page.locator(".chart text, .empty").first).to_be_visible()
+        expect(page.locator(".chart text, .points circle, .empty").first).to_be_visible()
         assert page.locator(".failure").all_text_contents() == []
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, tab
 
