@@ -134,6 +134,13 @@ static void record_births(const Refit *refit, Amendment *amendment) {
     }
 }
 
+/* A young monitor's cluster that loses its documents to others, while none has left the window. */
+static bool was_a_guess(const Refit *refit, int32_t id) {
+    const Series *series = census_series(&refit->monitor->ledger.census, id);
+    return refit->maturing ||
+           (refit->matures_at && series_size(series) && series_at(series, 0) >= refit->window.from);
+}
+
 /* A cluster that has no documents left at all keeps none of their words. */
 static void record_fading(const Refit *refit, Amendment *amendment) {
     MonitorCluster *clusters = amendment_clusters(amendment);
@@ -143,7 +150,7 @@ static void record_fading(const Refit *refit, Amendment *amendment) {
             fitted |= refit->cluster_ids[i] == id;
         if (!fitted && clusters[id].state == CLUSTER_LIVE) {
             clusters[id].state = CLUSTER_FADED;
-            if (!refit->maturing)
+            if (!was_a_guess(refit, id))
                 report(refit, amendment, EVENT_FADED, id, CLUSTER_NONE);
         }
         const Census *census = &refit->monitor->ledger.census;
