@@ -25,6 +25,7 @@ call() { curl --silent --show-error --fail-with-body --noproxy '*' "$@"; }
 build/generate-mentions demo/mentions.txt >"$folder/mentions.jsonl"
 total=$(call --data-binary "@$folder/mentions.jsonl" "$url/v1/corpora/skylark/documents" | jq .total)
 model=$(call --data '{}' "$url/v1/corpora/skylark/models?wait=60" | jq -r .model)
+call --request PUT --data '{"corpus": "skylark", "window": "14d"}' "$url/v1/monitors/skylark" >/dev/null
 
 printf '\n%s synthetic mentions of Skylark Air, an invented airline, fall into these clusters:\n\n' "$total"
 call "$url/v1/models/$model/clusters" |

@@ -45,6 +45,7 @@ test: test-setup
 test-setup:
 	@sh scripts/install-packages.sh build test
 	@sh scripts/make-venv.sh $(CACHE)/test-venv tests/requirements.txt
+	@sh scripts/fetch-nginx.sh $(CACHE)/nginx
 
 programs: all $(UNIT_TESTS) $(BUILD)/generate-mentions
 
