@@ -3,7 +3,7 @@
 #include "kindred/base/sort.h"
 #include "refit.h"
 
-enum { LEADING_TERMS = 5, SUPPORTING_TERMS = 40, SHORT_WORD = 3 };
+enum { LEADING_TERMS = 3, SUPPORTING_TERMS = 40, SHORT_WORD = 3 };
 
 Status refit_name_tracks(Refit *refit, int32_t *clusters) {
     const Tracking *tracking = &refit->tracking;
