@@ -185,6 +185,22 @@ paths:
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
+  /v1/algorithms/{name}:
+    get:
+      operationId: getAlgorithm
+      summary: One algorithm
+      tags: [Models]
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string, examples: [kmeans]}}
+      responses:
+        "200":
+          description: It and its parameters.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Algorithm"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
   /v1/cluster:
     post:
       operationId: cluster

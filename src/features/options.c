@@ -4,11 +4,11 @@
 
 #define MEMBER(name) offsetof(FeatureOptions, name)
 
-static const char *const source_names[] = {"text", "counts", "vector", "fields", NULL};
+const char *const feature_source_names[] = {"text", "counts", "vector", "fields", NULL};
 
 const Option feature_options[] = {
     {"source", OPTION_CHOICE, MEMBER(source), NULL, "What to cluster; by default what the corpus holds.",
-     .choices = source_names},
+     .choices = feature_source_names},
     {"fields", OPTION_LIST, MEMBER(fields), NULL, "The columns to use, with source `fields`."},
     {"tokenizer", OPTION_CHOICE, MEMBER(tokenizer), NULL,
      "`social` (default) knows links, handles, hashtags, emoji and unspaced scripts; `word` is "
@@ -81,7 +81,7 @@ Status feature_options_check(const FeatureOptions *options) {
             return FAIL_FIELD(
                 STATUS_INVALID, "invalid_option", option->name,
                 "`%s` does not apply when `source` is `%s`. Leave it out, or choose another source.",
-                option->name, source_names[options->source]);
+                option->name, feature_source_names[options->source]);
     if (options->min_df > options->max_df)
         return FAIL_FIELD(STATUS_INVALID, "invalid_option", "min_df",
                           "`min_df` (%g) must not be above `max_df` (%g).", options->min_df, options->max_df);

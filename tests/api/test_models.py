@@ -22,6 +22,7 @@ def test_every_algorithm_is_described(daemon):
     page = daemon.read("/v1/algorithms")
     kmeans = next(item for item in page["items"] if item["name"] == "kmeans")
     assert {"restarts", "max_iterations", "tolerance", "init"} <= {row["name"] for row in kmeans["params"]}
+    assert daemon.read("/v1/algorithms/kmeans") == kmeans
     assert "min_df" in {row["name"] for row in page["features"]}
 
 

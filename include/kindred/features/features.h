@@ -37,6 +37,9 @@ typedef struct {
 
 extern const Option feature_options[];
 
+/* By FeatureSource; ends with NULL. */
+extern const char *const feature_source_names[];
+
 /* Refuses what the user set that contradicts itself or means nothing for `source`, which must be set. */
 Status feature_options_check(const FeatureOptions *options);
 

@@ -9,6 +9,7 @@ Status service_submit_model(Service *service, Str corpus, const cJSON *body, int
 Status service_submit_cut(Service *service, Str model, const cJSON *body, int64_t *job);
 
 Status service_list_algorithms(Listing *listing);
+Status service_get_algorithm(Str name, cJSON **reply);
 
 /* Changes whenever a read of the model might. 0 when that cannot be told without the database. */
 uint64_t service_model_version(Service *service, Str id);

@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-static const char *const source_names[] = {"text", "counts", "vector", "fields"};
-
 static size_t documents_with(const Corpus *corpus, int source) {
     const size_t counts[] = {corpus->with_text, corpus->with_counts, corpus->with_vector,
                              corpus->field_count ? corpus->documents : 0};
@@ -55,7 +53,7 @@ static Status refuse_missing_source(const Corpus *corpus, int source) {
     TRY(buffer_status(&names));
     return FAIL_FIELD(STATUS_INVALID, "missing_source", "source",
                       "No document has `%s`. Choose another `source`%s. The fields are: %s.",
-                      source_names[source],
+                      feature_source_names[source],
                       source == SOURCE_TEXT ? ", or upload again with text_field= naming a column" : "",
                       names.data ? names.data : "none");
 }
