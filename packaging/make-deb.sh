@@ -13,6 +13,8 @@ echo /etc/kindred/kindred.conf >$root/DEBIAN/conffiles
 # The changelog is where dpkg's tools look for the version.
 printf 'kindred (%s) unstable; urgency=medium\n\n  * See CHANGELOG.md.\n\n -- %s  %s\n' \
     "$2" "$(sed -n 's/^Maintainer: //p' debian/control)" "$(date -R)" >debian/changelog
+{ echo "The dashboard includes D3, under these terms:" && echo && cat /usr/share/doc/node-d3/copyright; } \
+    >$root/usr/share/doc/kindred/copyright
 strip $root/usr/bin/kindred
 dpkg-shlibdeps $root/usr/bin/kindred
 dpkg-gencontrol -P$root

@@ -3,6 +3,7 @@
 #include "kindred/base/log.h"
 #include "kindred/http/server.h"
 
+#include <malloc.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
@@ -56,6 +57,8 @@ static Status run(char *const *arguments) {
     signal(SIGXFSZ, SIG_IGN);
     umask(S_IRWXG | S_IRWXO);
     icu_reserve_start();
+    /* Each of malloc's arenas keeps some freed memory for good, and by default there are eight a core. */
+    mallopt(M_ARENA_MAX, settings.threads > 2 ? 2 * (int)settings.threads : 4);
 
     TRY(log_start(settings.log_level));
     Status status = serve(&settings);
