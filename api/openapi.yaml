@@ -15,6 +15,1613 @@ security:
   - key: []
   - {}
 paths:
+  /v1/corpora:
+    get:
+      operationId: listCorpora
+      summary: The corpora, oldest first
+      tags: [Corpora]
+      parameters:
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items:
+                    type: array
+                    items: {$ref: "#/components/schemas/Corpus"}
+                  next: {$ref: "#/components/schemas/Next"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/corpora/{name}:
+    get:
+      operationId: getCorpus
+      summary: What a corpus holds
+      tags: [Corpora]
+      parameters:
+        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200":
+          description: The corpus.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Corpus"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: updateCorpus
+      summary: Set how long documents are kept
+      description: |
+        Documents whose timestamp is more than `retain` before now are deleted, at once and from then on.
+        One without a timestamp goes by its arrival.
+      tags: [Corpora]
+      parameters:
+        - {$ref: "#/components/parameters/CorpusName"}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                retain:
+                  type: [string, "null"]
+                  description: A duration, or null for ever.
+                  examples: [90d]
+      responses:
+        "200":
+          description: The corpus.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Corpus"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteCorpus
+      summary: Delete a corpus and all that was made from it
+      description: |
+        Cancels its jobs. Refused with 409 while a monitor uses it.
+      tags: [Corpora]
+      parameters:
+        - {$ref: "#/components/parameters/CorpusName"}
+      responses:
+        "204":
+          description: Deleted.
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/corpora/{name}/documents:
+    post:
+      operationId: uploadDocuments
+      summary: Add or replace documents
+      description: |
+        Makes the corpus if need be. All or nothing, and durable once answered. The same id again replaces
+        the document.
+      tags: [Documents]
+      parameters:
+        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/IdField"}
+        - {$ref: "#/components/parameters/TextField"}
+        - {$ref: "#/components/parameters/TimeField"}
+        - {$ref: "#/components/parameters/OnError"}
+        - {$ref: "#/components/parameters/Input"}
+        - {$ref: "#/components/parameters/Layout"}
+        - {$ref: "#/components/parameters/Charset"}
+        - {$ref: "#/components/parameters/UploadZone"}
+        - {$ref: "#/components/parameters/DateOrder"}
+        - {$ref: "#/components/parameters/Epoch"}
+        - {$ref: "#/components/parameters/Delimiter"}
+        - {$ref: "#/components/parameters/Quotes"}
+        - {$ref: "#/components/parameters/Decimal"}
+        - {$ref: "#/components/parameters/HeaderRow"}
+        - {$ref: "#/components/parameters/AsText"}
+        - {$ref: "#/components/parameters/DryRun"}
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody: {$ref: "#/components/requestBodies/Documents"}
+      responses:
+        "200":
+          description: What was stored, and what was understood.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Upload"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listDocuments
+      summary: The documents, in order of arrival
+      tags: [Documents]
+      parameters:
+        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items:
+                    type: array
+                    items: {$ref: "#/components/schemas/Document"}
+                  next: {$ref: "#/components/schemas/Next"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteDocuments
+      summary: Delete the documents that pass a filter
+      description: |
+        The filter may not be empty.
+      tags: [Documents]
+      parameters:
+        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
+      responses:
+        "200":
+          description: How many.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Deletion"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/corpora/{name}/documents/{id}:
+    get:
+      operationId: getDocument
+      summary: One document
+      tags: [Documents]
+      parameters:
+        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/DocumentId"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200":
+          description: The document.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Document"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteDocument
+      summary: Delete one document
+      tags: [Documents]
+      parameters:
+        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/DocumentId"}
+      responses:
+        "204":
+          description: Deleted.
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/jobs:
+    get:
+      operationId: listJobs
+      summary: The jobs, newest first
+      tags: [Jobs]
+      parameters:
+        - {name: state, in: query, schema: {$ref: "#/components/schemas/JobState"}}
+        - {name: corpus, in: query, schema: {type: string}}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items:
+                    type: array
+                    items: {$ref: "#/components/schemas/Job"}
+                  next: {$ref: "#/components/schemas/Next"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/jobs/{id}:
+    get:
+      operationId: getJob
+      summary: One job
+      tags: [Jobs]
+      parameters:
+        - {$ref: "#/components/parameters/JobId"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200":
+          description: The job, whether it has ended or not.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Job"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteJob
+      summary: Delete a job that has ended
+      description: |
+        What it made stays.
+      tags: [Jobs]
+      parameters:
+        - {$ref: "#/components/parameters/JobId"}
+      responses:
+        "204":
+          description: Deleted.
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/jobs/{id}/cancel:
+    post:
+      operationId: cancelJob
+      summary: Stop a job
+      description: |
+        A job that has ended is left as it is.
+      tags: [Jobs]
+      parameters:
+        - {$ref: "#/components/parameters/JobId"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200": {$ref: "#/components/responses/JobEnded"}
+        "202": {$ref: "#/components/responses/JobAccepted"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/backup:
+    post:
+      operationId: makeBackup
+      summary: A consistent copy of everything stored
+      description: |
+        To restore it, save it as `kindred.db` in an empty data directory.
+      tags: [Daemon]
+      responses:
+        "200":
+          description: An SQLite database.
+          content:
+            application/vnd.sqlite3: {}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/corpora/{name}/vectorizations:
+    post:
+      operationId: createVectorization
+      summary: Turn documents into a matrix and keep it
+      tags: [Vectorizations]
+      parameters:
+        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/Wait"}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/VectorizationRequest"}
+      responses:
+        "200": {$ref: "#/components/responses/JobEnded"}
+        "202": {$ref: "#/components/responses/JobAccepted"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listCorpusVectorizations
+      summary: A corpus's vectorizations
+      tags: [Vectorizations]
+      parameters:
+        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: Newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Vectorization"}}
+                  next: {$ref: "#/components/schemas/Next"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/vectorizations:
+    get:
+      operationId: listVectorizations
+      summary: All vectorizations
+      tags: [Vectorizations]
+      parameters:
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: Newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Vectorization"}}
+                  next: {$ref: "#/components/schemas/Next"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/vectorizations/{id}:
+    get:
+      operationId: getVectorization
+      summary: A vectorization
+      tags: [Vectorizations]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+      responses:
+        "200":
+          description: Its shape and options.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Vectorization"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteVectorization
+      summary: Delete a vectorization; models made from it stay
+      tags: [Vectorizations]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+      responses:
+        "204": {description: Deleted.}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/vectorizations/{id}/vocabulary:
+    get:
+      operationId: listVocabulary
+      summary: Its terms
+      tags: [Vectorizations]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: In the order of the matrix's columns.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/VocabularyTerm"}}
+                  next: {$ref: "#/components/schemas/Next"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/vectorizations/{id}/rows:
+    get:
+      operationId: listMatrixRows
+      summary: Its documents
+      tags: [Vectorizations]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: In the order of the matrix's rows.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/MatrixRow"}}
+                  next: {$ref: "#/components/schemas/Next"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/vectorizations/{id}/matrix:
+    get:
+      operationId: getMatrix
+      summary: Its matrix
+      tags: [Vectorizations]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+      responses:
+        "200":
+          description: Matrix Market, in coordinate form. A standardised sparse matrix is scaled but not centred.
+          content:
+            text/plain: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/algorithms:
+    get:
+      operationId: listAlgorithms
+      summary: The algorithms and their parameters
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: By name.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Algorithm"}}
+                  next: {$ref: "#/components/schemas/Next"}
+                  features: {type: array, items: {$ref: "#/components/schemas/OptionDescription"}}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/algorithms/{name}:
+    get:
+      operationId: getAlgorithm
+      summary: One algorithm
+      tags: [Models]
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string, examples: [kmeans]}}
+      responses:
+        "200":
+          description: It and its parameters.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Algorithm"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/cluster:
+    post:
+      operationId: cluster
+      summary: Cluster documents in one call, storing nothing
+      description: >
+        Takes the query options of an upload. A document without an id is known by its place, from 0.
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/IdField"}
+        - {$ref: "#/components/parameters/TextField"}
+        - {$ref: "#/components/parameters/TimeField"}
+        - {$ref: "#/components/parameters/OnError"}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ClusterRequest"}
+      responses:
+        "200":
+          description: The clusters and each document's assignment.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ClusterReply"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/corpora/{name}/models:
+    post:
+      operationId: createModel
+      summary: Cluster a corpus
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/Wait"}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ModelRequest"}
+      responses:
+        "200": {$ref: "#/components/responses/JobEnded"}
+        "202": {$ref: "#/components/responses/JobAccepted"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listCorpusModels
+      summary: A corpus's models
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: Newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Model"}}
+                  next: {$ref: "#/components/schemas/Next"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/models:
+    get:
+      operationId: listModels
+      summary: All models
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: Newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Model"}}
+                  next: {$ref: "#/components/schemas/Next"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/models/{id}:
+    get:
+      operationId: getModel
+      summary: A model
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+      responses:
+        "200":
+          description: How it was made.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Model"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteModel
+      summary: Delete a model and its regressions
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+      responses:
+        "204": {description: Deleted.}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/models/{id}/clusters:
+    get:
+      operationId: listClusters
+      summary: Its clusters
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: Largest first; 1,000 to a page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Cluster"}}
+                  next: {$ref: "#/components/schemas/Next"}
+                  unassigned: {type: integer}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/models/{id}/clusters/{c}:
+    get:
+      operationId: getCluster
+      summary: A cluster
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/ClusterId"}
+      responses:
+        "200":
+          description: The cluster.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Cluster"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: labelCluster
+      summary: Name a cluster
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/ClusterId"}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ClusterPatch"}
+      responses:
+        "200":
+          description: The cluster.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Cluster"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/models/{id}/clusters/{c}/terms:
+    get:
+      operationId: listTerms
+      summary: A cluster's terms
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/ClusterId"}
+        - {$ref: "#/components/parameters/Rank"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: Heaviest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Term"}}
+                  next: {$ref: "#/components/schemas/Next"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/models/{id}/clusters/{c}/documents:
+    get:
+      operationId: listClusterDocuments
+      summary: A cluster's documents
+      description: >
+        `c` may be `unassigned`.
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/ClusterId"}
+        - {$ref: "#/components/parameters/Sort"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: As they are in the corpus now.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/AssignedDocument"}}
+                  next: {$ref: "#/components/schemas/Next"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/models/{id}/assignments:
+    get:
+      operationId: listAssignments
+      summary: Each document's cluster
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: In order of arrival.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Assignment"}}
+                  next: {$ref: "#/components/schemas/Next"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/models/{id}/silhouettes:
+    get:
+      operationId: listSilhouettes
+      summary: Silhouettes of the sampled documents
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: Euclidean, in the space that was clustered.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Silhouette"}}
+                  next: {$ref: "#/components/schemas/Next"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/models/{id}/selection:
+    get:
+      operationId: listSelection
+      summary: Each k that was tried
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: By k.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Trial"}}
+                  next: {$ref: "#/components/schemas/Next"}
+                  criterion: {type: [string, "null"]}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/models/{id}/metrics:
+    get:
+      operationId: getModelMetrics
+      summary: How good the clusters are
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/LabelField"}
+        - {$ref: "#/components/parameters/Against"}
+      responses:
+        "200":
+          description: Over the assigned documents.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Metrics"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/models/{id}/breakdown:
+    get:
+      operationId: listBreakdown
+      summary: A field, cluster by cluster
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/BreakdownField"}
+        - {$ref: "#/components/parameters/Categorical"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: The unassigned come last, as cluster null.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Breakdown"}}
+                  next: {$ref: "#/components/schemas/Next"}
+                  field: {type: string}
+                  type: {enum: [categorical, numeric]}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/models/{id}/dendrogram:
+    get:
+      operationId: getDendrogram
+      summary: Its hierarchy
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/Over"}
+        - {$ref: "#/components/parameters/Top"}
+        - {$ref: "#/components/parameters/DendrogramFormat"}
+      responses:
+        "200":
+          description: A linkage matrix, or Newick text.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Dendrogram"}
+            text/plain: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/models/{id}/projection:
+    get:
+      operationId: listProjection
+      summary: A two-dimensional map of a sample
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/X"}
+        - {$ref: "#/components/parameters/Y"}
+        - {$ref: "#/components/parameters/Sample"}
+        - {$ref: "#/components/parameters/WithDocuments"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: The sampled documents that have a place; one page by default.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Point"}}
+                  next: {$ref: "#/components/schemas/Next"}
+                  method: {enum: [pca, neighbours, fields]}
+                  sample: {type: integer}
+                  documents: {type: integer}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/models/{id}/cuts:
+    post:
+      operationId: createCut
+      summary: Make a model by cutting the hierarchy, without refitting
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/Wait"}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/CutRequest"}
+      responses:
+        "200": {$ref: "#/components/responses/JobEnded"}
+        "202": {$ref: "#/components/responses/JobAccepted"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/models/{id}/predict:
+    post:
+      operationId: predict
+      summary: Assign new documents, storing nothing
+      description: >
+        Takes the bodies and query options of an upload. A document without an id is known by its place, from 0.
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/IdField"}
+        - {$ref: "#/components/parameters/TextField"}
+        - {$ref: "#/components/parameters/TimeField"}
+        - {$ref: "#/components/parameters/OnError"}
+        - {$ref: "#/components/parameters/Input"}
+        - {$ref: "#/components/parameters/Layout"}
+        - {$ref: "#/components/parameters/Charset"}
+        - {$ref: "#/components/parameters/UploadZone"}
+        - {$ref: "#/components/parameters/DateOrder"}
+        - {$ref: "#/components/parameters/Epoch"}
+        - {$ref: "#/components/parameters/Delimiter"}
+        - {$ref: "#/components/parameters/Quotes"}
+        - {$ref: "#/components/parameters/Decimal"}
+        - {$ref: "#/components/parameters/HeaderRow"}
+        - {$ref: "#/components/parameters/AsText"}
+        - {$ref: "#/components/parameters/Format"}
+      requestBody: {$ref: "#/components/requestBodies/Documents"}
+      responses:
+        "200":
+          description: In the order sent.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Assignment"}}
+                  next: {$ref: "#/components/schemas/Next"}
+            text/csv: {}
+            application/x-ndjson: {}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/models/{id}/regressions:
+    parameters:
+      - {name: id, in: path, required: true, description: The model's id., schema: {type: string}}
+    post:
+      operationId: startRegression
+      tags: [Regressions]
+      summary: Regress a field on the model's clusters
+      description: >-
+        A lasso path, chosen by AICc, on cluster memberships or topic weights: linear for a number, logistic for
+        one class against the rest. The job names its `regression`.
+      parameters:
+        - $ref: "#/components/parameters/Wait"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/RegressionRequest"}
+      responses:
+        "200": {$ref: "#/components/responses/JobEnded"}
+        "202": {$ref: "#/components/responses/JobAccepted"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listModelRegressions
+      tags: [Regressions]
+      summary: List the model's regressions, newest first
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Format"
+      responses:
+        "200": {$ref: "#/components/responses/Regressions"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/regressions:
+    get:
+      operationId: listRegressions
+      tags: [Regressions]
+      summary: List all regressions, newest first
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Format"
+      responses:
+        "200": {$ref: "#/components/responses/Regressions"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/regressions/{id}:
+    parameters:
+      - {name: id, in: path, required: true, description: The regression's id., schema: {type: string}}
+    get:
+      operationId: getRegression
+      tags: [Regressions]
+      summary: Read a regression
+      responses:
+        "200":
+          description: The regression.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Regression"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteRegression
+      tags: [Regressions]
+      summary: Delete a regression
+      responses:
+        "204": {description: Deleted.}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/models/{id}/timeline:
+    get:
+      operationId: listTimeline
+      summary: Documents by time and cluster
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/Interval"}
+        - {$ref: "#/components/parameters/Zone"}
+        - {$ref: "#/components/parameters/TimelineLayout"}
+        - {$ref: "#/components/parameters/WithMuted"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: Zero-filled; 10,000 rows to a page.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Timeline"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors:
+    get:
+      operationId: listMonitors
+      summary: All monitors
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: Oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/MonitorList"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}:
+    put:
+      operationId: putMonitor
+      summary: Make a monitor, or change its settings
+      description: >
+        Makes the corpus if need be. A monitor keeps its clusters when its settings change, and cannot change corpus.
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/MonitorName"}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/MonitorRequest"}
+      responses:
+        "200":
+          description: Changed, or as it was.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Monitor"}
+        "201":
+          description: Made.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Monitor"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: getMonitor
+      summary: A monitor
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200":
+          description: Its settings and state.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Monitor"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteMonitor
+      summary: Delete a monitor and its history; the corpus stays
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/MonitorName"}
+      responses:
+        "204": {description: Deleted.}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/refits:
+    post:
+      operationId: createRefit
+      summary: Refit now
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200": {$ref: "#/components/responses/JobEnded"}
+        "202": {$ref: "#/components/responses/JobAccepted"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/clusters:
+    get:
+      operationId: listMonitorClusters
+      summary: Its clusters, with their trends
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/ClusterStates"}
+        - {$ref: "#/components/parameters/Period"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200":
+          description: Largest first; 1,000 to a page.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/MonitorClusterList"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/clusters/{c}:
+    get:
+      operationId: getMonitorCluster
+      summary: A cluster, in any state
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/ClusterId"}
+        - {$ref: "#/components/parameters/Period"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200":
+          description: The cluster.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/MonitorCluster"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: editMonitorCluster
+      summary: Name or mute a cluster
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/ClusterId"}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/MonitorClusterPatch"}
+      responses:
+        "200":
+          description: The cluster.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/MonitorCluster"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/clusters/{c}/merge:
+    post:
+      operationId: mergeMonitorCluster
+      summary: Merge a cluster into another, for good
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/ClusterId"}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/MergeRequest"}
+      responses:
+        "200":
+          description: The cluster that was merged away.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/MonitorCluster"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/events:
+    get:
+      operationId: listMonitorEvents
+      summary: What has happened to its clusters
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Since"}
+        - {$ref: "#/components/parameters/EventOrder"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200":
+          description: Oldest first, unless `order` says otherwise.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/EventList"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/timeline:
+    get:
+      operationId: listMonitorTimeline
+      summary: Documents by time and cluster
+      description: >
+        Covers the window unless `from` reaches further back.
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Interval"}
+        - {$ref: "#/components/parameters/Zone"}
+        - {$ref: "#/components/parameters/TimelineLayout"}
+        - {$ref: "#/components/parameters/WithMuted"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200":
+          description: Zero-filled; 10,000 rows to a page.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Timeline"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/clusters/{c}/terms:
+    get:
+      operationId: listMonitorTerms
+      summary: A cluster's terms
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/ClusterId"}
+        - {$ref: "#/components/parameters/Rank"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: Heaviest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Term"}}
+                  next: {$ref: "#/components/schemas/Next"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/clusters/{c}/documents:
+    get:
+      operationId: listMonitorClusterDocuments
+      summary: A cluster's documents
+      description: >
+        `c` may be `unassigned`.
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/ClusterId"}
+        - {$ref: "#/components/parameters/Sort"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: As they are in the corpus now.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/AssignedDocument"}}
+                  next: {$ref: "#/components/schemas/Next"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/assignments:
+    get:
+      operationId: listMonitorAssignments
+      summary: Each document's cluster
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: In order of arrival.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Assignment"}}
+                  next: {$ref: "#/components/schemas/Next"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/silhouettes:
+    get:
+      operationId: listMonitorSilhouettes
+      summary: Silhouettes of the sampled documents
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: Euclidean, in the space that was clustered.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Silhouette"}}
+                  next: {$ref: "#/components/schemas/Next"}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/selection:
+    get:
+      operationId: listMonitorSelection
+      summary: Each k that was tried
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: By k.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Trial"}}
+                  next: {$ref: "#/components/schemas/Next"}
+                  criterion: {type: [string, "null"]}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/metrics:
+    get:
+      operationId: getMonitorMetrics
+      summary: How good the clusters are
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/LabelField"}
+        - {$ref: "#/components/parameters/Against"}
+      responses:
+        "200":
+          description: Over the assigned documents.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Metrics"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/breakdown:
+    get:
+      operationId: listMonitorBreakdown
+      summary: A field, cluster by cluster
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/BreakdownField"}
+        - {$ref: "#/components/parameters/Categorical"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: The unassigned come last, as cluster null.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Breakdown"}}
+                  next: {$ref: "#/components/schemas/Next"}
+                  field: {type: string}
+                  type: {enum: [categorical, numeric]}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/dendrogram:
+    get:
+      operationId: getMonitorDendrogram
+      summary: Its hierarchy
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Over"}
+        - {$ref: "#/components/parameters/Top"}
+        - {$ref: "#/components/parameters/DendrogramFormat"}
+      responses:
+        "200":
+          description: A linkage matrix, or Newick text.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Dendrogram"}
+            text/plain: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/projection:
+    get:
+      operationId: listMonitorProjection
+      summary: A two-dimensional map of a sample
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/X"}
+        - {$ref: "#/components/parameters/Y"}
+        - {$ref: "#/components/parameters/Sample"}
+        - {$ref: "#/components/parameters/WithDocuments"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+      responses:
+        "200":
+          description: The sampled documents that have a place; one page by default.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Point"}}
+                  next: {$ref: "#/components/schemas/Next"}
+                  method: {enum: [pca, neighbours, fields]}
+                  sample: {type: integer}
+                  documents: {type: integer}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/predict:
+    post:
+      operationId: monitorPredict
+      summary: Assign new documents, storing nothing
+      description: >
+        Takes the bodies and query options of an upload. A document without an id is known by its place, from 0.
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/IdField"}
+        - {$ref: "#/components/parameters/TextField"}
+        - {$ref: "#/components/parameters/TimeField"}
+        - {$ref: "#/components/parameters/OnError"}
+        - {$ref: "#/components/parameters/Input"}
+        - {$ref: "#/components/parameters/Layout"}
+        - {$ref: "#/components/parameters/Charset"}
+        - {$ref: "#/components/parameters/UploadZone"}
+        - {$ref: "#/components/parameters/DateOrder"}
+        - {$ref: "#/components/parameters/Epoch"}
+        - {$ref: "#/components/parameters/Delimiter"}
+        - {$ref: "#/components/parameters/Quotes"}
+        - {$ref: "#/components/parameters/Decimal"}
+        - {$ref: "#/components/parameters/HeaderRow"}
+        - {$ref: "#/components/parameters/AsText"}
+        - {$ref: "#/components/parameters/Format"}
+      requestBody: {$ref: "#/components/requestBodies/Documents"}
+      responses:
+        "200":
+          description: In the order sent.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Assignment"}}
+                  next: {$ref: "#/components/schemas/Next"}
+            text/csv: {}
+            application/x-ndjson: {}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
   /:
     get:
       operationId: getDashboard
@@ -162,6 +1769,217 @@ components:
         patternProperties:
           "^where\\..+": {type: string}
         additionalProperties: false
+    CorpusName:
+      name: name
+      in: path
+      required: true
+      schema: {type: string, pattern: "^[A-Za-z0-9_-][A-Za-z0-9_.-]{0,127}$"}
+    DocumentId:
+      name: id
+      in: path
+      required: true
+      description: Percent-encoded.
+      schema: {type: string}
+    JobId:
+      name: id
+      in: path
+      required: true
+      schema: {type: string}
+    DryRun:
+      name: dry_run
+      in: query
+      description: Say what is understood, and store nothing.
+      schema: {type: boolean, default: false}
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: For a day, the same documents with the same key get the first reply and are not stored again.
+      schema: {type: string, minLength: 1, maxLength: 255}
+    IdField:
+      name: id_field
+      in: query
+      description: The column or key with the ids, with dots for a nested one; `none` to have new ones given.
+      schema: {type: string}
+    TextField:
+      name: text_field
+      in: query
+      description: The column or key with the text, or `none`.
+      schema: {type: string}
+    TimeField:
+      name: time_field
+      in: query
+      description: The column or key with the time, or `none`.
+      schema: {type: string}
+    OnError:
+      name: on_error
+      in: query
+      description: With `skip`, bad records are listed and the others kept.
+      schema: {type: string, enum: [fail, skip]}
+    Input:
+      name: input
+      in: query
+      description: What the body is, whatever its content type.
+      schema: {type: string, enum: [json, csv, text]}
+    Layout:
+      name: layout
+      in: query
+      description: The shape of JSON records; `documents` takes them as they are.
+      schema: {type: string}
+    Charset:
+      name: charset
+      in: query
+      description: The character set of a body with no byte-order mark.
+      schema: {type: string}
+    UploadZone:
+      name: tz
+      in: query
+      description: The time zone of times that have no offset; UTC by default.
+      schema: {type: string}
+    DateOrder:
+      name: date_order
+      in: query
+      description: How to read a date such as 01/02/2024.
+      schema: {type: string, enum: [day_first, month_first, year_first]}
+    Epoch:
+      name: epoch
+      in: query
+      description: The unit of times that are numbers.
+      schema: {type: string, enum: [seconds, milliseconds, microseconds, nanoseconds, spreadsheet]}
+    Delimiter:
+      name: delimiter
+      in: query
+      description: What separates a table's cells.
+      schema: {type: string, enum: [tab, semicolon, comma, pipe]}
+    Quotes:
+      name: quotes
+      in: query
+      description: With `none`, a quote in a table is a character like any other.
+      schema: {type: string, enum: [double, none]}
+    Decimal:
+      name: decimal
+      in: query
+      description: The decimal mark of a table's numbers.
+      schema: {type: string, enum: [point, comma]}
+    HeaderRow:
+      name: header_row
+      in: query
+      description: The line of a table's header, or 0 if it has none.
+      schema: {type: integer, minimum: 0, maximum: 1000000}
+    AsText:
+      name: as_text
+      in: query
+      description: Fields to keep as text, whatever they look like; comma-separated.
+      schema: {type: string}
+    Id: {name: id, in: path, required: true, schema: {type: string}}
+    ClusterId: {name: c, in: path, required: true, schema: {type: string}}
+    Rank:
+      name: rank
+      in: query
+      description: "`tfidf` takes the cluster as one document; `lift` is its share of a term over the corpus's."
+      schema: {type: string, enum: [distinctive, tfidf, frequency, lift, probability], default: distinctive}
+    Sort:
+      name: sort
+      in: query
+      description: Best score first, or newest first.
+      schema: {type: string, enum: [typical, time], default: typical}
+    LabelField:
+      name: label_field
+      in: query
+      description: A field of known classes to compare the clusters with.
+      schema: {type: string}
+    Against:
+      name: against
+      in: query
+      description: Another model to compare the clusters with, by document id.
+      schema: {type: string}
+    BreakdownField:
+      name: field
+      in: query
+      required: true
+      description: The field to break down.
+      schema: {type: string}
+    Categorical:
+      name: categorical
+      in: query
+      description: Count a numeric field's values instead of giving their spread.
+      schema: {type: boolean, default: false}
+    X:
+      name: x
+      in: query
+      description: With `y`, two numeric fields to plot instead of the map.
+      schema: {type: string}
+    Y:
+      name: y
+      in: query
+      description: See `x`.
+      schema: {type: string}
+    Sample:
+      name: sample
+      in: query
+      description: The most documents to draw.
+      schema: {type: integer, minimum: 1, maximum: 10000, default: 3000}
+    WithDocuments:
+      name: documents
+      in: query
+      description: Add each point's `text`, `timestamp` and `fields`.
+      schema: {type: boolean, default: false}
+    Over:
+      name: over
+      in: query
+      description: By default documents if the algorithm made such a tree, else clusters.
+      schema: {type: string, enum: [documents, clusters]}
+    Top:
+      name: top
+      in: query
+      description: Keep only the last merges, as a tree of this many leaves.
+      schema: {type: integer, minimum: 1}
+    DendrogramFormat:
+      name: format
+      in: query
+      description: JSON or Newick text.
+      schema: {type: string, enum: [json, newick], default: json}
+    MonitorName: {name: name, in: path, required: true, schema: {type: string}}
+    Interval:
+      name: interval
+      in: query
+      description: Calendar buckets; weeks begin on Monday. By default the finest that gives at most 200.
+      schema: {type: string, enum: [minute, hour, day, week, month]}
+    Zone:
+      name: tz
+      in: query
+      description: The time zone of the calendar, such as `America/New_York` or `+05:30`.
+      schema: {type: string, default: UTC}
+    TimelineLayout:
+      name: layout
+      in: query
+      description: A row for each bucket and cluster, or a row for each bucket with a column for each cluster.
+      schema: {type: string, enum: [long, wide], default: long}
+    WithMuted:
+      name: muted
+      in: query
+      description: False leaves out the muted clusters.
+      schema: {type: boolean, default: true}
+    ClusterStates:
+      name: state
+      in: query
+      description: Which clusters to list.
+      schema: {type: string, enum: [live, muted, faded, merged, all], default: live}
+    Period:
+      name: period
+      in: query
+      description: >
+        The length of a trend's two periods, such as `1h`. By default from `from` to `to` if `from` is given,
+        else a day, or half the window if that is less.
+      schema: {type: string}
+    Since:
+      name: since
+      in: query
+      description: Only events with an id above this.
+      schema: {type: integer, minimum: 0, default: 0}
+    EventOrder:
+      name: order
+      in: query
+      schema: {type: string, enum: [oldest, newest], default: oldest}
   responses:
     NotModified:
       description: The reply still has the `ETag` given in `If-None-Match`.
@@ -170,6 +1988,35 @@ components:
       content:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}
+    JobEnded:
+      description: The job, which has ended.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Job"}
+    JobAccepted:
+      description: The job, which is queued or running.
+      headers:
+        Location:
+          schema: {type: string}
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Job"}
+    Regressions:
+      description: A page of regressions.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [items, next]
+            properties:
+              items:
+                type: array
+                items: {$ref: "#/components/schemas/Regression"}
+              next: {$ref: "#/components/schemas/Next"}
+        text/csv:
+          schema: {type: string}
+        application/x-ndjson:
+          schema: {type: string}
   schemas:
     Problem:
       type: object
@@ -197,3 +2044,700 @@ components:
         choices:
           type: array
           items: {type: string}
+    FieldType:
+      type: string
+      enum: [number, text, boolean, json]
+    Corpus:
+      type: object
+      required: [name, documents, with_text, with_timestamp, with_counts, with_vector, dimensions, text_bytes,
+                 fields, retain, created_at, updated_at]
+      properties:
+        name: {type: string}
+        documents: {type: integer}
+        with_text: {type: integer}
+        with_timestamp: {type: integer}
+        with_counts: {type: integer}
+        with_vector: {type: integer}
+        dimensions: {type: [integer, "null"], description: The length of every vector.}
+        text_bytes: {type: integer}
+        fields:
+          type: array
+          items:
+            type: object
+            required: [name, type, documents]
+            properties:
+              name: {type: string}
+              type: {$ref: "#/components/schemas/FieldType"}
+              documents: {type: integer, description: How many have it.}
+        retain: {type: [string, "null"], description: How long documents are kept; null is for ever.}
+        created_at: {type: string, format: date-time}
+        updated_at: {type: string, format: date-time}
+    Document:
+      type: object
+      required: [id, text, timestamp, fields]
+      properties:
+        id: {type: string}
+        text: {type: [string, "null"]}
+        timestamp: {type: [string, "null"], format: date-time}
+        fields: {type: object}
+        counts:
+          type: object
+          additionalProperties: {type: number}
+        vector:
+          type: array
+          items: {type: number}
+    NewDocument:
+      description: Its text alone, or an object in which any key not listed is a field.
+      type: [string, object]
+      properties:
+        id: {type: [string, integer], description: Given one if absent.}
+        text: {type: [string, "null"]}
+        timestamp: {type: [string, number, "null"]}
+        counts:
+          type: object
+          additionalProperties: {type: number, minimum: 0}
+        vector:
+          type: [array, string]
+          description: Numbers, or base64 of little-endian float32.
+          items: {type: number}
+        fields: {type: object}
+    DocumentsBody:
+      anyOf:
+        - type: array
+          items: {$ref: "#/components/schemas/NewDocument"}
+        - type: object
+          required: [documents]
+          properties:
+            documents:
+              type: array
+              items: {$ref: "#/components/schemas/NewDocument"}
+    Upload:
+      type: object
+      required: [corpus, received, added, updated, total, skipped, errors, dry_run, input, layout, id_field,
+                 text_field, time_field, fields, warnings]
+      properties:
+        corpus: {type: string}
+        received: {type: integer, description: "Records in the body, the skipped among them."}
+        added: {type: integer, description: 0 in a dry run.}
+        updated: {type: integer, description: "Records that replaced a document, even one of the same upload."}
+        total: {type: integer, description: Documents now in the corpus.}
+        skipped: {type: integer}
+        errors:
+          type: array
+          description: Why, for the first 100 that were skipped.
+          items: {$ref: "#/components/schemas/Problem"}
+        dry_run: {type: boolean}
+        input: {type: string, enum: [json, csv, text]}
+        layout: {type: string}
+        id_field: {type: [string, "null"]}
+        text_field: {type: [string, "null"]}
+        time_field: {type: [string, "null"]}
+        fields:
+          type: array
+          items:
+            type: object
+            required: [name, type]
+            properties:
+              name: {type: string}
+              type: {$ref: "#/components/schemas/FieldType"}
+        warnings:
+          type: array
+          items: {type: string}
+    Deletion:
+      type: object
+      required: [corpus, deleted, total]
+      properties:
+        corpus: {type: string}
+        deleted: {type: integer}
+        total: {type: integer, description: Documents left.}
+    Filter:
+      type: object
+      description: A document must pass every part.
+      additionalProperties: false
+      properties:
+        from: {type: [string, integer, "null"], description: Inclusive; RFC 3339 or epoch milliseconds.}
+        to: {type: [string, integer, "null"], description: Exclusive.}
+        q: {type: [string, "null"], description: Words that the text must all have.}
+        where:
+          type: [object, "null"]
+          description: For each field, a value or a list of values. Null matches a missing field.
+          additionalProperties:
+            type: [string, number, boolean, "null", array]
+            minItems: 1
+            items: {type: [string, number, boolean, "null"]}
+    JobState:
+      type: string
+      enum: [queued, running, succeeded, failed, cancelled]
+    Job:
+      type: object
+      required: [id, kind, corpus, state, stage, progress, error, estimated_memory, created_at, started_at, ended_at]
+      properties:
+        id: {type: string}
+        kind: {type: string}
+        corpus: {type: string}
+        state: {$ref: "#/components/schemas/JobState"}
+        stage: {type: [string, "null"], description: What a running job is doing.}
+        progress: {type: number, minimum: 0, maximum: 1}
+        model: {type: [string, "null"], description: "What it made, once it has succeeded. Its kind decides the key."}
+        vectorization: {type: [string, "null"]}
+        regression: {type: [string, "null"]}
+        monitor: {type: [string, "null"]}
+        error:
+          anyOf:
+            - {$ref: "#/components/schemas/Problem"}
+            - {type: "null"}
+        estimated_memory: {type: integer, description: Bytes.}
+        created_at: {type: string, format: date-time}
+        started_at: {type: [string, "null"], format: date-time}
+        ended_at: {type: [string, "null"], format: date-time}
+    Figure:
+      type: [number, "null"]
+    Warnings:
+      type: array
+      items: {type: string}
+    Features:
+      type: object
+      description: "`GET /v1/algorithms` gives each key's bounds and help."
+      additionalProperties: false
+      properties:
+        source: {enum: [text, counts, vector, fields]}
+        fields: {type: array, items: {type: string}}
+        tokenizer: {enum: [social, word]}
+        language: {type: string}
+        stemmer: {enum: [snowball, porter, none]}
+        stop_words:
+          oneOf:
+            - {enum: [auto, none]}
+            - {type: array, items: {type: string}}
+        ngrams: {type: array, items: {type: integer, minimum: 1}, minItems: 2, maxItems: 2}
+        min_df: {type: number, minimum: 0, maximum: 1}
+        max_df: {type: number, minimum: 0, maximum: 1}
+        min_docs: {type: integer, minimum: 0}
+        max_terms: {type: integer, minimum: 1}
+        weighting: {enum: [tfidf, sublinear_tfidf, counts, proportions, binary]}
+        standardize: {type: boolean}
+        svd: {type: integer, minimum: 0}
+    MatrixShape:
+      type: object
+      required: [rows, columns, nonzeros, empty_rows]
+      properties:
+        rows: {type: integer}
+        columns: {type: integer}
+        nonzeros: {type: integer, description: The entries stored; all of them for a dense matrix.}
+        empty_rows: {type: integer, description: Documents with nothing to go on.}
+    Stored:
+      type: object
+      required: [id, corpus, created_at]
+      properties:
+        id: {type: string}
+        corpus: {type: string}
+        created_at: {type: string, format: date-time}
+    VectorizationRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        features: {$ref: "#/components/schemas/Features"}
+        filter: {$ref: "#/components/schemas/Filter"}
+    Vectorization:
+      allOf:
+        - {$ref: "#/components/schemas/Stored"}
+        - {$ref: "#/components/schemas/MatrixShape"}
+      required: [spec, warnings]
+      properties:
+        spec: {$ref: "#/components/schemas/VectorizationRequest"}
+        warnings: {$ref: "#/components/schemas/Warnings"}
+    VocabularyTerm:
+      type: object
+      required: [term, stem, documents, idf]
+      properties:
+        term: {type: string}
+        stem: {type: string}
+        documents: {type: integer}
+        idf: {type: number}
+    MatrixRow:
+      type: object
+      required: [id]
+      properties:
+        id: {type: string}
+        reason: {$ref: "#/components/schemas/Reason"}
+    Algorithm:
+      type: object
+      required: [name, summary, sources, categorical, takes_k, criteria, default_criterion, params]
+      properties:
+        name: {type: string}
+        summary: {type: string}
+        sources: {type: array, items: {type: string}}
+        categorical: {type: boolean, description: Takes categorical fields.}
+        takes_k: {type: boolean}
+        criteria: {type: array, items: {type: string}}
+        default_criterion: {type: [string, "null"]}
+        params: {type: array, items: {$ref: "#/components/schemas/OptionDescription"}}
+    ModelKeys:
+      type: object
+      properties:
+        algorithm:
+          enum: [auto, kmeans, spherical_kmeans, kmodes, gmm, agglomerative, divisive, hdbscan, topics, groups]
+          default: auto
+        k:
+          default: auto
+          oneOf:
+            - {type: integer, minimum: 1}
+            - {type: array, items: {type: integer, minimum: 1}, minItems: 1, maxItems: 200}
+            - {const: auto}
+        criterion: {enum: [silhouette, bic, aicc, bayes_factor]}
+        seed: {type: integer, minimum: 0, default: 0}
+        params: {type: object, description: "`GET /v1/algorithms` lists them."}
+        features: {$ref: "#/components/schemas/Features"}
+        filter: {$ref: "#/components/schemas/Filter"}
+        vectorization: {type: string, description: Stands for `features` and `filter`.}
+        silhouette_sample:
+          default: 3000
+          oneOf:
+            - {type: integer, minimum: 0}
+            - {const: all}
+    ModelRequest:
+      allOf:
+        - {$ref: "#/components/schemas/ModelKeys"}
+      unevaluatedProperties: false
+    ModelFacts:
+      type: object
+      required: [algorithm, k, criterion, documents, unassigned, spec, features, warnings, timings]
+      properties:
+        algorithm: {type: string}
+        k: {type: integer}
+        criterion: {type: [string, "null"], description: "What chose k, if a criterion did."}
+        documents: {type: integer}
+        unassigned: {type: integer}
+        vectorization: {type: [string, "null"]}
+        spec: {$ref: "#/components/schemas/ModelRequest"}
+        features: {$ref: "#/components/schemas/MatrixShape"}
+        warnings: {$ref: "#/components/schemas/Warnings"}
+        timings:
+          type: object
+          description: Seconds by stage.
+          additionalProperties: {type: number}
+        cut:
+          type: object
+          description: For a model made by a cut, the `model` that was cut, and where.
+    Model:
+      allOf:
+        - {$ref: "#/components/schemas/Stored"}
+        - {$ref: "#/components/schemas/ModelFacts"}
+    ClusterRequest:
+      allOf:
+        - {$ref: "#/components/schemas/ModelKeys"}
+      required: [documents]
+      properties:
+        documents: {type: array, minItems: 1, items: {type: [object, string]}}
+      unevaluatedProperties: false
+    ClusterReply:
+      allOf:
+        - {$ref: "#/components/schemas/ModelFacts"}
+      required: [clusters, assignments, metrics]
+      properties:
+        clusters: {type: array, items: {$ref: "#/components/schemas/Cluster"}}
+        assignments: {type: array, items: {$ref: "#/components/schemas/Assignment"}}
+        metrics: {$ref: "#/components/schemas/Metrics"}
+    Term:
+      type: object
+      required: [term, stem, weight]
+      properties:
+        term: {type: string, description: As people write it.}
+        stem: {type: string}
+        weight: {type: number}
+    Example:
+      type: object
+      required: [id, text, score]
+      properties:
+        id: {type: string}
+        text: {type: [string, "null"]}
+        score: {type: number}
+    Cluster:
+      type: object
+      required: [id, label, size, share, terms, examples, within_ss, silhouette]
+      properties:
+        id: {type: integer}
+        label: {type: string}
+        size: {type: integer}
+        share: {type: number, description: "Of all documents, the unassigned included."}
+        terms: {type: array, items: {$ref: "#/components/schemas/Term"}}
+        examples: {type: array, items: {$ref: "#/components/schemas/Example"}}
+        within_ss: {$ref: "#/components/schemas/Figure"}
+        silhouette: {$ref: "#/components/schemas/Figure"}
+        coherence: {$ref: "#/components/schemas/Figure"}
+        usage: {type: number, description: The mean of its weight over the documents.}
+        center:
+          type: object
+          description: Means of the numeric fields, in their own units.
+          additionalProperties: {type: number}
+        center_sd:
+          type: object
+          description: The same in standard deviations from the overall mean, when standardised.
+          additionalProperties: {type: number}
+        modes:
+          type: object
+          description: The commonest value of each categorical field.
+          additionalProperties: {type: [string, "null"]}
+    ClusterPatch:
+      type: object
+      additionalProperties: false
+      properties:
+        label: {type: [string, "null"], minLength: 1, maxLength: 200, description: Null brings back the model's own.}
+    Reason:
+      enum: [no_text, no_terms, no_vector, missing_value, noise, poor_fit]
+    Assignment:
+      type: object
+      required: [id, cluster, score]
+      properties:
+        id: {type: string}
+        cluster: {type: [integer, "null"]}
+        label: {type: string, description: From `predict` only.}
+        score: {type: [number, "null"], minimum: 0, maximum: 1, description: Higher for a more typical member.}
+        weights: {type: array, items: {type: number}, description: "By cluster, for `gmm` and `topics`."}
+        reason: {$ref: "#/components/schemas/Reason"}
+    AssignedDocument:
+      allOf:
+        - {$ref: "#/components/schemas/Document"}
+        - {$ref: "#/components/schemas/Assignment"}
+    Silhouette:
+      type: object
+      required: [id, cluster, silhouette]
+      properties:
+        id: {type: string}
+        cluster: {type: integer}
+        silhouette: {type: number, minimum: -1, maximum: 1}
+    Figures:
+      type: object
+      required: [within_ss, between_ss_ratio, silhouette, aicc, bic, log_bayes_factor, dispersion]
+      properties:
+        within_ss: {$ref: "#/components/schemas/Figure"}
+        between_ss_ratio: {$ref: "#/components/schemas/Figure"}
+        silhouette: {$ref: "#/components/schemas/Figure"}
+        aicc: {$ref: "#/components/schemas/Figure"}
+        bic: {$ref: "#/components/schemas/Figure"}
+        log_likelihood: {$ref: "#/components/schemas/Figure"}
+        log_bayes_factor: {$ref: "#/components/schemas/Figure"}
+        dispersion: {$ref: "#/components/schemas/Figure"}
+        cost: {$ref: "#/components/schemas/Figure"}
+    Trial:
+      allOf:
+        - {$ref: "#/components/schemas/Figures"}
+      required: [k, chosen, clusters]
+      properties:
+        k: {type: integer}
+        chosen: {type: boolean}
+        merit: {type: [number, "null"], description: What `auto` went by; higher is better.}
+        clusters:
+          type: array
+          description: Largest first.
+          items:
+            type: object
+            required: [size]
+            properties:
+              size: {type: integer}
+              silhouette:
+                type: object
+                required: [mean, min, q1, median, q3, max]
+                additionalProperties: {$ref: "#/components/schemas/Figure"}
+    Metrics:
+      allOf:
+        - {$ref: "#/components/schemas/Figures"}
+      required: [k, documents, unassigned, silhouette_sample, coherence, warnings]
+      properties:
+        k: {type: integer}
+        documents: {type: integer}
+        unassigned: {type: integer}
+        silhouette_sample: {type: integer}
+        coherence: {type: [number, "null"], description: Mean NPMI of each cluster's top ten terms.}
+        warnings: {$ref: "#/components/schemas/Warnings"}
+        compared: {type: integer, description: Documents with both a cluster and a label.}
+        nmi: {$ref: "#/components/schemas/Figure"}
+        mutual_information: {$ref: "#/components/schemas/Figure"}
+        ari: {$ref: "#/components/schemas/Figure"}
+        purity: {$ref: "#/components/schemas/Figure"}
+        label_entropy: {$ref: "#/components/schemas/Figure"}
+        cluster_entropy: {$ref: "#/components/schemas/Figure"}
+        contingency:
+          type: [object, "null"]
+          description: A row of `counts` for each of `clusters`, and a column for each of `labels`.
+          required: [clusters, labels, counts]
+          properties:
+            clusters: {type: array, items: {type: integer}}
+            labels: {type: array, items: {type: string}}
+            counts: {type: array, items: {type: array, items: {type: integer}}}
+    Breakdown:
+      type: object
+      required: [cluster, label, documents, missing]
+      properties:
+        cluster: {type: [integer, "null"]}
+        label: {type: [string, "null"]}
+        documents: {type: integer}
+        missing: {type: integer}
+        counts: {type: object, additionalProperties: {type: integer}}
+        mean: {$ref: "#/components/schemas/Figure"}
+        sd: {$ref: "#/components/schemas/Figure"}
+        min: {$ref: "#/components/schemas/Figure"}
+        max: {$ref: "#/components/schemas/Figure"}
+    Dendrogram:
+      type: object
+      required: [over, merges, leaves, sizes, clusters]
+      properties:
+        over: {enum: [documents, clusters]}
+        merges:
+          type: array
+          description: Rows of SciPy's linkage matrix.
+          items: {type: array, items: {type: number}, minItems: 4, maxItems: 4}
+        leaves:
+          type: array
+          description: Document ids or cluster labels. A leaf of many is named after its first, as in "a +3".
+          items: {type: string}
+        sizes: {type: array, items: {type: integer}, description: Documents in each leaf.}
+        clusters:
+          type: array
+          description: Each leaf's cluster, or null if it spans several.
+          items: {type: [integer, "null"]}
+    Point:
+      type: object
+      required: [id, x, y, cluster]
+      properties:
+        id: {type: string}
+        x: {type: number}
+        y: {type: number}
+        cluster: {type: [integer, "null"]}
+    CutRequest:
+      type: object
+      description: Either `k` or `height`.
+      additionalProperties: false
+      properties:
+        k: {type: integer, minimum: 1}
+        height: {type: number, minimum: 0}
+        over: {enum: [documents, clusters]}
+    RegressionRequest:
+      type: object
+      required: [target]
+      additionalProperties: false
+      properties:
+        target: {type: string, description: The field to explain.}
+        positive:
+          type: [string, number, boolean, "null"]
+          description: The class to explain against the rest. Needed for a text field; `true` for a boolean one.
+        seed: {type: [integer, "null"], minimum: 0, maximum: 4294967295, default: 0, description: Picks the folds.}
+        baseline: {type: [boolean, "null"], default: true, description: Whether to regress on the raw features too.}
+    Regression:
+      type: object
+      required: [id, corpus, created_at, model, target, positive, seed, family, regressors, documents,
+                 missing_target, unassigned, folds, nonzero, r2, oos_r2, intercept, coefficients, baseline, warnings]
+      properties:
+        id: {type: string}
+        corpus: {type: string}
+        created_at: {type: string, format: date-time}
+        model: {type: string}
+        target: {type: string}
+        positive: {type: [string, "null"], description: "The class, as text."}
+        seed: {type: integer}
+        family: {type: string, enum: [linear, logistic]}
+        regressors: {type: string, enum: [memberships, weights]}
+        documents: {type: integer, description: Those that were used.}
+        positives: {type: integer, description: "Logistic only: how many of them are in the class."}
+        missing_target: {type: integer, description: Left out for lack of the target.}
+        unassigned: {type: integer, description: Left out for lack of a cluster or of features.}
+        folds: {type: integer}
+        nonzero: {type: integer, description: The coefficients that the lasso kept.}
+        r2: {type: [number, "null"], description: The share of the deviance that is explained.}
+        oos_r2: {type: [number, "null"], description: "The same, cross-validated. It may be negative."}
+        intercept: {type: [number, "null"], description: What is predicted for a cluster with no effect.}
+        coefficients:
+          type: array
+          items:
+            type: object
+            required: [cluster, label, effect]
+            properties:
+              cluster: {type: integer}
+              label: {type: [string, "null"], description: As it was when the regression ran.}
+              effect:
+                type: [number, "null"]
+                description: >-
+                  Of being in the cluster or, for a topic, of ten points more of its weight. In the target's
+                  units, or in log odds if logistic.
+              odds_ratio: {type: [number, "null"], description: "Logistic only: e to the `effect`."}
+        baseline:
+          type: [object, "null"]
+          description: The same regression on the raw features, with the same documents and folds.
+          required: [regressors, columns, nonzero, r2, oos_r2]
+          properties:
+            regressors: {type: string, enum: [term_proportions, fields, vector]}
+            columns: {type: integer}
+            nonzero: {type: integer}
+            r2: {type: [number, "null"]}
+            oos_r2: {type: [number, "null"]}
+        warnings:
+          type: array
+          items: {type: string}
+    OptionalTime:
+      type: [string, "null"]
+      format: date-time
+    MonitorKeys:
+      type: object
+      required: [corpus]
+      properties:
+        corpus: {type: string}
+        window: {type: string, default: 7d}
+        clock: {enum: [data, wall], default: data}
+        model: {$ref: "#/components/schemas/ModelRequest"}
+        refit:
+          oneOf:
+            - {const: manual}
+            - type: object
+              additionalProperties: false
+              properties:
+                every: {type: string, default: 10m}
+                after_documents: {type: integer, minimum: 1, default: 1000}
+    MonitorRequest:
+      allOf:
+        - {$ref: "#/components/schemas/MonitorKeys"}
+      unevaluatedProperties: false
+    Monitor:
+      allOf:
+        - {$ref: "#/components/schemas/MonitorKeys"}
+      required: [name, window, clock, model, refit, created_at, state, as_of, earliest, k, documents, unassigned,
+        pending, refits, refitted_at, refitting, error, warnings]
+      properties:
+        name: {type: string}
+        created_at: {type: string, format: date-time}
+        state: {enum: [waiting, live]}
+        as_of: {$ref: "#/components/schemas/OptionalTime"}
+        earliest: {$ref: "#/components/schemas/OptionalTime"}
+        k: {type: integer, description: Live clusters.}
+        documents: {type: integer, description: In the window.}
+        unassigned: {type: integer}
+        pending: {type: integer, description: Changes to the corpus that are not yet counted.}
+        refits: {type: integer}
+        refitted_at: {$ref: "#/components/schemas/OptionalTime"}
+        refitting: {type: boolean, description: A refit is queued or running.}
+        error:
+          description: Why the last refit failed, if it did.
+          oneOf:
+            - {type: "null"}
+            - {$ref: "#/components/schemas/Problem"}
+        algorithm: {type: string, description: "From here on, of the last refit, as for a model."}
+        spec: {$ref: "#/components/schemas/ModelRequest"}
+        features: {$ref: "#/components/schemas/MatrixShape"}
+        timings: {type: object, additionalProperties: {type: number}}
+        warnings: {$ref: "#/components/schemas/Warnings"}
+    MonitorList:
+      type: object
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Monitor"}}
+        next: {$ref: "#/components/schemas/Next"}
+    MonitorCluster:
+      allOf:
+        - {$ref: "#/components/schemas/Cluster"}
+      required: [state, muted, merged_into, first_seen, last_seen, trend]
+      properties:
+        state: {enum: [live, muted, faded, merged]}
+        muted: {type: boolean}
+        merged_into: {type: [integer, "null"]}
+        first_seen: {$ref: "#/components/schemas/OptionalTime"}
+        last_seen: {$ref: "#/components/schemas/OptionalTime"}
+        trend:
+          type: object
+          required: [current, previous, change]
+          properties:
+            current: {type: integer, description: Documents in the period that ends at `as_of` or `to`.}
+            previous: {type: integer}
+            change: {type: [number, "null"], description: "(current - previous) / previous; null when previous is 0."}
+    MonitorClusterList:
+      type: object
+      required: [items, next, state, as_of, period, documents, unassigned, muted]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/MonitorCluster"}}
+        next: {$ref: "#/components/schemas/Next"}
+        state: {enum: [waiting, live]}
+        as_of: {$ref: "#/components/schemas/OptionalTime"}
+        period: {type: string}
+        documents: {type: integer}
+        unassigned: {type: integer}
+        muted: {type: integer, description: Documents in muted clusters.}
+    MonitorClusterPatch:
+      type: object
+      additionalProperties: false
+      properties:
+        label: {type: [string, "null"], minLength: 1, maxLength: 200, description: Null brings back the monitor's own.}
+        muted: {type: boolean}
+    MergeRequest:
+      type: object
+      required: [into]
+      additionalProperties: false
+      properties:
+        into: {type: integer, minimum: 0}
+    Event:
+      type: object
+      required: [id, type, cluster, label, related, time, count, expected, period]
+      properties:
+        id: {type: integer}
+        type: {enum: [emerged, spike, merged, split, faded]}
+        cluster: {type: integer, description: "The one that is new, spiked, was merged away or faded."}
+        label: {type: string, description: That cluster's label now.}
+        related:
+          type: array
+          description: The cluster that it was merged into, or split from.
+          items: {type: integer}
+        time: {type: string, format: date-time, description: On the monitor's clock.}
+        count: {type: integer, description: "Its documents in the window; for a spike, in `period`; for one that faded, ever."}
+        expected: {type: [number, "null"], description: What its baseline gives for a spike's period.}
+        period: {type: [string, "null"], description: A spike's; it ends at `time`.}
+    EventList:
+      type: object
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Event"}}
+        next: {$ref: "#/components/schemas/Next"}
+    TimelineRow:
+      type: object
+      description: With `layout=wide`, `time` and a count under each `name` of `columns`.
+      required: [time]
+      properties:
+        time: {type: string, format: date-time, description: The bucket's start.}
+        end: {type: string, format: date-time}
+        cluster: {type: [integer, "null"]}
+        label: {type: [string, "null"]}
+        count: {type: integer}
+    Timeline:
+      type: object
+      required: [items, next, interval, tz, from, to, documents, columns]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/TimelineRow"}}
+        next: {$ref: "#/components/schemas/Next"}
+        interval: {enum: [minute, hour, day, week, month]}
+        tz: {type: string}
+        from: {$ref: "#/components/schemas/OptionalTime"}
+        to: {$ref: "#/components/schemas/OptionalTime"}
+        documents: {type: integer, description: The sum of the counts on all pages.}
+        columns:
+          type: array
+          description: The clusters in each bucket, in order; the unassigned come last.
+          items:
+            type: object
+            required: [cluster, name]
+            properties:
+              cluster: {type: [integer, "null"]}
+              name: {type: string, description: "Its label, with its id if that alone would be ambiguous."}
+  requestBodies:
+    Documents:
+      required: true
+      description: JSON, NDJSON, a table or lines of text, gzipped or not.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/DocumentsBody"}
+        application/x-ndjson:
+          schema: {type: string}
+        text/csv:
+          schema: {type: string}
+        text/plain:
+          schema: {type: string}
+        multipart/form-data:
+          schema:
+            type: object
+            properties:
+              file: {type: string, contentMediaType: application/octet-stream}

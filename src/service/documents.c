@@ -55,6 +55,8 @@ void document_add_members(cJSON *object, const Document *document) {
     json_add_str(object, "text", document->text);
     json_add_time(object, "timestamp", document->timestamp);
     json_add(object, "fields", fields_json(document));
+    if (document->counts)
+        json_add(object, "counts", counts_json(document));
 }
 
 void document_add_to_row(Listing *listing, const Document *document) {
@@ -62,6 +64,8 @@ void document_add_to_row(Listing *listing, const Document *document) {
     row_str(listing, "text", document->text);
     row_time(listing, "timestamp", document->timestamp);
     row_json(listing, "fields", fields_json(document));
+    if (document->counts)
+        row_json(listing, "counts", counts_json(document));
 }
 
 static Status list_document(void *listing, const StoredDocument *stored, bool *stop) {
@@ -70,8 +74,6 @@ static Status list_document(void *listing, const StoredDocument *stored, bool *s
     if (*stop)
         return STATUS_OK;
     document_add_to_row(listing, document);
-    if (document->counts)
-        row_json(listing, "counts", counts_json(document));
     if (document->vector)
         row_floats(listing, "vector", document->vector, document->dimensions);
     return STATUS_OK;
@@ -104,8 +106,6 @@ Status service_get_document(Service *service, Str name, Str id, cJSON **reply) {
     const Document *document = &stored.document;
     *reply = json_object();
     document_add_members(*reply, document);
-    if (document->counts)
-        json_add(*reply, "counts", counts_json(document));
     cJSON *vector = document->vector ? json_add_array(*reply, "vector") : NULL;
     for (size_t i = 0; vector && i < document->dimensions; i++)
         json_add_float(vector, NULL, document->vector[i]);

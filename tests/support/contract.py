@@ -13,16 +13,9 @@ from support.data import ROOT
 CHECKED_ITEMS = 50
 
 
-def merge(whole, part):
-    for key, value in part.items():
-        whole[key] = merge(whole[key], value) if isinstance(whole.get(key), dict) else value
-    return whole
-
-
 @functools.cache
 def specification():
-    files = [ROOT / "api" / "openapi.yaml", *sorted(ROOT.glob("api/parts/*.yaml"))]
-    return functools.reduce(merge, (yaml.load(file.read_text(), yaml.CSafeLoader) for file in files))
+    return yaml.load((ROOT / "api" / "openapi.yaml").read_text(), yaml.CSafeLoader)
 
 
 def follow(node):

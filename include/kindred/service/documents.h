@@ -9,11 +9,11 @@
 Status service_load_dataset(Service *service, const Run *run, int64_t corpus_id, const Filter *filter,
                             const DatasetParts *parts, Arena *arena, Dataset *dataset);
 
-/* Adds `id`, `text`, `timestamp` and `fields` to an object, or to the current row. */
+/* Adds `id`, `text`, `timestamp`, `fields` and any `counts` to an object, or to the current row. */
 void document_add_members(cJSON *object, const Document *document);
 void document_add_to_row(Listing *listing, const Document *document);
 
-/* These two also give `counts` and `vector`, where a document has them. */
+/* These two also give `vector`, where a document has one. */
 Status service_list_documents(Service *service, Str corpus, const cJSON *filter, Listing *listing);
 Status service_get_document(Service *service, Str corpus, Str id, cJSON **reply);
 

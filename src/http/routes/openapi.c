@@ -54,27 +54,8 @@ static cJSON *convert(Str yaml) {
     return cJSON_DetachItemFromArray(holder, 0);
 }
 
-static void merge(cJSON *whole, const cJSON *part) {
-    for (const cJSON *member = part ? part->child : NULL; member; member = member->next) {
-        cJSON *present = cJSON_GetObjectItemCaseSensitive(whole, member->string);
-        if (present)
-            merge(present, member);
-        else
-            json_add_copy(whole, member->string, member);
-    }
-}
-
-static cJSON *with_parts(cJSON *whole) {
-    for (const EmbeddedFile *file = embedded_files; file->path; file++) {
-        SCOPED(json_free)
-        cJSON *part = strstr(file->path, "api/parts/") ? convert((Str){file->data, file->length}) : NULL;
-        merge(whole, part);
-    }
-    return whole;
-}
-
 static Status get_json(Request *request) {
-    return reply_json(request, 200, with_parts(convert(embedded_find(reference_path))));
+    return reply_json(request, 200, convert(embedded_find(reference_path)));
 }
 
 static Status get_yaml(Request *request) {
