@@ -77,7 +77,7 @@ KERNEL_INLINE float combine(Linkage linkage, Logged merge, float size, float to_
     if (linkage == LINKAGE_COMPLETE)
         return to_kept > to_dropped ? to_kept : to_dropped;
     if (linkage == LINKAGE_AVERAGE)
-        return (a * to_kept + b * to_dropped) / (a + b);
+        return isinf(to_kept + to_dropped) ? INFINITY : to_kept + b / (a + b) * (to_dropped - to_kept);
     float share = 1 / (a + b + size);
     float cost = (a + size) * share * to_kept + (b + size) * share * to_dropped - size * share * merge.cost;
     return cost > 0 ? cost : 0;

@@ -79,34 +79,45 @@ def tweet_batches():
         yield ndjson(itertools.islice(tweets, BATCH))
 
 
-def ingest_rate(daemon, monitor, batches):
+def ingest_seconds(daemon, corpus, batches):
     """An upload is assigned before it is acknowledged."""
     start = time.perf_counter()
     for batch in batches:
-        total = daemon.upload("stream", batch)["total"]
+        total = daemon.upload(corpus, batch)["total"]
     seconds = time.perf_counter() - start
-    state = daemon.read(monitor)
+    state = daemon.read(f"/v1/monitors/{corpus}")
     assert (state["documents"], state["pending"]) == (total, 0)
     assert state["unassigned"] < total / 2
-    return len(batches) * BATCH / seconds
+    return seconds
 
 
-def bench_ingest_with_assignment(stored=1_000_000, timed=100):
+def bench_ingest_with_assignment(stored=1_000_000, timed=100, rounds=5):
+    """Two daemons take the same batches in turn. The small monitor starts afresh each round, and there are
+    enough rounds for both daemons to checkpoint their logs, which one round is too short to need."""
     batches = tweet_batches()
 
     def take(count):
         return list(itertools.islice(batches, count))
 
-    with Daemon(checked=False) as daemon:
-        monitor = replay.start(daemon, "stream")
-        replay.feed(daemon, monitor, b"".join(take(10)))
-        early = ingest_rate(daemon, monitor, take(timed))
-        ingest_rate(daemon, monitor, take(stored // BATCH - timed - 10))
-        late = ingest_rate(daemon, monitor, take(timed))
-        replay.start(daemon, "stream", refit={})
-        refitting = ingest_rate(daemon, monitor, take(5 * timed))
-        refits = daemon.read(monitor)["refits"] - 1
-    report("mentions a second, from 10,000 stored", early, at_least=20000)
-    report(f"mentions a second, from {stored:,} stored", late, at_least=20000)
-    report("the second over the first, less a tenth for noise", late / early, at_least=0.9)
-    report(f"mentions a second with automatic refits, of which {refits} ended", refitting, at_least=20000)
+    first, early, late = b"".join(take(10)), 0, 0
+    with Daemon(checked=False) as small, Daemon(checked=False) as large:
+        monitor = replay.start(large, "stream")
+        replay.feed(large, monitor, first)
+        ingest_seconds(large, "stream", take(stored // BATCH - 10))
+        for corpus in (f"round{number}" for number in range(rounds)):
+            replay.feed(small, replay.start(small, corpus), first)
+            for some in (take(10) for _ in range(timed // 10)):
+                early += ingest_seconds(small, corpus, some)
+                late += ingest_seconds(large, "stream", some)
+        replay.start(large, "stream", refit={})
+        refitting = ingest_seconds(large, "stream", take(rounds * timed))
+        refits = large.read(monitor)["refits"] - 1
+    mentions = rounds * timed * BATCH
+    report("mentions a second, from 10,000 stored", mentions / early, at_least=20000)
+    report(f"mentions a second, from {stored:,} stored", mentions / late, at_least=20000)
+    report("the second over the first, less a tenth for noise", early / late, at_least=0.9)
+    report(
+        f"mentions a second with automatic refits, of which {refits} ended",
+        mentions / refitting,
+        at_least=20000,
+    )

@@ -5,22 +5,18 @@
 
 /* X(name, script). A script's first language is the one assumed for it. The positions are stored, so a new
  * language goes at the end. */
-#define LANGUAGES(X)                                                                                         \
-    X(english, LATIN)                                                                                        \
-    X(spanish, LATIN)                                                                                        \
-    X(portuguese, LATIN)                                                                                     \
-    X(french, LATIN)                                                                                         \
-    X(german, LATIN)                                                                                         \
-    X(italian, LATIN)                                                                                        \
-    X(dutch, LATIN)                                                                                          \
-    X(indonesian, LATIN)                                                                                     \
-    X(turkish, LATIN)                                                                                        \
-    X(tagalog, LATIN) X(polish, LATIN) X(swedish, LATIN) X(danish, LATIN) X(norwegian, LATIN)                \
-        X(finnish, LATIN) X(hungarian, LATIN) X(romanian, LATIN) X(catalan, LATIN) X(basque, LATIN)          \
-            X(irish, LATIN) X(lithuanian, LATIN) X(vietnamese, LATIN) X(russian, CYRILLIC) X(serbian, LATIN) \
-                X(arabic, ARABIC) X(hindi, DEVANAGARI) X(nepali, DEVANAGARI) X(greek, GREEK)                 \
-                    X(armenian, ARMENIAN) X(tamil, TAMIL) X(hebrew, HEBREW) X(yiddish, HEBREW)               \
-                        X(chinese, HAN) X(japanese, HIRAGANA) X(korean, HANGUL) X(thai, THAI)
+/* clang-format off */
+#define LANGUAGES(X) \
+    X(english, LATIN) X(spanish, LATIN) X(portuguese, LATIN) X(french, LATIN) \
+    X(german, LATIN) X(italian, LATIN) X(dutch, LATIN) X(indonesian, LATIN) \
+    X(turkish, LATIN) X(tagalog, LATIN) X(polish, LATIN) X(swedish, LATIN) \
+    X(danish, LATIN) X(norwegian, LATIN) X(finnish, LATIN) X(hungarian, LATIN) \
+    X(romanian, LATIN) X(catalan, LATIN) X(basque, LATIN) X(irish, LATIN) \
+    X(lithuanian, LATIN) X(vietnamese, LATIN) X(russian, CYRILLIC) X(serbian, LATIN) \
+    X(arabic, ARABIC) X(hindi, DEVANAGARI) X(nepali, DEVANAGARI) X(greek, GREEK) \
+    X(armenian, ARMENIAN) X(tamil, TAMIL) X(hebrew, HEBREW) X(yiddish, HEBREW) \
+    X(chinese, HAN) X(japanese, HIRAGANA) X(korean, HANGUL) X(thai, THAI)
+/* clang-format on */
 
 #define LANGUAGE_ENUMERATOR(name, script) LANGUAGE_##name,
 typedef enum { LANGUAGE_AUTO, LANGUAGES(LANGUAGE_ENUMERATOR) LANGUAGE_COUNT } Language;

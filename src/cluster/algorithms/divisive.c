@@ -15,13 +15,17 @@
 
 enum { USUAL_LEAVES = 256 };
 
+/* A few hundred dense rows show which start is best. Splits of a small share of the rows get one start. */
+enum { DENSE_SEARCH_ROWS = 384, MINOR_SHARE = 24 };
+
 static const Option options[] = {
     {"metric", OPTION_CHOICE, offsetof(HierarchyParams, metric), NULL,
      "The distance between two documents; by default cosine for text and euclidean otherwise.",
      .choices = METRIC_CHOICES},
     {"leaves", OPTION_INTEGER, offsetof(HierarchyParams, leaves), NULL,
      "How far to split, and so the finest cut; by default 256, or k if that is more.", 1, 100000},
-    {"restarts", OPTION_INTEGER, offsetof(HierarchyParams, restarts), "3", "Tries at each split.", 1, 100},
+    {"restarts", OPTION_INTEGER, offsetof(HierarchyParams, restarts), "3",
+     "Tries at each split of at least a 24th of the documents.", 1, 100},
     {0},
 };
 
@@ -79,7 +83,8 @@ static Status plan_split(void *context, Chunk chunk) {
     run.warnings = NULL;
     run.progress_span = 0;
     KmeansParams params = kmeans_quick();
-    params.restarts = splitter->params->restarts;
+    params.restarts = count * MINOR_SHARE >= splitter->space->rows ? splitter->params->restarts : 1;
+    params.search_rows = matrix_is_sparse(&rows) ? 0 : DENSE_SEARCH_ROWS;
     Kmeans halves;
     TRY(kmeans_fit(&run, &scratch, &rows, 2, splitter->params->metric == METRIC_COSINE, &params, &halves));
     TRY(measure_gain(&rows, halves.labels, leaf));

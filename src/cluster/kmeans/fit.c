@@ -123,6 +123,8 @@ static Status start_from_sample(const Run *run, Partition *partition, const Kmea
 static Status solve(const Run *run, Partition *partition, const KmeansParams *params) {
     size_t rows = partition->matrix->rows;
     size_t searched = kmeans_search_rows(rows, partition->k, matrix_is_sparse(partition->matrix));
+    if (params->search_rows && rows >= 2 * params->search_rows)
+        searched = params->search_rows;
     KmeansParams loose = *params;
     loose.tolerance = fmax(params->tolerance, SEARCH_TOLERANCE);
     if (searched == rows)
