@@ -12,7 +12,7 @@
 enum {
     DISTINCT_ROWS = 200000, /* teach the themes their words */
     TEXT_SAMPLE = 30000,    /* of those, are clustered */
-    VECTOR_SAMPLE = 16000,  /* whose neighbours take quadratic time */
+    VECTOR_SAMPLE = 10000,  /* whose neighbours take quadratic time */
     SAMPLE_ENTRIES = 1500000,
     LEAST_SAMPLE = 2000,
     ROWS_A_THEME = 4,

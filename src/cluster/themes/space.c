@@ -17,6 +17,9 @@ enum {
     ITERATIONS = 2,
 };
 
+/* An embedding's themes lie in its first few directions, and more make its neighbours noisier. */
+enum { VECTOR_DIMENSIONS = 48 };
+
 /* The length of a document's text beside its unit vector. */
 static const float TEXT_BESIDE_VECTOR = 0.5F;
 
@@ -40,10 +43,10 @@ static size_t neighbour_count(size_t rows, size_t k) {
     return min_size(max_size(count, 2), NEIGHBOURS);
 }
 
-static Status reduce(const Run *run, Arena *arena, const Matrix *matrix, size_t k, Matrix *reduced) {
+static Status reduce(const Run *run, Arena *arena, const Matrix *matrix, size_t dimensions, Matrix *reduced) {
     SCOPED(arena_free) Arena scratch = {0};
     Svd svd;
-    TRY(svd_fit(run, &scratch, matrix, space_dimensions(matrix->rows, k), ITERATIONS, &svd));
+    TRY(svd_fit(run, &scratch, matrix, dimensions, ITERATIONS, &svd));
     TRY(svd_project(run, arena, matrix, &svd.components, reduced));
     return matrix_normalize_rows(run, reduced);
 }
@@ -69,7 +72,8 @@ static Status reduce_vectors(const Run *run, Arena *arena, const Matrix *vectors
     TRY(matrix_normalize_rows(run, &directions));
     TRY(ALLOC(arena, space->vector_mean, vectors->columns));
     TRY(center_directions(run, &directions, space->vector_mean));
-    size_t dimensions = min_size(space_dimensions(sample.count, k), vectors->columns);
+    size_t dimensions =
+        min_size(min_size(space_dimensions(sample.count, k), USUAL_DIMENSIONS), vectors->columns);
     TRY(svd_fit(run, arena, &directions, dimensions, ITERATIONS, &svd));
     space->axes = svd.components;
     return svd_project(run, arena, &directions, &space->axes, &space->reduced);
@@ -79,8 +83,9 @@ static Status embed_vectors(const Run *run, Arena *arena, size_t k, Space *space
     SCOPED(arena_free) Arena scratch = {0};
     Matrix text = {0}, joined;
     size_t rows = space->reduced.rows, own = space->reduced.columns;
+    size_t dimensions = min_size(space_dimensions(rows, k), VECTOR_DIMENSIONS);
     if (space->terms.columns > 0) {
-        TRY(reduce(run, &scratch, &space->terms, k, &text));
+        TRY(reduce(run, &scratch, &space->terms, dimensions, &text));
         TRY(center_directions(run, &text, NULL));
     }
     TRY(matrix_create(&scratch, rows, own + text.columns, &joined));
@@ -89,7 +94,7 @@ static Status embed_vectors(const Run *run, Arena *arena, size_t k, Space *space
     TRY(matrix_normalize_rows(run, &joined));
     for (size_t row = 0; row < text.rows; row++)
         row_add_scaled(&text, row, TEXT_BESIDE_VECTOR, matrix_row(&joined, row) + own);
-    return reduce(run, arena, &joined, k, &space->points);
+    return reduce(run, arena, &joined, dimensions, &space->points);
 }
 
 static Status blend_with_neighbours(const Run *run, Blend blend, Space *space) {
@@ -113,7 +118,7 @@ Status space_create(const Run *run, Arena *arena, const Content *content, RowLis
         TRY(reduce_vectors(&weighing, arena, &content->vectors, sample, k, space));
         TRY(embed_vectors(&embedding, arena, k, space));
     } else {
-        TRY(reduce(&embedding, arena, &space->terms, k, &space->points));
+        TRY(reduce(&embedding, arena, &space->terms, space_dimensions(sample.count, k), &space->points));
     }
     const Matrix *compared = content->vectors.columns > 0 ? &space->points : &space->terms;
     TRY(graph_create(run, arena, compared, neighbour_count(sample.count, k), &space->walk));
