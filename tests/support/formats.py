@@ -1,0 +1,72 @@
+"""Records a small database in today's format, with what a daemon answers from it."""
+
+import json
+import lzma
+import sqlite3
+
+from support.daemon import Daemon
+from support.data import ROOT
+from support.samples import blobs, themed
+
+FOLDER = ROOT / "tests" / "formats"
+
+TEXTS = themed(45)
+POINTS = blobs((12, 10, 8))
+OTHERS = [
+    {"id": 674294161479200769, "text": "Zürich 🧳", "flag": True, "tags": ["a"], "big": 674294161479200770},
+    {"id": "c", "counts": {"a b": 2}, "vector": [0.5, 1]},
+]
+MODELS = [
+    *(("texts", TEXTS, {"algorithm": name, "k": 3}) for name in ("auto", "spherical_kmeans", "topics")),
+    ("texts", TEXTS, {"algorithm": "kmeans", "k": 3, "features": {"svd": 4}}),
+    ("texts", TEXTS, {"algorithm": "groups", "params": {"field": "theme"}}),
+    *(
+        ("points", POINTS, {"algorithm": name, "k": 3})
+        for name in ("gmm", "kmodes", "agglomerative", "divisive")
+    ),
+    ("points", POINTS, {"algorithm": "hdbscan"}),
+]
+READS = ["", "/clusters", "/assignments", "/metrics", "/silhouettes", "/selection", "/dendrogram"]
+READS += ["/clusters/0/terms?rank=lift", "/clusters/0/documents"]
+
+
+def fill(daemon):
+    """The calls to repeat, as (path, body to post or None)."""
+    calls = []
+    for corpus, documents in (("texts", TEXTS), ("points", POINTS), ("others", OTHERS)):
+        daemon.upload(corpus, documents)
+        calls += [(f"/v1/corpora/{corpus}", None), (f"/v1/corpora/{corpus}/documents", None)]
+    daemon.call("DELETE", "/v1/corpora/texts/documents/d0")
+    models = [(daemon.fit(corpus, **spec), documents) for corpus, documents, spec in MODELS]
+    first = models[0][0]
+    daemon.call("PATCH", f"{first}/clusters/0", json={"label": "mine"})
+    models.append(("/v1/models/" + daemon.run_job(f"{first}/cuts", {"k": 2})["model"], TEXTS))
+    daemon.call("PUT", "/v1/monitors/live", json={"corpus": "texts", "refit": "manual"})
+    daemon.run_job("/v1/monitors/live/refits", None)
+    daemon.call("POST", "/v1/monitors/live/clusters/1/merge", json={"into": 0})
+    for model, documents in [*models, ("/v1/monitors/live", TEXTS)]:
+        calls += [*((model + read, None) for read in READS), (f"{model}/predict", documents[:6])]
+    features = daemon.run_job("/v1/corpora/texts/vectorizations", {})["vectorization"]
+    regression = daemon.run_job(f"{first}/regressions", {"target": "stars"})["regression"]
+    paths = [f"/v1/vectorizations/{features}/{part}" for part in ("vocabulary", "rows")]
+    paths += [f"/v1/regressions/{regression}", "/v1/monitors/live/events", "/v1/monitors/live/timeline"]
+    return calls + [(path, None) for path in paths]
+
+
+def answer(daemon, path, body):
+    return daemon.call("POST", path, json=body) if body else daemon.read(path)
+
+
+def main():
+    with Daemon() as daemon:
+        answers = [(path, body, answer(daemon, path, body)) for path, body in fill(daemon)]
+        copy = daemon.folder / "copy.db"
+        copy.write_bytes(daemon.post("/v1/backup").content)
+        with sqlite3.connect(f"file:{copy}?immutable=1", uri=True) as database:
+            (version,) = database.execute("PRAGMA user_version").fetchone()
+        (FOLDER / f"{version}.db.xz").write_bytes(lzma.compress(copy.read_bytes()))
+    (FOLDER / f"{version}.json.xz").write_bytes(lzma.compress(json.dumps(answers).encode()))
+
+
+if __name__ == "__main__":
+    main()
