@@ -1,6 +1,6 @@
 /* Fits each k of a plan and keeps the best. Fits run side by side, each in an arena of its own that is freed
  * as soon as a better one is known, so a sweep holds little more than the fits that are running. */
-#include "finish.h"
+#include "driver.h"
 
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"

@@ -1,5 +1,5 @@
 /* The figures of a clustering, in the space that was clustered. */
-#include "finish.h"
+#include "driver.h"
 
 #include "kindred/base/sort.h"
 #include "kindred/linalg/vector.h"

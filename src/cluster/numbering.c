@@ -1,5 +1,5 @@
 /* From an algorithm's own cluster numbers to the public ones. */
-#include "finish.h"
+#include "driver.h"
 
 #include "kindred/base/sort.h"
 

@@ -1,5 +1,5 @@
 /* What can be said of a clustering before it is fitted: which k to try, its memory, and what to refuse. */
-#include "finish.h"
+#include "driver.h"
 
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"

@@ -1,4 +1,4 @@
-#include "cluster/exemplars.h"
+#include "cluster/hierarchy/exemplars.h"
 #include "kindred/cluster/clustering.h"
 #include "support/unit.h"
 

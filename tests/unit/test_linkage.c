@@ -1,5 +1,5 @@
 /* The fast linkages and the spanning tree, against their definitions. */
-#include "cluster/linkage.h"
+#include "cluster/hierarchy/linkage.h"
 #include "kindred/base/parallel.h"
 #include "kindred/base/random.h"
 #include "support/unit.h"

@@ -1,4 +1,4 @@
-#include "cluster/linkage.h"
+#include "cluster/hierarchy/linkage.h"
 #include "support/unit.h"
 
 /* Leaves 0 and 3 are the same; 1 and 4 join at 1, leaf 2 joins them at 2, and all join at 5. */

@@ -4,8 +4,8 @@
  * only, works on rows of unit length. With `micro_clusters` the leaves are k-means clusters, weighted by
  * their sizes.
  */
-#include "../hierarchy.h"
-#include "../micro_clusters.h"
+#include "../hierarchy/hierarchy.h"
+#include "../hierarchy/micro_clusters.h"
 #include "kindred/base/numbers.h"
 #include "kindred/cluster/kmeans.h"
 

@@ -4,7 +4,7 @@
  * sum of squares most is taken. A split's height is Ward's, the root of twice that gain, but never above that
  * of an earlier split. Splitting goes on past k, so that the tree can be cut finer later.
  */
-#include "../hierarchy.h"
+#include "../hierarchy/hierarchy.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/base/random.h"

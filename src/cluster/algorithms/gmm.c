@@ -5,7 +5,7 @@
  * Govaert 2003). The floor under the variances is a share of each column's own spread, not a constant, so the
  * answer does not depend on the columns' units.
  */
-#include "../mixture.h"
+#include "../mixture/mixture.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/random.h"
 #include "kindred/cluster/kmeans.h"

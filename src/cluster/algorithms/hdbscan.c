@@ -6,8 +6,8 @@
  * cluster; they are given twice the greatest finite one instead. The root is a cluster only when all rows are
  * the same.
  */
-#include "../exemplars.h"
-#include "../hierarchy.h"
+#include "../hierarchy/exemplars.h"
+#include "../hierarchy/hierarchy.h"
 #include "kindred/base/numbers.h"
 
 #include <math.h>
