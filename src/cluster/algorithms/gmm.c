@@ -9,6 +9,7 @@
 #include "kindred/base/numbers.h"
 #include "kindred/base/random.h"
 #include "kindred/cluster/kmeans.h"
+#include "kindred/metrics/scatter.h"
 
 #include <math.h>
 
@@ -176,7 +177,7 @@ static Status assign(Arena *arena, const Mixture *mixture, const Memberships *me
 }
 
 static void judge(const Mixture *mixture, size_t rows, double log_likelihood, Figures *figures) {
-    double columns = (double)mixture->columns, n = (double)rows, parameters = -1;
+    double columns = (double)mixture->columns, parameters = -1;
     double shapes[] = {[COVARIANCE_SPHERICAL] = 1,
                        [COVARIANCE_DIAGONAL] = columns,
                        [COVARIANCE_FULL] = columns * (columns + 1) / 2};
@@ -184,8 +185,8 @@ static void judge(const Mixture *mixture, size_t rows, double log_likelihood, Fi
         if (isfinite(mixture->log_peaks[component]))
             parameters += 1 + columns + shapes[mixture->covariance];
     figures->log_likelihood = log_likelihood;
-    figures->bic = -2 * log_likelihood + parameters * log(n);
-    figures->aicc = -2 * log_likelihood + 2 * parameters * n / fmax(n - parameters - 1, 1);
+    figures->bic = criterion_bic(-2 * log_likelihood, parameters, rows);
+    figures->aicc = criterion_aicc(-2 * log_likelihood, parameters, rows);
 }
 
 static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *result) {

@@ -65,11 +65,8 @@ static void assign(Placement *placement, size_t rows, double mean_cost, Assignme
 static Status embed(Arena *arena, const MixedTable *table, Matrix *space) {
     size_t rows = table->rows.rows, width = table->rows.columns;
     float mark = sqrtf(table->gamma / 2);
-    *space = (Matrix){rows, table->numbers + table->level_starts[width]};
-    TRY(ALLOC(arena, space->starts, rows + 1));
-    TRY(ALLOC(arena, space->indices, rows * width));
-    TRY(ALLOC(arena, space->values, rows * width));
-    for (size_t row = 0, entry = 0; row < rows; space->starts[++row] = entry)
+    TRY(matrix_create_even(arena, rows, width, table->numbers + table->level_starts[width], space));
+    for (size_t row = 0, entry = 0; row < rows; row++)
         for (size_t column = 0; column < width; column++, entry++) {
             float value = table->rows.values[entry];
             bool numeric = column < table->numbers;

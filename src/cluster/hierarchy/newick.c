@@ -1,4 +1,4 @@
-#include "kindred/cluster/tree.h"
+#include "linkage.h"
 
 typedef struct {
     size_t node;
@@ -17,7 +17,7 @@ static void append_name(Buffer *text, Str name) {
 }
 
 static double height_of(const Tree *tree, size_t node) {
-    return node < tree->leaves ? 0 : tree->merges[(node - tree->leaves) * MERGE_WIDTH + MERGE_HEIGHT];
+    return node < tree->leaves ? 0 : merge_at(tree, node - tree->leaves)[MERGE_HEIGHT];
 }
 
 /* Single linkage can make a tree as deep as it has leaves, so the path is kept off the stack. */
@@ -32,7 +32,7 @@ Status tree_newick(const Tree *tree, const Str *names, Buffer *text) {
             append_name(text, names[visit->node]);
         } else if (visit->next_side <= MERGE_RIGHT) {
             buffer_append_str(text, visit->next_side == MERGE_LEFT ? STR("(") : STR(","));
-            double child = tree->merges[(visit->node - tree->leaves) * MERGE_WIDTH + visit->next_side++];
+            double child = merge_at(tree, visit->node - tree->leaves)[visit->next_side++];
             path[depth++] = (Visit){(size_t)child, MERGE_LEFT};
             continue;
         } else {

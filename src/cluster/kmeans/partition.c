@@ -29,6 +29,12 @@ Status partition_create(Arena *arena, const Matrix *matrix, size_t k, bool angul
     return STATUS_OK;
 }
 
+static void count_sizes(Partition *partition) {
+    memset(partition->sizes, 0, partition->k * sizeof *partition->sizes);
+    for (size_t row = 0; row < partition->matrix->rows; row++)
+        partition->sizes[partition->labels[row]]++;
+}
+
 static size_t farthest_row(const Partition *partition) {
     size_t farthest = 0;
     for (size_t row = 1; row < partition->matrix->rows; row++)
@@ -56,9 +62,7 @@ static void found_cluster(Partition *partition, Centers *centers, size_t cluster
 
 Status partition_assign(const Run *run, Partition *partition, Centers *centers) {
     TRY(centers_nearest(run, centers, partition->matrix, partition->labels, partition->distances));
-    memset(partition->sizes, 0, partition->k * sizeof *partition->sizes);
-    for (size_t row = 0; row < partition->matrix->rows; row++)
-        partition->sizes[partition->labels[row]]++;
+    count_sizes(partition);
     /* A new cluster may take every row of an earlier one, so the search starts over after each. */
     for (size_t cluster = 0; cluster < partition->k;) {
         if (partition->sizes[cluster] > 0) {
@@ -127,9 +131,7 @@ static void sum_sparse(Partition *partition) {
 }
 
 Status partition_rebuild(const Run *run, Partition *partition) {
-    memset(partition->sizes, 0, partition->k * sizeof *partition->sizes);
-    for (size_t row = 0; row < partition->matrix->rows; row++)
-        partition->sizes[partition->labels[row]]++;
+    count_sizes(partition);
     partition->row_squares = 0;
     if (partition->sums)
         TRY(sum_dense(run, partition));
