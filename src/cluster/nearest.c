@@ -1,5 +1,4 @@
-/* Scores, and the assignment of new rows, for the algorithms whose clusters are the rows nearest to a mean.
- */
+/* Scores, and the assignment of new rows, for algorithms whose clusters are the rows nearest to a mean. */
 #include "kindred/base/kernel.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"

@@ -48,8 +48,8 @@ typedef struct {
 } Search;
 
 /* A column's entries around `row`. The stretches of different columns overlap, so the rows that are closest
- * in order are compared on all of them; taking each column's heaviest would compare rows on one column alone.
- */
+ * in order are compared on all of them; taking each column's heaviest would compare rows on one
+ * column alone. */
 static Entries postings_around(const Matrix *postings, size_t column, size_t row, size_t limit) {
     Entries all = sparse_entries(postings, column);
     if (all.count <= limit)

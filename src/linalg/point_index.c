@@ -52,8 +52,7 @@ KERNEL static size_t widest_column(const Part *part, float *mean) {
     return widest;
 }
 
-/* Moves the items whose key is below `bound` to the front, without a branch to mispredict, and counts them.
- */
+/* Moves the items whose key is below `bound` to the front, without branching, and counts them. */
 static size_t partition(Keyed *items, size_t count, float bound) {
     size_t below = 0;
     for (size_t i = 0; i < count; i++) {

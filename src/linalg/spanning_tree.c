@@ -4,8 +4,7 @@
  * also remembers a floor under every way out that it has not seen, and searches only while that is below the
  * best that its component has. The largest component never looks: the others will come to it. Any shortest
  * way out will do, since one that would close a cycle of equal edges is dropped. Lengths are squared until
- * the end.
- */
+ * the end. */
 #include "kindred/linalg/spanning_tree.h"
 
 #include "kindred/base/numbers.h"

@@ -17,8 +17,7 @@
 
 enum { OVERSAMPLING = 8, BLOCK_ROWS = 256, GRAM_PARTS = 8 };
 
-/* As shares of the greatest: a singular value that is only rounding, and what keeps a Gram matrix definite.
- */
+/* As shares of the greatest: a singular value that is rounding, and what keeps a Gram matrix definite. */
 static const double NEGLIGIBLE = 1e-6, RIDGE = 1e-13;
 
 typedef struct {

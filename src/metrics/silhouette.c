@@ -52,8 +52,7 @@ static float *sums_of(const Work *work, size_t segment, size_t panel) {
     return work->sums + segment * work->band_width + (panel * PANEL - work->band_begin);
 }
 
-/* `block` has a line for each point of `other` and a lane for each of `panel`. Its roots are taken in place.
- */
+/* `block` has a line for each point of `other` and a lane for each of `panel`. Takes roots in place. */
 KERNEL static void sum_lines(const Work *work, size_t panel, size_t other, float *block) {
     for (size_t segment = work->segments[other]; segment < work->segments[other + 1]; segment++) {
         float sums[PANEL] = {0};

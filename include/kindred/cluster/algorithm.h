@@ -2,8 +2,7 @@
  *
  * Each is one file in src/cluster/algorithms/, NAME.c, exporting `const Algorithm algorithm_NAME`; the
  * build makes the registry from that folder. An algorithm numbers its clusters as it likes and may leave
- * some empty: callers go through clustering.h, which drops those and numbers the rest by size.
- */
+ * some empty: callers go through clustering.h, which drops those and numbers the rest by size. */
 #pragma once
 
 #include "kindred/features/features.h"

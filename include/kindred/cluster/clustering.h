@@ -42,8 +42,7 @@ Shape shape_of(const Features *features);
  * the memory budget (0 is no limit). For use before queueing, with an estimate; shape->k is ignored. */
 Status clustering_check(const ClusteringSpec *spec, const Shape *shape, size_t memory_budget);
 
-/* Peak bytes beyond the features, with one fit at a time. A sweep runs more at once only within the budget.
- */
+/* Peak bytes beyond the features, one fit at a time. A sweep runs more at once only within the budget. */
 size_t clustering_memory(const ClusteringSpec *spec, const Shape *shape);
 
 /* Checks again, with the exact shape. Warnings go to the run. The result may point into `features`. */

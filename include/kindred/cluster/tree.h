@@ -3,8 +3,7 @@
  * Node i below `leaves` is a leaf, and merge m makes node leaves + m. Heights never fall from one merge to
  * the next. As SciPy requires, a merge's count is of leaves, which for a tree over groups is not of rows.
  *
- * `row_leaves` may be indexed by anything that the caller likes, such as documents; `rows` is its length.
- */
+ * `row_leaves` may be indexed by anything that the caller likes, such as documents; `rows` is its length. */
 #pragma once
 
 #include "kindred/base/buffer.h"

@@ -2,8 +2,7 @@
  *
  * Narrow dense rows are subtracted directly, sixteen centres at a time. Wide ones go through a matrix
  * product, and the distances that this would blur are taken again directly. Sparse rows read one line of a
- * table for each entry. Rows are taken as stored, without their shift, and so are centres.
- */
+ * table for each entry. Rows are taken as stored, without their shift, and so are centres. */
 #pragma once
 
 #include "kindred/linalg/matrix.h"
@@ -28,8 +27,7 @@ typedef struct {
 /* All absent, and laid out for rows like those of `like`. */
 Status centers_create(Arena *arena, const Matrix *like, size_t count, Centers *centers);
 
-/* From the rows of `points`, which may be sparse if `like` is. They are good only for measuring and saving.
- */
+/* From the rows of `points`, which may be sparse if `like` is. Good only for measuring and saving. */
 Status centers_from(Arena *arena, const Matrix *like, const Matrix *points, Centers *centers);
 
 /* `point` is [columns]. Threads may set different centres at once. */

@@ -1,8 +1,7 @@
 /* The squared distances between all pairs of dense rows, by matrix products.
  *
  * In many columns boxes prune nothing, and each search reads every row from memory. A table takes each pair
- * once, at the speed of BLAS and on every core, for 4 rows^2 bytes.
- */
+ * once, at the speed of BLAS and on every core, for 4 rows^2 bytes. */
 #pragma once
 
 #include "kindred/linalg/matrix.h"
@@ -11,6 +10,5 @@
 bool pair_table_pays(size_t rows, size_t columns, bool sparse);
 size_t pair_table_memory(size_t rows, size_t columns);
 
-/* Makes table[rows][round_up_to_lanes(rows)]. The diagonal and the padding are infinite; copies are 0 apart.
- */
+/* Makes table[rows][round_up_to_lanes(rows)]. Diagonal and padding are infinite; copies are 0 apart. */
 Status pair_table_create(const Run *run, Arena *arena, const Matrix *matrix, Matrix *table);

@@ -24,8 +24,7 @@ static inline float *panels_row(const Panels *panels, size_t row) {
 Status panels_create(Arena *arena, const Matrix *matrix, const uint32_t *order, size_t rows, float padding,
                      Panels *panels);
 
-/* Fills squared[LANE_COUNT] from differences, which unlike products lose nothing when the points are close.
- */
+/* Fills squared[LANE_COUNT] from differences, which unlike products lose nothing when points are close. */
 KERNEL_INLINE void panel_squared_distances(const float *panel, const float *point, size_t columns,
                                            float *squared) {
     const Lanes *values = (const Lanes *)panel;

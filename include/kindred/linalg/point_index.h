@@ -4,8 +4,7 @@
  * sixteen children a node. A search skips far boxes, and where none is far it is a plain vectorized scan.
  * Sparse rows are kept by column, and a search walks the columns that the query holds, in double precision.
  *
- * The index calls its rows points and numbers them in its own order.
- */
+ * The index calls its rows points and numbers them in its own order. */
 #pragma once
 
 #include "kindred/linalg/panels.h"

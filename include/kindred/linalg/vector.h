@@ -38,6 +38,5 @@ static inline float squared_distance_from(float product, float squared_norms) {
 /* `squared_norm` is the vector's; only sparse rows need it. */
 float row_squared_distance(const Matrix *matrix, size_t row, const float *vector, float squared_norm);
 
-/* `matrix` itself if its rows are of unit length or zero already, otherwise a scaled copy. Drops the shift.
- */
+/* `matrix` itself if its rows are of unit length or zero, otherwise a scaled copy. Drops the shift. */
 Status matrix_unit_rows(const Run *run, Arena *arena, const Matrix *matrix, Matrix *unit);

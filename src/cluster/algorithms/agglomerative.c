@@ -2,8 +2,7 @@
  *
  * Heights are SciPy's. With the cosine metric, Ward's linkage, which SciPy defines for Euclidean distances
  * only, works on rows of unit length. With `micro_clusters` the leaves are k-means clusters, weighted by
- * their sizes.
- */
+ * their sizes. */
 #include "../hierarchy/hierarchy.h"
 #include "../hierarchy/micro_clusters.h"
 #include "kindred/base/numbers.h"
@@ -19,8 +18,7 @@ static const char *const LINKAGES[] = {"ward", "average", "complete", "single", 
 static const Option options[] = {
     {"linkage", OPTION_CHOICE, offsetof(HierarchyParams, linkage), "ward",
      "The distance between two clusters: the rise in the sum of squares (ward), or the mean, greatest or "
-     "least "
-     "distance between their members.",
+     "least distance between their members.",
      .choices = LINKAGES},
     {"metric", OPTION_CHOICE, offsetof(HierarchyParams, metric), "euclidean",
      "The distance between two documents.", .choices = METRIC_CHOICES},

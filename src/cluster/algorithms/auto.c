@@ -1,7 +1,7 @@
 /* The default: themes of text or embeddings, with nothing to tune. It clusters a sample of distinct documents
  * in an embedding smoothed over their neighbour graph, takes the consensus of several starts, and assigns
- * every document by a linear rule learnt from that. The parts are in ../themes; see docs/algorithms/auto.md.
- */
+ * every document by a linear rule learnt from that. The parts are in ../themes;
+ * see docs/algorithms/auto.md. */
 #include "../themes/delegate.h"
 #include "../themes/discover.h"
 #include "../themes/storms.h"

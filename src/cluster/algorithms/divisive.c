@@ -2,8 +2,7 @@
  *
  * The paper splits the largest cluster. Here every leaf has its best split ready, and the one that lowers the
  * sum of squares most is taken. A split's height is Ward's, the root of twice that gain, but never above that
- * of an earlier split. Splitting goes on past k, so that the tree can be cut finer later.
- */
+ * of an earlier split. Splitting goes on past k, so that the tree can be cut finer later. */
 #include "../hierarchy/hierarchy.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
@@ -94,7 +93,7 @@ static Status plan_split(void *context, Chunk chunk) {
     return STATUS_OK;
 }
 
-/* Each split keeps one half in the leaf and makes a new leaf of the other. Returns the leaves' count. */
+/* Each split keeps one half in the leaf and makes a new leaf of the other. Sets the leaves' count. */
 static Status split_leaves(Splitter *splitter, size_t most, Leaf *leaves, Edge *edges, size_t *count) {
     leaves[0] = (Leaf){.end = splitter->space->rows};
     splitter->planned[0] = leaves;

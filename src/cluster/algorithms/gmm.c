@@ -3,8 +3,7 @@
  *
  * Each start is a k-means and a short run of EM, and only the best is run to the end (Biernacki, Celeux and
  * Govaert 2003). The floor under the variances is a share of each column's own spread, not a constant, so the
- * answer does not depend on the columns' units.
- */
+ * answer does not depend on the columns' units. */
 #include "../mixture/mixture.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/random.h"

@@ -4,8 +4,7 @@
  *
  * Rows that are the same never part. They would have an infinite density, and so outweigh every other
  * cluster; they are given twice the greatest finite one instead. The root is a cluster only when all rows are
- * the same.
- */
+ * the same. */
 #include "../hierarchy/exemplars.h"
 #include "../hierarchy/hierarchy.h"
 #include "kindred/base/numbers.h"
@@ -29,8 +28,7 @@ static const Option options[] = {
      "The fewest documents that make a cluster.", 2, 1e9},
     {"min_samples", OPTION_INTEGER, offsetof(Params, min_samples), NULL,
      "Density is judged by this many nearest documents, counting the document itself; more leaves more as "
-     "noise. "
-     "By default min_cluster_size.",
+     "noise. By default min_cluster_size.",
      1, MOST_SAMPLES},
     {"metric", OPTION_CHOICE, offsetof(Params, metric), NULL,
      "The distance between two documents; by default cosine for text and euclidean otherwise.",

@@ -1,8 +1,7 @@
 /* k-modes and k-prototypes (Huang 1998): minimize the sum over rows of the squared distance to their
  * prototype in the numeric fields, plus gamma for each categorical field that differs from it.
  *
- * Starts are greedy k-means++ on that cost, and prototypes move once a pass, not after every row.
- */
+ * Starts are greedy k-means++ on that cost, and prototypes move once a pass, not after every row. */
 #include "../prototypes.h"
 #include "kindred/base/parallel.h"
 #include "kindred/base/random.h"

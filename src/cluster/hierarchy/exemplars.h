@@ -2,8 +2,7 @@
  *
  * The state is a PointIndex and, by its points, exemplars.labels (i32) and exemplars.scores (f32), with
  * exemplars.k and exemplars.radii (f32 [k]). A fit too large to keep whole is kept as a sample of each
- * cluster.
- */
+ * cluster. */
 #pragma once
 
 #include "kindred/cluster/algorithm.h"

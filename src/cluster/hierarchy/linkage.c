@@ -1,8 +1,7 @@
 /* The nearest-neighbour chain (Benzecri 1982; Muellner 2011): follow nearest neighbours until two clusters
  * choose each other, and merge those. These linkages never bring a merged cluster nearer to a third than its
  * parts were, so the rest of the chain stays good and the result is that of merging the closest pair each
- * time.
- */
+ * time. */
 #include "linkage.h"
 
 #include "kindred/base/numbers.h"

@@ -4,8 +4,7 @@
  * cluster that has been visited has a row of distances, and merges go into a log. A row catches up with the
  * log when it is next used, while it is in cache, and a leaf's row is computed from the points when first
  * needed. At most half of the leaves can head a merged cluster at once; in practice far fewer do.
- * Wide leaves get all their rows at the start, from a pair table.
- */
+ * Wide leaves get all their rows at the start, from a pair table. */
 #include "kindred/base/parallel.h"
 #include "kindred/linalg/pair_table.h"
 #include "linkage.h"
@@ -52,8 +51,7 @@ static void release_row(Table *table, Row *row) {
     *row = (Row){0};
 }
 
-/* At the limit, a leaf other than `pinned` gives its row up; there are too few merged clusters for none to.
- */
+/* At the limit, a leaf other than `pinned` gives its row up. Merged clusters never hold them all. */
 static Status take_row(Table *table, const Row *pinned, Row *row) {
     if (table->spare_count == 0 && table->allocated < row_limit(table->count)) {
         table->allocated++;

@@ -4,8 +4,7 @@
  * Each cluster has a short list of cheap partners, and a floor under the cost of all others. Merging never
  * makes a cluster cheaper than its parts, so a list stays good, and only when all on it have risen above the
  * floor is the index searched again. The index holds float copies and is rebuilt as it thins out; centres and
- * heights are kept in double precision.
- */
+ * heights are kept in double precision. */
 #include "kindred/linalg/point_lists.h"
 #include "kindred/linalg/vector.h"
 #include "linkage.h"

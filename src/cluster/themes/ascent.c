@@ -129,8 +129,7 @@ typedef struct {
     Matrix points, dots; /* [BATCH] rows each; no rows when the ascent does not batch */
 } Batch;
 
-/* One product serves all the rows. A move is then carried over to the later rows' dots, so they stay exact.
- */
+/* One product serves all the rows. A move is carried over to the later rows' dots, so they stay exact. */
 static size_t improve_batch(Ascent *ascent, const Batch *batch) {
     size_t columns = batch->points.columns, width = batch->dots.columns, moved = 0;
     for (size_t i = 0; i < batch->count; i++)

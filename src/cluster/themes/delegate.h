@@ -3,8 +3,7 @@
 
 #include "kindred/cluster/algorithm.h"
 
-/* If `k` is 0, the k up to `max_k` with the best silhouette. The state is the delegate's, under "delegate.".
- */
+/* If `k` is 0, the best by silhouette up to `max_k`. The state is the delegate's, under "delegate.". */
 Status delegate_fit(const Run *run, Arena *arena, const Features *features, size_t k, size_t max_k, Fit *fit);
 
 Status delegate_predict(const Run *run, Arena *arena, const Bundle *state, const Features *features,

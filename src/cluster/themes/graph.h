@@ -23,6 +23,6 @@ typedef struct {
 Status graph_stroll(const Run *run, Arena *arena, const Matrix *walk, size_t steps, Strolls *strolls);
 
 /* The share of the walks that end in the cluster where they began, less the share that would by chance: the
- * Markov stability of Delvenne, Yaliraki and Barahona (2010). Those that end on their own row do not count.
- */
+ * Markov stability of Delvenne, Yaliraki and Barahona (2010). Those that end on their own row do
+ * not count. */
 Status graph_stability(const Strolls *strolls, const int32_t *labels, size_t k, double *stability);

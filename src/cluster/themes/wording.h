@@ -7,6 +7,5 @@
  * is averaged with its neighbours'. It hears the rare words that the embedding leaves out. On one thread. */
 Status wording_refine(const Run *run, const Space *space, size_t k, int32_t *labels);
 
-/* How many nats of a word's surprise are saved by knowing its document's cluster, judged on the first rows.
- */
+/* How many nats of a word's surprise its document's cluster saves, judged on the first rows. */
 Status wording_information(const Matrix *terms, const int32_t *labels, size_t k, double *information);
