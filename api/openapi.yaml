@@ -1968,8 +1968,8 @@ components:
       name: period
       in: query
       description: >
-        The length of a trend's two periods, such as `1h`. By default from `from` to `to` if `from` is given,
-        else a day, or half the window if that is less.
+        The length of a trend's two periods, such as `1h`. By default from `from` to `to` or `as_of` if `from` is
+        given, else a day, or half the window if that is less.
       schema: {type: string}
     Since:
       name: since

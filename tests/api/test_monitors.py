@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support import replay
 from support.daemon import Daemon, eventually
-from support.streams import DAY, HOUR, START, THEMES, Stream, milliseconds
+from support.streams import DAY, HOUR, MINUTE, START, THEMES, Stream, milliseconds
 
 LISTS = "clusters assignments silhouettes selection timeline projection events clusters/unassigned/documents"
 
@@ -149,6 +149,11 @@ def test_trends_and_filters(daemon, name):
     late = sum(time >= START + DAY for time in negative)
     cluster = daemon.read(path, **{"where.sentiment": "negative", "from": START + DAY, "to": START + 2 * DAY})
     assert (cluster["size"], cluster["trend"]["previous"]) == (late, len(negative) - late)
+    as_of = milliseconds(daemon.read(monitor)["as_of"])
+    for length, period in ((DAY, "1d"), (HOUR + 1234, "3601s")):
+        page = daemon.read(f"{monitor}/clusters", **{"from": as_of - length})
+        assert page["period"] == period
+        assert all(item["trend"]["current"] == item["size"] for item in page["items"])
 
 
 def test_the_model_may_have_a_filter(daemon, name):
@@ -265,6 +270,28 @@ def test_a_failed_fit_is_reported_and_tried_again_with_more_documents(daemon, na
     assert "40" in eventually(lambda: daemon.read(monitor)["error"])["detail"]
     replay.feed(daemon, monitor, stream.take(200))
     assert (daemon.read(monitor)["state"], daemon.read(monitor)["error"]) == ("live", None)
+
+
+def test_one_deletion_brings_a_refit_that_forgets_its_words(name):
+    def words():
+        clusters = daemon.items(f"{monitor}/clusters")
+        return str([clusters, [daemon.items(f"{monitor}/clusters/{item['id']}/terms") for item in clusters]])
+
+    with Daemon() as daemon:
+        monitor, documents = f"/v1/monitors/{name}", Stream().take(120)
+        for document in documents[:60:3]:
+            document |= {"text": document["text"] + " zanzibar", "private": "yes"}
+        daemon.upload(name, documents)
+        daemon.call("PUT", monitor, json={"corpus": name})
+        eventually(lambda: daemon.read(monitor)["refits"] and not daemon.read(monitor)["refitting"])
+        assert "zanzibar" in words()
+        daemon.call("DELETE", f"/v1/corpora/{name}/documents", params={"where.private": "yes"})
+        daemon.stop()
+        with contextlib.closing(sqlite3.connect(daemon.data_dir / "kindred.db")) as database, database:
+            database.execute("UPDATE monitors SET refitted_at = refitted_at - ?", [10 * MINUTE])
+        daemon.start()
+        eventually(lambda: daemon.read(monitor)["refits"] == 2)
+        assert "zanzibar" not in words()
 
 
 def test_damaged_assignments_are_worked_out_again(name):

@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-enum { DAY = 86400000 };
+enum { SECOND = 1000, DAY = 86400000 };
 
 const char *const shown_state_names[] = {"live", "muted", "faded", "merged", "all", NULL};
 
@@ -19,7 +19,7 @@ typedef struct {
 } Counts;
 
 typedef struct {
-    int64_t period;
+    int64_t period; /* as it is shown */
     size_t documents, unassigned, muted;
     Counts *clusters; /* by id */
 } Tally;
@@ -47,12 +47,16 @@ static Status take_tally(Model *model, const char *period, const cJSON *filter_j
     TRY(model_read_filter(model, filter_json, &filter));
     TimeSpan span = view_span(view, &filter);
     *tally = (Tally){view->window < 2 * (int64_t)DAY ? (view->window + 1) / 2 : DAY};
+    bool whole_span = !period && filter.from != TIME_NONE && span.from < span.to;
     if (period)
         TRY(duration_parse("period", str_from(period), &tally->period));
-    else if (filter.from != TIME_NONE && span.from < span.to)
+    else if (whole_span)
         tally->period = span.to - span.from;
     TimeSpan current = {span.to - tally->period, span.to},
              previous = {current.from - tally->period, current.from};
+    /* Without `to` the span takes in `as_of` itself, which is no round time. */
+    if (whole_span && filter.to == TIME_NONE && tally->period > SECOND)
+        tally->period -= tally->period % SECOND;
     TRY(ALLOC(&model->arena, tally->clusters, view->cluster_count));
     note_sightings(view, tally->clusters);
     TRY(model_census(model, &filter,
