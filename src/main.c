@@ -47,8 +47,7 @@ static Status run(char *const *arguments) {
     Settings settings;
     TRY(settings_load(&arena, arguments, &settings));
 
-    /* A handler and not a mask, since OpenBLAS starts threads before main(). A second signal ends it at once.
-     */
+    /* A handler, not a mask, since OpenBLAS starts threads before main(). A second signal ends it at once. */
     sem_init(&stop_asked, 0, 0);
     struct sigaction stop = {.sa_handler = ask_to_stop, .sa_flags = SA_RESTART | SA_RESETHAND};
     sigaction(SIGINT, &stop, NULL);

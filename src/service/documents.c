@@ -5,16 +5,6 @@
 #include "kindred/service/monitors.h"
 #include "kindred/store/changes.h"
 
-Status service_load_dataset(Service *service, const Run *run, int64_t corpus_id, const Filter *filter,
-                            const DatasetParts *parts, Arena *arena, Dataset *dataset) {
-    SCOPED(arena_free) Arena scratch = {0};
-    SCOPED(transaction_end) Transaction *read = NULL;
-    Corpus corpus;
-    TRY(transaction_read(service->database, &read));
-    TRY(corpora_get(read, corpus_id, &scratch, &corpus));
-    return documents_load(read, &corpus, &(Scan){.filter = filter, .run = run}, parts, arena, dataset, NULL);
-}
-
 static void add_field(cJSON *object, const char *key, const Field *field) {
     if (field->type == FIELD_TEXT)
         json_add_str(object, key, field->text);
@@ -50,7 +40,7 @@ static cJSON *counts_json(const Document *document) {
     return json_take(&counts);
 }
 
-void document_add_members(cJSON *object, const Document *document) {
+static void add_members(cJSON *object, const Document *document) {
     json_add_str(object, "id", document->id);
     json_add_str(object, "text", document->text);
     json_add_time(object, "timestamp", document->timestamp);
@@ -105,7 +95,7 @@ Status service_get_document(Service *service, Str name, Str id, cJSON **reply) {
         return service_not_found("document", id);
     const Document *document = &stored.document;
     *reply = json_object();
-    document_add_members(*reply, document);
+    add_members(*reply, document);
     cJSON *vector = document->vector ? json_add_array(*reply, "vector") : NULL;
     for (size_t i = 0; vector && i < document->dimensions; i++)
         json_add_float(vector, NULL, document->vector[i]);

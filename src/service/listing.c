@@ -139,11 +139,6 @@ void row_null(Listing *listing, const char *key) {
     row_number(listing, key, NAN);
 }
 
-void row_bool(Listing *listing, const char *key, bool value) {
-    buffer_append_str(begin_member(listing, key), value ? STR("true") : STR("false"));
-    end_plain_member(listing, key);
-}
-
 void row_integer(Listing *listing, const char *key, int64_t value) {
     print_integer(begin_member(listing, key), value);
     end_plain_member(listing, key);

@@ -15,7 +15,7 @@
 
 enum { NAME_SIZE = 64, CONFIG_LINE_BYTES = 1 << 16 };
 
-const Option settings_options[] = {
+static const Option settings_options[] = {
     {"listen", OPTION_TEXT, AT(listen), "127.0.0.1:8080",
      "HOST:PORT to serve on. Anything but loopback needs a key."},
     {"data-dir", OPTION_TEXT, AT(data_dir), "./kindred-data", "Where everything is stored."},

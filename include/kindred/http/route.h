@@ -1,14 +1,14 @@
 /* Routes. src/http/routes/NAME.c defines `const Route NAME_routes[]`, ending with {0}:
  *
  *     const Route models_routes[] = {
- *         {"GET", "/v1/models/{id}/clusters/{c}/terms", list_terms, ROUTE_LISTS, QUERY(terms_options,
- * TermsQuery), .version = model_version}, {0},
+ *         {"GET", "/v1/models/{id}/clusters/{c}/terms", list_terms, ROUTE_LISTS,
+ *          QUERY(terms_options, TermsQuery), .version = model_version},
+ *         {0},
  *     };
  *
  * A handler runs on a pool thread and may block. It returns a failure, which is sent as a problem, or calls
  * one reply_*() function; if it calls none, the reply is its listing, or else 204. Keys, HEAD, ETag and 304,
- * and
- * `?wait=` with If-None-Match are handled for every route.
+ * and `?wait=` with If-None-Match are handled for every route.
  */
 #pragma once
 

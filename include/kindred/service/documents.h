@@ -5,12 +5,7 @@
 #include "kindred/service/service.h"
 #include "kindred/store/documents.h"
 
-/* The documents of one snapshot that pass `filter`, which may be NULL. */
-Status service_load_dataset(Service *service, const Run *run, int64_t corpus_id, const Filter *filter,
-                            const DatasetParts *parts, Arena *arena, Dataset *dataset);
-
-/* Adds `id`, `text`, `timestamp`, `fields` and any `counts` to an object, or to the current row. */
-void document_add_members(cJSON *object, const Document *document);
+/* Adds `id`, `text`, `timestamp`, `fields` and any `counts` to the current row. */
 void document_add_to_row(Listing *listing, const Document *document);
 
 /* These two also give `vector`, where a document has one. */

@@ -33,7 +33,6 @@ bool listing_row(Listing *listing, size_t position);
 
 /* The row's members, with the conventions of json_add_*(). */
 void row_null(Listing *listing, const char *key);
-void row_bool(Listing *listing, const char *key, bool value);
 void row_integer(Listing *listing, const char *key, int64_t value);
 void row_number(Listing *listing, const char *key, double value);
 void row_float(Listing *listing, const char *key, float value);

@@ -32,8 +32,6 @@ typedef struct {
     int64_t cache_bytes; /* of rendered replies */
 } Settings;
 
-extern const Option settings_options[];
-
 /* `arguments` are the flags, without the program's name, and end with NULL. */
 Status settings_load(Arena *arena, char *const *arguments, Settings *settings);
 

@@ -133,8 +133,7 @@ static Status attempt(Job *job, Monitor *monitor, int64_t *sequence, bool *done)
                             &vectorizer));
         TRY(bundles_stage(monitor->service->database, &saving, &refit.build.bundle, &staged));
     } else if (!refit.progress.refits) {
-        return FAIL(STATUS_INVALID, "no_documents",
-                    "There are no documents in the window. Upload some first.");
+        return FAIL_EMPTY_WINDOW();
     }
     transaction_end(&last.read);
     Assigner assigner = {vectorizer, &(TracksPart){refit.tracking.tracks, refit.track_ids}};

@@ -1,5 +1,4 @@
-/* Regresses a field on a model's clusters and, for the baseline, on the raw features of the same documents.
- */
+/* Regresses a field on a model's clusters and, for the baseline, on the same documents' raw features. */
 #include "kindred/analysis/regression.h"
 
 #include "../regression_spec.h"

@@ -4,6 +4,5 @@
 #include "kindred/service/model.h"
 
 /* The times of the documents in `span` that pass the rest of the filter, and perhaps of others outside it.
- * This is a monitor's own census where that will do, in which case the monitor is still held, or else `own`.
- */
+ * It is a monitor's own census where that will do, and the monitor is then still held; or else `own`. */
 Status model_census(Model *model, const Filter *filter, TimeSpan span, Census *own, const Census **census);

@@ -69,7 +69,6 @@ Status trees_save(const Run *run, const Features *features, const Clustering *cl
 Status predictor_save(const Bundle *vectorizer, const Bundle *state, const int32_t *folds, size_t fitted_k,
                       Bundle *bundle);
 
-/* Puts each label through folds[from], and adds up the weights of those that share one of the `to` clusters.
- */
+/* Puts each label through folds[from], adding up the weights of those that share one of `to` clusters. */
 Status assignments_fold(Arena *arena, const int32_t *folds, size_t from, size_t to, size_t rows,
                         Assignments *assignments);

@@ -1,6 +1,4 @@
-/* A monitor's clusters as clients see them: what the last refit said of each, with its counts as they are
- * now.
- */
+/* A monitor's clusters as clients see them: what the last refit said of each, with its present counts. */
 #include "../models/clusters.h"
 #include "../models/counting.h"
 #include "kindred/base/sort.h"

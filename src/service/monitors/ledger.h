@@ -47,9 +47,7 @@ void ledger_revise(Ledger *ledger, const MonitorCluster *clusters, EntryList rev
 void ledger_merge(Ledger *ledger, int32_t from, int32_t into);
 Status ledger_settle(Ledger *ledger);
 
-/* Writes the dirty pages, and those that `revised` (in order of sequence) would change, as they then would
- * be.
- */
+/* Writes the dirty pages, and those that `revised` (in order of sequence) changes, with its changes. */
 Status ledger_save(const Ledger *ledger, EntryList revised, Transaction *write, int64_t monitor);
 
 /* Appends the entries whose time is in the span. */

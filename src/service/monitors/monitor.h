@@ -92,8 +92,7 @@ static inline int64_t monitor_event_time(const Monitor *monitor) {
 /* Each holds what it finds, for SCOPED(monitor_release). */
 Status monitor_find(Service *service, Str name, Monitor **monitor);
 
-/* The oldest with an id above the held one's, which is released; from NULL, the first. False after the last.
- */
+/* Releases the held one and holds the next by id; from NULL, the first. False after the last. */
 bool monitor_next(Service *service, Monitor **monitor);
 void monitor_release(Monitor **monitor);
 
@@ -154,10 +153,6 @@ Status monitor_scan_for_spikes(Monitor *monitor, SpikeScan scan);
 int64_t monitor_excitement_end(const Monitor *monitor, int64_t time);
 
 /* watch.c */
-
-enum { LEAST_FIRST_FIT = 30 };
-
-Status monitor_submit_refit(Monitor *monitor, bool automatic, int64_t *job);
 
 /* Whether a refit is queued or running. */
 bool monitor_is_busy(Monitor *monitor);

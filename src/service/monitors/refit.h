@@ -9,6 +9,9 @@
 /* The most documents that shape the themes. The rest of the window is only assigned. */
 enum { REFIT_SAMPLE = 40000 };
 
+#define FAIL_EMPTY_WINDOW()                                                                                  \
+    FAIL(STATUS_INVALID, "no_documents", "There are no documents in the window. Upload some first.")
+
 extern const JobKind job_kind_refit;
 
 typedef struct {
@@ -43,8 +46,7 @@ Status refit_take_stock(Refit *refit, const cJSON *last);
 /* fit.c: from the sample's documents to the build, and the sample's new clusters. Ends the transaction. */
 Status refit_fit(Refit *refit, const cJSON *model, Transaction **read, const Corpus *corpus);
 
-/* lineage.c: gives the new tracks ids, and sets clusters[tracking.k] to the cluster that each is a part of.
- */
+/* lineage.c: gives the new tracks ids, and sets clusters[tracking.k] to the cluster that each is in. */
 Status refit_name_tracks(Refit *refit, int32_t *clusters);
 
 /* lineage.c, with `work` held: what has become of each cluster, and the events that say so. */

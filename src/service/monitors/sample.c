@@ -7,8 +7,7 @@
 
 enum { LEAST_A_TRACK = 200, ANCHORED_SIZE = 100, ANCHOR_SEARCH = 200000 };
 
-/* Themes first found in few documents are found again each time that those have grown, until they are many.
- */
+/* Themes first found in few documents are found again each time those have grown, until they are many. */
 enum { FEW = 100, GROWTH = 3, MANY = 1500 };
 
 /* Of REFIT_SAMPLE, when there are settled documents to take the rest. */
@@ -33,8 +32,7 @@ static Status number_tracks(Refit *refit, int32_t **numbers) {
     return STATUS_OK;
 }
 
-/* The tracks' settled documents, then the settled without one, the fresh that fit, and the fresh that do not.
- */
+/* Each track's settled documents, then the settled with none, the fresh that fit, and the other fresh. */
 static size_t stratum_of(const Refit *refit, const MonitorEntry *entry) {
     if (entry->sequence > refit->progress.refit_sequence)
         return refit->known + 1 + (entry->cluster < 0);

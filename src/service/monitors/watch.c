@@ -3,7 +3,7 @@
 #include "kindred/base/numbers.h"
 #include "refit.h"
 
-enum { LEAST_PILE = 15, SAVE_SECONDS = 30, SAVE_PAGES = 64 };
+enum { LEAST_FIRST_FIT = 30, LEAST_PILE = 15, SAVE_SECONDS = 30, SAVE_PAGES = 64 };
 
 /* How many times the usual share of misfits is still usual. */
 static const double PILE_TOLERANCE = 1.5;
@@ -34,8 +34,7 @@ static Status estimate_memory(Monitor *monitor, size_t *memory) {
     TRY(monitor_catch_up(monitor));
     size_t documents = series_count(&monitor->ledger.census.all, monitor_window(monitor));
     if (!documents && !monitor->record.progress.refits)
-        return FAIL(STATUS_INVALID, "no_documents",
-                    "There are no documents in the window. Upload some first.");
+        return FAIL_EMPTY_WINDOW();
     *memory = 4 * sizeof(MonitorEntry) * documents;
     if (!documents)
         return STATUS_OK;
@@ -54,7 +53,7 @@ static Status estimate_memory(Monitor *monitor, size_t *memory) {
     return STATUS_OK;
 }
 
-Status monitor_submit_refit(Monitor *monitor, bool automatic, int64_t *job) {
+static Status submit_refit(Monitor *monitor, bool automatic, int64_t *job) {
     SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&monitor->queueing);
     *job = monitor->job;
     if (job_state(monitor) == JOB_QUEUED)
@@ -74,7 +73,7 @@ Status monitor_submit_refit(Monitor *monitor, bool automatic, int64_t *job) {
 Status service_submit_refit(Service *service, Str name, int64_t *job) {
     SCOPED(monitor_release) Monitor *monitor = NULL;
     TRY(monitor_find(service, name, &monitor));
-    return monitor_submit_refit(monitor, false, job);
+    return submit_refit(monitor, false, job);
 }
 
 static bool has_pile(const Monitor *monitor, size_t fresh) {
@@ -130,7 +129,7 @@ Status monitor_tend(Monitor *monitor) {
     TRY(look_over(monitor, &due));
     if (busy || !due)
         return STATUS_OK;
-    Status status = monitor_submit_refit(monitor, true, &(int64_t){0});
+    Status status = submit_refit(monitor, true, &(int64_t){0});
     if (status != STATUS_OK) {
         SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&monitor->work);
         refit_note_outcome(monitor, status, monitor->record.progress.sequence, 0);
