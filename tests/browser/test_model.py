@@ -84,6 +84,20 @@ def test_markup_stays_text(page, daemon, name):
     assert made.count() == 0
 
 
+def test_documents_without_text_show_their_counts(page, daemon, name):
+    daemon.upload(name, [{"counts": {"bag": 1, "lost": 3}}, {"counts": {"gate": 1, "late": 2}}] * 10)
+    model = daemon.fit(name, algorithm="kmeans", k=2)
+    visit(page, f"/v1/corpora/{name}")
+    expect(page.locator("td.text").first).to_have_text("lost \u00d73, bag")
+    visit(page, model)
+    press(page, "lost")
+    expect(page.locator(".documents .text").first).to_have_text("lost \u00d73, bag")
+    page.keyboard.press("Escape")
+    open_tab(page, "Map")
+    page.locator(".points circle").last.hover(force=True)
+    expect(page.get_by_role("tooltip")).to_contain_text("\u00d7")
+
+
 def test_tables_and_figures_download(page, daemon, name):
     daemon.upload(name, samples.blobs())
     model = daemon.fit(name, algorithm="kmeans", k=3)

@@ -62,6 +62,17 @@ export function clip(text, most) {
   return characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : text;
 }
 
+/**
+ * @param {?Object<string, number>} [counts] A document's term counts.
+ * @returns {string} Such as "bag ×2, lost", the commonest first.
+ */
+export function countsText(counts) {
+  return Object.entries(counts || {})
+    .sort(([, a], [, b]) => b - a)
+    .map(([term, amount]) => (amount === 1 ? term : `${term} ×${amount}`))
+    .join(", ");
+}
+
 const MILLISECONDS = { ms: 1, s: 1e3, m: 6e4, h: 36e5, d: 864e5, w: 6048e5 };
 
 /**

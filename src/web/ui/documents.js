@@ -1,7 +1,7 @@
 // A cluster's documents, in a sheet at the side of the page.
 import { path, withQuery } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { clip, fieldText, fullMoment, moment } from "../lib/format.js";
+import { clip, countsText, fieldText, fullMoment, moment } from "../lib/format.js";
 import { dot, searchBox, segments } from "./controls.js";
 import { openDialog } from "./dialog.js";
 import { csvButton } from "./layout.js";
@@ -16,7 +16,7 @@ const MOST_FIELDS = 16;
  * @returns {Array<*>}
  */
 export function documentSummary({ id, text, counts, timestamp, fields }, most) {
-  const words = text || (counts && Object.keys(counts).join(", "));
+  const words = text || countsText(counts);
   const values = Object.entries(fields)
     .filter(([, value]) => fieldText(value))
     .slice(0, MOST_FIELDS);

@@ -1,6 +1,6 @@
 import { path, withQuery } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { clip, duration, fieldText, fullMoment, plural } from "../lib/format.js";
+import { clip, countsText, duration, fieldText, fullMoment, plural } from "../lib/format.js";
 import { button, searchBox } from "../ui/controls.js";
 import { deleteButton } from "../ui/delete.js";
 import { heading, panel } from "../ui/layout.js";
@@ -25,7 +25,7 @@ function columnsOf(corpus) {
     corpus.with_counts && {
       title: "Terms",
       kind: "text",
-      cell: ({ counts }) => clip(Object.keys(counts || {}).join(", "), 160),
+      cell: ({ counts }) => clip(countsText(counts), 160),
     },
     corpus.with_timestamp && { title: "Time", cell: ({ timestamp }) => fullMoment(timestamp) },
     ...corpus.fields.slice(0, MOST_COLUMNS).map(fieldColumn),
