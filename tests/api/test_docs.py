@@ -1,9 +1,13 @@
 """The manual's commands work as written."""
 
 import json
+import re
 
 from support import docs
 from support.daemon import Daemon
+from support.data import ROOT
+
+PAGES = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
 
 
 def test_the_api_walk_through():
@@ -17,3 +21,36 @@ def test_the_readme():
     with Daemon() as daemon:
         (printed,) = docs.run("README.md", daemon)
     assert 'bag",2]' in printed and 'on hold",2]' in printed
+
+
+def test_the_uploads():
+    with Daemon() as daemon:
+        docs.run("docs/input-formats.md", daemon)
+        (document,) = daemon.items("/v1/corpora/air/documents")
+    assert (document["id"], document["text"], document["fields"]) == ("1", "Lost my bag", {"Likes": 3})
+    assert document["timestamp"].startswith("2023-01-13T08:05")
+
+
+def test_the_regression():
+    with Daemon() as daemon:
+        printed = docs.run("docs/regression.md", daemon)
+    assert json.loads(printed[-1])["oos_r2"] > 0
+
+
+def test_every_page_with_commands_has_a_test():
+    tests = "".join(file.read_text() for file in (ROOT / "tests" / "api").glob("*.py"))
+    pages = [page.relative_to(ROOT) for page in PAGES if docs.blocks(page)]
+    assert [page for page in pages if f'docs.run("{page}"' not in tests] == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_relative_links_lead_somewhere():
+    for page in PAGES:
+        for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page.name}: {file}"
+            assert not anchor or anchor in anchors(target), f"{page.name}: {file}#{anchor}"
