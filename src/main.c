@@ -26,8 +26,7 @@ static bool has_flag(char *const *arguments, const char *flag) {
 }
 
 static void close_service(Service **service) {
-    if (*service)
-        service_close(*service);
+    service_close(*service);
 }
 
 static Status serve(const Settings *settings) {

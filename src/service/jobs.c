@@ -2,17 +2,14 @@
 
 #include "kindred/base/numbers.h"
 #include "kindred/document/document.h"
-
-#include <stdio.h>
+#include "kindred/service/results.h"
 
 enum { JOBS_AT_ONCE = 256 };
 
 static cJSON *job_json(const JobView *view) {
     const JobRecord *job = &view->record;
-    char id[24];
-    snprintf(id, sizeof id, "%ld", (long)job->id);
     cJSON *object = json_object();
-    json_add_text(object, "id", id);
+    json_add_id(object, "id", job->id);
     json_add_text(object, "kind", job->kind);
     json_add_text(object, "corpus", job->corpus);
     json_add_text(object, "state", job_state_names[job->state]);
