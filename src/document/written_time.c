@@ -216,6 +216,7 @@ static bool arrange_date(const Scan *scan) {
     if (!year_first && !scan->month) {
         written->needs_order = true;
         written->year_is_unsure = scan->dashes && scan->widths[0] == 2 && scan->widths[2] == 2;
+        written->year_is_last = scan->widths[2] == 4;
         written->parts[0] = scan->numbers[0];
         written->parts[1] = scan->numbers[1];
         written->parts[2] = scan->widths[2] == 2 ? full_year(year) : year;
@@ -243,6 +244,8 @@ bool written_time_resolve(const WrittenTime *written, DateOrder order, int64_t *
     const int *parts = written->parts;
     int year = parts[0], month = parts[1], day = parts[2];
     if (written->needs_order && order == DATE_ORDER_YEAR_FIRST) {
+        if (written->year_is_last)
+            return false;
         year = full_year(parts[0]);
         day = parts[2] % 100;
     } else if (written->needs_order) {

@@ -133,6 +133,12 @@ static Status set_counted_time(Reader *reader, Str column, Str value, double num
 }
 
 Status record_set_time(Reader *reader, Str column, Str value) {
+    static const char *const misfits[] = {
+        [DATE_ORDER_UNKNOWN] = "is not a day of the calendar.",
+        [DATE_ORDER_DAY_FIRST] = "is not a date with the month second. Another order takes `date_order=`.",
+        [DATE_ORDER_MONTH_FIRST] = "is not a date with the month first. Another order takes `date_order=`.",
+        [DATE_ORDER_YEAR_FIRST] = "is not a date with the year first. Another order takes `date_order=`.",
+    };
     WrittenTime written;
     double number;
     int64_t time;
@@ -146,10 +152,7 @@ Status record_set_time(Reader *reader, Str column, Str value) {
     }
     if (!written_time_resolve(&written, reader->date_order, &time))
         return refuse_time(column, value,
-                           !written.needs_order || !reader->date_order ? "is not a day of the calendar."
-                           : reader->date_order == DATE_ORDER_MONTH_FIRST
-                               ? "is not a date with the month first. Another order takes `date_order=`."
-                               : "is not a date with the month second. Another order takes `date_order=`.");
+                           misfits[written.needs_order ? reader->date_order : DATE_ORDER_UNKNOWN]);
     if (written.needs_order && !reader->request.schema->date_order)
         reader->request.schema->date_order = reader->date_order;
     reader->document.timestamp = written.has_offset ? time : local_to_utc(reader, time);

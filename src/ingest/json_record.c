@@ -117,8 +117,7 @@ static Status choose_by_name(Reader *reader, const Node *record, Choice choices[
             continue;
         Choice *choice = &choices[known->meaning.role];
         if (choice->node && str_equal(choice->name, member->key))
-            return FAIL_FIELD(STATUS_INVALID, "duplicate_field", known->name.data,
-                              "`%s` is given twice. Give it once.", known->name.data);
+            return record_has_twice(known->name.data);
         if ((!choice->node || known->meaning.rank < choice->rank) && suits(reader, known->meaning, member))
             *choice = (Choice){member, member->key, known->meaning.rank};
     }

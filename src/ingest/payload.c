@@ -14,6 +14,8 @@ static int compare_terms(const void *a, const void *b) {
 }
 
 Status record_set_counts(Reader *reader, const Node *counts) {
+    if (reader->document.counts)
+        return record_has_twice("counts");
     if (counts->kind != NODE_OBJECT)
         return FAIL_FIELD(STATUS_INVALID, "invalid_counts", "counts",
                           "`counts` must be an object such as {\"term\": 2}.");
@@ -86,6 +88,8 @@ static void add_base64(Buffer *vector, Str text) {
 }
 
 Status record_set_vector(Reader *reader, const Node *node) {
+    if (reader->document.vector)
+        return record_has_twice("vector");
     Buffer *vector = &reader->vector;
     vector->length = 0;
     if (node->kind == NODE_ARRAY) {

@@ -156,8 +156,7 @@ Status record_set_id(Reader *reader, Str column, Str id) {
 Status record_add(Reader *reader, uint32_t slot, Field field) {
     Slot *known = slot_at(reader, slot);
     if (known->last_record == reader->record)
-        return FAIL_FIELD(STATUS_INVALID, "duplicate_field", known->name.data,
-                          "`%s` is given twice. Give it once.", known->name.data);
+        return record_has_twice(known->name.data);
     known->last_record = reader->record;
     Field *added = buffer_extend(&reader->fields, sizeof field);
     uint32_t *added_slot = buffer_extend(&reader->field_slots, sizeof slot);
@@ -180,6 +179,10 @@ Status record_blame(const Reader *reader, Status status) {
         error_set(status, error->code, error->field, "Record %zu: %s", reader->record, error->detail);
     error->record = (int64_t)reader->record;
     return status;
+}
+
+Status record_has_twice(const char *name) {
+    return FAIL_FIELD(STATUS_INVALID, "duplicate_field", name, "`%s` is given twice. Give it once.", name);
 }
 
 Status record_too_large(const Reader *reader) {

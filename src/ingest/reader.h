@@ -89,6 +89,7 @@ Status record_end(Reader *reader, Status filled);
 
 /* Adds the record's place to the last failure. */
 Status record_blame(const Reader *reader, Status status);
+Status record_has_twice(const char *name);
 Status record_too_large(const Reader *reader);
 
 /* Settles the types of new fields and lists the upload's fields in the report. */

@@ -22,19 +22,27 @@ static bool is_download(const Str *header, size_t width) {
     return true;
 }
 
-/* A corpus keeps the first spelling of a name, so that "Score" joins its "score". */
-static Str corpus_spelling(const Schema *schema, Str name) {
+static bool header_has(const Table *table, const Str *header, Str name) {
+    for (size_t i = 0; i < table->width; i++)
+        if (str_equal(cell_trim(header[i]), name))
+            return true;
+    return false;
+}
+
+/* A corpus keeps the first spelling of a name, so "Score" joins its "score", unless the table has both. */
+static Str corpus_spelling(const Table *table, const Str *header, Str name) {
+    const Schema *schema = table->reader->request.schema;
     if (schema_find(schema, name) != INTERNER_ABSENT)
         return name;
     for (size_t field = 0; field < schema_field_count(schema); field++) {
         Str known = schema_field_name(schema, field);
         if (known.length == name.length && strncasecmp(known.data, name.data, name.length) == 0)
-            return known;
+            return header_has(table, header, known) ? name : known;
     }
     return name;
 }
 
-static Status name_column(Table *table, size_t index, Str name) {
+static Status name_column(Table *table, const Str *header, size_t index, Str name) {
     Reader *reader = table->reader;
     TableColumn *column = &table->columns[index];
     bool prefixed = table->is_download && index >= ROLE_COUNT;
@@ -53,7 +61,7 @@ static Status name_column(Table *table, size_t index, Str name) {
     if (column->unnamed)
         buffer_printf(&made, "column_%zu", index + 1);
     else
-        buffer_append_str(&made, prefixed ? name : corpus_spelling(reader->request.schema, name));
+        buffer_append_str(&made, prefixed ? name : corpus_spelling(table, header, name));
     while (!prefixed && !made.failed && interner_find(&reader->names, buffer_str(&made)) != INTERNER_ABSENT)
         buffer_printf(&made, "_%zu", index + 1);
     TRY(buffer_status(&made));
@@ -91,7 +99,7 @@ Status columns_name(Table *table, const Str *header, size_t width) {
     table->is_download = table->shape->header_line == 1 && is_download(header, width);
     for (size_t i = 0; i < width; i++) {
         Str name = table->shape->header_line ? cell_trim(header[i]) : STR("");
-        TRY(name_column(table, i, name));
+        TRY(name_column(table, header, i, name));
         if (name.length || !table->shape->header_line)
             table->named_width = i + 1;
     }
@@ -250,12 +258,14 @@ static Status choose_mark(const Table *table, TableColumn *column, DecimalMark o
     const IngestRequest *request = &table->reader->request;
     DecimalMark as_thousands = strchr(column->unsure, ',') ? DECIMAL_POINT : DECIMAL_COMMA;
     bool is_count = *column->unsure && name_is_a_count(column->name);
+    bool has_commas = table->shape->dialect.delimiter == ',';
     const DecimalMark witnesses[] = {
         (DecimalMark)(request->options->decimal + 1),
         shown_mark(column),
         others,
+        table->is_download && has_commas ? DECIMAL_POINT : DECIMAL_UNKNOWN,
         request->schema->decimal_mark,
-        table->shape->dialect.delimiter == ',' ? DECIMAL_POINT : DECIMAL_UNKNOWN,
+        has_commas ? DECIMAL_POINT : DECIMAL_UNKNOWN,
         is_count ? as_thousands : DECIMAL_UNKNOWN,
     };
     for (size_t i = 0; !column->mark && i < COUNT_OF(witnesses); i++)

@@ -40,6 +40,8 @@ TEST(values) {
         {"{\"vector\":[1]}\n{\"vector\":[1,2]}", "vector_length: Record 2"},
         {"{\"counts\":{\"a\":-1}}", "invalid_counts: `a`"},
         {"{\"counts\":{\"a\":1,\"a\":2}}", "invalid_counts: twice"},
+        {"{\"counts\":{\"a\":1},\"counts\":{\"b\":2}}", "duplicate_field: counts"},
+        {"{\"vector\":[1],\"vector\":[2]}", "duplicate_field: vector"},
         {"{\"id\":1.5}", "invalid_id: whole"},
         {"{\"id\":\"\"}", "invalid_id: bytes"},
         {"{\"id\":5.7e+17}", "rounded_ids: id_field=none"},

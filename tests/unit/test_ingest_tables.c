@@ -107,6 +107,33 @@ TEST(batches_agree) {
     assert_uploads(cases, COUNT_OF(cases), &schema);
 }
 
+TEST(a_full_year_is_never_the_day) {
+    const UploadCase cases[] = {
+        {"text,date\na,23-01-09", "|a|2023-01-09T00:00:00Z", "date_order=year_first"},
+        {"text,date\nb,01/02/2023", "invalid_timestamp: year first"},
+    };
+    SCOPED(schema_free) Schema schema = {0};
+    assert_uploads(cases, COUNT_OF(cases), &schema);
+}
+
+TEST(a_download_keeps_its_decimal_point) {
+    const UploadCase cases[] = {
+        {"text;n\na;0,5", "|a||n=0.5"},
+        {"id,text,timestamp,fields.n\n1,b,,1.234", "1|b||n=1.234"},
+    };
+    SCOPED(schema_free) Schema schema = {0};
+    assert_uploads(cases, COUNT_OF(cases), &schema);
+}
+
+TEST(an_exact_name_keeps_its_field) {
+    const UploadCase cases[] = {
+        {"text,n\na,1", "|a||n=1"},
+        {"text,N,n\nb,100,2", "|b||N=100|n=2"},
+    };
+    SCOPED(schema_free) Schema schema = {0};
+    assert_uploads(cases, COUNT_OF(cases), &schema);
+}
+
 TEST(plain_text_and_forms) {
     const UploadCase cases[] = {
         {"a, b\r\n\r\nc\n", "|a, b\n|c"},
@@ -134,6 +161,9 @@ int main(void) {
         cmocka_unit_test(dates),
         cmocka_unit_test(our_own_download),
         cmocka_unit_test(batches_agree),
+        cmocka_unit_test(a_full_year_is_never_the_day),
+        cmocka_unit_test(a_download_keeps_its_decimal_point),
+        cmocka_unit_test(an_exact_name_keeps_its_field),
         cmocka_unit_test(plain_text_and_forms),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,6 +7,7 @@ typedef struct {
     int parts[3];        /* year, month and day; if `needs_order`, the three numbers as written */
     bool needs_order;    /* 01/02/2023 */
     bool year_is_unsure; /* 23-01-09: the year could be at either end */
+    bool year_is_last;   /* 01/02/2023: four digits cannot be a day */
     bool has_clock, has_offset;
     int64_t clock;  /* milliseconds into the day */
     int64_t offset; /* milliseconds ahead of UTC */
