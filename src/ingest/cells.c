@@ -94,8 +94,7 @@ bool cell_starts(Str text, Str prefix) {
     return text.length >= prefix.length && str_equal((Str){text.data, prefix.length}, prefix);
 }
 
-/* The length of the space that `text` starts with, or ends with: ASCII, no-break or a stray byte-order mark.
- */
+/* The length of the space at one end of `text`: ASCII, no-break or a stray byte-order mark. */
 static size_t edge_space(Str text, bool at_end) {
     static const Str spaces[] = {
         {" ", 1},           {"\t", 1},           {"\r", 1},           {"\n", 1},

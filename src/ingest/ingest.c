@@ -117,7 +117,6 @@ static Status input_by_content(Str text, int declared, const TableShape *shape, 
         *input = INPUT_CSV;
     else if (declared != INPUT_TEXT && shape->regular)
         return refuse_input("The body could be a table or lines of text.");
-
     else if (declared != INPUT_TEXT && (one_line || text.data[0] == '<'))
         return refuse_input(
             "The body is neither JSON nor a table. (With curl, send files with --data-binary.)");

@@ -1,5 +1,4 @@
-/* The shapes in which services export posts. Paths have dots; alternatives are listed with `|`, best first.
- */
+/* The shapes in which services export posts. Paths have dots; `|` separates alternatives, best first. */
 #pragma once
 
 #include "cells.h"

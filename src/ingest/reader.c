@@ -3,6 +3,7 @@
 #include "dates.h"
 
 #include "kindred/base/numbers.h"
+#include "kindred/document/calendar.h"
 
 enum { ID_LIMIT = 1024, NAME_LIMIT = 256, DEEPEST = 100 };
 
@@ -38,8 +39,7 @@ Status reader_rewind(Reader *reader) {
 
 void reader_close(Reader *reader) {
     source_close(&reader->source);
-    if (reader->zone)
-        ucal_close(reader->zone);
+    calendar_close(&reader->zone);
     schema_free(&reader->own_schema);
     interner_free(&reader->names);
     interner_free(&reader->first_ids);

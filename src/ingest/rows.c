@@ -121,8 +121,7 @@ static Status parse_quoted(Rows *rows, Str text) {
     return STATUS_OK;
 }
 
-/* Feeds lines to libcsv until the row ends, moving `*next` past them. A faulty row is its first line alone.
- */
+/* Feeds lines to libcsv until the row ends, moving `*next` past them. A faulty row is one line. */
 static Status read_quoted(Rows *rows, size_t first_end, size_t *next) {
     size_t lines = 1, start = 0, stop = *next, end = first_end;
     rows->bytes.length = rows->cell_list.length = 0;

@@ -25,8 +25,7 @@ const Node *node_member(const Node *object, Str key);
 /* A key, or keys with dots between them. */
 const Node *node_at(const Node *object, Str path);
 
-/* The value at the first of these paths, listed with `|`, that has one other than null. `path` may be NULL.
- */
+/* The first value other than null at these paths, listed with `|`. `path` may be NULL. */
 const Node *node_first(const Node *object, const char *paths, Str *path);
 
 /* Appends the node as JSON, leaving out the child `omitted`, if any. */

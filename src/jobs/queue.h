@@ -41,8 +41,7 @@ bool queue_is_small(const JobQueue *queue, size_t memory);
 
 const JobKind *queue_find_kind(const JobQueue *queue, const char *name);
 
-/* Records a taken entry's `outcome`, unless `saved` says that it is, and drops the entry. Not under the lock.
- */
+/* Records a taken entry's `outcome`, unless it is `saved`, and drops the entry. Not under the lock. */
 void queue_finish(JobQueue *queue, Entry *entry, bool saved);
 
 void *worker_main(void *queue);

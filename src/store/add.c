@@ -2,6 +2,7 @@
 #include "batch.h"
 #include "change.h"
 #include "kindred/base/clock.h"
+#include "kindred/base/numbers.h"
 
 /* Looked for at once, so that finding what they replace does not keep the writer for long. */
 enum { IDS_PER_SEARCH = 1 << 15 };
@@ -58,7 +59,7 @@ static Status index_chunk(Staging *staging) {
     Change *change = staging->change;
     const Str *ids = BUFFER_ITEMS(&staging->chunk.ids.strings, Str);
     for (size_t done = 0, count = staging->chunk.ids.count; done < count; done += IDS_PER_SEARCH) {
-        size_t some = count - done < IDS_PER_SEARCH ? count - done : IDS_PER_SEARCH;
+        size_t some = min_size(count - done, IDS_PER_SEARCH);
         TRY(id_index_find(change->write, &staging->indexed, ids + done, some, stage_replacement, change));
         TRY(change_step(change, some * sizeof *ids));
     }

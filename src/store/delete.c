@@ -78,8 +78,7 @@ Status changes_delete_corpus(Database *database, const char *corpus, int64_t *id
     return STATUS_OK;
 }
 
-/* Calls `act` on each corpus that `sql` names and nobody is changing. One's failure does not stop the rest.
- */
+/* Calls `act` on each corpus that `sql` names and nobody is changing. A failure does not stop the rest. */
 static Status for_each_free(Database *database, const char *sql, const atomic_bool *stopping,
                             Status (*act)(Change *, ChangeOutcome *), size_t *deleted) {
     SCOPED(arena_free) Arena arena = {0};

@@ -257,7 +257,6 @@ Status block_reader_scatter(BlockReader *reader, const Record *record, double *c
 
 void block_reader_free(BlockReader *reader) {
     buffer_free(&reader->names);
-
     buffer_free(&reader->fields);
     buffer_free(&reader->counts);
     buffer_free(&reader->vector);

@@ -93,7 +93,6 @@ typedef struct {
 
 JobCounts jobs_count(JobQueue *queue);
 
-/* For one thread to call now and then. The first records the ends that a full disk kept out of the database.
- */
+/* For one thread to call now and then. The first records the ends that a full disk left unsaved. */
 void jobs_save_outcomes(JobQueue *queue);
 Status jobs_prune(JobQueue *queue);

@@ -1,6 +1,5 @@
 /* Changing a corpus. Each change is all or nothing, and durable on return. Changes to one corpus take turns;
- * others go on meanwhile. `stopping` may be NULL; once it is set, a change that is not yet published fails.
- */
+ * others go on meanwhile. `stopping` may be NULL; once it is set, an unpublished change fails. */
 #pragma once
 
 #include "kindred/document/filter.h"
