@@ -74,7 +74,7 @@ static Status raw_fields(Arena *arena, const Dataset *dataset, const char *targe
 
 Status regressors_from_features(Arena *arena, const Dataset *dataset, const Features *features,
                                 const char *target, const uint32_t *rows, size_t count, Matrix *regressors) {
-    if (features->source == SOURCE_TEXT || features->source == SOURCE_COUNTS)
+    if (source_is_terms(features->source))
         return term_proportions(arena, &features->term_counts, rows, count, regressors);
     uint32_t *documents;
     TRY(ALLOC(arena, documents, count));

@@ -103,10 +103,6 @@ static Role function_role(Str word) {
     return is_among(word, CHOICES("up", "in", "out", "off", "down")) ? ROLE_PARTICLE : ROLE_FUNCTION;
 }
 
-static int compare_stems(const void *a, const void *b) {
-    return str_compare(*(const Str *)a, *(const Str *)b);
-}
-
 static int compare_columns(const void *a, const void *b) {
     return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
 }
@@ -120,8 +116,7 @@ static void appraise(const Describing *describing, const Portrait *portrait, Str
         word->role = function_role(spelling);
         return;
     }
-    const Str *term =
-        bsearch(&stem, features->vocabulary.stems, features->vocabulary.count, sizeof stem, compare_stems);
+    const Str *term = str_find_sorted(features->vocabulary.stems, features->vocabulary.count, stem);
     uint32_t column = term ? (uint32_t)(term - features->vocabulary.stems) : UINT32_MAX;
     const uint32_t *held =
         bsearch(&column, portrait->columns, portrait->term_count, sizeof column, compare_columns);

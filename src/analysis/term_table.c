@@ -17,10 +17,7 @@ struct TermTable {
 };
 
 static uint64_t descending(float value) {
-    uint32_t bits;
-    value += 0.0F;
-    memcpy(&bits, &value, sizeof bits);
-    return isnan(value) ? UINT32_MAX : bits >> 31 ? bits : bits ^ 0x7fffffffU;
+    return isnan(value) ? UINT32_MAX : sort_key_descending(value);
 }
 
 uint64_t term_order(float weight, float count) {

@@ -62,12 +62,8 @@ Status sort_descending(const float *values, size_t count, uint32_t *order) {
     SCOPED(arena_free) Arena scratch = {0};
     uint64_t *keys;
     TRY(ALLOC(&scratch, keys, count));
-    for (size_t i = 0; i < count; i++) {
-        float value = values[i] + 0.0F; /* makes -0 and 0 one key */
-        uint32_t bits;
-        memcpy(&bits, &value, sizeof bits);
-        keys[i] = bits >> 31 ? bits : bits ^ 0x7fffffffU;
-    }
+    for (size_t i = 0; i < count; i++)
+        keys[i] = sort_key_descending(values[i]);
     return sort_by_key(keys, count, order);
 }
 

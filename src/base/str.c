@@ -2,6 +2,7 @@
 
 #include "kindred/base/numbers.h"
 
+#include <stdlib.h>
 #include <unicode/utf8.h>
 
 #ifndef __clang_analyzer__
@@ -13,6 +14,14 @@ int str_compare(Str a, Str b) {
     size_t shared = min_size(a.length, b.length);
     int order = shared ? memcmp(a.data, b.data, shared) : 0;
     return order ? order : (a.length > b.length) - (a.length < b.length);
+}
+
+int str_compare_items(const void *a, const void *b) {
+    return str_compare(*(const Str *)a, *(const Str *)b);
+}
+
+const Str *str_find_sorted(const Str *strings, size_t count, Str wanted) {
+    return count ? bsearch(&wanted, strings, count, sizeof *strings, str_compare_items) : NULL;
 }
 
 uint64_t str_hash(Str text, uint64_t seed) {

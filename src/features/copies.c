@@ -3,7 +3,6 @@
 
 #include "kindred/base/kernel.h"
 #include "kindred/base/random.h"
-#include "kindred/linalg/combine.h"
 
 #include <math.h>
 

@@ -55,7 +55,7 @@ static bool applies(const Option *option, FeatureSource source) {
     case MEMBER(ngrams):
         return source != SOURCE_COUNTS;
     case MEMBER(weighting):
-        return source == SOURCE_TEXT || source == SOURCE_COUNTS;
+        return source_is_terms(source);
     default:
         return true;
     }
@@ -114,6 +114,6 @@ void feature_options_settle(FeatureOptions *options) {
     settle(&options->standardize, options->source == SOURCE_FIELDS);
     if (options->source == SOURCE_TEXT)
         settle_text(options);
-    if (options->source == SOURCE_TEXT || options->source == SOURCE_COUNTS)
+    if (source_is_terms((FeatureSource)options->source))
         settle(&options->weighting, WEIGHTING_TFIDF);
 }

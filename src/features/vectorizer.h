@@ -22,10 +22,6 @@ struct Vectorizer {
     Arena arena;
 };
 
-static inline bool source_is_terms(FeatureSource source) {
-    return source == SOURCE_TEXT || source == SOURCE_COUNTS;
-}
-
 /* The dataset's columns that are features. */
 typedef struct {
     const Column **numeric, **categorical;

@@ -15,7 +15,7 @@ typedef struct {
 } Tally;
 
 typedef struct {
-    Str stem;
+    Str stem; /* first, for str_compare_items() */
     uint32_t term;
 } Candidate;
 
@@ -110,10 +110,6 @@ static Status spell(Arena *arena, const Bags *bags, uint32_t term, bool written,
     return str_copy(arena, buffer_str(spare), text);
 }
 
-static int compare_candidates(const void *a, const void *b) {
-    return str_compare(((const Candidate *)a)->stem, ((const Candidate *)b)->stem);
-}
-
 /* By the first eight bytes in linear time, then each run of ties in full. */
 static Status sort_candidates(Arena *arena, Candidate **candidates, size_t count) {
     uint64_t *keys;
@@ -132,7 +128,7 @@ static Status sort_candidates(Arena *arena, Candidate **candidates, size_t count
         for (; end < count && keys[order[end]] == keys[order[begin]]; end++)
             sorted[end] = (*candidates)[order[end]];
         if (end - begin > 1)
-            qsort(sorted + begin, end - begin, sizeof *sorted, compare_candidates);
+            qsort(sorted + begin, end - begin, sizeof *sorted, str_compare_items);
     }
     *candidates = sorted;
     return STATUS_OK;

@@ -6,22 +6,14 @@
 
 enum { WORDS_A_CHUNK = 2048, SETTING_COUNT = 7 };
 
-static int compare_strings(const void *a, const void *b) {
-    return str_compare(*(const Str *)a, *(const Str *)b);
-}
-
-static const Str *find_sorted(const Str *strings, size_t count, Str wanted) {
-    return count ? bsearch(&wanted, strings, count, sizeof *strings, compare_strings) : NULL;
-}
-
 static Status find_stem(Stemmer *stemmer, Str word, Str *stem) {
     const Lexicon *lexicon = stemmer->lexicon;
-    const Str *exception = find_sorted(lexicon->exceptions, lexicon->exception_count, word);
+    const Str *exception = str_find_sorted(lexicon->exceptions, lexicon->exception_count, word);
     if (exception)
         *stem = lexicon->exception_stems[exception - lexicon->exceptions];
     else
         TRY(stemmer_stem(stemmer, word, lexicon->language, 1, stem));
-    if (find_sorted(lexicon->added, lexicon->added_count, *stem))
+    if (str_find_sorted(lexicon->added, lexicon->added_count, *stem))
         stem->length = 0;
     return STATUS_OK;
 }
@@ -71,12 +63,12 @@ static Status choose_repeats(Stemmer *stemmer, const WordTable *table, Str word,
 }
 
 typedef struct {
-    Str word, stem;
+    Str word, stem; /* the word first, for str_compare_items() */
 } Exception;
 
 static Status keep_exceptions(Arena *arena, Exception *found, size_t count, Lexicon *lexicon) {
     if (count)
-        qsort(found, count, sizeof *found, compare_strings);
+        qsort(found, count, sizeof *found, str_compare_items);
     TRY(ALLOC(arena, lexicon->exceptions, count));
     TRY(ALLOC(arena, lexicon->exception_stems, count));
     for (size_t i = 0; i < count; i++) {
@@ -137,7 +129,7 @@ static Status add_stop_words(const Run *run, Arena *arena, const char *const *wo
             if (table.items[at] & WORD_ASIDE)
                 break; /* to drop #FlightDelay is not to drop "flight" */
         }
-    qsort(lexicon->added, lexicon->added_count, sizeof(Str), compare_strings);
+    qsort(lexicon->added, lexicon->added_count, sizeof(Str), str_compare_items);
     return STATUS_OK;
 }
 

@@ -3,10 +3,20 @@
 
 #include "kindred/base/memory.h"
 
+#include <string.h>
+
 /* Fills order[count] with the indices of `keys` from least to greatest. */
 Status sort_by_key(const uint64_t *keys, size_t count, uint32_t *order);
 
-/* The same from greatest to least. */
+/* A key that falls as the value rises. */
+static inline uint32_t sort_key_descending(float value) {
+    uint32_t bits;
+    value += 0.0F; /* makes -0 and 0 one key */
+    memcpy(&bits, &value, sizeof bits);
+    return bits >> 31 ? bits : bits ^ 0x7fffffffU;
+}
+
+/* Fills order[count] with the indices of `values` from greatest to least. */
 Status sort_descending(const float *values, size_t count, uint32_t *order);
 
 /* Group g is members[starts[g] .. starts[g + 1]); those with a negative label are group `count`. */

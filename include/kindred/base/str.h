@@ -27,6 +27,12 @@ static inline bool str_equal(Str a, Str b) {
 /* By bytes, which for UTF-8 is by code point. */
 int str_compare(Str a, Str b);
 
+/* The same for qsort() and bsearch(), on items that are a Str or start with one. */
+int str_compare_items(const void *a, const void *b);
+
+/* In strings sorted by str_compare(); NULL when absent. */
+const Str *str_find_sorted(const Str *strings, size_t count, Str wanted);
+
 /* XXH3: the same on every machine, so it may be stored. */
 uint64_t str_hash(Str text, uint64_t seed);
 

@@ -19,6 +19,10 @@ typedef enum {
     WEIGHTING_BINARY,
 } Weighting;
 
+static inline bool source_is_terms(FeatureSource source) {
+    return source == SOURCE_TEXT || source == SOURCE_COUNTS;
+}
+
 /* The `features` keys of the API. Those whose default depends on the source or algorithm start unset. */
 typedef struct {
     int source;
