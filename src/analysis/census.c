@@ -3,8 +3,6 @@
 #include "kindred/base/numbers.h"
 #include "kindred/base/sort.h"
 
-#include <math.h>
-
 static size_t rank_among(const int64_t *times, size_t count, int64_t time) {
     size_t low = 0;
     while (low < count) {
@@ -163,34 +161,4 @@ int64_t series_frontier(const Series *series, int64_t window, int64_t now) {
     while (place + 1 < count && series_at(series, place + 1) - series_at(series, place) <= reach)
         place++;
     return series_at(series, place);
-}
-
-enum { LEAST_SPIKE = 10, LEAST_BASELINE_PERIODS = 2, PRIOR_DOCUMENTS = 20, SOUND_BASELINE = 200 };
-
-/* Times the expected count. Clusters of few documents share out new ones unevenly, which asks for more. */
-static const double RAISED = 2, SPIKING = 3, SPIKING_EARLY = 8;
-
-/* A log likelihood ratio: by chance, about once in a hundred million periods. */
-static const double LEAST_SURPRISE = 16;
-
-Surge census_surge(const Census *census, int32_t cluster, int64_t since, TimeSpan period) {
-    const Series *series = census_series(census, cluster);
-    TimeSpan baseline = {since, period.from};
-    Surge surge = {series_count(series, period)};
-    if (surge.count < LEAST_SPIKE || period.from - since < LEAST_BASELINE_PERIODS * (period.to - period.from))
-        return surge;
-    double now = (double)surge.count, before = (double)series_count(series, baseline);
-    double others_now = (double)series_count(&census->all, period) - now;
-    double others_before = (double)series_count(&census->all, baseline) - before;
-    double by_time = (double)(period.to - period.from) / (double)(baseline.to - baseline.from);
-    double by_volume = (others_now + PRIOR_DOCUMENTS * by_time) / (others_before + PRIOR_DOCUMENTS);
-    double exposure = fmax(by_time, by_volume), chance = exposure / (1 + exposure), both = now + before;
-    double surprise =
-        now * log(now / (both * chance)) + (before > 0 ? before * log(before / (both * (1 - chance))) : 0);
-    surge.expected = before * exposure;
-    surge.raised = now >= RAISED * surge.expected;
-    surge.spikes =
-        now >= (before + others_before < SOUND_BASELINE ? SPIKING_EARLY : SPIKING) * surge.expected &&
-        surprise >= LEAST_SURPRISE;
-    return surge;
 }

@@ -59,7 +59,7 @@ static void bags_of_words(const int32_t *word_terms, Bags *bags) {
 
 Status bags_from_texts(const Run *run, Arena *arena, const Vectorizer *vectorizer, Vectorizer *learner,
                        const Dataset *dataset, const Features *features, Bags *bags) {
-    const FeatureOptions *options = &vectorizer->text_options;
+    const FeatureOptions *options = &vectorizer->options;
     Arena *scratch = &bags->table.arena;
     Str *texts, *stems;
     int32_t *word_terms;

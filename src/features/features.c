@@ -43,7 +43,7 @@ static Status count_terms(const Pass *pass) {
 }
 
 static Status make_sparse(const Pass *pass) {
-    const FeatureOptions *options = &pass->vectorizer->text_options;
+    const FeatureOptions *options = &pass->vectorizer->options;
     Matrix *matrix = &pass->features->matrix;
     TRY(counts_weigh(pass->run, pass->arena, (Weighting)options->weighting, pass->features));
     if (pass->learner) {
@@ -58,8 +58,7 @@ static Status make_sparse(const Pass *pass) {
 static Status make_dense(const Pass *pass) {
     const Vectorizer *vectorizer = pass->vectorizer;
     Features *features = pass->features;
-    bool from_fields = features->source == SOURCE_FIELDS,
-         standardize = vectorizer->text_options.standardize == 1;
+    bool from_fields = features->source == SOURCE_FIELDS, standardize = vectorizer->options.standardize == 1;
     if (pass->learner) {
         pass->learner->columns = pass->dataset->dimensions;
         if (from_fields)
@@ -102,7 +101,7 @@ static Status learn_components(const Pass *pass, size_t wanted) {
 
 static Status reduce(const Pass *pass) {
     const Vectorizer *vectorizer = pass->vectorizer;
-    const FeatureOptions *options = &vectorizer->text_options;
+    const FeatureOptions *options = &vectorizer->options;
     if (pass->learner && options->svd != OPTION_UNSET)
         TRY(learn_components(pass, (size_t)options->svd));
     if (!vectorizer->components.columns)

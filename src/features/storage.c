@@ -16,48 +16,6 @@ static ArrayName category_array(size_t category, const char *part) {
     return name;
 }
 
-void vectorizer_configure(Vectorizer *vectorizer, const FeatureOptions *options) {
-    FeatureOptions *text = &vectorizer->text_options;
-    vectorizer->source = (FeatureSource)options->source;
-    *text = *options;
-    if (options->source == SOURCE_COUNTS)
-        return;
-    text->source = SOURCE_TEXT;
-    feature_options_settle(text);
-    vectorizer->lexicon = (Lexicon){.social = text->tokenizer == TOKENIZER_SOCIAL,
-                                    .snowball = text->stemmer == STEMMER_SNOWBALL,
-                                    .porter = text->stemmer == STEMMER_PORTER,
-                                    .stop_words = text->stop_words.choice != STOP_WORDS_NONE,
-                                    .language = (Language)text->language};
-}
-
-static Status name_components(Arena *arena, size_t count, Features *features) {
-    TRY(ALLOC(arena, features->column_names, count));
-    TRY(ALLOC(arena, features->column_origins, count));
-    TRY(ALLOC(arena, features->column_scales, count));
-    for (size_t i = 0; i < count; i++) {
-        char name[32];
-        snprintf(name, sizeof name, "component %zu", i + 1);
-        TRY(str_copy(arena, str_from(name), &features->column_names[i]));
-        features->column_scales[i] = 1;
-    }
-    return STATUS_OK;
-}
-
-Status vectorizer_describe(Arena *arena, const Vectorizer *vectorizer, Features *features) {
-    features->source = vectorizer->source;
-    features->vocabulary = vectorizer->vocabulary;
-    if (vectorizer->source != SOURCE_COUNTS && vectorizer->vocabulary.count)
-        features->lexicon = &vectorizer->lexicon;
-    if (vectorizer->source != SOURCE_FIELDS)
-        return STATUS_OK;
-    features->column_names = vectorizer->names;
-    features->column_origins = vectorizer->origins;
-    features->column_scales = vectorizer->scales;
-    size_t components = vectorizer->components.columns;
-    return components ? name_components(arena, components, features) : STATUS_OK;
-}
-
 static Status vocabulary_save(const Vocabulary *vocabulary, Bundle *state) {
     TRY(bundle_put_size(state, "vocabulary.count", vocabulary->count));
     TRY(bundle_put_strings(state, "vocabulary.stems", vocabulary->stems, vocabulary->count));
@@ -167,17 +125,6 @@ void vectorizer_free(Vectorizer **vectorizer) {
     arena_free(&(*vectorizer)->arena);
     free(*vectorizer);
     *vectorizer = NULL;
-}
-
-DatasetParts vectorizer_parts(const Vectorizer *vectorizer) {
-    FeatureSource source = vectorizer->source;
-    return (DatasetParts){
-        .texts = source != SOURCE_COUNTS && vectorizer->vocabulary.count,
-        .counts = source == SOURCE_COUNTS,
-        .vectors = source == SOURCE_VECTOR,
-        .columns = vectorizer->requests,
-        .column_count = source == SOURCE_FIELDS ? vectorizer->columns + vectorizer->category_count : 0,
-    };
 }
 
 Status features_save(const Features *features, Bundle *bundle) {

@@ -6,7 +6,7 @@
 
 struct Vectorizer {
     FeatureSource source;
-    FeatureOptions text_options; /* settled as for text, also when the text only names clusters */
+    FeatureOptions options; /* settled as for text, also when the text only names clusters */
     Lexicon lexicon;
     Vocabulary vocabulary;
     size_t columns;           /* before any SVD */
@@ -85,6 +85,8 @@ Status fields_encode(Arena *arena, const FieldSet *fields, const Vectorizer *vec
 
 /* storage.c */
 Status vectorizer_save(const Vectorizer *vectorizer, Bundle *state);
+
+/* vectorizer.c */
 void vectorizer_configure(Vectorizer *vectorizer, const FeatureOptions *options);
 
 /* Sets what `features` share with their vectorizer: the source, vocabulary, lexicon and column names. */

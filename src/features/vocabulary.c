@@ -55,7 +55,7 @@ static bool can_spare_rare_terms(const Bags *bags, const Tally *tallies, double 
 
 static Bounds find_bounds(const Bags *bags, const Tally *tallies, size_t documents,
                           const Vectorizer *vectorizer) {
-    const FeatureOptions *options = &vectorizer->text_options;
+    const FeatureOptions *options = &vectorizer->options;
     Bounds bounds = {fmax(fmax(1, (double)options->min_docs), options->min_df * (double)documents),
                      fmin((double)documents, options->max_df * (double)documents)};
     bool unset = options->min_docs == OPTION_UNSET && isnan(options->min_df);
@@ -66,7 +66,7 @@ static Bounds find_bounds(const Bags *bags, const Tally *tallies, size_t documen
 
 static Status explain_no_terms(const Bags *bags, const Tally *tallies, size_t documents, Bounds bounds,
                                const Vectorizer *vectorizer) {
-    const FeatureOptions *options = &vectorizer->text_options;
+    const FeatureOptions *options = &vectorizer->options;
     uint32_t commonest = 0;
     for (size_t term = 0; term < bags->term_count; term++)
         commonest = tallies[term].documents > commonest ? tallies[term].documents : commonest;
@@ -202,7 +202,7 @@ Status vocabulary_fit(const Run *run, Arena *arena, const Bags *bags, size_t doc
         TRY(spell(&scratch, bags, term, false, &spare, &candidates[kept++].stem));
     }
     TRY(sort_candidates(&scratch, &candidates, count));
-    int64_t limit = vectorizer->text_options.max_terms;
+    int64_t limit = vectorizer->options.max_terms;
     if (limit != OPTION_UNSET && count > (size_t)limit) {
         TRY(keep_most_frequent(bags, candidates, count, (size_t)limit));
         count = (size_t)limit;
