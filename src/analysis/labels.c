@@ -1,5 +1,4 @@
-/* One label each. The cluster with the clearest case picks first, and a word already taken counts for less.
- */
+/* One label each. The cluster with the clearest case picks first, and a word once taken counts less. */
 #include "describing.h"
 
 #include "kindred/base/numbers.h"

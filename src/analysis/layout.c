@@ -9,8 +9,7 @@
 
 enum { CLUSTER_EPOCHS = 20, ROW_EPOCHS = 150, EDGES_A_TURN = 3, REPULSIONS = 4, CROSSING_ODDS = 3 };
 
-/* Half the draws are thrown back, so even a tight knot is pulled now and then toward the rest of its cluster.
- */
+/* Half the draws are thrown back, so even a tight knot is at times pulled toward its whole cluster. */
 enum { DRAWS = 5 };
 
 typedef struct {

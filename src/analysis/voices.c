@@ -1,4 +1,4 @@
-/* Copies and near-copies, which are counted in sizes but must not decide terms, labels or examples. */
+/* Who speaks for a cluster, in its terms and as its examples. Copies and near-copies count in sizes only. */
 #include "describing.h"
 
 #include "kindred/base/numbers.h"
@@ -77,8 +77,7 @@ Status voices_find(const Describing *describing, Portrait *portrait) {
         if (place && row == portrait->rows[place - 1] + 1 && is_exact_copy(describing, row, row - 1))
             continue;
         size_t original = terms ? find_original(counts, portrait, place, seen, slots) : place;
-        /* Many people write "thanks" without copying anyone, so such echoes fade instead of falling silent.
-         */
+        /* Many people write "thanks" without copying anyone, so such echoes only fade. */
         float voice = original == place         ? 1
                       : terms < NEAR_COPY_TERMS ? 1 / sqrtf((float)++echoes[original] + 1)
                                                 : 0;

@@ -9,8 +9,7 @@
 /* A phrase needs one term at least this distinctive, as a share of the best. */
 static const float ANCHOR_WORTH = 0.12F;
 
-/* Merit is the worth of the terms times a power of the share of texts, which counts twice while it is rare.
- */
+/* Merit is the terms' worth times a power of the share of texts, which counts twice while it is rare. */
 static const double WORTH_POWER = 0.58, IMPLIED = 0.6, SHARE_POWER = 0.3, RARE_SHARE = 0.018;
 
 /* What a use inside a signature or a quotation counts for. */

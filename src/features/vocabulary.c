@@ -1,5 +1,4 @@
-/* Which terms become columns. Thresholds and IDF are scikit-learn's; columns are in the order of their stems.
- */
+/* Which terms become columns, in the order of their stems. Thresholds and IDF are scikit-learn's. */
 #include "vectorizer.h"
 
 #include "kindred/base/numbers.h"

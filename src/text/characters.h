@@ -56,8 +56,7 @@ void append_character(Buffer *buffer, UChar32 code);
 /* Where the emoji sequence that starts with `first` ends. */
 size_t emoji_end(Str text, Character first);
 
-/* Appends `text` to `folded` in lower case; with `normalize`, also in NFKC and without invisible characters.
- */
+/* Appends `text` to `folded` in lower case; with `normalize`, in NFKC and without what is invisible. */
 Status fold_unicode(Tokenizer *tokenizer, Str text, bool normalize);
 
 /* Leaves `*text` alone, or points it into `decoded` with its HTML entities replaced. */

@@ -1,5 +1,4 @@
-/* When each cluster's documents were written: their times in order, so that any span is counted by bisection.
- */
+/* When each cluster's documents were written: their times in order, to count any span by bisection. */
 #pragma once
 
 #include "kindred/base/buffer.h"

@@ -1,5 +1,4 @@
-/* Whether clusters explain a field: a lasso on the clusters, and one on the raw features to compare it with.
- */
+/* Whether clusters explain a field: a lasso on the clusters, against one on the raw features. */
 #pragma once
 
 #include "kindred/cluster/algorithm.h"

@@ -49,8 +49,7 @@ typedef struct {
 /* O(stored k) for each of a bounded number of passes. */
 Status tracking_refit(const Run *run, Arena *arena, const TrackingInput *input, Tracking *tracking);
 
-/* `settled` [features->documents] is each one's theme so far, or is NULL. A row that fits no theme has none.
- */
+/* `settled` [features->documents] is each one's theme so far, or NULL. A row may fit no theme. */
 Status tracks_assign(const Run *run, Arena *arena, const Tracks *tracks, const Features *features,
                      const int32_t *settled, Assignments *assignments);
 

@@ -73,8 +73,7 @@ typedef struct {
      * vectors or fields they come from the dataset's text, if it has any, and rows may be empty. */
     Matrix term_counts;
     Vocabulary vocabulary;
-    uint32_t
-        *unknown_terms; /* [documents]: how many are outside the vocabulary; not stored, so may be NULL */
+    uint32_t *unknown_terms; /* [documents]: terms outside the vocabulary; not stored, so may be NULL */
 
     /* Fields only. A column's value is origin + scale * (its entry in `matrix`). */
     Str *column_names; /* [matrix.columns] */

@@ -22,7 +22,7 @@ typedef struct {
     double *gram; /* dense only: [columns][columns], weighted and centred */
 
     double intercept;
-    double gain; /* the fall in the weighted sum of squares, since the caller last zeroed it */
+    double gain; /* the fall in the weighted sum of squares, over all steps so far */
 } Quadratic;
 
 Status quadratic_create(Arena *arena, const LassoProblem *problem, Quadratic *quadratic);

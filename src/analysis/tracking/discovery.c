@@ -98,7 +98,6 @@ static Status try_proposal(Tracker *tracker, const Proposal *proposal, bool *ado
         tracker->members[row] = tracker->settled[row];
     }
     if (*adopted) {
-
         tracker->fates[theme] =
             (Fate){FATE_LIVE, proposal->parent,
                    proposal->onset || (proposal->parent != CLUSTER_NONE && !tracker->input->young)};

@@ -10,8 +10,7 @@ enum { MOST_NEW_THEMES = 16, ROWS_BETWEEN_CHECKS = 4096, PRIOR_DOCUMENTS = 10 };
 /* In spreads: the shortfalls between which a theme stops taking documents. */
 static const float NO_FIT = 3.5F, NO_FIT_IF_COMMON = 2.5F;
 
-/* In spreads, for each factor of e by which a theme has more of the fresh documents than its size would give.
- */
+/* In spreads, for each factor of e by which a theme has more fresh documents than its size would give. */
 static const float FAVOUR = 0.4F;
 
 /* Copies count for the square root of their number, or a retweet storm would drag its theme's centre away. */
