@@ -43,6 +43,13 @@ Status time_parse(const char *option, Str text, int64_t *time) {
             "`%s` is `%.*s`, which is too small for epoch milliseconds. Multiply seconds by 1000, "
             "or give a time such as 2024-03-01T08:00:00Z.",
             option, STR_ARG(text));
+    /* So would 202403010800 or 20240301080000, which as milliseconds are in 1976 and 2611. */
+    if (number_parse(text, &number) &&
+        ((number >= 1.9e11 && number < 2.1e11) || (number >= 1.9e13 && number < 2.1e13)))
+        return FAIL_FIELD(
+            STATUS_INVALID, "invalid_option", option,
+            "`%s` is `%.*s`, which may be a date or epoch milliseconds. Write it as in 2024-03-01T08:00:00Z.",
+            option, STR_ARG(text));
     if (parse_bound(text, time))
         return STATUS_OK;
     return FAIL_FIELD(STATUS_INVALID, "invalid_option", option,

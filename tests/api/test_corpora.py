@@ -203,7 +203,7 @@ def test_airline_tweets(daemon, name):
 def test_a_deletion_that_might_take_too_much_is_refused(daemon, name):
     daemon.upload(name, [{"text": "kept", "timestamp": 1700000000, "group": "a"}])
     documents = f"/v1/corpora/{name}/documents"
-    for start in (1700700000, 20231122, 2024):
+    for start in (1700700000, 20231122, 2024, 202311220800, 20231122080000):
         assert daemon.delete(documents, params={"from": start}).json()["field"] == "from"
     assert daemon.delete(f"{documents}?where.group=a", json={"q": "other"}).json()["code"] == "invalid_body"
     assert len(daemon.items(documents)) == 1

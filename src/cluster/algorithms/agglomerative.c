@@ -60,7 +60,7 @@ static Status check(const void *given, const Shape *shape, size_t memory_budget)
     size_t advised = max_size(ADVISED_MICRO_CLUSTERS, shape->k);
     if (memory_budget && needed > memory_budget && advised < shape->rows)
         return FAIL_FIELD(
-            STATUS_TOO_LARGE, "memory_budget", "params.micro_clusters",
+            STATUS_TOO_LARGE, "memory_limit", "params.micro_clusters",
             "Exact %s linkage of %zu documents can take %zu MB, and the memory budget is %zu MB. "
             "Set params.micro_clusters to %zu to build the tree over k-means clusters instead.",
             LINKAGES[params->linkage], shape->rows, needed >> 20, memory_budget >> 20, advised);
