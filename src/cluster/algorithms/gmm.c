@@ -228,8 +228,7 @@ static Status predict(const Run *run, Arena *arena, const void *params, const Bu
 }
 
 static void prefer_features(FeatureOptions *features) {
-    if ((features->source == SOURCE_TEXT || features->source == SOURCE_COUNTS) &&
-        features->svd == OPTION_UNSET)
+    if (source_is_terms(features->source) && features->svd == OPTION_UNSET)
         features->svd = TEXT_COLUMNS;
 }
 

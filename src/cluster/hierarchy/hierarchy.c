@@ -8,8 +8,7 @@
 
 void metric_settle(int *metric, const Shape *shape) {
     if (*metric == OPTION_UNSET)
-        *metric =
-            shape->source == SOURCE_TEXT || shape->source == SOURCE_COUNTS ? METRIC_COSINE : METRIC_EUCLIDEAN;
+        *metric = source_is_terms(shape->source) ? METRIC_COSINE : METRIC_EUCLIDEAN;
 }
 
 Status metric_space(const Run *run, Arena *arena, int metric, const Features *features, Matrix *space) {

@@ -227,7 +227,7 @@ static Shape estimate_shape(const FeatureOptions *options, const Corpus *corpus,
             shape.categories += is_categorical(corpus, options->fields.items[i]);
         shape.columns = options->fields.count - shape.categories;
     }
-    shape.sparse = options->source == SOURCE_TEXT || options->source == SOURCE_COUNTS;
+    shape.sparse = source_is_terms(options->source);
     shape.stored = rows * shape.columns;
     if (shape.sparse) {
         shape.stored = options->source == SOURCE_COUNTS
@@ -281,7 +281,7 @@ void feature_spec_measure(const cJSON *summary, const FeatureSpec *spec, const C
                      .rows = summary_count(summary, "rows") - summary_count(summary, "empty_rows"),
                      .columns = summary_count(summary, "columns"),
                      .stored = summary_count(summary, "nonzeros"),
-                     .sparse = spec->options.source <= SOURCE_COUNTS && spec->options.svd <= 0};
+                     .sparse = source_is_terms(spec->options.source) && spec->options.svd <= 0};
     for (size_t i = 0; i < spec->options.fields.count; i++)
         shape->categories += is_categorical(corpus, spec->options.fields.items[i]);
     shape->columns -= shape->categories;

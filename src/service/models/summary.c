@@ -5,7 +5,6 @@
 #include "kindred/service/results.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* By cluster; NULL where they do not apply. */
 typedef struct {
@@ -13,10 +12,6 @@ typedef struct {
     double mean_coherence;
     int32_t *modes; /* [k][category_count] */
 } Extras;
-
-static int compare_stems(const void *a, const void *b) {
-    return str_compare(*(const Str *)a, *(const Str *)b);
-}
 
 /* A topic is judged by its likeliest terms, as is usual; other clusters by the terms that they show. */
 static Status top_term_ids(Arena *arena, const Findings *findings, size_t cluster, TermIds *list) {
@@ -30,8 +25,7 @@ static Status top_term_ids(Arena *arena, const Findings *findings, size_t cluste
     TRY(ALLOC(arena, ids, COHERENCE_TERMS));
     *list = (TermIds){.terms = ids};
     for (size_t i = 0; i < count && list->count < COHERENCE_TERMS; i++) {
-        const Str *stem =
-            bsearch(&terms[i].stem, vocabulary->stems, vocabulary->count, sizeof(Str), compare_stems);
+        const Str *stem = str_find_sorted(vocabulary->stems, vocabulary->count, terms[i].stem);
         if (stem)
             ids[list->count++] = (uint32_t)(stem - vocabulary->stems);
     }
