@@ -39,8 +39,7 @@ cat(seconds, fit$K, max(fit$BF))
 def run_peer(program, *arguments):
     if not (PEERS / program).exists():
         raise unittest.SkipTest(f"{program} is not installed")
-    # maptpx's matrices are too small for BLAS threads, which only slow it.
-    environment = {**os.environ, "PATH": f"{PEERS}:{os.environ['PATH']}", "OPENBLAS_NUM_THREADS": "1"}
+    environment = {**os.environ, "PATH": f"{PEERS}:{os.environ['PATH']}"}
     command = [PEERS / program, *map(str, arguments)]
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout
 
