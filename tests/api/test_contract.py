@@ -73,7 +73,7 @@ class Stocked(Daemon):
         """Three requests in four get real ids, and of those two get real names in their options."""
         choice = zlib.crc32(ascii((case.path_parameters, case.query, case.body)).encode()) % 4
         real = {
-            "name": "real",
+            "name": "kmeans" if case.path.startswith("/v1/algorithms") else "real",
             "c": "1",
             "file": "app.js",
             "id": self.ids.get([*case.path.split("/"), ""][2]),
