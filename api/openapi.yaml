@@ -9,6 +9,7 @@ info:
     - A list is `{"items": [...], "next": cursor or null}`. `format=csv` or `format=ndjson` gives all of it.
     - Every GET carries an `ETag`, answers `304` to `If-None-Match`, and also answers HEAD. With
       `If-None-Match`, `wait` holds the read until its reply changes.
+    - A length of time is a number and a unit: `30s`, `10m`, `12h`, `90d` or `2w`.
     - Times go out as RFC 3339 in UTC. A figure that is undefined is `null`.
     - Every reply names its line of the log in `X-Request-Id`.
 security:
@@ -26,20 +27,7 @@ paths:
         - {$ref: "#/components/parameters/Format"}
         - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: A page.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items:
-                    type: array
-                    items: {$ref: "#/components/schemas/Corpus"}
-                  next: {$ref: "#/components/schemas/Next"}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/CorpusPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -49,14 +37,10 @@ paths:
       summary: What a corpus holds
       tags: [Corpora]
       parameters:
-        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: The corpus.
-          content:
-            application/json:
-              schema: {$ref: "#/components/schemas/Corpus"}
+        "200": {$ref: "#/components/responses/Corpus"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -68,7 +52,7 @@ paths:
         One without a timestamp goes by its arrival.
       tags: [Corpora]
       parameters:
-        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/Name"}
       requestBody:
         content:
           application/json:
@@ -81,11 +65,7 @@ paths:
                   description: A duration, or null for ever.
                   examples: [90d]
       responses:
-        "200":
-          description: The corpus.
-          content:
-            application/json:
-              schema: {$ref: "#/components/schemas/Corpus"}
+        "200": {$ref: "#/components/responses/Corpus"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
     delete:
@@ -95,10 +75,9 @@ paths:
         Cancels its jobs. Refused with 409 while a monitor uses it.
       tags: [Corpora]
       parameters:
-        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/Name"}
       responses:
-        "204":
-          description: Deleted.
+        "204": {description: Deleted.}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
   /v1/corpora/{name}/documents:
@@ -110,7 +89,7 @@ paths:
         the document.
       tags: [Documents]
       parameters:
-        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/IdField"}
         - {$ref: "#/components/parameters/TextField"}
         - {$ref: "#/components/parameters/TimeField"}
@@ -142,7 +121,7 @@ paths:
       summary: The documents, in order of arrival
       tags: [Documents]
       parameters:
-        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/From"}
         - {$ref: "#/components/parameters/To"}
         - {$ref: "#/components/parameters/Q"}
@@ -152,20 +131,7 @@ paths:
         - {$ref: "#/components/parameters/Format"}
         - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: A page.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items:
-                    type: array
-                    items: {$ref: "#/components/schemas/Document"}
-                  next: {$ref: "#/components/schemas/Next"}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/DocumentPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -176,7 +142,7 @@ paths:
         The filter may not be empty.
       tags: [Documents]
       parameters:
-        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/From"}
         - {$ref: "#/components/parameters/To"}
         - {$ref: "#/components/parameters/Q"}
@@ -195,7 +161,7 @@ paths:
       summary: One document
       tags: [Documents]
       parameters:
-        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/DocumentId"}
         - {$ref: "#/components/parameters/Wait"}
       responses:
@@ -212,11 +178,10 @@ paths:
       summary: Delete one document
       tags: [Documents]
       parameters:
-        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/DocumentId"}
       responses:
-        "204":
-          description: Deleted.
+        "204": {description: Deleted.}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
   /v1/jobs:
@@ -232,20 +197,7 @@ paths:
         - {$ref: "#/components/parameters/Format"}
         - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: A page.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items:
-                    type: array
-                    items: {$ref: "#/components/schemas/Job"}
-                  next: {$ref: "#/components/schemas/Next"}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/JobPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -255,7 +207,7 @@ paths:
       summary: One job
       tags: [Jobs]
       parameters:
-        - {$ref: "#/components/parameters/JobId"}
+        - {$ref: "#/components/parameters/Id"}
         - {$ref: "#/components/parameters/Wait"}
       responses:
         "200":
@@ -273,10 +225,9 @@ paths:
         What it made stays.
       tags: [Jobs]
       parameters:
-        - {$ref: "#/components/parameters/JobId"}
+        - {$ref: "#/components/parameters/Id"}
       responses:
-        "204":
-          description: Deleted.
+        "204": {description: Deleted.}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
   /v1/jobs/{id}/cancel:
@@ -287,7 +238,7 @@ paths:
         A job that has ended is left as it is.
       tags: [Jobs]
       parameters:
-        - {$ref: "#/components/parameters/JobId"}
+        - {$ref: "#/components/parameters/Id"}
         - {$ref: "#/components/parameters/Wait"}
       responses:
         "200": {$ref: "#/components/responses/JobEnded"}
@@ -314,7 +265,7 @@ paths:
       summary: Turn documents into a matrix and keep it
       tags: [Vectorizations]
       parameters:
-        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/Wait"}
       requestBody:
         content:
@@ -330,23 +281,13 @@ paths:
       summary: A corpus's vectorizations
       tags: [Vectorizations]
       parameters:
-        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: Newest first.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Vectorization"}}
-                  next: {$ref: "#/components/schemas/Next"}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/VectorizationPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -359,19 +300,9 @@ paths:
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: Newest first.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Vectorization"}}
-                  next: {$ref: "#/components/schemas/Next"}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/VectorizationPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -382,6 +313,7 @@ paths:
       tags: [Vectorizations]
       parameters:
         - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
         "200":
           description: Its shape and options.
@@ -411,19 +343,9 @@ paths:
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: In the order of the matrix's columns.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/VocabularyTerm"}}
-                  next: {$ref: "#/components/schemas/Next"}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/VocabularyTermPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -437,19 +359,9 @@ paths:
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: In the order of the matrix's rows.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/MatrixRow"}}
-                  next: {$ref: "#/components/schemas/Next"}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/MatrixRowPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -460,6 +372,7 @@ paths:
       tags: [Vectorizations]
       parameters:
         - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
         "200":
           description: Matrix Market, in coordinate form. A standardised sparse matrix is scaled but not centred.
@@ -477,20 +390,9 @@ paths:
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: By name.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Algorithm"}}
-                  next: {$ref: "#/components/schemas/Next"}
-                  features: {type: array, items: {$ref: "#/components/schemas/OptionDescription"}}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/AlgorithmPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -501,6 +403,7 @@ paths:
       tags: [Models]
       parameters:
         - {name: name, in: path, required: true, schema: {type: string, examples: [kmeans]}}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
         "200":
           description: It and its parameters.
@@ -522,6 +425,17 @@ paths:
         - {$ref: "#/components/parameters/TextField"}
         - {$ref: "#/components/parameters/TimeField"}
         - {$ref: "#/components/parameters/OnError"}
+        - {$ref: "#/components/parameters/Input"}
+        - {$ref: "#/components/parameters/Layout"}
+        - {$ref: "#/components/parameters/Charset"}
+        - {$ref: "#/components/parameters/UploadZone"}
+        - {$ref: "#/components/parameters/DateOrder"}
+        - {$ref: "#/components/parameters/Epoch"}
+        - {$ref: "#/components/parameters/Delimiter"}
+        - {$ref: "#/components/parameters/Quotes"}
+        - {$ref: "#/components/parameters/Decimal"}
+        - {$ref: "#/components/parameters/HeaderRow"}
+        - {$ref: "#/components/parameters/AsText"}
       requestBody:
         content:
           application/json:
@@ -540,7 +454,7 @@ paths:
       summary: Cluster a corpus
       tags: [Models]
       parameters:
-        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/Wait"}
       requestBody:
         content:
@@ -556,23 +470,13 @@ paths:
       summary: A corpus's models
       tags: [Models]
       parameters:
-        - {$ref: "#/components/parameters/CorpusName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: Newest first.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Model"}}
-                  next: {$ref: "#/components/schemas/Next"}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/ModelPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -585,19 +489,9 @@ paths:
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: Newest first.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Model"}}
-                  next: {$ref: "#/components/schemas/Next"}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/ModelPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -608,6 +502,7 @@ paths:
       tags: [Models]
       parameters:
         - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
         "200":
           description: How it was made.
@@ -637,20 +532,9 @@ paths:
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: Largest first; 1,000 to a page.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Cluster"}}
-                  next: {$ref: "#/components/schemas/Next"}
-                  unassigned: {type: integer}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/ClusterPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -662,12 +546,9 @@ paths:
       parameters:
         - {$ref: "#/components/parameters/Id"}
         - {$ref: "#/components/parameters/ClusterId"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: The cluster.
-          content:
-            application/json:
-              schema: {$ref: "#/components/schemas/Cluster"}
+        "200": {$ref: "#/components/responses/Cluster"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -683,11 +564,7 @@ paths:
           application/json:
             schema: {$ref: "#/components/schemas/ClusterPatch"}
       responses:
-        "200":
-          description: The cluster.
-          content:
-            application/json:
-              schema: {$ref: "#/components/schemas/Cluster"}
+        "200": {$ref: "#/components/responses/Cluster"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
   /v1/models/{id}/clusters/{c}/terms:
@@ -702,19 +579,9 @@ paths:
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: Heaviest first.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Term"}}
-                  next: {$ref: "#/components/schemas/Next"}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/TermPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -736,19 +603,9 @@ paths:
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: As they are in the corpus now.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/AssignedDocument"}}
-                  next: {$ref: "#/components/schemas/Next"}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/AssignedDocumentPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -766,19 +623,11 @@ paths:
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
         "200":
+          $ref: "#/components/responses/AssignmentPage"
           description: In order of arrival.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Assignment"}}
-                  next: {$ref: "#/components/schemas/Next"}
-            text/csv: {}
-            application/x-ndjson: {}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -792,19 +641,9 @@ paths:
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: Euclidean, in the space that was clustered.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Silhouette"}}
-                  next: {$ref: "#/components/schemas/Next"}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/SilhouettePage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -818,20 +657,9 @@ paths:
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: By k.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Trial"}}
-                  next: {$ref: "#/components/schemas/Next"}
-                  criterion: {type: [string, "null"]}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/TrialPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -844,12 +672,9 @@ paths:
         - {$ref: "#/components/parameters/Id"}
         - {$ref: "#/components/parameters/LabelField"}
         - {$ref: "#/components/parameters/Against"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: Over the assigned documents.
-          content:
-            application/json:
-              schema: {$ref: "#/components/schemas/Metrics"}
+        "200": {$ref: "#/components/responses/Metrics"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -869,21 +694,9 @@ paths:
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: The unassigned come last, as cluster null.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Breakdown"}}
-                  next: {$ref: "#/components/schemas/Next"}
-                  field: {type: string}
-                  type: {enum: [categorical, numeric]}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/BreakdownPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -897,13 +710,9 @@ paths:
         - {$ref: "#/components/parameters/Over"}
         - {$ref: "#/components/parameters/Top"}
         - {$ref: "#/components/parameters/DendrogramFormat"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: A linkage matrix, or Newick text.
-          content:
-            application/json:
-              schema: {$ref: "#/components/schemas/Dendrogram"}
-            text/plain: {}
+        "200": {$ref: "#/components/responses/Dendrogram"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -921,22 +730,9 @@ paths:
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: The sampled documents that have a place; one page by default.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Point"}}
-                  next: {$ref: "#/components/schemas/Next"}
-                  method: {enum: [pca, neighbours, fields]}
-                  sample: {type: integer}
-                  documents: {type: integer}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/PointPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -985,31 +781,21 @@ paths:
       requestBody: {$ref: "#/components/requestBodies/Documents"}
       responses:
         "200":
+          $ref: "#/components/responses/AssignmentPage"
           description: In the order sent.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Assignment"}}
-                  next: {$ref: "#/components/schemas/Next"}
-            text/csv: {}
-            application/x-ndjson: {}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
   /v1/models/{id}/regressions:
-    parameters:
-      - {name: id, in: path, required: true, description: The model's id., schema: {type: string}}
     post:
       operationId: startRegression
-      tags: [Regressions]
       summary: Regress a field on the model's clusters
       description: >-
         A lasso path, chosen by AICc, on cluster memberships or topic weights: linear for a number, logistic for
         one class against the rest. The job names its `regression`.
+      tags: [Regressions]
       parameters:
-        - $ref: "#/components/parameters/Wait"
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/Wait"}
       requestBody:
         required: true
         content:
@@ -1022,38 +808,42 @@ paths:
         5XX: {$ref: "#/components/responses/Problem"}
     get:
       operationId: listModelRegressions
+      summary: A model's regressions, newest first
       tags: [Regressions]
-      summary: List the model's regressions, newest first
       parameters:
-        - $ref: "#/components/parameters/Limit"
-        - $ref: "#/components/parameters/Cursor"
-        - $ref: "#/components/parameters/Format"
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200": {$ref: "#/components/responses/Regressions"}
+        "200": {$ref: "#/components/responses/RegressionPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
   /v1/regressions:
     get:
       operationId: listRegressions
+      summary: All regressions, newest first
       tags: [Regressions]
-      summary: List all regressions, newest first
       parameters:
-        - $ref: "#/components/parameters/Limit"
-        - $ref: "#/components/parameters/Cursor"
-        - $ref: "#/components/parameters/Format"
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200": {$ref: "#/components/responses/Regressions"}
+        "200": {$ref: "#/components/responses/RegressionPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
   /v1/regressions/{id}:
-    parameters:
-      - {name: id, in: path, required: true, description: The regression's id., schema: {type: string}}
     get:
       operationId: getRegression
+      summary: A regression
       tags: [Regressions]
-      summary: Read a regression
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
         "200":
           description: The regression.
@@ -1065,8 +855,10 @@ paths:
         5XX: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: deleteRegression
-      tags: [Regressions]
       summary: Delete a regression
+      tags: [Regressions]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
       responses:
         "204": {description: Deleted.}
         4XX: {$ref: "#/components/responses/Problem"}
@@ -1089,14 +881,9 @@ paths:
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: Zero-filled; 10,000 rows to a page.
-          content:
-            application/json:
-              schema: {$ref: "#/components/schemas/Timeline"}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/Timeline"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -1109,14 +896,9 @@ paths:
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: Oldest first.
-          content:
-            application/json:
-              schema: {$ref: "#/components/schemas/MonitorList"}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/MonitorPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -1128,22 +910,18 @@ paths:
         Makes the corpus if need be. A monitor keeps its clusters when its settings change, and cannot change corpus.
       tags: [Monitors]
       parameters:
-        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Name"}
       requestBody:
         content:
           application/json:
             schema: {$ref: "#/components/schemas/MonitorRequest"}
       responses:
         "200":
+          $ref: "#/components/responses/Monitor"
           description: Changed, or as it was.
-          content:
-            application/json:
-              schema: {$ref: "#/components/schemas/Monitor"}
         "201":
+          $ref: "#/components/responses/Monitor"
           description: Made.
-          content:
-            application/json:
-              schema: {$ref: "#/components/schemas/Monitor"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
     get:
@@ -1151,14 +929,12 @@ paths:
       summary: A monitor
       tags: [Monitors]
       parameters:
-        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/Wait"}
       responses:
         "200":
+          $ref: "#/components/responses/Monitor"
           description: Its settings and state.
-          content:
-            application/json:
-              schema: {$ref: "#/components/schemas/Monitor"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -1167,7 +943,7 @@ paths:
       summary: Delete a monitor and its history; the corpus stays
       tags: [Monitors]
       parameters:
-        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Name"}
       responses:
         "204": {description: Deleted.}
         4XX: {$ref: "#/components/responses/Problem"}
@@ -1178,7 +954,7 @@ paths:
       summary: Refit now
       tags: [Monitors]
       parameters:
-        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/Wait"}
       responses:
         "200": {$ref: "#/components/responses/JobEnded"}
@@ -1191,7 +967,7 @@ paths:
       summary: Its clusters, with their trends
       tags: [Monitors]
       parameters:
-        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/ClusterStates"}
         - {$ref: "#/components/parameters/Period"}
         - {$ref: "#/components/parameters/From"}
@@ -1219,7 +995,7 @@ paths:
       summary: A cluster, in any state
       tags: [Monitors]
       parameters:
-        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/ClusterId"}
         - {$ref: "#/components/parameters/Period"}
         - {$ref: "#/components/parameters/From"}
@@ -1228,11 +1004,7 @@ paths:
         - {$ref: "#/components/parameters/Where"}
         - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: The cluster.
-          content:
-            application/json:
-              schema: {$ref: "#/components/schemas/MonitorCluster"}
+        "200": {$ref: "#/components/responses/MonitorCluster"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -1241,18 +1013,14 @@ paths:
       summary: Name or mute a cluster
       tags: [Monitors]
       parameters:
-        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/ClusterId"}
       requestBody:
         content:
           application/json:
             schema: {$ref: "#/components/schemas/MonitorClusterPatch"}
       responses:
-        "200":
-          description: The cluster.
-          content:
-            application/json:
-              schema: {$ref: "#/components/schemas/MonitorCluster"}
+        "200": {$ref: "#/components/responses/MonitorCluster"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
   /v1/monitors/{name}/clusters/{c}/merge:
@@ -1261,7 +1029,7 @@ paths:
       summary: Merge a cluster into another, for good
       tags: [Monitors]
       parameters:
-        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/ClusterId"}
       requestBody:
         content:
@@ -1269,10 +1037,8 @@ paths:
             schema: {$ref: "#/components/schemas/MergeRequest"}
       responses:
         "200":
+          $ref: "#/components/responses/MonitorCluster"
           description: The cluster that was merged away.
-          content:
-            application/json:
-              schema: {$ref: "#/components/schemas/MonitorCluster"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
   /v1/monitors/{name}/events:
@@ -1281,7 +1047,7 @@ paths:
       summary: What has happened to its clusters
       tags: [Monitors]
       parameters:
-        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/Since"}
         - {$ref: "#/components/parameters/EventOrder"}
         - {$ref: "#/components/parameters/Limit"}
@@ -1289,13 +1055,7 @@ paths:
         - {$ref: "#/components/parameters/Format"}
         - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: Oldest first, unless `order` says otherwise.
-          content:
-            application/json:
-              schema: {$ref: "#/components/schemas/EventList"}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/EventPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -1307,7 +1067,7 @@ paths:
         Covers the window unless `from` reaches further back.
       tags: [Monitors]
       parameters:
-        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/Interval"}
         - {$ref: "#/components/parameters/Zone"}
         - {$ref: "#/components/parameters/TimelineLayout"}
@@ -1321,13 +1081,7 @@ paths:
         - {$ref: "#/components/parameters/Format"}
         - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: Zero-filled; 10,000 rows to a page.
-          content:
-            application/json:
-              schema: {$ref: "#/components/schemas/Timeline"}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/Timeline"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -1337,25 +1091,15 @@ paths:
       summary: A cluster's terms
       tags: [Monitors]
       parameters:
-        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/ClusterId"}
         - {$ref: "#/components/parameters/Rank"}
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: Heaviest first.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Term"}}
-                  next: {$ref: "#/components/schemas/Next"}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/TermPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -1367,7 +1111,7 @@ paths:
         `c` may be `unassigned`.
       tags: [Monitors]
       parameters:
-        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/ClusterId"}
         - {$ref: "#/components/parameters/Sort"}
         - {$ref: "#/components/parameters/From"}
@@ -1377,19 +1121,9 @@ paths:
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: As they are in the corpus now.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/AssignedDocument"}}
-                  next: {$ref: "#/components/schemas/Next"}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/AssignedDocumentPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -1399,7 +1133,7 @@ paths:
       summary: Each document's cluster
       tags: [Monitors]
       parameters:
-        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/From"}
         - {$ref: "#/components/parameters/To"}
         - {$ref: "#/components/parameters/Q"}
@@ -1407,19 +1141,11 @@ paths:
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
         "200":
+          $ref: "#/components/responses/AssignmentPage"
           description: In order of arrival.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Assignment"}}
-                  next: {$ref: "#/components/schemas/Next"}
-            text/csv: {}
-            application/x-ndjson: {}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -1429,23 +1155,13 @@ paths:
       summary: Silhouettes of the sampled documents
       tags: [Monitors]
       parameters:
-        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: Euclidean, in the space that was clustered.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Silhouette"}}
-                  next: {$ref: "#/components/schemas/Next"}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/SilhouettePage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -1455,24 +1171,13 @@ paths:
       summary: Each k that was tried
       tags: [Monitors]
       parameters:
-        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: By k.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Trial"}}
-                  next: {$ref: "#/components/schemas/Next"}
-                  criterion: {type: [string, "null"]}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/TrialPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -1482,15 +1187,12 @@ paths:
       summary: How good the clusters are
       tags: [Monitors]
       parameters:
-        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/LabelField"}
         - {$ref: "#/components/parameters/Against"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: Over the assigned documents.
-          content:
-            application/json:
-              schema: {$ref: "#/components/schemas/Metrics"}
+        "200": {$ref: "#/components/responses/Metrics"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -1500,7 +1202,7 @@ paths:
       summary: A field, cluster by cluster
       tags: [Monitors]
       parameters:
-        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/BreakdownField"}
         - {$ref: "#/components/parameters/Categorical"}
         - {$ref: "#/components/parameters/From"}
@@ -1510,21 +1212,9 @@ paths:
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: The unassigned come last, as cluster null.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Breakdown"}}
-                  next: {$ref: "#/components/schemas/Next"}
-                  field: {type: string}
-                  type: {enum: [categorical, numeric]}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/BreakdownPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -1534,17 +1224,13 @@ paths:
       summary: Its hierarchy
       tags: [Monitors]
       parameters:
-        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/Over"}
         - {$ref: "#/components/parameters/Top"}
         - {$ref: "#/components/parameters/DendrogramFormat"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: A linkage matrix, or Newick text.
-          content:
-            application/json:
-              schema: {$ref: "#/components/schemas/Dendrogram"}
-            text/plain: {}
+        "200": {$ref: "#/components/responses/Dendrogram"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -1554,7 +1240,7 @@ paths:
       summary: A two-dimensional map of a sample
       tags: [Monitors]
       parameters:
-        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/X"}
         - {$ref: "#/components/parameters/Y"}
         - {$ref: "#/components/parameters/Sample"}
@@ -1562,22 +1248,9 @@ paths:
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
-        "200":
-          description: The sampled documents that have a place; one page by default.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Point"}}
-                  next: {$ref: "#/components/schemas/Next"}
-                  method: {enum: [pca, neighbours, fields]}
-                  sample: {type: integer}
-                  documents: {type: integer}
-            text/csv: {}
-            application/x-ndjson: {}
+        "200": {$ref: "#/components/responses/PointPage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -1589,7 +1262,7 @@ paths:
         Takes the bodies and query options of an upload. A document without an id is known by its place, from 0.
       tags: [Monitors]
       parameters:
-        - {$ref: "#/components/parameters/MonitorName"}
+        - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/IdField"}
         - {$ref: "#/components/parameters/TextField"}
         - {$ref: "#/components/parameters/TimeField"}
@@ -1609,17 +1282,8 @@ paths:
       requestBody: {$ref: "#/components/requestBodies/Documents"}
       responses:
         "200":
+          $ref: "#/components/responses/AssignmentPage"
           description: In the order sent.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Assignment"}}
-                  next: {$ref: "#/components/schemas/Next"}
-            text/csv: {}
-            application/x-ndjson: {}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
   /:
@@ -1628,6 +1292,8 @@ paths:
       summary: The dashboard
       tags: [Daemon]
       security: []
+      parameters:
+        - {$ref: "#/components/parameters/Wait"}
       responses:
         "200":
           description: The page.
@@ -1644,6 +1310,7 @@ paths:
       security: []
       parameters:
         - {name: file, in: path, required: true, schema: {type: string}}
+        - {$ref: "#/components/parameters/Wait"}
       responses:
         "200":
           description: The file.
@@ -1658,6 +1325,8 @@ paths:
       summary: Whether the daemon is serving
       tags: [Daemon]
       security: []
+      parameters:
+        - {$ref: "#/components/parameters/Wait"}
       responses:
         "200":
           description: It is.
@@ -1677,6 +1346,8 @@ paths:
       operationId: getDaemonMetrics
       summary: Counters for Prometheus
       tags: [Daemon]
+      parameters:
+        - {$ref: "#/components/parameters/Wait"}
       responses:
         "200":
           description: The text exposition format.
@@ -1691,6 +1362,8 @@ paths:
       summary: This reference, as JSON
       tags: [Daemon]
       security: []
+      parameters:
+        - {$ref: "#/components/parameters/Wait"}
       responses:
         "200":
           description: An OpenAPI 3.1 document.
@@ -1708,6 +1381,8 @@ paths:
       summary: This reference, as YAML
       tags: [Daemon]
       security: []
+      parameters:
+        - {$ref: "#/components/parameters/Wait"}
       responses:
         "200":
           description: An OpenAPI 3.1 document.
@@ -1756,7 +1431,7 @@ components:
     Q:
       name: q
       in: query
-      description: Only documents whose text has all these words.
+      description: Only documents whose text has all these words, whole and in any case. `bag*` is a prefix, `"on hold"` a phrase.
       schema: {type: string}
     Where:
       name: where
@@ -1769,21 +1444,17 @@ components:
         patternProperties:
           "^where\\..+": {type: string}
         additionalProperties: false
-    CorpusName:
+    Name:
       name: name
       in: path
       required: true
+      description: A corpus's or a monitor's.
       schema: {type: string, pattern: "^[A-Za-z0-9_-][A-Za-z0-9_.-]{0,127}$"}
     DocumentId:
       name: id
       in: path
       required: true
       description: Percent-encoded.
-      schema: {type: string}
-    JobId:
-      name: id
-      in: path
-      required: true
       schema: {type: string}
     DryRun:
       name: dry_run
@@ -1814,7 +1485,7 @@ components:
       name: on_error
       in: query
       description: With `skip`, bad records are listed and the others kept.
-      schema: {type: string, enum: [fail, skip]}
+      schema: {type: string, enum: [fail, skip], default: fail}
     Input:
       name: input
       in: query
@@ -1854,7 +1525,7 @@ components:
       name: quotes
       in: query
       description: With `none`, a quote in a table is a character like any other.
-      schema: {type: string, enum: [double, none]}
+      schema: {type: string, enum: [double, none], default: double}
     Decimal:
       name: decimal
       in: query
@@ -1885,7 +1556,7 @@ components:
     LabelField:
       name: label_field
       in: query
-      description: A field of known classes to compare the clusters with.
+      description: A field of known classes to compare the clusters with. Not with `against`.
       schema: {type: string}
     Against:
       name: against
@@ -1938,7 +1609,6 @@ components:
       in: query
       description: JSON or Newick text.
       schema: {type: string, enum: [json, newick], default: json}
-    MonitorName: {name: name, in: path, required: true, schema: {type: string}}
     Interval:
       name: interval
       in: query
@@ -2001,22 +1671,242 @@ components:
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Job"}
-    Regressions:
-      description: A page of regressions.
+    CorpusPage:
+      description: A page.
       content:
         application/json:
           schema:
-            type: object
-            required: [items, next]
+            allOf: [{$ref: "#/components/schemas/Page"}]
             properties:
-              items:
-                type: array
-                items: {$ref: "#/components/schemas/Regression"}
-              next: {$ref: "#/components/schemas/Next"}
-        text/csv:
-          schema: {type: string}
-        application/x-ndjson:
-          schema: {type: string}
+              items: {type: array, items: {$ref: "#/components/schemas/Corpus"}}
+        text/csv: {}
+        application/x-ndjson: {}
+    Corpus:
+      description: The corpus.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Corpus"}
+    DocumentPage:
+      description: A page.
+      content:
+        application/json:
+          schema:
+            allOf: [{$ref: "#/components/schemas/Page"}]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Document"}}
+        text/csv: {}
+        application/x-ndjson: {}
+    JobPage:
+      description: A page.
+      content:
+        application/json:
+          schema:
+            allOf: [{$ref: "#/components/schemas/Page"}]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Job"}}
+        text/csv: {}
+        application/x-ndjson: {}
+    VectorizationPage:
+      description: Newest first.
+      content:
+        application/json:
+          schema:
+            allOf: [{$ref: "#/components/schemas/Page"}]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Vectorization"}}
+        text/csv: {}
+        application/x-ndjson: {}
+    VocabularyTermPage:
+      description: In the order of the matrix's columns.
+      content:
+        application/json:
+          schema:
+            allOf: [{$ref: "#/components/schemas/Page"}]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/VocabularyTerm"}}
+        text/csv: {}
+        application/x-ndjson: {}
+    MatrixRowPage:
+      description: In the order of the matrix's rows.
+      content:
+        application/json:
+          schema:
+            allOf: [{$ref: "#/components/schemas/Page"}]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/MatrixRow"}}
+        text/csv: {}
+        application/x-ndjson: {}
+    AlgorithmPage:
+      description: By name.
+      content:
+        application/json:
+          schema:
+            allOf: [{$ref: "#/components/schemas/Page"}]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Algorithm"}}
+              features: {type: array, items: {$ref: "#/components/schemas/OptionDescription"}}
+        text/csv: {}
+        application/x-ndjson: {}
+    ModelPage:
+      description: Newest first.
+      content:
+        application/json:
+          schema:
+            allOf: [{$ref: "#/components/schemas/Page"}]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Model"}}
+        text/csv: {}
+        application/x-ndjson: {}
+    ClusterPage:
+      description: Largest first; 1,000 to a page.
+      content:
+        application/json:
+          schema:
+            allOf: [{$ref: "#/components/schemas/Page"}]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Cluster"}}
+              unassigned: {type: integer}
+        text/csv: {}
+        application/x-ndjson: {}
+    Cluster:
+      description: The cluster.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Cluster"}
+    TermPage:
+      description: Heaviest first.
+      content:
+        application/json:
+          schema:
+            allOf: [{$ref: "#/components/schemas/Page"}]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Term"}}
+        text/csv: {}
+        application/x-ndjson: {}
+    AssignedDocumentPage:
+      description: As they are in the corpus now.
+      content:
+        application/json:
+          schema:
+            allOf: [{$ref: "#/components/schemas/Page"}]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/AssignedDocument"}}
+        text/csv: {}
+        application/x-ndjson: {}
+    AssignmentPage:
+      description: A page.
+      content:
+        application/json:
+          schema:
+            allOf: [{$ref: "#/components/schemas/Page"}]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Assignment"}}
+        text/csv: {}
+        application/x-ndjson: {}
+    SilhouettePage:
+      description: Euclidean, in the space that was clustered.
+      content:
+        application/json:
+          schema:
+            allOf: [{$ref: "#/components/schemas/Page"}]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Silhouette"}}
+        text/csv: {}
+        application/x-ndjson: {}
+    TrialPage:
+      description: By k.
+      content:
+        application/json:
+          schema:
+            allOf: [{$ref: "#/components/schemas/Page"}]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Trial"}}
+              criterion: {type: [string, "null"]}
+        text/csv: {}
+        application/x-ndjson: {}
+    Metrics:
+      description: Over the assigned documents.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Metrics"}
+    BreakdownPage:
+      description: The unassigned come last, as cluster null.
+      content:
+        application/json:
+          schema:
+            allOf: [{$ref: "#/components/schemas/Page"}]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Breakdown"}}
+              field: {type: string}
+              type: {enum: [categorical, numeric]}
+        text/csv: {}
+        application/x-ndjson: {}
+    Dendrogram:
+      description: A linkage matrix, or Newick text.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Dendrogram"}
+        text/plain: {}
+    PointPage:
+      description: The sampled documents that have a place; one page by default.
+      content:
+        application/json:
+          schema:
+            allOf: [{$ref: "#/components/schemas/Page"}]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Point"}}
+              method: {enum: [pca, neighbours, fields]}
+              sample: {type: integer}
+              documents: {type: integer}
+        text/csv: {}
+        application/x-ndjson: {}
+    Timeline:
+      description: Zero-filled; 10,000 rows to a page.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Timeline"}
+        text/csv: {}
+        application/x-ndjson: {}
+    MonitorPage:
+      description: Oldest first.
+      content:
+        application/json:
+          schema:
+            allOf: [{$ref: "#/components/schemas/Page"}]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Monitor"}}
+        text/csv: {}
+        application/x-ndjson: {}
+    Monitor:
+      description: The monitor.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Monitor"}
+    MonitorCluster:
+      description: The cluster.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/MonitorCluster"}
+    EventPage:
+      description: Oldest first, unless `order` says otherwise.
+      content:
+        application/json:
+          schema:
+            allOf: [{$ref: "#/components/schemas/Page"}]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Event"}}
+        text/csv: {}
+        application/x-ndjson: {}
+    RegressionPage:
+      description: A page.
+      content:
+        application/json:
+          schema:
+            allOf: [{$ref: "#/components/schemas/Page"}]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Regression"}}
+        text/csv: {}
+        application/x-ndjson: {}
   schemas:
     Problem:
       type: object
@@ -2028,9 +1918,12 @@ components:
         detail: {type: string, description: What was wrong and what would be right.}
         field: {type: string, description: The option or column at fault.}
         record: {type: integer, description: "The record at fault, from 1."}
-    Next:
-      type: [string, "null"]
-      description: The `cursor` of the next page, or null on the last.
+    Page:
+      type: object
+      required: [items, next]
+      properties:
+        items: {type: array}
+        next: {type: [string, "null"], description: "The `cursor` of the next page, or null on the last."}
     OptionDescription:
       type: object
       required: [name, type, default, help]
@@ -2078,7 +1971,7 @@ components:
       properties:
         id: {type: string}
         text: {type: [string, "null"]}
-        timestamp: {type: [string, "null"], format: date-time}
+        timestamp: {$ref: "#/components/schemas/OptionalTime"}
         fields: {type: object}
         counts:
           type: object
@@ -2140,9 +2033,7 @@ components:
             properties:
               name: {type: string}
               type: {$ref: "#/components/schemas/FieldType"}
-        warnings:
-          type: array
-          items: {type: string}
+        warnings: {$ref: "#/components/schemas/Warnings"}
     Deletion:
       type: object
       required: [corpus, deleted, total]
@@ -2173,7 +2064,7 @@ components:
       required: [id, kind, corpus, state, stage, progress, error, estimated_memory, created_at, started_at, ended_at]
       properties:
         id: {type: string}
-        kind: {type: string}
+        kind: {type: string, examples: [model, cut, vectorization, regression, refit]}
         corpus: {type: string}
         state: {$ref: "#/components/schemas/JobState"}
         stage: {type: [string, "null"], description: What a running job is doing.}
@@ -2188,8 +2079,8 @@ components:
             - {type: "null"}
         estimated_memory: {type: integer, description: Bytes.}
         created_at: {type: string, format: date-time}
-        started_at: {type: [string, "null"], format: date-time}
-        ended_at: {type: [string, "null"], format: date-time}
+        started_at: {$ref: "#/components/schemas/OptionalTime"}
+        ended_at: {$ref: "#/components/schemas/OptionalTime"}
     Figure:
       type: [number, "null"]
     Warnings:
@@ -2209,14 +2100,14 @@ components:
           oneOf:
             - {enum: [auto, none]}
             - {type: array, items: {type: string}}
-        ngrams: {type: array, items: {type: integer, minimum: 1}, minItems: 2, maxItems: 2}
+        ngrams: {type: array, items: {type: integer, minimum: 1, maximum: 5}, minItems: 2, maxItems: 2}
         min_df: {type: number, minimum: 0, maximum: 1}
         max_df: {type: number, minimum: 0, maximum: 1}
-        min_docs: {type: integer, minimum: 0}
+        min_docs: {type: integer, minimum: 1}
         max_terms: {type: integer, minimum: 1}
         weighting: {enum: [tfidf, sublinear_tfidf, counts, proportions, binary]}
         standardize: {type: boolean}
-        svd: {type: integer, minimum: 0}
+        svd: {type: integer, minimum: 1, maximum: 1000}
     MatrixShape:
       type: object
       required: [rows, columns, nonzeros, empty_rows]
@@ -2279,6 +2170,7 @@ components:
           enum: [auto, kmeans, spherical_kmeans, kmodes, gmm, agglomerative, divisive, hdbscan, topics, groups]
           default: auto
         k:
+          description: At most the setting `max-k`. `hdbscan` and `groups` take none.
           default: auto
           oneOf:
             - {type: integer, minimum: 1}
@@ -2291,13 +2183,13 @@ components:
         filter: {$ref: "#/components/schemas/Filter"}
         vectorization: {type: string, description: Stands for `features` and `filter`.}
         silhouette_sample:
+          description: Documents on which silhouettes are measured; 0 for none.
           default: 3000
           oneOf:
             - {type: integer, minimum: 0}
             - {const: all}
     ModelRequest:
-      allOf:
-        - {$ref: "#/components/schemas/ModelKeys"}
+      allOf: [{$ref: "#/components/schemas/ModelKeys"}]
       unevaluatedProperties: false
     ModelFacts:
       type: object
@@ -2324,15 +2216,13 @@ components:
         - {$ref: "#/components/schemas/Stored"}
         - {$ref: "#/components/schemas/ModelFacts"}
     ClusterRequest:
-      allOf:
-        - {$ref: "#/components/schemas/ModelKeys"}
+      allOf: [{$ref: "#/components/schemas/ModelKeys"}]
       required: [documents]
       properties:
         documents: {type: array, minItems: 1, items: {type: [object, string]}}
       unevaluatedProperties: false
     ClusterReply:
-      allOf:
-        - {$ref: "#/components/schemas/ModelFacts"}
+      allOf: [{$ref: "#/components/schemas/ModelFacts"}]
       required: [clusters, assignments, metrics]
       properties:
         clusters: {type: array, items: {$ref: "#/components/schemas/Cluster"}}
@@ -2420,8 +2310,7 @@ components:
         dispersion: {$ref: "#/components/schemas/Figure"}
         cost: {$ref: "#/components/schemas/Figure"}
     Trial:
-      allOf:
-        - {$ref: "#/components/schemas/Figures"}
+      allOf: [{$ref: "#/components/schemas/Figures"}]
       required: [k, chosen, clusters]
       properties:
         k: {type: integer}
@@ -2440,8 +2329,7 @@ components:
                 required: [mean, min, q1, median, q3, max]
                 additionalProperties: {$ref: "#/components/schemas/Figure"}
     Metrics:
-      allOf:
-        - {$ref: "#/components/schemas/Figures"}
+      allOf: [{$ref: "#/components/schemas/Figures"}]
       required: [k, documents, unassigned, silhouette_sample, coherence, warnings]
       properties:
         k: {type: integer}
@@ -2504,6 +2392,9 @@ components:
         x: {type: number}
         y: {type: number}
         cluster: {type: [integer, "null"]}
+        text: {type: [string, "null"], description: "With `documents=true`, like the next two."}
+        timestamp: {$ref: "#/components/schemas/OptionalTime"}
+        fields: {type: object}
     CutRequest:
       type: object
       description: Either `k` or `height`.
@@ -2524,13 +2415,10 @@ components:
         seed: {type: [integer, "null"], minimum: 0, maximum: 4294967295, default: 0, description: Picks the folds.}
         baseline: {type: [boolean, "null"], default: true, description: Whether to regress on the raw features too.}
     Regression:
-      type: object
-      required: [id, corpus, created_at, model, target, positive, seed, family, regressors, documents,
-                 missing_target, unassigned, folds, nonzero, r2, oos_r2, intercept, coefficients, baseline, warnings]
+      allOf: [{$ref: "#/components/schemas/Stored"}]
+      required: [model, target, positive, seed, family, regressors, documents, missing_target, unassigned, folds,
+                 nonzero, r2, oos_r2, intercept, coefficients, baseline, warnings]
       properties:
-        id: {type: string}
-        corpus: {type: string}
-        created_at: {type: string, format: date-time}
         model: {type: string}
         target: {type: string}
         positive: {type: [string, "null"], description: "The class, as text."}
@@ -2570,9 +2458,7 @@ components:
             nonzero: {type: integer}
             r2: {type: [number, "null"]}
             oos_r2: {type: [number, "null"]}
-        warnings:
-          type: array
-          items: {type: string}
+        warnings: {$ref: "#/components/schemas/Warnings"}
     OptionalTime:
       type: [string, "null"]
       format: date-time
@@ -2593,12 +2479,10 @@ components:
                 every: {type: string, default: 10m}
                 after_documents: {type: integer, minimum: 1, default: 1000}
     MonitorRequest:
-      allOf:
-        - {$ref: "#/components/schemas/MonitorKeys"}
+      allOf: [{$ref: "#/components/schemas/MonitorKeys"}]
       unevaluatedProperties: false
     Monitor:
-      allOf:
-        - {$ref: "#/components/schemas/MonitorKeys"}
+      allOf: [{$ref: "#/components/schemas/MonitorKeys"}]
       required: [name, window, clock, model, refit, created_at, state, as_of, earliest, k, documents, unassigned,
         pending, refits, refitted_at, refitting, error, warnings]
       properties:
@@ -2624,15 +2508,8 @@ components:
         features: {$ref: "#/components/schemas/MatrixShape"}
         timings: {type: object, additionalProperties: {type: number}}
         warnings: {$ref: "#/components/schemas/Warnings"}
-    MonitorList:
-      type: object
-      required: [items, next]
-      properties:
-        items: {type: array, items: {$ref: "#/components/schemas/Monitor"}}
-        next: {$ref: "#/components/schemas/Next"}
     MonitorCluster:
-      allOf:
-        - {$ref: "#/components/schemas/Cluster"}
+      allOf: [{$ref: "#/components/schemas/Cluster"}]
       required: [state, muted, merged_into, first_seen, last_seen, trend]
       properties:
         state: {enum: [live, muted, faded, merged]}
@@ -2648,11 +2525,10 @@ components:
             previous: {type: integer}
             change: {type: [number, "null"], description: "(current - previous) / previous; null when previous is 0."}
     MonitorClusterList:
-      type: object
-      required: [items, next, state, as_of, period, documents, unassigned, muted]
+      allOf: [{$ref: "#/components/schemas/Page"}]
+      required: [state, as_of, period, documents, unassigned, muted]
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/MonitorCluster"}}
-        next: {$ref: "#/components/schemas/Next"}
         state: {enum: [waiting, live]}
         as_of: {$ref: "#/components/schemas/OptionalTime"}
         period: {type: string}
@@ -2687,12 +2563,6 @@ components:
         count: {type: integer, description: "Its documents in the window; for a spike, in `period`; for one that faded, ever."}
         expected: {type: [number, "null"], description: What its baseline gives for a spike's period.}
         period: {type: [string, "null"], description: A spike's; it ends at `time`.}
-    EventList:
-      type: object
-      required: [items, next]
-      properties:
-        items: {type: array, items: {$ref: "#/components/schemas/Event"}}
-        next: {$ref: "#/components/schemas/Next"}
     TimelineRow:
       type: object
       description: With `layout=wide`, `time` and a count under each `name` of `columns`.
@@ -2704,11 +2574,10 @@ components:
         label: {type: [string, "null"]}
         count: {type: integer}
     Timeline:
-      type: object
-      required: [items, next, interval, tz, from, to, documents, columns]
+      allOf: [{$ref: "#/components/schemas/Page"}]
+      required: [interval, tz, from, to, documents, columns]
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/TimelineRow"}}
-        next: {$ref: "#/components/schemas/Next"}
         interval: {enum: [minute, hour, day, week, month]}
         tz: {type: string}
         from: {$ref: "#/components/schemas/OptionalTime"}

@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import re
 import subprocess
 import zlib
 
@@ -12,7 +13,7 @@ from openapi_spec_validator import OpenAPIV31SpecValidator
 from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
-from support.contract import specification
+from support.contract import follow, specification
 from support.daemon import Daemon
 from support.data import ROOT
 from support.samples import themed
@@ -69,15 +70,18 @@ class Stocked(Daemon):
             "vectorizations": self.run_job("/v1/corpora/real/vectorizations", {})["vectorization"],
         }
 
+    def real_ids(self, path):
+        return {
+            "name": "kmeans" if path.startswith("/v1/algorithms") else "real",
+            "c": "1",
+            "file": "app.js",
+            "id": self.ids.get([*path.split("/"), ""][2]),
+        }
+
     def make_real(self, case):
         """Three requests in four get real ids, and of those two get real names in their options."""
         choice = zlib.crc32(ascii((case.path_parameters, case.query, case.body)).encode()) % 4
-        real = {
-            "name": "kmeans" if case.path.startswith("/v1/algorithms") else "real",
-            "c": "1",
-            "file": "app.js",
-            "id": self.ids.get([*case.path.split("/"), ""][2]),
-        }
+        real = self.real_ids(case.path)
         if (case.method, case.path) == ("DELETE", "/v1/corpora/{name}"):
             real["name"] = "spare"  # a monitor holds on to the other
         if choice > 0:
@@ -104,6 +108,18 @@ def stocked():
         daemon.statuses = collections.Counter()
         yield daemon
         print(len(OPERATIONS), "operations; replies by status:", dict(sorted(daemon.statuses.items())))
+
+
+def test_each_operation_takes_just_its_documented_query_options(stocked):
+    """The refusal of an unknown option lists the known ones."""
+    for method, path in OPERATIONS:
+        parameters = map(follow, specification()["paths"][path][method.lower()].get("parameters", []))
+        documented = {parameter["name"] for parameter in parameters if parameter["in"] == "query"}
+        address = path.format(**stocked.real_ids(path))
+        problem = stocked.request(method, address, params={"misspelt": 1}).json()
+        assert problem["code"] == "unknown_option", (method, path)
+        taken = re.findall(r"[a-z_]+", problem["detail"].partition("Choose from:")[2])
+        assert set(taken) == documented, (method, path)
 
 
 @pytest.mark.heavy
