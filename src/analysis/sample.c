@@ -124,6 +124,7 @@ static void appraise(const Describing *describing, const Portrait *portrait, Str
         return;
     float weight = portrait->distinctive[held - portrait->columns];
     word->column = column;
+    word->share = (float)(portrait->holders[held - portrait->columns] / portrait->voice_total);
     word->trouble = stop_word_lists(spelling) & TROUBLE_WORDS;
     word->role = isnan(weight) ? ROLE_BARRED : ROLE_CONTENT;
     word->worth = weight > 0 ? weight / portrait->distinctive[portrait->ranking[0]] : 0;

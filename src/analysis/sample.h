@@ -16,6 +16,7 @@ typedef struct {
     uint32_t root;   /* the same for words that share a stem */
     uint32_t column; /* UINT32_MAX if it is not one of the cluster's terms */
     float worth;     /* 1 for the most distinctive term */
+    float share;     /* of the whole cluster, that holds its term */
     Role role;
     bool trouble;
     int capitals; /* above 0 for a name: a word that often has a capital inside sentences */

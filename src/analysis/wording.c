@@ -1,5 +1,6 @@
 /* Candidate labels: runs of up to four words from a sample of the cluster's texts. A phrase earns merit from
- * the distinctive terms that it holds and from how many people wrote it. */
+ * the distinctive terms that it holds and from how many people wrote it. A broad cluster has no phrase
+ * that many wrote, so a list of words that cover it is a candidate too. */
 #include "sample.h"
 
 #include "kindred/base/numbers.h"
@@ -9,8 +10,15 @@
 /* A phrase needs one term at least this distinctive, as a share of the best. */
 static const float ANCHOR_WORTH = 0.12F;
 
-/* Merit is the terms' worth times a power of the share of texts, which counts twice while it is rare. */
-static const double WORTH_POWER = 0.58, IMPLIED = 0.6, SHARE_POWER = 0.3, RARE_SHARE = 0.018;
+/* Merit is the terms' worth times a power of the share of texts. */
+static const double WORTH_POWER = 0.58, IMPLIED = 0.6, SHARE_POWER = 0.3;
+
+/* Shares of the texts that hold a phrase, or a word. */
+static const double NARROW = 0.08, COMMON_WORD = 0.2, LEADING_WORD = 0.4;
+
+/* A list ends once it covers the first share of the texts, or when the next word adds less than the second.
+ */
+static const double COVERED = 0.5, LEAST_ADDED = 0.03;
 
 /* What a use inside a signature or a quotation counts for. */
 static const double QUOTED = 0.1;
@@ -22,7 +30,7 @@ static const double NEGATION = 1.3, TROUBLE = 1.45, CUT_SHORT = 0.6, ONE_WRITER 
 /* A word is bound to a neighbour that it has in this share of its uses. */
 static const double BOUND = 0.45, INSEPARABLE = 0.8;
 
-enum { SHORTLIST = 3 * LABEL_CANDIDATES, ENDINGS_ONE_IN = 10 };
+enum { SHORTLIST = 3 * LABEL_CANDIDATES, ENDINGS_ONE_IN = 10, LISTED_WORDS = 3 };
 
 typedef struct {
     uint32_t start, length; /* its first use, in utterances */
@@ -174,18 +182,44 @@ static double function_word_factor(const Wording *wording, size_t place, const P
     }
 }
 
+static double share_of(const Wording *wording, const Phrase *phrase) {
+    return (phrase->texts - (1 - QUOTED) * phrase->quoting_texts) / (double)wording->sample.texts;
+}
+
+/* A phrase that few wrote still speaks for the rest if they have its terms in another order, or if it says
+ * what is wrong with something that they name, as "lost bag" does. */
+static bool is_narrow(const Wording *wording, const Phrase *phrase) {
+    double least = 1, most = 0;
+    size_t terms = 0;
+    bool complains = false;
+    for (size_t place = phrase->start; place < phrase->start + phrase->length; place++) {
+        const SampleWord *word = word_at(wording, place);
+        complains |= word->trouble || word->role == ROLE_NEGATION;
+        if (word->role == ROLE_CONTENT) {
+            terms++;
+            least = fmin(least, word->share);
+            most = fmax(most, word->share);
+        }
+    }
+    bool reordered = terms > 1 && least >= COMMON_WORD;
+    return share_of(wording, phrase) < NARROW && !(most >= LEADING_WORD && (complains || reordered));
+}
+
+static double lone_word_factor(Str word) {
+    return text_is_unspaced(word) ? LONE_UNSPACED_WORD : LONE_WORD;
+}
+
 static double merit_of(const Wording *wording, const Phrase *phrase) {
     size_t texts = wording->sample.texts;
     if (phrase->length > 1 && phrase->texts < (texts < 4 ? 1U : texts < 60 ? 2U : 3U))
         return 0;
+    if (is_narrow(wording, phrase))
+        return 0;
     uint32_t columns[LABEL_WORDS];
     size_t places[LABEL_WORDS], terms = list_terms(wording, phrase, columns, places);
-    double share = (phrase->texts - (1 - QUOTED) * phrase->quoting_texts) / (double)texts;
-    double merit =
-        worth_of(wording, phrase, places, terms) * pow(share * fmin(1, share / RARE_SHARE), SHARE_POWER);
+    double merit = worth_of(wording, phrase, places, terms) * pow(share_of(wording, phrase), SHARE_POWER);
     if (phrase->length == 1)
-        return merit * (text_is_unspaced(wording->utterances[phrase->start].written) ? LONE_UNSPACED_WORD
-                                                                                     : LONE_WORD);
+        return merit * lone_word_factor(wording->utterances[phrase->start].written);
     for (size_t place = phrase->start; place < phrase->start + phrase->length; place++)
         merit *= function_word_factor(wording, place, phrase);
     /* "very very", or a term beside a word too rare to be one. */
@@ -265,6 +299,71 @@ static Status spell(const Wording *wording, const Phrase *phrase, Arena *arena, 
     return STATUS_OK;
 }
 
+/* The word that does most for the texts not yet covered, or NULL. */
+static const Phrase *next_listed(const Wording *wording, const bool *covered) {
+    const Use *uses = BUFFER_ITEMS(&wording->uses, Use);
+    const Phrase *phrases = BUFFER_ITEMS(&wording->phrases, Phrase), *best = NULL;
+    double best_gain = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(&wording->phrases, Phrase); i++) {
+        if (phrases[i].length > 1)
+            continue;
+        double gain = 0;
+        uint32_t last_text = UINT32_MAX;
+        for (size_t use = phrases[i].last_use; use; use = uses[use - 1].earlier) {
+            const Utterance *utterance = &wording->utterances[uses[use - 1].start];
+            if (utterance->text != last_text && !covered[utterance->text])
+                gain += (utterance->quoted ? QUOTED : 1) * word_at(wording, phrases[i].start)->worth;
+            last_text = utterance->text;
+        }
+        best = gain > best_gain ? &phrases[i] : best;
+        best_gain = fmax(gain, best_gain);
+    }
+    return best;
+}
+
+/* Returns how many texts were not covered before. */
+static size_t cover(const Wording *wording, const Phrase *phrase, bool *covered) {
+    const Use *uses = BUFFER_ITEMS(&wording->uses, Use);
+    size_t fresh = 0;
+    for (size_t use = phrase->last_use; use; use = uses[use - 1].earlier) {
+        uint32_t text = wording->utterances[uses[use - 1].start].text;
+        fresh += !covered[text];
+        covered[text] = true;
+    }
+    return fresh;
+}
+
+/* "game, team, season": it has the merit of one word that all their texts hold. */
+static Status propose_list(Wording *wording, Portrait *portrait) {
+    SCOPED(buffer_free) Buffer text = {0};
+    LabelCandidate list = {0};
+    bool *covered;
+    double share = 0;
+    TRY(ALLOC(&wording->sample.arena, covered, wording->sample.texts));
+    const Phrase *next;
+    while (list.column_count < LISTED_WORDS && share < COVERED && (next = next_listed(wording, covered))) {
+        double added = (double)cover(wording, next, covered) / (double)wording->sample.texts;
+        if (added < LEAST_ADDED)
+            break;
+        Str spelt;
+        TRY(spell(wording, next, &wording->sample.arena, &spelt));
+        buffer_append_str(&text, text.length ? STR(", ") : STR(""));
+        buffer_append_str(&text, spelt);
+        list.columns[list.column_count++] = word_at(wording, next->start)->column;
+        share += added;
+    }
+    if (list.column_count < 2)
+        return STATUS_OK;
+    TRY(buffer_status(&text));
+    TRY(str_copy(&portrait->arena, buffer_str(&text), &list.text));
+    list.merit = lone_word_factor(list.text) * pow(share, SHARE_POWER);
+    size_t place = portrait->candidate_count++;
+    for (; place && portrait->candidates[place - 1].merit < list.merit; place--)
+        portrait->candidates[place] = portrait->candidates[place - 1];
+    portrait->candidates[place] = list;
+    return STATUS_OK;
+}
+
 Status wording_propose(const Run *run, const Describing *describing, Portrait *portrait) {
     SCOPED(wording_free) Wording wording = {0};
     TRY(sample_read(run, describing, portrait, &wording.sample));
@@ -288,12 +387,12 @@ Status wording_propose(const Run *run, const Describing *describing, Portrait *p
             merits[order[rank]] *= (float)CUT_SHORT;
     }
     TRY(sort_descending(merits, count, order));
-    for (size_t rank = 0; rank < min_size(count, LABEL_CANDIDATES) && merits[order[rank]] > 0; rank++) {
+    for (size_t rank = 0; rank < min_size(count, LABEL_CANDIDATES - 1) && merits[order[rank]] > 0; rank++) {
         LabelCandidate *candidate = &portrait->candidates[portrait->candidate_count++];
         size_t places[LABEL_WORDS];
         candidate->merit = merits[order[rank]];
         candidate->column_count = list_terms(&wording, &phrases[order[rank]], candidate->columns, places);
         TRY(spell(&wording, &phrases[order[rank]], &portrait->arena, &candidate->text));
     }
-    return STATUS_OK;
+    return propose_list(&wording, portrait);
 }

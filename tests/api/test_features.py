@@ -133,6 +133,6 @@ def test_airline_labels_are_distinct_phrases_from_the_tweets(daemon, name):
     labels = [cluster["label"].lower() for cluster in daemon.items(f"{daemon.fit(name)}/clusters")]
     written = "\n".join(tweet["text"] for tweet in tweets).lower()
     assert len(set(labels)) == len(labels)
-    assert all(label in written for label in labels)
+    assert all(part in written for label in labels for part in label.split(", "))
     assert not any(brand in label for label in labels for brand in ("united", "jetblue", "southwest"))
     assert all(any(theme in label for label in labels) for theme in ("hold", "customer service", "cancel"))

@@ -98,6 +98,22 @@ TEST(a_shared_footer_neither_names_nor_silences) {
     assert_int_equal(description.clusters[0].example_count, 3);
 }
 
+/* Six texts in a hundred have the only phrase; 35 name tennis, and 25 golf. */
+TEST(a_broad_cluster_is_named_by_words_that_cover_it) {
+    enum { BROAD = 100, TEXTS = 150 };
+    SCOPED(arena_free) Arena arena = {0};
+    char written[TEXTS][40], clusters[TEXTS + 1] = "";
+    const char *texts[TEXTS + 1] = {0};
+    for (size_t i = 0; i < TEXTS; i++) {
+        const char *theme = i < 6 ? "tennis elbow" : i < 35 ? "tennis" : i < 60 ? "golf" : "";
+        snprintf(written[i], sizeof written[i], "%s. a%zu. b%zu", i < BROAD ? theme : "oil prices", i, i);
+        texts[i] = written[i];
+        clusters[i] = i < BROAD ? '0' : '1';
+    }
+    Description description = describe_texts(&arena, clusters, texts);
+    assert_string_equal(labels_of(&arena, &description), "tennis, golf|oil prices");
+}
+
 TEST(one_word_many_times_is_its_own_label) {
     SCOPED(arena_free) Arena arena = {0};
     const char *texts[52] = {0};
@@ -155,6 +171,7 @@ int main(void) {
         cmocka_unit_test(labels_are_phrases_that_people_wrote),
         cmocka_unit_test(a_storm_decides_nothing_but_frequency),
         cmocka_unit_test(a_shared_footer_neither_names_nor_silences),
+        cmocka_unit_test(a_broad_cluster_is_named_by_words_that_cover_it),
         cmocka_unit_test(one_word_many_times_is_its_own_label),
         cmocka_unit_test(no_two_labels_are_alike),
         cmocka_unit_test(ranks_match_arithmetic),
