@@ -20,7 +20,8 @@ typedef struct {
 
 enum { TEXT_COLUMNS = 50, FULL_UP_TO_COLUMNS = 64, MOST_FULL_COLUMNS = 2048, START_ITERATIONS = 15 };
 
-static const double START_TOLERANCE = 1e-3;
+/* Both in log-likelihood a row. */
+static const double START_TOLERANCE = 1e-3, SAME_SUMMIT = 1e-4;
 
 /* A residual below this share of its mean is what floats made of zero. */
 static const double ROUNDING = 1e-7;
@@ -31,7 +32,7 @@ static const Option options[] = {
      "columns and diagonal beyond.",
      .choices = CHOICES("spherical", "diagonal", "full")},
     {"restarts", OPTION_INTEGER, offsetof(Params, restarts), NULL,
-     "Starts to choose among; by default from 10 for small data down to 2 for large.", 1, 1000},
+     "The most starts to choose among; by default from 10 for small data down to 2 for large.", 1, 1000},
     {"max_iterations", OPTION_INTEGER, offsetof(Params, max_iterations), "300",
      "The most EM steps from the best start.", 1, 100000},
     {"tolerance", OPTION_NUMBER, offsetof(Params, tolerance), NULL,
@@ -125,27 +126,39 @@ static Status iterate(const Run *run, Problem *problem, size_t steps, double tol
     return STATUS_OK;
 }
 
-static Status search(const Run *run, Arena *arena, Problem *problem, Mixture *best) {
+/* If the first half of the starts all come to rest on one summit, the others are not made. */
+static Status choose_start(const Run *run, Arena *arena, Problem *problem, Mixture *best) {
     const Params *params = problem->params;
     Mixture tried;
     TRY(mixture_create(arena, best->covariance, best->k, best->columns, &tried));
-    size_t start_steps = min_size(START_ITERATIONS, (size_t)params->max_iterations);
-    double most = -INFINITY, share = 0.5 / (double)params->restarts;
-    bool converged;
-    for (size_t index = 0; index < (size_t)params->restarts; index++) {
-        Run part = run_stage(run, NULL, share * (double)index, share * (double)(index + 1));
+    size_t steps = min_size(START_ITERATIONS, (size_t)params->max_iterations),
+           count = (size_t)params->restarts;
+    double most = -INFINITY, least = INFINITY, close = SAME_SUMMIT * (double)problem->matrix->rows;
+    for (size_t index = 0; index < count; index++) {
+        if (index == max_size(2, count / 2) && most - least <= close)
+            break;
+        Run part = run_stage(run, NULL, (double)index / (double)count, (double)(index + 1) / (double)count);
+        bool converged;
         TRY(start(&part, arena, problem, index, &tried));
         problem->memberships.log_likelihood = -INFINITY;
-        TRY(iterate(&part, problem, start_steps, fmax(params->tolerance, START_TOLERANCE), &tried,
-                    &converged));
-        if (problem->memberships.log_likelihood > most) {
-            most = problem->memberships.log_likelihood;
+        TRY(iterate(&part, problem, steps, fmax(params->tolerance, START_TOLERANCE), &tried, &converged));
+        double reached = problem->memberships.log_likelihood;
+        least = converged ? fmin(least, reached) : -INFINITY;
+        if (reached > most) {
+            most = reached;
             Mixture beaten = *best;
             *best = tried;
             tried = beaten;
         }
     }
-    Run rest = run_stage(run, NULL, 0.5, 1);
+    return STATUS_OK;
+}
+
+static Status search(const Run *run, Arena *arena, Problem *problem, Mixture *best) {
+    const Params *params = problem->params;
+    Run starts = run_stage(run, NULL, 0, 0.5), rest = run_stage(run, NULL, 0.5, 1);
+    bool converged;
+    TRY(choose_start(&starts, arena, problem, best));
     TRY(mixture_expect(run, best, &problem->panels, &problem->memberships));
     TRY(iterate(&rest, problem, (size_t)params->max_iterations, params->tolerance, best, &converged));
     if (!converged)

@@ -16,52 +16,92 @@ Status memberships_create(Arena *arena, size_t rows, size_t k, Memberships *memb
     return ALLOC(arena, memberships->peaks, round_up_to_lanes(rows));
 }
 
-/* e^x for x <= 0, within 3e-7 of itself near 0, in a form that vectorizes. Below e^-60 it is 0. */
-KERNEL_INLINE float decay(float x) {
-    float power = (x > -60 ? x : -60) * (float)M_LOG2E;
-    int32_t whole = (int32_t)(power - 0.5F);
-    float t = (power - (float)whole) * (float)M_LN2;
-    float series =
-        1 + t * (1 + t * (0.5F + t * (1.F / 6 + t * (1.F / 24 + t * (1.F / 120 + t * (1.F / 720))))));
+/* Replaces each value with e^x, for x = value - peak <= 0, within 3e-7 of itself near 0. Below e^-60 it is 0.
+ * GCC vectorizes these three loops only while they are apart. */
+KERNEL_INLINE void decay(float *values, const float *peaks) {
     union {
-        int32_t bits;
-        float value;
-    } scale = {(whole + 127) << 23};
-    return x > -60 ? series * scale.value : 0;
+        int32_t bits[LANE_COUNT];
+        float values[LANE_COUNT];
+    } scales;
+#pragma omp simd
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        values[i] = values[i] - peaks[i] > -60 ? values[i] - peaks[i] : -60;
+#pragma omp simd
+    for (size_t i = 0; i < LANE_COUNT; i++) {
+        float x = values[i], power = x * (float)M_LOG2E;
+        int32_t whole = (int32_t)(power - 0.5F);
+        float t = (power - (float)whole) * (float)M_LN2;
+        values[i] =
+            1 + t * (1 + t * (0.5F + t * (1.F / 6 + t * (1.F / 24 + t * (1.F / 120 + t * (1.F / 720))))));
+        scales.bits[i] = ((whole + 127) << 23) & -(int32_t)(x > -60);
+    }
+#pragma omp simd
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        values[i] *= scales.values[i];
 }
 
-KERNEL_INLINE Lanes squared_full(const Lanes *offsets, const float *whitener, size_t width) {
-    Lanes total = {0};
-    for (size_t row = 0; row < width; row += WHITENER_TILE) {
-        Lanes sums[WHITENER_TILE] = {0};
-        for (size_t column = 0; column < row + WHITENER_TILE; column++)
-#pragma GCC unroll 4
-            for (size_t i = 0; i < WHITENER_TILE; i++)
-                sums[i] += whitener[(row + i) * width + column] * offsets[column];
-        total += (sums[0] * sums[0] + sums[1] * sums[1]) + (sums[2] * sums[2] + sums[3] * sums[3]);
+/* The lanes are the outer loop, so that the sums stay in registers of any width. */
+KERNEL_INLINE void squared_full(const float *offsets, const float *whitener, size_t width, float *squared) {
+    float totals[LANE_COUNT] = {0};
+    for (size_t row = 0; row < width; row += WHITENER_TILE, whitener += WHITENER_TILE * width) {
+#pragma omp simd
+        for (size_t i = 0; i < LANE_COUNT; i++) {
+            float a = 0, b = 0, c = 0, d = 0;
+            size_t column = 0;
+            do {
+                float offset = offsets[column * LANE_COUNT + i];
+                a += whitener[column] * offset;
+                b += whitener[width + column] * offset;
+                c += whitener[2 * width + column] * offset;
+                d += whitener[3 * width + column] * offset;
+            } while (++column < row + WHITENER_TILE);
+            totals[i] += (a * a + b * b) + (c * c + d * d);
+        }
     }
-    return total;
+    memcpy(squared, totals, sizeof totals);
+}
+
+KERNEL_INLINE void add_column(const float *panel, const float *mean, const float *whitener, size_t column,
+                              float *sums) {
+#pragma omp simd
+    for (size_t i = 0; i < LANE_COUNT; i++) {
+        float whitened = (panel[column * LANE_COUNT + i] - mean[column]) * whitener[column];
+        sums[i] += whitened * whitened;
+    }
+}
+
+/* Two sums, so that one addition need not wait for the last. */
+KERNEL_INLINE void squared_by_column(const float *panel, const float *mean, const float *whitener,
+                                     size_t columns, float *squared) {
+    float even[LANE_COUNT] = {0}, odd[LANE_COUNT] = {0};
+    for (size_t column = 0; column + 1 < columns; column += 2) {
+        add_column(panel, mean, whitener, column, even);
+        add_column(panel, mean, whitener, column + 1, odd);
+    }
+    if (columns % 2)
+        add_column(panel, mean, whitener, columns - 1, even);
+#pragma omp simd
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        squared[i] = even[i] + odd[i];
 }
 
 /* Squared Mahalanobis distances from a panel's rows to one component. */
-KERNEL_INLINE Lanes squared_distances(const Mixture *mixture, size_t component, const Lanes *panel,
-                                      Lanes *offsets) {
+KERNEL_INLINE void squared_distances(const Mixture *mixture, size_t component, const float *panel,
+                                     float *offsets, float *squared) {
     size_t columns = mixture->columns;
     const float *mean = mixture->means + component * columns;
     const float *whitener = mixture->whiteners + component * whitener_size(mixture->covariance, columns);
-    if (mixture->covariance == COVARIANCE_FULL) {
-        for (size_t column = 0; column < columns; column++)
-            offsets[column] = panel[column] - mean[column];
-        return squared_full(offsets, whitener, whitener_width(columns));
+    if (mixture->covariance != COVARIANCE_FULL) {
+        squared_by_column(panel, mean, whitener, columns, squared);
+        return;
     }
-    /* Two sums, so that one addition need not wait for the last. */
-    Lanes even = {0}, odd = {0};
     for (size_t column = 0; column < columns; column++) {
-        Lanes whitened = (panel[column] - mean[column]) * whitener[column], sum = odd + whitened * whitened;
-        odd = even;
-        even = sum;
+        float center = mean[column];
+#pragma omp simd
+        for (size_t i = 0; i < LANE_COUNT; i++)
+            offsets[column * LANE_COUNT + i] = panel[column * LANE_COUNT + i] - center;
     }
-    return even + odd;
+    squared_full(offsets, whitener, whitener_width(columns), squared);
 }
 
 /* Turns squared distances [k][LANE_COUNT] into weights. A row's likelihood is e^peak times its total. */
@@ -78,15 +118,20 @@ KERNEL_INLINE void weigh(const Mixture *mixture, float *weights, float *peaks, f
         }
     }
     for (float *values = weights; values < weights + k * LANE_COUNT; values += LANE_COUNT) {
+        decay(values, peaks);
 #pragma omp simd
-        for (size_t i = 0; i < LANE_COUNT; i++) {
-            values[i] = decay(values[i] - peaks[i]);
+        for (size_t i = 0; i < LANE_COUNT; i++)
             totals[i] += values[i];
-        }
     }
-    Lanes inverses = 1 / *(const Lanes *)totals;
-    for (size_t component = 0; component < k; component++)
-        ((Lanes *)weights)[component] *= inverses;
+    float inverses[LANE_COUNT];
+#pragma omp simd
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        inverses[i] = 1 / totals[i];
+    for (float *values = weights; values < weights + k * LANE_COUNT; values += LANE_COUNT) {
+#pragma omp simd
+        for (size_t i = 0; i < LANE_COUNT; i++)
+            values[i] *= inverses[i];
+    }
 }
 
 typedef struct {
@@ -100,13 +145,13 @@ typedef struct {
 KERNEL static Status expect_panels(void *context, Chunk chunk) {
     const Expectation *step = context;
     const Mixture mixture = *step->mixture;
-    Lanes *offsets = (Lanes *)step->offsets + chunk.worker * whitener_width(mixture.columns);
+    float *offsets = step->offsets + chunk.worker * whitener_width(mixture.columns) * LANE_COUNT;
     double log_likelihood = 0;
     for (size_t first = chunk.begin * LANE_COUNT; first < chunk.end * LANE_COUNT; first += LANE_COUNT) {
-        const Lanes *panel = (const Lanes *)panels_row(step->rows, first);
+        const float *panel = panels_row(step->rows, first);
         float *weights = panels_row(&step->memberships->weights, first);
         for (size_t component = 0; component < mixture.k; component++)
-            ((Lanes *)weights)[component] = squared_distances(&mixture, component, panel, offsets);
+            squared_distances(&mixture, component, panel, offsets, weights + component * LANE_COUNT);
         float peaks[LANE_COUNT], totals[LANE_COUNT] = {0};
         weigh(&mixture, weights, peaks, totals);
         memcpy(step->memberships->peaks + first, peaks, sizeof peaks);
