@@ -12,6 +12,10 @@ static Exchange *exchange_of(const Request *request) {
     return (Exchange *)request;
 }
 
+const Route *request_route(const Request *request) {
+    return exchange_of(request)->route;
+}
+
 const char *request_header(const Request *request, const char *name) {
     return MHD_lookup_connection_value(exchange_of(request)->connection, MHD_HEADER_KIND, name);
 }

@@ -64,10 +64,13 @@ typedef struct {
      * no SQL. */
     uint64_t (*version)(const Request *request);
 
-    size_t page_size; /* the default `limit`; 0 for 100 */
+    size_t page_size;    /* the default `limit`; 0 for 100 */
+    const char *subject; /* for a handler that serves several routes: which thing this one is about */
 } Route;
 
 #define QUERY(options, Type) .query_options = (options), .query_size = sizeof(Type)
+
+const Route *request_route(const Request *request);
 
 /* NULL when absent. */
 const char *request_header(const Request *request, const char *name);

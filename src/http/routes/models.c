@@ -1,7 +1,6 @@
-/* Making, listing and deleting models. */
+/* Making models, and the algorithms that do it. */
 #include "kindred/service/models.h"
 #include "../job_reply.h"
-#include "../model_route.h"
 #include "../upload_body.h"
 
 static Status post_model(Request *request) {
@@ -14,20 +13,6 @@ static Status post_cut(Request *request) {
     int64_t job;
     TRY(service_submit_cut(request->service, request->path[0], request->body, &job));
     return reply_job(request, job);
-}
-
-static Status list_models(Request *request) {
-    return service_list_results(request->service, "model", request->path[0], 0, request->listing);
-}
-
-static Status get_model(Request *request) {
-    cJSON *reply;
-    TRY(service_get_result(request->service, "model", request->path[0], &reply));
-    return reply_json(request, 200, reply);
-}
-
-static Status delete_model(Request *request) {
-    return service_delete_result(request->service, "model", request->path[0]);
 }
 
 static Status list_algorithms(Request *request) {
@@ -53,10 +38,6 @@ const Route models_routes[] = {
     {"POST", "/v1/cluster", post_cluster, ROUTE_UPLOAD | ROUTE_STORES_NOTHING | ROUTE_SLOW,
      QUERY(ingest_options, IngestOptions)},
     {"POST", "/v1/corpora/{name}/models", post_model, ROUTE_JSON | ROUTE_WAITS},
-    {"GET", "/v1/corpora/{name}/models", list_models, ROUTE_LISTS},
-    {"GET", "/v1/models", list_models, ROUTE_LISTS},
-    {"GET", "/v1/models/{id}", get_model, .version = model_version},
-    {"DELETE", "/v1/models/{id}", delete_model},
     {"POST", "/v1/models/{id}/cuts", post_cut, ROUTE_JSON | ROUTE_WAITS},
     {0},
 };

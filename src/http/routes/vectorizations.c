@@ -1,25 +1,10 @@
 #include "kindred/service/vectorizations.h"
 #include "../job_reply.h"
-#include "kindred/service/results.h"
 
 static Status post_vectorization(Request *request) {
     int64_t job;
     TRY(service_submit_vectorization(request->service, request->path[0], request->body, &job));
     return reply_job(request, job);
-}
-
-static Status list_vectorizations(Request *request) {
-    return service_list_results(request->service, "vectorization", request->path[0], 0, request->listing);
-}
-
-static Status get_vectorization(Request *request) {
-    cJSON *reply;
-    TRY(service_get_result(request->service, "vectorization", request->path[0], &reply));
-    return reply_json(request, 200, reply);
-}
-
-static Status delete_vectorization(Request *request) {
-    return service_delete_result(request->service, "vectorization", request->path[0]);
 }
 
 static Status list_vocabulary(Request *request) {
@@ -37,10 +22,6 @@ static Status get_matrix(Request *request) {
 
 const Route vectorizations_routes[] = {
     {"POST", "/v1/corpora/{name}/vectorizations", post_vectorization, ROUTE_JSON | ROUTE_WAITS},
-    {"GET", "/v1/corpora/{name}/vectorizations", list_vectorizations, ROUTE_LISTS},
-    {"GET", "/v1/vectorizations", list_vectorizations, ROUTE_LISTS},
-    {"GET", "/v1/vectorizations/{id}", get_vectorization},
-    {"DELETE", "/v1/vectorizations/{id}", delete_vectorization},
     {"GET", "/v1/vectorizations/{id}/vocabulary", list_vocabulary, ROUTE_LISTS},
     {"GET", "/v1/vectorizations/{id}/rows", list_rows, ROUTE_LISTS},
     {"GET", "/v1/vectorizations/{id}/matrix", get_matrix, ROUTE_SLOW},
