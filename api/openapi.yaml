@@ -2240,7 +2240,8 @@ components:
       required: [id, text, score]
       properties:
         id: {type: string}
-        text: {type: [string, "null"]}
+        text: {type: [string, "null"], description: "Its first 1,000 characters."}
+        truncated: {type: boolean, description: "Present, and true, when the document's text goes on."}
         score: {type: number}
     Cluster:
       type: object

@@ -1,5 +1,7 @@
 #include "csv_table.h"
 
+#include "kindred/base/numbers.h"
+
 #include <csv.h>
 
 typedef struct {
@@ -110,64 +112,83 @@ Status csv_set_tree(CsvTable *table, Str column, const cJSON *tree) {
     }
     if (!cJSON_IsArray(tree) && !cJSON_IsNull(tree))
         TRY(append_shown(&cell, tree));
-    Str text = buffer_str(&cell);
-    bool raw_number = cJSON_IsRaw(tree) && strspn(tree->valuestring, "0123456789+-.eE") == text.length;
-    bool plain = raw_number || cJSON_IsNumber(tree) || cJSON_IsNull(tree);
-    return plain ? csv_set_plain(table, column, text) : csv_set_text(table, column, text);
+    bool plain = cJSON_IsNumber(tree) || cJSON_IsNull(tree);
+    return set_cell(table, column, buffer_str(&cell), plain ? buffer_append_str : write_text);
+}
+
+static void write_header(CsvTable *table) {
+    Buffer *line = &table->output->buffer;
+    for (uint32_t column = 0; column < table->columns.count; column++) {
+        write_text(line, interner_get(&table->columns, column));
+        buffer_append_str(line, column + 1 < table->columns.count ? STR(",") : STR("\r\n"));
+    }
+    table->header_length = line->length;
+    table->width = table->columns.count;
 }
 
 Status csv_end_row(CsvTable *table) {
-    Buffer *line = &table->rows.buffer;
-    for (size_t column = 0; column < table->columns.count; column++) {
+    Buffer *line = &table->output->buffer;
+    if (!table->header_length)
+        write_header(table);
+    if (table->width < table->columns.count)
+        table->narrow_end = spool_length(table->output);
+    table->width = table->columns.count;
+    for (size_t column = 0; column < table->width; column++) {
         Place *place = BUFFER_ITEMS(&table->places, Place) + column;
         buffer_append(line, ",", column > 0);
         buffer_append(line, buffer_str(&table->cells).data + place->start, place->length);
         *place = (Place){0};
     }
-    buffer_append_str(line, STR("\n"));
+    buffer_append_str(line, STR("\r\n"));
     table->cells.length = 0;
-    return spool_settle(&table->rows);
+    return spool_settle(table->output);
 }
 
 typedef struct {
-    Spool *output;
-    size_t width, commas;
+    const CsvTable *table;
+    size_t old_header, narrow; /* bytes of each still to come; the second counts the first too */
+    size_t commas;
     bool quoted;
 } Padding;
 
 static Status pad_rows(void *context, Str piece) {
     Padding *padding = context;
-    Buffer *output = &padding->output->buffer;
-    size_t copied = 0;
-    for (size_t at = 0; at < piece.length; at++) {
+    Buffer *output = &padding->table->output->buffer;
+    size_t copied = min_size(padding->old_header, piece.length),
+           end = min_size(padding->narrow, piece.length);
+    padding->old_header -= copied;
+    padding->narrow -= end;
+    for (size_t at = copied; at < end; at++) {
         char byte = piece.data[at];
         padding->quoted ^= byte == '"';
         padding->commas += byte == ',' && !padding->quoted;
-        if (byte != '\n' || padding->quoted)
+        if (byte != '\r' || padding->quoted)
             continue;
         buffer_append(output, piece.data + copied, at - copied);
-        while (++padding->commas < padding->width)
+        while (++padding->commas < padding->table->width)
             buffer_append_str(output, STR(","));
-        buffer_append_str(output, STR("\r\n"));
-        TRY(spool_settle(padding->output));
+        TRY(spool_settle(padding->table->output));
         padding->commas = 0;
-        copied = at + 1;
+        copied = at;
     }
     buffer_append(output, piece.data + copied, piece.length - copied);
-    return buffer_status(output);
+    return spool_settle(padding->table->output);
 }
 
-Status csv_finish(const CsvTable *table, Spool *output) {
-    for (uint32_t column = 0; column < table->columns.count; column++) {
-        write_text(&output->buffer, interner_get(&table->columns, column));
-        buffer_append_str(&output->buffer, column + 1 < table->columns.count ? STR(",") : STR("\r\n"));
-    }
-    return spool_read(&table->rows, pad_rows, &(Padding){output, table->columns.count});
+Status csv_finish(CsvTable *table) {
+    if (!table->header_length)
+        write_header(table);
+    if (!table->narrow_end)
+        return buffer_status(&table->output->buffer);
+    SCOPED(spool_free) Spool uneven = *table->output;
+    Padding padding = {table, table->header_length, table->narrow_end};
+    *table->output = (Spool){.folder = uneven.folder};
+    write_header(table);
+    return spool_read(&uneven, pad_rows, &padding);
 }
 
 void csv_table_free(CsvTable *table) {
     interner_free(&table->columns);
-    spool_free(&table->rows);
     buffer_free(&table->cells);
     buffer_free(&table->places);
 }

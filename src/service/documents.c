@@ -1,61 +1,25 @@
 #include "kindred/service/documents.h"
 
+#include "kindred/base/print.h"
 #include "kindred/service/corpora.h"
 #include "kindred/service/filters.h"
 #include "kindred/service/monitors.h"
 #include "kindred/store/changes.h"
 
-static void add_field(cJSON *object, const char *key, const Field *field) {
-    if (field->type == FIELD_TEXT)
-        json_add_str(object, key, field->text);
-    else if (field->type == FIELD_BOOLEAN)
-        json_add_bool(object, key, field->number != 0);
-    else if (field->text.data)
-        json_add_raw(object, key, field->text);
-    else
-        json_add_number(object, key, field->number);
-}
-
-static cJSON *fields_json(const Document *document) {
-    SCOPED(arena_free) Arena keys = {0};
-    SCOPED(json_free) cJSON *fields = json_object();
-    for (size_t f = 0; f < document->field_count; f++) {
-        const char *key = json_key(&keys, document->fields[f].name);
-        if (!key)
-            return NULL;
-        add_field(fields, key, &document->fields[f]);
-    }
-    return json_take(&fields);
-}
-
-static cJSON *counts_json(const Document *document) {
-    SCOPED(arena_free) Arena keys = {0};
-    SCOPED(json_free) cJSON *counts = json_object();
-    for (size_t t = 0; t < document->term_count; t++) {
-        const char *key = json_key(&keys, document->counts[t].term);
-        if (!key)
-            return NULL;
-        json_add_float(counts, key, document->counts[t].count);
-    }
-    return json_take(&counts);
-}
-
-static void add_members(cJSON *object, const Document *document) {
-    json_add_str(object, "id", document->id);
-    json_add_str(object, "text", document->text);
-    json_add_time(object, "timestamp", document->timestamp);
-    json_add(object, "fields", fields_json(document));
-    if (document->counts)
-        json_add(object, "counts", counts_json(document));
-}
-
 void document_add_to_row(Listing *listing, const Document *document) {
     row_str(listing, "id", document->id);
     row_str(listing, "text", document->text);
     row_time(listing, "timestamp", document->timestamp);
-    row_json(listing, "fields", fields_json(document));
-    if (document->counts)
-        row_json(listing, "counts", counts_json(document));
+    row_open_object(listing, "fields");
+    for (size_t f = 0; f < document->field_count; f++)
+        row_field(listing, &document->fields[f]);
+    row_close_object(listing);
+    if (!document->counts)
+        return;
+    row_open_object(listing, "counts");
+    for (const TermCount *entry = document->counts; entry < document->counts + document->term_count; entry++)
+        row_field(listing, &(Field){entry->term, FIELD_NUMBER, float_as_written(entry->count)});
+    row_close_object(listing);
 }
 
 static Status list_document(void *listing, const StoredDocument *stored, bool *stop) {
@@ -83,7 +47,7 @@ Status service_list_documents(Service *service, Str name, const cJSON *filter_js
     return documents_scan(read, &corpus, &scan, list_document, listing);
 }
 
-Status service_get_document(Service *service, Str name, Str id, cJSON **reply) {
+Status service_write_document(Service *service, Str name, Str id, Spool *output) {
     SCOPED(arena_free) Arena scratch = {0};
     SCOPED(transaction_end) Transaction *read = NULL;
     Corpus corpus;
@@ -93,13 +57,10 @@ Status service_get_document(Service *service, Str name, Str id, cJSON **reply) {
     TRY(documents_fetch(read, &corpus, &id, 1, &scratch, &stored));
     if (!stored.sequence)
         return service_not_found("document", id);
-    const Document *document = &stored.document;
-    *reply = json_object();
-    add_members(*reply, document);
-    cJSON *vector = document->vector ? json_add_array(*reply, "vector") : NULL;
-    for (size_t i = 0; vector && i < document->dimensions; i++)
-        json_add_float(vector, NULL, document->vector[i]);
-    return STATUS_OK;
+    SCOPED(listing_close) Listing *line = NULL;
+    TRY(listing_open(LISTING_NDJSON, 1, NULL, output, &line));
+    TRY(list_document(line, &stored, &(bool){false}));
+    return listing_finish(line);
 }
 
 static void after_deletion(Service *service, Str corpus) {

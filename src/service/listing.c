@@ -2,9 +2,9 @@
 
 #include "csv_table.h"
 #include "kindred/base/print.h"
+#include "kindred/document/field.h"
 #include "kindred/document/time.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,11 +14,13 @@ enum { CURSOR_SIZE = 24, CURSOR_CHECK_DIGITS = 4 };
 struct Listing {
     ListingFormat format;
     size_t start, limit, rows;
-    bool row_is_open, row_is_empty;
+    bool row_is_open, object_is_empty;
     char next[CURSOR_SIZE];
     Spool *output;
     CsvTable table;
     Buffer cell;
+    Buffer column;  /* the name of one within an object, as in "fields.airline" */
+    size_t nesting; /* the length of its "fields.", or 0 outside an object */
     cJSON *extras;
     Error error; /* the first failure */
 };
@@ -46,8 +48,8 @@ Status listing_open(ListingFormat format, size_t limit, const char *cursor, Spoo
         TRY(read_cursor(cursor, &start));
     if (!(*listing = malloc(sizeof **listing)))
         return FAIL_NO_MEMORY();
-    **listing = (Listing){
-        format, start, limit, .output = output, .table.rows.folder = output->folder, .extras = json_object()};
+    **listing =
+        (Listing){format, start, limit, .output = output, .table.output = output, .extras = json_object()};
     if (format == LISTING_JSON)
         buffer_append_str(&output->buffer, STR("{\"items\":["));
     return STATUS_OK;
@@ -58,6 +60,7 @@ void listing_close(Listing **listing) {
         return;
     csv_table_free(&(*listing)->table);
     buffer_free(&(*listing)->cell);
+    buffer_free(&(*listing)->column);
     json_free(&(*listing)->extras);
     free(*listing);
     *listing = NULL;
@@ -69,6 +72,10 @@ size_t listing_start(const Listing *listing) {
 
 size_t listing_limit(const Listing *listing) {
     return listing->limit;
+}
+
+bool listing_is_table(const Listing *listing) {
+    return listing->format == LISTING_CSV;
 }
 
 cJSON *listing_extras(Listing *listing) {
@@ -108,31 +115,84 @@ bool listing_row(Listing *listing, size_t position) {
         buffer_append_str(&listing->output->buffer,
                           listing->format == LISTING_JSON && listing->rows ? STR(",{") : STR("{"));
     listing->rows++;
-    listing->row_is_open = listing->row_is_empty = true;
+    listing->row_is_open = listing->object_is_empty = true;
     return true;
 }
 
+static Str column_for(Listing *listing, Str key) {
+    if (!listing->nesting)
+        return key;
+    listing->column.length = listing->nesting;
+    buffer_append_str(&listing->column, key);
+    remember(listing, buffer_status(&listing->column));
+    return buffer_str(&listing->column);
+}
+
 /* Returns where the member's JSON is to be written. */
-static Buffer *begin_member(Listing *listing, const char *key) {
+static Buffer *begin_member(Listing *listing, Str key) {
     if (listing->format == LISTING_CSV) {
         listing->cell.length = 0;
         return &listing->cell;
     }
     Buffer *buffer = &listing->output->buffer;
-    buffer_append(buffer, ",", !listing->row_is_empty);
-    listing->row_is_empty = false;
-    print_quoted(buffer, str_from(key));
+    buffer_append(buffer, ",", !listing->object_is_empty);
+    listing->object_is_empty = false;
+    print_quoted(buffer, key);
     buffer_append_str(buffer, STR(":"));
     return buffer;
 }
 
-static void end_plain_member(Listing *listing, const char *key) {
+static void end_plain_member(Listing *listing, Str key) {
     if (listing->format != LISTING_CSV)
         return;
     Str cell = buffer_str(&listing->cell);
     remember(listing, buffer_status(&listing->cell));
-    remember(listing,
-             csv_set_plain(&listing->table, str_from(key), str_equal(cell, STR("null")) ? STR("") : cell));
+    remember(listing, csv_set_plain(&listing->table, column_for(listing, key),
+                                    str_equal(cell, STR("null")) ? STR("") : cell));
+}
+
+static void add_number(Listing *listing, Str key, double value) {
+    json_write_number(begin_member(listing, key), value);
+    end_plain_member(listing, key);
+}
+
+static void add_text(Listing *listing, Str key, Str value) {
+    if (listing->format == LISTING_CSV)
+        remember(listing, csv_set_text(&listing->table, column_for(listing, key), value));
+    else
+        print_quoted(begin_member(listing, key), value);
+}
+
+void row_open_object(Listing *listing, const char *key) {
+    if (listing->format != LISTING_CSV) {
+        buffer_append_str(begin_member(listing, str_from(key)), STR("{"));
+        listing->object_is_empty = true;
+        return;
+    }
+    listing->column.length = 0;
+    buffer_append_str(&listing->column, str_from(key));
+    buffer_append_str(&listing->column, STR("."));
+    listing->nesting = listing->column.length;
+    remember(listing, buffer_status(&listing->column));
+}
+
+void row_close_object(Listing *listing) {
+    if (listing->format != LISTING_CSV)
+        buffer_append_str(&listing->output->buffer, STR("}"));
+    listing->object_is_empty = false;
+    listing->nesting = 0;
+}
+
+void row_field(Listing *listing, const Field *field) {
+    if (field->type == FIELD_TEXT || (field->type == FIELD_JSON && listing->format == LISTING_CSV)) {
+        add_text(listing, field->name, field->text);
+    } else if (field->type == FIELD_NUMBER && !field->text.data) {
+        add_number(listing, field->name, field->number);
+    } else {
+        char scratch[NUMBER_TEXT_SIZE];
+        buffer_append_str(begin_member(listing, field->name), field_text(field, scratch));
+        end_plain_member(listing, field->name);
+    }
 }
 
 void row_null(Listing *listing, const char *key) {
@@ -140,13 +200,13 @@ void row_null(Listing *listing, const char *key) {
 }
 
 void row_integer(Listing *listing, const char *key, int64_t value) {
-    print_integer(begin_member(listing, key), value);
-    end_plain_member(listing, key);
+    Str name = str_from(key);
+    print_integer(begin_member(listing, name), value);
+    end_plain_member(listing, name);
 }
 
 void row_number(Listing *listing, const char *key, double value) {
-    json_write_number(begin_member(listing, key), value);
-    end_plain_member(listing, key);
+    add_number(listing, str_from(key), value);
 }
 
 void row_float(Listing *listing, const char *key, float value) {
@@ -155,19 +215,14 @@ void row_float(Listing *listing, const char *key, float value) {
 
 void row_floats(Listing *listing, const char *key, const float *values, size_t count) {
     if (listing->format == LISTING_CSV) {
-        SCOPED(buffer_free) Buffer column = {0};
-        buffer_printf(&column, "%s.", key);
-        for (size_t i = 0, stem = column.length; i < count; i++) {
-            column.length = stem;
-            print_integer(&column, (int64_t)i);
-            buffer_append(&column, "", 1);
-            if (!column.failed)
-                row_float(listing, column.data, values[i]);
-        }
-        remember(listing, buffer_status(&column));
+        char index[NUMBER_TEXT_SIZE];
+        row_open_object(listing, key);
+        for (size_t i = 0; i < count; i++)
+            add_number(listing, number_format((double)i, index), float_as_written(values[i]));
+        row_close_object(listing);
         return;
     }
-    Buffer *buffer = begin_member(listing, key);
+    Buffer *buffer = begin_member(listing, str_from(key));
     buffer_append_str(buffer, STR("["));
     for (size_t i = 0; i < count; i++) {
         buffer_append(buffer, ",", i > 0);
@@ -177,12 +232,10 @@ void row_floats(Listing *listing, const char *key, const float *values, size_t c
 }
 
 void row_str(Listing *listing, const char *key, Str value) {
-    if (!value.data)
-        row_null(listing, key);
-    else if (listing->format == LISTING_CSV)
-        remember(listing, csv_set_text(&listing->table, str_from(key), value));
+    if (value.data)
+        add_text(listing, str_from(key), value);
     else
-        print_quoted(begin_member(listing, key), value);
+        row_null(listing, key);
 }
 
 void row_text(Listing *listing, const char *key, const char *value) {
@@ -195,8 +248,9 @@ void row_time(Listing *listing, const char *key, int64_t time) {
 }
 
 static void add_tree(Listing *listing, const char *key, const cJSON *tree) {
-    remember(listing, listing->format == LISTING_CSV ? csv_set_tree(&listing->table, str_from(key), tree)
-                                                     : json_write(begin_member(listing, key), tree));
+    remember(listing, listing->format == LISTING_CSV
+                          ? csv_set_tree(&listing->table, str_from(key), tree)
+                          : json_write(begin_member(listing, str_from(key)), tree));
 }
 
 void row_json(Listing *listing, const char *key, cJSON *tree) {
@@ -220,7 +274,7 @@ Status listing_finish(Listing *listing) {
         return listing->error.status;
     }
     if (listing->format == LISTING_CSV)
-        return csv_finish(&listing->table, listing->output);
+        return csv_finish(&listing->table);
     Buffer *buffer = &listing->output->buffer;
     if (listing->format == LISTING_JSON) {
         json_add_text(listing->extras, "next", listing->next[0] ? listing->next : NULL);

@@ -1,6 +1,7 @@
 """What can be read from a model, against arithmetic on the uploaded documents."""
 
 import collections
+import csv
 import io
 import statistics
 
@@ -170,3 +171,21 @@ def test_flat_clusters_fold_and_still_predict(daemon, name, algorithm):
     assert [item["cluster"] for item in predicted] == expected
     assert daemon.clusters_of(model, [point["id"] for point in points]) == expected
     assert all(item.get("weights", [1] * 3)[item["cluster"]] > 0.99 for item in predicted)
+
+
+def test_a_breakdown_as_csv_has_its_zeros(daemon, model):
+    rows = list(csv.DictReader(io.StringIO(daemon.get(f"{model}/breakdown?field=theme&format=csv").text)))
+    counts = [[int(row[f"counts.{theme}"]) for theme in THEMES] for row in rows]
+    assert sorted(counts) == [[0, 0, 0], [0, 0, 30], [0, 30, 0], [30, 0, 0]]
+
+
+def test_a_long_example_is_cut_between_characters(daemon, name):
+    texts = {"long": "café 😀 " * 5000, "exact": "thé x" * 200}
+    daemon.upload(name, [{"id": id, "text": text} for id, text in texts.items()])
+    (cluster,) = daemon.items(daemon.fit(name, algorithm="kmeans", k=1) + "/clusters")
+    assert {
+        example["id"]: (example["text"], example.get("truncated")) for example in cluster["examples"]
+    } == {
+        "long": (texts["long"][:1000], True),
+        "exact": (texts["exact"], None),
+    }

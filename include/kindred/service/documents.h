@@ -10,7 +10,7 @@ void document_add_to_row(Listing *listing, const Document *document);
 
 /* These two also give `vector`, where a document has one. */
 Status service_list_documents(Service *service, Str corpus, const cJSON *filter, Listing *listing);
-Status service_get_document(Service *service, Str corpus, Str id, cJSON **reply);
+Status service_write_document(Service *service, Str corpus, Str id, Spool *output);
 
 Status service_delete_document(Service *service, Str corpus, Str id);
 

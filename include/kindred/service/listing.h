@@ -18,6 +18,7 @@
 #pragma once
 
 #include "kindred/base/spool.h"
+#include "kindred/document/document.h"
 #include "kindred/service/json.h"
 
 typedef struct Listing Listing;
@@ -27,6 +28,9 @@ size_t listing_start(const Listing *listing);
 
 /* The most rows that will be taken; SIZE_MAX for a whole list. One more must be offered if there is one. */
 size_t listing_limit(const Listing *listing);
+
+/* Whether it is CSV, where a member that a row leaves out shows as a blank. */
+bool listing_is_table(const Listing *listing);
 
 /* Begins a row. False when the page is full: stop there. */
 bool listing_row(Listing *listing, size_t position);
@@ -40,6 +44,11 @@ void row_floats(Listing *listing, const char *key, const float *values, size_t c
 void row_text(Listing *listing, const char *key, const char *value);
 void row_str(Listing *listing, const char *key, Str value);
 void row_time(Listing *listing, const char *key, int64_t time);
+
+/* An object within the row, one level deep, whose members are fields. */
+void row_open_object(Listing *listing, const char *key);
+void row_field(Listing *listing, const Field *field);
+void row_close_object(Listing *listing);
 
 /* These two take the tree over. row_members() adds each member of an object, so that the function that builds
  * a resource for its own URL serves its list too. */
@@ -56,7 +65,7 @@ void listing_columns(Listing *listing, const char *const *names);
 
 typedef enum { LISTING_JSON, LISTING_CSV, LISTING_NDJSON } ListingFormat;
 
-/* `cursor` may be NULL. The listing appends to `output`. */
+/* `cursor` may be NULL. `output` must be empty. */
 Status listing_open(ListingFormat format, size_t limit, const char *cursor, Spool *output, Listing **listing);
 Status listing_finish(Listing *listing);
 void listing_close(Listing **listing);

@@ -67,9 +67,8 @@ static Status delete_documents(Request *request) {
 }
 
 static Status get_document(Request *request) {
-    cJSON *reply;
-    TRY(service_get_document(request->service, request->path[0], request->path[1], &reply));
-    return reply_json(request, 200, reply);
+    return service_write_document(request->service, request->path[0], request->path[1],
+                                  reply_stream(request, "application/json"));
 }
 
 static Status delete_document(Request *request) {

@@ -23,33 +23,45 @@ static void add_spread(Listing *listing, const double *numbers, const uint32_t *
     row_number(listing, "max", greatest);
 }
 
-static Status add_counts(Listing *listing, const Column *column, const uint32_t *rows, size_t count) {
-    SCOPED(arena_free) Arena scratch = {0};
-    uint64_t *codes;
+/* Counts levels for one cluster after another, in time that does not grow with the levels that it lacks. */
+typedef struct {
+    uint32_t *counts; /* by level; zero between clusters */
+    uint64_t *shown;  /* levels */
     uint32_t *order;
-    size_t present = 0;
-    TRY(ALLOC(&scratch, codes, count));
-    TRY(ALLOC(&scratch, order, count));
-    for (size_t i = 0; i < count; i++)
-        if (column->codes[rows[i]] >= 0)
-            codes[present++] = (uint64_t)column->codes[rows[i]];
-    TRY(sort_by_key(codes, present, order));
-    SCOPED(json_free) cJSON *counts = json_object();
-    for (size_t begin = 0, end = 0; begin < present; begin = end) {
-        while (end < present && codes[order[end]] == codes[order[begin]])
-            end++;
-        const char *level = json_key(&scratch, column->levels[codes[order[begin]]]);
-        if (!level)
-            return STATUS_NO_MEMORY;
-        json_add_integer(counts, level, (int64_t)(end - begin));
+} Tally;
+
+static Status add_counts(Listing *listing, const Column *column, const uint32_t *rows, size_t count,
+                         Tally tally) {
+    size_t shown = 0, missing = 0;
+    for (size_t i = 0; i < count; i++) {
+        int32_t code = column->codes[rows[i]];
+        if (code < 0)
+            missing++;
+        else if (!tally.counts[code]++)
+            tally.shown[shown++] = (uint64_t)code;
     }
-    row_integer(listing, "missing", (int64_t)(count - present));
-    row_json(listing, "counts", json_take(&counts));
+    for (size_t level = 0; listing_is_table(listing) && level < column->level_count; level++)
+        if (!tally.counts[level])
+            tally.shown[shown++] = level;
+    TRY(sort_by_key(tally.shown, shown, tally.order));
+    row_integer(listing, "missing", (int64_t)missing);
+    row_open_object(listing, "counts");
+    for (size_t i = 0; i < shown; i++) {
+        uint64_t level = tally.shown[tally.order[i]];
+        row_field(listing, &(Field){column->levels[level], FIELD_NUMBER, tally.counts[level]});
+        tally.counts[level] = 0;
+    }
+    row_close_object(listing);
     return STATUS_OK;
 }
 
 static Status list_groups(const Model *model, Listing *listing, const Grouping *groups, const Str *labels,
                           const Column *column) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Tally tally;
+    TRY(ALLOC(&scratch, tally.counts, column->level_count));
+    TRY(ALLOC(&scratch, tally.shown, column->level_count));
+    TRY(ALLOC(&scratch, tally.order, column->level_count));
     size_t count = groups->count + (group_size(groups, groups->count) > 0);
     for (size_t group = listing_start(listing); group < count; group++) {
         if (!group_size(groups, group) && !model_cluster_is_live(model, group))
@@ -61,7 +73,7 @@ static Status list_groups(const Model *model, Listing *listing, const Grouping *
         row_str(listing, "label", group < groups->count ? labels[group] : (Str){0});
         row_integer(listing, "documents", (int64_t)group_size(groups, group));
         if (column->categorical)
-            TRY(add_counts(listing, column, rows, group_size(groups, group)));
+            TRY(add_counts(listing, column, rows, group_size(groups, group), tally));
         else
             add_spread(listing, column->numbers, rows, group_size(groups, group));
     }

@@ -5,8 +5,19 @@
 #include "kindred/store/monitors.h"
 
 #include <stdlib.h>
+#include <unicode/utf8.h>
 
-enum { EXAMPLES_SHOWN = 3 };
+enum { EXAMPLES_SHOWN = 3, EXAMPLE_CHARACTERS = 1000 };
+
+/* Dashboards poll clusters, and a text may be megabytes long. */
+static void add_excerpt(cJSON *example, Str text) {
+    size_t end = 0;
+    for (size_t characters = 0; characters < EXAMPLE_CHARACTERS && end < text.length; characters++)
+        U8_FWD_1_UNSAFE(text.data, end);
+    json_add_str(example, "text", (Str){text.data, end});
+    if (end < text.length)
+        json_add_bool(example, "truncated", true);
+}
 
 static Status add_examples(cJSON *object, const cJSON *stored, DocumentFinder find, void *context) {
     SCOPED(arena_free) Arena scratch = {0};
@@ -21,7 +32,7 @@ static Status add_examples(cJSON *object, const cJSON *stored, DocumentFinder fi
             continue;
         cJSON *item = json_add_object(shown, NULL);
         json_add_str(item, "id", id);
-        json_add_str(item, "text", found.text);
+        add_excerpt(item, found.text);
         json_add_copy(item, "score", json_get(example, "score"));
         count++;
     }
