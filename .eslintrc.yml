@@ -2,7 +2,6 @@
 root: true
 env: {browser: true, es2020: true}
 parserOptions: {ecmaVersion: 2020, sourceType: module}
-globals: {globalThis: readonly}
 extends: eslint:recommended
 rules:
   # Users' text must stay text.

@@ -26,6 +26,20 @@ def open_tab(page, label):
     settle(page)
 
 
+def hold(page, pattern):
+    """Keeps the matching requests from the daemon until `release`."""
+    held = []
+    page.route(pattern, lambda route: held.append(route))
+    return held
+
+
+def release(page, held):
+    assert held
+    for route in held:
+        with page.expect_request_finished(lambda request, url=route.request.url: request.url == url):
+            route.continue_()
+
+
 def download(page, scope, label):
     with page.expect_download() as started:
         press(scope, label)

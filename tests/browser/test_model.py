@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 from support import samples
 
-from browser.steps import download, download_table, open_tab, press, visit
+from browser.steps import download, download_table, hold, open_tab, press, release, settle, visit
 
 pytestmark = pytest.mark.heavy
 
@@ -36,14 +36,15 @@ def test_the_views_that_apply_are_drawn_and_fit_a_phone(page, daemon, name, algo
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, tab
 
 
-def test_cards_need_no_documents_and_no_chart_library(page, daemon, name):
+def test_cards_need_one_script_and_no_documents(page, daemon, name):
     daemon.upload(name, samples.themed())
     model, asked = daemon.fit(name, k=3), []
     page.on("request", lambda request: asked.append(request.url.removeprefix(daemon.url).split("?")[0]))
     visit(page, model)
     expect(page.locator(".card")).to_have_count(3)
     assert {url for url in asked if "/v1" in url} == {model, f"{model}/clusters", f"/v1/corpora/{name}"}
-    assert all(url.startswith("/") and "vendor" not in url for url in asked)
+    files = {url for url in asked if "/v1" not in url}
+    assert files == {"/", "/assets/app.css", "/assets/app.js", "/assets/icon.svg"}
 
 
 def test_the_page_works_under_a_prefix(page, daemon, name):
@@ -98,18 +99,46 @@ def test_documents_without_text_show_their_counts(page, daemon, name):
     expect(page.get_by_role("tooltip")).to_contain_text("\u00d7")
 
 
+def test_a_long_text_is_quoted_where_it_matters_and_can_be_read_whole(page, daemon, name):
+    preamble = "To whom it may concern, and with all that is due to them. " * 60
+    rows = [{"text": f"{preamble}{row['text']} {'and so on ' * 40}THE END"} for row in samples.themed()]
+    daemon.upload(name, rows)
+    model = daemon.fit(name, k=3)
+    term = daemon.items(f"{model}/clusters")[0]["terms"][0]["term"]
+    visit(page, model)
+    quote = page.locator("blockquote").first.text_content()
+    assert term in quote[:140] and len(quote) < 300
+    page.locator(".card .name").first.click()
+    first = page.locator(".documents li").first
+    expect(first.locator(".text")).to_have_text(preamble[:399] + "\u2026")
+    press(first, "Read all")
+    expect(first.locator(".text")).to_contain_text("THE END")
+
+
+def test_a_late_reply_does_not_replace_a_newer_table(page, daemon, name):
+    daemon.upload(name, samples.blobs())
+    visit(page, daemon.fit(name, algorithm="kmeans", k=3) + "/compare?field=x")
+    held = hold(page, "**/metrics?*")
+    for field in ("blob", "y"):
+        page.get_by_role("combobox", name="Field").select_option(field)
+    settle(page)
+    release(page, held)
+    assert download_table(page, page)[0] == ["cluster", "mean", "sd"]
+
+
 def test_tables_and_figures_download(page, daemon, name):
     daemon.upload(name, samples.blobs())
     model = daemon.fit(name, algorithm="kmeans", k=3)
-    for cluster, label in enumerate(("=1+1", 'a, "b"', "c")):
+    for cluster, label in enumerate(("=1+1", 'a, "b"', "c;=2")):
         daemon.call("PATCH", f"{model}/clusters/{cluster}", json={"label": label})
     visit(page, f"{model}/compare?field=blob")
     assert download_table(page, page) == [
         ["cluster", "b0", "b1", "b2"],
         ["'=1+1", "30", "0", "0"],
         ['a, "b"', "0", "20", "0"],
-        ["c", "0", "0", "10"],
+        ["c;=2", "0", "0", "10"],
     ]
+    assert b'"c;=2"' in download(page, page, "CSV"), "some spreadsheets split cells at a bare semicolon"
     open_tab(page, "Map")
     expect(page.locator(".points circle")).to_have_count(60)
     assert len(download_table(page, page)) == 61

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from support import replay, samples
 from support.daemon import Daemon
 
-from browser.steps import open_tab, press, visit
+from browser.steps import hold, open_tab, press, release, visit
 
 pytestmark = pytest.mark.heavy
 
@@ -107,6 +107,25 @@ def test_a_refused_filter_can_be_taken_back(page, monitor):
     press(page, "7 days")
     expect(sizes(page)).to_have_text(["30"] * 3)
     expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_late_refusal_is_not_shown_over_newer_themes(page, monitor):
+    page.tolerated = ["status of 422"]
+    visit(page, f"{monitor}?range=custom&from={LAST_TIME - 60000}&to={LAST_TIME}")
+    held = hold(page, "**/*from=4102444800000*")
+    page.get_by_label("From", exact=True).fill("2100-01-01T00:00")
+    press(page, "7 days")
+    expect(sizes(page)).to_have_text(["30"] * 3)
+    release(page, held)
+    assert page.get_by_role("alert").count() == 0
+
+
+def test_a_rare_value_stays_in_a_filter_that_is_applied_again(page, monitor):
+    visit(page, f"{monitor}?where.theme=rare")
+    press(page, "Filter")
+    page.get_by_role("checkbox", name="delay").check()
+    press(page, "Apply")
+    expect(page.locator(".chip")).to_have_text("theme: rare, delay")
 
 
 def test_a_new_monitor_waits_then_outlasts_a_restart(page):

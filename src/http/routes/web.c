@@ -6,7 +6,7 @@ static const char *content_type_of(const char *name) {
     static const char *const types[][2] = {
         {".html", "text/html; charset=utf-8"},     {".css", "text/css; charset=utf-8"},
         {".js", "text/javascript; charset=utf-8"}, {".svg", "image/svg+xml"},
-        {".txt", "text/plain; charset=utf-8"},     {".png", "image/png"},
+        {".txt", "text/plain; charset=utf-8"},     {".map", "application/json"},
     };
     const char *extension = strrchr(name, '.');
     for (size_t i = 0; extension && i < COUNT_OF(types); i++)
@@ -17,7 +17,7 @@ static const char *content_type_of(const char *name) {
 
 static Status reply_file(Request *request, Str name) {
     SCOPED(buffer_free) Buffer path = {0};
-    buffer_printf(&path, "src/web/%s", name.data);
+    buffer_printf(&path, "assets/%s", name.data);
     TRY(buffer_status(&path));
     Str file = embedded_find(path.data);
     if (!file.data || strlen(name.data) < name.length)

@@ -4,7 +4,7 @@ import { d3 } from "./d3.js";
 
 // The numbers of buckets that can be joined and still follow the clock.
 const STRIDES = { minute: [1, 2, 5, 10, 15, 30], hour: [1, 2, 3, 4, 6, 12, 24] };
-const UNITS = { minute: d3.timeMinute, hour: d3.timeHour, day: d3.timeDay, week: d3.timeMonday, month: d3.timeMonth };
+const UNITS = { minute: "timeMinute", hour: "timeHour", day: "timeDay", week: "timeMonday", month: "timeMonth" };
 
 /**
  * @param {object} timeline From the API, with `layout=wide` and in the reader's time zone.
@@ -14,13 +14,15 @@ const UNITS = { minute: d3.timeMinute, hour: d3.timeHour, day: d3.timeDay, week:
 export function bucketsOf({ items, columns, interval }, most) {
   const strides = STRIDES[interval] || [1];
   const stride = strides.find((size) => items.length / size <= most) || strides[strides.length - 1];
+  /** @type {Bucket[]} */
   const buckets = [];
   for (const row of items) {
     const start = new Date(row.time);
     const place = interval === "minute" ? start.getMinutes() : start.getHours();
-    if (!buckets.length || place % stride === 0) buckets.push({ from: Number(start), counts: columns.map(() => 0) });
+    const [from, to] = [Number(start), Number(d3[UNITS[interval]].offset(start))];
+    if (!buckets.length || place % stride === 0) buckets.push({ from, to, counts: columns.map(() => 0) });
     const bucket = buckets[buckets.length - 1];
-    bucket.to = Number(UNITS[interval].offset(start));
+    bucket.to = to;
     columns.forEach(({ name }, column) => {
       bucket.counts[column] += row[name];
     });

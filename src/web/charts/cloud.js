@@ -6,7 +6,6 @@ import { frame } from "./frame.js";
 const HEIGHT = 230;
 const SIZES = [11, 36];
 const LEADERS = 8;
-const pen = document.createElement("canvas").getContext("2d");
 
 function freePlace(placed, halfWidth, halfHeight, width) {
   for (let step = 0; step < 1600; step++) {
@@ -26,6 +25,7 @@ function layOut(terms, width, family) {
     d3.extent(terms, ({ weight }) => weight),
     [SIZES[0], Math.min(SIZES[1], width / 10)],
   );
+  const pen = document.createElement("canvas").getContext("2d");
   const placed = [];
   terms.forEach(({ term, weight }, rank) => {
     const word = { text: clip(term, 24), weight, leader: rank < LEADERS, size: sizeOf(weight) };

@@ -113,9 +113,9 @@ export function dendrogram({ merges, clusters }, labels, onCut) {
     });
     return height;
   });
-  element.cut = (groups) => {
+  const cut = (groups) => {
     k = groups;
     element.redraw();
   };
-  return element;
+  return Object.assign(element, { cut });
 }

@@ -9,11 +9,15 @@ import { d3 } from "./d3.js";
 export const CHARACTER = 6.6;
 
 /**
+ * @typedef {HTMLElement & {redraw: function(): void, highlight: function(*): void}} Figure `highlight` fades the
+ *     `.series` whose datum has another `key`; undefined shows all.
+ */
+
+/**
  * @param {string} label For those who cannot see it.
  * @param {function(object, number): (number|number[])} draw Given an empty D3 selection and the width on offer;
  *     returns its height, or its width and height if it needs to scroll.
- * @returns {HTMLElement & {redraw: function(): void, highlight: function(*): void}} `highlight` fades the
- *     `.series` whose datum has another `key`; undefined shows all.
+ * @returns {Figure}
  */
 export function frame(label, draw) {
   const element = h("div.figure", { onpointerleave: hideTooltip });
@@ -26,26 +30,26 @@ export function frame(label, draw) {
     .attr("height", 0);
   let width = 0;
   let highlighted;
-  element.highlight = (key) => {
+  const highlight = (key) => {
     highlighted = key;
     chart.selectAll(".series").classed("faded", (series) => key !== undefined && series.key !== key);
   };
-  element.redraw = () => {
+  const redraw = () => {
     if (!width) return;
     chart.selectAll("*").remove();
     const size = draw(chart, width);
     const [used, height] = Array.isArray(size) ? size : [width, size];
     chart.attr("width", used).attr("height", height);
-    element.highlight(highlighted);
+    highlight(highlighted);
   };
   new ResizeObserver(() =>
     requestAnimationFrame(() => {
       if (element.clientWidth === width) return;
       width = element.clientWidth;
-      element.redraw();
+      redraw();
     }),
   ).observe(element);
-  return element;
+  return Object.assign(element, { highlight, redraw });
 }
 
 /**
@@ -123,4 +127,14 @@ export function legend(entries, chart) {
       );
     }),
   );
+}
+
+/**
+ * The order of a legend's clusters: by id, and the unassigned last.
+ * @param {?number} a
+ * @param {?number} b
+ * @returns {number}
+ */
+export function compareClusters(a, b) {
+  return Number(a === null) - Number(b === null) || a - b;
 }

@@ -55,11 +55,11 @@ function drawAxes(chart, [across, up], x, y) {
  * @param {Array<{x: number, y: number, cluster: ?number}>} plot.points
  * @param {Array<{key: *, label: string, color: string}>} plot.entries The series.
  * @param {function(object): *} plot.keyOf A point's series.
- * @param {?string[]} plot.axes Their names, if they mean anything.
+ * @param {?[string, string]} plot.axes Their names, if they mean anything.
  * @param {function(number): string} plot.nameOf A cluster's name, written on it when there are no axes.
  * @param {function(object): *} plot.describe A point's tooltip.
  * @param {function(object): void} plot.onPick
- * @returns {HTMLElement}
+ * @returns {import("./frame.js").Figure}
  */
 export function scatterPlot({ points, entries, keyOf, axes, nameOf, describe, onPick }) {
   const series = entries.map((entry) => ({ ...entry, points: points.filter((point) => keyOf(point) === entry.key) }));

@@ -2,12 +2,12 @@
 import { colorOf } from "../lib/colors.js";
 import { fill, h } from "../lib/dom.js";
 import { clock, compact, count, day, moment, plural } from "../lib/format.js";
-import { dot } from "../ui/controls.js";
+import { dot } from "../ui/marks.js";
 import { empty } from "../ui/states.js";
 import { hideTooltip, showTooltip } from "../ui/tooltip.js";
 import { bucketsOf } from "./buckets.js";
 import { d3 } from "./d3.js";
-import { drawAxis, frame, legend } from "./frame.js";
+import { compareClusters, drawAxis, frame, legend } from "./frame.js";
 
 const LEFT = 40;
 const TOP = 20;
@@ -136,13 +136,11 @@ function draw(chart, width, { height, timeline, series, exact, spikes, onPick })
  *     a wide timeline and `{exact, spikes}`: whether to keep its interval, and marks as `{time, label, open}`.
  */
 export function timelineChart(height, onPick) {
-  const state = { height, onPick };
-  const figure = frame("Documents over time, by cluster", (chart, width) => draw(chart, width, state));
+  let shown = null;
+  const figure = frame("Documents over time, by cluster", (chart, width) => draw(chart, width, shown));
   figure.hidden = true;
   const below = h("div");
-  const element = h("div", figure, below);
-  element.highlight = figure.highlight;
-  element.update = (timeline, { exact = false, spikes = [] }) => {
+  const update = (timeline, { exact = false, spikes = [] }) => {
     figure.hidden = !timeline.documents;
     if (figure.hidden) {
       fill(below, empty("Nothing in this period", "Try a wider time range, or fewer filters."));
@@ -157,11 +155,11 @@ export function timelineChart(height, onPick) {
         column,
       }))
       .filter(({ column }) => timeline.items.some((row) => row[timeline.columns[column].name]))
-      .sort((a, b) => (a.key === null) - (b.key === null) || a.key - b.key);
-    Object.assign(state, { timeline, series, exact, spikes });
+      .sort((a, b) => compareClusters(a.key, b.key));
+    shown = { height, onPick, timeline, series, exact, spikes };
     figure.redraw();
     const fresh = legend(series, figure);
     if (!fresh.isEqualNode(below.firstChild)) fill(below, fresh);
   };
-  return element;
+  return Object.assign(h("div", figure, below), { update, highlight: figure.highlight });
 }

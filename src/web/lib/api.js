@@ -1,9 +1,13 @@
 // The only caller of fetch.
 import { askForKey, storedKey } from "../ui/key.js";
 
+export const OFFLINE = "The daemon does not answer. Check that it is running.";
+
+/** @typedef {Error & {status?: number}} Failure The status is the reply's, if there was one. */
+
 /**
  * A template tag that escapes each value as one part of a path.
- * @param {string[]} literals
+ * @param {TemplateStringsArray} literals
  * @param {...*} values
  * @returns {string}
  */
@@ -34,20 +38,20 @@ export function addressOf(url) {
 
 async function problemOf(reply) {
   const problem = await reply.json().catch(() => ({ detail: `The server answered ${reply.status}.` }));
-  return Object.assign(new Error(problem.detail), { status: reply.status, code: problem.code });
+  return Object.assign(new Error(problem.detail), { status: reply.status });
 }
 
 /**
  * Asks for a key for as long as the daemon wants one.
  * @param {string} url
  * @param {RequestInit} options
- * @returns {Promise<Response>} A success or a 304; anything else throws, with `status` and `code`.
+ * @returns {Promise<Response>} A success or a 304; anything else throws a `Failure`.
  */
 export async function request(url, options = {}) {
   const key = storedKey();
   const headers = { ...options.headers, ...(key && { Authorization: `Bearer ${key}` }) };
   const reply = await fetch(addressOf(url), { ...options, headers }).catch((error) => {
-    throw error.name === "AbortError" ? error : new Error("The daemon does not answer. Check that it is running.");
+    throw error.name === "AbortError" ? error : new Error(OFFLINE);
   });
   if (reply.ok || reply.status === 304) return reply;
   const problem = await problemOf(reply);

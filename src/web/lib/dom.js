@@ -13,18 +13,25 @@ function setProperty(element, name, value) {
 }
 
 function furnish(element, classes, rest) {
-  if (classes.length) element.classList.add(...classes);
   const properties = rest[0] && rest[0].constructor === Object ? rest.shift() : {};
   for (const [name, value] of Object.entries(properties)) setProperty(element, name, value);
+  if (classes.length) element.classList.add(...classes);
   element.append(...nodesOf(rest));
   return element;
 }
 
 /**
- * @param {string} selector A tag and its classes, as in "p.hint".
+ * @template {string} S
+ * @typedef {S extends `${infer Tag}.${string}` ? ElementOf<Tag> :
+ *     S extends keyof HTMLElementTagNameMap ? HTMLElementTagNameMap[S] : HTMLElement} ElementOf
+ */
+
+/**
+ * @template {string} S
+ * @param {S} selector A tag and its classes, as in "p.hint".
  * @param {...*} rest An optional object of attributes, `onEVENT` listeners and `--variables`, then children.
  *     Arrays are flattened; null, false and "" are left out.
- * @returns {HTMLElement}
+ * @returns {ElementOf<S>}
  */
 export function h(selector, ...rest) {
   const [tag, ...classes] = selector.split(".");
@@ -57,17 +64,16 @@ export function fill(parent, ...children) {
  * @param {Element[]} children Each with a `data-key`.
  */
 export function reconcile(parent, children) {
+  const keyOf = (child) => child.dataset.key;
   const buttonsOf = (child) => [...child.querySelectorAll("a, button")];
-  const old = new Map([...parent.children].map((child) => [child.dataset.key, child]));
+  const old = new Map([...parent.children].map((child) => [keyOf(child), child]));
   const focused = [...old.values()].find((child) => child.contains(document.activeElement));
   const place = focused ? buttonsOf(focused).indexOf(document.activeElement) : -1;
-  const wanted = children.map((child) =>
-    child.isEqualNode(old.get(child.dataset.key)) ? old.get(child.dataset.key) : child,
-  );
+  const wanted = children.map((child) => (child.isEqualNode(old.get(keyOf(child))) ? old.get(keyOf(child)) : child));
   for (const child of old.values()) if (!wanted.includes(child)) child.remove();
   wanted.forEach((child, index) => {
     if (parent.children[index] !== child) parent.insertBefore(child, parent.children[index] || null);
   });
-  const heir = focused && wanted.find((child) => child.dataset.key === focused.dataset.key);
+  const heir = focused && wanted.find((child) => keyOf(child) === keyOf(focused));
   if (heir && buttonsOf(heir)[place]) buttonsOf(heir)[place].focus({ preventScroll: true });
 }

@@ -11,6 +11,12 @@ export function save(blob, name) {
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
+// As in the API's CSV, an apostrophe keeps a spreadsheet from taking text for a formula. All text is quoted, which
+// D3 cannot be told to do, since some spreadsheets would start a new cell at a bare semicolon or tab.
+function csvCell(value) {
+  return typeof value === "string" ? `"${value.replace(/^[=+\-@'\t\r]/, "'$&").replaceAll('"', '""')}"` : value;
+}
+
 /**
  * @param {string|Array<Array<*>>} source The URL of a list in the API, or rows that begin with a header.
  * @param {string} name
@@ -21,9 +27,5 @@ export async function saveCsv(source, name) {
     save(await (await request(withQuery(source, { format: "csv" }))).blob(), `${name}.csv`);
     return;
   }
-  const { d3 } = await import("../charts/d3.js");
-  // As in the API's CSV, an apostrophe keeps a spreadsheet from taking text for a formula.
-  const guarded = (cell) => (typeof cell === "string" && /^[=+\-@'\t\r]/.test(cell) ? `'${cell}` : cell);
-  const text = d3.csvFormatRows(source.map((row) => row.map(guarded)));
-  save(new Blob([text, "\n"], { type: "text/csv" }), `${name}.csv`);
+  save(new Blob(source.map((row) => `${row.map(csvCell).join(",")}\n`), { type: "text/csv" }), `${name}.csv`);
 }

@@ -1,11 +1,18 @@
 // Numbers and times as the reader's locale writes them. A missing value is a dash.
 
-function formatter(format, convert = (value) => value) {
-  return (value) => (value === null || value === undefined ? "–" : format.format(convert(value)));
+// Made when first used: loading the locale's data would otherwise hold up the page's first request.
+function formatter(create, convert = (value) => value) {
+  let format = null;
+  return (value) => {
+    if (value === null || value === undefined) return "–";
+    format = format || create();
+    return format.format(convert(value));
+  };
 }
 
-const numbers = (options) => formatter(new Intl.NumberFormat(undefined, options));
-const times = (options) => formatter(new Intl.DateTimeFormat(undefined, options), (value) => new Date(value));
+const dateOf = (value) => new Date(value);
+const numbers = (options) => formatter(() => new Intl.NumberFormat(undefined, options));
+const times = (options) => formatter(() => new Intl.DateTimeFormat(undefined, options), dateOf);
 const significant = numbers({ maximumSignificantDigits: 3 });
 
 /** @type {function(?number): string} */
@@ -63,6 +70,14 @@ export function clip(text, most) {
 }
 
 /**
+ * @param {...*} parts The empty ones are left out.
+ * @returns {string} As in "900 documents · 12 unassigned".
+ */
+export function dotted(...parts) {
+  return parts.filter(Boolean).join(" · ");
+}
+
+/**
  * @param {?Object<string, number>} [counts] A document's term counts.
  * @returns {string} Such as "bag ×2, lost", the commonest first.
  */
@@ -74,6 +89,12 @@ export function countsText(counts) {
 }
 
 const MILLISECONDS = { ms: 1, s: 1e3, m: 6e4, h: 36e5, d: 864e5, w: 6048e5 };
+const UNITS = [
+  { unit: "d", noun: "day", least: 2 },
+  { unit: "h", noun: "hour", least: 1 },
+  { unit: "m", noun: "minute", least: 1 },
+  { unit: "s", noun: "second", least: 0 },
+];
 
 /**
  * @param {string} text A duration as the API writes it, such as "7d".
@@ -89,12 +110,7 @@ export function millisecondsOf(text) {
  */
 export function duration(text) {
   const length = millisecondsOf(text);
-  const [unit, noun] = [
-    ["d", "day", 2],
-    ["h", "hour", 1],
-    ["m", "minute", 1],
-    ["s", "second", 0],
-  ].find(([letter, , least]) => length >= least * MILLISECONDS[letter]);
+  const { unit, noun } = UNITS.find((one) => length >= one.least * MILLISECONDS[one.unit]);
   const amount = Math.round((10 * length) / MILLISECONDS[unit]) / 10;
   return `${amount.toLocaleString()} ${noun}${amount === 1 ? "" : "s"}`;
 }
@@ -108,10 +124,12 @@ export function span(text) {
 }
 
 /**
- * @param {*} value A field's value.
- * @returns {string}
+ * @param {Object<string, *>} fields A document's.
+ * @param {string} name
+ * @returns {string} Empty if it has no such field, even one called "constructor".
  */
-export function fieldText(value) {
-  if (value === undefined || value === null) return "";
+export function fieldText(fields, name) {
+  const value = Object.hasOwn(fields, name) ? fields[name] : null;
+  if (value === null) return "";
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }

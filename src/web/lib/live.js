@@ -33,8 +33,8 @@ async function heldRead(url, etag, signal) {
  * Outlasts a restart of the daemon; ends on a refusal that trying again would not mend.
  * @param {import("./view.js").View} view
  * @param {string} url
- * @param {function(): Promise<void>} refresh
- * @param {function(?Error): void} report Told of each failure, and with null of each success.
+ * @param {function(): Promise<*>} refresh
+ * @param {function(?import("./api.js").Failure): void} report Told of each failure, and with null of each success.
  */
 export async function watch(view, url, refresh, report) {
   let etag = null;

@@ -1,9 +1,9 @@
-import { colorOf } from "../lib/colors.js";
 import { h } from "../lib/dom.js";
 import { icon } from "./icons.js";
 import { attempt } from "./states.js";
 
-/** @typedef {Array<string|[string, string]>} Choices Values, or pairs of a value and its label. */
+/** @typedef {Array<string|string[]>} Choices Values, or pairs of a value and its label. */
+/** @typedef {HTMLElement & {value: string}} Picker */
 
 function pairsOf(choices) {
   return choices.map((choice) => (Array.isArray(choice) ? choice : [choice, choice]));
@@ -12,15 +12,15 @@ function pairsOf(choices) {
 /**
  * @param {string} label
  * @param {function(Event): *} work
- * @param {{symbol?: string, kind?: "primary"|"plain"|"quiet"}} [look]
+ * @param {{symbol?: import("./icons.js").Icon, kind?: "primary"|"quiet"}} look
  * @returns {HTMLElement}
  */
-export function button(label, work, { symbol, kind = "plain" } = {}) {
-  return h(`button.button.${kind}`, { type: "button", onclick: attempt(work) }, symbol && icon(symbol), label);
+export function button(label, work, { symbol, kind } = {}) {
+  return h("button.button", { type: "button", class: kind, onclick: attempt(work) }, symbol && icon(symbol), label);
 }
 
 /**
- * @param {string} symbol
+ * @param {import("./icons.js").Icon} symbol
  * @param {string} label
  * @param {function(Event): *} work
  * @returns {HTMLElement}
@@ -35,7 +35,7 @@ export function iconButton(symbol, label, work) {
 
 /**
  * @param {Choices} choices
- * @param {?string} chosen
+ * @param {?string} [chosen]
  * @param {function(string): void} [onChange]
  * @returns {HTMLSelectElement}
  */
@@ -51,23 +51,19 @@ export function select(choices, chosen, onChange) {
  * @param {string} label
  * @param {Choices} choices The first is the default.
  * @param {function(): void} onChange
- * @returns {HTMLElement & {value: string}}
+ * @returns {Picker}
  */
 export function picker(view, name, label, choices, onChange) {
   const chosen = view.choice(
     name,
     pairsOf(choices).map(([value]) => value),
   );
-  const element = h(
-    "label.picker",
-    h("span", label),
-    select(choices, chosen, (value) => {
-      element.value = value;
-      view.remember({ [name]: value });
-      onChange();
-    }),
-  );
-  element.value = chosen;
+  const control = select(choices, chosen, (value) => {
+    element.value = value;
+    view.remember({ [name]: value });
+    onChange();
+  });
+  const element = Object.assign(h("label.picker", h("span", label), control), { value: chosen });
   return element;
 }
 
@@ -82,7 +78,7 @@ export function segments(label, choices, chosen, onChange) {
   const group = h("div.segments", { role: "group", "aria-label": label });
   for (const [value, text] of pairsOf(choices)) {
     const onclick = (event) => {
-      for (const other of group.children) other.setAttribute("aria-pressed", other === event.currentTarget);
+      for (const other of group.children) other.setAttribute("aria-pressed", String(other === event.currentTarget));
       onChange(value);
     };
     group.append(h("button", { type: "button", "aria-pressed": value === chosen, onclick }, text));
@@ -113,21 +109,4 @@ export function searchBox(label, value, onSearch) {
  */
 export function field(label, control, help) {
   return h("div.field", h("label", h("span", label), control), help && h("small", help));
-}
-
-/**
- * @param {?number} id A cluster's.
- * @returns {HTMLElement}
- */
-export function dot(id) {
-  return h("span.dot", { "--color": colorOf(id) });
-}
-
-/**
- * @param {number} share From 0 to 1.
- * @param {?number} id The cluster whose colour it takes.
- * @returns {HTMLElement}
- */
-export function meter(share, id) {
-  return h("span.meter", { "--share": share, "--color": colorOf(id) });
 }

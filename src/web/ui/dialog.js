@@ -1,5 +1,5 @@
 import { fill, h } from "../lib/dom.js";
-import { iconButton } from "./controls.js";
+import { button, iconButton } from "./controls.js";
 import { attempt, notice } from "./states.js";
 
 /**
@@ -45,21 +45,13 @@ export function ask({ title, verb, danger, submit }, ...content) {
     },
     (message) => fill(trouble, notice(message, "error")),
   );
-  const dialog = openDialog(
-    "box",
-    title,
-    h(
-      "form.stack",
-      { onsubmit },
-      content,
-      trouble,
-      h(
-        "div.row.end",
-        h("button.button", { type: "button", onclick: () => dialog.close() }, "Cancel"),
-        h(`button.button.${danger ? "danger" : "primary"}`, verb),
-      ),
-    ),
+  const buttons = h(
+    "div.row.end",
+    button("Cancel", () => dialog.close()),
+    h(`button.button.${danger ? "danger" : "primary"}`, verb),
   );
-  dialog.querySelector("form").elements[0].focus();
+  const form = h("form.stack", { onsubmit }, content, trouble, buttons);
+  const dialog = openDialog("box", title, form);
+  /** @type {HTMLElement} */ (form.elements[0]).focus();
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "done")));
 }

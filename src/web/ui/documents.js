@@ -2,32 +2,53 @@
 import { path, withQuery } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { clip, countsText, fieldText, fullMoment, moment } from "../lib/format.js";
-import { dot, searchBox, segments } from "./controls.js";
+import { searchBox, segments } from "./controls.js";
 import { openDialog } from "./dialog.js";
 import { csvButton } from "./layout.js";
+import { dot, termList } from "./marks.js";
 import { pageInto } from "./paging.js";
 import { empty, region } from "./states.js";
 
 const MOST_FIELDS = 16;
+const OPENING = 400;
+const ORDERS = [
+  ["typical", "Most typical"],
+  ["time", "Newest"],
+];
+
+function wordsOf({ text, counts }) {
+  return text || countsText(counts);
+}
+
+function detailsOf({ timestamp, fields }) {
+  const names = Object.keys(fields).filter((name) => fieldText(fields, name));
+  return h(
+    "p.values",
+    timestamp && h("time", { datetime: timestamp }, fullMoment(timestamp)),
+    names.slice(0, MOST_FIELDS).map((name) => h("span", `${name} `, h("b", clip(fieldText(fields, name), 60)))),
+  );
+}
 
 /**
  * @param {object} item A document from the API.
  * @param {number} most Characters of its text.
- * @returns {Array<*>}
+ * @returns {HTMLElement[]} Its text, then its time and fields.
  */
-export function documentSummary({ id, text, counts, timestamp, fields }, most) {
-  const words = text || countsText(counts);
-  const values = Object.entries(fields)
-    .filter(([, value]) => fieldText(value))
-    .slice(0, MOST_FIELDS);
-  return [
-    h("p.text", { dir: "auto" }, clip(words || `Document ${id}`, most)),
-    h(
-      "p.values",
-      timestamp && h("time", { datetime: timestamp }, fullMoment(timestamp)),
-      values.map(([name, value]) => h("span", `${name} `, h("b", clip(fieldText(value), 60)))),
-    ),
-  ];
+export function documentSummary(item, most) {
+  return [h("p.text", { dir: "auto" }, clip(wordsOf(item) || `Document ${item.id}`, most)), detailsOf(item)];
+}
+
+function documentRow(item) {
+  const [text, details] = documentSummary(item, OPENING);
+  const [whole, opening] = [wordsOf(item), text.textContent];
+  const onclick = () => {
+    const opens = text.textContent === opening;
+    text.textContent = opens ? whole : opening;
+    toggle.textContent = opens ? "Show less" : "Read all";
+    if (!opens) toggle.scrollIntoView({ block: "nearest" });
+  };
+  const toggle = h("button.link", { type: "button", onclick }, "Read all");
+  return h("li", text, whole && whole !== opening && toggle, details);
 }
 
 function scopeOf({ from, to, q, ...where }) {
@@ -45,7 +66,7 @@ function scopeOf({ from, to, q, ...where }) {
 /**
  * @param {import("../views/model/subject.js").Subject} subject
  * @param {?number} id Null for the unassigned.
- * @param {{from?: number, to?: number}} [period] In epoch milliseconds; narrows the subject's filter.
+ * @param {{from?: number, to?: number}} period In epoch milliseconds; narrows the subject's filter.
  */
 export function openDocuments(subject, id, period = {}) {
   const { view, corpus } = subject;
@@ -60,7 +81,7 @@ export function openDocuments(subject, id, period = {}) {
     });
   const results = region(async () => {
     const list = h("ul.documents");
-    const more = await pageInto(view, url(), list, (item) => h("li", documentSummary(item, 2000)));
+    const more = await pageInto(view, url(), list, documentRow);
     return more ? [list, more] : empty("Nothing here", "Try other words, or a wider time range.");
   });
   const choose = (name) => (value) => {
@@ -68,35 +89,14 @@ export function openDocuments(subject, id, period = {}) {
     results.reload();
   };
   const { terms = [] } = subject.clusters.find((cluster) => cluster.id === id) || {};
-  const dialog = openDialog(
-    "sheet",
-    subject.labelOf(id),
-    h(
-      "div.stack",
-      terms.length > 0 &&
-        h(
-          "ul.terms",
-          terms.map(({ term }) => h("li", term)),
-        ),
-      scopeOf(filter),
-      h(
-        "div.row",
-        corpus.with_text > 0 && searchBox("Search these", "", choose("q")),
-        corpus.with_timestamp > 0 &&
-          segments(
-            "Order",
-            [
-              ["typical", "Most typical"],
-              ["time", "Newest"],
-            ],
-            "typical",
-            choose("sort"),
-          ),
-        csvButton(subject.labelOf(id), url),
-      ),
-      results,
-    ),
+  const controls = h(
+    "div.row",
+    corpus.with_text > 0 && searchBox("Search these", "", choose("q")),
+    corpus.with_timestamp > 0 && segments("Order", ORDERS, choices.sort, choose("sort")),
+    csvButton(subject.labelOf(id), url),
   );
+  const content = h("div.stack", termList(terms), scopeOf(filter), controls, results);
+  const dialog = openDialog("sheet", subject.labelOf(id), content);
   view.remember({ cluster: part, start: period.from, end: period.to });
   dialog.querySelector("h2").prepend(dot(id));
   dialog.addEventListener("close", () => view.remember({ cluster: null, start: null, end: null }));

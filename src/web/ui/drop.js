@@ -34,17 +34,12 @@ export function dropZone(view, onChosen) {
     h("strong", "Drop a file here, or ", h("u", "browse")),
     h("span.hint", "CSV, JSON, NDJSON or plain text, gzipped or not"),
   );
-  for (const type of ["dragover", "dragleave", "drop"]) {
-    addEventListener(
-      type,
-      (event) => {
-        if (!zone.isConnected) return;
-        event.preventDefault();
-        zone.classList.toggle("over", type === "dragover");
-        if (type === "drop") choose(event.dataTransfer.files);
-      },
-      { signal: view.signal },
-    );
-  }
+  const onDrag = (event) => {
+    if (!zone.isConnected) return;
+    event.preventDefault();
+    zone.classList.toggle("over", event.type === "dragover");
+    if (event.type === "drop") choose(event.dataTransfer.files);
+  };
+  for (const type of ["dragover", "dragleave", "drop"]) addEventListener(type, onDrag, { signal: view.signal });
   return zone;
 }

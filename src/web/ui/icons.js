@@ -24,8 +24,10 @@ const PATHS = {
   upload: "M8 10.5v-8M4.5 5.5 8 2l3.5 3.5M2.5 10.5v3h11v-3",
 };
 
+/** @typedef {keyof PATHS} Icon */
+
 /**
- * @param {keyof PATHS} name
+ * @param {Icon} name
  * @returns {SVGElement} Decoration only.
  */
 export function icon(name) {

@@ -1,6 +1,5 @@
-// What the job list, a job's page and the views that wait for a job have in common.
+// Starting, following and cancelling jobs.
 import { path, send } from "../lib/api.js";
-import { h } from "../lib/dom.js";
 import { sleep } from "../lib/live.js";
 import { button } from "./controls.js";
 
@@ -12,14 +11,6 @@ const POLL_SECONDS = 0.3;
  */
 export function isActive({ state }) {
   return state === "queued" || state === "running";
-}
-
-/**
- * @param {object} job
- * @returns {HTMLElement}
- */
-export function jobState({ state }) {
-  return h(`span.state.${state}`, state);
 }
 
 /**
@@ -58,4 +49,17 @@ export async function runJob(view, url, body) {
   const job = await followJob(view, await send("POST", url, body));
   if (job.state !== "succeeded") throw new Error(job.error ? job.error.detail : "The job was cancelled.");
   return job;
+}
+
+/**
+ * Starts a job and goes to its page, which moves on to the model that it makes. A reader who has meanwhile gone
+ * elsewhere stays there.
+ * @param {import("../lib/view.js").View} view
+ * @param {string} url
+ * @param {object} body
+ * @returns {Promise<void>}
+ */
+export async function startJob(view, url, body) {
+  const job = await send("POST", url, body);
+  if (!view.signal.aborted) location.hash = path`#/jobs/${job.id}?follow=1`;
 }

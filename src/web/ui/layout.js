@@ -1,5 +1,6 @@
 import { h } from "../lib/dom.js";
 import { saveCsv } from "../lib/download.js";
+import { saveImage } from "../lib/image.js";
 import { button } from "./controls.js";
 
 /**
@@ -34,7 +35,6 @@ export function csvButton(name, source, label = "CSV") {
  * @returns {HTMLElement}
  */
 export function panel({ title, mark, hint, controls, csv, image }, ...content) {
-  const savePng = async () => (await import("../lib/image.js")).saveImage(element, title);
   const element = h(
     "section.panel",
     { "aria-label": title },
@@ -47,7 +47,7 @@ export function panel({ title, mark, hint, controls, csv, image }, ...content) {
         h(
           "div.downloads",
           csv && csvButton(title, csv),
-          image && button("PNG", savePng, { symbol: "download", kind: "quiet" }),
+          image && button("PNG", () => saveImage(element, title), { symbol: "download", kind: "quiet" }),
         ),
       ),
     ),
@@ -66,10 +66,12 @@ export function stats(figures) {
   );
 }
 
+/** @typedef {{name: string, label: string}} Tab */
+
 /**
  * @param {string} base The address of the first tab.
- * @param {Array<{name: string, label: string}>} entries
- * @param {{name: string}} chosen
+ * @param {Tab[]} entries
+ * @param {Tab} chosen
  * @returns {HTMLElement}
  */
 export function tabs(base, entries, chosen) {
@@ -80,23 +82,4 @@ export function tabs(base, entries, chosen) {
       h("a", { href: index ? `${base}/${entry.name}` : base, "aria-current": entry === chosen }, entry.label),
     ),
   );
-}
-
-/**
- * Shows `step` items at a time, with a button for more.
- * @param {HTMLElement} container
- * @param {Array<*>} items
- * @param {number} step
- * @param {function(*): Node} render
- * @returns {HTMLElement[]}
- */
-export function gradually(container, items, step, render) {
-  const extend = () => {
-    const shown = container.children.length;
-    container.append(...items.slice(shown, shown + step).map(render));
-    more.hidden = container.children.length === items.length;
-  };
-  const more = h("div.more", button("Show more", extend));
-  extend();
-  return [container, more];
 }

@@ -1,5 +1,4 @@
-// The advanced options of a model, and starting its job.
-import { path, send } from "../lib/api.js";
+// The advanced options of a model.
 import { fill, h } from "../lib/dom.js";
 import { field, select } from "./controls.js";
 import { optionFields } from "./options.js";
@@ -79,15 +78,4 @@ export function modelForm(catalogue) {
         Object.entries({ algorithm: algorithm.value, ...chosen.read(), features: features.read() }).filter(isSet),
       ),
   };
-}
-
-/**
- * Starts a job and goes to its page, which moves on to the model that it makes.
- * @param {string} url
- * @param {object} body
- * @returns {Promise<void>}
- */
-export async function startJob(url, body) {
-  const job = await send("POST", url, body);
-  location.hash = path`#/jobs/${job.id}?follow=1`;
 }

@@ -1,8 +1,8 @@
-// Lists of the API, a page at a time.
+// Long lists, a page at a time.
 import { h } from "../lib/dom.js";
 import { button } from "./controls.js";
 
-const PAGE = 50;
+export const PAGE = 50;
 
 /** @typedef {{title: string, cell: function(object): *, kind?: "number"|"actions"|"text"}} Column */
 
@@ -51,4 +51,23 @@ export async function pagedTable(view, url, columns, whenEmpty) {
     ),
   );
   return [h("div.scroll", { tabindex: 0 }, h("table", head, body)), more];
+}
+
+/**
+ * Shows `step` items at a time, with a button for more.
+ * @param {HTMLElement} container
+ * @param {Array<*>} items
+ * @param {number} step
+ * @param {function(*): Node} render
+ * @returns {HTMLElement[]}
+ */
+export function gradually(container, items, step, render) {
+  const extend = () => {
+    const shown = container.children.length;
+    container.append(...items.slice(shown, shown + step).map(render));
+    more.hidden = container.children.length === items.length;
+  };
+  const more = h("div.more", button("Show more", extend));
+  extend();
+  return [container, more];
 }

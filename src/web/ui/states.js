@@ -1,5 +1,6 @@
 // What is shown instead of content: waiting, nothing, and trouble.
 import { fill, h } from "../lib/dom.js";
+import { turns } from "../lib/turns.js";
 import { icon } from "./icons.js";
 
 /**
@@ -30,7 +31,7 @@ export function notice(message, kind = "warning") {
 }
 
 /**
- * @param {Error} error
+ * @param {import("../lib/api.js").Failure} error
  * @param {function(): void} retry
  * @returns {HTMLElement}
  */
@@ -38,7 +39,7 @@ export function failure(error, retry) {
   const gone = error.status === 404;
   const action = gone
     ? h("a.button", { href: "#/" }, "Back to the start")
-    : h("button.button", { onclick: retry }, "Try again");
+    : h("button.button", { type: "button", onclick: retry }, "Try again");
   return h(
     "div.failure",
     { role: "alert" },
@@ -48,25 +49,26 @@ export function failure(error, retry) {
 
 /**
  * An element that shows what `load` gives. On `reload()`, the old content stays until the new is ready.
- * @param {function(): Promise<*>} load
+ * @param {function(function(): boolean): Promise<*>} load What it gives is dropped if it has been overtaken. Before
+ *     changing anything else after a wait, it must ask its argument whether it is still the latest.
  * @returns {HTMLElement & {reload: function(): Promise<void>}}
  */
 export function region(load) {
   const element = h("div.region", h("div.skeleton", { role: "status" }, "Loading…"));
-  let latest = 0;
-  element.reload = async () => {
-    const turn = ++latest;
-    element.setAttribute("aria-busy", true);
-    const content = await load().catch((error) =>
-      error.name === "AbortError" ? [...element.childNodes] : failure(error, element.reload),
+  const takeTurn = turns();
+  const reload = async () => {
+    const isLatest = takeTurn();
+    element.setAttribute("aria-busy", "true");
+    const content = await load(isLatest).catch((error) =>
+      error.name === "AbortError" ? [...element.childNodes] : failure(error, reload),
     );
-    if (turn !== latest) return;
+    if (!isLatest()) return;
     fill(element, content);
-    element.setAttribute("aria-busy", false);
+    element.setAttribute("aria-busy", "false");
   };
   // Later, so that `load` may use what its caller has yet to declare.
-  queueMicrotask(element.reload);
-  return element;
+  queueMicrotask(reload);
+  return Object.assign(element, { reload });
 }
 
 /**
@@ -89,7 +91,7 @@ export function toast(message) {
  */
 export function attempt(work, complain = toast) {
   return async (event) => {
-    const control = event.currentTarget;
+    const control = /** @type {Element} */ (event.currentTarget);
     event.preventDefault();
     if (control.classList.contains("working")) return;
     control.classList.add("working");

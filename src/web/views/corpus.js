@@ -1,10 +1,11 @@
 import { path, withQuery } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { clip, countsText, duration, fieldText, fullMoment, plural } from "../lib/format.js";
+import { clip, countsText, dotted, duration, fieldText, fullMoment, plural } from "../lib/format.js";
 import { button, searchBox } from "../ui/controls.js";
 import { deleteButton } from "../ui/delete.js";
+import { startJob } from "../ui/job.js";
 import { heading, panel } from "../ui/layout.js";
-import { modelForm, startJob } from "../ui/model-form.js";
+import { modelForm } from "../ui/model-form.js";
 import { createMonitor } from "../ui/monitor-form.js";
 import { pagedTable } from "../ui/paging.js";
 import { attempt, empty, region } from "../ui/states.js";
@@ -16,7 +17,7 @@ function columnsOf(corpus) {
   const fieldColumn = ({ name, type }) => ({
     title: name,
     kind: type === "number" ? "number" : null,
-    cell: ({ fields }) => clip(fieldText(fields[name]), 40),
+    cell: ({ fields }) => clip(fieldText(fields, name), 40),
   });
   return [
     corpus.with_text
@@ -52,7 +53,7 @@ function clusterPanel(view, url, catalogue) {
   note();
   return h(
     "form",
-    { onchange: note, onsubmit: attempt(() => startJob(url, form.read())) },
+    { onchange: note, onsubmit: attempt(() => startJob(view, url, form.read())) },
     panel(
       {
         title: "Models",
@@ -77,13 +78,11 @@ export async function render(view) {
     heading(view, {
       title: name,
       above: h("a", { href: "#/corpora" }, "Corpora"),
-      facts: [
+      facts: dotted(
         plural(corpus.documents, "document"),
         `updated ${fullMoment(corpus.updated_at)}`,
         corpus.retain && `kept for ${duration(corpus.retain)}`,
-      ]
-        .filter(Boolean)
-        .join(" · "),
+      ),
       actions: [
         h("a.button", { href: path`#/upload?corpus=${name}` }, "Add documents"),
         corpus.with_text + corpus.with_counts + corpus.with_vector > 0 &&

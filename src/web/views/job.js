@@ -1,8 +1,9 @@
 import { path } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { fullMoment, sentence, wholePercent } from "../lib/format.js";
-import { cancelButton, followJob, jobState } from "../ui/job.js";
+import { cancelButton, followJob } from "../ui/job.js";
 import { heading } from "../ui/layout.js";
+import { stateBadge } from "../ui/marks.js";
 import { empty, failure, prose } from "../ui/states.js";
 import { corpusLink } from "../ui/tables.js";
 
@@ -22,20 +23,20 @@ function outcome(job) {
  */
 export async function render(view) {
   const job = await view.get(path`/v1/jobs/${view.parts[1]}`);
-  const badge = h("span", jobState(job));
+  const badge = h("span", stateBadge(job.state));
   const stage = h("h3", { role: "status" });
   const bar = h("progress", { max: 1, "aria-label": "Progress" });
   const share = h("p");
   const body = h("div.panel", h("div.empty", stage, bar, share, cancelButton(job)));
   const onProgress = (latest) => {
-    fill(badge, jobState(latest));
+    fill(badge, stateBadge(latest.state));
     stage.textContent = latest.state === "queued" ? "Waiting for a worker" : sentence(latest.stage || "starting");
     share.textContent = `${wholePercent(latest.progress)} done. It carries on if you leave this page.`;
     bar.value = latest.progress;
   };
   followJob(view, job, onProgress).then(
     (ended) => {
-      fill(badge, jobState(ended));
+      fill(badge, stateBadge(ended.state));
       fill(body, outcome(ended));
       if (ended.model && view.query.has("follow") && !view.signal.aborted)
         location.replace(path`#/models/${ended.model}`);

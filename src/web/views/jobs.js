@@ -3,9 +3,10 @@ import { fill, h } from "../lib/dom.js";
 import { figure, fullMoment, sentence, wholePercent } from "../lib/format.js";
 import { watch } from "../lib/live.js";
 import { deleteButton } from "../ui/delete.js";
-import { cancelButton, isActive, jobState } from "../ui/job.js";
+import { cancelButton, isActive } from "../ui/job.js";
 import { csvButton, heading } from "../ui/layout.js";
-import { pagedTable } from "../ui/paging.js";
+import { stateBadge } from "../ui/marks.js";
+import { PAGE, pagedTable } from "../ui/paging.js";
 import { empty, notice, prose, region } from "../ui/states.js";
 import { corpusLink, uploadLink } from "../ui/tables.js";
 
@@ -33,7 +34,7 @@ export function render(view) {
       [
         { title: "Job", cell: ({ id, kind }) => h("a", { href: path`#/jobs/${id}` }, `${id} · ${kind}`) },
         { title: "Corpus", cell: ({ corpus }) => corpusLink(corpus) },
-        { title: "State", cell: jobState },
+        { title: "State", cell: ({ state }) => stateBadge(state) },
         { title: "Outcome", kind: "text", cell: outcomeOf },
         { title: "Took", kind: "number", cell: durationOf },
         { title: "Submitted", cell: (job) => fullMoment(job.created_at) },
@@ -45,8 +46,8 @@ export function render(view) {
   const trouble = h("div.contents");
   // Someone who has paged on, or is tabbing through the table, keeps their place.
   const refresh = async () =>
-    table.querySelectorAll("tbody tr").length > 50 || table.querySelector(":focus-visible") || table.reload();
-  watch(view, "/v1/jobs?limit=50", refresh, (error) => fill(trouble, error && notice(error.message, "error")));
+    table.querySelectorAll("tbody tr").length > PAGE || table.querySelector(":focus-visible") || table.reload();
+  watch(view, `/v1/jobs?limit=${PAGE}`, refresh, (error) => fill(trouble, error && notice(error.message, "error")));
   return [
     heading(view, {
       title: "Jobs",

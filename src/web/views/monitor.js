@@ -1,4 +1,5 @@
 // A monitor: its heading and state, and the live overview or one of a model's views.
+import { loadD3 } from "../charts/d3.js";
 import { path } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { fullMoment, span } from "../lib/format.js";
@@ -8,10 +9,12 @@ import { deleteButton } from "../ui/delete.js";
 import { reopenDocuments } from "../ui/documents.js";
 import { runJob } from "../ui/job.js";
 import { heading, tabs } from "../ui/layout.js";
+import { stateBadge } from "../ui/marks.js";
 import { editMonitor } from "../ui/monitor-form.js";
 import { notice } from "../ui/states.js";
 import { corpusLink } from "../ui/tables.js";
-import { loadTab, makeSubject, tabsFor } from "./model/subject.js";
+import { loadSubject } from "./model/subject.js";
+import { tabContent, tabsFor } from "./model/tabs.js";
 import { overview } from "./monitor/overview.js";
 
 function statusParts(subject) {
@@ -22,16 +25,16 @@ function statusParts(subject) {
     shown.set(name, signature);
   };
   parts.update = (error) => {
-    const { view, model: monitor } = subject;
+    const monitor = subject.model;
     const state = error && !error.status ? "offline" : monitor.state;
     const asOf = monitor.as_of ? ` · as of ${fullMoment(monitor.as_of)}` : "";
     const facts = `Themes of the last ${span(monitor.window)}${asOf}`;
     const problems = [error && error.message, monitor.error && `The last refit failed. ${monitor.error.detail}`].filter(
       Boolean,
     );
-    const entries = [{ name: "", label: "Overview" }, ...tabsFor(subject, ["words", "map", "compare"])];
-    parts.chosen = entries.find(({ name }) => name === view.parts[2]) || entries[0];
-    show("badge", state, h(`span.state.${state}`, state));
+    const { entries, chosen } = tabsFor(subject, "Overview", ["words", "map", "compare"]);
+    parts.chosen = chosen;
+    show("badge", state, stateBadge(state));
     show("facts", facts, facts, " · corpus ", corpusLink(monitor.corpus));
     show(
       "trouble",
@@ -39,7 +42,7 @@ function statusParts(subject) {
       problems.map((problem) => notice(problem, "error")),
       monitor.warnings.map((warning) => notice(warning)),
     );
-    show("tabs", entries.length, tabs(path`#/monitors/${monitor.name}`, entries, parts.chosen));
+    show("tabs", entries.length, tabs(path`#/monitors/${monitor.name}`, entries, chosen));
   };
   parts.update(null);
   return parts;
@@ -51,8 +54,9 @@ function statusParts(subject) {
  */
 export async function render(view) {
   const base = path`/v1/monitors/${view.parts[1]}`;
-  const [monitor, { items }] = await Promise.all([view.get(base), view.get(`${base}/clusters`)]);
-  const subject = await makeSubject(view, base, monitor, items);
+  const [subject] = await Promise.all([loadSubject(view, base), loadD3()]);
+  view.signal.throwIfAborted();
+  const monitor = subject.model;
   const status = statusParts(subject);
   const live = !status.chosen.name && overview(subject);
   const refresh = async () => {
@@ -82,6 +86,6 @@ export async function render(view) {
     }),
     status.tabs,
     status.trouble,
-    live ? live.element : loadTab(subject, status.chosen),
+    live ? live.element : tabContent(subject, status.chosen),
   ];
 }

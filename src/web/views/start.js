@@ -1,9 +1,10 @@
 import { path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count, duration, plural } from "../lib/format.js";
-import { dot, meter } from "../ui/controls.js";
 import { dropZone } from "../ui/drop.js";
-import { gradually, panel } from "../ui/layout.js";
+import { panel } from "../ui/layout.js";
+import { dot, meter, stateBadge } from "../ui/marks.js";
+import { gradually } from "../ui/paging.js";
 import { empty, region } from "../ui/states.js";
 import { corpusTable } from "../ui/tables.js";
 
@@ -43,7 +44,7 @@ function monitorCard(view, monitor) {
   return h(
     "a.panel.monitor-card",
     { href: path`#/monitors/${monitor.name}` },
-    h("div.row.spread", h("h3", monitor.name), h(`span.state.${monitor.state}`, monitor.state)),
+    h("div.row.spread", h("h3", monitor.name), stateBadge(monitor.state)),
     h(
       "p.hint",
       `${plural(monitor.documents, "mention")} in ${duration(monitor.window)} · ${plural(monitor.k, "theme")}`,

@@ -4,8 +4,9 @@ import { curlOf } from "../lib/curl.js";
 import { fill, h } from "../lib/dom.js";
 import { button, field } from "../ui/controls.js";
 import { dropZone, takeFile } from "../ui/drop.js";
+import { startJob } from "../ui/job.js";
 import { heading, panel } from "../ui/layout.js";
-import { modelForm, startJob } from "../ui/model-form.js";
+import { modelForm } from "../ui/model-form.js";
 import { attempt, notice, region } from "../ui/states.js";
 import { readingOptions, understood } from "./upload/reading.js";
 
@@ -32,7 +33,7 @@ class Upload {
     this.model = modelForm(catalogue);
     this.name = h("input", { value: view.query.get("corpus") || freshName(file, this.taken), required: true });
     this.commands = h("pre.command", { tabindex: 0 });
-    this.report = region(() => this.dryRun());
+    this.report = region((isLatest) => this.dryRun(isLatest));
   }
 
   corpusUrl(rest) {
@@ -62,7 +63,7 @@ class Upload {
     this.commands.textContent = calls.map(curlOf).join("\n");
   }
 
-  async dryRun() {
+  async dryRun(isLatest) {
     // If the model is refused and the button pressed again, the documents are not stored twice.
     this.idempotencyKey = crypto.getRandomValues(new Uint32Array(4)).join("-");
     this.showCommands();
@@ -77,7 +78,7 @@ class Upload {
         notice(`These will be added to the corpus \`${this.name.value}\`, which exists.`);
       return h("div.stack", understood(report, onRole), adding);
     } catch (error) {
-      this.roles = {};
+      if (isLatest()) this.roles = {};
       return h(
         "div.stack",
         notice(error.message, "error"),
@@ -96,7 +97,7 @@ class Upload {
     const onsubmit = attempt(
       async () => {
         await this.store();
-        await startJob(this.corpusUrl("models"), this.model.read());
+        await startJob(this.view, this.corpusUrl("models"), this.model.read());
       },
       (message) => fill(trouble, notice(message, "error")),
     );

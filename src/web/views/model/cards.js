@@ -1,9 +1,11 @@
 import { colorOf } from "../../lib/colors.js";
 import { h } from "../../lib/dom.js";
-import { clip, count, figure, percent, plural, signed } from "../../lib/format.js";
-import { button, dot, iconButton, meter } from "../../ui/controls.js";
+import { excerpt } from "../../lib/excerpt.js";
+import { clip, count, countsText, figure, percent, plural, signed } from "../../lib/format.js";
+import { button, iconButton } from "../../ui/controls.js";
 import { openDocuments } from "../../ui/documents.js";
-import { gradually } from "../../ui/layout.js";
+import { dot, meter, termList } from "../../ui/marks.js";
+import { gradually } from "../../ui/paging.js";
 import { renameInPlace } from "../../ui/rename.js";
 import { empty } from "../../ui/states.js";
 
@@ -28,24 +30,28 @@ function traits({ center = {}, center_sd: deviations, modes = {} }) {
   );
 }
 
+function quotes({ examples, terms }) {
+  const words = terms.map(({ term }) => term);
+  return examples
+    .filter(({ text, counts }) => text || counts)
+    .slice(0, 2)
+    .map(({ text, counts }) => (text ? excerpt(text, words) : clip(countsText(counts), 280)))
+    .map((quote) => h("blockquote", { dir: "auto" }, quote));
+}
+
 function card(subject, cluster, largest) {
   const { id, size, share, terms } = cluster;
   const open = () => openDocuments(subject, id);
   const name = h("button.name", { dir: "auto", onclick: open }, cluster.label);
   const rename = async () => Object.assign(cluster, await renameInPlace(name, `${subject.base}/clusters/${id}`));
-  const examples = cluster.examples.filter(({ text }) => text).slice(0, 2);
   return h(
     "article.panel.card",
     { "--color": colorOf(id) },
     h("header", dot(id), h("h2", name), iconButton("pencil", "Rename", rename)),
     h("p.size", h("strong", count(size)), h("span", percent(share)), meter(size / largest, id)),
-    terms.length > 0 &&
-      h(
-        "ul.terms",
-        terms.slice(0, 8).map(({ term }) => h("li", term)),
-      ),
+    termList(terms.slice(0, 8)),
     traits(cluster),
-    examples.map(({ text }) => h("blockquote", { dir: "auto" }, clip(text, 280))),
+    quotes(cluster),
     button("Read the documents", open, { kind: "quiet" }),
   );
 }

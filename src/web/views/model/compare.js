@@ -1,5 +1,6 @@
 // The clusters against a field: a contingency table for categories, means for numbers.
 import { barChart } from "../../charts/bars.js";
+import { d3 } from "../../charts/d3.js";
 import { heatMap } from "../../charts/heatmap.js";
 import { h } from "../../lib/dom.js";
 import { count, figure, percent, plural, wholePercent } from "../../lib/format.js";
@@ -8,7 +9,6 @@ import { panel, stats } from "../../ui/layout.js";
 import { empty, region } from "../../ui/states.js";
 
 const MOST_COLUMNS = 30;
-const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 async function contingency(subject, field, asShares) {
   const metrics = await subject.view.get(`${subject.base}/metrics`, { label_field: field });
@@ -20,12 +20,12 @@ async function contingency(subject, field, asShares) {
   }
   const { clusters, labels, counts } = metrics.contingency;
   const rows = clusters.map((id) => ({ id, label: subject.labelOf(id) }));
-  const totals = labels.map((_, column) => sum(counts.map((row) => row[column])));
+  const totals = labels.map((_, column) => d3.sum(counts, (row) => row[column]));
   const kept = [...labels.keys()]
     .sort((a, b) => totals[b] - totals[a])
     .slice(0, MOST_COLUMNS)
     .sort((a, b) => a - b);
-  const sizes = counts.map(sum);
+  const sizes = counts.map((row) => d3.sum(row));
   const cell = (row, column) => {
     const amount = counts[row][kept[column]];
     const share = amount / (sizes[row] || 1);
@@ -93,12 +93,13 @@ export function render(subject) {
     () => plot.reload(),
   );
   let table = [];
-  const plot = region(async () => {
+  const plot = region(async (isLatest) => {
+    table = [];
     show.hidden = fields.find(({ name }) => name === field.value).type === "number";
     const result = await (show.hidden
       ? means(subject, field.value)
       : contingency(subject, field.value, show.value === "shares"));
-    table = result.table;
+    if (isLatest()) table = result.table;
     return result.content;
   });
   return panel({ title: "Clusters against a field", controls: [field, show], csv: () => table, image: true }, plot);

@@ -1,11 +1,11 @@
 // Topic weights, and a field regressed on the clusters.
 import { barChart } from "../../charts/bars.js";
-import { h } from "../../lib/dom.js";
+import { fill, h } from "../../lib/dom.js";
 import { count, figure, percent } from "../../lib/format.js";
-import { picker } from "../../ui/controls.js";
+import { button, picker } from "../../ui/controls.js";
 import { runJob } from "../../ui/job.js";
 import { panel, stats } from "../../ui/layout.js";
-import { attempt, empty, notice, region } from "../../ui/states.js";
+import { empty, notice, region } from "../../ui/states.js";
 import { commonValues } from "./values.js";
 
 function weightsPanel({ clusters }) {
@@ -56,38 +56,47 @@ function effectsOf(subject, regression) {
   ];
 }
 
+// For a categorical field, the choice of which value to explain.
+async function valuePicker(subject, name, onChange) {
+  if (subject.fields.find((field) => field.name === name).type === "number") return null;
+  const values = (await commonValues(subject, name)).map(([value]) => value);
+  return values.length ? picker(subject.view, "positive", "being", values, onChange) : null;
+}
+
+function invitation({ target, positive }, run) {
+  return empty(
+    `Which clusters go with ${target}${positive ? ` being ${positive}` : ""}?`,
+    "A regression shows how much each one raises or lowers it.",
+    button("Run the regression", run, { kind: "primary" }),
+  );
+}
+
 function regressionPanel(subject) {
   const { view, base, fields } = subject;
   const url = `${base}/regressions`;
   const names = fields.map(({ name }) => name);
-  const target = picker(view, "target", "Explain", names, () => classes.reload());
-  let positive = null;
-  let shown = { coefficients: [] };
-  const classes = region(async () => {
-    const isNumber = fields[names.indexOf(target.value)].type === "number";
-    const values = isNumber ? [] : (await commonValues(subject, target.value)).map(([value]) => value);
-    positive = values.length ? picker(view, "positive", "being", values, plot.reload) : null;
-    plot.reload();
-    return positive;
-  });
-  const body = () => ({ target: target.value, ...(positive && { positive: positive.value }) });
-  const plot = region(async () => {
-    const { items } = await view.get(url, { limit: 1000 });
-    const found = items.find((item) => item.target === target.value && item.positive === (positive && positive.value));
-    shown = found || { coefficients: [] };
+  const field = picker(view, "target", "Explain", names, () => plot.reload());
+  const slot = h("div.contents");
+  let values = { target: null, picker: null };
+  let shown = [];
+  const plot = region(async (isLatest) => {
+    const target = field.value;
+    const [being, { items }] = await Promise.all([
+      values.target === target ? values.picker : valuePicker(subject, target, plot.reload),
+      view.get(url, { limit: 1000 }),
+    ]);
+    if (!isLatest()) return null;
+    if (values.target !== target) fill(slot, being);
+    values = { target, picker: being };
+    const positive = being && being.value;
+    const found = items.find((item) => item.target === target && item.positive === positive);
+    shown = found ? found.coefficients : [];
+    const question = { target, ...(being && { positive }) };
     if (found) return effectsOf(subject, found);
-    const onclick = attempt(() => runJob(view, url, body()).then(plot.reload));
-    return empty(
-      `Which clusters go with ${target.value}${positive ? ` being ${positive.value}` : ""}?`,
-      "A regression shows how much each one raises or lowers it.",
-      h("button.button.primary", { onclick }, "Run the regression"),
-    );
+    return invitation(question, () => runJob(view, url, question).then(plot.reload));
   });
-  const csv = () => [
-    ["cluster", "effect"],
-    ...shown.coefficients.map(({ cluster, effect }) => [subject.labelOf(cluster), effect]),
-  ];
-  return panel({ title: "Effects", controls: [target, classes], csv, image: true }, plot);
+  const csv = () => [["cluster", "effect"], ...shown.map(({ cluster, effect }) => [subject.labelOf(cluster), effect])];
+  return panel({ title: "Effects", controls: [field, slot], csv, image: true }, plot);
 }
 
 /**

@@ -2,8 +2,8 @@ import { dendrogram } from "../../charts/dendrogram.js";
 import { h } from "../../lib/dom.js";
 import { plural } from "../../lib/format.js";
 import { button } from "../../ui/controls.js";
+import { startJob } from "../../ui/job.js";
 import { panel } from "../../ui/layout.js";
-import { startJob } from "../../ui/model-form.js";
 import { empty } from "../../ui/states.js";
 
 const MOST_LEAVES = 40;
@@ -29,22 +29,22 @@ export async function render(subject) {
     min: 1,
     max: most,
     value: preset,
-    oninput: () => cutAt(Number(slider.value)),
+    oninput: () => cutAt(slider.valueAsNumber),
   });
-  const body = () => ({ k: Number(slider.value), over: tree.over });
-  const make = button("", () => startJob(`${base}/cuts`, body()), { kind: "primary" });
+  const body = () => ({ k: slider.valueAsNumber, over: tree.over });
+  const make = button("", () => startJob(view, `${base}/cuts`, body()), { kind: "primary" });
   const chart = dendrogram(
     tree,
     tree.leaves.map((_, leaf) => leafLabel(subject, tree, leaf)),
     cutAt,
   );
   function cutAt(k) {
-    slider.value = k;
+    slider.valueAsNumber = k;
     make.textContent = `Make a model of ${plural(k, "cluster")}`;
     chart.cut(k);
     view.note({ method: "POST", url: `${base}/cuts`, body: body() });
   }
-  cutAt(Number(slider.value));
+  cutAt(slider.valueAsNumber);
   const element = panel(
     {
       title: "Hierarchy",

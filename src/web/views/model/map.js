@@ -1,13 +1,14 @@
 import { d3 } from "../../charts/d3.js";
-import { legend } from "../../charts/frame.js";
+import { compareClusters, legend } from "../../charts/frame.js";
 import { scatterPlot } from "../../charts/scatter.js";
 import { withQuery } from "../../lib/api.js";
 import { colorOf } from "../../lib/colors.js";
 import { h } from "../../lib/dom.js";
 import { count, fieldText, figure } from "../../lib/format.js";
-import { dot, picker } from "../../ui/controls.js";
+import { picker } from "../../ui/controls.js";
 import { documentSummary, openDocuments } from "../../ui/documents.js";
 import { panel } from "../../ui/layout.js";
+import { dot } from "../../ui/marks.js";
 import { empty, region } from "../../ui/states.js";
 
 const MOST_CATEGORIES = 11;
@@ -15,7 +16,7 @@ const NO_VALUE = { key: null, label: "Other or none", color: colorOf(null) };
 
 // A colouring is the legend's entries and a function from a point to its entry's key.
 function byCluster(subject, points) {
-  const ids = [...new Set(points.map(({ cluster }) => cluster))].sort((a, b) => (a === null) - (b === null) || a - b);
+  const ids = [...new Set(points.map(({ cluster }) => cluster))].sort(compareClusters);
   return {
     entries: ids.map((key) => ({ key, label: subject.labelOf(key), color: colorOf(key) })),
     keyOf: ({ cluster }) => cluster,
@@ -23,7 +24,7 @@ function byCluster(subject, points) {
 }
 
 function byCategory(name, points) {
-  const textOf = ({ fields }) => fieldText(fields[name]);
+  const textOf = ({ fields }) => fieldText(fields, name);
   const tallies = d3
     .nest()
     .key(textOf)

@@ -5,16 +5,16 @@ import { path } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { compact, figure, percent } from "../../lib/format.js";
 import { picker } from "../../ui/controls.js";
+import { startJob } from "../../ui/job.js";
 import { panel, stats } from "../../ui/layout.js";
-import { startJob } from "../../ui/model-form.js";
 import { empty, notice, region, toast } from "../../ui/states.js";
 
 const FIGURES = [
-  ["silhouette", "Silhouette", "from −1 to 1; higher is better", figure],
-  ["between_ss_ratio", "Variance explained", "between the clusters", percent],
-  ["coherence", "Coherence", "how often top terms occur together", figure],
-  ["bic", "BIC", "lower is better", compact],
-  ["log_bayes_factor", "Log Bayes factor", "against one topic; higher is better", compact],
+  { name: "silhouette", label: "Silhouette", note: "from −1 to 1; higher is better", format: figure },
+  { name: "between_ss_ratio", label: "Variance explained", note: "between the clusters", format: percent },
+  { name: "coherence", label: "Coherence", note: "how often top terms occur together", format: figure },
+  { name: "bic", label: "BIC", note: "lower is better", format: compact },
+  { name: "log_bayes_factor", label: "Log Bayes factor", note: "against one topic; higher is better", format: compact },
 ];
 const CRITERIA = [
   ["merit", "Merit (higher is better)"],
@@ -28,14 +28,14 @@ const CRITERIA = [
 ];
 
 function selectionPanel({ view, base, model }, { items, criterion }) {
-  const decided = ([name]) => name === (criterion === "bayes_factor" ? "log_bayes_factor" : criterion);
+  const decided = (choice) => Number(choice[0] === (criterion === "bayes_factor" ? "log_bayes_factor" : criterion));
   const choices = CRITERIA.filter(([name]) => items.filter((trial) => typeof trial[name] === "number").length > 1).sort(
     (a, b) => decided(b) - decided(a),
   );
   if (!choices.length) return null;
   const refit = (k) =>
-    startJob(path`/v1/corpora/${model.corpus}/models`, { ...model.spec, k, criterion: undefined }).catch((error) =>
-      toast(error.message),
+    startJob(view, path`/v1/corpora/${model.corpus}/models`, { ...model.spec, k, criterion: undefined }).catch(
+      (error) => toast(error.message),
     );
   const measure = picker(view, "criterion", "By", choices, () => plot.reload());
   const plot = region(async () =>
@@ -82,10 +82,10 @@ export async function render(subject) {
     view.get(`${base}/metrics`),
     view.get(`${base}/selection`, { limit: 1000 }),
   ]);
-  const known = FIGURES.filter(([name]) => typeof metrics[name] === "number");
+  const known = FIGURES.filter(({ name }) => typeof metrics[name] === "number");
+  const figures = known.map(({ name, label, note, format }) => ({ label, note, value: format(metrics[name]) }));
   return [
-    known.length > 0 &&
-      h("dl.stats", stats(known.map(([name, label, note, format]) => ({ label, note, value: format(metrics[name]) })))),
+    figures.length > 0 && h("dl.stats", stats(figures)),
     metrics.warnings.map((warning) => notice(warning)),
     h("div.columns", selectionPanel(subject, selection), silhouettePanel(subject)),
   ];

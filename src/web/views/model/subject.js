@@ -1,6 +1,5 @@
 // What a model and a monitor have in common, so that one set of views serves both.
 import { path } from "../../lib/api.js";
-import { region } from "../../ui/states.js";
 
 /**
  * @typedef {object} Subject
@@ -14,30 +13,18 @@ import { region } from "../../ui/states.js";
  * @property {function(): object} filter The query that narrows its documents.
  */
 
-const TABS = {
-  words: ["Word clouds", ({ clusters }) => clusters.some(({ terms }) => terms.length)],
-  centres: ["Centres", ({ clusters }) => clusters.some((cluster) => cluster.center_sd)],
-  map: ["Map", () => true],
-  timeline: ["Timeline", ({ corpus }) => corpus.with_timestamp],
-  compare: ["Compare", ({ fields }) => fields.length],
-  effects: ["Effects", ({ fields, model }) => fields.length || model.algorithm === "topics"],
-  hierarchy: [
-    "Hierarchy",
-    ({ clusters, model }) =>
-      ["agglomerative", "divisive"].includes(model.algorithm) || (clusters.length > 2 && !clusters[0].modes),
-  ],
-  quality: ["Quality", () => true],
-};
-
 /**
  * @param {import("../../lib/view.js").View} view
  * @param {string} base
- * @param {object} model
- * @param {object[]} clusters
  * @returns {Promise<Subject>}
  */
-export async function makeSubject(view, base, model, clusters) {
-  const corpus = await view.get(path`/v1/corpora/${model.corpus}`);
+export async function loadSubject(view, base) {
+  const reading = view.get(base);
+  const [model, corpus, { items: clusters }] = await Promise.all([
+    reading,
+    reading.then((found) => view.get(path`/v1/corpora/${found.corpus}`)),
+    view.get(`${base}/clusters`, { limit: 10000 }),
+  ]);
   const ofTypes = (...types) => subject.corpus.fields.filter(({ type }) => types.includes(type));
   const subject = {
     view,
@@ -55,26 +42,4 @@ export async function makeSubject(view, base, model, clusters) {
         : (subject.clusters.find((cluster) => cluster.id === id) || { label: `Cluster ${id}` }).label,
   };
   return subject;
-}
-
-/**
- * @param {Subject} subject
- * @param {string[]} names
- * @returns {Array<{name: string, label: string}>} Those of the named views that apply to it.
- */
-export function tabsFor(subject, names) {
-  return names
-    .filter((name) => subject.clusters.length && TABS[name][1](subject))
-    .map((name) => ({ name, label: TABS[name][0] }));
-}
-
-/**
- * @param {Subject} subject
- * @param {{name: string}} tab
- * @returns {HTMLElement}
- */
-export function loadTab(subject, { name }) {
-  const element = region(async () => (await import(`./${name}.js`)).render(subject));
-  element.classList.add("stack");
-  return element;
 }

@@ -2,8 +2,10 @@ import { wordCloud } from "../../charts/cloud.js";
 import { withQuery } from "../../lib/api.js";
 import { colorOf } from "../../lib/colors.js";
 import { fill, h } from "../../lib/dom.js";
-import { dot, picker } from "../../ui/controls.js";
-import { gradually, panel } from "../../ui/layout.js";
+import { picker } from "../../ui/controls.js";
+import { panel } from "../../ui/layout.js";
+import { dot } from "../../ui/marks.js";
+import { gradually } from "../../ui/paging.js";
 import { empty, region } from "../../ui/states.js";
 
 const RANKS = [

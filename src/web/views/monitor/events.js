@@ -1,8 +1,8 @@
 import { h } from "../../lib/dom.js";
 import { count, duration, millisecondsOf, moment, plural } from "../../lib/format.js";
-import { dot } from "../../ui/controls.js";
 import { openDocuments } from "../../ui/documents.js";
 import { icon } from "../../ui/icons.js";
+import { dot } from "../../ui/marks.js";
 
 const TITLES = { spike: "Spike", emerged: "New theme", merged: "Merged", split: "Split", faded: "Faded" };
 

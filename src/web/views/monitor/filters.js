@@ -51,22 +51,22 @@ function askForValues(subject, change) {
     () => values.reload(),
   );
   const other = h("input");
-  const values = region(async () => {
-    const ticked = subject.view.query.getAll(`where.${names.value}`);
-    return h(
-      "div.checks",
-      (await commonValues(subject, names.value)).map(([value, amount]) =>
-        h(
-          "label",
-          h("input", { type: "checkbox", value, checked: ticked.includes(value) }),
-          h("span", value),
-          h("small", count(amount)),
-        ),
-      ),
-    );
+  let boxes = [];
+  const values = region(async (isLatest) => {
+    const name = names.value;
+    const ticked = subject.view.query.getAll(`where.${name}`);
+    const amounts = new Map(await commonValues(subject, name));
+    if (!isLatest()) return null;
+    // A rare value that is filtered by is listed too, or applying would drop it.
+    const listed = [...new Set([...ticked, ...amounts.keys()])];
+    boxes = listed.map((value) => h("input", { type: "checkbox", name, value, checked: ticked.includes(value) }));
+    const rowOf = (box) => h("label", box, h("span", box.value), h("small", count(amounts.get(box.value))));
+    return h("div.checks", boxes.map(rowOf));
   });
-  const submit = () =>
-    change({ [`where.${names.value}`]: [...values.querySelectorAll(":checked"), other].map(({ value }) => value) });
+  const submit = () => {
+    const chosen = boxes.filter((box) => box.checked && box.name === names.value);
+    change({ [`where.${names.value}`]: [...chosen, other].map(({ value }) => value) });
+  };
   ask(
     { title: "Filter by a field", verb: "Apply", submit },
     field("Field", names),

@@ -5,45 +5,18 @@ import { timelineChart } from "../../charts/timeline.js";
 import { path, withQuery } from "../../lib/api.js";
 import { curlOf } from "../../lib/curl.js";
 import { fill, h, reconcile } from "../../lib/dom.js";
-import { count, millisecondsOf, percent, span } from "../../lib/format.js";
+import { millisecondsOf, span } from "../../lib/format.js";
+import { turns } from "../../lib/turns.js";
 import { openDocuments } from "../../ui/documents.js";
-import { panel, stats } from "../../ui/layout.js";
+import { panel } from "../../ui/layout.js";
 import { empty, notice } from "../../ui/states.js";
 import { timelineUrl } from "../model/timeline.js";
 import { eventRow, openEvent } from "./events.js";
 import { filterBar, filterOf } from "./filters.js";
-import { themeRow, trendBadge } from "./themes.js";
+import { headlines } from "./headlines.js";
+import { themeRow } from "./themes.js";
 
 const MOST_EVENTS = 30;
-
-function headlines(subject, list, live) {
-  const total = (name) => d3.sum(live, ({ trend }) => trend[name]);
-  const gain = ({ trend }) => trend.current - trend.previous;
-  const [riser] = live.filter((theme) => gain(theme) > 0).sort((a, b) => gain(b) - gain(a));
-  const unassigned = h(
-    "button.link",
-    { onclick: () => openDocuments(subject, null) },
-    `${count(list.unassigned)} fit no theme`,
-  );
-  return stats([
-    { label: "Mentions", value: count(list.documents), note: list.unassigned ? unassigned : "all sorted into themes" },
-    {
-      label: `Last ${span(list.period)}`,
-      value: [count(total("current")), trendBadge({ current: total("current"), previous: total("previous") })],
-      note: `in themes, against ${count(total("previous"))} the period before`,
-    },
-    {
-      label: "Largest theme",
-      value: h("span.words", live.length ? live[0].label : "–"),
-      note: live.length > 0 && `${percent(live[0].share)} of mentions`,
-    },
-    {
-      label: "Rising most",
-      value: h("span.words", riser ? riser.label : "–"),
-      note: riser ? `${count(gain(riser))} more than the period before` : "nothing is growing",
-    },
-  ]);
-}
 
 function waitingPanel({ corpus }) {
   const command = curlOf({ method: "POST", url: path`/v1/corpora/${corpus}/documents`, file: "mentions.jsonl" });
@@ -58,10 +31,14 @@ function waitingPanel({ corpus }) {
   );
 }
 
+function emptyRow(title, advice) {
+  return h("li", { "data-key": "none" }, empty(title, advice));
+}
+
 class Overview {
   constructor(subject) {
     this.subject = subject;
-    this.turn = 0;
+    this.takeTurn = turns();
     this.trouble = h("div.contents");
     this.headlines = h("dl.stats");
     this.chart = timelineChart(200, (id, period) => openDocuments(subject, id, period));
@@ -124,35 +101,31 @@ class Overview {
   }
 
   // A filter that the API refuses is reported beside the controls that can mend it.
-  refresh() {
-    return this.load().catch((error) => {
+  async refresh() {
+    const { view, base } = this.subject;
+    const isLatest = this.takeTurn();
+    try {
+      const [list, timeline, events] = await Promise.all([
+        view.get(this.themesUrl()),
+        view.get(this.timelineUrl()),
+        view.get(`${base}/events`, { order: "newest", limit: MOST_EVENTS }),
+      ]);
+      if (isLatest()) this.show(list, timeline, events);
+    } catch (error) {
+      if (!isLatest()) return;
       if (error.status !== 422) throw error;
       this.complain(error);
-    });
+    }
   }
 
-  async load() {
+  show(list, timeline, events) {
     const { subject } = this;
-    const turn = ++this.turn;
-    const [list, timeline, events] = await Promise.all([
-      subject.view.get(this.themesUrl()),
-      subject.view.get(this.timelineUrl()),
-      subject.view.get(`${subject.base}/events`, { order: "newest", limit: MOST_EVENTS }),
-    ]);
-    if (turn !== this.turn) return;
     subject.clusters = list.items;
     this.showState(list);
     fill(this.trouble);
     const muted = new Set(list.items.filter((theme) => theme.muted).map(({ id }) => id));
     const news = events.items.filter(({ cluster }) => !muted.has(cluster));
-    reconcile(
-      this.headlines,
-      headlines(
-        subject,
-        list,
-        list.items.filter(({ state, size }) => state === "live" && size),
-      ),
-    );
+    reconcile(this.headlines, headlines(subject, list));
     this.showEvents(news, timeline);
     this.showThemes(list, timeline, news);
   }
@@ -166,11 +139,7 @@ class Overview {
         open: () => openEvent(this.subject, event),
       }));
     this.chart.update(timeline, { spikes });
-    const quiet = h(
-      "li",
-      { "data-key": "none" },
-      empty("All quiet", "New themes and sudden spikes show up here as they happen."),
-    );
+    const quiet = emptyRow("All quiet", "New themes and sudden spikes show up here as they happen.");
     reconcile(this.events, news.length ? news.map((event) => eventRow(this.subject, event)) : [quiet]);
   }
 
@@ -196,11 +165,7 @@ class Overview {
         highlight: this.chart.highlight,
       });
     });
-    const none = h(
-      "li",
-      { "data-key": "none" },
-      empty("No mentions match", "Try other words, a wider time range or fewer filters."),
-    );
+    const none = emptyRow("No mentions match", "Try other words, a wider time range or fewer filters.");
     reconcile(this.themes, rows.length ? rows : [none]);
   }
 }

@@ -3,10 +3,11 @@ import { sparkline } from "../../charts/sparkline.js";
 import { send } from "../../lib/api.js";
 import { colorOf } from "../../lib/colors.js";
 import { h } from "../../lib/dom.js";
-import { count, figure, percent, wholePercent } from "../../lib/format.js";
-import { dot, field, iconButton, meter, select } from "../../ui/controls.js";
+import { count, dotted, figure, percent, wholePercent } from "../../lib/format.js";
+import { field, iconButton, select } from "../../ui/controls.js";
 import { ask } from "../../ui/dialog.js";
 import { openDocuments } from "../../ui/documents.js";
+import { dot, meter } from "../../ui/marks.js";
 import { renameInPlace } from "../../ui/rename.js";
 
 /**
@@ -57,14 +58,7 @@ export function themeRow(subject, theme, { largest, counts, isNew, refresh, high
     h(
       "div.about",
       h("div.title", dot(id), name, isNew && h("span.tag.new", "new"), state !== "live" && h("span.tag", state)),
-      h(
-        "p.hint",
-        { dir: "auto" },
-        terms
-          .slice(0, 6)
-          .map(({ term }) => term)
-          .join(" · "),
-      ),
+      h("p.hint", { dir: "auto" }, dotted(...terms.slice(0, 6).map(({ term }) => term))),
     ),
     h("div.volume", h("strong", count(size)), h("small", percent(share)), meter(Math.min(1, size / largest), id)),
     h("div.change", trendBadge(theme.trend)),

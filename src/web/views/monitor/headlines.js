@@ -1,0 +1,42 @@
+// The figures above a monitor's themes.
+import { d3 } from "../../charts/d3.js";
+import { h } from "../../lib/dom.js";
+import { count, percent, span } from "../../lib/format.js";
+import { openDocuments } from "../../ui/documents.js";
+import { stats } from "../../ui/layout.js";
+import { trendBadge } from "./themes.js";
+
+/**
+ * @param {import("../model/subject.js").Subject} subject
+ * @param {object} list The monitor's clusters, from the API.
+ * @returns {HTMLElement[]} For a `dl.stats`.
+ */
+export function headlines(subject, list) {
+  const live = list.items.filter(({ state, size }) => state === "live" && size);
+  const total = (name) => d3.sum(live, ({ trend }) => trend[name]);
+  const gain = ({ trend }) => trend.current - trend.previous;
+  const [riser] = live.filter((theme) => gain(theme) > 0).sort((a, b) => gain(b) - gain(a));
+  const unassigned = h(
+    "button.link",
+    { onclick: () => openDocuments(subject, null) },
+    `${count(list.unassigned)} fit no theme`,
+  );
+  return stats([
+    { label: "Mentions", value: count(list.documents), note: list.unassigned ? unassigned : "all sorted into themes" },
+    {
+      label: `Last ${span(list.period)}`,
+      value: [count(total("current")), trendBadge({ current: total("current"), previous: total("previous") })],
+      note: `in themes, against ${count(total("previous"))} the period before`,
+    },
+    {
+      label: "Largest theme",
+      value: h("span.words", live.length ? live[0].label : "–"),
+      note: live.length > 0 && `${percent(live[0].share)} of mentions`,
+    },
+    {
+      label: "Rising most",
+      value: h("span.words", riser ? riser.label : "–"),
+      note: riser ? `${count(gain(riser))} more than the period before` : "nothing is growing",
+    },
+  ]);
+}
