@@ -6,6 +6,10 @@
 
 enum { LABEL_WORDS = 4, LABEL_CANDIDATES = 12 };
 
+/* A label that lists terms ends at this many, or once they cover this share of the cluster. */
+enum { LISTED_TERMS = 3 };
+static const double COVERED = 0.5;
+
 typedef struct {
     Str text;
     double merit;

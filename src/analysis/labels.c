@@ -3,8 +3,6 @@
 
 #include "kindred/base/numbers.h"
 
-enum { FALLBACK_TERMS = 3 };
-
 /* What is left of a candidate's merit when all its words are in other labels. */
 static const double SECOND_HAND = 0.45;
 
@@ -62,13 +60,16 @@ static const LabelCandidate *best_candidate(Labelling *labelling, const Portrait
     return best;
 }
 
-/* The top terms, as few as tell it apart; failing that, a number. */
+/* The top terms, as few as cover it and tell it apart; failing that, a number. */
 static Status improvise(Labelling *labelling, size_t cluster) {
     const Portrait *portrait = &labelling->describing->portraits[cluster];
     const Features *features = labelling->describing->features;
     Buffer *text = &labelling->text;
-    size_t terms = features->source == SOURCE_FIELDS ? 0 : min_size(portrait->ranked, FALLBACK_TERMS);
-    for (size_t rank = 0; rank < terms && (!text->length || is_taken(labelling, buffer_str(text))); rank++) {
+    size_t terms = features->source == SOURCE_FIELDS ? 0 : min_size(portrait->ranked, LISTED_TERMS);
+    double share = 0;
+    for (size_t rank = 0; rank < terms && (share < COVERED || is_taken(labelling, buffer_str(text)));
+         rank++) {
+        share += portrait->holders[portrait->ranking[rank]] / portrait->voice_total;
         buffer_append_str(text, text->length ? STR(", ") : STR(""));
         buffer_append_str(text, features->vocabulary.terms[portrait->columns[portrait->ranking[rank]]]);
     }

@@ -16,9 +16,8 @@ static const double WORTH_POWER = 0.58, IMPLIED = 0.6, SHARE_POWER = 0.3;
 /* Shares of the texts that hold a phrase, or a word. */
 static const double NARROW = 0.08, COMMON_WORD = 0.2, LEADING_WORD = 0.4;
 
-/* A list ends once it covers the first share of the texts, or when the next word adds less than the second.
- */
-static const double COVERED = 0.5, LEAST_ADDED = 0.03;
+/* The share of the texts that a word must add to a list. */
+static const double LEAST_ADDED = 0.03;
 
 /* What a use inside a signature or a quotation counts for. */
 static const double QUOTED = 0.1;
@@ -30,7 +29,7 @@ static const double NEGATION = 1.3, TROUBLE = 1.45, CUT_SHORT = 0.6, ONE_WRITER 
 /* A word is bound to a neighbour that it has in this share of its uses. */
 static const double BOUND = 0.45, INSEPARABLE = 0.8;
 
-enum { SHORTLIST = 3 * LABEL_CANDIDATES, ENDINGS_ONE_IN = 10, LISTED_WORDS = 3 };
+enum { SHORTLIST = 3 * LABEL_CANDIDATES, ENDINGS_ONE_IN = 10 };
 
 typedef struct {
     uint32_t start, length; /* its first use, in utterances */
@@ -341,7 +340,7 @@ static Status propose_list(Wording *wording, Portrait *portrait) {
     double share = 0;
     TRY(ALLOC(&wording->sample.arena, covered, wording->sample.texts));
     const Phrase *next;
-    while (list.column_count < LISTED_WORDS && share < COVERED && (next = next_listed(wording, covered))) {
+    while (list.column_count < LISTED_TERMS && share < COVERED && (next = next_listed(wording, covered))) {
         double added = (double)cover(wording, next, covered) / (double)wording->sample.texts;
         if (added < LEAST_ADDED)
             break;

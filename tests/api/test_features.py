@@ -126,6 +126,13 @@ def test_five_newsgroups_match_the_published_matrix_and_terms(daemon, name):
     assert {item["stem"]: item["weight"] for item in terms} == pytest.approx(published, abs=0.02)
 
 
+@pytest.mark.parametrize(("golfers", "label"), [(4, "golf, tennis"), (7, "golf")])
+def test_counts_are_labelled_by_as_many_terms_as_cover_half_the_cluster(daemon, name, golfers, label):
+    sports = (["golf"] * golfers + ["tennis"] * 3 + ["polo", "judo", "chess"])[:10]
+    daemon.upload(name, [{"counts": {sport: 1, f"own{n}": 1}} for n, sport in enumerate(sports)])
+    assert daemon.read(f"{daemon.fit(name, k=1)}/clusters/0")["label"] == label
+
+
 @pytest.mark.heavy
 def test_airline_labels_are_distinct_phrases_from_the_tweets(daemon, name):
     tweets = data.documents("airline_tweets")
