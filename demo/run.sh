@@ -4,6 +4,8 @@ set -eu
 
 address=${KINDRED_LISTEN:-127.0.0.1:8080}
 url=http://$address
+# A key or a log level meant for another daemon would stop this one from being used.
+for name in $(env | sed -n 's/^\(KINDRED_[A-Z_]*\)=.*/\1/p'); do unset "$name"; done
 folder=$(mktemp -d)
 build/kindred --listen "$address" --data-dir "$folder/data" 2>"$folder/log" &
 daemon=$!
@@ -11,7 +13,7 @@ trap 'kill $daemon 2>/dev/null && wait $daemon; rm -rf "$folder"' EXIT
 trap 'exit 0' INT TERM
 
 # Waits on our own log, since something else may be answering on that port.
-until grep -q listening "$folder/log"; do
+until grep -qs listening "$folder/log"; do
     if ! kill -0 $daemon 2>/dev/null; then
         cat "$folder/log"
         echo "To use another port: KINDRED_LISTEN=127.0.0.1:8081 make demo"

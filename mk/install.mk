@@ -13,7 +13,7 @@ install: all
 		install -D -m 644 /dev/stdin "$(DESTDIR)$(UNITDIR)/kindred.service"
 	@test -e "$(DESTDIR)$(CONFIG_FILE)" || sed 's|^#data-dir = .*|data-dir = /var/lib/kindred|' config/kindred.conf | \
 		install -D -m 640 /dev/stdin "$(DESTDIR)$(CONFIG_FILE)"
-	@for file in $(wildcard *.md) $$(find docs -type f) api/openapi.yaml config/kindred.conf; do \
+	@for file in $(wildcard *.md) $$(find docs -type f) api/openapi.yaml $(wildcard config/*); do \
 		install -D -m 644 $$file "$(DESTDIR)$(DOCDIR)/$$file" || exit; done
 
 # The configuration and the data stay.

@@ -9,12 +9,15 @@ lint: test-setup
 format:
 	@clang-format -i $(FILES)
 
-lint-c: $(patsubst %,tidy/%,$(filter %.c,$(FILES)))
+# `make format lint-c` formats first, although jobs run side by side.
+FORMAT_FIRST := $(filter format,$(MAKECMDGOALS))
+
+lint-c: $(FORMAT_FIRST) $(patsubst %,tidy/%,$(filter %.c,$(FILES)))
 	@clang-format --dry-run -Werror $(FILES)
 
-tidy/%: | $(REGISTRIES)
-	@$(if $(filter src/%,$*),$(CC) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only $*)
-	@report=$$(clang-tidy --quiet $* -- $(LANGUAGE) -Isrc -Itests/unit 2>&1) || { echo "$$report"; exit 1; }
+tidy/%: | $(REGISTRIES) $(FORMAT_FIRST)
+	@$(CC) $(LANGUAGE) $(if $(filter tests/%,$*),$(TEST_FLAGS),$(WARNINGS)) -Werror -fsyntax-only $*
+	@report=$$(clang-tidy --quiet $* -- $(LANGUAGE) $(TEST_INCLUDES) 2>&1) || { echo "$$report"; exit 1; }
 
 lint-layers:
 	@sh scripts/check-layers.sh
@@ -23,4 +26,4 @@ lint-python:
 	@$(TEST_BIN)/ruff check --no-cache --quiet . && $(TEST_BIN)/ruff format --no-cache --quiet --check .
 
 lint-shell:
-	@shellcheck .ci/run $(shell find . -name '*.sh' -not -path './build/*')
+	@shellcheck .ci/run $(wildcard packaging/debian/p*) $(shell find . -name '*.sh' -not -path './build/*')

@@ -3,6 +3,9 @@ CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kindred
 TEST_BIN := $(CACHE)/test-venv/bin
 PYTEST = $(TEST_BIN)/python -m pytest -q -p no:cacheprovider
 
+TEST_INCLUDES := -Isrc -Itests/unit
+TEST_FLAGS := $(TEST_INCLUDES) -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-psabi
+
 UNIT_SOURCES := $(sort $(wildcard tests/unit/test_*.c))
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
@@ -16,7 +19,7 @@ unit-%: $(BUILD)/tests/unit/test_%
 
 $(BUILD)/tests/%.o: tests/%.c | $(REGISTRIES)
 	@mkdir -p $(@D) && echo "  CC $<"
-	@$(COMPILE) -O1 -Isrc -Itests/unit -Wall -c -o $@ $<
+	@$(COMPILE) -O1 $(TEST_FLAGS) -c -o $@ $<
 
 $(BUILD)/tests/libsupport.a: $(UNIT_SUPPORT)
 	@mkdir -p $(@D) && rm -f $@ && $(AR) rcsT $@ $^

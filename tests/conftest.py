@@ -1,7 +1,12 @@
+import os
 import uuid
 
 import pytest
 from support.daemon import Daemon
+
+# Settings meant for a daemon in real use, such as its key, must not reach those under test.
+for variable in [variable for variable in os.environ if variable.startswith("KINDRED_")]:
+    del os.environ[variable]
 
 
 @pytest.fixture(scope="session")
