@@ -1,7 +1,7 @@
 #include "kindred/document/field.h"
 
+#include <endian.h>
 #include <float.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -11,68 +11,87 @@ static const double POWERS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  
 
 enum { LONGEST_NUMBER = 400 };
 
-static const char *take_digits(const char *at, const char *end, uint64_t *value) {
+static inline const char *take_digits(const char *at, const char *end, uint64_t *value) {
     uint64_t sum = *value;
-    for (; at < end && *at >= '0' && *at <= '9'; at++)
-        sum = sum * 10 + (uint64_t)(*at - '0');
+    for (uint64_t digit; at < end && (digit = (uint64_t)(uint8_t)*at - '0') < 10; at++)
+        sum = sum * 10 + digit;
     *value = sum;
     return at;
 }
 
-/* One operation on exact operands rounds correctly (Clinger 1990). A longer significand goes through
- * long double, whose second rounding can only be wrong from exactly halfway between two doubles. */
-static bool scale_exactly(uint64_t significand, int64_t exponent, double *number) {
-    if (llabs(exponent) >= (int64_t)COUNT_OF(POWERS))
-        return false;
-    double power = POWERS[llabs(exponent)];
-    if (significand <= UINT64_C(1) << 53) {
-        *number = exponent < 0 ? (double)significand / power : (double)significand * power;
-        return true;
+/* Eight at a time, as far as they go: embeddings are written with up to seventeen decimals. */
+static inline const char *take_eights(const char *at, const char *end, uint64_t *value) {
+    const uint64_t each_byte = UINT64_C(0x0101010101010101);
+    for (; end - at >= 8; at += 8) {
+        uint64_t digits;
+        memcpy(&digits, at, sizeof digits);
+        digits = le64toh(digits) ^ '0' * each_byte;
+        if ((digits | (digits + 6 * each_byte)) & 0xf0 * each_byte)
+            break;
+        uint64_t pairs = (digits * 10 + (digits >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+        uint64_t fours = (pairs * 100 + (pairs >> 16)) & UINT64_C(0x0000ffff0000ffff);
+        *value = *value * 100000000 + (uint32_t)(fours * 10000 + (fours >> 32));
     }
-    long double wide = exponent < 0 ? (long double)significand / power : (long double)significand * power;
-    *number = (double)wide;
-    long double mirror = wide + (wide - *number);
-    return LDBL_MANT_DIG >= 64 && (wide == *number || (double)mirror != mirror);
+    return at;
 }
 
-bool number_parse(Str text, double *number) {
-    if (text.length == 0 || text.length >= LONGEST_NUMBER)
+/* One operation on exact operands rounds correctly (Clinger 1990). A longer significand goes through
+ * long double, whose second rounding can only be wrong from exactly halfway between two doubles. NAN where
+ * neither is sure. */
+static inline double scale_exactly(uint64_t significand, int64_t exponent) {
+    if (llabs(exponent) >= (int64_t)COUNT_OF(POWERS))
+        return NAN;
+    double power = POWERS[llabs(exponent)];
+    if (significand <= UINT64_C(1) << 53)
+        return exponent < 0 ? (double)significand / power : (double)significand * power;
+    long double wide = exponent < 0 ? (long double)significand / power : (long double)significand * power;
+    double number = (double)wide;
+    long double mirror = wide + (wide - number);
+    return LDBL_MANT_DIG >= 64 && (wide == number || (double)mirror != mirror) ? number : NAN;
+}
+
+/* Adds the exponent that ends a number to `*exponent`. One of five digits or more only makes that large. */
+static inline bool take_exponent(const char *at, const char *end, int64_t *exponent) {
+    if (end - at < 2 || (*at | 32) != 'e')
         return false;
-    const char *end = text.data + text.length, *first = text.data + (*text.data == '-' || *text.data == '+');
+    const char *start = at + 1 + sign_length(at[1]);
+    uint64_t written = 0;
+    if (start == end || take_digits(start, end, &written) != end)
+        return false;
+    *exponent += end - start >= 5 ? INT32_MAX : at[1] == '-' ? -(int64_t)written : (int64_t)written;
+    return true;
+}
+
+/* Apart, so that the usual number does not pay for this stack frame. */
+__attribute__((noinline)) static double value_by_library(Str text, char mark) {
+    char copy[LONGEST_NUMBER];
+    for (size_t i = 0; i < text.length; i++)
+        copy[i] = text.data[i] == mark ? '.' : text.data[i];
+    copy[text.length] = '\0';
+    double number = strtod(copy, NULL);
+    return isfinite(number) ? number : NAN;
+}
+
+double number_value(Str text, char mark) {
+    static const double signs[] = {1, -1};
+    if (text.length == 0 || text.length >= LONGEST_NUMBER)
+        return NAN;
+    const char *end = text.data + text.length, *first = text.data + sign_length(*text.data);
     uint64_t significand = 0;
     const char *at = take_digits(first, end, &significand);
     int64_t digits = at - first, exponent = 0;
-    if (at < end && *at == '.') {
+    if (at < end && *at == mark) {
         const char *fraction = at + 1;
-        at = take_digits(fraction, end, &significand);
+        at = take_digits(take_eights(fraction, end, &significand), end, &significand);
         exponent = fraction - at;
         digits -= exponent;
     }
-    if (digits == 0)
-        return false;
-    for (; digits > 19 && (*first == '0' || *first == '.'); first++)
+    if (digits == 0 || (at != end && !take_exponent(at, end, &exponent)))
+        return NAN;
+    for (; digits > 19 && (*first == '0' || *first == mark); first++)
         digits -= *first == '0';
-    bool exact = digits <= 19;
-    if (end - at > 1 && (*at | 32) == 'e') {
-        const char *start = at + 1 + (at[1] == '-' || at[1] == '+');
-        uint64_t written = 0;
-        bool negative = at[1] == '-';
-        if ((at = take_digits(start, end, &written)) == start)
-            return false;
-        exact &= at - start < 5;
-        exponent += !exact ? 0 : negative ? -(int64_t)written : (int64_t)written;
-    }
-    if (at != end)
-        return false;
-    if (exact && scale_exactly(significand, exponent, number)) {
-        *number = *text.data == '-' ? -*number : *number;
-        return true;
-    }
-    char copy[LONGEST_NUMBER];
-    memcpy(copy, text.data, text.length);
-    copy[text.length] = '\0';
-    *number = strtod(copy, NULL);
-    return isfinite(*number);
+    double size = digits > 19 ? NAN : scale_exactly(significand, exponent);
+    return isnan(size) ? value_by_library(text, mark) : size * signs[*text.data == '-'];
 }
 
 static Str format_scaled(bool negative, uint64_t digits, int decimals, char *text) {
@@ -116,8 +135,7 @@ Str field_text(const Field *field, char scratch[NUMBER_TEXT_SIZE]) {
 double field_number(const Field *field) {
     if (field && (field->type == FIELD_NUMBER || field->type == FIELD_BOOLEAN))
         return field->number;
-    double number;
-    return field && number_parse(field->text, &number) ? number : NAN;
+    return field ? number_value(field->text, '.') : NAN;
 }
 
 const Field *document_field(const Document *document, Str name) {

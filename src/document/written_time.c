@@ -4,36 +4,48 @@
 
 #include "kindred/document/time.h"
 
-#include <strings.h>
-
 enum { SECOND = 1000, MINUTE = 60 * SECOND, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
 
+/* A lower-case word, padded with zeros. An empty one ends a list. */
+typedef char Name[12];
+
 /* English, German, French, Spanish, Italian, Portuguese and Dutch. Three letters or more of any will do. */
-static const char *const MONTHS[] = {
-    "january januar janvier enero gennaio janeiro januari jänner",
-    "february februar février fevrier febrero febbraio fevereiro februari",
-    "march märz mrz mars marzo março maart mrt",
-    "april avril abril aprile",
-    "may mai mayo maggio maio mei",
-    "june juni juin junio giugno junho",
-    "july juli juillet julio luglio julho",
-    "august août aout agosto augustus",
-    "september septembre septiembre settembre setembro",
-    "october oktober octobre octubre ottobre outubro",
-    "november novembre noviembre novembro",
-    "december dezember décembre decembre diciembre dicembre dezembro",
+static const Name MONTHS[][9] = {
+    {"january", "januar", "janvier", "enero", "gennaio", "janeiro", "januari", "jänner"},
+    {"february", "februar", "février", "fevrier", "febrero", "febbraio", "fevereiro", "februari"},
+    {"march", "märz", "mrz", "mars", "marzo", "março", "maart", "mrt"},
+    {"april", "avril", "abril", "aprile"},
+    {"may", "mai", "mayo", "maggio", "maio", "mei"},
+    {"june", "juni", "juin", "junio", "giugno", "junho"},
+    {"july", "juli", "juillet", "julio", "luglio", "julho"},
+    {"august", "août", "aout", "agosto", "augustus"},
+    {"september", "septembre", "septiembre", "settembre", "setembro"},
+    {"october", "oktober", "octobre", "octubre", "ottobre", "outubro"},
+    {"november", "novembre", "noviembre", "novembro"},
+    {"december", "dezember", "décembre", "decembre", "diciembre", "dicembre", "dezembro"},
 };
-static const char WEEKDAYS[] = "monday tuesday wednesday thursday friday saturday sunday montag dienstag "
-                               "mittwoch donnerstag freitag samstag sonntag";
-static const char FILLERS[] = "t at of the st nd rd th de um uhr à";
+static const Name WEEKDAYS[] = {"monday",     "tuesday", "wednesday", "thursday", "friday",
+                                "saturday",   "sunday",  "montag",    "dienstag", "mittwoch",
+                                "donnerstag", "freitag", "samstag",   "sonntag",  ""};
+static const Name FILLERS[] = {"t", "at", "of", "the", "st", "nd", "rd", "th", "de", "um", "uhr", "à", ""};
+static const Name MERIDIEMS[] = {"am", "pm", ""};
 
 /* Those of RFC 5322, and others that have only one common meaning. */
 static const struct {
-    const char *names;
+    Name names[6];
     int hours;
-} ZONES[] = {{"z utc gmt ut wet", 0}, {"edt", -4},    {"est cdt", -5},    {"cst mdt", -6},
-             {"mst pdt", -7},         {"pst", -8},    {"cet mez bst", 1}, {"cest mesz eet", 2},
-             {"eest msk", 3},         {"jst kst", 9}, {"aest", 10},       {"aedt", 11}};
+} ZONES[] = {{{"z", "utc", "gmt", "ut", "wet"}, 0},
+             {{"edt"}, -4},
+             {{"est", "cdt"}, -5},
+             {{"cst", "mdt"}, -6},
+             {{"mst", "pdt"}, -7},
+             {{"pst"}, -8},
+             {{"cet", "mez", "bst"}, 1},
+             {{"cest", "mesz", "eet"}, 2},
+             {{"eest", "msk"}, 3},
+             {{"jst", "kst"}, 9},
+             {{"aest"}, 10},
+             {{"aedt"}, 11}};
 
 typedef struct {
     const char *at, *end;
@@ -65,15 +77,12 @@ static int take_digits(Scan *scan, int most, int *width) {
     return value;
 }
 
-/* Whether `word` is in the space-separated list or, from three letters, begins one of its words. */
-static bool is_listed(const char *list, Str word, bool abbreviated) {
-    while (*list) {
-        size_t length = strcspn(list, " ");
-        bool fits = word.length == length || (abbreviated && word.length >= 3 && word.length < length);
-        if (fits && strncasecmp(list, word.data, word.length) == 0)
+/* Whether `word`, a Name, is in the list or, from three letters, begins one of its words. */
+static bool is_listed(const Name *list, Str word, bool abbreviated) {
+    for (; **list; list++)
+        if (memcmp(*list, word.data, 2) == 0 && memcmp(*list, word.data, word.length) == 0 &&
+            (!(*list)[word.length] || (abbreviated && word.length >= 3)))
             return true;
-        list += length + (list[length] == ' ');
-    }
     return false;
 }
 
@@ -154,15 +163,19 @@ static bool at_letter(const Scan *scan) {
 }
 
 static bool scan_word(Scan *scan) {
-    Str word = {scan->at, 0};
-    for (; at_letter(scan); scan->at++)
-        word.length++;
+    Name lower = {0};
+    Str word = {lower, 0};
+    for (; at_letter(scan); scan->at++) {
+        if (word.length + 1 == sizeof lower)
+            return false;
+        lower[word.length++] = *scan->at & 0x80 ? *scan->at : (char)(*scan->at | 32);
+    }
     WrittenTime *written = scan->written;
-    char initial = (char)(word.data[0] | 32);
+    char initial = lower[0];
     if (written->has_clock && (initial == 'a' || initial == 'p')) {
         bool dotted = word.length == 1 && peek(scan, 0) == '.' && (peek(scan, 1) | 32) == 'm';
         scan->at += dotted ? 2 : 0;
-        if (dotted || is_listed("am pm", word, false))
+        if (dotted || is_listed(MERIDIEMS, word, false))
             return scan_meridiem(scan, initial == 'p');
     }
     for (size_t i = 0; written->has_clock && i < COUNT_OF(ZONES); i++) {

@@ -2,7 +2,6 @@
 
 #include "kindred/document/field.h"
 
-#include <math.h>
 #include <strings.h>
 
 /* Surest first. An id's name is here only if it is unlikely to point at some other record. */
@@ -28,18 +27,11 @@ static bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
-bool word_list_next(const char **list, Str *word) {
-    if (!*list || !**list)
-        return false;
-    const char *end = strchrnul(*list, '|');
-    *word = (Str){*list, (size_t)(end - *list)};
-    *list = end + (*end == '|');
-    return true;
-}
-
 bool word_list_has(const char *list, Str word) {
-    for (Str listed; word_list_next(&list, &listed);)
-        if (str_equal(listed, word))
+    if (!word.length || !word.data[0])
+        return false;
+    for (const char *at = list; (at = strchr(at, word.data[0])); at++)
+        if ((at == list || at[-1] == '|') && str_equal((Str){at, (size_t)(strchrnul(at, '|') - at)}, word))
             return true;
     return false;
 }
@@ -152,14 +144,19 @@ bool cell_boolean(Str cell, Field *field) {
     return true;
 }
 
-bool cell_plain_number(Str text, Field *field) {
-    double number;
-    if (!number_parse(text, &number))
+static inline bool plain_number(Str text, char mark, Field *field) {
+    double number = number_value(text, mark);
+    if (isnan(number))
         return false;
+    *field = (Field){.type = FIELD_NUMBER, .number = number};
     size_t sign = text.data[0] == '-';
-    bool too_long = fabs(number) >= 0x1p53 && count_digits(text, sign) == text.length - sign;
-    *field = (Field){.type = FIELD_NUMBER, .number = number, .text = too_long ? text : (Str){0}};
+    if (fabs(number) >= 0x1p53 && count_digits(text, sign) == text.length - sign)
+        field->text = text;
     return true;
+}
+
+bool cell_plain_number(Str text, Field *field) {
+    return plain_number(text, '.', field);
 }
 
 /* The length of a thousands separator at the start of `text`, or 0. */
@@ -169,7 +166,7 @@ static size_t separator_length(Str text, char mark) {
     return cell_starts(text, STR("’")) ? 3 : edge_space(text, false);
 }
 
-/* Rewrites a number with separators or a decimal comma as a plain one. Groups have three digits, or in
+/* Rewrites a number with separators as a plain one. Groups have three digits, or in
  * India two before the last. */
 static bool parse_grouped(Str cell, char mark, double *number) {
     char plain[NUMBER_SIZE];
@@ -200,30 +197,40 @@ static bool parse_grouped(Str cell, char mark, double *number) {
 }
 
 /* Codes that only look like numbers: 007, or a telephone number such as +4420794600. */
-static bool is_code(Str cell, Str size) {
-    return (size.length > 1 && size.data[0] == '0' && is_digit(size.data[1])) ||
+static inline bool is_code(Str cell, Str size) {
+    return (size.length > 1 && is_digit(size.data[1]) && size.data[0] == '0') ||
            (cell.data[0] == '+' && size.length > 8 && !memchr(size.data, '.', size.length));
 }
 
-static Str without_sign(Str cell) {
-    size_t sign = cell.data[0] == '-' || cell.data[0] == '+' ? 1 : cell_starts(cell, STR("−")) ? 3 : 0;
+static inline Str without_sign(Str cell) {
+    size_t sign = cell.data[0] == '\xe2' && cell_starts(cell, STR("−")) ? 3 : sign_length(cell.data[0]);
     return (Str){cell.data + sign, cell.length - sign};
 }
 
-bool cell_number(Str cell, DecimalMark mark, Field *field) {
-    if (!cell.length)
-        return false;
+/* This and the next are apart, so that the usual number does not pay for their stack frames. */
+__attribute__((noinline)) static bool grouped_number(Str cell, char mark, Field *field) {
     Str size = without_sign(cell);
-    if (is_code(cell, size))
-        return false;
-    if ((mark != DECIMAL_COMMA || !memchr(cell.data, '.', cell.length)) && cell_plain_number(cell, field))
-        return true;
     double number;
-    if (!parse_grouped(size, mark == DECIMAL_COMMA ? ',' : '.', &number))
+    if (!parse_grouped(size, mark, &number))
         return false;
     *field = (Field){.type = FIELD_NUMBER,
                      .number = size.data > cell.data && cell.data[0] != '+' ? -number : number};
     return true;
+}
+
+__attribute__((noinline)) static NumberStyle style_by_value(Str cell) {
+    Field point, comma;
+    bool as_point = cell_number(cell, DECIMAL_POINT, &point),
+         as_comma = cell_number(cell, DECIMAL_COMMA, &comma);
+    if (as_point && as_comma)
+        return point.number == comma.number ? WHOLE_NUMBER : UNSURE_NUMBER;
+    return as_point ? POINT_NUMBER : as_comma ? COMMA_NUMBER : NOT_A_NUMBER;
+}
+
+bool cell_number(Str cell, DecimalMark decimal, Field *field) {
+    char mark = decimal == DECIMAL_COMMA ? ',' : '.';
+    return cell.length && !is_code(cell, without_sign(cell)) &&
+           (plain_number(cell, mark, field) || grouped_number(cell, mark, field));
 }
 
 NumberStyle cell_style(Str cell) {
@@ -233,19 +240,17 @@ NumberStyle cell_style(Str cell) {
         return NOT_A_NUMBER;
     /* The common shapes need no arithmetic. */
     size_t whole = count_digits(size, 0);
-    if (whole && size.length < NUMBER_SIZE) {
-        if (whole == size.length)
-            return WHOLE_NUMBER;
-        size_t decimals = size.data[whole] == '.' ? count_digits(size, whole + 1) : 0;
-        if (decimals && whole + 1 + decimals == size.length)
-            return decimals == 3 && whole <= 3 && size.data[0] != '0' ? UNSURE_NUMBER : POINT_NUMBER;
-    }
-    Field point, comma;
-    bool as_point = cell_number(cell, DECIMAL_POINT, &point),
-         as_comma = cell_number(cell, DECIMAL_COMMA, &comma);
-    if (as_point && as_comma)
-        return point.number == comma.number ? WHOLE_NUMBER : UNSURE_NUMBER;
-    return as_point ? POINT_NUMBER : as_comma ? COMMA_NUMBER : NOT_A_NUMBER;
+    if (!whole || size.length >= NUMBER_SIZE)
+        return style_by_value(cell);
+    if (whole == size.length)
+        return WHOLE_NUMBER;
+    char mark = size.data[whole];
+    size_t decimals = mark == '.' || mark == ',' ? count_digits(size, whole + 1) : 0;
+    if (!decimals || whole + 1 + decimals != size.length)
+        return style_by_value(cell);
+    if (decimals == 3 && whole <= 3 && size.data[0] != '0')
+        return UNSURE_NUMBER;
+    return mark == '.' ? POINT_NUMBER : COMMA_NUMBER;
 }
 
 Str cell_without_point(Str cell) {

@@ -20,7 +20,15 @@ bool names_alike(Str a, Str b);
 bool name_is_a_count(Str name);
 
 /* Lists are words with a `|` between them. Takes the first off `*list`; false when there is none. */
-bool word_list_next(const char **list, Str *word);
+static inline bool word_list_next(const char **list, Str *word) {
+    if (!*list || !**list)
+        return false;
+    const char *end = strchrnul(*list, '|');
+    *word = (Str){*list, (size_t)(end - *list)};
+    *list = end + (*end == '|');
+    return true;
+}
+
 bool word_list_has(const char *list, Str word);
 
 Str cell_trim(Str text);

@@ -2,7 +2,6 @@
 
 #include "kindred/document/calendar.h"
 #include "kindred/document/time.h"
-#include "kindred/document/written_time.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -132,29 +131,28 @@ static Status set_counted_time(Reader *reader, Str column, Str value, double num
     return STATUS_OK;
 }
 
-Status record_set_time(Reader *reader, Str column, Str value) {
+Status record_set_time(Reader *reader, Str column, Str value, const WrittenTime *written) {
     static const char *const misfits[] = {
         [DATE_ORDER_UNKNOWN] = "is not a day of the calendar.",
         [DATE_ORDER_DAY_FIRST] = "is not a date with the month second. Another order takes `date_order=`.",
         [DATE_ORDER_MONTH_FIRST] = "is not a date with the month first. Another order takes `date_order=`.",
         [DATE_ORDER_YEAR_FIRST] = "is not a date with the year first. Another order takes `date_order=`.",
     };
-    WrittenTime written;
     double number;
     int64_t time;
     bool counted = reader->request.options->epoch != OPTION_UNSET && cell_is_digits(value);
-    if (counted || !written_time_parse(value, &written)) {
+    if (counted || !written) {
         if (parse_count(value, &number))
             return set_counted_time(reader, column, value, number);
         return refuse_time(column, value,
                            "is not a time. Write it like 2024-03-01T08:00:00Z or as epoch seconds, "
                            "or name another column, or `none`, with `time_field=`.");
     }
-    if (!written_time_resolve(&written, reader->date_order, &time))
+    if (!written_time_resolve(written, reader->date_order, &time))
         return refuse_time(column, value,
-                           misfits[written.needs_order ? reader->date_order : DATE_ORDER_UNKNOWN]);
-    if (written.needs_order && !reader->request.schema->date_order)
+                           misfits[written->needs_order ? reader->date_order : DATE_ORDER_UNKNOWN]);
+    if (written->needs_order && !reader->request.schema->date_order)
         reader->request.schema->date_order = reader->date_order;
-    reader->document.timestamp = written.has_offset ? time : local_to_utc(reader, time);
+    reader->document.timestamp = written->has_offset ? time : local_to_utc(reader, time);
     return STATUS_OK;
 }

@@ -3,6 +3,8 @@
 
 #include "reader.h"
 
+#include "kindred/document/written_time.h"
+
 /* Takes the time zone and the date order from the options and the corpus. */
 Status dates_open(Reader *reader);
 
@@ -17,5 +19,5 @@ void dates_observe(DateEvidence *evidence, Str value);
 /* Settles the order of day and month, unless it is known already or no date needs it. */
 Status dates_settle(Reader *reader, const DateEvidence *evidence, Str column);
 
-/* Sets the record's timestamp. */
-Status record_set_time(Reader *reader, Str column, Str value);
+/* Sets the record's timestamp. `written` is what written_time_parse() made of `value`, or NULL. */
+Status record_set_time(Reader *reader, Str column, Str value, const WrittenTime *written);

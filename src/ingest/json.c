@@ -23,6 +23,7 @@ typedef struct {
     Str key;
     size_t depth, open[DEPTH_CAPACITY];
     size_t streamed_list; /* the node of the page's list, once that is being read in parts */
+    bool in_list;         /* open[1] is an array that may hold the documents */
     bool is_one_record;   /* the value in hand is to be held whole from here on */
     bool streamed;        /* part of the value in hand has been read already */
 
@@ -50,17 +51,47 @@ static size_t held_bytes(const Json *json) {
     return json->used + node_count(json) * NODE_COST;
 }
 
+/* Whether the value in hand is an array whose elements are read as they end. */
+static bool is_streamed_array(const Json *json) {
+    return node_number(json, 0)->kind == NODE_ARRAY && !json->reader->request.with_envelope;
+}
+
 static bool stop(Json *json, Status status) {
     json->stopped = status;
     return status == STATUS_OK;
 }
 
-static bool keep_string(Json *json, const void *text, size_t length, Str *kept) {
-    if (held_bytes(json) + length > json->reader->request.limits.document_bytes)
+static inline bool is_in_window(const Json *json, const void *text) {
+    const Buffer *window = &json->reader->source.window;
+    return (uintptr_t)text - (uintptr_t)window->data < window->length;
+}
+
+/* Takes its room in `strings`, but text that stands in the window stays there until that moves. */
+static inline bool keep_string(Json *json, Str *text) {
+    if (held_bytes(json) + text->length > json->reader->request.limits.document_bytes)
         return stop(json, record_too_large(json->reader));
-    *kept = (Str){memcpy(json->strings + json->used, text, length), length};
-    json->used += length;
+    if (text->length && !is_in_window(json, text->data))
+        text->data = memcpy(json->strings + json->used, text->data, text->length);
+    json->used += text->length;
     return true;
+}
+
+/* `*end` is where the string's room ends, and is moved to where it starts. */
+static void rescue_string(const Json *json, Str *text, size_t *end) {
+    *end -= text->length;
+    if (is_in_window(json, text->data))
+        text->data = memcpy(json->strings + *end, text->data, text->length);
+}
+
+/* Before the window moves. Each node that came from it took one of its bytes at least. */
+static void rescue_strings(Json *json) {
+    size_t end = json->used, count = node_count(json);
+    size_t first = count - min_size(count, json->reader->source.window.length);
+    rescue_string(json, &json->key, &end);
+    for (size_t index = count; index-- > first;) {
+        rescue_string(json, &node_number(json, index)->text, &end);
+        rescue_string(json, &node_number(json, index)->key, &end);
+    }
 }
 
 static void drop_list(Json *json, size_t list) {
@@ -81,8 +112,6 @@ static Status spill_list(Json *json) {
     page->span = (uint32_t)node_count(json);
     list->span = (uint32_t)(node_count(json) - index);
     if (json->streamed_list != index) {
-        if (!key_holds_documents(list->key))
-            return STATUS_OK;
         json->is_one_record = json->streamed_list || page_documents(&json->records, page) != list;
         if (json->is_one_record)
             return STATUS_OK;
@@ -103,10 +132,10 @@ static Status read_whole(Json *json) {
     return records_read(&json->records, value);
 }
 
-static bool end_value(Json *json) {
+/* After a value that may be a record, or may make its list too long to hold. */
+static bool read_ended(Json *json) {
     Status status = STATUS_OK;
-    json->since_value = 0;
-    bool in_array = node_number(json, 0)->kind == NODE_ARRAY && !json->reader->request.with_envelope;
+    bool in_array = is_streamed_array(json);
     if (json->depth == 0) {
         status = in_array ? STATUS_OK : read_whole(json);
         json->nodes.length = json->used = json->unread = json->streamed_list = 0;
@@ -115,7 +144,7 @@ static bool end_value(Json *json) {
         status = records_read(&json->records, node_number(json, 1));
         json->list_start = 0;
         drop_list(json, 0);
-    } else if (json->depth == 2 && !in_array && node_number(json, json->open[1])->kind == NODE_ARRAY) {
+    } else if (json->depth == 2) {
         json->unread++;
         status = spill_list(json);
     }
@@ -123,14 +152,19 @@ static bool end_value(Json *json) {
     return stop(json, status);
 }
 
-static bool add_node(Json *json, NodeKind kind, const void *text, size_t length) {
-    Str kept = {0};
-    if (!keep_string(json, text, length, &kept))
+static inline bool end_value(Json *json) {
+    json->since_value = 0;
+    return json->depth > 2 || (json->depth == 2 && !json->in_list) || read_ended(json);
+}
+
+static inline bool add_node(Json *json, NodeKind kind, const void *text, size_t length) {
+    Str kept = {text, length};
+    if (!keep_string(json, &kept))
         return false;
     Node *node = buffer_extend(&json->nodes, sizeof *node);
     if (!node)
         return stop(json, STATUS_NO_MEMORY);
-    *node = (Node){.key = json->key, .text = kind < NODE_ARRAY ? kept : (Str){0}, .span = 1, .kind = kind};
+    *node = (Node){.key = json->key, .text = kept, .span = 1, .kind = kind};
     json->key = STR("");
     return kind >= NODE_ARRAY || end_value(json);
 }
@@ -153,7 +187,8 @@ static int on_string(void *json, const unsigned char *text, size_t length) {
 
 static int on_key(void *context, const unsigned char *text, size_t length) {
     Json *json = context;
-    return keep_string(json, text, length, &json->key);
+    json->key = (Str){(const char *)text, length};
+    return keep_string(json, &json->key);
 }
 
 static bool open_node(Json *json, NodeKind kind) {
@@ -163,9 +198,10 @@ static bool open_node(Json *json, NodeKind kind) {
     if (json->depth == 1) {
         json->list_start = json->used;
         json->unread = 0;
+        json->in_list = kind == NODE_ARRAY && !is_streamed_array(json) && key_holds_documents(json->key);
     }
     json->open[json->depth++] = node_count(json);
-    return add_node(json, kind, "", 0);
+    return add_node(json, kind, NULL, 0);
 }
 
 static int on_object(void *json) {
@@ -203,9 +239,8 @@ static Status fail_at(Json *json, Status status, size_t at) {
     Reader *reader = json->reader;
     if (json->fatal)
         return status;
-    bool in_list = json->depth >= 2 && key_holds_documents(node_number(json, json->open[1])->key);
     bool can_skip = json->by_line && !json->streamed;
-    reader->record += in_list && !can_skip ? json->unread : 0;
+    reader->record += json->depth >= 2 && !can_skip ? json->unread : 0;
     record_begin(reader);
     reader->line =
         reader->report->skipped < SKIPPED_LISTED || !can_skip ? source_line(&reader->source, at) : 0;
@@ -315,6 +350,7 @@ static Status parse_body(Json *json) {
         }
         if (source->ended)
             break;
+        rescue_strings(json);
         TRY(source_fill(source));
     }
     /* Between values, yajl takes an unfinished string for the end. A line break inside one is an error. */

@@ -143,6 +143,8 @@ Status records_read(JsonRecords *records, const Node *value) {
 
 void records_free(JsonRecords *records) {
     interner_free(&records->included);
+    for (size_t i = 0; i < LAYOUT_COUNT; i++)
+        interner_free(&records->spoken_for[i]);
     buffer_free(&records->included_nodes);
     buffer_free(&records->path);
     buffer_free(&records->text);

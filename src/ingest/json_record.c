@@ -3,8 +3,6 @@
 #include "dates.h"
 #include "payload.h"
 
-#include "kindred/document/written_time.h"
-
 /* The node that has a role, and what it is called. */
 typedef struct {
     const Node *node;
@@ -50,7 +48,7 @@ static Status add_value(JsonRecords *records, uint32_t slot, const Node *node, F
     } else if (!convert_scalar(node, settled ? settled : usual, &field)) {
         return STATUS_OK;
     }
-    return record_add(records->reader, slot, field);
+    return record_add(records->reader, slot, &field);
 }
 
 static bool is_taken(const JsonRecords *records, const Node *node) {
@@ -180,13 +178,12 @@ static Status set_time(JsonRecords *records, const Choice *choice) {
     if (reader->surveying || cell_absence(value) != PRESENT)
         return STATUS_OK;
     WrittenTime written;
-    bool starts_with_year = value.length >= 4 && cell_is_digits((Str){value.data, 4});
-    if (!starts_with_year && !reader->date_order && !records->surveyed &&
-        written_time_parse(value, &written) && written.needs_order) {
+    bool is_written = written_time_parse(value, &written);
+    if (is_written && written.needs_order && !reader->date_order && !records->surveyed) {
         records->surveyed = true;
         TRY(survey_dates(reader, choice->name));
     }
-    return record_set_time(reader, choice->name, value);
+    return record_set_time(reader, choice->name, value, is_written ? &written : NULL);
 }
 
 static Status set_roles(JsonRecords *records, const Node *record, Choice choices[ROLE_COUNT]) {
@@ -242,20 +239,30 @@ static Status add_named(JsonRecords *records, const char *name, const Node *node
     return add_value(records, slot, node, type);
 }
 
-static bool is_spoken_for(const JsonRecords *records, const Layout *layout, Str key) {
+static Status add_words(Interner *words, const char *list) {
+    uint32_t number;
+    for (Str word; word_list_next(&list, &word);)
+        TRY(interner_add(words, word, &number));
+    return STATUS_OK;
+}
+
+/* The keys of a post that do not become fields under their own names. */
+static Status list_spoken_for(const Reader *reader, const Layout *layout, Interner *keys) {
     for (Role role = 0; role < ROLE_COUNT; role++)
-        if (!role_option(records->reader, role) && word_list_has(layout->roles[role], key))
-            return true;
+        if (!role_option(reader, role))
+            TRY(add_words(keys, layout->roles[role]));
     for (size_t i = 0; i < COUNT_OF(layout->fields); i++)
-        if (word_list_has(layout->fields[i].paths, key))
-            return true;
-    return word_list_has(layout->dropped, key);
+        TRY(add_words(keys, layout->fields[i].paths));
+    return add_words(keys, layout->dropped);
 }
 
 static Status add_post_fields(JsonRecords *records, const Layout *layout, const Node *record,
                               const Node *post) {
+    Interner *spoken_for = &records->spoken_for[layout - LAYOUTS];
+    if (!spoken_for->count)
+        TRY(list_spoken_for(records->reader, layout, spoken_for));
     EACH_CHILD(member, post) {
-        if (!is_spoken_for(records, layout, member->key))
+        if (interner_find(spoken_for, member->key) == INTERNER_ABSENT)
             TRY(add_member(records, member));
     }
     if (record != post)

@@ -10,7 +10,8 @@ typedef struct {
     const Layout *page_layout; /* of the page around the records in hand, or NULL */
     Interner included;         /* the ids under the page's `includes`, each after its list's initial */
     Buffer included_nodes;
-    const Node *taken[ROLE_COUNT]; /* the record's nodes that are not fields */
+    const Node *taken[ROLE_COUNT];     /* the record's nodes that are not fields */
+    Interner spoken_for[LAYOUT_COUNT]; /* each made for its layout's first post */
     Buffer path, text;
     Arena values; /* the record's arrays, written as text */
     bool surveyed;

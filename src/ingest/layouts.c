@@ -15,7 +15,7 @@
                "quoted_status_permalink|display_text_range|metadata|edit_info|place|geo|contributors|"       \
                "in_reply_to_status_id|in_reply_to_user_id|quoted_status_id|matching_rules|filter_level"
 
-#define LAYOUTS(ROW)                                                                                         \
+#define EACH_LAYOUT(ROW)                                                                                     \
     ROW("x_archive", .wrapper = "tweet", .signs = {"tweet.id_str", "tweet.full_text"}, X_V1_POST)            \
     ROW("x_v1",                                                                                              \
         .signs = {"id_str|user.screen_name",                                                                 \
@@ -61,8 +61,8 @@
 #define AS_ROW(...) {__VA_ARGS__},
 #define AS_NAME(name, ...) name,
 
-static const Layout ROWS[] = {LAYOUTS(AS_ROW)};
-const char *const LAYOUT_NAMES[] = {"documents", LAYOUTS(AS_NAME) NULL};
+const Layout LAYOUTS[] = {EACH_LAYOUT(AS_ROW)};
+const char *const LAYOUT_NAMES[] = {"documents", EACH_LAYOUT(AS_NAME) NULL};
 
 bool key_holds_documents(Str key) {
     return word_list_has("documents|items|data|statuses|posts|feed|tweets|results|records|mentions|rows",
@@ -86,25 +86,25 @@ static bool could_be_a_post(const Node *record) {
 }
 
 const Layout *layout_of_page(const Node *page) {
-    for (size_t i = 0; i < COUNT_OF(ROWS); i++)
-        if (node_first(page, ROWS[i].page_signs, NULL))
-            return &ROWS[i];
+    for (size_t i = 0; i < LAYOUT_COUNT; i++)
+        if (node_first(page, LAYOUTS[i].page_signs, NULL))
+            return &LAYOUTS[i];
     return NULL;
 }
 
 static const Layout *layout_of_record(const Node *record) {
     if (!could_be_a_post(record))
         return NULL;
-    for (size_t i = 0; i < COUNT_OF(ROWS); i++)
-        if (node_first(record, ROWS[i].signs[0], NULL) && node_first(record, ROWS[i].signs[1], NULL))
-            return &ROWS[i];
+    for (size_t i = 0; i < LAYOUT_COUNT; i++)
+        if (node_first(record, LAYOUTS[i].signs[0], NULL) && node_first(record, LAYOUTS[i].signs[1], NULL))
+            return &LAYOUTS[i];
     return NULL;
 }
 
 const Layout *layout_find(int choice, const Layout *of_page, const Node **post) {
     if (choice == LAYOUT_DOCUMENTS)
         return NULL;
-    const Layout *layout = choice > 0 ? &ROWS[choice - 1] : layout_of_record(*post);
+    const Layout *layout = choice > 0 ? &LAYOUTS[choice - 1] : layout_of_record(*post);
     if (!layout && of_page && node_first(*post, of_page->roles[ROLE_TEXT], NULL))
         layout = of_page;
     const Node *inner = layout ? node_first(*post, layout->wrapper, NULL) : NULL;

@@ -23,7 +23,9 @@ typedef struct {
     const char *dropped; /* the service's keys that are not kept; any other key is a field */
 } Layout;
 
-enum { LAYOUT_DOCUMENTS = 0 };
+enum { LAYOUT_DOCUMENTS = 0, LAYOUT_COUNT = 5 };
+
+extern const Layout LAYOUTS[LAYOUT_COUNT];
 
 /* The choices of the `layout` option. */
 extern const char *const LAYOUT_NAMES[];

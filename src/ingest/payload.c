@@ -1,16 +1,81 @@
 #include "payload.h"
 
+#include "kindred/base/kernel.h"
+#include "kindred/base/numbers.h"
+#include "kindred/base/sort.h"
 #include "kindred/document/field.h"
 
 #include <endian.h>
 #include <float.h>
-#include <math.h>
 #include <stdlib.h>
 
-enum { DIMENSION_LIMIT = 65536 };
+enum { DIMENSION_LIMIT = 65536, FEW_TERMS = 128, KEY_GROUP = 16 };
 
-static int compare_terms(const void *a, const void *b) {
-    return str_compare(((const TermCount *)a)->term, ((const TermCount *)b)->term);
+/* Zeros are dropped. */
+static Status gather_counts(const Node *counts, TermCount *terms, size_t *count) {
+    size_t kept = 0;
+    EACH_CHILD(entry, counts) {
+        double number = entry->kind == NODE_NUMBER ? number_value(entry->text, '.') : NAN;
+        if (!(number >= 0 && number <= FLT_MAX))
+            return FAIL_FIELD(STATUS_INVALID, "invalid_counts", "counts",
+                              "The count of `%.*s` must be a number from 0 up.", STR_ARG(entry->key));
+        if ((float)number > 0)
+            terms[kept++] = (TermCount){entry->key, (float)number};
+    }
+    *count = kept;
+    return STATUS_OK;
+}
+
+/* A number that sorts as the first eight bytes do. */
+static inline uint64_t prefix_key(Str term) {
+    const uint8_t *bytes = (const uint8_t *)term.data;
+    size_t length = min_size(term.length, sizeof(uint64_t));
+    uint64_t key = 0;
+    /* Always eight steps, as lengths come at random and the loop's end would be mispredicted. */
+    for (size_t i = 0; length && i < sizeof key; i++)
+        key = key << 8 | bytes[min_size(i, length - 1)];
+    return length ? key & UINT64_MAX << 8 * (sizeof key - length) : 0;
+}
+
+/* Each key's place is the number of keys below it. That is quadratic, but has no branch to mispredict. */
+KERNEL static void order_few(const uint64_t *keys, size_t count, uint32_t *order) {
+    uint8_t ties[FEW_TERMS] = {0};
+    for (size_t first = 0; first < count; first += KEY_GROUP) {
+        uint64_t below[KEY_GROUP] = {0};
+        for (size_t other = 0; other < count; other++)
+#pragma omp simd
+            for (size_t i = 0; i < KEY_GROUP; i++)
+                below[i] += keys[other] < keys[first + i];
+        for (size_t i = 0; i < min_size(KEY_GROUP, count - first); i++)
+            order[below[i] + ties[below[i]]++] = (uint32_t)(first + i);
+    }
+}
+
+/* By their first bytes, so that only the terms which share those are ever compared. */
+static Status sort_terms(Buffer *scratch, const TermCount *terms, size_t count, TermCount *sorted) {
+    TRY(buffer_reserve(scratch, (count + KEY_GROUP) * (sizeof(uint64_t) + sizeof(uint32_t))));
+    uint64_t *keys = BUFFER_ITEMS(scratch, uint64_t);
+    uint32_t *order = (uint32_t *)(keys + count + KEY_GROUP);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = prefix_key(terms[i].term);
+    memset(keys + count, 0xff, KEY_GROUP * sizeof *keys);
+    if (count <= FEW_TERMS)
+        order_few(keys, count, order);
+    else
+        TRY(sort_by_key(keys, count, order));
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = terms[order[i]];
+    for (size_t start = 0, end = 1; start < count; start = end++) {
+        while (end < count && keys[order[end]] == keys[order[start]])
+            end++;
+        if (end - start > 1)
+            qsort(sorted + start, end - start, sizeof *sorted, str_compare_items);
+        for (size_t i = start + 1; i < end; i++)
+            if (str_equal(sorted[i - 1].term, sorted[i].term))
+                return FAIL_FIELD(STATUS_INVALID, "invalid_counts", "counts",
+                                  "`counts` has `%.*s` twice. Give each term once.", STR_ARG(sorted[i].term));
+    }
+    return STATUS_OK;
 }
 
 Status record_set_counts(Reader *reader, const Node *counts) {
@@ -19,32 +84,20 @@ Status record_set_counts(Reader *reader, const Node *counts) {
     if (counts->kind != NODE_OBJECT)
         return FAIL_FIELD(STATUS_INVALID, "invalid_counts", "counts",
                           "`counts` must be an object such as {\"term\": 2}.");
-    TRY(buffer_reserve(&reader->counts, counts->span * sizeof(TermCount)));
-    TermCount *terms = BUFFER_ITEMS(&reader->counts, TermCount);
+    TRY(buffer_reserve(&reader->counts, 2 * sizeof(TermCount) * counts->span));
+    TermCount *sorted = BUFFER_ITEMS(&reader->counts, TermCount), *terms = sorted + counts->span;
     size_t count = 0;
-    EACH_CHILD(entry, counts) {
-        double number;
-        if (entry->kind != NODE_NUMBER || !number_parse(entry->text, &number) || number < 0 ||
-            number > FLT_MAX)
-            return FAIL_FIELD(STATUS_INVALID, "invalid_counts", "counts",
-                              "The count of `%.*s` must be a number from 0 up.", STR_ARG(entry->key));
-        if ((float)number > 0)
-            terms[count++] = (TermCount){entry->key, (float)number};
-    }
-    qsort(terms, count, sizeof *terms, compare_terms);
-    for (size_t i = 1; i < count; i++)
-        if (str_equal(terms[i - 1].term, terms[i].term))
-            return FAIL_FIELD(STATUS_INVALID, "invalid_counts", "counts",
-                              "`counts` has `%.*s` twice. Give each term once.", STR_ARG(terms[i].term));
-    reader->document.counts = terms;
+    TRY(gather_counts(counts, terms, &count));
+    TRY(sort_terms(&reader->term_keys, terms, count, sorted));
+    reader->document.counts = sorted;
     reader->document.term_count = count;
     return STATUS_OK;
 }
 
 /* What is not a number becomes NAN, for the one check at the end. */
-static void add_coordinate(Buffer *vector, Str text) {
-    double number;
-    BUFFER_PUSH(vector, float, number_parse(text, &number) && fabs(number) <= FLT_MAX ? (float)number : NAN);
+static inline void add_coordinate(Buffer *vector, Str text) {
+    double number = number_value(text, '.');
+    BUFFER_PUSH(vector, float, fabs(number) <= FLT_MAX ? (float)number : NAN);
 }
 
 static void add_listed(Buffer *vector, Str list) {

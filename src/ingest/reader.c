@@ -43,8 +43,8 @@ void reader_close(Reader *reader) {
     schema_free(&reader->own_schema);
     interner_free(&reader->names);
     interner_free(&reader->first_ids);
-    Buffer *buffers[] = {&reader->slots,  &reader->fields, &reader->field_slots,
-                         &reader->counts, &reader->vector, &reader->first_texts};
+    Buffer *buffers[] = {&reader->slots,     &reader->fields, &reader->field_slots, &reader->counts,
+                         &reader->term_keys, &reader->vector, &reader->first_texts};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
     arena_free(&reader->scratch);
@@ -153,21 +153,6 @@ Status record_set_id(Reader *reader, Str column, Str id) {
                       field, ID_LIMIT);
 }
 
-Status record_add(Reader *reader, uint32_t slot, Field field) {
-    Slot *known = slot_at(reader, slot);
-    if (known->last_record == reader->record)
-        return record_has_twice(known->name.data);
-    known->last_record = reader->record;
-    Field *added = buffer_extend(&reader->fields, sizeof field);
-    uint32_t *added_slot = buffer_extend(&reader->field_slots, sizeof slot);
-    if (!added || !added_slot)
-        return STATUS_NO_MEMORY;
-    *added = field;
-    added->name = known->name;
-    *added_slot = slot;
-    return STATUS_OK;
-}
-
 Status record_blame(const Reader *reader, Status status) {
     Error *error = error_last();
     if (status != STATUS_MALFORMED && status != STATUS_INVALID && status != STATUS_TOO_LARGE)
@@ -215,7 +200,8 @@ static Status note_fields(Reader *reader) {
         const Field *field = &document->fields[i];
         Slot *slot = slot_at(reader, BUFFER_ITEMS(&reader->field_slots, uint32_t)[i]);
         slot->uses[field->type]++;
-        look_at(slot, field, document);
+        if (field->type != FIELD_NUMBER)
+            look_at(slot, field, document);
         if (slot->in_schema)
             continue;
         if (schema_field_count(schema) >= reader->request.limits.fields)

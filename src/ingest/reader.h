@@ -44,7 +44,7 @@ typedef struct {
     size_t record; /* from 1 */
     size_t line;   /* where the record starts, or 0 when that is not known */
     Document document;
-    Buffer fields, field_slots, counts, vector;
+    Buffer fields, field_slots, counts, term_keys, vector;
 
     Interner first_ids; /* when the id column was guessed */
     Buffer first_texts; /* the uint64_t hash of each one's text */
@@ -84,13 +84,27 @@ static inline Slot *slot_at(const Reader *reader, uint32_t slot) {
 /* A record is begun, filled, and then ended with the outcome of filling it. */
 void record_begin(Reader *reader);
 Status record_set_id(Reader *reader, Str column, Str id);
-Status record_add(Reader *reader, uint32_t slot, Field field);
 Status record_end(Reader *reader, Status filled);
 
 /* Adds the record's place to the last failure. */
 Status record_blame(const Reader *reader, Status status);
 Status record_has_twice(const char *name);
 Status record_too_large(const Reader *reader);
+
+/* Inline, and member by member, since a copy of a whole Field that was just written stalls the processor. */
+static inline Status record_add(Reader *reader, uint32_t slot, const Field *value) {
+    Slot *known = slot_at(reader, slot);
+    if (known->last_record == reader->record)
+        return record_has_twice(known->name.data);
+    known->last_record = reader->record;
+    Field *added = buffer_extend(&reader->fields, sizeof *added);
+    uint32_t *added_slot = buffer_extend(&reader->field_slots, sizeof slot);
+    if (!added || !added_slot)
+        return STATUS_NO_MEMORY;
+    *added = (Field){known->name, value->type, value->number, value->text};
+    *added_slot = slot;
+    return STATUS_OK;
+}
 
 /* Settles the types of new fields and lists the upload's fields in the report. */
 Status reader_report_fields(Reader *reader);

@@ -3,7 +3,6 @@
 #include "payload.h"
 
 #include "kindred/base/numbers.h"
-#include "kindred/document/written_time.h"
 
 static bool needs_guard(Str text) {
     return text.length && text.data[0] && strchr("=+-@\t\r'", text.data[0]);
@@ -170,7 +169,7 @@ static Status add_cell(Table *table, const TableColumn *column, Str cell) {
         is_text && (cell.length ? column->keeps_markers : table->is_download && cell.data == QUOTED_EMPTY);
     if (!typed && !as_written && cell_absence(cell) >= (is_text ? MISSING : MISSING_NUMBER))
         return STATUS_OK;
-    return record_add(table->reader, column->slot, field);
+    return record_add(table->reader, column->slot, &field);
 }
 
 /* A date without a time of day takes it from a column of those, if there is one. */
@@ -181,15 +180,16 @@ static Status set_time(Table *table, const Rows *rows, bool *clock_taken) {
         return STATUS_OK;
     WrittenTime written;
     Str clock = table->clock ? cell_of(table, rows, table->clock) : STR("");
-    *clock_taken =
-        cell_absence(clock) == PRESENT && written_time_parse(value, &written) && !written.has_clock;
+    bool is_written = written_time_parse(value, &written);
+    *clock_taken = is_written && !written.has_clock && cell_absence(clock) == PRESENT;
     if (*clock_taken) {
         table->joined.length = 0;
         buffer_printf(&table->joined, "%.*s %.*s", STR_ARG(value), STR_ARG(clock));
         TRY(buffer_status(&table->joined));
         value = buffer_str(&table->joined);
+        is_written = written_time_parse(value, &written);
     }
-    return record_set_time(table->reader, column->name, value);
+    return record_set_time(table->reader, column->name, value, is_written ? &written : NULL);
 }
 
 static Status gather(Table *table, const Rows *rows, Spread spread) {

@@ -2,7 +2,6 @@
 
 #include "connection.h"
 #include "kindred/base/clock.h"
-#include "kindred/document/field.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,9 +35,8 @@ static Str generate_id(Batch *batch) {
     if (!batch->id_length)
         batch->id_length =
             (size_t)snprintf(batch->id, sizeof batch->id, "%lx-", (unsigned long)unique_stamp());
-    size_t room = sizeof batch->id - batch->id_length;
-    int digits = snprintf(batch->id + batch->id_length, room, "%zu", batch->count + 1);
-    return (Str){batch->id, batch->id_length + (size_t)digits};
+    Str place = number_format((double)(batch->count + 1), batch->id + batch->id_length);
+    return (Str){batch->id, batch->id_length + place.length};
 }
 
 /* Of what the documents say rather than of the body, which a retry may compress or frame differently. */

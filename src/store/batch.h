@@ -1,6 +1,7 @@
 #pragma once
 
 #include "blocks.h"
+#include "kindred/document/field.h"
 #include "kindred/store/changes.h"
 #include "tally.h"
 
@@ -13,7 +14,7 @@ struct Batch {
     BlockWriter writer;
     BlockInfo info; /* of the block being written */
     Buffer block;
-    char id[40]; /* the last that was generated */
+    char id[sizeof "0123456789abcdef-" + NUMBER_TEXT_SIZE]; /* the last that was generated */
     size_t id_length;
 };
 

@@ -101,8 +101,10 @@ static char *put_record(char *at, const BlockWriter *writer, const Document *doc
     if (document->text.data)
         at = put_string(at, document->text);
     at = put_count(at, document->field_count);
-    for (size_t f = 0; f < document->field_count; f++)
-        at = put_field(at, &document->fields[f], BUFFER_ITEMS(&writer->slots, uint32_t)[numbers[f]] - 1);
+    const uint32_t *slots = BUFFER_ITEMS(&writer->slots, uint32_t);
+    const Field *fields = document->fields;
+    for (size_t f = 0, count = document->field_count; f < count; f++)
+        at = put_field(at, &fields[f], slots[numbers[f]] - 1);
     if (document->counts) {
         at = put_count(at, document->term_count);
         for (size_t t = 0; t < document->term_count; t++)
