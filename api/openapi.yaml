@@ -2241,7 +2241,11 @@ components:
       properties:
         id: {type: string}
         text: {type: [string, "null"], description: "Its first 1,000 characters."}
-        truncated: {type: boolean, description: "Present, and true, when the document's text goes on."}
+        counts:
+          type: object
+          description: The 30 commonest terms of a stored document that has counts and no text.
+          additionalProperties: {type: number}
+        truncated: {type: boolean, description: "Present, and true, when the document has more."}
         score: {type: number}
     Cluster:
       type: object

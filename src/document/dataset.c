@@ -1,6 +1,7 @@
 #include "kindred/document/dataset.h"
 
 #include "kindred/base/interner.h"
+#include "kindred/base/numbers.h"
 #include "kindred/document/field.h"
 
 #include <math.h>
@@ -46,7 +47,8 @@ static Status reserve(const DatasetBuilder *builder, Buffer *buffer, size_t item
 }
 
 static Status prepare(DatasetBuilder *builder, const DatasetParts *parts) {
-    TRY(reserve(builder, &builder->ids, sizeof(Str)));
+    if (!parts->without_ids)
+        TRY(reserve(builder, &builder->ids, sizeof(Str)));
     if (parts->texts)
         TRY(reserve(builder, &builder->texts, sizeof(Str)));
     BUFFER_PUSH(&builder->starts, size_t, 0);
@@ -74,7 +76,7 @@ Status dataset_builder_create(const DatasetParts *parts, size_t expected, Datase
 /* Each copy ends in a NUL, since blocks come zeroed. */
 static Status add_string(DatasetBuilder *builder, Buffer *list, Str text) {
     if (text.data && builder->spare_size <= text.length) {
-        size_t size = text.length + 1 + (builder->count < 64 ? PAGE : TEXT_BLOCK);
+        size_t size = text.length + min_size(PAGE + builder->kept.size / 4, TEXT_BLOCK);
         TRY(ALLOC(&builder->kept, builder->spare, size));
         builder->spare_size = size;
     }
@@ -110,18 +112,23 @@ static Status add_missing_vectors(DatasetBuilder *builder, size_t count) {
     return STATUS_OK;
 }
 
+/* The first vector settles the length of all. */
+static Status expect_dimensions(DatasetBuilder *builder, size_t dimensions) {
+    if (builder->dimensions == dimensions)
+        return STATUS_OK;
+    if (builder->dimensions)
+        return FAIL_FIELD(STATUS_INVALID, "vector_length", "vector",
+                          "A vector has %zu numbers, but the earlier ones have %zu.", dimensions,
+                          builder->dimensions);
+    builder->dimensions = dimensions;
+    TRY(reserve(builder, &builder->vectors, dimensions * sizeof(float)));
+    return add_missing_vectors(builder, builder->count);
+}
+
 static Status add_vector(DatasetBuilder *builder, const Document *document) {
     if (!document->vector || !document->dimensions)
         return add_missing_vectors(builder, 1);
-    if (!builder->dimensions) {
-        builder->dimensions = document->dimensions;
-        TRY(reserve(builder, &builder->vectors, builder->dimensions * sizeof(float)));
-        TRY(add_missing_vectors(builder, builder->count));
-    }
-    if (document->dimensions != builder->dimensions)
-        return FAIL_FIELD(STATUS_INVALID, "vector_length", "vector",
-                          "The vector of document `%.*s` has %zu numbers, but the earlier ones have %zu.",
-                          STR_ARG(document->id), document->dimensions, builder->dimensions);
+    TRY(expect_dimensions(builder, document->dimensions));
     buffer_append(&builder->vectors, document->vector, document->dimensions * sizeof(float));
     return buffer_status(&builder->vectors);
 }
@@ -166,7 +173,8 @@ Status dataset_builder_add(DatasetBuilder *builder, const Document *document) {
     const DatasetParts *parts = &builder->parts;
     if (parts->vectors)
         TRY(add_vector(builder, document));
-    TRY(add_string(builder, &builder->ids, document->id));
+    if (!parts->without_ids)
+        TRY(add_string(builder, &builder->ids, document->id));
     if (parts->texts)
         TRY(add_string(builder, &builder->texts, document->text));
     if (parts->timestamps)
@@ -176,6 +184,62 @@ Status dataset_builder_add(DatasetBuilder *builder, const Document *document) {
     if (parts->column_count)
         TRY(add_columns(builder, document));
     builder->count++;
+    return STATUS_OK;
+}
+
+/* Appends `codes` as `known` numbers the strings that `theirs` numbered. INTERNER_ABSENT stays. */
+static Status absorb_codes(Interner *known, Buffer *target, const Interner *theirs, const Buffer *codes) {
+    SCOPED(arena_free) Arena scratch = {0};
+    uint32_t *ours, *added = buffer_extend(target, codes->length);
+    if (!added)
+        return STATUS_NO_MEMORY;
+    TRY(ALLOC(&scratch, ours, theirs->count));
+    for (uint32_t code = 0; code < theirs->count; code++)
+        TRY(interner_add(known, interner_get(theirs, code), &ours[code]));
+    for (size_t i = 0; i < BUFFER_COUNT(codes, uint32_t); i++) {
+        uint32_t code = BUFFER_ITEMS(codes, uint32_t)[i];
+        added[i] = code == INTERNER_ABSENT ? code : ours[code];
+    }
+    return STATUS_OK;
+}
+
+static Status absorb_items(Buffer *target, const Buffer *items) {
+    TRY(buffer_status(items));
+    if (items->length)
+        buffer_append_str(target, buffer_str(items));
+    return buffer_status(target);
+}
+
+static Status absorb_counts(DatasetBuilder *builder, const DatasetBuilder *later) {
+    size_t before = BUFFER_COUNT(&builder->terms, uint32_t);
+    for (size_t d = 1; d <= later->count; d++)
+        BUFFER_PUSH(&builder->starts, size_t, before + BUFFER_ITEMS(&later->starts, size_t)[d]);
+    TRY(absorb_codes(&builder->term_names, &builder->terms, &later->term_names, &later->terms));
+    return absorb_items(&builder->values, &later->values);
+}
+
+static Status absorb_vectors(DatasetBuilder *builder, const DatasetBuilder *later) {
+    if (!later->dimensions)
+        return add_missing_vectors(builder, later->count);
+    TRY(expect_dimensions(builder, later->dimensions));
+    return absorb_items(&builder->vectors, &later->vectors);
+}
+
+Status dataset_builder_absorb(DatasetBuilder *builder, DatasetBuilder *later) {
+    arena_absorb(&builder->kept, &later->kept);
+    TRY(absorb_items(&builder->ids, &later->ids));
+    TRY(absorb_items(&builder->texts, &later->texts));
+    TRY(absorb_items(&builder->timestamps, &later->timestamps));
+    if (builder->parts.vectors)
+        TRY(absorb_vectors(builder, later));
+    if (builder->parts.counts)
+        TRY(absorb_counts(builder, later));
+    for (size_t c = 0; c < builder->parts.column_count; c++) {
+        ColumnBuilder *ours = &builder->columns[c], *theirs = &later->columns[c];
+        TRY(ours->categorical ? absorb_codes(&ours->levels, &ours->values, &theirs->levels, &theirs->values)
+                              : absorb_items(&ours->values, &theirs->values));
+    }
+    builder->count += later->count;
     return STATUS_OK;
 }
 
@@ -247,7 +311,8 @@ Status dataset_builder_finish(DatasetBuilder *builder, Arena *arena, Dataset *da
     const DatasetParts *parts = &builder->parts;
     *dataset = (Dataset){.count = builder->count, .dimensions = builder->dimensions};
     arena_absorb(arena, &builder->kept);
-    TRY(BUFFER_FINISH(&builder->ids, arena, dataset->ids));
+    if (!parts->without_ids)
+        TRY(BUFFER_FINISH(&builder->ids, arena, dataset->ids));
     if (parts->texts)
         TRY(BUFFER_FINISH(&builder->texts, arena, dataset->texts));
     if (parts->timestamps)

@@ -1,6 +1,5 @@
 #include "kindred/document/filter.h"
 
-#include "kindred/base/buffer.h"
 #include "kindred/document/field.h"
 #include "kindred/document/time.h"
 
@@ -111,6 +110,24 @@ Status filter_check(const Filter *filter) {
 bool filter_is_empty(const Filter *filter) {
     return filter->from == TIME_NONE && filter->to == TIME_NONE && !filter->where_count &&
            !filter->word_count;
+}
+
+static void write_key_part(Buffer *key, Str text) {
+    BUFFER_PUSH(key, size_t, text.data ? text.length : SIZE_MAX);
+    buffer_append_str(key, text);
+}
+
+void filter_write_key(const Filter *filter, Buffer *key) {
+    BUFFER_PUSH(key, int64_t, filter->from);
+    BUFFER_PUSH(key, int64_t, filter->to);
+    write_key_part(key, filter->q);
+    for (size_t i = 0; i < filter->where_count; i++) {
+        const Condition *condition = &filter->where[i];
+        write_key_part(key, condition->field);
+        BUFFER_PUSH(key, size_t, condition->value_count);
+        for (size_t value = 0; value < condition->value_count; value++)
+            write_key_part(key, condition->values[value].text);
+    }
 }
 
 /* A letter, digit or mark of a script that puts spaces between words. */

@@ -3,6 +3,7 @@
 import collections
 import csv
 import io
+import random
 import statistics
 
 import numpy as np
@@ -189,3 +190,76 @@ def test_a_long_example_is_cut_between_characters(daemon, name):
         "long": (texts["long"][:1000], True),
         "exact": (texts["exact"], None),
     }
+
+
+def test_an_example_without_text_shows_its_commonest_terms(daemon, name):
+    daemon.upload(name, [{"counts": {f"t{i}": i for i in range(1, 41)}}])
+    (example,) = daemon.read(daemon.fit(name, algorithm="kmeans", k=1) + "/clusters/0")["examples"]
+    assert example["truncated"] and example["counts"] == {f"t{i}": i for i in range(11, 41)}
+
+
+@pytest.mark.parametrize("query", [{}, {"sort": "time"}, {"from": "2000-01-01T00:00:00Z"}])
+def test_deleting_each_page_as_it_is_read_skips_nothing(daemon, name, model, query):
+    path = f"{model}/clusters/0/documents"
+    expected, seen, page = daemon.items(path, **query), [], {"next": ""}
+    while page["next"] is not None:
+        page = daemon.read(path, limit=7, cursor=page["next"], **query)
+        seen += page["items"]
+        daemon.call(
+            "DELETE", f"/v1/corpora/{name}/documents", params={"where.id": [d["id"] for d in page["items"]]}
+        )
+    assert seen == expected and len(seen) == 30
+
+
+@pytest.mark.concurrent
+def test_joined_reads_follow_any_run_of_changes(daemon, name):
+    """Against a dictionary of the documents, in a corpus large enough to be read by several threads."""
+    generator = random.Random(0)
+
+    def document(id):
+        words = generator.choices(generator.choice(list(THEMES.values())).split(), k=5)
+        day = generator.randint(10, 19)
+        return {
+            "id": str(id),
+            "text": " ".join(words),
+            "timestamp": f"2024-03-{day}T00:00:00Z",
+            "kind": generator.choice("abc"),
+            "padding": "x" * 3000,
+        }
+
+    now = {str(id): document(id) for id in range(900)}
+    daemon.upload(name, list(now.values()))
+    model = daemon.fit(name, algorithm="kmeans", k=3, filter={"where": {"kind": ["a", "b"]}})
+    fitted = daemon.items(f"{model}/assignments", limit=1000)
+    assert [a["id"] for a in fitted] == [id for id in now if now[id]["kind"] != "c"]
+    for added, deleted in [
+        ((), ()),
+        (range(900, 920), ()),
+        ((), range(50)),
+        (range(25), ()),
+        (range(400, 450), ()),
+    ]:
+        if added:
+            now |= {str(id): document(id) for id in added}
+            daemon.upload(name, [now[str(id)] for id in added])
+        if deleted:
+            daemon.call(
+                "DELETE",
+                f"/v1/corpora/{name}/documents",
+                params={"where.id": [now.pop(str(id))["id"] for id in deleted]},
+            )
+        own = [
+            now[a["id"]]
+            for a in sorted(fitted, key=lambda a: -a["score"])
+            if a["cluster"] == 0 and a["id"] in now
+        ]
+        found = daemon.items(f"{model}/clusters/0/documents", sort="time", limit=40, **{"where.kind": "a"})
+        newest = sorted(own, key=lambda d: d["timestamp"], reverse=True)
+        assert [d["id"] for d in found] == [d["id"] for d in newest if d["kind"] == "a"]
+        assert daemon.items(f"{model}/breakdown", field="kind")[0]["counts"] == collections.Counter(
+            d["kind"] for d in own
+        )
+        days = daemon.items(f"{model}/timeline", interval="day", **{"from": "2024-03-15T00:00:00Z"})
+        assert {day["time"]: day["count"] for day in days if day["cluster"] == 0} == collections.Counter(
+            d["timestamp"] for d in own if d["timestamp"] > "2024-03-15"
+        )

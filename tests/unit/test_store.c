@@ -237,6 +237,51 @@ TEST(loading_in_place_equals_the_builder_even_while_the_corpus_changes) {
     pool_destroy(run.pool);
 }
 
+TEST(listed_documents_load_with_their_terms_and_categories_on_any_threads) {
+    enum { COUNT = 3000, STEP = 7 };
+    FIXTURE(fixture);
+    SCOPED(arena_free) Arena arena = {0};
+    SCOPED(transaction_end) Transaction *read = NULL;
+    SCOPED(batch_free) Batch *batch = BATCHINIT;
+    static const float vector[300];
+    const Str words[] = {STR("a"), STR("b"), STR("c"), STR("d"), STR("e")};
+    for (size_t i = 0; i < COUNT; i++) {
+        Str word = words[(COUNT - 1 - i) * COUNT_OF(words) / COUNT];
+        Document document = {.timestamp = TIME_NONE,
+                             .fields = &(Field){STR("f"), FIELD_TEXT, .text = word},
+                             .field_count = i % 2,
+                             .counts = &(TermCount){word, (float)i + 1},
+                             .term_count = 1,
+                             .vector = vector,
+                             .dimensions = COUNT_OF(vector)};
+        assert_ok(batch_add(batch, &document));
+    }
+    assert_ok(changes_add(fixture.database, "c", batch, NULL, &(ChangeOutcome){0}));
+    int64_t sequences[COUNT / STEP];
+    for (size_t i = 0; i < COUNT_OF(sequences); i++)
+        sequences[i] = (int64_t)(i * STEP + 1);
+    Run run = {0};
+    Corpus corpus;
+    Dataset dataset;
+    uint32_t *places;
+    DatasetParts parts = {.counts = true, .columns = &(ColumnRequest){"f", true}, .column_count = 1};
+    assert_ok(pool_create(3, &run.pool));
+    assert_ok(transaction_read(fixture.database, &read));
+    assert_ok(corpora_find(read, "c", &arena, &corpus));
+    assert_ok(documents_load_among(read, &corpus, &(Scan){.run = &run},
+                                   (SequenceList){sequences, COUNT_OF(sequences)}, &parts, &arena, &dataset,
+                                   &places));
+    assert_int_equal(dataset.count, COUNT_OF(sequences));
+    for (size_t row = 0, i = 0; row < dataset.count; row++, i += STEP) {
+        size_t word = (COUNT - 1 - i) * COUNT_OF(words) / COUNT;
+        assert_true(places[row] == row && dataset.counts.starts[row + 1] == row + 1);
+        assert_true(str_equal(dataset.counts.names[dataset.counts.terms[row]], words[word]));
+        assert_true(dataset.counts.values[row] == (float)i + 1);
+        assert_int_equal(dataset.columns->codes[row], i % 2 ? (int32_t)word : -1);
+    }
+    pool_destroy(run.pool);
+}
+
 TEST(damaged_documents_are_named_and_a_time_range_does_not_read_them) {
     FIXTURE(fixture);
     SCOPED(arena_free) Arena arena = {0};

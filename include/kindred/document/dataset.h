@@ -35,6 +35,7 @@ typedef struct {
     bool texts, timestamps, counts, vectors;
     const ColumnRequest *columns;
     size_t column_count;
+    bool without_ids;
 } DatasetParts;
 
 /* Document d's entries are [starts[d], starts[d + 1]). Terms are numbered in no particular order. */
@@ -66,6 +67,9 @@ Status dataset_builder_create(const DatasetParts *parts, size_t expected, Datase
 
 /* Copies what it needs. Fails on a vector whose length differs from the earlier ones'. */
 Status dataset_builder_add(DatasetBuilder *builder, const Document *document);
+
+/* Adds the documents of `later`, which was made for the same parts and is then fit only to be freed. */
+Status dataset_builder_absorb(DatasetBuilder *builder, DatasetBuilder *later);
 Status dataset_builder_finish(DatasetBuilder *builder, Arena *arena, Dataset *dataset);
 void dataset_builder_free(DatasetBuilder **builder);
 

@@ -1,6 +1,7 @@
 /* Which documents a request is about. A document must pass every part that is set. */
 #pragma once
 
+#include "kindred/base/buffer.h"
 #include "kindred/document/document.h"
 
 /* A value as the user wrote it; it matches by the type of the document's field, so "5.0" matches the
@@ -44,6 +45,9 @@ Status filter_parse_option(Arena *arena, Filter *filter, const char *name, Str v
 Status filter_check(const Filter *filter);
 
 bool filter_is_empty(const Filter *filter);
+
+/* Appends bytes that no filter with another meaning would. */
+void filter_write_key(const Filter *filter, Buffer *key);
 
 /* Reads the text only with `q`, and the fields only with `where`. Any number of threads may call it. */
 bool filter_matches(const Filter *filter, const Document *document);

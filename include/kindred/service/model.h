@@ -11,7 +11,7 @@
 #include "kindred/service/results.h"
 #include "kindred/store/documents.h"
 
-enum { MODEL_PARTS = 8 };
+enum { MODEL_PARTS = 7 };
 
 typedef struct MonitorView MonitorView;
 
@@ -23,6 +23,7 @@ typedef struct {
     Corpus corpus; /* as it is now */
     size_t k;      /* as fitted */
     struct CachedPart *parts[MODEL_PARTS];
+    Buffer derived;       /* struct CachedPart *: the others that it holds */
     MonitorView *monitor; /* or NULL */
 } Model;
 

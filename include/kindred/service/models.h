@@ -25,7 +25,7 @@ Status model_set_label(Model *model, size_t cluster, const cJSON *body);
 
 Status model_list_terms(Model *model, size_t cluster, TermRank rank, Listing *listing);
 
-typedef enum { SORT_TYPICAL, SORT_TIME } DocumentOrder;
+typedef enum { SORT_TYPICAL, SORT_TIME, SORT_ARRIVAL } DocumentOrder;
 
 Status model_list_documents(Model *model, size_t cluster, DocumentOrder order, const cJSON *filter,
                             Listing *listing);

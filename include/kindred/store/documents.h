@@ -31,6 +31,16 @@ Status documents_scan(Transaction *read, const Corpus *corpus, const Scan *scan,
 Status documents_load(Transaction *read, const Corpus *corpus, const Scan *scan, const DatasetParts *parts,
                       Arena *arena, Dataset *dataset, int64_t **sequences);
 
+/* Sequence numbers, ascending. */
+typedef struct {
+    int64_t *items;
+    size_t count;
+} SequenceList;
+
+/* The same for the listed documents alone. (*places)[dataset->count] is each one's place in the list. */
+Status documents_load_among(Transaction *read, const Corpus *corpus, const Scan *scan, SequenceList among,
+                            const DatasetParts *parts, Arena *arena, Dataset *dataset, uint32_t **places);
+
 /* Fills found[count]. One that is not there has sequence 0 and an absent id. Ask for many at once, since
  * neighbours are read together. */
 Status documents_fetch(Transaction *read, const Corpus *corpus, const Str *ids, size_t count, Arena *arena,

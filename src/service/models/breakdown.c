@@ -1,4 +1,5 @@
 /* A field, cluster by cluster: counts of its values, or its mean and spread. */
+#include "joined.h"
 #include "kindred/base/sort.h"
 #include "kindred/service/models.h"
 
@@ -93,22 +94,18 @@ Status model_list_breakdown(Model *model, const char *name, bool as_category, co
     TRY(corpus_require_field(&model->corpus, name, "field", &field));
     TRY(model_read_filter(model, filter_json, &filter));
 
-    Run run = service_run(model->service);
-    ColumnRequest column = {name, as_category || field->type != FIELD_NUMBER};
-    Dataset dataset;
-    uint32_t *joined;
-    TRY(model_join(model, &run, &filter, &(DatasetParts){.columns = &column, .column_count = 1},
-                   &model->arena, &dataset, &joined));
-
+    const MemberColumn *joined;
     const Members *members;
     int32_t *clusters;
     Str *labels;
     Grouping groups;
+    TRY(model_column(model, (ColumnRequest){name, as_category || field->type != FIELD_NUMBER}, &filter,
+                     &joined));
     TRY(model_members(model, &members));
     TRY(model_labels(model, &labels));
-    TRY(ALLOC(&model->arena, clusters, dataset.count));
-    for (size_t i = 0; i < dataset.count; i++)
-        clusters[i] = members->assignments.labels[joined[i]];
-    TRY(group_by_label(&model->arena, clusters, dataset.count, members->k, &groups));
-    return list_groups(model, listing, &groups, labels, dataset.columns);
+    TRY(ALLOC(&model->arena, clusters, joined->count));
+    for (size_t i = 0; i < joined->count; i++)
+        clusters[i] = members->assignments.labels[joined->members[i]];
+    TRY(group_by_label(&model->arena, clusters, joined->count, members->k, &groups));
+    return list_groups(model, listing, &groups, labels, &joined->column);
 }

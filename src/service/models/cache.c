@@ -1,5 +1,5 @@
-/* A list in order of use. Bundles never change and their ids are never reused, so nothing goes stale: a
- * deleted model's parts are simply not asked for again. */
+/* A list in order of use. Bundles never change and their ids are never reused, so a deleted model's parts
+ * are simply not asked for again. A part that also depends on the corpus says so by its edition. */
 #include "cache.h"
 
 #include "kindred/base/clock.h"
@@ -13,8 +13,9 @@ enum { ALWAYS_KEPT = 6, MOST_KEPT = 256, IDLE_SECONDS = 120, CORPUS_SLOTS = 1024
 struct CachedPart {
     ModelCache *cache;
     CachedPart *next;
-    int64_t bundle;
-    const PartKind *kind;
+    int64_t bundle, edition;
+    Str name;
+    void (*release)(void *part);
     size_t holders; /* the list is one */
     double used_at;
     Arena arena;
@@ -34,8 +35,8 @@ struct ModelCache {
 static void let_go(CachedPart *part) {
     if (--part->holders)
         return;
-    if (part->value && part->kind->release)
-        part->kind->release(part->value);
+    if (part->value && part->release)
+        part->release(part->value);
     arena_free(&part->arena);
     free(part);
 }
@@ -55,51 +56,88 @@ static void evict(ModelCache *cache, double unused_since) {
     }
 }
 
-/* Moves the part to the front and holds it. If there is none, `fresh` (which may be NULL) is added. */
-static CachedPart *touch(ModelCache *cache, int64_t bundle, const PartKind *kind, CachedPart *fresh) {
-    pthread_mutex_lock(&cache->lock);
+static CachedPart **link_to(ModelCache *cache, int64_t bundle, Str name) {
     CachedPart **link = &cache->parts;
-    while (*link && ((*link)->bundle != bundle || (*link)->kind != kind))
+    while (*link && ((*link)->bundle != bundle || !str_equal((*link)->name, name)))
         link = &(*link)->next;
-    CachedPart *part = *link ? *link : fresh;
+    return link;
+}
+
+static void hold_in_front(ModelCache *cache, CachedPart *part) {
+    part->next = cache->parts;
+    cache->parts = part;
+    part->holders++;
+    part->used_at = clock_seconds();
+}
+
+static CachedPart *find(ModelCache *cache, const Recipe *recipe) {
+    pthread_mutex_lock(&cache->lock);
+    CachedPart **link = link_to(cache, recipe->bundle, recipe->name);
+    CachedPart *part = *link && (*link)->edition == recipe->edition ? *link : NULL;
     if (part) {
         *link = part->next;
-        part->next = cache->parts;
-        cache->parts = part;
-        part->holders += part == fresh ? 2 : 1;
-        part->used_at = clock_seconds();
+        hold_in_front(cache, part);
     }
-    if (fresh)
-        evict(cache, 0);
     pthread_mutex_unlock(&cache->lock);
     return part;
 }
 
-static Status unpack(Transaction *read, const Result *result, CachedPart *part) {
-    Bundle *bundle;
-    TRY(ALLOC(&part->arena, bundle, 1));
-    bundle->arena = &part->arena;
-    TRY(bundles_load(read, result->bundle, part->kind->prefix, bundle));
-    part->value = arena_alloc(&part->arena, 1, part->kind->size);
-    return part->value ? part->kind->unpack(result, bundle, part->value) : STATUS_NO_MEMORY;
+static void keep(ModelCache *cache, CachedPart *fresh) {
+    pthread_mutex_lock(&cache->lock);
+    CachedPart **link = link_to(cache, fresh->bundle, fresh->name), *replaced = *link;
+    if (replaced) {
+        *link = replaced->next;
+        let_go(replaced);
+    }
+    hold_in_front(cache, fresh);
+    evict(cache, 0);
+    pthread_mutex_unlock(&cache->lock);
 }
 
-Status cache_acquire(ModelCache *cache, Transaction *read, const Result *result, const PartKind *kind,
-                     CachedPart **cached) {
-    if ((*cached = touch(cache, result->bundle, kind, NULL)))
+Status cache_obtain(ModelCache *cache, const Recipe *recipe, CachedPart **cached) {
+    if ((*cached = find(cache, recipe)))
         return STATUS_OK;
     SCOPED(cache_give_back) CachedPart *fresh = malloc(sizeof *fresh);
     if (!fresh)
         return FAIL_NO_MEMORY();
-    *fresh = (CachedPart){.cache = cache, .bundle = result->bundle, .kind = kind, .holders = 1};
-    Status status = unpack(read, result, fresh);
-    if (status == STATUS_DAMAGED)
-        return FAIL(STATUS_DAMAGED, "damaged",
-                    "The %s %lld is damaged; make it again or restore a backup. %s", result->kind,
-                    (long long)result->id, error_last()->detail);
-    TRY(status);
-    *cached = touch(cache, result->bundle, kind, fresh);
+    *fresh = (CachedPart){cache, .bundle = recipe->bundle, .edition = recipe->edition,
+                          .release = recipe->release, .holders = 1};
+    TRY(str_copy(&fresh->arena, recipe->name, &fresh->name));
+    if (!(fresh->value = arena_alloc(&fresh->arena, 1, recipe->size)))
+        return STATUS_NO_MEMORY;
+    TRY(recipe->make(recipe->context, &fresh->arena, fresh->value));
+    keep(cache, fresh);
+    *cached = fresh;
+    fresh = NULL;
     return STATUS_OK;
+}
+
+typedef struct {
+    Transaction *read;
+    const Result *result;
+    const PartKind *kind;
+} Unpacking;
+
+static Status unpack(void *context, Arena *arena, void *part) {
+    const Unpacking *unpacking = context;
+    Bundle *bundle;
+    TRY(ALLOC(arena, bundle, 1));
+    bundle->arena = arena;
+    TRY(bundles_load(unpacking->read, unpacking->result->bundle, unpacking->kind->prefix, bundle));
+    return unpacking->kind->unpack(unpacking->result, bundle, part);
+}
+
+Status cache_acquire(ModelCache *cache, Transaction *read, const Result *result, const PartKind *kind,
+                     CachedPart **cached) {
+    uintptr_t address = (uintptr_t)kind;
+    Recipe recipe = {result->bundle,           {(const char *)&address, sizeof address},
+                     .size = kind->size,       .make = unpack,
+                     .release = kind->release, .context = &(Unpacking){read, result, kind}};
+    Status status = cache_obtain(cache, &recipe, cached);
+    if (status != STATUS_DAMAGED)
+        return status;
+    return FAIL(STATUS_DAMAGED, "damaged", "The %s %lld is damaged; make it again or restore a backup. %s",
+                result->kind, (long long)result->id, error_last()->detail);
 }
 
 const void *cached_value(const CachedPart *cached) {

@@ -18,6 +18,20 @@ typedef struct CachedPart CachedPart;
 /* The part stays, read-only, until it is given back. */
 Status cache_acquire(ModelCache *cache, Transaction *read, const Result *result, const PartKind *kind,
                      CachedPart **cached);
+
+/* Any part: what it is kept under, and how to make it when it is not there. */
+typedef struct {
+    int64_t bundle;
+    Str name;        /* tells it from the bundle's other parts */
+    int64_t edition; /* one that was kept as another edition is replaced */
+    size_t size;     /* of its struct */
+    Status (*make)(void *context, Arena *arena, void *part);
+    void (*release)(void *part); /* optional; also called after a failure to make */
+    void *context;
+} Recipe;
+
+Status cache_obtain(ModelCache *cache, const Recipe *recipe, CachedPart **cached);
+
 const void *cached_value(const CachedPart *cached);
 void cache_give_back(CachedPart **cached);
 

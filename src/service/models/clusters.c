@@ -1,13 +1,14 @@
 /* A model's clusters, their labels and their terms. */
 #include "clusters.h"
 
+#include "kindred/base/numbers.h"
 #include "kindred/service/models.h"
 #include "kindred/store/monitors.h"
 
 #include <stdlib.h>
 #include <unicode/utf8.h>
 
-enum { EXAMPLES_SHOWN = 3, EXAMPLE_CHARACTERS = 1000 };
+enum { EXAMPLES_SHOWN = 3, EXAMPLE_CHARACTERS = 1000, EXAMPLE_TERMS = 30 };
 
 /* Dashboards poll clusters, and a text may be megabytes long. */
 static void add_excerpt(cJSON *example, Str text) {
@@ -17,6 +18,22 @@ static void add_excerpt(cJSON *example, Str text) {
     json_add_str(example, "text", (Str){text.data, end});
     if (end < text.length)
         json_add_bool(example, "truncated", true);
+}
+
+static Status add_commonest_terms(Arena *scratch, cJSON *example, const Document *document) {
+    float *counts;
+    uint32_t *order;
+    TRY(ALLOC(scratch, counts, document->term_count));
+    TRY(ALLOC(scratch, order, document->term_count));
+    for (size_t i = 0; i < document->term_count; i++)
+        counts[i] = document->counts[i].count;
+    TRY(sort_descending(counts, document->term_count, order));
+    cJSON *shown = json_add_object(example, "counts");
+    for (size_t i = 0; i < min_size(document->term_count, EXAMPLE_TERMS); i++)
+        json_add_float(shown, json_key(scratch, document->counts[order[i]].term), counts[order[i]]);
+    if (document->term_count > EXAMPLE_TERMS)
+        json_add_bool(example, "truncated", true);
+    return STATUS_OK;
 }
 
 static Status add_examples(cJSON *object, const cJSON *stored, DocumentFinder find, void *context) {
@@ -33,6 +50,8 @@ static Status add_examples(cJSON *object, const cJSON *stored, DocumentFinder fi
         cJSON *item = json_add_object(shown, NULL);
         json_add_str(item, "id", id);
         add_excerpt(item, found.text);
+        if (found.counts && !found.text.data)
+            TRY(add_commonest_terms(&scratch, item, &found));
         json_add_copy(item, "score", json_get(example, "score"));
         count++;
     }

@@ -1,7 +1,6 @@
 /* A model's hierarchy, over its documents or over its clusters, as a linkage matrix or as Newick text. */
 #include "dendrogram.h"
 
-#include "kindred/base/sort.h"
 #include "kindred/cluster/tree.h"
 #include "kindred/service/models.h"
 #include "parts.h"
@@ -57,10 +56,13 @@ static Status fill_leaves(Model *model, const Members *members, Dendrogram *dend
                 count_into(&dendrogram->leaves[item_leaves[member]], member, 1, clusters[member]);
         return STATUS_OK;
     }
-    const Grouping *ranking;
-    TRY(MODEL_PART(model, PART_RANKING, ranking));
+    size_t *sizes;
+    TRY(ALLOC(&model->arena, sizes, model->k));
+    for (size_t member = 0; member < members->count; member++)
+        if (clusters[member] != CLUSTER_NONE)
+            sizes[clusters[member]]++;
     for (size_t cluster = 0; cluster < model->k; cluster++)
-        count_into(&dendrogram->leaves[item_leaves[cluster]], cluster, group_size(ranking, cluster),
+        count_into(&dendrogram->leaves[item_leaves[cluster]], cluster, sizes[cluster],
                    model_cluster_id(model, (int32_t)cluster));
     return STATUS_OK;
 }

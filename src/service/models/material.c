@@ -2,6 +2,7 @@
 
 #include "kindred/base/clock.h"
 #include "kindred/store/bundles.h"
+#include "roster.h"
 
 #include <math.h>
 
@@ -102,14 +103,19 @@ static Status read_texts_and_groups(const Run *run, Arena *arena, Transaction *r
     size_t count = material->features.documents;
     DatasetParts parts = {.texts = corpus->with_text > 0,
                           .columns = &(ColumnRequest){group_field, true},
-                          .column_count = group_field != NULL};
+                          .column_count = group_field != NULL,
+                          .without_ids = true};
     if (!parts.texts && !group_field)
         return STATUS_OK;
+    SCOPED(arena_free) Arena scratch = {0};
     SCOPED(interner_free) Interner index = {0};
     Dataset dataset;
     uint32_t *numbers;
-    TRY(index_ids(material->ids, count, &index));
-    TRY(join_by_id(read, corpus, &(Scan){.run = run}, &index, &parts, arena, &dataset, &numbers));
+    Roster roster;
+    if (material->churn != corpus_churn(corpus))
+        TRY(index_ids(material->ids, count, &index));
+    TRY(roster_make(run, read, corpus, material->ids, count, index.count ? &index : NULL, &scratch, &roster));
+    TRY(roster_load(run, read, corpus, &roster, NULL, &parts, arena, &dataset, &numbers));
     if (parts.texts) {
         TRY(ALLOC(arena, material->texts, count));
         for (size_t i = 0; i < dataset.count; i++)
@@ -159,38 +165,4 @@ void material_add_shape(cJSON *object, const Material *material) {
     json_add_integer(object, "nonzeros",
                      (int64_t)(matrix_stored(&features->matrix) + features->rows * features->category_count));
     json_add_integer(object, "empty_rows", (int64_t)(features->documents - features->rows));
-}
-
-Status index_ids(const Str *ids, size_t count, Interner *index) {
-    for (size_t i = 0; i < count; i++) {
-        uint32_t number;
-        TRY(interner_add(index, ids[i], &number));
-    }
-    return STATUS_OK;
-}
-
-typedef struct {
-    const Interner *index;
-    DatasetBuilder *builder;
-    Buffer *numbers;
-} Join;
-
-static Status join_document(void *context, const StoredDocument *stored, bool *stop) {
-    (void)stop;
-    Join *join = context;
-    uint32_t number = interner_find(join->index, stored->document.id);
-    if (number == INTERNER_ABSENT)
-        return STATUS_OK;
-    BUFFER_PUSH(join->numbers, uint32_t, number);
-    return dataset_builder_add(join->builder, &stored->document);
-}
-
-Status join_by_id(Transaction *read, const Corpus *corpus, const Scan *scan, const Interner *index,
-                  const DatasetParts *parts, Arena *arena, Dataset *dataset, uint32_t **numbers) {
-    SCOPED(dataset_builder_free) DatasetBuilder *builder = NULL;
-    SCOPED(buffer_free) Buffer found = {0};
-    TRY(dataset_builder_create(parts, 0, &builder));
-    TRY(documents_scan(read, corpus, scan, join_document, &(Join){index, builder, &found}));
-    TRY(dataset_builder_finish(builder, arena, dataset));
-    return BUFFER_FINISH(&found, arena, *numbers);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "feature_spec.h"
-#include "kindred/base/interner.h"
 #include "kindred/store/results.h"
 
 typedef struct {
@@ -36,10 +35,3 @@ Status material_load(const Run *run, Arena *arena, Transaction *read, const Corp
 
 /* `rows`, `columns` and `nonzeros`. */
 void material_add_shape(cJSON *object, const Material *material);
-
-/* Numbers `ids`, which are distinct, in order. */
-Status index_ids(const Str *ids, size_t count, Interner *index);
-
-/* Loads the documents whose ids are in `index`. (*numbers)[dataset->count] is each one's number there. */
-Status join_by_id(Transaction *read, const Corpus *corpus, const Scan *scan, const Interner *index,
-                  const DatasetParts *parts, Arena *arena, Dataset *dataset, uint32_t **numbers);

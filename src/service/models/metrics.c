@@ -1,4 +1,5 @@
 /* A model's stored figures, and its agreement with known labels or with another model. */
+#include "joined.h"
 #include "kindred/metrics/agreement.h"
 #include "kindred/service/models.h"
 #include "parts.h"
@@ -16,15 +17,12 @@ typedef struct {
 static Status partition_by_field(Model *model, const char *name, Partition *partition) {
     const CorpusField *field;
     TRY(corpus_require_field(&model->corpus, name, "label_field", &field));
-    Run run = service_run(model->service);
-    DatasetParts parts = {.columns = &(ColumnRequest){name, true}, .column_count = 1};
-    Dataset dataset;
-    uint32_t *members;
-    TRY(model_join(model, &run, NULL, &parts, &model->arena, &dataset, &members));
-    for (size_t i = 0; i < dataset.count; i++)
-        partition->labels[members[i]] = dataset.columns->codes[i];
-    partition->names = dataset.columns->levels;
-    partition->count = dataset.columns->level_count;
+    const MemberColumn *joined;
+    TRY(model_column(model, (ColumnRequest){name, true}, NULL, &joined));
+    for (size_t i = 0; i < joined->count; i++)
+        partition->labels[joined->members[i]] = joined->column.codes[i];
+    partition->names = joined->column.levels;
+    partition->count = joined->column.level_count;
     return STATUS_OK;
 }
 

@@ -43,6 +43,9 @@ void model_close(Model *model) {
     model->monitor = NULL;
     for (size_t part = 0; part < MODEL_PARTS; part++)
         cache_give_back(&model->parts[part]);
+    for (size_t i = 0; i < BUFFER_COUNT(&model->derived, CachedPart *); i++)
+        cache_give_back(&BUFFER_ITEMS(&model->derived, CachedPart *)[i]);
+    buffer_free(&model->derived);
     transaction_end(&model->read);
     arena_free(&model->arena);
 }
@@ -103,18 +106,6 @@ Status model_labels(Model *model, Str **labels) {
     TRY(MODEL_PART(model, PART_SUMMARY, summary));
     TRY(COPY(&model->arena, *labels, summary->labels, model->k));
     return results_get_labels(model->read, model->result.id, &model->arena, model->k, *labels);
-}
-
-Status model_join(Model *model, const Run *run, const Filter *filter, const DatasetParts *parts, Arena *arena,
-                  Dataset *dataset, uint32_t **members) {
-    if (model->monitor)
-        return entries_load(model->read, &model->corpus, model->monitor->entries, filter, parts, arena,
-                            dataset, members);
-    const Interner *index;
-    TRY(MODEL_PART(model, PART_INDEX, index));
-    return join_by_id(model->read, &model->corpus,
-                      &(Scan){.filter = filter, .date_by_arrival = true, .run = run}, index, parts, arena,
-                      dataset, members);
 }
 
 static Status fetch_numbered(Model *model, const Members *all, const uint32_t *members, size_t count,

@@ -1,6 +1,7 @@
 /* POST /v1/cluster: the steps of a model's job, within the request and with nothing stored. */
 #include "build.h"
 #include "clusters.h"
+#include "kindred/base/interner.h"
 #include "kindred/service/models.h"
 #include "members.h"
 #include "unstored.h"

@@ -1,7 +1,7 @@
 #include "parts.h"
 
-#include "kindred/base/sort.h"
 #include "kindred/cluster/tree.h"
+#include "roster.h"
 #include "spec.h"
 
 static Status unpack_summary(const Result *result, Bundle *bundle, void *value) {
@@ -96,27 +96,6 @@ static Status unpack_index(const Result *result, Bundle *bundle, void *value) {
 
 static void release_index(void *part) {
     interner_free(part);
-}
-
-Status members_rank(Arena *arena, const Members *members, Grouping *ranking) {
-    SCOPED(arena_free) Arena scratch = {0};
-    uint32_t *order;
-    int32_t *labels;
-    TRY(ALLOC(&scratch, order, members->count));
-    TRY(ALLOC(&scratch, labels, members->count));
-    TRY(sort_descending(members->assignments.scores, members->count, order));
-    for (size_t i = 0; i < members->count; i++)
-        labels[i] = members->assignments.labels[order[i]];
-    TRY(group_by_label(arena, labels, members->count, members->k, ranking));
-    for (size_t i = 0; i < members->count; i++)
-        ranking->members[i] = order[ranking->members[i]];
-    return STATUS_OK;
-}
-
-static Status unpack_ranking(const Result *result, Bundle *bundle, void *value) {
-    MembersPart part = {0};
-    TRY(unpack_members(result, bundle, &part));
-    return members_rank(bundle->arena, &part.members, value);
 }
 
 static Status unpack_description(const Result *result, Bundle *bundle, void *value) {
@@ -231,7 +210,6 @@ const PartKind model_part_kinds[MODEL_PARTS] = {
     [PART_SUMMARY] = {"summary.", sizeof(SummaryPart), unpack_summary},
     [PART_MEMBERS] = {"members.", sizeof(MembersPart), unpack_members},
     [PART_INDEX] = {"members.ids", sizeof(Interner), unpack_index, release_index},
-    [PART_RANKING] = {"members.", sizeof(Grouping), unpack_ranking},
     [PART_DESCRIPTION] = {"description.", sizeof(Description), unpack_description},
     [PART_PREDICTOR] = {"predictor.", sizeof(Predictor), unpack_predictor, release_predictor},
     [PART_TREES] = {"trees.", sizeof(TreesPart), unpack_trees},

@@ -11,7 +11,6 @@ typedef enum {
     PART_SUMMARY,     /* SummaryPart */
     PART_MEMBERS,     /* MembersPart */
     PART_INDEX,       /* an Interner that numbers the members' ids */
-    PART_RANKING,     /* a Grouping of the members by cluster, best score first */
     PART_DESCRIPTION, /* Description */
     PART_PREDICTOR,   /* Predictor */
     PART_TREES,       /* TreesPart */
@@ -54,9 +53,6 @@ typedef struct {
 
 /* Beside the tracks' own arrays, as tracks.ids and tracks.cluster_ids (i32). */
 Status tracks_part_save(const TracksPart *part, Bundle *bundle);
-
-/* The members of each cluster, best score first. */
-Status members_rank(Arena *arena, const Members *members, Grouping *ranking);
 
 /* From rows to documents, giving each that has no row its reason. */
 Status members_from_rows(Arena *arena, const Features *features, const Assignments *by_row, size_t k,

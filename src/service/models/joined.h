@@ -1,0 +1,26 @@
+/* What comes of joining a model's members to the corpus. It is kept until the corpus changes in a way that
+ * could alter it, so that the next page or poll reads no documents. A monitor's is made afresh. */
+#pragma once
+
+#include "cache.h"
+#include "kindred/service/model.h"
+#include "roster.h"
+
+/* Finds or makes the part, which lasts until the model is closed. It is kept under the recipe's `name` and
+ * `filter`, which may be NULL; the recipe's bundle and edition are filled in here. */
+Status model_derive(Model *model, Recipe recipe, const Filter *filter, const void **part);
+
+Status model_roster(Model *model, const Roster **roster);
+
+/* Those of `roster` that pass the filter, in its order. */
+Status model_passing(Model *model, const Roster *roster, const Filter *filter, Arena *arena,
+                     uint32_t **members, size_t *count);
+
+/* A field of the members that remain and pass a filter. */
+typedef struct {
+    size_t count;
+    uint32_t *members;
+    Column column;
+} MemberColumn;
+
+Status model_column(Model *model, ColumnRequest request, const Filter *filter, const MemberColumn **column);

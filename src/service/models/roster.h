@@ -1,0 +1,24 @@
+/* Where a model's members are in the corpus now, so that they can be read without looking up their ids. */
+#pragma once
+
+#include "kindred/base/interner.h"
+#include "kindred/store/documents.h"
+
+typedef struct {
+    SequenceList sequences; /* of those that remain */
+    uint32_t *members;      /* [sequences.count]: which each of those is */
+    int64_t *times;         /* by member: its timestamp or else its arrival, or TIME_NONE once it is gone */
+} Roster;
+
+/* Numbers `ids`, which are distinct, in order. */
+Status index_ids(const Str *ids, size_t count, Interner *index);
+
+/* ids[count] are in the order in which they arrived. `index` is from index_ids(), and may be NULL if no
+ * document has been deleted or replaced since. */
+Status roster_make(const Run *run, Transaction *read, const Corpus *corpus, const Str *ids, size_t count,
+                   const Interner *index, Arena *arena, Roster *roster);
+
+/* Loads those that pass `filter`, which may be NULL. (*members)[dataset->count] says which each one is. */
+Status roster_load(const Run *run, Transaction *read, const Corpus *corpus, const Roster *roster,
+                   const Filter *filter, const DatasetParts *parts, Arena *arena, Dataset *dataset,
+                   uint32_t **members);
