@@ -242,7 +242,10 @@ TEST(listed_documents_load_with_their_terms_and_categories_on_any_threads) {
     FIXTURE(fixture);
     SCOPED(arena_free) Arena arena = {0};
     SCOPED(transaction_end) Transaction *read = NULL;
-    SCOPED(batch_free) Batch *batch = BATCHINIT;
+    SCOPED(batch_free) Batch *batch = NULL;
+    SCOPED(schema_free) Schema schema = {.dimensions = 300};
+    assert_ok(schema_add_field(&schema, STR("f"), FIELD_TEXT));
+    assert_ok(batch_create(fixture.database, &schema, NULL, &batch));
     static const float vector[300];
     const Str words[] = {STR("a"), STR("b"), STR("c"), STR("d"), STR("e")};
     for (size_t i = 0; i < COUNT; i++) {
@@ -364,6 +367,7 @@ int main(void) {
         cmocka_unit_test(an_upload_cut_short_at_any_commit_is_all_or_nothing),
         cmocka_unit_test(a_first_upload_cut_short_leaves_no_corpus),
         cmocka_unit_test(what_changed_since_a_sequence_number_is_known_for_a_day),
+        cmocka_unit_test(listed_documents_load_with_their_terms_and_categories_on_any_threads),
         cmocka_unit_test(loading_in_place_equals_the_builder_even_while_the_corpus_changes),
         cmocka_unit_test(damaged_documents_are_named_and_a_time_range_does_not_read_them),
         cmocka_unit_test(bundles_come_back_by_prefix_and_only_published_ones_stay),
