@@ -10,8 +10,7 @@ $(BUILD)/generated/%.def: always
 	@$(replace_if_changed)
 
 # Each is a path in the tree, or NAME=PATH for a file from elsewhere.
-EMBEDDED += $(wildcard migrations/*.sql api/openapi.yaml src/text/stop_words/*.txt) \
-	$(shell find src/web -type f 2>/dev/null)
+EMBEDDED += $(wildcard migrations/*.sql api/openapi.yaml src/text/stop_words/*.txt)
 
 $(BUILD)/generated/embedded.c: scripts/embed.sh always
 	@mkdir -p $(@D)
