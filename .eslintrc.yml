@@ -26,7 +26,7 @@ rules:
   # Flags every assignment to a property after an await, in this version.
   require-atomic-updates: "off"
   max-lines: [error, 400]
-  max-lines-per-function: [error, 60]
+  max-lines-per-function: [error, 45]
   max-len: [error, 120]
   quotes: [error, double, {avoidEscape: true}]
   semi: error

@@ -11,6 +11,7 @@ import { render as jobs } from "./views/jobs.js";
 import { render as model } from "./views/model.js";
 import { render as models } from "./views/models.js";
 import { render as monitor } from "./views/monitor.js";
+import { render as monitors } from "./views/monitors.js";
 import { render as start } from "./views/start.js";
 import { render as upload } from "./views/upload.js";
 
@@ -20,7 +21,7 @@ const ROUTES = new Map([
   ["upload", [upload]],
   ["corpora", [corpora, corpus]],
   ["models", [models, model]],
-  ["monitors", [start, monitor]],
+  ["monitors", [monitors, monitor]],
   ["jobs", [jobs, job]],
 ]);
 
@@ -34,7 +35,7 @@ async function build(view) {
 }
 
 function markSection(section) {
-  const href = ["corpora", "models", "jobs"].includes(section) ? `#/${section}` : "#/";
+  const href = section === "upload" ? "#/" : `#/${section}`;
   for (const link of document.querySelector(".top nav").querySelectorAll("a"))
     link.setAttribute("aria-current", String(link.hash === href));
 }

@@ -142,3 +142,5 @@ def test_a_new_monitor_waits_then_outlasts_a_restart(page):
         daemon.upload("feed", samples.themed())
         expect(sizes(page).first).to_be_visible()
         expect(page.locator(".state")).to_have_text("live")
+        page.locator(".top [aria-current=true]", has_text="Monitors").click()
+        expect(page.locator(".monitor-card h3")).to_have_text(["feed"])

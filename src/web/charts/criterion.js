@@ -8,6 +8,36 @@ const HEIGHT = 380;
 const LEFT = 56;
 const BOTTOM = 30;
 
+function drawTrials(chart, trials, x, y, onPick) {
+  const points = chart
+    .append("g")
+    .selectAll("g")
+    .data(trials)
+    .join("g")
+    .attr("class", ({ chosen }) => (chosen ? "trial chosen" : "trial"))
+    .attr("transform", ({ k, value }) => `translate(${x(k)},${y(value)})`)
+    .attr("tabindex", 0)
+    .attr("role", "button")
+    .attr("aria-label", ({ k }) => `Refit with ${plural(k, "cluster")}`)
+    .on("click", ({ k }) => onPick(k))
+    .on("keydown", ({ k }) => ["Enter", " "].includes(d3.event.key) && onPick(k))
+    .on("pointermove", ({ k, value }) =>
+      showTooltip(d3.event, h("strong", plural(k, "cluster")), `${figure(value)} · click to refit`),
+    )
+    .on("pointerleave", hideTooltip);
+  points.append("circle").attr("class", "target").attr("r", 12);
+  points
+    .append("circle")
+    .attr("class", "mark")
+    .attr("r", ({ chosen }) => (chosen ? 6.5 : 4));
+  points
+    .filter(({ chosen }) => chosen)
+    .append("text")
+    .attr("class", "callout")
+    .attr("y", -14)
+    .text(({ k }) => `k = ${k}`);
+}
+
 /**
  * A criterion against k. Each point is a button.
  * @param {Array<{k: number, value: number, chosen: boolean}>} trials
@@ -39,33 +69,7 @@ export function criterionChart(trials, onPick) {
           .x(({ k }) => x(k))
           .y(({ value }) => y(value))(trials),
       );
-    const points = chart
-      .append("g")
-      .selectAll("g")
-      .data(trials)
-      .join("g")
-      .attr("class", ({ chosen }) => (chosen ? "trial chosen" : "trial"))
-      .attr("transform", ({ k, value }) => `translate(${x(k)},${y(value)})`)
-      .attr("tabindex", 0)
-      .attr("role", "button")
-      .attr("aria-label", ({ k }) => `Refit with ${plural(k, "cluster")}`)
-      .on("click", ({ k }) => onPick(k))
-      .on("keydown", ({ k }) => ["Enter", " "].includes(d3.event.key) && onPick(k))
-      .on("pointermove", ({ k, value }) =>
-        showTooltip(d3.event, h("strong", plural(k, "cluster")), `${figure(value)} · click to refit`),
-      )
-      .on("pointerleave", hideTooltip);
-    points.append("circle").attr("class", "target").attr("r", 12);
-    points
-      .append("circle")
-      .attr("class", "mark")
-      .attr("r", ({ chosen }) => (chosen ? 6.5 : 4));
-    points
-      .filter(({ chosen }) => chosen)
-      .append("text")
-      .attr("class", "callout")
-      .attr("y", -14)
-      .text(({ k }) => `k = ${k}`);
+    drawTrials(chart, trials, x, y, onPick);
     return HEIGHT;
   });
 }

@@ -50,6 +50,25 @@ function drawAxes(chart, [across, up], x, y) {
   chart.append("text").attr("class", "label").attr("y", 12).text(`↑ ${up}`);
 }
 
+function followPointer(chart, { points, describe, onPick }, x, y, radius) {
+  const ring = chart.append("circle").attr("class", "ring");
+  const index = d3.quadtree(
+    points,
+    (point) => x(point.x),
+    (point) => y(point.y),
+  );
+  const nearest = () => index.find(...d3.mouse(chart.node()), REACH);
+  chart
+    .on("pointermove pointerdown", () => {
+      const point = nearest();
+      ring.attr("r", point ? radius + 3 : 0);
+      if (!point) return hideTooltip();
+      ring.attr("cx", x(point.x)).attr("cy", y(point.y));
+      return showTooltip(d3.event, describe(point));
+    })
+    .on("click", () => nearest() && onPick(nearest()));
+}
+
 /**
  * @param {object} plot
  * @param {Array<{x: number, y: number, cluster: ?number}>} plot.points
@@ -94,22 +113,7 @@ export function scatterPlot({ points, entries, keyOf, axes, nameOf, describe, on
       .attr("cy", (point) => y(point.y))
       .attr("r", radius);
     if (!axes && width >= NARROWEST_NAMED) drawNames(chart, clusters, nameOf, x, y);
-    const ring = chart.append("circle").attr("class", "ring");
-    const index = d3.quadtree(
-      points,
-      (point) => x(point.x),
-      (point) => y(point.y),
-    );
-    const nearest = () => index.find(...d3.mouse(chart.node()), REACH);
-    chart
-      .on("pointermove pointerdown", () => {
-        const point = nearest();
-        ring.attr("r", point ? radius + 3 : 0);
-        if (!point) return hideTooltip();
-        ring.attr("cx", x(point.x)).attr("cy", y(point.y));
-        return showTooltip(d3.event, describe(point));
-      })
-      .on("click", () => nearest() && onPick(nearest()));
+    followPointer(chart, { points, describe, onPick }, x, y, radius);
     return height;
   });
 }

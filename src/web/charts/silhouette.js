@@ -8,13 +8,7 @@ const SHARED_HEIGHT = 280;
 const THINNEST = 14;
 const GAP = 5;
 
-/**
- * Each cluster's silhouettes, sorted, in a band as thick as the cluster is large.
- * @param {Array<{cluster: number, silhouette: number}>} items
- * @param {function(number): string} labelOf
- * @returns {HTMLElement}
- */
-export function silhouettePlot(items, labelOf) {
+function layOut(items, labelOf) {
   let bottom = TOP;
   const bands = d3
     .nest()
@@ -27,6 +21,17 @@ export function silhouettePlot(items, labelOf) {
       bottom += thickness + GAP;
       return { id: Number(key), label: labelOf(Number(key)), top: bottom - thickness - GAP, thickness, widths };
     });
+  return { bands, bottom };
+}
+
+/**
+ * Each cluster's silhouettes, sorted, in a band as thick as the cluster is large.
+ * @param {Array<{cluster: number, silhouette: number}>} items
+ * @param {function(number): string} labelOf
+ * @returns {HTMLElement}
+ */
+export function silhouettePlot(items, labelOf) {
+  const { bands, bottom } = layOut(items, labelOf);
   const mean = d3.mean(items, ({ silhouette }) => silhouette);
   return frame("Silhouette plot", (chart, width) => {
     const left = labelRoom(bands, width);

@@ -35,7 +35,10 @@ function detailsOf({ timestamp, fields }) {
  * @returns {HTMLElement[]} Its text, then its time and fields.
  */
 export function documentSummary(item, most) {
-  return [h("p.text", { dir: "auto" }, clip(wordsOf(item) || `Document ${item.id}`, most)), detailsOf(item)];
+  const words = wordsOf(item) || `Document ${item.id}`;
+  const opening = clip(words, most);
+  // Line breaks would spend the room of a text that is cut short on very little of it.
+  return [h("p.text", { dir: "auto" }, opening === words ? words : opening.replace(/\s+/g, " ")), detailsOf(item)];
 }
 
 function documentRow(item) {

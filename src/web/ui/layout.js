@@ -29,7 +29,7 @@ export function csvButton(name, source, label = "CSV") {
 }
 
 /**
- * A titled box. `csv` and `image` add download buttons.
+ * A titled box. `csv` and `image` add download buttons; with `image`, they show only while there is a figure.
  * @param {{title: string, mark?: Node, hint?: *, controls?: *, csv?: function(): *, image?: boolean}} parts
  * @param {...*} content
  * @returns {HTMLElement}
@@ -37,7 +37,7 @@ export function csvButton(name, source, label = "CSV") {
 export function panel({ title, mark, hint, controls, csv, image }, ...content) {
   const element = h(
     "section.panel",
-    { "aria-label": title },
+    { "aria-label": title, class: image ? "draws" : null },
     h(
       "header",
       h("div.titles", h("h2", mark, title), hint && h("p.hint", hint)),

@@ -30,11 +30,12 @@ export async function pageInto(view, url, container, render) {
 /**
  * @param {import("../lib/view.js").View} view
  * @param {string} url
- * @param {Column[]} columns
+ * @param {Array<Column|false>} wanted A false one is left out.
  * @param {Node} whenEmpty
  * @returns {Promise<*>}
  */
-export async function pagedTable(view, url, columns, whenEmpty) {
+export async function pagedTable(view, url, wanted, whenEmpty) {
+  const columns = wanted.flatMap((column) => column || []);
   const body = h("tbody");
   const rowOf = (item) =>
     h(

@@ -59,18 +59,18 @@ export function corpusTable(view) {
 
 /**
  * @param {import("../lib/view.js").View} view
- * @param {string} url A list of models.
+ * @param {?string} corpus Whose models to list; null for all.
  * @param {Node} whenEmpty
  * @returns {HTMLElement}
  */
-export function modelTable(view, url, whenEmpty) {
+export function modelTable(view, corpus, whenEmpty) {
   const table = region(() =>
     pagedTable(
       view,
-      url,
+      corpus ? path`/v1/corpora/${corpus}/models` : "/v1/models",
       [
         { title: "Model", cell: ({ id }) => h("a", { href: path`#/models/${id}` }, `Model ${id}`) },
-        { title: "Corpus", cell: ({ corpus }) => corpusLink(corpus) },
+        !corpus && { title: "Corpus", cell: (model) => corpusLink(model.corpus) },
         { title: "Algorithm", cell: ({ algorithm }) => h("span.tag", algorithm) },
         { title: "Clusters", kind: "number", cell: ({ k }) => count(k) },
         { title: "Documents", kind: "number", cell: ({ documents }) => count(documents) },

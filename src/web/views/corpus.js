@@ -30,7 +30,7 @@ function columnsOf(corpus) {
     },
     corpus.with_timestamp && { title: "Time", cell: ({ timestamp }) => fullMoment(timestamp) },
     ...corpus.fields.slice(0, MOST_COLUMNS).map(fieldColumn),
-  ].filter(Boolean);
+  ];
 }
 
 function documentsPanel(view, base, corpus) {
@@ -47,7 +47,9 @@ function documentsPanel(view, base, corpus) {
   return panel({ title: "Documents", controls: search, csv: url }, table);
 }
 
-function clusterPanel(view, url, catalogue) {
+function clusterPanel(view, name, catalogue) {
+  const url = path`/v1/corpora/${name}/models`;
+  const none = empty("Not clustered yet", "Choose Find clusters. There is nothing that you have to set.");
   const form = modelForm(catalogue);
   const note = () => view.note({ method: "POST", url, body: form.read() });
   note();
@@ -61,7 +63,7 @@ function clusterPanel(view, url, catalogue) {
         controls: h("button.button.primary", "Find clusters"),
       },
       form.element,
-      modelTable(view, url, empty("Not clustered yet", "Choose Find clusters. There is nothing that you have to set.")),
+      modelTable(view, name, none),
     ),
   );
 }
@@ -90,7 +92,7 @@ export async function render(view) {
         deleteButton("corpus", name, base, "#/corpora"),
       ],
     }),
-    clusterPanel(view, `${base}/models`, catalogue),
+    clusterPanel(view, name, catalogue),
     documentsPanel(view, base, corpus),
   ];
 }

@@ -34,7 +34,7 @@ export async function render(view) {
         fullMoment(model.created_at),
       ),
       actions: [
-        !chosen.name && csvButton("clusters", () => `${base}/clusters`),
+        !chosen.name && csvButton("clusters", () => `${base}/clusters`, "Clusters"),
         csvButton("assignments", () => `${base}/assignments`, "Assignments"),
         subject.corpus.with_timestamp > 0 &&
           !subject.clusters.some((cluster) => cluster.center || cluster.modes) &&

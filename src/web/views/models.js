@@ -15,6 +15,6 @@ export function render(view) {
       facts: "Each is one clustering of a corpus.",
       actions: [csvButton("models", () => "/v1/models")],
     }),
-    h("div.panel", modelTable(view, "/v1/models", none)),
+    h("div.panel", modelTable(view, null, none)),
   ];
 }

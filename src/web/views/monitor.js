@@ -81,7 +81,7 @@ export async function render(view) {
           "Monitor settings",
           async () => (await editMonitor(subject.model)) && dispatchEvent(new Event("hashchange")),
         ),
-        deleteButton("monitor", monitor.name, base, "#/"),
+        deleteButton("monitor", monitor.name, base, "#/monitors"),
       ],
     }),
     status.tabs,

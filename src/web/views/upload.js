@@ -105,32 +105,27 @@ class Upload {
       await this.store();
       location.hash = path`#/corpora/${this.name.value}`;
     };
+    const onchange = this.report.reload;
+    const steps = h(
+      "div.stack",
+      this.report,
+      h("div.fields", { onchange }, field("Corpus name", this.name)),
+      h(
+        "div",
+        h("details", h("summary", "How the file is read"), h("div.fields", { onchange }, this.reading.fields)),
+        this.model.element,
+      ),
+      trouble,
+      h(
+        "div.row",
+        h("button.button.primary.large", "Find clusters"),
+        button("Upload only", storeOnly, { kind: "quiet" }),
+      ),
+    );
     return h(
       "form.stack",
       { onsubmit, onchange: () => this.showCommands() },
-      panel(
-        { title: this.file.name, controls: button("Choose another file", onDiscard, { kind: "quiet" }) },
-        h(
-          "div.stack",
-          this.report,
-          h("div.fields", { onchange: this.report.reload }, field("Corpus name", this.name)),
-          h(
-            "div",
-            h(
-              "details",
-              h("summary", "How the file is read"),
-              h("div.fields", { onchange: this.report.reload }, this.reading.fields),
-            ),
-            this.model.element,
-          ),
-          trouble,
-          h(
-            "div.row",
-            h("button.button.primary.large", "Find clusters"),
-            button("Upload only", storeOnly, { kind: "quiet" }),
-          ),
-        ),
-      ),
+      panel({ title: this.file.name, controls: button("Choose another file", onDiscard, { kind: "quiet" }) }, steps),
       h("p.hint", "The same from a terminal:"),
       this.commands,
     );

@@ -10,6 +10,7 @@ import { renameInPlace } from "../../ui/rename.js";
 import { empty } from "../../ui/states.js";
 
 const TRAITS = 5;
+const SD = { title: "Standard deviations above or below the overall mean" };
 
 // For a cluster of fields: where it lies furthest from the mean, then its commonest categories.
 function traits({ center = {}, center_sd: deviations, modes = {} }) {
@@ -25,7 +26,7 @@ function traits({ center = {}, center_sd: deviations, modes = {} }) {
     rows.length > 0 &&
     h(
       "ul.traits",
-      rows.map(([name, value, note]) => h("li", h("span", name), h("b", value), note && h("small", note))),
+      rows.map(([name, value, note]) => h("li", h("span", name), h("b", value), note && h("small", SD, note))),
     )
   );
 }

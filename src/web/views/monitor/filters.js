@@ -1,6 +1,7 @@
 // A monitor's time range, search and field filters. The address is the only place where they are kept.
+import { d3 } from "../../charts/d3.js";
 import { fill, h } from "../../lib/dom.js";
-import { clip, count, duration, millisecondsOf } from "../../lib/format.js";
+import { clip, count, duration, millisecondsOf, sentence } from "../../lib/format.js";
 import { button, field, iconButton, searchBox, segments, select } from "../../ui/controls.js";
 import { ask } from "../../ui/dialog.js";
 import { region } from "../../ui/states.js";
@@ -29,10 +30,24 @@ export function filterOf({ view: { query }, model: monitor }) {
     : filter;
 }
 
-function timeInput(label, time, onChange) {
-  const local = time ? new Date(time - new Date(time).getTimezoneOffset() * 60000).toJSON() : null;
-  const onchange = (event) => onChange(new Date(event.target.value).getTime() || null);
-  return h("input", { type: "datetime-local", "aria-label": label, value: local && local.slice(0, 16), onchange });
+function timeInputs(query, change) {
+  return ["from", "to"].map((name) => {
+    const time = Number(query.get(name));
+    const value = time ? d3.timeFormat("%Y-%m-%dT%H:%M")(time) : null;
+    const onchange = (event) => change({ [name]: new Date(event.target.value).getTime() || null });
+    return h("input", { type: "datetime-local", "aria-label": sentence(name), value, onchange });
+  });
+}
+
+function chipsOf(query, change) {
+  return Object.entries(whereOf(query)).map(([name, values]) =>
+    h(
+      "span.chip",
+      `${name.slice("where.".length)}: `,
+      h("b", clip(values.join(", "), 40)),
+      iconButton("close", "Remove this filter", () => change({ [name]: null })),
+    ),
+  );
 }
 
 // The window itself is the default, and so has no name in the address.
@@ -84,27 +99,8 @@ export function filterBar(subject, onChange) {
   const { view } = subject;
   const length = subject.model.window;
   const [times, chips] = [h("div.contents"), h("div.contents")];
-  const showChips = () =>
-    fill(
-      chips,
-      Object.entries(whereOf(view.query)).map(([name, values]) =>
-        h(
-          "span.chip",
-          `${name.slice("where.".length)}: `,
-          h("b", clip(values.join(", "), 40)),
-          iconButton("close", "Remove this filter", () => change({ [name]: null })),
-        ),
-      ),
-    );
-  const showTimes = () =>
-    fill(
-      times,
-      view.query.get("range") === "custom" &&
-        [
-          ["from", "From"],
-          ["to", "To"],
-        ].map(([name, label]) => timeInput(label, Number(view.query.get(name)), (time) => change({ [name]: time }))),
-    );
+  const showChips = () => fill(chips, chipsOf(view.query, change));
+  const showTimes = () => fill(times, view.query.get("range") === "custom" && timeInputs(view.query, change));
   function change(changes) {
     view.remember(changes);
     showChips();

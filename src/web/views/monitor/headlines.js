@@ -4,7 +4,7 @@ import { h } from "../../lib/dom.js";
 import { count, percent, span } from "../../lib/format.js";
 import { openDocuments } from "../../ui/documents.js";
 import { stats } from "../../ui/layout.js";
-import { trendBadge } from "./themes.js";
+import { directionOf, trendBadge } from "./themes.js";
 
 /**
  * @param {import("../model/subject.js").Subject} subject
@@ -15,7 +15,7 @@ export function headlines(subject, list) {
   const live = list.items.filter(({ state, size }) => state === "live" && size);
   const total = (name) => d3.sum(live, ({ trend }) => trend[name]);
   const gain = ({ trend }) => trend.current - trend.previous;
-  const [riser] = live.filter((theme) => gain(theme) > 0).sort((a, b) => gain(b) - gain(a));
+  const [riser] = live.filter(({ trend }) => directionOf(trend) === "up").sort((a, b) => gain(b) - gain(a));
   const unassigned = h(
     "button.link",
     { onclick: () => openDocuments(subject, null) },
@@ -36,7 +36,7 @@ export function headlines(subject, list) {
     {
       label: "Rising most",
       value: h("span.words", riser ? riser.label : "–"),
-      note: riser ? `${count(gain(riser))} more than the period before` : "nothing is growing",
+      note: riser ? `${count(gain(riser))} more than the period before` : "nothing is clearly growing",
     },
   ]);
 }

@@ -46,35 +46,32 @@ class Overview {
     this.events = h("ol.events");
     this.trendTitle = h("span.change");
     this.waiting = waitingPanel(subject.model);
-    this.body = h(
-      "div.stack",
-      filterBar(subject, () => this.refresh().catch((error) => this.complain(error))),
-      this.trouble,
-      this.headlines,
-      h(
-        "div.overview",
-        panel(
-          { title: "Themes", csv: () => this.themesUrl() },
-          h(
-            "div.theme.head",
-            { "aria-hidden": true },
-            h("span.about", "Theme"),
-            h("span.volume", "Mentions"),
-            this.trendTitle,
-            h("span.spark", "Over time"),
-            h("span.actions"),
-          ),
-          this.themes,
-        ),
-        h(
-          "div.stack",
-          panel({ title: "Mentions over time", csv: () => this.timelineUrl(), image: true }, this.chart),
-          panel({ title: "New and spiking", csv: () => `${subject.base}/events` }, this.events),
-        ),
-      ),
-    );
+    const filters = filterBar(subject, () => this.refresh().catch((error) => this.complain(error)));
+    this.body = h("div.stack", filters, this.trouble, this.headlines, this.panels());
     this.element = h("div", this.waiting, this.body);
     this.showState(subject.model);
+  }
+
+  panels() {
+    const head = h(
+      "div.theme.head",
+      { "aria-hidden": true },
+      h("span.about", "Theme"),
+      h("span.volume", "Mentions"),
+      this.trendTitle,
+      h("span.spark", "Over time"),
+      h("span.actions"),
+    );
+    const hint = "Click a bar to read it. A triangle marks a spike.";
+    return h(
+      "div.overview",
+      panel({ title: "Themes", csv: () => this.themesUrl() }, head, this.themes),
+      h(
+        "div.stack",
+        panel({ title: "Mentions over time", hint, csv: () => this.timelineUrl(), image: true }, this.chart),
+        panel({ title: "New and spiking", csv: () => `${this.subject.base}/events` }, this.events),
+      ),
+    );
   }
 
   showState({ state }) {

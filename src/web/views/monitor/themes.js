@@ -11,14 +11,21 @@ import { dot, meter } from "../../ui/marks.js";
 import { renameInPlace } from "../../ui/rename.js";
 
 /**
- * Growth is coloured only when it is beyond two standard deviations of counting noise.
+ * @param {{current: number, previous: number}} trend
+ * @returns {"up"|"down"|"flat"} Flat unless the change is beyond two standard deviations of counting noise.
+ */
+export function directionOf({ current, previous }) {
+  if (Math.abs(current - previous) <= 2 * Math.sqrt(current + previous)) return "flat";
+  return current > previous ? "up" : "down";
+}
+
+/**
  * @param {{current: number, previous: number}} trend
  * @returns {HTMLElement}
  */
 export function trendBadge({ current, previous }) {
   const title = `${count(current)}, against ${count(previous)} in the period before`;
-  const clear = Math.abs(current - previous) > 2 * Math.sqrt(current + previous);
-  const kind = clear ? (current > previous ? "up" : "down") : "flat";
+  const kind = directionOf({ current, previous });
   if (current === previous) return h("span.trend.flat", { title }, "–");
   if (!previous) return h(`span.trend.${kind}`, { title }, "↑ from 0");
   const ratio = current / previous;
