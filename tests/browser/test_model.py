@@ -91,6 +91,9 @@ def test_documents_without_text_show_their_counts(page, daemon, name):
     visit(page, f"/v1/corpora/{name}")
     expect(page.locator("td.text").first).to_have_text("lost \u00d73, bag")
     visit(page, model)
+    expect(page.locator(".card", has_text="lost").locator("blockquote").first).to_have_text(
+        "lost \u00d73, bag"
+    )
     press(page, "lost")
     expect(page.locator(".documents .text").first).to_have_text("lost \u00d73, bag")
     page.keyboard.press("Escape")
@@ -100,7 +103,7 @@ def test_documents_without_text_show_their_counts(page, daemon, name):
 
 
 def test_a_long_text_is_quoted_where_it_matters_and_can_be_read_whole(page, daemon, name):
-    preamble = "To whom it may concern, and with all that is due to them. " * 60
+    preamble = "To whom it may concern, and with all that is due to them. " * 12
     rows = [{"text": f"{preamble}{row['text']} {'and so on ' * 40}THE END"} for row in samples.themed()]
     daemon.upload(name, rows)
     model = daemon.fit(name, k=3)

@@ -1,9 +1,8 @@
 import { clip } from "./format.js";
 
-// In characters: how much is kept, how much of that a card has room for, and how far a long text is searched.
+// In characters: how much is kept, and how much of that a card has room for.
 const LENGTH = 280;
 const VISIBLE = 120;
-const SEARCHED = 5000;
 
 /**
  * The opening of a long text is often a header or a greeting, which says nothing of why it is an example.
@@ -12,7 +11,7 @@ const SEARCHED = 5000;
  * @returns {string} A short text whole, and of a long one the passage that holds the most terms.
  */
 export function excerpt(text, terms) {
-  const flat = text.slice(0, SEARCHED).replace(/\s+/g, " ").trim();
+  const flat = text.replace(/\s+/g, " ").trim();
   if (flat.length <= LENGTH) return flat;
   const lower = flat.toLowerCase();
   const wanted = terms.map((term) => term.toLowerCase());

@@ -1,7 +1,7 @@
 import { colorOf } from "../../lib/colors.js";
 import { h } from "../../lib/dom.js";
 import { excerpt } from "../../lib/excerpt.js";
-import { clip, count, countsText, figure, percent, plural, signed } from "../../lib/format.js";
+import { count, countsText, figure, percent, plural, signed } from "../../lib/format.js";
 import { button, iconButton } from "../../ui/controls.js";
 import { openDocuments } from "../../ui/documents.js";
 import { dot, meter, termList } from "../../ui/marks.js";
@@ -36,7 +36,10 @@ function quotes({ examples, terms }) {
   return examples
     .filter(({ text, counts }) => text || counts)
     .slice(0, 2)
-    .map(({ text, counts }) => (text ? excerpt(text, words) : clip(countsText(counts), 280)))
+    .map(({ text, counts, truncated }) => {
+      const more = truncated ? "…" : "";
+      return text ? excerpt(text + more, words) : countsText(counts) + more;
+    })
     .map((quote) => h("blockquote", { dir: "auto" }, quote));
 }
 
