@@ -49,6 +49,7 @@ def test_an_update_arrives_without_disturbing_the_reader(page, daemon, name, mon
     expect(theme(page, "refund").locator(".name")).to_be_focused()
     expect(sizes(page)).to_have_text(["70", "30", "30"])
     assert page.locator("li.theme .dot").first.get_attribute("style") == colour
+    expect(page.get_by_text("A triangle marks a spike.")).to_be_visible()
     page.locator(".event.spike").click()
     expect(page.locator(".documents")).to_contain_text("lost bag luggage suitcase 39")
 

@@ -78,12 +78,14 @@ export function dotted(...parts) {
 }
 
 /**
- * @param {?Object<string, number>} [counts] A document's term counts.
+ * @param {?Object<string, number>} counts A document's term counts.
+ * @param {string[]} leaders Terms to put before the others.
  * @returns {string} Such as "bag ×2, lost", the commonest first.
  */
-export function countsText(counts) {
+export function countsText(counts, leaders = []) {
+  const leads = (term) => Number(leaders.includes(term));
   return Object.entries(counts || {})
-    .sort(([, a], [, b]) => b - a)
+    .sort((a, b) => leads(b[0]) - leads(a[0]) || b[1] - a[1])
     .map(([term, amount]) => (amount === 1 ? term : `${term} ×${amount}`))
     .join(", ");
 }

@@ -38,7 +38,7 @@ function quotes({ examples, terms }) {
     .slice(0, 2)
     .map(({ text, counts, truncated }) => {
       const more = truncated ? "…" : "";
-      return text ? excerpt(text + more, words) : countsText(counts) + more;
+      return text ? excerpt(text + more, words) : countsText(counts, words) + more;
     })
     .map((quote) => h("blockquote", { dir: "auto" }, quote));
 }

@@ -62,7 +62,7 @@ class Overview {
       h("span.spark", "Over time"),
       h("span.actions"),
     );
-    const hint = "Click a bar to read it. A triangle marks a spike.";
+    const hint = h("span.spike-key", "A triangle marks a spike.");
     return h(
       "div.overview",
       panel({ title: "Themes", csv: () => this.themesUrl() }, head, this.themes),
