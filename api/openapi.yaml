@@ -1801,6 +1801,8 @@ components:
             allOf: [{$ref: "#/components/schemas/Page"}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Assignment"}}
+              skipped: {type: integer, description: "From `predict` with `on_error=skip`, like `errors`."}
+              errors: {type: array, items: {$ref: "#/components/schemas/Problem"}}
         text/csv: {}
         application/x-ndjson: {}
     SilhouettePage:
@@ -2150,7 +2152,9 @@ components:
       required: [id]
       properties:
         id: {type: string}
-        reason: {$ref: "#/components/schemas/Reason"}
+        reason:
+          description: Why its row is empty.
+          anyOf: [{$ref: "#/components/schemas/Reason"}, {const: deleted}]
     Algorithm:
       type: object
       required: [name, summary, sources, categorical, takes_k, criteria, default_criterion, params]
@@ -2226,6 +2230,8 @@ components:
       required: [clusters, assignments, metrics]
       properties:
         clusters: {type: array, items: {$ref: "#/components/schemas/Cluster"}}
+        skipped: {type: integer, description: "With `on_error=skip`, like `errors`."}
+        errors: {type: array, items: {$ref: "#/components/schemas/Problem"}}
         assignments: {type: array, items: {$ref: "#/components/schemas/Assignment"}}
         metrics: {$ref: "#/components/schemas/Metrics"}
     Term:

@@ -14,6 +14,7 @@ enum { CURSOR_SIZE = 24, CURSOR_CHECK_DIGITS = 4 };
 struct Listing {
     ListingFormat format;
     size_t start, limit, rows;
+    bool is_page;
     bool row_is_open, object_is_empty;
     char next[CURSOR_SIZE];
     Spool *output;
@@ -41,15 +42,27 @@ static Status read_cursor(const char *cursor, size_t *position) {
     return STATUS_OK;
 }
 
+static Status create(ListingFormat format, size_t limit, Spool *output, Listing **listing) {
+    if (!(*listing = malloc(sizeof **listing)))
+        return FAIL_NO_MEMORY();
+    **listing =
+        (Listing){format, .limit = limit, .output = output, .table.output = output, .extras = json_object()};
+    return STATUS_OK;
+}
+
+Status listing_open_within(const char *key, Spool *output, Listing **listing) {
+    buffer_printf(&output->buffer, "{\"%s\":[", key);
+    return create(LISTING_JSON, SIZE_MAX, output, listing);
+}
+
 Status listing_open(ListingFormat format, size_t limit, const char *cursor, Spool *output,
                     Listing **listing) {
     size_t start = 0;
     if (cursor && *cursor)
         TRY(read_cursor(cursor, &start));
-    if (!(*listing = malloc(sizeof **listing)))
-        return FAIL_NO_MEMORY();
-    **listing =
-        (Listing){format, start, limit, .output = output, .table.output = output, .extras = json_object()};
+    TRY(create(format, limit, output, listing));
+    (*listing)->start = start;
+    (*listing)->is_page = format == LISTING_JSON;
     if (format == LISTING_JSON)
         buffer_append_str(&output->buffer, STR("{\"items\":["));
     return STATUS_OK;
@@ -277,7 +290,8 @@ Status listing_finish(Listing *listing) {
         return csv_finish(&listing->table);
     Buffer *buffer = &listing->output->buffer;
     if (listing->format == LISTING_JSON) {
-        json_add_text(listing->extras, "next", listing->next[0] ? listing->next : NULL);
+        if (listing->is_page)
+            json_add_text(listing->extras, "next", listing->next[0] ? listing->next : NULL);
         buffer_append_str(buffer, STR("]"));
         size_t brace = buffer->length;
         TRY(json_write(buffer, listing->extras));

@@ -78,6 +78,12 @@ Status corpora_list(Transaction *read, int64_t from, size_t limit, Arena *arena,
     return BUFFER_FINISH(&found, arena, *corpora);
 }
 
+size_t corpus_documents_within(const Corpus *corpus, size_t bytes) {
+    size_t each = (corpus->text_bytes + sizeof(TermCount) * corpus->term_entries) / (corpus->documents + 1) +
+                  sizeof(float) * corpus->dimensions;
+    return bytes / (each + 1) + 1;
+}
+
 const CorpusField *corpus_field(const Corpus *corpus, const char *name) {
     for (size_t i = 0; i < corpus->field_count; i++)
         if (strcmp(corpus->fields[i].name, name) == 0)

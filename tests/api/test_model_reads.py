@@ -263,3 +263,12 @@ def test_joined_reads_follow_any_run_of_changes(daemon, name):
         assert {day["time"]: day["count"] for day in days if day["cluster"] == 0} == collections.Counter(
             d["timestamp"] for d in own if d["timestamp"] > "2024-03-15"
         )
+
+
+def test_a_skipped_record_is_reported_and_keeps_its_place(daemon, model):
+    documents = ["lost bag", 5, "lost bag too"]
+    predicted = daemon.call("POST", f"{model}/predict?on_error=skip", json=documents)
+    clustered = daemon.call("POST", "/v1/cluster?on_error=skip", json={"k": 1, "documents": documents})
+    for reply, key in ((predicted, "items"), (clustered, "assignments")):
+        assert [item["id"] for item in reply[key]] == ["0", "2"]
+        assert (reply["skipped"], [error["record"] for error in reply["errors"]]) == (1, [2])

@@ -67,5 +67,9 @@ typedef enum { LISTING_JSON, LISTING_CSV, LISTING_NDJSON } ListingFormat;
 
 /* `cursor` may be NULL. `output` must be empty. */
 Status listing_open(ListingFormat format, size_t limit, const char *cursor, Spool *output, Listing **listing);
+
+/* A whole list as the member `key` of a JSON object, whose other members, one at least, are the extras. */
+Status listing_open_within(const char *key, Spool *output, Listing **listing);
+
 Status listing_finish(Listing *listing);
 void listing_close(Listing **listing);

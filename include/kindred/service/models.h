@@ -67,4 +67,4 @@ Status model_list_projection(Model *model, const ProjectionRequest *request, Lis
 
 /* These two read documents as an upload does, and store nothing. */
 Status model_predict(Model *model, const IngestBody *body, const IngestOptions *options, Listing *listing);
-Status service_cluster(Service *service, const IngestBody *body, const IngestOptions *options, cJSON **reply);
+Status service_cluster(Service *service, const IngestBody *body, const IngestOptions *options, Spool *output);

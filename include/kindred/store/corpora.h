@@ -36,6 +36,9 @@ Status corpora_get(Transaction *read, int64_t id, Arena *arena, Corpus *corpus);
 Status corpora_list(Transaction *read, int64_t from, size_t limit, Arena *arena, Corpus **corpora,
                     size_t *count);
 
+/* About how many of its documents fit in so much memory; at least one. */
+size_t corpus_documents_within(const Corpus *corpus, size_t bytes);
+
 /* NULL when no document ever had it. */
 const CorpusField *corpus_field(const Corpus *corpus, const char *name);
 

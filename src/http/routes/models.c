@@ -27,9 +27,8 @@ static Status get_algorithm(Request *request) {
 
 static Status post_cluster(Request *request) {
     IngestBody body = request_upload_body(request);
-    cJSON *reply;
-    TRY(service_cluster(request->service, &body, request->query, &reply));
-    return reply_json(request, 200, reply);
+    return service_cluster(request->service, &body, request->query,
+                           reply_stream(request, "application/json"));
 }
 
 const Route models_routes[] = {

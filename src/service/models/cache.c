@@ -73,7 +73,8 @@ static void hold_in_front(ModelCache *cache, CachedPart *part) {
 static CachedPart *find(ModelCache *cache, const Recipe *recipe) {
     pthread_mutex_lock(&cache->lock);
     CachedPart **link = link_to(cache, recipe->bundle, recipe->name);
-    CachedPart *part = *link && (*link)->edition == recipe->edition ? *link : NULL;
+    CachedPart *part =
+        *link && (recipe->takes_any_edition || (*link)->edition == recipe->edition) ? *link : NULL;
     if (part) {
         *link = part->next;
         hold_in_front(cache, part);

@@ -24,7 +24,8 @@ typedef struct {
     int64_t bundle;
     Str name;        /* tells it from the bundle's other parts */
     int64_t edition; /* one that was kept as another edition is replaced */
-    size_t size;     /* of its struct */
+    bool takes_any_edition;
+    size_t size; /* of its struct */
     Status (*make)(void *context, Arena *arena, void *part);
     void (*release)(void *part); /* optional; also called after a failure to make */
     void *context;

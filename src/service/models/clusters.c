@@ -1,6 +1,7 @@
 /* A model's clusters, their labels and their terms. */
 #include "clusters.h"
 
+#include "forgetting.h"
 #include "kindred/base/numbers.h"
 #include "kindred/service/models.h"
 #include "kindred/store/monitors.h"
@@ -83,6 +84,21 @@ static Status find_in_corpus(void *context, Str id, Arena *arena, Document *foun
     return STATUS_OK;
 }
 
+static Status drop_forgotten(Model *model, cJSON *terms) {
+    SCOPED(arena_free) Arena scratch = {0};
+    SCOPED(forgetting_end) Forgetting forgetting = model_forgetting(model);
+    for (cJSON *term = terms ? terms->child : NULL, *next; term; term = next) {
+        Str stem;
+        bool forgotten;
+        next = term->next;
+        TRY(json_unpack(&scratch, json_get(term, "stem")->valuestring, &stem));
+        TRY(term_is_forgotten(&forgetting, stem, &forgotten));
+        if (forgotten)
+            cJSON_Delete(cJSON_DetachItemViaPointer(terms, term));
+    }
+    return STATUS_OK;
+}
+
 Status model_list_clusters(Model *model, Listing *listing) {
     const SummaryPart *summary;
     Str *labels;
@@ -91,7 +107,7 @@ Status model_list_clusters(Model *model, Listing *listing) {
     for (size_t cluster = listing_start(listing); cluster < model->k && listing_row(listing, cluster);
          cluster++) {
         cJSON *object;
-        TRY(cluster_render(summary, cluster, labels[cluster], find_in_corpus, model, &object));
+        TRY(model_describe_cluster(model, cluster, labels[cluster], &object));
         row_members(listing, object);
     }
     SCOPED(json_free) cJSON *metrics = NULL;
@@ -103,7 +119,11 @@ Status model_list_clusters(Model *model, Listing *listing) {
 Status model_describe_cluster(Model *model, size_t fitted, Str label, cJSON **reply) {
     const SummaryPart *summary;
     TRY(MODEL_PART(model, PART_SUMMARY, summary));
-    return cluster_render(summary, fitted, label, find_in_corpus, model, reply);
+    SCOPED(json_free) cJSON *object = NULL;
+    TRY(cluster_render(summary, fitted, label, find_in_corpus, model, &object));
+    TRY(drop_forgotten(model, cJSON_GetObjectItemCaseSensitive(object, "terms")));
+    *reply = json_take(&object);
+    return STATUS_OK;
 }
 
 Status model_get_cluster(Model *model, size_t cluster, cJSON **reply) {
@@ -162,7 +182,14 @@ Status model_list_terms(Model *model, size_t cluster, TermRank rank, Listing *li
     if (fitted < model->k)
         TRY(description_terms(&model->arena, description, fitted, rank, &terms, &count));
     listing_columns(listing, CHOICES("term", "stem", "weight"));
-    for (size_t i = listing_start(listing); i < count && listing_row(listing, i); i++) {
+    SCOPED(forgetting_end) Forgetting forgetting = model_forgetting(model);
+    for (size_t i = listing_start(listing); i < count; i++) {
+        bool forgotten;
+        TRY(term_is_forgotten(&forgetting, terms[i].stem, &forgotten));
+        if (forgotten)
+            continue;
+        if (!listing_row(listing, i))
+            break;
         row_str(listing, "term", terms[i].term);
         row_str(listing, "stem", terms[i].stem);
         row_float(listing, "weight", (float)terms[i].weight);

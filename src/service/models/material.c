@@ -2,7 +2,6 @@
 
 #include "kindred/base/clock.h"
 #include "kindred/store/bundles.h"
-#include "roster.h"
 
 #include <math.h>
 
@@ -98,6 +97,15 @@ Status material_save(const Material *material, Bundle *bundle) {
     return bundle_put_copy(bundle, "churn", ARRAY_I64, &material->churn, 1);
 }
 
+Status material_roster(const Run *run, Transaction *read, const Corpus *corpus, const Material *material,
+                       Arena *arena, Roster *roster) {
+    SCOPED(interner_free) Interner index = {0};
+    size_t count = material->features.documents;
+    if (material->churn != corpus_churn(corpus))
+        TRY(index_ids(material->ids, count, &index));
+    return roster_make(run, read, corpus, material->ids, count, index.count ? &index : NULL, arena, roster);
+}
+
 static Status read_texts_and_groups(const Run *run, Arena *arena, Transaction *read, const Corpus *corpus,
                                     const char *group_field, Material *material) {
     size_t count = material->features.documents;
@@ -108,13 +116,10 @@ static Status read_texts_and_groups(const Run *run, Arena *arena, Transaction *r
     if (!parts.texts && !group_field)
         return STATUS_OK;
     SCOPED(arena_free) Arena scratch = {0};
-    SCOPED(interner_free) Interner index = {0};
     Dataset dataset;
     uint32_t *numbers;
     Roster roster;
-    if (material->churn != corpus_churn(corpus))
-        TRY(index_ids(material->ids, count, &index));
-    TRY(roster_make(run, read, corpus, material->ids, count, index.count ? &index : NULL, &scratch, &roster));
+    TRY(material_roster(run, read, corpus, material, &scratch, &roster));
     TRY(roster_load(run, read, corpus, &roster, NULL, &parts, arena, &dataset, &numbers));
     if (parts.texts) {
         TRY(ALLOC(arena, material->texts, count));

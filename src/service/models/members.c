@@ -58,11 +58,8 @@ static Status walk_batch(const Walk *walk, Listing *listing, size_t begin, size_
 }
 
 static Status walk_members(const Walk *walk, Listing *listing) {
-    const Corpus *corpus = &walk->model->corpus;
-    size_t bytes = (corpus->text_bytes + sizeof(TermCount) * corpus->term_entries) / (corpus->documents + 1) +
-                   sizeof(float) * corpus->dimensions;
-    size_t most = min_size(FETCH_BATCH, FETCH_BYTES / (bytes + 1) + 1),
-           batch = min_size(listing_limit(listing), most) + 1;
+    size_t most = min_size(FETCH_BATCH, corpus_documents_within(&walk->model->corpus, FETCH_BYTES));
+    size_t batch = min_size(listing_limit(listing), most) + 1;
     bool full = false;
     size_t begin;
     TRY(find_start(walk, listing_start(listing), &begin));

@@ -95,19 +95,6 @@ Status model_predictor(Model *model, const Predictor **predictor) {
     return MODEL_PART(model, PART_PREDICTOR, *predictor);
 }
 
-Status model_labels(Model *model, Str **labels) {
-    if (model->monitor) {
-        TRY(ALLOC(&model->arena, *labels, model->monitor->cluster_count));
-        for (size_t id = 0; id < model->monitor->cluster_count; id++)
-            TRY(view_label(&model->arena, model->monitor, id, &(*labels)[id]));
-        return STATUS_OK;
-    }
-    const SummaryPart *summary;
-    TRY(MODEL_PART(model, PART_SUMMARY, summary));
-    TRY(COPY(&model->arena, *labels, summary->labels, model->k));
-    return results_get_labels(model->read, model->result.id, &model->arena, model->k, *labels);
-}
-
 static Status fetch_numbered(Model *model, const Members *all, const uint32_t *members, size_t count,
                              Arena *arena, StoredDocument *found) {
     int64_t *sequences;

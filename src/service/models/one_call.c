@@ -6,8 +6,6 @@
 #include "members.h"
 #include "unstored.h"
 
-#include <math.h>
-
 /* Ids may repeat here, in which case this finds the first. */
 typedef struct {
     const Material *material;
@@ -54,37 +52,33 @@ static Status add_clusters(Arena *arena, Build *build, cJSON *reply) {
     return STATUS_OK;
 }
 
-static void add_assignment(cJSON *object, const Members *members, size_t member) {
-    const Assignments *assignments = &members->assignments;
-    bool assigned = assignments->labels[member] != CLUSTER_NONE;
-    json_add_str(object, "id", members->ids[member]);
-    json_add_number(object, "cluster", assigned ? (double)assignments->labels[member] : NAN);
-    json_add_float(object, "score", assigned ? assignments->scores[member] : NAN);
-    if (!assigned)
-        json_add_text(object, "reason", reason_name(assignments->reasons[member]));
-    cJSON *weights = assigned && assignments->weights ? json_add_array(object, "weights") : NULL;
-    for (size_t cluster = 0; weights && cluster < members->k; cluster++)
-        json_add_float(weights, NULL, assignments->weights[member * members->k + cluster]);
-}
-
-static Status add_assignments(Arena *arena, const Build *build, cJSON *reply) {
+static Status write_reply(const Run *run, Build *build, Listing *listing) {
     const Fit *fit = &build->clustering.fit;
+    Arena *arena = build->bundle.arena;
     Members members;
+    SCOPED(json_free) cJSON *resource = build_resource(run, build);
+    if (json_lost_a_child(resource))
+        return FAIL_NO_MEMORY();
+    for (const cJSON *member = resource->child; member; member = member->next)
+        json_add_copy(listing_extras(listing), member->string, member);
+    TRY(add_clusters(arena, build, listing_extras(listing)));
     TRY(members_from_rows(arena, &build->material.features, &fit->assignments, fit->k, &members));
-    members.ids = build->material.ids;
-    cJSON *list = json_add_array(reply, "assignments");
-    for (size_t member = 0; member < members.count; member++)
-        add_assignment(json_add_object(list, NULL), &members, member);
-    return STATUS_OK;
+    for (size_t member = 0; member < members.count && listing_row(listing, member); member++) {
+        row_str(listing, "id", build->material.ids[member]);
+        assignment_add_to_row(listing, &members, member, NULL);
+    }
+    return listing_finish(listing);
 }
 
 Status service_cluster(Service *service, const IngestBody *body, const IngestOptions *options,
-                       cJSON **reply) {
+                       Spool *output) {
+    SCOPED(listing_close) Listing *listing = NULL;
+    TRY(listing_open_within("assignments", output, &listing));
     SCOPED(jobs_return_memory) MemoryLoan loan = {0};
     SCOPED(arena_free) Arena arena = {0};
     SCOPED(json_free) cJSON *keys = NULL;
     SCOPED(model_plan_free) ModelPlan plan = {0};
-    Unstored unstored = {service, body, options, .with_envelope = true};
+    Unstored unstored = {service, body, options, .with_envelope = true, .reply = listing_extras(listing)};
     Corpus corpus;
     Str envelope;
     TRY(unstored_describe(&unstored, &arena, &corpus, &envelope));
@@ -108,10 +102,5 @@ Status service_cluster(Service *service, const IngestBody *body, const IngestOpt
     TRY(material_make(&run, &arena, features, &dataset, plan.spec.group_field, &build.material));
     TRY(build_fit(&run, &build));
     TRY(build_describe(&run, &build));
-
-    SCOPED(json_free) cJSON *object = build_resource(&run, &build);
-    TRY(add_clusters(&arena, &build, object));
-    TRY(add_assignments(&arena, &build, object));
-    *reply = json_take(&object);
-    return STATUS_OK;
+    return write_reply(&run, &build, listing);
 }

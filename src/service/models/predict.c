@@ -16,8 +16,9 @@ Status model_predict(Model *model, const IngestBody *body, const IngestOptions *
     Members assigned;
     SCOPED(schema_free) Schema schema = {0};
     TRY(corpus_schema(&model->corpus, &schema));
-    TRY(unstored_load(&(Unstored){model->service, body, options, .schema = &schema}, NULL, &parts,
-                      &model->arena, &dataset));
+    TRY(unstored_load(
+        &(Unstored){model->service, body, options, .schema = &schema, .reply = listing_extras(listing)}, NULL,
+        &parts, &model->arena, &dataset));
     /* A mixture gives each document a weight for every cluster. */
     SCOPED(jobs_return_memory) MemoryLoan loan = {0};
     TRY(jobs_borrow_memory(model->service->jobs,

@@ -6,6 +6,7 @@
 
 typedef struct {
     size_t limit;
+    const IngestReport *report; /* so far */
     Corpus corpus;
     const Filter *filter;
     DatasetBuilder *builder; /* NULL when only describing */
@@ -22,7 +23,8 @@ static Status take_document(void *context, const Document *document) {
     char place[24];
     Document named = *document;
     if (!named.id.data)
-        named.id = (Str){place, (size_t)snprintf(place, sizeof place, "%zu", corpus->documents)};
+        named.id = (Str){place, (size_t)snprintf(place, sizeof place, "%zu",
+                                                 corpus->documents + reading->report->skipped)};
     corpus->documents++;
     corpus->with_text += document->text.data != NULL;
     corpus->with_counts += document->counts != NULL;
@@ -39,6 +41,7 @@ static Status take_document(void *context, const Document *document) {
 static Status read_documents(const Unstored *unstored, Arena *arena, Reading *reading, IngestReport *report) {
     const Settings *settings = unstored->service->settings;
     Run run = service_run(unstored->service);
+    reading->report = report;
     reading->limit = (size_t)settings->max_sync_documents;
     IngestRequest request = {.body = *unstored->body,
                              .options = unstored->options,
@@ -74,5 +77,11 @@ Status unstored_load(const Unstored *unstored, const Filter *filter, const Datas
     IngestReport report;
     TRY(dataset_builder_create(parts, 0, &builder));
     TRY(read_documents(unstored, arena, &(Reading){.filter = filter, .builder = builder}, &report));
+    if (unstored->options->on_error == ON_ERROR_SKIP) {
+        json_add_integer(unstored->reply, "skipped", (int64_t)report.skipped);
+        cJSON *errors = json_add_array(unstored->reply, "errors");
+        for (size_t i = 0; i < report.error_count; i++)
+            json_add(errors, NULL, json_problem(&report.errors[i]));
+    }
     return dataset_builder_finish(builder, arena, dataset);
 }

@@ -4,6 +4,7 @@
 #include "kindred/document/dataset.h"
 #include "kindred/document/filter.h"
 #include "kindred/ingest/ingest.h"
+#include "kindred/service/json.h"
 #include "kindred/service/service.h"
 #include "kindred/store/corpora.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     const IngestOptions *options;
     bool with_envelope;
     Schema *schema; /* of the corpus that they are to be read like, or NULL */
+    cJSON *reply;   /* under on_error=skip, loading adds `skipped` and `errors` to it */
 } Unstored;
 
 /* What the documents hold, as a corpus of them would say, and the body's other keys. */

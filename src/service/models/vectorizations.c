@@ -1,16 +1,17 @@
 #include "kindred/service/vectorizations.h"
 
-#include "cache.h"
-#include "kindred/base/print.h"
-#include "kindred/service/results.h"
+#include "forgetting.h"
 #include "material.h"
+#include "matrix_market.h"
 
-static Status unpack_vocabulary(const Result *result, Bundle *bundle, void *vocabulary) {
-    (void)result;
-    Bundle state = {.arena = bundle->arena};
-    TRY(bundle_part(bundle, "vectorizer.", &state));
-    return vocabulary_load(bundle->arena, &state, vocabulary);
-}
+typedef struct {
+    Service *service;
+    Transaction *read;
+    Arena arena;
+    Result result;
+    Corpus corpus;
+    CachedPart *material, *roster;
+} Vectorization;
 
 /* Keeps the columns' origins only where they are not what the user asked to have taken away. */
 static Status unpack_material(const Result *result, Bundle *bundle, void *value) {
@@ -23,26 +24,60 @@ static Status unpack_material(const Result *result, Bundle *bundle, void *value)
     return STATUS_OK;
 }
 
-static const PartKind vocabulary_part = {"vectorizer.", sizeof(Vocabulary), unpack_vocabulary};
 static const PartKind material_part = {"", sizeof(Material), unpack_material};
 
-static Status acquire(Service *service, Str id, const PartKind *kind, CachedPart **part) {
-    SCOPED(arena_free) Arena scratch = {0};
-    SCOPED(transaction_end) Transaction *read = NULL;
-    Result result;
-    TRY(transaction_read(service->database, &read));
-    TRY(service_find_result(read, "vectorization", id, &scratch, &result));
-    return cache_acquire(service->models, read, &result, kind, part);
+static Status open_vectorization(Str id, Vectorization *opened) {
+    TRY(transaction_read(opened->service->database, &opened->read));
+    TRY(service_find_result(opened->read, "vectorization", id, &opened->arena, &opened->result));
+    return corpora_get(opened->read, opened->result.corpus_id, &opened->arena, &opened->corpus);
 }
 
+static void close_vectorization(Vectorization *opened) {
+    cache_give_back(&opened->roster);
+    cache_give_back(&opened->material);
+    transaction_end(&opened->read);
+    arena_free(&opened->arena);
+}
+
+static Status make_roster(void *context, Arena *arena, void *roster) {
+    const Vectorization *opened = context;
+    Run run = service_run(opened->service);
+    return material_roster(&run, opened->read, &opened->corpus, cached_value(opened->material), arena,
+                           roster);
+}
+
+/* `*roster` is NULL while all of its documents are known to remain. */
+static Status open_rows(Str id, Vectorization *opened, const Material **material, const Roster **roster) {
+    ModelCache *cache = opened->service->models;
+    TRY(open_vectorization(id, opened));
+    TRY(cache_acquire(cache, opened->read, &opened->result, &material_part, &opened->material));
+    *material = cached_value(opened->material);
+    Recipe recipe = {opened->result.bundle,   STR("roster"),       opened->corpus.sequence,
+                     .size = sizeof **roster, .make = make_roster, .context = opened};
+    if ((*material)->churn != corpus_churn(&opened->corpus))
+        TRY(cache_obtain(cache, &recipe, &opened->roster));
+    *roster = opened->roster ? cached_value(opened->roster) : NULL;
+    transaction_end(&opened->read);
+    return STATUS_OK;
+}
+
+static bool is_deleted(const Roster *roster, size_t document) {
+    return roster && roster->times[document] == TIME_NONE;
+}
+
+/* A forgotten term keeps its place, which is its column in the matrix. */
 Status service_list_vocabulary(Service *service, Str id, Listing *listing) {
-    SCOPED(cache_give_back) CachedPart *part = NULL;
-    TRY(acquire(service, id, &vocabulary_part, &part));
-    const Vocabulary *vocabulary = cached_value(part);
+    SCOPED(close_vectorization) Vectorization opened = {service};
+    TRY(open_vectorization(id, &opened));
+    SCOPED(forgetting_end) Forgetting forgetting = {service, opened.read, &opened.corpus, &opened.result};
+    const Vocabulary *vocabulary;
+    TRY(forgetting_vocabulary(&forgetting, &vocabulary));
     listing_columns(listing, CHOICES("term", "stem", "documents", "idf"));
     for (size_t i = listing_start(listing); i < vocabulary->count && listing_row(listing, i); i++) {
-        row_str(listing, "term", vocabulary->terms[i]);
-        row_str(listing, "stem", vocabulary->stems[i]);
+        bool forgotten;
+        TRY(term_is_forgotten(&forgetting, vocabulary->stems[i], &forgotten));
+        row_str(listing, "term", forgotten ? STR("(deleted)") : vocabulary->terms[i]);
+        row_str(listing, "stem", forgotten ? STR("(deleted)") : vocabulary->stems[i]);
         row_integer(listing, "documents", vocabulary->documents[i]);
         row_float(listing, "idf", vocabulary->idf[i]);
     }
@@ -50,57 +85,33 @@ Status service_list_vocabulary(Service *service, Str id, Listing *listing) {
 }
 
 Status service_list_rows(Service *service, Str id, Listing *listing) {
-    SCOPED(cache_give_back) CachedPart *part = NULL;
-    TRY(acquire(service, id, &material_part, &part));
-    const Material *material = cached_value(part);
+    SCOPED(close_vectorization) Vectorization opened = {service};
+    const Material *material;
+    const Roster *roster;
+    TRY(open_rows(id, &opened, &material, &roster));
     const Features *features = &material->features;
     for (size_t i = listing_start(listing); i < features->documents && listing_row(listing, i); i++) {
         row_str(listing, "id", material->ids[i]);
-        if (features->reasons[i])
+        if (is_deleted(roster, i))
+            row_text(listing, "reason", "deleted");
+        else if (features->reasons[i])
             row_text(listing, "reason", reason_name(features->reasons[i]));
     }
     return STATUS_OK;
 }
 
-static void write_row(Buffer *text, const Features *features, size_t row, size_t document) {
-    const Matrix *matrix = &features->matrix;
-    bool sparse = matrix_is_sparse(matrix);
-    size_t begin = sparse ? matrix->starts[row] : row * matrix->columns;
-    size_t end = sparse ? matrix->starts[row + 1] : begin + matrix->columns;
-    for (size_t entry = begin; entry < end; entry++) {
-        print_integer(text, (int64_t)document + 1);
-        buffer_append(text, " ", 1);
-        print_integer(text, (int64_t)(sparse ? matrix->indices[entry] : entry - begin) + 1);
-        buffer_append(text, " ", 1);
-        if (features->column_origins && features->column_origins[entry - begin] != 0)
-            json_write_number(text, features->column_origins[entry - begin] +
-                                        float_as_written(matrix->values[entry]));
-        else
-            json_write_number(text, float_as_written(matrix->values[entry]));
-        buffer_append(text, "\n", 1);
-    }
-}
-
 Status service_write_matrix(Service *service, Str id, Spool *output) {
-    SCOPED(cache_give_back) CachedPart *part = NULL;
-    TRY(acquire(service, id, &material_part, &part));
-    const Features *features = &((const Material *)cached_value(part))->features;
-    const Matrix *matrix = &features->matrix;
-    SCOPED(arena_free) Arena scratch = {0};
+    SCOPED(close_vectorization) Vectorization opened = {service};
+    const Material *material;
+    const Roster *roster;
     uint32_t *rows;
-    TRY(ALLOC(&scratch, rows, features->documents));
+    TRY(open_rows(id, &opened, &material, &roster));
+    const Features *features = &material->features;
+    TRY(ALLOC(&opened.arena, rows, features->documents));
+    memset(rows, 0xff, features->documents * sizeof *rows);
     for (size_t row = 0; row < features->rows; row++)
-        rows[features->row_documents[row]] = (uint32_t)row;
-
-    buffer_printf(&output->buffer, "%%%%MatrixMarket matrix coordinate real general\n");
-    if (matrix->shift)
-        buffer_printf(&output->buffer, "%% Scaled but not centred, so that it stays sparse.\n");
-    buffer_printf(&output->buffer, "%zu %zu %zu\n", features->documents, matrix->columns,
-                  matrix_stored(matrix));
-    for (size_t document = 0; document < features->documents; document++) {
-        if (!features->reasons[document])
-            write_row(&output->buffer, features, rows[document], document);
-        TRY(spool_settle(output));
-    }
-    return STATUS_OK;
+        if (!is_deleted(roster, features->row_documents[row]))
+            rows[features->row_documents[row]] = (uint32_t)row;
+    Run run = service_run(service);
+    return matrix_market_write(&run, features, rows, output);
 }

@@ -1,0 +1,90 @@
+"""A deleted document's own words leave all that can be read; what others said too stays."""
+
+import io
+
+import pytest
+import scipy.io
+from support import replay
+from support.samples import themed
+
+SECRET = "zbigniew"
+RANKS = ("distinctive", "tfidf", "frequency", "lift", "probability")
+PRIVATE = [{"id": id, "text": "Zbigniew Nowak", "theme": "private"} for id in "ab"]
+
+
+def everything(daemon, model):
+    clusters = daemon.items(f"{model}/clusters")
+    reads = [
+        f"clusters/{cluster['id']}/terms?rank={rank}&limit=1000" for cluster in clusters for rank in RANKS
+    ]
+    reads += ["clusters", "clusters?format=csv", "timeline", "dendrogram", "breakdown?field=theme"]
+    return "".join(daemon.get(f"{model}/{read}").text for read in reads).lower()
+
+
+def as_counts(document):
+    return {**document, "text": None, "counts": dict.fromkeys(document["text"].lower().split(), 1)}
+
+
+def with_vector(document):
+    return {**document, "vector": [100 * (document["theme"] == "private"), len(document["text"])]}
+
+
+@pytest.mark.parametrize(
+    ("spec", "form"),
+    [
+        ({"algorithm": "groups", "params": {"field": "stars"}}, dict),
+        ({"algorithm": "topics", "k": 4}, dict),
+        ({"algorithm": "agglomerative", "k": 4}, dict),
+        ({"algorithm": "agglomerative", "k": 4}, as_counts),
+        ({"algorithm": "kmeans", "k": 4}, with_vector),
+    ],
+)
+@pytest.mark.parametrize("rewritten", [False, True])
+def test_a_rare_word_goes_with_the_last_document_that_had_it(daemon, name, spec, form, rewritten):
+    daemon.upload(name, [form({"stars": 1, **document}) for document in themed() + PRIVATE])
+    model = daemon.fit(name, **spec)
+    for document in PRIVATE:
+        assert SECRET in everything(daemon, model)
+        if rewritten:
+            daemon.upload(name, [form({**document, "text": "withdrawn"})])
+        else:
+            daemon.call("DELETE", f"/v1/corpora/{name}/documents/{document['id']}")
+    assert SECRET not in everything(daemon, model)
+    assert SECRET not in str(daemon.call("POST", f"{model}/predict", json=[form(PRIVATE[0])])).lower()
+
+
+def test_common_terms_and_their_labels_outlast_every_document(daemon, name):
+    daemon.upload(name, themed())
+    model = daemon.fit(name, algorithm="kmeans", k=3)
+    before = daemon.items(f"{model}/clusters")
+    daemon.call("DELETE", f"/v1/corpora/{name}/documents?from=0")
+    assert daemon.items(f"{model}/clusters") == [{**cluster, "examples": []} for cluster in before]
+
+
+def test_a_vectorization_loses_the_row_and_the_word_but_keeps_its_shape(daemon, name):
+    daemon.upload(name, [PRIVATE[0], *themed()])
+    path = "/v1/vectorizations/" + daemon.run_job(f"/v1/corpora/{name}/vectorizations", {})["vectorization"]
+
+    def export():
+        matrix = scipy.io.mmread(io.BytesIO(daemon.get(f"{path}/matrix").content)).toarray()
+        return matrix, [item["term"] for item in daemon.items(f"{path}/vocabulary")]
+
+    matrix, terms = export()
+    daemon.call("DELETE", f"/v1/corpora/{name}/documents/a")
+    after, remaining = export()
+    assert matrix[0].any() and not after[0].any() and (after[1:] == matrix[1:]).all()
+    assert remaining == ["(deleted)" if own else term for term, own in zip(terms, matrix[0], strict=True)]
+    assert daemon.items(f"{path}/rows")[0] == {"id": "a", "reason": "deleted"}
+    model = daemon.fit(name, algorithm="kmeans", k=3, vectorization=path.split("/")[-1])
+    assert SECRET not in everything(daemon, model)
+
+
+def test_a_monitor_s_terms_forget_before_its_next_refit(daemon, name):
+    documents = themed()
+    documents[0]["text"] += f" {SECRET}"
+    daemon.upload(name, documents)
+    monitor = replay.start(daemon, name, window="3650d")
+    daemon.run_job(f"{monitor}/refits", {})
+    assert SECRET in everything(daemon, monitor)
+    daemon.call("DELETE", f"/v1/corpora/{name}/documents/{documents[0]['id']}")
+    assert SECRET not in everything(daemon, monitor)
