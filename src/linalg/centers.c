@@ -5,10 +5,13 @@
 
 #include <math.h>
 
-static CentersLayout layout_for(const Matrix *matrix) {
+/* A product first copies the rows, which so few centres do not repay. */
+enum { FEW_CENTERS = 32 };
+
+static CentersLayout layout_for(const Matrix *matrix, size_t count) {
     if (matrix_is_sparse(matrix))
         return CENTERS_SPARSE;
-    return matrix->columns >= CENTERS_WIDE_FROM ? CENTERS_WIDE : CENTERS_NARROW;
+    return matrix->columns >= CENTERS_WIDE_FROM && count > FEW_CENTERS ? CENTERS_WIDE : CENTERS_NARROW;
 }
 
 static void make_absent(Centers *centers) {
@@ -23,7 +26,7 @@ static bool is_thin(const Centers *centers, size_t nonzeros) {
 }
 
 static Status create_without_table(Arena *arena, const Matrix *like, size_t count, Centers *centers) {
-    *centers = (Centers){layout_for(like), count, like->columns, round_up_to_lanes(count)};
+    *centers = (Centers){layout_for(like, count), count, like->columns, round_up_to_lanes(count)};
     TRY(ALLOC(arena, centers->scales, centers->stride));
     TRY(ALLOC(arena, centers->norms, centers->stride));
     make_absent(centers);

@@ -1,16 +1,17 @@
 /* The kernels behind centers.h. */
-#include "kindred/base/kernel.h"
+#include "combine_lanes.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/linalg/centers.h"
-#include "kindred/linalg/combine.h"
 #include "kindred/linalg/product.h"
 #include "kindred/linalg/vector.h"
+#include "prefetch.h"
 
 #include <math.h>
 
-/* Narrow rows share each load of the table with this many others, and all their sums stay in registers. */
-enum { TILE_ROWS = 4 };
+/* Narrow rows share each load of the table with others, and all their sums stay in registers. Eight
+ * registers of sums keep two adders busy. */
+enum { MOST_TILE_ROWS = 8 };
 
 /* A product leaves too few digits in a squared distance below this share of the row's squared norm. */
 static const float BLURRED_BELOW = 1.0F / 512;
@@ -22,44 +23,52 @@ size_t centers_block_size(const Centers *centers) {
     return CENTERS_BLOCK * (centers->stride + (centers->layout == CENTERS_WIDE ? centers->columns : 0));
 }
 
-KERNEL_INLINE void narrow_tile(const Centers *centers, const float *const rows[TILE_ROWS], size_t first,
+KERNEL_INLINE void narrow_tile(const Centers *centers, const float *const *rows, size_t count, size_t first,
                                float *distances) {
     size_t stride = centers->stride;
-    float sums[TILE_ROWS][LANE_COUNT];
-#pragma GCC unroll 4
-    for (size_t r = 0; r < TILE_ROWS; r++) {
+    float sums[MOST_TILE_ROWS][LANE_COUNT];
+#pragma GCC unroll 8
+    for (size_t r = 0; r < count; r++) {
 #pragma omp simd
         for (size_t lane = 0; lane < LANE_COUNT; lane++)
             sums[r][lane] = centers->norms[first + lane] < INFINITY ? 0 : INFINITY;
     }
     const float *line = centers->table + first;
     for (size_t column = 0; column < centers->columns; column++, line += stride) {
-#pragma GCC unroll 4
-        for (size_t r = 0; r < TILE_ROWS; r++) {
+#pragma GCC unroll 8
+        for (size_t r = 0; r < count; r++) {
             float value = rows[r][column];
 #pragma omp simd
             for (size_t lane = 0; lane < LANE_COUNT; lane++)
                 sums[r][lane] += (line[lane] - value) * (line[lane] - value);
         }
     }
-#pragma GCC unroll 4
-    for (size_t r = 0; r < TILE_ROWS; r++)
+#pragma GCC unroll 8
+    for (size_t r = 0; r < count; r++)
 #pragma omp simd
         for (size_t lane = 0; lane < LANE_COUNT; lane++)
             distances[r * stride + first + lane] = sums[r][lane];
 }
 
+KERNEL_INLINE void narrow_tiles(const Centers *centers, const Matrix *matrix, const uint32_t *rows,
+                                size_t count, size_t tile_rows, float *distances) {
+    for (size_t i = 0; i < count; i += tile_rows) {
+        const float *tile[MOST_TILE_ROWS];
+        for (size_t r = 0; r < tile_rows; r++) {
+            tile[r] = matrix_row(matrix, rows[min_size(i + r, count - 1)]);
+            prefetch_row(matrix, rows[min_size(i + r + MOST_TILE_ROWS, count - 1)]);
+        }
+        for (size_t first = 0; first < centers->stride; first += LANE_COUNT)
+            narrow_tile(centers, tile, tile_rows, first, distances + i * centers->stride);
+    }
+}
+
 KERNEL static void narrow_distances(const Centers *centers, const Matrix *matrix, const uint32_t *rows,
                                     size_t count, float *distances) {
-    for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(matrix_row(matrix, rows[i]));
-    for (size_t i = 0; i < count; i += TILE_ROWS) {
-        const float *tile[TILE_ROWS];
-        for (size_t r = 0; r < TILE_ROWS; r++)
-            tile[r] = matrix_row(matrix, rows[min_size(i + r, count - 1)]);
-        for (size_t first = 0; first < centers->stride; first += LANE_COUNT)
-            narrow_tile(centers, tile, first, distances + i * centers->stride);
-    }
+    if (LANES_FIT_A_REGISTER)
+        narrow_tiles(centers, matrix, rows, count, MOST_TILE_ROWS, distances);
+    else
+        narrow_tiles(centers, matrix, rows, count, MOST_TILE_ROWS / 2, distances);
 }
 
 static float wide_distance(const Centers *centers, const float *row, size_t center) {
@@ -103,23 +112,21 @@ KERNEL static void wide_distances(const Centers *centers, const Matrix *matrix, 
 KERNEL static void sparse_distances(const Centers *centers, const Matrix *matrix, const uint32_t *rows,
                                     size_t count, float *distances) {
     size_t stride = centers->stride;
-    Matrix table = {centers->columns, stride, centers->table};
+    const float *scales = centers->scales, *norms = centers->norms;
     for (size_t i = 0; i < count; i++) {
-        Entries entries = matrix_entries(matrix, rows[i]);
-        float *sums = distances + i * stride, norm = 0;
-        if (centers->table)
-            combine_row(entries, &table, sums);
-        else
+        Entries entries = sparse_entries(matrix, rows[i]);
+        float *sums = distances + i * stride, norm;
+        if (centers->table) {
+            norm = combine_lanes(entries, centers->table, stride, sums);
+        } else {
             combine_sparse_rows(entries, &centers->thin, sums);
-        if (entries.count > 2 * LANE_COUNT)
             norm = vector_dot(entries.values, entries.values, entries.count);
-        else
-            for (size_t entry = 0; entry < entries.count; entry++)
-                norm += entries.values[entry] * entries.values[entry];
+        }
+        for (size_t first = 0; first < stride; first += LANE_COUNT)
 #pragma omp simd
-        for (size_t center = 0; center < stride; center++)
-            sums[center] =
-                squared_distance_from(sums[center] * centers->scales[center], norm + centers->norms[center]);
+            for (size_t lane = 0; lane < LANE_COUNT; lane++)
+                sums[first + lane] = squared_distance_from(sums[first + lane] * scales[first + lane],
+                                                           norm + norms[first + lane]);
     }
 }
 

@@ -1,11 +1,8 @@
 #include "kindred/linalg/vector.h"
 
 #include "kindred/base/kernel.h"
-#include "kindred/base/numbers.h"
 
 #include <math.h>
-
-enum { PREFETCH_AHEAD = 8, ROW_TILE = 4 };
 
 /* A long sum keeps this many partial ones, so that no addition waits for the one before it. */
 enum { PARTIALS = 4 * LANE_COUNT };
@@ -102,34 +99,6 @@ float row_squared_norm(const Matrix *matrix, size_t row) {
     return vector_dot(values, values, matrix_row_start(matrix, row + 1) - start);
 }
 
-KERNEL_INLINE double precise_squared_norm(const Matrix *matrix, size_t row) {
-    size_t start = matrix_row_start(matrix, row), end = matrix_row_start(matrix, row + 1);
-    const float *values = matrix->values;
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = start; i < end; i++)
-        sum += (double)values[i] * values[i];
-    return sum;
-}
-
-KERNEL double row_precise_squared_norm(const Matrix *matrix, size_t row) {
-    return precise_squared_norm(matrix, row);
-}
-
-KERNEL double row_precise_dot(const Matrix *matrix, size_t row, const double *vector) {
-    double sum = 0;
-    if (matrix_is_sparse(matrix)) {
-        for (size_t entry = matrix->starts[row]; entry < matrix->starts[row + 1]; entry++)
-            sum += matrix->values[entry] * vector[matrix->indices[entry]];
-        return sum;
-    }
-    const float *values = matrix_row(matrix, row);
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < matrix->columns; i++)
-        sum += values[i] * vector[i];
-    return sum;
-}
-
 void row_add_scaled(const Matrix *matrix, size_t row, float scale, float *target) {
     if (!matrix_is_sparse(matrix)) {
         vector_add_scaled(target, scale, matrix_row(matrix, row), matrix->columns);
@@ -137,56 +106,6 @@ void row_add_scaled(const Matrix *matrix, size_t row, float scale, float *target
     }
     for (size_t entry = matrix->starts[row]; entry < matrix->starts[row + 1]; entry++)
         target[matrix->indices[entry]] += scale * matrix->values[entry];
-}
-
-KERNEL_INLINE void accumulate(const Matrix *matrix, size_t row, double scale, double *sums) {
-    if (matrix_is_sparse(matrix)) {
-        for (size_t entry = matrix->starts[row]; entry < matrix->starts[row + 1]; entry++)
-            sums[matrix->indices[entry]] += scale * matrix->values[entry];
-        return;
-    }
-    const float *values = matrix_row(matrix, row);
-    size_t columns = matrix->columns;
-#pragma omp simd
-    for (size_t i = 0; i < columns; i++)
-        sums[i] += scale * values[i];
-}
-
-KERNEL void row_accumulate(const Matrix *matrix, size_t row, double scale, double *sums) {
-    accumulate(matrix, row, scale, sums);
-}
-
-/* Dense rows. Together they pay once for storing the sums and for adding across lanes. */
-KERNEL_INLINE double accumulate_tile(const Matrix *matrix, const uint32_t *rows, double *sums) {
-    const float *first = matrix_row(matrix, rows[0]), *second = matrix_row(matrix, rows[1]);
-    const float *third = matrix_row(matrix, rows[2]), *fourth = matrix_row(matrix, rows[3]);
-    size_t columns = matrix->columns;
-    double squares = 0;
-#pragma omp simd simdlen(4) reduction(+ : squares)
-    for (size_t i = 0; i < columns; i++) {
-        double a = first[i], b = second[i], c = third[i], d = fourth[i];
-        sums[i] += (a + b) + (c + d);
-        squares += (a * a + b * b) + (c * c + d * d);
-    }
-    return squares;
-}
-
-KERNEL double rows_accumulate(const Matrix *matrix, const uint32_t *rows, size_t count, double *sums) {
-    double squares = 0;
-    size_t i = 0;
-    for (; !matrix_is_sparse(matrix) && i + ROW_TILE <= count; i += ROW_TILE) {
-        for (size_t ahead = i + PREFETCH_AHEAD; ahead < min_size(i + PREFETCH_AHEAD + ROW_TILE, count);
-             ahead++)
-            __builtin_prefetch(matrix_row(matrix, rows[ahead]));
-        squares += accumulate_tile(matrix, rows + i, sums);
-    }
-    for (; i < count; i++) {
-        if (i + PREFETCH_AHEAD < count)
-            __builtin_prefetch(matrix->values + matrix_row_start(matrix, rows[i + PREFETCH_AHEAD]));
-        accumulate(matrix, rows[i], 1, sums);
-        squares += precise_squared_norm(matrix, rows[i]);
-    }
-    return squares;
 }
 
 float row_squared_distance(const Matrix *matrix, size_t row, const float *vector, float squared_norm) {

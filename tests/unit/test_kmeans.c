@@ -58,7 +58,7 @@ static double agreement_with_groups(const int32_t *labels, size_t rows, size_t k
 
 TEST(every_layout_finds_the_nearest_centre) {
     for (size_t columns = 1; columns < 200; columns = columns * 3 + 2) {
-        Matrix dense = grouped_rows(301, columns, 19, 0.5), points = grouped_rows(19, columns, 19, 0);
+        Matrix dense = grouped_rows(301, columns, 39, 0.5), points = grouped_rows(39, columns, 39, 0);
         Matrix forms[] = {dense, sparse_copy(&dense)};
         for (size_t form = 0; form < COUNT_OF(forms); form++) {
             Centers centers;
@@ -230,11 +230,12 @@ TEST(relocating_mends_a_poor_start) {
 
 TEST(a_large_offset_changes_no_cluster) {
     for (size_t columns = 4; columns < 100; columns += 60) {
-        Matrix matrix = grouped_rows(600, columns, 6, 0.05);
+        size_t k = columns < CENTERS_WIDE_FROM ? 6 : 40;
+        Matrix matrix = grouped_rows(600, columns, k, 0.05);
         for (size_t i = 0; i < matrix_stored(&matrix); i++)
             matrix.values[i] += 20000;
         assert_near(
-            agreement_with_groups(fitted(&RUN, &matrix, 6, false, kmeans_defaults()).labels, 600, 6, 6), 1,
+            agreement_with_groups(fitted(&RUN, &matrix, k, false, kmeans_defaults()).labels, 600, k, k), 1,
             0);
     }
 }
@@ -244,7 +245,7 @@ TEST(copies_leave_spare_clusters_empty) {
     KmeansParams params = kmeans_defaults();
     for (size_t i = 0; i < 12; i++) {
         params.init = (int)(i % 3);
-        size_t k = i < 6 ? 10 : 30;
+        size_t k = i < 6 ? 10 : 40;
         Kmeans kmeans = fitted(&RUN, &forms[i % 2], k, false, params);
         assert_near(agreement_with_groups(kmeans.labels, 17, k, 9), 1, 0);
         assert_near(kmeans.objective, 0, 1e-9);

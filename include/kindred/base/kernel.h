@@ -7,8 +7,10 @@
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__) &&                           \
     !defined(__SANITIZE_ADDRESS__)
 #define KERNEL __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#define LANES_FIT_A_REGISTER __builtin_cpu_supports("avx512f")
 #else
 #define KERNEL
+#define LANES_FIT_A_REGISTER 0
 #endif
 
 /* For a kernel's helpers, so that they take on its instruction set. */

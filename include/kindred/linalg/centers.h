@@ -1,8 +1,8 @@
 /* Squared Euclidean distances from dense or sparse rows to a set of dense points.
  *
- * Narrow dense rows are subtracted directly, sixteen centres at a time. Wide ones go through a matrix
- * product, and the distances that this would blur are taken again directly. Sparse rows read one line of a
- * table for each entry. Rows are taken as stored, without their shift, and so are centres. */
+ * Dense rows are subtracted directly, sixteen centres at a time. Wide ones with many centres go through a
+ * matrix product, and the distances that this would blur are taken again directly. Sparse rows read one line
+ * of a table for each entry. Rows are taken as stored, without their shift, and so are centres. */
 #pragma once
 
 #include "kindred/linalg/matrix.h"

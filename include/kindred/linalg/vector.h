@@ -4,6 +4,7 @@
 #include "kindred/linalg/matrix.h"
 
 float vector_dot(const float *a, const float *b, size_t count);
+double vector_precise_dot(const double *a, const double *b, size_t count);
 float vector_squared_distance(const float *a, const float *b, size_t count);
 
 /* target += scale * source */
@@ -25,6 +26,10 @@ double row_precise_squared_norm(const Matrix *matrix, size_t row);
 double row_precise_dot(const Matrix *matrix, size_t row, const double *vector);
 void row_add_scaled(const Matrix *matrix, size_t row, float scale, float *target);
 void row_accumulate(const Matrix *matrix, size_t row, double scale, double *sums);
+
+/* Fills products[count] for rows[count], and their squared norms[count] unless that is NULL. */
+void rows_precise_dots(const Matrix *matrix, const uint32_t *rows, size_t count, const double *vector,
+                       double *products, double *norms);
 
 /* Adds each of rows[count] to `sums`, and returns the sum of their squared norms. */
 double rows_accumulate(const Matrix *matrix, const uint32_t *rows, size_t count, double *sums);

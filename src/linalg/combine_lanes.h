@@ -1,0 +1,49 @@
+/* The inside of combine_row(), for kernels that call it for many short rows. */
+#pragma once
+
+#include "kindred/base/kernel.h"
+#include "kindred/linalg/combine.h"
+
+enum { WIDEST_STRIP = 4 };
+
+/* `strip` is a constant, so the sums stay in registers. Two sets of them hide an addition's latency. */
+KERNEL_INLINE float combine_strip(Entries entries, const float *table, size_t width, size_t strip,
+                                  float *sum) {
+    Lanes even[WIDEST_STRIP] = {0}, odd[WIDEST_STRIP] = {0};
+    float norm = 0;
+    size_t entry = 0;
+    for (; entry + 1 < entries.count; entry += 2) {
+        const Lanes *first = (const Lanes *)(table + entry_column(entries, entry) * width);
+        const Lanes *second = (const Lanes *)(table + entry_column(entries, entry + 1) * width);
+        float a = entries.values[entry], b = entries.values[entry + 1];
+        norm += a * a + b * b;
+        for (size_t lane = 0; lane < strip; lane++) {
+            even[lane] += a * first[lane];
+            odd[lane] += b * second[lane];
+        }
+    }
+    if (entry < entries.count) {
+        const Lanes *last = (const Lanes *)(table + entry_column(entries, entry) * width);
+        norm += entries.values[entry] * entries.values[entry];
+        for (size_t lane = 0; lane < strip; lane++)
+            even[lane] += entries.values[entry] * last[lane];
+    }
+    for (size_t lane = 0; lane < strip; lane++)
+        ((Lanes *)sum)[lane] = even[lane] + odd[lane];
+    return norm;
+}
+
+/* Fills the whole Lanes of sum[width]. Returns the row's squared norm, since the end of a loop of its own
+ * would be mispredicted; it costs nothing if unused. */
+KERNEL_INLINE float combine_lanes(Entries entries, const float *table, size_t width, float *sum) {
+    size_t done = 0;
+    float norm = 0;
+    for (; width - done >= WIDEST_STRIP * LANE_COUNT; done += WIDEST_STRIP * LANE_COUNT)
+        norm = combine_strip(entries, table + done, width, WIDEST_STRIP, sum + done);
+    size_t strip = (width - done) / LANE_COUNT;
+    if (strip == 3)
+        return combine_strip(entries, table + done, width, 3, sum + done);
+    if (strip == 2)
+        return combine_strip(entries, table + done, width, 2, sum + done);
+    return strip == 1 ? combine_strip(entries, table + done, width, 1, sum + done) : norm;
+}
