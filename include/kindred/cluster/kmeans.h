@@ -15,8 +15,7 @@ typedef struct {
     int64_t max_iterations; /* passes over the rows, each time that they are left to settle */
     double tolerance;       /* they have settled when a pass gains less than this share of the objective */
     int init;
-    int64_t patience;   /* failed tries at relocating centres before giving up; 0 makes none */
-    size_t search_rows; /* the sample on which starts are compared; 0 leaves it to the size of the data */
+    int64_t patience; /* failed tries at relocating centres before giving up; 0 makes none */
 } KmeansParams;
 
 extern const Option kmeans_options[];

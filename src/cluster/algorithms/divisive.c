@@ -4,18 +4,17 @@
  * sum of squares most is taken. A split's height is Ward's, the root of twice that gain, but never above that
  * of an earlier split. Splitting goes on past k, so that the tree can be cut finer later. */
 #include "../hierarchy/hierarchy.h"
+#include "../kmeans/split.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
-#include "kindred/base/random.h"
 #include "kindred/cluster/kmeans.h"
-#include "kindred/linalg/vector.h"
 
 #include <math.h>
 
-enum { USUAL_LEAVES = 256 };
+enum { USUAL_LEAVES = 256, MOST_PASSES = 20 };
 
-/* A few hundred dense rows show which start is best. Splits of a small share of the rows get one start. */
-enum { DENSE_SEARCH_ROWS = 384, MINOR_SHARE = 24 };
+/* Splits of a smaller share of the rows get one start. */
+enum { MINOR_SHARE = 24 };
 
 static const Option options[] = {
     {"metric", OPTION_CHOICE, offsetof(HierarchyParams, metric), NULL,
@@ -42,25 +41,25 @@ typedef struct {
     Leaf *planned[2];
 } Splitter;
 
-static Status measure_gain(const Matrix *rows, const int32_t *sides, Leaf *leaf) {
+static Status split_leaf(const Splitter *splitter, const Leaf *leaf, bool *taken, Split *split) {
     SCOPED(arena_free) Arena scratch = {0};
-    double *sums;
-    size_t sizes[2] = {0};
-    TRY(ALLOC(&scratch, sums, 2 * rows->columns));
-    for (size_t row = 0; row < rows->rows; row++) {
-        row_accumulate(rows, row, 1, sums + sides[row] * rows->columns);
-        sizes[sides[row]]++;
+    size_t count = leaf->end - leaf->begin;
+    const HierarchyParams *params = splitter->params;
+    SplitPlan plan = {splitter->space, params->metric == METRIC_COSINE,
+                      count * MINOR_SHARE >= splitter->space->rows ? params->restarts : 1, MOST_PASSES};
+    uint32_t *rows = splitter->order + leaf->begin;
+    Matrix own;
+    /* Otherwise every small split would pay for the whole vocabulary. */
+    if (matrix_is_sparse(splitter->space)) {
+        TRY(matrix_select(&scratch, splitter->space, rows, count, &own));
+        TRY(matrix_drop_empty_columns(&own));
+        TRY(ALLOC(&scratch, rows, count));
+        for (uint32_t row = 0; row < count; row++)
+            rows[row] = row;
+        plan.matrix = &own;
     }
-    leaf->middle = leaf->begin + sizes[0];
-    if (sizes[0] == 0 || sizes[1] == 0)
-        return STATUS_OK;
-    double a = (double)sizes[0], b = (double)sizes[1];
-    for (size_t column = 0; column < rows->columns; column++) {
-        double difference = sums[column] / a - sums[rows->columns + column] / b;
-        leaf->gain += difference * difference;
-    }
-    leaf->gain *= a * b / (a + b);
-    return STATUS_OK;
+    Random random = random_stream(splitter->run->seed, (uint64_t)leaf->begin << 32 | count);
+    return split_rows(splitter->run, &plan, rows, count, random, taken, split);
 }
 
 static Status plan_split(void *context, Chunk chunk) {
@@ -68,28 +67,19 @@ static Status plan_split(void *context, Chunk chunk) {
     const Splitter *splitter = context;
     Leaf *leaf = splitter->planned[chunk.index];
     size_t count = leaf->end - leaf->begin;
-    if (count < 2)
-        return STATUS_OK;
     uint32_t *members;
-    Matrix rows;
+    bool *taken;
+    Split split;
+    TRY(ALLOC(&scratch, taken, count));
+    TRY(split_leaf(splitter, leaf, taken, &split));
+    if (split.taken == 0)
+        return STATUS_OK;
+    leaf->middle = leaf->end - split.taken;
+    leaf->gain = split.spread;
     TRY(COPY(&scratch, members, splitter->order + leaf->begin, count));
-    TRY(matrix_select(&scratch, splitter->space, members, count, &rows));
-    /* Otherwise every small split would pay for the whole vocabulary. */
-    TRY(matrix_drop_empty_columns(&rows));
-
-    Run run = *splitter->run;
-    run.seed = random_stream(run.seed, (uint64_t)leaf->begin << 32 | count).state;
-    run.warnings = NULL;
-    run.progress_span = 0;
-    KmeansParams params = kmeans_quick();
-    params.restarts = count * MINOR_SHARE >= splitter->space->rows ? splitter->params->restarts : 1;
-    params.search_rows = matrix_is_sparse(&rows) ? 0 : DENSE_SEARCH_ROWS;
-    Kmeans halves;
-    TRY(kmeans_fit(&run, &scratch, &rows, 2, splitter->params->metric == METRIC_COSINE, &params, &halves));
-    TRY(measure_gain(&rows, halves.labels, leaf));
     size_t places[] = {leaf->begin, leaf->middle};
     for (size_t i = 0; i < count; i++)
-        splitter->order[places[halves.labels[i]]++] = members[i];
+        splitter->order[places[taken[i]]++] = members[i];
     return STATUS_OK;
 }
 
@@ -166,12 +156,9 @@ static void settle(void *given, const Shape *shape) {
 
 static size_t memory(const void *given, const Shape *shape) {
     const HierarchyParams *params = given;
-    KmeansParams quick = kmeans_quick();
-    size_t copy = shape->stored * (shape->sparse ? 8 : 4) + 32 * shape->rows;
-    Shape halves = *shape;
-    halves.k = 2;
-    return metric_memory(params->metric, shape) + copy + kmeans_memory(&quick, &halves) +
-           nearest_memory(shape);
+    size_t copy = shape->sparse ? shape->rows * shape_row_bytes(shape) : 0;
+    return metric_memory(params->metric, shape) + copy + 32 * shape->rows +
+           split_memory(shape->rows, 2 * shape->columns) + nearest_memory(shape);
 }
 
 const Algorithm algorithm_divisive = {

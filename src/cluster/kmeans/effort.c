@@ -7,9 +7,11 @@
 #include <math.h>
 
 enum { FEW_CLUSTERS = 128, ROWS_PER_CLUSTER = 100, LEAST_DENSE_SEARCH = 16384, LEAST_SPARSE_SEARCH = 32768 };
+enum { LEAST_FINALISTS = 2, STARTS_A_FINALIST = 5 };
 
-/* Multiplications in one pass, summed over restarts, that are too few to notice. */
-static const double SMALL_WORK = 3e7;
+/* Multiplications in one pass, summed over restarts, that are too few to notice; and the same for starts that
+ * relocate centres, which takes a hundred passes. */
+static const double SMALL_WORK = 3e7, TINY_WORK = 1e5;
 
 /* Late passes over narrow rows and few clusters skip nearly all the rows, so more can be afforded. */
 static const double TOLERANCE = 5e-5, NARROW_TOLERANCE = 3e-6;
@@ -50,12 +52,20 @@ static int64_t within(double value, double low, double high) {
     return (int64_t)fmin(fmax(value, low), high);
 }
 
+static double pass_work(size_t rows, const Shape *shape) {
+    double row_length = (double)shape->stored / (double)max_size(shape->rows, 1);
+    return fmax((double)rows * (row_length + 8) * (double)round_up_to_lanes(shape->k + 1), 1);
+}
+
+size_t kmeans_finalists(size_t starts, const Shape *shape) {
+    size_t least = max_size(LEAST_FINALISTS, starts / STARTS_A_FINALIST);
+    return max_size(least, (size_t)(TINY_WORK / pass_work(shape->rows, shape)));
+}
+
 void kmeans_settle(void *values, const Shape *shape) {
     KmeansParams *params = values;
     size_t searched = kmeans_search_rows(shape->rows, shape->k, shape->sparse);
-    double row_length = (double)shape->stored / (double)max_size(shape->rows, 1);
-    double work = (double)searched * (row_length + 8) * (double)round_up_to_lanes(shape->k + 1);
-    double affordable = SMALL_WORK / fmax(work, 1);
+    double affordable = SMALL_WORK / pass_work(searched, shape);
     if (params->restarts == OPTION_UNSET)
         params->restarts = within(affordable / 2, 1, 10);
     if (params->patience == OPTION_UNSET)

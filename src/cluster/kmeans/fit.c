@@ -4,7 +4,6 @@
 #include "partition.h"
 
 #include "kindred/base/numbers.h"
-#include "kindred/base/parallel.h"
 
 #include <math.h>
 
@@ -18,72 +17,6 @@ static const float STRANGE = 2;
 
 /* They are worth relocating centres for when they make up this share of the objective. */
 static const double STRANGE_SHARE = 1e-3;
-
-typedef struct {
-    int32_t *labels;
-    double objective;
-    size_t restart;
-} Best;
-
-typedef struct {
-    const Run *run;
-    Partition *partition;
-    KmeansParams params;
-    Best *bests; /* one for each worker */
-} Search;
-
-static Status search_once(const Run *run, Partition *partition, const KmeansParams *params, size_t restart) {
-    Random random = random_stream(run->seed, restart);
-    TRY(partition_seed(run, partition, (KmeansInit)params->init, &random));
-    TRY(partition_settle(run, partition, params, INFINITY));
-    return partition_relocate(run, partition, params, &random);
-}
-
-static void keep_better(Best *best, const Best *other, size_t rows) {
-    if (other->restart == SIZE_MAX)
-        return;
-    if (best->restart != SIZE_MAX && !(other->objective < best->objective) &&
-        !(other->objective == best->objective && other->restart < best->restart))
-        return;
-    memcpy(best->labels, other->labels, rows * sizeof *best->labels);
-    *best = (Best){best->labels, other->objective, other->restart};
-}
-
-static Status run_restart(void *context, Chunk chunk) {
-    const Search *search = context;
-    const Partition *like = search->partition;
-    SCOPED(arena_free) Arena scratch = {0};
-    Partition partition;
-    TRY(partition_create(&scratch, like->matrix, like->k, like->angular, &partition));
-    TRY(search_once(search->run, &partition, &search->params, chunk.index));
-    Best found = {partition.labels, partition_objective(&partition), chunk.index};
-    keep_better(&search->bests[chunk.worker], &found, like->matrix->rows);
-    run_progress(search->run, (double)chunk.index / (double)search->params.restarts);
-    return STATUS_OK;
-}
-
-static Status search_restarts(const Run *run, Partition *partition, const KmeansParams *params) {
-    if (params->restarts == 1)
-        return search_once(run, partition, params, 0);
-    SCOPED(arena_free) Arena scratch = {0};
-    size_t rows = partition->matrix->rows, workers = min_size(run_threads(run), params->restarts);
-    Search search = {run, partition, *params};
-    TRY(ALLOC(&scratch, search.bests, run_threads(run)));
-    for (size_t worker = 0; worker < run_threads(run); worker++) {
-        search.bests[worker].restart = SIZE_MAX;
-        TRY(ALLOC(&scratch, search.bests[worker].labels, rows));
-    }
-    /* Without room for several at once they take turns, and each has all the threads. */
-    Shape shape = matrix_shape(partition->matrix, partition->k);
-    Run turns = *run;
-    if (run->memory_budget && workers * kmeans_memory(params, &shape) > run->memory_budget)
-        turns.pool = NULL;
-    TRY(parallel_for(&turns, params->restarts, 1, run_restart, &search));
-    Best best = {partition->labels, .restart = SIZE_MAX};
-    for (size_t worker = 0; worker < run_threads(run); worker++)
-        keep_better(&best, &search.bests[worker], rows);
-    return partition_rebuild(run, partition);
-}
 
 /* A sample can miss a small group that lies far from the rest. */
 static bool has_strangers(const Partition *partition, const uint32_t *sampled, size_t count) {
@@ -123,12 +56,10 @@ static Status start_from_sample(const Run *run, Partition *partition, const Kmea
 static Status solve(const Run *run, Partition *partition, const KmeansParams *params) {
     size_t rows = partition->matrix->rows;
     size_t searched = kmeans_search_rows(rows, partition->k, matrix_is_sparse(partition->matrix));
-    if (params->search_rows && rows >= 2 * params->search_rows)
-        searched = params->search_rows;
     KmeansParams loose = *params;
     loose.tolerance = fmax(params->tolerance, SEARCH_TOLERANCE);
     if (searched == rows)
-        TRY(search_restarts(run, partition, &loose));
+        TRY(partition_search(run, partition, &loose));
     else
         TRY(start_from_sample(run, partition, params, &loose,
                               rows / GROWTH < 2 * searched ? searched : rows / GROWTH));

@@ -1,23 +1,22 @@
-/* With S a cluster's sum and n its size, the sum of squared distances to the centres is the rows' squared
- * norms less the clusters' merits: |S|^2 / n by distance, and 2 |S| - n by angle. A move's exact effect
- * therefore takes two dot products. */
 #include "partition.h"
 
+#include "kindred/base/kernel.h"
 #include "kindred/base/parallel.h"
 #include "kindred/base/sort.h"
 #include "kindred/linalg/vector.h"
+#include "merit.h"
 
 #include <math.h>
 
-/* A gain below this share of the row's squared norm may be rounding. Sparse sums are floats. */
-static const double SPARSE_NOISE = 4e-6, DENSE_NOISE = 1e-13;
+/* As MERIT_NOISE, for sparse rows, whose sums are floats. */
+static const double SPARSE_NOISE = 4e-6;
 
 Status partition_create(Arena *arena, const Matrix *matrix, size_t k, bool angular, Partition *partition) {
     *partition = (Partition){.matrix = matrix, .k = k, .angular = angular};
     TRY(ALLOC(arena, partition->labels, matrix->rows));
     TRY(ALLOC(arena, partition->distances, matrix->rows));
     TRY(ALLOC(arena, partition->sizes, k));
-    TRY(ALLOC(arena, partition->squares, k));
+    TRY(ALLOC(arena, partition->squares, round_up_to_lanes(k)));
     TRY(ALLOC(arena, partition->changed, k));
     TRY(ALLOC(arena, partition->point, matrix->columns));
     if (!matrix_is_sparse(matrix))
@@ -92,13 +91,11 @@ static Status sum_dense_cluster(void *context, Chunk chunk) {
     const Rebuild *rebuild = context;
     Partition *partition = rebuild->partition;
     size_t cluster = chunk.index, columns = partition->matrix->columns;
-    double *sum = memset(partition->sums + cluster * columns, 0, columns * sizeof *sum), square = 0;
+    double *sum = memset(partition->sums + cluster * columns, 0, columns * sizeof *sum);
     rebuild->row_squares[cluster] =
         rows_accumulate(partition->matrix, rebuild->groups.members + rebuild->groups.starts[cluster],
                         partition->sizes[cluster], sum);
-    for (size_t column = 0; column < columns; column++)
-        square += sum[column] * sum[column];
-    partition->squares[cluster] = square;
+    partition->squares[cluster] = vector_precise_dot(sum, sum, columns);
     return STATUS_OK;
 }
 
@@ -113,21 +110,20 @@ static Status sum_dense(const Run *run, Partition *partition) {
     return STATUS_OK;
 }
 
-static void sum_sparse(Partition *partition) {
+KERNEL static void sum_sparse(Partition *partition) {
     const Matrix *matrix = partition->matrix;
     size_t stride = partition->centers.stride;
     float *table = memset(partition->centers.table, 0, matrix->columns * stride * sizeof *table);
-    double row_squares = 0;
     for (size_t row = 0; row < matrix->rows; row++)
-        for (size_t entry = matrix->starts[row]; entry < matrix->starts[row + 1]; entry++) {
+        for (size_t entry = matrix->starts[row]; entry < matrix->starts[row + 1]; entry++)
             table[matrix->indices[entry] * stride + partition->labels[row]] += matrix->values[entry];
-            row_squares += (double)matrix->values[entry] * matrix->values[entry];
-        }
-    partition->row_squares = row_squares;
-    memset(partition->squares, 0, partition->k * sizeof *partition->squares);
+    partition->row_squares = row_precise_squared_norm(&(Matrix){1, matrix_stored(matrix), matrix->values}, 0);
+    double *squares = memset(partition->squares, 0, stride * sizeof *squares);
     for (size_t column = 0; column < matrix->columns; column++, table += stride)
-        for (size_t cluster = 0; cluster < partition->k; cluster++)
-            partition->squares[cluster] += (double)table[cluster] * table[cluster];
+        for (size_t first = 0; first < stride; first += LANE_COUNT)
+#pragma omp simd
+            for (size_t lane = 0; lane < LANE_COUNT; lane++)
+                squares[first + lane] += (double)table[first + lane] * table[first + lane];
 }
 
 Status partition_rebuild(const Run *run, Partition *partition) {
@@ -170,12 +166,6 @@ void partition_publish(Partition *partition) {
         }
 }
 
-double cluster_merit(bool angular, double squared_sum, double size) {
-    if (angular)
-        return 2 * sqrt(fmax(squared_sum, 0)) - size;
-    return size > 0 ? squared_sum / size : 0;
-}
-
 double partition_objective(const Partition *partition) {
     double objective = partition->row_squares;
     for (size_t cluster = 0; cluster < partition->k; cluster++)
@@ -207,16 +197,6 @@ static void add_to_sum(Partition *partition, size_t row, size_t cluster, float s
         sums[matrix->indices[entry] * partition->centers.stride] += sign * matrix->values[entry];
 }
 
-/* The change in a cluster's merit as its sum's squared norm changes by `step` and its size by `sign`, written
- * so that nothing large cancels. */
-static double merit_change(const Partition *partition, size_t cluster, double step, double sign) {
-    double square = partition->squares[cluster], size = partition->sizes[cluster];
-    if (!partition->angular)
-        return (step - sign * square / size) / (size + sign);
-    double norms = sqrt(fmax(square + step, 0)) + sqrt(fmax(square, 0));
-    return (norms > 0 ? 2 * step / norms : 0) - sign;
-}
-
 float partition_leave_gain(const Partition *partition, size_t cluster, float distance) {
     float size = (float)partition->sizes[cluster];
     if (size < 2)
@@ -235,8 +215,10 @@ void partition_try_move(Partition *partition, size_t row, size_t target) {
     double norm = row_precise_squared_norm(partition->matrix, row);
     double leaving = norm - 2 * dot_with_sum(partition, row, source);
     double joining = norm + 2 * dot_with_sum(partition, row, target);
-    double gain = merit_change(partition, source, leaving, -1) + merit_change(partition, target, joining, 1);
-    if (!(gain > (partition->sums ? DENSE_NOISE : SPARSE_NOISE) * norm))
+    bool angular = partition->angular;
+    double gain = merit_change(angular, partition->squares[source], partition->sizes[source], leaving, -1) +
+                  merit_change(angular, partition->squares[target], partition->sizes[target], joining, 1);
+    if (!(gain > (partition->sums ? MERIT_NOISE : SPARSE_NOISE) * norm))
         return;
     add_to_sum(partition, row, source, -1);
     add_to_sum(partition, row, target, 1);

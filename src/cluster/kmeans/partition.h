@@ -13,7 +13,7 @@ typedef struct {
 
     uint32_t *sizes;
     double *sums;       /* dense rows: [k][columns]. Sparse rows keep theirs in the centres' table. */
-    double *squares;    /* [k], the squared norms of the sums */
+    double *squares;    /* [stride], the squared norms of the sums */
     double row_squares; /* the sum of the rows' squared norms */
 
     /* As of the last partition_publish(), and read by many threads at once. */
@@ -38,9 +38,6 @@ void partition_publish(Partition *partition);
 /* Moves the row if that lowers the objective. */
 void partition_try_move(Partition *partition, size_t row, size_t target);
 
-/* What a cluster with this sum and size takes off the objective. */
-double cluster_merit(bool angular, double squared_sum, double size);
-
 double partition_objective(const Partition *partition);
 
 /* What the objective falls by if a row at this squared distance from its centre leaves the cluster. */
@@ -55,5 +52,11 @@ Status partition_settle(const Run *run, Partition *partition, const KmeansParams
 /* relocate.c: takes centres from where they do least and splits other clusters with them. */
 Status partition_relocate(const Run *run, Partition *partition, const KmeansParams *params, Random *random);
 
+/* search.c: gives a blank partition the best of `params->restarts` starts. */
+Status partition_search(const Run *run, Partition *partition, const KmeansParams *params);
+
 /* effort.c: how many of the rows are searched for a good start. */
 size_t kmeans_search_rows(size_t rows, size_t k, bool sparse);
+
+/* effort.c: how many of the starts, at most, go on to have their centres relocated. */
+size_t kmeans_finalists(size_t starts, const Shape *shape);

@@ -7,11 +7,11 @@
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/base/sort.h"
-#include "kindred/linalg/vector.h"
+#include "split.h"
 
 #include <math.h>
 
-enum { SPLIT_ROUNDS = 4, ROUNDS_AT_MEAN = 2, BINS = 64, TRIES_PER_PATIENCE = 6 };
+enum { SPLIT_PASSES = 3, TRIES_PER_PATIENCE = 6 };
 
 /* Prices take no account of the settling that follows, which recovers about half of a removal's. */
 static const float RECOVERED = 0.5F;
@@ -20,17 +20,18 @@ static const float RECOVERED = 0.5F;
 static const double WORTHWHILE = 5;
 
 typedef struct {
+    const Run *run;
     Partition *partition;
     uint64_t seed;
     int32_t *labels; /* [rows], as surveyed */
     Grouping groups;
-    int32_t *rivals;       /* [rows]: the nearest other centre */
-    float *regrets;        /* [rows]: how much farther that is */
-    float *projections;    /* [rows], in the order of `groups`; positive for those that a split takes away */
-    float *prices, *gains; /* [k] */
+    int32_t *rivals;              /* [rows]: the nearest other centre */
+    float *regrets;               /* [rows]: how much farther that is */
+    bool *taken;                  /* [rows], in the order of `groups`: those that a split takes away */
+    float *prices, *gains;        /* [k] */
     uint32_t *by_price, *by_gain; /* [k], greatest first */
     bool *busy;                   /* [k]: has a part in this try already */
-    float *blocks, *vectors;      /* for each worker */
+    float *blocks;                /* for each worker */
 } Survey;
 
 static Status find_rivals(void *context, Chunk chunk) {
@@ -51,123 +52,26 @@ static Status find_rivals(void *context, Chunk chunk) {
     return STATUS_OK;
 }
 
-/* One cluster, as it is being split. */
-typedef struct {
-    const Matrix *matrix;
-    const uint32_t *members;
-    size_t size;
-    float *projections;
-    float *mean, *direction; /* [columns] */
-} Split;
-
-static size_t draw_member(const Survey *survey, const Split *split, Random random) {
-    const float *distances = survey->partition->distances;
-    double total = 0;
-    for (size_t i = 0; i < split->size; i++)
-        total += distances[split->members[i]];
-    double left = random_uniform(&random) * total;
-    size_t drawn = 0;
-    while (drawn + 1 < split->size && (left -= distances[split->members[drawn]]) >= 0)
-        drawn++;
-    return split->members[drawn];
-}
-
-/* Where to cut projections whose mean is zero, for the greatest sum of squares between the two sides. */
-static float best_cut(const float *projections, size_t count) {
-    float low = 0, high = 0, sums[BINS] = {0}, counts[BINS] = {0};
-    for (size_t i = 0; i < count; i++) {
-        low = projections[i] < low ? projections[i] : low;
-        high = projections[i] > high ? projections[i] : high;
-    }
-    float width = (high - low) / BINS, cut = 0;
-    for (size_t i = 0; i < count; i++) {
-        float place = (projections[i] - low) / width;
-        size_t bin = place < BINS ? (size_t)place : BINS - 1;
-        sums[bin] += projections[i];
-        counts[bin]++;
-    }
-    double sum = 0, above = 0, best = 0;
-    for (size_t bin = BINS - 1; bin > 0; bin--) {
-        sum += sums[bin];
-        above += counts[bin];
-        double between = sum * sum / (above * ((double)count - above));
-        if (above < (double)count && between > best) {
-            best = between;
-            cut = low + (float)bin * width;
-        }
-    }
-    return cut;
-}
-
-/* Cuts across the direction, turns that towards the mean of the rows beyond the cut, and counts them. */
-static size_t split_once(const Split *split, bool at_mean) {
-    size_t columns = split->matrix->columns, taken = 0;
-    float origin = vector_dot(split->mean, split->direction, columns);
-    for (size_t i = 0; i < split->size; i++)
-        split->projections[i] = row_dot(split->matrix, split->members[i], split->direction) - origin;
-    float cut = at_mean ? 0 : best_cut(split->projections, split->size);
-    for (size_t i = 0; i < split->size; i++)
-        taken += (split->projections[i] -= cut) > 0;
-    if (taken == 0 || taken == split->size)
-        return 0;
-    for (size_t column = 0; column < columns; column++)
-        split->direction[column] = -split->mean[column];
-    for (size_t i = 0; i < split->size; i++)
-        if (split->projections[i] > 0)
-            row_add_scaled(split->matrix, split->members[i], 1 / (float)taken, split->direction);
-    return taken;
-}
-
-static double split_gain(const Split *split, bool angular, double taken) {
-    size_t columns = split->matrix->columns;
-    double size = (double)split->size, left = size - taken;
-    double apart = vector_dot(split->direction, split->direction, columns);
-    if (!angular)
-        return apart * taken * size / left;
-    double mean = vector_dot(split->mean, split->mean, columns);
-    double along = vector_dot(split->mean, split->direction, columns);
-    return cluster_merit(true, taken * taken * (mean + 2 * along + apart), taken) +
-           cluster_merit(true, left * left * mean - 2 * left * taken * along + taken * taken * apart, left) -
-           cluster_merit(true, size * size * mean, size);
-}
-
 static Status appraise_cluster(void *context, Chunk chunk) {
     const Survey *survey = context;
     const Partition *partition = survey->partition;
-    size_t cluster = chunk.index, start = survey->groups.starts[cluster],
-           columns = partition->matrix->columns;
-    float *vectors = survey->vectors + chunk.worker * 2 * columns;
-    Split split = {partition->matrix,
-                   survey->groups.members + start,
-                   group_size(&survey->groups, cluster),
-                   survey->projections + start,
-                   vectors,
-                   vectors + columns};
+    size_t cluster = chunk.index, start = survey->groups.starts[cluster];
+    size_t size = group_size(&survey->groups, cluster);
+    const uint32_t *members = survey->groups.members + start;
     double price = 0;
-    for (size_t i = 0; i < split.size; i++)
-        price += survey->regrets[split.members[i]];
+    for (size_t i = 0; i < size; i++)
+        price += survey->regrets[members[i]];
+    SplitPlan plan = {partition->matrix, partition->angular, .starts = 1, .passes = SPLIT_PASSES};
+    Split split;
+    TRY(split_rows(survey->run, &plan, members, size, random_stream(survey->seed, cluster),
+                   survey->taken + start, &split));
     survey->prices[cluster] = (float)price;
-    survey->gains[cluster] = 0;
-    if (split.size < 2)
-        return STATUS_OK;
-
-    centers_get(&partition->centers, cluster, split.mean);
-    float length =
-        partition->angular ? (float)(sqrt(fabs(partition->squares[cluster])) / (double)split.size) : 1;
-    for (size_t column = 0; column < columns; column++)
-        split.direction[column] = -(split.mean[column] *= length);
-    row_add_scaled(split.matrix, draw_member(survey, &split, random_stream(survey->seed, cluster)), 1,
-                   split.direction);
-    /* In many dimensions a row stands far out along its own direction, so the first cuts are at the mean. */
-    size_t taken = 1;
-    for (size_t round = 0; round < SPLIT_ROUNDS && taken; round++)
-        taken = split_once(&split, round < ROUNDS_AT_MEAN);
-    if (taken)
-        survey->gains[cluster] = (float)split_gain(&split, partition->angular, (double)taken);
+    survey->gains[cluster] = (float)split.gain;
     return STATUS_OK;
 }
 
-static Status survey_take(const Run *run, Arena *arena, Survey *survey) {
+static Status survey_take(Arena *arena, Survey *survey) {
+    const Run *run = survey->run;
     const Partition *partition = survey->partition;
     size_t rows = partition->matrix->rows;
     arena_free(arena);
@@ -181,17 +85,16 @@ static Status survey_take(const Run *run, Arena *arena, Survey *survey) {
 
 static Status survey_create(const Run *run, Arena *arena, Partition *partition, Survey *survey) {
     size_t rows = partition->matrix->rows, k = partition->k;
-    *survey = (Survey){partition};
+    *survey = (Survey){run, partition};
     TRY(ALLOC(arena, survey->labels, rows));
     TRY(ALLOC(arena, survey->rivals, rows));
     TRY(ALLOC(arena, survey->regrets, rows));
-    TRY(ALLOC(arena, survey->projections, rows));
+    TRY(ALLOC(arena, survey->taken, rows));
     TRY(ALLOC(arena, survey->prices, k));
     TRY(ALLOC(arena, survey->gains, k));
     TRY(ALLOC(arena, survey->by_price, k));
     TRY(ALLOC(arena, survey->by_gain, k));
     TRY(ALLOC(arena, survey->busy, k));
-    TRY(ALLOC(arena, survey->vectors, run_threads(run) * 2 * partition->matrix->columns));
     return ALLOC(arena, survey->blocks, run_threads(run) * centers_block_size(&partition->centers));
 }
 
@@ -206,7 +109,7 @@ static void relabel(const Survey *survey, size_t removed, size_t split) {
         votes = rival == heir ? votes + 1 : votes - 1;
     }
     for (size_t i = groups->starts[split]; i < groups->starts[split + 1]; i++)
-        if (survey->projections[i] > 0)
+        if (survey->taken[i])
             labels[groups->members[i]] = (int32_t)removed;
     /* The price counted on the rival that takes most of the rows staying where it is. */
     survey->busy[removed] = survey->busy[split] = survey->busy[heir] = true;
@@ -246,7 +149,7 @@ Status partition_relocate(const Run *run, Partition *partition, const KmeansPara
          tries > 0 && failures < (size_t)params->patience && best > 0; tries--) {
         survey.seed = random_next(random);
         if (!surveyed)
-            TRY(survey_take(run, &groups, &survey));
+            TRY(survey_take(&groups, &survey));
         /* Once the best pair has failed by itself, each failure moves on to the next split. */
         size_t rich = passed % partition->k;
         size_t pairs = relabel_pairs(&survey, random_below(random, rich + 1), rich, most);
