@@ -226,10 +226,11 @@ Status clustering_fit(const Run *run, Arena *arena, const ClusteringSpec *spec, 
                    arena,
                    spec,
                    features,
-                   clustering_plan(spec, shape.rows),
+                   clustering_plan(spec, &shape),
                    spec->silhouette_sample,
                    .lock = PTHREAD_MUTEX_INITIALIZER};
     shape.k = sweep.plan.ks[sweep.plan.count - 1];
+    shape.searching = sweep.plan.automatic;
     if (spec->algorithm->settle)
         spec->algorithm->settle(spec->params, &shape);
     if (!sweep.silhouette_sample && sweep.plan.count > 1 && sweep.plan.criterion == CRITERION_SILHOUETTE)

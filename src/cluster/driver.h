@@ -23,4 +23,4 @@ typedef struct {
     bool automatic;       /* the list is ours, not the user's */
 } Plan;
 
-Plan clustering_plan(const ClusteringSpec *spec, size_t rows);
+Plan clustering_plan(const ClusteringSpec *spec, const Shape *shape);

@@ -8,9 +8,9 @@
 
 const char *const criterion_names[] = {"silhouette", "bic", "aicc", "bayes_factor", NULL};
 
-/* The k that "auto" tries. Silhouettes rise and fall too freely to stop early, so they get fewer rungs. */
+/* The k that "auto" tries. */
 static const size_t LADDER[] = {2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 65, 80, 100, 125, 160, 200};
-enum { MOST_BY_SILHOUETTE = 50, BAYES_FACTOR_DROPS = 2, INFORMATION_DROPS = 3 };
+enum { SHORT_LADDER_TOP = 50, WIDE_FROM = 48, BAYES_FACTOR_DROPS = 2, INFORMATION_DROPS = 3 };
 
 Shape matrix_shape(const Matrix *matrix, size_t k) {
     return (Shape){.rows = matrix->rows,
@@ -43,7 +43,14 @@ static void plan_add(Plan *plan, size_t k) {
     plan->ks[place] = k;
 }
 
-Plan clustering_plan(const ClusteringSpec *spec, size_t rows) {
+/* Silhouettes rise and fall too freely to stop early. On wide rows BIC goes on improving for as long as there
+ * are rows to split, so a search that was not asked for by name would outgrow the job. */
+static bool takes_short_ladder(Criterion criterion, bool named, const Shape *shape) {
+    return criterion == CRITERION_SILHOUETTE ||
+           (criterion == CRITERION_BIC && !named && shape->columns >= WIDE_FROM);
+}
+
+Plan clustering_plan(const ClusteringSpec *spec, const Shape *shape) {
     const Algorithm *algorithm = spec->algorithm;
     bool named = spec->criterion != OPTION_UNSET;
     Plan plan = {.criterion = named ? (Criterion)spec->criterion : algorithm->default_criterion};
@@ -56,11 +63,11 @@ Plan clustering_plan(const ClusteringSpec *spec, size_t rows) {
         return plan;
     }
     plan.automatic = true;
-    size_t most = max_size(rows / 2, min_size(rows, 2));
+    size_t most = max_size(shape->rows / 2, min_size(shape->rows, 2));
     if (spec->most_k || algorithm->most_k)
         most = min_size(most, spec->most_k ? spec->most_k : algorithm->most_k(spec->params));
-    else if (plan.criterion == CRITERION_SILHOUETTE)
-        most = min_size(most, MOST_BY_SILHOUETTE);
+    else if (takes_short_ladder(plan.criterion, named, shape))
+        most = min_size(most, SHORT_LADDER_TOP);
     if (plan.criterion != CRITERION_SILHOUETTE)
         plan.drops_allowed =
             plan.criterion == CRITERION_BAYES_FACTOR ? BAYES_FACTOR_DROPS : INFORMATION_DROPS;
@@ -74,7 +81,7 @@ Plan clustering_plan(const ClusteringSpec *spec, size_t rows) {
 }
 
 static Shape with_largest_k(const ClusteringSpec *spec, const Shape *shape) {
-    Plan plan = clustering_plan(spec, shape->rows);
+    Plan plan = clustering_plan(spec, shape);
     Shape sized = *shape;
     sized.k = spec->groups ? spec->groups->level_count : plan.ks[plan.count - 1];
     return sized;

@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import multivariate_normal
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
+from support.mixtures import vector_documents
 from support.tables import RAW, numbers, standardized, stretched_blobs, table_documents
 
 COVARIANCES = {"spherical": "spherical", "diagonal": "diag", "full": "full"}
@@ -75,3 +76,24 @@ def test_one_sentinel_value_does_not_blur_the_other_clusters(daemon, name):
     daemon.upload(name, table_documents([*points, [999999999, 0]]))
     model = daemon.fit(name, algorithm="gmm", k=4, features=RAW)
     assert adjusted_rand_score(truth, daemon.clusters_of(model, range(600))) > 0.99
+
+
+@pytest.mark.heavy
+def test_the_search_on_wide_rows_stops_at_50_unless_bic_is_named(daemon, name):
+    random = np.random.default_rng(0)
+    points = np.repeat(30 * random.normal(size=(65, 48)), 8, axis=0) + random.normal(size=(520, 48))
+    daemon.upload(name, vector_documents(points))
+    spec = {"algorithm": "gmm", "k": "auto", "params": {"covariance": "spherical"}}
+    held = daemon.read(daemon.fit(name, **spec))
+    assert held["k"] == 50 and any("largest tried" in warning for warning in held["warnings"])
+    assert daemon.read(daemon.fit(name, **spec, criterion="bic"))["k"] == 65
+
+
+def test_only_a_search_on_text_takes_one_loose_start(daemon, name):
+    random = np.random.default_rng(0)
+    themes = [["apple", "pear", "plum", "grape", "melon"], ["train", "tram", "ferry", "plane", "truck"]]
+    daemon.upload(name, [{"id": i, "text": " ".join(random.choice(themes[i % 2], 9))} for i in range(200)])
+    searched, given = (daemon.fit(name, algorithm="gmm", k=k, features={"svd": 2}) for k in ("auto", 2))
+    assert [daemon.read(model)["spec"]["params"]["restarts"] for model in (searched, given)] == [1, 10]
+    clusters = daemon.clusters_of(searched, range(200))
+    assert not set(clusters[::2]) & set(clusters[1::2])

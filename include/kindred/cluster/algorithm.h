@@ -89,7 +89,8 @@ typedef struct {
     size_t rows, columns, stored;
     bool sparse;
     size_t categories;
-    size_t k; /* the largest to be tried */
+    size_t k;       /* the largest to be tried */
+    bool searching; /* `k: "auto"` is to make many fits; set for `settle` */
 } Shape;
 
 Shape matrix_shape(const Matrix *matrix, size_t k);

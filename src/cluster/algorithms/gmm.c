@@ -23,6 +23,9 @@ enum { TEXT_COLUMNS = 50, FULL_UP_TO_COLUMNS = 64, MOST_FULL_COLUMNS = 2048, STA
 /* Both in log-likelihood a row. */
 static const double START_TOLERANCE = 1e-3, SAME_SUMMIT = 1e-4;
 
+/* For each column. */
+static const double TEXT_SEARCH_TOLERANCE = 0.02;
+
 /* A residual below this share of its mean is what floats made of zero. */
 static const double ROUNDING = 1e-7;
 
@@ -264,17 +267,24 @@ static Covariance covariance_for(const Params *params, const Shape *shape) {
     return shape->columns <= FULL_UP_TO_COLUMNS ? COVARIANCE_FULL : COVARIANCE_DIAGONAL;
 }
 
-/* Small problems are cheap to solve thoroughly, and have more local optima. */
+/* Small problems are cheap to solve thoroughly, and have more local optima. Text is not Gaussian: its
+ * likelihood creeps up for a hundred steps while the clusters get no better, which a search cannot afford. */
 static void settle(void *given, const Shape *shape) {
     enum { PAIR_OVERHEAD = 100, SMALL_WORK = 4000000 };
     Params *params = given;
     params->covariance = covariance_for(params, shape);
     size_t work =
         shape->rows * shape->k * (whitener_size(params->covariance, shape->columns) + PAIR_OVERHEAD);
+    size_t restarts = max_size(2, (size_t)10 * SMALL_WORK / max_size(work, SMALL_WORK));
+    double tolerance = work <= (size_t)4 * SMALL_WORK ? 1e-5 : 5e-4;
+    if (shape->searching && source_is_terms(shape->source)) {
+        restarts = 1;
+        tolerance = fmin(TEXT_SEARCH_TOLERANCE * (double)shape->columns, 1);
+    }
     if (params->restarts == OPTION_UNSET)
-        params->restarts = (int64_t)max_size(2, (size_t)10 * SMALL_WORK / max_size(work, SMALL_WORK));
+        params->restarts = (int64_t)restarts;
     if (isnan(params->tolerance))
-        params->tolerance = work <= (size_t)4 * SMALL_WORK ? 1e-5 : 5e-4;
+        params->tolerance = tolerance;
 }
 
 static size_t memory(const void *params, const Shape *shape) {
