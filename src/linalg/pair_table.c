@@ -27,14 +27,18 @@ typedef struct {
     size_t block_size;
 } Filling;
 
-/* Products lose least about the mean. */
+/* Products lose least about the middle. */
 static Status center_rows(Arena *arena, const Matrix *matrix, Centers *centered) {
     TRY(centers_create(arena, matrix, matrix->rows, centered));
     Matrix points = {matrix->rows, matrix->columns, centered->table};
+    float *middle;
+    TRY(ALLOC(arena, middle, matrix->columns));
+    points_middle(matrix, middle);
     memcpy(points.values, matrix->values, matrix_stored(matrix) * sizeof(float));
-    TRY(matrix_center(&points, NULL));
-    for (size_t row = 0; row < points.rows; row++)
+    for (size_t row = 0; row < points.rows; row++) {
+        vector_add_scaled(matrix_row(&points, row), -1, middle, points.columns);
         centered->norms[row] = row_squared_norm(&points, row);
+    }
     return STATUS_OK;
 }
 

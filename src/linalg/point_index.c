@@ -2,24 +2,19 @@
 
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
-#include "kindred/base/random.h"
+#include "kindred/linalg/links.h"
 
 #include <math.h>
 
-enum { SPLIT_SAMPLE = 128, SHARED_SPLIT_FROM = 4096, FAMILY = LANE_COUNT * LANE_COUNT };
+enum { MIDDLE_SAMPLE = 63, SPLIT_SAMPLE = 128, SHARED_SPLIT_FROM = 4096, FAMILY = LANE_COUNT * LANE_COUNT };
 
 /* Leaves room in a float for squares summed over columns and weighted by rows. */
 static const float LARGEST_VALUE = 1e13F;
 
 typedef struct {
-    float key;
-    uint32_t row;
-} Keyed;
-
-typedef struct {
     const Run *run;
     const Matrix *matrix;
-    Keyed *items;
+    Link *items; /* rows, each with its value in the column that splits them */
     size_t count;
 } Part;
 
@@ -30,10 +25,10 @@ KERNEL static size_t widest_column(const Part *part, float *mean) {
     float taken = (float)chunk_count(part->count, stride), most = -1;
     for (size_t begin = 0; begin < part->matrix->columns; begin += BAND) {
         size_t width = min_size(BAND, part->matrix->columns - begin);
-        const float *origin = matrix_row(part->matrix, part->items[0].row) + begin;
+        const float *origin = matrix_row(part->matrix, part->items[0].point) + begin;
         float sums[BAND] = {0}, squares[BAND] = {0};
         for (size_t i = stride; i < part->count; i += stride) {
-            const float *values = matrix_row(part->matrix, part->items[i].row) + begin;
+            const float *values = matrix_row(part->matrix, part->items[i].point) + begin;
             for (size_t c = 0; c < width; c++) {
                 float offset = values[c] - origin[c];
                 sums[c] += offset;
@@ -52,39 +47,6 @@ KERNEL static size_t widest_column(const Part *part, float *mean) {
     return widest;
 }
 
-/* Moves the items whose key is below `bound` to the front, without branching, and counts them. */
-static size_t partition(Keyed *items, size_t count, float bound) {
-    size_t below = 0;
-    for (size_t i = 0; i < count; i++) {
-        Keyed item = items[i];
-        items[i] = items[below];
-        items[below] = item;
-        below += item.key < bound;
-    }
-    return below;
-}
-
-/* Quickselect: leaves the `wanted` least items in front. */
-static void select_least(Keyed *items, size_t count, size_t wanted) {
-    Random random = {count};
-    while (wanted > 0 && wanted < count) {
-        float pivot = items[random_below(&random, count)].key;
-        size_t below = partition(items, count, pivot);
-        if (below == 0) {
-            below = partition(items, count, nextafterf(pivot, INFINITY));
-            if (wanted <= below)
-                return;
-        }
-        if (wanted < below) {
-            count = below;
-        } else {
-            items += below;
-            count -= below;
-            wanted -= below;
-        }
-    }
-}
-
 static Status arrange(const Part *part);
 
 static Status arrange_half(void *halves, Chunk chunk) {
@@ -98,13 +60,13 @@ static Status arrange(const Part *part) {
     float mean = 0;
     size_t column = widest_column(part, &mean), below = 0;
     for (size_t i = 0; i < part->count; i++) {
-        part->items[i].key = matrix_row(part->matrix, part->items[i].row)[column];
-        below += part->items[i].key < mean;
+        part->items[i].length = matrix_row(part->matrix, part->items[i].point)[column];
+        below += part->items[i].length < mean;
     }
     size_t unit = part->count > FAMILY ? FAMILY : LANE_COUNT, units = chunk_count(part->count, unit);
     size_t margin = max_size(1, units / 8);
     size_t left = unit * min_size(max_size((below + unit / 2) / unit, margin), units - margin);
-    select_least(part->items, part->count, left);
+    links_select(part->items, part->count, left);
 
     Part halves[] = {{part->run, part->matrix, part->items, left},
                      {part->run, part->matrix, part->items + left, part->count - left}};
@@ -119,10 +81,10 @@ static Status order_points(const Run *run, const Matrix *matrix, PointIndex *ind
     Part whole = {run, matrix, NULL, index->count};
     TRY(ALLOC(&scratch, whole.items, index->count));
     for (size_t i = 0; i < index->count; i++)
-        whole.items[i].row = index->rows[i];
+        whole.items[i].point = index->rows[i];
     TRY(arrange(&whole));
     for (size_t i = 0; i < index->count; i++)
-        index->rows[i] = whole.items[i].row;
+        index->rows[i] = whole.items[i].point;
     return STATUS_OK;
 }
 
@@ -197,6 +159,16 @@ Status points_check_range(const Matrix *matrix) {
     return FAIL_FIELD(STATUS_INVALID, "values_too_large", "features.standardize",
                       "Distances cannot be taken between values beyond %g. Set features.standardize to true.",
                       (double)LARGEST_VALUE);
+}
+
+void points_middle(const Matrix *matrix, float *middle) {
+    Link sample[MIDDLE_SAMPLE];
+    size_t count = min_size(matrix->rows, MIDDLE_SAMPLE);
+    for (size_t column = 0; column < matrix->columns; column++) {
+        for (size_t i = 0; i < count; i++)
+            sample[i] = (Link){matrix_row(matrix, i * matrix->rows / count)[column]};
+        middle[column] = ranking_trim(&(Ranking){sample, (count + 1) / 2, count});
+    }
 }
 
 Status point_index_build(const Run *run, Arena *arena, const Matrix *matrix, const uint32_t *rows,

@@ -1,6 +1,5 @@
 #include "kindred/linalg/point_lists.h"
 
-#include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 
 #include <math.h>
@@ -9,49 +8,57 @@ typedef struct {
     const Run *run;
     const Matrix *matrix;
     PointSearch *searches;
-    size_t listed, rank, sought;
+    size_t listed, rank;
     Link *lists;
     float *ranked;
-    Link *nearest; /* [threads][POINT_BATCH_LIMIT][sought] */
+    Link *held; /* [threads][POINT_BATCH_LIMIT][2 rank], or NULL if the lists reach that rank */
 } Listing;
 
 typedef struct {
-    Link *nearest;
-    size_t sought;
+    Link *lists;
+    size_t listed;
+    bool ranks;
+    Ranking rankings[POINT_BATCH_LIMIT];
 } Gathering;
 
 static float farthest_kept(void *context, size_t member) {
     const Gathering *gathering = context;
-    return gathering->nearest[(member + 1) * gathering->sought - 1].length;
+    if (gathering->ranks)
+        return gathering->rankings[member].bound;
+    return gathering->lists[(member + 1) * gathering->listed - 1].length;
 }
 
 static void keep_nearest(void *context, size_t member, PointSearch *search) {
-    const Gathering *gathering = context;
+    Gathering *gathering = context;
     for (unsigned found = search->found; found;) {
         size_t lane = take_lane(&found);
-        list_insert(gathering->nearest + member * gathering->sought, gathering->sought,
-                    (Link){search->squared[lane], (uint32_t)(search->first + lane)});
+        Link link = {search->squared[lane], (uint32_t)(search->first + lane)};
+        list_insert(gathering->lists + member * gathering->listed, gathering->listed, link);
+        if (gathering->ranks)
+            ranking_add(&gathering->rankings[member], link);
     }
 }
 
 static Status list_chunk(void *context, Chunk chunk) {
     const Listing *listing = context;
     PointSearch *search = &listing->searches[chunk.worker];
-    size_t count = chunk.end - chunk.begin, sought = listing->sought;
-    Gathering gathering = {listing->nearest + chunk.worker * POINT_BATCH_LIMIT * sought, sought};
+    size_t count = chunk.end - chunk.begin, listed = listing->listed, rank = listing->rank;
+    Gathering gathering = {listing->lists + chunk.begin * listed, listed, listing->held != NULL};
     uint32_t points[POINT_BATCH_LIMIT];
-    for (size_t member = 0; member < count; member++)
+    for (size_t member = 0; member < count; member++) {
         points[member] = (uint32_t)(chunk.begin + member);
-    for (size_t i = 0; i < count * sought; i++)
-        gathering.nearest[i] = (Link){INFINITY};
+        if (gathering.ranks)
+            gathering.rankings[member] = (Ranking){
+                listing->held + (chunk.worker * POINT_BATCH_LIMIT + member) * 2 * rank, rank, 0, INFINITY};
+    }
+    for (size_t i = 0; i < count * listed; i++)
+        gathering.lists[i] = (Link){INFINITY};
     point_search_batch(
         search, &(PointBatch){listing->matrix, points, count, NULL, &gathering, farthest_kept, keep_nearest});
-    for (size_t point = chunk.begin; point < chunk.end; point++) {
-        const Link *nearest = gathering.nearest + (point - chunk.begin) * sought;
-        memcpy(listing->lists + point * listing->listed, nearest, listing->listed * sizeof *nearest);
-        if (listing->ranked)
-            listing->ranked[point] = nearest[listing->rank - 1].length;
-    }
+    for (size_t member = 0; listing->ranked && member < count; member++)
+        listing->ranked[chunk.begin + member] = gathering.ranks
+                                                    ? ranking_trim(&gathering.rankings[member])
+                                                    : gathering.lists[member * listed + rank - 1].length;
     run_progress(listing->run, (double)chunk.end / (double)search->index->count);
     return STATUS_OK;
 }
@@ -59,8 +66,9 @@ static Status list_chunk(void *context, Chunk chunk) {
 Status point_lists_find(const Run *run, const Matrix *matrix, const PointIndex *index, size_t listed,
                         Link *lists, size_t rank, float *ranked) {
     SCOPED(arena_free) Arena scratch = {0};
-    Listing listing = {run, matrix, NULL, listed, rank, max_size(listed, rank), lists, ranked};
+    Listing listing = {run, matrix, NULL, listed, rank, lists, ranked};
     TRY(point_searches_create(run, &scratch, index, &listing.searches));
-    TRY(ALLOC(&scratch, listing.nearest, run_threads(run) * POINT_BATCH_LIMIT * listing.sought));
+    if (rank > listed)
+        TRY(ALLOC(&scratch, listing.held, run_threads(run) * POINT_BATCH_LIMIT * 2 * rank));
     return parallel_for(run, index->count, POINT_BATCH_LIMIT, list_chunk, &listing);
 }

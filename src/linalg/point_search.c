@@ -166,20 +166,26 @@ KERNEL bool point_search_next(PointSearch *search, float bound) {
     return false;
 }
 
+/* The lanes are the outer loop, so that the sums stay in registers of any width. */
 KERNEL_INLINE void tile_distances(const float *panel, const float *const *queries, size_t columns,
                                   float squared[TILE][LANE_COUNT]) {
-    Lanes sums[TILE] = {0};
-    for (size_t column = 0; column < columns; column++) {
-        Lanes values = ((const Lanes *)panel)[column];
-#pragma GCC unroll 4
-        for (size_t i = 0; i < TILE; i++) {
-            Lanes difference = values - queries[i][column];
-            sums[i] += difference * difference;
-        }
+    const float *first = queries[0], *second = queries[1], *third = queries[2], *fourth = queries[3];
+#pragma omp simd
+    for (size_t i = 0; i < LANE_COUNT; i++) {
+        float a = 0, b = 0, c = 0, d = 0;
+        size_t column = 0;
+        do {
+            float value = panel[column * LANE_COUNT + i];
+            a += (value - first[column]) * (value - first[column]);
+            b += (value - second[column]) * (value - second[column]);
+            c += (value - third[column]) * (value - third[column]);
+            d += (value - fourth[column]) * (value - fourth[column]);
+        } while (++column < columns);
+        squared[0][i] = a;
+        squared[1][i] = b;
+        squared[2][i] = c;
+        squared[3][i] = d;
     }
-#pragma GCC unroll 4
-    for (size_t i = 0; i < TILE; i++)
-        *(Lanes *)squared[i] = sums[i];
 }
 
 static inline void take_member(PointSearch *search, const PointBatch *batch, size_t member) {

@@ -111,6 +111,15 @@ TEST(close_rows_far_from_the_origin_keep_their_heights) {
     }
 }
 
+TEST(one_far_row_does_not_blur_the_heights_of_the_others) {
+    SCOPED(arena_free) Arena arena = {0};
+    for (size_t columns = 3; columns <= 63; columns += 60) {
+        Matrix rows = random_rows(&arena, &(Random){6}, 120, columns, 0);
+        rows.values[0] = 1e9F;
+        assert_plain_heights(&arena, &rows);
+    }
+}
+
 /* Every row's nearest is the next one, so the chain holds more rows than the pairwise table has room for. */
 TEST(a_chain_through_every_row_is_merged_right) {
     SCOPED(arena_free) Arena arena = {0};
@@ -231,6 +240,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_linkage_merges_the_closest_pair),
         cmocka_unit_test(close_rows_far_from_the_origin_keep_their_heights),
+        cmocka_unit_test(one_far_row_does_not_blur_the_heights_of_the_others),
         cmocka_unit_test(a_chain_through_every_row_is_merged_right),
         cmocka_unit_test(copies_merge_at_zero_and_weigh_as_sizes_do),
         cmocka_unit_test(the_spanning_tree_is_least_whatever_the_ties_and_threads),

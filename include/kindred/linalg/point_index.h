@@ -29,6 +29,10 @@ typedef struct {
 /* Refuses values so large that distances between rows would overflow. */
 Status points_check_range(const Matrix *matrix);
 
+/* Fills middle[columns] with the medians of a sample of the dense rows: an origin about which floats hold the
+ * rows' differences. One far row would drag a mean away from all the others. */
+void points_middle(const Matrix *matrix, float *middle);
+
 /* Over rows[count] of `matrix`, or all of them if `rows` is NULL. O(stored log count). */
 Status point_index_build(const Run *run, Arena *arena, const Matrix *matrix, const uint32_t *rows,
                          size_t count, PointIndex *index);

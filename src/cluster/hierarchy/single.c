@@ -1,8 +1,8 @@
 /* Single linkage is a minimum spanning tree: by searching an index, or by Prim's algorithm on a table. */
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
+#include "kindred/linalg/links.h"
 #include "kindred/linalg/pair_table.h"
-#include "kindred/linalg/point_lists.h"
 #include "kindred/linalg/vector.h"
 #include "linkage.h"
 
@@ -12,21 +12,19 @@
 typedef struct {
     Matrix table;
     size_t neighbours; /* the rank, among the other rows, of the one that sets a row's core distance */
-    Link *nearest;     /* [threads][neighbours] */
+    Link *held;        /* [threads][2 neighbours] */
     float *cores, *reaches;
     uint32_t *sources;
 } Prim;
 
 static Status find_cores(void *context, Chunk chunk) {
     const Prim *prim = context;
-    Link *nearest = prim->nearest + chunk.worker * prim->neighbours;
     for (size_t row = chunk.begin; row < chunk.end; row++) {
         const float *line = matrix_row(&prim->table, row);
-        for (size_t i = 0; i < prim->neighbours; i++)
-            nearest[i].length = INFINITY;
+        Ranking ranking = {prim->held + chunk.worker * 2 * prim->neighbours, prim->neighbours, 0, INFINITY};
         for (size_t other = 0; other < prim->table.rows; other++)
-            list_insert(nearest, prim->neighbours, (Link){line[other]});
-        prim->cores[row] = nearest[prim->neighbours - 1].length;
+            ranking_add(&ranking, (Link){line[other]});
+        prim->cores[row] = ranking_trim(&ranking);
     }
     return STATUS_OK;
 }
@@ -51,7 +49,7 @@ static Status span_table(const Run *run, const Matrix *points, size_t min_sample
     size_t count = points->rows;
     Prim prim = {.neighbours = min_size(min_samples, count) - 1};
     TRY(pair_table_create(run, &scratch, points, &prim.table));
-    TRY(ALLOC(&scratch, prim.nearest, run_threads(run) * prim.neighbours));
+    TRY(ALLOC(&scratch, prim.held, run_threads(run) * 2 * prim.neighbours));
     TRY(ALLOC(&scratch, prim.cores, count));
     TRY(ALLOC(&scratch, prim.reaches, count));
     TRY(ALLOC(&scratch, prim.sources, count));

@@ -11,16 +11,18 @@
 
 #include <math.h>
 
-enum { LISTED = 12 };
+/* A search costs more in more columns, so there a longer list pays. */
+enum { SHORT_LIST = 6, LONG_LIST = 12, LONG_FROM_COLUMNS = 24 };
 
 typedef struct {
     const Run *run;
     const double *sizes;
-    size_t count, alive;
-    double *centers; /* [count][columns], less the mean of the leaves so that floats hold their differences */
+    size_t count, alive, listed;
+    double *centers; /* [count][columns], less the middle of the leaves */
     Matrix rounded;
     uint32_t *parents;
-    Link *lists; /* [count][LISTED]: clusters, or what they have since joined. The last cost is the floor. */
+    Link *lists; /* [count][listed]: clusters, or what they have since joined. The last cost is the floor. */
+    uint32_t *changed_at, *listed_at; /* by cluster, on merge_clock(); a list at 0 holds only bounds */
 
     Arena index_arena;
     PointIndex index;
@@ -59,51 +61,70 @@ static float inverse_size(const Ward *ward, uint32_t cluster) {
     return ward->inverse_sizes[ward->points[cluster]];
 }
 
-static void clear_list(Link *list, uint32_t cluster, float floor) {
-    for (size_t i = 0; i < LISTED; i++)
-        list[i] = (Link){floor, cluster};
+static uint32_t merge_clock(const Ward *ward) {
+    return (uint32_t)(ward->count - ward->alive + 1);
 }
 
-/* Makes a cluster's list from `candidates`, at their present costs. */
-static void relist(Ward *ward, uint32_t cluster, const Link *candidates, size_t count, float floor) {
+static Link *list_of(const Ward *ward, uint32_t cluster) {
+    return ward->lists + cluster * ward->listed;
+}
+
+static float floor_of(const Ward *ward, uint32_t cluster) {
+    return list_of(ward, cluster)[ward->listed - 1].length;
+}
+
+/* Returns the cluster's list, emptied down to a floor. What is put in it must be at present costs. */
+static Link *start_list(Ward *ward, uint32_t cluster, float floor) {
+    Link *list = list_of(ward, cluster);
+    ward->listed_at[cluster] = merge_clock(ward);
+    for (size_t i = 0; i < ward->listed; i++)
+        list[i] = (Link){floor, cluster};
+    return list;
+}
+
+/* Makes a cluster's list from its own and that of `joined`, which may be itself. */
+static void relist(Ward *ward, uint32_t cluster, uint32_t joined, float floor) {
     const Matrix *rounded = &ward->rounded;
-    uint32_t seen[2 * LISTED + 1] = {cluster};
-    size_t seen_count = 1;
-    Link list[LISTED];
-    clear_list(list, cluster, floor);
-    for (size_t i = 0; i < count; i++) {
-        uint32_t other = find_root(ward->parents, candidates[i].point);
+    uint32_t seen[2 * LONG_LIST + 1] = {cluster};
+    size_t seen_count = 1, listed = ward->listed;
+    for (size_t i = 0; i < (joined == cluster ? listed : 2 * listed); i++) {
+        Link link = i < listed ? list_of(ward, cluster)[i] : list_of(ward, joined)[i - listed];
+        uint32_t other = find_root(ward->parents, link.point);
         bool repeated = false;
         for (size_t j = 0; j < seen_count; j++)
             repeated |= seen[j] == other;
-        if (repeated)
-            continue;
-        seen[seen_count++] = other;
+        seen[seen_count] = other;
+        seen_count += !repeated;
+    }
+    Link *list = start_list(ward, cluster, floor);
+    for (size_t i = 1; i < seen_count; i++) {
+        uint32_t other = seen[i];
         float squared = vector_squared_distance(matrix_row(rounded, cluster), matrix_row(rounded, other),
                                                 rounded->columns);
-        list_insert(list, LISTED,
+        list_insert(list, listed,
                     (Link){squared / (inverse_size(ward, cluster) + inverse_size(ward, other)), other});
     }
-    memcpy(ward->lists + cluster * LISTED, list, sizeof list);
 }
 
-KERNEL static Status search_list(Ward *ward, uint32_t cluster, Link *list) {
+KERNEL static Status search_list(Ward *ward, uint32_t cluster) {
     if (3 * ward->alive < 2 * ward->index.count)
         TRY(rebuild_index(ward));
     PointSearch *search = ward->search;
     float own_inverse = inverse_size(ward, cluster);
-    const float *floor = &list[LISTED - 1].length;
-    clear_list(list, cluster, INFINITY);
+    Link *list = start_list(ward, cluster, INFINITY);
+    const float *floor = &list[ward->listed - 1].length;
     point_search_start(search, &ward->rounded, cluster);
     while (point_search_next(search, *floor * (own_inverse + ward->largest_inverse))) {
         float costs[LANE_COUNT];
-        const Lanes *inverses = (const Lanes *)(ward->inverse_sizes + search->first);
-        *(Lanes *)costs = *(const Lanes *)search->squared / (own_inverse + *inverses);
+        const float *inverses = ward->inverse_sizes + search->first;
+#pragma omp simd
+        for (size_t i = 0; i < LANE_COUNT; i++)
+            costs[i] = search->squared[i] / (own_inverse + inverses[i]);
         for (unsigned cheaper = lanes_below(costs, *floor); cheaper;) {
             size_t lane = take_lane(&cheaper);
             uint32_t other = ward->index.rows[search->first + lane];
             if (other != cluster)
-                list_insert(list, LISTED, (Link){costs[lane], other});
+                list_insert(list, ward->listed, (Link){costs[lane], other});
         }
     }
     return STATUS_OK;
@@ -111,10 +132,12 @@ KERNEL static Status search_list(Ward *ward, uint32_t cluster, Link *list) {
 
 static Status improve(void *clusters, uint32_t cluster, Partner *best) {
     Ward *ward = clusters;
-    Link *list = ward->lists + cluster * LISTED;
-    relist(ward, cluster, list, LISTED, list[LISTED - 1].length);
+    const Link *list = list_of(ward, cluster);
+    /* Costs only rise, so the cheapest is still so if it has not changed. */
+    if (ward->listed_at[cluster] < ward->changed_at[list->point])
+        relist(ward, cluster, cluster, floor_of(ward, cluster));
     if (list->point == cluster && list->length < best->cost)
-        TRY(search_list(ward, cluster, list));
+        TRY(search_list(ward, cluster));
     if (list->length < best->cost)
         *best = (Partner){list->point, list->length};
     return STATUS_OK;
@@ -123,8 +146,8 @@ static Status improve(void *clusters, uint32_t cluster, Partner *best) {
 /* Lance and Williams' formula on two floors. It is least for the smallest or the largest third cluster. */
 static float merged_floor(const Ward *ward, uint32_t kept, uint32_t dropped, double cost) {
     double a = ward->sizes[kept], b = ward->sizes[dropped];
-    double to_a = fmax(ward->lists[(kept + 1) * LISTED - 1].length, cost);
-    double to_b = fmax(ward->lists[(dropped + 1) * LISTED - 1].length, cost);
+    double to_a = fmax(floor_of(ward, kept), cost);
+    double to_b = fmax(floor_of(ward, dropped), cost);
     return (float)fmin(((a + 1) * to_a + (b + 1) * to_b - cost) / (a + b + 1), to_a + to_b - cost);
 }
 
@@ -147,11 +170,8 @@ static Status merge(void *clusters, uint32_t kept, uint32_t dropped, double cost
     ward->inverse_sizes[ward->points[kept]] = (float)(1 / size);
     ward->parents[dropped] = kept;
     ward->alive--;
-
-    Link both[2 * LISTED];
-    memcpy(both, ward->lists + kept * LISTED, LISTED * sizeof *both);
-    memcpy(both + LISTED, ward->lists + dropped * LISTED, LISTED * sizeof *both);
-    relist(ward, kept, both, COUNT_OF(both), merged_floor(ward, kept, dropped, cost));
+    ward->changed_at[kept] = ward->changed_at[dropped] = merge_clock(ward);
+    relist(ward, kept, dropped, merged_floor(ward, kept, dropped, cost));
     return STATUS_OK;
 }
 
@@ -160,47 +180,51 @@ static Status list_leaves(const Run *run, Ward *ward) {
     SCOPED(arena_free) Arena scratch = {0};
     const uint32_t *rows = ward->index.rows;
     Link *nearest;
-    TRY(ALLOC(&scratch, nearest, ward->count * LISTED));
-    TRY(point_lists_find(run, &ward->rounded, &ward->index, LISTED, nearest, 0, NULL));
-    for (size_t point = 0; point < ward->count; point++, nearest += LISTED) {
+    TRY(ALLOC(&scratch, nearest, ward->count * ward->listed));
+    TRY(point_lists_find(run, &ward->rounded, &ward->index, ward->listed, nearest, 0, NULL));
+    for (size_t point = 0; point < ward->count; point++, nearest += ward->listed) {
         float inverses = ward->inverse_sizes[point] + ward->largest_inverse;
-        for (size_t i = 0; i < LISTED; i++)
-            ward->lists[rows[point] * LISTED + i] =
-                (Link){nearest[i].length / inverses, rows[nearest[i].point]};
+        for (size_t i = 0; i < ward->listed; i++)
+            list_of(ward, rows[point])[i] = (Link){nearest[i].length / inverses, rows[nearest[i].point]};
     }
     return STATUS_OK;
 }
 
 static Status center_leaves(Arena *arena, const Matrix *points, Ward *ward) {
     size_t count = points->rows, columns = points->columns;
-    double *mean;
-    TRY(ALLOC(arena, mean, columns));
+    float *middle;
+    TRY(ALLOC(arena, middle, columns));
     TRY(ALLOC(arena, ward->centers, count * columns));
     TRY(matrix_create(arena, count, columns, &ward->rounded));
-    for (size_t leaf = 0; leaf < count; leaf++)
-        row_accumulate(points, leaf, 1 / (double)count, mean);
+    points_middle(points, middle);
     for (size_t leaf = 0, at = 0; leaf < count; leaf++)
         for (size_t column = 0; column < columns; column++, at++) {
-            ward->centers[at] = points->values[at] - mean[column];
+            ward->centers[at] = (double)points->values[at] - middle[column];
             ward->rounded.values[at] = (float)ward->centers[at];
         }
     return STATUS_OK;
 }
 
 size_t ward_dense_memory(size_t leaves, size_t columns) {
-    return leaves * (columns * (sizeof(double) + sizeof(float)) + 2 * sizeof(Link) * LISTED);
+    return leaves * (columns * (sizeof(double) + sizeof(float)) + 2 * sizeof(Link) * LONG_LIST);
 }
 
 Status link_ward_dense(const Run *run, const Leaves *leaves, double *sizes, Edge *edges) {
     SCOPED(arena_free) Arena scratch = {0};
     size_t count = leaves->points->rows;
-    SCOPED(ward_free) Ward ward = {run, sizes, count, count};
+    SCOPED(ward_free)
+    Ward ward = {run, sizes, count, count,
+                 leaves->points->columns < LONG_FROM_COLUMNS ? SHORT_LIST : LONG_LIST};
     TRY(center_leaves(&scratch, leaves->points, &ward));
     TRY(ALLOC(&scratch, ward.points, count));
     TRY(ALLOC(&scratch, ward.parents, count));
-    TRY(ALLOC(&scratch, ward.lists, count * LISTED));
-    for (uint32_t leaf = 0; leaf < count; leaf++)
+    TRY(ALLOC(&scratch, ward.lists, count * ward.listed));
+    TRY(ALLOC(&scratch, ward.changed_at, count));
+    TRY(ALLOC(&scratch, ward.listed_at, count));
+    for (uint32_t leaf = 0; leaf < count; leaf++) {
         ward.parents[leaf] = leaf;
+        ward.changed_at[leaf] = merge_clock(&ward);
+    }
     TRY(rebuild_index(&ward));
     Run listing = run_stage(run, NULL, 0, 0.5);
     TRY(list_leaves(&listing, &ward));
