@@ -3,6 +3,7 @@
  *
  * Starts are greedy k-means++ on that cost, and prototypes move once a pass, not after every row. */
 #include "../prototypes.h"
+#include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/base/random.h"
 #include "kindred/cluster/algorithm.h"
@@ -17,9 +18,12 @@ typedef struct {
 
 enum { INIT_SPREAD, INIT_RANDOM };
 
+/* Starts run in waves of a fixed size, so that where they stop does not depend on the threads. */
+enum { WAVE = 4, LEAST_AGREEING = 3, AGREEING_ONE_IN = 8 };
+
 static const Option options[] = {
     {"restarts", OPTION_INTEGER, offsetof(Params, restarts), NULL,
-     "Starts to choose among; by default from 100 for small data down to 10 for large.", 1, 1000},
+     "The most starts to choose among; by default from 100 for small data down to 10 for large.", 1, 1000},
     {"max_iterations", OPTION_INTEGER, offsetof(Params, max_iterations), "100",
      "The most passes of one start.", 1, 100000},
     {"tolerance", OPTION_NUMBER, offsetof(Params, tolerance), "1e-5",
@@ -38,17 +42,38 @@ typedef struct {
     MixedTable table;
     Matrix *prototypes; /* by start */
     double *costs;
+    size_t made; /* before this wave */
 } Starts;
 
 static Status run_start(void *context, Chunk chunk) {
     Starts *starts = context;
     Run run = *starts->run;
-    run.seed = random_stream(run.seed, chunk.index).state;
+    size_t start = starts->made + chunk.index;
+    run.seed = random_stream(run.seed, start).state;
     const Params *params = starts->params;
     PrototypeSearch search = {params->init == INIT_SPREAD, (size_t)params->max_iterations, params->tolerance};
-    TRY(prototypes_search(&run, &starts->table, &search, &starts->prototypes[chunk.index],
-                          &starts->costs[chunk.index]));
-    run_progress(&run, (double)chunk.end / (double)params->restarts);
+    TRY(prototypes_search(&run, &starts->table, &search, &starts->prototypes[start], &starts->costs[start]));
+    run_progress(&run, (double)(start + 1) / (double)params->restarts);
+    return STATUS_OK;
+}
+
+/* Ends early once enough starts have come to the same least cost. */
+static Status choose_start(Starts *starts, size_t *best) {
+    size_t count = (size_t)starts->params->restarts, agreeing = 0;
+    size_t enough = max_size(LEAST_AGREEING, count / AGREEING_ONE_IN);
+    const double *costs = starts->costs;
+    *best = 0;
+    while (starts->made < count && agreeing < enough) {
+        size_t end = min_size(starts->made + WAVE, count);
+        TRY(parallel_for(starts->run, end - starts->made, 1, run_start, starts));
+        for (; starts->made < end; starts->made++) {
+            if (costs[starts->made] < costs[*best]) {
+                *best = starts->made;
+                agreeing = 0;
+            }
+            agreeing += costs[starts->made] == costs[*best];
+        }
+    }
     return STATUS_OK;
 }
 
@@ -79,15 +104,13 @@ static Status embed(Arena *arena, const MixedTable *table, Matrix *space) {
 static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *result) {
     SCOPED(arena_free) Arena scratch = {0};
     Starts starts = {run, input->params};
-    size_t rows = input->features->rows, count = (size_t)starts.params->restarts, best = 0;
+    size_t rows = input->features->rows, count = (size_t)starts.params->restarts, best;
     TRY(mixed_table_create(&scratch, input->features, starts.params->gamma, &starts.table));
     TRY(ALLOC(&scratch, starts.prototypes, count));
     TRY(ALLOC(&scratch, starts.costs, count));
     for (size_t start = 0; start < count; start++)
         TRY(matrix_create(&scratch, input->k, starts.table.rows.columns, &starts.prototypes[start]));
-    TRY(parallel_for(run, count, 1, run_start, &starts));
-    for (size_t start = 1; start < count; start++)
-        best = starts.costs[start] < starts.costs[best] ? start : best;
+    TRY(choose_start(&starts, &best));
 
     Matrix prototypes = starts.prototypes[best];
     Placement placement;
