@@ -1,6 +1,10 @@
 /* Refits a monitor. The work is done on the side, while documents go on being assigned, and is switched in by
  * one commit. The job's spec is {"monitor", "id", "automatic"}. */
 #include "../monitors/refit.h"
+#include "../monitors/amendment.h"
+#include "../monitors/follow.h"
+#include "../monitors/registry.h"
+#include "../monitors/spikes.h"
 
 #include "kindred/base/clock.h"
 #include "kindred/store/bundles.h"

@@ -1,5 +1,6 @@
+#include "amendment.h"
 #include "kindred/base/clock.h"
-#include "monitor.h"
+#include "registry.h"
 
 Status amendment_begin(const Monitor *monitor, Amendment *amendment) {
     amendment->progress = monitor->record.progress;

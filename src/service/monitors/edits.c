@@ -1,6 +1,8 @@
 /* What users say of a monitor's clusters: labels, mutes and merges. */
 #include "../models/clusters.h"
-#include "monitor.h"
+#include "amendment.h"
+#include "follow.h"
+#include "registry.h"
 
 typedef Status (*Edit)(Monitor *monitor, size_t id, const cJSON *body, Amendment *amendment);
 

@@ -1,8 +1,9 @@
-/* Keeps a monitor level with its corpus. */
+#include "follow.h"
 #include "assign.h"
 #include "kindred/base/clock.h"
 #include "kindred/base/log.h"
-#include "monitor.h"
+#include "registry.h"
+#include "spikes.h"
 
 /* A wall clock moves in steps, so that a reply stays the same between them. A writer's clock may be ahead. */
 enum { WALL_STEPS_A_WINDOW = 1000, LEAST_WALL_STEP = 1000, MOST_WALL_STEP = 5000, CLOCK_SKEW = 60000 };

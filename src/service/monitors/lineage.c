@@ -1,7 +1,9 @@
 /* From the fates of a refit's tracks to ids, labels and events. */
+#include "amendment.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/sort.h"
 #include "refit.h"
+#include "spikes.h"
 
 enum { LEADING_TERMS = 3, SUPPORTING_TERMS = 40, SHORT_WORD = 3 };
 

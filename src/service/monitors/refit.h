@@ -3,8 +3,8 @@
 #pragma once
 
 #include "../models/build.h"
+#include "amendment.h"
 #include "assign.h"
-#include "monitor.h"
 
 /* The most documents that shape the themes. The rest of the window is only assigned. */
 enum { REFIT_SAMPLE = 40000 };

@@ -1,6 +1,8 @@
 /* The monitors that there are, and the thread that tends them. */
+#include "registry.h"
 #include "../parts.h"
-#include "monitor.h"
+#include "follow.h"
+#include "watch.h"
 
 #include <stdlib.h>
 

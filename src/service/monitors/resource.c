@@ -1,6 +1,8 @@
 /* Making, changing, reading and deleting monitors. */
 #include "kindred/service/corpora.h"
+#include "registry.h"
 #include "view.h"
+#include "watch.h"
 
 static Status print_spec(Arena *arena, const MonitorSpec *spec, Str *text) {
     SCOPED(json_free) cJSON *echo = json_object();

@@ -1,7 +1,7 @@
+#include "spec.h"
 #include "kindred/document/time.h"
 #include "kindred/service/corpora.h"
 #include "kindred/service/filters.h"
-#include "monitor.h"
 
 typedef struct {
     const char *corpus, *window, *every;

@@ -1,5 +1,6 @@
-/* Searches the time that has changed for spikes. A run of raised periods is one spike. */
-#include "monitor.h"
+/* A run of raised periods is one spike. */
+#include "spikes.h"
+#include "amendment.h"
 
 enum { MINUTE = 60000, HOUR = 60 * MINUTE, STEPS_A_PERIOD = 4, MOST_STEPS = 4000, CALM_PERIODS = 6 };
 

@@ -1,4 +1,5 @@
 #include "view.h"
+#include "registry.h"
 
 #include <stdio.h>
 

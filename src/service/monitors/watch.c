@@ -1,7 +1,10 @@
-/* When a monitor is refitted, and when it is saved. */
+#include "watch.h"
+#include "amendment.h"
+#include "follow.h"
 #include "kindred/base/clock.h"
 #include "kindred/base/numbers.h"
 #include "refit.h"
+#include "registry.h"
 
 enum { LEAST_FIRST_FIT = 30, LEAST_PILE = 15, SAVE_SECONDS = 30, SAVE_PAGES = 64 };
 

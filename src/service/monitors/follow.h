@@ -1,0 +1,10 @@
+/* Keeps a monitor level with its corpus, with `work` held. */
+#pragma once
+
+#include "monitor.h"
+
+Status monitor_load(Monitor *monitor);
+int64_t monitor_clock(const Monitor *monitor);
+
+/* Counts what has changed in the corpus, and reports the spikes that this makes. Fails if it was deleted. */
+Status monitor_catch_up(Monitor *monitor);
