@@ -11,27 +11,40 @@ Status monitor_records_add(Transaction *write, MonitorRecord *record) {
     return STATUS_OK;
 }
 
+#define PROGRESS_COLUMNS "m.sequence, refit, refit_sequence, refits, refitted_at"
+
+static MonitorProgress read_progress(Query *query) {
+    return (MonitorProgress){query_int(query, 0), query_int(query, 1), query_int(query, 2),
+                             query_int(query, 3), query_int(query, 4)};
+}
+
 Status monitor_records_list(Transaction *read, Arena *arena, MonitorRecord **records, size_t *count) {
     SCOPED(buffer_free) Buffer found = {0};
     SCOPED(query_end)
     Query query =
-        QUERY(read, "SELECT m.name, c.name, spec, m.id, corpus_id, m.created_at, m.sequence, refit, "
-                    "refit_sequence, refits, refitted_at "
+        QUERY(read, "SELECT " PROGRESS_COLUMNS ", m.id, corpus_id, m.created_at, m.name, c.name, spec "
                     "FROM monitors m JOIN corpora c ON c.id = corpus_id ORDER BY m.id");
     while (query_next(&query)) {
-        MonitorRecord record = {.id = query_int(&query, 3),
-                                .corpus_id = query_int(&query, 4),
-                                .created_at = query_int(&query, 5),
-                                .progress = {query_int(&query, 6), query_int(&query, 7), query_int(&query, 8),
-                                             query_int(&query, 9), query_int(&query, 10)}};
-        TRY(query_copy(&query, 0, arena, &record.name));
-        TRY(query_copy(&query, 1, arena, &record.corpus));
-        TRY(query_copy(&query, 2, arena, &record.spec));
+        MonitorRecord record = {.progress = read_progress(&query),
+                                .id = query_int(&query, 5),
+                                .corpus_id = query_int(&query, 6),
+                                .created_at = query_int(&query, 7)};
+        TRY(query_copy(&query, 8, arena, &record.name));
+        TRY(query_copy(&query, 9, arena, &record.corpus));
+        TRY(query_copy(&query, 10, arena, &record.spec));
         BUFFER_PUSH(&found, MonitorRecord, record);
     }
     TRY(query.status);
     *count = BUFFER_COUNT(&found, MonitorRecord);
     return BUFFER_FINISH(&found, arena, *records);
+}
+
+Status monitor_records_get_progress(Transaction *read, int64_t id, MonitorProgress *progress) {
+    SCOPED(query_end)
+    Query query = QUERY(read, "SELECT " PROGRESS_COLUMNS " FROM monitors m WHERE id = ?", INT(id));
+    if (query_next(&query))
+        *progress = read_progress(&query);
+    return query.status;
 }
 
 Status monitor_records_set_spec(Transaction *write, int64_t id, const char *spec) {

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support import replay
 from support.daemon import Daemon, eventually
-from support.streams import DAY, HOUR, MINUTE, START, THEMES, Stream, milliseconds
+from support.streams import DAY, HOUR, START, THEMES, Stream, milliseconds
 
 LISTS = "clusters assignments silhouettes selection timeline projection events clusters/unassigned/documents"
 
@@ -272,26 +272,127 @@ def test_a_failed_fit_is_reported_and_tried_again_with_more_documents(daemon, na
     assert (daemon.read(monitor)["state"], daemon.read(monitor)["error"]) == ("live", None)
 
 
-def test_one_deletion_brings_a_refit_that_forgets_its_words(name):
-    def words():
-        clusters = daemon.items(f"{monitor}/clusters")
-        return str([clusters, [daemon.items(f"{monitor}/clusters/{item['id']}/terms") for item in clusters]])
+def with_private_word(documents):
+    """Most of the baggage documents get a word, which ends up in their cluster's label."""
+    for document in documents[:108:3]:
+        document |= {"text": "zanzibar luggage. " + document["text"].split()[0], "private": "yes"}
+    return documents
+
+
+def labels(daemon, monitor):
+    return {item["id"]: item["label"] for item in daemon.items(f"{monitor}/clusters", state="all")}
+
+
+def delete_private(daemon, name):
+    daemon.call("DELETE", f"/v1/corpora/{name}/documents", params={"where.private": "yes"})
+
+
+def test_a_deletion_brings_a_refit_that_takes_its_words_off_the_disk(name):
+    def stored():
+        return any(b"zanzibar" in path.read_bytes() for path in daemon.data_dir.glob("kindred.db*"))
 
     with Daemon() as daemon:
-        monitor, documents = f"/v1/monitors/{name}", Stream().take(120)
-        for document in documents[:60:3]:
-            document |= {"text": document["text"] + " zanzibar", "private": "yes"}
-        daemon.upload(name, documents)
-        daemon.call("PUT", monitor, json={"corpus": name})
-        eventually(lambda: daemon.read(monitor)["refits"] and not daemon.read(monitor)["refitting"])
-        assert "zanzibar" in words()
-        daemon.call("DELETE", f"/v1/corpora/{name}/documents", params={"where.private": "yes"})
-        daemon.stop()
-        with contextlib.closing(sqlite3.connect(daemon.data_dir / "kindred.db")) as database, database:
-            database.execute("UPDATE monitors SET refitted_at = refitted_at - ?", [10 * MINUTE])
+        daemon.upload(name, with_private_word(Stream().take(120)))
+        monitor = replay.start(daemon, name, refit={})
+        eventually(lambda: "zanzibar" in str(daemon.items(f"{monitor}/clusters")))
+        assert stored()
+        delete_private(daemon, name)
+        eventually(lambda: not stored(), 20)
+        assert "zanzibar" not in str(daemon.items(f"{monitor}/clusters"))
+        assert not any(label.startswith("Cluster") for label in labels(daemon, monitor).values())
+
+
+@pytest.mark.parametrize("state", ["live", "faded", "merged"])
+@pytest.mark.parametrize("replaced", [False, True])
+def test_a_label_goes_with_the_last_document_that_has_its_words(daemon, name, state, replaced):
+    stream, monitor = Stream(), replay.start(daemon, name, window="2d", model={"k": 3})
+    replay.feed(daemon, monitor, with_private_word(stream.take(120)))
+    ids = stream.ids(daemon, monitor)
+    if state == "merged":
+        daemon.call("POST", f"{monitor}/clusters/{ids['baggage']}/merge", json={"into": ids["delay"]})
+    if state != "live":
+        replay.feed(daemon, monitor, stream.take(80, ["delay", "refund"], START + 9 * DAY))
+    before = labels(daemon, monitor)
+    assert "zanzibar" in before[ids["baggage"]]
+    assert daemon.read(f"{monitor}/clusters/{ids['baggage']}")["state"] == state
+    daemon.call("DELETE", f"/v1/corpora/{name}/documents/m0")
+    assert labels(daemon, monitor) == before
+    if replaced:
+        daemon.upload(
+            name, [{**item, "text": "lost luggage"} for item in stream.sent.values() if "private" in item]
+        )
+    else:
+        delete_private(daemon, name)
+    assert labels(daemon, monitor) == {**before, ids["baggage"]: f"Cluster {ids['baggage']}"}
+
+
+def test_labels_of_counts_outlast_a_deletion(daemon, name):
+    monitor = replay.start(daemon, name)
+    counts = [
+        {"id": item["id"], "counts": dict.fromkeys(item["text"].split(), 1)} for item in Stream().take(120)
+    ]
+    replay.feed(daemon, monitor, counts)
+    before = labels(daemon, monitor)
+    daemon.call("DELETE", f"/v1/corpora/{name}/documents/m0")
+    assert labels(daemon, monitor) == before
+
+
+def test_a_window_left_without_a_word_keeps_none(daemon, name):
+    _, monitor = live(daemon, name)
+    daemon.upload(name, [{"text": "the", "timestamp": START + DAY}])
+    daemon.call("DELETE", f"/v1/corpora/{name}/documents", params={"to": START + DAY})
+    daemon.run_job(f"{monitor}/refits", {})
+    page = daemon.read(f"{monitor}/clusters", state="all")
+    assert [(item["state"], item["terms"]) for item in page["items"]] == [("faded", [])] * 3
+    assert (page["documents"], page["unassigned"]) == (1, 1)
+
+
+def test_a_refit_that_is_owed_outlasts_a_restart():
+    settings = {
+        "untouched": {},
+        "merge": {},
+        "deletion": {},
+        "window": {"window": "12h"},
+        "model": {"model": {"k": 2}},
+    }
+    with Daemon() as daemon:
+        for name, changed in settings.items():
+            live(daemon, name)
+            replay.start(daemon, name, **changed)
+        daemon.call("POST", "/v1/monitors/merge/clusters/1/merge", json={"into": 0})
+        daemon.call("DELETE", "/v1/corpora/deletion/documents/m0")
+        daemon.kill()
         daemon.start()
-        eventually(lambda: daemon.read(monitor)["refits"] == 2)
-        assert "zanzibar" not in words()
+        for name, changed in settings.items():
+            replay.start(daemon, name, refit={}, **changed)
+        eventually(lambda: [item["refits"] for item in daemon.items("/v1/monitors")] == [1, 2, 2, 2, 2], 20)
+
+
+@pytest.mark.heavy
+def test_a_refit_that_is_owed_outlasts_one_that_does_not_finish(daemon, name):
+    stream, monitor = live(daemon, name)
+    replay.start(daemon, name, refit={}, model={"algorithm": "kmeans", "k": 121})
+    eventually(lambda: daemon.read(monitor)["error"])
+    daemon.upload(name, stream.take(120))
+    eventually(lambda: daemon.read(monitor)["refits"] == 2, 20)
+
+
+def test_two_monitors_of_one_corpus_go_their_own_ways(daemon, name):
+    stream, monitor = live(daemon, name)
+    other, model = f"{monitor}-negative", {"filter": {"where": {"sentiment": "negative"}}}
+    daemon.call("PUT", other, json={"corpus": name, "refit": "manual", "model": model})
+    daemon.run_job(f"{other}/refits", {})
+    daemon.call("POST", f"{monitor}/clusters/1/merge", json={"into": 0})
+    flipped = {"negative": "neutral", "neutral": "negative"}
+    daemon.upload(name, [{**item, "sentiment": flipped[item["sentiment"]]} for item in stream.sent.values()])
+    assert sizes(daemon, monitor) == {0: 80, 2: 40}
+    daemon.call("DELETE", monitor)
+    daemon.run_job(f"{other}/refits", {})
+    assert set(replay.assignments(daemon, other)) == {
+        id for id, item in stream.sent.items() if item["sentiment"] == "neutral"
+    }
+    assert set(sizes(daemon, other)) == {0, 1, 2}
+    assert daemon.delete(f"/v1/corpora/{name}").status_code == 409
 
 
 def test_damaged_assignments_are_worked_out_again(name):

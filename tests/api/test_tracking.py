@@ -1,5 +1,6 @@
 """What becomes of a monitor's clusters from refit to refit, and the events that say so."""
 
+import collections
 import random
 
 import pytest
@@ -198,22 +199,99 @@ def test_real_events_are_told_apart_as_they_come(daemon, name):
     assert sum(step.right for step in steps) >= 0.95 * sum(step.assigned for step in steps)
 
 
+def padded(documents, words=4):
+    """With words that every theme uses."""
+    pick, filler = random.Random(0), ["passenger", "flight", "airline", "airport", "ticket", "trip"]
+    return [{**item, "text": " ".join([item["text"], *pick.sample(filler, words)])} for item in documents]
+
+
 def test_words_that_every_theme_uses_do_not_make_a_fit(daemon, name, stream):
-    monitor, pick = replay.start(daemon, name), random.Random(0)
-
-    def padded(*arguments):
-        filler = ["passenger", "flight", "airline", "airport", "ticket", "trip"]
-        return [
-            {**document, "text": " ".join([document["text"], *pick.sample(filler, 4)])}
-            for document in stream.take(*arguments)
-        ]
-
-    replay.feed(daemon, monitor, padded(240))
-    daemon.upload(name, padded(80, [*USUAL, "outage"], START + DAY))
+    monitor = replay.start(daemon, name)
+    replay.feed(daemon, monitor, padded(stream.take(240)))
+    daemon.upload(name, padded(stream.take(80, [*USUAL, "outage"], START + DAY)))
     assert {item["fields"]["label"] for item in daemon.items(f"{monitor}/clusters/unassigned/documents")} == {
         "outage"
     }
     assert daemon.read(monitor)["unassigned"] >= 15
+
+
+@pytest.fixture
+def full(daemon, name, stream):
+    """A monitor with no room for a fourth cluster. Its smallest, of 40, is about refunds."""
+    path = replay.start(daemon, name, model={"params": {"max_k": 3}})
+    replay.feed(daemon, path, padded(stream.take(280, ["baggage", "delay"] * 3 + ["refund"]), 6))
+    return path
+
+
+def unassigned(daemon, monitor):
+    return collections.Counter(
+        item["fields"]["label"] for item in daemon.items(f"{monitor}/clusters/unassigned/documents")
+    )
+
+
+def test_at_the_limit_a_new_theme_waits_unassigned_and_then_displaces_the_smallest(
+    daemon, name, full, stream
+):
+    ids = stream.ids(daemon, full)
+    replay.feed(daemon, full, padded(stream.take(30, ["outage"], START + DAY), 6))
+    daemon.upload(name, padded(stream.take(10, ["outage"], START + 2 * DAY), 6))
+    assert unassigned(daemon, full) == {"outage": 40}
+    replay.feed(daemon, full, padded(stream.take(200, ["baggage", "delay"], START + 2 * DAY), 6))
+    assert (unassigned(daemon, full), events(daemon, full)) == ({"outage": 40}, [])
+    replay.feed(daemon, full, padded(stream.take(60, ["outage"], START + 3 * DAY), 6))
+    for _ in range(3):
+        assert stream.ids(daemon, full) == {"baggage": ids["baggage"], "delay": ids["delay"], "outage": 3}
+        assert unassigned(daemon, full) == {"refund": 40}
+        daemon.run_job(f"{full}/refits", {})
+    assert events(daemon, full) == [("emerged", 3, []), ("faded", ids["refund"], [])]
+
+
+def test_at_the_limit_a_named_cluster_stays_and_a_merge_makes_room(daemon, full, stream):
+    ids = stream.ids(daemon, full)
+    daemon.call("PATCH", f"{full}/clusters/{ids['refund']}", json={"label": "Money back"})
+    replay.feed(daemon, full, padded(stream.take(100, ["outage"], START + DAY), 6))
+    assert (stream.ids(daemon, full), unassigned(daemon, full)) == (ids, {"outage": 100})
+    daemon.call("POST", f"{full}/clusters/{ids['refund']}/merge", json={"into": ids["delay"]})
+    daemon.run_job(f"{full}/refits", {})
+    assert daemon.read(f"{full}/clusters/3")["size"] == 100
+    later = stream.take(400, ["baggage", "delay", "outage", "meal"], START + 20 * DAY)
+    replay.feed(daemon, full, padded(later, 6))
+    assert (daemon.read(full)["k"], unassigned(daemon, full)) == (3, {"meal": 100})
+
+
+@pytest.mark.parametrize("themes", [USUAL, ["delay"]])
+def test_uploading_documents_again_changes_nothing(daemon, monitor, stream, themes):
+    def shown():
+        return {(item["id"], item["label"], item["size"]) for item in daemon.items(f"{monitor}/clusters")}
+
+    before = shown()
+    replay.feed(
+        daemon, monitor, [{**item, "likes": 1} for item in stream.sent.values() if item["label"] in themes]
+    )
+    assert (shown(), events(daemon, monitor)) == (before, [])
+
+
+@pytest.mark.parametrize("way", ["wider window", "wrong dates deleted"])
+def test_a_faded_cluster_whose_documents_are_back_in_the_window_lives_again(
+    daemon, name, monitor, stream, way
+):
+    ids = stream.ids(daemon, monitor)
+    daemon.call("PATCH", f"{monitor}/clusters/{ids['refund']}", json={"label": "Money back"})
+    replay.feed(daemon, monitor, stream.take(80, ["baggage", "delay"], START + 20 * DAY))
+    if way == "wider window":
+        replay.start(daemon, name, window="30d")
+    else:
+        daemon.call("DELETE", f"/v1/corpora/{name}/documents", params={"from": START + 20 * DAY})
+    daemon.run_job(f"{monitor}/refits", {})
+    refund = daemon.read(f"{monitor}/clusters/{ids['refund']}")
+    assert (refund["state"], refund["label"], refund["size"]) == ("live", "Money back", 80)
+    assert events(daemon, monitor) == [("faded", ids["refund"], []), ("emerged", ids["refund"], [])]
+
+
+def test_the_last_documents_of_two_themes_do_not_make_them_one(daemon, name, monitor):
+    daemon.call("DELETE", f"/v1/corpora/{name}/documents", params={"from": START + DAY * 2 // 240})
+    daemon.run_job(f"{monitor}/refits", {})
+    assert daemon.items(f"{monitor}/clusters", state="merged") == []
 
 
 def test_a_young_monitor_keeps_its_ids_and_reports_only_what_is_new(daemon, name, stream):

@@ -14,16 +14,25 @@ typedef enum {
 typedef struct {
     const Features *features; /* whose documents are in order of arrival */
     size_t k;
-    const int32_t *labels; /* [rows], below k or CLUSTER_NONE; those of fresh rows are ignored */
-    const uint8_t *roles;  /* [rows] */
-    const bool *pinned;    /* [k]: a user has had a say in it, so it is neither merged away nor divided */
-    size_t max_k;
-    bool fixed_k;        /* nothing is merged, and only a theme that is new is added */
+    const int32_t *labels;   /* [rows], below k or CLUSTER_NONE; those of fresh rows are ignored */
+    const uint8_t *roles;    /* [rows] */
+    const bool *pinned;      /* [k]: a user has had a say in it, so it is not merged, divided or displaced */
+    const int32_t *clusters; /* [k]: themes that a user has merged have the same, and are pinned */
+    size_t max_k;            /* clusters; `proposed` is not held to it */
+    bool fixed_k;            /* nothing is merged, and only a theme that is new is added */
     const Fit *proposed; /* an algorithm's clusters, to start from in place of the known themes; or NULL */
     bool young;          /* the known themes came from few documents, so changes to them are to be expected */
 } TrackingInput;
 
-typedef enum { FATE_LIVE, FATE_MERGED, FATE_FADED } FateKind;
+/* The fewest documents in the window that keep a theme alive. */
+enum { TRACKING_LEAST_LIVE = 3 };
+
+typedef enum {
+    FATE_LIVE,
+    FATE_MERGED,
+    FATE_FADED,
+    FATE_CROWDED_OUT, /* its documents have no theme, but it keeps its track so that no other takes them */
+} FateKind;
 
 typedef struct {
     FateKind kind;

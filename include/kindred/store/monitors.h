@@ -27,6 +27,7 @@ Status monitor_records_add(Transaction *write, MonitorRecord *record);
 
 /* Oldest first. */
 Status monitor_records_list(Transaction *read, Arena *arena, MonitorRecord **records, size_t *count);
+Status monitor_records_get_progress(Transaction *read, int64_t id, MonitorProgress *progress);
 Status monitor_records_set_spec(Transaction *write, int64_t id, const char *spec);
 
 /* A refit that this replaces stays until the next call of monitor_records_prune(). */

@@ -1,5 +1,6 @@
 /* Which candidates become themes. One must be large enough, and stand apart from every theme both ways. It is
- * new if its documents crowd at the end of the stream; one that was there all along must be larger. */
+ * new if its documents crowd at the end of the stream; one that was there all along must be larger.
+ * At the limit the search goes on, for the new and for the homeless, or other themes would take them in. */
 #include "candidates.h"
 
 #include "kindred/base/sort.h"
@@ -20,7 +21,22 @@ typedef struct {
     size_t count;
     size_t onset;   /* 0 unless it is new */
     int32_t parent; /* the theme that most of the rows belonged to, or CLUSTER_NONE */
+    bool homeless;  /* there is no room, and the last refit gave the rows no theme */
 } Proposal;
+
+static bool is_news(const Proposal *proposal) {
+    return proposal->onset || proposal->homeless;
+}
+
+static bool is_homeless(const Tracker *tracker, const Proposal *proposal) {
+    size_t settled = 0, unassigned = 0;
+    for (size_t i = 0; i < proposal->count; i++)
+        if (tracker->input->roles[proposal->rows[i]] == ROLE_SETTLED) {
+            settled++;
+            unassigned += tracker->input->labels[proposal->rows[i]] == CLUSTER_NONE;
+        }
+    return unassigned >= LEAST_NEW && 2 * unassigned > settled;
+}
 
 static Status check_donors(const Tracker *tracker, Proposal *proposal, bool *allowed) {
     SCOPED(arena_free) Arena scratch = {0};
@@ -31,7 +47,7 @@ static Status check_donors(const Tracker *tracker, Proposal *proposal, bool *all
         uint32_t row = proposal->rows[i];
         if (tracker->members[row] != CLUSTER_NONE)
             taken[tracker->members[row]]++;
-        else if (!proposal->onset && tracker->choices[row] != CLUSTER_NONE)
+        else if (!is_news(proposal) && tracker->choices[row] != CLUSTER_NONE)
             drawn[tracker->choices[row]]++;
     }
     for (size_t theme = 0; theme < tracker->tracks.k; theme++) {
@@ -40,7 +56,7 @@ static Status check_donors(const Tracker *tracker, Proposal *proposal, bool *all
         if (2 * (size_t)(taken[theme] + drawn[theme]) <= proposal->count)
             continue;
         proposal->parent = (int32_t)theme;
-        if (theme < tracker->input->k && tracker->input->pinned[theme] && !proposal->onset)
+        if (theme < tracker->input->k && tracker->input->pinned[theme] && !is_news(proposal))
             *allowed = false;
     }
     return STATUS_OK;
@@ -52,15 +68,18 @@ static Status screen(const Tracker *tracker, Proposal *proposal, bool *allowed) 
     if (!*allowed)
         return STATUS_OK;
     TRY(novelty_find_onset(tracker->input->features, proposal->rows, proposal->count, &proposal->onset));
-    if (!proposal->onset)
-        *allowed = !tracker->input->fixed_k && proposal->count >= LEAST_OLD && share >= LEAST_OLD_SHARE;
+    bool full = tracker_cluster_count(tracker) >= tracker->input->max_k;
+    proposal->homeless = full && is_homeless(tracker, proposal);
+    if (!is_news(proposal))
+        *allowed =
+            !full && !tracker->input->fixed_k && proposal->count >= LEAST_OLD && share >= LEAST_OLD_SHARE;
     return check_donors(tracker, proposal, allowed);
 }
 
 /* Any large theme has small offshoots with words of their own, so those must stand further off. */
 static float gap_needed(const Proposal *proposal, size_t other_size) {
     float halvings = log2f((float)other_size / (float)proposal->count);
-    float least = proposal->onset ? APART_IF_NEW : APART;
+    float least = is_news(proposal) ? APART_IF_NEW : APART;
     return fminf(fmaxf(least + GAP_A_HALVING * halvings, least), FAR_APART);
 }
 
@@ -100,7 +119,7 @@ static Status try_proposal(Tracker *tracker, const Proposal *proposal, bool *ado
     if (*adopted) {
         tracker->fates[theme] =
             (Fate){FATE_LIVE, proposal->parent,
-                   proposal->onset || (proposal->parent != CLUSTER_NONE && !tracker->input->young)};
+                   is_news(proposal) || (proposal->parent != CLUSTER_NONE && !tracker->input->young)};
         return STATUS_OK;
     }
     tracker->tracks.k--;
@@ -121,8 +140,8 @@ static void propose(const Candidates *candidates, size_t candidate, size_t rows,
         proposal->count = 0;
 }
 
-static bool has_room(const Tracker *tracker) {
-    return tracker->tracks.k < tracker->capacity && tracker_live_count(tracker) < tracker->input->max_k;
+static bool has_capacity(const Tracker *tracker) {
+    return tracker->tracks.k < tracker->capacity;
 }
 
 static Status run_round(Tracker *tracker, Random *random, bool *found) {
@@ -137,7 +156,7 @@ static Status run_round(Tracker *tracker, Random *random, bool *found) {
     TRY(tracker_choose(tracker));
     TRY(candidates_grow(tracker, &scratch, random, &candidates));
     TRY(sort_descending(candidates.gains, CANDIDATE_COUNT, order));
-    for (size_t i = 0; i < CANDIDATE_COUNT && trials < TRIALS_A_ROUND && has_room(tracker); i++) {
+    for (size_t i = 0; i < CANDIDATE_COUNT && trials < TRIALS_A_ROUND && has_capacity(tracker); i++) {
         bool allowed, adopted;
         propose(&candidates, order[i], rows, tried, &proposal);
         TRY(screen(tracker, &proposal, &allowed));
@@ -155,7 +174,7 @@ static Status run_round(Tracker *tracker, Random *random, bool *found) {
 Status tracker_discover(Tracker *tracker) {
     Random random = random_stream(tracker->run->seed, 0);
     bool found = true;
-    for (size_t round = 0; round < ROUNDS && found && has_room(tracker); round++) {
+    for (size_t round = 0; round < ROUNDS && found && has_capacity(tracker); round++) {
         found = false;
         TRY(run_round(tracker, &random, &found));
     }

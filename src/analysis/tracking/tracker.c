@@ -194,6 +194,20 @@ size_t tracker_live_count(const Tracker *tracker) {
     return count;
 }
 
+static bool shares_with_earlier(const Tracker *tracker, size_t theme) {
+    for (size_t other = 0; other < theme; other++)
+        if (tracker->sizes[other] && tracker->input->clusters[other] == tracker->input->clusters[theme])
+            return true;
+    return false;
+}
+
+size_t tracker_cluster_count(const Tracker *tracker) {
+    size_t count = tracker_live_count(tracker);
+    for (size_t theme = 0; theme < tracker->input->k; theme++)
+        count -= tracker->sizes[theme] && shares_with_earlier(tracker, theme);
+    return count;
+}
+
 float tracker_fit(const Tracker *tracker, size_t row, size_t theme) {
     Entries entries = matrix_entries(&tracker->points, row);
     float product = 0;

@@ -57,5 +57,8 @@ float tracker_fit(const Tracker *tracker, size_t row, size_t theme);
 
 size_t tracker_live_count(const Tracker *tracker);
 
+/* The same, but themes that a user has merged count once. */
+size_t tracker_cluster_count(const Tracker *tracker);
+
 /* Adds the themes that stand apart from those that there are. Needs what was learnt, and leaves it so. */
 Status tracker_discover(Tracker *tracker);

@@ -1,14 +1,18 @@
 /* One refit: discovery, while the fresh documents have not yet pulled any centre their way; a few passes of
- * spherical k-means in which settled documents are slow to move; then merging and fading. */
+ * spherical k-means in which settled documents are slow to move; then merging, fading and keeping to the
+ * limit. */
 #include "tracker.h"
 
 #include "kindred/base/buffer.h"
 
-enum { PASSES = 2, LEAST_LIVE = 3, LEAST_LOOSENED = 10 };
+enum { PASSES = 2, LEAST_LOOSENED = 10 };
 
 /* Gaps in spreads, both ways: for themes that users know, for those that they have not seen yet, and for an
  * algorithm's clusters while they are more than so few documents can be trusted to show. */
 static const float ALIKE = 1, ALIKE_AT_BIRTH = 1.8F, ALIKE_IN_A_CROWD = 3.4F;
+
+/* How many times larger a theme must be to displace one that users know, so that two do not take turns. */
+static const float TENURE = 1.5F;
 
 static Status settle(Tracker *tracker, size_t passes) {
     for (size_t pass = 0; pass < passes; pass++) {
@@ -69,6 +73,9 @@ static bool find_alike(const Tracker *tracker, size_t *gone, size_t *kept) {
         for (size_t b = 0; tracker->sizes[a] && !is_pinned(tracker, a) && b < tracker->tracks.k; b++) {
             if (a == b || !tracker->sizes[b] || standing(tracker, a) > standing(tracker, b))
                 continue;
+            /* What is left of two themes may have no spread to measure a gap in. */
+            if (is_known(tracker, a) && tracker->affinities[a * tracker->tracks.k + b] <= 0)
+                continue;
             float gap = fmaxf(tracker_gap(tracker, a, b), tracker_gap(tracker, b, a));
             float margin = gap - merging_gap(tracker, crowded, a, b);
             if (margin < closest) {
@@ -90,25 +97,64 @@ static Status merge_alike(Tracker *tracker) {
     return STATUS_OK;
 }
 
+/* Each theme's members in the window. */
+static Status count_present(Arena *arena, const Tracker *tracker, uint32_t **present) {
+    TRY(ALLOC(arena, *present, tracker->tracks.k));
+    for (size_t row = 0; row < tracker->points.rows; row++)
+        if (tracker->members[row] != CLUSTER_NONE && tracker->input->roles[row] != ROLE_ANCHOR)
+            (*present)[tracker->members[row]]++;
+    return STATUS_OK;
+}
+
+/* What was merged into the theme fades with it. */
+static void retire(Tracker *tracker, size_t theme, FateKind kind) {
+    tracker->fates[theme] = (Fate){kind, CLUSTER_NONE, !tracker->input->young};
+    for (Fate *fate = tracker->fates; fate < tracker->fates + tracker->tracks.k; fate++)
+        if (fate->related == (int32_t)theme) {
+            fate->related = CLUSTER_NONE;
+            fate->kind = fate->kind == FATE_MERGED ? FATE_FADED : fate->kind;
+        }
+}
+
 static Status fade_empty(Tracker *tracker, size_t least) {
     SCOPED(arena_free) Arena scratch = {0};
     uint32_t *present;
     bool changed = false;
-    TRY(ALLOC(&scratch, present, tracker->tracks.k));
-    for (size_t row = 0; row < tracker->points.rows; row++)
-        if (tracker->members[row] != CLUSTER_NONE && tracker->input->roles[row] != ROLE_ANCHOR)
-            present[tracker->members[row]]++;
+    TRY(count_present(&scratch, tracker, &present));
     for (size_t theme = 0; theme < tracker->tracks.k; theme++) {
         if (present[theme] >= least || tracker->fates[theme].kind != FATE_LIVE)
             continue;
+        retire(tracker, theme, FATE_FADED);
         relabel(tracker, theme, CLUSTER_NONE);
-        tracker->fates[theme] = (Fate){FATE_FADED, CLUSTER_NONE, !tracker->input->young};
         changed = true;
     }
-    for (size_t theme = 0; theme < tracker->tracks.k; theme++)
-        if (tracker->fates[theme].kind == FATE_MERGED && tracker->fates[theme].related == CLUSTER_NONE)
-            tracker->fates[theme].kind = FATE_FADED;
     return changed ? tracker_learn(tracker) : STATUS_OK;
+}
+
+/* Of the live ones that no user has had a say in; CLUSTER_NONE if there is none. */
+static int32_t find_weakest(const Tracker *tracker, const uint32_t *present) {
+    int32_t weakest = CLUSTER_NONE;
+    float least = INFINITY;
+    for (size_t theme = 0; theme < tracker->tracks.k; theme++) {
+        float strength = (float)present[theme] * (is_known(tracker, theme) ? TENURE : 1);
+        if (tracker->fates[theme].kind == FATE_LIVE && !is_pinned(tracker, theme) && strength < least) {
+            weakest = (int32_t)theme;
+            least = strength;
+        }
+    }
+    return weakest;
+}
+
+static Status crowd_out(Tracker *tracker) {
+    SCOPED(arena_free) Arena scratch = {0};
+    uint32_t *present;
+    TRY(count_present(&scratch, tracker, &present));
+    for (size_t live = tracker_cluster_count(tracker); live > tracker->input->max_k; live--) {
+        int32_t weakest = find_weakest(tracker, present);
+        if (weakest != CLUSTER_NONE)
+            retire(tracker, (size_t)weakest, FATE_CROWDED_OUT);
+    }
+    return STATUS_OK;
 }
 
 static Status export_centers(Arena *arena, const Tracker *tracker, Matrix *centers) {
@@ -149,6 +195,8 @@ static Status finish(Arena *arena, Tracker *tracker, Tracking *tracking) {
     TRY(ALLOC(arena, assignments->scores, rows));
     for (size_t row = 0; row < rows; row++) {
         int32_t theme = tracker->members[row] == CLUSTER_NONE ? tracker->choices[row] : tracker->members[row];
+        if (theme != CLUSTER_NONE && tracker->fates[theme].kind == FATE_CROWDED_OUT)
+            theme = CLUSTER_NONE;
         assignments->labels[row] = tracker->input->roles[row] == ROLE_ANCHOR ? CLUSTER_NONE : theme;
         if (theme != CLUSTER_NONE)
             assignments->scores[row] =
@@ -170,6 +218,9 @@ Status tracking_refit(const Run *run, Arena *arena, const TrackingInput *input, 
     TRY(settle(&tracker, input->proposed ? 1 : PASSES));
     if (!input->fixed_k)
         TRY(merge_alike(&tracker));
-    TRY(fade_empty(&tracker, as_given || tracker.points.rows < 10 * LEAST_LIVE ? 1 : LEAST_LIVE));
+    TRY(fade_empty(&tracker,
+                   as_given || tracker.points.rows < 10 * TRACKING_LEAST_LIVE ? 1 : TRACKING_LEAST_LIVE));
+    if (!input->proposed)
+        TRY(crowd_out(&tracker));
     return finish(arena, &tracker, tracking);
 }

@@ -2,9 +2,12 @@
  * one commit. The job's spec is {"monitor", "id", "automatic"}. */
 #include "../monitors/refit.h"
 #include "../monitors/amendment.h"
+#include "../monitors/basis.h"
 #include "../monitors/follow.h"
 #include "../monitors/registry.h"
 #include "../monitors/spikes.h"
+#include "../monitors/vetting.h"
+#include "../monitors/watch.h"
 
 #include "kindred/base/clock.h"
 #include "kindred/store/bundles.h"
@@ -12,18 +15,6 @@
 #include <time.h>
 
 enum { AUTOMATIC_JOBS_KEPT = 2, MANUAL_JOBS_KEPT = 20, TURN_NANOSECONDS = 5000000 };
-
-/* A monitor rests for this many times as long as its refit took, before it asks for another. */
-static const double REST = 2, REST_AFTER_FAILURE_SECONDS = 2;
-
-void refit_note_outcome(Monitor *monitor, Status status, int64_t sequence, double seconds) {
-    monitor->rests_until =
-        clock_seconds() + REST * seconds + (status == STATUS_OK ? 0 : REST_AFTER_FAILURE_SECONDS);
-    monitor->failed_at = sequence;
-    pthread_rwlock_wrlock(&monitor->state);
-    monitor->failure = status == STATUS_OK ? (Error){0} : *error_last();
-    pthread_rwlock_unlock(&monitor->state);
-}
 
 /* Opens the snapshot from which the sample is read. */
 static Status begin(Refit *refit, Model *last) {
@@ -33,7 +24,6 @@ static Status begin(Refit *refit, Model *last) {
     TRY(monitor_catch_up(monitor));
     TRY(model_open_refit(monitor->service, monitor->record.corpus_id, monitor->record.progress.refit, last));
     TRY(json_parse(str_from(last->result.summary), &summary));
-    monitor->edited = false;
     return refit_take_stock(refit, summary);
 }
 
@@ -68,29 +58,37 @@ static Status gather_revisions(const Refit *refit, const Assigner *assigner, Ent
     return assign(refit, assigner, false, latecomers);
 }
 
-static Status store_result(const Refit *refit, const StagedBundle *staged, Transaction *write, int64_t *id) {
+static Status store_result(const Refit *refit, const StagedBundle *staged, Transaction *write,
+                           Amendment *amendment) {
     Job *job = refit->job;
     Result result = {.kind = "refit", .corpus_id = job->record.corpus_id, .bundle = staged->id};
     SCOPED(json_free) cJSON *resource = build_resource(&job->run, &refit->build);
     Str summary;
-    json_add_text(resource, "request", refit->model);
-    json_add_integer(resource, "matures_at", (int64_t)refit->matures_at);
+    basis_record(resource, &refit->monitor->spec, &amendment->clusters);
+    TRY(refit_leave_stock(refit, amendment, resource));
     TRY(json_print(job->arena, resource, &summary));
     result.summary = summary.data;
     TRY(bundles_publish(write, staged));
     TRY(results_add(write, &result));
-    *id = result.id;
+    amendment->progress.refit = result.id;
     return STATUS_OK;
 }
 
-static void note_fresh(Monitor *monitor, const Refit *refit, EntryList revised) {
+/* The watcher mends what fails here. */
+static void take_effect(const Refit *refit, Amendment *amendment) {
+    Monitor *monitor = refit->monitor;
+    EntryList revised = amendment->revised;
+    size_t settled = entries_seek(revised, refit->progress.refit_sequence + 1);
+    if (amendment_apply(monitor, amendment) != STATUS_OK)
+        return;
+    monitor->outdated = false;
     monitor->misfits = 0;
-    for (size_t i = entries_seek(revised, refit->progress.refit_sequence + 1); i < revised.count; i++) {
-        if (revised.items[i].time < monitor->unscanned)
-            monitor->unscanned = revised.items[i].time;
-        monitor->misfits +=
-            revised.items[i].sequence > refit->progress.sequence && entry_is_misfit(&revised.items[i]);
-    }
+    monitor_note_assigned(monitor, (EntryList){revised.items + settled, revised.count - settled});
+    vetting_doubt_all(monitor);
+    /* The new labels may come from documents that have gone meanwhile. */
+    monitor->vetting_due = monitor->removed_at > refit->progress.sequence;
+    (void)vetting_run(monitor);
+    (void)monitor_scan_for_spikes(monitor, refit->progress.refits ? SCAN_NOW : SCAN_HISTORY);
 }
 
 static Status switch_in(Refit *refit, const Assigner *assigner, const StagedBundle *staged, bool *done) {
@@ -109,15 +107,12 @@ static Status switch_in(Refit *refit, const Assigner *assigner, const StagedBund
     SCOPED(transaction_end) Transaction *write = NULL;
     TRY(transaction_write(monitor->service->database, &write));
     if (staged->id)
-        TRY(store_result(refit, staged, write, &amendment.progress.refit));
+        TRY(store_result(refit, staged, write, &amendment));
     TRY(amendment_write(monitor, &amendment, write));
     TRY(run_check(&refit->job->run));
     TRY(transaction_commit(&write));
     *done = true;
-    note_fresh(monitor, refit, amendment.revised);
-    /* The watcher mends a failure of either. */
-    if (amendment_apply(monitor, &amendment) == STATUS_OK)
-        (void)monitor_scan_for_spikes(monitor, refit->progress.refits ? SCAN_NOW : SCAN_HISTORY);
+    take_effect(refit, &amendment);
     return STATUS_OK;
 }
 
@@ -130,9 +125,10 @@ static Status attempt(Job *job, Monitor *monitor, int64_t *sequence, bool *done)
     TRY(begin(&refit, &last));
     *sequence = refit.progress.sequence;
     TRY(json_parse(str_from(refit.model), &model));
-    if (refit.sample.count) {
-        Run saving = run_stage(&job->run, "saving", 0.95, 1);
+    if (refit.sample.count)
         TRY(refit_fit(&refit, model, &last.read, &last.corpus));
+    if (refit.tracking.k) {
+        Run saving = run_stage(&job->run, "saving", 0.95, 1);
         TRY(vectorizer_load(&refit.build.spec.features.options, &refit.build.material.vectorizer,
                             &vectorizer));
         TRY(bundles_stage(monitor->service->database, &saving, &refit.build.bundle, &staged));
@@ -179,7 +175,7 @@ static Status run_refit(Job *job) {
         status = attempt(job, monitor, &sequence, &done);
     Error outcome = *error_last();
     pthread_mutex_lock(&monitor->work);
-    refit_note_outcome(monitor, status, sequence, clock_seconds() - start);
+    monitor_note_outcome(monitor, status, sequence, clock_seconds() - start);
     pthread_mutex_unlock(&monitor->work);
     monitor->refitting = false;
     Status concluded = conclude(job, monitor, cJSON_IsTrue(json_get(spec, "automatic")), status == STATUS_OK);

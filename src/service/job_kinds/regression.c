@@ -15,6 +15,7 @@ typedef struct {
     RegressionSpec spec;
     bool logistic, weighted;
     const Members *members;
+    Str *labels; /* by cluster */
     Dataset dataset;
     Features features;
     uint32_t *document_members; /* [dataset.count] */
@@ -96,6 +97,9 @@ static Status load(const Run *run, Arena *arena, Model *model, const cJSON *requ
     study->weighted = strcmp(predictor->algorithm->name, "topics") == 0;
     TRY(model_features(model, run, &(ColumnRequest){study->spec.target, study->logistic}, arena,
                        &study->dataset, &study->features, &study->document_members));
+    TRY(model_labels(model, &study->labels));
+    /* An open snapshot keeps the log from being emptied of what is deleted meanwhile. */
+    transaction_end(&model->read);
     warn_if_circular(run, study, predictor);
     return choose_documents(arena, study);
 }
@@ -121,12 +125,10 @@ static void add_quality(cJSON *object, const Regression *regression) {
     json_add_number(object, "oos_r2", regression->oos_r2);
 }
 
-static Status add_clusters(const Run *run, Model *model, const Study *study, cJSON *summary) {
+static Status add_clusters(const Run *run, const Model *model, const Study *study, cJSON *summary) {
     SCOPED(arena_free) Arena scratch = {0};
     Matrix regressors;
     Regression regression;
-    Str *labels;
-    TRY(model_labels(model, &labels));
     TRY(regressors_from_clusters(&scratch, &study->members->assignments, model->k, study->weighted,
                                  study->chosen_members, study->count, &regressors));
     TRY(regression_fit(run, &scratch, &regressors, study->targets, study->logistic, &regression));
@@ -137,7 +139,7 @@ static Status add_clusters(const Run *run, Model *model, const Study *study, cJS
         double effect = regression.coefficients[cluster] * (study->weighted ? WEIGHT_STEP : 1);
         cJSON *item = json_add_object(coefficients, NULL);
         json_add_integer(item, "cluster", (int64_t)cluster);
-        json_add_str(item, "label", labels[cluster]);
+        json_add_str(item, "label", study->labels[cluster]);
         json_add_number(item, "effect", effect);
         if (study->logistic)
             json_add_number(item, "odds_ratio", exp(effect));

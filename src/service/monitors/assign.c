@@ -4,37 +4,16 @@
 
 enum { DOCUMENTS_AT_ONCE = 16384 };
 
-typedef struct {
-    EntryList entries;
-    const Filter *filter;
-    DatasetBuilder *builder;
-    uint32_t *places;
-    size_t count;
-} Loading;
-
-static Status load_document(void *context, size_t index, const StoredDocument *stored) {
-    Loading *loading = context;
-    Document document = stored->document;
-    document.timestamp = loading->entries.items[index].time;
-    if (loading->filter && !filter_matches(loading->filter, &document))
-        return STATUS_OK;
-    loading->places[loading->count++] = (uint32_t)index;
-    return dataset_builder_add(loading->builder, &document);
-}
-
-Status entries_load(Transaction *read, const Corpus *corpus, EntryList entries, const Filter *filter,
+Status entries_load(const Run *run, Transaction *read, const Corpus *corpus, EntryList entries,
                     const DatasetParts *parts, Arena *arena, Dataset *dataset, uint32_t **places) {
     SCOPED(arena_free) Arena scratch = {0};
-    SCOPED(dataset_builder_free) DatasetBuilder *builder = NULL;
-    int64_t *sequences;
-    TRY(ALLOC(&scratch, sequences, entries.count));
-    TRY(ALLOC(arena, *places, entries.count));
+    SequenceList among = {.count = entries.count};
+    TRY(ALLOC(&scratch, among.items, entries.count));
     for (size_t i = 0; i < entries.count; i++)
-        sequences[i] = entries.items[i].sequence;
-    TRY(dataset_builder_create(parts, filter ? 0 : entries.count, &builder));
-    TRY(documents_pick(read, corpus, sequences, entries.count, load_document,
-                       &(Loading){entries, filter, builder, *places}));
-    return dataset_builder_finish(builder, arena, dataset);
+        among.items[i] = entries.items[i].sequence;
+    /* So that assigning an upload does not list the blocks before it. */
+    Scan scan = {.after = entries.items[0].sequence - 1, .date_by_arrival = true, .run = run};
+    return documents_load_among(read, corpus, &scan, among, parts, arena, dataset, places);
 }
 
 Status assigner_of(Model *model, Assigner *assigner) {
@@ -72,7 +51,7 @@ static Status revise_some(const Run *run, const Assigner *assigner, Transaction 
     Members assigned;
     uint32_t *places;
     int32_t *settled = NULL;
-    TRY(entries_load(read, corpus, entries, NULL, &parts, &scratch, &dataset, &places));
+    TRY(entries_load(run, read, corpus, entries, &parts, &scratch, &dataset, &places));
     if (loyal)
         TRY(ALLOC(&scratch, settled, dataset.count));
     for (size_t i = 0; loyal && i < dataset.count; i++)

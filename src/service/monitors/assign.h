@@ -4,8 +4,9 @@
 #include "../models/parts.h"
 #include "ledger.h"
 
-/* The documents of those entries that are still there. (*places)[dataset->count] says which each one is. */
-Status entries_load(Transaction *read, const Corpus *corpus, EntryList entries, const Filter *filter,
+/* Those that are still there, of the documents of one or more entries. (*places)[dataset->count] says which
+ * each one is. */
+Status entries_load(const Run *run, Transaction *read, const Corpus *corpus, EntryList entries,
                     const DatasetParts *parts, Arena *arena, Dataset *dataset, uint32_t **places);
 
 typedef struct {

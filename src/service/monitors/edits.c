@@ -3,6 +3,7 @@
 #include "amendment.h"
 #include "follow.h"
 #include "registry.h"
+#include "vetting.h"
 
 typedef Status (*Edit)(Monitor *monitor, size_t id, const cJSON *body, Amendment *amendment);
 
@@ -79,8 +80,8 @@ static Status merge(Monitor *monitor, size_t id, const cJSON *body, Amendment *a
     size_t count = series_count(census_series(&monitor->ledger.census, (int32_t)id), monitor_window(monitor));
     MonitorEvent event = {EVENT_MERGED, (int32_t)id, (int32_t)into, monitor_event_time(monitor), count};
     BUFFER_PUSH(&amendment->events, MonitorEvent, event);
-    monitor->upheavals++;
-    monitor->edited = true;
+    monitor_note_upheaval(monitor);
+    vetting_doubt_all(monitor);
     return STATUS_OK;
 }
 

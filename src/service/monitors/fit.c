@@ -14,7 +14,7 @@ static Status read_sample(Refit *refit, Transaction **read, const Corpus *corpus
     Dataset dataset;
     uint32_t *places;
     TRY(feature_spec_parts(arena, &build->spec.features, corpus, NULL, &parts));
-    TRY(entries_load(*read, corpus, refit->sample, NULL, &parts, arena, &dataset, &places));
+    TRY(entries_load(&run, *read, corpus, refit->sample, &parts, arena, &dataset, &places));
     transaction_end(read);
     for (size_t i = 0; i < dataset.count; i++)
         refit->sample.items[i] = refit->sample.items[places[i]];
@@ -27,19 +27,25 @@ static Status read_sample(Refit *refit, Transaction **read, const Corpus *corpus
     return STATUS_OK;
 }
 
-static Status find_pinned(const Refit *refit, size_t k, bool **pinned) {
-    bool *by_id;
+static Status describe_tracks(const Refit *refit, TrackingInput *input) {
+    bool *by_id, *pinned;
+    int32_t *clusters;
     TRY(ALLOC(refit->job->arena, by_id, refit->cluster_count));
-    TRY(ALLOC(refit->job->arena, *pinned, k));
+    TRY(ALLOC(refit->job->arena, pinned, refit->known));
+    TRY(ALLOC(refit->job->arena, clusters, refit->known));
     for (int32_t id = 0; id < (int32_t)refit->cluster_count; id++) {
         const MonitorCluster *cluster = &refit->clusters[id];
         bool merged_by_user = cluster->tracked && cluster->state == CLUSTER_MERGED;
         if (merged_by_user ||
-            (cluster->state == CLUSTER_LIVE && (cluster->muted || cluster->given_label.length)))
+            (cluster->state != CLUSTER_MERGED && (cluster->muted || cluster->given_label.length)))
             by_id[cluster_heir(refit->clusters, id)] = true;
     }
-    for (size_t track = 0; track < refit->known; track++)
-        (*pinned)[track] = by_id[cluster_heir(refit->clusters, refit->track_ids[track])];
+    for (size_t track = 0; track < refit->known; track++) {
+        clusters[track] = cluster_heir(refit->clusters, refit->known_ids[track]);
+        pinned[track] = by_id[clusters[track]];
+    }
+    input->clusters = clusters;
+    input->pinned = pinned;
     return STATUS_OK;
 }
 
@@ -52,6 +58,14 @@ static size_t most_themes(const ClusteringSpec *spec, const Settings *settings) 
     return min_size(most, (size_t)settings->max_k);
 }
 
+/* No cluster is displaced only because the algorithm found more than the limit. */
+static size_t most_clusters(const Refit *refit) {
+    size_t live = 0;
+    for (size_t id = 0; id < refit->cluster_count; id++)
+        live += refit->clusters[id].state == CLUSTER_LIVE;
+    return max_size(live, most_themes(&refit->build.spec.clustering, refit->monitor->service->settings));
+}
+
 static Status describe_rows(const Refit *refit, TrackingInput *input) {
     const Features *features = input->features;
     int32_t *labels;
@@ -61,9 +75,10 @@ static Status describe_rows(const Refit *refit, TrackingInput *input) {
     for (size_t row = 0; row < features->rows; row++) {
         const MonitorEntry *entry = &refit->sample.items[features->row_documents[row]];
         labels[row] = entry->cluster;
-        roles[row] = !span_holds(refit->window, entry->time)            ? ROLE_ANCHOR
-                     : entry->sequence > refit->progress.refit_sequence ? ROLE_FRESH
-                                                                        : ROLE_SETTLED;
+        bool fresh = entry->sequence > refit->progress.refit_sequence && entry->cluster < 0;
+        roles[row] = !span_holds(refit->window, entry->time) ? ROLE_ANCHOR
+                     : fresh                                 ? ROLE_FRESH
+                                                             : ROLE_SETTLED;
     }
     input->labels = labels;
     input->roles = roles;
@@ -75,16 +90,13 @@ static Status track(Refit *refit) {
     const ClusteringSpec *spec = &build->spec.clustering;
     Run run = run_stage(&refit->job->run, "tracking", refit->anew ? 0.7 : 0.25, 0.75);
     run.seed = (uint64_t)build->spec.seed + (uint64_t)refit->progress.refits;
-    TrackingInput input = {&build->material.features, refit->known,
-                           .max_k = most_themes(spec, refit->monitor->service->settings),
+    TrackingInput input = {&build->material.features, refit->known, .max_k = most_clusters(refit),
                            .fixed_k = spec->k_count > 0};
     if (input.fixed_k)
         refit->matures_at = 0;
     input.young = refit->maturing || (refit->matures_at && !refit->anew);
-    bool *pinned;
     TRY(describe_rows(refit, &input));
-    TRY(find_pinned(refit, refit->known, &pinned));
-    input.pinned = pinned;
+    TRY(describe_tracks(refit, &input));
     if (refit->anew) {
         Run fitting = run_stage(&refit->job->run, NULL, 0, 0.8);
         TRY(error_within(build_fit(&fitting, build), "model"));
@@ -136,6 +148,24 @@ static Status revise_sample(Refit *refit) {
     return STATUS_OK;
 }
 
+/* With settings that have worked before, it is the window that has nothing left in it. To fail would keep the
+ * last refit, and the words of documents that are gone. */
+static bool is_bare(const Refit *refit, Status status) {
+    const char *code = error_last()->code;
+    return status == STATUS_INVALID && !refit->anew &&
+           (strcmp(code, "no_terms") == 0 || strcmp(code, "no_features") == 0);
+}
+
+static void unassign_sample(Refit *refit) {
+    size_t kept = 0;
+    for (size_t i = 0; i < refit->sample.count; i++)
+        if (span_holds(refit->window, refit->sample.items[i].time)) {
+            refit->sample.items[kept] = refit->sample.items[i];
+            refit->sample.items[kept++].cluster = ENTRY_UNASSIGNED;
+        }
+    refit->sample.count = kept;
+}
+
 Status refit_fit(Refit *refit, const cJSON *model, Transaction **read, const Corpus *corpus) {
     Arena *arena = refit->job->arena;
     Build *build = &refit->build;
@@ -143,7 +173,12 @@ Status refit_fit(Refit *refit, const cJSON *model, Transaction **read, const Cor
     int32_t *clusters;
     build->bundle.arena = arena;
     TRY(error_within(monitor_model_read(arena, model, NULL, corpus, &build->spec), "model"));
-    TRY(read_sample(refit, read, corpus));
+    Status status = read_sample(refit, read, corpus);
+    if (is_bare(refit, status)) {
+        unassign_sample(refit);
+        return STATUS_OK;
+    }
+    TRY(status);
     double start = clock_seconds();
     TRY(track(refit));
     TRY(ALLOC(arena, clusters, refit->tracking.k));

@@ -1,9 +1,11 @@
 #include "follow.h"
 #include "assign.h"
+#include "basis.h"
 #include "kindred/base/clock.h"
 #include "kindred/base/log.h"
 #include "registry.h"
 #include "spikes.h"
+#include "vetting.h"
 
 /* A wall clock moves in steps, so that a reply stays the same between them. A writer's clock may be ahead. */
 enum { WALL_STEPS_A_WINDOW = 1000, LEAST_WALL_STEP = 1000, MOST_WALL_STEP = 5000, CLOCK_SKEW = 60000 };
@@ -20,15 +22,9 @@ int64_t monitor_clock(const Monitor *monitor) {
 }
 
 static Status load_ledger(Monitor *monitor, Ledger *ledger, MonitorProgress *progress, Buffer *clusters) {
-    SCOPED(arena_free) Arena scratch = {0};
     SCOPED(transaction_end) Transaction *read = NULL;
-    MonitorRecord *records;
-    size_t count;
     TRY(transaction_read(monitor->service->database, &read));
-    TRY(monitor_records_list(read, &scratch, &records, &count));
-    for (size_t i = 0; i < count; i++)
-        if (records[i].id == monitor->record.id)
-            *progress = records[i].progress;
+    TRY(monitor_records_get_progress(read, monitor->record.id, progress));
     TRY(monitor_clusters_load(read, monitor->record.id, clusters));
     return ledger_load(read, monitor->record.id, BUFFER_ITEMS(clusters, MonitorCluster),
                        BUFFER_COUNT(clusters, MonitorCluster), ledger);
@@ -47,6 +43,35 @@ static void count_misfits(Monitor *monitor, EntryList entries) {
     for (size_t i = entries_seek(entries, monitor->record.progress.refit_sequence + 1); i < entries.count;
          i++)
         monitor->misfits += entry_is_misfit(&entries.items[i]);
+}
+
+void monitor_note_assigned(Monitor *monitor, EntryList entries) {
+    count_misfits(monitor, entries);
+    for (size_t i = 0; i < entries.count; i++)
+        if (entries.items[i].time < monitor->unscanned)
+            monitor->unscanned = entries.items[i].time;
+}
+
+/* Works out again what has happened since the last refit. */
+static Status recall(Monitor *monitor) {
+    const MonitorProgress *progress = &monitor->record.progress;
+    SCOPED(model_close) Model last = {0};
+    SCOPED(json_free) cJSON *summary = NULL;
+    Removal *removals;
+    size_t count;
+    bool complete;
+    TRY(model_open_refit(monitor->service, monitor->record.corpus_id, progress->refit, &last));
+    TRY(json_parse(str_from(last.result.summary), &summary));
+    monitor->outdated = !basis_holds(summary, monitor);
+    TRY(documents_removed_since(last.read, &last.corpus, progress->refit_sequence, &last.arena, &removals,
+                                &count, &complete));
+    bool deleted = !complete;
+    for (size_t i = 0; i < count; i++)
+        deleted |= !removals[i].replaced;
+    monitor->deleted_at = deleted ? last.corpus.sequence : 0;
+    monitor->vetting_due = count || !complete;
+    vetting_doubt_all(monitor);
+    return STATUS_OK;
 }
 
 Status monitor_load(Monitor *monitor) {
@@ -70,7 +95,7 @@ Status monitor_load(Monitor *monitor) {
     clusters = (Buffer){0};
     monitor->record.progress = progress;
     monitor->broken = false;
-    monitor->corpus_seen = UINT64_MAX;
+    monitor->corpus_seen = CORPUS_UNSEEN;
     monitor->misfits = 0;
     count_misfits(monitor, entries_in(&monitor->ledger.entries));
     return monitor_end_change(monitor);
@@ -83,8 +108,21 @@ static Status note_arrival(void *entries, const StoredDocument *stored, bool *st
     return STATUS_OK;
 }
 
+/* Documents are replaced, and outlive `retain`, all the time, so those bring no refit forward. */
+static void note_removal(Monitor *monitor, const Corpus *corpus, Removal removal, Buffer *sequences) {
+    const MonitorEntry *entry = ledger_find(&monitor->ledger, removal.sequence);
+    if (!entry)
+        return;
+    BUFFER_PUSH(sequences, int64_t, removal.sequence);
+    vetting_doubt(monitor, entry->cluster);
+    monitor->vetting_due = true;
+    monitor->removed_at = corpus->sequence;
+    if (!removal.replaced && (!corpus->retain || entry->time > clock_now() - corpus->retain))
+        monitor->deleted_at = corpus->sequence;
+}
+
 /* For when the log of removals does not reach back far enough. */
-static Status find_missing(const Monitor *monitor, Model *model, const Run *run, Buffer *sequences) {
+static Status find_missing(Monitor *monitor, Model *model, const Run *run, Buffer *sequences) {
     SCOPED(buffer_free) Buffer found = {0};
     TRY(documents_scan(model->read, &model->corpus, &(Scan){.run = run}, note_arrival, &found));
     TRY(buffer_status(&found));
@@ -93,12 +131,12 @@ static Status find_missing(const Monitor *monitor, Model *model, const Run *run,
         while (place < present.count && present.items[place].sequence < known.items[i].sequence)
             place++;
         if (place == present.count || present.items[place].sequence != known.items[i].sequence)
-            BUFFER_PUSH(sequences, int64_t, known.items[i].sequence);
+            note_removal(monitor, &model->corpus, (Removal){.sequence = known.items[i].sequence}, sequences);
     }
     return buffer_status(sequences);
 }
 
-static Status find_removals(const Monitor *monitor, Model *model, const Run *run, Buffer *sequences) {
+static Status find_removals(Monitor *monitor, Model *model, const Run *run, Buffer *sequences) {
     Removal *removals;
     size_t count;
     bool complete;
@@ -107,7 +145,7 @@ static Status find_removals(const Monitor *monitor, Model *model, const Run *run
     if (!complete && monitor->ledger.entries.length)
         return find_missing(monitor, model, run, sequences);
     for (size_t i = 0; i < count; i++)
-        BUFFER_PUSH(sequences, int64_t, removals[i].sequence);
+        note_removal(monitor, &model->corpus, removals[i], sequences);
     return buffer_status(sequences);
 }
 
@@ -133,10 +171,7 @@ static Status count_changes(Monitor *monitor) {
     else
         TRY(status);
     TRY(assigner_revise(&run, &assigner, model.read, &model.corpus, false, entries));
-    count_misfits(monitor, entries);
-    for (size_t i = 0; i < entries.count; i++)
-        if (entries.items[i].time < monitor->unscanned)
-            monitor->unscanned = entries.items[i].time;
+    monitor_note_assigned(monitor, entries);
 
     monitor_begin_change(monitor);
     ledger_remove(&monitor->ledger, monitor_clusters(monitor), BUFFER_ITEMS(&removed, int64_t),
@@ -151,10 +186,13 @@ Status monitor_catch_up(Monitor *monitor) {
         return service_not_found("monitor", str_from(monitor->record.name));
     if (monitor->broken)
         TRY(monitor_load(monitor));
+    if (monitor->corpus_seen == CORPUS_UNSEEN)
+        TRY(recall(monitor));
     uint64_t version = corpora_version(monitor->service->database, monitor->record.corpus_id).changes;
     if (version != monitor->corpus_seen)
         TRY(count_changes(monitor));
     monitor->corpus_seen = version;
+    TRY(vetting_run(monitor));
     if (monitor_clock(monitor) != monitor->as_of) {
         monitor_begin_change(monitor);
         TRY(monitor_end_change(monitor));

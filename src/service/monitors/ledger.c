@@ -58,6 +58,10 @@ static MonitorEntry *find_entry(EntryList entries, int64_t sequence, size_t *pla
     return entry->cluster == ENTRY_GONE ? NULL : entry;
 }
 
+const MonitorEntry *ledger_find(const Ledger *ledger, int64_t sequence) {
+    return find_entry(entries_in(&ledger->entries), sequence, &(size_t){0});
+}
+
 void ledger_remove(Ledger *ledger, const MonitorCluster *clusters, const int64_t *sequences, size_t count) {
     for (size_t i = 0, place = 0; i < count; i++) {
         MonitorEntry *entry = find_entry(entries_in(&ledger->entries), sequences[i], &place);

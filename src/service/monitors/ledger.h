@@ -38,6 +38,9 @@ Status ledger_load(Transaction *read, int64_t monitor, const MonitorCluster *clu
                    Ledger *ledger);
 void ledger_free(Ledger *ledger);
 
+/* NULL when it is not there. */
+const MonitorEntry *ledger_find(const Ledger *ledger, int64_t sequence);
+
 /* These count once ledger_settle() is called. Sequence numbers that are not there are passed over. */
 void ledger_append(Ledger *ledger, const MonitorCluster *clusters, EntryList added);
 void ledger_remove(Ledger *ledger, const MonitorCluster *clusters, const int64_t *sequences, size_t count);

@@ -9,7 +9,6 @@ enum { LEADING_TERMS = 3, SUPPORTING_TERMS = 40, SHORT_WORD = 3 };
 
 Status refit_name_tracks(Refit *refit, int32_t *clusters) {
     const Tracking *tracking = &refit->tracking;
-    const int32_t *known_ids = refit->track_ids;
     uint32_t *order;
     float *sizes;
     TRY(ALLOC(refit->job->arena, refit->track_ids, tracking->k));
@@ -21,13 +20,13 @@ Status refit_name_tracks(Refit *refit, int32_t *clusters) {
     TRY(sort_descending(sizes, tracking->k, order));
     for (size_t i = 0; i < tracking->k; i++) {
         size_t track = order[i];
-        if (track < refit->known) {
-            refit->track_ids[track] = known_ids[track];
-            clusters[track] = cluster_heir(refit->clusters, known_ids[track]);
+        if (tracking->fates[track].kind != FATE_LIVE) {
+            clusters[track] = refit->track_ids[track] = CLUSTER_NONE;
+        } else if (track < refit->known) {
+            refit->track_ids[track] = refit->known_ids[track];
+            clusters[track] = cluster_heir(refit->clusters, refit->known_ids[track]);
         } else {
-            bool lives = tracking->fates[track].kind == FATE_LIVE;
-            clusters[track] = refit->track_ids[track] =
-                lives ? (int32_t)(refit->cluster_count + refit->born++) : CLUSTER_NONE;
+            clusters[track] = refit->track_ids[track] = (int32_t)(refit->cluster_count + refit->born++);
         }
     }
     return STATUS_OK;
@@ -110,7 +109,7 @@ static void record_merges(const Refit *refit, Amendment *amendment) {
     MonitorCluster *clusters = amendment_clusters(amendment);
     for (size_t track = 0; track < refit->known; track++) {
         Fate fate = refit->tracking.k ? refit->tracking.fates[track] : (Fate){FATE_FADED};
-        int32_t id = refit->track_ids[track];
+        int32_t id = refit->known_ids[track];
         clusters[id].tracked = fate.kind == FATE_LIVE;
         if (fate.kind != FATE_MERGED)
             continue;
@@ -120,7 +119,7 @@ static void record_merges(const Refit *refit, Amendment *amendment) {
     for (size_t track = 0; refit->tracking.k && track < refit->known; track++) {
         const Fate *fate = &refit->tracking.fates[track];
         if (fate->kind == FATE_MERGED && fate->notable)
-            report(refit, amendment, EVENT_MERGED, refit->track_ids[track], id_of(refit, fate->related));
+            report(refit, amendment, EVENT_MERGED, refit->known_ids[track], id_of(refit, fate->related));
     }
 }
 
@@ -143,8 +142,7 @@ static bool was_a_guess(const Refit *refit, int32_t id) {
            (refit->matures_at && series_size(series) && series_at(series, 0) >= refit->window.from);
 }
 
-/* A cluster that has no documents left at all keeps none of their words. */
-static void record_fading(const Refit *refit, Amendment *amendment) {
+static void record_fading_and_returns(const Refit *refit, Amendment *amendment) {
     MonitorCluster *clusters = amendment_clusters(amendment);
     for (int32_t id = 0; id < (int32_t)refit->cluster_count; id++) {
         bool fitted = false;
@@ -154,10 +152,10 @@ static void record_fading(const Refit *refit, Amendment *amendment) {
             clusters[id].state = CLUSTER_FADED;
             if (!was_a_guess(refit, id))
                 report(refit, amendment, EVENT_FADED, id, CLUSTER_NONE);
+        } else if (fitted && clusters[id].state == CLUSTER_FADED) {
+            clusters[id].state = CLUSTER_LIVE;
+            report(refit, amendment, EVENT_EMERGED, id, CLUSTER_NONE);
         }
-        const Census *census = &refit->monitor->ledger.census;
-        if (!fitted && !series_size(census_series(census, cluster_heir(refit->clusters, id))))
-            clusters[id].own_label = (Label){0};
     }
 }
 
@@ -168,6 +166,6 @@ Status refit_amend(const Refit *refit, Amendment *amendment) {
     TRY(buffer_status(&amendment->clusters));
     record_merges(refit, amendment);
     record_births(refit, amendment);
-    record_fading(refit, amendment);
+    record_fading_and_returns(refit, amendment);
     return refit->tracking.k ? relabel(refit, amendment_clusters(amendment)) : STATUS_OK;
 }

@@ -14,6 +14,8 @@
 
 #include <pthread.h>
 
+#define CORPUS_UNSEEN UINT64_MAX
+
 typedef struct Monitor {
     Service *service;
     MonitorRecord record; /* only its progress changes */
@@ -36,10 +38,14 @@ typedef struct Monitor {
     uint64_t corpus_seen; /* corpora_version() before it last caught up */
     int64_t unscanned;    /* the earliest time that has changed since it was searched for spikes */
     size_t misfits;       /* documents since the last refit that fit no cluster */
-    bool edited;          /* since the last refit began, in a way that the next will show */
-    uint64_t upheavals;   /* merges and changes of model, which a refit under way cannot survive */
+    bool outdated;        /* there has been an upheaval since the last refit */
+    uint64_t upheavals;   /* merges and changes of settings, which a refit under way cannot survive */
     int64_t failed_at;    /* the sequence at which a refit last failed */
-    double saved_at, rests_until, scan_rests_until;
+    int64_t removed_at;   /* the sequence at which it last lost a document */
+    int64_t deleted_at;   /* and at which a user deleted one, or a live cluster lost its label */
+    bool vetting_due;
+    Buffer vetted; /* bool, by id: its documents are known to bear out its labels */
+    double saved_at, rests_until, scan_rests_until, deletions_rest_until;
 
     pthread_mutex_t queueing;
     _Atomic int64_t job; /* the last refit submitted, until it is seen to have ended */
@@ -52,6 +58,11 @@ static inline MonitorCluster *monitor_clusters(const Monitor *monitor) {
 
 static inline size_t monitor_cluster_count(const Monitor *monitor) {
     return BUFFER_COUNT(&monitor->clusters, MonitorCluster);
+}
+
+static inline void monitor_note_upheaval(Monitor *monitor) {
+    monitor->upheavals++;
+    monitor->outdated = true;
 }
 
 static inline TimeSpan window_span(int64_t as_of, int64_t window) {

@@ -23,25 +23,30 @@ typedef struct {
     uint64_t upheavals;
     TimeSpan window;
     const char *model;
-    MonitorCluster *clusters;
+    MonitorCluster *clusters; /* a faded one that is back in the window counts as tracked */
     size_t cluster_count;
     bool anew; /* the model's algorithm finds the themes: there are none, or the model has changed, or ... */
     bool maturing;     /* ... they were found in few documents and there are now many more */
     size_t matures_at; /* documents in the window, for that to happen next; or 0 */
 
-    /* In order of sequence. Until they are assigned, an entry's cluster is the number of its track. */
+    /* In order of sequence. Until they are assigned, an entry's cluster is the number of its track,
+     * which a fresh document has only if it stands in for the track's lost ones. */
     EntryList sample, rest;
     size_t known;       /* tracks */
-    int32_t *track_ids; /* [known], and in the end [tracking.k], with CLUSTER_NONE for one that never lived */
+    int32_t *known_ids; /* [known] */
 
     Build build;
-    Tracking tracking;
+    Tracking tracking;    /* with no tracks when there was nothing to learn from */
+    int32_t *track_ids;   /* [tracking.k], with CLUSTER_NONE for one that does not live */
     int32_t *cluster_ids; /* [build.clustering.fit.k] */
     size_t born;
 } Refit;
 
-/* sample.c, with `work` held: fills in all down to `track_ids`. `last` is the last refit's summary. */
+/* sample.c, with `work` held: fills in all down to `known_ids`. `last` is the last refit's summary. */
 Status refit_take_stock(Refit *refit, const cJSON *last);
+
+/* sample.c: adds to this refit's summary what the next will ask of it. */
+Status refit_leave_stock(const Refit *refit, const Amendment *amendment, cJSON *summary);
 
 /* fit.c: from the sample's documents to the build, and the sample's new clusters. Ends the transaction. */
 Status refit_fit(Refit *refit, const cJSON *model, Transaction **read, const Corpus *corpus);
@@ -51,6 +56,3 @@ Status refit_name_tracks(Refit *refit, int32_t *clusters);
 
 /* lineage.c, with `work` held: what has become of each cluster, and the events that say so. */
 Status refit_amend(const Refit *refit, Amendment *amendment);
-
-/* With `work` held. `seconds` is what the refit took. */
-void refit_note_outcome(Monitor *monitor, Status status, int64_t sequence, double seconds);

@@ -62,6 +62,7 @@ void monitor_release(Monitor **held) {
         return;
     ledger_free(&monitor->ledger);
     buffer_free(&monitor->clusters);
+    buffer_free(&monitor->vetted);
     monitor_spec_free(&monitor->spec);
     arena_free(&monitor->arena);
     pthread_rwlock_destroy(&monitor->state);
@@ -83,7 +84,7 @@ Status monitor_create(Service *service, const MonitorRecord *record, MonitorSpec
                          .queueing = PTHREAD_MUTEX_INITIALIZER,
                          .spec = *spec,
                          .as_of = TIME_NONE,
-                         .corpus_seen = UINT64_MAX,
+                         .corpus_seen = CORPUS_UNSEEN,
                          .unscanned = INT64_MAX};
     *spec = (MonitorSpec){0};
     monitor->record.spec = NULL;

@@ -68,10 +68,8 @@ static Status update(Monitor *monitor, MonitorSpec *spec, const cJSON *body) {
     TRY(monitor_records_set_spec(write, monitor->record.id, text.data));
     TRY(transaction_commit(&write));
     if (strcmp(old.model, spec->model) != 0 || old.window != spec->window ||
-        old.wall_clock != spec->wall_clock) {
-        monitor->upheavals++;
-        monitor->edited = true;
-    }
+        old.wall_clock != spec->wall_clock)
+        monitor_note_upheaval(monitor);
     monitor_begin_change(monitor);
     monitor->failure = (Error){0};
     monitor->spec = *spec;

@@ -1,5 +1,6 @@
 /* Which documents a refit learns from. A large window is thinned, but least where there is most to lose:
  * among fresh documents that fit nowhere, and in small clusters. */
+#include "basis.h"
 #include "kindred/base/random.h"
 #include "refit.h"
 
@@ -13,15 +14,24 @@ enum { FEW = 100, GROWTH = 3, MANY = 1500 };
 /* Of REFIT_SAMPLE, when there are settled documents to take the rest. */
 static const double MISFIT_SHARE = 0.125, FRESH_SHARE = 0.25;
 
+/* A window that has widened or moved back may hold a faded cluster's documents again. */
+static void recall_faded(Refit *refit) {
+    const Census *census = &refit->monitor->ledger.census;
+    for (int32_t id = 0; id < (int32_t)refit->cluster_count; id++)
+        if (refit->clusters[id].state == CLUSTER_FADED)
+            refit->clusters[id].tracked =
+                series_count(census_series(census, id), refit->window) >= TRACKING_LEAST_LIVE;
+}
+
 static Status number_tracks(Refit *refit, int32_t **numbers) {
     Arena *arena = refit->job->arena;
     const MonitorCluster *clusters = refit->clusters;
     TRY(ALLOC(arena, *numbers, refit->cluster_count));
-    TRY(ALLOC(arena, refit->track_ids, refit->cluster_count));
+    TRY(ALLOC(arena, refit->known_ids, refit->cluster_count));
     for (size_t id = 0; id < refit->cluster_count; id++)
         if (clusters[id].tracked) {
             (*numbers)[id] = (int32_t)refit->known;
-            refit->track_ids[refit->known++] = (int32_t)id;
+            refit->known_ids[refit->known++] = (int32_t)id;
         }
     for (size_t id = 0; id < refit->cluster_count; id++) {
         size_t heir = id;
@@ -65,7 +75,21 @@ static void find_anchors(const Refit *refit, const int32_t *numbers, size_t *siz
     }
 }
 
-static Status divide(Refit *refit, EntryList entries, const double *rates, EntryList anchors) {
+/* A track that has lost most of its documents, as when they are uploaded again, would lose its id with them.
+ * So the fresh ones that it was given stand in. `sizes` include the anchors. */
+static Status find_bereft(const Refit *refit, const cJSON *last, const size_t *sizes, bool **bereft) {
+    const cJSON *last_sizes = json_get(last, "track_sizes"), *size = last_sizes ? last_sizes->child : NULL;
+    TRY(ALLOC(refit->job->arena, *bereft, refit->known));
+    for (size_t id = 0, track = 0; size && track < refit->known; size = size->next, id++)
+        if (refit->known_ids[track] == (int32_t)id) {
+            (*bereft)[track] = 2 * (double)sizes[track] < fmin(size->valuedouble, ANCHORED_SIZE);
+            track++;
+        }
+    return STATUS_OK;
+}
+
+static Status divide(Refit *refit, EntryList entries, const double *rates, const bool *bereft,
+                     EntryList anchors) {
     Arena *arena = refit->job->arena;
     EntryList *sample = &refit->sample, *rest = &refit->rest;
     TRY(ALLOC(arena, sample->items, entries.count + anchors.count));
@@ -77,7 +101,8 @@ static Status divide(Refit *refit, EntryList entries, const double *rates, Entry
         /* By sequence number, so that one refit's sample is mostly the last one's. */
         bool drawn = span_holds(refit->window, entry.time) &&
                      random_uniform(&(Random){(uint64_t)entry.sequence}) < rates[stratum_of(refit, &entry)];
-        if (entry.sequence > refit->progress.refit_sequence || (refit->anew && !drawn))
+        bool stands_in = entry.cluster >= 0 && bereft[entry.cluster];
+        if ((entry.sequence > refit->progress.refit_sequence && !stands_in) || (refit->anew && !drawn))
             entry.cluster = CLUSTER_NONE;
         EntryList *list = drawn ? sample : rest;
         list->items[list->count++] = entry;
@@ -88,8 +113,7 @@ static Status divide(Refit *refit, EntryList entries, const double *rates, Entry
 }
 
 static void choose_method(Refit *refit, const cJSON *last, const size_t *sizes, size_t total) {
-    const char *last_model = cJSON_GetStringValue(json_get(last, "request"));
-    if (!refit->known || !last_model || strcmp(last_model, refit->model) != 0) {
+    if (!refit->known || !basis_has_model(last, refit->model)) {
         refit->anew = true;
         refit->matures_at = total < FEW ? GROWTH * total : 0;
         return;
@@ -110,12 +134,14 @@ Status refit_take_stock(Refit *refit, const cJSON *last) {
     int32_t *numbers;
     size_t *sizes, total = 0;
     double *rates;
+    bool *bereft;
     refit->progress = monitor->record.progress;
     refit->upheavals = monitor->upheavals;
     refit->window = monitor_window(monitor);
     refit->cluster_count = monitor_cluster_count(monitor);
     TRY(COPY(arena, refit->clusters, monitor_clusters(monitor), refit->cluster_count));
     TRY(COPY(arena, refit->model, monitor->spec.model, strlen(monitor->spec.model) + 1));
+    recall_faded(refit);
     TRY(number_tracks(refit, &numbers));
 
     /* The first fit also assigns the documents that are older than its window. */
@@ -133,5 +159,21 @@ Status refit_take_stock(Refit *refit, const cJSON *last) {
     if (total && !refit->anew)
         find_anchors(refit, numbers, sizes, &anchors);
     TRY(buffer_status(&anchors));
-    return divide(refit, entries, rates, entries_in(&anchors));
+    TRY(find_bereft(refit, last, sizes, &bereft));
+    return divide(refit, entries, rates, bereft, entries_in(&anchors));
+}
+
+Status refit_leave_stock(const Refit *refit, const Amendment *amendment, cJSON *summary) {
+    size_t count = refit->cluster_count + refit->born, *sizes;
+    TRY(ALLOC(refit->job->arena, sizes, count));
+    for (size_t i = 0; i < amendment->revised.count; i++) {
+        const MonitorEntry *entry = &amendment->revised.items[i];
+        if (entry->cluster >= 0 && entry->sequence <= refit->progress.sequence)
+            sizes[entry->cluster] += span_holds(refit->window, entry->time);
+    }
+    cJSON *list = json_add_array(summary, "track_sizes");
+    for (size_t id = 0; id < count; id++)
+        json_add_integer(list, NULL, (int64_t)sizes[id]);
+    json_add_integer(summary, "matures_at", (int64_t)refit->matures_at);
+    return STATUS_OK;
 }

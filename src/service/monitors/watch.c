@@ -11,6 +11,21 @@ enum { LEAST_FIRST_FIT = 30, LEAST_PILE = 15, SAVE_SECONDS = 30, SAVE_PAGES = 64
 /* How many times the usual share of misfits is still usual. */
 static const double PILE_TOLERANCE = 1.5;
 
+/* A monitor rests for this many times as long as its refit took, before it asks for another. */
+static const double REST = 2, REST_AFTER_FAILURE_SECONDS = 2;
+
+/* Between the refits that deletions alone bring forward. */
+static const double DELETIONS_REST_SECONDS = 10;
+
+void monitor_note_outcome(Monitor *monitor, Status status, int64_t sequence, double seconds) {
+    monitor->rests_until =
+        clock_seconds() + REST * seconds + (status == STATUS_OK ? 0 : REST_AFTER_FAILURE_SECONDS);
+    monitor->failed_at = sequence;
+    pthread_rwlock_wrlock(&monitor->state);
+    monitor->failure = status == STATUS_OK ? (Error){0} : *error_last();
+    pthread_rwlock_unlock(&monitor->state);
+}
+
 static int job_state(Monitor *monitor) {
     SCOPED(arena_free) Arena scratch = {0};
     JobView view;
@@ -96,28 +111,36 @@ static bool has_lapsed_cluster(const Monitor *monitor) {
     return false;
 }
 
+static bool has_unforgotten_deletion(const Monitor *monitor) {
+    return monitor->deleted_at > monitor->record.progress.refit_sequence;
+}
+
 static bool is_due(const Monitor *monitor) {
     const MonitorProgress *progress = &monitor->record.progress;
     bool retry_is_vain = monitor->failure.status != STATUS_OK && monitor->failed_at == progress->sequence &&
                          monitor->failure.status < STATUS_BUSY;
     if (monitor->spec.manual || clock_seconds() < monitor->rests_until || retry_is_vain)
         return false;
-    if (!progress->refits)
+    if (!progress->refit)
         return series_count(&monitor->ledger.census.all, monitor_window(monitor)) >= LEAST_FIRST_FIT;
     EntryList entries = entries_in(&monitor->ledger.entries);
     size_t fresh = entries.count - entries_seek(entries, progress->refit_sequence + 1);
-    if (monitor->edited || fresh >= (size_t)monitor->spec.after_documents || has_pile(monitor, fresh))
+    if (has_unforgotten_deletion(monitor) && clock_seconds() >= monitor->deletions_rest_until)
+        return true;
+    if (monitor->outdated || fresh >= (size_t)monitor->spec.after_documents || has_pile(monitor, fresh))
         return true;
     return clock_now() - progress->refitted_at >= monitor->spec.every &&
            (progress->sequence != progress->refit_sequence || has_lapsed_cluster(monitor));
 }
 
-static Status look_over(Monitor *monitor, bool *due) {
+static Status look_over(Monitor *monitor, bool busy, bool *due) {
     SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&monitor->work);
     if (monitor->deleted)
         return STATUS_OK;
     TRY(monitor_catch_up(monitor));
-    *due = is_due(monitor);
+    *due = !busy && is_due(monitor);
+    if (*due && has_unforgotten_deletion(monitor))
+        monitor->deletions_rest_until = clock_seconds() + DELETIONS_REST_SECONDS;
     size_t pages = BUFFER_COUNT(&monitor->ledger.dirty, int64_t);
     if (pages < (clock_seconds() - monitor->saved_at < SAVE_SECONDS ? SAVE_PAGES : 1))
         return STATUS_OK;
@@ -129,13 +152,13 @@ static Status look_over(Monitor *monitor, bool *due) {
 Status monitor_tend(Monitor *monitor) {
     /* Asked first, or a refit that has just ended would seem due still. */
     bool busy = monitor_is_busy(monitor), due = false;
-    TRY(look_over(monitor, &due));
-    if (busy || !due)
+    TRY(look_over(monitor, busy, &due));
+    if (!due)
         return STATUS_OK;
     Status status = submit_refit(monitor, true, &(int64_t){0});
     if (status != STATUS_OK) {
         SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&monitor->work);
-        refit_note_outcome(monitor, status, monitor->record.progress.sequence, 0);
+        monitor_note_outcome(monitor, status, monitor->record.progress.sequence, 0);
     }
     return STATUS_OK;
 }
