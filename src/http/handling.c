@@ -122,12 +122,12 @@ static Status parse_body(Exchange *exchange) {
 static Status take_body(Exchange *exchange) {
     if (exchange->route->flags & ROUTE_JSON)
         TRY(parse_body(exchange));
-    if (exchange->route->flags & ROUTE_UPLOAD) {
+    if (!(exchange->route->flags & ROUTE_UPLOAD))
+        return STATUS_OK;
+    exchange->request.upload = &exchange->body;
+    if (exchange->body.has_file)
         TRY(spool_flush(&exchange->body));
-        exchange->request.upload = exchange->body.file;
-        exchange->request.upload_length = exchange->body.file_length;
-    }
-    return STATUS_OK;
+    return buffer_status(&exchange->body.buffer);
 }
 
 static Status open_listing(Exchange *exchange) {

@@ -84,7 +84,7 @@ void *network_request_began(void *context, const char *url, struct MHD_Connectio
         return NULL;
     Exchange *exchange = &connection->exchange;
     *exchange = (Exchange){
-        .request = {server->service, server->settings, &exchange->arena, &server->stopping, .upload = -1},
+        .request = {server->service, server->settings, &exchange->arena, &server->stopping},
         .server = server,
         .connection = handle,
         .stage = EXCHANGE_BEGUN,

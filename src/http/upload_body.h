@@ -5,8 +5,10 @@
 
 /* The body of a ROUTE_UPLOAD request, as ingest takes it. */
 static inline IngestBody request_upload_body(const Request *request) {
-    return (IngestBody){.descriptor = request->upload,
-                        .size = request->upload_length,
+    const Spool *upload = request->upload;
+    return (IngestBody){.bytes = upload->has_file ? (Str){0} : buffer_str(&upload->buffer),
+                        .descriptor = upload->file,
+                        .size = spool_length(upload),
                         .content_type = request_header(request, "Content-Type"),
                         .content_encoding = request_header(request, "Content-Encoding")};
 }

@@ -31,10 +31,9 @@ typedef struct {
     const cJSON *filter; /* ROUTE_FILTERS: as a body would give it, or NULL when there is none. `from`,
                             `to` and `q` are strings; each member of `where` is an array of strings. */
     const cJSON *body;   /* ROUTE_JSON: an object; {} for an empty body */
-    int upload;          /* ROUTE_UPLOAD: a file of the body as sent, at offset 0; do not close it */
-    size_t upload_length;
-    Listing *listing; /* ROUTE_LISTS */
-    void *state;      /* the handler's own, for reply_again_on_change() */
+    const Spool *upload; /* ROUTE_UPLOAD: the body as sent, all in the file or else all in the buffer */
+    Listing *listing;    /* ROUTE_LISTS */
+    void *state;         /* the handler's own, for reply_again_on_change() */
 } Request;
 
 typedef Status (*Handler)(Request *request);
