@@ -1,17 +1,25 @@
 """Each read route and export, and predict.
 
-A first read renders its reply; a repeat may come from the cache. The floor is bare libmicrohttpd sending as
-many bytes from memory to the same client.
+A first read renders its reply, and joins the model to the corpus unless an earlier route in the list has.
+The second has another URL, so it is rendered again but finds that join made. A repeat may come from the
+cache of replies. The floor is bare libmicrohttpd sending as many bytes from memory to the same client.
+
+A peer runs in this process, with its data loaded and indexed beforehand, and so stands beside the second.
 """
 
 import http.client
+import io
 import json
+import sqlite3
+import tempfile
 import time
 
 import numpy as np
+import pandas as pd
+import scipy.io
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.metrics import normalized_mutual_info_score
+from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from support import data
 from support.daemon import Daemon, ndjson
 
@@ -33,12 +41,12 @@ READS = """
 """
 
 
-def fetch(port, path):
+def fetch(port, path, sent=None):
     """Milliseconds and the body, through a client that adds little of its own."""
     connection = http.client.HTTPConnection("127.0.0.1", port)
     connection.connect()
     start = time.perf_counter()
-    connection.request("GET", path)
+    connection.request("POST" if sent else "GET", path, sent)
     reply = connection.getresponse()
     body = reply.read()
     milliseconds = 1000 * (time.perf_counter() - start)
@@ -52,9 +60,76 @@ def floor_ms(body):
         return min(fetch(port, "/")[0] for _ in range(3))
 
 
+def stored_frame(daemon, places):
+    """The documents with their assignments."""
+    documents, assignments = (
+        pd.read_csv(io.BytesIO(fetch(daemon.port, f"{path}?format=csv")[1]), dtype={"id": str})
+        for path in (f"{places['corpus']}/documents", f"{places['model']}/assignments")
+    )
+    frame = documents.rename(columns={"fields.label": "label"}).merge(assignments, on="id")
+    return frame.astype({"cluster": "Int32", "label": "category"})
+
+
+def sqlite_peers(frame, database):
+    frame.to_sql("documents", database, index=False)
+    database.executescript("""
+        CREATE INDEX by_score ON documents (cluster, score DESC);
+        CREATE INDEX by_time ON documents (cluster, timestamp DESC);
+    """)
+    database.row_factory = sqlite3.Row
+
+    def page(rest):
+        query = f"SELECT * FROM documents WHERE cluster = 0 {rest} LIMIT 100"
+        return "indexed SQLite", lambda: json.dumps([dict(row) for row in database.execute(query)])
+
+    return {
+        "{model}/clusters/0/documents": page("ORDER BY score DESC"),
+        "{model}/clusters/0/documents?sort=time": page("ORDER BY timestamp DESC"),
+        "{model}/clusters/0/documents?q=earthquake": page("AND text LIKE '%earthquake%' ORDER BY score DESC"),
+    }
+
+
+def frame_peers(frame, matrix):
+    documents, assigned = frame[["id", "text", "timestamp", "label"]], frame.dropna(subset="cluster")
+    assignments, times = (
+        frame[["id", "cluster", "score", "reason"]],
+        pd.to_datetime(frame.timestamp, format="ISO8601"),
+    )
+    partitions = assigned.label.cat.codes.to_numpy(), assigned.cluster.to_numpy(int)
+    lines = {"orient": "records", "lines": True}
+
+    def counts(key):
+        return frame.groupby([key, "cluster"], dropna=False).size().unstack(fill_value=0).to_json()
+
+    return {
+        "{model}/metrics?label_field=label": (
+            "scikit-learn",
+            lambda: (normalized_mutual_info_score(*partitions), adjusted_rand_score(*partitions)),
+        ),
+        "{model}/breakdown?field=label": ("pandas", lambda: counts("label")),
+        "{model}/timeline": ("pandas", lambda: counts(times.dt.floor("h").astype("int64"))),
+        "{corpus}/documents?format=csv": ("pandas", lambda: documents.to_csv(index=False)),
+        "{corpus}/documents?format=ndjson": ("pandas", lambda: documents.to_json(**lines)),
+        "{model}/assignments?format=csv": ("pandas", lambda: assignments.to_csv(index=False)),
+        "{model}/assignments?format=ndjson": ("pandas", lambda: assignments.to_json(**lines)),
+        "{features}/matrix": ("SciPy", lambda: scipy.io.mmwrite(io.BytesIO(), matrix)),
+    }
+
+
+def time_route(port, path, name):
+    """The seconds of its second read."""
+    first, body = fetch(port, path)
+    second = min(fetch(port, f"{path}{'&' if '?' in path else '?'}wait={wait}")[0] for wait in (1, 2, 3))
+    again, same = fetch(port, path)
+    assert same == body
+    figures = f"{len(body):,} bytes, floor {floor_ms(body):.2f}, repeat {again:.2f}, second {second:.2f}"
+    report(f"{name}: {figures}; first, ms", first)
+    return second / 1000
+
+
 def bench_routes(sizes=(100, 20_000, 200_000)):
     for size in sizes:
-        with Daemon(checked=False) as daemon:
+        with Daemon(checked=False) as daemon, tempfile.NamedTemporaryFile() as file:
             daemon.upload("c", inputs.varied_tweets_body(size))
             features = daemon.run_job("/v1/corpora/c/vectorizations", {})["vectorization"]
             places = {
@@ -62,11 +137,19 @@ def bench_routes(sizes=(100, 20_000, 200_000)):
                 "model": daemon.fit("c", k=20),
                 "features": f"/v1/vectorizations/{features}",
             }
-            for route in READS.split():
-                (first, body), (again, same) = (fetch(daemon.port, route.format(**places)) for _ in range(2))
-                assert same == body
-                figures = f"{len(body):,} bytes, floor {floor_ms(body):.2f}, repeat {again:.2f}"
-                report(f"{size:,}: {route}: {figures}; first, ms", first)
+            seconds = {
+                route: time_route(daemon.port, route.format(**places), f"{size:,}: {route}")
+                for route in READS.split()
+            }
+            frame = stored_frame(daemon, places)
+            matrix = scipy.io.mmread(
+                io.BytesIO(fetch(daemon.port, f"{places['features']}/matrix")[1]), spmatrix=False
+            )
+            peers = sqlite_peers(frame, sqlite3.connect(file.name)) | frame_peers(
+                frame, matrix.astype(np.float32)
+            )
+            for route, (peer, work) in peers.items():
+                report_speedup(f"{size:,}: {route}", seconds[route], peer, timed(work, 3)[0])
 
 
 def bench_predict(sizes=(100, 10_000, 100_000)):
@@ -81,7 +164,7 @@ def bench_predict(sizes=(100, 10_000, 100_000)):
             batch = [unseen[i % len(unseen)] for i in range(size)]
             texts, truth = [row["text"] for row in batch], [row["label"] for row in batch]
             body = ndjson(texts)
-            seconds, reply = timed(lambda body=body: daemon.post(path, data=body).content, 3)
+            seconds, reply = timed(lambda body=body: fetch(daemon.port, path, body)[1], 3)
             peer_seconds, theirs = timed(lambda texts=texts: peer.predict(vectorizer.transform(texts)), 2)
             report_speedup(f"predict, {size:,} tweets", seconds, "scikit-learn, in process", peer_seconds)
             ours = [-1 if item["cluster"] is None else item["cluster"] for item in json.loads(reply)["items"]]
