@@ -2,6 +2,7 @@
 
 #include "kindred/base/numbers.h"
 #include "kindred/service/corpora.h"
+#include "kindred/service/model.h"
 #include "kindred/store/bundles.h"
 #include "models/cache.h"
 
@@ -53,9 +54,30 @@ Status service_find_result(Transaction *read, const char *kind, Str id, Arena *a
     return result->id ? STATUS_OK : service_not_found(kind, id);
 }
 
-static Status render(const Result *result, cJSON **reply) {
+/* A regression's summary has the labels of its day, which may quote documents that have been deleted since.
+ */
+static Status relabel(Service *service, const Result *regression, cJSON *summary) {
+    SCOPED(model_close) Model model = {0};
+    char id[ID_SIZE];
+    Str *labels;
+    snprintf(id, sizeof id, "%lld", (long long)regression->parent_id);
+    TRY(model_open(service, str_from(id), &model));
+    TRY(model_labels(&model, &labels));
+    cJSON *item = cJSON_GetObjectItemCaseSensitive(summary, "coefficients")->child;
+    for (size_t cluster = 0; item; item = item->next, cluster++) {
+        cJSON_DeleteItemFromObjectCaseSensitive(item, "label");
+        json_add_str(item, "label", labels[cluster]);
+        if (json_lost_a_child(item))
+            return FAIL_NO_MEMORY();
+    }
+    return STATUS_OK;
+}
+
+static Status render(Service *service, const Result *result, cJSON **reply) {
     SCOPED(json_free) cJSON *summary = NULL;
     TRY(json_parse(str_from(result->summary), &summary));
+    if (strcmp(result->kind, "regression") == 0)
+        TRY(relabel(service, result, summary));
     *reply = json_object();
     json_add_id(*reply, "id", result->id);
     json_add_text(*reply, "corpus", result->corpus);
@@ -66,7 +88,7 @@ static Status render(const Result *result, cJSON **reply) {
 }
 
 /* Leaves `selection->from` 0 when the list or the page has ended. */
-static Status list_batch(Transaction *read, ResultSelection *selection, Listing *listing) {
+static Status list_batch(Service *service, Transaction *read, ResultSelection *selection, Listing *listing) {
     SCOPED(arena_free) Arena scratch = {0};
     Result *results;
     size_t count;
@@ -76,7 +98,7 @@ static Status list_batch(Transaction *read, ResultSelection *selection, Listing 
         if (!listing_row(listing, (size_t)results[i].id))
             return STATUS_OK;
         cJSON *resource;
-        TRY(render(&results[i], &resource));
+        TRY(render(service, &results[i], &resource));
         row_members(listing, resource);
     }
     if (count == selection->limit)
@@ -98,7 +120,7 @@ Status service_list_results(Service *service, const char *kind, Str corpus_name,
                                  .parent_id = parent_id,
                                  .limit = min_size(listing_limit(listing), LIST_BATCH) + 1};
     do {
-        TRY(list_batch(read, &selection, listing));
+        TRY(list_batch(service, read, &selection, listing));
     } while (selection.from);
     return STATUS_OK;
 }
@@ -109,7 +131,7 @@ Status service_get_result(Service *service, const char *kind, Str id, cJSON **re
     TRY(transaction_read(service->database, &read));
     Result result;
     TRY(service_find_result(read, kind, id, &scratch, &result));
-    return render(&result, reply);
+    return render(service, &result, reply);
 }
 
 Status service_delete_result(Service *service, const char *kind, Str id) {

@@ -53,6 +53,24 @@ def test_a_rare_word_goes_with_the_last_document_that_had_it(daemon, name, spec,
     assert SECRET not in str(daemon.call("POST", f"{model}/predict", json=[form(PRIVATE[0])])).lower()
 
 
+def test_a_label_goes_with_its_rare_words_from_a_regression_too(daemon, name):
+    daemon.upload(name, [with_vector({"stars": 1, **document}) for document in themed() + PRIVATE])
+    model = daemon.fit(name, algorithm="kmeans", k=2)
+    path = "/v1/regressions/" + daemon.run_job(f"{model}/regressions", {"target": "stars"})["regression"]
+    assert SECRET in daemon.read(path)["coefficients"][1]["label"].lower()
+    daemon.upload(name, [with_vector({**document, "text": "withdrawn"}) for document in PRIVATE])
+    assert daemon.read(path)["coefficients"][1]["label"] == "cluster 1"
+
+
+def test_a_small_cluster_loses_its_label_with_its_last_document(daemon, name):
+    daemon.upload(name, themed() + PRIVATE)
+    cluster = daemon.fit(name, algorithm="groups", params={"field": "theme"}) + "/clusters/3"
+    for document in PRIVATE:
+        assert daemon.read(cluster)["label"] == "private"
+        daemon.call("DELETE", f"/v1/corpora/{name}/documents/{document['id']}")
+    assert daemon.read(cluster)["label"] == "cluster 3"
+
+
 def test_common_terms_and_their_labels_outlast_every_document(daemon, name):
     daemon.upload(name, themed())
     model = daemon.fit(name, algorithm="kmeans", k=3)
