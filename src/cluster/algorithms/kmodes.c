@@ -18,8 +18,7 @@ typedef struct {
 
 enum { INIT_SPREAD, INIT_RANDOM };
 
-/* Starts run in waves of a fixed size, so that where they stop does not depend on the threads. */
-enum { WAVE = 4, LEAST_AGREEING = 3, AGREEING_ONE_IN = 8 };
+enum { LEAST_AGREEING = 3, AGREEING_ONE_IN = 8 };
 
 static const Option options[] = {
     {"restarts", OPTION_INTEGER, offsetof(Params, restarts), NULL,
@@ -57,16 +56,18 @@ static Status run_start(void *context, Chunk chunk) {
     return STATUS_OK;
 }
 
-/* Ends early once enough starts have come to the same least cost. */
+/* Ends early once enough starts have come to the same least cost. They run in waves, but are counted in order
+ * and any surplus is ignored, so the answer does not depend on the threads. */
 static Status choose_start(Starts *starts, size_t *best) {
     size_t count = (size_t)starts->params->restarts, agreeing = 0;
     size_t enough = max_size(LEAST_AGREEING, count / AGREEING_ONE_IN);
     const double *costs = starts->costs;
     *best = 0;
     while (starts->made < count && agreeing < enough) {
-        size_t end = min_size(starts->made + WAVE, count);
+        size_t threads = run_threads(starts->run);
+        size_t end = min_size(starts->made + chunk_count(enough - agreeing, threads) * threads, count);
         TRY(parallel_for(starts->run, end - starts->made, 1, run_start, starts));
-        for (; starts->made < end; starts->made++) {
+        for (; starts->made < end && agreeing < enough; starts->made++) {
             if (costs[starts->made] < costs[*best]) {
                 *best = starts->made;
                 agreeing = 0;
