@@ -30,7 +30,7 @@ static bool is_digit(char c) {
 bool word_list_has(const char *list, Str word) {
     if (!word.length || !word.data[0])
         return false;
-    for (const char *at = list; (at = strchr(at, word.data[0])); at++)
+    for (const char *at = list; at && (at = strchr(at, word.data[0])); at++)
         if ((at == list || at[-1] == '|') && str_equal((Str){at, (size_t)(strchrnul(at, '|') - at)}, word))
             return true;
     return false;

@@ -35,8 +35,8 @@
         .dropped =                                                                                           \
             "edit_history_tweet_ids|edit_controls|public_metrics|referenced_tweets|note_tweet|author|"       \
             "entities|attachments|context_annotations|geo|in_reply_to_user|display_text_range|__twarc")      \
-    ROW("mastodon", .signs = {"account.acct", "content"}, .roles = {"id", "content", "created_at"},          \
-        .original = "reblog", .markup = MARKUP_HTML,                                                         \
+    ROW("mastodon", .signs = {"account.acct|reblogs_count", "content"},                                      \
+        .roles = {"id", "content", "created_at"}, .original = "reblog", .markup = MARKUP_HTML,               \
         .fields = {{"author", "account.acct"},                                                               \
                    {"language", "language|reblog.language"},                                                 \
                    {"followers", "account.followers_count", true},                                           \
@@ -63,6 +63,7 @@
 
 const Layout LAYOUTS[] = {EACH_LAYOUT(AS_ROW)};
 const char *const LAYOUT_NAMES[] = {"documents", EACH_LAYOUT(AS_NAME) NULL};
+_Static_assert(COUNT_OF(LAYOUT_NAMES) == LAYOUT_COUNT + 2, "LAYOUT_COUNT must be the number of rows");
 
 bool key_holds_documents(Str key) {
     return word_list_has("documents|items|data|statuses|posts|feed|tweets|results|records|mentions|rows",

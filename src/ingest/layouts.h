@@ -2,9 +2,8 @@
 #pragma once
 
 #include "cells.h"
+#include "markup.h"
 #include "tree.h"
-
-typedef enum { MARKUP_NONE, MARKUP_ENTITIES, MARKUP_HTML } Markup;
 
 typedef struct {
     const char *name, *paths;
@@ -41,6 +40,3 @@ bool key_holds_documents(Str key);
 
 /* Whether a key beside the documents is only about paging, or the whole of a stream's notice. */
 bool key_is_paging(Str key);
-
-/* Appends the text without its markup. */
-Status markup_strip(Markup markup, Str text, Buffer *output);

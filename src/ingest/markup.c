@@ -1,4 +1,6 @@
-#include "layouts.h"
+#include "markup.h"
+
+#include "cells.h"
 #include "parser_memory.h"
 
 #include <libxml/HTMLparser.h>

@@ -147,6 +147,7 @@ static Status start_converting(Source *source) {
     const char *name =
         ucnv_detectUnicodeSignature(source->bytes.data, (int32_t)source->bytes.length, &mark_size, &error);
     char declared[HEADER_VALUE_SIZE];
+    /* ICU also knows marks that are part of what follows them, and UTF-7's is plain ASCII. */
     if (!name || strncmp(name, "UTF-", 4) != 0 || strcmp(name, "UTF-7") == 0) {
         mark_size = 0;
         name = source->request->options->charset;
@@ -177,6 +178,7 @@ Status source_open(Source *source, const IngestRequest *request) {
     TRY(start_unzipping(source));
     TRY(next_bytes(source));
     TRY(start_converting(source));
+    /* UTF-16 without its mark can be valid UTF-8, and would be stored with a zero after each letter. */
     if (memchr(source->window.data, '\0', min_size(source->window.length, 8)))
         return FAIL_FIELD(
             STATUS_MALFORMED, "invalid_charset", "charset",

@@ -221,6 +221,14 @@ static DecimalMark shown_mark(const TableColumn *column) {
     return points > commas ? DECIMAL_POINT : commas > points ? DECIMAL_COMMA : DECIMAL_UNKNOWN;
 }
 
+/* Mostly numbers, or some numbers beside what may be others written in another way: (1.50), 1.50-, 15%. */
+static bool seems_meant_as_numbers(const TableColumn *column) {
+    size_t strays = column->styles[NOT_A_NUMBER];
+    if (!strays || strays == column->present || cell_is_digits(str_from(column->stray)))
+        return false;
+    return 2 * strays <= column->present || !column->stray[strspn(column->stray, "0123456789.,()-%$ ")];
+}
+
 static void choose_type(const Table *table, TableColumn *column) {
     const size_t *styles = column->styles;
     size_t strays = styles[NOT_A_NUMBER];
@@ -239,7 +247,7 @@ static void choose_type(const Table *table, TableColumn *column) {
         reader_warn(table->reader,
                     "`%s` was kept as text, since it has both decimal points and decimal commas.",
                     column->name.data);
-    else if (strays && 2 * strays <= column->present && !cell_is_digits(str_from(column->stray)))
+    else if (seems_meant_as_numbers(column))
         reader_warn(table->reader, "`%s` was kept as text, since `%s` on line %zu is not a number.",
                     column->name.data, column->stray, column->stray_line);
 }

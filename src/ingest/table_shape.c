@@ -18,7 +18,6 @@ typedef struct {
     size_t spaced;         /* cells after the first that start with a space */
     size_t strays;         /* cells that no header would have */
     bool is_label;         /* "Report:" or "# comment" */
-
     bool has_delimiter;
 } Sketch;
 
@@ -41,7 +40,6 @@ static bool has_known_name(const Reader *reader, Str cell) {
 
 static Sketch sketch_row(const Reader *reader, const Rows *rows, bool could_be_header) {
     Sketch row = {.line = rows->line, .width = rows->count};
-
     for (size_t i = 0; i < rows->count; i++) {
         Str cell = cell_trim(rows->cells[i]);
         WrittenTime written;
@@ -61,7 +59,6 @@ static Sketch sketch_row(const Reader *reader, const Rows *rows, bool could_be_h
         for (const char *delimiter = DELIMITERS; *delimiter; delimiter++)
             row.has_delimiter |= memchr(cell.data, *delimiter, cell.length) != NULL;
     }
-
     return row;
 }
 

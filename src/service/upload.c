@@ -1,8 +1,9 @@
-/* An upload is read into a Batch with no lock held, so only storing it takes the corpus's turn. */
+/* An upload is read into a Batch with no lock held, so only storing it takes the corpus's turn. A new
+ * corpus has no other writers to keep waiting, so it is written while the body is being read. */
 #include "kindred/service/corpora.h"
 
 #include "kindred/service/monitors.h"
-#include "kindred/store/changes.h"
+#include "omissions.h"
 
 enum { KEY_LIMIT = 255, ATTEMPTS = 3 };
 
@@ -13,19 +14,29 @@ IngestLimits service_ingest_limits(const Service *service) {
 }
 
 typedef struct {
-    const atomic_bool *stopping;
+    Service *service;
+    const Upload *upload;
+    bool is_new;  /* the corpus */
     Batch *batch; /* NULL in a dry run */
-    bool has_text, has_time;
+    PartsSeen seen;
 } Receiver;
 
 static Status receive(void *context, const Document *document) {
     Receiver *receiver = context;
-    receiver->has_text |= document->text.data != NULL;
-    receiver->has_time |= document->timestamp != TIME_NONE;
-    if (receiver->stopping && atomic_load_explicit(receiver->stopping, memory_order_relaxed))
+    const Upload *upload = receiver->upload;
+    receiver->seen.id |= document->id.data != NULL;
+    receiver->seen.text |= document->text.data != NULL;
+    receiver->seen.time |= document->timestamp != TIME_NONE;
+    if (upload->stopping && atomic_load_explicit(upload->stopping, memory_order_relaxed))
         return FAIL(STATUS_CANCELLED, "stopping",
                     "The daemon is stopping, so nothing was stored. Try again.");
-    return receiver->batch ? batch_add(receiver->batch, document) : STATUS_OK;
+    if (!receiver->batch)
+        return STATUS_OK;
+    TRY(batch_add(receiver->batch, document));
+    if (receiver->is_new)
+        changes_add_ahead(receiver->service->database, upload->corpus.data, receiver->batch,
+                          upload->stopping);
+    return STATUS_OK;
 }
 
 /* `corpus` stays as it is when there is none yet. */
@@ -36,20 +47,6 @@ static Status read_schema(Service *service, const char *name, Arena *arena, Corp
     if (status != STATUS_OK)
         return status == STATUS_NOT_FOUND ? STATUS_OK : status;
     return corpus_schema(corpus, schema);
-}
-
-/* As when an earlier upload named a column with an option, and this one forgot to. */
-static void warn_of_lost_parts(const Corpus *corpus, const Receiver *receiver, IngestReport *report) {
-    static const char warning[] =
-        "The corpus's documents have %s, and none of these has. If a field holds it, "
-        "name that with `%s=` in every upload.";
-    Run run = {.warnings = &report->warnings};
-    if (!corpus->documents || !report->field_count)
-        return;
-    if (corpus->with_text == corpus->documents && !receiver->has_text)
-        run_warn(&run, warning, "text", "text_field");
-    if (corpus->with_timestamp == corpus->documents && !receiver->has_time)
-        run_warn(&run, warning, "a time", "time_field");
 }
 
 static cJSON *upload_json(const Upload *upload, const IngestReport *report, const ChangeOutcome *outcome) {
@@ -91,7 +88,7 @@ static Status attempt_upload(Service *service, const Upload *upload, cJSON **rep
     ChangeOutcome outcome = {.total = corpus.documents};
     if (!upload->dry_run)
         TRY(batch_create(service->database, &schema, upload->idempotency_key, &batch));
-    Receiver receiver = {upload->stopping, batch};
+    Receiver receiver = {service, upload, !corpus.id, batch};
     IngestRequest request = {.body = upload->body,
                              .options = upload->options,
                              .limits = service_ingest_limits(service),
@@ -99,10 +96,11 @@ static Status attempt_upload(Service *service, const Upload *upload, cJSON **rep
                              .sink = receive,
                              .context = &receiver};
     TRY(ingest_read(&scratch, &request, &report));
-    warn_of_lost_parts(&corpus, &receiver, &report);
+    TRY(omissions_check(service->database, &corpus, upload->options, receiver.seen, &report));
     if (batch) {
         TRY(changes_add(service->database, upload->corpus.data, batch, upload->stopping, &outcome));
         service_corpus_changed(service, upload->corpus.data);
+        omissions_note_repeats(&corpus, upload->options, &outcome, &report);
     }
     *reply = upload_json(upload, &report, &outcome);
     return STATUS_OK;

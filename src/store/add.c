@@ -1,11 +1,6 @@
 /* Storing a batch. */
 #include "batch.h"
-#include "change.h"
 #include "kindred/base/clock.h"
-#include "kindred/base/numbers.h"
-
-/* Looked for at once, so that finding what they replace does not keep the writer for long. */
-enum { IDS_PER_SEARCH = 1 << 15 };
 
 static Status check_schema(const Corpus *corpus, const Batch *batch) {
     const Schema *schema = batch->tally.schema;
@@ -43,63 +38,6 @@ static Status find_receipt(const Change *change, const Batch *batch, ChangeOutco
     return STATUS_OK;
 }
 
-typedef struct {
-    Change *change;
-    Corpus indexed; /* the corpus, with the staged documents that are in the index */
-    IdChunk chunk;
-    int64_t sequence; /* the last given out */
-} Staging;
-
-static Status stage_replacement(void *context, __attribute__((unused)) size_t index, Block *block,
-                                const Record *record) {
-    return change_stage_removal(context, block->info.first + (int64_t)record->ordinal, record->id, true);
-}
-
-static Status index_chunk(Staging *staging) {
-    Change *change = staging->change;
-    const Str *ids = BUFFER_ITEMS(&staging->chunk.ids.strings, Str);
-    for (size_t done = 0, count = staging->chunk.ids.count; done < count; done += IDS_PER_SEARCH) {
-        size_t some = min_size(count - done, IDS_PER_SEARCH);
-        TRY(id_index_find(change->write, &staging->indexed, ids + done, some, stage_replacement, change));
-        TRY(change_step(change, some * sizeof *ids));
-    }
-    staging->indexed.sequence = staging->sequence;
-    return id_chunk_store(&staging->chunk, change, 0);
-}
-
-static Status stage_block(Staging *staging, BlockInfo *info, Str bytes) {
-    SCOPED(block_reader_free) BlockReader reader = {0};
-    info->first = staging->sequence + 1;
-    info->last = staging->sequence + (int64_t)info->count;
-    TRY(blocks_put(staging->change->write, staging->indexed.id, info, bytes));
-    TRY(block_reader_open(&reader, bytes));
-    for (Record record; block_reader_next(&reader, &record);) {
-        int64_t earlier;
-        TRY(id_chunk_add(&staging->chunk, record.id, ++staging->sequence, &earlier));
-        if (earlier)
-            TRY(change_stage_removal(staging->change, earlier, record.id, true));
-    }
-    return change_step(staging->change, bytes.length);
-}
-
-static void staging_free(Staging *staging) {
-    id_chunk_free(&staging->chunk);
-}
-
-static Status stage_batch(Change *change, Batch *batch) {
-    SCOPED(staging_free) Staging staging = {change, change->corpus, .sequence = change->corpus.sequence};
-    change->staged = true;
-    for (size_t offset = 0; offset < spool_length(&batch->spool);) {
-        BlockInfo info;
-        Str bytes;
-        TRY(batch_read(batch, &offset, &info, &bytes));
-        TRY(stage_block(&staging, &info, bytes));
-        if (id_chunk_is_full(&staging.chunk))
-            TRY(index_chunk(&staging));
-    }
-    return index_chunk(&staging);
-}
-
 static Status publish_batch(Change *change, const Batch *batch, const ChangeOutcome *outcome) {
     const Schema *schema = batch->tally.schema;
     int64_t id = change->corpus.id;
@@ -116,22 +54,34 @@ static Status publish_batch(Change *change, const Batch *batch, const ChangeOutc
     return change_finish(change);
 }
 
+static Status add_batch(Batch *batch, ChangeOutcome *outcome) {
+    Staging *staging = &batch->staging;
+    Change *change = &staging->change;
+    TRY(staging_open(staging));
+    if (batch->key)
+        TRY(find_receipt(change, batch, outcome));
+    if (outcome->replayed)
+        return STATUS_OK;
+    TRY(check_schema(&change->corpus, batch));
+    TRY(database_require_room(change->database, spool_length(&batch->spool) - staging->offset));
+    TRY(staging_add(staging, &batch->spool));
+    TRY(staging_index(staging));
+    outcome->updated = change->removed;
+    outcome->added = batch->count - change->removed;
+    outcome->total = change->corpus.documents + outcome->added;
+    return publish_batch(change, batch, outcome);
+}
+
 Status changes_add(Database *database, const char *corpus, Batch *batch, const atomic_bool *stopping,
                    ChangeOutcome *outcome) {
     *outcome = (ChangeOutcome){0};
+    TRY(ahead_end(&batch->ahead));
     TRY(batch_finish(batch));
-    SCOPED(change_end) Change change = {database, corpus, stopping};
-    change_claim(&change, true);
-    TRY(change_begin(&change, true));
-    if (batch->key)
-        TRY(find_receipt(&change, batch, outcome));
-    if (outcome->replayed)
-        return STATUS_OK;
-    TRY(check_schema(&change.corpus, batch));
-    TRY(database_require_room(database, spool_length(&batch->spool)));
-    TRY(stage_batch(&change, batch));
-    outcome->updated = change.removed;
-    outcome->added = batch->count - change.removed;
-    outcome->total = change.corpus.documents + outcome->added;
-    return publish_batch(&change, batch, outcome);
+    if (!batch->staging.change.claim.name) {
+        batch->staging.change = (Change){database, corpus, stopping};
+        change_claim(&batch->staging.change, true);
+    }
+    Status status = add_batch(batch, outcome);
+    staging_end(&batch->staging);
+    return status;
 }

@@ -3,12 +3,15 @@
 #include "connection.h"
 #include "kindred/base/clock.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 /* Large enough that a scan's cost is the bytes, small enough to read or rewrite for one document. */
 enum { BLOCK_BYTES = 32 << 10 };
+
+enum { STAMP_DIGITS = 12 }; /* from 2004 to 2527 */
 
 Status batch_create(Database *database, const Schema *schema, const char *key, Batch **batch) {
     if (!(*batch = malloc(sizeof **batch)))
@@ -39,6 +42,15 @@ static Str generate_id(Batch *batch) {
     return (Str){batch->id, batch->id_length + place.length};
 }
 
+bool batch_generated_id(Str id) {
+    const char *dash = memchr(id.data, '-', id.length);
+    size_t stamp = dash ? (size_t)(dash - id.data) : 0;
+    bool fits = stamp == STAMP_DIGITS && stamp + 1 < id.length;
+    for (size_t i = 0; fits && i < id.length; i++)
+        fits = i == stamp || (i < stamp ? isxdigit((uint8_t)id.data[i]) : isdigit((uint8_t)id.data[i]));
+    return fits;
+}
+
 /* Of what the documents say rather than of the body, which a retry may compress or frame differently. */
 static uint64_t fingerprint(uint64_t hash, const Document *document) {
     hash = str_hash(document->text, str_hash(document->id, hash) + (uint64_t)document->timestamp);
@@ -56,13 +68,14 @@ static uint64_t fingerprint(uint64_t hash, const Document *document) {
 Status batch_finish(Batch *batch) {
     if (batch->info.count == 0)
         return STATUS_OK;
-    batch->block.length = 0;
-    block_writer_finish(&batch->writer, &batch->block);
-    TRY(buffer_status(&batch->block));
     Buffer *output = &batch->spool.buffer;
     buffer_append(output, &batch->info, sizeof batch->info);
-    BUFFER_PUSH(output, size_t, batch->block.length);
-    buffer_append_str(output, buffer_str(&batch->block));
+    BUFFER_PUSH(output, size_t, 0);
+    size_t start = output->length;
+    block_writer_finish(&batch->writer, output);
+    TRY(buffer_status(output));
+    size_t size = output->length - start;
+    memcpy(output->data + start - sizeof size, &size, sizeof size);
     batch->info.count = 0;
     return spool_settle(&batch->spool);
 }
@@ -90,25 +103,25 @@ static Status read_spool(const Spool *spool, size_t *offset, void *target, size_
     return STATUS_OK;
 }
 
-Status batch_read(Batch *batch, size_t *offset, BlockInfo *info, Str *bytes) {
+Status batch_read(const Spool *spool, size_t *offset, BlockInfo *info, Buffer *block) {
     size_t size;
-    TRY(read_spool(&batch->spool, offset, info, sizeof *info));
-    TRY(read_spool(&batch->spool, offset, &size, sizeof size));
-    batch->block.length = 0;
-    if (!buffer_extend(&batch->block, size))
-        return STATUS_NO_MEMORY;
-    *bytes = buffer_str(&batch->block);
-    return read_spool(&batch->spool, offset, batch->block.data, size);
+    TRY(read_spool(spool, offset, info, sizeof *info));
+    TRY(read_spool(spool, offset, &size, sizeof size));
+    block->length = 0;
+    return buffer_extend(block, size) ? read_spool(spool, offset, block->data, size) : STATUS_NO_MEMORY;
 }
 
 void batch_free(Batch **pointer) {
     Batch *batch = *pointer;
     if (!batch)
         return;
+    Error cause = *error_last();
+    (void)ahead_end(&batch->ahead);
+    *error_last() = cause;
+    staging_end(&batch->staging);
     tally_free(&batch->tally);
     spool_free(&batch->spool);
     block_writer_free(&batch->writer);
-    buffer_free(&batch->block);
     free(batch);
     *pointer = NULL;
 }

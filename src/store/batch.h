@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ahead.h"
 #include "blocks.h"
 #include "kindred/document/field.h"
 #include "kindred/store/changes.h"
@@ -13,7 +14,8 @@ struct Batch {
     Spool spool; /* for each block: its BlockInfo, its size as a size_t, its bytes */
     BlockWriter writer;
     BlockInfo info; /* of the block being written */
-    Buffer block;
+    Staging staging;
+    Ahead ahead;
     char id[sizeof "0123456789abcdef-" + NUMBER_TEXT_SIZE]; /* the last that was generated */
     size_t id_length;
 };
@@ -21,5 +23,5 @@ struct Batch {
 /* Moves the last block to the spool. */
 Status batch_finish(Batch *batch);
 
-/* Reads the block at `*offset` in the spool, which it moves on. The bytes last until the next call. */
-Status batch_read(Batch *batch, size_t *offset, BlockInfo *info, Str *bytes);
+/* Reads the block at `*offset` in a batch's spool, which it moves on. */
+Status batch_read(const Spool *spool, size_t *offset, BlockInfo *info, Buffer *block);

@@ -265,6 +265,7 @@ def test_an_unknown_wrapper_is_not_taken_for_a_document(daemon, name, body):
         ([{"id": "request", "data": [{"text": "a"}]}], "`documents`"),
         ([{"x": "1.5"}, {"x": "2"}], "all numbers"),
         (b"id,x\n1,1e3\n2,inf\n", "`inf`"),
+        (b"id,x\n1,(1.50)\n2,2.25\n3,(0.75)\n", "`(1.50)`"),
     ],
 )
 def test_a_field_that_was_probably_meant_otherwise_is_pointed_out(daemon, name, body, hint):
@@ -284,3 +285,41 @@ def test_a_guessed_id_column_that_repeats_is_refused(daemon, name):
     assert daemon.upload(name, tickets[:2] * 4)["total"] == 2
     assert daemon.upload(name, tickets, id_field="status_id")["total"] == 2
     assert daemon.upload(name, tickets, id_field="none")["added"] == 9
+
+
+def test_a_forgotten_id_field_does_not_replace_other_documents(daemon, name):
+    first = [{"ref": n, "id": 9 - n, "text": f"old {n}"} for n in range(3)]
+    daemon.upload(name, first, id_field="ref")
+    later = [{"ref": 7, "id": 1, "text": "new"}]
+    for dry_run in ("true", "false"):
+        refusal = daemon.post(path(name), json=later, params={"dry_run": dry_run}).json()
+        assert (refusal["code"], refusal["field"]) == ("ambiguous_ids", "id_field")
+    assert daemon.upload(name, later, id_field="ref")["total"] == 4
+    assert daemon.upload(name, [{"id": 1, "fields": {"id": 8, "seen": True}}])["updated"] == 1
+
+
+@pytest.mark.parametrize(("id_field", "warned"), [("ref", True), ("none", False)])
+def test_a_forgotten_id_field_that_makes_copies_is_warned_of(daemon, name, id_field, warned):
+    daemon.upload(name, [{"ref": "a", "text": "lost bag"}], id_field=id_field)
+    for _ in range(2):
+        warnings = daemon.upload(name, [{"ref": "a", "text": "lost bag", "stars": 1}])["warnings"]
+        assert ["id_field=" in warning for warning in warnings] == [True] * warned
+
+
+def test_an_id_column_that_names_something_else_is_warned_of(daemon, name):
+    reviews = [{"id": n % 2, "text": f"review {n}"} for n in range(9)]
+    (warning,) = daemon.upload(name, reviews)["warnings"]
+    assert "At least 7" in warning
+    assert daemon.upload(name, reviews[:2])["warnings"] == []
+
+
+@pytest.mark.parametrize("size", [1, 15, 64, 128, 129, 700])
+def test_counts_come_back_in_order_of_their_bytes(daemon, name, size):
+    chance = random.Random(size)
+    starts = ["", "a", "é", "longword", "longwords"]
+    terms = {
+        chance.choice(starts) + "".join(chance.choices("ab~", k=chance.randrange(7))) for _ in range(9999)
+    }
+    counts = {term: n + 1 for n, term in enumerate(chance.sample(sorted(terms), size))}
+    daemon.upload(name, [{"counts": counts}])
+    assert list(daemon.items(path(name))[0]["counts"].items()) == sorted(counts.items())

@@ -3,8 +3,10 @@
 import itertools
 import resource
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import requests
 from support import docs
 from support.daemon import BINARY, Daemon, eventually, free_port, ndjson
 from support.unattended import sql
@@ -79,6 +81,25 @@ def test_deleted_text_leaves_the_files_and_a_deleted_corpus_its_space():
         daemon.call("DELETE", "/v1/corpora/c")
         assert b"secret" not in stored_bytes(daemon)
         assert len(stored_bytes(daemon)) < len(files) / 8
+
+
+@pytest.mark.concurrent
+def test_a_new_corpus_that_is_written_while_it_is_read_is_all_or_nothing():
+    documents = batch("refused", 6000, 1000)
+    with Daemon() as daemon:
+        assert daemon.post(DOCUMENTS, data=ndjson(documents) + b"{broken").status_code == 400
+        assert daemon.get("/v1/corpora/c").status_code == 404
+        eventually(lambda: b"refused" not in stored_bytes(daemon))
+
+        body = ndjson([*batch(1, 3000, 1000), *batch(2, 2000, 1000)])
+        assert daemon.post(DOCUMENTS, data=body + b"{broken").status_code == 400
+        url, headers = daemon.url + DOCUMENTS, {"Idempotency-Key": "once"}
+        with ThreadPoolExecutor() as threads:
+            replies = list(
+                threads.map(lambda _: requests.post(url, body, headers=headers, timeout=60), range(3))
+            )
+        assert {(reply.json()["added"], reply.json()["updated"]) for reply in replies} == {(3000, 2000)}
+        assert [item["fields"]["version"] for item in daemon.items(DOCUMENTS)] == [1] * 1000 + [2] * 2000
 
 
 @pytest.mark.parametrize("count", [300, 3000])

@@ -19,12 +19,17 @@ TEST(numbers_agree_with_the_c_library) {
         assert_true(number_parse(str_from(text), &parsed));
         assert_true(parsed == strtod(text, NULL));
         assert_true(number_parse(number_format(parsed, shortest), &back) && back == parsed);
+        char *point = strchr(text, '.');
+        if (point)
+            *point = ',';
+        assert_true(number_value(str_from(text), ',') == parsed);
     }
     char text[NUMBER_TEXT_SIZE];
     assert_string_equal(number_format(0.1, text).data, "0.1");
     assert_string_equal(number_format(-1200, text).data, "-1200");
     assert_string_equal(number_format(0.1 + 0.2, text).data, "0.30000000000000004");
-    const char *refused[] = {"", "-", ".", "1e", "1e+", "0x10", "nan", "inf", "1e999", " 1", "1 ", "1,5"};
+    const char *refused[] = {"",    "-",     ".",  "1e", "1e+", "0x10",        "nan",
+                             "inf", "1e999", " 1", "1 ", "1,5", "0.1234567:9", "0.123/5678"};
     for (size_t i = 0; i < COUNT_OF(refused); i++)
         assert_false(number_parse(str_from(refused[i]), &(double){0}));
 }

@@ -112,6 +112,7 @@ TEST(services) {
         {"{\"id\":\"1\",\"content\":\"<p>a&hellip;</p><p><b>b</b> "
          "<i>c</i><br>d</p>\",\"account\":{\"acct\":\"ann\"}}",
          "1|a…\n\nb c\nd||author:ann"},
+        {"{\"id\":\"1\",\"content\":\"<p>a</p>\",\"reblogs_count\":2,\"tags\":[]}", "1|a||reposts=2"},
         {"{\"feed\":[{\"post\":{\"uri\":\"at://"
          "1\",\"record\":{\"text\":\"a\",\"createdAt\":\"2023-01-09\",\"langs\":[\"de\"]},\"likeCount\":2}}]"
          "}",
@@ -188,6 +189,21 @@ TEST(a_list_far_larger_than_a_record_streams) {
     }
 }
 
+/* Keys and values of every length fall on the window's edge, in a page that is held across several. */
+TEST(a_held_list_outlasts_the_window) {
+    SCOPED(arena_free) Arena arena = {0};
+    SCOPED(buffer_free) Buffer body = {0}, expected = {0};
+    for (int i = 0; i < 20000; i++) {
+        buffer_printf(&body, "%s{\"id\":%d,\"k%d\":\"%*s\",\"text\":\"\\t%d\"}", i ? "," : "{\"data\":[", i,
+                      i % 7, 1 + i % 23, "v", i);
+        buffer_printf(&expected, "%s%d|\t%d||k%d:%*s", i ? "\n" : "", i, i, i % 7, 1 + i % 23, "v");
+    }
+    buffer_printf(&body, "]}");
+    IngestReport report;
+    assert_true(str_equal(upload(&arena, (IngestRequest){{buffer_str(&body)}}, NULL, &report),
+                          buffer_str(&expected)));
+}
+
 TEST(the_report_says_what_was_understood) {
     SCOPED(arena_free) Arena arena = {0};
     IngestReport report;
@@ -210,6 +226,7 @@ int main(void) {
         cmocka_unit_test(limits),
         cmocka_unit_test(a_zero_byte_loses_no_text),
         cmocka_unit_test(a_list_far_larger_than_a_record_streams),
+        cmocka_unit_test(a_held_list_outlasts_the_window),
         cmocka_unit_test(the_report_says_what_was_understood),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -18,6 +18,9 @@ Status batch_create(Database *database, const Schema *schema, const char *key, B
 Status batch_add(Batch *batch, const Document *document);
 void batch_free(Batch **batch);
 
+/* Whether the id has the form of those that batch_add() gives. */
+bool batch_generated_id(Str id);
+
 typedef struct {
     size_t added, updated, deleted;
     size_t total;
@@ -28,6 +31,10 @@ typedef struct {
  * that the batch's schema settles otherwise. */
 Status changes_add(Database *database, const char *corpus, Batch *batch, const atomic_bool *stopping,
                    ChangeOutcome *outcome);
+
+/* May follow each batch_add(), with the arguments that changes_add() will have, to have a large batch written
+ * by another thread as it grows. That takes the corpus's turn until the batch is added or freed. */
+void changes_add_ahead(Database *database, const char *corpus, Batch *batch, const atomic_bool *stopping);
 
 Status changes_delete_one(Database *database, const char *corpus, Str id, ChangeOutcome *outcome);
 Status changes_delete_matching(Database *database, const char *corpus, const Filter *filter,
