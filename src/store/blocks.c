@@ -54,16 +54,25 @@ static Status read_removed(Block *block, Transaction *read) {
 Status block_read(Block *block, Transaction *read, const BlockInfo *info) {
     block->info = *info;
     block->bytes.length = block->removed.length = 0;
+    /* Opening a blob saves a copy, but costs more than all else about the block of a one-document upload. */
     SCOPED(query_end)
-    Query query =
-        QUERY(read, "SELECT arrived_at, checksum, length(bytes) FROM blocks WHERE id = ?", INT(info->row));
+    Query query = QUERY(read,
+                        "SELECT arrived_at, checksum, length(bytes), iif(length(bytes) < 8000, bytes, NULL) "
+                        "FROM blocks WHERE id = ?",
+                        INT(info->row));
     if (!query_next(&query))
         return query.status != STATUS_OK ? query.status : sql_status(read, SQLITE_CORRUPT);
     block->info.arrived_at = query_int(&query, 0);
     block->checksum = query_int(&query, 1);
-    if (!buffer_extend(&block->bytes, (size_t)query_int(&query, 2)))
+    size_t size = (size_t)query_int(&query, 2);
+    Str small = query_str(&query, 3);
+    TRY(query.status);
+    if (!buffer_extend(&block->bytes, size))
         return STATUS_NO_MEMORY;
-    TRY(sql_read_blob(read, "blocks", "bytes", info->row, block->bytes.data, block->bytes.length));
+    if (small.data)
+        memcpy(block->bytes.data, small.data, size);
+    else
+        TRY(sql_read_blob(read, "blocks", "bytes", info->row, block->bytes.data, size));
     return block->corpus->purging ? read_removed(block, read) : STATUS_OK;
 }
 
