@@ -1,4 +1,5 @@
-"""Each kind of upload, beside a bare SQLite loop that inserts the same values, already parsed."""
+"""Each kind of upload, beside a bare SQLite loop that inserts the same values, already parsed, and beside
+the fastest peer that only parses the same bytes, in this process and on every core."""
 
 import csv
 import gzip
@@ -6,12 +7,16 @@ import io
 import json
 import time
 
+import orjson
+import pyarrow
+import pyarrow.csv
+import pyarrow.json
 from support.daemon import Daemon, ndjson
 from support.mixtures import overlapping, vector_documents
 
 from bench import inputs
 from bench.bench_ingest import bare_insert_seconds
-from bench.harness import report
+from bench.harness import report, timed
 
 SIZES = (100, 20_000, 200_000)
 
@@ -39,16 +44,41 @@ def plain_lines(tweets):
     return "".join(f"{' '.join(tweet['text'].split())}.\n" for tweet in tweets).encode()
 
 
-# The body of some tweets, and its content type.
+def arrow_json(body):
+    return pyarrow.json.read_json(pyarrow.BufferReader(body))
+
+
+def arrow_csv(body, delimiter=",", encoding="utf8"):
+    return pyarrow.csv.read_csv(
+        pyarrow.BufferReader(body),
+        pyarrow.csv.ReadOptions(encoding=encoding),
+        pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
+    )
+
+
+# Each peer's name, and how it parses a body into rows.
+NDJSON_PEERS = {"pyarrow": arrow_json, "orjson": lambda body: list(map(orjson.loads, body.splitlines()))}
+GZIP_PEERS = {"pyarrow": lambda body: arrow_json(gzip.decompress(body))}
+CSV_PEERS = {"pyarrow": arrow_csv}
+UTF16_PEERS = {"pyarrow": lambda body: arrow_csv(body, "\t", "utf-16")}
+LINE_PEERS = {"Python": lambda body: body.decode().splitlines()}
+
+# The body of some tweets, its content type, and its peers.
 TEXT_FORMATS = {
-    "NDJSON": (ndjson, "application/x-ndjson"),
-    "JSON array": (lambda tweets: json.dumps(tweets).encode(), "application/json"),
-    "gzipped NDJSON": (lambda tweets: gzip.compress(ndjson(tweets), 1), "application/gzip"),
-    "CSV": (lambda tweets: table(tweets).encode(), "text/csv"),
-    "UTF-16 TSV": (lambda tweets: table(tweets, delimiter="\t").encode("utf-16"), "text/csv"),
-    "X API posts": (x_posts, "application/x-ndjson"),
-    "plain lines": (plain_lines, "text/plain"),
+    "NDJSON": (ndjson, "application/x-ndjson", NDJSON_PEERS),
+    "JSON array": (lambda tweets: json.dumps(tweets).encode(), "application/json", {"orjson": orjson.loads}),
+    "gzipped NDJSON": (lambda tweets: gzip.compress(ndjson(tweets), 1), "application/gzip", GZIP_PEERS),
+    "CSV": (lambda tweets: table(tweets).encode(), "text/csv", CSV_PEERS),
+    "UTF-16 TSV": (lambda tweets: table(tweets, delimiter="\t").encode("utf-16"), "text/csv", UTF16_PEERS),
+    "X API posts": (x_posts, "application/x-ndjson", NDJSON_PEERS),
+    "plain lines": (plain_lines, "text/plain", LINE_PEERS),
 }
+
+
+def parse_seconds(parse, body, count):
+    seconds, rows = timed(lambda: len(parse(body)), repeats=2)
+    assert rows == count
+    return seconds
 
 
 def upload_seconds(daemon, body, kind, count):
@@ -61,10 +91,12 @@ def upload_seconds(daemon, body, kind, count):
     return min(runs)
 
 
-def compare(daemon, name, body, kind, count, floor):
+def compare(daemon, name, body, kind, peers, count, floor):
     seconds = upload_seconds(daemon, body, kind, count)
     rate = f"{count / seconds:,.0f} and {len(body) / seconds / 1e6:.0f} MB a second"
     report(f"{name}, {count:,}: {seconds * 1000:,.1f} ms, {rate}; share of the bare loop", floor / seconds)
+    parsing, peer = min((parse_seconds(parse, body, count), peer) for peer, parse in peers.items())
+    report(f"  {peer}, parsing only: {parsing * 1000:,.1f} ms; share of its rate", parsing / seconds)
 
 
 def bench_texts(sizes=SIZES):
@@ -72,8 +104,8 @@ def bench_texts(sizes=SIZES):
         for size in sizes:
             tweets = list(inputs.varied_tweets(size))
             floor = bare_insert_seconds(tweets)
-            for name, (encode, kind) in TEXT_FORMATS.items():
-                compare(daemon, name, encode(tweets), kind, size, floor)
+            for name, (encode, kind, peers) in TEXT_FORMATS.items():
+                compare(daemon, name, encode(tweets), kind, peers, size, floor)
 
 
 def bench_numbers(sizes=(100, 5_000, 50_000)):
@@ -90,4 +122,5 @@ def bench_numbers(sizes=(100, 5_000, 50_000)):
                 ("64 columns of CSV", table(columns).encode(), "text/csv"),
                 ("up to 64 counts", ndjson(counts), "application/x-ndjson"),
             ):
-                compare(daemon, name, body, kind, size, floor)
+                peers = CSV_PEERS if kind == "text/csv" else NDJSON_PEERS
+                compare(daemon, name, body, kind, peers, size, floor)
