@@ -210,7 +210,7 @@ static inline Str without_sign(Str cell) {
 /* This and the next are apart, so that the usual number does not pay for their stack frames. */
 __attribute__((noinline)) static bool grouped_number(Str cell, char mark, Field *field) {
     Str size = without_sign(cell);
-    double number;
+    double number = 0;
     if (!parse_grouped(size, mark, &number))
         return false;
     *field = (Field){.type = FIELD_NUMBER,
