@@ -6,30 +6,39 @@
 
 enum { WIDEST_STRIP = 4 };
 
+KERNEL_INLINE void add_strip(float sums[][LANE_COUNT], size_t strip, float weight, const float *line) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < strip; i++)
+#pragma omp simd
+        for (size_t lane = 0; lane < LANE_COUNT; lane++)
+            sums[i][lane] += weight * line[i * LANE_COUNT + lane];
+}
+
 /* `strip` is a constant, so the sums stay in registers. Two sets of them hide an addition's latency. */
 KERNEL_INLINE float combine_strip(Entries entries, const float *table, size_t width, size_t strip,
                                   float *sum) {
-    Lanes even[WIDEST_STRIP] = {0}, odd[WIDEST_STRIP] = {0};
-    float norm = 0;
+    float even[WIDEST_STRIP][LANE_COUNT], odd[WIDEST_STRIP][LANE_COUNT], norm = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < strip; i++)
+#pragma omp simd
+        for (size_t lane = 0; lane < LANE_COUNT; lane++)
+            even[i][lane] = odd[i][lane] = 0;
     size_t entry = 0;
     for (; entry + 1 < entries.count; entry += 2) {
-        const Lanes *first = (const Lanes *)(table + entry_column(entries, entry) * width);
-        const Lanes *second = (const Lanes *)(table + entry_column(entries, entry + 1) * width);
         float a = entries.values[entry], b = entries.values[entry + 1];
+        add_strip(even, strip, a, table + entry_column(entries, entry) * width);
+        add_strip(odd, strip, b, table + entry_column(entries, entry + 1) * width);
         norm += a * a + b * b;
-        for (size_t lane = 0; lane < strip; lane++) {
-            even[lane] += a * first[lane];
-            odd[lane] += b * second[lane];
-        }
     }
     if (entry < entries.count) {
-        const Lanes *last = (const Lanes *)(table + entry_column(entries, entry) * width);
+        add_strip(even, strip, entries.values[entry], table + entry_column(entries, entry) * width);
         norm += entries.values[entry] * entries.values[entry];
-        for (size_t lane = 0; lane < strip; lane++)
-            even[lane] += entries.values[entry] * last[lane];
     }
-    for (size_t lane = 0; lane < strip; lane++)
-        ((Lanes *)sum)[lane] = even[lane] + odd[lane];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < strip; i++)
+#pragma omp simd
+        for (size_t lane = 0; lane < LANE_COUNT; lane++)
+            sum[i * LANE_COUNT + lane] = even[i][lane] + odd[i][lane];
     return norm;
 }
 

@@ -1,4 +1,6 @@
-/* Kernels are written once, as plain loops or on `Lanes`, and compiled for each generation of CPU. */
+/* Kernels are written once, as loops over lanes, and compiled for each generation of CPU. Keep sums in arrays
+ * of floats: GCC holds a vector type that is wider than the CPU's registers in memory, at ten times the cost.
+ */
 #pragma once
 
 #include <stddef.h>

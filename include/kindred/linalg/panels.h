@@ -24,23 +24,28 @@ static inline float *panels_row(const Panels *panels, size_t row) {
 Status panels_create(Arena *arena, const Matrix *matrix, const uint32_t *order, size_t rows, float padding,
                      Panels *panels);
 
+KERNEL_INLINE void add_squared_differences(float *sums, const float *values, float point) {
+#pragma omp simd
+    for (size_t lane = 0; lane < LANE_COUNT; lane++)
+        sums[lane] += (values[lane] - point) * (values[lane] - point);
+}
+
 /* Fills squared[LANE_COUNT] from differences, which unlike products lose nothing when points are close. */
 KERNEL_INLINE void panel_squared_distances(const float *panel, const float *point, size_t columns,
                                            float *squared) {
-    const Lanes *values = (const Lanes *)panel;
-    Lanes sums[4] = {0};
+    float a[LANE_COUNT] = {0}, b[LANE_COUNT] = {0}, c[LANE_COUNT] = {0}, d[LANE_COUNT] = {0};
     size_t column = 0;
-    for (; column + 4 <= columns; column += 4)
-#pragma GCC unroll 4
-        for (size_t i = 0; i < 4; i++) {
-            Lanes difference = values[column + i] - point[column + i];
-            sums[i] += difference * difference;
-        }
-    for (; column < columns; column++) {
-        Lanes difference = values[column] - point[column];
-        sums[0] += difference * difference;
+    for (; column + 4 <= columns; column += 4) {
+        add_squared_differences(a, panel + column * LANE_COUNT, point[column]);
+        add_squared_differences(b, panel + (column + 1) * LANE_COUNT, point[column + 1]);
+        add_squared_differences(c, panel + (column + 2) * LANE_COUNT, point[column + 2]);
+        add_squared_differences(d, panel + (column + 3) * LANE_COUNT, point[column + 3]);
     }
-    *(Lanes *)squared = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    for (; column < columns; column++)
+        add_squared_differences(a, panel + column * LANE_COUNT, point[column]);
+#pragma omp simd
+    for (size_t lane = 0; lane < LANE_COUNT; lane++)
+        squared[lane] = (a[lane] + b[lane]) + (c[lane] + d[lane]);
 }
 
 /* Bit i is set if values[i] < bound. */

@@ -12,23 +12,24 @@ enum { ROUNDS = 2, ROWS_BETWEEN_CHECKS = 1024, JUDGED_ENTRIES = 60000 };
  * a unit row is much lighter than the words that it stands for. */
 static const float PRIOR_MASS = 0.05F, SHARPNESS = 4;
 
-typedef int32_t LaneBits __attribute__((vector_size(sizeof(Lanes))));
+typedef union {
+    float number;
+    int32_t bits;
+} Float;
 
 /* For positive numbers, to within 0.001: the exponent, and a cubic in the mantissa. */
-KERNEL_INLINE Lanes rough_log2(Lanes x) {
-    LaneBits bits = (LaneBits)x;
-    Lanes m = (Lanes)((bits & 0x7fffff) | 0x3f800000) - 1;
-    return __builtin_convertvector((bits >> 23) - 127, Lanes) +
-           m * (1.4234902F + m * (-0.5877535F + m * 0.1655588F));
+KERNEL_INLINE float rough_log2(float x) {
+    int32_t bits = (Float){x}.bits;
+    float m = (Float){.bits = (bits & 0x7fffff) | 0x3f800000}.number - 1;
+    return (float)((bits >> 23) - 127) + m * (1.4234902F + m * (-0.5877535F + m * 0.1655588F));
 }
 
 /* For numbers not above zero, to within 1%. */
 KERNEL_INLINE float rough_exp2(float x) {
     x = x > -60 ? x + 127 : 67;
-    int32_t whole = (int32_t)x, bits = whole << 23;
-    float part = x - (float)whole, power;
-    memcpy(&power, &bits, sizeof power);
-    return power * (1 + part * (0.6565F + part * 0.3435F));
+    int32_t whole = (int32_t)x;
+    float part = x - (float)whole;
+    return (Float){.bits = whole << 23}.number * (1 + part * (0.6565F + part * 0.3435F));
 }
 
 typedef struct {
@@ -43,29 +44,41 @@ typedef struct {
 
 KERNEL static void gather_masses(Mixture *mixture, size_t row) {
     Entries entries = sparse_entries(&mixture->space->terms, row);
-    for (size_t lane = 0; lane < mixture->masses.columns; lane += LANE_COUNT) {
-        Lanes share = *(Lanes *)(matrix_row(&mixture->shares, row) + lane), total = {0};
+    for (size_t first = 0; first < mixture->masses.columns; first += LANE_COUNT) {
+        const float *shares = matrix_row(&mixture->shares, row) + first;
+        float length = 0, *totals = mixture->totals + first;
         for (size_t i = 0; i < entries.count; i++) {
-            *(Lanes *)(matrix_row(&mixture->masses, entries.indices[i]) + lane) += entries.values[i] * share;
-            total += entries.values[i] * share;
+            float value = entries.values[i],
+                  *masses = matrix_row(&mixture->masses, entries.indices[i]) + first;
+#pragma omp simd
+            for (size_t lane = 0; lane < LANE_COUNT; lane++)
+                masses[lane] += value * shares[lane];
+            length += value;
         }
-        *(Lanes *)(mixture->totals + lane) += total;
+#pragma omp simd
+        for (size_t lane = 0; lane < LANE_COUNT; lane++)
+            totals[lane] += length * shares[lane];
     }
 }
 
 KERNEL static void weigh_evidence(Mixture *mixture, size_t row) {
     Entries entries = sparse_entries(&mixture->space->terms, row);
     float prior_total = PRIOR_MASS * (float)mixture->masses.rows;
-    for (size_t lane = 0; lane < mixture->masses.columns; lane += LANE_COUNT) {
-        Lanes share = *(Lanes *)(matrix_row(&mixture->shares, row) + lane), sum = {0};
-        float length = 0;
+    for (size_t first = 0; first < mixture->masses.columns; first += LANE_COUNT) {
+        const float *shares = matrix_row(&mixture->shares, row) + first, *totals = mixture->totals + first;
+        float sums[LANE_COUNT] = {0}, length = 0, *evidence = matrix_row(&mixture->evidence, row) + first;
         for (size_t i = 0; i < entries.count; i++) {
-            Lanes mass = *(Lanes *)(matrix_row(&mixture->masses, entries.indices[i]) + lane);
-            sum += entries.values[i] * rough_log2(mass - entries.values[i] * share + PRIOR_MASS);
-            length += entries.values[i];
+            const float value = entries.values[i],
+                        *masses = matrix_row(&mixture->masses, entries.indices[i]) + first;
+#pragma omp simd
+            for (size_t lane = 0; lane < LANE_COUNT; lane++)
+                sums[lane] += value * rough_log2(masses[lane] - value * shares[lane] + PRIOR_MASS);
+            length += value;
         }
-        Lanes total = *(Lanes *)(mixture->totals + lane) - length * share + prior_total;
-        *(Lanes *)(matrix_row(&mixture->evidence, row) + lane) = sum - length * rough_log2(total);
+#pragma omp simd
+        for (size_t lane = 0; lane < LANE_COUNT; lane++)
+            evidence[lane] =
+                sums[lane] - length * rough_log2(totals[lane] - length * shares[lane] + prior_total);
     }
 }
 
