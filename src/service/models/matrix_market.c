@@ -40,8 +40,9 @@ static void write_row(Buffer *text, const Features *features, size_t row, size_t
     }
 }
 
-/* Rows lie in the order of their hashes, so each is a cache miss unless it is asked for early. */
-static void prefetch(const Wave *wave, size_t document) {
+/* Rows lie in the order of their hashes, so each is a cache miss unless it is asked for early. GCC drops a
+ * call that only prefetches, so it is inlined first. */
+__attribute__((always_inline)) static inline void prefetch(const Wave *wave, size_t document) {
     const Matrix *matrix = &wave->features->matrix;
     const uint32_t *ahead = wave->rows + document;
     if (!matrix_is_sparse(matrix) || document + 2 * LOOKAHEAD >= wave->features->documents)
