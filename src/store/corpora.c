@@ -91,6 +91,11 @@ const CorpusField *corpus_field(const Corpus *corpus, const char *name) {
     return NULL;
 }
 
+bool corpus_field_is_categorical(const Corpus *corpus, const char *name) {
+    const CorpusField *field = corpus_field(corpus, name);
+    return field && field->type != FIELD_NUMBER;
+}
+
 Status corpus_require_field(const Corpus *corpus, const char *name, const char *option,
                             const CorpusField **field) {
     *field = corpus_field(corpus, name);

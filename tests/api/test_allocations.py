@@ -43,6 +43,7 @@ READS = [
     "/clusters",
     "/clusters/0/terms?rank=tfidf",
     "/clusters/0/documents?q=gate&format=csv",
+    "/clusters/0/documents?sort=time",
     "/assignments",
     "/metrics?label_field=theme",
     "/silhouettes",

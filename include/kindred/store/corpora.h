@@ -41,6 +41,7 @@ size_t corpus_documents_within(const Corpus *corpus, size_t bytes);
 
 /* NULL when no document ever had it. */
 const CorpusField *corpus_field(const Corpus *corpus, const char *name);
+bool corpus_field_is_categorical(const Corpus *corpus, const char *name);
 
 /* Fails with the fields that there are, naming `option` as the culprit. */
 Status corpus_require_field(const Corpus *corpus, const char *name, const char *option,

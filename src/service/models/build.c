@@ -80,16 +80,12 @@ static void add_seconds(cJSON *timings, const char *stage, double seconds) {
 
 cJSON *build_resource(const Run *run, const Build *build) {
     const Clustering *clustering = &build->clustering;
-    size_t unassigned = build->material.features.documents;
-    for (size_t cluster = 0; cluster < clustering->fit.k; cluster++)
-        unassigned -= clustering->sizes[cluster];
     cJSON *resource = json_object();
     json_add_text(resource, "algorithm", build->spec.clustering.algorithm->name);
     json_add_integer(resource, "k", (int64_t)clustering->fit.k);
     json_add_text(resource, "criterion",
                   clustering->criterion == OPTION_UNSET ? NULL : criterion_names[clustering->criterion]);
-    json_add_integer(resource, "documents", (int64_t)build->material.features.documents);
-    json_add_integer(resource, "unassigned", (int64_t)unassigned);
+    summary_add_counts(resource, &build->material, clustering);
     json_add_text(resource, "vectorization", build->spec.vectorization);
     json_add(resource, "spec", model_spec_echo(&build->spec));
     material_add_shape(json_add_object(resource, "features"), &build->material);

@@ -8,7 +8,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { ALWAYS_KEPT = 6, MOST_KEPT = 256, IDLE_SECONDS = 120, CORPUS_SLOTS = 1024 };
+enum { ALWAYS_KEPT = 6, MOST_KEPT = 256, SMALL_SHARE = 1024, IDLE_SECONDS = 120, CORPUS_SLOTS = 1024 };
 
 struct CachedPart {
     ModelCache *cache;
@@ -42,12 +42,15 @@ static void let_go(CachedPart *part) {
 }
 
 static void evict(ModelCache *cache, double unused_since) {
-    size_t kept = 0, bytes = 0;
+    size_t kept = 0, large = 0, bytes = 0;
     for (CachedPart **link = &cache->parts, *part; (part = *link);) {
+        /* Small parts are many, and must not push out the few large ones that a large model needs. */
+        bool is_large = part->arena.size > cache->bytes / SMALL_SHARE;
         bytes += part->arena.size;
-        bool fits = kept < ALWAYS_KEPT || (kept < MOST_KEPT && bytes <= cache->bytes);
+        bool fits = kept < MOST_KEPT && (!is_large || large < ALWAYS_KEPT || bytes <= cache->bytes);
         if (fits && part->used_at > unused_since) {
             kept++;
+            large += is_large;
             link = &part->next;
         } else {
             *link = part->next;

@@ -93,12 +93,9 @@ static Status hear_batch(const Forgetting *forgetting, const Run *run, const Vec
 
 static Status load_ids(const Forgetting *forgetting, Arena *arena, Str **ids, size_t *count) {
     const char *name = is_vectorization(forgetting->result) ? "ids" : "members.ids";
-    Bundle stored = {.arena = arena}, arrays = {.arena = arena};
+    Bundle stored = {.arena = arena};
     TRY(bundles_load(forgetting->read, forgetting->result->bundle, name, &stored));
-    TRY(bundle_part(&stored, name, &arrays));
-    const NamedArray *lengths = bundle_find(&arrays, ".lengths");
-    *count = lengths ? lengths->count : 0;
-    return bundle_get_strings(&stored, name, arena, *count, ids);
+    return ids_unpack(&stored, name, arena, ids, count);
 }
 
 static Status find_witnesses(void *context, Arena *arena, void *part) {

@@ -1,7 +1,6 @@
 #include "parts.h"
 
 #include "kindred/cluster/tree.h"
-#include "roster.h"
 #include "spec.h"
 
 static Status unpack_summary(const Result *result, Bundle *bundle, void *value) {
@@ -86,12 +85,16 @@ static Status unpack_members(const Result *result, Bundle *bundle, void *value) 
 
 static Status unpack_index(const Result *result, Bundle *bundle, void *value) {
     (void)result;
-    const NamedArray *lengths = bundle_find(bundle, "members.ids.lengths");
-    size_t count = lengths ? lengths->count : 0;
+    Interner *index = value;
     Str *ids;
+    size_t count;
     SCOPED(arena_free) Arena scratch = {0};
-    TRY(bundle_get_strings(bundle, "members.ids", &scratch, count, &ids));
-    return index_ids(ids, count, value);
+    TRY(ids_unpack(bundle, "members.ids", &scratch, &ids, &count));
+    TRY(index_ids(ids, count, index));
+    /* The cache goes by the arena's size. */
+    bundle->arena->size +=
+        index->bytes.size + index->strings.capacity + index->slot_count * sizeof *index->slots;
+    return STATUS_OK;
 }
 
 static void release_index(void *part) {

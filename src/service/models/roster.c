@@ -1,5 +1,13 @@
 #include "roster.h"
 
+Status ids_unpack(const Bundle *bundle, const char *name, Arena *arena, Str **ids, size_t *count) {
+    Bundle arrays = {.arena = arena};
+    TRY(bundle_part(bundle, name, &arrays));
+    const NamedArray *lengths = bundle_find(&arrays, ".lengths");
+    *count = lengths ? lengths->count : 0;
+    return bundle_get_strings(bundle, name, arena, *count, ids);
+}
+
 Status index_ids(const Str *ids, size_t count, Interner *index) {
     for (size_t i = 0; i < count; i++) {
         uint32_t number;

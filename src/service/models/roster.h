@@ -1,6 +1,7 @@
 /* Where a model's members are in the corpus now, so that they can be read without looking up their ids. */
 #pragma once
 
+#include "kindred/base/bundle.h"
 #include "kindred/base/interner.h"
 #include "kindred/store/documents.h"
 
@@ -9,6 +10,9 @@ typedef struct {
     uint32_t *members;      /* [sequences.count]: which each of those is */
     int64_t *times;         /* by member: its timestamp or else its arrival, or TIME_NONE once it is gone */
 } Roster;
+
+/* The strings of that name, however many they are. */
+Status ids_unpack(const Bundle *bundle, const char *name, Arena *arena, Str **ids, size_t *count);
 
 /* Numbers `ids`, which are distinct, in order. */
 Status index_ids(const Str *ids, size_t count, Interner *index);

@@ -149,15 +149,19 @@ static void add_figures(cJSON *object, const Figures *figures) {
     json_add_number(object, "cost", figures->cost);
 }
 
-static cJSON *metrics_json(const Run *run, const Findings *findings, const Extras *extras) {
-    const Clustering *clustering = findings->clustering;
-    size_t documents = findings->material->features.documents, unassigned = documents;
+void summary_add_counts(cJSON *object, const Material *material, const Clustering *clustering) {
+    size_t unassigned = material->features.documents;
     for (size_t cluster = 0; cluster < clustering->fit.k; cluster++)
         unassigned -= clustering->sizes[cluster];
+    json_add_integer(object, "documents", (int64_t)material->features.documents);
+    json_add_integer(object, "unassigned", (int64_t)unassigned);
+}
+
+static cJSON *metrics_json(const Run *run, const Findings *findings, const Extras *extras) {
+    const Clustering *clustering = findings->clustering;
     cJSON *object = json_object();
     json_add_integer(object, "k", (int64_t)clustering->fit.k);
-    json_add_integer(object, "documents", (int64_t)documents);
-    json_add_integer(object, "unassigned", (int64_t)unassigned);
+    summary_add_counts(object, findings->material, clustering);
     add_figures(object, &clustering->fit.figures);
     json_add_integer(object, "silhouette_sample", (int64_t)clustering->silhouettes.count);
     json_add_number(object, "coherence", extras->mean_coherence);

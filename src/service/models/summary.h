@@ -17,5 +17,8 @@ typedef struct {
  * cluster's `examples` have an `id` and a `score` but no text, which only the corpus keeps. */
 Status summary_save(const Run *run, const Findings *findings, Bundle *bundle);
 
+/* `documents` and `unassigned`. */
+void summary_add_counts(cJSON *object, const Material *material, const Clustering *clustering);
+
 /* The metrics of no clusters at all. */
 cJSON *summary_blank_metrics(void);
