@@ -29,6 +29,13 @@ void partner_improve(const float *costs, size_t count, Partner *best) {
         best->cluster = (uint32_t)(found + vector_least_index(costs + found, min_size(BLOCK, count - found)));
 }
 
+static uint32_t next_living(const Agglomeration *agglomeration, uint32_t *turn) {
+    do
+        *turn = *turn + 1 < agglomeration->count ? *turn + 1 : 0;
+    while (agglomeration->sizes[*turn] == 0);
+    return *turn;
+}
+
 Status agglomerate(const Run *run, const Agglomeration *agglomeration, Edge *edges) {
     SCOPED(arena_free) Arena scratch = {0};
     Partner *chain; /* each with its cost to the one before */
@@ -37,11 +44,12 @@ Status agglomerate(const Run *run, const Agglomeration *agglomeration, Edge *edg
     TRY(ALLOC(&scratch, chained, agglomeration->count));
     double *sizes = agglomeration->sizes;
     size_t length = 0;
-    uint32_t kept = 0;
+    uint32_t kept = 0, turn = 0;
     for (size_t merges = 0; merges + 1 < agglomeration->count;) {
         TRY(run_check(run));
         if (length == 0)
-            chain[length++] = (Partner){kept, INFINITY};
+            chain[length++] =
+                (Partner){agglomeration->in_turn ? next_living(agglomeration, &turn) : kept, INFINITY};
         Partner tip = chain[length - 1], best = tip;
         chained[tip.cluster] = true;
         TRY(agglomeration->improve(agglomeration->clusters, tip.cluster, &best));

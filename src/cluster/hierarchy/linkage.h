@@ -58,6 +58,9 @@ typedef struct {
 
     /* `dropped` joins `kept` at `cost`. */
     Status (*merge)(void *clusters, uint32_t kept, uint32_t dropped, double cost, double *height);
+
+    /* Each new chain starts from the next cluster in turn, not from the last one made, so all grow alike. */
+    bool in_turn;
 } Agglomeration;
 
 /* The nearest-neighbour chain: at most 3 count calls of `improve`. Fills edges[count - 1]. */

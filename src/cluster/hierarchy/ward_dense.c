@@ -4,7 +4,8 @@
  * Each cluster has a short list of cheap partners, and a floor under the cost of all others. Merging never
  * makes a cluster cheaper than its parts, so a list stays good, and only when all on it have risen above the
  * floor is the index searched again. The index holds float copies and is rebuilt as it thins out; centres and
- * heights are kept in double precision. */
+ * heights are kept in double precision. Clusters grow in turn, because a large one must search far while
+ * small ones are many. */
 #include "kindred/linalg/point_lists.h"
 #include "kindred/linalg/vector.h"
 #include "linkage.h"
@@ -229,5 +230,6 @@ Status link_ward_dense(const Run *run, const Leaves *leaves, double *sizes, Edge
     Run listing = run_stage(run, NULL, 0, 0.5);
     TRY(list_leaves(&listing, &ward));
     Run merging = run_stage(run, NULL, 0.5, 1);
-    return agglomerate(&merging, &(Agglomeration){&ward, count, sizes, improve, merge}, edges);
+    return agglomerate(&merging, &(Agglomeration){&ward, count, sizes, improve, merge, .in_turn = true},
+                       edges);
 }
