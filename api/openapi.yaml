@@ -2326,7 +2326,7 @@ components:
       properties:
         k: {type: integer}
         chosen: {type: boolean}
-        merit: {type: [number, "null"], description: What `auto` went by; higher is better.}
+        merit: {type: [number, "null"], description: "What `k: auto` went by when no criterion was named; higher is better."}
         clusters:
           type: array
           description: Largest first.

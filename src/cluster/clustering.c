@@ -26,6 +26,7 @@ typedef struct {
     const Features *features;
     Plan plan;
     size_t silhouette_sample;
+    size_t evidence; /* if the plan is discounted */
     bool side_by_side;
     Tree tree;
 
@@ -82,14 +83,14 @@ Status clustering_finish(const Run *run, Arena *arena, const Features *features,
 }
 
 /* Higher is better, and undefined is worst. */
-static double score(const Figures *figures, Criterion criterion) {
+static double score(const Figures *figures, const Plan *plan) {
     double scores[] = {
-        [CRITERION_SILHOUETTE] = figures->silhouette,
+        [CRITERION_SILHOUETTE] = plan->discounted ? figures->merit : figures->silhouette,
         [CRITERION_BIC] = -figures->bic,
         [CRITERION_AICC] = -figures->aicc,
         [CRITERION_BAYES_FACTOR] = figures->log_bayes_factor,
     };
-    return isnan(scores[criterion]) ? -INFINITY : scores[criterion];
+    return isnan(scores[plan->criterion]) ? -INFINITY : scores[plan->criterion];
 }
 
 static Status fit_candidate(const Sweep *sweep, Run run, Candidate *candidate) {
@@ -105,7 +106,10 @@ static Status fit_candidate(const Sweep *sweep, Run run, Candidate *candidate) {
     TRY(clustering_finish(&measuring, arena, sweep->features, &fit, spec->algorithm->angular,
                           sweep->silhouette_sample, &candidate->clustering));
     size_t found = candidate->clustering.fit.k;
-    if (found < candidate->k)
+    Figures *figures = &candidate->clustering.fit.figures;
+    if (sweep->plan.discounted)
+        figures->merit = plan_merit(figures->silhouette, found, sweep->evidence);
+    if (found < candidate->k && !sweep->plan.automatic)
         run_warn(&run, "%zu clusters were asked for, but the documents fall into only %zu.", candidate->k,
                  found);
     return STATUS_OK;
@@ -120,8 +124,8 @@ static Status record(Sweep *sweep, Candidate *candidate) {
         sweep->tree = fit->tree;
         arena_absorb(sweep->arena, &candidate->arena);
     }
-    double own = score(&fit->figures, sweep->plan.criterion);
-    double best = score(&sweep->best.clustering.fit.figures, sweep->plan.criterion);
+    double own = score(&fit->figures, &sweep->plan);
+    double best = score(&sweep->best.clustering.fit.figures, &sweep->plan);
     if (sweep->trial_count++ == 0 || own > best || (own == best && candidate->k < sweep->best.k)) {
         Candidate beaten = sweep->best;
         sweep->best = *candidate;
@@ -161,7 +165,7 @@ static Status climb_until_drops(Sweep *sweep, size_t count) {
     double last = -INFINITY;
     for (size_t rung = 0, drops = 0; rung < count && drops < plan->drops_allowed; rung++) {
         TRY(try_batch(sweep, plan->ks + rung, 1));
-        double reached = score(&sweep->trials[sweep->trial_count - 1].figures, plan->criterion);
+        double reached = score(&sweep->trials[sweep->trial_count - 1].figures, plan);
         drops = reached > last ? 0 : drops + 1;
         last = reached;
     }
@@ -210,7 +214,7 @@ static Status conclude(const Sweep *sweep, Clustering *clustering) {
     TRY(COPY(sweep->arena, clustering->fit.trials, sweep->trials, sweep->trial_count));
     choose_trial(clustering, best->k);
     const char *criterion = criterion_names[plan->criterion];
-    if (score(&clustering->fit.figures, plan->criterion) == -INFINITY)
+    if (score(&clustering->fit.figures, plan) == -INFINITY)
         run_warn(&sweep->run, "`%s` is undefined for every k, so the smallest was taken.", criterion);
     else if (best->k == plan->ks[plan->count - 1])
         run_warn(&sweep->run, "The best k by `%s`, %zu, is the largest tried, so a larger one may be better.",
@@ -235,6 +239,8 @@ Status clustering_fit(const Run *run, Arena *arena, const ClusteringSpec *spec, 
         spec->algorithm->settle(spec->params, &shape);
     if (!sweep.silhouette_sample && sweep.plan.count > 1 && sweep.plan.criterion == CRITERION_SILHOUETTE)
         sweep.silhouette_sample = SILHOUETTE_DEFAULT_SAMPLE;
+    if (sweep.plan.discounted)
+        sweep.evidence = plan_evidence(features);
     size_t held = min_size(run_threads(run), sweep.plan.count) + 1;
     sweep.side_by_side = !run->memory_budget || held * clustering_memory(spec, &shape) <= run->memory_budget;
 

@@ -21,6 +21,11 @@ typedef struct {
     Criterion criterion;
     size_t drops_allowed; /* the search ends after this many worse k in a row; 0 tries them all */
     bool automatic;       /* the list is ours, not the user's */
+    bool discounted;      /* so is the criterion, silhouette, which then goes by plan_merit() */
 } Plan;
 
 Plan clustering_plan(const ClusteringSpec *spec, const Shape *shape);
+
+/* plan.c: the rows that a discount is reckoned from, and a silhouette less that discount. */
+size_t plan_evidence(const Features *features);
+double plan_merit(double silhouette, size_t k, size_t evidence);

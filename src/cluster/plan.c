@@ -3,14 +3,26 @@
 
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
+#include "kindred/features/copies.h"
 
+#include <math.h>
 #include <stdio.h>
 
 const char *const criterion_names[] = {"silhouette", "bic", "aicc", "bayes_factor", NULL};
 
 /* The k that "auto" tries. */
 static const size_t LADDER[] = {2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 65, 80, 100, 125, 160, 200};
-enum { SHORT_LADDER_TOP = 50, WIDE_FROM = 48, BAYES_FACTOR_DROPS = 2, INFORMATION_DROPS = 3 };
+enum {
+    SHORT_LADDER_TOP = 50,
+    WIDE_FROM = 48,
+    BAYES_FACTOR_DROPS = 2,
+    INFORMATION_DROPS = 3,
+    COUNTED_COPIES = 20
+};
+
+/* Even on rows with no clusters, the silhouette creeps up by about this for each cluster a row. On many such
+ * rows it is level, and the tilt keeps chance from choosing a large k. Text's are too small for either. */
+static const double CREEP = 0.8, TILT = 0.02;
 
 Shape matrix_shape(const Matrix *matrix, size_t k) {
     return (Shape){.rows = matrix->rows,
@@ -63,6 +75,7 @@ Plan clustering_plan(const ClusteringSpec *spec, const Shape *shape) {
         return plan;
     }
     plan.automatic = true;
+    plan.discounted = !named && plan.criterion == CRITERION_SILHOUETTE && !source_is_terms(shape->source);
     size_t most = max_size(shape->rows / 2, min_size(shape->rows, 2));
     if (spec->most_k || algorithm->most_k)
         most = min_size(most, spec->most_k ? spec->most_k : algorithm->most_k(spec->params));
@@ -78,6 +91,25 @@ Plan clustering_plan(const ClusteringSpec *spec, const Shape *shape) {
     if (most < LADDER[COUNT_OF(LADDER) - 1])
         plan_add(&plan, max_size(most, 1));
     return plan;
+}
+
+static bool repeats_previous(const Features *features, size_t row) {
+    for (size_t i = 0; i < features->category_count; i++)
+        if (features->categories[i].codes[row] != features->categories[i].codes[row - 1])
+            return false;
+    return rows_are_equal(&features->matrix, row, row - 1);
+}
+
+/* Copies count for little, or every age would be a cluster; but for enough that a few values can each be. */
+size_t plan_evidence(const Features *features) {
+    size_t distinct = 1;
+    for (size_t row = 1; row < features->rows; row++)
+        distinct += !repeats_previous(features, row);
+    return min_size(features->rows, distinct + COUNTED_COPIES);
+}
+
+double plan_merit(double silhouette, size_t k, size_t evidence) {
+    return silhouette * pow((double)k, -TILT) - CREEP * (double)k / (double)evidence;
 }
 
 static Shape with_largest_k(const ClusteringSpec *spec, const Shape *shape) {

@@ -168,6 +168,23 @@ def test_auto_closes_in_on_the_k_of_plain_groups(daemon, name, criterion):
     assert {12, 13, 14} <= {trial["k"] for trial in daemon.items(f"{model}/selection")}
 
 
+@pytest.mark.parametrize(
+    "points",
+    [
+        np.random.default_rng(0).normal(size=(300, 2)),
+        np.random.default_rng(0).integers(18, 60, (500, 1)) * 1.0,
+    ],
+    ids=["cloud", "ages"],
+)
+def test_a_table_without_groups_gets_few_clusters_unless_the_silhouette_is_named(daemon, name, points):
+    daemon.upload(name, tables.table_documents(points))
+    model, plain = daemon.fit(name), daemon.fit(name, algorithm="kmeans", k="auto", criterion="silhouette")
+    assert daemon.read(model)["k"] <= 4 and daemon.read(plain)["k"] >= 30
+    counted = min(len(points), len(np.unique(points, axis=0)) + 20)
+    trial = daemon.items(f"{model}/selection")[0]
+    assert trial["merit"] == pytest.approx(trial["silhouette"] / 2**0.02 - 0.8 * 2 / counted, abs=1e-5)
+
+
 @pytest.mark.concurrent
 def test_the_selection_keeps_each_k_with_its_criteria_and_profiles(daemon, name):
     points, _ = mixtures.overlapping(300, 4, 5)

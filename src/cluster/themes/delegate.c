@@ -5,7 +5,7 @@
 static const char PREFIX[] = "delegate.";
 
 static Status find_delegate(Arena *arena, size_t categories, ClusteringSpec *spec) {
-    *spec = (ClusteringSpec){.criterion = CRITERION_SILHOUETTE};
+    *spec = (ClusteringSpec){.criterion = OPTION_UNSET};
     TRY(algorithm_find(categories > 0 ? "kmodes" : "kmeans", &spec->algorithm));
     if (!(spec->params = arena_alloc(arena, 1, spec->algorithm->params_size)))
         return STATUS_NO_MEMORY;

@@ -28,7 +28,8 @@ const CRITERIA = [
 ];
 
 function selectionPanel({ view, base, model }, { items, criterion }) {
-  const decided = (choice) => Number(choice[0] === (criterion === "bayes_factor" ? "log_bayes_factor" : criterion));
+  const deciders = ["merit", criterion === "bayes_factor" ? "log_bayes_factor" : criterion];
+  const decided = (choice) => Number(deciders.includes(choice[0]));
   const choices = CRITERIA.filter(([name]) => items.filter((trial) => typeof trial[name] === "number").length > 1).sort(
     (a, b) => decided(b) - decided(a),
   );
