@@ -94,28 +94,37 @@ double number_value(Str text, char mark) {
     return isnan(size) ? value_by_library(text, mark) : size * signs[*text.data == '-'];
 }
 
+/* Without the zeros that end the decimals. */
 static Str format_scaled(bool negative, uint64_t digits, int decimals, char *text) {
-    char reversed[NUMBER_TEXT_SIZE];
-    size_t length = 0, count = 0;
-    for (int place = 0; digits || place <= decimals; place++, digits /= 10) {
+    for (int step = 8; step; step /= 2)
+        if (decimals >= step && digits % (uint64_t)POWERS[step] == 0) {
+            digits /= (uint64_t)POWERS[step];
+            decimals -= step;
+        }
+    int places = decimals + 1;
+    while ((double)digits >= POWERS[places])
+        places++;
+    char *end = text + negative + places + (decimals > 0), *at = end;
+    *text = '-';
+    *end = '\0';
+    for (int place = 0; place < places; place++, digits /= 10) {
         if (place == decimals && place)
-            reversed[count++] = '.';
-        reversed[count++] = (char)('0' + digits % 10);
+            *--at = '.';
+        *--at = (char)('0' + digits % 10);
     }
-    if (negative)
-        text[length++] = '-';
-    while (count)
-        text[length++] = reversed[--count];
-    text[length] = '\0';
-    return (Str){text, length};
+    return (Str){text, (size_t)(end - text)};
 }
 
 Str number_format(double number, char text[NUMBER_TEXT_SIZE]) {
+    /* No two decimals of 15 digits are the same double, so a shorter one that fits is this one less zeros. */
     double size = fabs(number);
-    for (int decimals = 0; decimals < 13 && size * POWERS[decimals] < (decimals ? 1e15 : 1e16); decimals++) {
-        uint64_t digits = (uint64_t)llrint(size * POWERS[decimals]);
+    int decimals = 12;
+    while (decimals && size * POWERS[decimals] >= 1e15)
+        decimals--;
+    if (size < 1e16) {
+        int64_t digits = llrint(size * POWERS[decimals]);
         if ((double)digits / POWERS[decimals] == size)
-            return format_scaled(number < 0, digits, decimals, text);
+            return format_scaled(number < 0, (uint64_t)digits, decimals, text);
     }
     for (int precision = 15;; precision++) {
         Str written = {text, (size_t)snprintf(text, NUMBER_TEXT_SIZE, "%.*g", precision, number)};

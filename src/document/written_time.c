@@ -6,11 +6,11 @@
 
 enum { SECOND = 1000, MINUTE = 60 * SECOND, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
 
-/* A lower-case word, padded with zeros. An empty one ends a list. */
+/* A lower-case word, padded with zeros. */
 typedef char Name[12];
 
 /* English, German, French, Spanish, Italian, Portuguese and Dutch. Three letters or more of any will do. */
-static const Name MONTHS[][9] = {
+static const Name MONTHS[][8] = {
     {"january", "januar", "janvier", "enero", "gennaio", "janeiro", "januari", "jänner"},
     {"february", "februar", "février", "fevrier", "febrero", "febbraio", "fevereiro", "februari"},
     {"march", "märz", "mrz", "mars", "marzo", "março", "maart", "mrt"},
@@ -26,13 +26,13 @@ static const Name MONTHS[][9] = {
 };
 static const Name WEEKDAYS[] = {"monday",     "tuesday", "wednesday", "thursday", "friday",
                                 "saturday",   "sunday",  "montag",    "dienstag", "mittwoch",
-                                "donnerstag", "freitag", "samstag",   "sonntag",  ""};
-static const Name FILLERS[] = {"t", "at", "of", "the", "st", "nd", "rd", "th", "de", "um", "uhr", "à", ""};
-static const Name MERIDIEMS[] = {"am", "pm", ""};
+                                "donnerstag", "freitag", "samstag",   "sonntag"};
+static const Name FILLERS[] = {"t", "at", "of", "the", "st", "nd", "rd", "th", "de", "um", "uhr", "à"};
+static const Name MERIDIEMS[] = {"am", "pm"};
 
 /* Those of RFC 5322, and others that have only one common meaning. */
 static const struct {
-    Name names[6];
+    Name names[5];
     int hours;
 } ZONES[] = {{{"z", "utc", "gmt", "ut", "wet"}, 0},
              {{"edt"}, -4},
@@ -78,13 +78,15 @@ static int take_digits(Scan *scan, int most, int *width) {
 }
 
 /* Whether `word`, a Name, is in the list or, from three letters, begins one of its words. */
-static bool is_listed(const Name *list, Str word, bool abbreviated) {
-    for (; **list; list++)
+static bool is_listed(const Name *list, size_t count, Str word, bool abbreviated) {
+    for (const Name *end = list + count; list < end; list++)
         if (memcmp(*list, word.data, 2) == 0 && memcmp(*list, word.data, word.length) == 0 &&
             (!(*list)[word.length] || (abbreviated && word.length >= 3)))
             return true;
     return false;
 }
+
+#define IS_LISTED(list, word, abbreviated) is_listed(list, COUNT_OF(list), word, abbreviated)
 
 static bool date_is_complete(const Scan *scan) {
     return scan->count + (scan->month != 0) == 3;
@@ -175,19 +177,19 @@ static bool scan_word(Scan *scan) {
     if (written->has_clock && (initial == 'a' || initial == 'p')) {
         bool dotted = word.length == 1 && peek(scan, 0) == '.' && (peek(scan, 1) | 32) == 'm';
         scan->at += dotted ? 2 : 0;
-        if (dotted || is_listed(MERIDIEMS, word, false))
+        if (dotted || IS_LISTED(MERIDIEMS, word, false))
             return scan_meridiem(scan, initial == 'p');
     }
     for (size_t i = 0; written->has_clock && i < COUNT_OF(ZONES); i++) {
-        if (is_listed(ZONES[i].names, word, false)) {
+        if (IS_LISTED(ZONES[i].names, word, false)) {
             written->offset = written->has_offset ? written->offset : (int64_t)ZONES[i].hours * HOUR;
             return written->has_offset = true;
         }
     }
-    if (is_listed(FILLERS, word, false) || is_listed(WEEKDAYS, word, true))
+    if (IS_LISTED(FILLERS, word, false) || IS_LISTED(WEEKDAYS, word, true))
         return true;
     for (int i = 0; !scan->month && scan->count < 3 && i < 12; i++) {
-        if (is_listed(MONTHS[i], word, true)) {
+        if (IS_LISTED(MONTHS[i], word, true)) {
             scan->month = i + 1;
             return true;
         }

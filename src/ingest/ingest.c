@@ -101,17 +101,25 @@ static bool is_json_string(Str line) {
     return at + 1 == line.length && line.data[0] == '"';
 }
 
+static Str first_line(Str text) {
+    return (Str){text.data, min_size(text.length, strcspn(text.data, "\r\n"))};
+}
+
+/* A quoted string on each line, or objects from the second line on. */
+static bool has_json_lines(Str text, int declared) {
+    Str first = first_line(text);
+    if (first.length == text.length)
+        return declared != INPUT_TEXT && is_json_string(first);
+    Str second = first_line(cell_trim((Str){text.data + first.length, text.length - first.length}));
+    return cell_starts(second, STR("{\"")) ||
+           (declared != INPUT_TEXT && is_json_string(first) && name_meaning(first).role == ROLE_NONE &&
+            is_json_string(second));
+}
+
 /* For a body that is not declared as JSON or a table, and does not open like JSON. */
 static Status input_by_content(Str text, int declared, const TableShape *shape, int *input) {
-    size_t first_length = strcspn(text.data, "\r\n");
-    bool one_line = first_length >= text.length;
-    Str second = one_line ? STR("") : cell_trim((Str){text.data + first_length, text.length - first_length});
-    Str first = {text.data, one_line ? text.length : first_length};
-    bool strings = declared != INPUT_TEXT && is_json_string(first) &&
-                   (one_line || name_meaning(first).role == ROLE_NONE) &&
-                   (one_line || is_json_string((Str){second.data,
-                                                     min_size(second.length, strcspn(second.data, "\r\n"))}));
-    if (strings || cell_starts(second, STR("{\"")) || (!shape->evident && has_json_below(text)))
+    bool one_line = first_line(text).length == text.length;
+    if (!shape->evident && has_json_below(text))
         *input = INPUT_JSON;
     else if (shape->evident && !(declared == INPUT_TEXT && shape->header_is_data))
         *input = INPUT_CSV;
@@ -147,6 +155,8 @@ static Status choose_input(const Reader *reader, TableShape *shape, int *input) 
         return FAIL(STATUS_UNSUPPORTED, "unsupported_media_type",
                     "Content-Type `%.80s` is not taken. Send JSON, NDJSON, CSV or lines of text.",
                     reader->source.part.content_type);
+    if (*input == OPTION_UNSET && has_json_lines(text, declared))
+        *input = INPUT_JSON;
     if (*input == INPUT_CSV || *input == OPTION_UNSET)
         TRY(table_shape(reader, shape));
     return *input == OPTION_UNSET ? input_by_content(text, declared, shape, input) : STATUS_OK;

@@ -43,7 +43,7 @@ KERNEL static void order_few(const uint64_t *keys, size_t count, uint32_t *order
     for (size_t first = 0; first < count; first += KEY_GROUP) {
         uint64_t below[KEY_GROUP] = {0};
         for (size_t other = 0; other < count; other++)
-#pragma omp simd
+#pragma GCC unroll 1 /* so that this is the loop that is vectorized */
             for (size_t i = 0; i < KEY_GROUP; i++)
                 below[i] += keys[other] < keys[first + i];
         for (size_t i = 0; i < min_size(KEY_GROUP, count - first); i++)
