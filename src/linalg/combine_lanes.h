@@ -42,7 +42,7 @@ KERNEL_INLINE float combine_strip(Entries entries, const float *table, size_t wi
     return norm;
 }
 
-/* Fills the whole Lanes of sum[width]. Returns the row's squared norm, since the end of a loop of its own
+/* Fills the whole vectors of sum[width]. Returns the row's squared norm, since the end of a loop of its own
  * would be mispredicted; it costs nothing if unused. */
 KERNEL_INLINE float combine_lanes(Entries entries, const float *table, size_t width, float *sum) {
     size_t done = 0;

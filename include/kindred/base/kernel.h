@@ -20,9 +20,6 @@
 
 enum { LANE_COUNT = 16 };
 
-/* Sixteen floats at any address. */
-typedef float Lanes __attribute__((vector_size(LANE_COUNT * sizeof(float)), aligned(4), may_alias));
-
 static inline size_t round_up_to_lanes(size_t count) {
     return (count + LANE_COUNT - 1) / LANE_COUNT * LANE_COUNT;
 }

@@ -17,7 +17,7 @@ enum { CENTERS_THIN_ONE_IN = 32 };
 typedef struct {
     CentersLayout layout;
     size_t count, columns;
-    size_t stride; /* `count`, rounded up to whole Lanes */
+    size_t stride; /* `count`, rounded up to lanes */
     float *table;  /* wide: [stride][columns]; otherwise [columns][stride] */
     float *scales; /* [stride]; sparse only: a centre is its scale times its entries in the table */
     float *norms;  /* [stride], squared; infinite for a centre that is absent, which is then never near */

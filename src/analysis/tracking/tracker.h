@@ -7,7 +7,7 @@ typedef struct {
     const Run *run;
     const TrackingInput *input;
     Matrix points;   /* from tracks_points() */
-    Tracks tracks;   /* with sums in place of centres, dense and as wide as whole Lanes */
+    Tracks tracks;   /* with sums in place of centres, dense and rounded up to lanes */
     size_t capacity; /* the most themes that there is room for */
 
     /* By row. */

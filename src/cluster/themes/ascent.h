@@ -10,7 +10,7 @@ typedef struct {
     const Matrix *points; /* dense or sparse; unit rows, or zero */
     size_t k;
     int32_t *labels;      /* [rows] */
-    Matrix sums;          /* [columns][k, rounded up to whole Lanes] */
+    Matrix sums;          /* [columns][k, rounded up to lanes] */
     float *squares;       /* [sums.columns]: each sum's squared length */
     float *lengths;       /* and its length */
     float *dots, *gains;  /* [sums.columns], scratch */

@@ -5,7 +5,7 @@
 
 typedef struct {
     float *mean;    /* [dimensions]: a vector is taken as the direction from here to its unit self */
-    Matrix weights; /* [dimensions][k, rounded up to whole Lanes] */
+    Matrix weights; /* [dimensions][k, rounded up to lanes] */
     float *offsets; /* [weights.columns] */
     Matrix centers; /* [k][dimensions], of unit length */
 } Discriminant;
