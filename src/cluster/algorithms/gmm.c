@@ -20,6 +20,9 @@ typedef struct {
 
 enum { TEXT_COLUMNS = 50, FULL_UP_TO_COLUMNS = 64, MOST_FULL_COLUMNS = 2048, START_ITERATIONS = 15 };
 
+/* Among many starts, the careful one need not try as long. */
+enum { MANY_STARTS = 4, SHORT_PATIENCE = 2 };
+
 /* Both in log-likelihood a row. */
 static const double START_TOLERANCE = 1e-3, SAME_SUMMIT = 1e-4;
 
@@ -101,6 +104,8 @@ static Status start(const Run *run, Arena *arena, Problem *problem, size_t index
     seeded.warnings = NULL;
     KmeansParams params = index == 0 ? kmeans_defaults() : kmeans_quick();
     params.restarts = 1;
+    if (index == 0 && problem->params->restarts >= MANY_STARTS)
+        params.patience = SHORT_PATIENCE;
     Kmeans kmeans;
     TRY(kmeans_fit(&seeded, &scratch, problem->matrix, mixture->k, false, &params, &kmeans));
     for (size_t component = 0; component < mixture->k; component++)
