@@ -20,11 +20,9 @@ typedef struct {
     float rate;
 } Layout;
 
-static void nudge(float *point, const float *other, float strength, float rate) {
-    for (size_t axis = 0; axis < 2; axis++) {
-        float step = strength * (point[axis] - other[axis]);
-        point[axis] += rate * (step > 4 ? 4 : step < -4 ? -4 : step);
-    }
+static float clip(float step) {
+    step = step > -4 ? step : -4;
+    return step < 4 ? step : 4;
 }
 
 static float squared_gap(const float *a, const float *b) {
@@ -32,14 +30,30 @@ static float squared_gap(const float *a, const float *b) {
 }
 
 static void attract(const Layout *layout, float *a, float *b) {
-    float strength = -2 / (1 + squared_gap(a, b)), before[2] = {a[0], a[1]};
-    nudge(a, b, strength, layout->rate);
-    nudge(b, before, strength, layout->rate);
+    float strength = -2 / (1 + squared_gap(a, b));
+    for (size_t axis = 0; axis < 2; axis++) {
+        float step = layout->rate * clip(strength * (a[axis] - b[axis]));
+        a[axis] += step;
+        b[axis] -= step;
+    }
 }
 
-static void repel(const Layout *layout, float *point, const float *other) {
-    float gap = squared_gap(point, other);
-    nudge(point, other, 2 / ((0.01F + gap) * (1 + gap)), layout->rate);
+/* All the pushes start from one place, so that their divisions need not wait for each other. */
+static void repel(Layout *layout, float *point, const Matrix *others, size_t count) {
+    float across[REPULSIONS], down[REPULSIONS];
+    for (size_t i = 0; i < count; i++) {
+        const float *other = matrix_row(others, random_below(&layout->random, others->rows));
+        across[i] = point[0] - other[0];
+        down[i] = point[1] - other[1];
+    }
+    float moved[2] = {0};
+    for (size_t i = 0; i < count; i++) {
+        float gap = across[i] * across[i] + down[i] * down[i], strength = 2 / ((0.01F + gap) * (1 + gap));
+        moved[0] += clip(strength * across[i]);
+        moved[1] += clip(strength * down[i]);
+    }
+    for (size_t axis = 0; axis < 2; axis++)
+        point[axis] += layout->rate * moved[axis];
 }
 
 static size_t group_of(const Layout *layout, size_t row) {
@@ -61,7 +75,7 @@ static size_t random_fellow(Layout *layout, size_t row) {
 static void move_cluster(Layout *layout, const Matrix *centers, size_t row) {
     float *center = matrix_row(centers, group_of(layout, row));
     attract(layout, center, matrix_row(centers, group_of(layout, random_neighbour(layout, row))));
-    repel(layout, center, matrix_row(centers, random_below(&layout->random, centers->rows)));
+    repel(layout, center, centers, 1);
 }
 
 /* A neighbour in the same cluster if a few draws find one, or else any member of it. */
@@ -80,8 +94,7 @@ static void move_row(Layout *layout, const Matrix *points, size_t row) {
     float *point = matrix_row(points, row);
     for (size_t edge = 0; edge < EDGES_A_TURN; edge++) {
         attract(layout, point, matrix_row(points, random_partner(layout, row)));
-        for (size_t i = 0; i < REPULSIONS; i++)
-            repel(layout, point, matrix_row(points, random_below(&layout->random, points->rows)));
+        repel(layout, point, points, REPULSIONS);
     }
 }
 
