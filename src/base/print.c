@@ -5,15 +5,26 @@
 #include <unicode/utf8.h>
 
 void print_integer(Buffer *buffer, int64_t value) {
-    char digits[24];
-    char *end = digits + sizeof digits, *first = end;
     uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    size_t length = 1 + (value < 0);
+    for (uint64_t bound = 10; bound <= rest; bound *= 10)
+        length++;
+    char *first = buffer_extend(buffer, length);
+    if (!first)
+        return;
+    *first = '-';
     do
-        *--first = (char)('0' + rest % 10);
+        first[--length] = (char)('0' + rest % 10);
     while (rest /= 10);
-    if (value < 0)
-        *--first = '-';
-    buffer_append(buffer, first, (size_t)(end - first));
+}
+
+/* Whether the eight bytes are all printable ASCII, and none a quote or backslash. */
+static bool are_plain(const char *bytes) {
+    const uint64_t each = UINT64_C(0x0101010101010101);
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    uint64_t borrows = (word - ' ' * each) | ((word ^ '"' * each) - each) | ((word ^ '\\' * each) - each);
+    return !((word | borrows) & 0x80 * each);
 }
 
 static void print_escape(Buffer *buffer, UChar32 character) {
@@ -29,6 +40,8 @@ void print_quoted(Buffer *buffer, Str text) {
     buffer_append_str(buffer, STR("\""));
     size_t copied = 0;
     for (size_t at = 0; at < text.length;) {
+        while (text.length - at > sizeof(uint64_t) && are_plain(text.data + at))
+            at += sizeof(uint64_t);
         size_t start = at;
         UChar32 character;
         U8_NEXT((const uint8_t *)text.data, at, text.length, character);
