@@ -5,9 +5,11 @@ on data in memory. The ratio is to the fastest peer whose quality is near ours, 
 Near is 0.1% of a sum of squares, as in bench_kmeans.py, or 0.02 of NMI. Every peer's figures are printed.
 """
 
+import json
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from sklearn import cluster, mixture
@@ -25,6 +27,7 @@ from bench.bench_auto import PIPELINES
 from bench.bench_kmeans import faiss_labels
 from bench.harness import report, report_speedup, timed
 
+SMALL = 100
 NEAR = {"NMI": 0.02, "-100 ln(within SS / total)": 0.1}
 
 
@@ -125,12 +128,12 @@ def text_peers():
 
 
 def tfidf_peers(make, vectorizer=lambda: CountVectorizer(stop_words="english", dtype=np.float32)):
-    def work(given, k):
+    def work(given, k, starts=1):
         matrix = TfidfTransformer().fit_transform(vectorizer().fit_transform(given))
         matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
-        return make(k, random_state=0).fit(matrix).labels_
+        return make(k, n_init=starts, random_state=0).fit(matrix).labels_
 
-    return lambda: {"scikit-learn": work}
+    return lambda: {"scikit-learn": work, "scikit-learn, 10 starts": partial(work, starts=10)}
 
 
 def topic_peers():
@@ -206,6 +209,10 @@ def compare(daemon, case, size, floor):
     seconds, model = best_of_few(lambda: daemon.fit("timed", **spec))
     ours = made.quality(daemon.clusters_of(model, range(size)))
     daemon.call("DELETE", "/v1/corpora/timed")
+    if size == SMALL:
+        body = json.dumps({**spec, "documents": made.documents})
+        call = best_of_few(lambda: daemon.call("POST", "/v1/cluster", data=body))[0]
+        report(f"{what}: through /v1/cluster, which stores nothing, ms", call * 1000)
     if size > case.peers_up_to:
         report(f"{what}: {made.measure} {ours:.3f}; peers left out, as too slow; seconds", seconds)
         return
@@ -223,6 +230,8 @@ def compare(daemon, case, size, floor):
         report_speedup(f"{what} (no job can be twice as quick)", seconds, peer, peer_seconds, at_least=None)
     else:
         report_speedup(what, seconds, peer, peer_seconds)
+    if min(runs)[0] < peer_seconds:
+        report(f"  against the quickest, {min(runs)[2]}, whatever its quality; ratio", min(runs)[0] / seconds)
     theirs = "; ".join(f"{name} {quality:.3f} in {taken:.2g} s" for taken, quality, name in runs)
     report(f"  {made.measure}: {theirs}; ours", ours, at_least=round(best[1] - near, 3))
 

@@ -37,7 +37,7 @@ def faiss_labels(points, k, **settings):
 
 
 def dense_peers(points, k):
-    """Faiss samples and stops early by default, so it also gets all the rows and more iterations."""
+    """Faiss samples and stops early by default, so it also gets more rows, starts and iterations."""
     from sklearnex.cluster import KMeans as IntelKMeans
 
     everything = {"max_points_per_centroid": len(points)}
@@ -46,6 +46,10 @@ def dense_peers(points, k):
         "intelex": lambda: IntelKMeans(k, n_init=1, random_state=0).fit(points).labels_,
         "Faiss, defaults": lambda: faiss_labels(points, k),
         "Faiss, 100 iterations": lambda: faiss_labels(points, k, niter=100),
+        "Faiss, 1,000 rows a centre": lambda: faiss_labels(points, k, max_points_per_centroid=1000),
+        "Faiss, the same with 5 starts": lambda: faiss_labels(
+            points, k, max_points_per_centroid=1000, nredo=5
+        ),
         "Faiss, all rows": lambda: faiss_labels(points, k, **everything),
         "Faiss, all rows, 100 iterations": lambda: faiss_labels(points, k, niter=100, **everything),
     }
