@@ -6,6 +6,8 @@
 /* What is left of a candidate's merit when all its words are in other labels. */
 static const double SECOND_HAND = 0.45;
 
+enum { CONSIDERED_TERMS = 10 };
+
 typedef struct {
     const Describing *describing;
     Interner taken; /* labels in lower case, and the sets of their terms */
@@ -60,18 +62,36 @@ static const LabelCandidate *best_candidate(Labelling *labelling, const Portrait
     return best;
 }
 
+/* Counts may be of phrases, and "food great" adds nothing to "great food". */
+static bool repeats_a_word(Str list, Str term) {
+    for (const char *word = term.data, *last = term.data + term.length, *end; word < last; word = end + 1) {
+        end = memchr(word, ' ', (size_t)(last - word));
+        end = end ? end : last;
+        for (size_t at = 0, length = (size_t)(end - word); length && at + length <= list.length; at++)
+            if ((at == 0 || list.data[at - 1] == ' ') && memcmp(list.data + at, word, length) == 0 &&
+                (at + length == list.length || strchr(" ,", list.data[at + length])))
+                return true;
+    }
+    return false;
+}
+
 /* The top terms, as few as cover it and tell it apart; failing that, a number. */
 static Status improvise(Labelling *labelling, size_t cluster) {
     const Portrait *portrait = &labelling->describing->portraits[cluster];
     const Features *features = labelling->describing->features;
     Buffer *text = &labelling->text;
-    size_t terms = features->source == SOURCE_FIELDS ? 0 : min_size(portrait->ranked, LISTED_TERMS);
+    size_t terms = features->source == SOURCE_FIELDS ? 0 : min_size(portrait->ranked, CONSIDERED_TERMS),
+           listed = 0;
     double share = 0;
-    for (size_t rank = 0; rank < terms && (share < COVERED || is_taken(labelling, buffer_str(text)));
+    for (size_t rank = 0;
+         rank < terms && listed < LISTED_TERMS && (share < COVERED || is_taken(labelling, buffer_str(text)));
          rank++) {
+        Str term = features->vocabulary.terms[portrait->columns[portrait->ranking[rank]]];
+        if (repeats_a_word(buffer_str(text), term))
+            continue;
         share += portrait->holders[portrait->ranking[rank]] / portrait->voice_total;
-        buffer_append_str(text, text->length ? STR(", ") : STR(""));
-        buffer_append_str(text, features->vocabulary.terms[portrait->columns[portrait->ranking[rank]]]);
+        buffer_append_str(text, listed++ ? STR(", ") : STR(""));
+        buffer_append_str(text, term);
     }
     if (!text->length && portrait->candidate_count)
         buffer_append_str(text, portrait->candidates[0].text);

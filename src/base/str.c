@@ -12,6 +12,9 @@
 
 int str_compare(Str a, Str b) {
     size_t shared = min_size(a.length, b.length);
+    /* A search is mostly decided by the first byte, which is not worth a call. */
+    if (shared && *a.data != *b.data)
+        return (unsigned char)*a.data - (unsigned char)*b.data;
     int order = shared ? memcmp(a.data, b.data, shared) : 0;
     return order ? order : (a.length > b.length) - (a.length < b.length);
 }

@@ -84,8 +84,8 @@ static Status learn_components(const Pass *pass, size_t wanted) {
         return FAIL_FIELD(STATUS_INVALID, "invalid_option", "svd",
                           "`svd` needs numeric fields, and these are all categorical. Leave it out.");
     if (dimensions < wanted)
-        run_warn(pass->run, "`svd` asks for %zu dimensions, but the features have only %zu.", wanted,
-                 dimensions);
+        run_warn(pass->run, "The features have only %zu dimensions, so `svd` keeps those and not %zu.",
+                 dimensions, wanted);
     size_t bytes = svd_memory(matrix->rows, matrix->columns, matrix_stored(matrix), dimensions);
     if (budget && bytes > budget)
         return FAIL_FIELD(

@@ -73,6 +73,10 @@ static Status set(Arena *arena, const Option *option, const char *text, Settings
         snprintf(bytes, sizeof bytes, "%.0f", ldexp(count, 10 * (int)(unit - units + 1)));
         text = bytes;
     }
+    if (!unit && *end && counts_bytes(option))
+        return FAIL(STATUS_INVALID, "invalid_option",
+                    "`%s` must be a number of bytes, perhaps with K, M, G or T after it, not `%.40s`.",
+                    option->name, text);
     if (option->type == OPTION_TEXT && !*text)
         return FAIL(STATUS_INVALID, "invalid_option", "`%s` is empty. Give it a value or leave it out.",
                     option->name);

@@ -133,6 +133,12 @@ def test_counts_are_labelled_by_as_many_terms_as_cover_half_the_cluster(daemon, 
     assert daemon.read(f"{daemon.fit(name, k=1)}/clusters/0")["label"] == label
 
 
+def test_a_label_of_counted_phrases_repeats_no_word(daemon, name):
+    phrases = 4 * ["great food"] + 3 * ["food great"] + 2 * ["greater wine"] + ["slow"]
+    daemon.upload(name, [{"counts": {phrase: 1, f"own{n}": 1}} for n, phrase in enumerate(phrases)])
+    assert daemon.read(f"{daemon.fit(name, k=1)}/clusters/0")["label"] == "great food, greater wine"
+
+
 @pytest.mark.heavy
 def test_airline_labels_are_distinct_phrases_from_the_tweets(daemon, name):
     tweets = data.documents("airline_tweets")

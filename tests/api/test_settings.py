@@ -50,6 +50,7 @@ def test_a_flag_beats_a_variable_which_beats_the_file(tmp_path):
         (["--api-kye=secret"], "no option `api-kye`"),
         (["secret"], "not a flag"),
         (["--threads", "0"], "from 1 to 1024, not `0`"),
+        (["--max-body-bytes", "2GB"], "K, M, G or T"),
         (["--api-key"], "needs a value"),
         (["--api-key", ""], "is empty"),
         (["--api-key", "secret", "--read-key", "secret"], "must differ"),
