@@ -183,6 +183,17 @@ def test_a_read(filled, read):
     filled.in_turn("GET", filled.fit("texts", algorithm="kmeans", k=[3, 4]) + read)
 
 
+def test_reads_after_a_deletion(failing, name):
+    failing.upload(name, TEXTS)
+    model = failing.fit(name, algorithm="agglomerative", k=12)
+    features = (
+        "/v1/vectorizations/" + failing.run_job(f"/v1/corpora/{name}/vectorizations", {})["vectorization"]
+    )
+    failing.call("DELETE", f"/v1/corpora/{name}/documents/odd")
+    for path in (f"{model}/clusters", f"{features}/vocabulary", f"{features}/matrix"):
+        failing.in_turn("GET", path)
+
+
 def test_the_other_jobs_and_one_call(filled):
     model = filled.fit("texts", algorithm="agglomerative", k=4)
     for path, spec, kind in [
