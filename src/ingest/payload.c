@@ -37,17 +37,21 @@ static inline uint64_t prefix_key(Str term) {
     return length ? key & UINT64_MAX << 8 * (sizeof key - length) : 0;
 }
 
+typedef uint64_t FourKeys __attribute__((vector_size(32), aligned(8), may_alias));
+
 /* Each key's place is the number of keys below it. That is quadratic, but has no branch to mispredict. */
 KERNEL static void order_few(const uint64_t *keys, size_t count, uint32_t *order) {
     uint8_t ties[FEW_TERMS] = {0};
     for (size_t first = 0; first < count; first += KEY_GROUP) {
-        uint64_t below[KEY_GROUP] = {0};
+        const FourKeys *own = (const FourKeys *)(keys + first);
+        FourKeys below[KEY_GROUP / 4] = {0};
         for (size_t other = 0; other < count; other++)
-#pragma GCC unroll 1 /* so that this is the loop that is vectorized */
-            for (size_t i = 0; i < KEY_GROUP; i++)
-                below[i] += keys[other] < keys[first + i];
+            for (size_t four = 0; four < KEY_GROUP / 4; four++)
+                below[four] -= (FourKeys)(keys[other] < own[four]);
+        uint64_t places[KEY_GROUP];
+        memcpy(places, below, sizeof places);
         for (size_t i = 0; i < min_size(KEY_GROUP, count - first); i++)
-            order[below[i] + ties[below[i]]++] = (uint32_t)(first + i);
+            order[places[i] + ties[places[i]]++] = (uint32_t)(first + i);
     }
 }
 
