@@ -13,11 +13,6 @@ KERNEL_INLINE double fold(const double *sums) {
     return (fours[0] + fours[2]) + (fours[1] + fours[3]);
 }
 
-KERNEL_INLINE void prefetch_ahead(const Matrix *matrix, const uint32_t *rows, size_t i, size_t count) {
-    if (i + PREFETCH_AHEAD < count && !matrix_is_sparse(matrix))
-        prefetch_row(matrix, rows[i + PREFETCH_AHEAD]);
-}
-
 KERNEL double vector_precise_dot(const double *a, const double *b, size_t count) {
     double sum = 0;
 #pragma omp simd simdlen(16) reduction(+ : sum)
@@ -26,18 +21,35 @@ KERNEL double vector_precise_dot(const double *a, const double *b, size_t count)
     return sum;
 }
 
-/* With the values themselves if `vector` is NULL. */
-KERNEL_INLINE double dense_product(const float *values, const double *vector, size_t count) {
-    double sums[WIDTH] = {0};
+/* Of `count` rows, a constant, which then share the loop. With themselves if `vector` is NULL. */
+KERNEL_INLINE void dense_products(const float *const *rows, size_t count, const double *vector,
+                                  size_t columns, double *products) {
+    double sums[ROW_TILE][WIDTH];
     size_t done = 0;
-    for (; done + WIDTH <= count; done += WIDTH)
+#pragma GCC unroll 4
+    for (size_t r = 0; r < count; r++)
 #pragma omp simd
         for (size_t i = 0; i < WIDTH; i++)
-            sums[i] += values[done + i] * (vector ? vector[done + i] : values[done + i]);
-    double sum = fold(sums);
-    for (size_t i = 0; i < count % WIDTH; i++)
-        sum += values[done + i] * (vector ? vector[done + i] : values[done + i]);
-    return sum;
+            sums[r][i] = 0;
+    for (; done + WIDTH <= columns; done += WIDTH)
+#pragma GCC unroll 4
+        for (size_t r = 0; r < count; r++)
+#pragma omp simd
+            for (size_t i = 0; i < WIDTH; i++)
+                sums[r][i] += rows[r][done + i] * (vector ? vector[done + i] : rows[r][done + i]);
+#pragma GCC unroll 4
+    for (size_t r = 0; r < count; r++) {
+        double sum = fold(sums[r]);
+        for (size_t i = 0; i < columns % WIDTH; i++)
+            sum += rows[r][done + i] * (vector ? vector[done + i] : rows[r][done + i]);
+        products[r] = sum;
+    }
+}
+
+KERNEL_INLINE double dense_product(const float *values, const double *vector, size_t columns) {
+    double product;
+    dense_products(&values, 1, vector, columns, &product);
+    return product;
 }
 
 KERNEL_INLINE double squared_norm(const Matrix *matrix, size_t row) {
@@ -62,10 +74,27 @@ KERNEL double row_precise_dot(const Matrix *matrix, size_t row, const double *ve
     return dot(matrix, row, vector);
 }
 
-KERNEL void rows_precise_dots(const Matrix *matrix, const uint32_t *rows, size_t count, const double *vector,
-                              double *products, double *norms) {
-    for (size_t i = 0; i < count; i++) {
-        prefetch_ahead(matrix, rows, i, count);
+KERNEL_INLINE void fetch_tile(const Matrix *matrix, const uint32_t *rows, size_t first, size_t count,
+                              const float **tile) {
+    for (size_t r = 0; r < ROW_TILE; r++) {
+        if (first + r + PREFETCH_AHEAD < count)
+            prefetch_row(matrix, rows[first + r + PREFETCH_AHEAD]);
+        tile[r] = matrix_row(matrix, rows[first + r]);
+    }
+}
+
+KERNEL __attribute__((nonnull(4))) void rows_precise_dots(const Matrix *matrix, const uint32_t *rows,
+                                                          size_t count, const double *vector,
+                                                          double *products, double *norms) {
+    size_t i = 0;
+    for (; !matrix_is_sparse(matrix) && i + ROW_TILE <= count; i += ROW_TILE) {
+        const float *tile[ROW_TILE];
+        fetch_tile(matrix, rows, i, count, tile);
+        dense_products(tile, ROW_TILE, vector, matrix->columns, products + i);
+        if (norms)
+            dense_products(tile, ROW_TILE, NULL, matrix->columns, norms + i);
+    }
+    for (; i < count; i++) {
         products[i] = dot(matrix, rows[i], vector);
         if (norms)
             norms[i] = squared_norm(matrix, rows[i]);
@@ -105,10 +134,7 @@ KERNEL double rows_accumulate(const Matrix *matrix, const uint32_t *rows, size_t
     /* Dense rows together pay once for storing the sums. */
     for (; !matrix_is_sparse(matrix) && i + ROW_TILE <= count; i += ROW_TILE) {
         const float *tile[ROW_TILE];
-        for (size_t r = 0; r < ROW_TILE; r++) {
-            prefetch_ahead(matrix, rows, i + r, count);
-            tile[r] = matrix_row(matrix, rows[i + r]);
-        }
+        fetch_tile(matrix, rows, i, count, tile);
         size_t done = 0;
         for (; done + WIDTH <= columns; done += WIDTH)
 #pragma omp simd

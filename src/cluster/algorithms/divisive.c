@@ -41,27 +41,6 @@ typedef struct {
     Leaf *planned[2];
 } Splitter;
 
-static Status split_leaf(const Splitter *splitter, const Leaf *leaf, bool *taken, Split *split) {
-    SCOPED(arena_free) Arena scratch = {0};
-    size_t count = leaf->end - leaf->begin;
-    const HierarchyParams *params = splitter->params;
-    SplitPlan plan = {splitter->space, params->metric == METRIC_COSINE,
-                      count * MINOR_SHARE >= splitter->space->rows ? params->restarts : 1, MOST_PASSES};
-    uint32_t *rows = splitter->order + leaf->begin;
-    Matrix own;
-    /* Otherwise every small split would pay for the whole vocabulary. */
-    if (matrix_is_sparse(splitter->space)) {
-        TRY(matrix_select(&scratch, splitter->space, rows, count, &own));
-        TRY(matrix_drop_empty_columns(&own));
-        TRY(ALLOC(&scratch, rows, count));
-        for (uint32_t row = 0; row < count; row++)
-            rows[row] = row;
-        plan.matrix = &own;
-    }
-    Random random = random_stream(splitter->run->seed, (uint64_t)leaf->begin << 32 | count);
-    return split_rows(splitter->run, &plan, rows, count, random, taken, split);
-}
-
 static Status plan_split(void *context, Chunk chunk) {
     SCOPED(arena_free) Arena scratch = {0};
     const Splitter *splitter = context;
@@ -71,12 +50,16 @@ static Status plan_split(void *context, Chunk chunk) {
     bool *taken;
     Split split;
     TRY(ALLOC(&scratch, taken, count));
-    TRY(split_leaf(splitter, leaf, taken, &split));
+    TRY(COPY(&scratch, members, splitter->order + leaf->begin, count));
+    const HierarchyParams *params = splitter->params;
+    SplitPlan plan = {splitter->space, params->metric == METRIC_COSINE,
+                      count * MINOR_SHARE >= splitter->space->rows ? params->restarts : 1, MOST_PASSES};
+    Random random = random_stream(splitter->run->seed, (uint64_t)leaf->begin << 32 | count);
+    TRY(split_rows(splitter->run, &plan, members, count, random, taken, &split));
     if (split.taken == 0)
         return STATUS_OK;
     leaf->middle = leaf->end - split.taken;
     leaf->gain = split.spread;
-    TRY(COPY(&scratch, members, splitter->order + leaf->begin, count));
     size_t places[] = {leaf->begin, leaf->middle};
     for (size_t i = 0; i < count; i++)
         splitter->order[places[taken[i]]++] = members[i];

@@ -1,6 +1,6 @@
-/* One side starts as a single row, drawn by its squared distance from the mean, and grows by Hartigan's
- * moves. The other side's sum is the total less this one's, so one dot product prices a row's move. Many rows
- * take their start from the split of a sample. */
+/* A start cuts the rows across the line from their mean to one of them, drawn by its squared distance. Then
+ * they settle by Hartigan's moves. One side's sum is the total less the other's, so one dot product prices a
+ * row's move. Many rows take their start from the split of a sample. */
 #include "split.h"
 
 #include "kindred/base/kernel.h"
@@ -12,6 +12,10 @@ enum { DENSE_SEARCH = 768, SPARSE_SEARCH = 4096, GROWTH = 6, BLOCK = 32, ROWS_A_
 
 /* Rows have settled when a pass adds less than this share to the split's gain. */
 static const double TOLERANCE = 0.01;
+
+/* In many dimensions a row stands far out along its own direction, so a first cut is near the mean, unless
+ * it is to take a far group. */
+static const double NEAR_CUT = 0.125, FAR_CUT = 0.5;
 
 /* Rows whose product with the normal is above the threshold are taken. */
 typedef struct {
@@ -27,6 +31,7 @@ typedef struct {
     bool *taken;
     double *total, total_square; /* [columns]: the sum of all the rows */
     double *norms, *with_total;  /* [count]: each row's product with itself, and with that sum */
+    double *direction;           /* [columns], working space */
     double *sum;                 /* [columns], of the rows taken */
     double sizes[2], squares[2]; /* of those left and those taken; squared norms of their sums */
 } Halves;
@@ -36,6 +41,7 @@ static Status halves_create(Arena *arena, Halves *halves) {
     TRY(ALLOC(arena, halves->taken, halves->count));
     TRY(ALLOC(arena, halves->total, matrix->columns));
     TRY(ALLOC(arena, halves->sum, matrix->columns));
+    TRY(ALLOC(arena, halves->direction, matrix->columns));
     TRY(ALLOC(arena, halves->norms, halves->count));
     TRY(ALLOC(arena, halves->with_total, halves->count));
     rows_accumulate(matrix, halves->rows, halves->count, halves->total);
@@ -51,11 +57,6 @@ static void measure_sides(Halves *halves, size_t taken) {
     halves->squares[1] = vector_precise_dot(halves->sum, halves->sum, columns);
     halves->squares[0] = halves->total_square + halves->squares[1] -
                          2 * vector_precise_dot(halves->sum, halves->total, columns);
-}
-
-static void take_none(Halves *halves) {
-    memset(halves->taken, false, halves->count * sizeof *halves->taken);
-    memset(halves->sum, 0, halves->plan->matrix->columns * sizeof *halves->sum);
 }
 
 static void cross(Halves *halves, size_t i) {
@@ -80,42 +81,50 @@ static void cut(Halves *halves, const Plane *plane) {
     measure_sides(halves, taken);
 }
 
-/* What a row's crossing would gain, and in steps[2] what it would add to the squares. */
-KERNEL_INLINE double price_move(const Halves *halves, bool angular, size_t i, double with_sum,
-                                double *steps) {
-    double sign = 1 - 2 * (double)((const uint8_t *)halves->taken)[i];
-    steps[0] = halves->norms[i] - 2 * sign * (halves->with_total[i] - with_sum);
-    steps[1] = halves->norms[i] + 2 * sign * with_sum;
-    return merit_change(angular, halves->squares[0], halves->sizes[0], steps[0], -sign) +
-           merit_change(angular, halves->squares[1], halves->sizes[1], steps[1], sign) -
-           MERIT_NOISE * halves->norms[i];
+typedef struct {
+    double gain;
+    double left_step, taken_step; /* what it adds to the squares */
+} Crossing;
+
+/* `sign` is 1 if the row would be taken, and -1 if it would be given back. */
+KERNEL_INLINE Crossing price_crossing(const Halves *halves, bool angular, size_t i, double sign,
+                                      double with_sum) {
+    double left = halves->norms[i] - 2 * sign * (halves->with_total[i] - with_sum);
+    double taken = halves->norms[i] + 2 * sign * with_sum;
+    double gain = merit_change(angular, halves->squares[0], halves->sizes[0], left, -sign) +
+                  merit_change(angular, halves->squares[1], halves->sizes[1], taken, sign);
+    return (Crossing){gain - MERIT_NOISE * halves->norms[i], left, taken};
 }
 
-static double try_move(Halves *halves, size_t i) {
-    bool side = halves->taken[i];
-    double steps[2], with_sum = row_precise_dot(halves->plan->matrix, halves->rows[i], halves->sum);
-    double gain = price_move(halves, halves->plan->angular, i, with_sum, steps);
-    if (halves->sizes[side] < 2 || !(gain > 0))
+static double try_move(Halves *halves, size_t i, double sign) {
+    double with_sum = row_precise_dot(halves->plan->matrix, halves->rows[i], halves->sum);
+    Crossing crossing = price_crossing(halves, halves->plan->angular, i, sign, with_sum);
+    if (halves->sizes[halves->taken[i]] < 2 || !(crossing.gain > 0))
         return 0;
     cross(halves, i);
-    halves->sizes[side]--;
-    halves->sizes[!side]++;
-    halves->squares[0] += steps[0];
-    halves->squares[1] += steps[1];
-    return gain;
+    halves->sizes[0] -= sign;
+    halves->sizes[1] += sign;
+    halves->squares[0] += crossing.left_step;
+    halves->squares[1] += crossing.taken_step;
+    return crossing.gain;
 }
 
 /* A block is priced at once, against sums that hold still, and then its hopeful rows one by one. */
 KERNEL static double move_block(Halves *halves, size_t first, size_t count) {
-    double prices[BLOCK], steps[2], gain = 0;
-    rows_precise_dots(halves->plan->matrix, halves->rows + first, count, halves->sum, prices, NULL);
+    double products[BLOCK], signs[BLOCK], gains[BLOCK], gain = 0;
+    rows_precise_dots(halves->plan->matrix, halves->rows + first, count, halves->sum, products, NULL);
+    for (size_t i = 0; i < count; i++)
+        signs[i] = 1 - 2 * halves->taken[first + i];
     const Halves still = *halves;
-    bool angular = halves->plan->angular;
+    if (halves->plan->angular)
+        for (size_t i = 0; i < count; i++)
+            gains[i] = price_crossing(&still, true, first + i, signs[i], products[i]).gain;
+    else
+        for (size_t i = 0; i < count; i++)
+            gains[i] = price_crossing(&still, false, first + i, signs[i], products[i]).gain;
     for (size_t i = 0; i < count; i++)
-        prices[i] = price_move(&still, angular, first + i, prices[i], steps);
-    for (size_t i = 0; i < count; i++)
-        if (prices[i] > 0)
-            gain += try_move(halves, first + i);
+        if (gains[i] > 0)
+            gain += try_move(halves, first + i, signs[i]);
     return gain;
 }
 
@@ -177,6 +186,17 @@ static double beyond(const Halves *halves, size_t i, double reach) {
     return distance > reach ? distance : 0;
 }
 
+/* Across the line from the mean to a row, at this share of the way. */
+static void cut_towards(Halves *halves, size_t i, double share) {
+    const Matrix *matrix = halves->plan->matrix;
+    double *normal = halves->direction, scale = 1 / (double)halves->count;
+    for (size_t column = 0; column < matrix->columns; column++)
+        normal[column] = -scale * halves->total[column];
+    row_accumulate(matrix, halves->rows[i], 1, normal);
+    cut(halves, &(Plane){normal, scale * vector_precise_dot(normal, halves->total, matrix->columns) +
+                                     share * vector_precise_dot(normal, normal, matrix->columns)});
+}
+
 /* Starts from a row beyond `reach`, unless all such rows together could not beat the best so far. */
 static Status start_from_row(Halves *halves, double reach, Random *random, Plane *best) {
     double left = 0;
@@ -188,9 +208,7 @@ static Status start_from_row(Halves *halves, double reach, Random *random, Plane
     size_t drawn = 0;
     while (drawn + 1 < halves->count && (left -= beyond(halves, drawn, reach)) >= 0)
         drawn++;
-    take_none(halves);
-    cross(halves, drawn);
-    measure_sides(halves, 1);
+    cut_towards(halves, drawn, reach > 0 ? FAR_CUT : NEAR_CUT);
     return settle(halves, best);
 }
 
@@ -227,15 +245,33 @@ static Status find_plane(Arena *arena, Halves *halves, Random *random, Plane *be
     return STATUS_OK;
 }
 
+/* Otherwise every small split would pay for the whole vocabulary. */
+static Status keep_own_columns(Arena *arena, const Matrix **matrix, const uint32_t **rows, size_t count) {
+    Matrix *own;
+    uint32_t *all;
+    TRY(ALLOC(arena, own, 1));
+    TRY(matrix_select(arena, *matrix, *rows, count, own));
+    TRY(matrix_drop_empty_columns(own));
+    TRY(ALLOC(arena, all, count));
+    for (uint32_t row = 0; row < count; row++)
+        all[row] = row;
+    *matrix = own;
+    *rows = all;
+    return STATUS_OK;
+}
+
 Status split_rows(const Run *run, const SplitPlan *plan, const uint32_t *rows, size_t count, Random random,
                   bool *taken, Split *split) {
     SCOPED(arena_free) Arena scratch = {0};
-    Halves halves = {run, plan, rows, count};
+    SplitPlan own = *plan;
+    Halves halves = {run, &own, rows, count};
     Plane plane = {0};
     *split = (Split){0};
     if (count < 2)
         return STATUS_OK;
-    TRY(ALLOC(&scratch, plane.normal, plan->matrix->columns));
+    if (matrix_is_sparse(own.matrix))
+        TRY(keep_own_columns(&scratch, &own.matrix, &halves.rows, count));
+    TRY(ALLOC(&scratch, plane.normal, own.matrix->columns));
     TRY(find_plane(&scratch, &halves, &random, &plane));
     if (plane.gain == 0)
         return STATUS_OK;
@@ -249,5 +285,5 @@ Status split_rows(const Run *run, const SplitPlan *plan, const uint32_t *rows, s
 
 size_t split_memory(size_t rows, size_t columns) {
     enum { LEVELS = 8 };
-    return 3 * rows * sizeof(double) + (2 * LEVELS + 1) * columns * sizeof(double);
+    return 3 * rows * sizeof(double) + (3 * LEVELS + 1) * columns * sizeof(double);
 }
