@@ -31,12 +31,13 @@ KERNEL_INLINE void dense_products(const float *const *rows, size_t count, const 
 #pragma omp simd
         for (size_t i = 0; i < WIDTH; i++)
             sums[r][i] = 0;
-    for (; done + WIDTH <= columns; done += WIDTH)
+    for (; done + WIDTH <= columns; done += WIDTH) {
 #pragma GCC unroll 4
         for (size_t r = 0; r < count; r++)
 #pragma omp simd
             for (size_t i = 0; i < WIDTH; i++)
                 sums[r][i] += rows[r][done + i] * (vector ? vector[done + i] : rows[r][done + i]);
+    }
 #pragma GCC unroll 4
     for (size_t r = 0; r < count; r++) {
         double sum = fold(sums[r]);

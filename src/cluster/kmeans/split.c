@@ -8,6 +8,7 @@
 #include "kindred/linalg/vector.h"
 #include "merit.h"
 
+/* A block has a bit for each row in a uint32_t. */
 enum { DENSE_SEARCH = 768, SPARSE_SEARCH = 4096, GROWTH = 6, BLOCK = 32, ROWS_A_CHECK = 256 * BLOCK };
 
 /* Rows have settled when a pass adds less than this share to the split's gain. */
@@ -67,16 +68,16 @@ static void cross(Halves *halves, size_t i) {
 static void cut(Halves *halves, const Plane *plane) {
     size_t taken = 0;
     for (size_t first = 0; first < halves->count; first += BLOCK) {
-        size_t count = min_size(BLOCK, halves->count - first), crossing[BLOCK], crossed = 0;
+        size_t count = min_size(BLOCK, halves->count - first);
+        uint32_t crossing = 0;
         double products[BLOCK];
         rows_precise_dots(halves->plan->matrix, halves->rows + first, count, plane->normal, products, NULL);
         for (size_t i = 0; i < count; i++) {
-            crossing[crossed] = first + i;
-            crossed += (products[i] > plane->threshold) != halves->taken[first + i];
+            crossing |= (uint32_t)((products[i] > plane->threshold) != halves->taken[first + i]) << i;
             taken += products[i] > plane->threshold;
         }
-        for (size_t i = 0; i < crossed; i++)
-            cross(halves, crossing[i]);
+        for (; crossing; crossing &= crossing - 1)
+            cross(halves, first + (size_t)__builtin_ctz(crossing));
     }
     measure_sides(halves, taken);
 }
