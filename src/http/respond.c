@@ -88,12 +88,13 @@ enum MHD_Result exchange_respond(Exchange *exchange) {
     exchange->stage = EXCHANGE_SENDING;
     if (!exchange->reply && render_problem(exchange) != STATUS_OK)
         return respond_out_of_memory(exchange);
-    /* libmicrohttpd gives a 304 a Content-Length, which RFC 9110 (8.6) allows only if it is that of the 200.
-     * So it is handed the same body, and sends none of it. */
+    /* libmicrohttpd cannot leave Content-Length off a 304. RFC 9110 wants the full length there, but some
+     * clients, wrk among them, then wait for that many bytes; caches ignore the field, so it says 0. */
     bool unmodified = exchange_is_unmodified(exchange);
+    const Spool *body = unmodified ? &(Spool){0} : &exchange->reply->body;
     exchange->status = unmodified ? MHD_HTTP_NOT_MODIFIED : exchange->reply->status;
-    exchange->sent = unmodified ? 0 : spool_length(&exchange->reply->body);
-    struct MHD_Response *response = create_response(&exchange->reply->body);
+    exchange->sent = spool_length(body);
+    struct MHD_Response *response = create_response(body);
     if (!response)
         return respond_out_of_memory(exchange);
     enum MHD_Result result = add_headers(response, exchange)

@@ -81,7 +81,7 @@ def test_etags_follow_what_is_shown(daemon, name):
     known = {"If-None-Match": f'"other", W/{head.headers["ETag"]}'}
     daemon.upload(name + "x", ["elsewhere"])
     unmodified = daemon.get(path, headers=known)
-    assert (unmodified.status_code, unmodified.headers["Content-Length"]) == (304, str(len(first.content)))
+    assert (unmodified.status_code, unmodified.headers["Content-Length"]) == (304, "0")
     assert daemon.get(path, headers=known, params={"wait": 0.05}).status_code == 304
     daemon.upload(name, ["b"])
     assert len(daemon.get(path, headers=known).json()["items"]) == 2
