@@ -5,18 +5,24 @@
 #include "kindred/document/field.h"
 #include "kindred/document/time.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { CURSOR_SIZE = 24, CURSOR_CHECK_DIGITS = 4 };
+enum { CURSOR_SIZE = 64, CURSOR_CHECK_DIGITS = 4 };
+
+typedef struct {
+    uint64_t numbers[1 + LISTING_KEYS]; /* the position, then any keys */
+    size_t count;                       /* 0 for no cursor */
+} Cursor;
 
 struct Listing {
     ListingFormat format;
-    size_t start, limit, rows;
+    Cursor start, next;
+    size_t limit, rows;
     bool is_page;
     bool row_is_open, object_is_empty;
-    char next[CURSOR_SIZE];
     Spool *output;
     CsvTable table;
     Buffer cell;
@@ -26,20 +32,31 @@ struct Listing {
     Error error; /* the first failure */
 };
 
-/* Check digits, then the position, so that a made-up or cut cursor is refused. */
-static void write_cursor(size_t position, char cursor[CURSOR_SIZE]) {
-    unsigned check = str_hash((Str){(const char *)&position, sizeof position}, 0) & 0xffff;
-    snprintf(cursor, CURSOR_SIZE, "%0*x%zx", CURSOR_CHECK_DIGITS, check, position);
+/* Check digits, then the numbers, so that a made-up or cut cursor is refused. */
+static const char *write_cursor(const Cursor *cursor, char text[CURSOR_SIZE]) {
+    Str bytes = {(const char *)cursor->numbers, cursor->count * sizeof *cursor->numbers};
+    int length =
+        snprintf(text, CURSOR_SIZE, "%0*x", CURSOR_CHECK_DIGITS, (unsigned)(str_hash(bytes, 0) & 0xffff));
+    for (size_t i = 0; i < cursor->count; i++)
+        length += snprintf(text + length, CURSOR_SIZE - (size_t)length, "%s%" PRIx64, i ? "_" : "",
+                           cursor->numbers[i]);
+    return text;
 }
 
-static Status read_cursor(const char *cursor, size_t *position) {
-    char expected[CURSOR_SIZE];
-    *position = strlen(cursor) > CURSOR_CHECK_DIGITS ? strtoull(cursor + CURSOR_CHECK_DIGITS, NULL, 16) : 0;
-    write_cursor(*position, expected);
-    if (strcmp(cursor, expected) != 0 || *position > INT64_MAX)
-        return FAIL_FIELD(STATUS_INVALID, "invalid_cursor", "cursor",
-                          "`cursor` must be the `next` of an earlier page, not `%.80s`.", cursor);
-    return STATUS_OK;
+static Status refuse_cursor(const char *text) {
+    return FAIL_FIELD(STATUS_INVALID, "invalid_cursor", "cursor",
+                      "`cursor` must be the `next` of an earlier page, not `%.80s`.", text);
+}
+
+static Status read_cursor(const char *text, Cursor *cursor) {
+    char expected[CURSOR_SIZE], *end;
+    const char *rest = text + strnlen(text, CURSOR_CHECK_DIGITS);
+    do {
+        cursor->numbers[cursor->count++] = strtoull(rest, &end, 16);
+        rest = end + 1;
+    } while (*end == '_' && cursor->count < COUNT_OF(cursor->numbers));
+    bool sound = strcmp(text, write_cursor(cursor, expected)) == 0 && cursor->numbers[0] <= INT64_MAX;
+    return sound ? STATUS_OK : refuse_cursor(text);
 }
 
 static Status create(ListingFormat format, size_t limit, Spool *output, Listing **listing) {
@@ -57,7 +74,7 @@ Status listing_open_within(const char *key, Spool *output, Listing **listing) {
 
 Status listing_open(ListingFormat format, size_t limit, const char *cursor, Spool *output,
                     Listing **listing) {
-    size_t start = 0;
+    Cursor start = {0};
     if (cursor && *cursor)
         TRY(read_cursor(cursor, &start));
     TRY(create(format, limit, output, listing));
@@ -80,7 +97,21 @@ void listing_close(Listing **listing) {
 }
 
 size_t listing_start(const Listing *listing) {
-    return listing->start;
+    return listing->start.numbers[0];
+}
+
+Status listing_start_keys(const Listing *listing, const uint64_t **keys) {
+    char text[CURSOR_SIZE];
+    const Cursor *start = &listing->start;
+    *keys = start->count ? start->numbers + 1 : NULL;
+    return !start->count || start->count == COUNT_OF(start->numbers)
+               ? STATUS_OK
+               : refuse_cursor(write_cursor(start, text));
+}
+
+void listing_set_next_keys(Listing *listing, const uint64_t keys[LISTING_KEYS]) {
+    memcpy(listing->next.numbers + 1, keys, LISTING_KEYS * sizeof *keys);
+    listing->next.count = COUNT_OF(listing->next.numbers);
 }
 
 size_t listing_limit(const Listing *listing) {
@@ -120,8 +151,8 @@ bool listing_row(Listing *listing, size_t position) {
     if (listing->error.status != STATUS_OK)
         return false;
     if (listing->rows == listing->limit) {
-        if (!listing->next[0])
-            write_cursor(position, listing->next);
+        if (!listing->next.count)
+            listing->next = (Cursor){{position}, 1};
         return false;
     }
     if (listing->format != LISTING_CSV)
@@ -290,8 +321,10 @@ Status listing_finish(Listing *listing) {
         return csv_finish(&listing->table);
     Buffer *buffer = &listing->output->buffer;
     if (listing->format == LISTING_JSON) {
+        char next[CURSOR_SIZE];
         if (listing->is_page)
-            json_add_text(listing->extras, "next", listing->next[0] ? listing->next : NULL);
+            json_add_text(listing->extras, "next",
+                          listing->next.count ? write_cursor(&listing->next, next) : NULL);
         buffer_append_str(buffer, STR("]"));
         size_t brace = buffer->length;
         TRY(json_write(buffer, listing->extras));

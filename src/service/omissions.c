@@ -81,7 +81,6 @@ void omissions_note_repeats(const Corpus *corpus, const IngestOptions *options, 
     if (repeats * REPEATING_ONE_IN >= report->accepted)
         WARN(report,
              "At least %zu of these documents replaced an earlier one of this upload with the same `%.80s`. "
-             "If "
-             "that is not their id, name the column that is with `id_field=`, or say `id_field=none`.",
+             "If that is not their id, name the column that is with `id_field=`, or say `id_field=none`.",
              repeats, report->id_field);
 }

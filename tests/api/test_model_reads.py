@@ -211,6 +211,29 @@ def test_deleting_each_page_as_it_is_read_skips_nothing(daemon, name, model, que
     assert seen == expected and len(seen) == 30
 
 
+@pytest.mark.parametrize("query", [{}, {"sort": "time"}, {"from": "2000-01-01T00:00:00Z"}])
+def test_a_cursor_outlives_its_document(daemon, name, model, query):
+    path = f"{model}/clusters/0/documents"
+    whole, first = daemon.items(path, **query), daemon.read(path, limit=7, **query)
+    for document in whole[5:9]:
+        daemon.call("DELETE", f"/v1/corpora/{name}/documents/{document['id']}")
+    assert daemon.items(path, cursor=first["next"], **query) == whole[9:]
+
+
+def test_a_cursor_keeps_its_place_when_its_document_is_redated(daemon, name, model):
+    path = f"{model}/clusters/0/documents"
+    whole, first = daemon.items(path, sort="time"), daemon.read(path, sort="time", limit=7)
+    daemon.upload(name, [{"id": whole[7]["id"], "timestamp": "2001-01-01T00:00:00Z"}])
+    rest = daemon.items(path, sort="time", cursor=first["next"])
+    assert [d["id"] for d in rest] == [d["id"] for d in [*whole[8:], whole[7]]]
+
+
+def test_a_sorted_list_refuses_a_cursor_that_is_only_a_place(daemon, model):
+    cursor = daemon.read(f"{model}/assignments", limit=7)["next"]
+    reply = daemon.get(f"{model}/clusters/0/documents", params={"cursor": cursor})
+    assert reply.json()["code"] == "invalid_cursor"
+
+
 @pytest.mark.concurrent
 def test_joined_reads_follow_any_run_of_changes(daemon, name):
     """Against a dictionary of the documents, in a corpus large enough to be read by several threads."""

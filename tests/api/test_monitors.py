@@ -187,6 +187,8 @@ def test_pages_neither_skip_nor_repeat_while_documents_arrive(daemon, name):
     first = daemon.read(path, sort="time", limit=15)
     daemon.upload(name, stream.take(7, ["delay"], START + DAY, HOUR))
     assert first["items"] + daemon.items(path, sort="time", cursor=first["next"]) == whole
+    daemon.call("DELETE", f"/v1/corpora/{name}/documents/{whole[15]['id']}")
+    assert daemon.items(path, sort="time", cursor=first["next"]) == whole[16:]
 
 
 @pytest.mark.concurrent

@@ -35,6 +35,13 @@ bool listing_is_table(const Listing *listing);
 /* Begins a row. False when the page is full: stop there. */
 bool listing_row(Listing *listing, size_t position);
 
+/* In a sorted list that may change between pages, the cursor also carries the sort keys of its row, which
+ * keep the place when the row has gone. Set them when listing_row() is false. At the start, *keys is NULL on
+ * the first page, and a cursor without keys is refused. */
+enum { LISTING_KEYS = 2 };
+void listing_set_next_keys(Listing *listing, const uint64_t keys[LISTING_KEYS]);
+Status listing_start_keys(const Listing *listing, const uint64_t **keys);
+
 /* The row's members, with the conventions of json_add_*(). */
 void row_null(Listing *listing, const char *key);
 void row_integer(Listing *listing, const char *key, int64_t value);

@@ -11,32 +11,14 @@ enum { FETCH_BATCH = 2048, FETCH_BYTES = 8 << 20 };
 typedef struct Walk {
     Model *model;
     const Members *members;
-    const MembersPart *part;         /* that they are from, or NULL for a monitor's */
-    const SelectionRequest *request; /* NULL for a list that never changes */
+    const MembersPart *part; /* that they are from, or NULL for a monitor's */
+    bool is_fixed;           /* so that a place in it serves as a cursor */
     Selection selection;
     bool shows_documents;
     /* `document` may be NULL unless they are shown or have no ids. */
     void (*add_row)(const struct Walk *walk, Listing *listing, size_t place, size_t member,
                     const Document *document);
 } Walk;
-
-/* A selection may shift between pages, so its cursors name a document. */
-static size_t position_of(const Walk *walk, size_t place) {
-    size_t member = selection_at(walk->selection, place);
-    return !walk->request ? place : walk->part ? member + 1 : (size_t)walk->members->sequences[member];
-}
-
-static Status find_start(const Walk *walk, size_t position, size_t *place) {
-    *place = walk->request ? 0 : position;
-    if (!walk->request || !position)
-        return STATUS_OK;
-    if (walk->part)
-        return selection_resume(walk->request, walk->selection, position - 1, place);
-    while (*place < walk->selection.count && (walk->shows_documents ? position_of(walk, *place) != position
-                                                                    : position_of(walk, *place) < position))
-        ++*place;
-    return *place < walk->selection.count || !walk->shows_documents ? STATUS_OK : selection_fail_changed();
-}
 
 static Status walk_batch(const Walk *walk, Listing *listing, size_t begin, size_t count, bool *full) {
     SCOPED(arena_free) Arena scratch = {0};
@@ -50,7 +32,9 @@ static Status walk_batch(const Walk *walk, Listing *listing, size_t begin, size_
     for (size_t i = 0; i < count; i++) {
         if (found && !found[i].document.id.data)
             continue;
-        if ((*full = !listing_row(listing, position_of(walk, begin + i))))
+        *full = walk->is_fixed ? !listing_row(listing, begin + i)
+                               : !selection_row(walk->selection, begin + i, listing);
+        if (*full)
             break;
         walk->add_row(walk, listing, begin + i, members[i], found ? &found[i].document : NULL);
     }
@@ -61,8 +45,9 @@ static Status walk_members(const Walk *walk, Listing *listing) {
     size_t most = min_size(FETCH_BATCH, corpus_documents_within(&walk->model->corpus, FETCH_BYTES));
     size_t batch = min_size(listing_limit(listing), most) + 1;
     bool full = false;
-    size_t begin;
-    TRY(find_start(walk, listing_start(listing), &begin));
+    size_t begin = listing_start(listing);
+    if (!walk->is_fixed)
+        TRY(selection_resume(walk->selection, listing, &begin));
     for (; begin < walk->selection.count && !full; begin += batch, batch = most)
         TRY(walk_batch(walk, listing, begin, min_size(batch, walk->selection.count - begin), &full));
     return STATUS_OK;
@@ -97,8 +82,7 @@ static void add_assignment(const Walk *walk, Listing *listing, size_t place, siz
 
 static Status list_selected(SelectionRequest request, const cJSON *filter, Listing *listing) {
     Model *model = request.model;
-    Walk walk = {model, .request = &request, .shows_documents = request.order != SORT_ARRIVAL,
-                 .add_row = add_assignment};
+    Walk walk = {model, .shows_documents = request.order != SORT_ARRIVAL, .add_row = add_assignment};
     TRY(model_members(model, &walk.members));
     if (!model->monitor)
         TRY(MODEL_PART(model, PART_MEMBERS, walk.part));
@@ -127,7 +111,7 @@ static void add_silhouette(const Walk *walk, Listing *listing, size_t place, siz
 }
 
 Status model_list_silhouettes(Model *model, Listing *listing) {
-    Walk walk = {model, .add_row = add_silhouette};
+    Walk walk = {model, .is_fixed = true, .add_row = add_silhouette};
     TRY(MODEL_PART(model, PART_MEMBERS, walk.part));
     walk.members = &walk.part->members;
     walk.selection = (Selection){walk.part->silhouettes.rows, walk.part->silhouettes.count};

@@ -5,12 +5,6 @@
 
 #include <stdio.h>
 
-/* Members go by time, then by score, then by number; an order skips the first of these that it lacks. */
-typedef struct {
-    const int64_t *times;
-    const float *scores;
-} Ranking;
-
 static uint64_t time_key(Ranking ranking, size_t member) {
     return ranking.times ? (uint64_t)INT64_MAX - (uint64_t)ranking.times[member] : 0;
 }
@@ -19,16 +13,16 @@ static uint64_t score_key(Ranking ranking, size_t member) {
     return ranking.scores ? sort_key_descending(ranking.scores[member]) : 0;
 }
 
-static uint64_t number_key(__attribute__((unused)) Ranking ranking, size_t member) {
-    return member;
+static uint64_t number_key(Ranking ranking, size_t member) {
+    return ranking.sequences ? (uint64_t)ranking.sequences[member] : member;
 }
 
 static uint64_t (*const sort_keys[])(Ranking, size_t) = {time_key, score_key, number_key};
 
-static bool comes_before(Ranking ranking, size_t a, size_t b) {
+static bool comes_before(Ranking ranking, size_t member, const uint64_t keys[COUNT_OF(sort_keys)]) {
     for (size_t i = 0; i < COUNT_OF(sort_keys); i++)
-        if (sort_keys[i](ranking, a) != sort_keys[i](ranking, b))
-            return sort_keys[i](ranking, a) < sort_keys[i](ranking, b);
+        if (sort_keys[i](ranking, member) != keys[i])
+            return sort_keys[i](ranking, member) < keys[i];
     return false;
 }
 
@@ -39,7 +33,8 @@ static Status find_ranking(const SelectionRequest *request, Ranking *ranking) {
     if (request->order == SORT_TIME)
         TRY(model_roster(request->model, &roster));
     *ranking = (Ranking){roster ? roster->times : NULL,
-                         request->order == SORT_ARRIVAL ? NULL : members->assignments.scores};
+                         request->order == SORT_ARRIVAL ? NULL : members->assignments.scores,
+                         request->model->monitor ? members->sequences : NULL};
     return STATUS_OK;
 }
 
@@ -119,7 +114,7 @@ Status selection_make(SelectionRequest *request, Selection *selection) {
         const Members *members;
         TRY(model_members(request->model, &members));
         *selection = (Selection){NULL, members->count};
-        return STATUS_OK;
+        return find_ranking(request, &selection->ranking);
     }
     char name[64];
     const void *made;
@@ -128,29 +123,34 @@ Status selection_make(SelectionRequest *request, Selection *selection) {
         .name = str_from(name), .size = sizeof *selection, .make = select_members, .context = request};
     TRY(model_derive(request->model, recipe, &request->filter, &made));
     *selection = *(const Selection *)made;
-    return STATUS_OK;
+    /* A ranking points into other cached parts, so it is not kept with this one. */
+    return find_ranking(request, &selection->ranking);
 }
 
-Status selection_fail_changed(void) {
-    return FAIL_FIELD(STATUS_CONFLICT, "list_changed", "cursor",
-                      "The document at this cursor has left the list. Start again, or take the whole list at "
-                      "once with format=ndjson.");
-}
-
-Status selection_resume(const SelectionRequest *request, Selection selection, size_t member, size_t *place) {
-    const Members *members;
-    Ranking ranking;
-    TRY(model_members(request->model, &members));
-    TRY(find_ranking(request, &ranking));
-    if (member >= members->count || (ranking.times && ranking.times[member] == TIME_NONE))
-        return selection_fail_changed();
+Status selection_resume(Selection selection, const Listing *listing, size_t *place) {
+    static const uint64_t none[LISTING_KEYS];
+    const uint64_t *keys = NULL;
+    if (selection.members)
+        TRY(listing_start_keys(listing, &keys));
+    keys = keys ? keys : none;
+    const uint64_t start[] = {keys[0], keys[1], listing_start(listing)};
     *place = 0;
     for (size_t high = selection.count; *place < high;) {
         size_t middle = (*place + high) / 2;
-        if (comes_before(ranking, selection_at(selection, middle), member))
+        if (comes_before(selection.ranking, selection_at(selection, middle), start))
             *place = middle + 1;
         else
             high = middle;
     }
     return STATUS_OK;
+}
+
+bool selection_row(Selection selection, size_t place, Listing *listing) {
+    Ranking ranking = selection.ranking;
+    size_t member = selection_at(selection, place);
+    if (listing_row(listing, number_key(ranking, member)))
+        return true;
+    if (selection.members)
+        listing_set_next_keys(listing, (uint64_t[]){time_key(ranking, member), score_key(ranking, member)});
+    return false;
 }
