@@ -109,6 +109,15 @@ def test_divisive_heights_are_the_sums_of_squares_that_its_splits_remove(daemon,
     assert merges_of(daemon, model)[:, 2] == pytest.approx(np.sqrt(2 * np.array(gains)))
 
 
+@pytest.mark.parametrize("far", [1e9, 1e12])
+def test_divisive_splits_rows_that_lie_far_from_the_origin(daemon, name, far):
+    points, labels = stretched_blobs(400, 3, 4, spread=30)
+    sides = np.arange(400) // 200
+    daemon.upload(name, table_documents(np.c_[points, far * sides]))
+    model = daemon.fit(name, algorithm="divisive", k=8, features=RAW)
+    assert adjusted_rand_score(2 * labels + sides, daemon.clusters_of(model, range(400))) == 1
+
+
 def test_exact_linkage_past_the_budget_is_refused_and_the_advice_works():
     points, labels = stretched_blobs(8000, 3, 4, spread=20)
     with Daemon("--max-job-memory-bytes", 64 << 20) as daemon:

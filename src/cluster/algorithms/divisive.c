@@ -8,6 +8,7 @@
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/cluster/kmeans.h"
+#include "kindred/linalg/vector.h"
 
 #include <math.h>
 
@@ -15,6 +16,9 @@ enum { USUAL_LEAVES = 256, MOST_PASSES = 20 };
 
 /* Splits of a smaller share of the rows get one start. */
 enum { MINOR_SHARE = 24 };
+
+/* A split that removes less than this share of its rows' squared norms was steered by their rounding. */
+static const double BLURRED_BELOW = 1e-10;
 
 static const Option options[] = {
     {"metric", OPTION_CHOICE, offsetof(HierarchyParams, metric), NULL,
@@ -41,6 +45,24 @@ typedef struct {
     Leaf *planned[2];
 } Splitter;
 
+/* For rows far from the origin, on a copy that is measured from the first of them. Their angles are then so
+ * small that distances stand for them. */
+static Status split_up_close(const Run *run, SplitPlan plan, const uint32_t *members, size_t count,
+                             Random random, bool *taken, Split *split) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Matrix close;
+    uint32_t *all;
+    TRY(matrix_select(&scratch, plan.matrix, members, count, &close));
+    TRY(ALLOC(&scratch, all, count));
+    for (uint32_t row = 0; row < count; row++) {
+        vector_add_scaled(matrix_row(&close, row), -1, matrix_row(plan.matrix, members[0]), close.columns);
+        all[row] = row;
+    }
+    plan.matrix = &close;
+    plan.angular = false;
+    return split_rows(run, &plan, all, count, random, taken, split);
+}
+
 static Status plan_split(void *context, Chunk chunk) {
     SCOPED(arena_free) Arena scratch = {0};
     const Splitter *splitter = context;
@@ -56,7 +78,10 @@ static Status plan_split(void *context, Chunk chunk) {
                       count * MINOR_SHARE >= splitter->space->rows ? params->restarts : 1, MOST_PASSES};
     Random random = random_stream(splitter->run->seed, (uint64_t)leaf->begin << 32 | count);
     TRY(split_rows(splitter->run, &plan, members, count, random, taken, &split));
-    if (split.taken == 0)
+    if (!matrix_is_sparse(plan.matrix) &&
+        split.spread < BLURRED_BELOW * (double)count * row_precise_squared_norm(plan.matrix, members[0]))
+        TRY(split_up_close(splitter->run, plan, members, count, random, taken, &split));
+    if (!(split.spread > 0))
         return STATUS_OK;
     leaf->middle = leaf->end - split.taken;
     leaf->gain = split.spread;
@@ -139,7 +164,7 @@ static void settle(void *given, const Shape *shape) {
 
 static size_t memory(const void *given, const Shape *shape) {
     const HierarchyParams *params = given;
-    size_t copy = shape->sparse ? shape->rows * shape_row_bytes(shape) : 0;
+    size_t copy = shape->rows * shape_row_bytes(shape);
     return metric_memory(params->metric, shape) + copy + 32 * shape->rows +
            split_memory(shape->rows, 2 * shape->columns) + nearest_memory(shape);
 }
