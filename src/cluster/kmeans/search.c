@@ -9,6 +9,9 @@
 
 #include <math.h>
 
+/* Of the progress shown. */
+static const double HEAT_SHARE = 0.4;
+
 typedef struct {
     int32_t *labels;
     double objective;
@@ -52,6 +55,7 @@ static Status run_start(void *context, Chunk chunk) {
     Best found = {partition.labels, partition_objective(&partition), chunk.index};
     race->leads[chunk.index] = (float)-found.objective;
     keep_better(&race->bests[chunk.worker], &found, like->matrix->rows);
+    run_progress(race->run, (double)chunk.index / (double)race->count);
     return STATUS_OK;
 }
 
@@ -77,7 +81,8 @@ Status partition_search(const Run *run, Partition *partition, const KmeansParams
     if (params->restarts == 1)
         return search_once(run, partition, params, 0);
     SCOPED(arena_free) Arena scratch = {0};
-    Race race = {run, partition, *params, .count = params->restarts};
+    Run final = *run;
+    Race race = {&final, partition, *params, .count = params->restarts};
     TRY(ALLOC(&scratch, race.starts, race.count));
     TRY(ALLOC(&scratch, race.leads, race.count));
     TRY(ALLOC(&scratch, race.bests, run_threads(run)));
@@ -88,12 +93,14 @@ Status partition_search(const Run *run, Partition *partition, const KmeansParams
     Shape shape = matrix_shape(partition->matrix, partition->k);
     size_t finalists = kmeans_finalists(race.count, &shape);
     if (finalists < race.count && params->patience > 0) {
+        Run first = run_stage(run, NULL, 0, HEAT_SHARE);
         Race heat = race;
+        heat.run = &first;
         heat.params.patience = 0;
         TRY(run_race(&heat, partition));
         TRY(sort_descending(race.leads, race.count, race.starts));
         race.count = finalists;
-        run_progress(run, 0.4);
+        final = run_stage(run, NULL, HEAT_SHARE, 1);
     }
     TRY(run_race(&race, partition));
     return partition_rebuild(run, partition);

@@ -11,6 +11,8 @@
 /* A block has a bit for each row in a uint32_t. */
 enum { DENSE_SEARCH = 768, SPARSE_SEARCH = 4096, GROWTH = 6, BLOCK = 32, ROWS_A_CHECK = 256 * BLOCK };
 
+enum { ENTRIES_A_COLUMN = 16 };
+
 /* Rows have settled when a pass adds less than this share to the split's gain. */
 static const double TOLERANCE = 0.01;
 
@@ -129,13 +131,13 @@ KERNEL static double move_block(Halves *halves, size_t first, size_t count) {
     return gain;
 }
 
+/* Dense rows may lie so far from the origin that their merits cancel, so theirs is summed by column. */
 KERNEL static double gain_by(const Halves *halves, bool angular) {
     double left = halves->sizes[0], taken = halves->sizes[1], share = taken / (left + taken), apart = 0;
     if (angular || matrix_is_sparse(halves->plan->matrix))
         return cluster_merit(angular, halves->squares[0], left) +
                cluster_merit(angular, halves->squares[1], taken) -
                cluster_merit(angular, halves->total_square, left + taken);
-        /* Dense rows may lie so far from the origin that their merits cancel. */
 #pragma omp simd reduction(+ : apart)
     for (size_t column = 0; column < halves->plan->matrix->columns; column++) {
         double excess = halves->sum[column] - share * halves->total[column];
@@ -246,7 +248,14 @@ static Status find_plane(Arena *arena, Halves *halves, Random *random, Plane *be
     return STATUS_OK;
 }
 
-/* Otherwise every small split would pay for the whole vocabulary. */
+/* So few rows would pay dearly for the whole vocabulary. A copy of more would cost much memory. */
+static bool has_few_entries(const Matrix *matrix, const uint32_t *rows, size_t count) {
+    size_t entries = 0;
+    for (size_t i = 0; i < count; i++)
+        entries += matrix->starts[rows[i] + 1] - matrix->starts[rows[i]];
+    return entries < ENTRIES_A_COLUMN * matrix->columns;
+}
+
 static Status keep_own_columns(Arena *arena, const Matrix **matrix, const uint32_t **rows, size_t count) {
     Matrix *own;
     uint32_t *all;
@@ -270,7 +279,7 @@ Status split_rows(const Run *run, const SplitPlan *plan, const uint32_t *rows, s
     *split = (Split){0};
     if (count < 2)
         return STATUS_OK;
-    if (matrix_is_sparse(own.matrix))
+    if (matrix_is_sparse(own.matrix) && has_few_entries(own.matrix, rows, count))
         TRY(keep_own_columns(&scratch, &own.matrix, &halves.rows, count));
     TRY(ALLOC(&scratch, plane.normal, own.matrix->columns));
     TRY(find_plane(&scratch, &halves, &random, &plane));
