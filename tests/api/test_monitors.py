@@ -328,6 +328,17 @@ def test_a_label_goes_with_the_last_document_that_has_its_words(daemon, name, st
     assert labels(daemon, monitor) == {**before, ids["baggage"]: f"Cluster {ids['baggage']}"}
 
 
+def test_labels_of_words_in_entities_or_underscores_outlast_a_deletion(daemon, name):
+    monitor = replay.start(daemon, name, model={"k": 2})
+    texts = ["caf&eacute; cr&egrave;me", "_wifi_ _broken_"]
+    replay.feed(daemon, monitor, [{"id": f"m{n}", "text": f"{texts[n % 2]} {n}"} for n in range(60)])
+    before = labels(daemon, monitor)
+    assert not any(label.startswith("Cluster") for label in before.values())
+    for id in "m0", "m1":
+        daemon.call("DELETE", f"/v1/corpora/{name}/documents/{id}")
+    assert labels(daemon, monitor) == before
+
+
 def test_labels_of_counts_outlast_a_deletion(daemon, name):
     monitor = replay.start(daemon, name)
     counts = [

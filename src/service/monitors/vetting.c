@@ -3,6 +3,7 @@
 #include "vetting.h"
 
 #include "amendment.h"
+#include "kindred/text/tokenizer.h"
 
 #include <stdio.h>
 
@@ -16,6 +17,7 @@ typedef struct Word {
 } Word;
 
 typedef struct {
+    Tokenizer *tokenizer;
     Word **sought; /* by the cluster that holds the documents, which is the heir of a merged one */
     size_t count;
     int32_t holders[DOCUMENTS_AT_ONCE];
@@ -59,22 +61,34 @@ static Status seek_words(Arena *arena, Search *search, const MonitorCluster *clu
     return STATUS_OK;
 }
 
-static bool is_in(const Word *word, const Document *document) {
-    for (size_t i = 0; i < document->term_count; i++)
-        if (filter_matches(&word->filter, &(Document){.text = document->counts[i].term}))
-            return true;
-    return filter_matches(&word->filter, document);
-}
-
-static Status strike_found(void *context, size_t index, const StoredDocument *stored) {
-    Search *search = context;
-    for (Word **link = &search->sought[search->holders[search->first + index]]; *link;)
-        if (is_in(*link, &stored->document)) {
+static void strike_in(Search *search, Word **link, Str text) {
+    while (*link)
+        if (filter_matches(&(*link)->filter, &(Document){.text = text})) {
             *link = (*link)->next;
             search->count--;
         } else {
             link = &(*link)->next;
         }
+}
+
+static Status strike_found(void *context, size_t index, const StoredDocument *stored) {
+    Search *search = context;
+    const Document *document = &stored->document;
+    Word **words = &search->sought[search->holders[search->first + index]];
+    strike_in(search, words, document->text);
+    for (size_t i = 0; *words && i < document->term_count; i++)
+        strike_in(search, words, document->counts[i].term);
+    if (!*words || !document->text.length)
+        return STATUS_OK;
+    /* Labels are made of tokens, and a filter does not see "café" in "caf&eacute;" or "wifi" in "_wifi_". */
+    const Token *tokens;
+    size_t count;
+    TRY(tokenizer_split(search->tokenizer, document->text, &tokens, &count));
+    for (size_t i = 0; *words && i < count; i++) {
+        strike_in(search, words, tokens[i].written);
+        if (!str_equal(tokens[i].written, token_text(search->tokenizer, &tokens[i])))
+            strike_in(search, words, token_text(search->tokenizer, &tokens[i]));
+    }
     return STATUS_OK;
 }
 
@@ -114,8 +128,9 @@ Status vetting_run(Monitor *monitor) {
     if (!monitor->vetting_due)
         return STATUS_OK;
     SCOPED(arena_free) Arena scratch = {0};
+    SCOPED(tokenizer_free) Tokenizer tokenizer = {.social = true};
     size_t count = monitor_cluster_count(monitor);
-    Search search = {0};
+    Search search = {&tokenizer};
     TRY(ALLOC(&scratch, search.sought, count));
     for (size_t id = 0; id < count; id++) {
         size_t holder = (size_t)cluster_heir(monitor_clusters(monitor), (int32_t)id);
