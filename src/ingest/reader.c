@@ -7,7 +7,7 @@
 
 enum { ID_LIMIT = 1024, NAME_LIMIT = 256, DEEPEST = 100 };
 
-const char *const ROLE_OPTIONS[ROLE_COUNT] = {"id_field", "text_field", "time_field"};
+static const char *const ROLE_OPTIONS[ROLE_COUNT] = {"id_field", "text_field", "time_field"};
 
 Status reader_open(Reader *reader, Arena *arena, const IngestRequest *request, IngestReport *report) {
     *report = (IngestReport){0};

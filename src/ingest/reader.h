@@ -64,8 +64,7 @@ void reader_close(Reader *reader);
 
 #define reader_warn(reader, ...) run_warn(&(Run){.warnings = &(reader)->report->warnings}, __VA_ARGS__)
 
-/* The option that names a role's column, and its value or NULL. "none" and "" ask for no column. */
-extern const char *const ROLE_OPTIONS[ROLE_COUNT];
+/* The value of the option that names a role's column, or NULL. "none" and "" ask for no column. */
 const char *role_option(const Reader *reader, Role role);
 bool role_is_off(const Reader *reader, Role role);
 

@@ -31,7 +31,7 @@ typedef struct {
     double log_likelihood;
     double log_bayes_factor, dispersion;
     double cost;  /* k-modes' objective */
-    double merit; /* what an algorithm that picks its own k went by; higher is better */
+    double merit; /* what `k: "auto"` went by, if not a criterion; higher is better */
 } Figures;
 
 /* One k that was tried. */
