@@ -208,6 +208,11 @@ def compare(daemon, case, size, floor):
     spec = {"algorithm": case.algorithm, "params": case.params, **({"k": case.k} if case.k else {})}
     seconds, model = best_of_few(lambda: daemon.fit("timed", **spec))
     ours = made.quality(daemon.clusters_of(model, range(size)))
+    if case.algorithm.endswith("kmeans"):
+        least = {**spec, "params": {"restarts": 1, "patience": 0}}
+        quick, model = best_of_few(lambda: daemon.fit("timed", **least))
+        quality = made.quality(daemon.clusters_of(model, range(size)))
+        report(f"{what}: one start and no relocating, {made.measure} {quality:.3f}; ms", quick * 1000)
     daemon.call("DELETE", "/v1/corpora/timed")
     if size == SMALL:
         body = json.dumps({**spec, "documents": made.documents})
