@@ -54,14 +54,13 @@ Status service_find_result(Transaction *read, const char *kind, Str id, Arena *a
     return result->id ? STATUS_OK : service_not_found(kind, id);
 }
 
-/* A regression's summary has the labels of its day, which may quote documents that have been deleted since.
- */
-static Status relabel(Service *service, const Result *regression, cJSON *summary) {
-    SCOPED(model_close) Model model = {0};
+/* The labels stored with a regression may quote documents that have been deleted since. */
+static Status relabel(Service *service, Transaction *read, const Result *regression, cJSON *summary) {
+    SCOPED(model_close_within) Model model = {0};
     char id[ID_SIZE];
     Str *labels;
     snprintf(id, sizeof id, "%lld", (long long)regression->parent_id);
-    TRY(model_open(service, str_from(id), &model));
+    TRY(model_open_within(service, read, str_from(id), &model));
     TRY(model_labels(&model, &labels));
     cJSON *item = cJSON_GetObjectItemCaseSensitive(summary, "coefficients")->child;
     for (size_t cluster = 0; item; item = item->next, cluster++) {
@@ -73,11 +72,11 @@ static Status relabel(Service *service, const Result *regression, cJSON *summary
     return STATUS_OK;
 }
 
-static Status render(Service *service, const Result *result, cJSON **reply) {
+static Status render(Service *service, Transaction *read, const Result *result, cJSON **reply) {
     SCOPED(json_free) cJSON *summary = NULL;
     TRY(json_parse(str_from(result->summary), &summary));
     if (strcmp(result->kind, "regression") == 0)
-        TRY(relabel(service, result, summary));
+        TRY(relabel(service, read, result, summary));
     *reply = json_object();
     json_add_id(*reply, "id", result->id);
     json_add_text(*reply, "corpus", result->corpus);
@@ -98,7 +97,7 @@ static Status list_batch(Service *service, Transaction *read, ResultSelection *s
         if (!listing_row(listing, (size_t)results[i].id))
             return STATUS_OK;
         cJSON *resource;
-        TRY(render(service, &results[i], &resource));
+        TRY(render(service, read, &results[i], &resource));
         row_members(listing, resource);
     }
     if (count == selection->limit)
@@ -131,7 +130,7 @@ Status service_get_result(Service *service, const char *kind, Str id, cJSON **re
     TRY(transaction_read(service->database, &read));
     Result result;
     TRY(service_find_result(read, kind, id, &scratch, &result));
-    return render(service, &result, reply);
+    return render(service, read, &result, reply);
 }
 
 Status service_delete_result(Service *service, const char *kind, Str id) {

@@ -55,8 +55,8 @@ static const Option settings_options[] = {
      "How long a client may stay silent, or take over its headers.", 1, 86400},
     {"min-bytes-per-second", OPTION_INTEGER, AT(min_bytes_per_second), "512",
      "The slowest that a body may travel on average, after idle-seconds of grace.", 1, 1e9},
-    {"cache-bytes", OPTION_INTEGER, AT(cache_bytes), "67108864", "Memory for replies kept to be sent again.",
-     0, 1e12},
+    {"cache-bytes", OPTION_INTEGER, AT(cache_bytes), "67108864",
+     "Memory for replies kept to be sent again, and as much for parts of models.", 0, 1e12},
     {0},
 };
 

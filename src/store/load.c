@@ -30,8 +30,7 @@ static void loading_free(Loading *loading) {
     arena_free(&loading->arena);
 }
 
-/* The place of the first that is not below `sequence`. */
-static size_t place_among(const SequenceList *among, int64_t sequence) {
+size_t sequence_place(const SequenceList *among, int64_t sequence) {
     size_t low = 0;
     for (size_t high = among->count; low < high;) {
         size_t middle = (low + high) / 2;
@@ -47,7 +46,7 @@ static void drop_other_blocks(const SequenceList *among, Buffer *list) {
     BlockInfo *blocks = BUFFER_ITEMS(list, BlockInfo);
     size_t kept = 0;
     for (size_t i = 0; i < BUFFER_COUNT(list, BlockInfo); i++) {
-        size_t place = place_among(among, blocks[i].first);
+        size_t place = sequence_place(among, blocks[i].first);
         if (place < among->count && among->items[place] <= blocks[i].last)
             blocks[kept++] = blocks[i];
     }
@@ -56,7 +55,7 @@ static void drop_other_blocks(const SequenceList *among, Buffer *list) {
 
 static void drop_other_records(const SequenceList *among, Block *block) {
     Record *records = BUFFER_ITEMS(&block->records, Record);
-    size_t kept = 0, place = place_among(among, block->info.first);
+    size_t kept = 0, place = sequence_place(among, block->info.first);
     for (size_t i = 0; i < BUFFER_COUNT(&block->records, Record); i++) {
         int64_t sequence = block->info.first + (int64_t)records[i].ordinal;
         while (place < among->count && among->items[place] < sequence)

@@ -51,6 +51,8 @@ def test_a_rare_word_goes_with_the_last_document_that_had_it(daemon, name, spec,
             daemon.call("DELETE", f"/v1/corpora/{name}/documents/{document['id']}")
     assert SECRET not in everything(daemon, model)
     assert SECRET not in str(daemon.call("POST", f"{model}/predict", json=[form(PRIVATE[0])])).lower()
+    daemon.upload(name, [form(PRIVATE[0])])
+    assert SECRET in everything(daemon, model)
 
 
 def test_a_label_goes_with_its_rare_words_from_a_regression_too(daemon, name):
@@ -69,6 +71,20 @@ def test_a_small_cluster_loses_its_label_with_its_last_document(daemon, name):
         assert daemon.read(cluster)["label"] == "private"
         daemon.call("DELETE", f"/v1/corpora/{name}/documents/{document['id']}")
     assert daemon.read(cluster)["label"] == "cluster 3"
+
+
+def test_a_label_goes_from_a_comparison_with_a_model_of_another_corpus(daemon, name):
+    models = []
+    for corpus in (name, f"{name}-other"):
+        daemon.upload(corpus, themed() + PRIVATE)
+        models.append(daemon.fit(corpus, algorithm="groups", params={"field": "theme"}))
+
+    def labels():
+        return daemon.read(f"{models[0]}/metrics", against=models[1].split("/")[-1])["contingency"]["labels"]
+
+    assert labels()[3] == labels()[3] == "private"
+    daemon.call("DELETE", f"/v1/corpora/{name}-other/documents?where.theme=private")
+    assert labels()[3] == "cluster 3"
 
 
 def test_common_terms_and_their_labels_outlast_every_document(daemon, name):

@@ -34,8 +34,7 @@ typedef struct {
     Str label;         /* never empty, and no two are alike */
     RankedTerm *terms; /* the first of RANK_DISTINCTIVE, up to DESCRIPTION_TERMS */
     size_t term_count;
-    const uint32_t
-        *examples; /* rows, best first, up to DESCRIPTION_EXAMPLES; show the first few that remain */
+    const uint32_t *examples; /* rows, best first, up to DESCRIPTION_EXAMPLES; show the first that remain */
     size_t example_count;
 } ClusterDescription;
 

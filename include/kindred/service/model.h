@@ -14,6 +14,7 @@
 enum { MODEL_PARTS = 7 };
 
 typedef struct MonitorView MonitorView;
+typedef struct Survivors Survivors;
 
 typedef struct {
     Service *service;
@@ -24,11 +25,16 @@ typedef struct {
     size_t k;      /* as fitted */
     struct CachedPart *parts[MODEL_PARTS];
     Buffer derived;       /* struct CachedPart *: the others that it holds */
+    Survivors *survivors; /* of the documents that it was fitted on */
     MonitorView *monitor; /* or NULL */
 } Model;
 
 Status model_open(Service *service, Str id, Model *model);
 void model_close(Model *model);
+
+/* In the caller's snapshot, which the second leaves open. */
+Status model_open_within(Service *service, Transaction *read, Str id, Model *model);
+void model_close_within(Model *model);
 
 /* A refit of 0 gives a blank model, whose parts are all zero. It does not set `k`. */
 Status model_open_refit(Service *service, int64_t corpus_id, int64_t refit, Model *model);

@@ -37,7 +37,11 @@ typedef struct {
     size_t count;
 } SequenceList;
 
-/* The same for the listed documents alone. (*places)[dataset->count] is each one's place in the list. */
+/* The place of the first that is not below `sequence`. */
+size_t sequence_place(const SequenceList *among, int64_t sequence);
+
+/* As documents_load(), for the listed documents alone. (*places)[dataset->count] is each one's place in the
+ * list. */
 Status documents_load_among(Transaction *read, const Corpus *corpus, const Scan *scan, SequenceList among,
                             const DatasetParts *parts, Arena *arena, Dataset *dataset, uint32_t **places);
 

@@ -105,6 +105,16 @@ static Status get_metrics(Request *request, Model *model) {
     return reply_json(request, 200, reply);
 }
 
+/* The other model's labels are shown, and it may be of another corpus. */
+static uint64_t metrics_version(const Request *request) {
+    const ModelQuery *query = request->query;
+    uint64_t own = model_version(request);
+    if (!own || !query->against)
+        return own;
+    uint64_t other = service_model_version(request->service, str_from(query->against));
+    return other ? own + other : 0;
+}
+
 static Status list_breakdown(Request *request, Model *model) {
     const ModelQuery *query = request->query;
     return model_list_breakdown(model, query->field, query->as_category, request->filter, request->listing);
@@ -198,7 +208,7 @@ const Route model_reads_routes[] = {
     GET_BOTH("/silhouettes", list_silhouettes, ROUTE_LISTS),
     GET_BOTH("/selection", list_selection, ROUTE_LISTS, .page_size = 1000),
     {"GET", MODEL "/metrics", get_metrics_of_model, 0, QUERY(metrics_query, ModelQuery),
-     .version = model_version},
+     .version = metrics_version},
     {"GET", MONITOR "/metrics", get_metrics_of_monitor, 0, QUERY(metrics_query, ModelQuery)},
     GET_BOTH("/breakdown", list_breakdown, FILTERED_LIST, QUERY(breakdown_query, ModelQuery),
              .page_size = 1000),

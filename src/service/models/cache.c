@@ -8,7 +8,10 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { ALWAYS_KEPT = 6, MOST_KEPT = 256, SMALL_SHARE = 1024, IDLE_SECONDS = 120, CORPUS_SLOTS = 1024 };
+/* Large parts that stay whatever the budget. A page that polls one model goes round about ten of them, and
+ * would find none if the oldest went each time. */
+enum { ALWAYS_KEPT = 6, KEPT_OF_LATEST_BUNDLE = 12 };
+enum { MOST_KEPT = 256, SMALL_SHARE = 1024, IDLE_SECONDS = 120, CORPUS_SLOTS = 1024 };
 
 struct CachedPart {
     ModelCache *cache;
@@ -47,7 +50,8 @@ static void evict(ModelCache *cache, double unused_since) {
         /* Small parts are many, and must not push out the few large ones that a large model needs. */
         bool is_large = part->arena.size > cache->bytes / SMALL_SHARE;
         bytes += part->arena.size;
-        bool fits = kept < MOST_KEPT && (!is_large || large < ALWAYS_KEPT || bytes <= cache->bytes);
+        size_t assured = part->bundle == cache->parts->bundle ? KEPT_OF_LATEST_BUNDLE : ALWAYS_KEPT;
+        bool fits = kept < MOST_KEPT && (!is_large || large < assured || bytes <= cache->bytes);
         if (fits && part->used_at > unused_since) {
             kept++;
             large += is_large;
@@ -73,11 +77,10 @@ static void hold_in_front(ModelCache *cache, CachedPart *part) {
     part->used_at = clock_seconds();
 }
 
-static CachedPart *find(ModelCache *cache, const Recipe *recipe) {
+static CachedPart *find(ModelCache *cache, const Recipe *recipe, bool any_edition) {
     pthread_mutex_lock(&cache->lock);
     CachedPart **link = link_to(cache, recipe->bundle, recipe->name);
-    CachedPart *part =
-        *link && (recipe->takes_any_edition || (*link)->edition == recipe->edition) ? *link : NULL;
+    CachedPart *part = *link && (any_edition || (*link)->edition == recipe->edition) ? *link : NULL;
     if (part) {
         *link = part->next;
         hold_in_front(cache, part);
@@ -86,20 +89,27 @@ static CachedPart *find(ModelCache *cache, const Recipe *recipe) {
     return part;
 }
 
+CachedPart *cache_find_any_edition(ModelCache *cache, const Recipe *recipe) {
+    return find(cache, recipe, true);
+}
+
+/* What a reader with an old snapshot made is of use to that reader alone. */
 static void keep(ModelCache *cache, CachedPart *fresh) {
     pthread_mutex_lock(&cache->lock);
     CachedPart **link = link_to(cache, fresh->bundle, fresh->name), *replaced = *link;
-    if (replaced) {
-        *link = replaced->next;
-        let_go(replaced);
+    if (!replaced || replaced->edition <= fresh->edition) {
+        if (replaced) {
+            *link = replaced->next;
+            let_go(replaced);
+        }
+        hold_in_front(cache, fresh);
+        evict(cache, 0);
     }
-    hold_in_front(cache, fresh);
-    evict(cache, 0);
     pthread_mutex_unlock(&cache->lock);
 }
 
 Status cache_obtain(ModelCache *cache, const Recipe *recipe, CachedPart **cached) {
-    if ((*cached = find(cache, recipe)))
+    if ((*cached = find(cache, recipe, false)))
         return STATUS_OK;
     SCOPED(cache_give_back) CachedPart *fresh = malloc(sizeof *fresh);
     if (!fresh)
@@ -134,9 +144,12 @@ static Status unpack(void *context, Arena *arena, void *part) {
 Status cache_acquire(ModelCache *cache, Transaction *read, const Result *result, const PartKind *kind,
                      CachedPart **cached) {
     uintptr_t address = (uintptr_t)kind;
-    Recipe recipe = {result->bundle,           {(const char *)&address, sizeof address},
-                     .size = kind->size,       .make = unpack,
-                     .release = kind->release, .context = &(Unpacking){read, result, kind}};
+    Recipe recipe = {.bundle = result->bundle,
+                     .name = {(const char *)&address, sizeof address},
+                     .size = kind->size,
+                     .make = unpack,
+                     .release = kind->release,
+                     .context = &(Unpacking){read, result, kind}};
     Status status = cache_obtain(cache, &recipe, cached);
     if (status != STATUS_DAMAGED)
         return status;

@@ -23,15 +23,17 @@ Status cache_acquire(ModelCache *cache, Transaction *read, const Result *result,
 typedef struct {
     int64_t bundle;
     Str name;        /* tells it from the bundle's other parts */
-    int64_t edition; /* one that was kept as another edition is replaced */
-    bool takes_any_edition;
-    size_t size; /* of its struct */
+    int64_t edition; /* only the highest is kept */
+    size_t size;     /* of its struct */
     Status (*make)(void *context, Arena *arena, void *part);
     void (*release)(void *part); /* optional; also called after a failure to make */
     void *context;
 } Recipe;
 
 Status cache_obtain(ModelCache *cache, const Recipe *recipe, CachedPart **cached);
+
+/* What is kept under the recipe's bundle and name, or NULL. It too must be given back. */
+CachedPart *cache_find_any_edition(ModelCache *cache, const Recipe *recipe);
 
 const void *cached_value(const CachedPart *cached);
 void cache_give_back(CachedPart **cached);

@@ -86,7 +86,7 @@ static Status find_in_corpus(void *context, Str id, Arena *arena, Document *foun
 
 static Status drop_forgotten(Model *model, cJSON *terms) {
     SCOPED(arena_free) Arena scratch = {0};
-    SCOPED(forgetting_end) Forgetting forgetting = model_forgetting(model);
+    SCOPED(forgetting_end) Forgetting forgetting = {model->survivors};
     for (cJSON *term = terms ? terms->child : NULL, *next; term; term = next) {
         Str stem;
         bool forgotten;
@@ -171,7 +171,8 @@ Status model_set_label(Model *model, size_t cluster, const cJSON *body) {
     TRY(transaction_commit(&write));
     cache_note_edit(model->service->models);
     service_changed(model->service);
-    return transaction_read(model->service->database, &model->read);
+    TRY(transaction_read(model->service->database, &model->read));
+    return corpora_get(model->read, model->result.corpus_id, &model->arena, &model->corpus);
 }
 
 Status model_list_terms(Model *model, size_t cluster, TermRank rank, Listing *listing) {
@@ -182,7 +183,7 @@ Status model_list_terms(Model *model, size_t cluster, TermRank rank, Listing *li
     if (fitted < model->k)
         TRY(description_terms(&model->arena, description, fitted, rank, &terms, &count));
     listing_columns(listing, CHOICES("term", "stem", "weight"));
-    SCOPED(forgetting_end) Forgetting forgetting = model_forgetting(model);
+    SCOPED(forgetting_end) Forgetting forgetting = {model->survivors};
     for (size_t i = listing_start(listing); i < count; i++) {
         bool forgotten;
         TRY(term_is_forgotten(&forgetting, terms[i].stem, &forgotten));

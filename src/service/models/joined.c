@@ -1,33 +1,34 @@
 #include "joined.h"
 
 #include "../monitors/view.h"
-#include "parts.h"
+#include "survivors.h"
 
-Status model_derive(Model *model, Recipe recipe, const Filter *filter, const void **part) {
+Status model_keep(Model *model, Recipe recipe, const Filter *filter, const void **part) {
     if (model->monitor) {
         void *fresh = arena_alloc(&model->arena, 1, recipe.size);
         *part = fresh;
         return fresh ? recipe.make(recipe.context, &model->arena, fresh) : STATUS_NO_MEMORY;
     }
-    const MembersPart *fitted;
     CachedPart *cached;
     SCOPED(buffer_free) Buffer name = {0};
     BUFFER_PUSH(&name, size_t, recipe.name.length);
     buffer_append_str(&name, recipe.name);
     filter_write_key(filter ? filter : &FILTER_ALL, &name);
     TRY(buffer_status(&name));
-    TRY(MODEL_PART(model, PART_MEMBERS, fitted));
     recipe.bundle = model->result.bundle;
     recipe.name = buffer_str(&name);
-    /* Until a document is deleted or replaced, an upload can only add strangers. After that it may bring a
-     * member back. */
-    recipe.edition = corpus_churn(&model->corpus) == fitted->churn ? 0 : model->corpus.sequence;
     TRY(cache_obtain(model->service->models, &recipe, &cached));
     *part = cached_value(cached);
     BUFFER_PUSH(&model->derived, CachedPart *, cached);
     if (model->derived.failed)
         cache_give_back(&cached);
     return buffer_status(&model->derived);
+}
+
+Status model_derive(Model *model, Recipe recipe, const Filter *filter, const void **part) {
+    if (!model->monitor)
+        TRY(survivors_edition(model->survivors, &recipe.edition));
+    return model_keep(model, recipe, filter, part);
 }
 
 static Status list_entries(const MonitorView *view, Arena *arena, Roster *roster) {
@@ -41,23 +42,13 @@ static Status list_entries(const MonitorView *view, Arena *arena, Roster *roster
     return STATUS_OK;
 }
 
-static Status make_roster(void *context, Arena *arena, void *roster) {
-    Model *model = context;
-    if (model->monitor)
-        return list_entries(model->monitor, arena, roster);
-    Run run = service_run(model->service);
-    const MembersPart *fitted;
-    const Interner *index = NULL;
-    TRY(MODEL_PART(model, PART_MEMBERS, fitted));
-    if (corpus_churn(&model->corpus) != fitted->churn)
-        TRY(MODEL_PART(model, PART_INDEX, index));
-    return roster_make(&run, model->read, &model->corpus, fitted->members.ids, fitted->members.count, index,
-                       arena, roster);
-}
-
 Status model_roster(Model *model, const Roster **roster) {
-    Recipe recipe = {.name = STR("roster"), .size = sizeof **roster, .make = make_roster, .context = model};
-    return model_derive(model, recipe, NULL, (const void **)roster);
+    if (!model->monitor)
+        return survivors_roster(model->survivors, roster);
+    Roster *listed;
+    TRY(ALLOC(&model->arena, listed, 1));
+    *roster = listed;
+    return list_entries(model->monitor, &model->arena, listed);
 }
 
 Status model_join(Model *model, const Run *run, const Filter *filter, const DatasetParts *parts, Arena *arena,

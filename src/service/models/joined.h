@@ -1,5 +1,5 @@
-/* What comes of joining a model's members to the corpus. It is kept until the corpus changes in a way that
- * could alter it, so that the next page or poll reads no documents. A monitor's is made afresh. */
+/* What comes of joining a model's members to the corpus. It is kept until one of them is deleted, replaced or
+ * uploaded again, so that the next page or poll reads no documents. A monitor's is made afresh. */
 #pragma once
 
 #include "cache.h"
@@ -9,6 +9,9 @@
 /* Finds or makes the part, which lasts until the model is closed. It is kept under the recipe's `name` and
  * `filter`, which may be NULL; the recipe's bundle and edition are filled in here. */
 Status model_derive(Model *model, Recipe recipe, const Filter *filter, const void **part);
+
+/* The same for a part that does not depend on the corpus. */
+Status model_keep(Model *model, Recipe recipe, const Filter *filter, const void **part);
 
 Status model_roster(Model *model, const Roster **roster);
 

@@ -97,8 +97,8 @@ Status material_save(const Material *material, Bundle *bundle) {
     return bundle_put_copy(bundle, "churn", ARRAY_I64, &material->churn, 1);
 }
 
-Status material_roster(const Run *run, Transaction *read, const Corpus *corpus, const Material *material,
-                       Arena *arena, Roster *roster) {
+static Status find_documents(const Run *run, Transaction *read, const Corpus *corpus,
+                             const Material *material, Arena *arena, Roster *roster) {
     SCOPED(interner_free) Interner index = {0};
     size_t count = material->features.documents;
     if (material->churn != corpus_churn(corpus))
@@ -119,7 +119,7 @@ static Status read_texts_and_groups(const Run *run, Arena *arena, Transaction *r
     Dataset dataset;
     uint32_t *numbers;
     Roster roster;
-    TRY(material_roster(run, read, corpus, material, &scratch, &roster));
+    TRY(find_documents(run, read, corpus, material, &scratch, &roster));
     TRY(roster_load(run, read, corpus, &roster, NULL, &parts, arena, &dataset, &numbers));
     if (parts.texts) {
         TRY(ALLOC(arena, material->texts, count));

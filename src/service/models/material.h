@@ -34,9 +34,5 @@ Status material_unpack(const Bundle *bundle, Material *material);
 Status material_load(const Run *run, Arena *arena, Transaction *read, const Corpus *corpus,
                      const Result *vectorization, const char *group_field, Material *material);
 
-/* Where its documents are in the corpus now. */
-Status material_roster(const Run *run, Transaction *read, const Corpus *corpus, const Material *material,
-                       Arena *arena, Roster *roster);
-
 /* `rows`, `columns` and `nonzeros`. */
 void material_add_shape(cJSON *object, const Material *material);

@@ -2,6 +2,7 @@
 #include "kindred/service/filters.h"
 #include "kindred/service/models.h"
 #include "parts.h"
+#include "survivors.h"
 
 #include <stdlib.h>
 
@@ -14,9 +15,20 @@ const void *model_part(Model *model, ModelPart part) {
     return cached_value(model->parts[part]);
 }
 
-Status model_open(Service *service, Str id, Model *model) {
+static Status begin(Service *service, Transaction *read, Model *model) {
+    Survivors survivors = {service, &model->read, &model->corpus, &model->result};
     model->service = service;
+    model->read = read;
+    return COPY(&model->arena, model->survivors, &survivors, 1);
+}
+
+Status model_open(Service *service, Str id, Model *model) {
     TRY(transaction_read(service->database, &model->read));
+    return model_open_within(service, model->read, id, model);
+}
+
+Status model_open_within(Service *service, Transaction *read, Str id, Model *model) {
+    TRY(begin(service, read, model));
     TRY(service_find_result(model->read, "model", id, &model->arena, &model->result));
     TRY(corpora_get(model->read, model->result.corpus_id, &model->arena, &model->corpus));
     cache_note_corpus(service->models, model->result.id, model->result.corpus_id);
@@ -27,8 +39,8 @@ Status model_open(Service *service, Str id, Model *model) {
 }
 
 Status model_open_refit(Service *service, int64_t corpus_id, int64_t refit, Model *model) {
-    model->service = service;
     TRY(transaction_read(service->database, &model->read));
+    TRY(begin(service, model->read, model));
     TRY(corpora_get(model->read, corpus_id, &model->arena, &model->corpus));
     if (refit)
         TRY(results_get(model->read, "refit", refit, &model->arena, &model->result));
@@ -46,8 +58,16 @@ void model_close(Model *model) {
     for (size_t i = 0; i < BUFFER_COUNT(&model->derived, CachedPart *); i++)
         cache_give_back(&BUFFER_ITEMS(&model->derived, CachedPart *)[i]);
     buffer_free(&model->derived);
+    if (model->survivors)
+        survivors_end(model->survivors);
+    model->survivors = NULL;
     transaction_end(&model->read);
     arena_free(&model->arena);
+}
+
+void model_close_within(Model *model) {
+    model->read = NULL;
+    model_close(model);
 }
 
 size_t model_cluster_count(const Model *model) {

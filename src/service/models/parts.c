@@ -2,6 +2,7 @@
 
 #include "kindred/cluster/tree.h"
 #include "spec.h"
+#include "survivors.h"
 
 static Status unpack_summary(const Result *result, Bundle *bundle, void *value) {
     (void)result;
@@ -84,12 +85,11 @@ static Status unpack_members(const Result *result, Bundle *bundle, void *value) 
 }
 
 static Status unpack_index(const Result *result, Bundle *bundle, void *value) {
-    (void)result;
     Interner *index = value;
     Str *ids;
     size_t count;
     SCOPED(arena_free) Arena scratch = {0};
-    TRY(ids_unpack(bundle, "members.ids", &scratch, &ids, &count));
+    TRY(ids_unpack(bundle, result_is_vectorization(result) ? "ids" : "members.ids", &scratch, &ids, &count));
     TRY(index_ids(ids, count, index));
     /* The cache goes by the arena's size. */
     bundle->arena->size +=
@@ -208,6 +208,8 @@ static Status unpack_tracks(const Result *result, Bundle *bundle, void *value) {
     TRY(BUNDLE_GET(bundle, "tracks.ids", part->track_ids, part->tracks.k));
     return BUNDLE_GET(bundle, "tracks.cluster_ids", part->cluster_ids, part->cluster_count);
 }
+
+const PartKind vectorization_index_kind = {"ids", sizeof(Interner), unpack_index, release_index};
 
 const PartKind model_part_kinds[MODEL_PARTS] = {
     [PART_SUMMARY] = {"summary.", sizeof(SummaryPart), unpack_summary},

@@ -18,6 +18,7 @@ typedef enum {
 } ModelPart;
 
 extern const PartKind model_part_kinds[MODEL_PARTS];
+extern const PartKind vectorization_index_kind; /* as PART_INDEX */
 
 /* It lasts until the model is closed. NULL, with the error set, on failure. */
 const void *model_part(Model *model, ModelPart part);

@@ -16,16 +16,31 @@ Status index_ids(const Str *ids, size_t count, Interner *index) {
     return STATUS_OK;
 }
 
+static Status load_times(const Run *run, Transaction *read, const Corpus *corpus, int64_t after, Arena *arena,
+                         Dataset *dataset, int64_t **sequences) {
+    return documents_load(read, corpus, &(Scan){.after = after, .date_by_arrival = true, .run = run},
+                          &(DatasetParts){.timestamps = true}, arena, dataset, sequences);
+}
+
+static Status reserve(Arena *arena, size_t present, Roster *roster) {
+    *roster = (Roster){0};
+    TRY(ALLOC(arena, roster->sequences.items, present));
+    return ALLOC(arena, roster->members, present);
+}
+
+static void enter(Roster *roster, Arrival arrival) {
+    roster->members[roster->sequences.count] = arrival.member;
+    roster->sequences.items[roster->sequences.count++] = arrival.sequence;
+    roster->times[arrival.member] = arrival.time;
+}
+
 Status roster_make(const Run *run, Transaction *read, const Corpus *corpus, const Str *ids, size_t count,
                    const Interner *index, Arena *arena, Roster *roster) {
     SCOPED(arena_free) Arena scratch = {0};
     Dataset present;
     int64_t *sequences;
-    TRY(documents_load(read, corpus, &(Scan){.date_by_arrival = true, .run = run},
-                       &(DatasetParts){.timestamps = true}, &scratch, &present, &sequences));
-    *roster = (Roster){0};
-    TRY(ALLOC(arena, roster->sequences.items, count));
-    TRY(ALLOC(arena, roster->members, count));
+    TRY(load_times(run, read, corpus, 0, &scratch, &present, &sequences));
+    TRY(reserve(arena, count, roster));
     TRY(ALLOC(arena, roster->times, count));
     for (size_t member = 0; member < count; member++)
         roster->times[member] = TIME_NONE;
@@ -35,12 +50,58 @@ Status roster_make(const Run *run, Transaction *read, const Corpus *corpus, cons
                                   : INTERNER_ABSENT;
         if (member == INTERNER_ABSENT)
             continue;
-        roster->members[roster->sequences.count] = member;
-        roster->sequences.items[roster->sequences.count++] = sequences[i];
-        roster->times[member] = present.timestamps[i];
+        enter(roster, (Arrival){member, sequences[i], present.timestamps[i]});
         next = member + 1;
     }
     return STATUS_OK;
+}
+
+Status roster_find_changes(const Run *run, Transaction *read, const Corpus *corpus, int64_t since,
+                           const Interner *index, Arena *arena, RosterChanges *changes) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Removal *removals;
+    size_t removal_count;
+    Dataset added;
+    int64_t *sequences;
+    *changes = (RosterChanges){0};
+    TRY(documents_removed_since(read, corpus, since, &scratch, &removals, &removal_count,
+                                &changes->complete));
+    TRY(load_times(run, read, corpus, since, &scratch, &added, &sequences));
+    TRY(ALLOC(arena, changes->gone, removal_count));
+    TRY(ALLOC(arena, changes->arrivals, added.count));
+    for (size_t i = 0; i < removal_count; i++) {
+        uint32_t member = interner_find(index, removals[i].id);
+        if (member != INTERNER_ABSENT)
+            changes->gone[changes->gone_count++] = member;
+    }
+    for (size_t i = 0; i < added.count; i++) {
+        uint32_t member = interner_find(index, added.ids[i]);
+        if (member != INTERNER_ABSENT)
+            changes->arrivals[changes->arrival_count++] =
+                (Arrival){member, sequences[i], added.timestamps[i]};
+    }
+    return STATUS_OK;
+}
+
+Status roster_amend(const Roster *earlier, size_t count, const RosterChanges *changes, Arena *arena,
+                    Roster *roster) {
+    TRY(reserve(arena, earlier->sequences.count + changes->arrival_count, roster));
+    TRY(COPY(arena, roster->times, earlier->times, count));
+    for (size_t i = 0; i < changes->gone_count; i++)
+        roster->times[changes->gone[i]] = TIME_NONE;
+    for (size_t i = 0; i < earlier->sequences.count; i++) {
+        uint32_t member = earlier->members[i];
+        if (roster->times[member] != TIME_NONE)
+            enter(roster, (Arrival){member, earlier->sequences.items[i], roster->times[member]});
+    }
+    for (size_t i = 0; i < changes->arrival_count; i++)
+        enter(roster, changes->arrivals[i]);
+    return STATUS_OK;
+}
+
+bool roster_has(const Roster *roster, int64_t sequence) {
+    size_t place = sequence_place(&roster->sequences, sequence);
+    return place < roster->sequences.count && roster->sequences.items[place] == sequence;
 }
 
 Status roster_load(const Run *run, Transaction *read, const Corpus *corpus, const Roster *roster,

@@ -22,6 +22,30 @@ Status index_ids(const Str *ids, size_t count, Interner *index);
 Status roster_make(const Run *run, Transaction *read, const Corpus *corpus, const Str *ids, size_t count,
                    const Interner *index, Arena *arena, Roster *roster);
 
+typedef struct {
+    uint32_t member;
+    int64_t sequence, time;
+} Arrival;
+
+/* A member that was replaced has both gone and arrived. */
+typedef struct {
+    bool complete; /* false when the log of removals does not reach back far enough */
+    uint32_t *gone;
+    Arrival *arrivals;
+    size_t gone_count, arrival_count;
+} RosterChanges;
+
+/* What has become of the indexed members since the corpus's `sequence` was `since`. */
+Status roster_find_changes(const Run *run, Transaction *read, const Corpus *corpus, int64_t since,
+                           const Interner *index, Arena *arena, RosterChanges *changes);
+
+/* What roster_make() would give after the changes. `count` is as it was there. */
+Status roster_amend(const Roster *earlier, size_t count, const RosterChanges *changes, Arena *arena,
+                    Roster *roster);
+
+/* Whether one of them has that sequence number. */
+bool roster_has(const Roster *roster, int64_t sequence);
+
 /* Loads those that pass `filter`, which may be NULL. (*members)[dataset->count] says which each one is. */
 Status roster_load(const Run *run, Transaction *read, const Corpus *corpus, const Roster *roster,
                    const Filter *filter, const DatasetParts *parts, Arena *arena, Dataset *dataset,

@@ -10,7 +10,8 @@ typedef struct {
     Arena arena;
     Result result;
     Corpus corpus;
-    CachedPart *material, *roster;
+    Survivors survivors;
+    CachedPart *material;
 } Vectorization;
 
 /* Keeps the columns' origins only where they are not what the user asked to have taken away. */
@@ -27,23 +28,17 @@ static Status unpack_material(const Result *result, Bundle *bundle, void *value)
 static const PartKind material_part = {"", sizeof(Material), unpack_material};
 
 static Status open_vectorization(Str id, Vectorization *opened) {
+    opened->survivors = (Survivors){opened->service, &opened->read, &opened->corpus, &opened->result};
     TRY(transaction_read(opened->service->database, &opened->read));
     TRY(service_find_result(opened->read, "vectorization", id, &opened->arena, &opened->result));
     return corpora_get(opened->read, opened->result.corpus_id, &opened->arena, &opened->corpus);
 }
 
 static void close_vectorization(Vectorization *opened) {
-    cache_give_back(&opened->roster);
+    survivors_end(&opened->survivors);
     cache_give_back(&opened->material);
     transaction_end(&opened->read);
     arena_free(&opened->arena);
-}
-
-static Status make_roster(void *context, Arena *arena, void *roster) {
-    const Vectorization *opened = context;
-    Run run = service_run(opened->service);
-    return material_roster(&run, opened->read, &opened->corpus, cached_value(opened->material), arena,
-                           roster);
 }
 
 /* `*roster` is NULL while all of its documents are known to remain. */
@@ -52,11 +47,11 @@ static Status open_rows(Str id, Vectorization *opened, const Material **material
     TRY(open_vectorization(id, opened));
     TRY(cache_acquire(cache, opened->read, &opened->result, &material_part, &opened->material));
     *material = cached_value(opened->material);
-    Recipe recipe = {opened->result.bundle,   STR("roster"),       opened->corpus.sequence,
-                     .size = sizeof **roster, .make = make_roster, .context = opened};
-    if ((*material)->churn != corpus_churn(&opened->corpus))
-        TRY(cache_obtain(cache, &recipe, &opened->roster));
-    *roster = opened->roster ? cached_value(opened->roster) : NULL;
+    bool in_doubt;
+    *roster = NULL;
+    TRY(survivors_in_doubt(&opened->survivors, &in_doubt));
+    if (in_doubt)
+        TRY(survivors_roster(&opened->survivors, roster));
     transaction_end(&opened->read);
     return STATUS_OK;
 }
@@ -69,7 +64,7 @@ static bool is_deleted(const Roster *roster, size_t document) {
 Status service_list_vocabulary(Service *service, Str id, Listing *listing) {
     SCOPED(close_vectorization) Vectorization opened = {service};
     TRY(open_vectorization(id, &opened));
-    SCOPED(forgetting_end) Forgetting forgetting = {service, opened.read, &opened.corpus, &opened.result};
+    SCOPED(forgetting_end) Forgetting forgetting = {&opened.survivors};
     const Vocabulary *vocabulary;
     TRY(forgetting_vocabulary(&forgetting, &vocabulary));
     listing_columns(listing, CHOICES("term", "stem", "documents", "idf"));
