@@ -192,6 +192,8 @@ def test_reads_after_a_deletion(failing, name):
     failing.call("DELETE", f"/v1/corpora/{name}/documents/odd")
     for path in (f"{model}/clusters", f"{features}/vocabulary", f"{features}/matrix"):
         failing.in_turn("GET", path)
+    failing.upload(name, TEXTS[-2:])
+    failing.in_turn("GET", f"{model}/clusters")
 
 
 def test_the_other_jobs_and_one_call(filled):

@@ -40,8 +40,7 @@ typedef struct {
 /* The place of the first that is not below `sequence`. */
 size_t sequence_place(const SequenceList *among, int64_t sequence);
 
-/* As documents_load(), for the listed documents alone. (*places)[dataset->count] is each one's place in the
- * list. */
+/* Loads the listed documents alone. (*places)[dataset->count] is each one's place in the list. */
 Status documents_load_among(Transaction *read, const Corpus *corpus, const Scan *scan, SequenceList among,
                             const DatasetParts *parts, Arena *arena, Dataset *dataset, uint32_t **places);
 

@@ -92,6 +92,10 @@ static Status list_passing(const SelectionRequest *request, const Members *membe
     return model_passing(request->model, &own, &request->filter, arena, listed, count);
 }
 
+static bool depends_on_corpus(const SelectionRequest *request) {
+    return request->order == SORT_TIME || !filter_is_empty(&request->filter);
+}
+
 static Status select_members(void *context, Arena *arena, void *part) {
     const SelectionRequest *request = context;
     Selection *selection = part;
@@ -100,7 +104,7 @@ static Status select_members(void *context, Arena *arena, void *part) {
     uint32_t *listed;
     Ranking ranking;
     TRY(model_members(request->model, &members));
-    if (request->order == SORT_TIME || !filter_is_empty(&request->filter))
+    if (depends_on_corpus(request))
         TRY(list_passing(request, members, &scratch, &listed, &selection->count));
     else
         TRY(list_fitted(request, members, &scratch, &listed, &selection->count));
@@ -121,7 +125,8 @@ Status selection_make(SelectionRequest *request, Selection *selection) {
     snprintf(name, sizeof name, "selection %zu %d", request->cluster, request->order);
     Recipe recipe = {
         .name = str_from(name), .size = sizeof *selection, .make = select_members, .context = request};
-    TRY(model_derive(request->model, recipe, &request->filter, &made));
+    TRY(depends_on_corpus(request) ? model_derive(request->model, recipe, &request->filter, &made)
+                                   : model_keep(request->model, recipe, NULL, &made));
     *selection = *(const Selection *)made;
     /* A ranking points into other cached parts, so it is not kept with this one. */
     return find_ranking(request, &selection->ranking);
