@@ -68,7 +68,7 @@ def compare_dense(rows, columns, k, components):
         theirs = within_ss(points, labels)
         report(f"{peer}: {peer_seconds:.3g} s; within SS above ours, %", percent_above(theirs, ours))
         runs.append((peer_seconds, theirs, peer))
-    best = min(runs, key=lambda run: run[1])
+    best = min(runs, key=lambda run: (run[1], run[0]))
     report(
         f"{what}: our within SS above the best peer's, %", percent_above(ours, best[1]), at_most=NEAR_PERCENT
     )
