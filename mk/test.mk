@@ -52,5 +52,6 @@ test-setup:
 
 programs: all $(UNIT_TESTS) $(BUILD)/generate-mentions
 
+# Three at once on two cores, since many tests wait on a clock or a browser.
 api: all
-	TEST_BINARY=$(BUILD)/kindred $(RUNNER_$(VARIANT)) $(PYTEST) -n 2 -m '$(MARKS_$(VARIANT))'
+	TEST_BINARY=$(BUILD)/kindred $(RUNNER_$(VARIANT)) $(PYTEST) -n 3 --dist worksteal -m '$(MARKS_$(VARIANT))'

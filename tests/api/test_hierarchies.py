@@ -118,6 +118,7 @@ def test_divisive_splits_rows_that_lie_far_from_the_origin(daemon, name, far):
     assert adjusted_rand_score(2 * labels + sides, daemon.clusters_of(model, range(400))) == 1
 
 
+@pytest.mark.heavy
 def test_exact_linkage_past_the_budget_is_refused_and_the_advice_works():
     points, labels = stretched_blobs(8000, 3, 4, spread=20)
     with Daemon("--max-job-memory-bytes", 64 << 20) as daemon:

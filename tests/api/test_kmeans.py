@@ -34,6 +34,7 @@ def fields(names, **more):
     return {"source": "fields", "fields": list(names), **more}
 
 
+@pytest.mark.heavy
 def test_five_newsgroups(daemon, name):
     posts = [p for p in data.documents("newsgroups") if p["split"] == "train" and p["label"] in FIVE_GROUPS]
     daemon.upload(name, posts)
@@ -88,6 +89,7 @@ def test_protein_reaches_the_best_known_within_ss(daemon, name, k, foods, best_k
     assert daemon.read(f"{model}/metrics")["within_ss"] == pytest.approx(within, rel=1e-5)
 
 
+@pytest.mark.heavy
 def test_a3_reaches_the_true_optimum(daemon, name):
     numbered_table(daemon, name, "shapes/a3.csv")
     for seed in range(3):

@@ -275,6 +275,7 @@ static int free_case(void **state) {
 }
 
 int main(void) {
+    spare_thread_sanitizer();
     const struct CMUnitTest checks[] = {
         cmocka_unit_test(finds_and_predicts_plain_themes), cmocka_unit_test(predicts_singly_as_in_a_batch),
         cmocka_unit_test(sweeps_the_same_on_any_threads),  cmocka_unit_test(stops_when_cancelled),

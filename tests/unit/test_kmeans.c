@@ -271,6 +271,7 @@ TEST(a_far_row_that_the_sample_missed_gets_its_centre_on_any_threads) {
 }
 
 int main(void) {
+    spare_thread_sanitizer();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_layout_finds_the_nearest_centre),
         cmocka_unit_test(a_shifted_sparse_product_is_the_dense_one),

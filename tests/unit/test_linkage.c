@@ -237,6 +237,7 @@ TEST(values_whose_squares_overflow_are_refused) {
 }
 
 int main(void) {
+    spare_thread_sanitizer();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_linkage_merges_the_closest_pair),
         cmocka_unit_test(close_rows_far_from_the_origin_keep_their_heights),

@@ -158,6 +158,7 @@ TEST(hopeless_targets_are_refused) {
 }
 
 int main(void) {
+    spare_thread_sanitizer();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fits_are_optimal_and_sparse_agrees_with_dense),
         cmocka_unit_test(planted_effects_come_back_on_any_scale),

@@ -172,6 +172,7 @@ TEST(a_column_that_every_row_holds_is_searched_around_the_row) {
 }
 
 int main(void) {
+    spare_thread_sanitizer();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tall_and_wide_matrices_match_lapack),
         cmocka_unit_test(a_shift_counts_as_if_it_were_filled_in),

@@ -248,6 +248,7 @@ TEST(an_ascent_in_batches_makes_the_same_moves) {
 }
 
 int main(void) {
+    spare_thread_sanitizer();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_ascent_in_batches_makes_the_same_moves),
         cmocka_unit_test(planted_themes_are_found_and_counted),

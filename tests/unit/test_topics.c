@@ -141,6 +141,7 @@ TEST(the_vector_logarithm_and_power_are_accurate) {
 }
 
 int main(void) {
+    spare_thread_sanitizer();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(planted_topics_are_found_at_every_width),
         cmocka_unit_test(the_true_k_has_the_best_evidence_and_no_overdispersion),

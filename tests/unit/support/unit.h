@@ -34,3 +34,11 @@
         if (!(fabs(actual_ - expected_) <= (tolerance)))                                                     \
             fail_msg("%s is %.10g, not %.10g", #actual, actual_, expected_);                                 \
     } while (0)
+
+/* For the `main` of numerical tests, which are slow under ThreadSanitizer. It has nothing to find on one
+ * thread, so it runs only those with "thread" in their names. */
+static inline void spare_thread_sanitizer(void) {
+#ifdef __SANITIZE_THREAD__
+    cmocka_set_test_filter("*thread*");
+#endif
+}
