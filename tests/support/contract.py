@@ -1,16 +1,14 @@
 """Checks a reply against api/openapi.yaml."""
 
 import functools
+import json
 import re
 from urllib.parse import urlsplit
 
 import yaml
-from jsonschema import Draft202012Validator
+from jsonschema_rs import Draft202012Validator
 
 from support.data import ROOT
-
-# Validation is slow, and the rest of a long list has the shape of its start.
-CHECKED_ITEMS = 50
 
 
 @functools.cache
@@ -24,18 +22,22 @@ def follow(node):
     return node
 
 
+@functools.cache
+def path_patterns():
+    templates = sorted(specification()["paths"].items(), key=lambda item: item[0].count("{"))
+    return [(re.compile(re.sub(r"\\{\w+\\}", "[^/]+", re.escape(path))), item) for path, item in templates]
+
+
 def find_operation(method, path):
-    paths = specification()["paths"]
-    for template in sorted(paths, key=lambda template: template.count("{")):
-        if re.fullmatch(re.sub(r"\\{\w+\\}", "[^/]+", re.escape(template)), path):
-            return paths[template].get("get" if method == "HEAD" else method.lower())
+    for pattern, operations in path_patterns():
+        if pattern.fullmatch(path):
+            return operations.get("get" if method == "HEAD" else method.lower())
     return None
 
 
-def shortened(value):
-    if isinstance(value, dict):
-        return {key: shortened(item) for key, item in value.items()}
-    return [shortened(item) for item in value[:CHECKED_ITEMS]] if isinstance(value, list) else value
+@functools.cache
+def validator(schema):
+    return Draft202012Validator({**json.loads(schema), "components": specification()["components"]})
 
 
 def check(reply):
@@ -53,5 +55,4 @@ def check(reply):
     content = follow(response).get("content", {})
     assert media_type in content or "*/*" in content, f"{method} {path} sent undocumented {media_type}"
     if media_type in ("application/json", "application/problem+json"):
-        schema = {**content[media_type]["schema"], "components": specification()["components"]}
-        Draft202012Validator(schema).validate(shortened(reply.json()))
+        validator(json.dumps(content[media_type]["schema"])).validate(reply.json())
