@@ -1,12 +1,16 @@
 # `make test` installs what is missing, then runs every test, plain and under the sanitizers.
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kindred
 TEST_BIN := $(CACHE)/test-venv/bin
-PYTEST = $(TEST_BIN)/python -m pytest -q -p no:cacheprovider
+PYTEST = env PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(TEST_BIN)/python -m pytest -q -p xdist -p no:cacheprovider
 
 TEST_INCLUDES := -Isrc -Itests/unit
 TEST_FLAGS := $(TEST_INCLUDES) -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-psabi
 
 UNIT_SOURCES := $(sort $(wildcard tests/unit/test_*.c))
+# ThreadSanitizer has nothing to find in tests that start no thread.
+ifeq ($(VARIANT),tsan)
+UNIT_SOURCES := $(shell grep -lE 'pool_create|pthread_create|jobs_open' $(UNIT_SOURCES))
+endif
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
 
