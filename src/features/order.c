@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { DOCUMENTS_A_CHUNK = 4096 };
+enum { DOCUMENTS_A_CHUNK = 512 };
 
 typedef struct {
     const Dataset *dataset;

@@ -16,6 +16,9 @@
 
 enum { PANEL = CENTERS_BLOCK, BAND_SUMS = 1 << 22, LEAST_BAND = 8 * PANEL, SAMPLE_STREAM = 0x5111 };
 
+/* A panel uses most of so few, as with categories. */
+enum { FEW_COLUMNS = 512 };
+
 typedef struct {
     const Run *run;
     Matrix points;         /* the sample, by cluster */
@@ -83,7 +86,7 @@ static void sum_lanes(const Work *work, size_t panel, size_t other, const float 
 /* A panel of sparse rows needs only the columns that they use. Column 0 stands for all the others. */
 static Status narrow_to_panel(Arena *arena, const Matrix *points, Chunk chunk, Matrix *narrowed) {
     *narrowed = *points;
-    if (!matrix_is_sparse(points))
+    if (!matrix_is_sparse(points) || points->columns <= FEW_COLUMNS)
         return STATUS_OK;
     uint32_t *numbers;
     TRY(ALLOC(arena, numbers, points->columns));
