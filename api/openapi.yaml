@@ -86,7 +86,8 @@ paths:
       summary: Add or replace documents
       description: |
         Makes the corpus if need be. All or nothing, and durable once answered. The same id again replaces
-        the document.
+        the document. One that keeps its text, counts or vector keeps its place, arrival time and cluster. A record
+        that would erase a stored text is refused as `would_erase`.
       tags: [Documents]
       parameters:
         - {$ref: "#/components/parameters/Name"}
@@ -105,6 +106,7 @@ paths:
         - {$ref: "#/components/parameters/Decimal"}
         - {$ref: "#/components/parameters/HeaderRow"}
         - {$ref: "#/components/parameters/AsText"}
+        - {$ref: "#/components/parameters/UploadMode"}
         - {$ref: "#/components/parameters/DryRun"}
         - {$ref: "#/components/parameters/IdempotencyKey"}
       requestBody: {$ref: "#/components/requestBodies/Documents"}
@@ -526,9 +528,14 @@ paths:
     get:
       operationId: listClusters
       summary: Its clusters
+      description: With a filter, sizes, shares and examples are of the documents that pass.
       tags: [Models]
       parameters:
         - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Format"}
@@ -546,6 +553,10 @@ paths:
       parameters:
         - {$ref: "#/components/parameters/Id"}
         - {$ref: "#/components/parameters/ClusterId"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
         - {$ref: "#/components/parameters/Wait"}
       responses:
         "200": {$ref: "#/components/responses/Cluster"}
@@ -1456,6 +1467,11 @@ components:
       required: true
       description: Percent-encoded.
       schema: {type: string}
+    UploadMode:
+      name: mode
+      in: query
+      description: With `update`, a record changes only what it gives, and one whose id is not stored is skipped.
+      schema: {type: string, enum: [replace, update], default: replace}
     DryRun:
       name: dry_run
       in: query
@@ -1765,6 +1781,7 @@ components:
             allOf: [{$ref: "#/components/schemas/Page"}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Cluster"}}
+              documents: {type: integer}
               unassigned: {type: integer}
         text/csv: {}
         application/x-ndjson: {}
@@ -2014,12 +2031,12 @@ components:
         corpus: {type: string}
         received: {type: integer, description: "Records in the body, the skipped among them."}
         added: {type: integer, description: 0 in a dry run.}
-        updated: {type: integer, description: "Records that replaced a document, even one of the same upload."}
+        updated: {type: integer, description: "Records that replaced or updated a document, even one of the same upload."}
         total: {type: integer, description: Documents now in the corpus.}
         skipped: {type: integer}
         errors:
           type: array
-          description: Why, for the first 100 that were skipped.
+          description: Why, for the first 100 that could not be read and the first that could not be applied.
           items: {$ref: "#/components/schemas/Problem"}
         dry_run: {type: boolean}
         input: {type: string, enum: [json, csv, text]}
@@ -2269,12 +2286,12 @@ components:
         usage: {type: number, description: The mean of its weight over the documents.}
         center:
           type: object
-          description: Means of the numeric fields, in their own units.
-          additionalProperties: {type: number}
+          description: Means of the numeric fields, in their own units; null once all its documents are deleted.
+          additionalProperties: {type: [number, "null"]}
         center_sd:
           type: object
           description: The same in standard deviations from the overall mean, when standardised.
-          additionalProperties: {type: number}
+          additionalProperties: {type: [number, "null"]}
         modes:
           type: object
           description: The commonest value of each categorical field.

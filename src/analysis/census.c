@@ -69,7 +69,7 @@ static void delete_times(Series *series, const int64_t *removed, size_t count) {
     series->times.length = kept * sizeof *times;
 }
 
-static Status settle_series(Series *series) {
+Status series_settle(Series *series) {
     SCOPED(arena_free) Arena scratch = {0};
     int64_t *times;
     size_t count;
@@ -115,9 +115,9 @@ void census_move(Census *census, int32_t from, int32_t to, int64_t time) {
 Status census_settle(Census *census) {
     TRY(buffer_status(&census->clusters));
     for (size_t cluster = 0; cluster < cluster_count(census); cluster++)
-        TRY(settle_series(&BUFFER_ITEMS(&census->clusters, Series)[cluster]));
-    TRY(settle_series(&census->unassigned));
-    return settle_series(&census->all);
+        TRY(series_settle(&BUFFER_ITEMS(&census->clusters, Series)[cluster]));
+    TRY(series_settle(&census->unassigned));
+    return series_settle(&census->all);
 }
 
 const Series *census_series(const Census *census, int32_t cluster) {
@@ -128,7 +128,7 @@ const Series *census_series(const Census *census, int32_t cluster) {
                                                    : &empty;
 }
 
-static void free_series(Series *series) {
+void series_free(Series *series) {
     buffer_free(&series->times);
     buffer_free(&series->added);
     buffer_free(&series->removed);
@@ -136,10 +136,10 @@ static void free_series(Series *series) {
 
 void census_free(Census *census) {
     for (size_t cluster = 0; cluster < cluster_count(census); cluster++)
-        free_series(&BUFFER_ITEMS(&census->clusters, Series)[cluster]);
+        series_free(&BUFFER_ITEMS(&census->clusters, Series)[cluster]);
     buffer_free(&census->clusters);
-    free_series(&census->unassigned);
-    free_series(&census->all);
+    series_free(&census->unassigned);
+    series_free(&census->all);
 }
 
 enum { LEAST_BULK = 6, MOST_BULK = 30, MOST_STRAYS = 2000, DAY = 86400000 };

@@ -2,6 +2,7 @@
 #include "describing.h"
 
 #include "kindred/base/numbers.h"
+#include "kindred/document/erased.h"
 
 #include <math.h>
 
@@ -128,7 +129,7 @@ Status description_load(Arena *arena, const Bundle *bundle, Description *descrip
         for (size_t rank = 0; rank < cluster->term_count; rank++) {
             size_t at = table->counts.starts[i] + top[rank], column = table->counts.indices[at];
             cluster->terms[rank] =
-                (RankedTerm){table->terms[column], table->stems[column], table->distinctive[at]};
+                (RankedTerm){table->terms[column], table->stems[column], table->distinctive[at], column};
         }
     }
     return STATUS_OK;
@@ -191,9 +192,9 @@ Status description_terms(Arena *arena, const Description *description, size_t cl
     *count = 0;
     for (size_t i = 0; i < row.count; i++) {
         size_t column = column_at(row, order[i]);
-        if (isfinite(weights[order[i]]))
+        if (isfinite(weights[order[i]]) && row.amounts[order[i]] > 0 && !is_erased(table->stems[column]))
             (*terms)[(*count)++] =
-                (RankedTerm){table->terms[column], table->stems[column], weights[order[i]]};
+                (RankedTerm){table->terms[column], table->stems[column], weights[order[i]], column};
     }
     return STATUS_OK;
 }

@@ -22,7 +22,8 @@ static Status read_condition(Arena *arena, const cJSON *member, const Corpus *co
     const CorpusField *known;
     TRY(json_unpack(arena, member->string, &field));
     /* An empty corpus has yet to show its fields. */
-    if (corpus && corpus->documents && strcmp(member->string, "id") != 0)
+    if (corpus && corpus->documents && strcmp(member->string, "id") != 0 &&
+        !corpus_had_field(corpus, member->string))
         TRY(corpus_require_field(corpus, member->string, member->string, &known));
     bool list = cJSON_IsArray(member);
     if (list && !member->child)

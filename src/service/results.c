@@ -4,7 +4,7 @@
 #include "kindred/service/corpora.h"
 #include "kindred/service/model.h"
 #include "kindred/store/bundles.h"
-#include "models/cache.h"
+#include "models/redaction.h"
 
 #include <stdio.h>
 
@@ -22,8 +22,7 @@ void json_add_warnings(cJSON *parent, const Warnings *warnings) {
         json_add_text(list, NULL, warnings->items[i]);
 }
 
-Status service_save_result(Job *job, const char *kind, int64_t parent_id, const cJSON *summary,
-                           const Bundle *bundle) {
+Status service_save_result(Job *job, Result result, const cJSON *summary, const Bundle *bundle) {
     Service *service = job->host;
     Run run = run_stage(&job->run, "saving", 0.95, 1);
     Str text;
@@ -36,11 +35,9 @@ Status service_save_result(Job *job, const char *kind, int64_t parent_id, const 
     TRY(transaction_write(service->database, &write));
     if (bundle)
         TRY(bundles_publish(write, &staged));
-    Result result = {.kind = kind,
-                     .corpus_id = job->record.corpus_id,
-                     .parent_id = parent_id,
-                     .bundle = staged.id,
-                     .summary = text.data};
+    result.corpus_id = job->record.corpus_id;
+    result.bundle = staged.id;
+    result.summary = text.data;
     TRY(results_add(write, &result));
     char id[ID_SIZE];
     snprintf(id, sizeof id, "%lld", (long long)result.id);
@@ -54,7 +51,7 @@ Status service_find_result(Transaction *read, const char *kind, Str id, Arena *a
     return result->id ? STATUS_OK : service_not_found(kind, id);
 }
 
-/* The labels stored with a regression may quote documents that have been deleted since. */
+/* A regression shows its model's labels as they are now. */
 static Status relabel(Service *service, Transaction *read, const Result *regression, cJSON *summary) {
     SCOPED(model_close_within) Model model = {0};
     char id[ID_SIZE];
@@ -64,7 +61,7 @@ static Status relabel(Service *service, Transaction *read, const Result *regress
     TRY(model_labels(&model, &labels));
     cJSON *item = cJSON_GetObjectItemCaseSensitive(summary, "coefficients")->child;
     for (size_t cluster = 0; item; item = item->next, cluster++) {
-        cJSON_DeleteItemFromObjectCaseSensitive(item, "label");
+
         json_add_str(item, "label", labels[cluster]);
         if (json_lost_a_child(item))
             return FAIL_NO_MEMORY();
@@ -77,6 +74,12 @@ static Status render(Service *service, Transaction *read, const Result *result, 
     TRY(json_parse(str_from(result->summary), &summary));
     if (strcmp(result->kind, "regression") == 0)
         TRY(relabel(service, read, result, summary));
+    if (json_get(json_get(json_get(summary, "spec"), "features"), "fields")) {
+        SCOPED(arena_free) Arena scratch = {0};
+        Corpus corpus;
+        TRY(corpora_get(read, result->corpus_id, &scratch, &corpus));
+        TRY(redact_resource(&corpus, summary));
+    }
     *reply = json_object();
     json_add_id(*reply, "id", result->id);
     json_add_text(*reply, "corpus", result->corpus);

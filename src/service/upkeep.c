@@ -4,6 +4,7 @@
 #include "kindred/base/log.h"
 #include "kindred/store/bundles.h"
 #include "kindred/store/changes.h"
+#include "models/erasure.h"
 
 #include <malloc.h>
 #include <time.h>
@@ -64,13 +65,16 @@ void *upkeep_main(void *argument) {
         upkeep_report(changes_settle(service->database, &parts->stopping), &quiet_until);
         if (clock_seconds() >= age_at) {
             upkeep_report(age(service), &quiet_until);
+            upkeep_report(erasure_schedule(service), &quiet_until);
             age_at = clock_seconds() + AGE_EVERY_SECONDS;
         }
-        bool more;
+        bool more, more_to_erase;
+        Status erased = erasure_step(service, &more_to_erase);
+        upkeep_report(erased, &quiet_until);
         Status swept = upkeep_sweep(service, SWEEP_STEPS, &more);
         upkeep_report(swept, &quiet_until);
         database_rest(service->database);
-        if (swept != STATUS_OK || !more)
+        if ((swept != STATUS_OK || !more) && (erased != STATUS_OK || !more_to_erase))
             upkeep_pause(service, 1000);
     }
     return NULL;

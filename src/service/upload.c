@@ -27,6 +27,10 @@ static Status receive(void *context, const Document *document) {
     receiver->seen.id |= document->id.data != NULL;
     receiver->seen.text |= document->text.data != NULL;
     receiver->seen.time |= document->timestamp != TIME_NONE;
+    if (upload->updates && !document->id.data)
+        return FAIL_FIELD(STATUS_INVALID, "missing_id", "id_field",
+                          "With `mode=update` each record needs the id of a document. If a column holds it, "
+                          "name that with `id_field=`.");
     if (upload->stopping && atomic_load_explicit(upload->stopping, memory_order_relaxed))
         return FAIL(STATUS_CANCELLED, "stopping",
                     "The daemon is stopping, so nothing was stored. Try again.");
@@ -56,10 +60,13 @@ static cJSON *upload_json(const Upload *upload, const IngestReport *report, cons
     json_add_integer(object, "added", (int64_t)outcome->added);
     json_add_integer(object, "updated", (int64_t)outcome->updated);
     json_add_integer(object, "total", (int64_t)outcome->total);
-    json_add_integer(object, "skipped", (int64_t)report->skipped);
+    size_t left_out = upload->dry_run ? 0 : report->accepted - outcome->added - outcome->updated;
+    json_add_integer(object, "skipped", (int64_t)(report->skipped + left_out));
     cJSON *errors = json_add_array(object, "errors");
     for (size_t i = 0; i < report->error_count; i++)
         json_add(errors, NULL, json_problem(&report->errors[i]));
+    if (outcome->refusal.status != STATUS_OK)
+        json_add(errors, NULL, json_problem(&outcome->refusal));
     json_add_bool(object, "dry_run", upload->dry_run);
     json_add_text(object, "input", report->input);
     json_add_text(object, "layout", report->layout);
@@ -86,8 +93,13 @@ static Status attempt_upload(Service *service, const Upload *upload, cJSON **rep
     IngestReport report;
     TRY(read_schema(service, upload->corpus.data, &scratch, &corpus, &schema));
     ChangeOutcome outcome = {.total = corpus.documents};
+    UploadMode mode = upload->updates                              ? UPLOAD_UPDATE
+                      : upload->options->on_error == ON_ERROR_SKIP ? UPLOAD_SKIPPING
+                                                                   : UPLOAD_REPLACE;
+    if (upload->updates && !corpus.id)
+        return service_not_found("corpus", upload->corpus);
     if (!upload->dry_run)
-        TRY(batch_create(service->database, &schema, upload->idempotency_key, &batch));
+        TRY(batch_create(service->database, &schema, upload->idempotency_key, mode, &batch));
     Receiver receiver = {service, upload, !corpus.id, batch};
     IngestRequest request = {.body = upload->body,
                              .options = upload->options,
@@ -96,6 +108,8 @@ static Status attempt_upload(Service *service, const Upload *upload, cJSON **rep
                              .sink = receive,
                              .context = &receiver};
     TRY(ingest_read(&scratch, &request, &report));
+    receiver.seen.text |= upload->updates;
+    receiver.seen.time |= upload->updates;
     TRY(omissions_check(service->database, &corpus, upload->options, receiver.seen, &report));
     if (batch) {
         TRY(changes_add(service->database, upload->corpus.data, batch, upload->stopping, &outcome));

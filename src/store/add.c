@@ -1,6 +1,6 @@
 /* Storing a batch. */
-#include "batch.h"
 #include "kindred/base/clock.h"
+#include "updates.h"
 
 static Status check_schema(const Corpus *corpus, const Batch *batch) {
     const Schema *schema = batch->tally.schema;
@@ -38,11 +38,16 @@ static Status find_receipt(const Change *change, const Batch *batch, ChangeOutco
     return STATUS_OK;
 }
 
-static Status publish_batch(Change *change, const Batch *batch, const ChangeOutcome *outcome) {
+static Status publish_batch(Change *change, const Batch *batch, const Updates *updates,
+                            const ChangeOutcome *outcome) {
     const Schema *schema = batch->tally.schema;
     int64_t id = change->corpus.id;
-    TRY(change_publish(change, change->corpus.sequence + (int64_t)batch->count, outcome->total));
-    TRY(tally_store(&batch->tally, change->write, id, 1));
+    const Batch *appended = updates->rest ? updates->rest : batch;
+    TRY(change_publish(change, change->corpus.sequence + (int64_t)appended->count + change->edited,
+                       outcome->total));
+    TRY(tally_store(&appended->tally, change->write, id, 1));
+    if (change->edited)
+        TRY(tally_store(&updates->replaced, change->write, id, -1));
     TRY(EXECUTE(change->write,
                 "UPDATE corpora SET date_order = max(date_order, ?), decimal_mark = max(decimal_mark, ?) "
                 "WHERE id = ?",
@@ -64,12 +69,17 @@ static Status add_batch(Batch *batch, ChangeOutcome *outcome) {
         return STATUS_OK;
     TRY(check_schema(&change->corpus, batch));
     TRY(database_require_room(change->database, spool_length(&batch->spool) - staging->offset));
-    TRY(staging_add(staging, &batch->spool));
+    SCOPED(updates_free) Updates updates = {0};
+    TRY(updates_stage(change, batch, &updates));
+    const Batch *appended = updates.rest ? updates.rest : batch;
+    staging->all_new = !updates.any_stored;
+    TRY(staging_add(staging, &appended->spool));
     TRY(staging_index(staging));
-    outcome->updated = change->removed;
-    outcome->added = batch->count - change->removed;
+    outcome->updated = change->removed + updates.edits;
+    outcome->added = appended->count - change->removed;
     outcome->total = change->corpus.documents + outcome->added;
-    return publish_batch(change, batch, outcome);
+    outcome->refusal = updates.refusal;
+    return publish_batch(change, batch, &updates, outcome);
 }
 
 Status changes_add(Database *database, const char *corpus, Batch *batch, const atomic_bool *stopping,

@@ -21,6 +21,9 @@ static Status stage_as_written(Ahead *ahead, Staging *staging) {
             STATUS_OK)
             break;
         TRY(staging_open(staging));
+        /* Another upload has made the corpus meanwhile, so this one may update its documents. */
+        if (staging->change.corpus.documents)
+            return change_commit(&staging->change);
         TRY(staging_add(staging, &written));
         TRY(change_commit(&staging->change));
     }

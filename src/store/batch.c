@@ -8,15 +8,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Large enough that a scan's cost is the bytes, small enough to read or rewrite for one document. */
-enum { BLOCK_BYTES = 32 << 10 };
-
 enum { STAMP_DIGITS = 12 }; /* from 2004 to 2527 */
 
-Status batch_create(Database *database, const Schema *schema, const char *key, Batch **batch) {
+Status batch_create(Database *database, const Schema *schema, const char *key, UploadMode mode,
+                    Batch **batch) {
     if (!(*batch = malloc(sizeof **batch)))
         return FAIL_NO_MEMORY();
     **batch = (Batch){.key = key,
+                      .mode = mode,
+                      .fingerprint = mode == UPLOAD_UPDATE,
                       .tally.schema = schema,
                       .spool.folder = database->directory,
                       .info.arrived_at = clock_now()};
@@ -94,7 +94,7 @@ Status batch_add(Batch *batch, const Document *given) {
 }
 
 /* A spool moves its whole buffer to the file, so no block lies partly in each. */
-static Status read_spool(const Spool *spool, size_t *offset, void *target, size_t size) {
+Status batch_read_bytes(const Spool *spool, size_t *offset, void *target, size_t size) {
     if (*offset >= spool->file_length)
         memcpy(target, spool->buffer.data + (*offset - spool->file_length), size);
     else if (pread(spool->file, target, size, (off_t)*offset) != (ssize_t)size)
@@ -105,10 +105,10 @@ static Status read_spool(const Spool *spool, size_t *offset, void *target, size_
 
 Status batch_read(const Spool *spool, size_t *offset, BlockInfo *info, Buffer *block) {
     size_t size;
-    TRY(read_spool(spool, offset, info, sizeof *info));
-    TRY(read_spool(spool, offset, &size, sizeof size));
+    TRY(batch_read_bytes(spool, offset, info, sizeof *info));
+    TRY(batch_read_bytes(spool, offset, &size, sizeof size));
     block->length = 0;
-    return buffer_extend(block, size) ? read_spool(spool, offset, block->data, size) : STATUS_NO_MEMORY;
+    return buffer_extend(block, size) ? batch_read_bytes(spool, offset, block->data, size) : STATUS_NO_MEMORY;
 }
 
 void batch_free(Batch **pointer) {

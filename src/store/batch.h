@@ -8,6 +8,7 @@
 
 struct Batch {
     const char *key;
+    UploadMode mode;
     uint64_t fingerprint; /* of the documents, when there is a key */
     size_t count;
     Tally tally;
@@ -25,3 +26,4 @@ Status batch_finish(Batch *batch);
 
 /* Reads the block at `*offset` in a batch's spool, which it moves on. */
 Status batch_read(const Spool *spool, size_t *offset, BlockInfo *info, Buffer *block);
+Status batch_read_bytes(const Spool *spool, size_t *offset, void *target, size_t size);

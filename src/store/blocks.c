@@ -1,8 +1,17 @@
 #include "blocks.h"
 
+#include "tally.h"
+
 #include <stdlib.h>
 
-#define SELECT_BLOCKS "SELECT id, first, last, count FROM blocks "
+#define SELECT_BLOCKS "SELECT id, first, last, count, edited FROM blocks AS b "
+
+/* A block has two published versions only while the change that edited it is being purged. */
+#define IN_SCAN                                                                                              \
+    "corpus = ?1 AND last > ?2 AND last <= ?3 AND latest >= ?4 AND earliest < ?5 AND edited <= ?3 "          \
+    "AND edited >= ?7 AND NOT (?6 AND EXISTS "                                                               \
+    "(SELECT 1 FROM blocks WHERE corpus = ?1 AND last = b.last AND edited = ?6 AND edited > b.edited)) "     \
+    "ORDER BY last"
 
 void block_info_add(BlockInfo *info, int64_t timestamp) {
     int64_t time = timestamp == TIME_NONE ? info->arrived_at : timestamp;
@@ -14,27 +23,28 @@ void block_info_add(BlockInfo *info, int64_t timestamp) {
 }
 
 Status blocks_put(Transaction *write, int64_t corpus, const BlockInfo *info, Str bytes) {
-    return EXECUTE(write, "INSERT OR REPLACE INTO blocks VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    return EXECUTE(write, "INSERT OR REPLACE INTO blocks VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                    INT(info->row), INT(corpus), INT(info->first), INT(info->last), INT(info->count),
                    INT(info->earliest), INT(info->latest), INT(info->arrived_at), INT(str_hash(bytes, 0)),
-                   BLOB(bytes.data, bytes.length));
+                   BLOB(bytes.data, bytes.length), INT(info->edited));
 }
 
 Query blocks_select(Transaction *read, const Corpus *corpus, const Scan *scan) {
     const Filter *filter = scan->filter;
     return QUERY(read,
-                 SELECT_BLOCKS "WHERE corpus = ? AND last > ? AND last <= ? AND latest >= ? AND earliest < ? "
-                               "ORDER BY last",
+                 scan->edited_from ? SELECT_BLOCKS "INDEXED BY blocks_edited WHERE edited AND " IN_SCAN
+                                   : SELECT_BLOCKS "INDEXED BY blocks_in_order WHERE " IN_SCAN,
                  INT(corpus->id), INT(scan->after), INT(corpus->sequence),
                  INT(filter ? filter->from : TIME_NONE),
-                 INT(filter && filter->to != TIME_NONE ? filter->to : INT64_MAX));
+                 INT(filter && filter->to != TIME_NONE ? filter->to : INT64_MAX), INT(corpus->purging),
+                 INT(scan->edited_from));
 }
 
 bool blocks_next(Query *blocks, BlockInfo *info) {
     if (!query_next(blocks))
         return false;
     *info = (BlockInfo){query_int(blocks, 0), query_int(blocks, 1), query_int(blocks, 2),
-                        (size_t)query_int(blocks, 3)};
+                        (size_t)query_int(blocks, 3), .edited = query_int(blocks, 4)};
     return true;
 }
 
@@ -42,7 +52,7 @@ static Status read_removed(Block *block, Transaction *read) {
     SCOPED(query_end)
     Query query = QUERY(read,
                         "SELECT sequence FROM removals WHERE corpus = ? AND change = ? "
-                        "AND sequence BETWEEN ? AND ? ORDER BY sequence",
+                        "AND sequence BETWEEN ? AND ? AND NOT revised ORDER BY sequence",
                         INT(block->corpus->id), INT(block->corpus->purging), INT(block->info.first),
                         INT(block->info.last));
     while (query_next(&query))
@@ -99,8 +109,10 @@ Status block_seek(Block *block, Transaction *read, int64_t sequence) {
     if (block->info.row && block->info.first <= sequence && sequence <= block->info.last)
         return STATUS_OK;
     SCOPED(query_end)
-    Query query = QUERY(read, SELECT_BLOCKS "WHERE corpus = ? AND last >= ? ORDER BY last LIMIT 1",
-                        INT(block->corpus->id), INT(sequence));
+    Query query = QUERY(read,
+                        SELECT_BLOCKS
+                        "WHERE corpus = ? AND last >= ? AND edited <= ? ORDER BY last, edited DESC LIMIT 1",
+                        INT(block->corpus->id), INT(sequence), INT(block->corpus->sequence));
     BlockInfo info;
     if (!blocks_next(&query, &info) || info.first > sequence) {
         block->info.row = 0;
@@ -126,7 +138,9 @@ const Record *block_find(const Block *block, int64_t sequence) {
 Status block_decode(Block *block, const Record *record, bool whole, StoredDocument *stored) {
     stored->sequence = block->info.first + (int64_t)record->ordinal;
     stored->arrived_at = block->info.arrived_at;
-    return block_reader_decode(&block->reader, record, whole, &stored->document);
+    TRY(block_reader_decode(&block->reader, record, whole, &stored->document));
+    stored->undated = stored->document.timestamp == TIME_NONE;
+    return STATUS_OK;
 }
 
 Status block_visit(Block *block, const Scan *scan, bool whole, DocumentVisitor visit, void *context,
@@ -139,8 +153,8 @@ Status block_visit(Block *block, const Scan *scan, bool whole, DocumentVisitor v
             continue;
         StoredDocument stored;
         TRY(block_decode(block, &records[i], whole, &stored));
-        if (scan->date_by_arrival && stored.document.timestamp == TIME_NONE)
-            stored.document.timestamp = stored.arrived_at;
+        if (scan->date_by_arrival)
+            stored.document.timestamp = stored_time(&stored);
         if (!filter || filter_matches(filter, &stored.document))
             TRY(visit(context, &stored, stop));
     }
@@ -153,4 +167,29 @@ void block_free(Block *block) {
     buffer_free(&block->records);
     buffer_free(&block->dropped);
     block_reader_free(&block->reader);
+}
+
+BlockDraft block_draft_of(const Block *block, const Schema *schema) {
+    BlockDraft draft = {schema, block->info};
+    draft.info.count = 0;
+    return draft;
+}
+
+Status block_draft_add(BlockDraft *draft, const StoredDocument *stored) {
+    TRY(number_fields(draft->schema, &stored->document, &draft->numbers));
+    block_info_add(&draft->info, stored->document.timestamp);
+    draft->writer.count = (size_t)(stored->sequence - draft->info.first);
+    return block_writer_add(&draft->writer, &stored->document, BUFFER_ITEMS(&draft->numbers, uint32_t));
+}
+
+Status block_draft_put(BlockDraft *draft, Transaction *write, int64_t corpus) {
+    SCOPED(buffer_free) Buffer bytes = {0};
+    block_writer_finish(&draft->writer, &bytes);
+    TRY(buffer_status(&bytes));
+    return blocks_put(write, corpus, &draft->info, buffer_str(&bytes));
+}
+
+void block_draft_free(BlockDraft *draft) {
+    block_writer_free(&draft->writer);
+    buffer_free(&draft->numbers);
 }

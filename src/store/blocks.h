@@ -5,12 +5,16 @@
 #include "records.h"
 #include "sql.h"
 
+/* Large enough that a scan's cost is the bytes, small enough to read or rewrite for one document. */
+enum { BLOCK_BYTES = 32 << 10 };
+
 typedef struct {
     int64_t row;
     int64_t first, last; /* sequence numbers */
     size_t count;
     int64_t earliest, latest;
     int64_t arrived_at;
+    int64_t edited; /* the change that wrote this version of it, or 0 */
 } BlockInfo;
 
 /* Widens `earliest` and `latest` for a document's timestamp, and counts it. */
@@ -52,3 +56,19 @@ Status block_visit(Block *block, const Scan *scan, bool whole, DocumentVisitor v
                    bool *stop);
 
 void block_free(Block *block);
+
+/* A block being written again. It names only the fields that its documents still have. */
+typedef struct {
+    const Schema *schema;
+    BlockInfo info;
+    BlockWriter writer;
+    Buffer numbers;
+} BlockDraft;
+
+/* Empty, in the place of `block`. */
+BlockDraft block_draft_of(const Block *block, const Schema *schema);
+
+/* In order of sequence. */
+Status block_draft_add(BlockDraft *draft, const StoredDocument *stored);
+Status block_draft_put(BlockDraft *draft, Transaction *write, int64_t corpus);
+void block_draft_free(BlockDraft *draft);

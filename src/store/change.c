@@ -67,6 +67,10 @@ Status change_begin(Change *change, bool create) {
     return reload(change, id);
 }
 
+static bool leaves_remains(const Change *change) {
+    return change->removed || change->edited;
+}
+
 void change_announce(const Change *change, bool removals) {
     size_t slot = (size_t)change->corpus.id % VERSION_SLOTS;
     atomic_fetch_add(&change->database->removals[slot], removals);
@@ -78,7 +82,7 @@ Status change_commit(Change *change) {
         TRY(EXECUTE(change->write, "UPDATE corpora SET staging = 1 WHERE id = ?", INT(change->corpus.id)));
     TRY(transaction_commit(&change->write));
     if (change->publishing)
-        change_announce(change, change->removed && !change->durable);
+        change_announce(change, leaves_remains(change) && !change->durable);
     change->durable = change->publishing;
     change->work = 0;
     return STATUS_OK;
@@ -105,13 +109,22 @@ Status change_next_block(Change *change, const Scan *scan, Block *block) {
     return block_parse(block);
 }
 
-Status change_stage_removal(Change *change, int64_t sequence, Str id, bool replaced) {
-    change->removed++;
+static Status log_removal(Change *change, Removal removal) {
     change->staged = true;
-    TRY(EXECUTE(change->write, "INSERT INTO removals VALUES (?, ?, ?, ?, ?, ?)", INT(change->corpus.id),
-                INT(change->corpus.sequence + 1), INT(sequence), TEXT(id), INT(replaced), INT(clock_now())));
-    change->work += ROW_BYTES + id.length;
-    return STATUS_OK;
+    change->work += ROW_BYTES;
+    return EXECUTE(change->write, "INSERT INTO removals VALUES (?, ?, ?, ?, ?, ?)", INT(change->corpus.id),
+                   INT(change->corpus.sequence + 1), INT(removal.sequence), INT(removal.replaced),
+                   INT(removal.revised), INT(clock_now()));
+}
+
+Status change_stage_removal(Change *change, int64_t sequence, bool replaced) {
+    change->removed++;
+    return log_removal(change, (Removal){sequence, replaced});
+}
+
+Status change_stage_revision(Change *change, int64_t sequence, unsigned parts) {
+    change->revised = true;
+    return log_removal(change, (Removal){sequence, true, parts});
 }
 
 Status change_publish(Change *change, int64_t sequence, size_t documents) {
@@ -122,14 +135,16 @@ Status change_publish(Change *change, int64_t sequence, size_t documents) {
     change->publishing = true;
     return EXECUTE(
         change->write,
-        "UPDATE corpora SET visible = 1, staging = 0, sequence = ?, documents = ?, updated_at = ?, "
-        "purging = ?, purged = 0 WHERE id = ?",
+        "UPDATE corpora SET visible = 1, staging = 0, sequence = ?1, documents = ?2, updated_at = ?3, "
+        "purging = ?4, purged = 0, erased_at = iif(?4, ?3, erased_at), edited = iif(?5, ?4, edited), "
+        "revised = iif(?6, ?4, revised), erased = iif(?6 OR ?7, ?4, erased) WHERE id = ?8",
         INT(sequence), INT(documents), INT(clock_now()),
-        INT(change->removed ? change->corpus.sequence + 1 : 0), INT(change->corpus.id));
+        INT(leaves_remains(change) ? change->corpus.sequence + 1 : 0), INT(change->edited),
+        INT(change->revised), INT(change->removed), INT(change->corpus.id));
 }
 
 static Status tidy_and_commit(Change *change) {
-    if (change->removed) {
+    if (leaves_remains(change)) {
         TRY(reload(change, change->corpus.id));
         TRY(change_purge(change));
         TRY(change_compact_index(change));
@@ -139,7 +154,7 @@ static Status tidy_and_commit(Change *change) {
 
 Status change_finish(Change *change) {
     Status status = tidy_and_commit(change);
-    if (change->removed)
+    if (leaves_remains(change))
         atomic_store(&change->database->scrub_due, true);
     /* Once it is published, what is left undone falls to changes_settle(). */
     return change->durable ? STATUS_OK : status;

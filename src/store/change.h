@@ -1,9 +1,10 @@
 /* A change to one corpus goes through three phases, in one transaction if it is small and in many if not.
  *
- *  1. Staging writes blocks and removals numbered above the corpus's `sequence`, where no reader looks.
+ *  1. Staging writes blocks, new versions of blocks, and removals, all numbered above the corpus's
+ * `sequence`, where no reader looks.
  *  2. Publishing raises `sequence`, in a commit that is synced.
- *  3. Purging rewrites the blocks of the removed documents, which readers skip meanwhile, and takes them out
- *     of the description.
+ *  3. Purging deletes the old versions and rewrites the blocks of the removed documents, both of which
+ * readers skip meanwhile, and takes those documents out of the description.
  *
  * Each change begins by settling what the last one left: undoing phase 1, or finishing phase 3. */
 #pragma once
@@ -23,13 +24,14 @@ typedef struct {
 
     CorpusClaim claim;
     Arena arena;
-    Corpus corpus;      /* as last published */
-    Transaction *write; /* may be another after any call below */
-    size_t work;        /* bytes touched in this transaction */
-    size_t removed;     /* documents staged for removal */
-    bool staged;        /* there are rows to undo */
-    bool publishing;    /* this transaction publishes, or one before it did */
-    bool durable;       /* that transaction is committed */
+    Corpus corpus;        /* as last published */
+    Transaction *write;   /* may be another after any call below */
+    size_t work;          /* bytes touched in this transaction */
+    size_t removed;       /* documents staged for removal */
+    bool edited, revised; /* as in a Corpus */
+    bool staged;          /* there are rows to undo */
+    bool publishing;      /* this transaction publishes, or one before it did */
+    bool durable;         /* that transaction is committed */
 } Change;
 
 /* Takes the corpus's turn; unless `wait`, only if nobody has it. */
@@ -47,7 +49,10 @@ Status change_commit(Change *change);
 /* Loads the scan's first block. Without one, `info.row` is 0. */
 Status change_next_block(Change *change, const Scan *scan, Block *block);
 
-Status change_stage_removal(Change *change, int64_t sequence, Str id, bool replaced);
+Status change_stage_removal(Change *change, int64_t sequence, bool replaced);
+
+/* Logs that an edit changes these CONTENT_ parts of the document. */
+Status change_stage_revision(Change *change, int64_t sequence, unsigned parts);
 
 /* What the caller writes between these two is committed with the publication. */
 Status change_publish(Change *change, int64_t sequence, size_t documents);

@@ -6,19 +6,25 @@
 #define SELECT_CORPORA                                                                                       \
     "SELECT id, name, created_at, updated_at, retain, sequence, documents, with_text, with_counts, "         \
     "with_vector, with_timestamp, text_bytes, term_entries, dimensions, date_order, decimal_mark, purging, " \
-    "forgotten FROM corpora "
+    "forgotten, edited, revised, erased FROM corpora "
 
 static Status read_fields(Transaction *read, Arena *arena, Corpus *corpus) {
     SCOPED(buffer_free) Buffer fields = {0};
+    SCOPED(buffer_free) Buffer past = {0};
     SCOPED(query_end)
-    Query query =
-        QUERY(read, "SELECT name, type, count FROM fields WHERE corpus = ? ORDER BY id", INT(corpus->id));
+    Query query = QUERY(read, "SELECT name, type, count, hash FROM fields WHERE corpus = ? ORDER BY id",
+                        INT(corpus->id));
     while (query_next(&query)) {
         CorpusField field = {.type = (FieldType)query_int(&query, 1), .count = (size_t)query_int(&query, 2)};
         TRY(query_copy(&query, 0, arena, &field.name));
-        BUFFER_PUSH(&fields, CorpusField, field);
+        if (field.name)
+            BUFFER_PUSH(&fields, CorpusField, field);
+        else
+            BUFFER_PUSH(&past, int64_t, query_int(&query, 3));
     }
     TRY(query.status);
+    corpus->past_field_count = BUFFER_COUNT(&past, int64_t);
+    TRY(BUFFER_FINISH(&past, arena, corpus->past_fields));
     corpus->field_count = BUFFER_COUNT(&fields, CorpusField);
     return BUFFER_FINISH(&fields, arena, corpus->fields);
 }
@@ -40,7 +46,10 @@ static Status read_corpus(Query *row, Arena *arena, Corpus *corpus) {
                        .date_order = (DateOrder)query_int(row, 14),
                        .decimal_mark = (DecimalMark)query_int(row, 15),
                        .purging = query_int(row, 16),
-                       .forgotten = query_int(row, 17)};
+                       .forgotten = query_int(row, 17),
+                       .edited = query_int(row, 18),
+                       .revised = query_int(row, 19),
+                       .erased = query_int(row, 20)};
     TRY(query_copy(row, 1, arena, &corpus->name));
     return read_fields(row->transaction, arena, corpus);
 }
@@ -82,6 +91,14 @@ size_t corpus_documents_within(const Corpus *corpus, size_t bytes) {
     size_t each = (corpus->text_bytes + sizeof(TermCount) * corpus->term_entries) / (corpus->documents + 1) +
                   sizeof(float) * corpus->dimensions;
     return bytes / (each + 1) + 1;
+}
+
+bool corpus_had_field(const Corpus *corpus, const char *name) {
+    uint64_t hash = str_hash(str_from(name), 0);
+    for (size_t i = 0; i < corpus->past_field_count; i++)
+        if (corpus->past_fields[i] == hash)
+            return true;
+    return false;
 }
 
 const CorpusField *corpus_field(const Corpus *corpus, const char *name) {

@@ -99,6 +99,11 @@ static Status discard_staged_bundles(Database *database) {
     return status == STATUS_NO_SPACE ? STATUS_OK : status;
 }
 
+static void text_hash(sqlite3_context *context, __attribute__((unused)) int count, sqlite3_value **values) {
+    Str text = {sqlite3_value_blob(values[0]), (size_t)sqlite3_value_bytes(values[0])};
+    sqlite3_result_int64(context, (int64_t)str_hash(text, 0));
+}
+
 static Status start(Database *database, const char *directory) {
     SCOPED(buffer_free) Buffer path = {0};
     /* SQLite may take a name that starts with "file:" for a URI. */
@@ -116,6 +121,8 @@ static Status start(Database *database, const char *directory) {
                           "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON;"
                           "PRAGMA secure_delete = ON; PRAGMA cache_size = -8192;"
                           "PRAGMA journal_size_limit = 67108864; PRAGMA max_page_count = 200000000"));
+    TRY(sql_status(database->writer, sqlite3_create_function(database->writer->handle, "text_hash", 1,
+                                                             SQLITE_UTF8, NULL, text_hash, NULL, NULL)));
     log_watch(database);
     TRY(migrate(database, version));
     return discard_staged_bundles(database);

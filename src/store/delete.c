@@ -2,7 +2,8 @@
 #include "change.h"
 #include "kindred/base/clock.h"
 
-enum { DAY = 24 * 3600 * 1000 };
+/* The log of removals only spares monitors and cached reads a scan, and they look at it far oftener. */
+enum { REMOVALS_KEPT = 10 * 60 * 1000, RECEIPTS_KEPT = 24 * 3600 * 1000 };
 
 static Status publish_deletion(Change *change, ChangeOutcome *outcome) {
     *outcome =
@@ -15,7 +16,7 @@ static Status publish_deletion(Change *change, ChangeOutcome *outcome) {
 
 static Status stage_found(void *context, __attribute__((unused)) size_t index, Block *block,
                           const Record *record) {
-    return change_stage_removal(context, block->info.first + (int64_t)record->ordinal, record->id, false);
+    return change_stage_removal(context, block->info.first + (int64_t)record->ordinal, false);
 }
 
 Status changes_delete_one(Database *database, const char *corpus, Str id, ChangeOutcome *outcome) {
@@ -27,7 +28,7 @@ Status changes_delete_one(Database *database, const char *corpus, Str id, Change
 }
 
 static Status stage_visited(void *context, const StoredDocument *stored, __attribute__((unused)) bool *stop) {
-    return change_stage_removal(context, stored->sequence, stored->document.id, false);
+    return change_stage_removal(context, stored->sequence, false);
 }
 
 static Status delete_scanned(Change *change, Scan scan, ChangeOutcome *outcome) {
@@ -78,15 +79,16 @@ Status changes_delete_corpus(Database *database, const char *corpus, int64_t *id
     return STATUS_OK;
 }
 
-/* Calls `act` on each corpus that `sql` names and nobody is changing. A failure does not stop the rest. */
-static Status for_each_free(Database *database, const char *sql, const atomic_bool *stopping,
+/* Calls `act` on each corpus that `sql` names, given `number`, and that nobody is changing. A failure does
+ * not stop the rest. */
+static Status for_each_free(Database *database, const char *sql, int64_t number, const atomic_bool *stopping,
                             Status (*act)(Change *, ChangeOutcome *), size_t *deleted) {
     SCOPED(arena_free) Arena arena = {0};
     SCOPED(buffer_free) Buffer names = {0};
     {
         SCOPED(transaction_end) Transaction *read = NULL;
         TRY(transaction_read(database, &read));
-        SCOPED(query_end) Query query = QUERY(read, sql);
+        SCOPED(query_end) Query query = QUERY(read, sql, INT(number));
         for (const char *name; query_next(&query);) {
             TRY(query_copy(&query, 0, &arena, &name));
             BUFFER_PUSH(&names, const char *, name);
@@ -114,8 +116,8 @@ static Status settle(Change *change, __attribute__((unused)) ChangeOutcome *outc
 }
 
 Status changes_settle(Database *database, const atomic_bool *stopping) {
-    return for_each_free(database, "SELECT name FROM corpora WHERE staging OR purging", stopping, settle,
-                         &(size_t){0});
+    return for_each_free(database, "SELECT name FROM corpora WHERE (staging OR purging) AND id > ?", 0,
+                         stopping, settle, &(size_t){0});
 }
 
 /* Oldest first, and never the removals that are yet to be purged or published. */
@@ -125,7 +127,7 @@ static Status forget_removals(Change *change, __attribute__((unused)) ChangeOutc
         TRY(query_single(QUERY(change->write,
                                "SELECT change FROM (SELECT change, removed_at FROM removals WHERE corpus = ? "
                                "ORDER BY change, sequence LIMIT 1) WHERE removed_at < ?",
-                               INT(id), INT(clock_now() - DAY)),
+                               INT(id), INT(clock_now() - REMOVALS_KEPT)),
                          &oldest));
         if (!oldest)
             return change_commit(change);
@@ -144,17 +146,17 @@ static Status forget_receipts(Database *database) {
     TRY(EXECUTE(write,
                 "DELETE FROM receipts WHERE (corpus, key) IN "
                 "(SELECT corpus, key FROM receipts WHERE created_at < ? LIMIT 20000)",
-                INT(clock_now() - DAY)));
+                INT(clock_now() - RECEIPTS_KEPT)));
     return transaction_commit(&write);
 }
 
 Status changes_age(Database *database, const atomic_bool *stopping, size_t *deleted) {
     *deleted = 0;
-    TRY(for_each_free(database, "SELECT name FROM corpora WHERE retain", stopping, expire, deleted));
+    TRY(for_each_free(database, "SELECT name FROM corpora WHERE retain > ?", 0, stopping, expire, deleted));
     TRY(for_each_free(
         database,
         "SELECT name FROM corpora WHERE (SELECT removed_at FROM removals WHERE corpus = corpora.id "
-        "ORDER BY change, sequence LIMIT 1) < 1000 * unixepoch('now', '-1 day')",
-        stopping, forget_removals, deleted));
+        "ORDER BY change, sequence LIMIT 1) < ?",
+        clock_now() - REMOVALS_KEPT, stopping, forget_removals, deleted));
     return forget_receipts(database);
 }

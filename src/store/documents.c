@@ -2,6 +2,7 @@
 
 #include "id_index.h"
 #include "kindred/base/sort.h"
+#include "kindred/document/versions.h"
 
 Status documents_scan(Transaction *read, const Corpus *corpus, const Scan *scan, DocumentVisitor visit,
                       void *context) {
@@ -43,13 +44,7 @@ static Status keep_document(void *context, size_t index, Block *block, const Rec
     TRY(str_copy(fetch->arena, record->id, &copy.id));
     copy.rest = copy.bytes.data + (record->rest - record->bytes.data);
     TRY(block_decode(block, &copy, true, &fetch->found[index]));
-    Document *document = &fetch->found[index].document;
-    TRY(COPY(fetch->arena, document->fields, document->fields, document->field_count));
-    if (document->counts)
-        TRY(COPY(fetch->arena, document->counts, document->counts, document->term_count));
-    if (document->vector)
-        TRY(COPY(fetch->arena, document->vector, document->vector, document->dimensions));
-    return STATUS_OK;
+    return document_keep_arrays(fetch->arena, &fetch->found[index].document);
 }
 
 Status documents_fetch(Transaction *read, const Corpus *corpus, const Str *ids, size_t count, Arena *arena,
@@ -57,6 +52,24 @@ Status documents_fetch(Transaction *read, const Corpus *corpus, const Str *ids, 
     for (size_t i = 0; i < count; i++)
         found[i] = (StoredDocument){.document.timestamp = TIME_NONE};
     return id_index_find(read, corpus, ids, count, keep_document, &(Fetch){arena, found});
+}
+
+typedef struct {
+    int64_t *sequences, *times;
+} Locations;
+
+static Status note_location(void *context, size_t index, Block *block, const Record *record) {
+    const Locations *locations = context;
+    StoredDocument stored;
+    TRY(block_decode(block, record, false, &stored));
+    locations->sequences[index] = stored.sequence;
+    locations->times[index] = stored_time(&stored);
+    return STATUS_OK;
+}
+
+Status documents_locate(Transaction *read, const Corpus *corpus, const Str *ids, size_t count,
+                        int64_t *sequences, int64_t *times) {
+    return id_index_find(read, corpus, ids, count, note_location, &(Locations){sequences, times});
 }
 
 Status documents_pick(Transaction *read, const Corpus *corpus, const int64_t *sequences, size_t count,
@@ -97,12 +110,11 @@ Status documents_removed_since(Transaction *read, const Corpus *corpus, int64_t 
     SCOPED(buffer_free) Buffer found = {0};
     SCOPED(query_end)
     Query query = QUERY(read,
-                        "SELECT id, sequence, replaced FROM removals "
+                        "SELECT sequence, replaced, revised FROM removals "
                         "WHERE corpus = ?1 AND change > ?2 AND change <= ?3 AND sequence <= ?2",
                         INT(corpus->id), INT(after), INT(corpus->sequence));
     while (query_next(&query)) {
-        Removal removal = {.sequence = query_int(&query, 1), .replaced = query_int(&query, 2)};
-        TRY(str_copy(arena, query_str(&query, 0), &removal.id));
+        Removal removal = {query_int(&query, 0), query_int(&query, 1), (unsigned)query_int(&query, 2)};
         BUFFER_PUSH(&found, Removal, removal);
     }
     TRY(query.status);

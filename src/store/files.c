@@ -147,8 +147,8 @@ Status database_backup(Database *database, Spool *copy) {
         return file_failure("create the backup's file");
 
     Transaction target = {0};
-    Status status =
-        sql_status(&target, sqlite3_open_v2(path.data, &target.handle, SQLITE_OPEN_READWRITE, NULL));
+    Status status = sql_status(
+        &target, sqlite3_open_v2(path.data, &target.handle, SQLITE_OPEN_READWRITE, wiping_vfs_name()));
     /* With no journal SQLite needs the name no longer, and a crash then leaves nothing behind. */
     unlink(path.data);
     if (status == STATUS_OK)

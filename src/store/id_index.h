@@ -6,6 +6,9 @@
 /* Ids are indexed this many at a time, at most. */
 enum { ID_CHUNK = 1 << 17 };
 
+/* And looked for this many at a time, so that finding what they replace does not keep the writer for long. */
+enum { IDS_PER_SEARCH = 1 << 15 };
+
 /* `record` is the document with the id at `index`. */
 typedef Status (*IdVisitor)(void *context, size_t index, Block *block, const Record *record);
 

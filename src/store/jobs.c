@@ -109,3 +109,15 @@ Status job_records_prune(Database *database, int64_t time, size_t keep) {
                 INT(time), INT(keep)));
     return transaction_commit(&write);
 }
+
+Status job_records_redact(Database *database) {
+    SCOPED(transaction_end) Transaction *write = NULL;
+    TRY(transaction_stage(database, &write));
+    TRY(EXECUTE(
+        write,
+        "UPDATE jobs SET error_detail = ?1 WHERE state = 3 AND error_detail <> ?1 "
+        "AND error_code IN ('unknown_value', 'unknown_field', 'missing_source', 'no_features') "
+        "AND NOT EXISTS (SELECT 1 FROM corpora WHERE id = corpus_id AND erased_at < jobs.started_at)",
+        STRING("The details quoted documents that have since changed. Run the job again to see them.")));
+    return transaction_commit(&write);
+}

@@ -117,7 +117,7 @@ static Status load_in_pieces(Transaction *read, const Corpus *corpus, Loading *l
 Status documents_load(Transaction *read, const Corpus *corpus, const Scan *scan, const DatasetParts *parts,
                       Arena *arena, Dataset *dataset, int64_t **sequences) {
     SCOPED(interner_free) Interner names = {0};
-    bool all = !scan->after && (!scan->filter || filter_is_empty(scan->filter));
+    bool all = !scan->after && !scan->edited_from && (!scan->filter || filter_is_empty(scan->filter));
     bool in_place = all && !corpus->purging && !parts->counts;
     for (size_t c = 0; c < parts->column_count && in_place; c++) {
         uint32_t number;

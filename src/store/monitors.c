@@ -3,6 +3,8 @@
 #include "kindred/base/clock.h"
 #include "sql.h"
 
+#include <stdlib.h>
+
 Status monitor_records_add(Transaction *write, MonitorRecord *record) {
     record->created_at = clock_now();
     TRY(EXECUTE(write, "INSERT INTO monitors (name, corpus_id, spec, created_at) VALUES (?, ?, ?, ?)",
@@ -11,11 +13,11 @@ Status monitor_records_add(Transaction *write, MonitorRecord *record) {
     return STATUS_OK;
 }
 
-#define PROGRESS_COLUMNS "m.sequence, refit, refit_sequence, refits, refitted_at"
+#define PROGRESS_COLUMNS "m.sequence, refit, refit_sequence, refits, refitted_at, rescan"
 
 static MonitorProgress read_progress(Query *query) {
     return (MonitorProgress){query_int(query, 0), query_int(query, 1), query_int(query, 2),
-                             query_int(query, 3), query_int(query, 4)};
+                             query_int(query, 3), query_int(query, 4), query_int(query, 5)};
 }
 
 Status monitor_records_list(Transaction *read, Arena *arena, MonitorRecord **records, size_t *count) {
@@ -26,12 +28,12 @@ Status monitor_records_list(Transaction *read, Arena *arena, MonitorRecord **rec
                     "FROM monitors m JOIN corpora c ON c.id = corpus_id ORDER BY m.id");
     while (query_next(&query)) {
         MonitorRecord record = {.progress = read_progress(&query),
-                                .id = query_int(&query, 5),
-                                .corpus_id = query_int(&query, 6),
-                                .created_at = query_int(&query, 7)};
-        TRY(query_copy(&query, 8, arena, &record.name));
-        TRY(query_copy(&query, 9, arena, &record.corpus));
-        TRY(query_copy(&query, 10, arena, &record.spec));
+                                .id = query_int(&query, 6),
+                                .corpus_id = query_int(&query, 7),
+                                .created_at = query_int(&query, 8)};
+        TRY(query_copy(&query, 9, arena, &record.name));
+        TRY(query_copy(&query, 10, arena, &record.corpus));
+        TRY(query_copy(&query, 11, arena, &record.spec));
         BUFFER_PUSH(&found, MonitorRecord, record);
     }
     TRY(query.status);
@@ -58,9 +60,9 @@ Status monitor_records_advance(Transaction *write, int64_t id, const MonitorProg
     return EXECUTE(
         write,
         "UPDATE monitors SET retired = iif(refit = ?2, retired, refit), sequence = ?1, refit = ?2, "
-        "refit_sequence = ?3, refits = ?4, refitted_at = ?5 WHERE id = ?6",
+        "refit_sequence = ?3, refits = ?4, refitted_at = ?5, rescan = ?7 WHERE id = ?6",
         INT(progress->sequence), INT(progress->refit), INT(progress->refit_sequence), INT(progress->refits),
-        INT(progress->refitted_at), INT(id));
+        INT(progress->refitted_at), INT(id), INT(progress->rescan));
 }
 
 Status monitor_records_prune(Transaction *write, int64_t id, const char *job_spec, size_t keep) {
@@ -112,12 +114,23 @@ Status monitor_clusters_load(Transaction *read, int64_t monitor, Buffer *cluster
     return buffer_status(clusters);
 }
 
+/* An entry as it lies in a page, little-endian. The sequence number of an undated one is negated. */
+typedef struct {
+    int64_t sequence, time;
+    int32_t cluster;
+    float score;
+} StoredEntry;
+
 Status monitor_pages_put(Transaction *write, int64_t monitor, int64_t page, const MonitorEntry *entries,
                          size_t count) {
     if (!count)
         return EXECUTE(write, "DELETE FROM monitor_pages WHERE monitor = ? AND page = ?", INT(monitor),
                        INT(page));
-    Str bytes = {(const char *)entries, count * sizeof *entries};
+    StoredEntry stored[MONITOR_PAGE_SPAN];
+    for (size_t i = 0; i < count; i++)
+        stored[i] = (StoredEntry){entries[i].undated ? -entries[i].sequence : entries[i].sequence,
+                                  entries[i].time, entries[i].cluster, entries[i].score};
+    Str bytes = {(const char *)stored, count * sizeof *stored};
     return EXECUTE(write,
                    "INSERT INTO monitor_pages VALUES (?1, ?2, ?3, ?4) "
                    "ON CONFLICT DO UPDATE SET checksum = ?3, entries = ?4",
@@ -135,7 +148,13 @@ Status monitor_pages_load(Transaction *read, int64_t monitor, Buffer *entries) {
         TRY(query.status);
         if (str_hash(bytes, (uint64_t)query_int(&query, 0)) != (uint64_t)query_int(&query, 1))
             return FAIL(STATUS_DAMAGED, "damaged", "A page of the monitor's assignments fails its checksum.");
-        buffer_append_str(entries, bytes);
+        for (size_t at = 0; at + sizeof(StoredEntry) <= bytes.length; at += sizeof(StoredEntry)) {
+            StoredEntry stored;
+            memcpy(&stored, bytes.data + at, sizeof stored);
+            MonitorEntry entry = {llabs(stored.sequence), stored.time, stored.cluster, stored.score,
+                                  stored.sequence < 0};
+            BUFFER_PUSH(entries, MonitorEntry, entry);
+        }
     }
     TRY(query.status);
     return buffer_status(entries);

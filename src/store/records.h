@@ -21,7 +21,7 @@ typedef struct {
     Buffer names;
     size_t name_count;
     Buffer slots; /* for each of the caller's field numbers, its index in `names` plus 1, or 0 */
-    size_t count;
+    size_t count; /* the next record's ordinal */
 } BlockWriter;
 
 /* numbers[f] is a small number that always goes with the name of the document's field f. */

@@ -19,6 +19,10 @@ Status change_undo_staging(Change *change) {
                         "DELETE FROM blocks WHERE id IN "
                         "(SELECT id FROM blocks WHERE corpus = ? AND last > ? LIMIT 32)",
                         change->corpus.sequence));
+    TRY(delete_in_steps(change,
+                        "DELETE FROM blocks WHERE id IN "
+                        "(SELECT id FROM blocks WHERE corpus = ? AND edited AND edited > ? LIMIT 32)",
+                        change->corpus.sequence));
     TRY(delete_in_steps(
         change,
         "DELETE FROM removals WHERE corpus = ?1 AND (change, sequence) IN "
@@ -37,18 +41,28 @@ static Status rewrite_block(Change *change, Block *block, Tally *tally) {
     }
     if (block->records.length == 0)
         return EXECUTE(change->write, "DELETE FROM blocks WHERE id = ?", INT(block->info.row));
-    SCOPED(buffer_free) Buffer kept = {0};
-    BlockInfo info = block->info;
-    info.count = 0;
-    buffer_append_str(&kept, block->reader.header);
+    SCOPED(block_draft_free) BlockDraft kept = block_draft_of(block, tally->schema);
     for (size_t i = 0; i < BUFFER_COUNT(&block->records, Record); i++) {
-        const Record *record = &BUFFER_ITEMS(&block->records, Record)[i];
-        TRY(block_decode(block, record, false, &stored));
-        block_info_add(&info, stored.document.timestamp);
-        buffer_append_str(&kept, record->bytes);
+        TRY(block_decode(block, &BUFFER_ITEMS(&block->records, Record)[i], true, &stored));
+        TRY(block_draft_add(&kept, &stored));
     }
-    TRY(buffer_status(&kept));
-    return blocks_put(change->write, change->corpus.id, &info, buffer_str(&kept));
+    return block_draft_put(&kept, change->write, change->corpus.id);
+}
+
+static Status purge_old_versions(Change *change) {
+    int64_t id = change->corpus.id, edited = change->corpus.purging;
+    for (int64_t last = 0;;) {
+        TRY(query_single(
+            QUERY(change->write,
+                  "SELECT min(last) FROM blocks WHERE corpus = ? AND edited AND edited = ? AND last > ?",
+                  INT(id), INT(edited), INT(last)),
+            &last));
+        if (!last)
+            return STATUS_OK;
+        TRY(EXECUTE(change->write, "DELETE FROM blocks WHERE corpus = ? AND last = ? AND edited < ?", INT(id),
+                    INT(last), INT(edited)));
+        TRY(change_step(change, BLOCK_BYTES));
+    }
 }
 
 /* One transaction's worth. Sets `*purged` to 0 when nothing is left. */
@@ -57,11 +71,11 @@ static Status purge_some(Change *change, const Schema *schema, int64_t *purged) 
     SCOPED(tally_free) Tally tally = {.schema = schema};
     SCOPED(block_free) Block block = {.corpus = corpus};
     do {
-        TRY(query_single(
-            QUERY(change->write,
-                  "SELECT min(sequence) FROM removals WHERE corpus = ? AND change = ? AND sequence > ?",
-                  INT(corpus->id), INT(corpus->purging), INT(*purged)),
-            purged));
+        TRY(query_single(QUERY(change->write,
+                               "SELECT min(sequence) FROM removals WHERE corpus = ? AND change = ? AND "
+                               "sequence > ? AND NOT revised",
+                               INT(corpus->id), INT(corpus->purging), INT(*purged)),
+                         purged));
         if (*purged == 0)
             break;
         TRY(block_seek(&block, change->write, *purged));
@@ -80,6 +94,7 @@ static Status purge_some(Change *change, const Schema *schema, int64_t *purged) 
 Status change_purge(Change *change) {
     SCOPED(schema_free) Schema schema = {0};
     int64_t purged;
+    TRY(purge_old_versions(change));
     TRY(corpus_schema(&change->corpus, &schema));
     TRY(query_single(QUERY(change->write, "SELECT purged FROM corpora WHERE id = ?", INT(change->corpus.id)),
                      &purged));

@@ -3,9 +3,6 @@
 #include "batch.h"
 #include "kindred/base/numbers.h"
 
-/* Looked for at once, so that finding what they replace does not keep the writer for long. */
-enum { IDS_PER_SEARCH = 1 << 15 };
-
 Status staging_open(Staging *staging) {
     Change *change = &staging->change;
     if (change->corpus.id)
@@ -18,13 +15,15 @@ Status staging_open(Staging *staging) {
 
 static Status stage_replacement(void *context, __attribute__((unused)) size_t index, Block *block,
                                 const Record *record) {
-    return change_stage_removal(context, block->info.first + (int64_t)record->ordinal, record->id, true);
+    return change_stage_removal(context, block->info.first + (int64_t)record->ordinal, true);
 }
 
 Status staging_index(Staging *staging) {
     Change *change = &staging->change;
     const Str *ids = BUFFER_ITEMS(&staging->chunk.ids.strings, Str);
-    for (size_t done = 0, count = staging->chunk.ids.count; done < count; done += IDS_PER_SEARCH) {
+    bool may_replace = !staging->all_new || staging->indexed.sequence > change->corpus.sequence;
+    for (size_t done = 0, count = staging->chunk.ids.count; may_replace && done < count;
+         done += IDS_PER_SEARCH) {
         size_t some = min_size(count - done, IDS_PER_SEARCH);
         TRY(id_index_find(change->write, &staging->indexed, ids + done, some, stage_replacement, change));
         TRY(change_step(change, some * sizeof *ids));
@@ -43,7 +42,7 @@ static Status stage_block(Staging *staging, BlockInfo *info, Str bytes) {
         int64_t earlier;
         TRY(id_chunk_add(&staging->chunk, record.id, ++staging->sequence, &earlier));
         if (earlier)
-            TRY(change_stage_removal(&staging->change, earlier, record.id, true));
+            TRY(change_stage_removal(&staging->change, earlier, true));
     }
     return change_step(&staging->change, bytes.length);
 }

@@ -11,6 +11,7 @@ typedef struct {
     IdChunk chunk;
     int64_t sequence; /* the last given out */
     size_t offset;    /* in the spool, of the next block */
+    bool all_new;     /* no id is among the published documents */
     Buffer block;
 } Staging;
 

@@ -12,22 +12,27 @@ static Status grow(Buffer *buffer, size_t size) {
     return STATUS_OK;
 }
 
-Status tally_add(Tally *tally, const Document *document) {
-    const Schema *schema = tally->schema;
-    size_t known = schema_field_count(schema);
-    TRY(grow(&tally->field_counts, known * sizeof(int64_t)));
-    TRY(grow(&tally->numbers, document->field_count * sizeof(uint32_t)));
-    uint32_t *numbers = BUFFER_ITEMS(&tally->numbers, uint32_t);
+Status number_fields(const Schema *schema, const Document *document, Buffer *buffer) {
+    TRY(grow(buffer, document->field_count * sizeof(uint32_t)));
+    uint32_t *numbers = BUFFER_ITEMS(buffer, uint32_t);
     for (size_t f = 0; f < document->field_count; f++) {
         /* Most documents have the fields of the one before, which spares the hashing. */
         Str name = document->fields[f].name;
-        if (numbers[f] >= known || !str_equal(schema_field_name(schema, numbers[f]), name))
+        if (numbers[f] >= schema_field_count(schema) ||
+            !str_equal(schema_field_name(schema, numbers[f]), name))
             numbers[f] = schema_find(schema, name);
         if (numbers[f] == INTERNER_ABSENT)
             return FAIL(STATUS_DAMAGED, "damaged", "The field `%.*s` is not in the corpus's schema.",
                         STR_ARG(name));
-        BUFFER_ITEMS(&tally->field_counts, int64_t)[numbers[f]]++;
     }
+    return STATUS_OK;
+}
+
+Status tally_add(Tally *tally, const Document *document) {
+    TRY(grow(&tally->field_counts, schema_field_count(tally->schema) * sizeof(int64_t)));
+    TRY(number_fields(tally->schema, document, &tally->numbers));
+    for (size_t f = 0; f < document->field_count; f++)
+        BUFFER_ITEMS(&tally->field_counts, int64_t)[BUFFER_ITEMS(&tally->numbers, uint32_t)[f]]++;
     tally->with_text += document->text.data != NULL;
     tally->with_counts += document->counts != NULL;
     tally->with_vector += document->vector != NULL;
@@ -41,11 +46,13 @@ Status tally_store(const Tally *tally, Transaction *write, int64_t corpus, int s
     const int64_t *counts = BUFFER_ITEMS(&tally->field_counts, int64_t);
     for (size_t f = 0; f < BUFFER_COUNT(&tally->field_counts, int64_t); f++)
         if (counts[f])
-            TRY(EXECUTE(write,
-                        "INSERT INTO fields (corpus, name, type, count) VALUES (?1, ?2, ?3, ?4) "
-                        "ON CONFLICT (corpus, name) DO UPDATE SET count = count + ?4",
-                        INT(corpus), TEXT(schema_field_name(tally->schema, f)),
-                        INT(schema_field_type(tally->schema, f)), INT(sign * counts[f])));
+            TRY(EXECUTE(
+                write,
+                "INSERT INTO fields (corpus, hash, name, type, count) VALUES (?1, text_hash(?2), ?2, ?3, ?4) "
+                "ON CONFLICT (corpus, hash) DO UPDATE SET count = count + ?4, "
+                "name = iif(count + ?4, ?2, NULL), type = iif(count, type, ?3)",
+                INT(corpus), TEXT(schema_field_name(tally->schema, f)),
+                INT(schema_field_type(tally->schema, f)), INT(sign * counts[f])));
     return EXECUTE(write,
                    "UPDATE corpora SET with_text = with_text + ?2, with_counts = with_counts + ?3, "
                    "with_vector = with_vector + ?4, with_timestamp = with_timestamp + ?5, "

@@ -12,6 +12,9 @@ typedef struct {
     Buffer numbers;      /* uint32_t: the schema's number for each field of the last document */
 } Tally;
 
+/* Sets `numbers` as above. */
+Status number_fields(const Schema *schema, const Document *document, Buffer *numbers);
+
 Status tally_add(Tally *tally, const Document *document);
 
 /* Adds the tally, times `sign`, to the stored description. */

@@ -1,7 +1,8 @@
 /* SQLite's secure_delete zeroes a row that is deleted. But when rows move between pages, it can leave old
  * copies of them in a page's unallocated middle, and those outlive the deletion. So the database file is
  * reached through this VFS, which zeroes that region of each table leaf that a checkpoint writes. The layout
- * is that of https://sqlite.org/fileformat2.html#b_tree_pages. */
+ * is that of https://sqlite.org/fileformat2.html#b_tree_pages. Index pages cannot be told by their first
+ * byte, so no index or WITHOUT ROWID table holds anything from a document. */
 #include "connection.h"
 
 /* Other pages start with another type or with a page number, which MAX_PAGES keeps below this in its top

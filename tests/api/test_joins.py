@@ -38,11 +38,14 @@ class Mirror:
     def change(self):
         self.steps += 1
         chosen = self.pick.sample(list(self.original.values()), 4)
-        action = self.pick.choice(["add", "restore", "rewrite", "delete", "delete"])
+        action = self.pick.choice(["add", "restore", "edit", "rewrite", "delete", "delete"])
         if action == "add":
             self.upload([{**d, "id": f"s{self.steps}{d['id']}"} for d in chosen])
         elif action == "restore":
             self.upload(chosen)
+        elif action == "edit":
+            edited = self.pick.choice(list(self.documents.values()))
+            self.upload([{**edited, "stars": 1, "timestamp": edited["timestamp"] + 9 * HOUR + self.steps}])
         elif action == "rewrite":
             moved = chosen[0]["timestamp"] + self.pick.randrange(30) * HOUR + self.steps
             theme = self.pick.choice(list(THEMES))

@@ -223,7 +223,7 @@ def test_a_cursor_outlives_its_document(daemon, name, model, query):
 def test_a_cursor_keeps_its_place_when_its_document_is_redated(daemon, name, model):
     path = f"{model}/clusters/0/documents"
     whole, first = daemon.items(path, sort="time"), daemon.read(path, sort="time", limit=7)
-    daemon.upload(name, [{"id": whole[7]["id"], "timestamp": "2001-01-01T00:00:00Z"}])
+    daemon.upload(name, [{"id": whole[7]["id"], "timestamp": "2001-01-01T00:00:00Z"}], mode="update")
     rest = daemon.items(path, sort="time", cursor=first["next"])
     assert [d["id"] for d in rest] == [d["id"] for d in [*whole[8:], whole[7]]]
 

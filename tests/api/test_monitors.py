@@ -417,3 +417,43 @@ def test_damaged_assignments_are_worked_out_again(name):
             assert database.execute("UPDATE monitor_pages SET checksum = 0").rowcount == 1
         daemon.start()
         assert replay.assignments(daemon, monitor) == before
+
+
+@pytest.mark.parametrize("first", [True, False])
+def test_undated_documents_do_not_drive_the_clock_of_an_archive(name, first):
+    stream = Stream()
+    dated, undated = stream.take(120), [document["text"] for document in stream.take(30)]
+    with Daemon() as daemon:
+        monitor = replay.start(daemon, name)
+        for batch in (undated, dated) if first else (dated, undated):
+            replay.feed(daemon, monitor, batch)
+        for _ in range(2):
+            assert milliseconds(daemon.read(monitor)["as_of"]) == dated[-1]["timestamp"]
+            assert list(sizes(daemon, monitor).values()) == [40] * 3
+            daemon.stop()
+            daemon.start()
+
+
+@pytest.mark.parametrize("of_model", [False, True])
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"from": START + 20 * HOUR},
+        {"to": START + 2 * HOUR},
+        {"q": "gate"},
+        {"where.sentiment": "negative", "from": START + 12 * HOUR},
+    ],
+)
+def test_sizes_and_examples_are_of_the_documents_that_pass_a_filter(daemon, name, of_model, query):
+    _, path = live(daemon, name)
+    path = daemon.fit(name, k=3) if of_model else path
+    page = daemon.read(f"{path}/clusters", **query)
+    assert page["documents"] == len(daemon.items(f"/v1/corpora/{name}/documents", **query))
+    for cluster in page["items"]:
+        passing = {
+            d["id"]: d["text"] for d in daemon.items(f"{path}/clusters/{cluster['id']}/documents", **query)
+        }
+        shown = {example["id"] for example in cluster["examples"]}
+        assert (cluster["size"], cluster["share"]) == (len(passing), len(passing) / page["documents"])
+        assert shown <= set(passing) and len(shown) == min(3, len(set(passing.values())))
+        assert daemon.read(f"{path}/clusters/{cluster['id']}", **query) == cluster

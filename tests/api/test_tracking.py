@@ -340,3 +340,19 @@ def test_a_retweet_storm_is_counted_but_does_not_take_its_theme_over(daemon, nam
     assigned = replay.assignments(daemon, monitor)
     assert sum(assigned[item["id"]] == ids[item["label"]] for item in later) >= 297
     assert daemon.read(monitor)["documents"] == 2900
+
+
+@pytest.mark.parametrize("in_turn", [False, True])
+def test_changing_k_raises_no_events(daemon, name, stream, in_turn):
+    """Whether the themes are mixed, or each had its own day."""
+    monitor = replay.start(daemon, name, model={"k": 2})
+    days = [stream.take(60, [theme], START + day * DAY) for day, theme in enumerate(THEMES)]
+    replay.feed(
+        daemon, monitor, [d for day in days for d in day] if in_turn else stream.take(300, list(THEMES))
+    )
+    before = events(daemon, monitor)
+    for k in (5, 3, 8, 2):
+        replay.start(daemon, name, model={"k": k})
+        daemon.run_job(f"{monitor}/refits", {})
+        assert daemon.read(monitor)["k"] == k
+    assert events(daemon, monitor) == before

@@ -148,7 +148,7 @@ static Status count_visit(void *count, __attribute__((unused)) const StoredDocum
     return STATUS_OK;
 }
 
-TEST(what_changed_since_a_sequence_number_is_known_for_a_day) {
+TEST(what_changed_since_a_sequence_number_is_known_for_a_while) {
     FIXTURE(fixture);
     SCOPED(arena_free) Arena arena = {0};
     ChangeOutcome outcome;
@@ -175,9 +175,8 @@ TEST(what_changed_since_a_sequence_number_is_known_for_a_day) {
         assert_int_equal(complete, days == 0);
         assert_int_equal(count, days == 0 ? 2 : 0);
         if (count == 2) {
-            assert_true(str_equal(removals[0].id, STR("1")) && removals[0].replaced &&
-                        removals[0].sequence == 2);
-            assert_true(str_equal(removals[1].id, STR("2")) && !removals[1].replaced);
+            assert_true(removals[0].replaced && removals[0].sequence == 2);
+            assert_true(removals[1].sequence == 3 && !removals[1].replaced);
         }
         fixture_sql(&fixture, "UPDATE removals SET removed_at = removed_at - 90000000");
     }
@@ -190,7 +189,7 @@ static void upload_mixed(Fixture *fixture, size_t count) {
         {STR("a"), FIELD_NUMBER}, {STR("b"), FIELD_TEXT, .text = STR("2.5")}, {STR("c"), FIELD_BOOLEAN, 1}};
     for (size_t f = 0; f < COUNT_OF(fields); f++)
         assert_ok(schema_add_field(&schema, fields[f].name, fields[f].type));
-    assert_ok(batch_create(fixture->database, &schema, NULL, &batch));
+    assert_ok(batch_create(fixture->database, &schema, NULL, UPLOAD_REPLACE, &batch));
     float vector[200] = {0};
     for (size_t i = 0; i < count; i++) {
         fields[0].number = vector[199] = (float)i;
@@ -245,7 +244,7 @@ TEST(listed_documents_load_with_their_terms_and_categories_on_any_threads) {
     SCOPED(batch_free) Batch *batch = NULL;
     SCOPED(schema_free) Schema schema = {.dimensions = 300};
     assert_ok(schema_add_field(&schema, STR("f"), FIELD_TEXT));
-    assert_ok(batch_create(fixture.database, &schema, NULL, &batch));
+    assert_ok(batch_create(fixture.database, &schema, NULL, UPLOAD_REPLACE, &batch));
     static const float vector[300];
     const Str words[] = {STR("a"), STR("b"), STR("c"), STR("d"), STR("e")};
     for (size_t i = 0; i < COUNT; i++) {
@@ -366,7 +365,7 @@ int main(void) {
         cmocka_unit_test(ids_repeat_across_the_chunks_of_one_upload),
         cmocka_unit_test(an_upload_cut_short_at_any_commit_is_all_or_nothing),
         cmocka_unit_test(a_first_upload_cut_short_leaves_no_corpus),
-        cmocka_unit_test(what_changed_since_a_sequence_number_is_known_for_a_day),
+        cmocka_unit_test(what_changed_since_a_sequence_number_is_known_for_a_while),
         cmocka_unit_test(listed_documents_load_with_their_terms_and_categories_on_any_threads),
         cmocka_unit_test(loading_in_place_equals_the_builder_even_while_the_corpus_changes),
         cmocka_unit_test(damaged_documents_are_named_and_a_time_range_does_not_read_them),

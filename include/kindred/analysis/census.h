@@ -31,6 +31,10 @@ static inline int64_t series_at(const Series *series, size_t place) {
 size_t series_rank(const Series *series, int64_t time);
 size_t series_count(const Series *series, TimeSpan span);
 
+/* For one that is no part of a Census. */
+Status series_settle(Series *series);
+void series_free(Series *series);
+
 /* Starts as {0}. */
 typedef struct {
     Buffer clusters; /* Series, by cluster */

@@ -28,6 +28,7 @@ typedef struct {
     Str term; /* as people write it */
     Str stem;
     double weight;
+    size_t column; /* in the vocabulary */
 } RankedTerm;
 
 typedef struct {

@@ -22,6 +22,7 @@ typedef struct {
     bool fixed_k;            /* nothing is merged, and only a theme that is new is added */
     const Fit *proposed; /* an algorithm's clusters, to start from in place of the known themes; or NULL */
     bool young;          /* the known themes came from few documents, so changes to them are to be expected */
+    bool reshaping;      /* `proposed` is by other settings, and only what has just arrived is news */
 } TrackingInput;
 
 /* The fewest documents in the window that keep a theme alive. */
@@ -32,6 +33,8 @@ typedef enum {
     FATE_MERGED,
     FATE_FADED,
     FATE_CROWDED_OUT, /* its documents have no theme, but it keeps its track so that no other takes them */
+    FATE_DORMANT, /* pinned, and with too few documents in the window; it keeps its track for when they return
+                   */
 } FateKind;
 
 typedef struct {
@@ -39,6 +42,10 @@ typedef struct {
     int32_t related; /* the live theme that it was merged into, or the one that it was split from, or none */
     bool notable;    /* the documents changed; otherwise more of the same only gave a better view of them */
 } Fate;
+
+static inline bool fate_keeps_id(Fate fate) {
+    return fate.kind == FATE_LIVE || fate.kind == FATE_DORMANT;
+}
 
 /* All that is needed to assign a document. */
 typedef struct {

@@ -27,6 +27,7 @@ typedef struct {
     IngestBody body;
     const IngestOptions *options;
     bool dry_run;
+    bool updates;                /* changes only what its records give */
     const char *idempotency_key; /* may be NULL */
     const atomic_bool *stopping;
 } Upload;

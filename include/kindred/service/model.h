@@ -27,6 +27,7 @@ typedef struct {
     Buffer derived;       /* struct CachedPart *: the others that it holds */
     Survivors *survivors; /* of the documents that it was fitted on */
     MonitorView *monitor; /* or NULL */
+    bool lends_predictor; /* to a new model, so that must be redacted too */
 } Model;
 
 Status model_open(Service *service, Str id, Model *model);

@@ -17,8 +17,8 @@ uint64_t service_model_version(Service *service, Str id);
 /* A cluster's id, as in a path. "unassigned", where allowed, is model_cluster_count(). */
 Status model_find_cluster(const Model *model, Str id, bool or_unassigned, size_t *cluster);
 
-Status model_list_clusters(Model *model, Listing *listing);
-Status model_get_cluster(Model *model, size_t cluster, cJSON **reply);
+Status model_list_clusters(Model *model, const cJSON *filter, Listing *listing);
+Status model_get_cluster(Model *model, size_t cluster, const cJSON *filter, cJSON **reply);
 
 /* `body` is {"label": text}, or null for the model's own again. The model moves on to a new snapshot. */
 Status model_set_label(Model *model, size_t cluster, const cJSON *body);

@@ -11,9 +11,9 @@
 Status service_submit_job(Service *service, const JobKind *kind, const Corpus *corpus, const cJSON *spec,
                           size_t memory, int64_t *job);
 
-/* Stores the result, of the kind that the job makes, and ends the job. `bundle` may be NULL. */
-Status service_save_result(Job *job, const char *kind, int64_t parent_id, const cJSON *summary,
-                           const Bundle *bundle);
+/* Stores the result and ends the job. It comes with its kind, and any parent and `redacted`. `bundle` may be
+ * NULL. */
+Status service_save_result(Job *job, Result result, const cJSON *summary, const Bundle *bundle);
 
 /* Fails as STATUS_NOT_FOUND, "KIND_not_found". */
 Status service_find_result(Transaction *read, const char *kind, Str id, Arena *arena, Result *result);

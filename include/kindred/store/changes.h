@@ -10,9 +10,17 @@
 /* Documents ready to be stored, in bounded memory. */
 typedef struct Batch Batch;
 
+/* What becomes of a record whose id is stored. */
+typedef enum {
+    UPLOAD_REPLACE,  /* it takes the document's place, but one that would erase its text fails the upload */
+    UPLOAD_SKIPPING, /* the same, but such a record is left out */
+    UPLOAD_UPDATE,   /* it changes only what it gives, and one whose id is not stored is left out */
+} UploadMode;
+
 /* `schema` is borrowed, and must have each document's fields by the time that it is added. A batch with the
  * same idempotency `key` as one stored within a day is not stored again; NULL is no key. */
-Status batch_create(Database *database, const Schema *schema, const char *key, Batch **batch);
+Status batch_create(Database *database, const Schema *schema, const char *key, UploadMode mode,
+                    Batch **batch);
 
 /* A document without an id is given one. */
 Status batch_add(Batch *batch, const Document *document);
@@ -24,6 +32,7 @@ bool batch_generated_id(Str id);
 typedef struct {
     size_t added, updated, deleted;
     size_t total;
+    Error refusal; /* why the first record that is neither added nor updated was left out */
     bool replayed; /* the figures are those of the first batch with this key */
 } ChangeOutcome;
 

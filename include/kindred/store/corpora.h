@@ -15,17 +15,22 @@ typedef struct {
     const char *name;
     int64_t created_at, updated_at;
     int64_t retain;   /* milliseconds, or 0 for ever */
-    int64_t sequence; /* rises with each change: by one for each document added, and one for a deletion */
+    int64_t sequence; /* rises by one for each document added, and one for a change that deletes or edits */
     size_t documents;
     size_t with_text, with_counts, with_vector, with_timestamp;
     size_t text_bytes, term_entries; /* summed over the documents */
     size_t dimensions;               /* 0 without vectors */
     DateOrder date_order;
     DecimalMark decimal_mark;
-    int64_t purging;     /* the change whose removed documents are still in their blocks, or 0 */
-    int64_t forgotten;   /* the last change that has left the log of removals */
-    CorpusField *fields; /* in order of first appearance */
+    int64_t purging;   /* the change whose removed documents are still in their blocks, or 0 */
+    int64_t forgotten; /* the last change that has left the log of removals */
+    /* The last changes that edited documents in place, that so changed a text, counts or vector, and that
+     * did the latter or removed a document. */
+    int64_t edited, revised, erased;
+    CorpusField *fields; /* those that a document has, in order of first appearance */
     size_t field_count;
+    uint64_t *past_fields; /* the hashes of the others' names */
+    size_t past_field_count;
 } Corpus;
 
 /* Fails as STATUS_NOT_FOUND, "corpus_not_found". */
@@ -39,7 +44,9 @@ Status corpora_list(Transaction *read, int64_t from, size_t limit, Arena *arena,
 /* About how many of its documents fit in so much memory; at least one. */
 size_t corpus_documents_within(const Corpus *corpus, size_t bytes);
 
-/* NULL when no document ever had it. */
+bool corpus_had_field(const Corpus *corpus, const char *name);
+
+/* NULL when no document has it. */
 const CorpusField *corpus_field(const Corpus *corpus, const char *name);
 bool corpus_field_is_categorical(const Corpus *corpus, const char *name);
 
@@ -61,7 +68,7 @@ Status corpora_sweep(Database *database, bool *more);
  * before opening the snapshot. They start again with the process, and may rise for another corpus's sake. */
 typedef struct {
     uint64_t changes;  /* of any kind */
-    uint64_t removals; /* a document was deleted or replaced */
+    uint64_t removals; /* a document was deleted, replaced or edited */
 } CorpusVersion;
 
 CorpusVersion corpora_version(Database *database, int64_t id);

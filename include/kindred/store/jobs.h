@@ -55,3 +55,6 @@ Status job_records_delete(Transaction *write, int64_t id);
 
 /* Deletes the jobs that ended before `time`, and the ended ones that `keep` newer jobs have followed. */
 Status job_records_prune(Database *database, int64_t time, size_t keep);
+
+/* Takes the fields and values out of the errors of jobs whose corpus has since lost or edited a document. */
+Status job_records_redact(Database *database);

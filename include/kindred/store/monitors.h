@@ -10,6 +10,7 @@ typedef struct {
     int64_t refit;          /* the result that holds its clusters, or 0 */
     int64_t refit_sequence; /* the corpus's, when that refit began */
     int64_t refits, refitted_at;
+    bool rescan; /* its entries were stored without `undated` */
 } MonitorProgress;
 
 typedef struct {
@@ -69,12 +70,12 @@ Status monitor_clusters_put(Transaction *write, int64_t monitor, size_t id, cons
 /* Appends each MonitorCluster, in order of id. */
 Status monitor_clusters_load(Transaction *read, int64_t monitor, Buffer *clusters);
 
-/* Stored as it is, little-endian. */
 typedef struct {
     int64_t sequence;
     int64_t time;
     int32_t cluster; /* the id that it was given, which may since have been merged; or minus a Reason */
     float score;
+    bool undated; /* `time` is when it arrived */
 } MonitorEntry;
 
 enum { MONITOR_PAGE_SPAN = 1024 }; /* of sequence numbers */

@@ -12,6 +12,7 @@ typedef struct {
     int64_t created_at;
     int64_t bundle; /* or 0 */
     const char *summary;
+    int64_t redacted; /* the corpus's `sequence` when it last held nothing that had been erased */
 } Result;
 
 /* Sets `id` and `created_at`. */
@@ -32,6 +33,17 @@ Status results_list(Transaction *read, const ResultSelection *selection, Arena *
 /* Leaves `result->id` 0 when there is none. */
 Status results_get(Transaction *read, const char *kind, int64_t id, Arena *arena, Result *result);
 Status results_delete(Transaction *write, int64_t id);
+
+/* Each result whose corpus has lost or edited a document since `redacted` falls due at `time`, unless it is
+ * to fall due already. */
+Status results_schedule_redaction(Database *database, int64_t time);
+
+/* The one that has been due for longest. Leaves `result->id` 0 when there is none. */
+Status results_next_to_redact(Transaction *read, Arena *arena, Result *result);
+
+/* Stores its bundle, summary and `redacted`, and when it is next due, or 0. A bundle that it no longer has
+ * is discarded. Fails as STATUS_NOT_FOUND if it has been deleted. */
+Status results_update(Transaction *write, const Result *result, int64_t due);
 
 /* An absent label brings back the model's own. */
 Status results_set_label(Transaction *write, int64_t model_id, size_t cluster, Str label);

@@ -25,8 +25,12 @@ static Status place_cluster(Tracker *tracker, const Grouping *clusters, const ui
     if (source >= 0 && 2 * (size_t)overlaps[(size_t)source * found + cluster] <= size)
         source = CLUSTER_NONE;
     TRY(novelty_find_onset(input->features, clusters->members + clusters->starts[cluster], size, &onset));
+    size_t fresh = 0;
+    for (size_t i = 0; i < size; i++)
+        fresh += input->roles[clusters->members[clusters->starts[cluster] + i]] == ROLE_FRESH;
+    bool is_news = onset && (!input->reshaping || 2 * fresh > size);
     *theme = (int32_t)tracker->tracks.k++;
-    tracker->fates[*theme] = (Fate){FATE_LIVE, source, onset || !input->young};
+    tracker->fates[*theme] = (Fate){FATE_LIVE, source, is_news || !input->young};
     return STATUS_OK;
 }
 

@@ -60,6 +60,11 @@ Status tracker_create(const Run *run, Arena *arena, const TrackingInput *input, 
     for (size_t row = 0; row < rows; row++)
         tracker->members[row] = tracker->settled[row] =
             input->roles[row] == ROLE_FRESH ? CLUSTER_NONE : input->labels[row];
+    for (size_t theme = 0; theme < input->k; theme++)
+        tracker->fates[theme].kind = input->pinned[theme] ? FATE_DORMANT : FATE_LIVE;
+    for (size_t row = 0; row < rows; row++)
+        if (input->roles[row] == ROLE_SETTLED && input->labels[row] != CLUSTER_NONE)
+            tracker->fates[input->labels[row]].kind = FATE_LIVE;
     return input->proposed ? tracker_inherit(tracker) : STATUS_OK;
 }
 
@@ -187,16 +192,20 @@ Status tracker_choose(Tracker *tracker) {
     return STATUS_OK;
 }
 
+static bool is_live(const Tracker *tracker, size_t theme) {
+    return tracker->sizes[theme] && tracker->fates[theme].kind != FATE_DORMANT;
+}
+
 size_t tracker_live_count(const Tracker *tracker) {
     size_t count = 0;
     for (size_t theme = 0; theme < tracker->tracks.k; theme++)
-        count += tracker->sizes[theme] > 0;
+        count += is_live(tracker, theme);
     return count;
 }
 
 static bool shares_with_earlier(const Tracker *tracker, size_t theme) {
     for (size_t other = 0; other < theme; other++)
-        if (tracker->sizes[other] && tracker->input->clusters[other] == tracker->input->clusters[theme])
+        if (is_live(tracker, other) && tracker->input->clusters[other] == tracker->input->clusters[theme])
             return true;
     return false;
 }
@@ -204,7 +213,7 @@ static bool shares_with_earlier(const Tracker *tracker, size_t theme) {
 size_t tracker_cluster_count(const Tracker *tracker) {
     size_t count = tracker_live_count(tracker);
     for (size_t theme = 0; theme < tracker->input->k; theme++)
-        count -= tracker->sizes[theme] && shares_with_earlier(tracker, theme);
+        count -= is_live(tracker, theme) && shares_with_earlier(tracker, theme);
     return count;
 }
 

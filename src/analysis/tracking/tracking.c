@@ -59,7 +59,7 @@ static uint64_t standing(const Tracker *tracker, size_t theme) {
 }
 
 static float merging_gap(const Tracker *tracker, bool crowded, size_t gone, size_t kept) {
-    if (tracker->input->proposed && crowded)
+    if (tracker->input->proposed && crowded && tracker->fates[kept].kind != FATE_DORMANT)
         return ALIKE_IN_A_CROWD;
     bool told_apart = is_known(tracker, gone) || (is_known(tracker, kept) && !tracker->input->proposed);
     return told_apart ? ALIKE : ALIKE_AT_BIRTH;
@@ -72,6 +72,9 @@ static bool find_alike(const Tracker *tracker, size_t *gone, size_t *kept) {
     for (size_t a = 0; a < tracker->tracks.k; a++)
         for (size_t b = 0; tracker->sizes[a] && !is_pinned(tracker, a) && b < tracker->tracks.k; b++) {
             if (a == b || !tracker->sizes[b] || standing(tracker, a) > standing(tracker, b))
+                continue;
+            /* Under a fixed k, only a dormant theme that has been found again is joined to its past. */
+            if (tracker->input->fixed_k && (is_known(tracker, a) || tracker->fates[b].kind != FATE_DORMANT))
                 continue;
             /* What is left of two themes may have no spread to measure a gap in. */
             if (is_known(tracker, a) && tracker->affinities[a * tracker->tracks.k + b] <= 0)
@@ -122,6 +125,8 @@ static Status fade_empty(Tracker *tracker, size_t least) {
     bool changed = false;
     TRY(count_present(&scratch, tracker, &present));
     for (size_t theme = 0; theme < tracker->tracks.k; theme++) {
+        if (is_pinned(tracker, theme))
+            tracker->fates[theme].kind = present[theme] >= least ? FATE_LIVE : FATE_DORMANT;
         if (present[theme] >= least || tracker->fates[theme].kind != FATE_LIVE)
             continue;
         retire(tracker, theme, FATE_FADED);
@@ -216,8 +221,7 @@ Status tracking_refit(const Run *run, Arena *arena, const TrackingInput *input, 
     else
         TRY(tracker_discover(&tracker));
     TRY(settle(&tracker, input->proposed ? 1 : PASSES));
-    if (!input->fixed_k)
-        TRY(merge_alike(&tracker));
+    TRY(merge_alike(&tracker));
     TRY(fade_empty(&tracker,
                    as_given || tracker.points.rows < 10 * TRACKING_LEAST_LIVE ? 1 : TRACKING_LEAST_LIVE));
     if (!input->proposed)

@@ -7,18 +7,21 @@
 
 typedef struct {
     IngestOptions ingest; /* first, so that its options' offsets hold */
-    int dry_run;
+    int dry_run, updates;
 } UploadQuery;
 
 static Option upload_options[32] = {
     {"dry_run", OPTION_BOOLEAN, offsetof(UploadQuery, dry_run), "false",
      "Say what is understood; store nothing."},
+    {"mode", OPTION_CHOICE, offsetof(UploadQuery, updates), "replace",
+     "Whether a record replaces its document, or changes only what it gives.",
+     .choices = CHOICES("replace", "update")},
 };
 
 __attribute__((constructor)) static void add_ingest_options(void) {
     for (size_t i = 0; ingest_options[i].name; i++) {
-        assert(i + 2 < COUNT_OF(upload_options));
-        upload_options[i + 1] = ingest_options[i];
+        assert(i + 3 < COUNT_OF(upload_options));
+        upload_options[i + 2] = ingest_options[i];
     }
 }
 
@@ -48,6 +51,7 @@ static Status upload_documents(Request *request) {
                      .body = request_upload_body(request),
                      .options = &query->ingest,
                      .dry_run = query->dry_run,
+                     .updates = query->updates,
                      .idempotency_key = request_header(request, "Idempotency-Key"),
                      .stopping = request->stopping};
     cJSON *reply;

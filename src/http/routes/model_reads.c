@@ -59,7 +59,7 @@ static const Option timeline_query[] = {
 };
 
 static Status list_clusters(Request *request, Model *model) {
-    return model_list_clusters(model, request->listing);
+    return model_list_clusters(model, request->filter, request->listing);
 }
 
 static Status get_or_patch_cluster(Request *request, Model *model) {
@@ -68,7 +68,7 @@ static Status get_or_patch_cluster(Request *request, Model *model) {
     TRY(model_find_cluster(model, request->path[1], false, &cluster));
     if (request->body)
         TRY(model_set_label(model, cluster, request->body));
-    TRY(model_get_cluster(model, cluster, &reply));
+    TRY(model_get_cluster(model, cluster, request->filter, &reply));
     return reply_json(request, 200, reply);
 }
 
@@ -198,9 +198,9 @@ enum {
 };
 
 const Route model_reads_routes[] = {
-    {"GET", MODEL "/clusters", list_clusters_of_model, ROUTE_LISTS, .version = model_version,
+    {"GET", MODEL "/clusters", list_clusters_of_model, FILTERED_LIST, .version = model_version,
      .page_size = 1000},
-    {"GET", MODEL "/clusters/{c}", get_or_patch_cluster_of_model, .version = model_version},
+    {"GET", MODEL "/clusters/{c}", get_or_patch_cluster_of_model, ROUTE_FILTERS, .version = model_version},
     {"PATCH", MODEL "/clusters/{c}", get_or_patch_cluster_of_model, ROUTE_JSON},
     GET_BOTH("/clusters/{c}/terms", list_terms, ROUTE_LISTS, QUERY(terms_query, ModelQuery)),
     GET_BOTH("/clusters/{c}/documents", list_documents, FILTERED_LIST, QUERY(documents_query, ModelQuery)),

@@ -59,6 +59,7 @@ static Status gather(const Run *run, Arena *arena, Model *parent, Material *mate
     material->texts = dataset.texts;
     material->vectorizer = predictor->vectorizer_state;
     material->churn = corpus_churn(&parent->corpus);
+    material->sequence = parent->corpus.sequence;
     TRY(ALLOC(arena, *row_members, material->features.rows));
     for (size_t row = 0; row < material->features.rows; row++)
         (*row_members)[row] = members[material->features.row_documents[row]];
@@ -146,7 +147,7 @@ static Status fold_clusters(const Run *run, Model *parent, const Cut *cut, const
 static Status run_cut(Job *job) {
     SCOPED(json_free) cJSON *request = NULL;
     SCOPED(json_free) cJSON *summary = NULL;
-    SCOPED(model_close) Model parent = {0};
+    SCOPED(model_close) Model parent = {.lends_predictor = true};
     Build build = {.bundle = {.arena = job->arena}};
     Cut cut;
     uint32_t *row_members;
@@ -168,7 +169,8 @@ static Status run_cut(Job *job) {
     cJSON *origin = json_add_object(resource, "cut");
     json_add_id(origin, "model", parent.result.id);
     json_echo_options(origin, cut_options, &cut);
-    return service_save_result(job, "model", 0, resource, &build.bundle);
+    return service_save_result(job, (Result){.kind = "model", .redacted = build.material.sequence}, resource,
+                               &build.bundle);
 }
 
 const JobKind job_kind_cut = {"cut", "model", run_cut};

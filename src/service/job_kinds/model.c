@@ -15,7 +15,7 @@ static Status gather(Job *job, const cJSON *body, ModelPlan *plan, Build *build)
     build->spec = plan->spec;
     const char *group_field = plan->spec.group_field;
     if (plan->vectorization.id)
-        return material_load(&run, job->arena, read, &corpus, &plan->vectorization, group_field,
+        return material_load(service, &run, job->arena, read, &corpus, &plan->vectorization, group_field,
                              &build->material);
     return material_read(&run, job->arena, &read, &corpus, &plan->spec.features, group_field,
                          &build->material);
@@ -33,7 +33,8 @@ static Status run_model(Job *job) {
     const Fit *fit = &build.clustering.fit;
     TRY(predictor_save(&build.material.vectorizer, &fit->state, NULL, fit->k, &build.bundle));
     SCOPED(json_free) cJSON *resource = build_resource(&job->run, &build);
-    return service_save_result(job, "model", 0, resource, &build.bundle);
+    return service_save_result(job, (Result){.kind = "model", .redacted = build.material.sequence}, resource,
+                               &build.bundle);
 }
 
 const JobKind job_kind_model = {"model", "model", run_model};

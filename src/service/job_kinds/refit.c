@@ -3,6 +3,7 @@
 #include "../monitors/refit.h"
 #include "../monitors/amendment.h"
 #include "../monitors/basis.h"
+#include "../monitors/changes.h"
 #include "../monitors/follow.h"
 #include "../monitors/registry.h"
 #include "../monitors/spikes.h"
@@ -36,8 +37,7 @@ static Status assign(const Refit *refit, const Assigner *assigner, bool loyal, E
 
 static Status assign_rest(Refit *refit, const Assigner *assigner) {
     for (MonitorEntry *entry = refit->rest.items; entry < refit->rest.items + refit->rest.count; entry++)
-        if (entry->cluster >= 0 && refit->tracking.k &&
-            refit->tracking.fates[entry->cluster].kind != FATE_LIVE)
+        if (entry->cluster >= 0 && refit->tracking.k && !fate_keeps_id(refit->tracking.fates[entry->cluster]))
             entry->cluster = refit->tracking.fates[entry->cluster].related;
     return assign(refit, assigner, true, refit->rest);
 }
@@ -61,7 +61,10 @@ static Status gather_revisions(const Refit *refit, const Assigner *assigner, Ent
 static Status store_result(const Refit *refit, const StagedBundle *staged, Transaction *write,
                            Amendment *amendment) {
     Job *job = refit->job;
-    Result result = {.kind = "refit", .corpus_id = job->record.corpus_id, .bundle = staged->id};
+    Result result = {.kind = "refit",
+                     .corpus_id = job->record.corpus_id,
+                     .bundle = staged->id,
+                     .redacted = refit->build.material.sequence};
     SCOPED(json_free) cJSON *resource = build_resource(&job->run, &refit->build);
     Str summary;
     basis_record(resource, &refit->monitor->spec, &amendment->clusters);
@@ -82,7 +85,7 @@ static void take_effect(const Refit *refit, Amendment *amendment) {
     if (amendment_apply(monitor, amendment) != STATUS_OK)
         return;
     monitor->outdated = false;
-    monitor->misfits = 0;
+    monitor->misfits = monitor->returns = 0;
     monitor_note_assigned(monitor, (EntryList){revised.items + settled, revised.count - settled});
     vetting_doubt_all(monitor);
     /* The new labels may come from documents that have gone meanwhile. */
@@ -96,7 +99,7 @@ static Status switch_in(Refit *refit, const Assigner *assigner, const StagedBund
     SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&monitor->work);
     SCOPED(amendment_free) Amendment amendment = {0};
     TRY(monitor_catch_up(monitor));
-    if (monitor->upheavals != refit->upheavals)
+    if (monitor->upheavals != refit->upheavals || refit_ignores_an_edit(refit))
         return STATUS_OK;
     TRY(amendment_begin(monitor, &amendment));
     amendment.progress = (MonitorProgress){amendment.progress.sequence, 0, refit->progress.sequence,

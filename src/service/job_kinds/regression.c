@@ -15,7 +15,7 @@ typedef struct {
     RegressionSpec spec;
     bool logistic, weighted;
     const Members *members;
-    Str *labels; /* by cluster */
+
     Dataset dataset;
     Features features;
     uint32_t *document_members; /* [dataset.count] */
@@ -97,7 +97,7 @@ static Status load(const Run *run, Arena *arena, Model *model, const cJSON *requ
     study->weighted = strcmp(predictor->algorithm->name, "topics") == 0;
     TRY(model_features(model, run, &(ColumnRequest){study->spec.target, study->logistic}, arena,
                        &study->dataset, &study->features, &study->document_members));
-    TRY(model_labels(model, &study->labels));
+
     /* An open snapshot keeps the log from being emptied of what is deleted meanwhile. */
     transaction_end(&model->read);
     warn_if_circular(run, study, predictor);
@@ -139,7 +139,7 @@ static Status add_clusters(const Run *run, const Model *model, const Study *stud
         double effect = regression.coefficients[cluster] * (study->weighted ? WEIGHT_STEP : 1);
         cJSON *item = json_add_object(coefficients, NULL);
         json_add_integer(item, "cluster", (int64_t)cluster);
-        json_add_str(item, "label", study->labels[cluster]);
+
         json_add_number(item, "effect", effect);
         if (study->logistic)
             json_add_number(item, "odds_ratio", exp(effect));
@@ -194,7 +194,7 @@ static Status run_regression(Job *job) {
     int64_t model_id;
     TRY(json_parse(str_from(job->record.spec), &spec));
     TRY(regress(job, spec, summary, &model_id));
-    return service_save_result(job, "regression", model_id, summary, NULL);
+    return service_save_result(job, (Result){.kind = "regression", .parent_id = model_id}, summary, NULL);
 }
 
 const JobKind job_kind_regression = {"regression", "regression", run_regression};

@@ -29,7 +29,8 @@ static Status run_vectorization(Job *job) {
     material_add_shape(resource, &material);
     feature_spec_echo(json_add_object(resource, "spec"), &spec);
     json_add_warnings(resource, run.warnings);
-    return service_save_result(job, "vectorization", 0, resource, &bundle);
+    return service_save_result(job, (Result){.kind = "vectorization", .redacted = material.sequence},
+                               resource, &bundle);
 }
 
 const JobKind job_kind_vectorization = {"vectorization", "vectorization", run_vectorization};

@@ -1,135 +1,102 @@
 /* A model's clusters, their labels and their terms. */
 #include "clusters.h"
 
-#include "forgetting.h"
-#include "kindred/base/numbers.h"
+#include "joined.h"
 #include "kindred/service/models.h"
 #include "kindred/store/monitors.h"
+#include "selection.h"
 
 #include <stdlib.h>
-#include <unicode/utf8.h>
 
-enum { EXAMPLES_SHOWN = 3, EXAMPLE_CHARACTERS = 1000, EXAMPLE_TERMS = 30 };
-
-/* Dashboards poll clusters, and a text may be megabytes long. */
-static void add_excerpt(cJSON *example, Str text) {
-    size_t end = 0;
-    for (size_t characters = 0; characters < EXAMPLE_CHARACTERS && end < text.length; characters++)
-        U8_FWD_1_UNSAFE(text.data, end);
-    json_add_str(example, "text", (Str){text.data, end});
-    if (end < text.length)
-        json_add_bool(example, "truncated", true);
-}
-
-static Status add_commonest_terms(Arena *scratch, cJSON *example, const Document *document) {
-    float *counts;
-    uint32_t *order;
-    TRY(ALLOC(scratch, counts, document->term_count));
-    TRY(ALLOC(scratch, order, document->term_count));
-    for (size_t i = 0; i < document->term_count; i++)
-        counts[i] = document->counts[i].count;
-    TRY(sort_descending(counts, document->term_count, order));
-    cJSON *shown = json_add_object(example, "counts");
-    for (size_t i = 0; i < min_size(document->term_count, EXAMPLE_TERMS); i++)
-        json_add_float(shown, json_key(scratch, document->counts[order[i]].term), counts[order[i]]);
-    if (document->term_count > EXAMPLE_TERMS)
-        json_add_bool(example, "truncated", true);
-    return STATUS_OK;
-}
-
-static Status add_examples(cJSON *object, const cJSON *stored, DocumentFinder find, void *context) {
-    SCOPED(arena_free) Arena scratch = {0};
-    cJSON *shown = json_add_array(object, "examples");
-    size_t count = 0;
-    for (const cJSON *example = stored->child; example && count < EXAMPLES_SHOWN; example = example->next) {
-        Str id;
-        Document found;
-        TRY(json_unpack(&scratch, json_get(example, "id")->valuestring, &id));
-        TRY(find(context, id, &scratch, &found));
-        if (!found.id.data)
-            continue;
-        cJSON *item = json_add_object(shown, NULL);
-        json_add_str(item, "id", id);
-        add_excerpt(item, found.text);
-        if (found.counts && !found.text.data)
-            TRY(add_commonest_terms(&scratch, item, &found));
-        json_add_copy(item, "score", json_get(example, "score"));
-        count++;
-    }
-    return STATUS_OK;
-}
-
-Status cluster_render(const SummaryPart *summary, size_t cluster, Str label, DocumentFinder find,
-                      void *context, cJSON **reply) {
+Status cluster_render(const SummaryPart *summary, size_t fitted, size_t id, Str label, cJSON **object,
+                      cJSON **examples) {
     SCOPED(json_free) cJSON *stored = NULL;
-    TRY(json_parse(summary->clusters[cluster], &stored));
-    SCOPED(json_free) cJSON *object = json_object();
-    json_add_integer(object, "id", (int64_t)cluster);
-    json_add_str(object, "label", label);
-    for (const cJSON *member = stored->child; member; member = member->next) {
+    TRY(json_parse(fitted < summary->k
+                       ? summary->clusters[fitted]
+                       : STR("{\"terms\":[],\"examples\":[],\"within_ss\":null,\"silhouette\":null}"),
+                   &stored));
+    *object = json_object();
+    json_add_integer(*object, "id", (int64_t)id);
+    json_add_str(*object, "label", label);
+    for (const cJSON *member = stored->child; member; member = member->next)
         if (strcmp(member->string, "examples") == 0)
-            TRY(add_examples(object, member, find, context));
+            json_add_array(*object, "examples");
         else
-            json_add_copy(object, member->string, member);
-    }
+            json_add_copy(*object, member->string, member);
+    *examples = cJSON_DetachItemFromObjectCaseSensitive(stored, "examples");
+    return json_lost_a_child(*object) ? FAIL_NO_MEMORY() : STATUS_OK;
+}
+
+Status model_describe_cluster(Model *model, size_t id, Str label, const Passing *passing, cJSON **reply) {
+    const SummaryPart *summary;
+    SCOPED(json_free) cJSON *object = NULL;
+    SCOPED(json_free) cJSON *stored = NULL;
+    TRY(MODEL_PART(model, PART_SUMMARY, summary));
+    TRY(cluster_render(summary, model_fitted_cluster(model, id), id, label, &object, &stored));
+    TRY(examples_add(cJSON_GetObjectItemCaseSensitive(object, "examples"), model, id, stored, passing));
     *reply = json_take(&object);
     return STATUS_OK;
 }
 
-static Status find_in_corpus(void *context, Str id, Arena *arena, Document *found) {
-    Model *model = context;
-    StoredDocument stored;
-    TRY(documents_fetch(model->read, &model->corpus, &id, 1, arena, &stored));
-    *found = stored.document;
+/* `*passing` is NULL without a filter. */
+static Status find_passing(Model *model, const cJSON *filter_json, Passing **passing) {
+    SelectionRequest request = {model, .order = SORT_ARRIVAL};
+    Selection selection;
+    const Roster *roster;
+    *passing = NULL;
+    TRY(model_read_filter(model, filter_json, &request.filter));
+    if (filter_is_empty(&request.filter))
+        return STATUS_OK;
+    TRY(selection_make(&request, &selection));
+    TRY(model_roster(model, &roster));
+    TRY(ALLOC(&model->arena, *passing, 1));
+    return passing_make(model, roster, selection.members, selection.count, *passing);
+}
+
+static Status describe_passing(Model *model, size_t cluster, Str label, const Passing *passing,
+                               cJSON **reply) {
+    TRY(model_describe_cluster(model, cluster, label, passing, reply));
+    if (!passing)
+        return STATUS_OK;
+    double size = (double)group_size(&passing->groups, cluster);
+    cJSON_SetNumberHelper(cJSON_GetObjectItemCaseSensitive(*reply, "size"), size);
+    cJSON_SetNumberHelper(cJSON_GetObjectItemCaseSensitive(*reply, "share"),
+                          size ? size / (double)passing->count : 0);
     return STATUS_OK;
 }
 
-static Status drop_forgotten(Model *model, cJSON *terms) {
-    SCOPED(arena_free) Arena scratch = {0};
-    SCOPED(forgetting_end) Forgetting forgetting = {model->survivors};
-    for (cJSON *term = terms ? terms->child : NULL, *next; term; term = next) {
-        Str stem;
-        bool forgotten;
-        next = term->next;
-        TRY(json_unpack(&scratch, json_get(term, "stem")->valuestring, &stem));
-        TRY(term_is_forgotten(&forgetting, stem, &forgotten));
-        if (forgotten)
-            cJSON_Delete(cJSON_DetachItemViaPointer(terms, term));
-    }
-    return STATUS_OK;
-}
-
-Status model_list_clusters(Model *model, Listing *listing) {
+Status model_list_clusters(Model *model, const cJSON *filter, Listing *listing) {
     const SummaryPart *summary;
+    Passing *passing;
     Str *labels;
     TRY(MODEL_PART(model, PART_SUMMARY, summary));
     TRY(model_labels(model, &labels));
+    TRY(find_passing(model, filter, &passing));
     for (size_t cluster = listing_start(listing); cluster < model->k && listing_row(listing, cluster);
          cluster++) {
         cJSON *object;
-        TRY(model_describe_cluster(model, cluster, labels[cluster], &object));
+        TRY(describe_passing(model, cluster, labels[cluster], passing, &object));
         row_members(listing, object);
+    }
+    cJSON *extras = listing_extras(listing);
+    if (passing) {
+        json_add_integer(extras, "documents", (int64_t)passing->count);
+        json_add_integer(extras, "unassigned", (int64_t)(passing->count - passing->groups.starts[model->k]));
+        return STATUS_OK;
     }
     SCOPED(json_free) cJSON *metrics = NULL;
     TRY(json_parse(*summary->metrics, &metrics));
-    json_add_copy(listing_extras(listing), "unassigned", json_get(metrics, "unassigned"));
+    json_add_copy(extras, "documents", json_get(metrics, "documents"));
+    json_add_copy(extras, "unassigned", json_get(metrics, "unassigned"));
     return STATUS_OK;
 }
 
-Status model_describe_cluster(Model *model, size_t fitted, Str label, cJSON **reply) {
-    const SummaryPart *summary;
-    TRY(MODEL_PART(model, PART_SUMMARY, summary));
-    SCOPED(json_free) cJSON *object = NULL;
-    TRY(cluster_render(summary, fitted, label, find_in_corpus, model, &object));
-    TRY(drop_forgotten(model, cJSON_GetObjectItemCaseSensitive(object, "terms")));
-    *reply = json_take(&object);
-    return STATUS_OK;
-}
-
-Status model_get_cluster(Model *model, size_t cluster, cJSON **reply) {
+Status model_get_cluster(Model *model, size_t cluster, const cJSON *filter, cJSON **reply) {
+    Passing *passing;
     Str *labels;
     TRY(model_labels(model, &labels));
-    return model_describe_cluster(model, cluster, labels[cluster], reply);
+    TRY(find_passing(model, filter, &passing));
+    return describe_passing(model, cluster, labels[cluster], passing, reply);
 }
 
 Status cluster_parse_id(Str text, size_t count, size_t *cluster) {
@@ -183,14 +150,7 @@ Status model_list_terms(Model *model, size_t cluster, TermRank rank, Listing *li
     if (fitted < model->k)
         TRY(description_terms(&model->arena, description, fitted, rank, &terms, &count));
     listing_columns(listing, CHOICES("term", "stem", "weight"));
-    SCOPED(forgetting_end) Forgetting forgetting = {model->survivors};
-    for (size_t i = listing_start(listing); i < count; i++) {
-        bool forgotten;
-        TRY(term_is_forgotten(&forgetting, terms[i].stem, &forgotten));
-        if (forgotten)
-            continue;
-        if (!listing_row(listing, i))
-            break;
+    for (size_t i = listing_start(listing); i < count && listing_row(listing, i); i++) {
         row_str(listing, "term", terms[i].term);
         row_str(listing, "stem", terms[i].stem);
         row_float(listing, "weight", (float)terms[i].weight);

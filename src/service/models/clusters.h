@@ -1,16 +1,15 @@
 #pragma once
 
+#include "examples.h"
 #include "parts.h"
 
-/* A document that is gone has an absent id. */
-typedef Status (*DocumentFinder)(void *context, Str id, Arena *arena, Document *found);
+/* A cluster as clients see it, with no `examples` yet; the stored ones are handed over beside it. One that
+ * the fit lacks has `summary->k` for `fitted`. Both results must be freed, even after a failure. */
+Status cluster_render(const SummaryPart *summary, size_t fitted, size_t id, Str label, cJSON **object,
+                      cJSON **examples);
 
-/* A cluster as clients see it: its summary, with `label` and the first few examples that remain. */
-Status cluster_render(const SummaryPart *summary, size_t cluster, Str label, DocumentFinder find,
-                      void *context, cJSON **reply);
-
-/* The same for one of a model's, in the fit's numbering. */
-Status model_describe_cluster(Model *model, size_t fitted, Str label, cJSON **reply);
+/* The same with its examples. `passing` may be NULL. */
+Status model_describe_cluster(Model *model, size_t id, Str label, const Passing *passing, cJSON **reply);
 
 Status cluster_parse_id(Str text, size_t count, size_t *cluster);
 

@@ -8,18 +8,26 @@ typedef struct {
     const Filter *filter;
 } Counting;
 
+Status model_find_passed(Model *model, const Filter *filter, Arena *arena, Passed *passed) {
+    Filter timeless = *filter;
+    timeless.from = timeless.to = TIME_NONE;
+    TRY(model_roster(model, &passed->roster));
+    return model_passing(model, passed->roster, &timeless, arena, &passed->members, &passed->count);
+}
+
+Status passed_count(Model *model, const Passed *passed, Census *census) {
+    const Members *members;
+    TRY(model_members(model, &members));
+    for (const uint32_t *member = passed->members; member < passed->members + passed->count; member++)
+        census_add(census, members->assignments.labels[*member], passed->roster->times[*member]);
+    return census_settle(census);
+}
+
 static Status count_members(const Counting *counting, Census *census) {
     SCOPED(arena_free) Arena scratch = {0};
-    const Members *members;
-    const Roster *roster;
-    uint32_t *passing;
-    size_t count;
-    TRY(model_members(counting->model, &members));
-    TRY(model_roster(counting->model, &roster));
-    TRY(model_passing(counting->model, roster, counting->filter, &scratch, &passing, &count));
-    for (size_t i = 0; i < count; i++)
-        census_add(census, members->assignments.labels[passing[i]], roster->times[passing[i]]);
-    return census_settle(census);
+    Passed passed;
+    TRY(model_find_passed(counting->model, counting->filter, &scratch, &passed));
+    return passed_count(counting->model, &passed, census);
 }
 
 static Status make_census(void *counting, Arena *arena, void *part) {

@@ -2,8 +2,10 @@
 #include "dendrogram.h"
 
 #include "kindred/cluster/tree.h"
+#include "kindred/document/erased.h"
 #include "kindred/service/models.h"
 #include "parts.h"
+#include "survivors.h"
 
 #include <math.h>
 
@@ -83,6 +85,19 @@ static Status name_leaves(Arena *arena, const Str *item_names, Dendrogram *dendr
     return STATUS_OK;
 }
 
+static Status name_members(Model *model, const Members *members, Str **names) {
+    const Roster *roster = NULL;
+    bool in_doubt;
+    TRY(survivors_in_doubt(model->survivors, &in_doubt));
+    if (in_doubt)
+        TRY(survivors_roster(model->survivors, &roster));
+    TRY(COPY(&model->arena, *names, members->ids, members->count));
+    for (size_t member = 0; roster && member < members->count; member++)
+        if (roster->times[member] == TIME_NONE)
+            (*names)[member] = STR(ERASED_TEXT);
+    return STATUS_OK;
+}
+
 static Status make_dendrogram(Model *model, int over, int64_t top, Dendrogram *dendrogram) {
     *dendrogram = (Dendrogram){OVER_CLUSTERS};
     if (model->monitor && !model->k)
@@ -102,7 +117,9 @@ static Status make_dendrogram(Model *model, int over, int64_t top, Dendrogram *d
         TRY(tree_top(&model->arena, &whole, over == OVER_DOCUMENTS ? members->count : model->k, (size_t)top,
                      &dendrogram->tree));
     TRY(fill_leaves(model, members, dendrogram));
-    return name_leaves(&model->arena, over == OVER_DOCUMENTS ? members->ids : labels, dendrogram);
+    if (over == OVER_DOCUMENTS)
+        TRY(name_members(model, members, &labels));
+    return name_leaves(&model->arena, labels, dendrogram);
 }
 
 /* As text, since a node for each number would take a hundred times the room. */

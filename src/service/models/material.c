@@ -2,6 +2,7 @@
 
 #include "kindred/base/clock.h"
 #include "kindred/store/bundles.h"
+#include "redaction.h"
 
 #include <math.h>
 
@@ -78,6 +79,7 @@ Status material_read(const Run *run, Arena *arena, Transaction **read, const Cor
     Run vectorizing = run_stage(run, "vectorizing", 0.3, 1);
     TRY(material_make(&vectorizing, arena, spec, &dataset, group_field, material));
     material->churn = corpus_churn(corpus);
+    material->sequence = corpus->sequence;
     material->load_seconds = load_seconds;
     return STATUS_OK;
 }
@@ -151,13 +153,36 @@ Status material_unpack(const Bundle *bundle, Material *material) {
     return STATUS_OK;
 }
 
-Status material_load(const Run *run, Arena *arena, Transaction *read, const Corpus *corpus,
+static Status drop_deleted(Arena *arena, Material *material) {
+    Features *features = &material->features;
+    uint32_t *numbers, kept = 0;
+    TRY(ALLOC(arena, numbers, features->documents));
+    for (size_t document = 0; document < features->documents; document++) {
+        if (features->reasons[document] == REASON_DELETED)
+            continue;
+        material->ids[kept] = material->ids[document];
+        features->reasons[kept] = features->reasons[document];
+        numbers[document] = kept++;
+    }
+    features->documents = kept;
+    for (size_t row = 0; row < features->rows; row++)
+        features->row_documents[row] = numbers[features->row_documents[row]];
+    return features->rows ? STATUS_OK
+                          : FAIL_FIELD(STATUS_INVALID, "no_documents", "vectorization",
+                                       "All of the vectorization's documents have been deleted.");
+}
+
+Status material_load(Service *service, const Run *run, Arena *arena, Transaction *read, const Corpus *corpus,
                      const Result *vectorization, const char *group_field, Material *material) {
     double start = clock_seconds();
     Run loading = run_stage(run, "loading", 0, 1);
     Bundle stored = {.arena = arena};
     TRY(bundles_load(read, vectorization->bundle, "", &stored));
+    SCOPED(survivors_end) Survivors survivors = {service, &read, corpus, vectorization};
+    TRY(redact_bundle(&survivors, &stored, &(bool){false}));
     TRY(material_unpack(&stored, material));
+    TRY(drop_deleted(arena, material));
+    material->sequence = corpus->sequence;
     TRY(read_texts_and_groups(&loading, arena, read, corpus, group_field, material));
     material->load_seconds = clock_seconds() - start;
     return STATUS_OK;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "feature_spec.h"
+#include "kindred/service/service.h"
 #include "kindred/store/results.h"
 #include "roster.h"
 
@@ -12,10 +13,11 @@ typedef struct {
     Bundle vectorizer; /* its state */
     Column *groups;    /* with codes by row, or NULL */
     int64_t churn;     /* corpus_churn() when the documents were read */
+    int64_t sequence;  /* the corpus's, when it last held nothing that had been erased */
     double load_seconds, features_seconds;
 } Material;
 
-/* Changes whenever a document is deleted or replaced, and not when one is added. */
+/* Changes whenever a document is deleted, replaced or edited, and not when one is added. */
 static inline int64_t corpus_churn(const Corpus *corpus) {
     return corpus->sequence - (int64_t)corpus->documents;
 }
@@ -31,7 +33,7 @@ Status material_read(const Run *run, Arena *arena, Transaction **read, const Cor
 /* As a vectorization. Texts and groups are not stored: they are read again from the corpus. */
 Status material_save(const Material *material, Bundle *bundle);
 Status material_unpack(const Bundle *bundle, Material *material);
-Status material_load(const Run *run, Arena *arena, Transaction *read, const Corpus *corpus,
+Status material_load(Service *service, const Run *run, Arena *arena, Transaction *read, const Corpus *corpus,
                      const Result *vectorization, const char *group_field, Material *material);
 
 /* `rows`, `columns` and `nonzeros`. */

@@ -41,7 +41,7 @@ static Status partition_by_model(Model *model, const char *id, Model *other, Par
     Run run = service_run(model->service);
     Dataset dataset = {ours->count, ours->ids};
     uint32_t *joined = NULL;
-    if (!ours->ids)
+    if (!ours->ids || corpus_churn(&model->corpus))
         TRY(model_join(model, &run, NULL, &(DatasetParts){0}, &model->arena, &dataset, &joined));
     for (size_t i = 0; i < dataset.count; i++) {
         uint32_t member = interner_find(index, dataset.ids[i]);

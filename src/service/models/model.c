@@ -2,17 +2,22 @@
 #include "kindred/service/filters.h"
 #include "kindred/service/models.h"
 #include "parts.h"
-#include "survivors.h"
+#include "redaction.h"
 
 #include <stdlib.h>
 
 const void *model_part(Model *model, ModelPart part) {
     if (!model->result.id)
         return arena_alloc(&model->arena, 1, model_part_kinds[part].size);
-    if (!model->parts[part] && cache_acquire(model->service->models, model->read, &model->result,
-                                             &model_part_kinds[part], &model->parts[part]) != STATUS_OK)
-        return NULL;
-    return cached_value(model->parts[part]);
+    const PartKind *kind = &model_part_kinds[part];
+    CachedPart **cached = &model->parts[part];
+    bool is_shown = part == PART_SUMMARY || part == PART_DESCRIPTION ||
+                    (part == PART_PREDICTOR && model->lends_predictor);
+    Status status = *cached ? STATUS_OK
+                    : is_shown
+                        ? redacted_part(model->survivors, kind, cached)
+                        : cache_acquire(model->service->models, model->read, &model->result, kind, cached);
+    return status == STATUS_OK ? cached_value(*cached) : NULL;
 }
 
 static Status begin(Service *service, Transaction *read, Model *model) {

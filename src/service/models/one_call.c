@@ -44,9 +44,12 @@ static Status add_clusters(Arena *arena, Build *build, cJSON *reply) {
     TRY(index_texts(arena, &build->material, &texts));
     cJSON *clusters = json_add_array(reply, "clusters");
     for (size_t cluster = 0; cluster < summary.k; cluster++) {
-        cJSON *object;
-        TRY(cluster_render(&summary, cluster, summary.labels[cluster], find_text, &texts, &object));
-        json_add(clusters, NULL, object);
+        SCOPED(json_free) cJSON *object = NULL;
+        SCOPED(json_free) cJSON *stored = NULL;
+        TRY(cluster_render(&summary, cluster, cluster, summary.labels[cluster], &object, &stored));
+        TRY(examples_add_stored(cJSON_GetObjectItemCaseSensitive(object, "examples"), stored, find_text,
+                                &texts));
+        json_add(clusters, NULL, json_take(&object));
     }
     json_add_raw(reply, "metrics", *summary.metrics);
     return STATUS_OK;

@@ -1,5 +1,10 @@
 #include "roster.h"
 
+#include "kindred/base/sort.h"
+
+/* About how many documents a scan passes in the time that it takes to find one by its id. */
+enum { LOOKUP_COST = 8 };
+
 Status ids_unpack(const Bundle *bundle, const char *name, Arena *arena, Str **ids, size_t *count) {
     Bundle arrays = {.arena = arena};
     TRY(bundle_part(bundle, name, &arrays));
@@ -16,10 +21,21 @@ Status index_ids(const Str *ids, size_t count, Interner *index) {
     return STATUS_OK;
 }
 
-static Status load_times(const Run *run, Transaction *read, const Corpus *corpus, int64_t after, Arena *arena,
-                         Dataset *dataset, int64_t **sequences) {
-    return documents_load(read, corpus, &(Scan){.after = after, .date_by_arrival = true, .run = run},
-                          &(DatasetParts){.timestamps = true}, arena, dataset, sequences);
+/* Those of the scan's documents that `index` has. */
+static Status find_arrivals(Transaction *read, const Corpus *corpus, const Scan *scan, const Interner *index,
+                            Arena *arena, Arrival **arrivals, size_t *count) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Dataset found;
+    int64_t *sequences;
+    TRY(documents_load(read, corpus, scan, &(DatasetParts){.timestamps = true}, &scratch, &found,
+                       &sequences));
+    TRY(ALLOC(arena, *arrivals, found.count));
+    for (size_t i = 0; i < found.count; i++) {
+        uint32_t member = interner_find(index, found.ids[i]);
+        if (member != INTERNER_ABSENT)
+            (*arrivals)[(*count)++] = (Arrival){member, sequences[i], found.timestamps[i]};
+    }
+    return STATUS_OK;
 }
 
 static Status reserve(Arena *arena, size_t present, Roster *roster) {
@@ -34,16 +50,36 @@ static void enter(Roster *roster, Arrival arrival) {
     roster->times[arrival.member] = arrival.time;
 }
 
+static Status look_up(const Run *run, Transaction *read, const Corpus *corpus, const Str *ids, size_t count,
+                      Roster *roster) {
+    SCOPED(arena_free) Arena scratch = {0};
+    int64_t *sequences, *times;
+    uint32_t *order;
+    TRY(ALLOC(&scratch, sequences, count));
+    TRY(ALLOC(&scratch, times, count));
+    TRY(ALLOC(&scratch, order, count));
+    TRY(run_check(run));
+    TRY(documents_locate(read, corpus, ids, count, sequences, times));
+    TRY(sort_by_key((const uint64_t *)sequences, count, order));
+    for (size_t i = 0; i < count; i++)
+        if (sequences[order[i]])
+            enter(roster, (Arrival){order[i], sequences[order[i]], times[order[i]]});
+    return STATUS_OK;
+}
+
 Status roster_make(const Run *run, Transaction *read, const Corpus *corpus, const Str *ids, size_t count,
                    const Interner *index, Arena *arena, Roster *roster) {
     SCOPED(arena_free) Arena scratch = {0};
     Dataset present;
     int64_t *sequences;
-    TRY(load_times(run, read, corpus, 0, &scratch, &present, &sequences));
     TRY(reserve(arena, count, roster));
     TRY(ALLOC(arena, roster->times, count));
     for (size_t member = 0; member < count; member++)
         roster->times[member] = TIME_NONE;
+    if (count < corpus->documents / LOOKUP_COST)
+        return look_up(run, read, corpus, ids, count, roster);
+    TRY(documents_load(read, corpus, &(Scan){.date_by_arrival = true, .run = run},
+                       &(DatasetParts){.timestamps = true}, &scratch, &present, &sequences));
     for (size_t i = 0, next = 0; i < present.count; i++) {
         uint32_t member = next < count && str_equal(present.ids[i], ids[next]) ? (uint32_t)next
                           : index ? interner_find(index, present.ids[i])
@@ -57,36 +93,32 @@ Status roster_make(const Run *run, Transaction *read, const Corpus *corpus, cons
 }
 
 Status roster_find_changes(const Run *run, Transaction *read, const Corpus *corpus, int64_t since,
-                           const Interner *index, Arena *arena, RosterChanges *changes) {
+                           const Roster *earlier, const Interner *index, Arena *arena,
+                           RosterChanges *changes) {
     SCOPED(arena_free) Arena scratch = {0};
     Removal *removals;
-    size_t removal_count;
-    Dataset added;
-    int64_t *sequences;
+    size_t count;
     *changes = (RosterChanges){0};
-    TRY(documents_removed_since(read, corpus, since, &scratch, &removals, &removal_count,
-                                &changes->complete));
-    TRY(load_times(run, read, corpus, since, &scratch, &added, &sequences));
-    TRY(ALLOC(arena, changes->gone, removal_count));
-    TRY(ALLOC(arena, changes->arrivals, added.count));
-    for (size_t i = 0; i < removal_count; i++) {
-        uint32_t member = interner_find(index, removals[i].id);
-        if (member != INTERNER_ABSENT)
+    TRY(documents_removed_since(read, corpus, since, &scratch, &removals, &count, &changes->complete));
+    TRY(ALLOC(arena, changes->gone, count));
+    for (size_t i = 0; i < count; i++) {
+        uint32_t member = roster_find(earlier, removals[i].sequence);
+        if (member != INTERNER_ABSENT && !removals[i].revised)
             changes->gone[changes->gone_count++] = member;
     }
-    for (size_t i = 0; i < added.count; i++) {
-        uint32_t member = interner_find(index, added.ids[i]);
-        if (member != INTERNER_ABSENT)
-            changes->arrivals[changes->arrival_count++] =
-                (Arrival){member, sequences[i], added.timestamps[i]};
-    }
-    return STATUS_OK;
+    Scan added = {.after = since, .date_by_arrival = true, .run = run};
+    Scan edited = {.date_by_arrival = true, .run = run, .edited_from = since + 1};
+    TRY(find_arrivals(read, corpus, &added, index, arena, &changes->arrivals, &changes->arrival_count));
+    return find_arrivals(read, corpus, &edited, index, arena, &changes->edits, &changes->edit_count);
 }
 
 Status roster_amend(const Roster *earlier, size_t count, const RosterChanges *changes, Arena *arena,
                     Roster *roster) {
     TRY(reserve(arena, earlier->sequences.count + changes->arrival_count, roster));
     TRY(COPY(arena, roster->times, earlier->times, count));
+    for (const Arrival *edit = changes->edits; edit < changes->edits + changes->edit_count; edit++)
+        if (roster_find(earlier, edit->sequence) != INTERNER_ABSENT)
+            roster->times[edit->member] = edit->time;
     for (size_t i = 0; i < changes->gone_count; i++)
         roster->times[changes->gone[i]] = TIME_NONE;
     for (size_t i = 0; i < earlier->sequences.count; i++) {
@@ -99,9 +131,10 @@ Status roster_amend(const Roster *earlier, size_t count, const RosterChanges *ch
     return STATUS_OK;
 }
 
-bool roster_has(const Roster *roster, int64_t sequence) {
+uint32_t roster_find(const Roster *roster, int64_t sequence) {
     size_t place = sequence_place(&roster->sequences, sequence);
-    return place < roster->sequences.count && roster->sequences.items[place] == sequence;
+    bool found = place < roster->sequences.count && roster->sequences.items[place] == sequence;
+    return found ? roster->members[place] : INTERNER_ABSENT;
 }
 
 Status roster_load(const Run *run, Transaction *read, const Corpus *corpus, const Roster *roster,

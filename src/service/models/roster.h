@@ -32,19 +32,21 @@ typedef struct {
     bool complete; /* false when the log of removals does not reach back far enough */
     uint32_t *gone;
     Arrival *arrivals;
-    size_t gone_count, arrival_count;
+    Arrival *edits; /* those that may have been edited in place */
+    size_t gone_count, arrival_count, edit_count;
 } RosterChanges;
 
 /* What has become of the indexed members since the corpus's `sequence` was `since`. */
 Status roster_find_changes(const Run *run, Transaction *read, const Corpus *corpus, int64_t since,
-                           const Interner *index, Arena *arena, RosterChanges *changes);
+                           const Roster *earlier, const Interner *index, Arena *arena,
+                           RosterChanges *changes);
 
 /* What roster_make() would give after the changes. `count` is as it was there. */
 Status roster_amend(const Roster *earlier, size_t count, const RosterChanges *changes, Arena *arena,
                     Roster *roster);
 
-/* Whether one of them has that sequence number. */
-bool roster_has(const Roster *roster, int64_t sequence);
+/* The member with that sequence number, or INTERNER_ABSENT. */
+uint32_t roster_find(const Roster *roster, int64_t sequence);
 
 /* Loads those that pass `filter`, which may be NULL. (*members)[dataset->count] says which each one is. */
 Status roster_load(const Run *run, Transaction *read, const Corpus *corpus, const Roster *roster,

@@ -15,7 +15,6 @@ typedef struct {
 
 /* A topic is judged by its likeliest terms, as is usual; other clusters by the terms that they show. */
 static Status top_term_ids(Arena *arena, const Findings *findings, size_t cluster, TermIds *list) {
-    const Vocabulary *vocabulary = &findings->material->features.vocabulary;
     SCOPED(arena_free) Arena scratch = {0};
     RankedTerm *terms = findings->description->clusters[cluster].terms;
     size_t count = findings->description->clusters[cluster].term_count;
@@ -24,11 +23,8 @@ static Status top_term_ids(Arena *arena, const Findings *findings, size_t cluste
     uint32_t *ids;
     TRY(ALLOC(arena, ids, COHERENCE_TERMS));
     *list = (TermIds){.terms = ids};
-    for (size_t i = 0; i < count && list->count < COHERENCE_TERMS; i++) {
-        const Str *stem = str_find_sorted(vocabulary->stems, vocabulary->count, terms[i].stem);
-        if (stem)
-            ids[list->count++] = (uint32_t)(stem - vocabulary->stems);
-    }
+    for (size_t i = 0; i < count && list->count < COHERENCE_TERMS; i++)
+        ids[list->count++] = (uint32_t)terms[i].column;
     return STATUS_OK;
 }
 

@@ -21,6 +21,10 @@ bool result_is_vectorization(const Result *result) {
     return strcmp(result->kind, "vectorization") == 0;
 }
 
+const char *vectorizer_prefix(const Result *result) {
+    return result_is_vectorization(result) ? "vectorizer." : "predictor.vectorizer.";
+}
+
 static Status unpack_churn(const Result *result, Bundle *bundle, void *churn) {
     const int64_t *numbers;
     size_t count = result_is_vectorization(result) ? 1 : 4;
@@ -48,6 +52,13 @@ Status survivors_in_doubt(Survivors *survivors, bool *in_doubt) {
         TRY(hold(survivors, result_is_vectorization(survivors->result) ? &vectorization_churn : &model_churn,
                  &survivors->churn));
     *in_doubt = corpus_churn(survivors->corpus) != *(const int64_t *)cached_value(survivors->churn);
+    return STATUS_OK;
+}
+
+Status survivors_index(Survivors *survivors, const Interner **index) {
+    if (!survivors->index)
+        TRY(hold(survivors, index_kind(survivors->result), &survivors->index));
+    *index = cached_value(survivors->index);
     return STATUS_OK;
 }
 
@@ -84,10 +95,10 @@ static Status check(const KeptRoster *kept, Arena *scratch, Making *making, bool
         return STATUS_OK;
     Run run = service_run(survivors->service);
     const RosterChanges *changes = &making->changes;
-    TRY(roster_find_changes(&run, *survivors->read, survivors->corpus, since, making->index, scratch,
-                            &making->changes));
+    TRY(roster_find_changes(&run, *survivors->read, survivors->corpus, since, &kept->roster, making->index,
+                            scratch, &making->changes));
     making->earlier = changes->complete ? &kept->roster : NULL;
-    *holds = changes->complete && !changes->gone_count && !changes->arrival_count;
+    *holds = changes->complete && !changes->gone_count && !changes->arrival_count && !changes->edit_count;
     if (*holds)
         atomic_compare_exchange_strong(kept->checked_at, &since, now);
     return STATUS_OK;
@@ -95,7 +106,7 @@ static Status check(const KeptRoster *kept, Arena *scratch, Making *making, bool
 
 static Status hold_roster(Survivors *survivors) {
     SCOPED(arena_free) Arena scratch = {0};
-    SCOPED(cache_give_back) CachedPart *index = NULL;
+
     Making making = {survivors};
     Recipe recipe = {.bundle = survivors->result->bundle,
                      .name = STR("roster"),
@@ -106,8 +117,7 @@ static Status hold_roster(Survivors *survivors) {
     bool in_doubt, holds = false;
     TRY(survivors_in_doubt(survivors, &in_doubt));
     if (in_doubt)
-        TRY(hold(survivors, index_kind(survivors->result), &index));
-    making.index = index ? cached_value(index) : NULL;
+        TRY(survivors_index(survivors, &making.index));
     SCOPED(cache_give_back) CachedPart *kept = cache_find_any_edition(survivors->service->models, &recipe);
     if (kept)
         TRY(check(cached_value(kept), &scratch, &making, &holds));
@@ -136,5 +146,6 @@ Status survivors_edition(Survivors *survivors, int64_t *edition) {
 
 void survivors_end(Survivors *survivors) {
     cache_give_back(&survivors->churn);
+    cache_give_back(&survivors->index);
     cache_give_back(&survivors->roster);
 }

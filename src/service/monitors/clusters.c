@@ -20,6 +20,7 @@ typedef struct {
     int64_t period; /* as it is shown */
     size_t documents, unassigned, muted;
     Counts *clusters; /* by id */
+    Passing *passing; /* NULL without a filter */
 } Tally;
 
 static ShownState state_of(const MonitorCluster *cluster) {
@@ -35,6 +36,16 @@ static void note_sightings(const MonitorView *view, Counts *counts) {
         counts[id].first_seen = seen ? series_at(series, 0) : TIME_NONE;
         counts[id].last_seen = seen ? series_at(series, seen - 1) : TIME_NONE;
     }
+}
+
+/* The monitor's members have been taken, and `passed` [count] are those that pass all but the span. */
+static Status keep_passing(Model *model, TimeSpan span, const Passed *passed, Tally *tally) {
+    size_t count = 0;
+    for (size_t i = 0; i < passed->count; i++)
+        if (span_holds(span, passed->roster->times[passed->members[i]]))
+            passed->members[count++] = passed->members[i];
+    TRY(ALLOC(&model->arena, tally->passing, 1));
+    return passing_make(model, passed->roster, passed->members, count, tally->passing);
 }
 
 static Status take_tally(Model *model, const char *period, const cJSON *filter_json, Tally *tally) {
@@ -57,9 +68,15 @@ static Status take_tally(Model *model, const char *period, const cJSON *filter_j
         tally->period -= tally->period % SECOND;
     TRY(ALLOC(&model->arena, tally->clusters, view->cluster_count));
     note_sightings(view, tally->clusters);
-    TRY(model_census(model, &filter,
-                     (TimeSpan){previous.from < span.from ? previous.from : span.from, span.to}, &own,
-                     &census));
+    Passed passed = {0};
+    census = &view->monitor->ledger.census;
+    if (filter.where_count || filter.word_count) {
+        TRY(view_take_members(model,
+                              (TimeSpan){previous.from < span.from ? previous.from : span.from, span.to}));
+        TRY(model_find_passed(model, &filter, &model->arena, &passed));
+        TRY(passed_count(model, &passed, &own));
+        census = &own;
+    }
     for (int32_t id = 0; id < (int32_t)view->cluster_count; id++) {
         const Series *series = census_series(census, id);
         Counts *counts = &tally->clusters[id];
@@ -70,21 +87,18 @@ static Status take_tally(Model *model, const char *period, const cJSON *filter_j
     }
     tally->documents = series_count(&census->all, span);
     tally->unassigned = series_count(&census->unassigned, span);
+    if (!passed.roster && !filter_is_empty(&filter)) {
+        TRY(view_take_members(model, span));
+        TRY(model_find_passed(model, &filter, &model->arena, &passed));
+    }
     monitor_let_go(model);
-    return STATUS_OK;
+    return passed.roster ? keep_passing(model, span, &passed, tally) : STATUS_OK;
 }
 
 /* All but the counts, which are those of the refit's sample. */
-static Status add_description(cJSON *object, Model *model, size_t id) {
-    size_t fitted = model_fitted_cluster(model, id);
+static Status add_description(cJSON *object, Model *model, size_t id, const Passing *passing) {
     SCOPED(json_free) cJSON *described = NULL;
-    if (fitted < model->k)
-        TRY(model_describe_cluster(model, fitted, STR(""), &described));
-    else
-        TRY(json_parse(STR("{\"terms\":[],\"examples\":[],\"within_ss\":null,\"silhouette\":null}"),
-                       &described));
-    if (json_lost_a_child(described))
-        return FAIL_NO_MEMORY();
+    TRY(model_describe_cluster(model, id, STR(""), passing, &described));
     for (const char *const *key = CHOICES("id", "label", "size", "share"); *key; key++)
         cJSON_DeleteItemFromObjectCaseSensitive(described, *key);
     for (const cJSON *member = described->child; member; member = member->next)
@@ -114,7 +128,7 @@ static Status render(Model *model, const Tally *tally, size_t id, cJSON **reply)
     json_add_integer(trend, "current", (int64_t)counts->current);
     json_add_integer(trend, "previous", (int64_t)counts->previous);
     json_add_number(trend, "change", counts->previous ? (current - previous) / previous : NAN);
-    TRY(add_description(object, model, id));
+    TRY(add_description(object, model, id, tally->passing));
     *reply = json_take(&object);
     return STATUS_OK;
 }

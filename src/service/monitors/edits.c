@@ -36,8 +36,8 @@ static Status patch(Monitor *monitor, size_t id, const cJSON *body, Amendment *a
     TRY(cluster_read_label(&scratch, body, &label));
     if (muted && !cJSON_IsBool(muted))
         return FAIL_FIELD(STATUS_INVALID, "invalid_option", "muted", "`muted` must be true or false.");
-    if (muted && cluster->state == CLUSTER_MERGED)
-        return refuse_merged(amendment_clusters(amendment), id, "muted");
+    if ((muted || label.data) && cluster->state == CLUSTER_MERGED)
+        return refuse_merged(amendment_clusters(amendment), id, muted ? "muted" : "label");
     if (cJSON_GetObjectItemCaseSensitive(body, "label"))
         cluster->given_label = label_from(label);
     if (muted)
@@ -75,6 +75,7 @@ static Status merge(Monitor *monitor, size_t id, const cJSON *body, Amendment *a
     clusters[id].state = CLUSTER_MERGED;
     clusters[id].merged_into = (int32_t)into;
     clusters[id].muted = false;
+    clusters[id].tracked = true;
     if (clusters[id].excited_until > clusters[into].excited_until)
         clusters[into].excited_until = clusters[id].excited_until;
     size_t count = series_count(census_series(&monitor->ledger.census, (int32_t)id), monitor_window(monitor));

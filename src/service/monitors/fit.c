@@ -1,6 +1,7 @@
 /* From a refit's sample to its tracks, and to a model of its clusters like any other. */
 #include "kindred/base/clock.h"
 #include "kindred/base/numbers.h"
+#include "kindred/features/subset.h"
 #include "refit.h"
 
 enum { USUAL_MOST_THEMES = 50 };
@@ -23,26 +24,19 @@ static Status read_sample(Refit *refit, Transaction **read, const Corpus *corpus
     TRY(error_within(material_make(&run, arena, &build->spec.features, &dataset, NULL, &build->material),
                      "model"));
     build->material.churn = corpus_churn(corpus);
+    build->material.sequence = corpus->sequence;
     build->material.load_seconds = load_seconds;
     return STATUS_OK;
 }
 
 static Status describe_tracks(const Refit *refit, TrackingInput *input) {
-    bool *by_id, *pinned;
+    bool *pinned;
     int32_t *clusters;
-    TRY(ALLOC(refit->job->arena, by_id, refit->cluster_count));
     TRY(ALLOC(refit->job->arena, pinned, refit->known));
     TRY(ALLOC(refit->job->arena, clusters, refit->known));
-    for (int32_t id = 0; id < (int32_t)refit->cluster_count; id++) {
-        const MonitorCluster *cluster = &refit->clusters[id];
-        bool merged_by_user = cluster->tracked && cluster->state == CLUSTER_MERGED;
-        if (merged_by_user ||
-            (cluster->state != CLUSTER_MERGED && (cluster->muted || cluster->given_label.length)))
-            by_id[cluster_heir(refit->clusters, id)] = true;
-    }
     for (size_t track = 0; track < refit->known; track++) {
         clusters[track] = cluster_heir(refit->clusters, refit->known_ids[track]);
-        pinned[track] = by_id[clusters[track]];
+        pinned[track] = refit->pinned[clusters[track]];
     }
     input->clusters = clusters;
     input->pinned = pinned;
@@ -85,6 +79,35 @@ static Status describe_rows(const Refit *refit, TrackingInput *input) {
     return STATUS_OK;
 }
 
+/* The algorithm does not see the anchors, which would take clusters from what is in the window. */
+static Status propose(Refit *refit, TrackingInput *input) {
+    Arena *arena = refit->job->arena;
+    Build *build = &refit->build;
+    Run run = run_stage(&refit->job->run, NULL, 0, 0.8);
+    Features all = build->material.features;
+    uint32_t *rows;
+    int32_t *labels;
+    size_t count = 0;
+    TRY(ALLOC(arena, rows, all.rows));
+    TRY(ALLOC(arena, labels, all.rows));
+    for (uint32_t row = 0; row < all.rows; row++) {
+        labels[row] = CLUSTER_NONE;
+        if (input->roles[row] != ROLE_ANCHOR)
+            rows[count++] = row;
+    }
+    if (!count)
+        return FAIL(STATUS_INVALID, "no_features", "No document in the window has anything to go by.");
+    if (count < all.rows)
+        TRY(features_select_rows(arena, &all, rows, count, &build->material.features));
+    TRY(error_within(build_fit(&run, build), "model"));
+    build->material.features = all;
+    for (size_t i = 0; i < count; i++)
+        labels[rows[i]] = build->clustering.fit.assignments.labels[i];
+    build->clustering.fit.assignments.labels = labels;
+    input->proposed = &build->clustering.fit;
+    return STATUS_OK;
+}
+
 static Status track(Refit *refit) {
     Build *build = &refit->build;
     const ClusteringSpec *spec = &build->spec.clustering;
@@ -94,14 +117,12 @@ static Status track(Refit *refit) {
                            .fixed_k = spec->k_count > 0};
     if (input.fixed_k)
         refit->matures_at = 0;
-    input.young = refit->maturing || (refit->matures_at && !refit->anew);
+    input.reshaping = refit->reshaping;
+    input.young = refit->reshaping || refit->maturing || (refit->matures_at && !refit->anew);
     TRY(describe_rows(refit, &input));
     TRY(describe_tracks(refit, &input));
-    if (refit->anew) {
-        Run fitting = run_stage(&refit->job->run, NULL, 0, 0.8);
-        TRY(error_within(build_fit(&fitting, build), "model"));
-        input.proposed = &build->clustering.fit;
-    }
+    if (refit->anew)
+        TRY(propose(refit, &input));
     return tracking_refit(&run, refit->job->arena, &input, &refit->tracking);
 }
 
@@ -125,7 +146,7 @@ static Status make_clustering(Refit *refit, const int32_t *clusters) {
     build->clustering.criterion = criterion;
     TRY(ALLOC(arena, refit->cluster_ids, build->clustering.fit.k));
     for (size_t row = 0; row < features->rows; row++)
-        if (by_track->labels[row] >= 0)
+        if (build->clustering.fit.assignments.labels[row] >= 0)
             refit->cluster_ids[build->clustering.fit.assignments.labels[row]] =
                 clusters[by_track->labels[row]];
     return STATUS_OK;

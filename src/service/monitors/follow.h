@@ -6,8 +6,5 @@
 Status monitor_load(Monitor *monitor);
 int64_t monitor_clock(const Monitor *monitor);
 
-/* Counts the misfits among them, and has their times searched for spikes. */
-void monitor_note_assigned(Monitor *monitor, EntryList entries);
-
 /* Counts what has changed in the corpus, vets labels and reports spikes. Fails if it was deleted. */
 Status monitor_catch_up(Monitor *monitor);

@@ -14,6 +14,18 @@ size_t entries_seek(EntryList entries, int64_t sequence) {
     return low;
 }
 
+static void count_in(Ledger *ledger, const MonitorCluster *clusters, const MonitorEntry *entry) {
+    census_add(&ledger->census, cluster_heir(clusters, entry->cluster), entry->time);
+    if (!entry->undated)
+        BUFFER_PUSH(&ledger->dated.added, int64_t, entry->time);
+}
+
+static void count_out(Ledger *ledger, const MonitorCluster *clusters, const MonitorEntry *entry) {
+    census_remove(&ledger->census, cluster_heir(clusters, entry->cluster), entry->time);
+    if (!entry->undated)
+        BUFFER_PUSH(&ledger->dated.removed, int64_t, entry->time);
+}
+
 Status ledger_load(Transaction *read, int64_t monitor, const MonitorCluster *clusters, size_t cluster_count,
                    Ledger *ledger) {
     TRY(monitor_pages_load(read, monitor, &ledger->entries));
@@ -22,7 +34,7 @@ Status ledger_load(Transaction *read, int64_t monitor, const MonitorCluster *clu
         if (entries.items[i].cluster >= (int64_t)cluster_count)
             return FAIL(STATUS_DAMAGED, "damaged",
                         "A document is in a cluster that the monitor does not have.");
-        census_add(&ledger->census, cluster_heir(clusters, entries.items[i].cluster), entries.items[i].time);
+        count_in(ledger, clusters, &entries.items[i]);
     }
     return ledger_settle(ledger);
 }
@@ -31,6 +43,7 @@ void ledger_free(Ledger *ledger) {
     buffer_free(&ledger->entries);
     buffer_free(&ledger->dirty);
     census_free(&ledger->census);
+    series_free(&ledger->dated);
     *ledger = (Ledger){0};
 }
 
@@ -40,11 +53,45 @@ static void note_page(Buffer *pages, int64_t sequence) {
         BUFFER_PUSH(pages, int64_t, sequence / MONITOR_PAGE_SPAN);
 }
 
-void ledger_append(Ledger *ledger, const MonitorCluster *clusters, EntryList added) {
-    buffer_append(&ledger->entries, added.items, added.count * sizeof *added.items);
-    for (size_t i = 0; i < added.count; i++) {
-        census_add(&ledger->census, cluster_heir(clusters, added.items[i].cluster), added.items[i].time);
-        note_page(&ledger->dirty, added.items[i].sequence);
+/* Overwrites the entries that have a place already, and returns how many have none. */
+static size_t overwrite(Ledger *ledger, const MonitorCluster *clusters, EntryList given) {
+    EntryList entries = entries_in(&ledger->entries);
+    size_t unplaced = given.count;
+    for (size_t i = 0, place;
+         i < given.count && (place = entries_seek(entries, given.items[i].sequence)) < entries.count; i++) {
+        MonitorEntry *entry = &entries.items[place];
+        if (entry->sequence != given.items[i].sequence)
+            continue;
+        if (entry->cluster == ENTRY_GONE)
+            ledger->gone--;
+        else
+            count_out(ledger, clusters, entry);
+        *entry = given.items[i];
+        unplaced--;
+    }
+    return unplaced;
+}
+
+void ledger_put(Ledger *ledger, const MonitorCluster *clusters, EntryList given) {
+    for (size_t i = 0; i < given.count; i++) {
+        count_in(ledger, clusters, &given.items[i]);
+        note_page(&ledger->dirty, given.items[i].sequence);
+    }
+    size_t old = BUFFER_COUNT(&ledger->entries, MonitorEntry), unplaced = overwrite(ledger, clusters, given);
+    if (!unplaced || !buffer_extend(&ledger->entries, unplaced * sizeof *given.items))
+        return;
+    /* Merged from the back, which for new documents moves no others. */
+    MonitorEntry *entries = BUFFER_ITEMS(&ledger->entries, MonitorEntry);
+    while (unplaced) {
+        const MonitorEntry *next = &given.items[given.count - 1];
+        if (old && entries[old - 1].sequence >= next->sequence) {
+            given.count -= entries[old - 1].sequence == next->sequence;
+            old--;
+            entries[old + unplaced] = entries[old];
+        } else {
+            given.count--;
+            entries[old + --unplaced] = *next;
+        }
     }
 }
 
@@ -67,11 +114,18 @@ void ledger_remove(Ledger *ledger, const MonitorCluster *clusters, const int64_t
         MonitorEntry *entry = find_entry(entries_in(&ledger->entries), sequences[i], &place);
         if (!entry)
             continue;
-        census_remove(&ledger->census, cluster_heir(clusters, entry->cluster), entry->time);
+        count_out(ledger, clusters, entry);
         note_page(&ledger->dirty, entry->sequence);
         entry->cluster = ENTRY_GONE;
         ledger->gone++;
     }
+}
+
+/* Its time may have been edited since the revision was made. */
+static MonitorEntry with_revision(MonitorEntry entry, const MonitorEntry *revision) {
+    entry.cluster = revision->cluster;
+    entry.score = revision->score;
+    return entry;
 }
 
 void ledger_revise(Ledger *ledger, const MonitorCluster *clusters, EntryList revised) {
@@ -81,7 +135,7 @@ void ledger_revise(Ledger *ledger, const MonitorCluster *clusters, EntryList rev
             continue;
         census_move(&ledger->census, cluster_heir(clusters, entry->cluster),
                     cluster_heir(clusters, revised.items[i].cluster), entry->time);
-        *entry = revised.items[i];
+        *entry = with_revision(*entry, &revised.items[i]);
     }
 }
 
@@ -102,6 +156,7 @@ Status ledger_settle(Ledger *ledger) {
     }
     TRY(buffer_status(&ledger->entries));
     TRY(buffer_status(&ledger->dirty));
+    TRY(series_settle(&ledger->dated));
     return census_settle(&ledger->census);
 }
 
@@ -113,7 +168,8 @@ static size_t fill_page(EntryList entries, EntryList revised, int64_t page, Moni
             next++;
         bool is_revised = next < revised.count && revised.items[next].sequence == entries.items[i].sequence;
         if (entries.items[i].cluster != ENTRY_GONE)
-            items[count++] = is_revised ? revised.items[next] : entries.items[i];
+            items[count++] =
+                is_revised ? with_revision(entries.items[i], &revised.items[next]) : entries.items[i];
     }
     return count;
 }

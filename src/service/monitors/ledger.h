@@ -13,6 +13,7 @@ typedef struct {
     size_t gone;
     Buffer dirty;  /* int64_t: the pages that differ from those stored, some more than once */
     Census census; /* by the cluster that each entry's has been merged into */
+    Series dated;  /* the times of those that have a timestamp */
 } Ledger;
 
 typedef struct {
@@ -34,6 +35,10 @@ static inline int32_t cluster_heir(const MonitorCluster *clusters, int32_t id) {
     return id;
 }
 
+static inline bool cluster_is_named_or_muted(const MonitorCluster *cluster) {
+    return cluster->state != CLUSTER_MERGED && (cluster->muted || cluster->given_label.length);
+}
+
 Status ledger_load(Transaction *read, int64_t monitor, const MonitorCluster *clusters, size_t cluster_count,
                    Ledger *ledger);
 void ledger_free(Ledger *ledger);
@@ -41,8 +46,10 @@ void ledger_free(Ledger *ledger);
 /* NULL when it is not there. */
 const MonitorEntry *ledger_find(const Ledger *ledger, int64_t sequence);
 
-/* These count once ledger_settle() is called. Sequence numbers that are not there are passed over. */
-void ledger_append(Ledger *ledger, const MonitorCluster *clusters, EntryList added);
+/* These count once ledger_settle() is called. The first adds or overwrites entries, which are in order of
+ * sequence. The others pass over what is not there, and the last changes only clusters and scores. */
+void ledger_put(Ledger *ledger, const MonitorCluster *clusters, EntryList entries);
+
 void ledger_remove(Ledger *ledger, const MonitorCluster *clusters, const int64_t *sequences, size_t count);
 void ledger_revise(Ledger *ledger, const MonitorCluster *clusters, EntryList revised);
 

@@ -20,11 +20,13 @@ Status refit_name_tracks(Refit *refit, int32_t *clusters) {
     TRY(sort_descending(sizes, tracking->k, order));
     for (size_t i = 0; i < tracking->k; i++) {
         size_t track = order[i];
-        if (tracking->fates[track].kind != FATE_LIVE) {
+        if (!fate_keeps_id(tracking->fates[track])) {
             clusters[track] = refit->track_ids[track] = CLUSTER_NONE;
         } else if (track < refit->known) {
             refit->track_ids[track] = refit->known_ids[track];
-            clusters[track] = cluster_heir(refit->clusters, refit->known_ids[track]);
+            clusters[track] = tracking->fates[track].kind == FATE_DORMANT
+                                  ? CLUSTER_NONE
+                                  : cluster_heir(refit->clusters, refit->known_ids[track]);
         } else {
             clusters[track] = refit->track_ids[track] = (int32_t)(refit->cluster_count + refit->born++);
         }
@@ -105,12 +107,26 @@ static int32_t id_of(const Refit *refit, int32_t track) {
     return track == CLUSTER_NONE ? CLUSTER_NONE : refit->track_ids[track];
 }
 
+static Fate fate_of(const Refit *refit, size_t track) {
+    return refit->tracking.k ? refit->tracking.fates[track] : (Fate){FATE_FADED};
+}
+
+bool refit_ignores_an_edit(const Refit *refit) {
+    for (size_t track = 0; track < refit->known; track++) {
+        int32_t id = refit->known_ids[track];
+        if (!refit->pinned[id] && cluster_is_named_or_muted(&monitor_clusters(refit->monitor)[id]) &&
+            (refit->anew || fate_of(refit, track).kind != FATE_LIVE))
+            return true;
+    }
+    return false;
+}
+
 static void record_merges(const Refit *refit, Amendment *amendment) {
     MonitorCluster *clusters = amendment_clusters(amendment);
     for (size_t track = 0; track < refit->known; track++) {
-        Fate fate = refit->tracking.k ? refit->tracking.fates[track] : (Fate){FATE_FADED};
+        Fate fate = fate_of(refit, track);
         int32_t id = refit->known_ids[track];
-        clusters[id].tracked = fate.kind == FATE_LIVE;
+        clusters[id].tracked = fate.kind == FATE_LIVE || refit->pinned[id];
         if (fate.kind != FATE_MERGED)
             continue;
         clusters[id].state = CLUSTER_MERGED;
@@ -135,10 +151,12 @@ static void record_births(const Refit *refit, Amendment *amendment) {
     }
 }
 
-/* A young monitor's cluster that loses its documents to others, while none has left the window. */
+/* A cluster that loses its documents to others: when the model changes, or while none has left a young
+ * monitor's window. */
 static bool was_a_guess(const Refit *refit, int32_t id) {
     const Series *series = census_series(&refit->monitor->ledger.census, id);
     return refit->maturing ||
+           (refit->reshaping && series_count(series, refit->window) >= TRACKING_LEAST_LIVE) ||
            (refit->matures_at && series_size(series) && series_at(series, 0) >= refit->window.from);
 }
 
@@ -155,6 +173,7 @@ static void record_fading_and_returns(const Refit *refit, Amendment *amendment) 
         } else if (fitted && clusters[id].state == CLUSTER_FADED) {
             clusters[id].state = CLUSTER_LIVE;
             report(refit, amendment, EVENT_EMERGED, id, CLUSTER_NONE);
+            clusters[id].excited_until = monitor_excitement_end(refit->monitor, refit->window.to);
         }
     }
 }

@@ -38,6 +38,7 @@ typedef struct Monitor {
     uint64_t corpus_seen; /* corpora_version() before it last caught up */
     int64_t unscanned;    /* the earliest time that has changed since it was searched for spikes */
     size_t misfits;       /* documents since the last refit that fit no cluster */
+    size_t returns;       /* and those that fit one that has faded */
     bool outdated;        /* there has been an upheaval since the last refit */
     uint64_t upheavals;   /* merges and changes of settings, which a refit under way cannot survive */
     int64_t failed_at;    /* the sequence at which a refit last failed */

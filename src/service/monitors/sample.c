@@ -14,13 +14,36 @@ enum { FEW = 100, GROWTH = 3, MANY = 1500 };
 /* Of REFIT_SAMPLE, when there are settled documents to take the rest. */
 static const double MISFIT_SHARE = 0.125, FRESH_SHARE = 0.25;
 
-/* A window that has widened or moved back may hold a faded cluster's documents again. */
-static void recall_faded(Refit *refit) {
-    const Census *census = &refit->monitor->ledger.census;
+static Status find_pinned(Refit *refit) {
+    const MonitorCluster *clusters = refit->clusters;
+    TRY(ALLOC(refit->job->arena, refit->pinned, refit->cluster_count));
     for (int32_t id = 0; id < (int32_t)refit->cluster_count; id++)
-        if (refit->clusters[id].state == CLUSTER_FADED)
-            refit->clusters[id].tracked =
-                series_count(census_series(census, id), refit->window) >= TRACKING_LEAST_LIVE;
+        if (cluster_is_named_or_muted(&clusters[id]) ||
+            (clusters[id].tracked && clusters[id].state == CLUSTER_MERGED))
+            refit->pinned[cluster_heir(clusters, id)] = true;
+    for (int32_t id = 0; id < (int32_t)refit->cluster_count; id++)
+        refit->pinned[id] = refit->pinned[cluster_heir(clusters, id)];
+    return STATUS_OK;
+}
+
+/* A window that has widened or moved back may hold a faded cluster's documents again, and a pinned one is
+ * always awaited. Returns whether any cluster is live or back. */
+static bool recall_faded(Refit *refit) {
+    const Census *census = &refit->monitor->ledger.census;
+    bool any_present = false;
+    for (int32_t id = 0; id < (int32_t)refit->cluster_count; id++) {
+        MonitorCluster *cluster = &refit->clusters[id];
+        bool is_back = cluster->state == CLUSTER_FADED &&
+                       series_count(census_series(census, id), refit->window) >= TRACKING_LEAST_LIVE;
+        if (cluster->state != CLUSTER_MERGED)
+            cluster->tracked = cluster->state == CLUSTER_LIVE || is_back || refit->pinned[id];
+        any_present |= cluster->state == CLUSTER_LIVE || is_back;
+    }
+    return any_present;
+}
+
+static bool is_pinned(const Refit *refit, size_t track) {
+    return refit->pinned[refit->known_ids[track]];
 }
 
 static Status number_tracks(Refit *refit, int32_t **numbers) {
@@ -60,18 +83,25 @@ static void set_rates(const Refit *refit, const size_t *sizes, size_t total, dou
 }
 
 /* A track with few settled documents left in the window keeps its last ones from before, so that a theme
- * which goes on after a pause is known again. They are appended newest first. */
+ * which goes on after a pause is known again. A pinned one does however old they are, and whatever the
+ * method. They are appended newest first. */
 static void find_anchors(const Refit *refit, const int32_t *numbers, size_t *sizes, Buffer *anchors) {
     EntryList entries = entries_in(&refit->monitor->ledger.entries);
-    size_t end = entries_seek(entries, refit->progress.refit_sequence + 1), searched = 0;
-    for (size_t i = end; i-- > 0 && searched < ANCHOR_SEARCH;) {
+    size_t end = entries_seek(entries, refit->progress.refit_sequence + 1), wanting = 0;
+    size_t searches = refit->anew ? 0 : ANCHOR_SEARCH;
+    for (size_t track = 0; track < refit->known; track++)
+        wanting += is_pinned(refit, track) && sizes[track] < ANCHORED_SIZE;
+    for (size_t i = end; i-- > 0 && (searches || wanting);) {
         MonitorEntry entry = entries.items[i];
         if (entry.time >= refit->window.from)
             continue;
-        searched++;
-        entry.cluster = entry.cluster < 0 ? CLUSTER_NONE : numbers[entry.cluster];
-        if (entry.cluster >= 0 && sizes[entry.cluster]++ < ANCHORED_SIZE)
-            BUFFER_PUSH(anchors, MonitorEntry, entry);
+        bool for_any = searches > 0;
+        searches -= for_any;
+        int32_t track = entry.cluster = entry.cluster < 0 ? CLUSTER_NONE : numbers[entry.cluster];
+        if (track < 0 || sizes[track] >= ANCHORED_SIZE || !(for_any || is_pinned(refit, (size_t)track)))
+            continue;
+        BUFFER_PUSH(anchors, MonitorEntry, entry);
+        wanting -= ++sizes[track] == ANCHORED_SIZE && is_pinned(refit, (size_t)track);
     }
 }
 
@@ -112,16 +142,18 @@ static Status divide(Refit *refit, EntryList entries, const double *rates, const
     return STATUS_OK;
 }
 
-static void choose_method(Refit *refit, const cJSON *last, const size_t *sizes, size_t total) {
-    if (!refit->known || !basis_has_model(last, refit->model)) {
+static void choose_method(Refit *refit, const cJSON *last, const size_t *sizes, size_t total,
+                          bool any_present) {
+    if (!any_present || !basis_has_model(last, refit->model)) {
         refit->anew = true;
+        refit->reshaping = any_present;
         refit->matures_at = total < FEW ? GROWTH * total : 0;
         return;
     }
     refit->matures_at = (size_t)cJSON_GetNumberValue(json_get(last, "matures_at"));
     refit->maturing = refit->matures_at && total >= refit->matures_at;
     for (size_t track = 0; track < refit->known; track++)
-        refit->maturing &= sizes[track] > 0;
+        refit->maturing &= sizes[track] > 0 || is_pinned(refit, track);
     if ((refit->anew = refit->maturing))
         refit->matures_at = total < MANY ? GROWTH * total : 0;
 }
@@ -141,7 +173,8 @@ Status refit_take_stock(Refit *refit, const cJSON *last) {
     refit->cluster_count = monitor_cluster_count(monitor);
     TRY(COPY(arena, refit->clusters, monitor_clusters(monitor), refit->cluster_count));
     TRY(COPY(arena, refit->model, monitor->spec.model, strlen(monitor->spec.model) + 1));
-    recall_faded(refit);
+    TRY(find_pinned(refit));
+    bool any_present = recall_faded(refit);
     TRY(number_tracks(refit, &numbers));
 
     /* The first fit also assigns the documents that are older than its window. */
@@ -154,9 +187,9 @@ Status refit_take_stock(Refit *refit, const cJSON *last) {
         sizes[stratum_of(refit, entry)] += span_holds(refit->window, entry->time);
         total += span_holds(refit->window, entry->time);
     }
-    choose_method(refit, last, sizes, total);
+    choose_method(refit, last, sizes, total, any_present);
     set_rates(refit, sizes, total, rates);
-    if (total && !refit->anew)
+    if (total)
         find_anchors(refit, numbers, sizes, &anchors);
     TRY(buffer_status(&anchors));
     TRY(find_bereft(refit, last, sizes, &bereft));

@@ -2,24 +2,15 @@
  * usually takes a few documents. */
 #include "vetting.h"
 
+#include "../models/label_check.h"
 #include "amendment.h"
-#include "kindred/text/tokenizer.h"
-
-#include <stdio.h>
 
 enum { DOCUMENTS_AT_ONCE = 256 };
 
-/* A word that has not been found yet. */
-typedef struct Word {
-    Filter filter;
-    size_t cluster; /* whose label it is in */
-    struct Word *next;
-} Word;
-
 typedef struct {
     Tokenizer *tokenizer;
-    Word **sought; /* by the cluster that holds the documents, which is the heir of a merged one */
-    size_t count;
+    SoughtPhrase **sought; /* by the cluster that holds the documents, which is the heir of a merged one */
+    size_t count;          /* of those that are not NULL */
     int32_t holders[DOCUMENTS_AT_ONCE];
     int64_t sequences[DOCUMENTS_AT_ONCE];
     size_t first; /* those two fill from the end, so that they ascend */
@@ -35,60 +26,13 @@ void vetting_doubt_all(Monitor *monitor) {
     buffer_free(&monitor->vetted);
 }
 
-/* Spaces and commas, and what would mean something to a filter. */
-static bool parts_words(char letter) {
-    return (unsigned char)letter <= ' ' || strchr(",\"*", letter);
-}
-
-static Status seek_words(Arena *arena, Search *search, const MonitorCluster *clusters, size_t id) {
-    Str label = label_str(&clusters[id].own_label);
-    Word **sought = &search->sought[cluster_heir(clusters, (int32_t)id)];
-    for (size_t begin = 0, end = 0; begin < label.length; begin = ++end) {
-        while (end < label.length && !parts_words(label.data[end]))
-            end++;
-        /* A number in brackets only tells two labels apart. */
-        if (end == begin || (label.data[begin] == '(' && end == label.length))
-            continue;
-        Word *word;
-        TRY(ALLOC(arena, word, 1));
-        *word = (Word){FILTER_ALL, id, *sought};
-        char quoted[LABEL_BYTES + 3];
-        snprintf(quoted, sizeof quoted, "\"%.*s\"", (int)(end - begin), label.data + begin);
-        TRY(filter_set_words(arena, &word->filter, str_from(quoted)));
-        *sought = word;
-        search->count++;
-    }
-    return STATUS_OK;
-}
-
-static void strike_in(Search *search, Word **link, Str text) {
-    while (*link)
-        if (filter_matches(&(*link)->filter, &(Document){.text = text})) {
-            *link = (*link)->next;
-            search->count--;
-        } else {
-            link = &(*link)->next;
-        }
-}
-
 static Status strike_found(void *context, size_t index, const StoredDocument *stored) {
     Search *search = context;
-    const Document *document = &stored->document;
-    Word **words = &search->sought[search->holders[search->first + index]];
-    strike_in(search, words, document->text);
-    for (size_t i = 0; *words && i < document->term_count; i++)
-        strike_in(search, words, document->counts[i].term);
-    if (!*words || !document->text.length)
+    SoughtPhrase **sought = &search->sought[search->holders[search->first + index]];
+    if (!*sought)
         return STATUS_OK;
-    /* Labels are made of tokens, and a filter does not see "café" in "caf&eacute;" or "wifi" in "_wifi_". */
-    const Token *tokens;
-    size_t count;
-    TRY(tokenizer_split(search->tokenizer, document->text, &tokens, &count));
-    for (size_t i = 0; *words && i < count; i++) {
-        strike_in(search, words, tokens[i].written);
-        if (!str_equal(tokens[i].written, token_text(search->tokenizer, &tokens[i])))
-            strike_in(search, words, token_text(search->tokenizer, &tokens[i]));
-    }
+    TRY(label_strike(sought, search->tokenizer, &stored->document));
+    search->count -= !*sought;
     return STATUS_OK;
 }
 
@@ -115,8 +59,8 @@ static Status drop_labels(Monitor *monitor, const Search *search) {
     SCOPED(amendment_free) Amendment amendment = {0};
     TRY(amendment_begin(monitor, &amendment));
     for (size_t holder = 0; holder < monitor_cluster_count(monitor); holder++)
-        for (const Word *word = search->sought[holder]; word; word = word->next) {
-            MonitorCluster *cluster = &amendment_clusters(&amendment)[word->cluster];
+        for (const SoughtPhrase *phrase = search->sought[holder]; phrase; phrase = phrase->next) {
+            MonitorCluster *cluster = &amendment_clusters(&amendment)[phrase->cluster];
             cluster->own_label = (Label){0};
             if (cluster->state == CLUSTER_LIVE)
                 monitor->deleted_at = monitor->record.progress.sequence;
@@ -135,8 +79,11 @@ Status vetting_run(Monitor *monitor) {
     for (size_t id = 0; id < count; id++) {
         size_t holder = (size_t)cluster_heir(monitor_clusters(monitor), (int32_t)id);
         if (holder >= BUFFER_COUNT(&monitor->vetted, bool) || !BUFFER_ITEMS(&monitor->vetted, bool)[holder])
-            TRY(seek_words(&scratch, &search, monitor_clusters(monitor), id));
+            TRY(label_seek(&scratch, label_str(&monitor_clusters(monitor)[id].own_label), id,
+                           &search.sought[holder]));
     }
+    for (size_t holder = 0; holder < count; holder++)
+        search.count += search.sought[holder] != NULL;
     if (search.count)
         TRY(search_documents(monitor, &search));
     if (search.count)

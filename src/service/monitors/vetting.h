@@ -1,5 +1,5 @@
-/* Drops each automatic label that has a word which none of its cluster's documents has any longer, so that a
- * removed document's words go with it. All with `work` held. */
+/* Drops each automatic label that has a phrase which none of its cluster's documents has any longer, so that
+ * a removed document's words go with it. All with `work` held. */
 #pragma once
 
 #include "monitor.h"

@@ -111,6 +111,15 @@ static bool has_lapsed_cluster(const Monitor *monitor) {
     return false;
 }
 
+static bool has_returning_cluster(const Monitor *monitor) {
+    for (int32_t id = 0; monitor->returns && id < (int32_t)monitor_cluster_count(monitor); id++)
+        if (monitor_clusters(monitor)[id].state == CLUSTER_FADED &&
+            series_count(census_series(&monitor->ledger.census, id), monitor_window(monitor)) >=
+                TRACKING_LEAST_LIVE)
+            return true;
+    return false;
+}
+
 static bool has_unforgotten_deletion(const Monitor *monitor) {
     return monitor->deleted_at > monitor->record.progress.refit_sequence;
 }
@@ -127,7 +136,8 @@ static bool is_due(const Monitor *monitor) {
     size_t fresh = entries.count - entries_seek(entries, progress->refit_sequence + 1);
     if (has_unforgotten_deletion(monitor) && clock_seconds() >= monitor->deletions_rest_until)
         return true;
-    if (monitor->outdated || fresh >= (size_t)monitor->spec.after_documents || has_pile(monitor, fresh))
+    if (monitor->outdated || fresh >= (size_t)monitor->spec.after_documents || has_pile(monitor, fresh) ||
+        has_returning_cluster(monitor))
         return true;
     return clock_now() - progress->refitted_at >= monitor->spec.every &&
            (progress->sequence != progress->refit_sequence || has_lapsed_cluster(monitor));

@@ -41,7 +41,7 @@ Status fixture_upload(Fixture *fixture, const uint32_t *numbers, size_t count, i
     char *text, id[16];
     TRY(ALLOC(&scratch, text, padding + 32));
     TRY(schema_add_field(&schema, STR("version"), FIELD_NUMBER));
-    TRY(batch_create(fixture->database, &schema, NULL, &batch));
+    TRY(batch_create(fixture->database, &schema, NULL, UPLOAD_REPLACE, &batch));
     for (size_t i = 0; i < count; i++) {
         memset(text, 0, 32);
         size_t length = (size_t)snprintf(text, 32, "<%u v%d>", numbers[i], version);

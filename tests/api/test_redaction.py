@@ -87,14 +87,6 @@ def test_a_label_goes_from_a_comparison_with_a_model_of_another_corpus(daemon, n
     assert labels()[3] == "cluster 3"
 
 
-def test_common_terms_and_their_labels_outlast_every_document(daemon, name):
-    daemon.upload(name, themed())
-    model = daemon.fit(name, algorithm="kmeans", k=3)
-    before = daemon.items(f"{model}/clusters")
-    daemon.call("DELETE", f"/v1/corpora/{name}/documents?from=0")
-    assert daemon.items(f"{model}/clusters") == [{**cluster, "examples": []} for cluster in before]
-
-
 def test_a_vectorization_loses_the_row_and_the_word_but_keeps_its_shape(daemon, name):
     daemon.upload(name, [PRIVATE[0], *themed()])
     path = "/v1/vectorizations/" + daemon.run_job(f"/v1/corpora/{name}/vectorizations", {})["vectorization"]
@@ -108,7 +100,7 @@ def test_a_vectorization_loses_the_row_and_the_word_but_keeps_its_shape(daemon, 
     after, remaining = export()
     assert matrix[0].any() and not after[0].any() and (after[1:] == matrix[1:]).all()
     assert remaining == ["(deleted)" if own else term for term, own in zip(terms, matrix[0], strict=True)]
-    assert daemon.items(f"{path}/rows")[0] == {"id": "a", "reason": "deleted"}
+    assert daemon.items(f"{path}/rows")[0] == {"id": "(deleted)", "reason": "deleted"}
     model = daemon.fit(name, algorithm="kmeans", k=3, vectorization=path.split("/")[-1])
     assert SECRET not in everything(daemon, model)
 

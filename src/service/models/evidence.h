@@ -1,0 +1,56 @@
+/* What the documents that remain of a result still hold. Each question reads more of them, until it has its
+ * answer. A few of every cluster come first, so a cluster's top terms and label seldom cost a whole pass. */
+#pragma once
+
+#include "label_check.h"
+#include "spec.h"
+#include "survivors.h"
+
+#define ANY_CLUSTER SIZE_MAX
+
+typedef struct {
+    size_t remaining, unread; /* members */
+    bool in_doubt;            /* it has lost one, or one has changed */
+    uint8_t *held;            /* a bit for each term, then each level, that those read have; if in doubt */
+    Str label;
+    SoughtPhrase *sought; /* of the label */
+} ClusterEvidence;
+
+/* Starts as {0}. */
+typedef struct {
+    Survivors *survivors;
+    const Interner *ids;
+    const Roster *roster;
+    ModelSpec spec;
+    size_t k;
+    ClusterEvidence *clusters; /* [k + 1]; the last is of the unassigned */
+    ClusterEvidence all;
+    Features learnt; /* what the vectorizer knows: the vocabulary, lexicon and categories, with no rows */
+
+    const int32_t *labels; /* by member */
+    uint64_t *turns;       /* by place in the roster: the order of reading */
+    uint32_t *queue;       /* those places, in that order */
+    size_t *level_starts;  /* by category: its first bit */
+    Interner words;        /* folded, of the documents read */
+    Interner stems;        /* of those words, once all are read */
+    Str *spellings;        /* by stem */
+    cJSON *resource;
+    Vectorizer *vectorizer;
+    Tokenizer tokenizer;
+    Arena arena;
+} Evidence;
+
+/* Whether the corpus has had a change since the result was last redacted that might call for another. */
+Status evidence_is_needed(Survivors *survivors, bool *needed);
+
+/* Nothing may be asked unless `all.in_doubt`. */
+Status evidence_open(Survivors *survivors, Evidence *evidence);
+void evidence_close(Evidence *evidence);
+
+Status evidence_has_term(Evidence *evidence, size_t cluster, size_t column, bool *held);
+Status evidence_has_level(Evidence *evidence, size_t cluster, size_t category, size_t level, bool *held);
+Status evidence_has_word(Evidence *evidence, Str word, bool *held);
+Status evidence_has_label(Evidence *evidence, size_t cluster, bool *held);
+
+/* A term that is held, as it was spelt or else as a remaining document spells it. */
+Status evidence_spell(Evidence *evidence, size_t column, Str *term);

@@ -1,0 +1,12 @@
+/* Counts what has been added to, edited in and removed from a monitor's corpus, with `work` held. */
+#pragma once
+
+#include "monitor.h"
+
+Status monitor_count_changes(Monitor *monitor);
+
+/* Of those since the last refit: the ones that fit no cluster, or only one that has faded. */
+void monitor_count_misfits(Monitor *monitor, EntryList entries);
+
+/* The same, and has their times searched for spikes. */
+void monitor_note_assigned(Monitor *monitor, EntryList entries);
