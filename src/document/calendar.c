@@ -1,43 +1,23 @@
 #include "kindred/document/calendar.h"
 
 #include "kindred/base/buffer.h"
-#include "kindred/document/time.h"
 
-#include <stdio.h>
-#include <unicode/ustring.h>
-
-enum { ZONE_NAME_SIZE = 64 };
+#include <time.h>
 
 const char *const interval_names[] = {"minute", "hour", "day", "week", "month", NULL};
 
 static const int64_t usual_lengths[] = {60000, 3600000, 86400000, 604800000, 2629800000};
 
-Status calendar_open(const char *zone, UCalendar **calendar) {
-    /* A query string turns the + of an offset into a space. */
-    char name[ZONE_NAME_SIZE];
-    bool offset = *zone == '+' || *zone == '-' || *zone == ' ';
-    snprintf(name, sizeof name, "%s%s", !offset ? "" : *zone == '-' ? "GMT-" : "GMT+", zone + offset);
-    UErrorCode error = U_ZERO_ERROR;
-    UChar wide[ZONE_NAME_SIZE], canonical[ZONE_NAME_SIZE];
-    u_strFromUTF8(wide, ZONE_NAME_SIZE, NULL, name, -1, &error);
-    ucal_getCanonicalTimeZoneID(wide, -1, canonical, ZONE_NAME_SIZE, NULL, &error);
-    if (U_FAILURE(error))
-        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "tz",
-                          "`tz` must be a time zone, such as Europe/Berlin or -05:00, not `%.80s`.", zone);
-    *calendar = ucal_open(canonical, -1, "", UCAL_GREGORIAN, &error);
-    ucal_setGregorianChange(*calendar, 2 * (UDate)TIME_MIN, &error);
-    if (U_FAILURE(error))
-        return FAIL_NO_MEMORY();
-    /* Where the clocks skip or repeat midnight, a day begins at its first instant. */
-    ucal_setAttribute(*calendar, UCAL_SKIPPED_WALL_TIME, UCAL_WALLTIME_NEXT_VALID);
-    ucal_setAttribute(*calendar, UCAL_REPEATED_WALL_TIME, UCAL_WALLTIME_FIRST);
-    return STATUS_OK;
+Status calendar_open(const char *zone, Zone **calendar) {
+    TRY(zone_open(str_from(zone), calendar));
+    if (*calendar)
+        return STATUS_OK;
+    return FAIL_FIELD(STATUS_INVALID, "invalid_option", "tz",
+                      "`tz` must be a time zone in the system's tzdata, such as Europe/Berlin, or an offset such as -05:00, not `%.80s`.", zone);
 }
 
-void calendar_close(UCalendar **calendar) {
-    if (*calendar)
-        ucal_close(*calendar);
-    *calendar = NULL;
+void calendar_close(Zone **calendar) {
+    zone_close(calendar);
 }
 
 Interval interval_for(int64_t length, size_t buckets) {
@@ -47,28 +27,34 @@ Interval interval_for(int64_t length, size_t buckets) {
     return interval;
 }
 
-/* Minutes and hours go by the offset, so that an hour which the clocks repeat is two buckets. */
-static int64_t bucket_start(UCalendar *calendar, Interval interval, int64_t time, UErrorCode *error) {
-    ucal_setMillis(calendar, (UDate)time, error);
-    if (interval <= INTERVAL_HOUR)
-        return time - ucal_get(calendar, UCAL_MILLISECONDS_IN_DAY, error) % usual_lengths[interval];
-    int32_t day = ucal_get(calendar, UCAL_JULIAN_DAY, error);
-    if (interval == INTERVAL_WEEK)
-        day -= (ucal_get(calendar, UCAL_DAY_OF_WEEK, error) + 7 - UCAL_MONDAY) % 7;
-    if (interval == INTERVAL_MONTH)
-        day -= ucal_get(calendar, UCAL_DAY_OF_MONTH, error) - 1;
-    ucal_clear(calendar);
-    ucal_set(calendar, UCAL_JULIAN_DAY, day);
-    return (int64_t)ucal_getMillis(calendar, error);
+static int64_t time_into(int64_t time, Interval interval) {
+    int64_t rest = time % usual_lengths[interval];
+    return rest < 0 ? rest + usual_lengths[interval] : rest;
 }
 
-Status calendar_buckets(Arena *arena, UCalendar *calendar, Interval interval, int64_t first, int64_t last,
+/* Minutes and hours go by the offset, so that an hour which the clocks repeat is two buckets. */
+static int64_t bucket_start(const Zone *zone, Interval interval, int64_t time) {
+    int64_t local = time + zone_offset(zone, time);
+    if (interval <= INTERVAL_HOUR)
+        return time - time_into(local, interval);
+    int64_t midnight = local - time_into(local, INTERVAL_DAY);
+    struct tm date = {0};
+    gmtime_r(&(time_t){midnight / 1000}, &date);
+    int days = interval == INTERVAL_WEEK ? (date.tm_wday + 6) % 7 : interval == INTERVAL_MONTH ? date.tm_mday - 1 : 0;
+    midnight -= days * usual_lengths[INTERVAL_DAY];
+    /* Where the clocks skip or repeat midnight, a day begins at its first instant. */
+    int64_t start = zone_to_utc(zone, midnight);
+    while (start - 1000 + zone_offset(zone, start - 1000) >= midnight)
+        start -= 1000;
+    return start;
+}
+
+Status calendar_buckets(Arena *arena, const Zone *calendar, Interval interval, int64_t first, int64_t last,
                         size_t limit, int64_t **bounds, size_t *count) {
     SCOPED(buffer_free) Buffer found = {0};
-    UErrorCode error = U_ZERO_ERROR;
-    int64_t length = usual_lengths[interval], bound = bucket_start(calendar, interval, first, &error);
+    int64_t length = usual_lengths[interval], bound = bucket_start(calendar, interval, first);
     BUFFER_PUSH(&found, int64_t, bound);
-    for (*count = 0; bound <= last && U_SUCCESS(error); ++*count) {
+    for (*count = 0; bound <= last; ++*count) {
         if (*count == limit || (last - bound) / length > 2 * (int64_t)limit)
             return FAIL_FIELD(
                 STATUS_INVALID, "too_many_buckets", "interval",
@@ -76,12 +62,10 @@ Status calendar_buckets(Arena *arena, UCalendar *calendar, Interval interval, in
                 "Choose a longer `interval`, or narrow `from` and `to`.",
                 (long long)((last - first) / length + 1), interval_names[interval], limit);
         int64_t next = bound;
-        for (int64_t probe = bound + length; next <= bound && U_SUCCESS(error); probe += length / 4)
-            next = bucket_start(calendar, interval, probe, &error);
+        for (int64_t probe = bound + length; next <= bound; probe += length / 4)
+            next = bucket_start(calendar, interval, probe);
         bound = next;
         BUFFER_PUSH(&found, int64_t, bound);
     }
-    if (U_FAILURE(error))
-        return FAIL(STATUS_INTERNAL, "calendar_failure", "The calendar failed: %s.", u_errorName(error));
     return BUFFER_FINISH(&found, arena, *bounds);
 }

@@ -31,6 +31,7 @@ static bool parse_bound(Str text, int64_t *time) {
     }
     WrittenTime written;
     return written_time_parse(text, &written) && !written.needs_order &&
+           (!written.abbreviation || written.abbreviation->meaning != ABBREVIATION_SHARED) &&
            written_time_resolve(&written, DATE_ORDER_UNKNOWN, time);
 }
 

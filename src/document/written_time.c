@@ -4,6 +4,8 @@
 
 #include "kindred/document/time.h"
 
+#include <strings.h>
+
 enum { SECOND = 1000, MINUTE = 60 * SECOND, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
 
 /* A lower-case word, padded with zeros. */
@@ -30,22 +32,23 @@ static const Name WEEKDAYS[] = {"monday",     "tuesday", "wednesday", "thursday"
 static const Name FILLERS[] = {"t", "at", "of", "the", "st", "nd", "rd", "th", "de", "um", "uhr", "à"};
 static const Name MERIDIEMS[] = {"am", "pm"};
 
-/* Those of RFC 5322, and others that have only one common meaning. */
-static const struct {
-    Name names[5];
-    int hours;
-} ZONES[] = {{{"z", "utc", "gmt", "ut", "wet"}, 0},
-             {{"edt"}, -4},
-             {{"est", "cdt"}, -5},
-             {{"cst", "mdt"}, -6},
-             {{"mst", "pdt"}, -7},
-             {{"pst"}, -8},
-             {{"cet", "mez", "bst"}, 1},
-             {{"cest", "mesz", "eet"}, 2},
-             {{"eest", "msk"}, 3},
-             {{"jst", "kst"}, 9},
-             {{"aest"}, 10},
-             {{"aedt"}, 11}};
+static const Name UTC_NAMES[] = {"z", "utc", "gmt", "ut"};
+
+/* PST is also the Philippines', CDT Cuba's and BST Bangladesh's, but seldom. */
+static const ZoneAbbreviation ABBREVIATIONS[] = {
+    {"CST", 0, ABBREVIATION_SHARED}, {"IST", 0, ABBREVIATION_SHARED}, {"AST", 0, ABBREVIATION_SHARED},
+    {"PST", -480, ABBREVIATION_USUAL}, {"CDT", -300, ABBREVIATION_USUAL}, {"BST", 60, ABBREVIATION_USUAL},
+{"HST", -600}, {"AKST", -540}, {"AKDT", -480}, {"PDT", -420}, {"MST", -420}, {"MDT", -360}, {"EST", -300}, {"EDT", -240}, {"BRT", -180}, {"WET", 0}, {"WEST", 60}, {"CET", 60}, {"MEZ", 60}, {"WAT", 60}, {"CEST", 120}, {"MESZ", 120}, {"EET", 120}, {"SAST", 120}, {"EEST", 180}, {"MSK", 180}, {"EAT", 180}, {"PKT", 300}, {"WIB", 420}, {"HKT", 480}, {"SGT", 480}, {"AWST", 480}, {"JST", 540}, {"KST", 540}, {"ACST", 570}, {"AEST", 600}, {"ACDT", 630}, {"AEDT", 660}, {"NZST", 720}, {"NZDT", 780},
+};
+
+const ZoneAbbreviation *zone_abbreviation_find(Str word) {
+    if (word.length < 3 || word.length >= sizeof ABBREVIATIONS->name)
+        return NULL;
+    for (const ZoneAbbreviation *known = ABBREVIATIONS; known < ABBREVIATIONS + COUNT_OF(ABBREVIATIONS); known++)
+        if (*known->name == (*word.data & ~32) && !known->name[word.length] && strncasecmp(known->name, word.data, word.length) == 0)
+            return known;
+    return NULL;
+}
 
 typedef struct {
     const char *at, *end;
@@ -121,6 +124,7 @@ static bool scan_offset(Scan *scan, int sign) {
     int minutes = take_digits(scan, 2, &width);
     bool first = !scan->has_numeric_offset;
     scan->has_numeric_offset = scan->written->has_offset = true;
+    scan->written->abbreviation = NULL;
     scan->written->offset = sign * ((int64_t)hours * HOUR + minutes * MINUTE);
     return first && digits <= 4 && width != 1 && hours < 24 && minutes < 60;
 }
@@ -180,12 +184,15 @@ static bool scan_word(Scan *scan) {
         if (dotted || IS_LISTED(MERIDIEMS, word, false))
             return scan_meridiem(scan, initial == 'p');
     }
-    for (size_t i = 0; written->has_clock && i < COUNT_OF(ZONES); i++) {
-        if (IS_LISTED(ZONES[i].names, word, false)) {
-            written->offset = written->has_offset ? written->offset : (int64_t)ZONES[i].hours * HOUR;
-            return written->has_offset = true;
-        }
+    if (written->has_clock && IS_LISTED(UTC_NAMES, word, false))
+        return written->has_offset = true;
+    const ZoneAbbreviation *abbreviation = written->has_clock ? zone_abbreviation_find(word) : NULL;
+    if (abbreviation && !written->has_offset) {
+        written->abbreviation = abbreviation;
+        written->offset = (int64_t)abbreviation->minutes * MINUTE;
     }
+    if (abbreviation)
+        return written->has_offset = true;
     if (IS_LISTED(FILLERS, word, false) || IS_LISTED(WEEKDAYS, word, true))
         return true;
     for (int i = 0; !scan->month && scan->count < 3 && i < 12; i++) {

@@ -2,20 +2,30 @@
 
 #include "kindred/document/field.h"
 
+#include <ctype.h>
 #include <strings.h>
 
-/* Surest first. An id's name is here only if it is unlikely to point at some other record. */
+/* Surest first. An id's name that may well point at some other record has HINT_PARENT_ID too. */
 static const char *const ROLE_NAMES[ROLE_COUNT] = {
     [ROLE_ID] =
         "id|idstr|tweetid|statusid|resourceid|mentionid|documentid|docid|commentid|reviewid|messageid|"
-        "uuid|guid",
+        "uuid|guid|responseid|postid|respondentid|submissionid|articleid",
     [ROLE_TEXT] = "text|fulltext|tweettext|rawcontent|content|hitsentence|body|message|tweet|posttext|"
                   "messagetext|commenttext|reviewtext|snippet|openingtext|sentence|comment|review|feedback|"
                   "caption|selftext|texte|texto|testo|tekst",
     [ROLE_TIME] =
         "timestamp|createdat|tweetcreated|tweetcreatedat|createdutc|createdtime|createddate|created|"
         "datetime|publishedat|publisheddate|publishdate|published|postedat|timestampms|timestamputc|"
-        "dateutc|date|time|datum|zeitstempel|fecha",
+        "dateutc|date|time|datum|zeitstempel|fecha|at|submittedat|recordeddate",
+};
+
+static const char *const HINT_NAMES[HINT_COUNT] = {
+    [HINT_PARENT_ID] = "responseid|postid|respondentid|submissionid|articleid",
+    [HINT_BODY] = "selftext|body|content",
+    [HINT_TITLE] = "title|subject",
+    [HINT_HEADLINE] = "headline",
+    [HINT_ZONE] = "timezone|tz|utcoffset|gmtoffset|timezoneoffset|tzoffset|zeitzone",
+    [HINT_LINK] = "url|link|permalink|postlink|posturl",
 };
 
 static const char COUNT_NAMES[] = "reach|count|followers|following|likes|shares|views|impressions|retweets|"
@@ -52,13 +62,16 @@ static Str simplify(Str name, char simple[SIMPLE_NAME_SIZE]) {
 Meaning name_meaning(Str name) {
     char scratch[SIMPLE_NAME_SIZE];
     Str simple = simplify(name, scratch), listed;
+    Hint hint = HINT_COUNT - 1;
+    while (hint && !word_list_has(HINT_NAMES[hint], simple))
+        hint--;
     for (Role role = 0; role < ROLE_COUNT; role++) {
         const char *list = ROLE_NAMES[role];
         for (int place = 0; word_list_next(&list, &listed); place++)
             if (str_equal(listed, simple))
-                return (Meaning){role, 2 * place + !str_equal(listed, name)};
+                return (Meaning){role, 2 * place + !str_equal(listed, name), hint};
     }
-    return (Meaning){ROLE_NONE, 0};
+    return (Meaning){ROLE_NONE, 0, hint};
 }
 
 bool names_alike(Str a, Str b) {
@@ -80,6 +93,26 @@ bool name_is_a_count(Str name) {
             return true;
     }
     return false;
+}
+
+bool name_ends_in_id(Str name) {
+    name.length -= name.length && (name.data[name.length - 1] | 32) == 's';
+    if (name.length < 2 || strncasecmp(name.data + name.length - 2, "id", 2) != 0)
+        return false;
+    const char *word = name.data + name.length - 2;
+    return word == name.data || strchr(" _.-", word[-1]) || (*word == 'I' && islower((uint8_t)word[-1]));
+}
+
+bool name_says_utc(Str name) {
+    char scratch[SIMPLE_NAME_SIZE];
+    Str simple = simplify(name, scratch);
+    return simple.length >= 3 && word_list_has("utc|gmt", (Str){simple.data + simple.length - 3, 3});
+}
+
+bool name_is_id_of(Str id, Str text) {
+    char first[SIMPLE_NAME_SIZE], second[SIMPLE_NAME_SIZE];
+    Str thing = simplify(id, first);
+    return thing.length > 2 && cell_starts(simplify(text, second), (Str){thing.data, thing.length - 2});
 }
 
 bool cell_starts(Str text, Str prefix) {
@@ -251,6 +284,19 @@ NumberStyle cell_style(Str cell) {
     if (decimals == 3 && whole <= 3 && size.data[0] != '0')
         return UNSURE_NUMBER;
     return mark == '.' ? POINT_NUMBER : COMMA_NUMBER;
+}
+
+bool cell_is_pair(Str cell) {
+    size_t first = count_digits(cell, 0), second = count_digits(cell, first + 1);
+    return first >= 4 && second >= 4 && first + 1 + second == cell.length && first <= second + 1 &&
+           second <= first + 1 && cell.data[first] == ',' && cell.data[first + 1] != '0';
+}
+
+Str cell_bare_id(Str cell) {
+    if (cell.length > 2 && cell.data[0] == '"' && memchr(cell.data + 1, '"', cell.length - 1) == cell.data + cell.length - 1)
+        return (Str){cell.data + 1, cell.length - 2};
+    bool guarded = cell.length > 1 && cell.data[0] == '\'' && count_digits(cell, 1) == cell.length - 1;
+    return (Str){cell.data + guarded, cell.length - guarded};
 }
 
 Str cell_without_point(Str cell) {

@@ -5,10 +5,23 @@
 
 typedef enum { ROLE_ID, ROLE_TEXT, ROLE_TIME, ROLE_COUNT, ROLE_NONE = ROLE_COUNT } Role;
 
+/* What else a name tells. */
+typedef enum {
+    HINT_NONE,
+    HINT_PARENT_ID, /* an id that may be that of the record's parent, as a comment has its post's */
+    HINT_BODY,      /* a text that is not whole without its title */
+    HINT_TITLE,
+    HINT_HEADLINE, /* a title of more than the record: its text only when it has no other */
+    HINT_ZONE,
+    HINT_LINK,
+    HINT_COUNT
+} Hint;
+
 /* The lower the rank, the surer the name. Rank 0 is our own: id, text, timestamp. */
 typedef struct {
     Role role;
     int rank;
+    Hint hint;
 } Meaning;
 
 Meaning name_meaning(Str name);
@@ -18,6 +31,15 @@ bool names_alike(Str a, Str b);
 
 /* Whether the name is that of a count, such as "Reach", so that "1,200" under it has no decimals. */
 bool name_is_a_count(Str name);
+
+/* Whether its last word is "id" or "ids", as in `reply_ids`, `Twitter Id` and `userID`. */
+bool name_ends_in_id(Str name);
+
+/* As `created_utc` and `Date (GMT)` do. */
+bool name_says_utc(Str name);
+
+/* Whether two names are of one thing, as `Post id` and `Post text` are. */
+bool name_is_id_of(Str id, Str text);
 
 /* Lists are words with a `|` between them. Takes the first off `*list`; false when there is none. */
 static inline bool word_list_next(const char **list, Str *word) {
@@ -55,6 +77,12 @@ typedef enum {
 } NumberStyle;
 
 NumberStyle cell_style(Str cell);
+
+/* "482105,482106": two long whole numbers of like length are no number with decimals. */
+bool cell_is_pair(Str cell);
+
+/* An id without the quotes or the apostrophe that keep a spreadsheet from rounding it. */
+Str cell_bare_id(Str cell);
 
 /* A plain number as JSON writes it, keeping the digits of a whole one that is too long for a double. */
 bool cell_plain_number(Str text, Field *field);

@@ -1,18 +1,28 @@
 #include "dates.h"
 
+#include "local_times.h"
+
 #include "kindred/document/calendar.h"
 #include "kindred/document/time.h"
 
 #include <math.h>
 #include <stdio.h>
 
-enum { COLUMN_NAME_SIZE = 128, SPREADSHEET_DAYS_TO_1970 = 25569 };
+enum { COLUMN_NAME_SIZE = 128, LONGEST_TIME = 100, SPREADSHEET_DAYS_TO_1970 = 25569 };
 
 Status dates_open(Reader *reader) {
     const IngestOptions *options = reader->request.options;
     reader->date_order = options->date_order == OPTION_UNSET ? reader->request.schema->date_order
                                                              : (DateOrder)(options->date_order + 1);
     return options->tz ? calendar_open(options->tz, &reader->zone) : STATUS_OK;
+}
+
+void dates_close(Reader *reader) {
+    zone_close(&reader->zone);
+    for (size_t i = 0; i < BUFFER_COUNT(&reader->zones, Zone *); i++)
+        zone_close(&BUFFER_ITEMS(&reader->zones, Zone *)[i]);
+    buffer_free(&reader->zones);
+    interner_free(&reader->zone_names);
 }
 
 static bool parse_count(Str value, double *number) {
@@ -37,6 +47,24 @@ bool looks_like_time(const Reader *reader, Str value) {
     return written_time_parse(value, &written) ||
            (parse_count(value, &number) &&
             (reader->request.options->epoch != OPTION_UNSET || epoch_by_size(number) != OPTION_UNSET));
+}
+
+bool looks_like_clock(Str value) {
+    return value.length >= 4 && value.length <= 20 && cell_is_digits((Str){value.data, 1}) &&
+           memchr(value.data, ':', 3);
+}
+
+bool resembles_time(Str value) {
+    WrittenTime written;
+    if (value.length > LONGEST_TIME || cell_is_digits(value))
+        return false;
+    bool year = false, clock = false;
+    for (size_t at = 0; at + 4 <= value.length; at++) {
+        Str four = {value.data + at, 4};
+        year |= cell_starts(four, STR("20")) && cell_is_digits(four);
+        clock |= four.data[1] == ':' && looks_like_clock(four) && cell_is_digits((Str){four.data + 2, 2});
+    }
+    return (year && clock) || written_time_parse(value, &written);
 }
 
 bool looks_like_serial_day(Str value) {
@@ -83,20 +111,6 @@ Status dates_settle(Reader *reader, const DateEvidence *evidence, Str column) {
     return STATUS_OK;
 }
 
-/* A time that the clocks repeat or skip takes the offset from before the change. */
-static int64_t local_to_utc(Reader *reader, int64_t local) {
-    if (!reader->zone) {
-        reader->assumed_utc = true;
-        return local;
-    }
-    UErrorCode error = U_ZERO_ERROR;
-    int32_t standard = 0, summer = 0;
-    ucal_setMillis(reader->zone, (UDate)local, &error);
-    ucal_getTimeZoneOffsetFromLocal(reader->zone, UCAL_TZ_LOCAL_FORMER, UCAL_TZ_LOCAL_FORMER, &standard,
-                                    &summer, &error);
-    return local - standard - summer;
-}
-
 static Status refuse_time(Str column, Str value, const char *why) {
     char field[COLUMN_NAME_SIZE];
     str_copy_valid(field, sizeof field, column);
@@ -104,7 +118,8 @@ static Status refuse_time(Str column, Str value, const char *why) {
                       why);
 }
 
-static Status set_counted_time(Reader *reader, Str column, Str value, double number) {
+static Status set_counted_time(Reader *reader, const TimeValue *given, double number) {
+    Str column = given->column, value = given->value;
     static const double milliseconds[] = {1e3, 1, 1e-3, 1e-6};
     int unit = reader->request.options->epoch;
     if (unit == OPTION_UNSET)
@@ -126,24 +141,34 @@ static Status set_counted_time(Reader *reader, Str column, Str value, double num
     if (time < (double)TIME_MIN || time > (double)TIME_MAX)
         return refuse_time(column, value,
                            "is not between the years 1 and 9999. Name its unit with `epoch=`.");
-    reader->document.timestamp =
-        unit == EPOCH_SPREADSHEET ? local_to_utc(reader, (int64_t)time) : (int64_t)time;
+    reader->document.timestamp = (int64_t)time;
+    return unit == EPOCH_SPREADSHEET ? record_set_local_time(reader, given, NULL, (int64_t)time) : STATUS_OK;
+}
+
+Status time_add_clock(Reader *reader, TimeValue *time, Str clock) {
+    reader->joined_time.length = 0;
+    buffer_printf(&reader->joined_time, "%.*s %.*s", STR_ARG(time->value), STR_ARG(clock));
+    TRY(buffer_status(&reader->joined_time));
+    time->value = buffer_str(&reader->joined_time);
+    time->is_written = written_time_parse(time->value, &time->written);
     return STATUS_OK;
 }
 
-Status record_set_time(Reader *reader, Str column, Str value, const WrittenTime *written) {
+Status record_set_time(Reader *reader, const TimeValue *given) {
     static const char *const misfits[] = {
         [DATE_ORDER_UNKNOWN] = "is not a day of the calendar.",
         [DATE_ORDER_DAY_FIRST] = "is not a date with the month second. Another order takes `date_order=`.",
         [DATE_ORDER_MONTH_FIRST] = "is not a date with the month first. Another order takes `date_order=`.",
         [DATE_ORDER_YEAR_FIRST] = "is not a date with the year first. Another order takes `date_order=`.",
     };
+    Str column = given->column, value = given->value;
+    const WrittenTime *written = &given->written;
     double number;
     int64_t time;
     bool counted = reader->request.options->epoch != OPTION_UNSET && cell_is_digits(value);
-    if (counted || !written) {
+    if (counted || !given->is_written) {
         if (parse_count(value, &number))
-            return set_counted_time(reader, column, value, number);
+            return set_counted_time(reader, given, number);
         return refuse_time(column, value,
                            "is not a time. Write it like 2024-03-01T08:00:00Z or as epoch seconds, "
                            "or name another column, or `none`, with `time_field=`.");
@@ -153,6 +178,6 @@ Status record_set_time(Reader *reader, Str column, Str value, const WrittenTime 
                            misfits[written->needs_order ? reader->date_order : DATE_ORDER_UNKNOWN]);
     if (written->needs_order && !reader->request.schema->date_order)
         reader->request.schema->date_order = reader->date_order;
-    reader->document.timestamp = written->has_offset ? time : local_to_utc(reader, time);
-    return STATUS_OK;
+    reader->document.timestamp = time;
+    return time_lacks_zone(given) ? record_set_local_time(reader, given, written->abbreviation, time + written->offset) : STATUS_OK;
 }

@@ -8,7 +8,7 @@ Status guessed_ids_note(Reader *reader) {
     const Document *document = &reader->document;
     const char *column = reader->report->id_field;
     if (reader->report->accepted >= SAMPLE || !document->id.data || !column || role_option(reader, ROLE_ID) ||
-        strcmp(column, "id") == 0)
+        reader->id_is_sure || strcmp(column, "id") == 0)
         return STATUS_OK;
     /* Without a text, any repeat counts. */
     uint64_t text = document->text.data ? str_hash(document->text, 0) : reader->record;

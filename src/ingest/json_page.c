@@ -5,7 +5,11 @@ static bool is_own_content(const JsonRecords *records, const Node *member) {
     const char *text_field = role_option(records->reader, ROLE_TEXT);
     if (text_field && cell_starts(str_from(text_field), member->key))
         return true;
-    Role role = name_meaning(member->key).role;
+    for (size_t i = 0; i < records->reader->text_name_count; i++)
+        if (cell_starts(records->reader->text_names[i].name, member->key))
+            return true;
+    Meaning meaning = name_meaning(member->key);
+    Role role = meaning.hint == HINT_PARENT_ID ? ROLE_NONE : meaning.role;
     return ((role == ROLE_ID || role == ROLE_TEXT) && member->kind < NODE_ARRAY) ||
            word_list_has("counts|vector", member->key);
 }
@@ -47,7 +51,7 @@ static Str included_key(JsonRecords *records, const char *list, const Node *id) 
 }
 
 static Status index_included(JsonRecords *records, const Node *page, const char *name) {
-    const Node *list = node_member(node_member(page, STR("includes")), str_from(name));
+    const Node *list = node_first(node_member(page, STR("includes")), name, NULL);
     if (!list)
         return STATUS_OK;
     EACH_CHILD(item, list) {
@@ -73,7 +77,7 @@ Status records_read_list(JsonRecords *records, const Node *page, const Node *lis
     /* Only X's pages say anything about their posts. */
     if (str_equal(list->key, STR("data"))) {
         records->page_layout = layout_of_page(page);
-        TRY(index_included(records, page, "tweets"));
+        TRY(index_included(records, page, "posts|tweets"));
         TRY(index_included(records, page, "users"));
     }
     if (list->kind == NODE_OBJECT)
@@ -97,6 +101,30 @@ static bool is_notice(const Node *value) {
             return false;
     }
     return true;
+}
+
+/* What a service says went wrong, if `value` is its error reply. Logs have an `error` and a `message` too, so
+ * those count only among posts, or with an error that is the AT Protocol's own. */
+static const Node *service_error(const Reader *reader, const Node *value) {
+    static const char keys[] = "title|type|detail|status|error|errors|message|error_description|reason|client_id|"
+                               "registration_url|required_enrollment|account_id|product_name|period|scope|connection_issue|request";
+    static const char protocol_errors[] = "InvalidRequest|ExpiredToken|InvalidToken|AuthMissing|AuthenticationRequired|"
+        "RateLimitExceeded|InternalServerError|UpstreamFailure|UpstreamTimeout|NotEnoughResources|MethodNotImplemented|BadQueryString";
+    const Node *error = node_member(value, STR("error"));
+    error = error ? error : node_member(value, STR("title"));
+    if (!node_is(error, NODE_STRING) || reader->request.options->layout == LAYOUT_DOCUMENTS)
+        return NULL;
+    EACH_CHILD(member, value) {
+        if (!word_list_has(keys, member->key))
+            return NULL;
+    }
+    if (reader->report->layout != LAYOUT_NAMES[LAYOUT_DOCUMENTS] || reader->request.options->layout > 0)
+        return error;
+    const Node *type = node_member(value, STR("type"));
+    bool is_problem = type && (str_equal(type->text, STR("about:blank")) || cell_starts(type->text, STR("https://api.x.com/")) ||
+                               cell_starts(type->text, STR("https://api.twitter.com/")));
+    bool is_bare = str_equal(error->key, STR("error")) && value->span == 2u + (node_member(value, STR("error_description")) != NULL);
+    return !role_option(reader, ROLE_TEXT) && (is_problem || is_bare || word_list_has(protocol_errors, error->text)) ? error : NULL;
 }
 
 static Status check_other_keys(Reader *reader, const Node *page, const Node *list) {
@@ -133,6 +161,11 @@ Status records_read(JsonRecords *records, const Node *value) {
         TRY(check_other_keys(reader, value, list));
         return records_read_list(records, value, list);
     }
+    const Node *error = service_error(reader, value);
+    if (error) {
+        reader_warn(reader, "A service's error reply, `%.*s`, was left out, so posts may be missing. If it is a document, say `layout=documents`.", STR_ARG(error->text));
+        return STATUS_OK;
+    }
     if (!is_notice(value))
         return record_read(records, value);
     if (!node_at(value, STR("meta.result_count")))
@@ -146,6 +179,10 @@ void records_free(JsonRecords *records) {
     for (size_t i = 0; i < LAYOUT_COUNT; i++)
         interner_free(&records->spoken_for[i]);
     buffer_free(&records->included_nodes);
+    interner_free(&records->edited);
+    buffer_free(&records->latest_edits);
+    buffer_free(&records->taken_texts);
+    buffer_free(&records->id);
     buffer_free(&records->path);
     buffer_free(&records->text);
     arena_free(&records->values);

@@ -3,13 +3,6 @@
 #include "dates.h"
 #include "payload.h"
 
-/* The node that has a role, and what it is called. */
-typedef struct {
-    const Node *node;
-    Str name;
-    int rank;
-} Choice;
-
 static const char *kind_name(const Node *node) {
     static const char *const names[] = {"null", "a boolean", "a number", "a string", "an array", "an object"};
     return names[node->kind];
@@ -38,7 +31,7 @@ static bool convert_scalar(const Node *node, FieldType wanted, Field *field) {
            cell_absence(node->text) == PRESENT;
 }
 
-static Status add_value(JsonRecords *records, uint32_t slot, const Node *node, FieldType usual) {
+Status record_add_node(JsonRecords *records, uint32_t slot, const Node *node, FieldType usual) {
     FieldType settled = slot_at(records->reader, slot)->settled;
     Field field = {.type = settled == FIELD_TEXT ? FIELD_TEXT : FIELD_JSON};
     if (node->kind >= NODE_ARRAY) {
@@ -51,7 +44,10 @@ static Status add_value(JsonRecords *records, uint32_t slot, const Node *node, F
     return record_add(records->reader, slot, &field);
 }
 
-static bool is_taken(const JsonRecords *records, const Node *node) {
+static inline bool is_taken(const JsonRecords *records, const Node *node) {
+    for (size_t i = 0; i < BUFFER_COUNT(&records->taken_texts, const Node *); i++)
+        if (node == BUFFER_ITEMS(&records->taken_texts, const Node *)[i])
+            return true;
     return node == records->taken[ROLE_ID] || node == records->taken[ROLE_TEXT] ||
            node == records->taken[ROLE_TIME];
 }
@@ -75,13 +71,13 @@ static Status add_field(JsonRecords *records, const Node *node, bool flatten) {
             TRY(add_field(records, member, true));
         }
     } else {
-        TRY(add_value(records, slot, node, 0));
+        TRY(record_add_node(records, slot, node, 0));
     }
     path->length = above;
     return STATUS_OK;
 }
 
-static Status add_member(JsonRecords *records, const Node *member) {
+Status record_add_member(JsonRecords *records, const Node *member) {
     if (member->kind == NODE_NULL || is_taken(records, member))
         return STATUS_OK;
     if (str_equal(member->key, STR("counts")))
@@ -106,32 +102,71 @@ static bool suits(const Reader *reader, Meaning meaning, const Node *node) {
     return meaning.role != ROLE_TIME || looks_like_time(reader, cell_trim(node->text));
 }
 
-static Status choose_by_name(Reader *reader, const Node *record, Choice choices[ROLE_COUNT]) {
+/* What a record has beside its roles that may complete or replace them. */
+typedef struct {
+    const Node *hinted[HINT_COUNT];
+    bool text_is_body;
+} Companions;
+
+/* A text with nothing in it yields to any that has something, unless it is our own `text`. */
+static int rank_of(Meaning meaning, const Node *node) {
+    enum { EMPTY_TEXT = 1000 };
+    bool yields = meaning.role == ROLE_TEXT && meaning.rank && text_is_empty(node->text);
+    return meaning.rank + (yields ? EMPTY_TEXT : 0);
+}
+
+static Status choose_by_name(JsonRecords *records, const Node *record, Choice choices[ROLE_COUNT], Companions *others) {
+    Reader *reader = records->reader;
     EACH_CHILD(member, record) {
         uint32_t slot;
         TRY(slot_find(reader, member->key, &slot));
         const Slot *known = slot_at(reader, slot);
-        if (known->meaning.role == ROLE_NONE)
+        Meaning meaning = known->meaning;
+        if (meaning.hint && member->kind < NODE_ARRAY && !(meaning.hint == HINT_PARENT_ID && known->settled))
+            others->hinted[meaning.hint] = member;
+        if (meaning.role == ROLE_NONE || meaning.hint == HINT_PARENT_ID)
             continue;
-        Choice *choice = &choices[known->meaning.role];
+        Choice *choice = &choices[meaning.role];
         if (choice->node && str_equal(choice->name, member->key))
             return record_has_twice(known->name.data);
-        if ((!choice->node || known->meaning.rank < choice->rank) && suits(reader, known->meaning, member))
-            *choice = (Choice){member, member->key, known->meaning.rank};
+        if (meaning.role == ROLE_TIME && looks_like_clock(member->text))
+            records->clock = member;
+        int rank = rank_of(meaning, member);
+        if ((!choice->node || rank < choice->rank) && suits(reader, meaning, member)) {
+            *choice = (Choice){member, member->key, rank};
+            others->text_is_body = meaning.role == ROLE_TEXT ? meaning.hint == HINT_BODY : others->text_is_body;
+        }
     }
+    records->zone = others->hinted[HINT_ZONE];
     return STATUS_OK;
+}
+
+static const Node *find_named(const Node *record, Str name) {
+    const Node *node = node_at(record, name);
+    return node ? node : node_at(node_member(record, STR("fields")), name);
 }
 
 static void choose_by_option(const Reader *reader, const Node *record, Role role, Choice *choice) {
     Str name = str_from(role_option(reader, role));
-    if (!name.data)
-        return;
-    *choice = (Choice){.name = name};
-    if (role_is_off(reader, role))
-        return;
-    choice->node = node_at(record, name);
-    if (!choice->node)
-        choice->node = node_at(node_member(record, STR("fields")), name);
+    if (name.data)
+        *choice = (Choice){role_is_off(reader, role) ? NULL : find_named(record, name), name};
+}
+
+static Status join_named_texts(JsonRecords *records, const Node *record, Str names) {
+    Reader *reader = records->reader;
+    for (TextName *text = reader->text_names; text < reader->text_names + reader->text_name_count; text++) {
+        const Node *node = find_named(record, text->name);
+        if (!node)
+            continue;
+        text->found = true;
+        TRY(role_report(reader, ROLE_TEXT, names));
+        BUFFER_PUSH(&records->taken_texts, const Node *, node);
+        if (node->kind == NODE_STRING)
+            TRY(record_add_text(reader, node->text));
+        else if (node->kind != NODE_NULL)
+            return refuse_value(&(Choice){node, text->name}, "invalid_text", "a string");
+    }
+    return buffer_status(&records->taken_texts);
 }
 
 static Status set_id(Reader *reader, const Choice *choice) {
@@ -177,16 +212,20 @@ static Status set_time(JsonRecords *records, const Choice *choice) {
         dates_observe(&reader->dates, value);
     if (reader->surveying || cell_absence(value) != PRESENT)
         return STATUS_OK;
-    WrittenTime written;
-    bool is_written = written_time_parse(value, &written);
-    if (is_written && written.needs_order && !reader->date_order && !records->surveyed) {
+    TimeValue time = {choice->name, value};
+    time.is_written = written_time_parse(value, &time.written);
+    if (time.is_written && time.written.needs_order && !reader->date_order && !records->surveyed) {
         records->surveyed = true;
         TRY(survey_dates(reader, choice->name));
     }
-    return record_set_time(reader, choice->name, value, is_written ? &written : NULL);
+    if (records->clock && time_lacks_clock(&time))
+        TRY(time_add_clock(reader, &time, records->clock->text));
+    if (records->zone)
+        time.zone = cell_trim(records->zone->text);
+    return record_set_time(reader, &time);
 }
 
-static Status set_roles(JsonRecords *records, const Node *record, Choice choices[ROLE_COUNT]) {
+Status record_set_roles(JsonRecords *records, const Node *record, Choice choices[ROLE_COUNT]) {
     Reader *reader = records->reader;
     for (Role role = 0; role < ROLE_COUNT; role++) {
         choose_by_option(reader, record, role, &choices[role]);
@@ -201,110 +240,48 @@ static Status set_roles(JsonRecords *records, const Node *record, Choice choices
         reader->document.text = text->text;
     else if (text && text->kind != NODE_NULL)
         return refuse_value(&choices[ROLE_TEXT], "invalid_text", "a string");
-    return STATUS_OK;
+    return !text && reader->text_names ? join_named_texts(records, record, choices[ROLE_TEXT].name) : STATUS_OK;
+}
+
+/* The title that goes before a body, or the title or headline that stands in for an empty text. */
+static const Node *choose_title(const Companions *others, Choice *text) {
+    const Node *title = others->hinted[HINT_TITLE], *body = others->hinted[HINT_BODY];
+    if (node_is(title, NODE_STRING) && !text->node && node_is(body, NODE_NULL)) {
+        *text = (Choice){body, body->key, 1};
+        return title;
+    }
+    if (!text->node || !text->rank || (!others->text_is_body && !text_is_empty(text->node->text)))
+        return NULL;
+    if (!node_is(title, NODE_STRING) && text_is_empty(text->node->text))
+        title = others->hinted[HINT_HEADLINE];
+    return node_is(title, NODE_STRING) ? title : NULL;
 }
 
 static Status fill_plain(JsonRecords *records, const Node *record) {
-    Choice choices[ROLE_COUNT] = {0};
-    TRY(choose_by_name(records->reader, record, choices));
-    TRY(set_roles(records, record, choices));
-    EACH_CHILD(member, record) {
-        TRY(add_member(records, member));
-    }
-    return STATUS_OK;
-}
-
-/* Version 2 of X's API refers to a retweet's original by id; twarc may have copied it in. */
-static const Node *retweeted(const Node *post) {
-    const Node *references = node_member(post, STR("referenced_tweets"));
-    if (references)
-        EACH_CHILD(reference, references) {
-            const Node *type = node_member(reference, STR("type"));
-            if (type && str_equal(type->text, STR("retweeted")))
-                return reference;
-        }
-    return NULL;
-}
-
-static Status add_named(JsonRecords *records, const char *name, const Node *node, FieldType type) {
-    if (node_is(node, NODE_ARRAY))
-        node = node->span > 1 ? node + 1 : NULL;
-    if (!node || node->kind == NODE_NULL)
-        return STATUS_OK;
-    uint32_t slot;
-    TRY(slot_find(records->reader, str_from(name), &slot));
-    /* A key of the same name that the user has added comes first. */
-    if (slot_at(records->reader, slot)->last_record == records->reader->record)
-        return STATUS_OK;
-    return add_value(records, slot, node, type);
-}
-
-static Status add_words(Interner *words, const char *list) {
-    uint32_t number;
-    for (Str word; word_list_next(&list, &word);)
-        TRY(interner_add(words, word, &number));
-    return STATUS_OK;
-}
-
-/* The keys of a post that do not become fields under their own names. */
-static Status list_spoken_for(const Reader *reader, const Layout *layout, Interner *keys) {
-    for (Role role = 0; role < ROLE_COUNT; role++)
-        if (!role_option(reader, role))
-            TRY(add_words(keys, layout->roles[role]));
-    for (size_t i = 0; i < COUNT_OF(layout->fields); i++)
-        TRY(add_words(keys, layout->fields[i].paths));
-    return add_words(keys, layout->dropped);
-}
-
-static Status add_post_fields(JsonRecords *records, const Layout *layout, const Node *record,
-                              const Node *post) {
-    Interner *spoken_for = &records->spoken_for[layout - LAYOUTS];
-    if (!spoken_for->count)
-        TRY(list_spoken_for(records->reader, layout, spoken_for));
-    EACH_CHILD(member, post) {
-        if (interner_find(spoken_for, member->key) == INTERNER_ABSENT)
-            TRY(add_member(records, member));
-    }
-    if (record != post)
-        EACH_CHILD(member, record) {
-            if (member != post && !word_list_has(layout->dropped, member->key))
-                TRY(add_member(records, member));
-        }
-    for (size_t i = 0; i < COUNT_OF(layout->fields) && layout->fields[i].name; i++) {
-        const LayoutField *field = &layout->fields[i];
-        TRY(add_named(records, field->name, node_first(post, field->paths, NULL),
-                      field->is_count ? FIELD_NUMBER : FIELD_TEXT));
-    }
-    const Node *author = page_included(records, "users", node_member(post, STR("author_id")));
-    TRY(add_named(records, "author", node_member(author, STR("username")), FIELD_TEXT));
-    TRY(add_named(records, "followers", node_at(author, STR("public_metrics.followers_count")),
-                  FIELD_NUMBER));
-    return add_named(records, "repost_of", node_member(retweeted(post), STR("id")), FIELD_TEXT);
-}
-
-static Status fill_post(JsonRecords *records, const Layout *layout, const Node *record, const Node *post) {
     Reader *reader = records->reader;
     Choice choices[ROLE_COUNT] = {0};
-    for (Role role = 0; role < ROLE_COUNT; role++)
-        choices[role].node = node_first(post, layout->roles[role], &choices[role].name);
-    const Node *reference = retweeted(post), *original = node_first(post, layout->original, NULL);
-    if (reference && !(original = page_included(records, "tweets", node_member(reference, STR("id")))))
-        original = reference;
-    const Node *whole_text = node_first(original, layout->roles[ROLE_TEXT], NULL);
-    /* Any number of reposts may take the text of one included post. */
-    if (whole_text && reference)
-        TRY(source_charge(&reader->source, whole_text->text.length + original->span));
-    if (whole_text && choices[ROLE_TEXT].node)
-        choices[ROLE_TEXT].node = whole_text;
-    else if (original)
-        reader_warn(reader, "Some reposts came without their originals, so their text may be cut short.");
-    TRY(set_roles(records, post, choices));
-    if (reader->document.text.data && layout->markup != MARKUP_NONE) {
-        records->text.length = 0;
-        TRY(markup_strip(layout->markup, reader->document.text, &records->text));
-        reader->document.text = buffer_str(&records->text);
+    Companions others = {0};
+    TRY(choose_by_name(records, record, choices, &others));
+    const Node *parent_id = others.hinted[HINT_PARENT_ID];
+    if (parent_id && !choices[ROLE_ID].node && name_is_id_of(parent_id->key, choices[ROLE_TEXT].name))
+        choices[ROLE_ID] = (Choice){parent_id, parent_id->key};
+    const Node *title = role_option(reader, ROLE_TEXT) ? NULL : choose_title(&others, &choices[ROLE_TEXT]);
+    if (title)
+        TRY(text_report_pair(reader, title->key, choices[ROLE_TEXT].name));
+    TRY(record_set_roles(records, record, choices));
+    /* Our own `text` stays exactly as it was sent. */
+    if (choices[ROLE_TEXT].node && !str_equal(choices[ROLE_TEXT].name, STR("text"))) {
+        Str body = reader->document.text;
+        reader->document.text = (Str){0};
+        if (title)
+            TRY(record_add_text(reader, title->text));
+        if (body.data)
+            TRY(record_add_text(reader, body));
     }
-    return add_post_fields(records, layout, record, post);
+    EACH_CHILD(member, record) {
+        TRY(record_add_member(records, member));
+    }
+    return STATUS_OK;
 }
 
 static Status fill(JsonRecords *records, const Node *record) {
@@ -326,12 +303,14 @@ static Status fill(JsonRecords *records, const Node *record) {
         return fill_plain(records, record);
     if (reader->report->layout == LAYOUT_NAMES[LAYOUT_DOCUMENTS])
         reader->report->layout = layout->name;
-    return fill_post(records, layout, record, post);
+    return post_fill(records, layout, record, post);
 }
 
 Status record_read(JsonRecords *records, const Node *value) {
     if (records->values.blocks)
         arena_free(&records->values);
     record_begin(records->reader);
+    records->zone = records->clock = NULL;
+    records->taken_texts.length = 0;
     return record_end(records->reader, fill(records, value));
 }

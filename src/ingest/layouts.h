@@ -10,6 +10,14 @@ typedef struct {
     bool is_count; /* a number, even when the service writes it as a string */
 } LayoutField;
 
+enum { LAYOUT_FIELDS = 9 };
+
+/* A feed that lists the original post, and beside it who reposted it. Paths start outside the wrapper. */
+typedef struct {
+    const char *by, *id, *time;
+    LayoutField fields[LAYOUT_FIELDS];
+} FeedRepost;
+
 typedef struct {
     const char *name;
     const char *wrapper;    /* a key that the post may be under */
@@ -17,8 +25,12 @@ typedef struct {
     const char *page_signs; /* or its page has one of these */
     const char *roles[ROLE_COUNT];
     const char *original; /* the post that a repost repeats, whose text it takes */
+    const char *references; /* or the list that gives its id, to be found in the page's `includes` */
+    const FeedRepost *repost;
+    const char *edits;   /* the ids of the post's versions, oldest first */
+    const char *seen_at; /* the latest that its time can be */
     Markup markup;
-    LayoutField fields[8];
+    LayoutField fields[LAYOUT_FIELDS];
     const char *dropped; /* the service's keys that are not kept; any other key is a field */
 } Layout;
 

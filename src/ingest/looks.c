@@ -1,5 +1,5 @@
-/* Fields that were probably meant as the text, the vector, numbers or the list of documents. */
-#include "reader.h"
+/* Fields that were probably meant as the text, the time, the vector, numbers or the list of documents. */
+#include "dates.h"
 
 enum { PROSE_BYTES = 60, PROSE_SPACES = 4, VECTOR_COMMAS = 7 };
 
@@ -9,10 +9,14 @@ static bool has_at_least(Str text, char separator, size_t count) {
     return count == 0;
 }
 
+bool is_prose(Str text) {
+    return text.length >= PROSE_BYTES || has_at_least(text, ' ', PROSE_SPACES);
+}
+
 static Look look_of(const Field *field, const Document *document) {
     Str text = field->text;
     if (field->type == FIELD_TEXT)
-        return !document->text.data && (text.length >= PROSE_BYTES || has_at_least(text, ' ', PROSE_SPACES))
+        return !document->text.data && is_prose(text)
                    ? LOOK_PROSE
                    : LOOK_PLAIN;
     if (field->type != FIELD_JSON || document->vector || text.length < 2 || text.data[0] != '[')
@@ -26,6 +30,8 @@ static Look look_of(const Field *field, const Document *document) {
 }
 
 void look_at(Slot *slot, const Field *field, const Document *document) {
+    if (field->type == FIELD_TEXT && slot->uses[FIELD_TEXT] == 1 && document->timestamp == TIME_NONE)
+        slot->resembles_time |= (document->text.data || slot->meaning.role == ROLE_TIME) && resembles_time(field->text);
     if (!slot->look)
         slot->look = look_of(field, document);
     if (field->type == FIELD_TEXT && !slot->has_words && cell_absence(field->text) == PRESENT) {
@@ -45,6 +51,11 @@ Status look_report(Reader *reader, const Slot *slot) {
             STR_ARG(slot->name));
     if (slot->look == LOOK_VECTOR)
         reader_warn(reader, "`%.*s` was kept as a field. If it is an embedding, name it `vector`.",
+                    STR_ARG(slot->name));
+    if (slot->resembles_time && !reader->report->time_field && !role_is_off(reader, ROLE_TIME))
+        reader_warn(reader,
+                    "`%.*s` was kept as a field, and the documents have no time. If it is their time, name it "
+                    "with `time_field=`, which also shows any value that cannot be read.",
                     STR_ARG(slot->name));
     if (reader->report->text_field || role_is_off(reader, ROLE_TEXT))
         return STATUS_OK;

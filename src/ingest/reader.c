@@ -3,7 +3,6 @@
 #include "dates.h"
 
 #include "kindred/base/numbers.h"
-#include "kindred/document/calendar.h"
 
 enum { ID_LIMIT = 1024, NAME_LIMIT = 256, DEEPEST = 100 };
 
@@ -27,6 +26,7 @@ Status reader_open(Reader *reader, Arena *arena, const IngestRequest *request, I
         TRY(options_reset(&reader->scratch, ingest_options, defaults));
         reader->request.options = defaults;
     }
+    TRY(text_names_split(reader));
     TRY(dates_open(reader));
     return source_open(&reader->source, &reader->request);
 }
@@ -39,12 +39,12 @@ Status reader_rewind(Reader *reader) {
 
 void reader_close(Reader *reader) {
     source_close(&reader->source);
-    calendar_close(&reader->zone);
+    dates_close(reader);
     schema_free(&reader->own_schema);
     interner_free(&reader->names);
     interner_free(&reader->first_ids);
     Buffer *buffers[] = {&reader->slots,     &reader->fields, &reader->field_slots, &reader->counts,
-                         &reader->term_keys, &reader->vector, &reader->first_texts};
+                         &reader->term_keys, &reader->vector, &reader->first_texts, &reader->joined_text, &reader->joined_time};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
     arena_free(&reader->scratch);
@@ -77,17 +77,31 @@ Status role_report(Reader *reader, Role role, Str name) {
     return STATUS_OK;
 }
 
+/* The name in a role's option that no record had, if any. */
+static Str name_not_found(const Reader *reader, Role role) {
+    if (!*reported_name(reader->report, role))
+        return role_is_off(reader, role) ? (Str){0} : str_from(role_option(reader, role));
+    Str missing = {0};
+    bool any_found = false;
+    for (size_t i = 0; role == ROLE_TEXT && i < reader->text_name_count; i++) {
+        any_found |= reader->text_names[i].found;
+        missing = reader->text_names[i].found ? missing : reader->text_names[i].name;
+    }
+    return any_found ? missing : (Str){0};
+}
+
 Status roles_check(const Reader *reader) {
     for (Role role = 0; role < ROLE_COUNT; role++) {
-        if (!role_option(reader, role) || role_is_off(reader, role) || *reported_name(reader->report, role))
+        Str missing = name_not_found(reader, role);
+        if (!missing.data)
             continue;
         SCOPED(buffer_free) Buffer known = {0};
         for (uint32_t slot = 0; slot < reader->names.count && known.length < 400; slot++)
             buffer_printf(&known, "%s%.*s", slot ? ", " : "", STR_ARG(slot_at(reader, slot)->name));
         TRY(buffer_status(&known));
         return FAIL_FIELD(STATUS_INVALID, "unknown_field", ROLE_OPTIONS[role],
-                          "`%s` names `%.80s`, which is not in the upload. It has: %s.", ROLE_OPTIONS[role],
-                          role_option(reader, role), known.data ? known.data : "no fields");
+                          "`%s` names `%.*s`, which is not in the upload. It has: %s.", ROLE_OPTIONS[role],
+                          STR_ARG(missing), known.data ? known.data : "no fields");
     }
     return STATUS_OK;
 }
@@ -132,6 +146,7 @@ void record_begin(Reader *reader) {
     reader->record++;
     reader->document = (Document){.timestamp = TIME_NONE};
     reader->fields.length = reader->field_slots.length = 0;
+    reader->left_out = reader->id_is_sure = false;
 }
 
 Status record_set_id(Reader *reader, Str column, Str id) {
@@ -182,7 +197,7 @@ static Status skip_record(Reader *reader, Status status) {
         status == STATUS_MALFORMED || status == STATUS_INVALID || status == STATUS_TOO_LARGE;
     /* A doubt about a whole column is not one record's fault. */
     if (!record_at_fault || reader->request.options->on_error != ON_ERROR_SKIP ||
-        strcmp(error_last()->code, "ambiguous_dates") == 0)
+        word_list_has("ambiguous_dates|ambiguous_zone", str_from(error_last()->code)))
         return record_blame(reader, status);
     if (!report->errors)
         TRY(ALLOC(reader->arena, report->errors, SKIPPED_LISTED));
@@ -219,6 +234,8 @@ Status record_end(Reader *reader, Status filled) {
         return filled == STATUS_NO_MEMORY ? filled : STATUS_OK;
     if (filled != STATUS_OK)
         return skip_record(reader, filled);
+    if (reader->left_out)
+        return STATUS_OK;
     reader->document.fields = BUFFER_ITEMS(&reader->fields, Field);
     reader->document.field_count = BUFFER_COUNT(&reader->fields, Field);
     TRY(note_fields(reader));

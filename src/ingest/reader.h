@@ -4,7 +4,7 @@
 #include "cells.h"
 #include "source.h"
 
-#include <unicode/ucal.h>
+#include "kindred/document/zone.h"
 
 /* In the order of the options' choices. */
 enum { INPUT_JSON, INPUT_CSV, INPUT_TEXT };
@@ -21,6 +21,7 @@ typedef struct {
     FieldType settled; /* by earlier uploads or by `as_text`; else 0 */
     bool in_schema;
     Look look;
+    bool resembles_time;
     bool has_words, has_decimals; /* among its text values; `as_text` counts as words */
     size_t uses[FIELD_JSON + 1];
     size_t last_record;
@@ -31,6 +32,12 @@ typedef struct {
     char day_first[48], month_first[48], unsure[48]; /* an example of each, or empty */
     bool year_is_unsure;
 } DateEvidence;
+
+/* One of several names in `text_field`. */
+typedef struct {
+    Str name;
+    bool found;
+} TextName;
 
 typedef struct {
     IngestRequest request; /* with every default filled in */
@@ -44,13 +51,21 @@ typedef struct {
     size_t record; /* from 1 */
     size_t line;   /* where the record starts, or 0 when that is not known */
     Document document;
-    Buffer fields, field_slots, counts, term_keys, vector;
+    Buffer fields, field_slots, counts, term_keys, vector, joined_text, joined_time;
+    bool left_out;   /* the record is sound, but no document */
+    bool id_is_sure; /* and not from a column that was guessed */
+
+    TextName *text_names; /* none unless `text_field` has a comma */
+    size_t text_name_count;
 
     Interner first_ids; /* when the id column was guessed */
     Buffer first_texts; /* the uint64_t hash of each one's text */
     size_t id_clashes, ids_sampled;
 
-    UCalendar *zone;
+    Zone *zone;          /* of `tz` */
+    Interner zone_names; /* in a column of zones */
+    Buffer zones;        /* the Zone * of each, or NULL */
+    char unknown_zone[48]; /* the first in that column */
     DateOrder date_order;
     bool surveying; /* this pass only gathers `dates` */
     DateEvidence dates;
@@ -108,7 +123,20 @@ static inline Status record_add(Reader *reader, uint32_t slot, const Field *valu
 /* Settles the types of new fields and lists the upload's fields in the report. */
 Status reader_report_fields(Reader *reader);
 
+/* texts.c */
+Status text_names_split(Reader *reader);
+
+/* Blank, or what a forum leaves in place of a removed text. */
+bool text_is_empty(Str text);
+
+/* Appends a paragraph to the record's text. An empty one adds nothing, but makes the text present. */
+Status record_add_text(Reader *reader, Str part);
+
+/* Tells the report that the text is a title and a body. */
+Status text_report_pair(Reader *reader, Str title, Str body);
+
 /* looks.c */
+bool is_prose(Str text);
 void look_at(Slot *slot, const Field *field, const Document *document);
 Status look_report(Reader *reader, const Slot *slot);
 

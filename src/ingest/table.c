@@ -4,6 +4,11 @@
 
 #include "kindred/base/numbers.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { SAMPLED_ROWS = 500 };
+
 static bool needs_guard(Str text) {
     return text.length && text.data[0] && strchr("=+-@\t\r'", text.data[0]);
 }
@@ -36,7 +41,7 @@ static inline Str cell_of(const Table *table, const Rows *rows, const TableColum
             return (Str){cell->data, cell->length};
     }
     Str cell = cell_as_written(table, rows, column);
-    return table->is_download ? cell : cell_trim(cell);
+    return table->is_download ? cell : column->holds_ids ? cell_bare_id(cell_trim(cell)) : cell_trim(cell);
 }
 
 static size_t row_extent(const Rows *rows) {
@@ -91,7 +96,7 @@ static bool repeats_header(const Table *table, const Rows *rows) {
 static Status next_record(Table *table, Rows *rows) {
     do
         TRY(rows_next(rows));
-    while (rows->count && (rows->line <= table->shape->header_line || is_blank(table, rows) ||
+    while (rows->count && (rows->line <= max_size(table->shape->header_line, table->shape->last_header_line) || is_blank(table, rows) ||
                            repeats_header(table, rows) || is_total(table, rows)));
     return STATUS_OK;
 }
@@ -137,6 +142,9 @@ static Status read_header(Table *table) {
                     "The header was found on line %zu, and what is above it was left out. To choose another "
                     "line, use `header_row=`.",
                     shape->header_line);
+    if (shape->last_header_line)
+        reader_warn(reader, "The rows below the header, as far as line %zu, describe the columns and were left out. To keep them, say `header_row=%zu`.",
+                    shape->last_header_line, shape->header_line);
     return columns_name(table, rows.cells, rows.count);
 }
 
@@ -152,6 +160,8 @@ static Status observe_rows(Table *table) {
         if (row_fits(table, &rows)) {
             table->lacks_guards |= table->is_download && needs_guard(rows.cells[ROLE_TEXT]) &&
                                    !is_guarded(rows.cells[ROLE_TEXT]);
+            for (size_t i = 0; table->reader->record <= SAMPLED_ROWS && !table->is_download && i < table->width; i++)
+                TRY(roles_sample(table, &table->columns[i], cell_of(table, &rows, &table->columns[i])));
             for (TableColumn *column = table->columns; column < table->columns + table->width; column++)
                 column_observe(table, column, cell_of(table, &rows, column), rows.line);
         } else if (table->reader->request.options->on_error != ON_ERROR_SKIP) {
@@ -163,7 +173,8 @@ static Status observe_rows(Table *table) {
 static Status add_cell(Table *table, const TableColumn *column, Str cell) {
     Field field = {.type = FIELD_TEXT, .text = cell};
     bool is_text = column->type == FIELD_TEXT || column->type == FIELD_JSON;
-    bool typed = !is_text && (column->type == FIELD_NUMBER ? cell_number(cell, column->mark, &field)
+    bool is_list = column->holds_lists && memchr(cell.data, ',', cell.length);
+    bool typed = !is_text && !is_list && (column->type == FIELD_NUMBER ? cell_number(cell, column->mark, &field)
                                                            : cell_boolean(cell, &field));
     bool as_written =
         is_text && (cell.length ? column->keeps_markers : table->is_download && cell.data == QUOTED_EMPTY);
@@ -178,18 +189,13 @@ static Status set_time(Table *table, const Rows *rows, bool *clock_taken) {
     Str value = cell_trim(cell_of(table, rows, column));
     if (cell_absence(value) != PRESENT)
         return STATUS_OK;
-    WrittenTime written;
+    TimeValue time = {column->name, value, .zone = table->zone ? cell_of(table, rows, table->zone) : STR("")};
     Str clock = table->clock ? cell_of(table, rows, table->clock) : STR("");
-    bool is_written = written_time_parse(value, &written);
-    *clock_taken = is_written && !written.has_clock && cell_absence(clock) == PRESENT;
-    if (*clock_taken) {
-        table->joined.length = 0;
-        buffer_printf(&table->joined, "%.*s %.*s", STR_ARG(value), STR_ARG(clock));
-        TRY(buffer_status(&table->joined));
-        value = buffer_str(&table->joined);
-        is_written = written_time_parse(value, &written);
-    }
-    return record_set_time(table->reader, column->name, value, is_written ? &written : NULL);
+    time.is_written = written_time_parse(value, &time.written);
+    *clock_taken = time_lacks_clock(&time) && cell_absence(clock) == PRESENT;
+    if (*clock_taken)
+        TRY(time_add_clock(table->reader, &time, clock));
+    return record_set_time(table->reader, &time);
 }
 
 static Status gather(Table *table, const Rows *rows, Spread spread) {
@@ -204,6 +210,41 @@ static Status gather(Table *table, const Rows *rows, Spread spread) {
     return (spread == SPREAD_COUNTS ? record_set_counts : record_set_vector)(table->reader, nodes);
 }
 
+static Status set_text(Table *table, const Rows *rows) {
+    Document *document = &table->reader->document;
+    for (size_t i = 0; i < table->text_count && (i < table->joined_texts || text_is_empty(document->text)); i++) {
+        Str cell = cell_as_written(table, rows, table->texts[i]);
+        if (table->is_download && table->text_count == 1)
+            document->text = cell.length || cell.data == QUOTED_EMPTY ? cell : (Str){0};
+        else if (table->texts[i] == table->roles[ROLE_TEXT] || cell_absence(cell) != MISSING)
+            TRY(record_add_text(table->reader, cell));
+    }
+    return STATUS_OK;
+}
+
+/* The same in each upload, so that the row replaces itself. A link and a text outlast changes in its counts.
+ * Equal rows are told apart by their order. */
+static Status make_id(Table *table, const Rows *rows) {
+    Reader *reader = table->reader;
+    Str link = table->link ? cell_of(table, rows, table->link) : STR("");
+    bool linked = cell_absence(link) == PRESENT;
+    uint64_t hash = str_hash(reader->document.text, (uint64_t)reader->document.timestamp);
+    hash = str_hash(link, hash);
+    for (size_t i = 0; !linked && i < table->named_width; i++)
+        if (table->columns[i].is_field && &table->columns[i] != table->clock)
+            hash = str_hash(cell_of(table, rows, &table->columns[i]), hash);
+    Str key = {(const char *)&hash, sizeof hash};
+    uint32_t number;
+    TRY(interner_add(&table->idless_rows, key, &number));
+    if (number == BUFFER_COUNT(&table->idless_repeats, uint64_t))
+        BUFFER_PUSH(&table->idless_repeats, uint64_t, 0);
+    TRY(buffer_status(&table->idless_repeats));
+    snprintf(table->made_id, sizeof table->made_id, "%016" PRIx64, hash + BUFFER_ITEMS(&table->idless_repeats, uint64_t)[number]++);
+    reader->document.id = str_from(table->made_id);
+    reader->id_is_sure = true;
+    return STATUS_OK;
+}
+
 static Status fill_record(Table *table, const Rows *rows) {
     Reader *reader = table->reader;
     if (!row_fits(table, rows))
@@ -216,9 +257,7 @@ static Status fill_record(Table *table, const Rows *rows) {
     if (ids && id.length &&
         (table->is_download || role_option(reader, ROLE_ID) || cell_absence(id) != MISSING))
         TRY(record_set_id(reader, ids->name, id));
-    Str text = table->roles[ROLE_TEXT] ? cell_as_written(table, rows, table->roles[ROLE_TEXT]) : (Str){0};
-    if (text.length || text.data == QUOTED_EMPTY || !table->is_download)
-        reader->document.text = text;
+    TRY(set_text(table, rows));
     if (table->has_spread) {
         TRY(gather(table, rows, SPREAD_COUNTS));
         TRY(gather(table, rows, SPREAD_VECTOR));
@@ -226,6 +265,8 @@ static Status fill_record(Table *table, const Rows *rows) {
     bool clock_taken = false;
     if (table->roles[ROLE_TIME])
         TRY(set_time(table, rows, &clock_taken));
+    if (table->fills_ids && !reader->document.id.data)
+        TRY(make_id(table, rows));
     Node vector = {.kind = NODE_STRING,
                    .text = table->vector ? cell_of(table, rows, table->vector) : STR("")};
     if (cell_absence(vector.text) == PRESENT)
@@ -250,8 +291,15 @@ static Status read_rows(Table *table) {
     }
 }
 
+static void table_free(Table *table) {
+    buffer_free(&table->nodes);
+    buffer_free(&table->idless_repeats);
+    interner_free(&table->idless_rows);
+    interner_free(&table->sample);
+}
+
 Status table_read(Reader *reader, const TableShape *shape) {
-    Table table = {.reader = reader, .shape = shape};
+    SCOPED(table_free) Table table = {.reader = reader, .shape = shape};
     reader->report->layout = "table";
     TRY(read_header(&table));
     TRY(reader_rewind(reader));
@@ -262,8 +310,5 @@ Status table_read(Reader *reader, const TableShape *shape) {
                     "--data-binary, since -d removes line breaks.");
     TRY(columns_settle(&table));
     TRY(reader_rewind(reader));
-    Status status = read_rows(&table);
-    buffer_free(&table.joined);
-    buffer_free(&table.nodes);
-    return status;
+    return read_rows(&table);
 }

@@ -55,6 +55,7 @@ static Status name_column(Table *table, const Str *header, size_t index, Str nam
     column->unnamed = !name.length || cell_starts(name, STR("Unnamed: "));
     column->meaning = prefixed ? (Meaning){ROLE_NONE, 0} : name_meaning(name);
     TRY(str_copy(&reader->scratch, name, &column->name));
+    column->holds_ids = !table->is_download && (column->meaning.role == ROLE_ID || name_ends_in_id(name));
     if (prefixed)
         name = after_dot(name);
     SCOPED(buffer_free) Buffer made = {0};
@@ -71,28 +72,6 @@ static Status name_column(Table *table, const Str *header, size_t index, Str nam
     return STATUS_OK;
 }
 
-/* A column that an option names has the role, and no other column has. */
-static Status apply_option(Table *table, Role role) {
-    Str wanted = str_from(role_option(table->reader, role));
-    for (size_t i = 0; wanted.data && i < table->width; i++) {
-        TableColumn *column = &table->columns[i];
-        if (column->spread)
-            continue;
-        if (column->meaning.role == role)
-            column->meaning.role = ROLE_NONE;
-        bool exact =
-            str_equal(column->name, wanted) || str_equal(slot_at(table->reader, column->slot)->name, wanted);
-        if (!role_is_off(table->reader, role) &&
-            (table->roles[role] ? str_equal(column->name, wanted)
-                                : exact || names_alike(column->name, wanted)))
-            table->roles[role] = column;
-    }
-    if (!table->roles[role])
-        return STATUS_OK;
-    table->roles[role]->meaning = (Meaning){role, 0};
-    return role_report(table->reader, role, table->roles[role]->name);
-}
-
 Status columns_name(Table *table, const Str *header, size_t width) {
     TRY(ALLOC(&table->reader->scratch, table->columns, width));
     table->width = width;
@@ -103,14 +82,7 @@ Status columns_name(Table *table, const Str *header, size_t width) {
         if (name.length || !table->shape->header_line)
             table->named_width = i + 1;
     }
-    for (Role role = 0; role < ROLE_COUNT; role++)
-        TRY(apply_option(table, role));
-    return roles_check(table->reader);
-}
-
-static bool is_clock(Str cell) {
-    return cell.length >= 4 && cell.length <= 20 && cell_is_digits((Str){cell.data, 1}) &&
-           memchr(cell.data, ':', 3);
+    return roles_take_options(table);
 }
 
 /* A spreadsheet keeps fifteen digits of a number and writes zeros for the rest. */
@@ -131,7 +103,7 @@ static void observe_time(const Table *table, TableColumn *column, Str cell) {
         if (cell.length < 4 || !cell_is_digits((Str){cell.data, 4}))
             dates_observe(&column->dates, cell);
     } else {
-        column->clocks += is_clock(cell);
+        column->clocks += looks_like_clock(cell);
         column->serial_days += looks_like_serial_day(cell);
     }
 }
@@ -153,6 +125,8 @@ void column_observe(const Table *table, TableColumn *column, Str cell, size_t li
         }
     } else if (style == UNSURE_NUMBER && !*column->unsure) {
         str_copy_valid(column->unsure, sizeof column->unsure, cell);
+    } else if (style == COMMA_NUMBER) {
+        column->pairs += cell_is_pair(cell);
     }
     column->present++;
     column->styles[style]++;
@@ -163,60 +137,17 @@ void column_observe(const Table *table, TableColumn *column, Str cell, size_t li
         observe_time(table, column, cell);
 }
 
-static bool holds_serial_days(const TableColumn *column) {
-    return column->present && column->serial_days == column->present &&
-           !names_alike(column->name, STR("time"));
-}
-
-/* A name alone is not enough: a `date` of month names, or a `comment` that counts comments, is a field. */
-static bool suits_role(const TableColumn *column) {
-    bool is_ours = column->meaning.rank <= 1;
-    if (column->meaning.role == ROLE_TEXT)
-        return is_ours || column->styles[NOT_A_NUMBER] > column->booleans;
-    if (column->meaning.role == ROLE_ID)
-        return is_ours || column->present;
-    return holds_serial_days(column) || (column->times && 2 * column->times >= column->present) ||
-           (is_ours && (column->times || !column->present));
-}
-
-static Status choose_role(Table *table, Role role) {
-    TableColumn **chosen = &table->roles[role];
-    for (TableColumn *column = table->columns; column < table->columns + table->width; column++)
-        if (column->meaning.role == role && suits_role(column) &&
-            (!*chosen || column->meaning.rank < (*chosen)->meaning.rank))
-            *chosen = column;
-    if (!*chosen)
-        return STATUS_OK;
-    (*chosen)->is_field = false;
-    return role_report(table->reader, role, (*chosen)->name);
-}
-
-static Status settle_time(Table *table) {
-    Reader *reader = table->reader;
-    const TableColumn *time = table->roles[ROLE_TIME];
-    for (TableColumn *column = table->columns; column < table->columns + table->width; column++) {
-        if (column->meaning.role != ROLE_TIME || column == time || !column->present)
-            continue;
-        if (time && column->clocks == column->present)
-            table->clock = column;
-        else if (!time && (column->times || column->meaning.rank <= 1))
-            reader_warn(reader,
-                        "`%s` was kept as a field, since its values are not all times. To see why, name it "
-                        "with `time_field=`.",
-                        column->name.data);
-    }
-    if (!time)
-        return STATUS_OK;
-    reader->read_serial_days = holds_serial_days(time);
-    if (reader->read_serial_days && reader->request.options->epoch == OPTION_UNSET)
-        reader_warn(reader,
-                    "The numbers in `%s` were read as a spreadsheet's days since 1900. If they are not, "
-                    "say `epoch=seconds` or `time_field=none`.",
-                    time->name.data);
-    return dates_settle(reader, &time->dates, time->name);
+/* Whether the commas among a column's digits part the items of lists. */
+static bool holds_lists(const Table *table, const TableColumn *column) {
+    size_t commas = column->styles[COMMA_NUMBER];
+    if (column->holds_ids)
+        return commas || strchr(column->unsure, ',');
+    return commas && column->pairs == commas && table->reader->request.options->decimal + 1 != DECIMAL_COMMA;
 }
 
 static DecimalMark shown_mark(const TableColumn *column) {
+    if (column->holds_lists)
+        return DECIMAL_UNKNOWN;
     size_t points = column->styles[POINT_NUMBER], commas = column->styles[COMMA_NUMBER];
     return points > commas ? DECIMAL_POINT : commas > points ? DECIMAL_COMMA : DECIMAL_UNKNOWN;
 }
@@ -237,13 +168,15 @@ static void choose_type(const Table *table, TableColumn *column) {
     column->type = settled                               ? settled
                    : !column->present                    ? FIELD_TEXT
                    : column->booleans == column->present ? FIELD_BOOLEAN
-                   : strays || both_marks                ? FIELD_TEXT
+                   : strays || both_marks || column->holds_lists               ? FIELD_TEXT
                                                          : FIELD_NUMBER;
     /* Among codes such as EU and APAC, NA is one too. */
     column->keeps_markers = table->is_download || (column->present && column->short_codes == column->present);
-    if (settled || !column->is_field)
+    if (settled || !column->is_field || (column->holds_lists && column->holds_ids))
         return;
-    if (!strays && both_marks)
+    if (!strays && column->holds_lists)
+        reader_warn(table->reader, "`%s` was kept as text, since its commas seem to part lists. If they are decimal marks, say `decimal=comma`.", column->name.data);
+    else if (!strays && both_marks)
         reader_warn(table->reader,
                     "`%s` was kept as text, since it has both decimal points and decimal commas.",
                     column->name.data);
@@ -278,7 +211,7 @@ static Status choose_mark(const Table *table, TableColumn *column, DecimalMark o
     };
     for (size_t i = 0; !column->mark && i < COUNT_OF(witnesses); i++)
         column->mark = witnesses[i];
-    if (column->mark || !*column->unsure)
+    if (column->mark || !*column->unsure || column->holds_lists)
         return STATUS_OK;
     return FAIL_FIELD(
         STATUS_INVALID, "ambiguous_numbers", "decimal",
@@ -318,8 +251,7 @@ Status columns_settle(Table *table) {
             table->vector = column;
         column->is_field = column != table->vector && !column->spread;
     }
-    for (Role role = 0; role < ROLE_COUNT; role++)
-        TRY(choose_role(table, role));
+    TRY(roles_settle(table));
     TableColumn *first = table->columns;
     if (first->is_field && first->unnamed && table->named_width > 1 && table->shape->header_line &&
         first->present && first->digits == first->present) {
@@ -328,7 +260,8 @@ Status columns_settle(Table *table) {
                                    "holds ids, say `id_field=column_1`.");
     }
     TRY(check_ids(table));
-    TRY(settle_time(table));
+    for (TableColumn *column = table->columns; column < table->columns + table->width; column++)
+        column->holds_lists = holds_lists(table, column);
     for (TableColumn *column = table->columns; column < table->columns + table->width; column++)
         choose_type(table, column);
     return settle_numbers(table);

@@ -9,7 +9,7 @@
 /* In the order of the option's choices, which is also the order of preference. */
 static const char DELIMITERS[] = "\t;,|";
 
-enum { SAMPLE_ROWS = 100, TITLE_ROWS = 40 };
+enum { SAMPLE_ROWS = 100, TITLE_ROWS = 40, COMPARED_CELLS = 16, FEWEST_WITNESSES = 3 };
 
 typedef struct {
     size_t line, width;
@@ -19,6 +19,11 @@ typedef struct {
     size_t strays;         /* cells that no header would have */
     bool is_label;         /* "Report:" or "# comment" */
     bool has_delimiter;
+    bool is_survey_header; /* the last row of one */
+
+    /* A bit for each of the first columns: a number or date, anything else, and a sentence that asks nothing. */
+    uint64_t value_columns, word_columns, prose_columns;
+    uint64_t hashes[COMPARED_CELLS]; /* 0 for an empty cell */
 } Sketch;
 
 /* Years, and the 0, 1, 2 of unnamed columns, are the only numbers that headers have. */
@@ -34,8 +39,16 @@ static bool has_known_name(const Reader *reader, Str cell) {
     for (Role role = 0; role < ROLE_COUNT; role++)
         if (role_option(reader, role) && names_alike(cell, str_from(role_option(reader, role))))
             return true;
+    for (size_t i = 0; i < reader->text_name_count; i++)
+        if (names_alike(cell, reader->text_names[i].name))
+            return true;
     /* A comma shows that the row was cut at the wrong delimiter. */
     return !memchr(cell.data, ',', cell.length) && name_meaning(cell).role != ROLE_NONE;
+}
+
+/* Qualtrics and SurveyMonkey, in turn. */
+static bool ends_survey_header(Str cell) {
+    return cell_starts(cell, STR("{\"ImportId\":")) || cell_starts(cell, STR("{'ImportId':")) || str_equal(cell, STR("Open-Ended Response"));
 }
 
 static Sketch sketch_row(const Reader *reader, const Rows *rows, bool could_be_header) {
@@ -50,11 +63,17 @@ static Sketch sketch_row(const Reader *reader, const Rows *rows, bool could_be_h
         row.is_label = row.filled ? row.is_label && !colon : colon || cell_starts(cell, STR("# "));
         row.filled++;
         row.extent = i + 1;
+        if (i < COMPARED_CELLS)
+            row.hashes[i] = str_hash(cell, 0);
         if (!could_be_header)
             continue;
         bool number = cell_style(cell) != NOT_A_NUMBER, date = !number && written_time_parse(cell, &written);
         row.values += number || date;
         row.strays += (number && !could_be_name(cell, i)) || (date && written.has_clock);
+        uint64_t column = i < 64 && cell_absence(cell) == PRESENT ? UINT64_C(1) << i : 0;
+        *(number || date ? &row.value_columns : &row.word_columns) |= column;
+        row.prose_columns |= is_prose(cell) && !colon && !memchr(cell.data, '?', cell.length) ? column : 0;
+        row.is_survey_header |= ends_survey_header(cell);
         row.roles += has_known_name(reader, cell);
         for (const char *delimiter = DELIMITERS; *delimiter; delimiter++)
             row.has_delimiter |= memchr(cell.data, *delimiter, cell.length) != NULL;
@@ -103,6 +122,9 @@ static size_t find_header(const Sketch *rows, size_t count) {
     while (header < last && (rows[header].is_label || is_sparse(&rows[header], usual)))
         header++;
     header = header < last ? header : 0;
+    for (size_t i = 1; i < min_size(last, 3); i++)
+        if (rows[i].is_survey_header && rows[0].width == rows[i].width && rows[0].filled > 1)
+            return 0;
     for (size_t i = header + 1; i + 1 < count && i < last; i++) {
         const Sketch *best = &rows[header], *row = &rows[i];
         if (row->values || row->is_label || row->filled < best->filled)
@@ -115,6 +137,49 @@ static size_t find_header(const Sketch *rows, size_t count) {
     return header;
 }
 
+/* The columns that have numbers or dates, and nothing else, in the rows from `first` on. */
+static uint64_t columns_of_values(const Sketch *rows, size_t first, size_t count) {
+    uint64_t values = 0, words = 0;
+    for (size_t i = first; i < count; i++) {
+        values |= rows[i].value_columns;
+        words |= rows[i].word_columns;
+    }
+    return values & ~words;
+}
+
+/* Questions or units go on a row or two below the names. They have words where the records have only values. */
+static size_t last_header_row(const Sketch *rows, size_t count, size_t header) {
+    for (size_t last = min_size(header + 2, count - 1); last > header; last--) {
+        if (rows[last].is_survey_header && !rows[last].values)
+            return last;
+        uint64_t columns = columns_of_values(rows, last + 1, count), described = columns;
+        for (size_t i = header + 1; i <= last; i++)
+            described &= rows[i].values ? 0 : rows[i].word_columns;
+        if (count - last > FEWEST_WITNESSES && __builtin_popcountll(described) >= 2 &&
+            2 * __builtin_popcountll(described) > __builtin_popcountll(columns))
+            return last;
+    }
+    return header;
+}
+
+/* Unless a word in it heads a column of values, a row is a record when half of its cells come again below it,
+ * or when it has a sentence above other sentences. */
+static bool is_like_those_below(const Sketch *rows, size_t count, size_t header) {
+    const Sketch *first = &rows[header];
+    if (first->word_columns & columns_of_values(rows, header + 1, count))
+        return false;
+    uint64_t recurring = 0, prose = 0;
+    for (const Sketch *row = first + 1; row < rows + count; row++) {
+        if (memcmp(row->hashes, first->hashes, sizeof row->hashes) == 0)
+            continue;
+        prose |= row->prose_columns & first->prose_columns;
+        for (size_t i = 0; i < COMPARED_CELLS; i++)
+            recurring |= (uint64_t)(first->hashes[i] && first->hashes[i] == row->hashes[i]) << i;
+    }
+    bool recurs = 2 * (size_t)__builtin_popcountll(recurring) >= min_size(first->filled, COMPARED_CELLS);
+    return first->roles ? recurs && prose : recurs || prose;
+}
+
 static void judge(const Sketch *rows, size_t count, size_t header, TableShape *shape) {
     const Sketch *names = &rows[header];
     size_t below = count - header - 1, fitting = 0, with_values = 0;
@@ -125,14 +190,16 @@ static void judge(const Sketch *rows, size_t count, size_t header, TableShape *s
     bool several = names->width > 1, mostly_fits = several && below && fitting * 10 >= below * 8;
     shape->header_line = names->line;
     shape->title_rows = header;
-    shape->header_is_data = !names->roles && names->strays;
+    size_t last = last_header_row(rows, count, header);
+    shape->last_header_line = last > header ? rows[last].line : 0;
+    shape->header_is_data = (!names->roles && names->strays) || (last == header && is_like_those_below(rows, count, header));
 
     shape->regular = several && below && fitting == below && !header;
     bool has_values = 2 * with_values > min_size(below, TITLE_ROWS);
     bool is_wide = names->width >= 3 && fitting >= 4 && !shape->dialect.padded;
     if (several)
         shape->evident =
-            names->roles >= 2 ||
+            names->roles >= 2 || rows[last].is_survey_header ||
             (mostly_fits && (names->roles || has_values || is_wide || shape->dialect.delimiter == '\t'));
     else
         shape->evident = !header && (names->roles || has_values);
@@ -178,6 +245,7 @@ Status table_shape(const Reader *reader, TableShape *best) {
     if (options->header_row != OPTION_UNSET) {
         best->header_line = (size_t)options->header_row;
         best->header_is_data = false;
+        best->last_header_line = 0;
     }
     return STATUS_OK;
 }

@@ -7,6 +7,7 @@
 typedef struct {
     Dialect dialect;
     size_t header_line; /* 0 when the options say that there is none */
+    size_t last_header_line; /* of the rows below it that describe the columns, or 0 */
     size_t title_rows;  /* with something in them, above the header */
     bool header_is_data;
     bool evident; /* this is a table, whatever the content type */

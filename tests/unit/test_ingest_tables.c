@@ -41,7 +41,7 @@ TEST(broken_tables) {
         {"1.5,2\n3,4", "missing_header: header_row=0"},
         {"id,text1,a2,b", "malformed_csv: --data-binary", NULL, "text/csv"},
         {"id,text\n5.70306E+17,a", "rounded_ids: id_field=none"},
-        {"id;text\n5,70306E+17;a", "|a||id=5.70306e+17", "id_field=none"},
+        {"id;text\n5,70306E+17;a", "|a||id:5,70306E+17", "id_field=none"},
         {"id,text\n570306133677760000,a\n570301130888122000,b", "rounded_ids: 15th digit"},
         {"id,text\n1,a", "unknown_field: It has: id, text", "text_field=words"},
     };
@@ -61,7 +61,8 @@ TEST(columns_are_typed_whole) {
         {"text,zip\nx,12345", "|x||zip:12345", "as_text=zip"},
         {"text,region,kind\nNA,NA,?\nb,EU,none", "|NA||region:NA\n|b||region:EU|kind:none"},
         {"id,text\n1.0,a\n2.0,b", "1|a\n2|b"},
-        {"id,text,n\n=\"007\",a,1\nNA,b,2", "007|a||n=1\n|b||n=2"},
+        /* Corpora hold the ids made from content, so those must never change. */
+        {"id,text,n\n=\"007\",a,1\nNA,b,2", "007|a||n=1\n0be56fa88c592b98|b||n=2"},
         {"id,vector\n1,\"[1, 2.5]\"", "1|||#1|#2.5"},
         {"id,comment\n1,5", "1|||comment=5"},
     };

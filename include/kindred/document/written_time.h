@@ -3,6 +3,16 @@
 
 #include "kindred/document/schema.h"
 
+/* Letters that stand for an offset from UTC. */
+typedef struct {
+    char name[8];
+    int minutes;
+    enum { ABBREVIATION_SURE, ABBREVIATION_USUAL, ABBREVIATION_SHARED } meaning; /* if shared, `minutes` is 0 */
+} ZoneAbbreviation;
+
+/* In any letter case. NULL for an unknown one, and for the names of UTC. */
+const ZoneAbbreviation *zone_abbreviation_find(Str word);
+
 typedef struct {
     int parts[3];        /* year, month and day; if `needs_order`, the three numbers as written */
     bool needs_order;    /* 01/02/2023 */
@@ -11,6 +21,7 @@ typedef struct {
     bool has_clock, has_offset;
     int64_t clock;  /* milliseconds into the day */
     int64_t offset; /* milliseconds ahead of UTC */
+    const ZoneAbbreviation *abbreviation; /* if that is all that `offset` comes from */
 } WrittenTime;
 
 /* False unless the whole of `text` is a date with a day, a month and a year, and perhaps a time. */
