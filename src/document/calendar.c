@@ -13,7 +13,9 @@ Status calendar_open(const char *zone, Zone **calendar) {
     if (*calendar)
         return STATUS_OK;
     return FAIL_FIELD(STATUS_INVALID, "invalid_option", "tz",
-                      "`tz` must be a time zone in the system's tzdata, such as Europe/Berlin, or an offset such as -05:00, not `%.80s`.", zone);
+                      "`tz` must be a time zone in the system's tzdata, such as Europe/Berlin, or an offset "
+                      "such as -05:00, not `%.80s`.",
+                      zone);
 }
 
 void calendar_close(Zone **calendar) {
@@ -40,7 +42,9 @@ static int64_t bucket_start(const Zone *zone, Interval interval, int64_t time) {
     int64_t midnight = local - time_into(local, INTERVAL_DAY);
     struct tm date = {0};
     gmtime_r(&(time_t){midnight / 1000}, &date);
-    int days = interval == INTERVAL_WEEK ? (date.tm_wday + 6) % 7 : interval == INTERVAL_MONTH ? date.tm_mday - 1 : 0;
+    int days = interval == INTERVAL_WEEK    ? (date.tm_wday + 6) % 7
+               : interval == INTERVAL_MONTH ? date.tm_mday - 1
+                                            : 0;
     midnight -= days * usual_lengths[INTERVAL_DAY];
     /* Where the clocks skip or repeat midnight, a day begins at its first instant. */
     int64_t start = zone_to_utc(zone, midnight);

@@ -36,16 +36,55 @@ static const Name UTC_NAMES[] = {"z", "utc", "gmt", "ut"};
 
 /* PST is also the Philippines', CDT Cuba's and BST Bangladesh's, but seldom. */
 static const ZoneAbbreviation ABBREVIATIONS[] = {
-    {"CST", 0, ABBREVIATION_SHARED}, {"IST", 0, ABBREVIATION_SHARED}, {"AST", 0, ABBREVIATION_SHARED},
-    {"PST", -480, ABBREVIATION_USUAL}, {"CDT", -300, ABBREVIATION_USUAL}, {"BST", 60, ABBREVIATION_USUAL},
-{"HST", -600}, {"AKST", -540}, {"AKDT", -480}, {"PDT", -420}, {"MST", -420}, {"MDT", -360}, {"EST", -300}, {"EDT", -240}, {"BRT", -180}, {"WET", 0}, {"WEST", 60}, {"CET", 60}, {"MEZ", 60}, {"WAT", 60}, {"CEST", 120}, {"MESZ", 120}, {"EET", 120}, {"SAST", 120}, {"EEST", 180}, {"MSK", 180}, {"EAT", 180}, {"PKT", 300}, {"WIB", 420}, {"HKT", 480}, {"SGT", 480}, {"AWST", 480}, {"JST", 540}, {"KST", 540}, {"ACST", 570}, {"AEST", 600}, {"ACDT", 630}, {"AEDT", 660}, {"NZST", 720}, {"NZDT", 780},
+    {"CST", 0, ABBREVIATION_SHARED},
+    {"IST", 0, ABBREVIATION_SHARED},
+    {"AST", 0, ABBREVIATION_SHARED},
+    {"PST", -480, ABBREVIATION_USUAL},
+    {"CDT", -300, ABBREVIATION_USUAL},
+    {"BST", 60, ABBREVIATION_USUAL},
+    {"HST", -600},
+    {"AKST", -540},
+    {"AKDT", -480},
+    {"PDT", -420},
+    {"MST", -420},
+    {"MDT", -360},
+    {"EST", -300},
+    {"EDT", -240},
+    {"BRT", -180},
+    {"WET", 0},
+    {"WEST", 60},
+    {"CET", 60},
+    {"MEZ", 60},
+    {"WAT", 60},
+    {"CEST", 120},
+    {"MESZ", 120},
+    {"EET", 120},
+    {"SAST", 120},
+    {"EEST", 180},
+    {"MSK", 180},
+    {"EAT", 180},
+    {"PKT", 300},
+    {"WIB", 420},
+    {"HKT", 480},
+    {"SGT", 480},
+    {"AWST", 480},
+    {"JST", 540},
+    {"KST", 540},
+    {"ACST", 570},
+    {"AEST", 600},
+    {"ACDT", 630},
+    {"AEDT", 660},
+    {"NZST", 720},
+    {"NZDT", 780},
 };
 
 const ZoneAbbreviation *zone_abbreviation_find(Str word) {
     if (word.length < 3 || word.length >= sizeof ABBREVIATIONS->name)
         return NULL;
-    for (const ZoneAbbreviation *known = ABBREVIATIONS; known < ABBREVIATIONS + COUNT_OF(ABBREVIATIONS); known++)
-        if (*known->name == (*word.data & ~32) && !known->name[word.length] && strncasecmp(known->name, word.data, word.length) == 0)
+    for (const ZoneAbbreviation *known = ABBREVIATIONS; known < ABBREVIATIONS + COUNT_OF(ABBREVIATIONS);
+         known++)
+        if (*known->name == (*word.data & ~32) && !known->name[word.length] &&
+            strncasecmp(known->name, word.data, word.length) == 0)
             return known;
     return NULL;
 }

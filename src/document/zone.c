@@ -51,7 +51,7 @@ static int64_t transition(const Zone *zone, size_t index) {
 
 static int take_number(const char **at, int most_digits) {
     int value = 0;
-    for (; most_digits && isdigit((uint8_t)**at); most_digits--)
+    for (; most_digits && isdigit((uint8_t) * *at); most_digits--)
         value = value * 10 + *(*at)++ - '0';
     return value;
 }

@@ -293,7 +293,8 @@ bool cell_is_pair(Str cell) {
 }
 
 Str cell_bare_id(Str cell) {
-    if (cell.length > 2 && cell.data[0] == '"' && memchr(cell.data + 1, '"', cell.length - 1) == cell.data + cell.length - 1)
+    if (cell.length > 2 && cell.data[0] == '"' &&
+        memchr(cell.data + 1, '"', cell.length - 1) == cell.data + cell.length - 1)
         return (Str){cell.data + 1, cell.length - 2};
     bool guarded = cell.length > 1 && cell.data[0] == '\'' && count_digits(cell, 1) == cell.length - 1;
     return (Str){cell.data + guarded, cell.length - guarded};

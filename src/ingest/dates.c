@@ -179,5 +179,7 @@ Status record_set_time(Reader *reader, const TimeValue *given) {
     if (written->needs_order && !reader->request.schema->date_order)
         reader->request.schema->date_order = reader->date_order;
     reader->document.timestamp = time;
-    return time_lacks_zone(given) ? record_set_local_time(reader, given, written->abbreviation, time + written->offset) : STATUS_OK;
+    return time_lacks_zone(given)
+               ? record_set_local_time(reader, given, written->abbreviation, time + written->offset)
+               : STATUS_OK;
 }

@@ -13,7 +13,8 @@ static const char *const INPUT_NAMES[] = {"json", "csv", "text", NULL};
 const Option ingest_options[] = {
     {"id_field", OPTION_TEXT, AT(id_field), NULL,
      "The column or key with the ids, or none to have new ones given."},
-    {"text_field", OPTION_TEXT, AT(text_field), NULL, "The column or key with the text, several with commas to join them, or none."},
+    {"text_field", OPTION_TEXT, AT(text_field), NULL,
+     "The column or key with the text, several with commas to join them, or none."},
     {"time_field", OPTION_TEXT, AT(time_field), NULL, "The column or key with the time, or none."},
     {"on_error", OPTION_CHOICE, AT(on_error), "fail",
      "With skip, bad records are listed and the others kept.", .choices = CHOICES("fail", "skip")},
@@ -176,7 +177,10 @@ Status ingest_read(Arena *arena, const IngestRequest *request, IngestReport *rep
         TRY(roles_check(&reader));
     TRY(guessed_ids_check(&reader));
     if (*reader.unknown_zone)
-        reader_warn(&reader, "`%s` is not understood as a time zone, so the times beside it were read as UTC. For another zone, use `tz=`.", reader.unknown_zone);
+        reader_warn(&reader,
+                    "`%s` is not understood as a time zone, so the times beside it were read as UTC. For "
+                    "another zone, use `tz=`.",
+                    reader.unknown_zone);
     else if (reader.assumed_utc)
         reader_warn(&reader, "Times without an offset were read as UTC. For another zone, use `tz=`.");
     return reader_report_fields(&reader);

@@ -106,10 +106,13 @@ static bool is_notice(const Node *value) {
 /* What a service says went wrong, if `value` is its error reply. Logs have an `error` and a `message` too, so
  * those count only among posts, or with an error that is the AT Protocol's own. */
 static const Node *service_error(const Reader *reader, const Node *value) {
-    static const char keys[] = "title|type|detail|status|error|errors|message|error_description|reason|client_id|"
-                               "registration_url|required_enrollment|account_id|product_name|period|scope|connection_issue|request";
-    static const char protocol_errors[] = "InvalidRequest|ExpiredToken|InvalidToken|AuthMissing|AuthenticationRequired|"
-        "RateLimitExceeded|InternalServerError|UpstreamFailure|UpstreamTimeout|NotEnoughResources|MethodNotImplemented|BadQueryString";
+    static const char keys[] =
+        "title|type|detail|status|error|errors|message|error_description|reason|client_id|"
+        "registration_url|required_enrollment|account_id|product_name|period|scope|connection_issue|request";
+    static const char protocol_errors[] =
+        "InvalidRequest|ExpiredToken|InvalidToken|AuthMissing|AuthenticationRequired|"
+        "RateLimitExceeded|InternalServerError|UpstreamFailure|UpstreamTimeout|NotEnoughResources|"
+        "MethodNotImplemented|BadQueryString";
     const Node *error = node_member(value, STR("error"));
     error = error ? error : node_member(value, STR("title"));
     if (!node_is(error, NODE_STRING) || reader->request.options->layout == LAYOUT_DOCUMENTS)
@@ -121,10 +124,15 @@ static const Node *service_error(const Reader *reader, const Node *value) {
     if (reader->report->layout != LAYOUT_NAMES[LAYOUT_DOCUMENTS] || reader->request.options->layout > 0)
         return error;
     const Node *type = node_member(value, STR("type"));
-    bool is_problem = type && (str_equal(type->text, STR("about:blank")) || cell_starts(type->text, STR("https://api.x.com/")) ||
+    bool is_problem = type && (str_equal(type->text, STR("about:blank")) ||
+                               cell_starts(type->text, STR("https://api.x.com/")) ||
                                cell_starts(type->text, STR("https://api.twitter.com/")));
-    bool is_bare = str_equal(error->key, STR("error")) && value->span == 2u + (node_member(value, STR("error_description")) != NULL);
-    return !role_option(reader, ROLE_TEXT) && (is_problem || is_bare || word_list_has(protocol_errors, error->text)) ? error : NULL;
+    bool is_bare = str_equal(error->key, STR("error")) &&
+                   value->span == 2u + (node_member(value, STR("error_description")) != NULL);
+    return !role_option(reader, ROLE_TEXT) &&
+                   (is_problem || is_bare || word_list_has(protocol_errors, error->text))
+               ? error
+               : NULL;
 }
 
 static Status check_other_keys(Reader *reader, const Node *page, const Node *list) {
@@ -163,7 +171,10 @@ Status records_read(JsonRecords *records, const Node *value) {
     }
     const Node *error = service_error(reader, value);
     if (error) {
-        reader_warn(reader, "A service's error reply, `%.*s`, was left out, so posts may be missing. If it is a document, say `layout=documents`.", STR_ARG(error->text));
+        reader_warn(reader,
+                    "A service's error reply, `%.*s`, was left out, so posts may be missing. If it is a "
+                    "document, say `layout=documents`.",
+                    STR_ARG(error->text));
         return STATUS_OK;
     }
     if (!is_notice(value))

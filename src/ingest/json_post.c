@@ -45,7 +45,8 @@ static Status list_spoken_for(const Reader *reader, const Layout *layout, Intern
     return add_words(keys, layout->dropped);
 }
 
-static Status add_other_keys(JsonRecords *records, const Layout *layout, const Node *record, const Node *post) {
+static Status add_other_keys(JsonRecords *records, const Layout *layout, const Node *record,
+                             const Node *post) {
     Interner *spoken_for = &records->spoken_for[layout - LAYOUTS];
     if (!spoken_for->count)
         TRY(list_spoken_for(records->reader, layout, spoken_for));
@@ -63,14 +64,16 @@ static Status add_other_keys(JsonRecords *records, const Layout *layout, const N
 
 static Status add_listed(JsonRecords *records, const LayoutField fields[LAYOUT_FIELDS], const Node *node) {
     for (const LayoutField *field = fields; field < fields + LAYOUT_FIELDS && field->name; field++)
-        TRY(add_named(records, field->name, node_first(node, field->paths, NULL), field->is_count ? FIELD_NUMBER : FIELD_TEXT));
+        TRY(add_named(records, field->name, node_first(node, field->paths, NULL),
+                      field->is_count ? FIELD_NUMBER : FIELD_TEXT));
     return STATUS_OK;
 }
 
 static Status add_included(JsonRecords *records, const Node *post, const Node *reference) {
     const Node *author = page_included(records, "users", node_member(post, STR("author_id")));
     TRY(add_named(records, "author", node_member(author, STR("username")), FIELD_TEXT));
-    TRY(add_named(records, "followers", node_at(author, STR("public_metrics.followers_count")), FIELD_NUMBER));
+    TRY(add_named(records, "followers", node_at(author, STR("public_metrics.followers_count")),
+                  FIELD_NUMBER));
     return add_named(records, "repost_of", node_member(reference, STR("id")), FIELD_TEXT);
 }
 
@@ -86,7 +89,8 @@ static Status follow_edits(JsonRecords *records, const Layout *layout, const Nod
             place++;
         }
     id->node = version ? history + 1 : id->node;
-    uint32_t number = records->edited.count ? interner_find(&records->edited, id->node->text) : INTERNER_ABSENT;
+    uint32_t number =
+        records->edited.count ? interner_find(&records->edited, id->node->text) : INTERNER_ABSENT;
     if (number == INTERNER_ABSENT && version) {
         TRY(interner_add(&records->edited, id->node->text, &number));
         BUFFER_PUSH(&records->latest_edits, size_t, version);
@@ -106,7 +110,8 @@ static bool is_cut_repost(Str text) {
     return cell_starts(text, STR("RT @")) && str_equal((Str){text.data + text.length - 3, 3}, STR("…"));
 }
 
-static Status take_whole_text(JsonRecords *records, const Layout *layout, const Node *post, const Node *reference, Choice *text) {
+static Status take_whole_text(JsonRecords *records, const Layout *layout, const Node *post,
+                              const Node *reference, Choice *text) {
     Reader *reader = records->reader;
     const Node *original = node_first(post, layout->original, NULL);
     if (reference && !(original = page_included(records, "posts", node_member(reference, STR("id")))))
@@ -123,7 +128,8 @@ static Status take_whole_text(JsonRecords *records, const Layout *layout, const 
 }
 
 /* Older feeds give a repost no id, so it gets one from the post's and the reposter's. */
-static Status choose_reposts_own(JsonRecords *records, const FeedRepost *repost, const Node *record, Choice choices[ROLE_COUNT], Node *made_id) {
+static Status choose_reposts_own(JsonRecords *records, const FeedRepost *repost, const Node *record,
+                                 Choice choices[ROLE_COUNT], Node *made_id) {
     Choice *id = &choices[ROLE_ID];
     const Node *own_id = node_first(record, repost->id, NULL);
     choices[ROLE_TIME].node = node_first(record, repost->time, &choices[ROLE_TIME].name);
@@ -141,7 +147,8 @@ static Status choose_reposts_own(JsonRecords *records, const FeedRepost *repost,
 
 static bool read_time(const Node *node, int64_t *time) {
     WrittenTime written;
-    return node && written_time_parse(node->text, &written) && written_time_resolve(&written, DATE_ORDER_UNKNOWN, time);
+    return node && written_time_parse(node->text, &written) &&
+           written_time_resolve(&written, DATE_ORDER_UNKNOWN, time);
 }
 
 /* Where authors date their own posts, none was written after the service first saw it. */

@@ -115,7 +115,8 @@ static int rank_of(Meaning meaning, const Node *node) {
     return meaning.rank + (yields ? EMPTY_TEXT : 0);
 }
 
-static Status choose_by_name(JsonRecords *records, const Node *record, Choice choices[ROLE_COUNT], Companions *others) {
+static Status choose_by_name(JsonRecords *records, const Node *record, Choice choices[ROLE_COUNT],
+                             Companions *others) {
     Reader *reader = records->reader;
     EACH_CHILD(member, record) {
         uint32_t slot;
@@ -134,7 +135,8 @@ static Status choose_by_name(JsonRecords *records, const Node *record, Choice ch
         int rank = rank_of(meaning, member);
         if ((!choice->node || rank < choice->rank) && suits(reader, meaning, member)) {
             *choice = (Choice){member, member->key, rank};
-            others->text_is_body = meaning.role == ROLE_TEXT ? meaning.hint == HINT_BODY : others->text_is_body;
+            others->text_is_body =
+                meaning.role == ROLE_TEXT ? meaning.hint == HINT_BODY : others->text_is_body;
         }
     }
     records->zone = others->hinted[HINT_ZONE];
@@ -240,7 +242,8 @@ Status record_set_roles(JsonRecords *records, const Node *record, Choice choices
         reader->document.text = text->text;
     else if (text && text->kind != NODE_NULL)
         return refuse_value(&choices[ROLE_TEXT], "invalid_text", "a string");
-    return !text && reader->text_names ? join_named_texts(records, record, choices[ROLE_TEXT].name) : STATUS_OK;
+    return !text && reader->text_names ? join_named_texts(records, record, choices[ROLE_TEXT].name)
+                                       : STATUS_OK;
 }
 
 /* The title that goes before a body, or the title or headline that stands in for an empty text. */

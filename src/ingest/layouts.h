@@ -24,7 +24,7 @@ typedef struct {
     const char *signs[2];   /* a post has a path from each */
     const char *page_signs; /* or its page has one of these */
     const char *roles[ROLE_COUNT];
-    const char *original; /* the post that a repost repeats, whose text it takes */
+    const char *original;   /* the post that a repost repeats, whose text it takes */
     const char *references; /* or the list that gives its id, to be found in the page's `includes` */
     const FeedRepost *repost;
     const char *edits;   /* the ids of the post's versions, oldest first */

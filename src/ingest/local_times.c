@@ -25,8 +25,8 @@ static Status find_zone(Reader *reader, Str name, const Zone **zone) {
 }
 
 /* A bare offset in `tz` is for the whole upload, so it yields to an abbreviation's usual meaning. */
-static bool abbreviation_offset(const Reader *reader, const ZoneAbbreviation *abbreviation, const Zone *zone, int64_t local,
-                                int64_t *offset) {
+static bool abbreviation_offset(const Reader *reader, const ZoneAbbreviation *abbreviation, const Zone *zone,
+                                int64_t local, int64_t *offset) {
     if (zone && zone_abbreviation_offset(zone, abbreviation->name, local, offset))
         return true;
     bool shared = abbreviation->meaning == ABBREVIATION_SHARED;
@@ -36,7 +36,8 @@ static bool abbreviation_offset(const Reader *reader, const ZoneAbbreviation *ab
     return given || !shared;
 }
 
-Status record_set_local_time(Reader *reader, const TimeValue *time, const ZoneAbbreviation *abbreviation, int64_t local) {
+Status record_set_local_time(Reader *reader, const TimeValue *time, const ZoneAbbreviation *abbreviation,
+                             int64_t local) {
     const Zone *zone = reader->zone;
     /* Beside `created_utc`, a zone is the author's and not the time's. */
     if (time->zone.length && cell_absence(time->zone) == PRESENT && !name_says_utc(time->column)) {
@@ -49,10 +50,11 @@ Status record_set_local_time(Reader *reader, const TimeValue *time, const ZoneAb
     }
     int64_t offset = 0;
     if (abbreviation && !abbreviation_offset(reader, abbreviation, zone, local, &offset))
-        return FAIL_FIELD(STATUS_INVALID, "ambiguous_zone", "tz",
-                          "`%.*s` is in %s, which is short for several time zones. Name the one that is meant with "
-                          "`tz=`, as a place such as `America/Chicago` or an offset such as `-06:00`.",
-                          STR_ARG(time->value), abbreviation->name);
+        return FAIL_FIELD(
+            STATUS_INVALID, "ambiguous_zone", "tz",
+            "`%.*s` is in %s, which is short for several time zones. Name the one that is meant with "
+            "`tz=`, as a place such as `America/Chicago` or an offset such as `-06:00`.",
+            STR_ARG(time->value), abbreviation->name);
     reader->assumed_utc |= !zone && !abbreviation;
     reader->document.timestamp = zone && !abbreviation ? zone_to_utc(zone, local) : local - offset;
     return STATUS_OK;

@@ -4,4 +4,5 @@
 #include "dates.h"
 
 /* `local` is what the clock showed. `abbreviation` may be NULL. */
-Status record_set_local_time(Reader *reader, const TimeValue *time, const ZoneAbbreviation *abbreviation, int64_t local);
+Status record_set_local_time(Reader *reader, const TimeValue *time, const ZoneAbbreviation *abbreviation,
+                             int64_t local);

@@ -16,9 +16,7 @@ bool is_prose(Str text) {
 static Look look_of(const Field *field, const Document *document) {
     Str text = field->text;
     if (field->type == FIELD_TEXT)
-        return !document->text.data && is_prose(text)
-                   ? LOOK_PROSE
-                   : LOOK_PLAIN;
+        return !document->text.data && is_prose(text) ? LOOK_PROSE : LOOK_PLAIN;
     if (field->type != FIELD_JSON || document->vector || text.length < 2 || text.data[0] != '[')
         return LOOK_PLAIN;
     if (text.data[1] == '-' || cell_is_digits((Str){text.data + 1, 1}))
@@ -31,7 +29,8 @@ static Look look_of(const Field *field, const Document *document) {
 
 void look_at(Slot *slot, const Field *field, const Document *document) {
     if (field->type == FIELD_TEXT && slot->uses[FIELD_TEXT] == 1 && document->timestamp == TIME_NONE)
-        slot->resembles_time |= (document->text.data || slot->meaning.role == ROLE_TIME) && resembles_time(field->text);
+        slot->resembles_time |=
+            (document->text.data || slot->meaning.role == ROLE_TIME) && resembles_time(field->text);
     if (!slot->look)
         slot->look = look_of(field, document);
     if (field->type == FIELD_TEXT && !slot->has_words && cell_absence(field->text) == PRESENT) {
@@ -53,10 +52,11 @@ Status look_report(Reader *reader, const Slot *slot) {
         reader_warn(reader, "`%.*s` was kept as a field. If it is an embedding, name it `vector`.",
                     STR_ARG(slot->name));
     if (slot->resembles_time && !reader->report->time_field && !role_is_off(reader, ROLE_TIME))
-        reader_warn(reader,
-                    "`%.*s` was kept as a field, and the documents have no time. If it is their time, name it "
-                    "with `time_field=`, which also shows any value that cannot be read.",
-                    STR_ARG(slot->name));
+        reader_warn(
+            reader,
+            "`%.*s` was kept as a field, and the documents have no time. If it is their time, name it "
+            "with `time_field=`, which also shows any value that cannot be read.",
+            STR_ARG(slot->name));
     if (reader->report->text_field || role_is_off(reader, ROLE_TEXT))
         return STATUS_OK;
     if (slot->look == LOOK_PROSE)

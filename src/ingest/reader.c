@@ -43,8 +43,9 @@ void reader_close(Reader *reader) {
     schema_free(&reader->own_schema);
     interner_free(&reader->names);
     interner_free(&reader->first_ids);
-    Buffer *buffers[] = {&reader->slots,     &reader->fields, &reader->field_slots, &reader->counts,
-                         &reader->term_keys, &reader->vector, &reader->first_texts, &reader->joined_text, &reader->joined_time};
+    Buffer *buffers[] = {&reader->slots,       &reader->fields,      &reader->field_slots,
+                         &reader->counts,      &reader->term_keys,   &reader->vector,
+                         &reader->first_texts, &reader->joined_text, &reader->joined_time};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
     arena_free(&reader->scratch);

@@ -62,9 +62,9 @@ typedef struct {
     Buffer first_texts; /* the uint64_t hash of each one's text */
     size_t id_clashes, ids_sampled;
 
-    Zone *zone;          /* of `tz` */
-    Interner zone_names; /* in a column of zones */
-    Buffer zones;        /* the Zone * of each, or NULL */
+    Zone *zone;            /* of `tz` */
+    Interner zone_names;   /* in a column of zones */
+    Buffer zones;          /* the Zone * of each, or NULL */
     char unknown_zone[48]; /* the first in that column */
     DateOrder date_order;
     bool surveying; /* this pass only gathers `dates` */

@@ -96,8 +96,9 @@ static bool repeats_header(const Table *table, const Rows *rows) {
 static Status next_record(Table *table, Rows *rows) {
     do
         TRY(rows_next(rows));
-    while (rows->count && (rows->line <= max_size(table->shape->header_line, table->shape->last_header_line) || is_blank(table, rows) ||
-                           repeats_header(table, rows) || is_total(table, rows)));
+    while (rows->count &&
+           (rows->line <= max_size(table->shape->header_line, table->shape->last_header_line) ||
+            is_blank(table, rows) || repeats_header(table, rows) || is_total(table, rows)));
     return STATUS_OK;
 }
 
@@ -143,8 +144,11 @@ static Status read_header(Table *table) {
                     "line, use `header_row=`.",
                     shape->header_line);
     if (shape->last_header_line)
-        reader_warn(reader, "The rows below the header, as far as line %zu, describe the columns and were left out. To keep them, say `header_row=%zu`.",
-                    shape->last_header_line, shape->header_line);
+        reader_warn(
+            reader,
+            "The rows below the header, as far as line %zu, describe the columns and were left out.%s",
+            shape->last_header_line,
+            shape->is_survey ? "" : " To keep them, give the header's line with `header_row=`.");
     return columns_name(table, rows.cells, rows.count);
 }
 
@@ -160,7 +164,8 @@ static Status observe_rows(Table *table) {
         if (row_fits(table, &rows)) {
             table->lacks_guards |= table->is_download && needs_guard(rows.cells[ROLE_TEXT]) &&
                                    !is_guarded(rows.cells[ROLE_TEXT]);
-            for (size_t i = 0; table->reader->record <= SAMPLED_ROWS && !table->is_download && i < table->width; i++)
+            for (size_t i = 0;
+                 table->reader->record <= SAMPLED_ROWS && !table->is_download && i < table->width; i++)
                 TRY(roles_sample(table, &table->columns[i], cell_of(table, &rows, &table->columns[i])));
             for (TableColumn *column = table->columns; column < table->columns + table->width; column++)
                 column_observe(table, column, cell_of(table, &rows, column), rows.line);
@@ -174,8 +179,9 @@ static Status add_cell(Table *table, const TableColumn *column, Str cell) {
     Field field = {.type = FIELD_TEXT, .text = cell};
     bool is_text = column->type == FIELD_TEXT || column->type == FIELD_JSON;
     bool is_list = column->holds_lists && memchr(cell.data, ',', cell.length);
-    bool typed = !is_text && !is_list && (column->type == FIELD_NUMBER ? cell_number(cell, column->mark, &field)
-                                                           : cell_boolean(cell, &field));
+    bool typed =
+        !is_text && !is_list &&
+        (column->type == FIELD_NUMBER ? cell_number(cell, column->mark, &field) : cell_boolean(cell, &field));
     bool as_written =
         is_text && (cell.length ? column->keeps_markers : table->is_download && cell.data == QUOTED_EMPTY);
     if (!typed && !as_written && cell_absence(cell) >= (is_text ? MISSING : MISSING_NUMBER))
@@ -212,7 +218,8 @@ static Status gather(Table *table, const Rows *rows, Spread spread) {
 
 static Status set_text(Table *table, const Rows *rows) {
     Document *document = &table->reader->document;
-    for (size_t i = 0; i < table->text_count && (i < table->joined_texts || text_is_empty(document->text)); i++) {
+    for (size_t i = 0; i < table->text_count && (i < table->joined_texts || text_is_empty(document->text));
+         i++) {
         Str cell = cell_as_written(table, rows, table->texts[i]);
         if (table->is_download && table->text_count == 1)
             document->text = cell.length || cell.data == QUOTED_EMPTY ? cell : (Str){0};
@@ -239,7 +246,8 @@ static Status make_id(Table *table, const Rows *rows) {
     if (number == BUFFER_COUNT(&table->idless_repeats, uint64_t))
         BUFFER_PUSH(&table->idless_repeats, uint64_t, 0);
     TRY(buffer_status(&table->idless_repeats));
-    snprintf(table->made_id, sizeof table->made_id, "%016" PRIx64, hash + BUFFER_ITEMS(&table->idless_repeats, uint64_t)[number]++);
+    snprintf(table->made_id, sizeof table->made_id, "%016" PRIx64,
+             hash + BUFFER_ITEMS(&table->idless_repeats, uint64_t)[number]++);
     reader->document.id = str_from(table->made_id);
     reader->id_is_sure = true;
     return STATUS_OK;

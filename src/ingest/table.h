@@ -13,7 +13,7 @@ typedef struct {
     Meaning meaning;
     bool unnamed;
     bool holds_ids; /* its own or other records' */
-    Spread spread; /* if set, `name` is what follows the dot and there is no slot */
+    Spread spread;  /* if set, `name` is what follows the dot and there is no slot */
 
     /* The first pass. */
     size_t present, booleans, digits, times, serial_days, clocks, long_ids, pointed_ids, rounded_ids, vectors,
@@ -43,7 +43,7 @@ typedef struct {
     TableColumn **texts; /* the first `joined_texts` make the text, and the others stand in for it in turn */
     size_t text_count, joined_texts;
     bool has_named_time;
-    bool fills_ids; /* a row with an empty id gets one from its content */
+    bool fills_ids;    /* a row with an empty id gets one from its content */
     bool lacks_guards; /* it has a text that our download would have put an apostrophe before */
     bool has_spread;
     Buffer nodes;
@@ -52,6 +52,9 @@ typedef struct {
     Buffer idless_repeats; /* the uint64_t count of each */
     char made_id[sizeof "0123456789abcdef"];
 } Table;
+
+#define EACH_COLUMN(column, table)                                                                           \
+    for (TableColumn *column = (table)->columns; column < (table)->columns + (table)->width; column++)
 
 Status columns_name(Table *table, const Str *header, size_t width);
 void column_observe(const Table *table, TableColumn *column, Str cell, size_t line);

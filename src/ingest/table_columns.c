@@ -137,12 +137,21 @@ void column_observe(const Table *table, TableColumn *column, Str cell, size_t li
         observe_time(table, column, cell);
 }
 
-/* Whether the commas among a column's digits part the items of lists. */
-static bool holds_lists(const Table *table, const TableColumn *column) {
-    size_t commas = column->styles[COMMA_NUMBER];
-    if (column->holds_ids)
-        return commas || strchr(column->unsure, ',');
-    return commas && column->pairs == commas && table->reader->request.options->decimal + 1 != DECIMAL_COMMA;
+/* Commas among digits part the items of a list under the name of an id, between long numbers of like length,
+ * or where they are the delimiter and another column has decimal points. */
+static void find_lists(Table *table) {
+    bool has_points = false, declared = table->reader->request.options->decimal + 1 == DECIMAL_COMMA;
+    for (const TableColumn *column = table->columns; column < table->columns + table->width; column++)
+        has_points |=
+            column->styles[POINT_NUMBER] && !column->styles[COMMA_NUMBER] && !column->styles[NOT_A_NUMBER];
+    has_points &= table->shape->dialect.delimiter == ',';
+    for (TableColumn *column = table->columns; column < table->columns + table->width; column++) {
+        size_t commas = column->styles[COMMA_NUMBER];
+        column->holds_lists =
+            column->holds_ids ? commas || strchr(column->unsure, ',')
+                              : commas && !declared &&
+                                    (column->pairs == commas || (has_points && column->styles[WHOLE_NUMBER]));
+    }
 }
 
 static DecimalMark shown_mark(const TableColumn *column) {
@@ -165,17 +174,20 @@ static void choose_type(const Table *table, TableColumn *column) {
     size_t strays = styles[NOT_A_NUMBER];
     bool both_marks = styles[POINT_NUMBER] && styles[COMMA_NUMBER];
     FieldType settled = slot_at(table->reader, column->slot)->settled;
-    column->type = settled                               ? settled
-                   : !column->present                    ? FIELD_TEXT
-                   : column->booleans == column->present ? FIELD_BOOLEAN
-                   : strays || both_marks || column->holds_lists               ? FIELD_TEXT
-                                                         : FIELD_NUMBER;
+    column->type = settled                                       ? settled
+                   : !column->present                            ? FIELD_TEXT
+                   : column->booleans == column->present         ? FIELD_BOOLEAN
+                   : strays || both_marks || column->holds_lists ? FIELD_TEXT
+                                                                 : FIELD_NUMBER;
     /* Among codes such as EU and APAC, NA is one too. */
     column->keeps_markers = table->is_download || (column->present && column->short_codes == column->present);
     if (settled || !column->is_field || (column->holds_lists && column->holds_ids))
         return;
     if (!strays && column->holds_lists)
-        reader_warn(table->reader, "`%s` was kept as text, since its commas seem to part lists. If they are decimal marks, say `decimal=comma`.", column->name.data);
+        reader_warn(table->reader,
+                    "`%s` was kept as text, since its commas seem to part lists. If they are decimal marks, "
+                    "say `decimal=comma`.",
+                    column->name.data);
     else if (!strays && both_marks)
         reader_warn(table->reader,
                     "`%s` was kept as text, since it has both decimal points and decimal commas.",
@@ -260,8 +272,7 @@ Status columns_settle(Table *table) {
                                    "holds ids, say `id_field=column_1`.");
     }
     TRY(check_ids(table));
-    for (TableColumn *column = table->columns; column < table->columns + table->width; column++)
-        column->holds_lists = holds_lists(table, column);
+    find_lists(table);
     for (TableColumn *column = table->columns; column < table->columns + table->width; column++)
         choose_type(table, column);
     return settle_numbers(table);

@@ -6,14 +6,12 @@
 
 enum { RANK_BY_CONTENT = INT_MAX };
 
-#define EACH_COLUMN(column, table) for (TableColumn *column = (table)->columns; column < (table)->columns + (table)->width; column++)
-
 static TableColumn *find_column(const Table *table, Str wanted) {
     TableColumn *found = NULL;
     EACH_COLUMN(column, table) {
-        if (!column->spread &&
-            (str_equal(column->name, wanted) ||
-             (!found && (str_equal(slot_at(table->reader, column->slot)->name, wanted) || names_alike(column->name, wanted)))))
+        if (!column->spread && (str_equal(column->name, wanted) ||
+                                (!found && (str_equal(slot_at(table->reader, column->slot)->name, wanted) ||
+                                            names_alike(column->name, wanted)))))
             found = column;
     }
     return found;
@@ -31,7 +29,8 @@ static Status take_text_names(Table *table) {
     }
     table->joined_texts = table->text_count;
     table->roles[ROLE_TEXT] = table->texts[0];
-    return table->text_count ? role_report(reader, ROLE_TEXT, str_from(role_option(reader, ROLE_TEXT))) : STATUS_OK;
+    return table->text_count ? role_report(reader, ROLE_TEXT, str_from(role_option(reader, ROLE_TEXT)))
+                             : STATUS_OK;
 }
 
 /* A column that an option names has the role, and no other column has. */
@@ -67,9 +66,11 @@ Status roles_sample(Table *table, TableColumn *column, Str cell) {
     if (column->spread || cell_absence(cell) != PRESENT)
         return STATUS_OK;
     if (!column->present && column->meaning.role == ROLE_NONE && !table->has_named_time &&
-        !role_option(table->reader, ROLE_TIME) && !cell_is_digits(cell) && written_time_parse(cell, &written) && written.has_clock)
+        !role_option(table->reader, ROLE_TIME) && !cell_is_digits(cell) &&
+        written_time_parse(cell, &written) && written.has_clock)
         column->meaning = (Meaning){ROLE_TIME, RANK_BY_CONTENT};
-    if (column->meaning.hint != HINT_PARENT_ID && (!table->shape->last_header_line || cell_style(cell) != NOT_A_NUMBER))
+    if (column->meaning.hint != HINT_PARENT_ID &&
+        (!table->shape->last_header_line || cell_style(cell) != NOT_A_NUMBER))
         return STATUS_OK;
     uint64_t hash = str_hash(cell, column->slot);
     size_t known = table->sample.count;
@@ -96,7 +97,8 @@ static bool is_own_id(const Table *table, const TableColumn *column) {
     if (!text || is_corpus_field(table, column))
         return false;
     return name_is_id_of(column->name, text->name) ||
-           (!column->repeats && (table->shape->last_header_line || !name_is_id_of(STR("comment id"), text->name)));
+           (!column->repeats &&
+            (table->shape->last_header_line || !name_is_id_of(STR("comment id"), text->name)));
 }
 
 /* A name alone is not enough: a `date` of month names, or a `comment` that counts comments, is a field. */
@@ -105,9 +107,11 @@ static bool suits_role(const Table *table, const TableColumn *column) {
     if (column->meaning.role == ROLE_TEXT)
         return is_ours || column->styles[NOT_A_NUMBER] > column->booleans;
     if (column->meaning.role == ROLE_ID)
-        return is_ours || (column->present && (column->meaning.hint != HINT_PARENT_ID || is_own_id(table, column)));
+        return is_ours ||
+               (column->present && (column->meaning.hint != HINT_PARENT_ID || is_own_id(table, column)));
     if (column->meaning.rank == RANK_BY_CONTENT)
-        return table->roles[ROLE_TEXT] && column->times == table->reader->record && !is_corpus_field(table, column);
+        return table->roles[ROLE_TEXT] && column->times == table->reader->record &&
+               !is_corpus_field(table, column);
     return holds_serial_days(column) || (column->times && 2 * column->times >= column->present) ||
            (is_ours && (column->times || !column->present));
 }
@@ -142,8 +146,8 @@ static TableColumn *words_with_hint(const Table *table, Hint hint) {
 static TableColumn *only_prose(const Table *table) {
     TableColumn *found = NULL;
     EACH_COLUMN(column, table) {
-        if (!column->sentences || 4 * column->sentences < column->sampled || column->meaning.role != ROLE_NONE ||
-            is_corpus_field(table, column))
+        if (!column->sentences || 4 * column->sentences < column->sampled ||
+            column->meaning.role != ROLE_NONE || is_corpus_field(table, column))
             continue;
         if (found)
             return NULL;
@@ -173,7 +177,8 @@ static Status find_texts(Table *table) {
         if (column != text && column->meaning.role == ROLE_TEXT && suits_role(table, column))
             texts[table->text_count++] = column;
     }
-    qsort(texts + table->joined_texts, table->text_count - table->joined_texts, sizeof(TableColumn *), compare_ranks);
+    qsort(texts + table->joined_texts, table->text_count - table->joined_texts, sizeof(TableColumn *),
+          compare_ranks);
     if (headline && headline != text)
         texts[table->text_count++] = headline;
     if (title && !titled && title != text)
@@ -216,7 +221,8 @@ static Status settle_time(Table *table) {
             continue;
         if (time && column->clocks == column->present)
             table->clock = column;
-        else if (!time && column->meaning.rank != RANK_BY_CONTENT && (column->times || column->meaning.rank <= 1))
+        else if (!time && column->meaning.rank != RANK_BY_CONTENT &&
+                 (column->times || column->meaning.rank <= 1))
             slot_at(reader, column->slot)->resembles_time = true;
     }
     if (!time)

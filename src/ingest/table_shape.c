@@ -21,7 +21,8 @@ typedef struct {
     bool has_delimiter;
     bool is_survey_header; /* the last row of one */
 
-    /* A bit for each of the first columns: a number or date, anything else, and a sentence that asks nothing. */
+    /* A bit for each of the first columns: a number or date, anything else, and a sentence that asks nothing.
+     */
     uint64_t value_columns, word_columns, prose_columns;
     uint64_t hashes[COMPARED_CELLS]; /* 0 for an empty cell */
 } Sketch;
@@ -48,7 +49,8 @@ static bool has_known_name(const Reader *reader, Str cell) {
 
 /* Qualtrics and SurveyMonkey, in turn. */
 static bool ends_survey_header(Str cell) {
-    return cell_starts(cell, STR("{\"ImportId\":")) || cell_starts(cell, STR("{'ImportId':")) || str_equal(cell, STR("Open-Ended Response"));
+    return cell_starts(cell, STR("{\"ImportId\":")) || cell_starts(cell, STR("{'ImportId':")) ||
+           str_equal(cell, STR("Open-Ended Response"));
 }
 
 static Sketch sketch_row(const Reader *reader, const Rows *rows, bool could_be_header) {
@@ -147,7 +149,8 @@ static uint64_t columns_of_values(const Sketch *rows, size_t first, size_t count
     return values & ~words;
 }
 
-/* Questions or units go on a row or two below the names. They have words where the records have only values. */
+/* Questions or units go on a row or two below the names. They have words where the records have only values.
+ */
 static size_t last_header_row(const Sketch *rows, size_t count, size_t header) {
     for (size_t last = min_size(header + 2, count - 1); last > header; last--) {
         if (rows[last].is_survey_header && !rows[last].values)
@@ -191,15 +194,17 @@ static void judge(const Sketch *rows, size_t count, size_t header, TableShape *s
     shape->header_line = names->line;
     shape->title_rows = header;
     size_t last = last_header_row(rows, count, header);
+    shape->is_survey = last > header && rows[last].is_survey_header;
     shape->last_header_line = last > header ? rows[last].line : 0;
-    shape->header_is_data = (!names->roles && names->strays) || (last == header && is_like_those_below(rows, count, header));
+    shape->header_is_data =
+        (!names->roles && names->strays) || (last == header && is_like_those_below(rows, count, header));
 
     shape->regular = several && below && fitting == below && !header;
     bool has_values = 2 * with_values > min_size(below, TITLE_ROWS);
     bool is_wide = names->width >= 3 && fitting >= 4 && !shape->dialect.padded;
     if (several)
         shape->evident =
-            names->roles >= 2 || rows[last].is_survey_header ||
+            names->roles >= 2 || shape->is_survey ||
             (mostly_fits && (names->roles || has_values || is_wide || shape->dialect.delimiter == '\t'));
     else
         shape->evident = !header && (names->roles || has_values);
@@ -245,7 +250,7 @@ Status table_shape(const Reader *reader, TableShape *best) {
     if (options->header_row != OPTION_UNSET) {
         best->header_line = (size_t)options->header_row;
         best->header_is_data = false;
-        best->last_header_line = 0;
+        best->last_header_line = best->is_survey && best->header_line ? best->last_header_line : 0;
     }
     return STATUS_OK;
 }

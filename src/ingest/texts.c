@@ -15,8 +15,11 @@ Status text_names_split(Reader *reader) {
 
 bool text_is_empty(Str text) {
     text = cell_trim(text);
-    return !text.length || (text.data[0] == '[' &&
-        word_list_has("[removed]|[deleted]|[deleted by user]|[ Removed by Reddit ]|[ Removed by moderator ]", text));
+    return !text.length ||
+           (text.data[0] == '[' &&
+            word_list_has(
+                "[removed]|[deleted]|[deleted by user]|[ Removed by Reddit ]|[ Removed by moderator ]",
+                text));
 }
 
 Status record_add_text(Reader *reader, Str part) {

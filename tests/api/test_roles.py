@@ -48,6 +48,11 @@ def test_a_list_stays_as_written_in_a_field_of_numbers(daemon, name):
     assert stored(daemon, name, "fields") == [{"reply_id": 100}, {"reply_id": "101,102"}]
 
 
+def test_several_choices_are_no_decimals_beside_decimal_points(daemon, name):
+    daemon.upload(name, table(["choices", "score"], ["1,3", 0.5], ["2", 1.5]))
+    assert [fields["choices"] for fields in stored(daemon, name, "fields")] == ["1,3", "2"]
+
+
 def test_long_decimals_are_no_lists(daemon, name):
     daemon.upload(name, b"text;east\na;5120,2575\nb;5121,5\n")
     assert stored(daemon, name, "fields") == [{"east": 5120.2575}, {"east": 5121.5}]
@@ -55,7 +60,9 @@ def test_long_decimals_are_no_lists(daemon, name):
 
 def test_an_empty_text_yields_to_the_next_column(daemon, name, saved):
     rows = [["h1", "o1", "s1"], ["h2", "o2", ""], ["h3", "", " "], ["", "", ""]]
-    daemon.upload(name, saved(["Headline", "Opening Text", "Hit Sentence", "n"], *([*row, 1] for row in rows)))
+    daemon.upload(
+        name, saved(["Headline", "Opening Text", "Hit Sentence", "n"], *([*row, 1] for row in rows))
+    )
     assert stored(daemon, name, "text") == ["s1", "o2", "h3", ""]
 
 
@@ -71,7 +78,12 @@ def test_titles_with_no_bodies_are_the_text(daemon, name, saved):
 
 
 def test_our_own_text_is_taken_as_it_is(daemon, name):
-    documents = [{"text": "[deleted]", "title": "a"}, {"text": "", "body": "b"}, {"title": "c"}, {"body": None}]
+    documents = [
+        {"text": "[deleted]", "title": "a"},
+        {"text": "", "body": "b"},
+        {"title": "c"},
+        {"body": None},
+    ]
     daemon.upload(name, documents)
     assert stored(daemon, name, "text") == ["[deleted]", "", None, None]
 
@@ -136,10 +148,12 @@ def test_a_survey_with_three_header_rows(daemon, name, count):
 
 @pytest.mark.parametrize("second", [["", "Response", "Open-Ended Response"], ["number", "years", "words"]])
 def test_a_second_header_row(daemon, name, second):
-    body = table(["Respondent ID", "Age", "Comment"], second, *([700 + n, 30, a] for n, a in enumerate(ANSWERS)))
+    body = table(
+        ["Respondent ID", "Age", "Comment"], second, *([700 + n, 30, a] for n, a in enumerate(ANSWERS))
+    )
     assert ["line 2" in warning for warning in daemon.upload(name, body)["warnings"]] == [True]
     assert stored(daemon, name, "fields") == [{"Age": 30}] * 5
-    assert daemon.upload(f"{name}-whole", body, header_row=1)["total"] == 6
+    assert daemon.upload(f"{name}-told", body, header_row=1)["total"] == (6 if second[0] else 5)
 
 
 @pytest.mark.parametrize(
@@ -157,7 +171,8 @@ def test_a_first_record_is_not_taken_for_the_header(daemon, name, rows):
 
 
 @pytest.mark.parametrize(
-    ("names", "first"), [(["Line", "What did you think of it?"], "red"), (["Age", "Tell us what you thought"], 30)]
+    ("names", "first"),
+    [(["Line", "What did you think of it?"], "red"), (["Age", "Tell us what you thought"], 30)],
 )
 def test_a_question_is_a_header(daemon, name, names, first):
     assert daemon.upload(name, table(names, *([first, a] for a in ANSWERS)), input="csv")["total"] == 5

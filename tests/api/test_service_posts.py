@@ -44,7 +44,10 @@ def test_both_sets_of_names_in_x_v2(daemon, name, post, repost):
     ("page", "error"),
     [
         (X_PAGE, {"title": "Unauthorized", "type": "about:blank", "status": 401, "detail": "Unauthorized"}),
-        (X_PAGE, {"errors": [{}], "title": "Invalid", "type": "https://api.x.com/2/problems/invalid-request"}),
+        (
+            X_PAGE,
+            {"errors": [{}], "title": "Invalid", "type": "https://api.x.com/2/problems/invalid-request"},
+        ),
         ([TOOT], {"error": "Too many requests"}),
         ({"posts": [skeet()]}, {"error": "ExpiredToken", "message": "Token has expired"}),
     ],

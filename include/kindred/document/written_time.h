@@ -7,7 +7,11 @@
 typedef struct {
     char name[8];
     int minutes;
-    enum { ABBREVIATION_SURE, ABBREVIATION_USUAL, ABBREVIATION_SHARED } meaning; /* if shared, `minutes` is 0 */
+    enum {
+        ABBREVIATION_SURE,
+        ABBREVIATION_USUAL,
+        ABBREVIATION_SHARED
+    } meaning; /* if shared, `minutes` is 0 */
 } ZoneAbbreviation;
 
 /* In any letter case. NULL for an unknown one, and for the names of UTC. */
@@ -19,8 +23,8 @@ typedef struct {
     bool year_is_unsure; /* 23-01-09: the year could be at either end */
     bool year_is_last;   /* 01/02/2023: four digits cannot be a day */
     bool has_clock, has_offset;
-    int64_t clock;  /* milliseconds into the day */
-    int64_t offset; /* milliseconds ahead of UTC */
+    int64_t clock;                        /* milliseconds into the day */
+    int64_t offset;                       /* milliseconds ahead of UTC */
     const ZoneAbbreviation *abbreviation; /* if that is all that `offset` comes from */
 } WrittenTime;
 

@@ -1,4 +1,5 @@
-/* A time zone's rules, from the system's tzdata. Times and offsets are milliseconds; offsets are ahead of UTC. */
+/* A time zone's rules, from the system's tzdata. Times and offsets are milliseconds; offsets are ahead of
+ * UTC. */
 #pragma once
 
 #include "kindred/base/str.h"
