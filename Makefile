@@ -16,8 +16,10 @@ FLAGS_release := -O3 $(if $(findstring clang,$(CC)),,-fno-loop-unroll-and-jam) -
 FLAGS_asan := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 FLAGS_tsan := -O1 -g1 -fsanitize=thread
 
-PACKAGES := libmicrohttpd libcjson sqlite3 openblas lapacke icu-uc icu-i18n yajl zlib inih libxxhash yaml-0.1 \
-	libxml-2.0
+# Names for pkg-config. After a colon is the oldest version that is accepted.
+REQUIRED := libmicrohttpd:0.9.75 libcjson:1.7.15 sqlite3:3.37 openblas:0.3.21 lapacke icu-uc:72 icu-i18n yajl:2.1 \
+	zlib inih:55 libxxhash:0.8 yaml-0.1 libxml-2.0:2.9.14
+PACKAGES := $(foreach library,$(REQUIRED),$(firstword $(subst :, ,$(library))))
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wundef -Wvla -Wwrite-strings -Wno-missing-field-initializers -Wno-psabi
 INCLUDES := -Iinclude -I$(BUILD)/generated \
@@ -33,8 +35,13 @@ OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/main.c,$(SOURCES))) $(BU
 
 include $(sort $(wildcard mk/*.mk))
 
-.PHONY: all clean
+.PHONY: all clean versions
 all: $(BUILD)/kindred
+
+# Checked before anything is built, but not as the Makefile is read: some targets install first, or need none of it.
+$(REGISTRIES) bundle: | versions
+versions:
+	@sh scripts/check-versions.sh "$(CC)" $(REQUIRED)
 
 $(BUILD)/kindred: $(BUILD)/src/main.o $(BUILD)/libkindred.a
 	$(LINK) -o $@ $^ $(LIBRARIES)

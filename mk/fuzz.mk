@@ -22,7 +22,7 @@ fuzz-%: $(FUZZ)/fuzz_%
 $(FUZZ_NAMES:%=$(FUZZ)/fuzz_%): $(FUZZ)/%: $(FUZZ)/tests/fuzz/%.o $(FUZZ_OBJECTS)
 	@$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer -Wl,--as-needed -o $@ $^ $(LIBRARIES)
 
-$(FUZZ)/%.o: %.c
+$(FUZZ)/%.o: %.c | versions
 	@mkdir -p $(@D) && echo "  CC $<"
 	@$(FUZZ_CC) $(LANGUAGE) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link -Isrc -MMD -MP -c -o $@ $<
 

@@ -12,7 +12,7 @@ packages_of() {
     build)
         echo gcc libc6-dev pkg-config libmicrohttpd-dev libcjson-dev libsqlite3-dev libopenblas-pthread-dev \
             liblapacke-dev libicu-dev libstemmer-dev libyajl-dev libcsv-dev zlib1g-dev libinih-dev \
-            libxxhash-dev libyaml-dev libxml2-dev node-d3 esbuild
+            libxxhash-dev libyaml-dev libxml2-dev tzdata node-d3 esbuild
         ;;
     demo) echo curl jq ;;
     test) echo libcmocka-dev python3-venv ca-certificates curl jq openssl dpkg-dev "$(browser)" ;;
