@@ -11,8 +11,9 @@ VERSION := 0.2.0
 # VARIANT=asan or tsan builds under that sanitizer, in a folder of its own.
 VARIANT ?= release
 BUILD := build$(if $(filter-out release,$(VARIANT)),/$(VARIANT))
-# GCC's unroll-and-jam can keep a loop over lanes from being vectorised.
-FLAGS_release := -O3 $(if $(findstring clang,$(CC)),,-fno-loop-unroll-and-jam) -g1 -fstack-protector-strong -D_FORTIFY_SOURCE=2
+# GCC's unroll-and-jam can keep a loop over lanes from being vectorised. Ubuntu's GCC defines _FORTIFY_SOURCE itself.
+FLAGS_release := -O3 $(if $(findstring clang,$(CC)),,-fno-loop-unroll-and-jam) -g1 -fstack-protector-strong \
+	-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
 FLAGS_asan := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 FLAGS_tsan := -O1 -g1 -fsanitize=thread
 

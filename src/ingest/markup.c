@@ -4,6 +4,7 @@
 #include "parser_memory.h"
 
 #include <libxml/HTMLparser.h>
+#include <libxml/threads.h>
 
 /* X escapes only these, and leaves any other `&` or tag as the author typed it. */
 static void unescape(Str text, Buffer *output) {
@@ -95,8 +96,17 @@ static Status parse_html(Str html, Page *page) {
     return STATUS_OK;
 }
 
+/* libxml2 makes each thread's state with plain malloc(), and crashes if that fails at first use. */
+static bool make_thread_state(void) {
+#if LIBXML_VERSION >= 21200
+    return xmlCheckThreadLocalStorage() == 0;
+#else
+    return xmlGetGlobalState() != NULL;
+#endif
+}
+
 static Status strip_html(Str html, Buffer *output) {
-    if (!xmlGetGlobalState()) /* which is made with plain malloc(), once for each thread */
+    if (!make_thread_state())
         return FAIL_NO_MEMORY();
     ParserMemory memory = {0};
     xml_memory = &memory;
