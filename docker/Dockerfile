@@ -12,7 +12,7 @@ COPY --from=build /src/build/kindred_*.deb /tmp/
 # A fixed number for the user, so that a volume stays its own from one image to the next.
 RUN useradd --uid 10001 --user-group --home-dir /var/lib/kindred --shell /usr/sbin/nologin kindred \
     && apt-get update \
-    && apt-get install -y --no-install-recommends curl /tmp/kindred_*.deb \
+    && apt-get install -y --no-install-recommends curl tzdata /tmp/kindred_*.deb \
     && rm -rf /var/lib/apt/lists/* /tmp/kindred_*.deb
 USER 10001:10001
 # That is not loopback, so the daemon starts only when given KINDRED_API_KEY.

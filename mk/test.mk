@@ -4,7 +4,9 @@ TEST_BIN := $(CACHE)/test-venv/bin
 PYTEST = env PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(TEST_BIN)/python -m pytest -q -p xdist -p no:cacheprovider
 
 TEST_INCLUDES := -Isrc -Itests/unit
-TEST_FLAGS := $(TEST_INCLUDES) -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-psabi
+# cmocka 2 deprecates assert_in_range, and cmocka 1 lacks what replaces it.
+TEST_FLAGS := $(TEST_INCLUDES) -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-psabi \
+	-Wno-deprecated-declarations
 
 UNIT_SOURCES := $(sort $(wildcard tests/unit/test_*.c))
 # ThreadSanitizer has nothing to find in tests that start no thread.

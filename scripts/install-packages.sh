@@ -7,12 +7,17 @@ browser() {
     if grep -qsx ID=debian /etc/os-release; then echo chromium; fi
 }
 
+# Releases after Debian 12 keep older names of zones, which browsers still send, in a second package.
+time_zones() {
+    [ -e /usr/share/zoneinfo/Asia/Calcutta ] || echo '^tzdata(-legacy)?$'
+}
+
 packages_of() {
     case $1 in
     build)
         echo gcc libc6-dev pkg-config libmicrohttpd-dev libcjson-dev libsqlite3-dev libopenblas-pthread-dev \
             liblapacke-dev libicu-dev libstemmer-dev libyajl-dev libcsv-dev zlib1g-dev libinih-dev \
-            libxxhash-dev libyaml-dev libxml2-dev tzdata node-d3 esbuild
+            libxxhash-dev libyaml-dev libxml2-dev node-d3 esbuild tzdata "$(time_zones)"
         ;;
     demo) echo curl jq ;;
     test) echo libcmocka-dev python3-venv ca-certificates curl jq openssl dpkg-dev "$(browser)" ;;

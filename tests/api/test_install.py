@@ -48,7 +48,10 @@ def test_make_deb(tmp_path, monkeypatch):
     package = max(ROOT.glob("build/kindred_*.deb"), key=os.path.getmtime)
     run("dpkg-deb", "--raw-extract", package, tmp_path / "root")
     depends = run("dpkg-deb", "--field", package, "Depends")
-    assert all(name in depends for name in ("libmicrohttpd", "libsqlite3", "libopenblas0-pthread", "libicu"))
+    assert all(
+        name in depends
+        for name in ("libmicrohttpd", "libsqlite3", "libopenblas0-pthread", "libicu", "tzdata")
+    )
     assert (tmp_path / "root/DEBIAN/conffiles").read_text() == "/etc/kindred/kindred.conf\n"
     assert_it_clusters(
         monkeypatch, tmp_path / "root/usr/bin/kindred", tmp_path / "root/etc/kindred/kindred.conf"
