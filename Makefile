@@ -11,13 +11,16 @@ VERSION := 0.2.0
 # VARIANT=asan or tsan builds under that sanitizer, in a folder of its own.
 VARIANT ?= release
 BUILD := build$(if $(filter-out release,$(VARIANT)),/$(VARIANT))
-# GCC's unroll-and-jam can keep a loop over lanes from being vectorised.
-FLAGS_release := -O3 $(if $(findstring clang,$(CC)),,-fno-loop-unroll-and-jam) -g1 -fstack-protector-strong -D_FORTIFY_SOURCE=2
+# GCC's unroll-and-jam can keep a loop over lanes from being vectorised. Ubuntu's GCC defines _FORTIFY_SOURCE itself.
+FLAGS_release := -O3 $(if $(findstring clang,$(CC)),,-fno-loop-unroll-and-jam) -g1 -fstack-protector-strong \
+	-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
 FLAGS_asan := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 FLAGS_tsan := -O1 -g1 -fsanitize=thread
 
-PACKAGES := libmicrohttpd libcjson sqlite3 openblas lapacke icu-uc icu-i18n yajl zlib inih libxxhash yaml-0.1 \
-	libxml-2.0
+# Names for pkg-config. After a colon is the oldest version that is accepted.
+REQUIRED := libmicrohttpd:0.9.75 libcjson:1.7.15 sqlite3:3.37 openblas:0.3.21 lapacke icu-uc:72 icu-i18n yajl:2.1 \
+	zlib inih:55 libxxhash:0.8 yaml-0.1 libxml-2.0:2.9.14
+PACKAGES := $(foreach library,$(REQUIRED),$(firstword $(subst :, ,$(library))))
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wundef -Wvla -Wwrite-strings -Wno-missing-field-initializers -Wno-psabi
 INCLUDES := -Iinclude -I$(BUILD)/generated \
@@ -33,8 +36,13 @@ OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/main.c,$(SOURCES))) $(BU
 
 include $(sort $(wildcard mk/*.mk))
 
-.PHONY: all clean
+.PHONY: all clean versions
 all: $(BUILD)/kindred
+
+# Checked before anything is built, but not as the Makefile is read: some targets install first, or need none of it.
+$(REGISTRIES) bundle: | versions
+versions:
+	@sh scripts/check-versions.sh "$(CC)" $(REQUIRED)
 
 $(BUILD)/kindred: $(BUILD)/src/main.o $(BUILD)/libkindred.a
 	$(LINK) -o $@ $^ $(LIBRARIES)
