@@ -101,6 +101,11 @@ Status nearest_assign(const Run *run, Arena *arena, const Bundle *state, const M
     TRY(ALLOC(arena, assignments->labels, rows.rows));
     TRY(ALLOC(arena, assignments->scores, rows.rows));
     TRY(centers_nearest(run, &centers, &rows, assignments->labels, assignments->scores));
+    for (size_t row = 0; row < rows.rows && *spread != ANGULAR; row++)
+        if (assignments->scores[row] > FAR_IN_SPREADS * *spread) {
+            TRY(run_check(run));
+            assignments->labels[row] = centers_nearest_from_afar(&centers, &rows, row);
+        }
     score_distances(assignments->scores, rows.rows, *spread);
     return STATUS_OK;
 }

@@ -4,6 +4,7 @@
 #include "kindred/base/parallel.h"
 #include "kindred/base/random.h"
 #include "kindred/base/sort.h"
+#include "kindred/linalg/vector.h"
 
 #include <math.h>
 
@@ -104,6 +105,20 @@ static Status place(const Run *run, Placing placing) {
 Status prototypes_place(const Run *run, const MixedTable *table, const Matrix *prototypes,
                         Placement *placement) {
     return place(run, (Placing){table, prototypes, NULL, placement});
+}
+
+int32_t prototypes_place_from_afar(const MixedTable *table, const Matrix *prototypes, size_t row) {
+    const float *values = matrix_row(&table->rows, row);
+    size_t best = 0;
+    for (size_t label = 1; label < prototypes->rows; label++) {
+        const float *a = matrix_row(prototypes, label), *b = matrix_row(prototypes, best);
+        double excess = 0;
+        for (size_t i = 0; i < prototypes->columns; i++)
+            excess += i < table->numbers ? squared_excess(values[i], a[i], b[i])
+                                         : (double)table->gamma * ((values[i] != a[i]) - (values[i] != b[i]));
+        best = excess < 0 ? label : best;
+    }
+    return (int32_t)best;
 }
 
 /* A row, with a chance in proportion to its cost. Whole blocks are skipped by their sums. */

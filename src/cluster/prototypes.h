@@ -28,6 +28,9 @@ Status placement_create(Arena *arena, size_t rows, Placement *placement);
 Status prototypes_place(const Run *run, const MixedTable *table, const Matrix *prototypes,
                         Placement *placement);
 
+/* The same for a row so far away that floats cannot tell its costs apart. */
+int32_t prototypes_place_from_afar(const MixedTable *table, const Matrix *prototypes, size_t row);
+
 typedef struct {
     bool spread; /* start from rows far apart, not from any */
     size_t max_iterations;

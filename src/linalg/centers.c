@@ -1,6 +1,7 @@
 #include "kindred/linalg/centers.h"
 
 #include "kindred/base/kernel.h"
+#include "kindred/linalg/combine.h"
 #include "kindred/linalg/vector.h"
 
 #include <math.h>
@@ -85,6 +86,39 @@ void centers_set_rows(Centers *centers, const Matrix *matrix, const uint32_t *ro
         memset(centers->table, 0, centers->columns * centers->stride * sizeof *centers->table);
     for (size_t i = 0; i < count; i++)
         set_row(centers, i, matrix, rows[i]);
+}
+
+static double coordinate(const Centers *centers, size_t center, size_t column) {
+    if (centers->layout == CENTERS_WIDE)
+        return centers->table[center * centers->columns + column];
+    double scale = centers->scales[center];
+    if (centers->table)
+        return scale * centers->table[column * centers->stride + center];
+    Entries line = sparse_entries(&centers->thin, column);
+    for (size_t i = 0; i < line.count; i++)
+        if (line.indices[i] == center)
+            return scale * line.values[i];
+    return 0;
+}
+
+static bool is_nearer(const Centers *centers, Entries row, size_t center, size_t rival) {
+    double excess = row.indices ? (double)centers->norms[center] - centers->norms[rival] : 0;
+    for (size_t i = 0; i < row.count; i++) {
+        size_t column = entry_column(row, i);
+        double a = coordinate(centers, center, column), b = coordinate(centers, rival, column);
+        excess += row.indices ? 2 * (b - a) * row.values[i] : squared_excess(row.values[i], a, b);
+    }
+    return excess < 0;
+}
+
+int32_t centers_nearest_from_afar(const Centers *centers, const Matrix *matrix, size_t row) {
+    size_t best = 0;
+    for (size_t center = 1; center < centers->count; center++)
+        if (centers->norms[center] < INFINITY &&
+            (centers->norms[best] == INFINITY ||
+             is_nearer(centers, matrix_entries(matrix, row), center, best)))
+            best = center;
+    return (int32_t)best;
 }
 
 static Status save_table(const Centers *centers, Bundle *part) {

@@ -59,6 +59,9 @@ void centers_least(const Centers *centers, const float *distances, size_t count,
 Status centers_nearest(const Run *run, const Centers *centers, const Matrix *matrix, int32_t *labels,
                        float *distances);
 
+/* The same for a row so far away that floats cannot tell its distances apart. Slow. */
+int32_t centers_nearest_from_afar(const Centers *centers, const Matrix *matrix, size_t row);
+
 /* As the arrays NAME.shape (u64: layout, count, columns), NAME.table, NAME.scales and NAME.norms (f32). A
  * table for sparse rows that is nearly all zeros is saved as the sparse matrix NAME.thin instead. */
 Status centers_save(const Centers *centers, const char *name, Bundle *bundle);

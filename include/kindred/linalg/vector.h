@@ -40,6 +40,14 @@ static inline float squared_distance_from(float product, float squared_norms) {
     return distance < 2e-6F * squared_norms ? 0 : distance;
 }
 
+/* (x - a)^2 - (x - b)^2, without the squares of x, which far from both would swallow the difference. */
+static inline double squared_excess(double x, double a, double b) {
+    return (a - b) * ((a - x) + (b - x));
+}
+
+/* A row this many times a fit's mean squared distance from its centre needs that to tell which is nearest. */
+enum { FAR_IN_SPREADS = 100 };
+
 /* `squared_norm` is the vector's; only sparse rows need it. */
 float row_squared_distance(const Matrix *matrix, size_t row, const float *vector, float squared_norm);
 

@@ -7,6 +7,7 @@
 #include "kindred/base/parallel.h"
 #include "kindred/base/random.h"
 #include "kindred/cluster/algorithm.h"
+#include "kindred/linalg/vector.h"
 
 #include <math.h>
 
@@ -142,6 +143,9 @@ static Status predict(const Run *run, Arena *arena, const void *params, const Bu
         return FAIL(STATUS_DAMAGED, "damaged", "The stored prototypes do not have the model's fields.");
     TRY(placement_create(arena, features->rows, &placement));
     TRY(prototypes_place(run, &table, &prototypes, &placement));
+    for (size_t row = 0; row < features->rows; row++)
+        if (placement.costs[row] > FAR_IN_SPREADS * *mean_cost)
+            placement.labels[row] = prototypes_place_from_afar(&table, &prototypes, row);
     assign(&placement, features->rows, *mean_cost, assignments);
     return STATUS_OK;
 }
