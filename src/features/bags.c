@@ -1,6 +1,8 @@
 #include "vectorizer.h"
 
-enum { HASHTAG_DISCOUNT = 8 };
+#include "kindred/features/copies.h"
+
+enum { HASHTAG_DISCOUNT = 8, ANSWER_WORDS = 4, MOST_ANSWERS = 100 };
 
 void bags_free(Bags *bags) {
     word_table_free(&bags->table);
@@ -57,6 +59,20 @@ static void bags_of_words(const int32_t *word_terms, Bags *bags) {
         }
 }
 
+/* Mostly a few short texts over and over, such as "yes", "no" and "not sure". Copies are neighbours. */
+static bool are_stock_answers(const Str *texts, const size_t *word_starts, size_t count) {
+    size_t answers = 0, strays = count;
+    for (size_t first = 0, end; first < count; first = end) {
+        for (end = first + 1; end < count && str_equal(texts[end], texts[first]);)
+            end++;
+        if (end - first >= REPEAT_COPIES && word_starts[first + 1] - word_starts[first] <= ANSWER_WORDS) {
+            answers++;
+            strays -= end - first;
+        }
+    }
+    return answers >= 2 && answers <= MOST_ANSWERS && strays * STRAYS_ONE_IN <= count;
+}
+
 Status bags_from_texts(const Run *run, Arena *arena, const Vectorizer *vectorizer, Vectorizer *learner,
                        const Dataset *dataset, const Features *features, Bags *bags) {
     const FeatureOptions *options = &vectorizer->options;
@@ -68,6 +84,8 @@ Status bags_from_texts(const Run *run, Arena *arena, const Vectorizer *vectorize
     for (size_t row = 0; row < bags->count; row++)
         texts[row] = dataset->texts[features->row_documents[row]];
     TRY(word_table_read(run, vectorizer->lexicon.social, texts, bags->count, &bags->table));
+    if (learner && !options->stop_words.items && are_stock_answers(texts, bags->table.starts, bags->count))
+        learner->lexicon.stop_words = false;
     if (learner)
         TRY(lexicon_fit(run, arena, &bags->table, texts, options->stop_words.items, options->stop_words.count,
                         &learner->lexicon));

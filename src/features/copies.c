@@ -32,12 +32,14 @@ KERNEL void copy_keys(const Matrix *counts, size_t row, uint32_t keys[COPY_KEYS]
         keys[band] = mix((uint64_t)least[2 * band - 2] << 32 | least[2 * band - 1]);
 }
 
-bool rows_are_equal(const Matrix *matrix, size_t first, size_t second) {
-    if (matrix->columns == 0)
-        return true;
-    Entries a = matrix_entries(matrix, first), b = matrix_entries(matrix, second);
+bool entries_are_equal(Entries a, Entries b) {
     return a.count == b.count && memcmp((const void *)a.values, b.values, a.count * sizeof(float)) == 0 &&
            (!a.indices || memcmp(a.indices, b.indices, a.count * sizeof *a.indices) == 0);
+}
+
+bool rows_are_equal(const Matrix *matrix, size_t first, size_t second) {
+    return matrix->columns == 0 ||
+           entries_are_equal(matrix_entries(matrix, first), matrix_entries(matrix, second));
 }
 
 static float total(Entries entries) {

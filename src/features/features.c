@@ -55,12 +55,29 @@ static Status make_sparse(const Pass *pass) {
                                      : STATUS_OK;
 }
 
+/* Before anything is learnt from the rows, which an outlier would spoil. */
+static Status screen_dense(const Pass *pass) {
+    const Vectorizer *vectorizer = pass->vectorizer;
+    Features *features = pass->features;
+    size_t columns =
+        features->source == SOURCE_FIELDS ? pass->fields.numeric_count : pass->dataset->dimensions;
+    if (pass->learner)
+        pass->learner->columns = columns;
+    if (features->rows && columns != vectorizer->columns)
+        return FAIL_FIELD(STATUS_INVALID, "wrong_dimensions", "vector",
+                          "The model takes vectors of %zu numbers, not %zu.", vectorizer->columns, columns);
+    if (pass->learner && vectorizer->options.outliers == OUTLIERS_SET_ASIDE)
+        TRY(outliers_fit(pass->run, pass->arena, pass->dataset, &pass->fields, features, pass->learner));
+    if (vectorizer->fences)
+        outliers_set_aside(pass->dataset, &pass->fields, vectorizer, features);
+    return STATUS_OK;
+}
+
 static Status make_dense(const Pass *pass) {
     const Vectorizer *vectorizer = pass->vectorizer;
     Features *features = pass->features;
     bool from_fields = features->source == SOURCE_FIELDS, standardize = vectorizer->options.standardize == 1;
     if (pass->learner) {
-        pass->learner->columns = pass->dataset->dimensions;
         if (from_fields)
             TRY(fields_fit(pass->arena, &pass->fields, features, pass->learner));
         if (from_fields || standardize)
@@ -69,10 +86,6 @@ static Status make_dense(const Pass *pass) {
     }
     if (from_fields)
         TRY(fields_encode(pass->arena, &pass->fields, vectorizer, features));
-    else if (features->rows && pass->dataset->dimensions != vectorizer->columns)
-        return FAIL_FIELD(STATUS_INVALID, "wrong_dimensions", "vector",
-                          "The model takes vectors of %zu numbers, not %zu.", vectorizer->columns,
-                          pass->dataset->dimensions);
     return scaling_apply_dense(pass->run, pass->arena, pass->dataset, &pass->fields, vectorizer,
                                pass->learner != NULL, features);
 }
@@ -148,6 +161,8 @@ static Status vectorize(const Pass *pass) {
     TRY(rows_order(pass->run, pass->arena, pass->dataset, &pass->fields, features));
     if (pass->learner && !features->rows)
         return explain_no_rows(pass);
+    if (!source_is_terms(features->source))
+        TRY(screen_dense(pass));
     TRY(count_terms(pass));
     TRY(source_is_terms(features->source) ? make_sparse(pass) : make_dense(pass));
     TRY(reduce(pass));

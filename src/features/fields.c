@@ -60,7 +60,6 @@ static Status learn_levels(Arena *arena, const Column *column, const Features *f
 }
 
 Status fields_fit(Arena *arena, const FieldSet *fields, const Features *features, Vectorizer *vectorizer) {
-    vectorizer->columns = fields->numeric_count;
     vectorizer->category_count = fields->categorical_count;
     TRY(ALLOC(arena, vectorizer->names, fields->numeric_count));
     TRY(ALLOC(arena, vectorizer->categories, fields->categorical_count));

@@ -37,6 +37,10 @@ const Option feature_options[] = {
      .choices = CHOICES("tfidf", "sublinear_tfidf", "counts", "proportions", "binary")},
     {"standardize", OPTION_BOOLEAN, MEMBER(standardize), NULL,
      "Centres each column and divides by its standard deviation; on by default for `fields`."},
+    {"outliers", OPTION_CHOICE, MEMBER(outliers), NULL,
+     "For rows far from the rest in a field or short vector: `keep`, or `set_aside`, the default with "
+     "`auto`.",
+     .choices = CHOICES("keep", "set_aside")},
     {"svd", OPTION_INTEGER, MEMBER(svd), NULL, "Reduces the matrix to this many dimensions.", 1, 1000},
     {0},
 };
@@ -56,6 +60,8 @@ static bool applies(const Option *option, FeatureSource source) {
         return source != SOURCE_COUNTS;
     case MEMBER(weighting):
         return source_is_terms(source);
+    case MEMBER(outliers):
+        return !source_is_terms(source);
     default:
         return true;
     }

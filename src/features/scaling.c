@@ -58,10 +58,7 @@ typedef struct {
 } Scaling;
 
 static inline double value_at(const Scaling *scaling, size_t row, size_t column) {
-    size_t document = scaling->features->row_documents[row];
-    return scaling->fields->numeric_count
-               ? scaling->fields->numeric[column]->numbers[document]
-               : scaling->dataset->vectors[document * scaling->dataset->dimensions + column];
+    return dense_value(scaling->dataset, scaling->fields, scaling->features->row_documents[row], column);
 }
 
 /* Differences from the first value make a constant column exactly constant. They are summed as shares of

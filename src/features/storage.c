@@ -80,6 +80,8 @@ Status vectorizer_save(const Vectorizer *vectorizer, Bundle *state) {
         TRY(BUNDLE_PUT(state, "columns.origins", vectorizer->origins, vectorizer->columns));
         TRY(BUNDLE_PUT(state, "columns.scales", vectorizer->scales, vectorizer->columns));
     }
+    if (vectorizer->fences)
+        TRY(BUNDLE_PUT(state, "columns.fences", vectorizer->fences, 2 * vectorizer->columns));
     if (vectorizer->components.columns)
         TRY(matrix_save(&vectorizer->components, "components", state));
     return vectorizer->source == SOURCE_FIELDS ? fields_save(vectorizer, state) : STATUS_OK;
@@ -97,6 +99,8 @@ static Status read_state(Arena *arena, const Bundle *state, Vectorizer *vectoriz
         TRY(BUNDLE_GET(state, "columns.origins", vectorizer->origins, vectorizer->columns));
         TRY(BUNDLE_GET(state, "columns.scales", vectorizer->scales, vectorizer->columns));
     }
+    if (bundle_find(state, "columns.fences"))
+        TRY(BUNDLE_GET(state, "columns.fences", vectorizer->fences, 2 * vectorizer->columns));
     if (bundle_find(state, "components.shape"))
         TRY(matrix_load(state, "components", &vectorizer->components));
     return vectorizer->source == SOURCE_FIELDS ? fields_load(arena, state, vectorizer) : STATUS_OK;

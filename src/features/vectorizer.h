@@ -11,6 +11,7 @@ struct Vectorizer {
     Vocabulary vocabulary;
     size_t columns;           /* before any SVD */
     double *origins, *scales; /* [columns], or NULL when values are taken as they come */
+    double *fences;           /* [columns][2]: the least and greatest that are no outliers; or NULL */
     Str *names;               /* [columns], for fields */
     Column *categories;       /* without codes */
     size_t category_count;
@@ -28,9 +29,22 @@ typedef struct {
     size_t numeric_count, categorical_count;
 } FieldSet;
 
+/* Of a numeric field, or of a vector. */
+static inline double dense_value(const Dataset *dataset, const FieldSet *fields, size_t document,
+                                 size_t column) {
+    return fields->numeric_count ? fields->numeric[column]->numbers[document]
+                                 : dataset->vectors[document * dataset->dimensions + column];
+}
+
 /* order.c: sets documents, reasons, rows and row_documents. */
 Status rows_order(const Run *run, Arena *arena, const Dataset *dataset, const FieldSet *fields,
                   Features *features);
+
+/* outliers.c: the first sets the fences if any row is beyond them, and the second drops such rows. */
+Status outliers_fit(const Run *run, Arena *arena, const Dataset *dataset, const FieldSet *fields,
+                    const Features *features, Vectorizer *vectorizer);
+void outliers_set_aside(const Dataset *dataset, const FieldSet *fields, const Vectorizer *vectorizer,
+                        Features *features);
 
 /* Each row's terms before pruning, with repeats and in no order. */
 typedef struct {

@@ -5,10 +5,15 @@
 
 enum { COPY_KEYS = 5, NEAR_COPY_TERMS = 4 };
 
+/* A corpus is of repeats if at most one document in four has fewer than three copies. Two may be no more than
+ * a second upload. */
+enum { REPEAT_COPIES = 3, STRAYS_ONE_IN = 4 };
+
 /* Equal rows share the first key. Near-copies very likely share one of the others. */
 void copy_keys(const Matrix *counts, size_t row, uint32_t keys[COPY_KEYS]);
 
 /* To the bit; for any matrix. */
+bool entries_are_equal(Entries a, Entries b);
 bool rows_are_equal(const Matrix *matrix, size_t first, size_t second);
 
 /* They share most of their words, at least NEAR_COPY_TERMS, and differ in few: a long common footer does not

@@ -10,6 +10,10 @@ typedef enum { SOURCE_TEXT, SOURCE_COUNTS, SOURCE_VECTOR, SOURCE_FIELDS } Featur
 typedef enum { TOKENIZER_SOCIAL, TOKENIZER_WORD } TokenizerChoice;
 typedef enum { STEMMER_SNOWBALL, STEMMER_PORTER, STEMMER_NONE } StemmerChoice;
 typedef enum { STOP_WORDS_AUTO, STOP_WORDS_NONE } StopWordsChoice;
+typedef enum { OUTLIERS_KEEP, OUTLIERS_SET_ASIDE } OutliersChoice;
+
+/* Shorter vectors are coordinates, whose lengths matter, and not embeddings. */
+enum { LEAST_EMBEDDING = 16 };
 
 typedef enum {
     WEIGHTING_TFIDF,
@@ -36,6 +40,7 @@ typedef struct {
     int64_t min_docs, max_terms;
     int weighting;
     int standardize;
+    int outliers;
     int64_t svd;
 } FeatureOptions;
 
