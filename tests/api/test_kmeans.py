@@ -180,7 +180,8 @@ def test_auto_closes_in_on_the_k_of_plain_groups(daemon, name, criterion):
 )
 def test_a_table_without_groups_gets_few_clusters_unless_the_silhouette_is_named(daemon, name, points):
     daemon.upload(name, tables.table_documents(points))
-    model, plain = daemon.fit(name), daemon.fit(name, algorithm="kmeans", k="auto", criterion="silhouette")
+    model = daemon.fit(name, algorithm="kmeans", k="auto")
+    plain = daemon.fit(name, algorithm="kmeans", k="auto", criterion="silhouette")
     assert daemon.read(model)["k"] <= 4 and daemon.read(plain)["k"] >= 30
     counted = min(len(points), len(np.unique(points, axis=0)) + 20)
     trial = daemon.items(f"{model}/selection")[0]

@@ -48,7 +48,7 @@ static double agreement_with_planted(Arena *arena, const int32_t *labels, size_t
 
 static Fit discovered(const Run *run, Arena *arena, const Content *content, size_t k, Themes *themes) {
     Fit fit = fit_blank(arena);
-    assert_ok(themes_discover(run, arena, content, k, 50, themes, &fit));
+    assert_ok(themes_discover(run, arena, content, (RowList){0}, k, 50, themes, &fit));
     assert_ok(themes_assign(run, arena, themes, content, &fit.assignments));
     return fit;
 }
@@ -109,7 +109,8 @@ TEST(a_cancelled_run_stops) {
     Themes themes;
     Fit fit = fit_blank(&arena);
     Run run = {.control = &(RunControl){.cancelled = true}};
-    assert_int_equal(themes_discover(&run, &arena, &content, 0, 50, &themes, &fit), STATUS_CANCELLED);
+    assert_int_equal(themes_discover(&run, &arena, &content, (RowList){0}, 0, 50, &themes, &fit),
+                     STATUS_CANCELLED);
 }
 
 /* Every row has the first `common` terms, and then `own` terms that no other row has. */

@@ -2,14 +2,13 @@
  * in an embedding smoothed over their neighbour graph, takes the consensus of several starts, and assigns
  * every document by a linear rule learnt from that. The parts are in ../themes;
  * see docs/algorithms/auto.md. */
+#include "../structure.h"
 #include "../themes/delegate.h"
 #include "../themes/discover.h"
+#include "../themes/repeats.h"
 #include "../themes/storms.h"
 
 #include <math.h>
-
-/* Shorter vectors are coordinates, whose lengths matter, and not embeddings. */
-enum { LEAST_EMBEDDING = 16 };
 
 typedef struct {
     int64_t max_k;
@@ -33,6 +32,8 @@ static Content content_of(const Features *features) {
 static void prefer_features(FeatureOptions *features) {
     if (features->source == SOURCE_TEXT && features->weighting == OPTION_UNSET)
         features->weighting = WEIGHTING_SUBLINEAR_TFIDF;
+    if (!source_is_terms((FeatureSource)features->source) && features->outliers == OPTION_UNSET)
+        features->outliers = OUTLIERS_SET_ASIDE;
 }
 
 static size_t most_k(const void *params) {
@@ -62,17 +63,34 @@ static Status set_storms_apart(const Run *run, Arena *arena, const Matrix *count
     return matrix_save(&storms, "storms", &fit->state);
 }
 
+/* Leaves a `k` of 0, which is ours to choose, unless the rows are numbers that show no groups. */
+static Status settle_k(const Run *run, const Features *features, size_t *k) {
+    bool one_cloud = false;
+    if (*k == 0 && !source_is_terms(features->source) && features->category_count == 0)
+        TRY(is_one_cloud(run, &features->matrix, &one_cloud));
+    if (one_cloud) {
+        *k = 1;
+        run_warn(run,
+                 "The documents show no structure: they lie in one cloud, with no sign of groups, and so "
+                 "make one cluster. To divide them all the same, give `k`.");
+    }
+    return STATUS_OK;
+}
+
 static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *result) {
     const Features *features = input->features;
-    size_t max_k = most_k(input->params);
+    size_t max_k = most_k(input->params), k = input->k;
+    TRY(settle_k(run, features, &k));
     if (is_tabular(features->source, features->matrix.columns))
-        return delegate_fit(run, arena, features, input->k, max_k, result);
+        return delegate_fit(run, arena, features, k, max_k, result);
     Content content = content_of(features);
     Themes themes;
-    TRY(themes_discover(run, arena, &content, input->k, max_k, &themes, result));
+    RowList repeats;
+    TRY(repeats_find(run, arena, &content, k, max_k, &repeats));
+    TRY(themes_discover(run, arena, &content, repeats, k, max_k, &themes, result));
     TRY(themes_assign(run, arena, &themes, &content, &result->assignments));
-    if (content.vectors.columns == 0)
-        TRY(set_storms_apart(run, arena, &content.counts, input->k ? 0 : max_k - themes.k, result));
+    if (content.vectors.columns == 0 && repeats.count == 0)
+        TRY(set_storms_apart(run, arena, &content.counts, k ? 0 : max_k - themes.k, result));
     return themes_save(&themes, &content, &result->state);
 }
 

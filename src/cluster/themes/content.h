@@ -1,7 +1,7 @@
 /* What themes are found in. */
 #pragma once
 
-#include "kindred/linalg/matrix.h"
+#include "kindred/features/copies.h"
 
 /* Documents, row for row, in an order that is as good as random. One of the two may have no columns. */
 typedef struct {
@@ -11,6 +11,11 @@ typedef struct {
 
 static inline size_t content_rows(const Content *content) {
     return content->vectors.columns ? content->vectors.rows : content->counts.rows;
+}
+
+static inline bool is_copy(const Content *content, size_t first, size_t second) {
+    return rows_are_equal(&content->counts, first, second) &&
+           rows_are_equal(&content->vectors, first, second);
 }
 
 typedef struct {

@@ -55,12 +55,15 @@ static Status partition_sample(const Run *run, Arena *arena, const Space *space,
     return consensus_find(&clustering, space, fit->k, labels);
 }
 
-Status themes_discover(const Run *run, Arena *arena, const Content *content, size_t k, size_t max_k,
-                       Themes *themes, Fit *fit) {
+Status themes_discover(const Run *run, Arena *arena, const Content *content, RowList repeats, size_t k,
+                       size_t max_k, Themes *themes, Fit *fit) {
     SCOPED(arena_free) Arena scratch = {0};
-    RowList distinct;
+    RowList distinct = repeats;
     size_t wanted = max_size(FEWEST_THINNED, ROWS_A_THEME * k);
-    TRY(distinct_rows(run, &scratch, content, wanted, max_size(DISTINCT_ROWS, wanted), &distinct));
+    if (repeats.count)
+        k = repeats.count;
+    else
+        TRY(distinct_rows(run, &scratch, content, wanted, max_size(DISTINCT_ROWS, wanted), &distinct));
     RowList sample = sample_of(content, distinct, k ? k : max_k);
     fit->k = k ? min_size(k, sample.count) : most_themes(sample.count, max_k);
 
@@ -77,6 +80,9 @@ Status themes_discover(const Run *run, Arena *arena, const Content *content, siz
         TRY(strangers_warn(run, &content->counts, sample, labels, fit->k));
     themes->k = fit->k;
     TRY(themes_learn(run, arena, content, distinct, &space, labels, themes));
+    /* A space with one point for each cluster has nothing to measure. */
+    if (repeats.count)
+        return STATUS_OK;
 
     fit->space = space.points;
     TRY(COPY(arena, fit->space.values, space.points.values, matrix_stored(&space.points)));

@@ -37,11 +37,6 @@ static Status key_chunk(void *context, Chunk chunk) {
     return STATUS_OK;
 }
 
-static bool is_copy(const Content *content, size_t first, size_t second) {
-    return rows_are_equal(&content->counts, first, second) &&
-           rows_are_equal(&content->vectors, first, second);
-}
-
 static bool is_near_copy(const Content *content, size_t first, size_t second) {
     if (!rows_are_near_copies(&content->counts, first, second))
         return false;

@@ -10,14 +10,20 @@ enum { PROBES = 1000, ONE_IN = 50, FEWEST_COPIES = 30, ROWS_A_CHUNK = 4096 };
 
 typedef struct {
     uint32_t row, keys[COPY_KEYS];
-    size_t hits;
+    size_t hits;   /* among the probes */
+    size_t copies; /* in its cluster, if they are enough for a storm */
 } Leader;
+
+/* Texts too short to be near-copies can still be exact ones. */
+static bool are_alike(Entries a, Entries b) {
+    return entries_are_equal(a, b) || are_near_copies(a, b);
+}
 
 static bool follows(const Matrix *counts, const Leader *probe, const Leader *leader) {
     bool candidate = false;
     for (size_t i = 0; i < COPY_KEYS; i++)
         candidate |= probe->keys[i] == leader->keys[i];
-    return candidate && rows_are_near_copies(counts, probe->row, leader->row);
+    return candidate && are_alike(sparse_entries(counts, probe->row), sparse_entries(counts, leader->row));
 }
 
 static size_t find_leaders(const Matrix *counts, size_t probes, Leader *leaders) {
@@ -34,11 +40,11 @@ static size_t find_leaders(const Matrix *counts, size_t probes, Leader *leaders)
     return count;
 }
 
-static bool swamps_its_cluster(const Matrix *counts, uint32_t row, const Grouping *clusters, size_t cluster) {
-    size_t copies = 0, size = group_size(clusters, cluster);
+static size_t count_copies(const Matrix *counts, uint32_t row, const Grouping *clusters, size_t cluster) {
+    size_t copies = 0;
     for (size_t i = clusters->starts[cluster]; i < clusters->starts[cluster + 1]; i++)
-        copies += rows_are_near_copies(counts, row, clusters->members[i]);
-    return copies >= FEWEST_COPIES && 2 * copies > size && copies < size;
+        copies += are_alike(sparse_entries(counts, row), sparse_entries(counts, clusters->members[i]));
+    return copies;
 }
 
 Status storms_find(const Run *run, Arena *arena, const Matrix *counts, const int32_t *labels, size_t k,
@@ -47,19 +53,28 @@ Status storms_find(const Run *run, Arena *arena, const Matrix *counts, const int
     size_t probes = min_size(PROBES, counts->rows), found = 0;
     Leader *leaders;
     Grouping clusters;
-    bool *swamped;
+    size_t *copied, *taken; /* by cluster */
     uint32_t rows[ONE_IN];
     TRY(ALLOC(&scratch, leaders, probes));
-    TRY(ALLOC(&scratch, swamped, k));
+    TRY(ALLOC(&scratch, copied, k));
+    TRY(ALLOC(&scratch, taken, k));
     TRY(group_by_label(&scratch, labels, counts->rows, k, &clusters));
     size_t count = find_leaders(counts, probes, leaders);
-    for (const Leader *leader = leaders; leader < leaders + count && found < most; leader++) {
+    for (Leader *leader = leaders; leader < leaders + count; leader++) {
         int32_t cluster = labels[leader->row];
-        if (leader->hits * ONE_IN < probes || cluster < 0 || swamped[cluster])
+        if (leader->hits * ONE_IN < probes || cluster < 0)
             continue;
         TRY(run_check(run));
-        swamped[cluster] = swamps_its_cluster(counts, leader->row, &clusters, (size_t)cluster);
-        if (swamped[cluster])
+        size_t copies = count_copies(counts, leader->row, &clusters, (size_t)cluster);
+        copied[cluster] += leader->copies = copies >= FEWEST_COPIES ? copies : 0;
+    }
+    for (const Leader *leader = leaders; leader < leaders + count && found < most; leader++) {
+        if (leader->copies == 0)
+            continue;
+        size_t cluster = (size_t)labels[leader->row], size = group_size(&clusters, cluster);
+        taken[cluster] += leader->copies;
+        /* The last storm of a cluster that holds nothing else keeps it. */
+        if (2 * copied[cluster] > size && taken[cluster] < size)
             rows[found++] = leader->row;
     }
     return matrix_select(arena, counts, rows, found, storms);
@@ -75,7 +90,7 @@ static Status claim_rows(void *context, Chunk chunk) {
     const Claiming *job = context;
     for (size_t row = chunk.begin; row < chunk.end; row++)
         for (size_t storm = 0; storm < job->storms->rows; storm++)
-            if (are_near_copies(sparse_entries(job->storms, storm), sparse_entries(job->counts, row))) {
+            if (are_alike(sparse_entries(job->storms, storm), sparse_entries(job->counts, row))) {
                 job->assignments->labels[row] = (int32_t)(job->k + storm);
                 job->assignments->reasons[row] = REASON_NONE;
                 job->assignments->scores[row] = 1;

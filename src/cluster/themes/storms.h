@@ -1,5 +1,6 @@
 /* Copies do not shape the themes, so a storm of them lands in whichever theme is nearest, which may be about
- * something else. Where it outnumbers the rest of that theme it is better shown as a cluster of its own. */
+ * something else. Where storms outnumber the rest of a theme, each is better shown as a cluster of its own.
+ */
 #pragma once
 
 #include "kindred/cluster/algorithm.h"
