@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: Kindred
-  version: 0.2.0
+  version: 0.3.0
   description: |
     Upload documents, cluster them and read the clusters.
 
@@ -1490,7 +1490,7 @@ components:
     TextField:
       name: text_field
       in: query
-      description: The column or key with the text, or `none`.
+      description: The column or key with the text, several with commas to join them, or `none`.
       schema: {type: string}
     TimeField:
       name: time_field
@@ -2126,6 +2126,7 @@ components:
         max_terms: {type: integer, minimum: 1}
         weighting: {enum: [tfidf, sublinear_tfidf, counts, proportions, binary]}
         standardize: {type: boolean}
+        outliers: {enum: [keep, set_aside]}
         svd: {type: integer, minimum: 1, maximum: 1000}
     MatrixShape:
       type: object
@@ -2302,7 +2303,7 @@ components:
       properties:
         label: {type: [string, "null"], minLength: 1, maxLength: 200, description: Null brings back the model's own.}
     Reason:
-      enum: [no_text, no_terms, no_vector, missing_value, noise, poor_fit]
+      enum: [no_text, no_terms, no_vector, missing_value, noise, poor_fit, outlier]
     Assignment:
       type: object
       required: [id, cluster, score]

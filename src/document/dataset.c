@@ -34,7 +34,8 @@ const char *reason_name(Reason reason) {
         [REASON_NONE] = "none",         [REASON_NO_TEXT] = "no_text",
         [REASON_NO_TERMS] = "no_terms", [REASON_NO_VECTOR] = "no_vector",
         [REASON_NOISE] = "noise",       [REASON_MISSING_VALUE] = "missing_value",
-        [REASON_POOR_FIT] = "poor_fit", [REASON_DELETED] = "deleted"};
+        [REASON_POOR_FIT] = "poor_fit", [REASON_OUTLIER] = "outlier",
+        [REASON_DELETED] = "deleted"};
     return (size_t)reason < COUNT_OF(names) ? names[reason] : "unknown";
 }
 

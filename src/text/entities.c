@@ -4,6 +4,9 @@
 #include <libxml/HTMLparser.h>
 #include <stdlib.h>
 
+/* libxml2 2.14 deprecates htmlEntityLookup, and offers nothing in its place. */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 enum { LONGEST_NAME = 10 };
 
 static UChar32 entity_code(const char *name) {

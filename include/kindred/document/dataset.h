@@ -12,6 +12,7 @@ typedef enum {
     REASON_MISSING_VALUE = 4, /* a feature column is empty or not a number */
     REASON_NOISE = 5,
     REASON_POOR_FIT = 6,
+    REASON_OUTLIER = 7,
     REASON_DELETED = 8, /* of a vectorization's row */
 } Reason;
 

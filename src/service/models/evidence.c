@@ -1,6 +1,7 @@
 #include "evidence.h"
 
 #include "kindred/base/numbers.h"
+#include "kindred/base/random.h"
 #include "kindred/base/sort.h"
 #include "kindred/document/erased.h"
 #include "kindred/document/field.h"
@@ -8,7 +9,7 @@
 
 enum { BATCH_DOCUMENTS = 16384, BATCH_BYTES = 16 << 20 };
 
-/* The first round reads this many of each cluster's newest, the second up to that many, the third the rest.
+/* The first round reads about this many of each cluster, at random, the second that many, the third the rest.
  */
 enum { FIRST_ROUND = 64, SECOND_ROUND = 512, ROUND_SHIFT = 32 };
 
@@ -74,13 +75,17 @@ static Status find_doubts_and_order(Evidence *evidence) {
             evidence->all.in_doubt = cluster_of(evidence, member)->in_doubt = true;
     TRY(ALLOC(&evidence->arena, evidence->turns, count));
     TRY(ALLOC(&evidence->arena, evidence->queue, count));
-    for (size_t place = count; place-- > 0;) {
+    for (size_t place = 0; place < count; place++) {
         ClusterEvidence *cluster = cluster_of(evidence, roster->members[place]);
-        uint64_t round = (cluster->remaining >= FIRST_ROUND) + (cluster->remaining >= SECOND_ROUND);
-        evidence->turns[place] = round << ROUND_SHIFT | (count - place);
         cluster->unread = ++cluster->remaining;
         if (any_edited || roster->sequences.items[place] > redacted)
             evidence->all.in_doubt = cluster->in_doubt = true;
+    }
+    for (size_t place = 0; evidence->all.in_doubt && place < count; place++) {
+        double rank = random_uniform(&(Random){place}) *
+                      (double)cluster_of(evidence, roster->members[place])->remaining;
+        evidence->turns[place] =
+            (uint64_t)((rank >= FIRST_ROUND) + (rank >= SECOND_ROUND)) << ROUND_SHIFT | place;
     }
     return evidence->all.in_doubt ? sort_by_key(evidence->turns, count, evidence->queue) : STATUS_OK;
 }

@@ -32,7 +32,8 @@ static inline void entry_take(MonitorEntry *entry, const Assignments *assignment
 }
 
 static inline bool entry_is_misfit(const MonitorEntry *entry) {
-    return entry->cluster == -REASON_POOR_FIT || entry->cluster == -REASON_NO_TERMS;
+    return entry->cluster == -REASON_POOR_FIT || entry->cluster == -REASON_NO_TERMS ||
+           entry->cluster == -REASON_OUTLIER;
 }
 
 /* A document that has not been given a cluster. */
