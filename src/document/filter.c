@@ -4,10 +4,6 @@
 #include "kindred/document/time.h"
 
 #include <math.h>
-#include <unicode/uchar.h>
-#include <unicode/utf8.h>
-
-enum { WORD_LIMIT = 64 };
 
 /* The arrays double whenever their count reaches a power of two. */
 static void *with_room(Arena *arena, void *items, size_t count, size_t size) {
@@ -44,44 +40,9 @@ Status filter_add_value(Arena *arena, Filter *filter, Str field, Str value) {
     return str_copy(arena, value, &added->text);
 }
 
-/* The next character, case-folded, with every kind of space as ' '. */
-static UChar32 next_folded(Str text, size_t *at) {
-    UChar32 c;
-    U8_NEXT_OR_FFFD((const uint8_t *)text.data, *at, text.length, c);
-    if (c < 128)
-        return c >= 'A' && c <= 'Z' ? c + 32 : c <= ' ' ? ' ' : c;
-    return u_isUWhiteSpace(c) ? ' ' : c == 0x2019 ? '\'' : u_foldCase(c, U_FOLD_CASE_DEFAULT);
-}
-
-static Status end_word(Arena *arena, Filter *filter, Buffer *word) {
-    TRY(buffer_status(word));
-    if (word->length && filter->word_count == WORD_LIMIT)
-        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "q", "`q` takes at most %d words.", WORD_LIMIT);
-    if (word->length)
-        TRY(str_copy(arena, buffer_str(word), &filter->words[filter->word_count++]));
-    word->length = 0;
-    return STATUS_OK;
-}
-
 Status filter_set_words(Arena *arena, Filter *filter, Str q) {
     TRY(str_copy(arena, q, &filter->q));
-    TRY(ALLOC(arena, filter->words, WORD_LIMIT));
-    filter->word_count = 0;
-    SCOPED(buffer_free) Buffer word = {0};
-    bool quoted = false;
-    for (size_t at = 0; at < q.length;) {
-        UChar32 c = next_folded(q, &at);
-        quoted ^= c == '"';
-        if (c == '"' || (c == ' ' && !quoted)) {
-            TRY(end_word(arena, filter, &word));
-            continue;
-        }
-        uint8_t bytes[U8_MAX_LENGTH];
-        size_t length = 0;
-        U8_APPEND_UNSAFE(bytes, length, c);
-        buffer_append(&word, bytes, length);
-    }
-    return end_word(arena, filter, &word);
+    return search_parse(arena, q, &filter->words, &filter->word_count);
 }
 
 Status filter_parse_option(Arena *arena, Filter *filter, const char *name, Str value, bool *taken) {
@@ -130,39 +91,6 @@ void filter_write_key(const Filter *filter, Buffer *key) {
     }
 }
 
-/* A letter, digit or mark of a script that puts spaces between words. */
-static bool joins_word(UChar32 c) {
-    if (c < 128)
-        return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_';
-    int breaking = u_getIntPropertyValue(c, UCHAR_LINE_BREAK);
-    return u_hasBinaryProperty(c, UCHAR_POSIX_ALNUM) && breaking != U_LB_IDEOGRAPHIC &&
-           breaking != U_LB_COMPLEX_CONTEXT && breaking != U_LB_CONDITIONAL_JAPANESE_STARTER &&
-           breaking != U_LB_H2 && breaking != U_LB_H3;
-}
-
-static bool word_is_at(Str text, size_t at, Str word) {
-    UChar32 last = 0;
-    for (size_t in_word = 0; in_word < word.length;) {
-        if (in_word && in_word + 1 == word.length && word.data[in_word] == '*')
-            return true;
-        if (at == text.length || (last = next_folded(text, &at)) != next_folded(word, &in_word))
-            return false;
-    }
-    return at == text.length || !joins_word(last) || !joins_word(next_folded(text, &at));
-}
-
-static bool has_word(Str text, Str word) {
-    UChar32 first = next_folded(word, &(size_t){0}), previous = ' ';
-    for (size_t at = 0; at < text.length;) {
-        size_t start = at;
-        UChar32 c = next_folded(text, &at);
-        if (c == first && !(joins_word(previous) && joins_word(c)) && word_is_at(text, start, word))
-            return true;
-        previous = c;
-    }
-    return false;
-}
-
 static bool value_matches(const FilterValue *value, const Field *field) {
     if (!field || !value->text.data)
         return !field && !value->text.data;
@@ -183,15 +111,19 @@ static bool condition_holds(const Condition *condition, const Document *document
     return false;
 }
 
-bool filter_matches(const Filter *filter, const Document *document) {
+static bool time_and_fields_match(const Filter *filter, const Document *document) {
     int64_t time = document->timestamp;
     if (time < filter->from || (filter->to != TIME_NONE && (time == TIME_NONE || time >= filter->to)))
         return false;
     for (size_t i = 0; i < filter->where_count; i++)
         if (!condition_holds(&filter->where[i], document))
             return false;
-    for (size_t i = 0; i < filter->word_count; i++)
-        if (!has_word(document->text, filter->words[i]))
-            return false;
     return true;
+}
+
+Status filter_matches(const Filter *filter, const Document *document, bool *matches) {
+    *matches = time_and_fields_match(filter, document);
+    return *matches && filter->word_count
+               ? search_text(filter->words, filter->word_count, document->text, matches)
+               : STATUS_OK;
 }

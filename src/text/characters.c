@@ -107,7 +107,7 @@ static Status rewrite(Tokenizer *tokenizer, Rewrite kind) {
     return STATUS_OK;
 }
 
-static bool is_decoration(UChar32 code, UChar32 previous) {
+bool is_decoration(UChar32 code, UChar32 previous) {
     return code >= 0x80 && (u_hasBinaryProperty(code, UCHAR_DEFAULT_IGNORABLE_CODE_POINT) ||
                             code == ARABIC_TATWEEL || (code == DOT_ABOVE && previous == 'i'));
 }

@@ -34,6 +34,10 @@ static inline bool is_ascii_alphanumeric(int byte) {
     return is_ascii_letter(byte) | is_ascii_digit(byte);
 }
 
+static inline bool is_one_of(int byte, const char *set) {
+    return byte && strchr(set, byte);
+}
+
 static inline unsigned char byte_at(Str text, size_t at) {
     return at < text.length ? (unsigned char)text.data[at] : 0;
 }
@@ -56,11 +60,14 @@ void append_character(Buffer *buffer, UChar32 code);
 /* Where the emoji sequence that starts with `first` ends. */
 size_t emoji_end(Str text, Character first);
 
+/* Whether folding drops it. */
+bool is_decoration(UChar32 code, UChar32 previous);
+
 /* Appends `text` to `folded` in lower case; with `normalize`, in NFKC and without what is invisible. */
 Status fold_unicode(Tokenizer *tokenizer, Str text, bool normalize);
 
-/* Leaves `*text` alone, or points it into `decoded` with its HTML entities replaced. */
-Status decode_entities(Buffer *decoded, Str *text);
+/* As text_unwrap(), and with entities decoded and a space before each link. */
+Status text_readable(Tokenizer *tokenizer, Str *text);
 
 /* Adds the tokens of the social rules. */
 Status split_social(Tokenizer *tokenizer, Str text);

@@ -1,5 +1,5 @@
 /* HTML entities, as they arrive in posts. One that is not known stands for punctuation. */
-#include "characters.h"
+#include "readable.h"
 
 #include <libxml/HTMLparser.h>
 #include <stdlib.h>
@@ -34,17 +34,11 @@ static size_t decode_one(Buffer *decoded, Str text, size_t at) {
     return at + length + 1;
 }
 
-Status decode_entities(Buffer *decoded, Str *text) {
-    size_t at = 0;
-    decoded->length = 0;
-    for (const char *found; at < text->length && (found = memchr(text->data + at, '&', text->length - at));) {
-        size_t ampersand = (size_t)(found - text->data);
-        buffer_append(decoded, text->data + at, ampersand - at);
-        at = decode_one(decoded, *text, ampersand + 1);
+bool decode_entities(Str text, Buffer *output) {
+    size_t copied = 0;
+    for (size_t ampersand; (ampersand = find_byte(text, copied, '&')) < text.length;) {
+        buffer_append(output, text.data + copied, ampersand - copied);
+        copied = decode_one(output, text, ampersand + 1);
     }
-    if (at) {
-        buffer_append(decoded, text->data + at, text->length - at);
-        *text = buffer_str(decoded);
-    }
-    return buffer_status(decoded);
+    return copy_rest(output, text, copied);
 }

@@ -58,14 +58,24 @@ static Status emit(Scanner *scanner, TokenKind kind, Str written) {
         scanner->joined = false;
         return STATUS_OK;
     }
-    bool ascii = true;
-    for (size_t at = 0; at < written.length; at++)
-        ascii &= (unsigned char)written.data[at] < 0x80;
-    if (!ascii)
+    char *target = buffer_extend(folded, written.length);
+    if (!target)
+        return buffer_status(folded);
+    unsigned char seen = 0, previous = 0;
+    size_t doubles = 0;
+    for (size_t at = 0; at < written.length; at++) {
+        unsigned char byte = (unsigned char)written.data[at];
+        seen |= byte;
+        byte |= is_ascii_letter(byte) ? 0x20 : 0;
+        doubles += byte == previous;
+        target[at] = (char)(previous = byte);
+    }
+    if (seen >= 0x80) {
+        folded->length = offset;
         TRY(fold_unicode(scanner->tokenizer, written, true));
-    for (size_t at = 0; ascii && at < written.length; at++)
-        BUFFER_PUSH(folded, char, (char)(written.data[at] | (is_ascii_letter(written.data[at]) ? 0x20 : 0)));
-    shorten_repeats(folded, offset);
+    }
+    if (seen >= 0x80 || doubles >= 3)
+        shorten_repeats(folded, offset);
     push(scanner, kind, written, offset);
     return STATUS_OK;
 }
@@ -81,8 +91,8 @@ static bool is_word_part(Character character) {
     return character.class == CLASS_LETTER || character.class == CLASS_DIGIT || character.class == CLASS_MARK;
 }
 
-static bool is_one_of(int byte, const char *set) {
-    return byte && strchr(set, byte);
+static bool is_link_sign(int byte) {
+    return byte == '.' || byte == '-' || byte == '_' || byte == '+' || byte == '@';
 }
 
 /* Whether what starts here is scheme://..., www.host, host.tld/path or an e-mail address. */
@@ -91,7 +101,7 @@ static bool skip_link(Scanner *scanner) {
     size_t end = scanner->at, dot = 0, at_sign = 0;
     if (end < scanner->no_link_before)
         return false;
-    for (int byte; is_ascii_alphanumeric(byte = byte_at(text, end)) || is_one_of(byte, ".-_+@"); end++) {
+    for (int byte; is_ascii_alphanumeric(byte = byte_at(text, end)) || is_link_sign(byte); end++) {
         if (byte == '@' && text.data[end - 1] != '.')
             at_sign = end;
         if (byte == '.' && is_ascii_letter(byte_at(text, end + 1)) &&
@@ -185,17 +195,16 @@ static inline bool scan_plain_word(Scanner *scanner) {
     char *target = folded->data + folded->length;
     size_t end = scanner->at;
     uint32_t recent = 0;
-    bool elongated = false;
-    unsigned char byte;
-    for (; is_ascii_letter(byte = byte_at(text, end)); end++) {
-        byte |= 0x20;
-        *target++ = (char)byte;
-        recent = recent << 8 | byte;
-        elongated |= recent == byte * 0x01010101U;
+    for (unsigned char letter; end < text.length && is_ascii_letter(letter = text.data[end] | 0x20); end++) {
+        *target++ = (char)letter;
+        recent = recent << 8 | letter;
+        if (recent == letter * 0x01010101U)
+            return false;
     }
+    unsigned char byte = byte_at(text, end);
     bool ends = byte <= ' ' || (byte < 0x80 && !is_ascii_digit(byte) && byte != '#' &&
                                 (byte == ',' || byte == '!' || byte_at(text, end + 1) <= ' '));
-    if (elongated || !ends)
+    if (!ends)
         return false;
     size_t offset = folded->length;
     folded->length += end - scanner->at;

@@ -1,4 +1,4 @@
-#include "characters.h"
+#include "readable.h"
 
 #include <unicode/ubrk.h>
 
@@ -55,10 +55,35 @@ static Status split_words(Tokenizer *tokenizer, Str text) {
     return STATUS_OK;
 }
 
+static inline Status take_step(Tokenizer *tokenizer, char sign, bool (*step)(Str, Buffer *), Str *text) {
+    tokenizer->rewritten.length = 0;
+    if (find_byte(*text, 0, sign) == text->length || !step(*text, &tokenizer->rewritten))
+        return STATUS_OK;
+    TRY(buffer_status(&tokenizer->rewritten));
+    Buffer spent = tokenizer->decoded;
+    tokenizer->decoded = tokenizer->rewritten;
+    tokenizer->rewritten = spent;
+    *text = buffer_str(&tokenizer->decoded);
+    return STATUS_OK;
+}
+
+Status text_unwrap(Tokenizer *tokenizer, Str *text) {
+    tokenizer->decoded.length = 0;
+    TRY(take_step(tokenizer, '\\', replace_escapes, text));
+    return take_step(tokenizer, '<', remove_tags, text);
+}
+
+/* Entities come after tags, so that "&lt;div&gt;" stays text. */
+Status text_readable(Tokenizer *tokenizer, Str *text) {
+    TRY(text_unwrap(tokenizer, text));
+    TRY(take_step(tokenizer, '&', decode_entities, text));
+    return take_step(tokenizer, '.', detach_links, text);
+}
+
 Status tokenizer_split(Tokenizer *tokenizer, Str text, const Token **tokens, size_t *count) {
     tokenizer->tokens.length = tokenizer->folded.length = 0;
     if (tokenizer->social) {
-        TRY(decode_entities(&tokenizer->decoded, &text));
+        TRY(text_readable(tokenizer, &text));
         TRY(split_social(tokenizer, text));
     } else {
         TRY(split_words(tokenizer, text));

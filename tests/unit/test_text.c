@@ -1,5 +1,6 @@
 #include "kindred/base/embedded.h"
 #include "kindred/base/random.h"
+#include "kindred/text/search.h"
 #include "support/texts.h"
 #include "support/unit.h"
 
@@ -44,6 +45,47 @@ TEST(links_handles_and_numbers_are_not_words) {
     assert_social("late...http://t.co/x again.Never", "late|again|never");
     assert_social("http://t.co/x航班 $1,200.50 at 10:30", "航班|航|班|at");
     assert_social("45mins mp3 3D C# c++ U.S.A.", "mins|mp3|3d|c#|c++|usa");
+}
+
+TEST(a_word_is_parted_from_the_link_after_it) {
+    assert_social("refundhttps://a.example/4 bagpic.twitter.com/Qx seatwww.example.com", "refund|bag|seat");
+    assert_social("#failHTTP://t.co/x caféhttp://t.co/y late.pic.x.com/z", "#fail|café|late");
+    assert_social("awww.so awww...so https://rabbit.ly/x jo@www.example.com", "awww|so|awww|so");
+}
+
+TEST(written_line_breaks_part_words_except_in_paths) {
+    assert_social("my\\nrefund\\r\\nnow\\tplease \\nthanks\\\\nbye", "my|refund|now|please|thanks|bye");
+    assert_social("C:\\new \\\\nas\\test ..\\notes %HOME%\\temp", "c|new|nas|test|notes|home|temp");
+    assert_social("D:\\Program Files\\node fails\\nrefund", "d|program|files|node|fails|refund");
+    assert_social("Users\\nora\\Music $\\times$ \\newline{} C:\\tmp\\nHelp",
+                  "users|nora|music|times|newline|c|tmp|help");
+}
+
+TEST(markup_gives_no_words) {
+    assert_social("<div dir=\"ltr\"><b>re</b>fund<br>now</div>", "refund|now");
+    assert_social("<TD title='a > b'>one</TD><td>two &lt;div&gt;</td>", "one|two|div");
+    assert_social("<!DOCTYPE html><style>p {color: red}</style><!-- a > b --><o:p>hi</o:p>", "hi");
+    assert_social("bad.<br /><br />Worse", "bad|worse");
+    assert_social("first<p>second <img src=\"x.png\" alt=\"cut sho", "first|second");
+    assert_social("<p>a < b and c > d <3 you <jo@example.com> too</p>", "a|b|and|c|d|you|too");
+}
+
+TEST(a_tag_that_is_spoken_of_is_a_word) {
+    assert_social("Centre a <div> in two <li>s", "centre|a|div|in|two|li|s");
+    assert_social("Text between <b> and </b> or <br>?", "text|between|b|and|b|or|br");
+    assert_social("<input type=\"file\"> and <script></script> fail",
+                  "input|type|file|and|script|script|fail");
+    assert_social("List<Object>list if a<b and c>d", "list|object|list|if|a|b|and|c|d");
+}
+
+static bool finds(Str query, Str text) {
+    SCOPED(arena_free) Arena arena = {0};
+    SearchWord *words;
+    size_t count;
+    bool found;
+    assert_ok(search_parse(&arena, query, &words, &count));
+    assert_ok(search_text(words, count, text, &found));
+    return found;
 }
 
 TEST(hashtags_are_split_into_words) {
@@ -119,10 +161,12 @@ TEST(stop_words_are_written_as_they_are_folded) {
     assert_true(checked > 3000);
 }
 
-TEST(any_bytes_give_tokens_inside_the_text) {
-    static const char *const pieces[] = {"a", "Z", "ooo", "1",   " ",    ".",    "'",    "’",
-                                         "#", "@", "_",   ":/",  "+",    "é",    "中",   "ำ",
-                                         "👍", "🇧", "‍", "️", "\xff", "\xe2", "www.", "-"};
+TEST(any_bytes_give_tokens_that_are_in_the_text_and_find_it) {
+    static const char *const pieces[] = {
+        "a",    "Z",   "ooo", "1",  " ",      ".",        "'",     "’",      "#",   "@",    "_",
+        ":/",   "+",   "é",   "中", "ำ",      "👍",        "🇧",     "‍",    "️", "\xff", "\xe2",
+        "www.", "-",   "Ｆ",  "İ",  "Σ",      "\xcc\x81", "한",    "ﬁ",      "ـ",   "™",    "ｶ",
+        "ﾞ",    "<p>", "</",  ">",  "<a b='", "\\n",      "&amp;", "http://"};
     SCOPED(tokenizer_free) Tokenizer tokenizer = {.social = true};
     Random random = random_stream(3, 0);
     for (size_t round = 0; round < 20000; round++) {
@@ -135,9 +179,12 @@ TEST(any_bytes_give_tokens_inside_the_text) {
         const Token *tokens;
         size_t count;
         assert_ok(tokenizer_split(&tokenizer, text, &tokens, &count));
+        Str source = tokenizer.decoded.length ? buffer_str(&tokenizer.decoded) : text;
         for (size_t i = 0; i < count; i++) {
-            assert_true(tokens[i].length > 0 && tokens[i].written.data >= text.data);
-            assert_true(tokens[i].written.data + tokens[i].written.length <= text.data + text.length);
+            assert_true(tokens[i].length > 0 && tokens[i].written.data >= source.data);
+            assert_true(tokens[i].written.data + tokens[i].written.length <= source.data + source.length);
+            if (!finds(token_text(&tokenizer, &tokens[i]), text) || !finds(tokens[i].written, text))
+                fail_msg("%.*s in %.*s", STR_ARG(tokens[i].written), STR_ARG(text));
         }
     }
 }
@@ -146,6 +193,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_word_tokenizer_is_scikit_learns),
         cmocka_unit_test(links_handles_and_numbers_are_not_words),
+        cmocka_unit_test(a_word_is_parted_from_the_link_after_it),
+        cmocka_unit_test(written_line_breaks_part_words_except_in_paths),
+        cmocka_unit_test(markup_gives_no_words),
+        cmocka_unit_test(a_tag_that_is_spoken_of_is_a_word),
         cmocka_unit_test(hashtags_are_split_into_words),
         cmocka_unit_test(an_emoji_sequence_is_one_token),
         cmocka_unit_test(spellings_are_folded),
@@ -156,7 +207,7 @@ int main(void) {
         cmocka_unit_test(added_stop_words_go_with_their_inflections),
         cmocka_unit_test(every_language_can_be_chosen),
         cmocka_unit_test(stop_words_are_written_as_they_are_folded),
-        cmocka_unit_test(any_bytes_give_tokens_inside_the_text),
+        cmocka_unit_test(any_bytes_give_tokens_that_are_in_the_text_and_find_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 
 #include "kindred/base/buffer.h"
 #include "kindred/document/document.h"
+#include "kindred/text/search.h"
 
 /* A value as the user wrote it; it matches by the type of the document's field, so "5.0" matches the
  * number 5 and "true" the boolean. An absent `text` (JSON's null) matches a missing field. */
@@ -24,8 +25,8 @@ typedef struct {
     int64_t to;   /* exclusive, or TIME_NONE */
     Condition *where;
     size_t where_count;
-    Str q;      /* as given, or absent */
-    Str *words; /* `q` split at spaces and case-folded */
+    Str q; /* as given, or absent */
+    SearchWord *words;
     size_t word_count;
 } Filter;
 
@@ -34,8 +35,7 @@ typedef struct {
 /* Copies both. Called again for the same field, it adds another value that the field may have. */
 Status filter_add_value(Arena *arena, Filter *filter, Str field, Str value);
 
-/* Every word must be in the text, in any letter case, as a whole word ("bag" is not in "baggage") unless
- * it ends in `*` or is of a script without spaces. Words in double quotes are one phrase. */
+/* The text must have every word of `q`, as search_text() finds them. */
 Status filter_set_words(Arena *arena, Filter *filter, Str q);
 
 /* From a query string: "from", "to", "q" or "where.NAME". `*taken` is false for any other name. */
@@ -50,4 +50,4 @@ bool filter_is_empty(const Filter *filter);
 void filter_write_key(const Filter *filter, Buffer *key);
 
 /* Reads the text only with `q`, and the fields only with `where`. Any number of threads may call it. */
-bool filter_matches(const Filter *filter, const Document *document);
+Status filter_matches(const Filter *filter, const Document *document, bool *matches);

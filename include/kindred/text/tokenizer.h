@@ -12,7 +12,7 @@ typedef enum {
 } TokenKind;
 
 typedef struct {
-    Str written;             /* as in the text, with entities decoded */
+    Str written;             /* as in the text, or in `decoded` if that has any bytes */
     uint32_t offset, length; /* see token_text() */
     uint8_t kind;
     bool joined; /* no more than spaces or a hyphen part it from the token before */
@@ -29,6 +29,9 @@ typedef struct {
 /* Links and e-mail addresses give no token. The tokens last until the next call. */
 Status tokenizer_split(Tokenizer *tokenizer, Str text, const Token **tokens, size_t *count);
 void tokenizer_free(Tokenizer *tokenizer);
+
+/* Leaves `*text` alone, or points it into `decoded`, without its HTML tags and written line breaks. */
+Status text_unwrap(Tokenizer *tokenizer, Str *text);
 
 /* In lower case and, if social, in NFKC, with straight apostrophes and no letter more than thrice running.
  * Eight bytes may be read from its start, whatever its length. */
