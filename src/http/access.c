@@ -24,7 +24,7 @@ static bool host_is_allowed(const Settings *settings, const char *authority) {
 
 Status access_check_site(Exchange *exchange) {
     const Settings *settings = exchange->request.settings;
-    const char *host = request_header(&exchange->request, "Host");
+    const char *host = exchange->authority ? exchange->authority : request_header(&exchange->request, "Host");
     if (!host_is_allowed(settings, host))
         return FAIL(
             STATUS_FORBIDDEN, "host_not_allowed",

@@ -88,7 +88,8 @@ void connections_sweep(Connections *connections, const Settings *settings) {
         /* libmicrohttpd misses a hang-up that arrives together with bytes. This makes it read again. */
         if (connection->awaits_body && has_hung_up(connection->socket))
             shutdown(connection->socket, SHUT_RD);
-        if (connection->is_in_call && has_hung_up(connection->socket))
+        double cancellable_from = connection->cancellable_from;
+        if (cancellable_from && cancellable_from < now && has_hung_up(connection->socket))
             connection->control.cancelled = true;
         if (connection->deadline > now)
             continue;

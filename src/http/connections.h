@@ -12,8 +12,9 @@ typedef struct Connection {
     char client[48];
     bool is_excess; /* past `max-connections` */
     atomic_bool awaits_body;
-    RunControl control; /* for calls that store nothing, which are cancelled when the client leaves */
-    atomic_bool is_in_call;
+    RunControl control;
+    _Atomic double
+        cancellable_from;    /* when a request that changes nothing stops if its client has left; or 0 */
     _Atomic double deadline; /* on clock_seconds() */
     Exchange exchange;
 } Connection;

@@ -44,7 +44,8 @@ typedef struct Exchange {
     char id[17];
     double began, body_began, wait_until;
 
-    Str url; /* as sent, with its query */
+    Str url;               /* the path and query, as sent */
+    const char *authority; /* when the target is a whole URL */
     const char *method;
     const char *origin; /* when it is on the allow-list */
     bool is_read, is_preflight;
@@ -83,8 +84,8 @@ Status url_decode(Arena *arena, Str encoded, bool in_query, Str *decoded);
 /* handling.c */
 void exchange_fail(Exchange *exchange); /* with error_last() */
 bool exchange_answer_from_cache(Exchange *exchange);
-bool exchange_is_unmodified(const Exchange *exchange);
 bool exchange_should_wait(const Exchange *exchange);
+Status exchange_render(Exchange *exchange); /* runs the handler, and seals `reply` */
 void exchange_handle(Exchange *exchange);
 
 /* respond.c */

@@ -84,16 +84,9 @@ bool exchange_answer_from_cache(Exchange *exchange) {
     return find_in_cache(exchange, current_version(exchange));
 }
 
-bool exchange_is_unmodified(const Exchange *exchange) {
-    if (!exchange->is_read || !exchange->reply || exchange->reply->status != MHD_HTTP_OK)
-        return false;
-    const char *known = request_header(&exchange->request, "If-None-Match");
-    return known && (strstr(known, exchange->reply->etag) || strcmp(known, "*") == 0);
-}
-
 bool exchange_should_wait(const Exchange *exchange) {
     if (!exchange->common.wait || !exchange->reply || exchange->server->draining ||
-        clock_seconds() >= exchange->wait_until)
+        clock_seconds() >= exchange->wait_until || preconditions_check_read(exchange) != STATUS_OK)
         return false;
     if (exchange->is_read && request_header(&exchange->request, "If-None-Match"))
         return exchange_is_unmodified(exchange);
@@ -142,11 +135,14 @@ static Status open_listing(Exchange *exchange) {
                         &exchange->request.listing);
 }
 
-static Status render(Exchange *exchange) {
+Status exchange_render(Exchange *exchange) {
     Request *request = &exchange->request;
+    SCOPED(write_lock_release) pthread_rwlock_t *lock = exchange->handler ? NULL : write_lock_take(exchange);
     if (!exchange->handler) {
         if (exchange->server->stopping)
             return FAIL_SHUTTING_DOWN();
+        TRY(caller_check());
+        TRY(preconditions_check_write(exchange));
         exchange->handler = exchange->route->handler;
         TRY(take_body(exchange));
     }
@@ -165,7 +161,7 @@ static void render_and_keep(Exchange *exchange, uint64_t version) {
     Request *request = &exchange->request;
     const void *state = request->state;
     request->arena = &scratch;
-    if (render(exchange) != STATUS_OK)
+    if (exchange_render(exchange) != STATUS_OK)
         exchange_fail(exchange);
     else if (version && exchange->reply->status == MHD_HTTP_OK && !exchange->wants_change)
         cache_keep(&exchange->server->cache, exchange->url, version, exchange->reply);
@@ -184,7 +180,7 @@ void exchange_handle(Exchange *exchange) {
     exchange->changes_seen = exchange->server->waiting_room.changes;
     uint64_t version = current_version(exchange);
     Connection *connection = connection_of(exchange);
-    caller_set(connection->is_in_call ? &connection->control : NULL);
+    caller_set(connection->cancellable_from ? &connection->control : NULL);
     if (!find_in_cache(exchange, version))
         render_and_keep(exchange, version);
     caller_set(NULL);

@@ -8,8 +8,10 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #define UNUSED __attribute__((unused))
+#define QUICK_SECONDS 0.2
 
 enum {
     /* Many clients read no reply until they have sent their body, so this much of a refused one is read. */
@@ -75,6 +77,22 @@ void network_request_ended(void *context, UNUSED struct MHD_Connection *handle, 
         end_exchange(context, *connection);
 }
 
+/* A target is a path, or a whole URL as a proxy is sent (RFC 9112, section 3.2.2). */
+static Status take_target(Exchange *exchange, const char *target) {
+    bool absolute = strncasecmp(target, "http://", 7) == 0 || strncasecmp(target, "https://", 8) == 0;
+    if (!absolute)
+        return str_copy(&exchange->arena, str_from(target), &exchange->url);
+    Str authority = {strchr(target, '/') + 2};
+    authority.length = strcspn(authority.data, "/?");
+    const char *path = authority.data + authority.length;
+    TRY(str_copy(&exchange->arena, authority, &authority));
+    exchange->authority = authority.data;
+    SCOPED(buffer_free) Buffer url = {0};
+    buffer_printf(&url, "%s%s", *path == '/' ? "" : "/", path);
+    TRY(buffer_status(&url));
+    return str_copy(&exchange->arena, buffer_str(&url), &exchange->url);
+}
+
 /* The one place that sees the URL before it is unescaped. */
 void *network_request_began(void *context, const char *url, struct MHD_Connection *handle) {
     Server *server = context;
@@ -92,7 +110,7 @@ void *network_request_began(void *context, const char *url, struct MHD_Connectio
         .body.folder = server->settings->data_dir,
     };
     snprintf(exchange->id, sizeof exchange->id, "%016" PRIx64, server->next_id++);
-    if (str_copy(&exchange->arena, str_from(url ? url : ""), &exchange->url) != STATUS_OK)
+    if (take_target(exchange, url ? url : "") != STATUS_OK)
         exchange_fail(exchange);
     return connection;
 }
@@ -209,7 +227,10 @@ static enum MHD_Result dispatch(Connection *connection) {
     exchange->stage = EXCHANGE_SUSPENDED;
     connection->awaits_body = false;
     connection->deadline = INFINITY;
-    connection->is_in_call = exchange->route->flags & ROUTE_STORES_NOTHING;
+    /* A client that has only closed its own side looks the same as one that left, so quick replies are
+     * spared. */
+    if (exchange->is_read || exchange->route->flags & (ROUTE_STORES_NOTHING | ROUTE_COPIES))
+        connection->cancellable_from = clock_seconds() + QUICK_SECONDS;
     MHD_suspend_connection(exchange->connection);
     if (cached)
         waiting_room_enter(&server->waiting_room, exchange);
@@ -233,8 +254,13 @@ enum MHD_Result network_request_advanced(void *context, UNUSED struct MHD_Connec
         return piece.length ? take_bytes(connection, piece) : dispatch(connection);
     case EXCHANGE_SUSPENDED:
         server->suspended--;
-        connection->is_in_call = false;
-        return respond(connection);
+        connection->cancellable_from = 0;
+        if (connection->exchange.error.status != STATUS_CANCELLED || server->stopping ||
+            !connection->control.cancelled)
+            return respond(connection);
+        /* Its client has left. */
+        connection->exchange.stage = EXCHANGE_SENDING;
+        return MHD_NO;
     default:
         return MHD_NO;
     }

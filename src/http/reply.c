@@ -1,5 +1,7 @@
 #include "reply.h"
 
+#include "kindred/service/caller.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +16,7 @@ Status reply_create(const char *folder, Reply **reply) {
 static Status hash_piece(void *context, Str piece) {
     uint64_t *hash = context;
     *hash = str_hash(piece, *hash);
-    return STATUS_OK;
+    return caller_check();
 }
 
 Status reply_seal(Reply *reply) {

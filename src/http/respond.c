@@ -1,5 +1,5 @@
 /* Handing a reply, or a problem, to libmicrohttpd. */
-#include "exchange.h"
+#include "preconditions.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -75,7 +75,7 @@ static bool add_headers(struct MHD_Response *response, const Exchange *exchange)
         {exchange->origin, "Access-Control-Expose-Headers", "ETag, Location, Retry-After, X-Request-Id"},
         {exchange->is_preflight, "Access-Control-Allow-Methods", "GET, POST, PUT, PATCH, DELETE"},
         {exchange->is_preflight, "Access-Control-Allow-Headers",
-         "Authorization, Content-Type, Content-Encoding, Idempotency-Key, If-None-Match"},
+         "Authorization, Content-Type, Content-Encoding, Idempotency-Key, If-Match, If-None-Match"},
         {exchange->is_preflight, "Access-Control-Max-Age", "3600"},
     };
     for (const Header *header = headers; header < headers + COUNT_OF(headers); header++)
@@ -86,10 +86,10 @@ static bool add_headers(struct MHD_Response *response, const Exchange *exchange)
 
 enum MHD_Result exchange_respond(Exchange *exchange) {
     exchange->stage = EXCHANGE_SENDING;
+    if (preconditions_check_read(exchange) != STATUS_OK)
+        exchange_fail(exchange);
     if (!exchange->reply && render_problem(exchange) != STATUS_OK)
         return respond_out_of_memory(exchange);
-    /* libmicrohttpd cannot leave Content-Length off a 304. RFC 9110 wants the full length there, but some
-     * clients, wrk among them, then wait for that many bytes; caches ignore the field, so it says 0. */
     bool unmodified = exchange_is_unmodified(exchange);
     const Spool *body = unmodified ? &(Spool){0} : &exchange->reply->body;
     exchange->status = unmodified ? MHD_HTTP_NOT_MODIFIED : exchange->reply->status;
@@ -97,6 +97,13 @@ enum MHD_Result exchange_respond(Exchange *exchange) {
     struct MHD_Response *response = create_response(body);
     if (!response)
         return respond_out_of_memory(exchange);
+        /* Earlier versions cannot leave Content-Length off a 304. RFC 9110 wants the full length there, but
+         * some clients, wrk among them, then wait for that many bytes; caches ignore the field, so it says 0.
+         */
+#if MHD_VERSION >= 0x00097701
+    if (unmodified)
+        MHD_set_response_options(response, MHD_RF_HEAD_ONLY_RESPONSE, MHD_RO_END);
+#endif
     enum MHD_Result result = add_headers(response, exchange)
                                  ? MHD_queue_response(exchange->connection, exchange->status, response)
                                  : respond_out_of_memory(exchange);

@@ -23,6 +23,7 @@ Status server_create(const Settings *settings, Server **created) {
     server->settings = settings;
     server->next_id = (uint64_t)clock_now() << 20;
     pthread_mutex_init(&server->connections.lock, NULL);
+    write_locks_init(server->write_locks);
     cache_init(&server->cache, (size_t)settings->cache_bytes);
     TRY(counters_create(&server->counters));
     return listener_prepare(settings, &server->listener);

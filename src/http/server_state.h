@@ -4,6 +4,7 @@
 #include "counters.h"
 #include "lanes.h"
 #include "listener.h"
+#include "preconditions.h"
 #include "reply_cache.h"
 #include "waiting_room.h"
 
@@ -17,6 +18,7 @@ struct Server {
     WaitingRoom waiting_room;
     Counters counters;
     ReplyCache cache;
+    pthread_rwlock_t write_locks[WRITE_LOCKS];
     _Atomic uint64_t next_id;
     atomic_size_t active, suspended; /* exchanges */
     atomic_bool draining;            /* new requests are refused */

@@ -9,3 +9,11 @@ void caller_set(RunControl *control) {
 RunControl *caller_or(RunControl *fallback) {
     return caller ? caller : fallback;
 }
+
+Run caller_run(void) {
+    return (Run){.control = caller};
+}
+
+Status caller_check(void) {
+    return run_check(&(Run){.control = caller});
+}

@@ -1,6 +1,7 @@
 #include "csv_table.h"
 
 #include "kindred/base/numbers.h"
+#include "kindred/service/caller.h"
 
 #include <csv.h>
 
@@ -152,6 +153,7 @@ typedef struct {
 } Padding;
 
 static Status pad_rows(void *context, Str piece) {
+    TRY(caller_check());
     Padding *padding = context;
     Buffer *output = &padding->table->output->buffer;
     size_t copied = min_size(padding->old_header, piece.length),

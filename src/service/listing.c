@@ -4,6 +4,7 @@
 #include "kindred/base/print.h"
 #include "kindred/document/field.h"
 #include "kindred/document/time.h"
+#include "kindred/service/caller.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -140,6 +141,7 @@ static Status end_row(Listing *listing) {
     if (!listing->row_is_open || listing->error.status != STATUS_OK)
         return STATUS_OK;
     listing->row_is_open = false;
+    TRY(caller_check());
     if (listing->format == LISTING_CSV)
         return csv_end_row(&listing->table);
     buffer_append_str(&listing->output->buffer, listing->format == LISTING_JSON ? STR("}") : STR("}\n"));

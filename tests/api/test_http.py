@@ -5,6 +5,7 @@ import csv
 import io
 import resource
 import select
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
@@ -81,10 +82,21 @@ def test_etags_follow_what_is_shown(daemon, name):
     known = {"If-None-Match": f'"other", W/{head.headers["ETag"]}'}
     daemon.upload(name + "x", ["elsewhere"])
     unmodified = daemon.get(path, headers=known)
-    assert (unmodified.status_code, unmodified.headers["Content-Length"]) == (304, "0")
+    can_omit = subprocess.call(["pkg-config", "--atleast-version=1", "libmicrohttpd"]) == 0
+    assert unmodified.status_code == 304
+    assert unmodified.headers.get("Content-Length") == (None if can_omit else "0")
     assert daemon.get(path, headers=known, params={"wait": 0.05}).status_code == 304
     daemon.upload(name, ["b"])
     assert len(daemon.get(path, headers=known).json()["items"]) == 2
+
+
+def test_a_target_may_be_a_whole_url_whose_host_then_counts(daemon, name):
+    daemon.upload(name, ["a", "b"])
+    with Wire(daemon) as wire:
+        page = wire.begin("GET", f"HTTP://localhost:{daemon.port}/v1/corpora/{name}/documents?q=b").reply()
+        assert [item["text"] for item in page.json["items"]] == ["b"]
+        assert wire.begin("GET", "http://other.invalid/healthz").reply().json["code"] == "host_not_allowed"
+        assert wire.begin("HEAD", "http://localhost?wait=0").socket.recv(12) == b"HTTP/1.1 200"
 
 
 def test_metrics_count_requests_by_route(daemon):

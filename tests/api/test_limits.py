@@ -160,9 +160,9 @@ def test_huge_jobs_wait_for_room_and_starve_neither_small_ones_nor_calls():
 @pytest.mark.heavy
 def test_calls_share_the_jobs_memory_and_end_at_sigterm():
     """Each call takes over half of the limit, so one runs and the others are told to come back."""
-    body = json.dumps({**ENDLESS, "documents": prose(1000)}).encode()
+    body = json.dumps({**ENDLESS, "documents": prose(5000)}).encode()
     with Daemon() as daemon:
-        daemon.upload("c", prose(1000))
+        daemon.upload("c", prose(5000))
         needed = daemon.call("POST", MODELS, json=ENDLESS)["estimated_memory"]
     with Daemon("--threads", 1, "--max-job-memory-bytes", needed * 3 // 2) as daemon, Wire(daemon) as first:
         first.begin("POST", "/v1/cluster", {"Content-Length": len(body)}).send(body)

@@ -7,8 +7,8 @@
  *     };
  *
  * A handler runs on a pool thread and may block. It returns a failure, which is sent as a problem, or calls
- * one reply_*() function; if it calls none, the reply is its listing, or else 204. Keys, HEAD, ETag and 304,
- * and `?wait=` with If-None-Match are handled for every route.
+ * one reply_*() function; if it calls none, the reply is its listing, or else 204. Keys, HEAD, ETag, 304,
+ * 412, and `?wait=` with If-None-Match are handled for every route.
  */
 #pragma once
 
@@ -47,6 +47,7 @@ enum {
     ROUTE_STORES_NOTHING = 1 << 5, /* not a GET, yet open to the read-only key */
     ROUTE_SLOW = 1 << 6,           /* may take seconds; large uploads and whole lists are known to */
     ROUTE_PUBLIC = 1 << 7,         /* needs no key */
+    ROUTE_COPIES = 1 << 8,         /* not a GET and needs the full key, yet changes nothing */
 };
 
 typedef struct {

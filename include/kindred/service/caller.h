@@ -6,3 +6,9 @@
 /* NULL for none. */
 void caller_set(RunControl *control);
 RunControl *caller_or(RunControl *fallback);
+
+/* On this thread and without limits, until the caller leaves. */
+Run caller_run(void);
+
+/* Fails once the caller has left. */
+Status caller_check(void);

@@ -1,12 +1,15 @@
 #include "kindred/http/route.h"
+#include "kindred/service/caller.h"
 #include "kindred/service/service.h"
 
 static Status make_backup(Request *request) {
-    return database_backup(request->service->database, reply_stream(request, "application/vnd.sqlite3"));
+    Run run = caller_run();
+    return database_backup(&run, request->service->database,
+                           reply_stream(request, "application/vnd.sqlite3"));
 }
 
 /* A POST, so that it needs the full key and nothing fetches it unasked. */
 const Route backup_routes[] = {
-    {"POST", "/v1/backup", make_backup, ROUTE_SLOW},
+    {"POST", "/v1/backup", make_backup, ROUTE_SLOW | ROUTE_COPIES},
     {0},
 };
