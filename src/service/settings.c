@@ -46,6 +46,8 @@ static const Option settings_options[] = {
     {"max-k", OPTION_INTEGER, AT(max_k), "10000", "The most clusters in a model.", 1, 1e6},
     {"max-timeline-buckets", OPTION_INTEGER, AT(max_timeline_buckets), "100000",
      "The most intervals in a timeline.", 1, 1e8},
+    {"max-timeline-cells", OPTION_INTEGER, AT(max_timeline_cells), "2000000",
+     "The most counts in a timeline: its intervals times its clusters.", 1, 1e9},
     {"max-queued-jobs", OPTION_INTEGER, AT(max_queued_jobs), "1000", "The most jobs waiting to run.", 1, 1e6},
     {"max-job-memory-bytes", OPTION_INTEGER, AT(max_job_memory_bytes), NULL,
      "Memory for all running jobs. By default 70% of the machine's or container's.", 1, 1e15},

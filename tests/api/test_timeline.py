@@ -6,7 +6,8 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
-from support import replay
+from support import replay, samples
+from support.daemon import Daemon
 from support.streams import DAY, HOUR, START, Stream, milliseconds
 
 
@@ -79,6 +80,7 @@ def test_columns_are_never_ambiguous(daemon, name):
         daemon.call("PATCH", f"{model}/clusters/{cluster}", json={"label": label})
     (row,) = daemon.items(f"{model}/timeline", layout="wide")
     assert list(row.items())[1:] == [("time (0)", 20), ("=same", 20), ("=same (2)", 20), ("unassigned", 0)]
+    assert [row["label"] for row in daemon.items(f"{model}/timeline")] == ["time", "=same", "=same (2)", None]
     header = next(csv.reader(daemon.get(f"{model}/timeline?layout=wide&format=csv").text.splitlines()))
     assert not any(column.startswith("=") for column in header)
 
@@ -94,3 +96,25 @@ def test_columns_are_never_ambiguous(daemon, name):
 def test_refusals(daemon, year, query, field):
     reply = daemon.get(f"{year[2]}/timeline", params=query)
     assert (reply.status_code, reply.json()["field"]) == (422, field)
+
+
+def test_cells_are_limited(daemon, name):
+    daemon.upload(name, [{"x": x} for x in range(60)])
+    path = daemon.fit(name, algorithm="kmeans", k=39) + "/timeline"
+    span = {"interval": "minute", "from": START, "to": START + 50000 * 60000, "limit": 1}
+    assert daemon.get(path, params=span).ok
+    problem = daemon.get(path, params={**span, "to": span["to"] + 1}).json()
+    assert problem["code"] == "too_many_buckets" and "2000000 (max-timeline-cells)" in problem["detail"]
+
+
+def test_the_default_interval_takes_any_span(daemon, year):
+    page = daemon.read(f"{year[1]}/timeline", limit=1, **{"from": "0001-01-01", "to": "9999-01-01"})
+    assert (page["interval"], page["stride"], page["documents"]) == ("month", 2, 1500)
+
+
+@pytest.mark.parametrize("limit", [("--max-timeline-buckets", 7), ("--max-timeline-cells", 28)])
+def test_the_default_interval_joins_buckets_to_stay_within_a_limit(limit):
+    with Daemon(*limit) as daemon:
+        daemon.upload("c", samples.themed(90))
+        rows = daemon.items(daemon.fit("c", k=3) + "/timeline", layout="wide")
+        assert [sum(list(row.values())[1:]) for row in rows] == [13] * 6 + [12]

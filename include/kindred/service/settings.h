@@ -22,7 +22,7 @@ typedef struct {
     int64_t max_fields;
     int64_t max_sync_documents; /* in a call that answers without a job */
     int64_t max_k;
-    int64_t max_timeline_buckets;
+    int64_t max_timeline_buckets, max_timeline_cells;
     int64_t max_queued_jobs;
     int64_t max_job_memory_bytes; /* of all running jobs together */
     int64_t max_job_seconds;

@@ -3,16 +3,18 @@
 #include "counting.h"
 #include "kindred/base/interner.h"
 #include "kindred/base/numbers.h"
+#include "kindred/base/parallel.h"
 #include "kindred/document/calendar.h"
 #include "kindred/document/time.h"
 
 #include <math.h>
 
-enum { USUAL_BUCKETS = 200, MOST_CELLS = 20000000 };
+enum { USUAL_BUCKETS = 200 };
 
 typedef struct {
     TimeSpan span;
     Interval interval;
+    size_t stride;   /* intervals in a bucket */
     int64_t *bounds; /* [buckets + 1] */
     size_t buckets, documents;
     int32_t *clusters; /* [columns]; the last is the unassigned */
@@ -39,6 +41,14 @@ static Status choose_columns(Model *model, const Census *census, bool with_muted
     return STATUS_OK;
 }
 
+static void join_buckets(Timeline *timeline, size_t most) {
+    size_t intervals = timeline->buckets;
+    timeline->stride = chunk_count(intervals, most);
+    timeline->buckets = chunk_count(intervals, timeline->stride);
+    for (size_t i = 1; i <= timeline->buckets; i++)
+        timeline->bounds[i] = timeline->bounds[min_size(i * timeline->stride, intervals)];
+}
+
 static Status lay_out(Model *model, const TimelineRequest *request, UCalendar *calendar, Timeline *timeline) {
     TimeSpan *span = &timeline->span;
     span->from = span->from < TIME_MIN ? TIME_MIN : span->from;
@@ -48,15 +58,20 @@ static Status lay_out(Model *model, const TimelineRequest *request, UCalendar *c
                              : interval_for(empty ? 0 : span->to - span->from, USUAL_BUCKETS);
     if (empty)
         return STATUS_OK;
-    size_t limit = (size_t)model->service->settings->max_timeline_buckets;
-    TRY(calendar_buckets(&model->arena, calendar, timeline->interval, span->from, span->to - 1, limit,
-                         &timeline->bounds, &timeline->buckets));
-    if (timeline->buckets * timeline->columns > MOST_CELLS)
+    const Settings *settings = model->service->settings;
+    size_t most_buckets = (size_t)settings->max_timeline_buckets,
+           most_cells = (size_t)settings->max_timeline_cells;
+    bool chosen = request->interval != OPTION_UNSET;
+    TRY(calendar_buckets(&model->arena, calendar, timeline->interval, span->from, span->to - 1,
+                         chosen ? most_buckets : INT32_MAX, &timeline->bounds, &timeline->buckets));
+    if (!chosen)
+        join_buckets(timeline, max_size(1, min_size(most_buckets, most_cells / timeline->columns)));
+    else if (timeline->buckets * timeline->columns > most_cells)
         return FAIL_FIELD(
             STATUS_INVALID, "too_many_buckets", "interval",
-            "%zu buckets of %zu clusters are more than %d counts. Choose a longer `interval`, or "
-            "narrow `from` and `to`.",
-            timeline->buckets, timeline->columns, MOST_CELLS);
+            "%zu buckets of %zu clusters, with the unassigned, are %zu counts, and the limit is %zu "
+            "(max-timeline-cells). Choose a longer `interval` or leave it out, or narrow `from` and `to`.",
+            timeline->buckets, timeline->columns, timeline->buckets * timeline->columns, most_cells);
     return STATUS_OK;
 }
 
@@ -83,14 +98,16 @@ static Status count_page(Arena *arena, const Census *census, const Listing *list
     return STATUS_OK;
 }
 
-static Status name_columns(Arena *arena, const Str *labels, Timeline *timeline) {
+/* Charts tell series apart by name, so no two are the same. */
+static Status name_columns(Arena *arena, const Str *labels, bool wide, Timeline *timeline) {
     SCOPED(interner_free) Interner taken = {0};
     SCOPED(buffer_free) Buffer name = {0};
     uint32_t number;
     TRY(ALLOC(arena, timeline->names, timeline->columns));
     timeline->names[timeline->columns - 1] = STR("unassigned");
     TRY(interner_add(&taken, STR("unassigned"), &number));
-    TRY(interner_add(&taken, STR("time"), &number));
+    if (wide)
+        TRY(interner_add(&taken, STR("time"), &number));
     for (size_t column = 0; column + 1 < timeline->columns; column++) {
         name.length = 0;
         buffer_append_str(&name, labels[timeline->clusters[column]]);
@@ -103,7 +120,7 @@ static Status name_columns(Arena *arena, const Str *labels, Timeline *timeline) 
     return STATUS_OK;
 }
 
-static void list_long(const Timeline *timeline, const Str *labels, Listing *listing) {
+static void list_long(const Timeline *timeline, Listing *listing) {
     size_t columns = timeline->columns, end = (timeline->first + timeline->counted) * columns;
     listing_columns(listing, CHOICES("time", "end", "cluster", "label", "count"));
     for (size_t cell = listing_start(listing); cell < end && listing_row(listing, cell); cell++) {
@@ -111,7 +128,7 @@ static void list_long(const Timeline *timeline, const Str *labels, Listing *list
         row_time(listing, "time", timeline->bounds[cell / columns]);
         row_time(listing, "end", timeline->bounds[cell / columns + 1]);
         row_number(listing, "cluster", cluster < 0 ? NAN : (double)cluster);
-        row_str(listing, "label", cluster < 0 ? (Str){0} : labels[cluster]);
+        row_str(listing, "label", cluster < 0 ? (Str){0} : timeline->names[cell % columns]);
         row_integer(listing, "count", timeline->counts[cell - timeline->first * columns]);
     }
 }
@@ -133,6 +150,7 @@ static Status list_wide(Arena *arena, const Timeline *timeline, Listing *listing
 
 static void add_extras(const Timeline *timeline, const char *zone, cJSON *extras) {
     json_add_text(extras, "interval", interval_names[timeline->interval]);
+    json_add_integer(extras, "stride", (int64_t)timeline->stride);
     json_add_text(extras, "tz", zone);
     json_add_time(extras, "from", timeline->buckets ? timeline->span.from : TIME_NONE);
     json_add_time(extras, "to", timeline->buckets ? timeline->span.to : TIME_NONE);
@@ -168,17 +186,17 @@ Status model_list_timeline(Model *model, const TimelineRequest *request, const c
     if (view)
         span = view->waiting ? (TimeSpan){0} : view_span(view, &filter);
     TRY(model_census(model, &filter, span, &own, &census));
-    Timeline timeline = {close_span(span, &census->all)};
+    Timeline timeline = {close_span(span, &census->all), .stride = 1};
     TRY(choose_columns(model, census, request->with_muted, &timeline));
     TRY(lay_out(model, request, calendar, &timeline));
     TRY(count_page(&model->arena, census, listing, request->wide, &timeline));
     if (view)
         monitor_let_go(model);
     TRY(model_labels(model, &labels));
-    TRY(name_columns(&model->arena, labels, &timeline));
+    TRY(name_columns(&model->arena, labels, request->wide, &timeline));
     add_extras(&timeline, request->tz, listing_extras(listing));
     if (request->wide)
         return list_wide(&model->arena, &timeline, listing);
-    list_long(&timeline, labels, listing);
+    list_long(&timeline, listing);
     return STATUS_OK;
 }

@@ -11,15 +11,15 @@ const UNITS = { minute: "timeMinute", hour: "timeHour", day: "timeDay", week: "t
  * @param {number} most Minutes and hours are joined until there are about this few.
  * @returns {Bucket[]}
  */
-export function bucketsOf({ items, columns, interval }, most) {
-  const strides = STRIDES[interval] || [1];
+export function bucketsOf({ items, columns, interval, stride: perRow }, most) {
+  const strides = (perRow === 1 && STRIDES[interval]) || [1];
   const stride = strides.find((size) => items.length / size <= most) || strides[strides.length - 1];
   /** @type {Bucket[]} */
   const buckets = [];
   for (const row of items) {
     const start = new Date(row.time);
     const place = interval === "minute" ? start.getMinutes() : start.getHours();
-    const [from, to] = [Number(start), Number(d3[UNITS[interval]].offset(start))];
+    const [from, to] = [Number(start), Number(d3[UNITS[interval]].offset(start, perRow))];
     if (!buckets.length || place % stride === 0) buckets.push({ from, to, counts: columns.map(() => 0) });
     const bucket = buckets[buckets.length - 1];
     bucket.to = to;
