@@ -8,7 +8,7 @@ from browser.steps import download, download_table, hold, open_tab, press, relea
 
 pytestmark = pytest.mark.heavy
 
-MARKUP = '<img src="x" onerror="document.title=1"><b id="made">bold</b> &amp;'
+MARKUP = '<img src="x" onerror="document.title=1"><b id="made">bold</b>'
 CATEGORIES = [{"hue": f"h{n % 3}", "cut": f"c{n % 3}"} for n in range(30)]
 KINDS = {
     "topics": (
@@ -167,3 +167,16 @@ def test_a_regression_runs_from_the_page(page, daemon, name):
     expect(page.locator(".chart rect")).to_have_count(3)
     [regression] = daemon.items(f"{model}/regressions")
     assert (regression["target"], regression["positive"]) == ("theme", "refund")
+
+
+def test_entities_show_as_their_characters_and_stay_text(page, daemon, name):
+    sent = "&amp; &amp;gt; &#x1F600; &eacute; &lt;b id=made&gt;x&lt;/b&gt; &quot; AT&T ?a&copy=1 &copyright;"
+    shown = '& > 😀 é <b id=made>x</b> " AT&T ?a&copy=1 &copyright;'
+    daemon.upload(name, [f"{document['text']} {sent}" for document in samples.themed(30)])
+    visit(page, f"/v1/corpora/{name}")
+    expect(page.locator("td.text").first).to_contain_text(shown)
+    visit(page, daemon.fit(name, k=3))
+    expect(page.locator("blockquote").first).to_contain_text(shown)
+    press(page.locator(".card").first, "Read the documents")
+    expect(page.locator(".documents .text").first).to_contain_text(shown)
+    expect(page.locator("#made")).to_have_count(0)

@@ -145,3 +145,14 @@ def test_a_new_monitor_waits_then_outlasts_a_restart(page):
         expect(page.locator(".state")).to_have_text("live")
         page.locator(".top [aria-current=true]", has_text="Monitors").click()
         expect(page.locator(".monitor-card h3")).to_have_text(["feed"])
+
+
+def test_column_heads_keep_to_their_columns(page, monitor):
+    visit(page, monitor)
+    expect(page.locator(".theme.head .change")).to_contain_text("Last")
+    overflowing = "heads => heads.filter(head => head.scrollWidth > head.clientWidth).length"
+    for period in ("Last 24 hours", "Last 59.5 minutes"):
+        page.locator(".theme.head .change").evaluate("(head, text) => head.textContent = text", period)
+        for width in (800, 1200, 1400):
+            page.set_viewport_size({"width": width, "height": 900})
+            assert page.locator(".theme.head span").evaluate_all(overflowing) == 0

@@ -1,6 +1,7 @@
 // A cluster's documents, in a sheet at the side of the page.
 import { path, withQuery } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { decodeEntities } from "../lib/entities.js";
 import { clip, countsText, fieldText, fullMoment, moment } from "../lib/format.js";
 import { searchBox, segments } from "./controls.js";
 import { openDialog } from "./dialog.js";
@@ -17,7 +18,7 @@ const ORDERS = [
 ];
 
 function wordsOf({ text, counts }) {
-  return text || countsText(counts);
+  return text ? decodeEntities(text) : countsText(counts);
 }
 
 function detailsOf({ timestamp, fields }) {

@@ -1,5 +1,6 @@
 import { path, withQuery } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { decodeEntities } from "../lib/entities.js";
 import { clip, countsText, dotted, duration, fieldText, fullMoment, plural } from "../lib/format.js";
 import { button, searchBox } from "../ui/controls.js";
 import { deleteButton } from "../ui/delete.js";
@@ -21,7 +22,7 @@ function columnsOf(corpus) {
   });
   return [
     corpus.with_text
-      ? { title: "Text", kind: "text", cell: ({ text }) => clip(text || "", 300) }
+      ? { title: "Text", kind: "text", cell: ({ text }) => clip(decodeEntities(text || ""), 300) }
       : { title: "Id", cell: ({ id }) => id },
     corpus.with_counts && {
       title: "Terms",

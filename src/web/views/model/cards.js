@@ -1,5 +1,6 @@
 import { colorOf } from "../../lib/colors.js";
 import { h } from "../../lib/dom.js";
+import { decodeEntities } from "../../lib/entities.js";
 import { excerpt } from "../../lib/excerpt.js";
 import { count, countsText, figure, percent, plural, signed } from "../../lib/format.js";
 import { button, iconButton } from "../../ui/controls.js";
@@ -38,7 +39,7 @@ function quotes({ examples, terms }) {
     .slice(0, 2)
     .map(({ text, counts, truncated }) => {
       const more = truncated ? "…" : "";
-      return text ? excerpt(text + more, words) : countsText(counts, words) + more;
+      return text ? excerpt(decodeEntities(text) + more, words) : countsText(counts, words) + more;
     })
     .map((quote) => h("blockquote", { dir: "auto" }, quote));
 }
