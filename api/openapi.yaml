@@ -9,6 +9,8 @@ info:
     - A list is `{"items": [...], "next": cursor or null}`. `format=csv` or `format=ndjson` gives all of it.
     - Every GET carries an `ETag`, answers `304` to `If-None-Match`, and also answers HEAD. With
       `If-None-Match`, `wait` holds the read until its reply changes.
+    - Any request answers `412` if its `If-Match` lacks the `ETag` that a GET of its URL would have now, and a
+      write does if its `If-None-Match` has it.
     - A length of time is a number and a unit: `30s`, `10m`, `12h`, `90d` or `2w`.
     - Times go out as RFC 3339 in UTC. A figure that is undefined is `null`.
     - Every reply names its line of the log in `X-Request-Id`.
@@ -2600,14 +2602,15 @@ components:
         time: {type: string, format: date-time, description: The bucket's start.}
         end: {type: string, format: date-time}
         cluster: {type: [integer, "null"]}
-        label: {type: [string, "null"]}
+        label: {type: [string, "null"], description: "The cluster's `name` in `columns`."}
         count: {type: integer}
     Timeline:
       allOf: [{$ref: "#/components/schemas/Page"}]
-      required: [interval, tz, from, to, documents, columns]
+      required: [interval, stride, tz, from, to, documents, columns]
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/TimelineRow"}}
         interval: {enum: [minute, hour, day, week, month]}
+        stride: {type: integer, description: Intervals in a bucket; 1 unless the default interval would pass a limit.}
         tz: {type: string}
         from: {$ref: "#/components/schemas/OptionalTime"}
         to: {$ref: "#/components/schemas/OptionalTime"}

@@ -21,7 +21,7 @@ $(D3) $(D3_LICENCE):
 .PHONY: lint-js screenshot
 # Only Debian's own Node.js looks in that folder by itself.
 lint-js:
-	@NODE_PATH=/usr/share/nodejs eslint --max-warnings 0 src/web
+	@NODE_PATH=/usr/share/nodejs eslint --format unix --max-warnings 0 src/web
 	@tsc
 
 # Remakes the README's picture from the demo's mentions.

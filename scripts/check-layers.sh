@@ -2,7 +2,7 @@
 # A module includes only those before it, and each outside library has one home.
 set -eu
 
-layers="base document linalg text features metrics cluster analysis ingest store jobs service http"
+layers="base text document linalg features metrics cluster analysis ingest store jobs service http"
 failed=0
 
 forbid() { # PATTERN MODULE WHY

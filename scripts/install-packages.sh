@@ -23,7 +23,7 @@ packages_of() {
     test) echo libcmocka-dev python3-venv ca-certificates curl jq openssl dpkg-dev "$(browser)" ;;
     screenshot) echo fonts-inter ;;
     deb) echo dpkg-dev ;;
-    lint) echo clang clang-format clang-tidy libclang-rt-dev shellcheck eslint node-typescript ;;
+    lint) echo clang clang-format clang-tidy libclang-rt-dev shellcheck eslint node-js-yaml node-typescript ;;
     bench) echo python3-venv ca-certificates wrk "$(browser)" ;;
     esac
 }

@@ -54,7 +54,7 @@ static Reason hash_fields(const FieldSet *fields, size_t document, uint64_t *has
     return REASON_NONE;
 }
 
-static Reason hash_document(const Ordering *ordering, size_t document, uint64_t *hash) {
+static Reason hash_document(const Ordering *ordering, size_t document, Str text, uint64_t *hash) {
     const Dataset *dataset = ordering->dataset;
     switch (ordering->features->source) {
     case SOURCE_COUNTS:
@@ -68,15 +68,20 @@ static Reason hash_document(const Ordering *ordering, size_t document, uint64_t 
     }
     if (!dataset->texts || !dataset->texts[document].length)
         return REASON_NO_TEXT;
-    *hash = str_hash(dataset->texts[document], 0);
+    *hash = str_hash(text, 0);
     return REASON_NONE;
 }
 
 static Status hash_chunk(void *context, Chunk chunk) {
     Ordering *ordering = context;
-    for (size_t document = chunk.begin; document < chunk.end; document++)
+    SCOPED(tokenizer_free) Tokenizer tokenizer = {0};
+    for (size_t document = chunk.begin; document < chunk.end; document++) {
+        /* So that a text takes the same place however it was exported. */
+        Str text = ordering->dataset->texts ? ordering->dataset->texts[document] : (Str){0};
+        TRY(text_unwrap(&tokenizer, &text));
         ordering->features->reasons[document] =
-            hash_document(ordering, document, &ordering->hashes[document]);
+            hash_document(ordering, document, text, &ordering->hashes[document]);
+    }
     return STATUS_OK;
 }
 

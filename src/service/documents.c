@@ -1,6 +1,7 @@
 #include "kindred/service/documents.h"
 
 #include "kindred/base/print.h"
+#include "kindred/service/caller.h"
 #include "kindred/service/corpora.h"
 #include "kindred/service/filters.h"
 #include "kindred/service/monitors.h"
@@ -43,7 +44,8 @@ Status service_list_documents(Service *service, Str name, const cJSON *filter_js
     TRY(filter_from_json(&scratch, filter_json, &corpus, &filter));
     listing_columns(listing, CHOICES("id", "text", "timestamp"));
     size_t start = listing_start(listing);
-    Scan scan = {.filter = &filter, .after = start ? (int64_t)(start - 1) : 0};
+    Run run = caller_run();
+    Scan scan = {.filter = &filter, .after = start ? (int64_t)(start - 1) : 0, .run = &run};
     return documents_scan(read, &corpus, &scan, list_document, listing);
 }
 

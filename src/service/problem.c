@@ -18,6 +18,7 @@ static const ProblemKind kinds[] = {
     {STATUS_UNAUTHORIZED, 401, "Unauthorized"},
     {STATUS_FORBIDDEN, 403, "Forbidden"},
     {STATUS_NOT_FOUND, 404, "Not Found"},
+    {STATUS_CONFLICT, 412, "Precondition Failed", "precondition_failed"},
     {STATUS_CONFLICT, 409, "Conflict"},
     {STATUS_TOO_LARGE, 413, "Content Too Large"},
     {STATUS_BUSY, 503, "Service Unavailable", "too_many_connections"},

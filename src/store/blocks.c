@@ -155,7 +155,10 @@ Status block_visit(Block *block, const Scan *scan, bool whole, DocumentVisitor v
         TRY(block_decode(block, &records[i], whole, &stored));
         if (scan->date_by_arrival)
             stored.document.timestamp = stored_time(&stored);
-        if (!filter || filter_matches(filter, &stored.document))
+        bool matches = true;
+        if (filter)
+            TRY(filter_matches(filter, &stored.document, &matches));
+        if (matches)
             TRY(visit(context, &stored, stop));
     }
     return STATUS_OK;

@@ -120,20 +120,24 @@ Status database_require_room(Database *database, size_t bytes) {
                 (double)available / 1e6, (double)needed / 1e6);
 }
 
-static Status copy_into(Database *database, Transaction *target) {
+static Status copy_into(const Run *run, Database *database, Transaction *target) {
     SCOPED(transaction_end) Transaction *read = NULL;
     TRY(connection_script(target, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF"));
     TRY(transaction_read(database, &read));
+    /* This takes the snapshot. Without one, the copy would start again after every write. */
+    TRY(connection_script(read, "PRAGMA schema_version"));
     sqlite3_backup *backup = sqlite3_backup_init(target->handle, "main", read->handle, "main");
     if (!backup)
         return sql_status(target, sqlite3_extended_errcode(target->handle));
-    /* In one step: a stepped copy starts again after every write. */
-    int code = sqlite3_backup_step(backup, -1);
+    int code = SQLITE_OK;
+    while (code == SQLITE_OK && run_check(run) == STATUS_OK)
+        code = sqlite3_backup_step(backup, (1 << 20) / PAGE_BYTES);
     sqlite3_backup_finish(backup);
+    TRY(run_check(run));
     return sql_status(target, code);
 }
 
-Status database_backup(Database *database, Spool *copy) {
+Status database_backup(const Run *run, Database *database, Spool *copy) {
     struct stat info;
     if (stat(database->path, &info) != 0)
         return file_failure("measure the database");
@@ -152,7 +156,7 @@ Status database_backup(Database *database, Spool *copy) {
     /* With no journal SQLite needs the name no longer, and a crash then leaves nothing behind. */
     unlink(path.data);
     if (status == STATUS_OK)
-        status = copy_into(database, &target);
+        status = copy_into(run, database, &target);
     sqlite3_close(target.handle);
     TRY(status);
     if (fstat(copy->file, &info) != 0)

@@ -13,7 +13,7 @@ PAGES = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
 def test_the_api_walk_through():
     with Daemon() as daemon:
         printed = docs.run("docs/api.md", daemon)
-    assert '"Biggest theme"' in printed[2]
+    assert '"Biggest theme"' in printed[3]
     assert [cluster["size"] for cluster in json.loads(printed[-1])["clusters"]] == [2, 2]
 
 

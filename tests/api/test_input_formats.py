@@ -295,7 +295,7 @@ def test_a_forgotten_id_field_does_not_replace_other_documents(daemon, name):
         refusal = daemon.post(path(name), json=later, params={"dry_run": dry_run}).json()
         assert (refusal["code"], refusal["field"]) == ("ambiguous_ids", "id_field")
     assert daemon.upload(name, later, id_field="ref")["total"] == 4
-    assert daemon.upload(name, [{"id": 1, "fields": {"id": 8, "seen": True}}])["updated"] == 1
+    assert daemon.upload(name, [{"id": 1, "fields": {"id": 8, "seen": True}}], mode="update")["updated"] == 1
 
 
 @pytest.mark.parametrize(("id_field", "warned"), [("ref", True), ("none", False)])

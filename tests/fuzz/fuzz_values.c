@@ -37,7 +37,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     check_number(text, copy.data);
     check_time(text);
     Filter filter = FILTER_ALL;
-    if (filter_set_words(&arena, &filter, text) == STATUS_OK)
-        REQUIRE(filter_matches(&filter, &(Document){.text = text, .timestamp = TIME_NONE}));
+    bool found;
+    if (filter_set_words(&arena, &filter, text) != STATUS_OK)
+        return 0;
+    REQUIRE(filter_matches(&filter, &(Document){.text = text, .timestamp = TIME_NONE}, &found) == STATUS_OK);
+    /* A text finds itself, unless some of it is markup. */
+    REQUIRE(found || memchr(data, '<', size) || memchr(data, '&', size) || memchr(data, '\\', size) ||
+            memchr(data, '.', size));
     return 0;
 }

@@ -119,13 +119,19 @@ TEST(durations) {
         assert_fails(duration_parse("retain", str_from(refused[i]), &length), "invalid_option");
 }
 
+static bool matches(const Filter *filter, const Document *document) {
+    bool found;
+    assert_ok(filter_matches(filter, document, &found));
+    return found;
+}
+
 static bool passes(const char *name, const char *value, const Document *document) {
     SCOPED(arena_free) Arena arena = {0};
     Filter filter = FILTER_ALL;
     bool taken;
     assert_ok(filter_parse_option(&arena, &filter, name, str_from(value), &taken));
     assert_true(taken && !filter_is_empty(&filter));
-    return filter_matches(&filter, document);
+    return matches(&filter, document);
 }
 
 TEST(filters) {
@@ -156,10 +162,10 @@ TEST(filters) {
     Filter filter = FILTER_ALL;
     for (const char *digit = "12345"; *digit; digit++) {
         assert_ok(filter_add_value(&arena, &filter, STR("stars"), (Str){digit, 1}));
-        assert_int_equal(filter_matches(&filter, &document), *digit == '5');
+        assert_int_equal(matches(&filter, &document), *digit == '5');
     }
     assert_ok(filter_add_value(&arena, &filter, STR("absent"), (Str){0}));
-    assert_true(filter_matches(&filter, &document));
+    assert_true(matches(&filter, &document));
     assert_fails(filter_check(&(Filter){.from = 2, .to = 1}), "invalid_option");
 }
 

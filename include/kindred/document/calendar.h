@@ -3,9 +3,6 @@
 
 #include "kindred/document/zone.h"
 
-/* A calendar is Gregorian, so its zone is all that it has. */
-typedef Zone UCalendar;
-
 /* `zone` is a name or an offset, from the option `tz`. Weeks begin on Monday. */
 Status calendar_open(const char *zone, Zone **calendar);
 void calendar_close(Zone **calendar);

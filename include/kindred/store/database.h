@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "kindred/base/run.h"
 #include "kindred/base/spool.h"
 
 typedef struct Database Database;
@@ -32,7 +33,7 @@ Status transaction_commit(Transaction **write);
 void transaction_end(Transaction **transaction);
 
 /* Makes an empty `copy` a consistent copy of the database, while reads and writes go on. */
-Status database_backup(Database *database, Spool *copy);
+Status database_backup(const Run *run, Database *database, Spool *copy);
 
 /* Empties the write-ahead log, and with it the last copies of what was deleted. If readers are in the way for
  * long, it is left to database_rest(). */

@@ -43,8 +43,7 @@ static Status redact_terms(const ClusterRedaction *cluster) {
         if (!packed || !cJSON_SetValuestring(member_of(item, "term"), packed))
             return FAIL_NO_MEMORY();
         /* A label may list a term as other clusters spell it. */
-        TRY(label_strike(&evidence->clusters[cluster->number].sought, &evidence->tokenizer,
-                         &(Document){.text = term}));
+        TRY(label_strike(&evidence->clusters[cluster->number].sought, &(Document){.text = term}));
     }
     return STATUS_OK;
 }

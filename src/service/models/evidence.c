@@ -121,7 +121,7 @@ static Status load_vectorizer(Evidence *evidence) {
 Status evidence_open(Survivors *survivors, Evidence *evidence) {
     Arena *arena = &evidence->arena;
     evidence->survivors = survivors;
-    evidence->tokenizer.social = true;
+
     TRY(read_spec(survivors->result, arena, &evidence->resource, &evidence->spec));
     TRY(survivors_index(survivors, &evidence->ids));
     TRY(survivors_roster(survivors, &evidence->roster));
@@ -146,7 +146,7 @@ void evidence_close(Evidence *evidence) {
     interner_free(&evidence->stems);
     json_free(&evidence->resource);
     vectorizer_free(&evidence->vectorizer);
-    tokenizer_free(&evidence->tokenizer);
+
     arena_free(&evidence->arena);
 }
 
@@ -193,7 +193,7 @@ static Status note_label(Evidence *evidence, ClusterEvidence *cluster, const Doc
     const Field *group = group_field ? document_field(document, str_from(group_field)) : NULL;
     if (group && str_equal(field_text(group, digits), cluster->label))
         cluster->sought = NULL;
-    return label_strike(&cluster->sought, &evidence->tokenizer, document);
+    return label_strike(&cluster->sought, document);
 }
 
 static Status read_more(Evidence *evidence) {

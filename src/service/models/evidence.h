@@ -36,7 +36,7 @@ typedef struct {
     Str *spellings;        /* by stem */
     cJSON *resource;
     Vectorizer *vectorizer;
-    Tokenizer tokenizer;
+
     Arena arena;
 } Evidence;
 

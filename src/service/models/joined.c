@@ -73,7 +73,9 @@ Status model_passing(Model *model, const Roster *roster, const Filter *filter, A
     TRY(ALLOC(arena, *members, roster->sequences.count));
     for (size_t i = 0; i < roster->sequences.count; i++) {
         dated.timestamp = roster->times[roster->members[i]];
-        if (filter_matches(filter, &dated))
+        bool matches;
+        TRY(filter_matches(filter, &dated, &matches));
+        if (matches)
             (*members)[(*count)++] = roster->members[i];
     }
     return STATUS_OK;

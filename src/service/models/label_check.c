@@ -26,37 +26,20 @@ Status label_seek(Arena *arena, Str label, size_t cluster, SoughtPhrase **sought
     return STATUS_OK;
 }
 
-static void strike_in(SoughtPhrase **link, Str text) {
-    while (*link)
-        if (filter_matches(&(*link)->words, &(Document){.text = text}))
+static Status strike_in(SoughtPhrase **link, Str text) {
+    while (*link) {
+        bool found;
+        TRY(filter_matches(&(*link)->words, &(Document){.text = text}, &found));
+        if (found)
             *link = (*link)->next;
         else
             link = &(*link)->next;
-}
-
-static void append_word(Buffer *words, Str word) {
-    buffer_append_str(words, word);
-    buffer_append_str(words, STR(" "));
-}
-
-Status label_strike(SoughtPhrase **sought, Tokenizer *tokenizer, const Document *document) {
-    strike_in(sought, document->text);
-    if (!*sought)
-        return STATUS_OK;
-    /* Labels are made of tokens, which may be spelt otherwise than the text is. */
-    SCOPED(buffer_free) Buffer words = {0};
-    const Token *tokens;
-    size_t count = 0;
-    if (document->text.length)
-        TRY(tokenizer_split(tokenizer, document->text, &tokens, &count));
-    append_word(&words, document->text);
-    for (size_t i = 0; i < count; i++) {
-        append_word(&words, tokens[i].written);
-        append_word(&words, token_text(tokenizer, &tokens[i]));
     }
-    for (size_t i = 0; i < document->term_count; i++)
-        append_word(&words, document->counts[i].term);
-    TRY(buffer_status(&words));
-    strike_in(sought, buffer_str(&words));
     return STATUS_OK;
+}
+
+Status label_strike(SoughtPhrase **sought, const Document *document) {
+    for (size_t i = 0; *sought && i < document->term_count; i++)
+        TRY(strike_in(sought, document->counts[i].term));
+    return strike_in(sought, document->text);
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "kindred/document/filter.h"
-#include "kindred/text/tokenizer.h"
 
 /* The phrases that have not been found yet, in a list. NULL is none. */
 typedef struct SoughtPhrase {
@@ -14,5 +13,5 @@ typedef struct SoughtPhrase {
 
 Status label_seek(Arena *arena, Str label, size_t cluster, SoughtPhrase **sought);
 
-/* Takes those that the document has off the list. The tokenizer is a social one. */
-Status label_strike(SoughtPhrase **sought, Tokenizer *tokenizer, const Document *document);
+/* Takes those that the document has off the list. */
+Status label_strike(SoughtPhrase **sought, const Document *document);

@@ -49,7 +49,7 @@ static void join_buckets(Timeline *timeline, size_t most) {
         timeline->bounds[i] = timeline->bounds[min_size(i * timeline->stride, intervals)];
 }
 
-static Status lay_out(Model *model, const TimelineRequest *request, UCalendar *calendar, Timeline *timeline) {
+static Status lay_out(Model *model, const TimelineRequest *request, Zone *calendar, Timeline *timeline) {
     TimeSpan *span = &timeline->span;
     span->from = span->from < TIME_MIN ? TIME_MIN : span->from;
     bool empty = span->from >= span->to;
@@ -174,7 +174,7 @@ static TimeSpan close_span(TimeSpan span, const Series *all) {
 
 Status model_list_timeline(Model *model, const TimelineRequest *request, const cJSON *filter_json,
                            Listing *listing) {
-    SCOPED(calendar_close) UCalendar *calendar = NULL;
+    SCOPED(calendar_close) Zone *calendar = NULL;
     SCOPED(census_free) Census own = {0};
     const MonitorView *view = model->monitor;
     const Census *census;

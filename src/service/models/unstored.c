@@ -33,9 +33,10 @@ static Status take_document(void *context, const Document *document) {
     corpus->term_entries += document->term_count;
     if (document->vector)
         corpus->dimensions = document->dimensions;
-    if (!reading->builder || (reading->filter && !filter_matches(reading->filter, &named)))
-        return STATUS_OK;
-    return dataset_builder_add(reading->builder, &named);
+    bool wanted = reading->builder;
+    if (wanted && reading->filter)
+        TRY(filter_matches(reading->filter, &named, &wanted));
+    return wanted ? dataset_builder_add(reading->builder, &named) : STATUS_OK;
 }
 
 static Status read_documents(const Unstored *unstored, Arena *arena, Reading *reading, IngestReport *report) {

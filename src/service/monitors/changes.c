@@ -119,7 +119,9 @@ static Status note_edit(void *context, const StoredDocument *stored, bool *stop)
     SequenceList revised = {BUFFER_ITEMS(&changes->revised, int64_t),
                             BUFFER_COUNT(&changes->revised, int64_t)};
     size_t place = sequence_place(&revised, stored->sequence);
-    if (!filter_matches(&monitor->spec.filter, &stored->document)) {
+    bool passes;
+    TRY(filter_matches(&monitor->spec.filter, &stored->document, &passes));
+    if (!passes) {
         note_removal(changes, (Removal){stored->sequence, .replaced = true});
     } else if (!known || (place < revised.count && revised.items[place] == stored->sequence)) {
         return note_arrival(&changes->added, stored, stop);

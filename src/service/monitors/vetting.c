@@ -8,7 +8,7 @@
 enum { DOCUMENTS_AT_ONCE = 256 };
 
 typedef struct {
-    Tokenizer *tokenizer;
+
     SoughtPhrase **sought; /* by the cluster that holds the documents, which is the heir of a merged one */
     size_t count;          /* of those that are not NULL */
     int32_t holders[DOCUMENTS_AT_ONCE];
@@ -31,7 +31,7 @@ static Status strike_found(void *context, size_t index, const StoredDocument *st
     SoughtPhrase **sought = &search->sought[search->holders[search->first + index]];
     if (!*sought)
         return STATUS_OK;
-    TRY(label_strike(sought, search->tokenizer, &stored->document));
+    TRY(label_strike(sought, &stored->document));
     search->count -= !*sought;
     return STATUS_OK;
 }
@@ -72,9 +72,9 @@ Status vetting_run(Monitor *monitor) {
     if (!monitor->vetting_due)
         return STATUS_OK;
     SCOPED(arena_free) Arena scratch = {0};
-    SCOPED(tokenizer_free) Tokenizer tokenizer = {.social = true};
+
     size_t count = monitor_cluster_count(monitor);
-    Search search = {&tokenizer};
+    Search search = {0};
     TRY(ALLOC(&scratch, search.sought, count));
     for (size_t id = 0; id < count; id++) {
         size_t holder = (size_t)cluster_heir(monitor_clusters(monitor), (int32_t)id);

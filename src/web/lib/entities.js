@@ -5,6 +5,7 @@ const known = new Map();
 function characterOf(name) {
   const entity = `&${name};`;
   // In an attribute, "&copyright;" is not taken for "©right;".
+  // eslint-disable-next-line no-restricted-globals
   const read = () => new DOMParser().parseFromString(`<body title="${entity}">`, "text/html").body.title;
   if (!known.has(name)) known.set(name, read());
   return known.get(name);

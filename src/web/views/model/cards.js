@@ -15,13 +15,15 @@ const SD = { title: "Standard deviations above or below the overall mean" };
 
 // For a cluster of fields: where it lies furthest from the mean, then its commonest categories.
 function traits({ center = {}, center_sd: deviations, modes = {} }) {
-  const names = Object.keys(center);
+  const names = Object.keys(center).filter((name) => center[name] !== null);
   if (deviations) names.sort((a, b) => Math.abs(deviations[b]) - Math.abs(deviations[a]));
   const rows = [
     ...names
       .slice(0, TRAITS)
       .map((name) => [name, figure(center[name]), deviations && `${signed(deviations[name])} sd`]),
-    ...Object.entries(modes).slice(0, TRAITS),
+    ...Object.entries(modes)
+      .filter(([, value]) => value !== null)
+      .slice(0, TRAITS),
   ];
   return (
     rows.length > 0 &&
