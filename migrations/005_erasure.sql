@@ -11,7 +11,7 @@ DROP INDEX blocks_in_order;
 CREATE INDEX blocks_in_order ON blocks (corpus, last, edited DESC, first, count, earliest, latest);
 CREATE INDEX blocks_edited ON blocks (corpus, edited, last, first, count, earliest, latest) WHERE edited;
 
--- The next three tables are made anew so that no index page holds documents' text; see src/store/wiping.c.
+-- The next three tables are made anew so that no index page holds documents' text; see src/store/wiping_vfs.c.
 ALTER TABLE removals RENAME TO old_removals;
 CREATE TABLE removals (
     corpus INTEGER NOT NULL,

@@ -1,8 +1,8 @@
 /* Running a handler, and what a handler may call. */
 #include "server_state.h"
 
+#include "kindred/base/caller.h"
 #include "kindred/base/clock.h"
-#include "kindred/service/caller.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kindred/http/route.h"
-#include "kindred/service/monitors.h"
+#include "kindred/monitor/monitors.h"
 
 static inline Status request_model(const Request *request, Model *model) {
     return model_open(request->service, request->path[0], model);

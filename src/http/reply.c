@@ -1,6 +1,6 @@
 #include "reply.h"
 
-#include "kindred/service/caller.h"
+#include "kindred/base/caller.h"
 
 #include <inttypes.h>
 #include <stdio.h>

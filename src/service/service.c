@@ -1,9 +1,9 @@
 #include "parts.h"
 
+#include "kindred/base/caller.h"
 #include "kindred/base/clock.h"
 #include "kindred/base/parallel.h"
-#include "kindred/service/caller.h"
-#include "kindred/service/monitors.h"
+#include "kindred/monitor/monitors.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,7 +27,7 @@ static Status start(Service *service) {
     const Settings *settings = service->settings;
     TRY(database_open(settings->data_dir, &service->database));
     TRY(pool_create((size_t)settings->threads, &service->pool));
-    TRY(model_cache_create((size_t)settings->cache_bytes, &service->models));
+    TRY(cache_create((size_t)settings->cache_bytes, &service->cache));
     TRY(monitors_open(service));
     JobQueueSetup setup = {.database = service->database,
                            .pool = service->pool,
@@ -80,7 +80,7 @@ void service_close(Service *service) {
     monitors_stop(service);
     jobs_close(service->jobs);
     monitors_close(service);
-    model_cache_free(service->models);
+    cache_free(service->cache);
     pool_destroy(service->pool);
     database_close(service->database);
     pthread_cond_destroy(&parts->woken);

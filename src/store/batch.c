@@ -17,7 +17,7 @@ Status batch_create(Database *database, const Schema *schema, const char *key, U
     **batch = (Batch){.key = key,
                       .mode = mode,
                       .fingerprint = mode == UPLOAD_UPDATE,
-                      .tally.schema = schema,
+                      .totals.schema = schema,
                       .spool.folder = database->directory,
                       .info.arrived_at = clock_now()};
     return STATUS_OK;
@@ -86,8 +86,8 @@ Status batch_add(Batch *batch, const Document *given) {
         batch->fingerprint = fingerprint(batch->fingerprint, &document);
     if (!document.id.data)
         document.id = generate_id(batch);
-    TRY(tally_add(&batch->tally, &document));
-    TRY(block_writer_add(&batch->writer, &document, BUFFER_ITEMS(&batch->tally.numbers, uint32_t)));
+    TRY(totals_add(&batch->totals, &document));
+    TRY(block_writer_add(&batch->writer, &document, BUFFER_ITEMS(&batch->totals.numbers, uint32_t)));
     block_info_add(&batch->info, document.timestamp);
     batch->count++;
     return batch->writer.records.length >= BLOCK_BYTES ? batch_finish(batch) : STATUS_OK;
@@ -116,10 +116,10 @@ void batch_free(Batch **pointer) {
     if (!batch)
         return;
     Error cause = *error_last();
-    (void)ahead_end(&batch->ahead);
+    (void)background_writer_end(&batch->background);
     *error_last() = cause;
     staging_end(&batch->staging);
-    tally_free(&batch->tally);
+    totals_free(&batch->totals);
     spool_free(&batch->spool);
     block_writer_free(&batch->writer);
     free(batch);

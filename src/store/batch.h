@@ -1,22 +1,22 @@
 #pragma once
 
-#include "ahead.h"
+#include "background_writer.h"
 #include "blocks.h"
+#include "corpus_totals.h"
 #include "kindred/document/field.h"
 #include "kindred/store/changes.h"
-#include "tally.h"
 
 struct Batch {
     const char *key;
     UploadMode mode;
     uint64_t fingerprint; /* of the documents, when there is a key */
     size_t count;
-    Tally tally;
+    CorpusTotals totals;
     Spool spool; /* for each block: its BlockInfo, its size as a size_t, its bytes */
     BlockWriter writer;
     BlockInfo info; /* of the block being written */
     Staging staging;
-    Ahead ahead;
+    BackgroundWriter background;
     char id[sizeof "0123456789abcdef-" + NUMBER_TEXT_SIZE]; /* the last that was generated */
     size_t id_length;
 };

@@ -1,6 +1,6 @@
 #include "blocks.h"
 
-#include "tally.h"
+#include "corpus_totals.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* The blocks table. */
 #pragma once
 
+#include "block_format.h"
 #include "kindred/store/documents.h"
-#include "records.h"
 #include "sql.h"
 
 /* Large enough that a scan's cost is the bytes, small enough to read or rewrite for one document. */

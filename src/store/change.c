@@ -156,7 +156,7 @@ Status change_finish(Change *change) {
     Status status = tidy_and_commit(change);
     if (leaves_remains(change))
         atomic_store(&change->database->scrub_due, true);
-    /* Once it is published, what is left undone falls to changes_settle(). */
+    /* Once it is published, what is left undone falls to changes_recover(). */
     return change->durable ? STATUS_OK : status;
 }
 

@@ -64,7 +64,7 @@ void change_end(Change *change);
 /* Makes kept replies about the corpus stale. */
 void change_announce(const Change *change, bool removals);
 
-/* In settle.c. */
+/* In recovery.c. */
 Status change_undo_staging(Change *change);
 Status change_purge(Change *change);
 Status change_compact_index(Change *change);

@@ -1,6 +1,6 @@
 /* Documents into a Dataset. Each chunk of blocks gets a DatasetBuilder, and these are joined in order. */
 #include "load_in_place.h"
-#include "shared_scan.h"
+#include "parallel_scan.h"
 
 typedef struct {
     _Alignas(64) DatasetBuilder *builder; /* aligned so that two threads' pieces share no cache line */
@@ -104,13 +104,13 @@ static Status join_pieces(Loading *loading, Arena *arena, Dataset *dataset) {
 
 static Status load_in_pieces(Transaction *read, const Corpus *corpus, Loading *loading, Arena *arena,
                              Dataset *dataset) {
-    TRY(shared_scan_list(read, corpus, loading->scan, &loading->blocks));
+    TRY(parallel_scan_list(read, corpus, loading->scan, &loading->blocks));
     if (loading->among)
         drop_other_blocks(loading->among, &loading->blocks);
     size_t count = chunk_count(BUFFER_COUNT(&loading->blocks, BlockInfo), BLOCKS_PER_CHUNK);
     TRY(ALLOC(&loading->arena, loading->pieces, count));
     loading->piece_count = count;
-    TRY(shared_scan(read, corpus, loading->scan->run, &loading->blocks, feed_block, loading));
+    TRY(parallel_scan(read, corpus, loading->scan->run, &loading->blocks, feed_block, loading));
     return join_pieces(loading, arena, dataset);
 }
 

@@ -1,7 +1,7 @@
 #include "load_in_place.h"
 
 #include "kindred/base/numbers.h"
-#include "shared_scan.h"
+#include "parallel_scan.h"
 
 #include <math.h>
 
@@ -110,7 +110,7 @@ Status load_in_place(Transaction *read, const Corpus *corpus, const Scan *scan, 
     Loading loading = {scan, names, .dataset = dataset};
     *dataset =
         (Dataset){.dimensions = parts->vectors ? corpus->dimensions : 0, .column_count = parts->column_count};
-    TRY(shared_scan_list(read, corpus, scan, &blocks));
+    TRY(parallel_scan_list(read, corpus, scan, &blocks));
     TRY(ALLOC(&scratch, loading.starts, BUFFER_COUNT(&blocks, BlockInfo)));
     for (size_t i = 0; i < BUFFER_COUNT(&blocks, BlockInfo); i++) {
         loading.starts[i] = dataset->count;
@@ -122,7 +122,7 @@ Status load_in_place(Transaction *read, const Corpus *corpus, const Scan *scan, 
         *sequences = loading.sequences;
     }
     TRY(ALLOC(&scratch, loading.loaders, run_threads(scan->run)));
-    Status status = shared_scan(read, corpus, scan->run, &blocks, place_block, &loading);
+    Status status = parallel_scan(read, corpus, scan->run, &blocks, place_block, &loading);
     for (size_t i = 0; i < run_threads(scan->run); i++) {
         arena_absorb(arena, &loading.loaders[i].strings);
         buffer_free(&loading.loaders[i].targets);

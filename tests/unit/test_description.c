@@ -1,4 +1,4 @@
-#include "kindred/analysis/description.h"
+#include "kindred/describe/description.h"
 #include "support/texts.h"
 #include "support/unit.h"
 

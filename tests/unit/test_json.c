@@ -1,7 +1,7 @@
 #include "kindred/base/print.h"
 #include "kindred/base/random.h"
 #include "kindred/document/document.h"
-#include "kindred/service/json.h"
+#include "kindred/render/json.h"
 #include "support/unit.h"
 
 static void assert_prints(const cJSON *tree, const char *expected) {

@@ -1,5 +1,5 @@
 #include "http/reply_cache.h"
-#include "kindred/service/listing.h"
+#include "kindred/render/listing.h"
 #include "support/unit.h"
 
 #include <stdio.h>

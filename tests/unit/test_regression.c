@@ -1,7 +1,7 @@
-#include "kindred/analysis/lasso.h"
-#include "kindred/analysis/regression.h"
 #include "kindred/base/parallel.h"
 #include "kindred/base/random.h"
+#include "kindred/regression/lasso.h"
+#include "kindred/regression/regression.h"
 #include "support/unit.h"
 
 /* The same numbers both ways, of which the first three columns drive the target. */

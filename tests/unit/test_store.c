@@ -118,7 +118,7 @@ TEST(an_upload_cut_short_at_any_commit_is_all_or_nothing) {
         failures += !stored;
         left_to_purge += fixture_sql(&fixture, "SELECT purging > 0 FROM corpora");
         assert_true(fixture_holds(&fixture, stored ? after : before, NEW));
-        assert_ok(changes_settle(fixture.database, NULL));
+        assert_ok(changes_recover(fixture.database, NULL));
         assert_true(fixture_holds(&fixture, stored ? after : before, NEW));
         assert_int_equal(fixture_sql(&fixture, "SELECT sum(count) FROM blocks"), stored ? NEW : OLD);
     }
@@ -135,7 +135,7 @@ TEST(a_first_upload_cut_short_leaves_no_corpus) {
     fixture_reopen(&fixture);
     assert_fails(changes_delete_corpus(fixture.database, "c", &(int64_t){0}), "corpus_not_found");
     assert_true(fixture_sql(&fixture, "SELECT count(*) FROM blocks") > 0);
-    assert_ok(changes_settle(fixture.database, NULL));
+    assert_ok(changes_recover(fixture.database, NULL));
     for (bool more = true; more;)
         assert_ok(corpora_sweep(fixture.database, &more));
     assert_int_equal(fixture_sql(&fixture, "SELECT count(*) + (SELECT count(*) FROM corpora) FROM blocks"),

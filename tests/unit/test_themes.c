@@ -1,9 +1,9 @@
 /* The parts of `auto` against arithmetic, and the whole on planted themes. */
-#include "cluster/themes/ascent.h"
 #include "cluster/themes/discover.h"
 #include "cluster/themes/distinct.h"
 #include "cluster/themes/graph.h"
-#include "cluster/themes/wording.h"
+#include "cluster/themes/incremental_kmeans.h"
+#include "cluster/themes/multinomial_em.h"
 #include "kindred/base/parallel.h"
 #include "kindred/cluster/clustering.h"
 #include "kindred/linalg/vector.h"

@@ -12,7 +12,7 @@
  */
 #pragma once
 
-#include "kindred/service/listing.h"
+#include "kindred/render/listing.h"
 #include "kindred/service/settings.h"
 
 #include <stdatomic.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kindred/jobs/jobs.h"
-#include "kindred/service/model_cache.h"
+#include "kindred/service/cache.h"
 #include "kindred/service/settings.h"
 
 typedef struct Monitors Monitors;
@@ -13,7 +13,7 @@ typedef struct Service {
     Database *database;
     Pool *pool;
     JobQueue *jobs;
-    ModelCache *models;
+    Cache *cache;
     Monitors *monitors;
     ServiceParts *parts; /* private */
 } Service;

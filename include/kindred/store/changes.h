@@ -43,7 +43,8 @@ Status changes_add(Database *database, const char *corpus, Batch *batch, const a
 
 /* May follow each batch_add(), with the arguments that changes_add() will have, to have a large batch written
  * by another thread as it grows. That takes the corpus's turn until the batch is added or freed. */
-void changes_add_ahead(Database *database, const char *corpus, Batch *batch, const atomic_bool *stopping);
+void changes_add_in_background(Database *database, const char *corpus, Batch *batch,
+                               const atomic_bool *stopping);
 
 Status changes_delete_one(Database *database, const char *corpus, Str id, ChangeOutcome *outcome);
 Status changes_delete_matching(Database *database, const char *corpus, const Filter *filter,
@@ -58,7 +59,7 @@ Status changes_expire(Database *database, const char *corpus, const atomic_bool 
 Status changes_delete_corpus(Database *database, const char *corpus, int64_t *id);
 
 /* Undoes or finishes the changes that a failure or a crash cut short. */
-Status changes_settle(Database *database, const atomic_bool *stopping);
+Status changes_recover(Database *database, const atomic_bool *stopping);
 
 /* Expires documents in each corpus that is not being changed, and forgets old removals and keys. */
 Status changes_age(Database *database, const atomic_bool *stopping, size_t *deleted);

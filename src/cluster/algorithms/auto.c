@@ -5,8 +5,8 @@
 #include "../structure.h"
 #include "../themes/delegate.h"
 #include "../themes/discover.h"
+#include "../themes/duplicate_clusters.h"
 #include "../themes/repeats.h"
-#include "../themes/storms.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* Votes are combined by clustering their one-hot codes (Topchy, Jain and Punch, 2005). */
 #include "consensus.h"
 
-#include "ascent.h"
+#include "incremental_kmeans.h"
 #include "kindred/base/parallel.h"
-#include "wording.h"
+#include "multinomial_em.h"
 
 #include <math.h>
 #include <string.h>

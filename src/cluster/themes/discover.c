@@ -1,12 +1,12 @@
 #include "discover.h"
 
+#include "choose_k.h"
 #include "consensus.h"
+#include "disconnected.h"
 #include "distinct.h"
 #include "kindred/base/kernel.h"
 #include "kindred/base/numbers.h"
 #include "kindred/linalg/svd.h"
-#include "ladder.h"
-#include "strangers.h"
 #include "weights.h"
 
 enum {

@@ -1,5 +1,5 @@
+#include "kindred/base/caller.h"
 #include "kindred/http/route.h"
-#include "kindred/service/caller.h"
 #include "kindred/service/service.h"
 
 static Status make_backup(Request *request) {

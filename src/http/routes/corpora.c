@@ -1,7 +1,7 @@
-#include "kindred/service/corpora.h"
+#include "kindred/corpus/corpora.h"
 
 #include "../upload_body.h"
-#include "kindred/service/documents.h"
+#include "kindred/corpus/documents.h"
 
 #include <assert.h>
 

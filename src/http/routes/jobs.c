@@ -1,4 +1,4 @@
-#include "kindred/service/jobs.h"
+#include "kindred/service/job_reads.h"
 
 #include "../job_reply.h"
 

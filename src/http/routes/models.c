@@ -1,5 +1,5 @@
 /* Making models, and the algorithms that do it. */
-#include "kindred/service/models.h"
+#include "kindred/model/models.h"
 #include "../job_reply.h"
 #include "../upload_body.h"
 

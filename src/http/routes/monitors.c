@@ -1,5 +1,5 @@
 /* Monitors, and what only they answer. The reads that they share with models are in model_reads.c. */
-#include "kindred/service/monitors.h"
+#include "kindred/monitor/monitors.h"
 #include "../job_reply.h"
 #include "../model_route.h"
 

@@ -1,4 +1,4 @@
-#include "kindred/service/regressions.h"
+#include "kindred/model/regressions.h"
 
 #include "../job_reply.h"
 

@@ -1,5 +1,5 @@
 /* Listing, reading and deleting what jobs make, whatever its kind. */
-#include "kindred/service/results.h"
+#include "kindred/model/results.h"
 
 #include "../model_route.h"
 

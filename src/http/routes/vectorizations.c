@@ -1,4 +1,4 @@
-#include "kindred/service/vectorizations.h"
+#include "kindred/model/vectorizations.h"
 #include "../job_reply.h"
 
 static Status post_vectorization(Request *request) {

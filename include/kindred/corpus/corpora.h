@@ -1,0 +1,35 @@
+/* Corpora, and uploads to them. */
+#pragma once
+
+#include "kindred/ingest/ingest.h"
+#include "kindred/render/listing.h"
+#include "kindred/service/service.h"
+#include "kindred/store/corpora.h"
+
+/* For a name that a user gives to something new, such as a "corpus". */
+Status service_check_name(const char *what, Str name);
+
+/* For a name from a path, which ends in a NUL but may hold one too. */
+Status service_find_corpus(Transaction *read, Str name, Arena *arena, Corpus *corpus);
+
+Status service_list_corpora(Service *service, Listing *listing);
+Status service_get_corpus(Service *service, Str name, cJSON **reply);
+
+/* `changes` is {"retain": a duration or null}. Documents past it are gone on return. */
+Status service_update_corpus(Service *service, Str name, const cJSON *changes, const atomic_bool *stopping,
+                             cJSON **reply);
+Status service_delete_corpus(Service *service, Str name);
+
+IngestLimits service_ingest_limits(const Service *service);
+
+typedef struct {
+    Str corpus; /* ends in a NUL */
+    IngestBody body;
+    const IngestOptions *options;
+    bool dry_run;
+    bool updates;                /* changes only what its records give */
+    const char *idempotency_key; /* may be NULL */
+    const atomic_bool *stopping;
+} Upload;
+
+Status service_upload(Service *service, const Upload *upload, cJSON **reply);

@@ -1,0 +1,24 @@
+/* Documents that come with a request and go with it. One without an id is known by its place, from 0. */
+#pragma once
+
+#include "kindred/document/dataset.h"
+#include "kindred/document/filter.h"
+#include "kindred/ingest/ingest.h"
+#include "kindred/render/json.h"
+#include "kindred/service/service.h"
+#include "kindred/store/corpora.h"
+
+typedef struct {
+    Service *service;
+    const IngestBody *body;
+    const IngestOptions *options;
+    bool with_envelope;
+    Schema *schema; /* of the corpus that they are to be read like, or NULL */
+    cJSON *reply;   /* under on_error=skip, loading adds `skipped` and `errors` to it */
+} RequestDocuments;
+
+/* What the documents hold, as a corpus of them would say, and the body's other keys. */
+Status request_documents_describe(const RequestDocuments *sent, Arena *arena, Corpus *corpus, Str *envelope);
+
+Status request_documents_load(const RequestDocuments *sent, const Filter *filter, const DatasetParts *parts,
+                              Arena *arena, Dataset *dataset);

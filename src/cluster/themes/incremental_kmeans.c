@@ -1,0 +1,265 @@
+#include "incremental_kmeans.h"
+
+#include "kindred/base/kernel.h"
+#include "kindred/linalg/combine.h"
+#include "kindred/linalg/product.h"
+#include "kindred/linalg/vector.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { ROWS_BETWEEN_CHECKS = 4096, SETTLED_ONE_IN = 300, LONGEST_REST = 6 };
+
+/* Sums of this many floats have left the near caches, so dense rows then meet them in batches. */
+enum { BATCH_FROM = 1 << 16, BATCH = 96 };
+
+/* A move must gain more than rounding could. */
+static const float LEAST_GAIN = 1e-5F;
+
+/* A row sits out one pass for each of these by which its own cluster is ahead. */
+static const float MARGIN_A_REST = 0.05F;
+
+static const float GAIN_OFFSET = 2;
+
+typedef union {
+    float value;
+    int32_t bits;
+} FloatBits;
+
+static void add_row(Ascent *ascent, Entries entries, size_t cluster, float sign) {
+    float *sums = ascent->sums.values + cluster;
+    for (size_t i = 0; i < entries.count; i++)
+        sums[entry_column(entries, i) * ascent->sums.columns] += sign * entries.values[i];
+}
+
+KERNEL static void measure_sums(Ascent *ascent) {
+    size_t width = ascent->sums.columns;
+    float *restrict squares = memset(ascent->squares, 0, width * sizeof *squares);
+    for (size_t column = 0; column < ascent->sums.rows; column++) {
+        const float *sums = matrix_row(&ascent->sums, column);
+        for (size_t cluster = 0; cluster < width; cluster++)
+            squares[cluster] += sums[cluster] * sums[cluster];
+    }
+    for (size_t cluster = 0; cluster < width; cluster++)
+        ascent->lengths[cluster] = sqrtf(squares[cluster]);
+}
+
+Status ascent_create(Arena *arena, const Matrix *points, size_t k, int32_t *labels, Ascent *ascent) {
+    size_t width = round_up_to_lanes(k);
+    *ascent = (Ascent){.points = points, .k = k, .labels = labels};
+    TRY(matrix_create(arena, points->columns, width, &ascent->sums));
+    TRY(ALLOC(arena, ascent->squares, width));
+    TRY(ALLOC(arena, ascent->lengths, width));
+    TRY(ALLOC(arena, ascent->dots, width));
+    TRY(ALLOC(arena, ascent->gains, width));
+    TRY(ALLOC(arena, ascent->rests, points->rows));
+    TRY(ALLOC(arena, ascent->point_squares, points->rows));
+    for (size_t row = 0; row < points->rows; row++) {
+        ascent->point_squares[row] = row_squared_norm(points, row);
+        if (labels[row] >= 0)
+            add_row(ascent, matrix_entries(points, row), labels[row], 1);
+    }
+    measure_sums(ascent);
+    return STATUS_OK;
+}
+
+Status ascent_create_random(Arena *arena, const Matrix *points, size_t k, Random random, Ascent *ascent) {
+    int32_t *labels;
+    TRY(ALLOC(arena, labels, points->rows));
+    for (size_t row = 0; row < points->rows; row++)
+        labels[row] = (int32_t)random_below(&random, k);
+    return ascent_create(arena, points, k, labels, ascent);
+}
+
+KERNEL_INLINE float root(float square) {
+    return sqrtf(square > 1e-12F ? square : 1e-12F);
+}
+
+/* Fills in what each other cluster would gain by a row, and returns the most. A difference of lengths is
+ * taken as one of squares over their sum, which loses no digits. */
+KERNEL static float find_gains(const Ascent *ascent, int32_t own, float square) {
+    const float *dots = ascent->dots, *squares = ascent->squares, *lengths = ascent->lengths;
+    float *gains = ascent->gains;
+    int k = (int)ascent->k, width = (int)ascent->sums.columns;
+    /* Gains lie between -1 and 1. Made positive, their bits compare as integers do, which vectorises best. */
+    int32_t most = 0;
+#pragma omp simd reduction(max : most) simdlen(LANE_COUNT)
+    for (int cluster = 0; cluster < width; cluster++) {
+        float growth = 2 * dots[cluster] + square;
+        float gain = GAIN_OFFSET + growth / (root(squares[cluster] + growth) + lengths[cluster]);
+        gains[cluster] = gain = ((cluster != own) & (cluster < k)) ? gain : 0;
+        int32_t bits = ((FloatBits){gain}).bits;
+        most = bits > most ? bits : most;
+    }
+    return ((FloatBits){.bits = most}).value;
+}
+
+static void shift_row(Ascent *ascent, size_t row, int32_t cluster, float sign) {
+    add_row(ascent, matrix_entries(ascent->points, row), cluster, sign);
+    ascent->squares[cluster] += 2 * sign * ascent->dots[cluster] + ascent->point_squares[row];
+    ascent->lengths[cluster] = root(ascent->squares[cluster]);
+}
+
+/* From the row's `dots`. */
+static bool improve_row(Ascent *ascent, size_t row) {
+    int32_t own = ascent->labels[row], best = 0;
+    float square = ascent->point_squares[row];
+    float most = find_gains(ascent, own, square);
+    if (own >= 0) {
+        float loss = 2 * ascent->dots[own] - square;
+        float margin = GAIN_OFFSET + loss / (root(ascent->squares[own] - loss) + ascent->lengths[own]) - most;
+        if (margin > -LEAST_GAIN) {
+            ascent->rests[row] =
+                (uint8_t)(margin < LONGEST_REST * MARGIN_A_REST ? margin / MARGIN_A_REST : LONGEST_REST);
+            return false;
+        }
+    }
+    while ((size_t)best + 1 < ascent->k && ascent->gains[best] != most)
+        best++;
+    if (own >= 0)
+        shift_row(ascent, row, own, -1);
+    shift_row(ascent, row, best, 1);
+    ascent->labels[row] = best;
+    return true;
+}
+
+typedef struct {
+    uint32_t rows[BATCH];
+    size_t count;
+    Matrix points, dots; /* [BATCH] rows each; no rows when the ascent does not batch */
+} Batch;
+
+/* One product serves all the rows. A move is carried over to the later rows' dots, so they stay exact. */
+static size_t improve_batch(Ascent *ascent, const Batch *batch) {
+    size_t columns = batch->points.columns, width = batch->dots.columns, moved = 0;
+    for (size_t i = 0; i < batch->count; i++)
+        memcpy(matrix_row(&batch->points, i), matrix_row(ascent->points, batch->rows[i]),
+               columns * sizeof(float));
+    dense_multiply(batch->count, width, columns, 1, (Operand){batch->points.values, columns},
+                   (Operand){ascent->sums.values, width}, 0, batch->dots.values, width);
+    for (size_t i = 0; i < batch->count; i++) {
+        int32_t *label = &ascent->labels[batch->rows[i]], left = *label;
+        memcpy(ascent->dots, matrix_row(&batch->dots, i), width * sizeof(float));
+        if (!improve_row(ascent, batch->rows[i]))
+            continue;
+        moved++;
+        for (size_t later = i + 1; later < batch->count; later++) {
+            float product = row_dot(&batch->points, later, matrix_row(&batch->points, i));
+            matrix_row(&batch->dots, later)[*label] += product;
+            if (left >= 0)
+                matrix_row(&batch->dots, later)[left] -= product;
+        }
+    }
+    return moved;
+}
+
+static Status pass_over_rows(const Run *run, Ascent *ascent, Batch *batch, size_t *moved) {
+    for (size_t row = 0, rows = ascent->points->rows; row < rows; row++) {
+        if (row % ROWS_BETWEEN_CHECKS == 0)
+            TRY(run_check(run));
+        if (ascent->rests[row] > 0) {
+            ascent->rests[row]--;
+        } else if (batch->dots.rows) {
+            batch->rows[batch->count++] = (uint32_t)row;
+        } else {
+            combine_row(matrix_entries(ascent->points, row), &ascent->sums, ascent->dots);
+            *moved += improve_row(ascent, row);
+        }
+        if (batch->count == BATCH || (batch->count && row + 1 == rows)) {
+            *moved += improve_batch(ascent, batch);
+            batch->count = 0;
+        }
+    }
+    return STATUS_OK;
+}
+
+Status ascent_settle(const Run *run, Ascent *ascent, size_t passes) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Batch batch = {0};
+    if (!matrix_is_sparse(ascent->points) && matrix_stored(&ascent->sums) >= BATCH_FROM) {
+        TRY(matrix_create(&scratch, BATCH, ascent->sums.rows, &batch.points));
+        TRY(matrix_create(&scratch, BATCH, ascent->sums.columns, &batch.dots));
+    }
+    size_t rows = ascent->points->rows, moved = rows;
+    for (size_t pass = 0; pass < passes && moved > rows / SETTLED_ONE_IN; pass++) {
+        moved = 0;
+        TRY(pass_over_rows(run, ascent, &batch, &moved));
+        measure_sums(ascent);
+    }
+    return STATUS_OK;
+}
+
+/* `products` holds the dot products of the sums of k clusters. */
+static void cheapest_pair(const Matrix *products, size_t k, float *lengths, size_t *kept, size_t *dropped) {
+    float least = INFINITY;
+    for (size_t b = 0; b < k; b++) {
+        const float *dots = matrix_row(products, b);
+        lengths[b] = root(dots[b]);
+        for (size_t a = 0; a < b; a++) {
+            float apart = lengths[a] + lengths[b], lost = 2 * (lengths[a] * lengths[b] - dots[a]);
+            float cost = lost / (apart + root(apart * apart - lost));
+            if (cost < least) {
+                least = cost;
+                *kept = a;
+                *dropped = b;
+            }
+        }
+    }
+}
+
+static void fold_columns(Matrix *table, size_t kept, size_t dropped, size_t last) {
+    for (size_t row = 0; row < table->rows; row++) {
+        float *values = matrix_row(table, row);
+        values[kept] += values[dropped];
+        values[dropped] = values[last];
+        values[last] = 0;
+    }
+}
+
+/* Adds one cluster to another, and gives the last cluster the number that this frees. */
+static void fold(Ascent *ascent, Matrix *products, size_t kept, size_t dropped) {
+    size_t last = --ascent->k;
+    row_add_scaled(products, dropped, 1, matrix_row(products, kept));
+    memmove(matrix_row(products, dropped), matrix_row(products, last), products->columns * sizeof(float));
+    fold_columns(products, kept, dropped, last);
+    fold_columns(&ascent->sums, kept, dropped, last);
+    for (size_t row = 0; row < ascent->points->rows; row++) {
+        size_t label = (size_t)ascent->labels[row];
+        bool merged = (label == kept) | (label == dropped);
+        ascent->labels[row] = (int32_t)(merged ? kept : label == last ? dropped : label);
+        ascent->rests[row] = merged ? 0 : ascent->rests[row];
+    }
+}
+
+static void narrow(Matrix *table, size_t columns) {
+    for (size_t row = 0; row < table->rows; row++)
+        memmove(table->values + row * columns, matrix_row(table, row), columns * sizeof(float));
+    table->columns = columns;
+}
+
+Status ascent_merge(const Run *run, Ascent *ascent, size_t k) {
+    SCOPED(arena_free) Arena scratch = {0};
+    size_t before = ascent->k;
+    Matrix products;
+    TRY(matrix_create(&scratch, before, ascent->sums.columns, &products));
+    for (size_t column = 0; column < ascent->sums.rows; column++)
+        for (size_t cluster = 0; cluster < before; cluster++)
+            row_add_scaled(&ascent->sums, column, matrix_row(&ascent->sums, column)[cluster],
+                           matrix_row(&products, cluster));
+    while (ascent->k > k) {
+        TRY(run_check(run));
+        size_t kept = 0, dropped = 1;
+        cheapest_pair(&products, ascent->k, ascent->gains, &kept, &dropped);
+        fold(ascent, &products, kept, dropped);
+    }
+    narrow(&ascent->sums, round_up_to_lanes(ascent->k));
+    measure_sums(ascent);
+    return STATUS_OK;
+}
+
+double ascent_objective(const Ascent *ascent) {
+    double total = 0;
+    for (size_t cluster = 0; cluster < ascent->k; cluster++)
+        total += ascent->lengths[cluster];
+    return total / (double)ascent->points->rows;
+}

@@ -1,0 +1,60 @@
+#include "kindred/corpus/filters.h"
+
+#include "kindred/document/field.h"
+
+/* A string, number or boolean as text; absent for null. */
+static Status scalar_text(Arena *arena, const cJSON *value, const char *option, Str *text) {
+    char digits[NUMBER_TEXT_SIZE];
+    if (cJSON_IsString(value))
+        return json_unpack(arena, value->valuestring, text);
+    if (cJSON_IsNumber(value))
+        return str_copy(arena, number_format(value->valuedouble, digits), text);
+    *text = cJSON_IsNull(value) ? (Str){0} : str_from(cJSON_IsTrue(value) ? "true" : "false");
+    if (cJSON_IsNull(value) || cJSON_IsBool(value))
+        return STATUS_OK;
+    return FAIL_FIELD(STATUS_INVALID, "invalid_filter", option,
+                      "`%s` takes strings, numbers and booleans, not %s.", option,
+                      cJSON_IsArray(value) ? "a list here" : "an object");
+}
+
+static Status read_condition(Arena *arena, const cJSON *member, const Corpus *corpus, Filter *filter) {
+    Str field, value;
+    const CorpusField *known;
+    TRY(json_unpack(arena, member->string, &field));
+    /* An empty corpus has yet to show its fields. */
+    if (corpus && corpus->documents && strcmp(member->string, "id") != 0 &&
+        !corpus_had_field(corpus, member->string))
+        TRY(corpus_require_field(corpus, member->string, member->string, &known));
+    bool list = cJSON_IsArray(member);
+    if (list && !member->child)
+        return FAIL_FIELD(STATUS_INVALID, "invalid_filter", member->string,
+                          "The list for `%.*s` is empty, so nothing could match. Give at least one value.",
+                          STR_ARG(field));
+    for (const cJSON *item = list ? member->child : member; item; item = list ? item->next : NULL) {
+        TRY(scalar_text(arena, item, member->string, &value));
+        TRY(filter_add_value(arena, filter, field, value));
+    }
+    return STATUS_OK;
+}
+
+Status filter_from_json(Arena *arena, const cJSON *json, const Corpus *corpus, Filter *filter) {
+    *filter = FILTER_ALL;
+    TRY(json_only_keys(json, CHOICES("from", "to", "where", "q")));
+    for (const char *const *key = CHOICES("from", "to", "q"); *key; key++) {
+        Str text;
+        if (!json_get(json, *key))
+            continue;
+        TRY(scalar_text(arena, json_get(json, *key), *key, &text));
+        TRY(filter_parse_option(arena, filter, *key, text, &(bool){false}));
+    }
+    const cJSON *where = json_get(json, "where");
+    if (where && !cJSON_IsObject(where))
+        return FAIL_FIELD(STATUS_INVALID, "invalid_filter", "where",
+                          "`where` must be an object, such as {\"sentiment\": \"negative\"}.");
+    for (const cJSON *member = where ? where->child : NULL; member; member = member->next) {
+        Status status = read_condition(arena, member, corpus, filter);
+        if (status != STATUS_OK)
+            return error_within(status, "where");
+    }
+    return filter_check(filter);
+}

@@ -1,0 +1,222 @@
+#include "kindred/model/parts.h"
+
+#include "kindred/cluster/tree.h"
+#include "kindred/model/live_members.h"
+#include "kindred/model/spec.h"
+
+static Status unpack_summary(const Result *result, Bundle *bundle, void *value) {
+    (void)result;
+    SummaryPart *part = value;
+    TRY(bundle_get_size(bundle, "summary.k", &part->k));
+    TRY(bundle_get_size(bundle, "summary.trials", &part->trial_count));
+    TRY(bundle_get_strings(bundle, "summary.labels", bundle->arena, part->k, &part->labels));
+    TRY(bundle_get_strings(bundle, "summary.clusters", bundle->arena, part->k, &part->clusters));
+    TRY(bundle_get_strings(bundle, "summary.metrics", bundle->arena, 1, &part->metrics));
+    return bundle_get_strings(bundle, "summary.selection", bundle->arena, part->trial_count,
+                              &part->selection);
+}
+
+Status members_from_rows(Arena *arena, const Features *features, const Assignments *by_row, size_t k,
+                         Members *members) {
+    Assignments *all = &members->assignments;
+    *members = (Members){.count = features->documents, .k = k};
+    TRY(ALLOC(arena, all->labels, members->count));
+    TRY(ALLOC(arena, all->scores, members->count));
+    TRY(COPY(arena, all->reasons, features->reasons, members->count));
+    if (by_row->weights)
+        TRY(ALLOC(arena, all->weights, members->count * k));
+    memset(all->labels, CLUSTER_NONE, members->count * sizeof *all->labels);
+    for (size_t row = 0; row < features->rows; row++) {
+        size_t member = features->row_documents[row];
+        all->labels[member] = by_row->labels[row];
+        if (by_row->labels[row] == CLUSTER_NONE) {
+            all->reasons[member] =
+                by_row->reasons && by_row->reasons[row] ? by_row->reasons[row] : REASON_POOR_FIT;
+            continue;
+        }
+        all->scores[member] = by_row->scores[row];
+        if (by_row->weights)
+            memcpy(all->weights + member * k, by_row->weights + row * k, k * sizeof *all->weights);
+    }
+    return STATUS_OK;
+}
+
+Status members_save(const TrainingSet *training, const Clustering *clustering, Bundle *bundle) {
+    const Silhouettes *silhouettes = &clustering->silhouettes;
+    Members members;
+    TRY(members_from_rows(bundle->arena, &training->features, &clustering->fit.assignments, clustering->fit.k,
+                          &members));
+    uint32_t *sampled;
+    TRY(ALLOC(bundle->arena, sampled, silhouettes->count));
+    for (size_t i = 0; i < silhouettes->count; i++)
+        sampled[i] = training->features.row_documents[silhouettes->rows[i]];
+
+    const int64_t shape[] = {(int64_t)members.count, (int64_t)members.k, (int64_t)silhouettes->count,
+                             training->churn};
+    TRY(bundle_put_copy(bundle, "members.shape", ARRAY_I64, shape, COUNT_OF(shape)));
+    TRY(bundle_put_strings(bundle, "members.ids", training->ids, members.count));
+    TRY(BUNDLE_PUT(bundle, "members.clusters", members.assignments.labels, members.count));
+    TRY(BUNDLE_PUT(bundle, "members.reasons", members.assignments.reasons, members.count));
+    TRY(BUNDLE_PUT(bundle, "members.scores", members.assignments.scores, members.count));
+    if (members.assignments.weights)
+        TRY(BUNDLE_PUT(bundle, "members.weights", members.assignments.weights, members.count * members.k));
+    TRY(BUNDLE_PUT(bundle, "members.sampled", sampled, silhouettes->count));
+    return BUNDLE_PUT(bundle, "members.silhouettes", silhouettes->values, silhouettes->count);
+}
+
+static Status unpack_members(const Result *result, Bundle *bundle, void *value) {
+    (void)result;
+    MembersPart *part = value;
+    Members *members = &part->members;
+    const int64_t *shape;
+    TRY(BUNDLE_GET(bundle, "members.shape", shape, 4));
+    members->count = (size_t)shape[0];
+    members->k = (size_t)shape[1];
+    part->silhouettes.count = (size_t)shape[2];
+    part->churn = shape[3];
+    TRY(bundle_get_strings(bundle, "members.ids", bundle->arena, members->count, &members->ids));
+    TRY(BUNDLE_GET(bundle, "members.clusters", members->assignments.labels, members->count));
+    TRY(BUNDLE_GET(bundle, "members.reasons", members->assignments.reasons, members->count));
+    TRY(BUNDLE_GET(bundle, "members.scores", members->assignments.scores, members->count));
+    if (bundle_find(bundle, "members.weights"))
+        TRY(BUNDLE_GET(bundle, "members.weights", members->assignments.weights, members->count * members->k));
+    TRY(BUNDLE_GET(bundle, "members.sampled", part->silhouettes.rows, part->silhouettes.count));
+    return BUNDLE_GET(bundle, "members.silhouettes", part->silhouettes.values, part->silhouettes.count);
+}
+
+static Status unpack_index(const Result *result, Bundle *bundle, void *value) {
+    Interner *index = value;
+    Str *ids;
+    size_t count;
+    SCOPED(arena_free) Arena scratch = {0};
+    TRY(ids_unpack(bundle, result_is_vectorization(result) ? "ids" : "members.ids", &scratch, &ids, &count));
+    TRY(index_ids(ids, count, index));
+    /* The cache goes by the arena's size. */
+    bundle->arena->size +=
+        index->bytes.size + index->strings.capacity + index->slot_count * sizeof *index->slots;
+    return STATUS_OK;
+}
+
+static void release_index(void *part) {
+    interner_free(part);
+}
+
+static Status unpack_description(const Result *result, Bundle *bundle, void *value) {
+    (void)result;
+    return description_load(bundle->arena, bundle, value);
+}
+
+Status predictor_save(const Bundle *vectorizer, const Bundle *state, const int32_t *folds, size_t fitted_k,
+                      Bundle *bundle) {
+    TRY(bundle_put_all(bundle, "predictor.vectorizer.", vectorizer));
+    TRY(bundle_put_all(bundle, "predictor.state.", state));
+    TRY(bundle_put_size(bundle, "predictor.fitted_k", fitted_k));
+    return folds ? BUNDLE_PUT(bundle, "predictor.folds", folds, fitted_k) : STATUS_OK;
+}
+
+static Status unpack_predictor(const Result *result, Bundle *bundle, void *value) {
+    Predictor *predictor = value;
+    SCOPED(json_free) cJSON *summary = NULL;
+    ModelSpec spec;
+    TRY(json_parse(str_from(result->summary), &summary));
+    TRY(model_spec_read_stored(bundle->arena, summary, &spec));
+    predictor->algorithm = spec.clustering.algorithm;
+    predictor->params = spec.clustering.params;
+    predictor->options = spec.features.options;
+    predictor->k = (size_t)cJSON_GetNumberValue(json_get(summary, "k"));
+
+    predictor->vectorizer_state.arena = predictor->state.arena = bundle->arena;
+    TRY(bundle_part(bundle, "predictor.vectorizer.", &predictor->vectorizer_state));
+    TRY(bundle_part(bundle, "predictor.state.", &predictor->state));
+    TRY(bundle_get_size(bundle, "predictor.fitted_k", &predictor->fitted_k));
+    if (bundle_find(bundle, "predictor.folds"))
+        TRY(BUNDLE_GET(bundle, "predictor.folds", predictor->folds, predictor->fitted_k));
+    return vectorizer_load(&predictor->options, &predictor->vectorizer_state, &predictor->vectorizer);
+}
+
+static void release_predictor(void *part) {
+    vectorizer_free(&((Predictor *)part)->vectorizer);
+}
+
+Status assignments_fold(Arena *arena, const int32_t *folds, size_t from, size_t to, size_t rows,
+                        Assignments *assignments) {
+    for (size_t row = 0; row < rows; row++)
+        if (assignments->labels[row] != CLUSTER_NONE)
+            assignments->labels[row] = folds[assignments->labels[row]];
+    if (!assignments->weights)
+        return STATUS_OK;
+    const float *weights = assignments->weights;
+    TRY(ALLOC(arena, assignments->weights, rows * to));
+    for (size_t row = 0; row < rows; row++)
+        for (size_t cluster = 0; cluster < from; cluster++)
+            if (folds[cluster] != CLUSTER_NONE)
+                assignments->weights[row * to + (size_t)folds[cluster]] += weights[row * from + cluster];
+    return STATUS_OK;
+}
+
+static Status save_tree(const Tree *tree, size_t rows, const char *prefix, Bundle *bundle) {
+    Bundle arrays = {.arena = bundle->arena};
+    TRY(tree_save(tree, rows, &arrays));
+    TRY(bundle_put_size(&arrays, "rows", rows));
+    return bundle_put_all(bundle, prefix, &arrays);
+}
+
+static Status load_tree(const Bundle *bundle, const char *prefix, Tree *tree) {
+    Bundle arrays = {.arena = bundle->arena};
+    size_t rows = 0;
+    TRY(bundle_part(bundle, prefix, &arrays));
+    if (arrays.arrays)
+        TRY(bundle_get_size(&arrays, "rows", &rows));
+    return tree_load(&arrays, rows, tree);
+}
+
+Status trees_save(const Run *run, const Features *features, const Clustering *clustering, Bundle *bundle) {
+    const Fit *fit = &clustering->fit;
+    Tree tree = fit->tree;
+    if (tree.leaves) {
+        TRY(ALLOC(bundle->arena, tree.row_leaves, features->documents));
+        memset(tree.row_leaves, 0xff, features->documents * sizeof *tree.row_leaves);
+        for (size_t row = 0; row < features->rows; row++)
+            tree.row_leaves[features->row_documents[row]] = fit->tree.row_leaves[row];
+        TRY(save_tree(&tree, features->documents, "trees.documents.", bundle));
+    }
+    if (!fit->k || !clustering->centers.columns)
+        return STATUS_OK;
+    TRY(tree_over_clusters(run, bundle->arena, &clustering->centers, clustering->sizes, &tree));
+    return save_tree(&tree, fit->k, "trees.clusters.", bundle);
+}
+
+static Status unpack_trees(const Result *result, Bundle *bundle, void *value) {
+    (void)result;
+    TreesPart *part = value;
+    TRY(load_tree(bundle, "trees.documents.", &part->documents));
+    return load_tree(bundle, "trees.clusters.", &part->clusters);
+}
+
+Status tracks_part_save(const TracksPart *part, Bundle *bundle) {
+    TRY(tracks_save(&part->tracks, bundle));
+    TRY(BUNDLE_PUT(bundle, "tracks.ids", part->track_ids, part->tracks.k));
+    return BUNDLE_PUT(bundle, "tracks.cluster_ids", part->cluster_ids, part->cluster_count);
+}
+
+static Status unpack_tracks(const Result *result, Bundle *bundle, void *value) {
+    (void)result;
+    TracksPart *part = value;
+    const NamedArray *clusters = bundle_find(bundle, "tracks.cluster_ids");
+    part->cluster_count = clusters ? clusters->count : 0;
+    TRY(tracks_load(bundle, &part->tracks));
+    TRY(BUNDLE_GET(bundle, "tracks.ids", part->track_ids, part->tracks.k));
+    return BUNDLE_GET(bundle, "tracks.cluster_ids", part->cluster_ids, part->cluster_count);
+}
+
+const PartKind vectorization_index_kind = {"ids", sizeof(Interner), unpack_index, release_index};
+
+const PartKind model_part_kinds[MODEL_PARTS] = {
+    [PART_SUMMARY] = {"summary.", sizeof(SummaryPart), unpack_summary},
+    [PART_MEMBERS] = {"members.", sizeof(MembersPart), unpack_members},
+    [PART_INDEX] = {"members.ids", sizeof(Interner), unpack_index, release_index},
+    [PART_DESCRIPTION] = {"description.", sizeof(Description), unpack_description},
+    [PART_PREDICTOR] = {"predictor.", sizeof(Predictor), unpack_predictor, release_predictor},
+    [PART_TREES] = {"trees.", sizeof(TreesPart), unpack_trees},
+    [PART_TRACKS] = {"tracks.", sizeof(TracksPart), unpack_tracks},
+};

@@ -1,0 +1,115 @@
+#include "catch_up.h"
+#include "assign.h"
+#include "corpus_changes.h"
+#include "kindred/base/clock.h"
+#include "kindred/base/log.h"
+#include "label_redaction.h"
+#include "refit/refit_inputs.h"
+#include "registry.h"
+#include "spike_events.h"
+
+/* A wall clock moves in steps, so that a reply stays the same between them. A writer's clock may be ahead. */
+enum { WALL_STEPS_A_WINDOW = 1000, LEAST_WALL_STEP = 1000, MOST_WALL_STEP = 5000, CLOCK_SKEW = 60000 };
+
+/* Arrival times drive a data clock only while fewer documents than this have a timestamp. */
+enum { DATED_ONE_IN = 10 };
+
+int64_t monitor_clock(const Monitor *monitor) {
+    const Series *all = &monitor->assignments.by_time.all;
+    int64_t now = clock_now(), step = monitor->spec.window / WALL_STEPS_A_WINDOW;
+    const Series *dated = &monitor->assignments.dated;
+    const Series *driving = DATED_ONE_IN * series_size(dated) >= series_size(all) ? dated : all;
+    if (!monitor->spec.wall_clock)
+        return series_size(driving) ? series_frontier(driving, monitor->spec.window, now) : TIME_NONE;
+    step = step < LEAST_WALL_STEP ? LEAST_WALL_STEP : step < MOST_WALL_STEP ? step : MOST_WALL_STEP;
+    size_t written = series_rank(all, now + (CLOCK_SKEW < 10 * step ? CLOCK_SKEW : 10 * step));
+    return written && series_at(all, written - 1) > now - now % step ? series_at(all, written - 1)
+                                                                     : now - now % step;
+}
+
+static Status load_assignments(Monitor *monitor, AssignmentIndex *assignments, MonitorProgress *progress,
+                               Buffer *clusters) {
+    SCOPED(transaction_end) Transaction *read = NULL;
+    TRY(transaction_read(monitor->service->database, &read));
+    TRY(monitor_records_get_progress(read, monitor->record.id, progress));
+    TRY(monitor_clusters_load(read, monitor->record.id, clusters));
+    return assignment_index_load(read, monitor->record.id, BUFFER_ITEMS(clusters, MonitorCluster),
+                                 BUFFER_COUNT(clusters, MonitorCluster), assignments);
+}
+
+static Status start_afresh(const Monitor *monitor) {
+    LOG(LOG_WARNING, "monitor_damaged", LOG_TEXT("monitor", monitor->record.name),
+        LOG_TEXT("detail", error_last()->detail));
+    SCOPED(transaction_end) Transaction *write = NULL;
+    TRY(transaction_write(monitor->service->database, &write));
+    TRY(monitor_pages_clear(write, monitor->record.id));
+    return transaction_commit(&write);
+}
+
+/* Works out again what has happened since the last refit. */
+static Status recall(Monitor *monitor) {
+    const MonitorProgress *progress = &monitor->record.progress;
+    SCOPED(model_close) Model last = {0};
+    SCOPED(json_free) cJSON *summary = NULL;
+    Removal *removals;
+    size_t count;
+    bool complete;
+    TRY(model_open_refit(monitor->service, monitor->record.corpus_id, progress->refit, &last));
+    TRY(json_parse(str_from(last.result.summary), &summary));
+    monitor->outdated = !refit_inputs_holds(summary, monitor);
+    TRY(documents_removed_since(last.read, &last.corpus, progress->refit_sequence, &last.arena, &removals,
+                                &count, &complete));
+    bool deleted = !complete;
+    for (size_t i = 0; i < count; i++)
+        deleted |= !removals[i].replaced;
+    monitor->deleted_at = deleted ? last.corpus.sequence : 0;
+    monitor->redaction_due = count || !complete;
+    labels_recheck_all(monitor);
+    return STATUS_OK;
+}
+
+Status monitor_load(Monitor *monitor) {
+    SCOPED(assignment_index_free) AssignmentIndex assignments = {0};
+    SCOPED(buffer_free) Buffer clusters = {0};
+    MonitorProgress progress = {0};
+    Status status = load_assignments(monitor, &assignments, &progress, &clusters);
+    if (status == STATUS_DAMAGED) {
+        /* The documents are assigned again, to the clusters that there are now. */
+        assignment_index_free(&assignments);
+        progress.sequence = 0;
+        status = start_afresh(monitor);
+    }
+    TRY(status);
+    monitor_begin_change(monitor);
+    assignment_index_free(&monitor->assignments);
+    buffer_free(&monitor->clusters);
+    monitor->assignments = assignments;
+    monitor->clusters = clusters;
+    assignments = (AssignmentIndex){0};
+    clusters = (Buffer){0};
+    monitor->record.progress = progress;
+    monitor->broken = false;
+    monitor->corpus_seen = CORPUS_UNSEEN;
+    monitor->misfits = monitor->returns = 0;
+    monitor_count_misfits(monitor, entries_in(&monitor->assignments.entries));
+    return monitor_end_change(monitor);
+}
+
+Status monitor_catch_up(Monitor *monitor) {
+    if (monitor->deleted)
+        return service_not_found("monitor", str_from(monitor->record.name));
+    if (monitor->broken)
+        TRY(monitor_load(monitor));
+    if (monitor->corpus_seen == CORPUS_UNSEEN)
+        TRY(recall(monitor));
+    uint64_t version = corpora_version(monitor->service->database, monitor->record.corpus_id).changes;
+    if (version != monitor->corpus_seen)
+        TRY(monitor_count_changes(monitor));
+    monitor->corpus_seen = version;
+    TRY(labels_redact(monitor));
+    if (monitor_clock(monitor) != monitor->as_of) {
+        monitor_begin_change(monitor);
+        TRY(monitor_end_change(monitor));
+    }
+    return monitor_scan_for_spikes(monitor, SCAN_WHEN_RESTED);
+}

@@ -1,0 +1,79 @@
+/* A monitor in memory.
+ *
+ * Whoever changes one holds `work` from reading it to the end of the change, and `state` for writing only
+ * while the memory changes, after any commit. Readers hold `state` for reading, so they never wait for the
+ * disk. Assignments are written lazily: they follow from the corpus and the last refit, so a crash loses
+ * none.
+ */
+#pragma once
+
+#include "assignment_index.h"
+#include "kindred/base/clock.h"
+#include "kindred/monitor/monitors.h"
+#include "spec.h"
+
+#include <pthread.h>
+
+#define CORPUS_UNSEEN UINT64_MAX
+
+typedef struct Monitor {
+    Service *service;
+    MonitorRecord record; /* only its progress changes */
+    Arena arena;
+    struct Monitor *next;
+    atomic_size_t holders;
+    atomic_uint_fast64_t version;
+
+    pthread_mutex_t work;
+    pthread_rwlock_t state;
+    MonitorSpec spec;
+    Buffer clusters; /* MonitorCluster, by id */
+    AssignmentIndex assignments;
+    int64_t as_of; /* TIME_NONE while a data clock has no documents */
+    Error failure; /* of the last refit, with a status of STATUS_OK if it had none */
+
+    /* These need only `work`. */
+    bool deleted;
+    bool broken;            /* memory ran out in the middle of a change, so it must be loaded again */
+    uint64_t corpus_seen;   /* corpora_version() before it last caught up */
+    int64_t unscanned;      /* the earliest time that has changed since it was searched for spikes */
+    size_t misfits;         /* documents since the last refit that fit no cluster */
+    size_t returns;         /* and those that fit one that has faded */
+    bool outdated;          /* there has been an upheaval since the last refit */
+    uint64_t invalidations; /* merges and changes of settings, which a refit under way cannot survive */
+    int64_t failed_at;      /* the sequence at which a refit last failed */
+    int64_t removed_at;     /* the sequence at which it last lost a document */
+    int64_t deleted_at;     /* and at which a user deleted one, or a live cluster lost its label */
+    bool redaction_due;
+    Buffer labels_checked; /* bool, by id: its documents are known to bear out its labels */
+    double saved_at, rests_until, scan_rests_until, deletions_rest_until;
+
+    pthread_mutex_t queueing;
+    _Atomic int64_t job; /* the last refit submitted, until it is seen to have ended */
+    atomic_bool refitting;
+} Monitor;
+
+static inline MonitorCluster *monitor_clusters(const Monitor *monitor) {
+    return BUFFER_ITEMS(&monitor->clusters, MonitorCluster);
+}
+
+static inline size_t monitor_cluster_count(const Monitor *monitor) {
+    return BUFFER_COUNT(&monitor->clusters, MonitorCluster);
+}
+
+static inline void monitor_invalidate_refit(Monitor *monitor) {
+    monitor->invalidations++;
+    monitor->outdated = true;
+}
+
+static inline TimeSpan window_span(int64_t as_of, int64_t window) {
+    return as_of == TIME_NONE ? (TimeSpan){0} : (TimeSpan){as_of + 1 - window, as_of + 1};
+}
+
+static inline TimeSpan monitor_window(const Monitor *monitor) {
+    return window_span(monitor->as_of, monitor->spec.window);
+}
+
+static inline int64_t monitor_event_time(const Monitor *monitor) {
+    return monitor->as_of == TIME_NONE ? clock_now() : monitor->as_of;
+}

@@ -1,0 +1,63 @@
+/* The steps of a refit. A track is a theme with a centre; it goes by the id that its documents are given. A
+ * cluster is one track, or several that a user has merged. */
+#pragma once
+
+#include "../assign.h"
+#include "../monitor_update.h"
+#include "kindred/model/build.h"
+
+/* The most documents that shape the themes. The rest of the window is only assigned. */
+enum { REFIT_SAMPLE = 40000 };
+
+#define FAIL_EMPTY_WINDOW()                                                                                  \
+    FAIL(STATUS_INVALID, "no_documents", "There are no documents in the window. Upload some first.")
+
+extern const JobKind job_kind_refit;
+
+typedef struct {
+    Job *job;
+    Monitor *monitor;
+
+    /* The monitor, when the refit began. */
+    MonitorProgress progress;
+    uint64_t invalidations;
+    TimeSpan window;
+    const char *model;
+    MonitorCluster *clusters; /* a faded one that is back in the window counts as tracked */
+    size_t cluster_count;
+    bool *pinned;   /* by id: a user has named, muted or merged its cluster */
+    bool anew;      /* the model's algorithm finds the themes: there are none, or one of the next two holds */
+    bool reshaping; /* the model has changed */
+    bool maturing;  /* they were found in few documents and there are now many more */
+    size_t matures_at; /* documents in the window, for that to happen next; or 0 */
+
+    /* In order of sequence. Until they are assigned, an entry's cluster is the number of its track,
+     * which a fresh document has only if it stands in for the track's lost ones. */
+    EntryList sample, rest;
+    size_t known;       /* tracks */
+    int32_t *known_ids; /* [known] */
+
+    Build build;
+    Tracking tracking;    /* with no tracks when there was nothing to learn from */
+    int32_t *track_ids;   /* [tracking.k], with CLUSTER_NONE for one that does not live */
+    int32_t *cluster_ids; /* [build.clustering.fit.k] */
+    size_t born;
+} Refit;
+
+/* sample.c, with `work` held: fills in all down to `known_ids`. `last` is the last refit's summary. */
+Status refit_draw_sample(Refit *refit, const cJSON *last);
+
+/* sample.c: adds to this refit's summary what the next will ask of it. */
+Status refit_record_sizes(const Refit *refit, const MonitorUpdate *update, cJSON *summary);
+
+/* fit.c: from the sample's documents to the build, and the sample's new clusters. Ends the transaction. */
+Status refit_fit(Refit *refit, const cJSON *model, Transaction **read, const Corpus *corpus);
+
+/* lineage.c: gives the new tracks ids, and sets clusters[tracking.k] to the cluster that each is in. */
+Status refit_name_tracks(Refit *refit, int32_t *clusters);
+
+/* lineage.c, with `work` held: whether a user has meanwhile named or muted a cluster that it would end. */
+bool refit_ignores_an_edit(const Refit *refit);
+
+/* lineage.c, with `work` held: what has become of each cluster, and the events that say so. */
+Status refit_update_clusters(const Refit *refit, MonitorUpdate *update);

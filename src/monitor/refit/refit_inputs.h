@@ -1,0 +1,13 @@
+/* What a refit took for granted. It is kept in the refit's summary, so that a monitor knows after a restart
+ * that it owes another. */
+#pragma once
+
+#include "../monitor.h"
+
+/* `clusters` are the MonitorCluster as the refit leaves them. */
+void refit_inputs_record(cJSON *summary, const MonitorSpec *spec, const Buffer *clusters);
+
+bool refit_inputs_has_model(const cJSON *summary, const char *model);
+
+/* False once the model, the window or the clock has changed, or a user has merged clusters. */
+bool refit_inputs_holds(const cJSON *summary, const Monitor *monitor);

@@ -1,0 +1,213 @@
+/* Which documents a refit learns from. A large window is thinned, but least where there is most to lose:
+ * among fresh documents that fit nowhere, and in small clusters. */
+#include "kindred/base/random.h"
+#include "refit.h"
+#include "refit_inputs.h"
+
+#include <math.h>
+
+enum { LEAST_A_TRACK = 200, ANCHORED_SIZE = 100, ANCHOR_SEARCH = 200000 };
+
+/* Themes first found in few documents are found again each time those have grown, until they are many. */
+enum { FEW = 100, GROWTH = 3, MANY = 1500 };
+
+/* Of REFIT_SAMPLE, when there are settled documents to take the rest. */
+static const double MISFIT_SHARE = 0.125, FRESH_SHARE = 0.25;
+
+static Status find_pinned(Refit *refit) {
+    const MonitorCluster *clusters = refit->clusters;
+    TRY(ALLOC(refit->job->arena, refit->pinned, refit->cluster_count));
+    for (int32_t id = 0; id < (int32_t)refit->cluster_count; id++)
+        if (cluster_is_named_or_muted(&clusters[id]) ||
+            (clusters[id].tracked && clusters[id].state == CLUSTER_MERGED))
+            refit->pinned[cluster_heir(clusters, id)] = true;
+    for (int32_t id = 0; id < (int32_t)refit->cluster_count; id++)
+        refit->pinned[id] = refit->pinned[cluster_heir(clusters, id)];
+    return STATUS_OK;
+}
+
+/* A window that has widened or moved back may hold a faded cluster's documents again, and a pinned one is
+ * always awaited. Returns whether any cluster is live or back. */
+static bool recall_faded(Refit *refit) {
+    const TimeIndex *by_time = &refit->monitor->assignments.by_time;
+    bool any_present = false;
+    for (int32_t id = 0; id < (int32_t)refit->cluster_count; id++) {
+        MonitorCluster *cluster = &refit->clusters[id];
+        bool is_back = cluster->state == CLUSTER_FADED &&
+                       series_count(time_index_series(by_time, id), refit->window) >= TRACKING_LEAST_LIVE;
+        if (cluster->state != CLUSTER_MERGED)
+            cluster->tracked = cluster->state == CLUSTER_LIVE || is_back || refit->pinned[id];
+        any_present |= cluster->state == CLUSTER_LIVE || is_back;
+    }
+    return any_present;
+}
+
+static bool is_pinned(const Refit *refit, size_t track) {
+    return refit->pinned[refit->known_ids[track]];
+}
+
+static Status number_tracks(Refit *refit, int32_t **numbers) {
+    Arena *arena = refit->job->arena;
+    const MonitorCluster *clusters = refit->clusters;
+    TRY(ALLOC(arena, *numbers, refit->cluster_count));
+    TRY(ALLOC(arena, refit->known_ids, refit->cluster_count));
+    for (size_t id = 0; id < refit->cluster_count; id++)
+        if (clusters[id].tracked) {
+            (*numbers)[id] = (int32_t)refit->known;
+            refit->known_ids[refit->known++] = (int32_t)id;
+        }
+    for (size_t id = 0; id < refit->cluster_count; id++) {
+        size_t heir = id;
+        while (!clusters[heir].tracked && clusters[heir].state == CLUSTER_MERGED)
+            heir = (size_t)clusters[heir].merged_into;
+        (*numbers)[id] = clusters[heir].tracked ? (*numbers)[heir] : CLUSTER_NONE;
+    }
+    return STATUS_OK;
+}
+
+/* Each track's settled documents, then the settled with none, the fresh that fit, and the other fresh. */
+static size_t stratum_of(const Refit *refit, const MonitorEntry *entry) {
+    if (entry->sequence > refit->progress.refit_sequence)
+        return refit->known + 1 + (entry->cluster < 0);
+    return entry->cluster < 0 ? refit->known : (size_t)entry->cluster;
+}
+
+static void set_rates(const Refit *refit, const size_t *sizes, size_t total, double *rates) {
+    double base = (refit->anew ? 1 : 1 - MISFIT_SHARE - FRESH_SHARE) * REFIT_SAMPLE / (double)total;
+    for (size_t stratum = 0; stratum < refit->known + 3; stratum++) {
+        double least = stratum <= refit->known       ? LEAST_A_TRACK
+                       : stratum == refit->known + 1 ? FRESH_SHARE * REFIT_SAMPLE
+                                                     : MISFIT_SHARE * REFIT_SAMPLE;
+        rates[stratum] = total <= REFIT_SAMPLE ? 1 : fmax(base, least / (double)(sizes[stratum] + 1));
+    }
+}
+
+/* A track with few settled documents left in the window keeps its last ones from before, so that a theme
+ * which goes on after a pause is known again. A pinned one does however old they are, and whatever the
+ * method. They are appended newest first. */
+static void find_anchors(const Refit *refit, const int32_t *numbers, size_t *sizes, Buffer *anchors) {
+    EntryList entries = entries_in(&refit->monitor->assignments.entries);
+    size_t end = entries_seek(entries, refit->progress.refit_sequence + 1), wanting = 0;
+    size_t searches = refit->anew ? 0 : ANCHOR_SEARCH;
+    for (size_t track = 0; track < refit->known; track++)
+        wanting += is_pinned(refit, track) && sizes[track] < ANCHORED_SIZE;
+    for (size_t i = end; i-- > 0 && (searches || wanting);) {
+        MonitorEntry entry = entries.items[i];
+        if (entry.time >= refit->window.from)
+            continue;
+        bool for_any = searches > 0;
+        searches -= for_any;
+        int32_t track = entry.cluster = entry.cluster < 0 ? CLUSTER_NONE : numbers[entry.cluster];
+        if (track < 0 || sizes[track] >= ANCHORED_SIZE || !(for_any || is_pinned(refit, (size_t)track)))
+            continue;
+        BUFFER_PUSH(anchors, MonitorEntry, entry);
+        wanting -= ++sizes[track] == ANCHORED_SIZE && is_pinned(refit, (size_t)track);
+    }
+}
+
+/* A track that has lost most of its documents, as when they are uploaded again, would lose its id with them.
+ * So the fresh ones that it was given stand in. `sizes` include the anchors. */
+static Status find_depleted(const Refit *refit, const cJSON *last, const size_t *sizes, bool **depleted) {
+    const cJSON *last_sizes = json_get(last, "track_sizes"), *size = last_sizes ? last_sizes->child : NULL;
+    TRY(ALLOC(refit->job->arena, *depleted, refit->known));
+    for (size_t id = 0, track = 0; size && track < refit->known; size = size->next, id++)
+        if (refit->known_ids[track] == (int32_t)id) {
+            (*depleted)[track] = 2 * (double)sizes[track] < fmin(size->valuedouble, ANCHORED_SIZE);
+            track++;
+        }
+    return STATUS_OK;
+}
+
+static Status divide(Refit *refit, EntryList entries, const double *rates, const bool *depleted,
+                     EntryList anchors) {
+    Arena *arena = refit->job->arena;
+    EntryList *sample = &refit->sample, *rest = &refit->rest;
+    TRY(ALLOC(arena, sample->items, entries.count + anchors.count));
+    TRY(ALLOC(arena, rest->items, entries.count));
+    for (size_t i = 0; i < entries.count; i++) {
+        MonitorEntry entry = entries.items[i];
+        while (anchors.count && anchors.items[anchors.count - 1].sequence < entry.sequence)
+            sample->items[sample->count++] = anchors.items[--anchors.count];
+        /* By sequence number, so that one refit's sample is mostly the last one's. */
+        bool drawn = span_holds(refit->window, entry.time) &&
+                     random_uniform(&(Random){(uint64_t)entry.sequence}) < rates[stratum_of(refit, &entry)];
+        bool stands_in = entry.cluster >= 0 && depleted[entry.cluster];
+        if ((entry.sequence > refit->progress.refit_sequence && !stands_in) || (refit->anew && !drawn))
+            entry.cluster = CLUSTER_NONE;
+        EntryList *list = drawn ? sample : rest;
+        list->items[list->count++] = entry;
+    }
+    while (anchors.count)
+        sample->items[sample->count++] = anchors.items[--anchors.count];
+    return STATUS_OK;
+}
+
+static void choose_method(Refit *refit, const cJSON *last, const size_t *sizes, size_t total,
+                          bool any_present) {
+    if (!any_present || !refit_inputs_has_model(last, refit->model)) {
+        refit->anew = true;
+        refit->reshaping = any_present;
+        refit->matures_at = total < FEW ? GROWTH * total : 0;
+        return;
+    }
+    refit->matures_at = (size_t)cJSON_GetNumberValue(json_get(last, "matures_at"));
+    refit->maturing = refit->matures_at && total >= refit->matures_at;
+    for (size_t track = 0; track < refit->known; track++)
+        refit->maturing &= sizes[track] > 0 || is_pinned(refit, track);
+    if ((refit->anew = refit->maturing))
+        refit->matures_at = total < MANY ? GROWTH * total : 0;
+}
+
+Status refit_draw_sample(Refit *refit, const cJSON *last) {
+    Monitor *monitor = refit->monitor;
+    Arena *arena = refit->job->arena;
+    SCOPED(buffer_free) Buffer selected = {0};
+    SCOPED(buffer_free) Buffer anchors = {0};
+    int32_t *numbers;
+    size_t *sizes, total = 0;
+    double *rates;
+    bool *depleted;
+    refit->progress = monitor->record.progress;
+    refit->invalidations = monitor->invalidations;
+    refit->window = monitor_window(monitor);
+    refit->cluster_count = monitor_cluster_count(monitor);
+    TRY(COPY(arena, refit->clusters, monitor_clusters(monitor), refit->cluster_count));
+    TRY(COPY(arena, refit->model, monitor->spec.model, strlen(monitor->spec.model) + 1));
+    TRY(find_pinned(refit));
+    bool any_present = recall_faded(refit);
+    TRY(number_tracks(refit, &numbers));
+
+    /* The first fit also assigns the documents that are older than its window. */
+    TRY(assignment_index_select(&monitor->assignments, refit->progress.refits ? refit->window : ALL_TIME,
+                                &selected));
+    TRY(ALLOC(arena, sizes, refit->known + 3));
+    TRY(ALLOC(arena, rates, refit->known + 3));
+    EntryList entries = entries_in(&selected);
+    for (MonitorEntry *entry = entries.items; entry < entries.items + entries.count; entry++) {
+        entry->cluster = entry->cluster < 0 ? CLUSTER_NONE : numbers[entry->cluster];
+        sizes[stratum_of(refit, entry)] += span_holds(refit->window, entry->time);
+        total += span_holds(refit->window, entry->time);
+    }
+    choose_method(refit, last, sizes, total, any_present);
+    set_rates(refit, sizes, total, rates);
+    if (total)
+        find_anchors(refit, numbers, sizes, &anchors);
+    TRY(buffer_status(&anchors));
+    TRY(find_depleted(refit, last, sizes, &depleted));
+    return divide(refit, entries, rates, depleted, entries_in(&anchors));
+}
+
+Status refit_record_sizes(const Refit *refit, const MonitorUpdate *update, cJSON *summary) {
+    size_t count = refit->cluster_count + refit->born, *sizes;
+    TRY(ALLOC(refit->job->arena, sizes, count));
+    for (size_t i = 0; i < update->revised.count; i++) {
+        const MonitorEntry *entry = &update->revised.items[i];
+        if (entry->cluster >= 0 && entry->sequence <= refit->progress.sequence)
+            sizes[entry->cluster] += span_holds(refit->window, entry->time);
+    }
+    cJSON *list = json_add_array(summary, "track_sizes");
+    for (size_t id = 0; id < count; id++)
+        json_add_integer(list, NULL, (int64_t)sizes[id]);
+    json_add_integer(summary, "matures_at", (int64_t)refit->matures_at);
+    return STATUS_OK;
+}

@@ -1,0 +1,188 @@
+/* Making, changing, reading and deleting monitors. */
+#include "kindred/corpus/corpora.h"
+#include "monitor_view.h"
+#include "refit_schedule.h"
+#include "registry.h"
+
+static Status print_spec(Arena *arena, const MonitorSpec *spec, Str *text) {
+    SCOPED(json_free) cJSON *echo = json_object();
+    monitor_spec_echo(echo, spec);
+    return json_print(arena, echo, text);
+}
+
+/* What depends on the documents is checked now if there are any, and otherwise by the first fit. */
+static Status check_against_corpus(Service *service, const MonitorSpec *spec, const cJSON *body) {
+    SCOPED(arena_free) Arena scratch = {0};
+    SCOPED(transaction_end) Transaction *read = NULL;
+    Corpus corpus;
+    ModelSpec model;
+    TRY(transaction_read(service->database, &read));
+    Status status = corpora_find(read, spec->corpus, &scratch, &corpus);
+    if (status == STATUS_NOT_FOUND || (status == STATUS_OK && !corpus.documents))
+        return STATUS_OK;
+    TRY(status);
+    return error_within(
+        monitor_model_read(&scratch, json_get(body, "model"), service->settings, &corpus, &model), "model");
+}
+
+static Status create(Service *service, Str name, MonitorSpec *spec, Monitor **monitor) {
+    SCOPED(arena_free) Arena scratch = {0};
+    SCOPED(transaction_end) Transaction *write = NULL;
+    Str text;
+    TRY(print_spec(&scratch, spec, &text));
+    MonitorRecord record = {.name = name.data, .corpus = spec->corpus, .spec = text.data};
+    TRY(transaction_write(service->database, &write));
+    TRY(corpora_ensure(write, spec->corpus, &record.corpus_id));
+    TRY(monitor_records_add(write, &record));
+    TRY(monitor_create(service, &record, spec, monitor));
+    TRY(transaction_commit(&write));
+    monitor_enlist(*monitor);
+    return STATUS_OK;
+}
+
+static Status check_change(const MonitorSpec *old, const MonitorSpec *spec, const cJSON *body) {
+    SCOPED(json_free) cJSON *model = NULL;
+    TRY(json_parse(str_from(old->model), &model));
+    const cJSON *before = json_get(model, "filter"), *after = json_get(json_get(body, "model"), "filter");
+    bool same_corpus = strcmp(old->corpus, spec->corpus) == 0;
+    if (same_corpus && (before == after || cJSON_Compare(before, after, true)))
+        return STATUS_OK;
+    return FAIL_FIELD(
+        STATUS_CONFLICT, "monitor_differs", same_corpus ? "model.filter" : "corpus",
+        "A monitor keeps its corpus and its filter, since its history is of their documents. Use "
+        "another name, or delete this monitor first.");
+}
+
+static Status update(Monitor *monitor, MonitorSpec *spec, const cJSON *body) {
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&monitor->work);
+    SCOPED(arena_free) Arena scratch = {0};
+    SCOPED(transaction_end) Transaction *write = NULL;
+    MonitorSpec old = monitor->spec;
+    Str text, old_text;
+    TRY(check_change(&old, spec, body));
+    TRY(print_spec(&scratch, spec, &text));
+    TRY(print_spec(&scratch, &old, &old_text));
+    if (str_equal(text, old_text))
+        return STATUS_OK;
+    TRY(transaction_write(monitor->service->database, &write));
+    TRY(monitor_records_set_spec(write, monitor->record.id, text.data));
+    TRY(transaction_commit(&write));
+    if (strcmp(old.model, spec->model) != 0 || old.window != spec->window ||
+        old.wall_clock != spec->wall_clock)
+        monitor_invalidate_refit(monitor);
+    monitor_begin_change(monitor);
+    monitor->failure = (Error){0};
+    monitor->spec = *spec;
+    *spec = old;
+    return monitor_end_change(monitor);
+}
+
+Status service_put_monitor(Service *service, Str name, const cJSON *body, bool *created) {
+    SCOPED(monitor_spec_free) MonitorSpec spec = {0};
+    SCOPED(monitor_release) Monitor *monitor = NULL;
+    TRY(service_check_name("monitor", name));
+    TRY(monitor_spec_read(body, service->settings, &spec));
+    TRY(check_against_corpus(service, &spec, body));
+    {
+        SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(monitors_gate(service));
+        *created = monitor_find(service, name, &monitor) != STATUS_OK;
+        TRY(*created ? create(service, name, &spec, &monitor) : update(monitor, &spec, body));
+    }
+    service_corpus_changed(service, monitor->record.corpus);
+    return STATUS_OK;
+}
+
+static Status add_last_refit(cJSON *object, const Model *model) {
+    SCOPED(json_free) cJSON *summary = NULL;
+    TRY(json_parse(str_from(model->result.summary), &summary));
+    for (const char *const *key = CHOICES("algorithm", "spec", "features", "timings", "warnings"); *key;
+         key++)
+        if (json_get(summary, *key))
+            json_add_copy(object, *key, json_get(summary, *key));
+    if (!json_get(summary, "warnings"))
+        json_add_array(object, "warnings");
+    return STATUS_OK;
+}
+
+static void add_state(cJSON *object, const Monitor *monitor, const Corpus *corpus) {
+    const TimeIndex *by_time = &monitor->assignments.by_time;
+    const MonitorProgress *progress = &monitor->record.progress;
+    size_t live = 0;
+    for (size_t id = 0; id < monitor_cluster_count(monitor); id++)
+        live += monitor_clusters(monitor)[id].state == CLUSTER_LIVE && !monitor_clusters(monitor)[id].muted;
+    json_add_time(object, "created_at", monitor->record.created_at);
+    json_add_text(object, "state", progress->refits ? "live" : "waiting");
+    json_add_time(object, "as_of", monitor->as_of);
+    json_add_time(object, "earliest", series_size(&by_time->all) ? series_at(&by_time->all, 0) : TIME_NONE);
+    json_add_integer(object, "k", (int64_t)live);
+    json_add_integer(object, "documents", (int64_t)series_count(&by_time->all, monitor_window(monitor)));
+    json_add_integer(object, "unassigned",
+                     (int64_t)series_count(&by_time->unassigned, monitor_window(monitor)));
+    json_add_integer(object, "pending", corpus->sequence - progress->sequence);
+    json_add_integer(object, "refits", progress->refits);
+    json_add_time(object, "refitted_at", progress->refits ? progress->refitted_at : TIME_NONE);
+    if (monitor->failure.status == STATUS_OK)
+        json_add_null(object, "error");
+    else
+        json_add(object, "error", json_problem(&monitor->failure));
+}
+
+static Status render(Monitor *monitor, cJSON **reply) {
+    SCOPED(model_close) Model model = {0};
+    SCOPED(json_free) cJSON *object = json_object();
+    bool busy = monitor_is_busy(monitor);
+    json_add_text(object, "name", monitor->record.name);
+    pthread_rwlock_rdlock(&monitor->state);
+    Status status =
+        model_open_refit(monitor->service, monitor->record.corpus_id, monitor->record.progress.refit, &model);
+    monitor_spec_echo(object, &monitor->spec);
+    add_state(object, monitor, &model.corpus);
+    pthread_rwlock_unlock(&monitor->state);
+    TRY(status);
+    json_add_bool(object, "refitting", busy);
+    TRY(add_last_refit(object, &model));
+    *reply = json_take(&object);
+    return STATUS_OK;
+}
+
+Status service_get_monitor(Service *service, Str name, cJSON **reply) {
+    SCOPED(monitor_release) Monitor *monitor = NULL;
+    TRY(monitor_find(service, name, &monitor));
+    return render(monitor, reply);
+}
+
+Status service_list_monitors(Service *service, Listing *listing) {
+    SCOPED(monitor_release) Monitor *monitor = NULL;
+    while (monitor_next(service, &monitor)) {
+        if ((size_t)monitor->record.id < listing_start(listing))
+            continue;
+        if (!listing_row(listing, (size_t)monitor->record.id))
+            break;
+        cJSON *object;
+        TRY(render(monitor, &object));
+        row_members(listing, object);
+    }
+    return STATUS_OK;
+}
+
+static Status erase(Monitor *monitor) {
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&monitor->work);
+    SCOPED(transaction_end) Transaction *write = NULL;
+    TRY(transaction_write(monitor->service->database, &write));
+    TRY(monitor_records_delete(write, monitor->record.id));
+    TRY(transaction_commit(&write));
+    monitor->deleted = true;
+    monitor_delist(monitor);
+    return STATUS_OK;
+}
+
+Status service_delete_monitor(Service *service, Str name) {
+    SCOPED(monitor_release) Monitor *monitor = NULL;
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(monitors_gate(service));
+    TRY(monitor_find(service, name, &monitor));
+    TRY(erase(monitor));
+    if (monitor->job)
+        jobs_cancel(service->jobs, monitor->job);
+    service_changed(service);
+    return STATUS_OK;
+}

@@ -1,0 +1,106 @@
+#include "spec.h"
+#include "kindred/corpus/corpora.h"
+#include "kindred/corpus/filters.h"
+#include "kindred/document/time.h"
+
+typedef struct {
+    const char *corpus, *window, *every;
+    int clock;
+    int64_t after_documents;
+} Keys;
+
+static const char *const clock_names[] = {"data", "wall", NULL};
+
+static const Option monitor_keys[] = {
+    {"corpus", OPTION_TEXT, offsetof(Keys, corpus)},
+    {"window", OPTION_TEXT, offsetof(Keys, window), "7d"},
+    {"clock", OPTION_CHOICE, offsetof(Keys, clock), "data", .choices = clock_names},
+    {0},
+};
+
+static const Option refit_keys[] = {
+    {"every", OPTION_TEXT, offsetof(Keys, every), "10m"},
+    {"after_documents", OPTION_INTEGER, offsetof(Keys, after_documents), "1000", .min = 1, .max = 0x1p53},
+    {0},
+};
+
+Status monitor_model_read(Arena *arena, const cJSON *body, const Settings *settings, const Corpus *corpus,
+                          ModelSpec *model) {
+    TRY(model_spec_read_method(arena, body, settings, model));
+    const Algorithm *algorithm = model->clustering.algorithm;
+    if (model->vectorization)
+        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "vectorization",
+                          "A monitor vectorizes its window afresh at each refit. Give `features` instead.");
+    if (algorithm->group_field || algorithm->sources == FLAG(SOURCE_FIELDS))
+        return FAIL_FIELD(
+            STATUS_INVALID, "invalid_option", "algorithm",
+            "A monitor follows themes in text, counts or vectors, and %s goes by fields. Choose "
+            "another algorithm, or make a model.",
+            algorithm->name);
+    TRY(model_spec_read_features(arena, body, corpus, model));
+    if (model->features.options.source == SOURCE_FIELDS || model->features.options.fields.items)
+        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "features.source",
+                          "A monitor follows themes in text, counts or vectors, not in fields. Upload "
+                          "documents with one of those, or make a model.");
+    return STATUS_OK;
+}
+
+static Status read_refit(const cJSON *refit, MonitorSpec *spec) {
+    Keys keys;
+    spec->manual = cJSON_IsString(refit) && strcmp(refit->valuestring, "manual") == 0;
+    if (refit && !spec->manual && !cJSON_IsObject(refit))
+        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "refit",
+                          "`refit` must be \"manual\", or an object with `every` and `after_documents`.");
+    TRY(error_within(json_read_options(&spec->arena, refit_keys, NULL, spec->manual ? NULL : refit, &keys),
+                     "refit"));
+    spec->after_documents = keys.after_documents;
+    return error_within(duration_parse("every", str_from(keys.every), &spec->every), "refit");
+}
+
+static Status read_model(const cJSON *body, const Settings *settings, MonitorSpec *spec) {
+    ModelSpec model;
+    Str text = STR("{}");
+    if (body && !cJSON_IsObject(body))
+        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "model",
+                          "`model` must be an object with a model's keys, such as {\"k\": 10}.");
+    TRY(error_within(monitor_model_read(&spec->arena, body, settings, NULL, &model), "model"));
+    if (body)
+        TRY(json_print(&spec->arena, body, &text));
+    spec->model = text.data;
+    spec->filter = model.features.filter;
+    return STATUS_OK;
+}
+
+Status monitor_spec_read(const cJSON *body, const Settings *settings, MonitorSpec *spec) {
+    Keys keys;
+    TRY(json_read_options(&spec->arena, monitor_keys, CHOICES("model", "refit"), body, &keys));
+    if (!keys.corpus)
+        return FAIL_FIELD(STATUS_INVALID, "missing_option", "corpus",
+                          "Name the corpus to monitor, as in {\"corpus\": \"mentions\"}.");
+    if (service_check_name("corpus", str_from(keys.corpus)) != STATUS_OK)
+        return FAIL_FIELD(STATUS_INVALID, "invalid_name", "corpus", "%s", error_last()->detail);
+    spec->corpus = keys.corpus;
+    spec->wall_clock = keys.clock == 1;
+    TRY(duration_parse("window", str_from(keys.window), &spec->window));
+    TRY(read_refit(json_get(body, "refit"), spec));
+    return read_model(json_get(body, "model"), settings, spec);
+}
+
+void monitor_spec_free(MonitorSpec *spec) {
+    arena_free(&spec->arena);
+}
+
+void monitor_spec_echo(cJSON *object, const MonitorSpec *spec) {
+    char text[DURATION_TEXT_SIZE];
+    json_add_text(object, "corpus", spec->corpus);
+    json_add_str(object, "window", duration_format(spec->window, text));
+    json_add_text(object, "clock", clock_names[spec->wall_clock]);
+    json_add_raw(object, "model", str_from(spec->model));
+    if (spec->manual) {
+        json_add_text(object, "refit", "manual");
+        return;
+    }
+    cJSON *refit = json_add_object(object, "refit");
+    json_add_str(refit, "every", duration_format(spec->every, text));
+    json_add_integer(refit, "after_documents", spec->after_documents);
+}

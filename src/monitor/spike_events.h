@@ -1,0 +1,12 @@
+/* Searches the time that has changed for spikes, with `work` held. */
+#pragma once
+
+#include "monitor.h"
+
+/* Only the last looks at what has changed before the window. */
+typedef enum { SCAN_WHEN_RESTED, SCAN_NOW, SCAN_HISTORY } SpikeScan;
+
+Status monitor_scan_for_spikes(Monitor *monitor, SpikeScan scan);
+
+/* Until when a cluster that is in the news at `time` cannot spike again. */
+int64_t monitor_spike_cooldown_end(const Monitor *monitor, int64_t time);

@@ -1,0 +1,142 @@
+#include "kindred/view/examples.h"
+
+#include "kindred/base/numbers.h"
+
+#include <unicode/utf8.h>
+
+enum { EXAMPLES_SHOWN = 3, EXAMPLE_CHARACTERS = 1000, EXAMPLE_TERMS = 30, TYPICAL_TRIED = 12 };
+
+/* Dashboards poll clusters, and a text may be megabytes long. */
+static void add_excerpt(cJSON *example, Str text) {
+    size_t end = 0;
+    for (size_t characters = 0; characters < EXAMPLE_CHARACTERS && end < text.length; characters++)
+        U8_FWD_1_UNSAFE(text.data, end);
+    json_add_str(example, "text", (Str){text.data, end});
+    if (end < text.length)
+        json_add_bool(example, "truncated", true);
+}
+
+static Status add_commonest_terms(Arena *scratch, cJSON *example, const Document *document) {
+    float *counts;
+    uint32_t *order;
+    TRY(ALLOC(scratch, counts, document->term_count));
+    TRY(ALLOC(scratch, order, document->term_count));
+    for (size_t i = 0; i < document->term_count; i++)
+        counts[i] = document->counts[i].count;
+    TRY(sort_descending(counts, document->term_count, order));
+    cJSON *shown = json_add_object(example, "counts");
+    for (size_t i = 0; i < min_size(document->term_count, EXAMPLE_TERMS); i++)
+        json_add_float(shown, json_key(scratch, document->counts[order[i]].term), counts[order[i]]);
+    if (document->term_count > EXAMPLE_TERMS)
+        json_add_bool(example, "truncated", true);
+    return STATUS_OK;
+}
+
+static Status add_example(Arena *scratch, cJSON *shown, const Document *document, cJSON **example) {
+    *example = json_add_object(shown, NULL);
+    json_add_str(*example, "id", document->id);
+    add_excerpt(*example, document->text);
+    return document->counts && !document->text.data ? add_commonest_terms(scratch, *example, document)
+                                                    : STATUS_OK;
+}
+
+static bool has_room(const cJSON *shown) {
+    return cJSON_GetArraySize(shown) < EXAMPLES_SHOWN;
+}
+
+Status examples_add_stored(cJSON *shown, const cJSON *stored, DocumentFinder find, void *context) {
+    SCOPED(arena_free) Arena scratch = {0};
+    for (const cJSON *item = stored ? stored->child : NULL; item && has_room(shown); item = item->next) {
+        Str id;
+        Document found;
+        cJSON *example;
+        TRY(json_unpack(&scratch, json_get(item, "id")->valuestring, &id));
+        TRY(find(context, id, &scratch, &found));
+        if (!found.id.data)
+            continue;
+        TRY(add_example(&scratch, shown, &found, &example));
+        json_add_copy(example, "score", json_get(item, "score"));
+    }
+    return STATUS_OK;
+}
+
+Status passing_make(Model *model, const MemberLocations *locations, const uint32_t *members, size_t count,
+                    Passing *passing) {
+    const Members *all;
+    TRY(model_members(model, &all));
+    *passing = (Passing){locations, .count = count};
+    TRY(ALLOC(&model->arena, passing->clusters, all->count));
+    memset(passing->clusters, CLUSTER_NONE, all->count * sizeof *passing->clusters);
+    for (size_t i = 0; i < count; i++)
+        passing->clusters[members[i]] = all->assignments.labels[members[i]];
+    return group_by_label(&model->arena, passing->clusters, all->count, all->k, &passing->groups);
+}
+
+typedef struct {
+    Model *model;
+    size_t cluster;
+    const Passing *passing;
+    Interner seen; /* the texts of the examples so far, or the ids of those without one */
+} Choosing;
+
+static void choosing_free(Choosing *choosing) {
+    interner_free(&choosing->seen);
+}
+
+/* Leaves a copy of an earlier example without an id. */
+static Status pass_over_copy(Choosing *choosing, Document *document) {
+    size_t before = choosing->seen.count;
+    TRY(interner_add(&choosing->seen, document->text.length ? document->text : document->id, &(uint32_t){0}));
+    if (choosing->seen.count == before)
+        document->id = (Str){0};
+    return STATUS_OK;
+}
+
+static Status find_in_corpus(void *context, Str id, Arena *arena, Document *found) {
+    Choosing *choosing = context;
+    const Passing *passing = choosing->passing;
+    StoredDocument stored;
+    TRY(documents_fetch(choosing->model->read, &choosing->model->corpus, &id, 1, arena, &stored));
+    *found = stored.document;
+    if (!passing)
+        return STATUS_OK;
+    uint32_t member = locations_find(passing->locations, stored.sequence);
+    if (member != INTERNER_ABSENT && passing->clusters[member] == (int32_t)choosing->cluster)
+        return pass_over_copy(choosing, found);
+    found->id = (Str){0};
+    return STATUS_OK;
+}
+
+static Status add_typical(cJSON *shown, Choosing *choosing) {
+    SCOPED(arena_free) Arena scratch = {0};
+    const Grouping *groups = &choosing->passing->groups;
+    const uint32_t *group = groups->members + groups->starts[choosing->cluster];
+    size_t size = group_size(groups, choosing->cluster);
+    const Members *members;
+    float *scores;
+    uint32_t *order;
+    TRY(model_members(choosing->model, &members));
+    TRY(ALLOC(&scratch, scores, size));
+    TRY(ALLOC(&scratch, order, size));
+    for (size_t i = 0; i < size; i++)
+        scores[i] = members->assignments.scores[group[i]];
+    TRY(sort_descending(scores, size, order));
+    for (size_t rank = 0; rank < min_size(size, TYPICAL_TRIED) && has_room(shown); rank++) {
+        StoredDocument *found;
+        cJSON *example;
+        TRY(model_fetch(choosing->model, members, &group[order[rank]], 1, &scratch, &found));
+        if (found->document.id.data)
+            TRY(pass_over_copy(choosing, &found->document));
+        if (!found->document.id.data)
+            continue;
+        TRY(add_example(&scratch, shown, &found->document, &example));
+        json_add_float(example, "score", scores[order[rank]]);
+    }
+    return STATUS_OK;
+}
+
+Status examples_add(cJSON *shown, Model *model, size_t cluster, const cJSON *stored, const Passing *passing) {
+    SCOPED(choosing_free) Choosing choosing = {model, cluster, passing};
+    TRY(examples_add_stored(shown, stored, find_in_corpus, &choosing));
+    return passing && has_room(shown) ? add_typical(shown, &choosing) : STATUS_OK;
+}

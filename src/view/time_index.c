@@ -1,0 +1,164 @@
+#include "kindred/view/time_index.h"
+
+#include "kindred/base/numbers.h"
+#include "kindred/base/sort.h"
+
+static size_t rank_among(const int64_t *times, size_t count, int64_t time) {
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (times[middle] < time)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+size_t series_rank(const Series *series, int64_t time) {
+    return rank_among(BUFFER_ITEMS(&series->times, int64_t), series_size(series), time);
+}
+
+size_t series_count(const Series *series, TimeSpan span) {
+    return span.from < span.to ? series_rank(series, span.to) - series_rank(series, span.from) : 0;
+}
+
+/* Empties `pending`. */
+static Status take_in_order(Arena *arena, Buffer *pending, int64_t **times, size_t *count) {
+    SCOPED(buffer_free) Buffer taken = *pending;
+    *pending = (Buffer){0};
+    TRY(buffer_status(&taken));
+    *count = BUFFER_COUNT(&taken, int64_t);
+    uint64_t *keys;
+    uint32_t *order;
+    TRY(ALLOC(arena, keys, *count));
+    TRY(ALLOC(arena, order, *count));
+    TRY(ALLOC(arena, *times, *count));
+    for (size_t i = 0; i < *count; i++)
+        keys[i] = (uint64_t)BUFFER_ITEMS(&taken, int64_t)[i] ^ 1ULL << 63;
+    TRY(sort_by_key(keys, *count, order));
+    for (size_t i = 0; i < *count; i++)
+        (*times)[i] = BUFFER_ITEMS(&taken, int64_t)[order[i]];
+    return STATUS_OK;
+}
+
+static Status insert_times(Series *series, const int64_t *added, size_t count) {
+    size_t unmoved = series_size(series);
+    if (!buffer_extend(&series->times, count * sizeof *added))
+        return FAIL_NO_MEMORY();
+    int64_t *times = BUFFER_ITEMS(&series->times, int64_t);
+    for (size_t i = count; i-- > 0;) {
+        bool newest = !unmoved || times[unmoved - 1] <= added[i];
+        size_t place = newest ? unmoved : rank_among(times, unmoved, added[i] + 1);
+        memmove(times + place + i + 1, times + place, (unmoved - place) * sizeof *times);
+        times[place + i] = added[i];
+        unmoved = place;
+    }
+    return STATUS_OK;
+}
+
+static void delete_times(Series *series, const int64_t *removed, size_t count) {
+    int64_t *times = BUFFER_ITEMS(&series->times, int64_t);
+    size_t size = series_size(series), kept = rank_among(times, size, removed[0]), next = kept;
+    for (size_t i = 0; i <= count; i++) {
+        size_t run = i < count ? rank_among(times + next, size - next, removed[i]) : size - next;
+        memmove(times + kept, times + next, run * sizeof *times);
+        kept += run;
+        next = min_size(next + run + 1, size);
+    }
+    series->times.length = kept * sizeof *times;
+}
+
+Status series_settle(Series *series) {
+    SCOPED(arena_free) Arena scratch = {0};
+    int64_t *times;
+    size_t count;
+    if (series->added.length || series->added.failed) {
+        TRY(take_in_order(&scratch, &series->added, &times, &count));
+        TRY(insert_times(series, times, count));
+    }
+    if (series->removed.length || series->removed.failed) {
+        TRY(take_in_order(&scratch, &series->removed, &times, &count));
+        delete_times(series, times, count);
+    }
+    return STATUS_OK;
+}
+
+static size_t cluster_count(const TimeIndex *by_time) {
+    return BUFFER_COUNT(&by_time->clusters, Series);
+}
+
+static Series *series_to_change(TimeIndex *by_time, int32_t cluster) {
+    while (cluster >= 0 && cluster_count(by_time) <= (size_t)cluster && !by_time->clusters.failed)
+        buffer_append(&by_time->clusters, &(Series){0}, sizeof(Series));
+    return cluster < 0 || by_time->clusters.failed ? &by_time->unassigned
+                                                   : &BUFFER_ITEMS(&by_time->clusters, Series)[cluster];
+}
+
+void time_index_add(TimeIndex *by_time, int32_t cluster, int64_t time) {
+    BUFFER_PUSH(&series_to_change(by_time, cluster)->added, int64_t, time);
+    BUFFER_PUSH(&by_time->all.added, int64_t, time);
+}
+
+void time_index_remove(TimeIndex *by_time, int32_t cluster, int64_t time) {
+    BUFFER_PUSH(&series_to_change(by_time, cluster)->removed, int64_t, time);
+    BUFFER_PUSH(&by_time->all.removed, int64_t, time);
+}
+
+void time_index_move(TimeIndex *by_time, int32_t from, int32_t to, int64_t time) {
+    if (from == to || (from < 0 && to < 0))
+        return;
+    BUFFER_PUSH(&series_to_change(by_time, from)->removed, int64_t, time);
+    BUFFER_PUSH(&series_to_change(by_time, to)->added, int64_t, time);
+}
+
+Status time_index_settle(TimeIndex *by_time) {
+    TRY(buffer_status(&by_time->clusters));
+    for (size_t cluster = 0; cluster < cluster_count(by_time); cluster++)
+        TRY(series_settle(&BUFFER_ITEMS(&by_time->clusters, Series)[cluster]));
+    TRY(series_settle(&by_time->unassigned));
+    return series_settle(&by_time->all);
+}
+
+const Series *time_index_series(const TimeIndex *by_time, int32_t cluster) {
+    static const Series empty;
+    if (cluster < 0)
+        return &by_time->unassigned;
+    return (size_t)cluster < cluster_count(by_time) ? &BUFFER_ITEMS(&by_time->clusters, Series)[cluster]
+                                                    : &empty;
+}
+
+void series_free(Series *series) {
+    buffer_free(&series->times);
+    buffer_free(&series->added);
+    buffer_free(&series->removed);
+}
+
+void time_index_free(TimeIndex *by_time) {
+    for (size_t cluster = 0; cluster < cluster_count(by_time); cluster++)
+        series_free(&BUFFER_ITEMS(&by_time->clusters, Series)[cluster]);
+    buffer_free(&by_time->clusters);
+    series_free(&by_time->unassigned);
+    series_free(&by_time->all);
+}
+
+enum { LEAST_BULK = 6, MOST_BULK = 30, MOST_STRAYS = 2000, DAY = 86400000 };
+
+int64_t series_frontier(const Series *series, int64_t window, int64_t now) {
+    size_t count = series_size(series), past = series_rank(series, now + DAY);
+    if (2 * past >= count)
+        count = past;
+    size_t bulk = min_size(max_size(LEAST_BULK, min_size(count / 100, MOST_BULK)), count / 2 + 1);
+    size_t oldest = count - bulk, place = oldest;
+    while (place > 0 && oldest - place < MOST_STRAYS &&
+           series_at(series, place + bulk - 1) - series_at(series, place) > window)
+        place--;
+    /* A stream too thin to have a bulk has nothing to tell strays by. */
+    if (series_at(series, place + bulk - 1) - series_at(series, place) > window)
+        return series_at(series, count - 1);
+    int64_t lately = series_at(series, place) - series_at(series, place - min_size(place, bulk));
+    int64_t reach = lately < window / 4 ? window / 4 : lately < window ? lately : window;
+    while (place + 1 < count && series_at(series, place + 1) - series_at(series, place) <= reach)
+        place++;
+    return series_at(series, place);
+}
