@@ -32,7 +32,7 @@ LINK = $(CC) -pthread $(FLAGS_$(VARIANT)) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed,-
 LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lstemmer -lcsv -lm
 
 SOURCES := $(sort $(shell find src -name '*.c'))
-OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/main.c,$(SOURCES))) $(BUILD)/generated/embedded.o
+OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/main.c,$(SOURCES))) $(BUILD)/generated/embedded.o
 
 include $(sort $(wildcard mk/*.mk))
 
@@ -44,7 +44,7 @@ $(REGISTRIES) bundle: | versions
 versions:
 	@sh scripts/check-versions.sh "$(CC)" $(REQUIRED)
 
-$(BUILD)/kindred: $(BUILD)/src/main.o $(BUILD)/libkindred.a
+$(BUILD)/kindred: $(BUILD)/src/cli/main.o $(BUILD)/libkindred.a
 	$(LINK) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/libkindred.a: $(OBJECTS)

@@ -1,32 +1,11 @@
 #include "kindred/corpus/corpora.h"
-
-#include "../service/parts.h"
 #include "kindred/document/time.h"
-#include "kindred/monitor/monitors.h"
 #include "kindred/store/changes.h"
 
-enum { NAME_LIMIT = 128, CORPORA_AT_ONCE = 64 };
+enum { CORPORA_AT_ONCE = 64 };
 
 /* A deletion waits for this much of its space to be freed, about 64 MB; the upkeep thread frees the rest. */
 enum { SWEEP_STEPS_AWAITED = 64 };
-
-Status service_check_name(const char *what, Str name) {
-    static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.";
-    bool good = name.length > 0 && name.length <= NAME_LIMIT && name.data[0] != '.';
-    for (size_t i = 0; good && i < name.length; i++)
-        good = name.data[i] && strchr(allowed, name.data[i]);
-    return good ? STATUS_OK
-                : FAIL_FIELD(
-                      STATUS_INVALID, "invalid_name", "name",
-                      "`%.*s` cannot name a %s. Use up to %d ASCII letters, digits, `_`, `-` and `.`, not "
-                      "starting with `.`.",
-                      STR_ARG(name), what, NAME_LIMIT);
-}
-
-Status service_find_corpus(Transaction *read, Str name, Arena *arena, Corpus *corpus) {
-    TRY(service_check_name("corpus", name));
-    return corpora_find(read, name.data, arena, corpus);
-}
 
 static cJSON *corpus_json(const Corpus *corpus) {
     cJSON *object = json_object();
@@ -76,12 +55,9 @@ Status service_list_corpora(Service *service, Listing *listing) {
 }
 
 Status service_get_corpus(Service *service, Str name, cJSON **reply) {
-    SCOPED(arena_free) Arena scratch = {0};
-    SCOPED(transaction_end) Transaction *read = NULL;
-    Corpus corpus;
-    TRY(transaction_read(service->database, &read));
-    TRY(service_find_corpus(read, name, &scratch, &corpus));
-    *reply = corpus_json(&corpus);
+    SCOPED(snapshot_close) Snapshot at = {0};
+    TRY(snapshot_open_named(service, name, &at));
+    *reply = corpus_json(&at.corpus);
     return STATUS_OK;
 }
 
@@ -95,8 +71,9 @@ static Status set_retain(Service *service, Str name, const cJSON *value) {
     SCOPED(arena_free) Arena scratch = {0};
     SCOPED(transaction_end) Transaction *write = NULL;
     Corpus corpus;
+    TRY(check_name("corpus", name));
     TRY(transaction_write(service->database, &write));
-    TRY(service_find_corpus(write, name, &scratch, &corpus));
+    TRY(corpora_find(write, name.data, &scratch, &corpus));
     TRY(corpora_set_retain(write, corpus.id, retain));
     return transaction_commit(&write);
 }
@@ -116,11 +93,11 @@ Status service_update_corpus(Service *service, Str name, const cJSON *changes, c
 
 Status service_delete_corpus(Service *service, Str name) {
     int64_t id;
-    TRY(service_check_name("corpus", name));
+    TRY(check_name("corpus", name));
     TRY(changes_delete_corpus(service->database, name.data, &id));
     jobs_cancel_corpus(service->jobs, id);
     service_changed(service);
-    (void)upkeep_sweep(service, SWEEP_STEPS_AWAITED, &(bool){false});
+    (void)changes_sweep(service->database, SWEEP_STEPS_AWAITED, &(bool){false});
     database_scrub(service->database);
     return STATUS_OK;
 }

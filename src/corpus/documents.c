@@ -1,10 +1,8 @@
 #include "kindred/corpus/documents.h"
-
 #include "kindred/base/caller.h"
 #include "kindred/base/print.h"
-#include "kindred/corpus/corpora.h"
 #include "kindred/corpus/filters.h"
-#include "kindred/monitor/monitors.h"
+#include "kindred/corpus/snapshot.h"
 #include "kindred/store/changes.h"
 
 void document_add_to_row(Listing *listing, const Document *document) {
@@ -35,28 +33,22 @@ static Status list_document(void *listing, const StoredDocument *stored, bool *s
 }
 
 Status service_list_documents(Service *service, Str name, const cJSON *filter_json, Listing *listing) {
-    SCOPED(arena_free) Arena scratch = {0};
-    SCOPED(transaction_end) Transaction *read = NULL;
-    Corpus corpus;
+    SCOPED(snapshot_close) Snapshot at = {0};
     Filter filter;
-    TRY(transaction_read(service->database, &read));
-    TRY(service_find_corpus(read, name, &scratch, &corpus));
-    TRY(filter_from_json(&scratch, filter_json, &corpus, &filter));
+    TRY(snapshot_open_named(service, name, &at));
+    TRY(filter_from_json(&at.arena, filter_json, &at.corpus, &filter));
     listing_columns(listing, CHOICES("id", "text", "timestamp"));
     size_t start = listing_start(listing);
     Run run = caller_run();
     Scan scan = {.filter = &filter, .after = start ? (int64_t)(start - 1) : 0, .run = &run};
-    return documents_scan(read, &corpus, &scan, list_document, listing);
+    return documents_scan(at.read, &at.corpus, &scan, list_document, listing);
 }
 
 Status service_write_document(Service *service, Str name, Str id, Spool *output) {
-    SCOPED(arena_free) Arena scratch = {0};
-    SCOPED(transaction_end) Transaction *read = NULL;
-    Corpus corpus;
+    SCOPED(snapshot_close) Snapshot at = {0};
     StoredDocument stored;
-    TRY(transaction_read(service->database, &read));
-    TRY(service_find_corpus(read, name, &scratch, &corpus));
-    TRY(documents_fetch(read, &corpus, &id, 1, &scratch, &stored));
+    TRY(snapshot_open_named(service, name, &at));
+    TRY(documents_fetch(at.read, &at.corpus, &id, 1, &at.arena, &stored));
     if (!stored.sequence)
         return service_not_found("document", id);
     SCOPED(listing_close) Listing *line = NULL;
@@ -72,7 +64,7 @@ static void after_deletion(Service *service, Str corpus) {
 
 Status service_delete_document(Service *service, Str name, Str id) {
     ChangeOutcome outcome;
-    TRY(service_check_name("corpus", name));
+    TRY(check_name("corpus", name));
     TRY(changes_delete_one(service->database, name.data, id, &outcome));
     if (!outcome.deleted)
         return service_not_found("document", id);
@@ -80,20 +72,14 @@ Status service_delete_document(Service *service, Str name, Str id) {
     return STATUS_OK;
 }
 
-static Status read_filter(Service *service, Str name, const cJSON *json, Arena *arena, Filter *filter) {
-    SCOPED(transaction_end) Transaction *read = NULL;
-    Corpus corpus;
-    TRY(transaction_read(service->database, &read));
-    TRY(service_find_corpus(read, name, arena, &corpus));
-    return filter_from_json(arena, json, &corpus, filter);
-}
-
 Status service_delete_documents(Service *service, Str name, const cJSON *filter_json,
                                 const atomic_bool *stopping, cJSON **reply) {
-    SCOPED(arena_free) Arena scratch = {0};
+    SCOPED(snapshot_close) Snapshot at = {0};
     Filter filter;
     ChangeOutcome outcome;
-    TRY(read_filter(service, name, filter_json, &scratch, &filter));
+    TRY(snapshot_open_named(service, name, &at));
+    transaction_end(&at.read);
+    TRY(filter_from_json(&at.arena, filter_json, &at.corpus, &filter));
     if (filter_is_empty(&filter))
         return FAIL(
             STATUS_INVALID, "empty_filter",

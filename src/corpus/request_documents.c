@@ -73,11 +73,9 @@ Status request_documents_describe(const RequestDocuments *sent, Arena *arena, Co
     return STATUS_OK;
 }
 
-Status request_documents_load(const RequestDocuments *sent, const Filter *filter, const DatasetParts *parts,
-                              Arena *arena, Dataset *dataset) {
-    SCOPED(dataset_builder_free) DatasetBuilder *builder = NULL;
+Status request_documents_read(const RequestDocuments *sent, const Filter *filter, Arena *arena,
+                              DatasetBuilder *builder) {
     IngestReport report;
-    TRY(dataset_builder_create(parts, 0, &builder));
     TRY(read_documents(sent, arena, &(Reading){.filter = filter, .builder = builder}, &report));
     if (sent->options->on_error == ON_ERROR_SKIP) {
         json_add_integer(sent->reply, "skipped", (int64_t)report.skipped);
@@ -85,5 +83,5 @@ Status request_documents_load(const RequestDocuments *sent, const Filter *filter
         for (size_t i = 0; i < report.error_count; i++)
             json_add(errors, NULL, json_problem(&report.errors[i]));
     }
-    return dataset_builder_finish(builder, arena, dataset);
+    return STATUS_OK;
 }

@@ -1,8 +1,6 @@
 /* An upload is read into a Batch with no lock held, so only storing it takes the corpus's turn. A new
  * corpus has no other writers to keep waiting, so it is written while the body is being read. */
 #include "kindred/corpus/corpora.h"
-
-#include "kindred/monitor/monitors.h"
 #include "upload_checks.h"
 
 enum { KEY_LIMIT = 255, ATTEMPTS = 3 };
@@ -85,14 +83,14 @@ static cJSON *upload_json(const Upload *upload, const IngestReport *report, cons
     return object;
 }
 
-static Status attempt_upload(Service *service, const Upload *upload, cJSON **reply) {
+static Status attempt_upload(Service *service, const Upload *upload, ChangeOutcome *outcome, cJSON **reply) {
     SCOPED(arena_free) Arena scratch = {0};
     SCOPED(schema_free) Schema schema = {0};
     SCOPED(batch_free) Batch *batch = NULL;
     Corpus corpus = {0};
     IngestReport report;
     TRY(read_schema(service, upload->corpus.data, &scratch, &corpus, &schema));
-    ChangeOutcome outcome = {.total = corpus.documents};
+    outcome->total = corpus.documents;
     UploadMode mode = upload->updates                              ? UPLOAD_UPDATE
                       : upload->options->on_error == ON_ERROR_SKIP ? UPLOAD_SKIPPING
                                                                    : UPLOAD_REPLACE;
@@ -112,25 +110,25 @@ static Status attempt_upload(Service *service, const Upload *upload, cJSON **rep
     receiver.seen.time |= upload->updates;
     TRY(upload_check_columns(service->database, &corpus, upload->options, receiver.seen, &report));
     if (batch) {
-        TRY(changes_add(service->database, upload->corpus.data, batch, upload->stopping, &outcome));
+        TRY(changes_add(service->database, upload->corpus.data, batch, upload->stopping, outcome));
         service_corpus_changed(service, upload->corpus.data);
-        upload_check_repeats(&corpus, upload->options, &outcome, &report);
+        upload_check_repeats(&corpus, upload->options, outcome, &report);
     }
-    *reply = upload_json(upload, &report, &outcome);
+    *reply = upload_json(upload, &report, outcome);
     return STATUS_OK;
 }
 
 Status service_upload(Service *service, const Upload *upload, cJSON **reply) {
-    TRY(service_check_name("corpus", upload->corpus));
+    TRY(check_name("corpus", upload->corpus));
     const char *key = upload->idempotency_key;
     if (key && (!key[0] || strlen(key) > KEY_LIMIT))
         return FAIL_FIELD(STATUS_INVALID, "invalid_option", "Idempotency-Key",
                           "An Idempotency-Key must have 1 to %d characters.", KEY_LIMIT);
     for (int attempt = 1;; attempt++) {
-        Status status = attempt_upload(service, upload, reply);
+        ChangeOutcome outcome = {0};
+        Status status = attempt_upload(service, upload, &outcome, reply);
         /* Another upload settled the schema first, so this one is read again in its light. */
-        if (status != STATUS_CONFLICT || strcmp(error_last()->code, "schema_changed") != 0 ||
-            attempt == ATTEMPTS)
+        if (!outcome.schema_changed || attempt == ATTEMPTS)
             return status;
     }
 }

@@ -73,7 +73,7 @@ static uint64_t current_version(const Exchange *exchange) {
 }
 
 static bool find_in_cache(Exchange *exchange, uint64_t version) {
-    exchange->reply = version ? cache_find(&exchange->server->cache, exchange->url, version) : NULL;
+    exchange->reply = version ? reply_cache_find(&exchange->server->cache, exchange->url, version) : NULL;
     if (exchange->reply)
         exchange->server->counters.cache_hits++;
     return exchange->reply;
@@ -164,7 +164,7 @@ static void render_and_keep(Exchange *exchange, uint64_t version) {
     if (exchange_render(exchange) != STATUS_OK)
         exchange_fail(exchange);
     else if (version && exchange->reply->status == MHD_HTTP_OK && !exchange->wants_change)
-        cache_keep(&exchange->server->cache, exchange->url, version, exchange->reply);
+        reply_cache_keep(&exchange->server->cache, exchange->url, version, exchange->reply);
     listing_close(&request->listing);
     spool_free(&exchange->body);
     request->arena = &exchange->arena;

@@ -11,7 +11,7 @@ struct CacheEntry {
     char url[];
 };
 
-void cache_init(ReplyCache *cache, size_t budget) {
+void reply_cache_init(ReplyCache *cache, size_t budget) {
     pthread_mutex_init(&cache->lock, NULL);
     cache->budget = budget;
     TAILQ_INIT(&cache->by_age);
@@ -43,11 +43,11 @@ static void shrink(ReplyCache *cache, size_t bytes) {
     }
 }
 
-void cache_clear(ReplyCache *cache) {
+void reply_cache_clear(ReplyCache *cache) {
     shrink(cache, 0);
 }
 
-Reply *cache_find(ReplyCache *cache, Str url, uint64_t version) {
+Reply *reply_cache_find(ReplyCache *cache, Str url, uint64_t version) {
     Reply *reply = NULL;
     pthread_mutex_lock(&cache->lock);
     CacheEntry *entry = find(cache, url);
@@ -60,7 +60,7 @@ Reply *cache_find(ReplyCache *cache, Str url, uint64_t version) {
     return reply;
 }
 
-void cache_keep(ReplyCache *cache, Str url, uint64_t version, Reply *reply) {
+void reply_cache_keep(ReplyCache *cache, Str url, uint64_t version, Reply *reply) {
     size_t size = sizeof(CacheEntry) + url.length + sizeof *reply + reply->body.buffer.capacity;
     CacheEntry *entry =
         reply->body.has_file || size > cache->budget / 8 ? NULL : malloc(sizeof *entry + url.length);

@@ -18,11 +18,11 @@ typedef struct {
     LIST_HEAD(, CacheEntry) buckets[CACHE_BUCKETS];
 } ReplyCache;
 
-void cache_init(ReplyCache *cache, size_t budget);
-void cache_clear(ReplyCache *cache);
+void reply_cache_init(ReplyCache *cache, size_t budget);
+void reply_cache_clear(ReplyCache *cache);
 
 /* A share of the reply kept at that version, or NULL. */
-Reply *cache_find(ReplyCache *cache, Str url, uint64_t version);
+Reply *reply_cache_find(ReplyCache *cache, Str url, uint64_t version);
 
 /* Takes a share, unless the reply is too large to be worth its room. */
-void cache_keep(ReplyCache *cache, Str url, uint64_t version, Reply *reply);
+void reply_cache_keep(ReplyCache *cache, Str url, uint64_t version, Reply *reply);

@@ -24,7 +24,7 @@ Status server_create(const Settings *settings, Server **created) {
     server->next_id = (uint64_t)clock_now() << 20;
     pthread_mutex_init(&server->connections.lock, NULL);
     write_locks_init(server->write_locks);
-    cache_init(&server->cache, (size_t)settings->cache_bytes);
+    reply_cache_init(&server->cache, (size_t)settings->cache_bytes);
     TRY(counters_create(&server->counters));
     return listener_prepare(settings, &server->listener);
 }
@@ -113,7 +113,7 @@ void server_close(Server **closed) {
     server->stopping = true;
     connections_cancel_calls(&server->connections);
     if (server->service)
-        service_interrupt(server->service);
+        server->service->requests.cancelled = true;
     wait_for_none(&server->suspended, INFINITY);
     wait_for_none(&server->active, 0.2);
     if (server->daemon)
@@ -122,7 +122,7 @@ void server_close(Server **closed) {
     if (server->service)
         service_on_change(server->service, NULL, NULL);
     server_sweep(server);
-    cache_clear(&server->cache);
+    reply_cache_clear(&server->cache);
     counters_free(&server->counters);
     listener_free(&server->listener);
     free(server);

@@ -7,8 +7,8 @@
 #include <math.h>
 
 static Status read_vectorization(Arena *arena, Transaction *read, const Corpus *corpus, ModelPlan *plan) {
-    Status status = read ? service_find_result(read, "vectorization", str_from(plan->spec.vectorization),
-                                               arena, &plan->vectorization)
+    Status status = read ? result_find(read, "vectorization", str_from(plan->spec.vectorization), arena,
+                                       &plan->vectorization)
                          : STATUS_NOT_FOUND;
     if (status == STATUS_NOT_FOUND || (status == STATUS_OK && plan->vectorization.corpus_id != corpus->id))
         return FAIL_FIELD(STATUS_INVALID, "vectorization_not_found", "vectorization",

@@ -1,10 +1,10 @@
 /* POST /v1/cluster: the steps of a model's job, within the request and with nothing stored. */
-#include "../view/clusters.h"
-#include "../view/member_lists.h"
 #include "kindred/base/interner.h"
-#include "kindred/corpus/request_documents.h"
 #include "kindred/model/build.h"
 #include "kindred/model/models.h"
+#include "kindred/model/parts.h"
+#include "kindred/view/examples.h"
+#include "kindred/view/reads.h"
 
 /* Ids may repeat here, in which case this finds the first. */
 typedef struct {
@@ -38,17 +38,18 @@ static Status find_text(void *context, Str id, Arena *arena, Document *found) {
 }
 
 static Status add_clusters(Arena *arena, Build *build, cJSON *reply) {
-    SummaryPart summary = {0};
+    FitSummary summary = {0};
     SCOPED(texts_free) Texts texts = {0};
-    TRY(model_part_kinds[PART_SUMMARY].unpack(NULL, &build->bundle, &summary));
+    TRY(fit_part_kinds[FIT_SUMMARY].unpack(NULL, &build->bundle, &summary));
     TRY(index_texts(arena, &build->training, &texts));
     cJSON *clusters = json_add_array(reply, "clusters");
     for (size_t cluster = 0; cluster < summary.k; cluster++) {
-        SCOPED(json_free) cJSON *object = NULL;
+        SCOPED(json_free) cJSON *object = json_object();
         SCOPED(json_free) cJSON *stored = NULL;
-        TRY(cluster_render(&summary, cluster, cluster, summary.labels[cluster], &object, &stored));
-        TRY(examples_add_stored(cJSON_GetObjectItemCaseSensitive(object, "examples"), stored, find_text,
-                                &texts));
+        json_add_integer(object, "id", (int64_t)cluster);
+        json_add_str(object, "label", summary.labels[cluster]);
+        TRY(cluster_add_summary(object, &summary, cluster, &stored));
+        TRY(examples_add_stored(object, stored, find_text, &texts));
         json_add(clusters, NULL, json_take(&object));
     }
     json_add_raw(reply, "metrics", *summary.metrics);
@@ -94,15 +95,16 @@ Status service_cluster(Service *service, const IngestBody *body, const IngestOpt
     Build build = {.spec = plan.spec, .bundle = {.arena = &arena}};
     const FeatureSpec *features = &plan.spec.features;
     DatasetParts parts;
-    Dataset dataset;
+    Loaded loaded;
     Shape shape;
     size_t memory;
     TRY(feature_spec_estimate(NULL, features, &corpus, &shape, &memory));
     TRY(clustering_check(&plan.spec.clustering, &shape, run.memory_budget));
     TRY(jobs_borrow_memory(service->jobs, memory + clustering_memory(&plan.spec.clustering, &shape), &loan));
     TRY(feature_spec_parts(&arena, features, &corpus, plan.spec.group_field, &parts));
-    TRY(request_documents_load(&sent, &features->filter, &parts, &arena, &dataset));
-    TRY(training_set_make(&run, &arena, features, &dataset, plan.spec.group_field, &build.training));
+    TRY(load_documents(&run, &arena, &(DocumentSource){.sent = &sent, .filter = &features->filter}, &parts,
+                       &loaded));
+    TRY(training_set_make(&run, &arena, features, &loaded.dataset, plan.spec.group_field, &build.training));
     TRY(build_fit(&run, &build));
     TRY(build_describe(&run, &build));
     return write_reply(&run, &build, listing);

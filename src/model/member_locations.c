@@ -5,29 +5,13 @@
 /* About how many documents a scan passes in the time that it takes to find one by its id. */
 enum { LOOKUP_COST = 8 };
 
-Status ids_unpack(const Bundle *bundle, const char *name, Arena *arena, Str **ids, size_t *count) {
-    Bundle arrays = {.arena = arena};
-    TRY(bundle_part(bundle, name, &arrays));
-    const NamedArray *lengths = bundle_find(&arrays, ".lengths");
-    *count = lengths ? lengths->count : 0;
-    return bundle_get_strings(bundle, name, arena, *count, ids);
-}
-
-Status index_ids(const Str *ids, size_t count, Interner *index) {
-    for (size_t i = 0; i < count; i++) {
-        uint32_t number;
-        TRY(interner_add(index, ids[i], &number));
-    }
-    return STATUS_OK;
-}
-
 /* Those of the scan's documents that `index` has. */
-static Status find_arrivals(Transaction *read, const Corpus *corpus, const Scan *scan, const Interner *index,
-                            Arena *arena, Arrival **arrivals, size_t *count) {
+static Status find_arrivals(const Snapshot *at, const Scan *scan, const Interner *index, Arena *arena,
+                            Arrival **arrivals, size_t *count) {
     SCOPED(arena_free) Arena scratch = {0};
     Dataset found;
     int64_t *sequences;
-    TRY(documents_load(read, corpus, scan, &(DatasetParts){.timestamps = true}, &scratch, &found,
+    TRY(documents_load(at->read, &at->corpus, scan, &(DatasetParts){.timestamps = true}, &scratch, &found,
                        &sequences));
     TRY(ALLOC(arena, *arrivals, found.count));
     for (size_t i = 0; i < found.count; i++) {
@@ -50,16 +34,15 @@ static void enter(MemberLocations *locations, Arrival arrival) {
     locations->times[arrival.member] = arrival.time;
 }
 
-static Status look_up(const Run *run, Transaction *read, const Corpus *corpus, const Str *ids, size_t count,
-                      MemberLocations *locations) {
+static Status look_up(const Snapshot *at, const Str *ids, size_t count, MemberLocations *locations) {
     SCOPED(arena_free) Arena scratch = {0};
     int64_t *sequences, *times;
     uint32_t *order;
     TRY(ALLOC(&scratch, sequences, count));
     TRY(ALLOC(&scratch, times, count));
     TRY(ALLOC(&scratch, order, count));
-    TRY(run_check(run));
-    TRY(documents_locate(read, corpus, ids, count, sequences, times));
+
+    TRY(documents_locate(at->read, &at->corpus, ids, count, sequences, times));
     TRY(sort_by_key((const uint64_t *)sequences, count, order));
     for (size_t i = 0; i < count; i++)
         if (sequences[order[i]])
@@ -67,18 +50,19 @@ static Status look_up(const Run *run, Transaction *read, const Corpus *corpus, c
     return STATUS_OK;
 }
 
-Status locations_make(const Run *run, Transaction *read, const Corpus *corpus, const Str *ids, size_t count,
-                      const Interner *index, Arena *arena, MemberLocations *locations) {
+Status locations_make(const Snapshot *at, const Str *ids, size_t count, const Interner *index, Arena *arena,
+                      MemberLocations *locations) {
     SCOPED(arena_free) Arena scratch = {0};
+    Run run = service_run(at->service);
     Dataset present;
     int64_t *sequences;
     TRY(reserve(arena, count, locations));
     TRY(ALLOC(arena, locations->times, count));
     for (size_t member = 0; member < count; member++)
         locations->times[member] = TIME_NONE;
-    if (count < corpus->documents / LOOKUP_COST)
-        return look_up(run, read, corpus, ids, count, locations);
-    TRY(documents_load(read, corpus, &(Scan){.date_by_arrival = true, .run = run},
+    if (count < at->corpus.documents / LOOKUP_COST)
+        return look_up(at, ids, count, locations);
+    TRY(documents_load(at->read, &at->corpus, &(Scan){.date_by_arrival = true, .run = &run},
                        &(DatasetParts){.timestamps = true}, &scratch, &present, &sequences));
     for (size_t i = 0, next = 0; i < present.count; i++) {
         uint32_t member = next < count && str_equal(present.ids[i], ids[next]) ? (uint32_t)next
@@ -92,24 +76,25 @@ Status locations_make(const Run *run, Transaction *read, const Corpus *corpus, c
     return STATUS_OK;
 }
 
-Status locations_find_changes(const Run *run, Transaction *read, const Corpus *corpus, int64_t since,
-                              const MemberLocations *earlier, const Interner *index, Arena *arena,
-                              LocationChanges *changes) {
+Status locations_find_changes(const Snapshot *at, int64_t since, const MemberLocations *earlier,
+                              const Interner *index, Arena *arena, LocationChanges *changes) {
     SCOPED(arena_free) Arena scratch = {0};
+    Run run = service_run(at->service);
     Removal *removals;
     size_t count;
     *changes = (LocationChanges){0};
-    TRY(documents_removed_since(read, corpus, since, &scratch, &removals, &count, &changes->complete));
+    TRY(documents_removed_since(at->read, &at->corpus, since, &scratch, &removals, &count,
+                                &changes->complete));
     TRY(ALLOC(arena, changes->gone, count));
     for (size_t i = 0; i < count; i++) {
         uint32_t member = locations_find(earlier, removals[i].sequence);
         if (member != INTERNER_ABSENT && !removals[i].revised)
             changes->gone[changes->gone_count++] = member;
     }
-    Scan added = {.after = since, .date_by_arrival = true, .run = run};
-    Scan edited = {.date_by_arrival = true, .run = run, .edited_from = since + 1};
-    TRY(find_arrivals(read, corpus, &added, index, arena, &changes->arrivals, &changes->arrival_count));
-    return find_arrivals(read, corpus, &edited, index, arena, &changes->edits, &changes->edit_count);
+    Scan added = {.after = since, .date_by_arrival = true, .run = &run};
+    Scan edited = {.date_by_arrival = true, .run = &run, .edited_from = since + 1};
+    TRY(find_arrivals(at, &added, index, arena, &changes->arrivals, &changes->arrival_count));
+    return find_arrivals(at, &edited, index, arena, &changes->edits, &changes->edit_count);
 }
 
 Status locations_amend(const MemberLocations *earlier, size_t count, const LocationChanges *changes,
@@ -128,21 +113,5 @@ Status locations_amend(const MemberLocations *earlier, size_t count, const Locat
     }
     for (size_t i = 0; i < changes->arrival_count; i++)
         enter(locations, changes->arrivals[i]);
-    return STATUS_OK;
-}
-
-uint32_t locations_find(const MemberLocations *locations, int64_t sequence) {
-    size_t place = sequence_place(&locations->sequences, sequence);
-    bool found = place < locations->sequences.count && locations->sequences.items[place] == sequence;
-    return found ? locations->members[place] : INTERNER_ABSENT;
-}
-
-Status locations_load(const Run *run, Transaction *read, const Corpus *corpus,
-                      const MemberLocations *locations, const Filter *filter, const DatasetParts *parts,
-                      Arena *arena, Dataset *dataset, uint32_t **members) {
-    Scan scan = {.filter = filter, .date_by_arrival = true, .run = run};
-    TRY(documents_load_among(read, corpus, &scan, locations->sequences, parts, arena, dataset, members));
-    for (size_t row = 0; row < dataset->count; row++)
-        (*members)[row] = locations->members[(*members)[row]];
     return STATUS_OK;
 }

@@ -1,12 +1,17 @@
 #include "kindred/model/parts.h"
-
 #include "kindred/cluster/tree.h"
-#include "kindred/model/live_members.h"
 #include "kindred/model/spec.h"
 
-static Status unpack_summary(const Result *result, Bundle *bundle, void *value) {
-    (void)result;
-    SummaryPart *part = value;
+Status strings_unpack(const Bundle *bundle, const char *name, Arena *arena, Str **strings, size_t *count) {
+    Bundle arrays = {.arena = arena};
+    TRY(bundle_part(bundle, name, &arrays));
+    const NamedArray *lengths = bundle_find(&arrays, ".lengths");
+    *count = lengths ? lengths->count : 0;
+    return bundle_get_strings(bundle, name, arena, *count, strings);
+}
+
+static Status unpack_summary(UNUSED const Result *result, Bundle *bundle, void *value) {
+    FitSummary *part = value;
     TRY(bundle_get_size(bundle, "summary.k", &part->k));
     TRY(bundle_get_size(bundle, "summary.trials", &part->trial_count));
     TRY(bundle_get_strings(bundle, "summary.labels", bundle->arena, part->k, &part->labels));
@@ -14,31 +19,6 @@ static Status unpack_summary(const Result *result, Bundle *bundle, void *value) 
     TRY(bundle_get_strings(bundle, "summary.metrics", bundle->arena, 1, &part->metrics));
     return bundle_get_strings(bundle, "summary.selection", bundle->arena, part->trial_count,
                               &part->selection);
-}
-
-Status members_from_rows(Arena *arena, const Features *features, const Assignments *by_row, size_t k,
-                         Members *members) {
-    Assignments *all = &members->assignments;
-    *members = (Members){.count = features->documents, .k = k};
-    TRY(ALLOC(arena, all->labels, members->count));
-    TRY(ALLOC(arena, all->scores, members->count));
-    TRY(COPY(arena, all->reasons, features->reasons, members->count));
-    if (by_row->weights)
-        TRY(ALLOC(arena, all->weights, members->count * k));
-    memset(all->labels, CLUSTER_NONE, members->count * sizeof *all->labels);
-    for (size_t row = 0; row < features->rows; row++) {
-        size_t member = features->row_documents[row];
-        all->labels[member] = by_row->labels[row];
-        if (by_row->labels[row] == CLUSTER_NONE) {
-            all->reasons[member] =
-                by_row->reasons && by_row->reasons[row] ? by_row->reasons[row] : REASON_POOR_FIT;
-            continue;
-        }
-        all->scores[member] = by_row->scores[row];
-        if (by_row->weights)
-            memcpy(all->weights + member * k, by_row->weights + row * k, k * sizeof *all->weights);
-    }
-    return STATUS_OK;
 }
 
 Status members_save(const TrainingSet *training, const Clustering *clustering, Bundle *bundle) {
@@ -52,7 +32,7 @@ Status members_save(const TrainingSet *training, const Clustering *clustering, B
         sampled[i] = training->features.row_documents[silhouettes->rows[i]];
 
     const int64_t shape[] = {(int64_t)members.count, (int64_t)members.k, (int64_t)silhouettes->count,
-                             training->churn};
+                             training->removal_count};
     TRY(bundle_put_copy(bundle, "members.shape", ARRAY_I64, shape, COUNT_OF(shape)));
     TRY(bundle_put_strings(bundle, "members.ids", training->ids, members.count));
     TRY(BUNDLE_PUT(bundle, "members.clusters", members.assignments.labels, members.count));
@@ -64,16 +44,15 @@ Status members_save(const TrainingSet *training, const Clustering *clustering, B
     return BUNDLE_PUT(bundle, "members.silhouettes", silhouettes->values, silhouettes->count);
 }
 
-static Status unpack_members(const Result *result, Bundle *bundle, void *value) {
-    (void)result;
-    MembersPart *part = value;
+static Status unpack_members(UNUSED const Result *result, Bundle *bundle, void *value) {
+    FitMembers *part = value;
     Members *members = &part->members;
     const int64_t *shape;
     TRY(BUNDLE_GET(bundle, "members.shape", shape, 4));
     members->count = (size_t)shape[0];
     members->k = (size_t)shape[1];
     part->silhouettes.count = (size_t)shape[2];
-    part->churn = shape[3];
+    part->removal_count = shape[3];
     TRY(bundle_get_strings(bundle, "members.ids", bundle->arena, members->count, &members->ids));
     TRY(BUNDLE_GET(bundle, "members.clusters", members->assignments.labels, members->count));
     TRY(BUNDLE_GET(bundle, "members.reasons", members->assignments.reasons, members->count));
@@ -89,8 +68,9 @@ static Status unpack_index(const Result *result, Bundle *bundle, void *value) {
     Str *ids;
     size_t count;
     SCOPED(arena_free) Arena scratch = {0};
-    TRY(ids_unpack(bundle, result_is_vectorization(result) ? "ids" : "members.ids", &scratch, &ids, &count));
-    TRY(index_ids(ids, count, index));
+    TRY(strings_unpack(bundle, result_is_vectorization(result) ? "ids" : "members.ids", &scratch, &ids,
+                       &count));
+    TRY(index_strings(ids, count, index));
     /* The cache goes by the arena's size. */
     bundle->arena->size +=
         index->bytes.size + index->strings.capacity + index->slot_count * sizeof *index->slots;
@@ -101,8 +81,7 @@ static void release_index(void *part) {
     interner_free(part);
 }
 
-static Status unpack_description(const Result *result, Bundle *bundle, void *value) {
-    (void)result;
+static Status unpack_description(UNUSED const Result *result, Bundle *bundle, void *value) {
     return description_load(bundle->arena, bundle, value);
 }
 
@@ -123,7 +102,6 @@ static Status unpack_predictor(const Result *result, Bundle *bundle, void *value
     predictor->algorithm = spec.clustering.algorithm;
     predictor->params = spec.clustering.params;
     predictor->options = spec.features.options;
-    predictor->k = (size_t)cJSON_GetNumberValue(json_get(summary, "k"));
 
     predictor->vectorizer_state.arena = predictor->state.arena = bundle->arena;
     TRY(bundle_part(bundle, "predictor.vectorizer.", &predictor->vectorizer_state));
@@ -186,37 +164,19 @@ Status trees_save(const Run *run, const Features *features, const Clustering *cl
     return save_tree(&tree, fit->k, "trees.clusters.", bundle);
 }
 
-static Status unpack_trees(const Result *result, Bundle *bundle, void *value) {
-    (void)result;
-    TreesPart *part = value;
+static Status unpack_trees(UNUSED const Result *result, Bundle *bundle, void *value) {
+    FitTrees *part = value;
     TRY(load_tree(bundle, "trees.documents.", &part->documents));
     return load_tree(bundle, "trees.clusters.", &part->clusters);
 }
 
-Status tracks_part_save(const TracksPart *part, Bundle *bundle) {
-    TRY(tracks_save(&part->tracks, bundle));
-    TRY(BUNDLE_PUT(bundle, "tracks.ids", part->track_ids, part->tracks.k));
-    return BUNDLE_PUT(bundle, "tracks.cluster_ids", part->cluster_ids, part->cluster_count);
-}
+const PartKind vectorization_ids_kind = {"ids", sizeof(Interner), unpack_index, release_index};
+const PartKind predictor_kind = {"predictor.", sizeof(Predictor), unpack_predictor, release_predictor};
 
-static Status unpack_tracks(const Result *result, Bundle *bundle, void *value) {
-    (void)result;
-    TracksPart *part = value;
-    const NamedArray *clusters = bundle_find(bundle, "tracks.cluster_ids");
-    part->cluster_count = clusters ? clusters->count : 0;
-    TRY(tracks_load(bundle, &part->tracks));
-    TRY(BUNDLE_GET(bundle, "tracks.ids", part->track_ids, part->tracks.k));
-    return BUNDLE_GET(bundle, "tracks.cluster_ids", part->cluster_ids, part->cluster_count);
-}
-
-const PartKind vectorization_index_kind = {"ids", sizeof(Interner), unpack_index, release_index};
-
-const PartKind model_part_kinds[MODEL_PARTS] = {
-    [PART_SUMMARY] = {"summary.", sizeof(SummaryPart), unpack_summary},
-    [PART_MEMBERS] = {"members.", sizeof(MembersPart), unpack_members},
-    [PART_INDEX] = {"members.ids", sizeof(Interner), unpack_index, release_index},
-    [PART_DESCRIPTION] = {"description.", sizeof(Description), unpack_description},
-    [PART_PREDICTOR] = {"predictor.", sizeof(Predictor), unpack_predictor, release_predictor},
-    [PART_TREES] = {"trees.", sizeof(TreesPart), unpack_trees},
-    [PART_TRACKS] = {"tracks.", sizeof(TracksPart), unpack_tracks},
+const PartKind fit_part_kinds[] = {
+    [FIT_SUMMARY] = {"summary.", sizeof(FitSummary), unpack_summary},
+    [FIT_MEMBERS] = {"members.", sizeof(FitMembers), unpack_members},
+    [FIT_MEMBER_IDS] = {"members.ids", sizeof(Interner), unpack_index, release_index},
+    [FIT_DESCRIPTION] = {"description.", sizeof(Description), unpack_description},
+    [FIT_TREES] = {"trees.", sizeof(FitTrees), unpack_trees},
 };

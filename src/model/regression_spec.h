@@ -1,13 +1,13 @@
-/* What a regression is asked to do: read from the request, and again from its job. */
+/* What a request for a regression asks for. */
 #pragma once
 
-#include "kindred/model/model.h"
+#include "kindred/service/service.h"
 
 typedef struct {
     const char *target;
     int64_t seed;
     int baseline;
-    Str positive; /* the class, as a dataset writes it; absent for a linear regression */
+    Str positive; /* the class to explain; absent for a numeric target */
 } RegressionSpec;
 
 Status regression_spec_read(Arena *arena, const Corpus *corpus, const cJSON *body, RegressionSpec *spec);

@@ -1,8 +1,7 @@
 #include "summary.h"
-
 #include "kindred/base/sort.h"
 #include "kindred/metrics/coherence.h"
-#include "kindred/model/results.h"
+#include "kindred/view/reads.h"
 
 #include <math.h>
 
@@ -133,18 +132,6 @@ static cJSON *cluster_json(Arena *arena, const FitResults *results, const Extras
     return object;
 }
 
-static void add_figures(cJSON *object, const Figures *figures) {
-    json_add_number(object, "within_ss", figures->within_ss);
-    json_add_number(object, "between_ss_ratio", figures->between_ss_ratio);
-    json_add_number(object, "silhouette", figures->silhouette);
-    json_add_number(object, "aicc", figures->aicc);
-    json_add_number(object, "bic", figures->bic);
-    json_add_number(object, "log_likelihood", figures->log_likelihood);
-    json_add_number(object, "log_bayes_factor", figures->log_bayes_factor);
-    json_add_number(object, "dispersion", figures->dispersion);
-    json_add_number(object, "cost", figures->cost);
-}
-
 void summary_add_counts(cJSON *object, const TrainingSet *training, const Clustering *clustering) {
     size_t unassigned = training->features.documents;
     for (size_t cluster = 0; cluster < clustering->fit.k; cluster++)
@@ -158,17 +145,11 @@ static cJSON *metrics_json(const Run *run, const FitResults *results, const Extr
     cJSON *object = json_object();
     json_add_integer(object, "k", (int64_t)clustering->fit.k);
     summary_add_counts(object, results->training, clustering);
-    add_figures(object, &clustering->fit.figures);
+    json_add_figures(object, &clustering->fit.figures);
     json_add_integer(object, "silhouette_sample", (int64_t)clustering->silhouettes.count);
     json_add_number(object, "coherence", extras->mean_coherence);
     json_add_warnings(object, run->warnings);
     return object;
-}
-
-cJSON *summary_blank_metrics(void) {
-    Run run = {.warnings = &(Warnings){1, {"There are no clusters to measure."}}};
-    FitResults results = {&(TrainingSet){0}, &(Clustering){.fit = fit_blank(NULL), .sizes = &(uint32_t){0}}};
-    return metrics_json(&run, &results, &(Extras){.mean_coherence = NAN});
 }
 
 static cJSON *trial_json(const Trial *trial, bool chosen) {
@@ -176,7 +157,7 @@ static cJSON *trial_json(const Trial *trial, bool chosen) {
     cJSON *object = json_object();
     json_add_integer(object, "k", (int64_t)trial->k);
     json_add_bool(object, "chosen", chosen);
-    add_figures(object, &trial->figures);
+    json_add_figures(object, &trial->figures);
     json_add_number(object, "merit", trial->figures.merit);
     cJSON *clusters = json_add_array(object, "clusters");
     for (size_t cluster = 0; trial->sizes && cluster < trial->cluster_count; cluster++) {

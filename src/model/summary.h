@@ -1,8 +1,6 @@
 /* What is said of a fit, as JSON. It is worked out once, when the model is made. */
 #pragma once
 
-#include "kindred/cluster/clustering.h"
-#include "kindred/describe/description.h"
 #include "kindred/model/training_set.h"
 #include "kindred/render/json.h"
 
@@ -19,6 +17,3 @@ Status summary_save(const Run *run, const FitResults *results, Bundle *bundle);
 
 /* `documents` and `unassigned`. */
 void summary_add_counts(cJSON *object, const TrainingSet *training, const Clustering *clustering);
-
-/* The metrics of no clusters at all. */
-cJSON *summary_blank_metrics(void);

@@ -1,15 +1,11 @@
 #include "kindred/model/training_set.h"
-
 #include "kindred/base/clock.h"
-#include "kindred/store/bundles.h"
-#include "redaction/redaction.h"
 
 #include <math.h>
 
 enum { LEAST_TO_JUDGE = 20 };
 
-/* codes[features.documents] become the groups' codes by row. */
-static Status set_groups(Arena *arena, const Column *column, const int32_t *codes, TrainingSet *training) {
+Status training_set_group(Arena *arena, const Column *column, const int32_t *codes, TrainingSet *training) {
     const Features *features = &training->features;
     TRY(COPY(arena, training->groups, column, 1));
     TRY(ALLOC(arena, training->groups->codes, features->rows));
@@ -58,28 +54,29 @@ Status training_set_make(const Run *run, Arena *arena, const FeatureSpec *spec, 
     warn_of_fields(run, spec, &inputs);
     if (group_field) {
         const Column *column = &dataset->columns[inputs.column_count];
-        TRY(set_groups(arena, column, column->codes, training));
+        TRY(training_set_group(arena, column, column->codes, training));
     }
     training->features_seconds = clock_seconds() - start;
     return STATUS_OK;
 }
 
-Status training_set_read(const Run *run, Arena *arena, Transaction **read, const Corpus *corpus,
+Status training_set_read(const Run *run, Arena *arena, Snapshot *at, const SequenceList *among,
                          const FeatureSpec *spec, const char *group_field, TrainingSet *training) {
     double start = clock_seconds();
     Run loading = run_stage(run, "loading", 0, 0.3);
     DatasetParts parts;
-    Dataset dataset;
-    TRY(feature_spec_parts(arena, spec, corpus, group_field, &parts));
-    TRY(documents_load(*read, corpus, &(Scan){.filter = &spec->filter, .run = &loading}, &parts, arena,
-                       &dataset, NULL));
-    transaction_end(read);
+    Loaded loaded;
+    TRY(feature_spec_parts(arena, spec, &at->corpus, group_field, &parts));
+    TRY(load_documents(&loading, arena, &(DocumentSource){at, among, .filter = among ? NULL : &spec->filter},
+                       &parts, &loaded));
+    transaction_end(&at->read);
     double load_seconds = clock_seconds() - start;
 
     Run vectorizing = run_stage(run, "vectorizing", 0.3, 1);
-    TRY(training_set_make(&vectorizing, arena, spec, &dataset, group_field, training));
-    training->churn = corpus_removal_count(corpus);
-    training->sequence = corpus->sequence;
+    TRY(training_set_make(&vectorizing, arena, spec, &loaded.dataset, group_field, training));
+    training->places = loaded.places;
+    training->removal_count = corpus_removal_count(&at->corpus);
+    training->sequence = at->corpus.sequence;
     training->load_seconds = load_seconds;
     return STATUS_OK;
 }
@@ -96,47 +93,7 @@ Status training_set_save(const TrainingSet *training, Bundle *bundle) {
         TRY(bundle_put_all(bundle, prefix, &(Bundle){.arrays = &one}));
     }
     TRY(bundle_put_strings(bundle, "ids", training->ids, training->features.documents));
-    return bundle_put_copy(bundle, "churn", ARRAY_I64, &training->churn, 1);
-}
-
-static Status find_documents(const Run *run, Transaction *read, const Corpus *corpus,
-                             const TrainingSet *training, Arena *arena, MemberLocations *locations) {
-    SCOPED(interner_free) Interner index = {0};
-    size_t count = training->features.documents;
-    if (training->churn != corpus_removal_count(corpus))
-        TRY(index_ids(training->ids, count, &index));
-    return locations_make(run, read, corpus, training->ids, count, index.count ? &index : NULL, arena,
-                          locations);
-}
-
-static Status read_texts_and_groups(const Run *run, Arena *arena, Transaction *read, const Corpus *corpus,
-                                    const char *group_field, TrainingSet *training) {
-    size_t count = training->features.documents;
-    DatasetParts parts = {.texts = corpus->with_text > 0,
-                          .columns = &(ColumnRequest){group_field, true},
-                          .column_count = group_field != NULL,
-                          .without_ids = true};
-    if (!parts.texts && !group_field)
-        return STATUS_OK;
-    SCOPED(arena_free) Arena scratch = {0};
-    Dataset dataset;
-    uint32_t *numbers;
-    MemberLocations locations;
-    TRY(find_documents(run, read, corpus, training, &scratch, &locations));
-    TRY(locations_load(run, read, corpus, &locations, NULL, &parts, arena, &dataset, &numbers));
-    if (parts.texts) {
-        TRY(ALLOC(arena, training->texts, count));
-        for (size_t i = 0; i < dataset.count; i++)
-            training->texts[numbers[i]] = dataset.texts[i];
-    }
-    if (!group_field)
-        return STATUS_OK;
-    int32_t *codes;
-    TRY(ALLOC(arena, codes, count));
-    memset(codes, -1, count * sizeof *codes);
-    for (size_t i = 0; i < dataset.count; i++)
-        codes[numbers[i]] = dataset.columns->codes[i];
-    return set_groups(arena, dataset.columns, codes, training);
+    return bundle_put_copy(bundle, "churn", ARRAY_I64, &training->removal_count, 1);
 }
 
 Status training_set_unpack(const Bundle *bundle, TrainingSet *training) {
@@ -150,43 +107,7 @@ Status training_set_unpack(const Bundle *bundle, TrainingSet *training) {
     TRY(features_load(arena, &rows, &training->features));
     TRY(bundle_get_strings(bundle, "ids", arena, training->features.documents, &training->ids));
     TRY(BUNDLE_GET(bundle, "churn", churn, 1));
-    training->churn = *churn;
-    return STATUS_OK;
-}
-
-static Status drop_deleted(Arena *arena, TrainingSet *training) {
-    Features *features = &training->features;
-    uint32_t *numbers, kept = 0;
-    TRY(ALLOC(arena, numbers, features->documents));
-    for (size_t document = 0; document < features->documents; document++) {
-        if (features->reasons[document] == REASON_DELETED)
-            continue;
-        training->ids[kept] = training->ids[document];
-        features->reasons[kept] = features->reasons[document];
-        numbers[document] = kept++;
-    }
-    features->documents = kept;
-    for (size_t row = 0; row < features->rows; row++)
-        features->row_documents[row] = numbers[features->row_documents[row]];
-    return features->rows ? STATUS_OK
-                          : FAIL_FIELD(STATUS_INVALID, "no_documents", "vectorization",
-                                       "All of the vectorization's documents have been deleted.");
-}
-
-Status training_set_load(Service *service, const Run *run, Arena *arena, Transaction *read,
-                         const Corpus *corpus, const Result *vectorization, const char *group_field,
-                         TrainingSet *training) {
-    double start = clock_seconds();
-    Run loading = run_stage(run, "loading", 0, 1);
-    Bundle stored = {.arena = arena};
-    TRY(bundles_load(read, vectorization->bundle, "", &stored));
-    SCOPED(live_members_end) LiveMembers live = {service, &read, corpus, vectorization};
-    TRY(redact_bundle(&live, &stored, &(bool){false}));
-    TRY(training_set_unpack(&stored, training));
-    TRY(drop_deleted(arena, training));
-    training->sequence = corpus->sequence;
-    TRY(read_texts_and_groups(&loading, arena, read, corpus, group_field, training));
-    training->load_seconds = clock_seconds() - start;
+    training->removal_count = *churn;
     return STATUS_OK;
 }
 
@@ -197,4 +118,12 @@ void training_set_add_shape(cJSON *object, const TrainingSet *training) {
     json_add_integer(object, "nonzeros",
                      (int64_t)(matrix_stored(&features->matrix) + features->rows * features->category_count));
     json_add_integer(object, "empty_rows", (int64_t)(features->documents - features->rows));
+}
+
+Status index_strings(const Str *strings, size_t count, Interner *index) {
+    for (size_t i = 0; i < count; i++) {
+        uint32_t number;
+        TRY(interner_add(index, strings[i], &number));
+    }
+    return STATUS_OK;
 }

@@ -4,23 +4,35 @@
 
 enum { DOCUMENTS_AT_ONCE = 16384 };
 
-Status entries_load(const Run *run, Transaction *read, const Corpus *corpus, EntryList entries,
-                    const DatasetParts *parts, Arena *arena, Dataset *dataset, uint32_t **places) {
-    SCOPED(arena_free) Arena scratch = {0};
-    SequenceList among = {.count = entries.count};
-    TRY(ALLOC(&scratch, among.items, entries.count));
-    for (size_t i = 0; i < entries.count; i++)
-        among.items[i] = entries.items[i].sequence;
-    /* So that assigning an upload does not list the blocks before it. */
-    Scan scan = {.after = entries.items[0].sequence - 1, .date_by_arrival = true, .run = run};
-    return documents_load_among(read, corpus, &scan, among, parts, arena, dataset, places);
+Status stored_tracks_save(const StoredTracks *part, Bundle *bundle) {
+    TRY(tracks_save(&part->tracks, bundle));
+    TRY(BUNDLE_PUT(bundle, "tracks.ids", part->track_ids, part->tracks.k));
+    return BUNDLE_PUT(bundle, "tracks.cluster_ids", part->cluster_ids, part->cluster_count);
 }
 
-Status assigner_of(Model *model, Assigner *assigner) {
+static Status unpack_tracks(UNUSED const Result *result, Bundle *bundle, void *value) {
+    StoredTracks *part = value;
+    const NamedArray *clusters = bundle_find(bundle, "tracks.cluster_ids");
+    part->cluster_count = clusters ? clusters->count : 0;
+    TRY(tracks_load(bundle, &part->tracks));
+    TRY(BUNDLE_GET(bundle, "tracks.ids", part->track_ids, part->tracks.k));
+    return BUNDLE_GET(bundle, "tracks.cluster_ids", part->cluster_ids, part->cluster_count);
+}
+
+const PartKind stored_tracks_kind = {"tracks.", sizeof(StoredTracks), unpack_tracks};
+
+Status entries_list_sequences(Arena *arena, EntryList entries, SequenceList *sequences) {
+    TRY(ALLOC(arena, sequences->items, sequences->count = entries.count));
+    for (size_t i = 0; i < entries.count; i++)
+        sequences->items[i] = entries.items[i].sequence;
+    return STATUS_OK;
+}
+
+Status assigner_of(OpenResult *refit, Assigner *assigner) {
     const Predictor *predictor;
-    TRY(model_predictor(model, &predictor));
+    TRY(OBTAIN(predictor, result_part(refit, &predictor_kind)));
     assigner->vectorizer = predictor->vectorizer;
-    return MODEL_PART(model, PART_TRACKS, assigner->tracks);
+    return OBTAIN(assigner->tracks, result_part(refit, &stored_tracks_kind));
 }
 
 Status assigner_assign(const Run *run, Arena *arena, const Assigner *assigner, const Dataset *dataset,
@@ -38,40 +50,39 @@ Status assigner_assign(const Run *run, Arena *arena, const Assigner *assigner, c
     for (size_t row = 0; row < features.rows; row++)
         if (by_row.labels[row] != CLUSTER_NONE)
             by_row.labels[row] = assigner->tracks->track_ids[by_row.labels[row]];
-    TRY(members_from_rows(arena, &features, &by_row, 0, assigned));
-    assigned->ids = dataset->ids;
-    return STATUS_OK;
+    return members_from_rows(arena, &features, &by_row, 0, assigned);
 }
 
-static Status revise_some(const Run *run, const Assigner *assigner, Transaction *read, const Corpus *corpus,
-                          bool loyal, EntryList entries) {
+static Status revise_some(const Run *run, const Assigner *assigner, const Snapshot *at, bool loyal,
+                          EntryList entries) {
     SCOPED(arena_free) Arena scratch = {0};
     DatasetParts parts = vectorizer_parts(assigner->vectorizer);
-    Dataset dataset;
+    SequenceList among;
+    Loaded loaded;
     Members assigned;
-    uint32_t *places;
     int32_t *settled = NULL;
-    TRY(entries_load(run, read, corpus, entries, &parts, &scratch, &dataset, &places));
+    TRY(entries_list_sequences(&scratch, entries, &among));
+    TRY(load_documents(run, &scratch, &(DocumentSource){at, &among}, &parts, &loaded));
     if (loyal)
-        TRY(ALLOC(&scratch, settled, dataset.count));
-    for (size_t i = 0; loyal && i < dataset.count; i++)
-        settled[i] = entries.items[places[i]].cluster;
-    TRY(assigner_assign(run, &scratch, assigner, &dataset, settled, &assigned));
+        TRY(ALLOC(&scratch, settled, loaded.dataset.count));
+    for (size_t i = 0; loyal && i < loaded.dataset.count; i++)
+        settled[i] = entries.items[loaded.places[i]].cluster;
+    TRY(assigner_assign(run, &scratch, assigner, &loaded.dataset, settled, &assigned));
     for (size_t i = 0; i < entries.count; i++)
         entries.items[i].cluster = ENTRY_UNASSIGNED;
-    for (size_t i = 0; i < dataset.count; i++)
-        entry_take(&entries.items[places[i]], &assigned.assignments, i);
+    for (size_t i = 0; i < loaded.dataset.count; i++)
+        entry_take(&entries.items[loaded.places[i]], &assigned.assignments, i);
     return STATUS_OK;
 }
 
-Status assigner_revise(const Run *run, const Assigner *assigner, Transaction *read, const Corpus *corpus,
-                       bool loyal, EntryList entries) {
+Status assigner_revise(const Run *run, const Assigner *assigner, const Snapshot *at, bool loyal,
+                       EntryList entries) {
     for (size_t i = 0; !assigner->vectorizer && i < entries.count; i++)
         entries.items[i].cluster = ENTRY_UNASSIGNED;
     for (size_t done = 0; assigner->vectorizer && done < entries.count; done += DOCUMENTS_AT_ONCE) {
         TRY(run_check(run));
         TRY(revise_some(
-            run, assigner, read, corpus, loyal,
+            run, assigner, at, loyal,
             (EntryList){entries.items + done, min_size(DOCUMENTS_AT_ONCE, entries.count - done)}));
     }
     return STATUS_OK;

@@ -2,28 +2,38 @@
 #pragma once
 
 #include "assignment_index.h"
+#include "kindred/cluster/tracking.h"
 #include "kindred/model/parts.h"
 
-/* Those that are still there, of the documents of one or more entries. (*places)[dataset->count] says which
- * each one is. */
-Status entries_load(const Run *run, Transaction *read, const Corpus *corpus, EntryList entries,
-                    const DatasetParts *parts, Arena *arena, Dataset *dataset, uint32_t **places);
+/* What a refit stores beside a model's arrays. */
+typedef struct {
+    Tracks tracks;
+    const int32_t *track_ids;   /* [tracks.k]: the id that each gives its documents */
+    const int32_t *cluster_ids; /* [cluster_count]: that of each of the fit's clusters */
+    size_t cluster_count;
+} StoredTracks;
+
+extern const PartKind stored_tracks_kind;
+
+Status stored_tracks_save(const StoredTracks *part, Bundle *bundle);
+
+Status entries_list_sequences(Arena *arena, EntryList entries, SequenceList *sequences);
 
 typedef struct {
     const Vectorizer *vectorizer; /* NULL when there are no clusters */
-    const TracksPart *tracks;
+    const StoredTracks *tracks;
 } Assigner;
 
-/* It lasts until the model, which is a refit or is blank, is closed. */
-Status assigner_of(Model *model, Assigner *assigner);
+/* It lasts until the refit, which may be blank, is closed. */
+Status assigner_of(OpenResult *refit, Assigner *assigner);
 
 /* The labels are the ids of tracks. `settled` [dataset->count] is each one's track so far, or is NULL. */
 Status assigner_assign(const Run *run, Arena *arena, const Assigner *assigner, const Dataset *dataset,
                        const int32_t *settled, Members *assigned);
 
 /* Sets the entries' clusters and scores. Unless `loyal`, the track that one has is not looked at. */
-Status assigner_revise(const Run *run, const Assigner *assigner, Transaction *read, const Corpus *corpus,
-                       bool loyal, EntryList entries);
+Status assigner_revise(const Run *run, const Assigner *assigner, const Snapshot *at, bool loyal,
+                       EntryList entries);
 
 static inline void entry_take(MonitorEntry *entry, const Assignments *assignments, size_t member) {
     int32_t label = assignments->labels[member];

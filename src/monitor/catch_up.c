@@ -1,31 +1,9 @@
 #include "catch_up.h"
-#include "assign.h"
 #include "corpus_changes.h"
-#include "kindred/base/clock.h"
 #include "kindred/base/log.h"
 #include "label_redaction.h"
 #include "refit/refit_inputs.h"
-#include "registry.h"
 #include "spike_events.h"
-
-/* A wall clock moves in steps, so that a reply stays the same between them. A writer's clock may be ahead. */
-enum { WALL_STEPS_A_WINDOW = 1000, LEAST_WALL_STEP = 1000, MOST_WALL_STEP = 5000, CLOCK_SKEW = 60000 };
-
-/* Arrival times drive a data clock only while fewer documents than this have a timestamp. */
-enum { DATED_ONE_IN = 10 };
-
-int64_t monitor_clock(const Monitor *monitor) {
-    const Series *all = &monitor->assignments.by_time.all;
-    int64_t now = clock_now(), step = monitor->spec.window / WALL_STEPS_A_WINDOW;
-    const Series *dated = &monitor->assignments.dated;
-    const Series *driving = DATED_ONE_IN * series_size(dated) >= series_size(all) ? dated : all;
-    if (!monitor->spec.wall_clock)
-        return series_size(driving) ? series_frontier(driving, monitor->spec.window, now) : TIME_NONE;
-    step = step < LEAST_WALL_STEP ? LEAST_WALL_STEP : step < MOST_WALL_STEP ? step : MOST_WALL_STEP;
-    size_t written = series_rank(all, now + (CLOCK_SKEW < 10 * step ? CLOCK_SKEW : 10 * step));
-    return written && series_at(all, written - 1) > now - now % step ? series_at(all, written - 1)
-                                                                     : now - now % step;
-}
 
 static Status load_assignments(Monitor *monitor, AssignmentIndex *assignments, MonitorProgress *progress,
                                Buffer *clusters) {
@@ -49,20 +27,20 @@ static Status start_afresh(const Monitor *monitor) {
 /* Works out again what has happened since the last refit. */
 static Status recall(Monitor *monitor) {
     const MonitorProgress *progress = &monitor->record.progress;
-    SCOPED(model_close) Model last = {0};
+    SCOPED(result_close) OpenResult last = {0};
     SCOPED(json_free) cJSON *summary = NULL;
     Removal *removals;
     size_t count;
     bool complete;
-    TRY(model_open_refit(monitor->service, monitor->record.corpus_id, progress->refit, &last));
+    TRY(monitor_open_refit(monitor, &last));
     TRY(json_parse(str_from(last.result.summary), &summary));
     monitor->outdated = !refit_inputs_holds(summary, monitor);
-    TRY(documents_removed_since(last.read, &last.corpus, progress->refit_sequence, &last.arena, &removals,
-                                &count, &complete));
+    TRY(documents_removed_since(last.at.read, &last.at.corpus, progress->refit_sequence, &last.at.arena,
+                                &removals, &count, &complete));
     bool deleted = !complete;
     for (size_t i = 0; i < count; i++)
         deleted |= !removals[i].replaced;
-    monitor->deleted_at = deleted ? last.corpus.sequence : 0;
+    monitor->deleted_at = deleted ? last.at.corpus.sequence : 0;
     monitor->redaction_due = count || !complete;
     labels_recheck_all(monitor);
     return STATUS_OK;

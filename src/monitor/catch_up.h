@@ -4,7 +4,6 @@
 #include "monitor.h"
 
 Status monitor_load(Monitor *monitor);
-int64_t monitor_clock(const Monitor *monitor);
 
 /* Counts what has changed in the corpus, vets labels and reports spikes. Fails if it was deleted. */
 Status monitor_catch_up(Monitor *monitor);

@@ -3,13 +3,12 @@
 #include "assign.h"
 #include "kindred/document/versions.h"
 #include "label_redaction.h"
-#include "registry.h"
 
 #include <stdlib.h>
 
 typedef struct {
     Monitor *monitor;
-    Model model; /* the last refit, in the snapshot that is counted */
+    OpenResult refit; /* the last refit, in the snapshot that is counted */
     Run run;
     Buffer removed; /* int64_t */
     Buffer revised; /* int64_t, ascending: those that no longer have what they were assigned by */
@@ -18,7 +17,7 @@ typedef struct {
 } Changes;
 
 static void changes_free(Changes *changes) {
-    model_close(&changes->model);
+    result_close(&changes->refit);
     buffer_free(&changes->removed);
     buffer_free(&changes->revised);
     buffer_free(&changes->retimed);
@@ -42,7 +41,7 @@ void monitor_note_assigned(Monitor *monitor, EntryList entries) {
             monitor->unscanned = entries.items[i].time;
 }
 
-static Status note_arrival(void *entries, const StoredDocument *stored, __attribute__((unused)) bool *stop) {
+static Status note_arrival(void *entries, const StoredDocument *stored, UNUSED bool *stop) {
     MonitorEntry entry = {stored->sequence, stored->document.timestamp, ENTRY_UNASSIGNED,
                           .undated = stored->undated};
     BUFFER_PUSH((Buffer *)entries, MonitorEntry, entry);
@@ -52,7 +51,7 @@ static Status note_arrival(void *entries, const StoredDocument *stored, __attrib
 /* Documents are replaced, and outlive `retain`, all the time, so those bring no refit forward. */
 static void note_removal(Changes *changes, Removal removal) {
     Monitor *monitor = changes->monitor;
-    const Corpus *corpus = &changes->model.corpus;
+    const Corpus *corpus = &changes->refit.at.corpus;
     const MonitorEntry *entry = assignment_index_find(&monitor->assignments, removal.sequence);
     if (!entry)
         return;
@@ -68,8 +67,9 @@ static void note_removal(Changes *changes, Removal removal) {
 /* For when the log of removals does not reach back far enough. */
 static Status find_missing(Changes *changes) {
     SCOPED(buffer_free) Buffer found = {0};
-    Model *model = &changes->model;
-    TRY(documents_scan(model->read, &model->corpus, &(Scan){.run = &changes->run}, note_arrival, &found));
+    OpenResult *refit = &changes->refit;
+    TRY(documents_scan(refit->at.read, &refit->at.corpus, &(Scan){.run = &changes->run}, note_arrival,
+                       &found));
     TRY(buffer_status(&found));
     EntryList present = entries_in(&found), known = entries_in(&changes->monitor->assignments.entries);
     for (size_t i = 0, place = 0; i < known.count; i++) {
@@ -92,12 +92,12 @@ static int compare_sequences(const void *first, const void *second) {
 }
 
 static Status find_removals(Changes *changes, unsigned content) {
-    Model *model = &changes->model;
+    OpenResult *refit = &changes->refit;
     Removal *removals;
     size_t count;
     bool complete;
-    TRY(documents_removed_since(model->read, &model->corpus, changes->monitor->record.progress.sequence,
-                                &model->arena, &removals, &count, &complete));
+    TRY(documents_removed_since(refit->at.read, &refit->at.corpus, changes->monitor->record.progress.sequence,
+                                &refit->at.arena, &removals, &count, &complete));
     for (size_t i = 0; i < count; i++) {
         note_removal(changes, removals[i]);
         if (removals[i].revised & content)
@@ -134,16 +134,16 @@ static Status note_edit(void *context, const StoredDocument *stored, bool *stop)
 }
 
 static Status find_changes(Changes *changes, const Assigner *assigner) {
-    Model *model = &changes->model;
+    OpenResult *refit = &changes->refit;
     const MonitorProgress *progress = &changes->monitor->record.progress;
     Scan edited = {.date_by_arrival = true,
                    .run = &changes->run,
                    .edited_from = progress->rescan ? 0 : progress->sequence + 1};
     Scan added = {&changes->monitor->spec.filter, progress->sequence, true, &changes->run};
     TRY(find_removals(changes, content_read_by(assigner->vectorizer)));
-    if (progress->rescan || model->corpus.edited > progress->sequence)
-        TRY(documents_scan(model->read, &model->corpus, &edited, note_edit, changes));
-    TRY(documents_scan(model->read, &model->corpus, &added, note_arrival, &changes->added));
+    if (progress->rescan || refit->at.corpus.edited > progress->sequence)
+        TRY(documents_scan(refit->at.read, &refit->at.corpus, &edited, note_edit, changes));
+    TRY(documents_scan(refit->at.read, &refit->at.corpus, &added, note_arrival, &changes->added));
     TRY(buffer_status(&changes->removed));
     TRY(buffer_status(&changes->revised));
     TRY(buffer_status(&changes->retimed));
@@ -152,13 +152,13 @@ static Status find_changes(Changes *changes, const Assigner *assigner) {
 
 Status monitor_count_changes(Monitor *monitor) {
     SCOPED(changes_free) Changes changes = {monitor, .run = service_run(monitor->service)};
-    Model *model = &changes.model;
+    OpenResult *refit = &changes.refit;
     MonitorProgress *progress = &monitor->record.progress;
     Assigner assigner;
-    TRY(model_open_refit(monitor->service, monitor->record.corpus_id, progress->refit, model));
-    if (model->corpus.sequence == progress->sequence && !progress->rescan)
+    TRY(monitor_open_refit(monitor, refit));
+    if (refit->at.corpus.sequence == progress->sequence && !progress->rescan)
         return STATUS_OK;
-    Status status = assigner_of(model, &assigner);
+    Status status = assigner_of(refit, &assigner);
     /* They are still counted, and the next refit mends the rest. */
     if (status == STATUS_DAMAGED)
         assigner = (Assigner){0};
@@ -166,7 +166,7 @@ Status monitor_count_changes(Monitor *monitor) {
         TRY(status);
     TRY(find_changes(&changes, &assigner));
     EntryList added = entries_in(&changes.added);
-    TRY(assigner_revise(&changes.run, &assigner, model->read, &model->corpus, false, added));
+    TRY(assigner_revise(&changes.run, &assigner, &refit->at, false, added));
     monitor_note_assigned(monitor, added);
 
     monitor_begin_change(monitor);
@@ -174,7 +174,7 @@ Status monitor_count_changes(Monitor *monitor) {
                             BUFFER_ITEMS(&changes.removed, int64_t), BUFFER_COUNT(&changes.removed, int64_t));
     assignment_index_put(&monitor->assignments, monitor_clusters(monitor), entries_in(&changes.retimed));
     assignment_index_put(&monitor->assignments, monitor_clusters(monitor), added);
-    progress->sequence = model->corpus.sequence;
+    progress->sequence = refit->at.corpus.sequence;
     progress->rescan = false;
     return monitor_end_change(monitor);
 }

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+const char *const event_type_names[] = {"emerged", "spike", "merged", "split", "faded"};
+
 typedef struct {
     Listing *listing;
     const Str *labels;
@@ -10,7 +12,7 @@ typedef struct {
 } EventRows;
 
 static bool add_event(void *context, const MonitorEvent *event) {
-    static const char *const type_names[] = {"emerged", "spike", "merged", "split", "faded"};
+
     const EventRows *rows = context;
     Listing *listing = rows->listing;
     bool spike = event->type == EVENT_SPIKE;
@@ -21,7 +23,7 @@ static bool add_event(void *context, const MonitorEvent *event) {
     if (event->related >= 0)
         json_add_integer(related, NULL, event->related);
     row_integer(listing, "id", event->id);
-    row_text(listing, "type", type_names[event->type]);
+    row_text(listing, "type", event_type_names[event->type]);
     row_integer(listing, "cluster", event->cluster);
     row_str(listing, "label", rows->labels[event->cluster]);
     row_json(listing, "related", related);
@@ -32,14 +34,16 @@ static bool add_event(void *context, const MonitorEvent *event) {
     return true;
 }
 
-Status monitor_list_events(Model *model, int64_t since, bool newest_first, Listing *listing) {
+Status service_list_events(Service *service, Str name, int64_t since, bool newest_first, Listing *listing) {
+    SCOPED(view_close) View *view = NULL;
     Str *labels;
-    monitor_let_go(model);
-    TRY(model_labels(model, &labels));
+    TRY(monitor_open_view(service, name, &view));
+    view_release(view);
+    TRY(view->functions->labels(view, &labels));
     int64_t start = (int64_t)listing_start(listing);
     EventSelection selection = {!newest_first && start > since ? start : since + 1,
                                 newest_first && start ? start : INT64_MAX, newest_first};
     listing_columns(listing, CHOICES("id", "type", "cluster", "label", "related", "time", "count"));
-    return monitor_events_visit(model->read, model->monitor->monitor->record.id, &selection, add_event,
-                                &(EventRows){listing, labels, model->monitor->cluster_count});
+    return monitor_events_visit(view->at->read, ((MonitorView *)view)->monitor->record.id, &selection,
+                                add_event, &(EventRows){listing, labels, view->cluster_count});
 }

@@ -37,9 +37,9 @@ static Status strike_found(void *context, size_t index, const StoredDocument *st
 }
 
 static Status search_documents(const Monitor *monitor, Search *search) {
-    SCOPED(model_close) Model now = {0};
+    SCOPED(snapshot_close) Snapshot now = {0};
     EntryList left = entries_in(&monitor->assignments.entries);
-    TRY(model_open_refit(monitor->service, monitor->record.corpus_id, 0, &now));
+    TRY(snapshot_open(monitor->service, monitor->record.corpus_id, &now));
     while (left.count && search->count) {
         for (search->first = DOCUMENTS_AT_ONCE; left.count && search->first;) {
             const MonitorEntry *entry = &left.items[--left.count];

@@ -9,10 +9,9 @@
 
 #include "assignment_index.h"
 #include "kindred/base/clock.h"
+#include "kindred/model/open_result.h"
 #include "kindred/monitor/monitors.h"
 #include "spec.h"
-
-#include <pthread.h>
 
 #define CORPUS_UNSEEN UINT64_MAX
 
@@ -39,7 +38,7 @@ typedef struct Monitor {
     int64_t unscanned;      /* the earliest time that has changed since it was searched for spikes */
     size_t misfits;         /* documents since the last refit that fit no cluster */
     size_t returns;         /* and those that fit one that has faded */
-    bool outdated;          /* there has been an upheaval since the last refit */
+    bool outdated;          /* there has been an invalidation since the last refit */
     uint64_t invalidations; /* merges and changes of settings, which a refit under way cannot survive */
     int64_t failed_at;      /* the sequence at which a refit last failed */
     int64_t removed_at;     /* the sequence at which it last lost a document */
@@ -52,6 +51,27 @@ typedef struct Monitor {
     _Atomic int64_t job; /* the last refit submitted, until it is seen to have ended */
     atomic_bool refitting;
 } Monitor;
+
+/* It starts with one holder, and takes the spec over. */
+Status monitor_create(Service *service, const MonitorRecord *record, MonitorSpec *spec, Monitor **monitor);
+
+/* For SCOPED(monitor_release). The last holder frees it. */
+void monitor_release(Monitor **monitor);
+
+/* The two halves of a change in memory. The second settles the assignments and moves the clock. */
+void monitor_begin_change(Monitor *monitor);
+Status monitor_end_change(Monitor *monitor);
+
+/* What `as_of` should be now. */
+int64_t monitor_clock(const Monitor *monitor);
+
+/* Of a refit, or of an attempt to queue one. With `work` held. */
+void monitor_note_outcome(Monitor *monitor, Status status, int64_t sequence, double seconds);
+
+static inline Status monitor_open_refit(const Monitor *monitor, OpenResult *refit) {
+    return result_open_refit(monitor->service, monitor->record.corpus_id, monitor->record.progress.refit,
+                             refit);
+}
 
 static inline MonitorCluster *monitor_clusters(const Monitor *monitor) {
     return BUFFER_ITEMS(&monitor->clusters, MonitorCluster);

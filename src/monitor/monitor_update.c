@@ -1,6 +1,4 @@
 #include "monitor_update.h"
-#include "kindred/base/clock.h"
-#include "registry.h"
 
 Status monitor_update_begin(const Monitor *monitor, MonitorUpdate *update) {
     update->progress = monitor->record.progress;

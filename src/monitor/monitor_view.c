@@ -1,99 +1,160 @@
 #include "monitor_view.h"
+
+#include "assign.h"
+#include "kindred/view/members.h"
 #include "registry.h"
 
 #include <stdio.h>
 
-Status monitor_open_model(Service *service, Str name, Model *model) {
-    TRY(ALLOC(&model->arena, model->monitor, 1));
-    MonitorView *view = model->monitor;
-    TRY(monitor_find(service, name, &view->monitor));
-    Monitor *monitor = view->monitor;
-    pthread_rwlock_rdlock(&monitor->state);
-    view->locked = true;
-    if (monitor->broken)
-        return FAIL_NO_MEMORY();
-    view->cluster_count = monitor_cluster_count(monitor);
-    view->waiting = !monitor->record.progress.refits;
-    view->as_of = monitor->as_of;
-    view->window = monitor->spec.window;
-    TRY(COPY(&model->arena, view->clusters, monitor_clusters(monitor), view->cluster_count));
-    TRY(model_open_refit(service, monitor->record.corpus_id, monitor->record.progress.refit, model));
-    TRY(MODEL_PART(model, PART_TRACKS, view->tracks));
-    model->k = view->tracks->cluster_count;
-    return STATUS_OK;
+static void release(View *view) {
+    MonitorView *own = (MonitorView *)view;
+    if (own->locked)
+        pthread_rwlock_unlock(&own->monitor->state);
+    own->locked = false;
 }
 
-static void unlock(MonitorView *view) {
-    if (view->locked)
-        pthread_rwlock_unlock(&view->monitor->state);
-    view->locked = false;
+static void close_view(View *view) {
+    release(view);
+    monitor_release(&((MonitorView *)view)->monitor);
+    result_view_close(view);
 }
 
-void monitor_let_go(Model *model) {
-    unlock(model->monitor);
-}
-
-void view_close(MonitorView *view) {
-    unlock(view);
-    monitor_release(&view->monitor);
-}
-
-TimeSpan view_span(const MonitorView *view, const Filter *filter) {
-    TimeSpan span = window_span(view->as_of, view->window);
+/* The window, unless the filter has bounds of its own. */
+static TimeSpan span_of(const View *view, const Filter *filter) {
+    const MonitorView *own = (const MonitorView *)view;
+    TimeSpan span = window_span(own->as_of, own->window);
     if (filter->to != TIME_NONE)
-        span = (TimeSpan){filter->to > span.from ? span.from : filter->to - view->window, filter->to};
+        span = (TimeSpan){filter->to > span.from ? span.from : filter->to - own->window, filter->to};
     if (filter->from != TIME_NONE)
         span.from = filter->from;
     return span;
 }
 
-Status view_take_members(Model *model, TimeSpan span) {
-    MonitorView *view = model->monitor;
+static Status take_members(View *view, TimeSpan span) {
+    MonitorView *own = (MonitorView *)view;
     SCOPED(buffer_free) Buffer selected = {0};
-    TRY(assignment_index_select(&view->monitor->assignments, span, &selected));
-    unlock(view);
-    size_t count = view->entries.count = BUFFER_COUNT(&selected, MonitorEntry);
-    Members *members = &view->members;
+    TRY(assignment_index_select(&own->monitor->assignments, span, &selected));
+    release(view);
+    Arena *arena = &view->at->arena;
+    EntryList entries = entries_in(&selected);
+    Members *members = &own->members;
     Assignments *assignments = &members->assignments;
-    *members = (Members){count, .k = view->cluster_count};
-    TRY(BUFFER_FINISH(&selected, &model->arena, view->entries.items));
-    TRY(ALLOC(&model->arena, members->sequences, count));
-    TRY(ALLOC(&model->arena, assignments->labels, count));
-    TRY(ALLOC(&model->arena, assignments->reasons, count));
-    TRY(ALLOC(&model->arena, assignments->scores, count));
-    for (size_t i = 0; i < count; i++) {
-        const MonitorEntry *entry = &view->entries.items[i];
+    uint32_t *numbers;
+    *members = (Members){entries.count, .k = view->cluster_count};
+    TRY(ALLOC(arena, numbers, entries.count));
+    TRY(ALLOC(arena, members->sequences, entries.count));
+    TRY(ALLOC(arena, members->times, entries.count));
+    TRY(ALLOC(arena, assignments->labels, entries.count));
+    TRY(ALLOC(arena, assignments->reasons, entries.count));
+    TRY(ALLOC(arena, assignments->scores, entries.count));
+    for (uint32_t i = 0; i < entries.count; i++) {
+        const MonitorEntry *entry = &entries.items[i];
+        numbers[i] = i;
         members->sequences[i] = entry->sequence;
+        members->times[i] = entry->time;
         assignments->labels[i] =
-            entry->cluster < 0 ? CLUSTER_NONE : cluster_heir(view->clusters, entry->cluster);
+            entry->cluster < 0 ? CLUSTER_NONE : cluster_heir(own->clusters, entry->cluster);
         assignments->reasons[i] = entry->cluster < 0 ? (uint8_t)-entry->cluster : REASON_NONE;
         assignments->scores[i] = entry->cluster < 0 ? 0 : entry->score;
+    }
+    own->locations = (MemberLocations){{members->sequences, entries.count}, numbers, members->times};
+    view->members = members;
+    return STATUS_OK;
+}
+
+/* Unless documents must be read, the monitor's own index serves, and it stays held. */
+static Status count_by_time(View *view, const Filter *filter, TimeSpan span, const TimeIndex **by_time) {
+    *by_time = &((MonitorView *)view)->monitor->assignments.by_time;
+    if (!filter->where_count && !filter->word_count)
+        return STATUS_OK;
+    TRY(take_members(view, span));
+    return view_count_passing(view, filter, by_time);
+}
+
+static Status locate(View *view, const MemberLocations **locations) {
+    *locations = &((MonitorView *)view)->locations;
+    return STATUS_OK;
+}
+
+/* Its members are picked anew at each read, so nothing is kept. */
+static Status cache_key(UNUSED View *view, UNUSED bool reads_corpus, CacheRequest *wanted) {
+    wanted->bundle = 0;
+    return STATUS_OK;
+}
+
+static Status get_labels(View *view, Str **labels) {
+    TRY(ALLOC(&view->at->arena, *labels, view->cluster_count));
+    for (size_t id = 0; id < view->cluster_count; id++) {
+        const MonitorCluster *cluster = &((MonitorView *)view)->clusters[id];
+        char plain[32];
+        (*labels)[id] = label_str(cluster->given_label.length ? &cluster->given_label : &cluster->own_label);
+        if (!(*labels)[id].length)
+            TRY(str_copy(&view->at->arena,
+                         (Str){plain, (size_t)snprintf(plain, sizeof plain, "Cluster %zu", id)},
+                         &(*labels)[id]));
     }
     return STATUS_OK;
 }
 
-Status monitor_take_members(Model *model, const cJSON *filter_json) {
-    Filter filter;
-    TRY(model_read_filter(model, filter_json, &filter));
-    return view_take_members(model,
-                             model->monitor->waiting ? (TimeSpan){0} : view_span(model->monitor, &filter));
-}
-
-Status view_label(Arena *arena, const MonitorView *view, size_t id, Str *label) {
-    const MonitorCluster *cluster = &view->clusters[id];
-    *label = label_str(cluster->given_label.length ? &cluster->given_label : &cluster->own_label);
-    if (label->length)
-        return STATUS_OK;
-    char text[32];
-    return str_copy(arena, (Str){text, (size_t)snprintf(text, sizeof text, "Cluster %zu", id)}, label);
-}
-
-Status view_assign(Model *model, const Run *run, const Dataset *dataset, Members *assigned) {
+static Status assign(View *view, const Run *run, const Dataset *dataset, Members *assigned) {
     Assigner assigner;
-    TRY(assigner_of(model, &assigner));
-    TRY(assigner_assign(run, &model->arena, &assigner, dataset, NULL, assigned));
-    for (size_t i = 0; i < assigned->count; i++)
-        assigned->assignments.labels[i] =
-            cluster_heir(model->monitor->clusters, assigned->assignments.labels[i]);
+    TRY(assigner_of(view_result(view), &assigner));
+    TRY(assigner_assign(run, &view->at->arena, &assigner, dataset, NULL, assigned));
+    for (int32_t *label = assigned->assignments.labels;
+         label < assigned->assignments.labels + assigned->count; label++)
+        *label = cluster_heir(((MonitorView *)view)->clusters, *label);
     return STATUS_OK;
+}
+
+static const ViewFunctions monitor_functions = {
+    .fit_part = result_view_part,
+    .fit_locations = result_view_locations,
+    .vectorizer = result_view_vectorizer,
+    .assign = assign,
+    .labels = get_labels,
+    .span = span_of,
+    .take_members = take_members,
+    .count_by_time = count_by_time,
+    .count_clusters = monitor_count_clusters,
+    .release = release,
+    .add_counts = monitor_add_counts,
+    .locations = locate,
+    .cache_key = cache_key,
+    .close = close_view,
+};
+
+static Status number_clusters(View *view, const MonitorCluster *clusters) {
+    const StoredTracks *stored;
+    TRY(OBTAIN(stored, result_part(view_result(view), &stored_tracks_kind)));
+    view->k = stored->cluster_count;
+    TRY(ALLOC(&view->at->arena, view->ids, view->k));
+    TRY(ALLOC(&view->at->arena, view->clusters, view->cluster_count));
+    for (size_t id = 0; id < view->cluster_count; id++)
+        view->clusters[id] = (ViewCluster){view->k, clusters[id].state == CLUSTER_LIVE, clusters[id].muted};
+    for (size_t fitted = 0; fitted < view->k; fitted++) {
+        view->ids[fitted] = cluster_heir(clusters, stored->cluster_ids[fitted]);
+        view->clusters[stored->cluster_ids[fitted]].fitted = fitted;
+    }
+    return STATUS_OK;
+}
+
+Status monitor_open_view(Service *service, Str name, View **opened) {
+    TRY(result_view_create(sizeof(MonitorView), &monitor_functions, opened));
+    View *view = *opened;
+    MonitorView *own = (MonitorView *)view;
+    TRY(monitor_find(service, name, &own->monitor));
+    Monitor *monitor = own->monitor;
+    pthread_rwlock_rdlock(&monitor->state);
+    own->locked = true;
+    if (monitor->broken)
+        return FAIL_NO_MEMORY();
+    own->as_of = monitor->as_of;
+    own->window = monitor->spec.window;
+    view->cluster_count = monitor_cluster_count(monitor);
+    view->waiting = !monitor->record.progress.refits;
+    view->follows_corpus = true;
+    TRY(COPY(&view->at->arena, own->clusters, monitor_clusters(monitor), view->cluster_count));
+    TRY(monitor_open_refit(monitor, view_result(view)));
+    view->resource = view_result(view)->result.summary;
+    return number_clusters(view, own->clusters);
 }

@@ -1,31 +1,23 @@
-/* What makes a Model of a monitor's last refit answer for the monitor as it is now. */
+/* A monitor as a view: its last refit is the fit, and the members are the documents that it has now. */
 #pragma once
 
-#include "assign.h"
+#include "kindred/model/model_view.h"
 #include "monitor.h"
 
-struct MonitorView {
+typedef struct {
+    ResultView refit; /* first, so that the functions can get here */
     Monitor *monitor;
     bool locked;
 
     /* As they were when it was opened. */
     MonitorCluster *clusters;
-    size_t cluster_count;
-    bool waiting;
     int64_t as_of, window;
 
-    const TracksPart *tracks;
-    EntryList entries; /* by member */
-    Members members;   /* by cluster id, without document ids */
-};
+    Members members;
+    MemberLocations locations;
+} MonitorView;
 
-void view_close(MonitorView *view);
-
-/* The window, unless the filter has bounds of its own. */
-TimeSpan view_span(const MonitorView *view, const Filter *filter);
-
-Status view_take_members(Model *model, TimeSpan span);
-
-/* The user's label, or else the monitor's own. */
-Status view_label(Arena *arena, const MonitorView *view, size_t id, Str *label);
-Status view_assign(Model *model, const Run *run, const Dataset *dataset, Members *assigned);
+/* In cluster_counts.c. */
+Status monitor_count_clusters(View *view, const ClusterQuery *query, const Filter *filter,
+                              ClusterCounts *counts, cJSON *extras);
+void monitor_add_counts(const View *view, const ClusterCounts *counts, size_t id, cJSON *cluster);

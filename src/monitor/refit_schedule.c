@@ -11,20 +11,8 @@ enum { LEAST_FIRST_FIT = 30, LEAST_PILE = 15, SAVE_SECONDS = 30, SAVE_PAGES = 64
 /* How many times the usual share of misfits is still usual. */
 static const double PILE_TOLERANCE = 1.5;
 
-/* A monitor rests for this many times as long as its refit took, before it asks for another. */
-static const double REST = 2, REST_AFTER_FAILURE_SECONDS = 2;
-
 /* Between the refits that deletions alone bring forward. */
 static const double DELETIONS_REST_SECONDS = 10;
-
-void monitor_note_outcome(Monitor *monitor, Status status, int64_t sequence, double seconds) {
-    monitor->rests_until =
-        clock_seconds() + REST * seconds + (status == STATUS_OK ? 0 : REST_AFTER_FAILURE_SECONDS);
-    monitor->failed_at = sequence;
-    pthread_rwlock_wrlock(&monitor->state);
-    monitor->failure = status == STATUS_OK ? (Error){0} : *error_last();
-    pthread_rwlock_unlock(&monitor->state);
-}
 
 static int job_state(Monitor *monitor) {
     SCOPED(arena_free) Arena scratch = {0};
@@ -46,7 +34,7 @@ bool monitor_is_busy(Monitor *monitor) {
 /* Refuses what a refit would fail at. */
 static Status estimate_memory(Monitor *monitor, size_t *memory) {
     Service *service = monitor->service;
-    SCOPED(model_close) Model model = {0};
+    SCOPED(snapshot_close) Snapshot at = {0};
     SCOPED(json_free) cJSON *body = NULL;
     SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&monitor->work);
     TRY(monitor_catch_up(monitor));
@@ -59,10 +47,10 @@ static Status estimate_memory(Monitor *monitor, size_t *memory) {
     ModelSpec spec;
     Shape shape;
     size_t features;
-    TRY(model_open_refit(service, monitor->record.corpus_id, 0, &model));
+    TRY(snapshot_open(service, monitor->record.corpus_id, &at));
     TRY(json_parse(str_from(monitor->spec.model), &body));
-    TRY(error_within(monitor_model_read(&model.arena, body, NULL, &model.corpus, &spec), "model"));
-    feature_spec_estimate_rows(&spec.features, &model.corpus, min_size(documents, REFIT_SAMPLE), &shape,
+    TRY(error_within(monitor_model_read(&at.arena, body, NULL, &at.corpus, &spec), "model"));
+    feature_spec_estimate_rows(&spec.features, &at.corpus, min_size(documents, REFIT_SAMPLE), &shape,
                                &features);
     if (!monitor->record.progress.refits)
         TRY(error_within(clustering_check(&spec.clustering, &shape, service_run(service).memory_budget),

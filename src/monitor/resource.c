@@ -1,6 +1,4 @@
 /* Making, changing, reading and deleting monitors. */
-#include "kindred/corpus/corpora.h"
-#include "monitor_view.h"
 #include "refit_schedule.h"
 #include "registry.h"
 
@@ -80,11 +78,11 @@ static Status update(Monitor *monitor, MonitorSpec *spec, const cJSON *body) {
 Status service_put_monitor(Service *service, Str name, const cJSON *body, bool *created) {
     SCOPED(monitor_spec_free) MonitorSpec spec = {0};
     SCOPED(monitor_release) Monitor *monitor = NULL;
-    TRY(service_check_name("monitor", name));
+    TRY(check_name("monitor", name));
     TRY(monitor_spec_read(body, service->settings, &spec));
     TRY(check_against_corpus(service, &spec, body));
     {
-        SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(monitors_gate(service));
+        SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&service->monitors->gate);
         *created = monitor_find(service, name, &monitor) != STATUS_OK;
         TRY(*created ? create(service, name, &spec, &monitor) : update(monitor, &spec, body));
     }
@@ -92,7 +90,7 @@ Status service_put_monitor(Service *service, Str name, const cJSON *body, bool *
     return STATUS_OK;
 }
 
-static Status add_last_refit(cJSON *object, const Model *model) {
+static Status add_last_refit(cJSON *object, const OpenResult *model) {
     SCOPED(json_free) cJSON *summary = NULL;
     TRY(json_parse(str_from(model->result.summary), &summary));
     for (const char *const *key = CHOICES("algorithm", "spec", "features", "timings", "warnings"); *key;
@@ -128,15 +126,14 @@ static void add_state(cJSON *object, const Monitor *monitor, const Corpus *corpu
 }
 
 static Status render(Monitor *monitor, cJSON **reply) {
-    SCOPED(model_close) Model model = {0};
+    SCOPED(result_close) OpenResult model = {0};
     SCOPED(json_free) cJSON *object = json_object();
     bool busy = monitor_is_busy(monitor);
     json_add_text(object, "name", monitor->record.name);
     pthread_rwlock_rdlock(&monitor->state);
-    Status status =
-        model_open_refit(monitor->service, monitor->record.corpus_id, monitor->record.progress.refit, &model);
+    Status status = monitor_open_refit(monitor, &model);
     monitor_spec_echo(object, &monitor->spec);
-    add_state(object, monitor, &model.corpus);
+    add_state(object, monitor, &model.at.corpus);
     pthread_rwlock_unlock(&monitor->state);
     TRY(status);
     json_add_bool(object, "refitting", busy);
@@ -178,7 +175,7 @@ static Status erase(Monitor *monitor) {
 
 Status service_delete_monitor(Service *service, Str name) {
     SCOPED(monitor_release) Monitor *monitor = NULL;
-    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(monitors_gate(service));
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&service->monitors->gate);
     TRY(monitor_find(service, name, &monitor));
     TRY(erase(monitor));
     if (monitor->job)

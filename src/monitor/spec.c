@@ -77,7 +77,7 @@ Status monitor_spec_read(const cJSON *body, const Settings *settings, MonitorSpe
     if (!keys.corpus)
         return FAIL_FIELD(STATUS_INVALID, "missing_option", "corpus",
                           "Name the corpus to monitor, as in {\"corpus\": \"mentions\"}.");
-    if (service_check_name("corpus", str_from(keys.corpus)) != STATUS_OK)
+    if (check_name("corpus", str_from(keys.corpus)) != STATUS_OK)
         return FAIL_FIELD(STATUS_INVALID, "invalid_name", "corpus", "%s", error_last()->detail);
     spec->corpus = keys.corpus;
     spec->wall_clock = keys.clock == 1;

@@ -1,6 +1,7 @@
 /* A run of raised periods is one spike. */
 #include "spike_events.h"
 #include "monitor_update.h"
+#include "stream_statistics.h"
 
 enum { MINUTE = 60000, HOUR = 60 * MINUTE, STEPS_A_PERIOD = 4, MOST_STEPS = 4000, CALM_PERIODS = 6 };
 

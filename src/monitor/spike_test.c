@@ -1,5 +1,5 @@
 /* Whether a cluster has more documents in a period than its past explains. */
-#include "kindred/view/time_index.h"
+#include "stream_statistics.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* What users say of a monitor's clusters: labels, mutes and merges. */
-#include "../view/clusters.h"
 #include "catch_up.h"
+#include "kindred/view/reads.h"
 #include "label_redaction.h"
 #include "monitor_update.h"
 #include "registry.h"
@@ -26,8 +26,7 @@ static Status refuse_merged(const MonitorCluster *clusters, size_t id, const cha
                       cluster_heir(clusters, (int32_t)id));
 }
 
-static Status patch(Monitor *monitor, size_t id, const cJSON *body, MonitorUpdate *update) {
-    (void)monitor;
+static Status patch(UNUSED Monitor *monitor, size_t id, const cJSON *body, MonitorUpdate *update) {
     SCOPED(arena_free) Arena scratch = {0};
     MonitorCluster *cluster = &monitor_update_clusters(update)[id];
     const cJSON *muted = cJSON_GetObjectItemCaseSensitive(body, "muted");

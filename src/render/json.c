@@ -7,6 +7,7 @@
 #include "kindred/document/time.h"
 
 #include <math.h>
+#include <stdio.h>
 
 /* The mark, in the unused `valueint` of an object or array, that it lacks a child. */
 enum { LOST_A_CHILD = -1 };
@@ -182,4 +183,16 @@ Status json_print(Arena *arena, const cJSON *tree, Str *text) {
     text->length = buffer.length;
     buffer_append(&buffer, "", 1);
     return BUFFER_FINISH(&buffer, arena, text->data);
+}
+
+void json_add_id(cJSON *parent, const char *key, int64_t id) {
+    char text[24];
+    snprintf(text, sizeof text, "%lld", (long long)id);
+    json_add_text(parent, key, text);
+}
+
+void json_add_warnings(cJSON *parent, const Warnings *warnings) {
+    cJSON *list = json_add_array(parent, "warnings");
+    for (size_t i = 0; warnings && i < warnings->count; i++)
+        json_add_text(list, NULL, warnings->items[i]);
 }

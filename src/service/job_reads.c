@@ -2,7 +2,6 @@
 
 #include "kindred/base/numbers.h"
 #include "kindred/document/document.h"
-#include "kindred/model/results.h"
 
 enum { JOBS_AT_ONCE = 256 };
 

@@ -1,117 +1,94 @@
-#include "parts.h"
+#include "kindred/service/service.h"
 
 #include "kindred/base/caller.h"
 #include "kindred/base/clock.h"
+#include "kindred/base/log.h"
 #include "kindred/base/parallel.h"
-#include "kindred/monitor/monitors.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
-#define ENTRY(name) extern const JobKind job_kind_##name;
-#include "job_kinds.def"
-#undef ENTRY
-
-static const JobKind *const job_kinds[] = {
-#define ENTRY(name) &job_kind_##name,
-#include "job_kinds.def"
-#undef ENTRY
-    NULL,
-};
-
-static void note_job_ended(void *service, __attribute__((unused)) int64_t id) {
-    service_changed(service);
-}
-
-static Status start(Service *service) {
-    const Settings *settings = service->settings;
+Status service_open(const Settings *settings, Service *service) {
+    *service = (Service){settings, .lock = PTHREAD_MUTEX_INITIALIZER, .woken = PTHREAD_COND_INITIALIZER};
     TRY(database_open(settings->data_dir, &service->database));
     TRY(pool_create((size_t)settings->threads, &service->pool));
-    TRY(cache_create((size_t)settings->cache_bytes, &service->cache));
-    TRY(monitors_open(service));
-    JobQueueSetup setup = {.database = service->database,
-                           .pool = service->pool,
-                           .kinds = job_kinds,
-                           .workers = (size_t)settings->workers,
-                           .queue_limit = (size_t)settings->max_queued_jobs,
-                           .memory_limit = (size_t)settings->max_job_memory_bytes,
-                           .time_limit = (double)settings->max_job_seconds,
-                           .host = service,
-                           .ended = note_job_ended};
-    TRY(jobs_open(&setup, &service->jobs));
-    TRY(monitors_start(service));
-    ServiceParts *parts = service->parts;
-    parts->upkeep_started = pthread_create(&parts->upkeep, NULL, upkeep_main, service) == 0;
-    return parts->upkeep_started ? STATUS_OK
-                                 : FAIL(STATUS_NO_MEMORY, "out_of_threads", "Could not start a thread.");
-}
-
-Status service_open(const Settings *settings, Service **opened) {
-    struct {
-        Service service;
-        ServiceParts parts;
-    } *both = calloc(1, sizeof *both);
-    if (!both)
-        return FAIL_NO_MEMORY();
-    both->service = (Service){.settings = settings, .parts = &both->parts};
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&both->parts.woken, &monotonic);
-    pthread_mutex_init(&both->parts.lock, NULL);
-    Status status = start(&both->service);
-    if (status == STATUS_OK)
-        *opened = &both->service;
-    else
-        service_close(&both->service);
-    return status;
+    return cache_create((size_t)settings->cache_bytes, &service->cache);
 }
 
 void service_close(Service *service) {
-    if (!service)
-        return;
-    ServiceParts *parts = service->parts;
-    pthread_mutex_lock(&parts->lock);
-    atomic_store(&parts->stopping, true);
-    pthread_cond_broadcast(&parts->woken);
-    pthread_mutex_unlock(&parts->lock);
-    if (parts->upkeep_started)
-        pthread_join(parts->upkeep, NULL);
-    monitors_stop(service);
-    jobs_close(service->jobs);
-    monitors_close(service);
     cache_free(service->cache);
     pool_destroy(service->pool);
     database_close(service->database);
-    pthread_cond_destroy(&parts->woken);
-    pthread_mutex_destroy(&parts->lock);
-    free(service);
 }
 
 void service_on_change(Service *service, void (*changed)(void *context), void *context) {
-    pthread_mutex_lock(&service->parts->lock);
-    service->parts->changed = changed;
-    service->parts->context = context;
-    pthread_mutex_unlock(&service->parts->lock);
+    pthread_mutex_lock(&service->lock);
+    service->changed = changed;
+    service->context = context;
+    pthread_mutex_unlock(&service->lock);
 }
 
 void service_changed(Service *service) {
-    pthread_mutex_lock(&service->parts->lock);
-    if (service->parts->changed)
-        service->parts->changed(service->parts->context);
-    pthread_mutex_unlock(&service->parts->lock);
+    pthread_mutex_lock(&service->lock);
+    if (service->changed)
+        service->changed(service->context);
+    pthread_mutex_unlock(&service->lock);
 }
 
-Run service_run(const Service *service) {
+Run service_run(Service *service) {
     int64_t seconds = service->settings->max_job_seconds;
     return (Run){.pool = service->pool,
-                 .control = caller_or(&service->parts->requests),
+                 .control = caller_or(&service->requests),
                  .memory_budget = (size_t)service->settings->max_job_memory_bytes,
                  .deadline = seconds > 0 ? clock_seconds() + (double)seconds : 0};
 }
 
-void service_interrupt(Service *service) {
-    atomic_store(&service->parts->requests.cancelled, true);
+void service_corpus_changed(Service *service, const char *corpus) {
+    if (service->count_changes)
+        service->count_changes(service, corpus);
+    service_changed(service);
+}
+
+Status service_submit_job(Service *service, const JobKind *kind, const Corpus *corpus, const cJSON *spec,
+                          size_t memory, int64_t *job) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Str text;
+    TRY(json_print(&scratch, spec, &text));
+    return jobs_submit(service->jobs, &(JobRequest){kind, corpus->id, corpus->name, text.data, memory}, job);
+}
+
+Status background_start(BackgroundThread *background, void *(*main)(void *service), Service *service) {
+    background->started = pthread_create(&background->thread, NULL, main, service) == 0;
+    return background->started ? STATUS_OK
+                               : FAIL(STATUS_NO_MEMORY, "out_of_threads", "Could not start a thread.");
+}
+
+void background_stop(BackgroundThread *background, Service *service) {
+    pthread_mutex_lock(&service->lock);
+    service->stopping = true;
+    pthread_cond_broadcast(&service->woken);
+    pthread_mutex_unlock(&service->lock);
+    if (background->started)
+        pthread_join(background->thread, NULL);
+}
+
+bool background_pause(Service *service, long milliseconds) {
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&service->lock);
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    until.tv_nsec += milliseconds * 1000000;
+    until.tv_sec += until.tv_nsec / 1000000000;
+    until.tv_nsec %= 1000000000;
+    if (!service->stopping)
+        pthread_cond_clockwait(&service->woken, held, CLOCK_MONOTONIC, &until);
+    return !service->stopping;
+}
+
+void background_report(Status status, double *quiet_until) {
+    if (status == STATUS_OK || status == STATUS_CANCELLED || clock_seconds() < *quiet_until)
+        return;
+    LOG(LOG_WARNING, "upkeep_failed", LOG_TEXT("code", error_last()->code),
+        LOG_TEXT("detail", error_last()->detail));
+    *quiet_until = clock_seconds() + 60;
 }
 
 Status service_not_found(const char *what, Str id) {

@@ -2,7 +2,7 @@
 #include "kindred/base/clock.h"
 #include "update_documents.h"
 
-static Status check_schema(const Corpus *corpus, const Batch *batch) {
+static Status check_schema(const Corpus *corpus, const Batch *batch, ChangeOutcome *outcome) {
     const Schema *schema = batch->totals.schema;
     bool agrees =
         (!schema->date_order || !corpus->date_order || schema->date_order == corpus->date_order) &&
@@ -13,6 +13,7 @@ static Status check_schema(const Corpus *corpus, const Batch *batch) {
         uint32_t field = schema_find(schema, str_from(corpus->fields[i].name));
         agrees = field == INTERNER_ABSENT || schema_field_type(schema, field) == corpus->fields[i].type;
     }
+    outcome->schema_changed = !agrees;
     return agrees
                ? STATUS_OK
                : FAIL(STATUS_CONFLICT, "schema_changed",
@@ -67,7 +68,7 @@ static Status add_batch(Batch *batch, ChangeOutcome *outcome) {
         TRY(find_receipt(change, batch, outcome));
     if (outcome->replayed)
         return STATUS_OK;
-    TRY(check_schema(&change->corpus, batch));
+    TRY(check_schema(&change->corpus, batch, outcome));
     TRY(database_require_room(change->database, spool_length(&batch->spool) - staging->offset));
     SCOPED(updates_free) Updates updates = {0};
     TRY(updates_stage(change, batch, &updates));

@@ -1,6 +1,7 @@
 /* Deleting documents and corpora, on request and with age. */
 #include "change.h"
 #include "kindred/base/clock.h"
+#include "kindred/store/bundles.h"
 
 /* The log of removals only spares monitors and cached reads a scan, and they look at it far oftener. */
 enum { REMOVALS_KEPT = 10 * 60 * 1000, RECEIPTS_KEPT = 24 * 3600 * 1000 };
@@ -159,4 +160,15 @@ Status changes_age(Database *database, const atomic_bool *stopping, size_t *dele
         "ORDER BY change, sequence LIMIT 1) < ?",
         clock_now() - REMOVALS_KEPT, stopping, forget_removals, deleted));
     return forget_receipts(database);
+}
+
+Status changes_sweep(Database *database, size_t steps, bool *more) {
+    static Status (*const sweeps[])(Database *, bool *) = {corpora_sweep, bundles_sweep, database_shrink};
+    *more = true;
+    for (size_t i = 0; i < COUNT_OF(sweeps) && steps > 0; steps--) {
+        TRY(sweeps[i](database, more));
+        i += !*more;
+    }
+    *more = *more || steps == 0;
+    return STATUS_OK;
 }

@@ -1,7 +1,7 @@
 /* A field, cluster by cluster: counts of its values, or its mean and spread. */
 #include "kindred/base/sort.h"
-#include "kindred/model/models.h"
 #include "kindred/view/members.h"
+#include "kindred/view/reads.h"
 
 #include <math.h>
 
@@ -56,7 +56,7 @@ static Status add_counts(Listing *listing, const Column *column, const uint32_t 
     return STATUS_OK;
 }
 
-static Status list_groups(const Model *model, Listing *listing, const Grouping *groups, const Str *labels,
+static Status list_groups(const View *view, Listing *listing, const Grouping *groups, const Str *labels,
                           const Column *column) {
     SCOPED(arena_free) Arena scratch = {0};
     Tally tally;
@@ -65,7 +65,7 @@ static Status list_groups(const Model *model, Listing *listing, const Grouping *
     TRY(ALLOC(&scratch, tally.order, column->level_count));
     size_t count = groups->count + (group_size(groups, groups->count) > 0);
     for (size_t group = listing_start(listing); group < count; group++) {
-        if (!group_size(groups, group) && !model_cluster_is_live(model, group))
+        if (!group_size(groups, group) && !view->clusters[group].live)
             continue;
         if (!listing_row(listing, group))
             break;
@@ -83,29 +83,28 @@ static Status list_groups(const Model *model, Listing *listing, const Grouping *
     return STATUS_OK;
 }
 
-Status model_list_breakdown(Model *model, const char *name, bool as_category, const cJSON *filter_json,
-                            Listing *listing) {
+Status view_list_breakdown(View *view, const char *name, bool as_category, const cJSON *filter_json,
+                           Listing *listing) {
     if (!name)
         return FAIL_FIELD(STATUS_INVALID, "missing_option", "field", "Name a field, as in ?field=sentiment.");
-    if (model_is_waiting(model))
-        return STATUS_OK;
     const CorpusField *field;
     Filter filter;
-    TRY(corpus_require_field(&model->corpus, name, "field", &field));
-    TRY(model_read_filter(model, filter_json, &filter));
+    if (view->waiting)
+        return STATUS_OK;
+    TRY(corpus_require_field(&view->at->corpus, name, "field", &field));
+    TRY(view_take_members(view, filter_json, &filter));
 
     const MemberColumn *joined;
-    const Members *members;
+    const Members *members = view->members;
     int32_t *clusters;
     Str *labels;
     Grouping groups;
-    TRY(model_column(model, (ColumnRequest){name, as_category || field->type != FIELD_NUMBER}, &filter,
-                     &joined));
-    TRY(model_members(model, &members));
-    TRY(model_labels(model, &labels));
-    TRY(ALLOC(&model->arena, clusters, joined->count));
+    TRY(view_column(view, (ColumnRequest){name, as_category || field->type != FIELD_NUMBER}, &filter,
+                    &joined));
+    TRY(view->functions->labels(view, &labels));
+    TRY(ALLOC(&view->at->arena, clusters, joined->count));
     for (size_t i = 0; i < joined->count; i++)
         clusters[i] = members->assignments.labels[joined->members[i]];
-    TRY(group_by_label(&model->arena, clusters, joined->count, members->k, &groups));
-    return list_groups(model, listing, &groups, labels, &joined->column);
+    TRY(group_by_label(&view->at->arena, clusters, joined->count, members->k, &groups));
+    return list_groups(view, listing, &groups, labels, &joined->column);
 }

@@ -1,11 +1,7 @@
 /* A model's hierarchy, over its documents or over its clusters, as a linkage matrix or as Newick text. */
-#include "dendrogram.h"
-
 #include "kindred/cluster/tree.h"
 #include "kindred/document/erased.h"
-#include "kindred/model/live_members.h"
-#include "kindred/model/models.h"
-#include "kindred/model/parts.h"
+#include "kindred/view/reads.h"
 
 #include <math.h>
 
@@ -25,9 +21,7 @@ typedef struct {
 
 const char *const tree_choice_names[] = {"documents", "clusters", NULL};
 
-Status model_tree(Model *model, int *over, Tree *tree) {
-    const TreesPart *trees;
-    TRY(MODEL_PART(model, PART_TREES, trees));
+Status trees_choose(const FitTrees *trees, int *over, Tree *tree) {
     if (*over == OPTION_UNSET)
         *over = trees->documents.leaves ? OVER_DOCUMENTS : OVER_CLUSTERS;
     *tree = *over == OVER_DOCUMENTS ? trees->documents : trees->clusters;
@@ -48,10 +42,10 @@ static void count_into(Leaf *leaf, size_t item, size_t documents, int32_t cluste
     leaf->size += documents;
 }
 
-static Status fill_leaves(Model *model, const Members *members, Dendrogram *dendrogram) {
+static Status fill_leaves(View *view, const Members *members, Dendrogram *dendrogram) {
     const uint32_t *item_leaves = dendrogram->tree.row_leaves;
     const int32_t *clusters = members->assignments.labels;
-    TRY(ALLOC(&model->arena, dendrogram->leaves, dendrogram->tree.leaves));
+    TRY(ALLOC(&view->at->arena, dendrogram->leaves, dendrogram->tree.leaves));
     if (dendrogram->over == OVER_DOCUMENTS) {
         for (size_t member = 0; member < members->count; member++)
             if (item_leaves[member] != TREE_NO_LEAF)
@@ -59,13 +53,12 @@ static Status fill_leaves(Model *model, const Members *members, Dendrogram *dend
         return STATUS_OK;
     }
     size_t *sizes;
-    TRY(ALLOC(&model->arena, sizes, model->k));
+    TRY(ALLOC(&view->at->arena, sizes, view->k));
     for (size_t member = 0; member < members->count; member++)
         if (clusters[member] != CLUSTER_NONE)
             sizes[clusters[member]]++;
-    for (size_t cluster = 0; cluster < model->k; cluster++)
-        count_into(&dendrogram->leaves[item_leaves[cluster]], cluster, sizes[cluster],
-                   model_cluster_id(model, (int32_t)cluster));
+    for (size_t cluster = 0; cluster < view->k; cluster++)
+        count_into(&dendrogram->leaves[item_leaves[cluster]], cluster, sizes[cluster], view->ids[cluster]);
     return STATUS_OK;
 }
 
@@ -85,41 +78,41 @@ static Status name_leaves(Arena *arena, const Str *item_names, Dendrogram *dendr
     return STATUS_OK;
 }
 
-static Status name_members(Model *model, const Members *members, Str **names) {
-    const MemberLocations *locations = NULL;
-    bool in_doubt;
-    TRY(live_members_in_doubt(model->live, &in_doubt));
-    if (in_doubt)
-        TRY(live_members_locations(model->live, &locations));
-    TRY(COPY(&model->arena, *names, members->ids, members->count));
+static Status name_members(View *view, const Members *members, Str **names) {
+    const MemberLocations *locations;
+    TRY(view->functions->fit_locations(view, &locations));
+    TRY(COPY(&view->at->arena, *names, members->ids, members->count));
     for (size_t member = 0; locations && member < members->count; member++)
         if (locations->times[member] == TIME_NONE)
             (*names)[member] = STR(ERASED_TEXT);
     return STATUS_OK;
 }
 
-static Status make_dendrogram(Model *model, int over, int64_t top, Dendrogram *dendrogram) {
+static Status make_dendrogram(View *view, int over, int64_t top, Dendrogram *dendrogram) {
     *dendrogram = (Dendrogram){OVER_CLUSTERS};
-    if (model->monitor && !model->k)
+    view_release(view);
+    if (view->follows_corpus && !view->k)
         return STATUS_OK;
-    const MembersPart *part;
+    const FitMembers *part;
     Str *by_id, *labels;
     Tree whole;
-    TRY(model_tree(model, &over, &whole));
-    TRY(MODEL_PART(model, PART_MEMBERS, part));
+    const FitTrees *trees;
+    TRY(VIEW_PART(view, FIT_TREES, trees));
+    TRY(trees_choose(trees, &over, &whole));
+    TRY(VIEW_PART(view, FIT_MEMBERS, part));
     const Members *members = &part->members;
-    TRY(model_labels(model, &by_id));
-    TRY(ALLOC(&model->arena, labels, model->k));
-    for (size_t fitted = 0; fitted < model->k; fitted++)
-        labels[fitted] = by_id[model_cluster_id(model, (int32_t)fitted)];
+    TRY(view->functions->labels(view, &by_id));
+    TRY(ALLOC(&view->at->arena, labels, view->k));
+    for (size_t fitted = 0; fitted < view->k; fitted++)
+        labels[fitted] = by_id[view->ids[fitted]];
     *dendrogram = (Dendrogram){over, whole};
     if (top != OPTION_UNSET)
-        TRY(tree_top(&model->arena, &whole, over == OVER_DOCUMENTS ? members->count : model->k, (size_t)top,
+        TRY(tree_top(&view->at->arena, &whole, over == OVER_DOCUMENTS ? members->count : view->k, (size_t)top,
                      &dendrogram->tree));
-    TRY(fill_leaves(model, members, dendrogram));
+    TRY(fill_leaves(view, members, dendrogram));
     if (over == OVER_DOCUMENTS)
-        TRY(name_members(model, members, &labels));
-    return name_leaves(&model->arena, labels, dendrogram);
+        TRY(name_members(view, members, &labels));
+    return name_leaves(&view->at->arena, labels, dendrogram);
 }
 
 /* As text, since a node for each number would take a hundred times the room. */
@@ -135,9 +128,9 @@ static Status add_merges(cJSON *reply, const Tree *tree) {
     return buffer_status(&text);
 }
 
-Status model_get_dendrogram(Model *model, int over, int64_t top, cJSON **reply) {
+Status view_get_dendrogram(View *view, int over, int64_t top, cJSON **reply) {
     Dendrogram dendrogram;
-    TRY(make_dendrogram(model, over, top, &dendrogram));
+    TRY(make_dendrogram(view, over, top, &dendrogram));
     SCOPED(json_free) cJSON *object = json_object();
     json_add_text(object, "over", dendrogram.over == OVER_DOCUMENTS ? "documents" : "clusters");
     TRY(add_merges(object, &dendrogram.tree));
@@ -154,9 +147,9 @@ Status model_get_dendrogram(Model *model, int over, int64_t top, cJSON **reply) 
     return STATUS_OK;
 }
 
-Status model_write_newick(Model *model, int over, int64_t top, Buffer *text) {
+Status view_write_newick(View *view, int over, int64_t top, Buffer *text) {
     Dendrogram dendrogram;
-    TRY(make_dendrogram(model, over, top, &dendrogram));
+    TRY(make_dendrogram(view, over, top, &dendrogram));
     if (!dendrogram.tree.leaves)
         return STATUS_OK;
     return tree_newick(&dendrogram.tree, dendrogram.names, text);

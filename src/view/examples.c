@@ -1,7 +1,9 @@
 #include "kindred/view/examples.h"
-
 #include "kindred/base/numbers.h"
+#include "kindred/base/sort.h"
+#include "kindred/view/members.h"
 
+#include <stdlib.h>
 #include <unicode/utf8.h>
 
 enum { EXAMPLES_SHOWN = 3, EXAMPLE_CHARACTERS = 1000, EXAMPLE_TERMS = 30, TYPICAL_TRIED = 12 };
@@ -44,7 +46,8 @@ static bool has_room(const cJSON *shown) {
     return cJSON_GetArraySize(shown) < EXAMPLES_SHOWN;
 }
 
-Status examples_add_stored(cJSON *shown, const cJSON *stored, DocumentFinder find, void *context) {
+Status examples_add_stored(cJSON *cluster, const cJSON *stored, DocumentFinder find, void *context) {
+    cJSON *shown = cJSON_GetObjectItemCaseSensitive(cluster, "examples");
     SCOPED(arena_free) Arena scratch = {0};
     for (const cJSON *item = stored ? stored->child : NULL; item && has_room(shown); item = item->next) {
         Str id;
@@ -60,22 +63,11 @@ Status examples_add_stored(cJSON *shown, const cJSON *stored, DocumentFinder fin
     return STATUS_OK;
 }
 
-Status passing_make(Model *model, const MemberLocations *locations, const uint32_t *members, size_t count,
-                    Passing *passing) {
-    const Members *all;
-    TRY(model_members(model, &all));
-    *passing = (Passing){locations, .count = count};
-    TRY(ALLOC(&model->arena, passing->clusters, all->count));
-    memset(passing->clusters, CLUSTER_NONE, all->count * sizeof *passing->clusters);
-    for (size_t i = 0; i < count; i++)
-        passing->clusters[members[i]] = all->assignments.labels[members[i]];
-    return group_by_label(&model->arena, passing->clusters, all->count, all->k, &passing->groups);
-}
-
 typedef struct {
-    Model *model;
-    size_t cluster;
-    const Passing *passing;
+    View *view;
+    const MemberLocations *locations; /* NULL without a filter */
+    const uint32_t *members;          /* those of the cluster that pass, ascending */
+    size_t count;
     Interner seen; /* the texts of the examples so far, or the ids of those without one */
 } Choosing;
 
@@ -92,16 +84,21 @@ static Status pass_over_copy(Choosing *choosing, Document *document) {
     return STATUS_OK;
 }
 
+static int compare_members(const void *first, const void *second) {
+    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
+    return (a > b) - (a < b);
+}
+
 static Status find_in_corpus(void *context, Str id, Arena *arena, Document *found) {
     Choosing *choosing = context;
-    const Passing *passing = choosing->passing;
+    const Snapshot *at = choosing->view->at;
     StoredDocument stored;
-    TRY(documents_fetch(choosing->model->read, &choosing->model->corpus, &id, 1, arena, &stored));
+    TRY(documents_fetch(at->read, &at->corpus, &id, 1, arena, &stored));
     *found = stored.document;
-    if (!passing)
+    if (!choosing->locations)
         return STATUS_OK;
-    uint32_t member = locations_find(passing->locations, stored.sequence);
-    if (member != INTERNER_ABSENT && passing->clusters[member] == (int32_t)choosing->cluster)
+    uint32_t member = locations_find(choosing->locations, stored.sequence);
+    if (bsearch(&member, choosing->members, choosing->count, sizeof member, compare_members))
         return pass_over_copy(choosing, found);
     found->id = (Str){0};
     return STATUS_OK;
@@ -109,13 +106,12 @@ static Status find_in_corpus(void *context, Str id, Arena *arena, Document *foun
 
 static Status add_typical(cJSON *shown, Choosing *choosing) {
     SCOPED(arena_free) Arena scratch = {0};
-    const Grouping *groups = &choosing->passing->groups;
-    const uint32_t *group = groups->members + groups->starts[choosing->cluster];
-    size_t size = group_size(groups, choosing->cluster);
-    const Members *members;
+    const uint32_t *group = choosing->members;
+    const Members *members = choosing->view->members;
+    size_t size = choosing->count;
     float *scores;
     uint32_t *order;
-    TRY(model_members(choosing->model, &members));
+
     TRY(ALLOC(&scratch, scores, size));
     TRY(ALLOC(&scratch, order, size));
     for (size_t i = 0; i < size; i++)
@@ -124,7 +120,7 @@ static Status add_typical(cJSON *shown, Choosing *choosing) {
     for (size_t rank = 0; rank < min_size(size, TYPICAL_TRIED) && has_room(shown); rank++) {
         StoredDocument *found;
         cJSON *example;
-        TRY(model_fetch(choosing->model, members, &group[order[rank]], 1, &scratch, &found));
+        TRY(members_fetch(choosing->view->at, members, &group[order[rank]], 1, &scratch, &found));
         if (found->document.id.data)
             TRY(pass_over_copy(choosing, &found->document));
         if (!found->document.id.data)
@@ -135,8 +131,13 @@ static Status add_typical(cJSON *shown, Choosing *choosing) {
     return STATUS_OK;
 }
 
-Status examples_add(cJSON *shown, Model *model, size_t cluster, const cJSON *stored, const Passing *passing) {
-    SCOPED(choosing_free) Choosing choosing = {model, cluster, passing};
-    TRY(examples_add_stored(shown, stored, find_in_corpus, &choosing));
-    return passing && has_room(shown) ? add_typical(shown, &choosing) : STATUS_OK;
+Status examples_add(cJSON *cluster, View *view, size_t id, const cJSON *stored, const ClusterCounts *counts) {
+    SCOPED(choosing_free) Choosing choosing = {view, counts->passing.locations};
+    cJSON *shown = cJSON_GetObjectItemCaseSensitive(cluster, "examples");
+    if (choosing.locations) {
+        choosing.members = counts->groups.members + counts->groups.starts[id];
+        choosing.count = group_size(&counts->groups, id);
+    }
+    TRY(examples_add_stored(cluster, stored, find_in_corpus, &choosing));
+    return choosing.count && has_room(shown) ? add_typical(shown, &choosing) : STATUS_OK;
 }

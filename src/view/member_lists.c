@@ -1,18 +1,16 @@
-/* Lists of a model's members: assignments, documents and silhouettes. Deleted documents drop out. */
-#include "member_lists.h"
-
+/* Lists of a view's members: assignments, documents and silhouettes. Deleted documents drop out. */
 #include "kindred/base/numbers.h"
 #include "kindred/corpus/documents.h"
-#include "kindred/model/parts.h"
+#include "kindred/view/members.h"
 #include "member_order.h"
 
 enum { FETCH_BATCH = 2048, FETCH_BYTES = 8 << 20 };
 
 typedef struct Walk {
-    Model *model;
+    View *view;
     const Members *members;
-    const MembersPart *part; /* that they are from, or NULL for a monitor's */
-    bool is_fixed;           /* so that a place in it serves as a cursor */
+    const FitMembers *part; /* that they are from, or NULL if they are not the fit's */
+    bool is_fixed;          /* so that a place in it serves as a cursor */
     Selection selection;
     bool shows_documents;
     /* `document` may be NULL unless they are shown or have no ids. */
@@ -28,8 +26,8 @@ static Status walk_batch(const Walk *walk, Listing *listing, size_t begin, size_
     for (size_t i = 0; i < count; i++)
         members[i] = (uint32_t)selection_at(walk->selection, begin + i);
     if (walk->shows_documents || !walk->part ||
-        corpus_removal_count(&walk->model->corpus) != walk->part->churn)
-        TRY(model_fetch(walk->model, walk->members, members, count, &scratch, &found));
+        corpus_removal_count(&walk->view->at->corpus) != walk->part->removal_count)
+        TRY(members_fetch(walk->view->at, walk->members, members, count, &scratch, &found));
     for (size_t i = 0; i < count; i++) {
         if (found && !found[i].document.id.data)
             continue;
@@ -43,7 +41,7 @@ static Status walk_batch(const Walk *walk, Listing *listing, size_t begin, size_
 }
 
 static Status walk_members(const Walk *walk, Listing *listing) {
-    size_t most = min_size(FETCH_BATCH, corpus_documents_within(&walk->model->corpus, FETCH_BYTES));
+    size_t most = min_size(FETCH_BATCH, corpus_documents_within(&walk->view->at->corpus, FETCH_BYTES));
     size_t batch = min_size(listing_limit(listing), most) + 1;
     bool full = false;
     size_t begin = listing_start(listing);
@@ -82,38 +80,42 @@ static void add_assignment(const Walk *walk, Listing *listing, size_t place, siz
 }
 
 static Status list_selected(SelectionRequest request, const cJSON *filter, Listing *listing) {
-    Model *model = request.model;
-    Walk walk = {model, .shows_documents = request.order != SORT_ARRIVAL, .add_row = add_assignment};
-    TRY(model_members(model, &walk.members));
-    if (!model->monitor)
-        TRY(MODEL_PART(model, PART_MEMBERS, walk.part));
-    TRY(model_read_filter(model, filter, &request.filter));
+    View *view = request.view;
+    TRY(view_take_members(view, filter, &request.filter));
+    Walk walk = {view, view->members, .shows_documents = request.order != SORT_ARRIVAL,
+                 .add_row = add_assignment};
+    if (!view->follows_corpus)
+        TRY(VIEW_PART(view, FIT_MEMBERS, walk.part));
     TRY(selection_make(&request, &walk.selection));
     return walk_members(&walk, listing);
 }
 
-Status model_list_assignments(Model *model, const cJSON *filter, Listing *listing) {
+Status view_list_assignments(View *view, const cJSON *filter, Listing *listing) {
     listing_columns(listing, CHOICES("id", "cluster", "score", "reason"));
-    return list_selected((SelectionRequest){model, .order = SORT_ARRIVAL}, filter, listing);
+    return list_selected((SelectionRequest){view, .order = SORT_ARRIVAL}, filter, listing);
 }
 
-Status model_list_documents(Model *model, size_t cluster, DocumentOrder order, const cJSON *filter,
-                            Listing *listing) {
+Status view_list_documents(View *view, Str cluster, DocumentOrder order, const cJSON *filter,
+                           Listing *listing) {
+    size_t id = view->cluster_count;
+    if (!str_equal(cluster, STR("unassigned")))
+        TRY(cluster_parse_id(cluster, view->cluster_count, &id));
     listing_columns(listing, CHOICES("id", "text", "timestamp", "cluster", "score"));
-    return list_selected((SelectionRequest){model, cluster, order}, filter, listing);
+    return list_selected((SelectionRequest){view, id, order}, filter, listing);
 }
 
 static void add_silhouette(const Walk *walk, Listing *listing, size_t place, size_t member,
                            const Document *document) {
     (void)document;
     row_str(listing, "id", walk->part->members.ids[member]);
-    row_integer(listing, "cluster", model_cluster_id(walk->model, walk->members->assignments.labels[member]));
+    row_integer(listing, "cluster", walk->view->ids[walk->members->assignments.labels[member]]);
     row_float(listing, "silhouette", walk->part->silhouettes.values[place]);
 }
 
-Status model_list_silhouettes(Model *model, Listing *listing) {
-    Walk walk = {model, .is_fixed = true, .add_row = add_silhouette};
-    TRY(MODEL_PART(model, PART_MEMBERS, walk.part));
+Status view_list_silhouettes(View *view, Listing *listing) {
+    Walk walk = {view, .is_fixed = true, .add_row = add_silhouette};
+    view_release(view);
+    TRY(VIEW_PART(view, FIT_MEMBERS, walk.part));
     walk.members = &walk.part->members;
     walk.selection = (Selection){walk.part->silhouettes.rows, walk.part->silhouettes.count};
     listing_columns(listing, CHOICES("id", "cluster", "silhouette"));

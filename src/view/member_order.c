@@ -1,5 +1,4 @@
 #include "member_order.h"
-
 #include "kindred/base/sort.h"
 #include "kindred/view/members.h"
 
@@ -27,14 +26,13 @@ static bool comes_before(Ranking ranking, size_t member, const uint64_t keys[COU
 }
 
 static Status find_ranking(const SelectionRequest *request, Ranking *ranking) {
-    const Members *members;
+    View *view = request->view;
     const MemberLocations *locations = NULL;
-    TRY(model_members(request->model, &members));
     if (request->order == SORT_TIME)
-        TRY(model_locations(request->model, &locations));
+        TRY(view->functions->locations(view, &locations));
     *ranking = (Ranking){locations ? locations->times : NULL,
-                         request->order == SORT_ARRIVAL ? NULL : members->assignments.scores,
-                         request->model->monitor ? members->sequences : NULL};
+                         request->order == SORT_ARRIVAL ? NULL : view->members->assignments.scores,
+                         view->members->sequences};
     return STATUS_OK;
 }
 
@@ -80,7 +78,7 @@ static Status list_fitted(const SelectionRequest *request, const Members *member
 static Status list_passing(const SelectionRequest *request, const Members *members, Arena *arena,
                            uint32_t **listed, size_t *count) {
     const MemberLocations *all;
-    TRY(model_locations(request->model, &all));
+    TRY(request->view->functions->locations(request->view, &all));
     MemberLocations own = {.times = all->times};
     TRY(ALLOC(arena, own.sequences.items, all->sequences.count));
     TRY(ALLOC(arena, own.members, all->sequences.count));
@@ -89,7 +87,10 @@ static Status list_passing(const SelectionRequest *request, const Members *membe
             own.members[own.sequences.count] = all->members[i];
             own.sequences.items[own.sequences.count++] = all->sequences.items[i];
         }
-    return model_passing(request->model, &own, &request->filter, arena, listed, count);
+    Passing passing;
+    TRY(locations_filter(request->view, &own, &request->filter, arena, &passing));
+    *count = passing.count;
+    return COPY(arena, *listed, passing.members, passing.count);
 }
 
 static bool depends_on_corpus(const SelectionRequest *request) {
@@ -100,10 +101,9 @@ static Status select_members(void *context, Arena *arena, void *part) {
     const SelectionRequest *request = context;
     Selection *selection = part;
     SCOPED(arena_free) Arena scratch = {0};
-    const Members *members;
+    const Members *members = request->view->members;
     uint32_t *listed;
     Ranking ranking;
-    TRY(model_members(request->model, &members));
     if (depends_on_corpus(request))
         TRY(list_passing(request, members, &scratch, &listed, &selection->count));
     else
@@ -115,19 +115,17 @@ static Status select_members(void *context, Arena *arena, void *part) {
 
 Status selection_make(SelectionRequest *request, Selection *selection) {
     if (request->order == SORT_ARRIVAL && filter_is_empty(&request->filter)) {
-        const Members *members;
-        TRY(model_members(request->model, &members));
-        *selection = (Selection){NULL, members->count};
+        *selection = (Selection){NULL, request->view->members->count};
         return find_ranking(request, &selection->ranking);
     }
     char name[64];
-    const void *made;
+    const Selection *made;
     snprintf(name, sizeof name, "selection %zu %d", request->cluster, request->order);
     CacheRequest wanted = {
         .name = str_from(name), .size = sizeof *selection, .make = select_members, .context = request};
-    TRY(depends_on_corpus(request) ? model_derive(request->model, wanted, &request->filter, &made)
-                                   : model_keep(request->model, wanted, NULL, &made));
-    *selection = *(const Selection *)made;
+    TRY(OBTAIN(made,
+               view_derive(request->view, wanted, depends_on_corpus(request) ? &request->filter : NULL)));
+    *selection = *made;
     /* A ranking points into other cached parts, so it is not kept with this one. */
     return find_ranking(request, &selection->ranking);
 }

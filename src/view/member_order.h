@@ -1,11 +1,11 @@
-/* Which of a model's members a list shows, and in what order. */
+/* Which of a view's members a list shows, and in what order. */
 #pragma once
 
-#include "kindred/model/models.h"
+#include "kindred/view/reads.h"
 
 typedef struct {
-    Model *model;
-    size_t cluster; /* as model_find_cluster() gives it; all members are listed under SORT_ARRIVAL */
+    View *view;     /* whose members have been taken */
+    size_t cluster; /* the cluster count for the unassigned; all members are listed under SORT_ARRIVAL */
     DocumentOrder order;
     Filter filter;
 } SelectionRequest;
@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     const int64_t *times;
     const float *scores;
-    const int64_t *sequences; /* a monitor's members are numbered anew for each read, so these stand in */
+    const int64_t *sequences; /* for members that are numbered anew at each read */
 } Ranking;
 
 typedef struct {
@@ -27,7 +27,7 @@ static inline size_t selection_at(Selection selection, size_t place) {
     return selection.members ? selection.members[place] : place;
 }
 
-/* It lasts until the model is closed. Unless filtered or sorted by time, it has deleted members too. */
+/* It lasts until the view is closed. Unless filtered or sorted by time, it has deleted members too. */
 Status selection_make(SelectionRequest *request, Selection *selection);
 
 /* The place at which the listing's page begins, whichever members have come or gone since the last. */

@@ -1,112 +1,159 @@
 #include "kindred/view/members.h"
 
-#include "../monitor/monitor_view.h"
-#include "kindred/model/live_members.h"
+uint32_t locations_find(const MemberLocations *locations, int64_t sequence) {
+    size_t place = sequence_place(&locations->sequences, sequence);
+    bool found = place < locations->sequences.count && locations->sequences.items[place] == sequence;
+    return found ? locations->members[place] : INTERNER_ABSENT;
+}
 
-Status model_keep(Model *model, CacheRequest wanted, const Filter *filter, const void **part) {
-    if (model->monitor) {
-        void *fresh = arena_alloc(&model->arena, 1, wanted.size);
-        *part = fresh;
-        return fresh ? wanted.make(wanted.context, &model->arena, fresh) : STATUS_NO_MEMORY;
+Status locations_load(const Run *run, Arena *arena, const Snapshot *at, const MemberLocations *locations,
+                      const Filter *filter, const DatasetParts *parts, Loaded *loaded) {
+    TRY(load_documents(run, arena, &(DocumentSource){at, &locations->sequences, .filter = filter}, parts,
+                       loaded));
+    for (size_t i = 0; i < loaded->dataset.count; i++)
+        loaded->places[i] = locations->members[loaded->places[i]];
+    return STATUS_OK;
+}
+
+Status members_fetch(const Snapshot *at, const Members *all, const uint32_t *members, size_t count,
+                     Arena *arena, StoredDocument **found) {
+    Str *ids;
+    int64_t *sequences;
+    TRY(ALLOC(arena, *found, count));
+    if (!all->sequences) {
+        TRY(ALLOC(arena, ids, count));
+        for (size_t i = 0; i < count; i++)
+            ids[i] = all->ids[members[i]];
+        return documents_fetch(at->read, &at->corpus, ids, count, arena, *found);
     }
-    CachedPart *cached;
+    TRY(ALLOC(arena, sequences, count));
+    for (size_t i = 0; i < count; i++)
+        sequences[i] = all->sequences[members[i]];
+    TRY(documents_fetch_numbered(at->read, &at->corpus, sequences, count, arena, *found));
+    for (size_t i = 0; i < count; i++)
+        (*found)[i].document.timestamp = all->times[members[i]];
+    return STATUS_OK;
+}
+
+const void *view_derive(View *view, CacheRequest wanted, const Filter *filter) {
     SCOPED(buffer_free) Buffer name = {0};
     BUFFER_PUSH(&name, size_t, wanted.name.length);
     buffer_append_str(&name, wanted.name);
     filter_write_key(filter ? filter : &FILTER_ALL, &name);
-    TRY(buffer_status(&name));
-    wanted.bundle = model->result.bundle;
     wanted.name = buffer_str(&name);
-    TRY(cache_obtain(model->service->cache, &wanted, &cached));
-    *part = cached_value(cached);
-    BUFFER_PUSH(&model->derived, CachedPart *, cached);
-    if (model->derived.failed)
-        cache_give_back(&cached);
-    return buffer_status(&model->derived);
+    if (buffer_status(&name) != STATUS_OK)
+        return NULL;
+    const void *part = held_part(&view->derived, wanted.name);
+    if (part || view->functions->cache_key(view, filter != NULL, &wanted) != STATUS_OK)
+        return part;
+    return cache_obtain(view->at->service->cache, &wanted, &view->derived);
 }
 
-Status model_derive(Model *model, CacheRequest wanted, const Filter *filter, const void **part) {
-    if (!model->monitor)
-        TRY(live_members_edition(model->live, &wanted.edition));
-    return model_keep(model, wanted, filter, part);
-}
-
-static Status list_entries(const MonitorView *view, Arena *arena, MemberLocations *locations) {
-    locations->sequences = (SequenceList){view->members.sequences, view->entries.count};
-    TRY(ALLOC(arena, locations->members, view->entries.count));
-    TRY(ALLOC(arena, locations->times, view->entries.count));
-    for (uint32_t member = 0; member < view->entries.count; member++) {
-        locations->members[member] = member;
-        locations->times[member] = view->entries.items[member].time;
-    }
-    return STATUS_OK;
-}
-
-Status model_locations(Model *model, const MemberLocations **locations) {
-    if (!model->monitor)
-        return live_members_locations(model->live, locations);
-    MemberLocations *listed;
-    TRY(ALLOC(&model->arena, listed, 1));
-    *locations = listed;
-    return list_entries(model->monitor, &model->arena, listed);
-}
-
-Status model_join(Model *model, const Run *run, const Filter *filter, const DatasetParts *parts, Arena *arena,
-                  Dataset *dataset, uint32_t **members) {
-    const MemberLocations *locations;
-    TRY(model_locations(model, &locations));
-    return locations_load(run, model->read, &model->corpus, locations, filter, parts, arena, dataset,
-                          members);
-}
-
-Status model_passing(Model *model, const MemberLocations *locations, const Filter *filter, Arena *arena,
-                     uint32_t **members, size_t *count) {
+Status locations_filter(View *view, const MemberLocations *locations, const Filter *filter, Arena *arena,
+                        Passing *passing) {
     if (filter->where_count || filter->word_count) {
-        Run run = service_run(model->service);
-        Dataset dataset;
-        TRY(locations_load(&run, model->read, &model->corpus, locations, filter,
-                           &(DatasetParts){.without_ids = true}, arena, &dataset, members));
-        *count = dataset.count;
+        Run run = service_run(view->at->service);
+        Loaded loaded;
+        TRY(locations_load(&run, arena, view->at, locations, filter, &(DatasetParts){.without_ids = true},
+                           &loaded));
+        *passing = (Passing){locations, loaded.places, loaded.dataset.count};
         return STATUS_OK;
     }
-    Document dated = {0};
-    *count = 0;
-    TRY(ALLOC(arena, *members, locations->sequences.count));
-    for (size_t i = 0; i < locations->sequences.count; i++) {
-        dated.timestamp = locations->times[locations->members[i]];
-        bool matches;
-        TRY(filter_matches(filter, &dated, &matches));
-        if (matches)
-            (*members)[(*count)++] = locations->members[i];
-    }
+    TimeSpan span = {filter->from, filter->to == TIME_NONE ? INT64_MAX : filter->to};
+    uint32_t *members;
+    TRY(ALLOC(arena, members, locations->sequences.count));
+    *passing = (Passing){locations, members};
+    for (size_t i = 0; i < locations->sequences.count; i++)
+        if (span_holds(span, locations->times[locations->members[i]]))
+            members[passing->count++] = locations->members[i];
     return STATUS_OK;
 }
 
 typedef struct {
-    Model *model;
-    ColumnRequest request;
+    View *view;
     const Filter *filter;
-} ColumnQuery;
+    ColumnRequest column;
+} Joining;
 
-static Status make_column(void *context, Arena *arena, void *part) {
-    const ColumnQuery *query = context;
-    MemberColumn *joined = part;
-    Run run = service_run(query->model->service);
-    DatasetParts parts = {.columns = &query->request, .column_count = 1, .without_ids = true};
-    Dataset dataset;
-    TRY(model_join(query->model, &run, query->filter, &parts, arena, &dataset, &joined->members));
-    joined->count = dataset.count;
-    joined->column = *dataset.columns;
+static Status make_passing(void *context, Arena *arena, void *part) {
+    const Joining *joining = context;
+    const MemberLocations *locations;
+    TRY(joining->view->functions->locations(joining->view, &locations));
+    return locations_filter(joining->view, locations, joining->filter, arena, part);
+}
+
+Status view_find_passing(View *view, const Filter *filter, Passing *passing) {
+    CacheRequest wanted = {.name = STR("passing"),
+                           .size = sizeof *passing,
+                           .make = make_passing,
+                           .context = &(Joining){view, filter}};
+    const Passing *kept;
+    TRY(OBTAIN(kept, view_derive(view, wanted, filter)));
+    *passing = *kept;
+    /* The locations are another cached part, which may have been made again since. */
+    return view->functions->locations(view, &passing->locations);
+}
+
+Status view_group_passing(View *view, const Passing *passing, TimeSpan span, ClusterCounts *counts) {
+    const Members *all = view->members;
+    int32_t *clusters;
+    TRY(ALLOC(&view->at->arena, clusters, all->count));
+    memset(clusters, CLUSTER_NONE, all->count * sizeof *clusters);
+    for (const uint32_t *member = passing->members; member < passing->members + passing->count; member++)
+        if (span_holds(span, passing->locations->times[*member]))
+            clusters[*member] = all->assignments.labels[*member];
+    counts->passing = *passing;
+    return group_by_label(&view->at->arena, clusters, all->count, all->k, &counts->groups);
+}
+
+static Status make_time_index(void *context, Arena *arena, void *part) {
+    const Joining *joining = context;
+    TimeIndex *by_time = part;
+    Passing passing;
+    TRY(view_find_passing(joining->view, joining->filter, &passing));
+    for (const uint32_t *member = passing.members; member < passing.members + passing.count; member++)
+        time_index_add(by_time, joining->view->members->assignments.labels[*member],
+                       passing.locations->times[*member]);
+    TRY(time_index_settle(by_time));
+    /* The cache goes by the arena's size. Each time is in its cluster's series and in that of all. */
+    arena->size += 2 * by_time->all.times.capacity;
     return STATUS_OK;
 }
 
-Status model_column(Model *model, ColumnRequest request, const Filter *filter, const MemberColumn **column) {
+static void release_time_index(void *part) {
+    time_index_free(part);
+}
+
+Status view_count_passing(View *view, const Filter *filter, const TimeIndex **by_time) {
+    Filter timeless = filter_without_times(*filter);
+    CacheRequest wanted = {.name = STR("times"),
+                           .size = sizeof **by_time,
+                           .make = make_time_index,
+                           .release = release_time_index,
+                           .context = &(Joining){view, &timeless}};
+    return OBTAIN(*by_time, view_derive(view, wanted, &timeless));
+}
+
+static Status make_column(void *context, Arena *arena, void *part) {
+    const Joining *joining = context;
+    View *view = joining->view;
+    Run run = service_run(view->at->service);
+    DatasetParts parts = {.columns = &joining->column, .column_count = 1, .without_ids = true};
+    const MemberLocations *locations;
+    Loaded loaded;
+    TRY(view->functions->locations(view, &locations));
+    TRY(locations_load(&run, arena, view->at, locations, joining->filter, &parts, &loaded));
+    *(MemberColumn *)part = (MemberColumn){loaded.dataset.count, loaded.places, *loaded.dataset.columns};
+    return STATUS_OK;
+}
+
+Status view_column(View *view, ColumnRequest request, const Filter *filter, const MemberColumn **column) {
     SCOPED(buffer_free) Buffer name = {0};
     buffer_printf(&name, "%s %s", request.categorical ? "categories" : "numbers", request.name);
     TRY(buffer_status(&name));
     CacheRequest wanted = {.name = buffer_str(&name),
                            .size = sizeof **column,
                            .make = make_column,
-                           .context = &(ColumnQuery){model, request, filter}};
-    return model_derive(model, wanted, filter, (const void **)column);
+                           .context = &(Joining){view, filter, request}};
+    return OBTAIN(*column, view_derive(view, wanted, filter));
 }

@@ -1,24 +1,22 @@
-/* A model's stored figures, and its agreement with known labels or with another model. */
-#include "../model/summary.h"
+/* A fit's stored figures, and its agreement with known labels or with another model. */
 #include "kindred/metrics/agreement.h"
-#include "kindred/model/models.h"
-#include "kindred/model/parts.h"
 #include "kindred/view/members.h"
+#include "kindred/view/reads.h"
 
 enum { MOST_CELLS = 250000 };
 
-/* Another partition of the model's members. */
+/* Another partition of the view's members. */
 typedef struct {
     int32_t *labels; /* by member; negative where there is none */
     const Str *names;
     size_t count;
 } Partition;
 
-static Status partition_by_field(Model *model, const char *name, Partition *partition) {
+static Status partition_by_field(View *view, const char *name, Partition *partition) {
     const CorpusField *field;
-    TRY(corpus_require_field(&model->corpus, name, "label_field", &field));
+    TRY(corpus_require_field(&view->at->corpus, name, "label_field", &field));
     const MemberColumn *joined;
-    TRY(model_column(model, (ColumnRequest){name, true}, NULL, &joined));
+    TRY(view_column(view, (ColumnRequest){name, true}, &FILTER_ALL, &joined));
     for (size_t i = 0; i < joined->count; i++)
         partition->labels[joined->members[i]] = joined->column.codes[i];
     partition->names = joined->column.levels;
@@ -26,36 +24,32 @@ static Status partition_by_field(Model *model, const char *name, Partition *part
     return STATUS_OK;
 }
 
-static Status partition_by_model(Model *model, const char *id, Model *other, Partition *partition) {
-    Status status = model_open(model->service, str_from(id), other);
-    if (status == STATUS_NOT_FOUND)
-        return FAIL_FIELD(STATUS_INVALID, "model_not_found", "against", "%s", error_last()->detail);
-    TRY(status);
+static Status partition_by_model(View *view, View *other, Partition *partition) {
+    Run run = service_run(view->at->service);
     const Interner *index;
-    const Members *ours, *theirs;
+    const FitMembers *theirs;
+    const MemberLocations *locations;
     Str *names;
-    TRY(MODEL_PART(other, PART_INDEX, index));
-    TRY(model_members(model, &ours));
-    TRY(model_members(other, &theirs));
-    TRY(model_labels(other, &names));
-    Run run = service_run(model->service);
-    Dataset dataset = {ours->count, ours->ids};
-    uint32_t *joined = NULL;
-    if (!ours->ids || corpus_removal_count(&model->corpus))
-        TRY(model_join(model, &run, NULL, &(DatasetParts){0}, &model->arena, &dataset, &joined));
-    for (size_t i = 0; i < dataset.count; i++) {
-        uint32_t member = interner_find(index, dataset.ids[i]);
-        if (member != INTERNER_ABSENT)
-            partition->labels[joined ? joined[i] : i] = theirs->assignments.labels[member];
+    Loaded ours = {{view->members->count, view->members->ids}};
+    TRY(VIEW_PART(other, FIT_MEMBER_IDS, index));
+    TRY(VIEW_PART(other, FIT_MEMBERS, theirs));
+    TRY(other->functions->labels(other, &names));
+    if (view->follows_corpus || corpus_removal_count(&view->at->corpus)) {
+        TRY(view->functions->locations(view, &locations));
+        TRY(locations_load(&run, &view->at->arena, view->at, locations, NULL, &(DatasetParts){0}, &ours));
     }
-    partition->names = names;
-    partition->count = other->k;
+    for (size_t i = 0; i < ours.dataset.count; i++) {
+        uint32_t member = interner_find(index, ours.dataset.ids[i]);
+        if (member != INTERNER_ABSENT)
+            partition->labels[ours.places ? ours.places[i] : i] = theirs->members.assignments.labels[member];
+    }
+    *partition = (Partition){partition->labels, names, other->k};
     return STATUS_OK;
 }
 
-static void add_contingency(cJSON *reply, const Agreement *agreement, const Model *model,
+static void add_contingency(cJSON *reply, const Agreement *agreement, const View *view,
                             const Partition *partition) {
-    size_t k = model_cluster_count(model);
+    size_t k = view->cluster_count;
     if (k * partition->count > MOST_CELLS) {
         json_add_null(reply, "contingency");
         json_add_text(cJSON_GetObjectItemCaseSensitive(reply, "warnings"), NULL,
@@ -69,7 +63,7 @@ static void add_contingency(cJSON *reply, const Agreement *agreement, const Mode
         json_add_str(labels, NULL, partition->names[label]);
     const ContingencyCell *cell = agreement->cells, *end = cell + agreement->cell_count;
     for (size_t cluster = 0; cluster < k; cluster++) {
-        if (!model_cluster_is_live(model, cluster) && (cell == end || cell->cluster != cluster))
+        if (!view->clusters[cluster].live && (cell == end || cell->cluster != cluster))
             continue;
         json_add_integer(clusters, NULL, (int64_t)cluster);
         cJSON *row = json_add_array(counts, NULL);
@@ -80,17 +74,16 @@ static void add_contingency(cJSON *reply, const Agreement *agreement, const Mode
     }
 }
 
-static Status add_agreement(Model *model, const char *label_field, const char *against, cJSON *reply) {
-    SCOPED(model_close) Model other = {0};
-    const Members *members;
+static Status add_agreement(View *view, const char *label_field, View *against, cJSON *reply) {
+
+    const Members *members = view->members;
     Partition partition = {0};
     Agreement agreement;
-    TRY(model_members(model, &members));
-    TRY(ALLOC(&model->arena, partition.labels, members->count));
+    TRY(ALLOC(&view->at->arena, partition.labels, members->count));
     memset(partition.labels, -1, members->count * sizeof *partition.labels);
-    TRY(label_field ? partition_by_field(model, label_field, &partition)
-                    : partition_by_model(model, against, &other, &partition));
-    TRY(agreement_measure(&model->arena, members->assignments.labels, members->k, partition.labels,
+    TRY(label_field ? partition_by_field(view, label_field, &partition)
+                    : partition_by_model(view, against, &partition));
+    TRY(agreement_measure(&view->at->arena, members->assignments.labels, members->k, partition.labels,
                           partition.count, members->count, &agreement));
     if (!agreement.rows)
         json_add_text(cJSON_GetObjectItemCaseSensitive(reply, "warnings"), NULL,
@@ -102,53 +95,73 @@ static Status add_agreement(Model *model, const char *label_field, const char *a
     json_add_number(reply, "purity", agreement.purity);
     json_add_number(reply, "label_entropy", agreement.label_entropy);
     json_add_number(reply, "cluster_entropy", agreement.cluster_entropy);
-    add_contingency(reply, &agreement, model, &partition);
+    add_contingency(reply, &agreement, view, &partition);
     return STATUS_OK;
 }
 
-/* A monitor's figures are its last refit's, but its counts are those of the window now. */
-static Status recount(Model *model, cJSON *metrics) {
-    const Members *members;
+/* The figures are the fit's, but the counts are those of the members now. */
+static void recount(const View *view, cJSON *metrics) {
+    const Members *members = view->members;
     size_t unassigned = 0;
-    TRY(model_members(model, &members));
     for (size_t i = 0; i < members->count; i++)
         unassigned += members->assignments.labels[i] == CLUSTER_NONE;
     cJSON_DeleteItemFromObjectCaseSensitive(metrics, "documents");
     cJSON_DeleteItemFromObjectCaseSensitive(metrics, "unassigned");
     json_add_integer(metrics, "documents", (int64_t)members->count);
     json_add_integer(metrics, "unassigned", (int64_t)unassigned);
-    return STATUS_OK;
 }
 
-Status model_get_metrics(Model *model, const char *label_field, const char *against, cJSON **reply) {
-    if (label_field && against)
-        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "against",
-                          "Give `label_field` or `against`, not both.");
-    const SummaryPart *summary;
+void json_add_figures(cJSON *object, const Figures *figures) {
+    json_add_number(object, "within_ss", figures->within_ss);
+    json_add_number(object, "between_ss_ratio", figures->between_ss_ratio);
+    json_add_number(object, "silhouette", figures->silhouette);
+    json_add_number(object, "aicc", figures->aicc);
+    json_add_number(object, "bic", figures->bic);
+    json_add_number(object, "log_likelihood", figures->log_likelihood);
+    json_add_number(object, "log_bayes_factor", figures->log_bayes_factor);
+    json_add_number(object, "dispersion", figures->dispersion);
+    json_add_number(object, "cost", figures->cost);
+}
+
+static cJSON *blank_metrics(void) {
+    Fit blank = fit_blank(NULL);
+    cJSON *object = json_object();
+    json_add_integer(object, "k", 0);
+    json_add_figures(object, &blank.figures);
+    json_add_integer(object, "silhouette_sample", 0);
+    json_add_null(object, "coherence");
+    json_add_warnings(object, &(Warnings){1, {"There are no clusters to measure."}});
+    return object;
+}
+
+Status view_get_metrics(View *view, const char *label_field, View *against, cJSON **reply) {
+    TRY(view_take_members(view, NULL, &(Filter){0}));
+    const FitSummary *summary;
     SCOPED(json_free) cJSON *metrics = NULL;
-    TRY(MODEL_PART(model, PART_SUMMARY, summary));
+    TRY(VIEW_PART(view, FIT_SUMMARY, summary));
     if (summary->metrics)
         TRY(json_parse(*summary->metrics, &metrics));
     else
-        metrics = summary_blank_metrics();
-    if (model->monitor)
-        TRY(recount(model, metrics));
-    if ((label_field || against) && !model_is_waiting(model))
-        TRY(add_agreement(model, label_field, against, metrics));
+        metrics = blank_metrics();
+    if (view->follows_corpus)
+        recount(view, metrics);
+    if ((label_field || against) && !view->waiting)
+        TRY(add_agreement(view, label_field, against, metrics));
     *reply = json_take(&metrics);
     return STATUS_OK;
 }
 
-Status model_list_selection(Model *model, Listing *listing) {
-    const SummaryPart *summary;
-    TRY(MODEL_PART(model, PART_SUMMARY, summary));
+Status view_list_selection(View *view, Listing *listing) {
+    const FitSummary *summary;
+    view_release(view);
+    TRY(VIEW_PART(view, FIT_SUMMARY, summary));
     for (size_t i = listing_start(listing); i < summary->trial_count && listing_row(listing, i); i++) {
         cJSON *trial;
         TRY(json_parse(summary->selection[i], &trial));
         row_members(listing, trial);
     }
     SCOPED(json_free) cJSON *resource = NULL;
-    TRY(json_parse(str_from(model->result.summary), &resource));
+    TRY(json_parse(str_from(view->resource), &resource));
     json_add_copy(listing_extras(listing), "criterion", json_get(resource, "criterion"));
     return STATUS_OK;
 }

@@ -1,33 +1,31 @@
-#include "../monitor/monitor_view.h"
-#include "kindred/corpus/request_documents.h"
-#include "kindred/model/models.h"
-#include "member_lists.h"
+#include "kindred/corpus/loader.h"
+#include "kindred/view/reads.h"
 
-Status model_predict(Model *model, const IngestBody *body, const IngestOptions *options, Listing *listing) {
-    const Predictor *predictor;
+Status view_predict(View *view, const IngestBody *body, const IngestOptions *options, Listing *listing) {
+    Snapshot *at = view->at;
+    const Vectorizer *vectorizer;
     Str *labels;
-    TRY(model_predictor(model, &predictor));
-    TRY(model_labels(model, &labels));
-    transaction_end(&model->read);
+    view_release(view);
+    TRY(view->functions->vectorizer(view, &vectorizer));
+    TRY(view->functions->labels(view, &labels));
+    transaction_end(&at->read);
 
-    Run run = service_run(model->service);
-    DatasetParts parts = predictor->vectorizer ? vectorizer_parts(predictor->vectorizer) : (DatasetParts){0};
-    Dataset dataset;
-    Members assigned;
+    Run run = service_run(at->service);
+    DatasetParts parts = vectorizer ? vectorizer_parts(vectorizer) : (DatasetParts){0};
     SCOPED(schema_free) Schema schema = {0};
-    TRY(corpus_schema(&model->corpus, &schema));
-    TRY(request_documents_load(&(RequestDocuments){model->service, body, options, .schema = &schema,
-                                                   .reply = listing_extras(listing)},
-                               NULL, &parts, &model->arena, &dataset));
+    RequestDocuments sent = {at->service, body, options, .schema = &schema, .reply = listing_extras(listing)};
+    Loaded loaded;
+    Members assigned;
+    TRY(corpus_schema(&at->corpus, &schema));
+    TRY(load_documents(&run, &at->arena, &(DocumentSource){.sent = &sent}, &parts, &loaded));
     /* A mixture gives each document a weight for every cluster. */
     SCOPED(jobs_return_memory) MemoryLoan loan = {0};
-    TRY(jobs_borrow_memory(model->service->jobs,
-                           6 * model->arena.size + dataset.count * (160 + 4 * predictor->k), &loan));
-    TRY(model->monitor ? view_assign(model, &run, &dataset, &assigned)
-                       : predictor_assign(&run, &model->arena, predictor, &dataset, &assigned));
+    TRY(jobs_borrow_memory(at->service->jobs, 6 * at->arena.size + loaded.dataset.count * (160 + 4 * view->k),
+                           &loan));
+    TRY(view->functions->assign(view, &run, &loaded.dataset, &assigned));
     listing_columns(listing, CHOICES("id", "cluster", "label", "score", "reason"));
     for (size_t i = 0; i < assigned.count && listing_row(listing, i); i++) {
-        row_str(listing, "id", assigned.ids[i]);
+        row_str(listing, "id", loaded.dataset.ids[i]);
         assignment_add_to_row(listing, &assigned, i, labels);
     }
     return STATUS_OK;

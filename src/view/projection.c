@@ -1,11 +1,12 @@
-/* A sample of a model's documents as points: on a map, or by two of their fields. */
+/* A sample of a view's documents as points: on a map, or by two of their fields. */
 #include "kindred/describe/projection.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/print.h"
 #include "kindred/base/random.h"
 #include "kindred/corpus/documents.h"
 #include "kindred/document/field.h"
-#include "kindred/model/models.h"
+#include "kindred/view/members.h"
+#include "kindred/view/reads.h"
 
 #include <math.h>
 
@@ -17,13 +18,14 @@ typedef struct {
     const char *method;
 } Sample;
 
-static Status draw_sample(Model *model, const Members *members, size_t size, Sample *sample) {
+static Status draw_sample(View *view, const Members *members, size_t size, Sample *sample) {
     Random random = random_stream(0, 0);
     *sample = (Sample){.count = min_size(size, members->count)};
-    TRY(ALLOC(&model->arena, sample->members, sample->count));
-    TRY(ALLOC(&model->arena, sample->points, sample->count));
+    TRY(ALLOC(&view->at->arena, sample->members, sample->count));
+    TRY(ALLOC(&view->at->arena, sample->points, sample->count));
     random_sample(&random, members->count, sample->count, sample->members);
-    TRY(model_fetch(model, members, sample->members, sample->count, &model->arena, &sample->documents));
+    TRY(members_fetch(view->at, members, sample->members, sample->count, &view->at->arena,
+                      &sample->documents));
     size_t kept = 0;
     for (size_t i = 0; i < sample->count; i++)
         if (sample->documents[i].document.id.data) {
@@ -35,12 +37,12 @@ static Status draw_sample(Model *model, const Members *members, size_t size, Sam
     return STATUS_OK;
 }
 
-static Status place_by_field(const Model *model, const char *option, const char *name, size_t axis,
+static Status place_by_field(const View *view, const char *option, const char *name, size_t axis,
                              Sample *sample) {
     const CorpusField *described;
     if (!name)
         return FAIL_FIELD(STATUS_INVALID, "missing_option", option, "Give both `x` and `y`, or neither.");
-    TRY(corpus_require_field(&model->corpus, name, option, &described));
+    TRY(corpus_require_field(&view->at->corpus, name, option, &described));
     if (described->type != FIELD_NUMBER)
         return FAIL_FIELD(STATUS_INVALID, "not_numeric", option,
                           "`%s` must name a numeric field, and `%.80s` is not.", option, name);
@@ -52,26 +54,20 @@ static Status place_by_field(const Model *model, const char *option, const char 
     return STATUS_OK;
 }
 
-static Status place_on_map(Model *model, const Members *members, Sample *sample) {
-    const Predictor *predictor;
-    SCOPED(dataset_builder_free) DatasetBuilder *builder = NULL;
-    Run run = service_run(model->service);
-    Dataset dataset;
-    Features features;
-    TRY(model_predictor(model, &predictor));
-    DatasetParts parts = vectorizer_parts(predictor->vectorizer);
-    TRY(dataset_builder_create(&parts, sample->count, &builder));
-    for (size_t i = 0; i < sample->count; i++)
-        TRY(dataset_builder_add(builder, &sample->documents[i].document));
-    TRY(dataset_builder_finish(builder, &model->arena, &dataset));
-    TRY(vectorizer_transform(&run, &model->arena, predictor->vectorizer, &dataset, &features));
-
+static Status place_on_map(View *view, const Members *members, Sample *sample) {
+    Run run = service_run(view->at->service);
+    const Vectorizer *vectorizer;
+    Loaded loaded;
+    TRY(view->functions->vectorizer(view, &vectorizer));
+    TRY(load_features(&run, &view->at->arena, &(DocumentSource){.fetched = sample->documents, sample->count},
+                      vectorizer, &loaded));
+    Features features = loaded.features;
     int32_t *labels;
     Projection projection;
-    TRY(ALLOC(&model->arena, labels, features.rows));
+    TRY(ALLOC(&view->at->arena, labels, features.rows));
     for (size_t row = 0; row < features.rows; row++)
         labels[row] = members->assignments.labels[sample->members[features.row_documents[row]]];
-    TRY(projection_make(&run, &model->arena, &features, labels, members->k, &projection));
+    TRY(projection_make(&run, &view->at->arena, &features, labels, members->k, &projection));
     for (size_t row = 0; row < features.rows; row++)
         for (size_t axis = 0; axis < 2; axis++)
             sample->points[features.row_documents[row]][axis] =
@@ -80,18 +76,18 @@ static Status place_on_map(Model *model, const Members *members, Sample *sample)
     return STATUS_OK;
 }
 
-Status model_list_projection(Model *model, const ProjectionRequest *request, Listing *listing) {
-    const Members *members;
+Status view_list_projection(View *view, const ProjectionRequest *request, Listing *listing) {
+    TRY(view_take_members(view, NULL, &(Filter){0}));
+    const Members *members = view->members;
     Sample sample;
-    TRY(model_members(model, &members));
-    TRY(draw_sample(model, members, (size_t)request->sample, &sample));
-    if (model->monitor && (!model->k || !sample.count))
+    TRY(draw_sample(view, members, (size_t)request->sample, &sample));
+    if (view->follows_corpus && (!view->k || !sample.count))
         return STATUS_OK;
     if (request->x || request->y) {
-        TRY(place_by_field(model, "x", request->x, 0, &sample));
-        TRY(place_by_field(model, "y", request->y, 1, &sample));
+        TRY(place_by_field(view, "x", request->x, 0, &sample));
+        TRY(place_by_field(view, "y", request->y, 1, &sample));
     } else {
-        TRY(place_on_map(model, members, &sample));
+        TRY(place_on_map(view, members, &sample));
     }
     listing_columns(listing, CHOICES("id", "x", "y", "cluster"));
     for (size_t i = listing_start(listing); i < sample.count; i++) {

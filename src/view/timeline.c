@@ -1,11 +1,10 @@
-/* Documents by calendar bucket and cluster, for models and monitors alike. */
-#include "../monitor/monitor_view.h"
-#include "counting.h"
+/* Documents by calendar bucket and cluster. */
 #include "kindred/base/interner.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/document/calendar.h"
 #include "kindred/document/time.h"
+#include "kindred/view/reads.h"
 
 #include <math.h>
 
@@ -25,15 +24,14 @@ typedef struct {
     uint32_t *counts; /* [counted][columns] */
 } Timeline;
 
-static Status choose_columns(Model *model, const TimeIndex *by_time, bool with_muted, Timeline *timeline) {
-    const MonitorView *view = model->monitor;
-    int32_t count = (int32_t)model_cluster_count(model);
-    TRY(ALLOC(&model->arena, timeline->clusters, (size_t)count + 1));
+static Status choose_columns(View *view, const TimeIndex *by_time, bool with_muted, Timeline *timeline) {
+    int32_t count = (int32_t)view->cluster_count;
+    TRY(ALLOC(&view->at->arena, timeline->clusters, (size_t)count + 1));
     for (int32_t i = 0; i <= count; i++) {
         int32_t id = i < count ? i : CLUSTER_NONE;
         size_t documents = series_count(time_index_series(by_time, id), timeline->span);
-        const MonitorCluster *cluster = view && id >= 0 ? &view->clusters[id] : NULL;
-        if (cluster && ((cluster->muted && !with_muted) || (cluster->state != CLUSTER_LIVE && !documents)))
+        if (id >= 0 &&
+            ((view->clusters[id].muted && !with_muted) || (!view->clusters[id].live && !documents)))
             continue;
         timeline->clusters[timeline->columns++] = id;
         timeline->documents += documents;
@@ -49,7 +47,7 @@ static void join_buckets(Timeline *timeline, size_t most) {
         timeline->bounds[i] = timeline->bounds[min_size(i * timeline->stride, intervals)];
 }
 
-static Status lay_out(Model *model, const TimelineRequest *request, Zone *calendar, Timeline *timeline) {
+static Status lay_out(View *view, const TimelineRequest *request, Zone *calendar, Timeline *timeline) {
     TimeSpan *span = &timeline->span;
     span->from = span->from < TIME_MIN ? TIME_MIN : span->from;
     bool empty = span->from >= span->to;
@@ -58,11 +56,11 @@ static Status lay_out(Model *model, const TimelineRequest *request, Zone *calend
                              : interval_for(empty ? 0 : span->to - span->from, USUAL_BUCKETS);
     if (empty)
         return STATUS_OK;
-    const Settings *settings = model->service->settings;
+    const Settings *settings = view->at->service->settings;
     size_t most_buckets = (size_t)settings->max_timeline_buckets,
            most_cells = (size_t)settings->max_timeline_cells;
     bool chosen = request->interval != OPTION_UNSET;
-    TRY(calendar_buckets(&model->arena, calendar, timeline->interval, span->from, span->to - 1,
+    TRY(calendar_buckets(&view->at->arena, calendar, timeline->interval, span->from, span->to - 1,
                          chosen ? most_buckets : INT32_MAX, &timeline->bounds, &timeline->buckets));
     if (!chosen)
         join_buckets(timeline, max_size(1, min_size(most_buckets, most_cells / timeline->columns)));
@@ -164,7 +162,7 @@ static void add_extras(const Timeline *timeline, const char *zone, cJSON *extras
     }
 }
 
-/* A bound that was not given is a model's first or last document. */
+/* A bound that was not given is the first or last document. */
 static TimeSpan close_span(TimeSpan span, const Series *all) {
     if (!series_size(all))
         return span.from == INT64_MIN || span.to == INT64_MAX ? (TimeSpan){0} : span;
@@ -172,31 +170,27 @@ static TimeSpan close_span(TimeSpan span, const Series *all) {
                       span.to == INT64_MAX ? series_at(all, series_size(all) - 1) + 1 : span.to};
 }
 
-Status model_list_timeline(Model *model, const TimelineRequest *request, const cJSON *filter_json,
-                           Listing *listing) {
+Status view_list_timeline(View *view, const TimelineRequest *request, const cJSON *filter_json,
+                          Listing *listing) {
     SCOPED(calendar_close) Zone *calendar = NULL;
-    SCOPED(time_index_free) TimeIndex own = {0};
-    const MonitorView *view = model->monitor;
+
     const TimeIndex *by_time;
     Filter filter;
     Str *labels;
     TRY(calendar_open(request->tz, &calendar));
-    TRY(model_read_filter(model, filter_json, &filter));
-    TimeSpan span = {filter.from, filter.to == TIME_NONE ? INT64_MAX : filter.to};
-    if (view)
-        span = view->waiting ? (TimeSpan){0} : view_span(view, &filter);
-    TRY(model_time_index(model, &filter, span, &own, &by_time));
+    TRY(view_read_filter(view, filter_json, &filter));
+    TimeSpan span = view->waiting ? (TimeSpan){0} : view->functions->span(view, &filter);
+    TRY(view->functions->count_by_time(view, &filter, span, &by_time));
     Timeline timeline = {close_span(span, &by_time->all), .stride = 1};
-    TRY(choose_columns(model, by_time, request->with_muted, &timeline));
-    TRY(lay_out(model, request, calendar, &timeline));
-    TRY(count_page(&model->arena, by_time, listing, request->wide, &timeline));
-    if (view)
-        monitor_let_go(model);
-    TRY(model_labels(model, &labels));
-    TRY(name_columns(&model->arena, labels, request->wide, &timeline));
+    TRY(choose_columns(view, by_time, request->with_muted, &timeline));
+    TRY(lay_out(view, request, calendar, &timeline));
+    TRY(count_page(&view->at->arena, by_time, listing, request->wide, &timeline));
+    view_release(view);
+    TRY(view->functions->labels(view, &labels));
+    TRY(name_columns(&view->at->arena, labels, request->wide, &timeline));
     add_extras(&timeline, request->tz, listing_extras(listing));
     if (request->wide)
-        return list_wide(&model->arena, &timeline, listing);
+        return list_wide(&view->at->arena, &timeline, listing);
     list_long(&timeline, listing);
     return STATUS_OK;
 }

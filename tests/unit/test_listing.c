@@ -132,27 +132,27 @@ TEST(a_failure_stops_the_list_and_is_reported) {
 }
 
 static bool is_cached(ReplyCache *cache, Str url, uint64_t version) {
-    SCOPED(reply_release) Reply *found = cache_find(cache, url, version);
+    SCOPED(reply_release) Reply *found = reply_cache_find(cache, url, version);
     return found;
 }
 
 TEST(the_reply_cache_keeps_what_is_current_and_used_within_its_budget) {
     static ReplyCache cache;
-    cache_init(&cache, 100000);
+    reply_cache_init(&cache, 100000);
     SCOPED(reply_release) Reply *reply = NULL;
     assert_ok(reply_create(NULL, &reply));
     assert_non_null(buffer_extend(&reply->body.buffer, 5000));
-    cache_keep(&cache, STR("/hot"), 1, reply);
-    cache_keep(&cache, STR("/hot"), 2, reply);
+    reply_cache_keep(&cache, STR("/hot"), 1, reply);
+    reply_cache_keep(&cache, STR("/hot"), 2, reply);
     assert_false(is_cached(&cache, STR("/hot"), 1));
-    cache_keep(&cache, STR("/cold"), 1, reply);
+    reply_cache_keep(&cache, STR("/cold"), 1, reply);
     for (int i = 0; i < 100; i++) {
-        cache_keep(&cache, (Str){(const char *)&i, sizeof i}, 1, reply);
+        reply_cache_keep(&cache, (Str){(const char *)&i, sizeof i}, 1, reply);
         assert_true(is_cached(&cache, STR("/hot"), 2));
         assert_in_range(reply->owners, 2, 21);
     }
     assert_false(is_cached(&cache, STR("/cold"), 1));
-    cache_clear(&cache);
+    reply_cache_clear(&cache);
     assert_int_equal(reply->owners, 1);
 }
 

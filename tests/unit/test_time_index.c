@@ -1,5 +1,5 @@
 #include "kindred/base/random.h"
-#include "kindred/view/time_index.h"
+#include "monitor/stream_statistics.h"
 #include "support/unit.h"
 
 enum { HOUR = 3600000, DAY = 24 * HOUR, CLUSTERS = 4, DOCUMENTS = 600, ABSENT = -2 };

@@ -1,16 +1,10 @@
-/* Corpora, and uploads to them. */
+/* Corpora, and uploads to them. The rest of this room reads them: as lists and single documents
+ * (documents.h), through filters (filters.h), and as datasets for the algorithms (loader.h). */
 #pragma once
 
+#include "kindred/corpus/snapshot.h"
 #include "kindred/ingest/ingest.h"
 #include "kindred/render/listing.h"
-#include "kindred/service/service.h"
-#include "kindred/store/corpora.h"
-
-/* For a name that a user gives to something new, such as a "corpus". */
-Status service_check_name(const char *what, Str name);
-
-/* For a name from a path, which ends in a NUL but may hold one too. */
-Status service_find_corpus(Transaction *read, Str name, Arena *arena, Corpus *corpus);
 
 Status service_list_corpora(Service *service, Listing *listing);
 Status service_get_corpus(Service *service, Str name, cJSON **reply);

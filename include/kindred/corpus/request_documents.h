@@ -20,5 +20,6 @@ typedef struct {
 /* What the documents hold, as a corpus of them would say, and the body's other keys. */
 Status request_documents_describe(const RequestDocuments *sent, Arena *arena, Corpus *corpus, Str *envelope);
 
-Status request_documents_load(const RequestDocuments *sent, const Filter *filter, const DatasetParts *parts,
-                              Arena *arena, Dataset *dataset);
+/* For the loader. `filter` may be NULL. */
+Status request_documents_read(const RequestDocuments *sent, const Filter *filter, Arena *arena,
+                              DatasetBuilder *builder);

@@ -1,6 +1,7 @@
 /* From training to a model, as a resource and a bundle, ready to be stored. */
 #pragma once
 
+#include "kindred/model/open_result.h"
 #include "kindred/model/spec.h"
 #include "kindred/model/training_set.h"
 

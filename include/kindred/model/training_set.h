@@ -1,41 +1,40 @@
 /* What a model is made from: documents and their features, fresh or from a stored vectorization. */
 #pragma once
 
-#include "../../../src/model/member_locations.h"
+#include "kindred/corpus/loader.h"
 #include "kindred/model/feature_spec.h"
-#include "kindred/service/service.h"
-#include "kindred/store/results.h"
+#include "kindred/view/view.h"
 
 typedef struct {
     Str *ids;   /* [features.documents] */
     Str *texts; /* likewise, or NULL */
     Features features;
-    Bundle vectorizer; /* its state */
-    Column *groups;    /* with codes by row, or NULL */
-    int64_t churn;     /* corpus_removal_count() when the documents were read */
-    int64_t sequence;  /* the corpus's, when it last held nothing that had been erased */
+    Bundle vectorizer;     /* its state */
+    uint32_t *places;      /* [features.documents]: where each is in `among`, if that was given */
+    Column *groups;        /* with codes by row, or NULL */
+    int64_t removal_count; /* corpus_removal_count() when the documents were read */
+    int64_t sequence;      /* the corpus's, when it last held nothing that had been erased */
     double load_seconds, features_seconds;
 } TrainingSet;
-
-/* Changes whenever a document is deleted, replaced or edited, and not when one is added. */
-static inline int64_t corpus_removal_count(const Corpus *corpus) {
-    return corpus->sequence - (int64_t)corpus->documents;
-}
 
 /* The dataset has the parts that feature_spec_parts() names. The training borrows its ids and texts. */
 Status training_set_make(const Run *run, Arena *arena, const FeatureSpec *spec, const Dataset *dataset,
                          const char *group_field, TrainingSet *training);
 
-/* The same from the corpus. It ends the transaction once the documents are read. */
-Status training_set_read(const Run *run, Arena *arena, Transaction **read, const Corpus *corpus,
+/* The same from the corpus, or only `among` its documents if that is not NULL. It ends the snapshot's
+ * transaction once they are read. */
+Status training_set_read(const Run *run, Arena *arena, Snapshot *at, const SequenceList *among,
                          const FeatureSpec *spec, const char *group_field, TrainingSet *training);
 
-/* As a vectorization. Texts and groups are not stored: they are read again from the corpus. */
+/* codes[features.documents] become the groups' codes by row. */
+Status training_set_group(Arena *arena, const Column *column, const int32_t *codes, TrainingSet *training);
+
+/* As a vectorization. Texts and groups are not stored. */
 Status training_set_save(const TrainingSet *training, Bundle *bundle);
 Status training_set_unpack(const Bundle *bundle, TrainingSet *training);
-Status training_set_load(Service *service, const Run *run, Arena *arena, Transaction *read,
-                         const Corpus *corpus, const Result *vectorization, const char *group_field,
-                         TrainingSet *training);
+
+/* Numbers strings, which are distinct, in order. */
+Status index_strings(const Str *strings, size_t count, Interner *index);
 
 /* `rows`, `columns` and `nonzeros`. */
 void training_set_add_shape(cJSON *object, const TrainingSet *training);

@@ -13,6 +13,7 @@
 
 #include "kindred/base/buffer.h"
 #include "kindred/base/option.h"
+#include "kindred/base/run.h"
 
 #include <cjson/cJSON.h>
 
@@ -43,6 +44,10 @@ void json_add_text(cJSON *parent, const char *key, const char *value); /* NULL g
 void json_add_str(cJSON *parent, const char *key, Str value);          /* may hold NULs; absent gives null */
 void json_add_time(cJSON *parent, const char *key, int64_t time);      /* TIME_NONE gives null */
 void json_add_raw(cJSON *parent, const char *key, Str json);           /* valid JSON; absent gives null */
+
+/* Ids are numbers to us and strings to clients. */
+void json_add_id(cJSON *parent, const char *key, int64_t id);
+void json_add_warnings(cJSON *parent, const Warnings *warnings);
 
 /* A Str as a key, or as one of cJSON's strings, in which a NUL is the two bytes C0 80. NULL on failure. */
 const char *json_key(Arena *arena, Str name);

@@ -32,12 +32,12 @@ bool batch_generated_id(Str id);
 typedef struct {
     size_t added, updated, deleted;
     size_t total;
-    Error refusal; /* why the first record that is neither added nor updated was left out */
-    bool replayed; /* the figures are those of the first batch with this key */
+    Error refusal;       /* why the first record that is neither added nor updated was left out */
+    bool schema_changed; /* another upload has meanwhile settled something that the batch settles otherwise */
+    bool replayed;       /* the figures are those of the first batch with this key */
 } ChangeOutcome;
 
-/* Makes the corpus if need be. Fails as "schema_changed" when another upload has meanwhile settled something
- * that the batch's schema settles otherwise. */
+/* Makes the corpus if need be. `outcome` is filled in after a failure too. */
 Status changes_add(Database *database, const char *corpus, Batch *batch, const atomic_bool *stopping,
                    ChangeOutcome *outcome);
 
@@ -63,3 +63,6 @@ Status changes_recover(Database *database, const atomic_bool *stopping);
 
 /* Expires documents in each corpus that is not being changed, and forgets old removals and keys. */
 Status changes_age(Database *database, const atomic_bool *stopping, size_t *deleted);
+
+/* Frees the space of what has been deleted, in at most `steps` short transactions. */
+Status changes_sweep(Database *database, size_t steps, bool *more);

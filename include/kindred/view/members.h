@@ -1,23 +1,37 @@
-/* What comes of joining a model's members to the corpus. It is kept until one of them is deleted, replaced or
- * uploaded again, so that the next page or poll reads no documents. A monitor's is made afresh. */
+/* Joining a view's members to the corpus. A model keeps what comes of it until one of them is deleted or
+ * changed, so that the next page or poll reads no documents. The members must have been taken. */
 #pragma once
 
-#include "../../../src/model/cache.h"
-#include "../../../src/model/member_locations.h"
-#include "kindred/model/model.h"
+#include "kindred/corpus/loader.h"
+#include "kindred/view/view.h"
 
-/* Finds or makes the part, which lasts until the model is closed. It is kept under the wanted's `name` and
- * `filter`, which may be NULL; the wanted's bundle and edition are filled in here. */
-Status model_derive(Model *model, CacheRequest wanted, const Filter *filter, const void **part);
+/* The member with that sequence number, or INTERNER_ABSENT. */
+uint32_t locations_find(const MemberLocations *locations, int64_t sequence);
 
-/* The same for a part that does not depend on the corpus. */
-Status model_keep(Model *model, CacheRequest wanted, const Filter *filter, const void **part);
+/* Loads those that pass `filter`, which may be NULL. The `places` are their numbers as members. */
+Status locations_load(const Run *run, Arena *arena, const Snapshot *at, const MemberLocations *locations,
+                      const Filter *filter, const DatasetParts *parts, Loaded *loaded);
 
-Status model_locations(Model *model, const MemberLocations **locations);
+/* Some of `all` as they are now; one that was deleted has an absent id. */
+Status members_fetch(const Snapshot *at, const Members *all, const uint32_t *members, size_t count,
+                     Arena *arena, StoredDocument **found);
 
-/* Those of `locations` that pass the filter, in its order. */
-Status model_passing(Model *model, const MemberLocations *locations, const Filter *filter, Arena *arena,
-                     uint32_t **members, size_t *count);
+/* Finds or makes a part, which is kept under the request's `name` and `filter`. With no filter at all (NULL),
+ * it must not depend on the corpus. NULL, with the error set, on failure. */
+const void *view_derive(View *view, CacheRequest wanted, const Filter *filter);
+
+/* Of `locations`, in their order. */
+Status locations_filter(View *view, const MemberLocations *locations, const Filter *filter, Arena *arena,
+                        Passing *passing);
+
+/* Of all the members, in the order of their locations. */
+Status view_find_passing(View *view, const Filter *filter, Passing *passing);
+
+/* Sets the counts' `passing` and `groups` to those of the members that are in the span. */
+Status view_group_passing(View *view, const Passing *passing, TimeSpan span, ClusterCounts *counts);
+
+/* For a view's `count_by_time`. */
+Status view_count_passing(View *view, const Filter *filter, const TimeIndex **by_time);
 
 /* A field of the members that remain and pass a filter. */
 typedef struct {
@@ -26,4 +40,9 @@ typedef struct {
     Column column;
 } MemberColumn;
 
-Status model_column(Model *model, ColumnRequest request, const Filter *filter, const MemberColumn **column);
+Status view_column(View *view, ColumnRequest request, const Filter *filter, const MemberColumn **column);
+
+static inline Filter filter_without_times(Filter filter) {
+    filter.from = filter.to = TIME_NONE;
+    return filter;
+}

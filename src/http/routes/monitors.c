@@ -1,18 +1,7 @@
-/* Monitors, and what only they answer. The reads that they share with models are in model_reads.c. */
+/* Monitors, and what only they answer. The reads that they share with models are in clusterings.c. */
 #include "kindred/monitor/monitors.h"
 #include "../job_reply.h"
 #include "../model_route.h"
-
-static const Option clusters_query[] = {
-    {"state", OPTION_CHOICE, offsetof(ClusterRequest, state), "live", .choices = shown_state_names},
-    {"period", OPTION_TEXT, offsetof(ClusterRequest, period)},
-    {0},
-};
-
-static const Option cluster_query[] = {
-    {"period", OPTION_TEXT, offsetof(ClusterRequest, period)},
-    {0},
-};
 
 typedef struct {
     int64_t since;
@@ -59,39 +48,10 @@ static Status post_refit(Request *request) {
     return reply_job(request, job);
 }
 
-static Status list_clusters(Request *request) {
-    SCOPED(model_close) Model model = {0};
-    TRY(request_monitor(request, &model));
-    return monitor_list_clusters(&model, request->query, request->filter, request->listing);
-}
-
-static Status reply_cluster(Request *request, const char *period) {
-    SCOPED(model_close) Model model = {0};
-    cJSON *reply;
-    TRY(request_monitor(request, &model));
-    TRY(monitor_get_cluster(&model, request->path[1], period, request->filter, &reply));
-    return reply_json(request, 200, reply);
-}
-
-static Status get_cluster(Request *request) {
-    return reply_cluster(request, ((const ClusterRequest *)request->query)->period);
-}
-
-static Status patch_cluster(Request *request) {
-    TRY(service_edit_cluster(request->service, request->path[0], request->path[1], request->body));
-    return reply_cluster(request, NULL);
-}
-
-static Status post_merge(Request *request) {
-    TRY(service_merge_cluster(request->service, request->path[0], request->path[1], request->body));
-    return reply_cluster(request, NULL);
-}
-
 static Status list_events(Request *request) {
     const EventsQuery *query = request->query;
-    SCOPED(model_close) Model model = {0};
-    TRY(request_monitor(request, &model));
-    return monitor_list_events(&model, query->since, query->newest_first, request->listing);
+    return service_list_events(request->service, request->path[0], query->since, query->newest_first,
+                               request->listing);
 }
 
 const Route monitors_routes[] = {
@@ -100,12 +60,6 @@ const Route monitors_routes[] = {
     {"GET", MONITOR, get_monitor},
     {"DELETE", MONITOR, delete_monitor, ROUTE_SLOW},
     {"POST", MONITOR "/refits", post_refit, ROUTE_JSON | ROUTE_WAITS | ROUTE_SLOW},
-    {"GET", MONITOR "/clusters", list_clusters, ROUTE_LISTS | ROUTE_FILTERS,
-     QUERY(clusters_query, ClusterRequest), .version = monitor_version, .page_size = 1000},
-    {"GET", MONITOR "/clusters/{c}", get_cluster, ROUTE_FILTERS, QUERY(cluster_query, ClusterRequest),
-     .version = monitor_version},
-    {"PATCH", MONITOR "/clusters/{c}", patch_cluster, ROUTE_JSON | ROUTE_SLOW},
-    {"POST", MONITOR "/clusters/{c}/merge", post_merge, ROUTE_JSON | ROUTE_SLOW},
     {"GET", MONITOR "/events", list_events, ROUTE_LISTS, QUERY(events_query, EventsQuery),
      .version = monitor_version},
     {0},

@@ -1,15 +1,14 @@
-#include "kindred/model/regressions.h"
-
 #include "../job_reply.h"
+#include "kindred/model/models.h"
 
 static Status start_regression(Request *request) {
     int64_t job;
-    TRY(service_start_regression(request->service, request->path[0], request->body, &job));
+    TRY(service_submit_regression(request->service, request->path[0], request->body, &job));
     return reply_job(request, job);
 }
 
 static Status list_model_regressions(Request *request) {
-    return service_list_model_regressions(request->service, request->path[0], request->listing);
+    return service_list_results(request->service, "regression", (Str){0}, request->path[0], request->listing);
 }
 
 const Route regressions_routes[] = {

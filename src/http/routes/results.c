@@ -1,10 +1,8 @@
 /* Listing, reading and deleting what jobs make, whatever its kind. */
-#include "kindred/model/results.h"
-
 #include "../model_route.h"
 
 static Status list_results(Request *request) {
-    return service_list_results(request->service, request_route(request)->subject, request->path[0], 0,
+    return service_list_results(request->service, request_route(request)->subject, request->path[0], (Str){0},
                                 request->listing);
 }
 

@@ -1,5 +1,5 @@
-#include "kindred/model/vectorizations.h"
 #include "../job_reply.h"
+#include "kindred/model/models.h"
 
 static Status post_vectorization(Request *request) {
     int64_t job;

@@ -1,11 +1,12 @@
 /* Makes a model by cutting another's hierarchy, without refitting. A cut of a tree over documents is what
  * its algorithm would have given at that k. A cut over clusters folds them together, and predicts by folding
  * what the first model says. The job's spec is {"model", "cut": the request as it was posted}. */
-#include "../../view/dendrogram.h"
+#include "../redaction/redaction.h"
+#include "../remaining_features.h"
+#include "../results.h"
 #include "kindred/cluster/tree.h"
 #include "kindred/model/build.h"
 #include "kindred/model/models.h"
-#include "kindred/model/parts.h"
 
 #include <float.h>
 #include <math.h>
@@ -25,44 +26,46 @@ static const Option cut_options[] = {
 };
 
 /* Leaves `cut->k` set, whichever was given. */
-static Status read_cut(Model *model, const cJSON *body, Cut *cut) {
-    TRY(json_read_options(&model->arena, cut_options, NULL, body, cut));
+static Status read_cut(OpenResult *model, const cJSON *body, Cut *cut) {
+    TRY(json_read_options(&model->at.arena, cut_options, NULL, body, cut));
     bool by_height = !isnan(cut->height);
     if (by_height == (cut->k != OPTION_UNSET))
         return FAIL_FIELD(STATUS_INVALID, "invalid_option", "k", "Give either `k` or `height`.");
-    TRY(model_tree(model, &cut->over, &cut->tree));
+    const FitTrees *trees;
+    TRY(OBTAIN(trees, result_part(model, &fit_part_kinds[FIT_TREES])));
+    TRY(trees_choose(trees, &cut->over, &cut->tree));
     if (by_height)
         cut->k = (int64_t)tree_clusters_at(&cut->tree, cut->height);
     if ((size_t)cut->k > cut->tree.leaves)
         return FAIL_FIELD(STATUS_INVALID, "k_too_large", "k",
                           "`k` is %lld, but the tree has only %zu leaves.", (long long)cut->k,
                           cut->tree.leaves);
-    if (cut->k > model->service->settings->max_k)
+    if (cut->k > model->at.service->settings->max_k)
         return FAIL_FIELD(STATUS_INVALID, "k_too_large", by_height ? "height" : "k",
                           "That cut gives %lld clusters, and max-k is %lld. Cut higher.", (long long)cut->k,
-                          (long long)model->service->settings->max_k);
+                          (long long)model->at.service->settings->max_k);
     return STATUS_OK;
 }
 
 /* The parent's remaining documents, and for each row, its number among the parent's members. */
-static Status gather(const Run *run, Arena *arena, Model *parent, TrainingSet *training,
+static Status gather(const Run *run, Arena *arena, OpenResult *parent, TrainingSet *training,
                      uint32_t **row_members) {
     Run loading = run_stage(run, "loading", 0, 0.5);
     const Predictor *predictor;
-    Dataset dataset;
-    uint32_t *members;
-    TRY(model_predictor(parent, &predictor));
-    TRY(model_features(parent, &loading, NULL, arena, &dataset, &training->features, &members));
+    Loaded loaded;
+    TRY(OBTAIN(predictor, redacted_part(parent, &predictor_kind)));
+    TRY(model_load_features(&loading, arena, parent, predictor, NULL, &loaded));
+    training->features = loaded.features;
     if (!training->features.rows)
         return FAIL(STATUS_INVALID, "no_documents", "All of the model's documents have been deleted.");
-    training->ids = dataset.ids;
-    training->texts = dataset.texts;
+    training->ids = loaded.dataset.ids;
+    training->texts = loaded.dataset.texts;
     training->vectorizer = predictor->vectorizer_state;
-    training->churn = corpus_removal_count(&parent->corpus);
-    training->sequence = parent->corpus.sequence;
+    training->removal_count = corpus_removal_count(&parent->at.corpus);
+    training->sequence = parent->at.corpus.sequence;
     TRY(ALLOC(arena, *row_members, training->features.rows));
     for (size_t row = 0; row < training->features.rows; row++)
-        (*row_members)[row] = members[training->features.row_documents[row]];
+        (*row_members)[row] = loaded.places[training->features.row_documents[row]];
     return STATUS_OK;
 }
 
@@ -117,21 +120,22 @@ static Status select_assignments(Arena *arena, const Members *members, const uin
     return STATUS_OK;
 }
 
-static Status fold_clusters(const Run *run, Model *parent, const Cut *cut, const uint32_t *row_members,
+static Status fold_clusters(const Run *run, OpenResult *parent, const Cut *cut, const uint32_t *row_members,
                             Build *build) {
     Arena *arena = build->bundle.arena;
     size_t rows = build->training.features.rows;
-    const Members *members;
+    const FitMembers *fitted;
     const Predictor *predictor;
     int32_t *folds, *fitted_folds;
     const int32_t *numbers;
     Fit fit = fit_blank(arena);
-    TRY(model_members(parent, &members));
-    TRY(model_predictor(parent, &predictor));
-    TRY(ALLOC(arena, folds, parent->k));
-    TRY(tree_cut(&cut->tree, parent->k, (size_t)cut->k, folds, &fit.k));
+    TRY(OBTAIN(fitted, result_part(parent, &fit_part_kinds[FIT_MEMBERS])));
+    TRY(OBTAIN(predictor, redacted_part(parent, &predictor_kind)));
+    const Members *members = &fitted->members;
+    TRY(ALLOC(arena, folds, members->k));
+    TRY(tree_cut(&cut->tree, members->k, (size_t)cut->k, folds, &fit.k));
     TRY(select_assignments(arena, members, row_members, rows, &fit.assignments));
-    TRY(assignments_fold(arena, folds, parent->k, fit.k, rows, &fit.assignments));
+    TRY(assignments_fold(arena, folds, members->k, fit.k, rows, &fit.assignments));
     TRY(finish(run, &fit, build));
 
     TRY(BUNDLE_GET(&build->clustering.fit.state, "clustering.numbers", numbers, fit.k));
@@ -147,12 +151,12 @@ static Status fold_clusters(const Run *run, Model *parent, const Cut *cut, const
 static Status run_cut(Job *job) {
     SCOPED(json_free) cJSON *request = NULL;
     SCOPED(json_free) cJSON *summary = NULL;
-    SCOPED(model_close) Model parent = {.lends_predictor = true};
+    SCOPED(result_close) OpenResult parent = {0};
     Build build = {.bundle = {.arena = job->arena}};
     Cut cut;
     uint32_t *row_members;
     TRY(json_parse(str_from(job->record.spec), &request));
-    TRY(model_open(job->host, str_from(json_get(request, "model")->valuestring), &parent));
+    TRY(result_open(job->host, "model", str_from(json_get(request, "model")->valuestring), &parent));
     TRY(read_cut(&parent, json_get(request, "cut"), &cut));
     TRY(json_parse(str_from(parent.result.summary), &summary));
     TRY(model_spec_read_stored(job->arena, summary, &build.spec));
@@ -162,32 +166,32 @@ static Status run_cut(Job *job) {
     cutting.seed = (uint64_t)build.spec.seed;
     TRY(cut.over == OVER_DOCUMENTS ? cut_documents(&cutting, &cut, row_members, &build)
                                    : fold_clusters(&cutting, &parent, &cut, row_members, &build));
-    transaction_end(&parent.read);
+    transaction_end(&parent.at.read);
     TRY(build_describe(&job->run, &build));
     TRY(build_pack(&job->run, &build));
     SCOPED(json_free) cJSON *resource = build_resource(&job->run, &build);
     cJSON *origin = json_add_object(resource, "cut");
     json_add_id(origin, "model", parent.result.id);
     json_echo_options(origin, cut_options, &cut);
-    return service_save_result(job, (Result){.kind = "model", .redacted = build.training.sequence}, resource,
-                               &build.bundle);
+    return result_save(job, (Result){.kind = "model", .redacted = build.training.sequence}, resource,
+                       &build.bundle);
 }
 
 const JobKind job_kind_cut = {"cut", "model", run_cut};
 
 Status service_submit_cut(Service *service, Str id, const cJSON *body, int64_t *job) {
-    SCOPED(model_close) Model parent = {0};
+    SCOPED(result_close) OpenResult parent = {0};
     const Predictor *predictor;
     Cut cut;
     Shape shape;
     size_t memory;
-    TRY(model_open(service, id, &parent));
+    TRY(result_open(service, "model", id, &parent));
     TRY(read_cut(&parent, body, &cut));
-    TRY(model_predictor(&parent, &predictor));
-    TRY(feature_spec_estimate(NULL, &(FeatureSpec){predictor->options}, &parent.corpus, &shape, &memory));
-    transaction_end(&parent.read);
+    TRY(OBTAIN(predictor, result_part(&parent, &predictor_kind)));
+    TRY(feature_spec_estimate(NULL, &(FeatureSpec){predictor->options}, &parent.at.corpus, &shape, &memory));
+    transaction_end(&parent.at.read);
     SCOPED(json_free) cJSON *request = json_object();
     json_add_str(request, "model", id);
     json_add_copy(request, "cut", body);
-    return service_submit_job(service, &job_kind_cut, &parent.corpus, request, memory, job);
+    return service_submit_job(service, &job_kind_cut, &parent.at.corpus, request, memory, job);
 }

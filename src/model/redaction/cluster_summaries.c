@@ -1,7 +1,5 @@
 #include "cluster_summaries.h"
 
-#include "kindred/model/parts.h"
-
 #include <stdio.h>
 
 /* One cluster's JSON and label, while they are redacted. */
@@ -80,7 +78,7 @@ static Status mode_is_held(const ClusterRedaction *cluster, const cJSON *mode, b
 static Status redact_values(ClusterRedaction *cluster, cJSON *values) {
     const RemainingContent *content = cluster->content;
     for (cJSON *value = values ? values->child : NULL, *next; value; value = next) {
-        bool has_name = corpus_field(content->live->corpus, value->string);
+        bool has_name = corpus_field(&content->open->at.corpus, value->string);
         bool held = has_name && content->clusters[cluster->number].remaining;
         next = value->next;
         if (held && cJSON_IsString(value))
@@ -131,16 +129,16 @@ void drop_field_warnings(const Corpus *corpus, cJSON *object) {
 Status redact_clusters(RemainingContent *content, Bundle *bundle) {
     SCOPED(interner_free) Interner columns = {0};
     SCOPED(json_free) cJSON *metrics = NULL;
-    SummaryPart summary;
-    TRY(model_part_kinds[PART_SUMMARY].unpack(NULL, bundle, &summary));
-    TRY(index_ids(content->learnt.vocabulary.stems, content->learnt.vocabulary.count, &columns));
+    FitSummary summary;
+    TRY(fit_part_kinds[FIT_SUMMARY].unpack(NULL, bundle, &summary));
+    TRY(index_strings(content->learnt.vocabulary.stems, content->learnt.vocabulary.count, &columns));
     for (size_t i = 0; i < summary.k; i++)
         TRY(redact_cluster(
             &(ClusterRedaction){content, bundle->arena, &columns, i, .label = summary.labels[i]},
             &summary.clusters[i], &summary.labels[i]));
     TRY(json_parse(*summary.metrics, &metrics));
     if (content->learnt.source == SOURCE_FIELDS)
-        drop_field_warnings(content->live->corpus, metrics);
+        drop_field_warnings(&content->open->at.corpus, metrics);
     TRY(json_print(bundle->arena, metrics, summary.metrics));
     TRY(bundle_put_strings(bundle, "summary.metrics", summary.metrics, 1));
     TRY(bundle_put_strings(bundle, "summary.clusters", summary.clusters, summary.k));

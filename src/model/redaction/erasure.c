@@ -22,52 +22,49 @@ static Status store(Service *service, const Result *result, const StagedBundle *
     return transaction_commit(&write);
 }
 
-/* Ends the transaction. */
-static Status redact(Service *service, Transaction **read, Result result, Arena *arena) {
+static Status redact(OpenResult *open) {
     SCOPED(bundles_abandon) StagedBundle staged = {0};
     SCOPED(json_free) cJSON *resource = NULL;
-    Corpus corpus;
-    SCOPED(live_members_end) LiveMembers live = {service, read, &corpus, &result};
-    Run run = service_run(service);
-    Bundle bundle = {.arena = arena};
+    Snapshot *at = &open->at;
+    Result result = open->result;
+    Run run = service_run(at->service);
+    Bundle bundle = {.arena = &at->arena};
     Str summary;
     bool changed;
-    TRY(corpora_get(*read, result.corpus_id, arena, &corpus));
-    TRY(redaction_is_needed(&live, &changed));
+    TRY(corpora_get(at->read, result.corpus_id, &at->arena, &at->corpus));
+    TRY(redaction_is_needed(open, &changed));
     if (changed) {
-        TRY(bundles_load(*read, result.bundle, "", &bundle));
-        TRY(redact_bundle(&live, &bundle, &changed));
+        TRY(bundles_load(at->read, result.bundle, "", &bundle));
+        TRY(redact_bundle(open, &bundle, &changed));
     }
-    transaction_end(read);
+    transaction_end(&at->read);
     TRY(json_parse(str_from(result.summary), &resource));
-    TRY(redact_resource(&corpus, resource));
-    TRY(json_print(arena, resource, &summary));
+    TRY(redact_resource(&at->corpus, resource));
+    TRY(json_print(&at->arena, resource, &summary));
     if (changed)
-        TRY(bundles_stage(service->database, &run, &bundle, &staged));
+        TRY(bundles_stage(at->service->database, &run, &bundle, &staged));
     result.bundle = changed ? staged.id : result.bundle;
     result.summary = summary.data;
-    result.redacted = corpus.sequence;
-    TRY(store(service, &result, changed ? &staged : NULL, 0));
-    cache_note_edit(service->cache);
+    result.redacted = at->corpus.sequence;
+    TRY(store(at->service, &result, changed ? &staged : NULL, 0));
+    cache_note_edit(at->service->cache);
     return STATUS_OK;
 }
 
 Status erasure_step(Service *service, bool *more) {
-    SCOPED(arena_free) Arena scratch = {0};
-    SCOPED(transaction_end) Transaction *read = NULL;
-    Result result;
+    SCOPED(result_close) OpenResult open = {{service}};
     *more = false;
-    TRY(transaction_read(service->database, &read));
-    TRY(results_next_to_redact(read, &scratch, &result));
-    if (!(*more = result.id != 0))
+    TRY(transaction_read(service->database, &open.at.read));
+    TRY(results_next_to_redact(open.at.read, &open.at.arena, &open.result));
+    if (!(*more = open.result.id != 0))
         return STATUS_OK;
-    Status status = redact(service, &read, result, &scratch);
+    Status status = redact(&open);
     if (status == STATUS_OK || status == STATUS_NOT_FOUND)
         return STATUS_OK;
     /* One that is damaged must not keep the others waiting. */
     Error cause = *error_last();
-    transaction_end(&read);
-    (void)store(service, &result, NULL, clock_now() + DELAY_MILLISECONDS);
+    transaction_end(&open.at.read);
+    (void)store(service, &open.result, NULL, clock_now() + DELAY_MILLISECONDS);
     *error_last() = cause;
     return status;
 }

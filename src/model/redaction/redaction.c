@@ -1,10 +1,7 @@
 #include "redaction.h"
-
 #include "cluster_summaries.h"
 #include "kindred/document/erased.h"
 #include "kindred/features/subset.h"
-#include "kindred/model/training_set.h"
-#include "kindred/store/bundles.h"
 
 #include <math.h>
 
@@ -22,14 +19,12 @@ static Status redact_strings(RemainingContent *content, Bundle *bundle, const ch
     snprintf(name, sizeof name, "%s%s", prefix, suffix);
     if (!bundle_find(bundle, name))
         return STATUS_OK;
-    TRY(ids_unpack(bundle, name, bundle->arena, &strings, &count));
+    TRY(strings_unpack(bundle, name, bundle->arena, &strings, &count));
     for (size_t place = 0; place < count; place++)
         if (!is_erased(strings[place]))
             TRY(redact(content, bundle->arena, category, strings, place));
     return bundle_put_strings(bundle, name, strings, count);
 }
-
-#define UNUSED __attribute__((unused))
 
 static Status redact_id(RemainingContent *content, Arena *arena, UNUSED size_t category, Str *ids,
                         size_t member) {
@@ -60,7 +55,7 @@ static Status redact_field_name(RemainingContent *content, Arena *arena, size_t 
                                 size_t place) {
     char text[NAME_SIZE];
     TRY(str_copy(arena, names[place], &names[place]));
-    if (corpus_field(content->live->corpus, names[place].data))
+    if (corpus_field(&content->open->at.corpus, names[place].data))
         return STATUS_OK;
     snprintf(text, sizeof text, ERASED_TEXT " %zu", category + place);
     return str_copy(arena, str_from(text), &names[place]);
@@ -87,13 +82,13 @@ static Status redact_lexicon(RemainingContent *content, Bundle *bundle, const ch
 }
 
 static Status redact_vectorizer(RemainingContent *content, Bundle *bundle) {
-    const char *prefix = vectorizer_prefix(content->live->result);
+    const char *prefix = vectorizer_prefix(&content->open->result);
     size_t categories = content->learnt.category_count;
     TRY(redact_strings(content, bundle, prefix, "vocabulary.stems", 0, redact_stem));
     TRY(redact_strings(content, bundle, prefix, "vocabulary.terms", 0, redact_term));
     TRY(redact_strings(content, bundle, prefix, "columns.names", categories, redact_field_name));
     for (size_t i = 0; i < categories; i++) {
-        char category[NAME_SIZE / 2];
+        char category[NAME_SIZE * 3 / 4];
         snprintf(category, sizeof category, "%scategory.%zu.", prefix, i);
         TRY(redact_strings(content, bundle, category, "name", i, redact_field_name));
         TRY(redact_strings(content, bundle, category, "levels", i, redact_level));
@@ -172,14 +167,14 @@ static Status redact_rows(Bundle *bundle) {
     return training_set_save(&training, bundle);
 }
 
-Status redact_bundle(LiveMembers *live, Bundle *bundle, bool *changed) {
+Status redact_bundle(OpenResult *open, Bundle *bundle, bool *changed) {
     SCOPED(remaining_close) RemainingContent content = {0};
-    TRY(redaction_is_needed(live, changed));
+    TRY(redaction_is_needed(open, changed));
     if (*changed)
-        TRY(remaining_open(live, &content));
+        TRY(remaining_open(open, &content));
     if (!(*changed = content.all.in_doubt))
         return STATUS_OK;
-    TRY(redact_strings(&content, bundle, result_is_vectorization(live->result) ? "" : "members.", "ids", 0,
+    TRY(redact_strings(&content, bundle, result_is_vectorization(&open->result) ? "" : "members.", "ids", 0,
                        redact_id));
     TRY(redact_vectorizer(&content, bundle));
     if (bundle_find(bundle, "summary.k"))
@@ -205,35 +200,15 @@ Status redact_resource(const Corpus *corpus, cJSON *resource) {
     return STATUS_OK;
 }
 
-typedef struct {
-    LiveMembers *live;
-    const PartKind *kind;
-} Redacting;
-
-static Status make_part(void *context, Arena *arena, void *part) {
-    const Redacting *redacting = context;
-    LiveMembers *live = redacting->live;
-    Bundle *bundle;
-    TRY(ALLOC(arena, bundle, 1));
-    bundle->arena = arena;
-    TRY(bundles_load(*live->read, live->result->bundle, redacting->kind->prefix, bundle));
-    TRY(redact_bundle(live, bundle, &(bool){false}));
-    return redacting->kind->unpack(live->result, bundle, part);
+static Status redact_part(OpenResult *open, Bundle *bundle) {
+    return redact_bundle(open, bundle, &(bool){false});
 }
 
-Status redacted_part(LiveMembers *live, const PartKind *kind, CachedPart **part) {
-    Cache *cache = live->service->cache;
+const void *redacted_part(OpenResult *open, const PartKind *kind) {
     bool needed;
-    TRY(redaction_is_needed(live, &needed));
-    if (!needed)
-        return cache_acquire(cache, *live->read, live->result, kind, part);
-    const void *name[] = {kind, "redacted"};
-    CacheRequest wanted = {.bundle = live->result->bundle,
-                           .name = {(const char *)name, sizeof name},
-                           .size = kind->size,
-                           .make = make_part,
-                           .release = kind->release,
-                           .context = &(Redacting){live, kind}};
-    TRY(live_members_edition(live, &wanted.edition));
-    return cache_obtain(cache, &wanted, part);
+    int64_t edition = 0;
+    if (redaction_is_needed(open, &needed) != STATUS_OK ||
+        (needed && live_members_edition(open, &edition) != STATUS_OK))
+        return NULL;
+    return result_part_changed(open, kind, needed ? redact_part : NULL, edition);
 }

@@ -2,13 +2,13 @@
  * of fields. Reads do it to the arrays that they load, and erasure.c later stores the same for good. */
 #pragma once
 
-#include "kindred/model/live_members.h"
+#include "kindred/model/open_result.h"
 
 /* `bundle` has some or all of the result's arrays, and owns them. `*changed` may be true of no change. */
-Status redact_bundle(LiveMembers *live, Bundle *bundle, bool *changed);
+Status redact_bundle(OpenResult *open, Bundle *bundle, bool *changed);
 
 /* The same for a result's summary, or its metrics. */
 Status redact_resource(const Corpus *corpus, cJSON *resource);
 
-/* As cache_acquire(), but redacted. */
-Status redacted_part(LiveMembers *live, const PartKind *kind, CachedPart **part);
+/* As result_part(), but redacted. */
+const void *redacted_part(OpenResult *open, const PartKind *kind);

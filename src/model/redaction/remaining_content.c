@@ -25,23 +25,23 @@ static bool quotes_fields(const ModelSpec *spec) {
     return spec->features.options.source == SOURCE_FIELDS || spec->group_field;
 }
 
-Status redaction_is_needed(LiveMembers *live, bool *needed) {
-    const Corpus *corpus = live->corpus;
-    int64_t redacted = live->result->redacted;
+Status redaction_is_needed(OpenResult *open, bool *needed) {
+    const Corpus *corpus = &open->at.corpus;
+    int64_t redacted = open->result.redacted;
     *needed = redacted < corpus->erased;
     if (!*needed && redacted < corpus->edited) {
         SCOPED(arena_free) Arena scratch = {0};
         SCOPED(json_free) cJSON *resource = NULL;
         ModelSpec spec;
-        TRY(read_spec(live->result, &scratch, &resource, &spec));
+        TRY(read_spec(&open->result, &scratch, &resource, &spec));
         *needed = quotes_fields(&spec);
     }
-    return *needed ? live_members_in_doubt(live, needed) : STATUS_OK;
+    return *needed ? live_members_in_doubt(open, needed) : STATUS_OK;
 }
 
 static Status load_arrays(RemainingContent *content, const char *prefix, Bundle *bundle) {
-    const LiveMembers *live = content->live;
-    return bundles_load(*live->read, live->result->bundle, prefix, bundle);
+    const OpenResult *open = content->open;
+    return bundles_load(open->at.read, open->result.bundle, prefix, bundle);
 }
 
 static ClusterContent *cluster_of(const RemainingContent *content, size_t member) {
@@ -52,11 +52,11 @@ static ClusterContent *cluster_of(const RemainingContent *content, size_t member
 static Status load_clusters(RemainingContent *content) {
     Bundle stored = {.arena = &content->arena};
     Str *labels = NULL;
-    if (!result_is_vectorization(content->live->result)) {
+    if (!result_is_vectorization(&content->open->result)) {
         TRY(load_arrays(content, "members.clusters", &stored));
         TRY(load_arrays(content, "summary.labels", &stored));
         TRY(BUNDLE_GET(&stored, "members.clusters", content->labels, content->ids->count));
-        TRY(ids_unpack(&stored, "summary.labels", &content->arena, &labels, &content->k));
+        TRY(strings_unpack(&stored, "summary.labels", &content->arena, &labels, &content->k));
     }
     TRY(ALLOC(&content->arena, content->clusters, content->k + 1));
     for (size_t cluster = 0; labels && cluster < content->k; cluster++)
@@ -65,9 +65,9 @@ static Status load_clusters(RemainingContent *content) {
 }
 
 static Status find_doubts_and_order(RemainingContent *content) {
-    const Corpus *corpus = content->live->corpus;
+    const Corpus *corpus = &content->open->at.corpus;
     const MemberLocations *locations = content->locations;
-    int64_t redacted = content->live->result->redacted;
+    int64_t redacted = content->open->result.redacted;
     size_t count = content->all.remaining = content->all.unread = locations->sequences.count;
     bool any_edited = redacted < (quotes_fields(&content->spec) ? corpus->edited : corpus->revised);
     for (uint32_t member = 0; member < content->ids->count; member++)
@@ -91,26 +91,23 @@ static Status find_doubts_and_order(RemainingContent *content) {
 }
 
 static Status transform(const RemainingContent *content, const StoredDocument *documents, size_t count,
-                        Arena *arena, Dataset *dataset, Features *features) {
-    SCOPED(dataset_builder_free) DatasetBuilder *builder = NULL;
-    Run run = service_run(content->live->service);
-    DatasetParts parts = vectorizer_parts(content->vectorizer);
-    TRY(dataset_builder_create(&parts, count, &builder));
-    for (size_t i = 0; i < count; i++)
-        TRY(dataset_builder_add(builder, &documents[i].document));
-    TRY(dataset_builder_finish(builder, arena, dataset));
-    return vectorizer_transform(&run, arena, content->vectorizer, dataset, features);
+                        Arena *arena, Loaded *loaded) {
+    Run run = service_run(content->open->at.service);
+    return load_features(&run, arena, &(DocumentSource){.fetched = documents, count}, content->vectorizer,
+                         loaded);
 }
 
 static Status load_vectorizer(RemainingContent *content) {
     Arena *arena = &content->arena;
-    const char *prefix = vectorizer_prefix(content->live->result);
+    const char *prefix = vectorizer_prefix(&content->open->result);
     Bundle stored = {.arena = arena}, state = {.arena = arena};
     const Features *learnt = &content->learnt;
     TRY(load_arrays(content, prefix, &stored));
     TRY(bundle_part(&stored, prefix, &state));
     TRY(vectorizer_load(&content->spec.features.options, &state, &content->vectorizer));
-    TRY(transform(content, NULL, 0, arena, &(Dataset){0}, &content->learnt));
+    Loaded none;
+    TRY(transform(content, NULL, 0, arena, &none));
+    content->learnt = none.features;
     TRY(ALLOC(arena, content->level_starts, learnt->category_count + 1));
     content->level_starts[0] = learnt->vocabulary.count;
     for (size_t i = 0; i < learnt->category_count; i++)
@@ -118,13 +115,13 @@ static Status load_vectorizer(RemainingContent *content) {
     return STATUS_OK;
 }
 
-Status remaining_open(LiveMembers *live, RemainingContent *content) {
+Status remaining_open(OpenResult *open, RemainingContent *content) {
     Arena *arena = &content->arena;
-    content->live = live;
+    content->open = open;
 
-    TRY(read_spec(live->result, arena, &content->resource, &content->spec));
-    TRY(live_members_index(live, &content->ids));
-    TRY(live_members_locations(live, &content->locations));
+    TRY(read_spec(&open->result, arena, &content->resource, &content->spec));
+    TRY(live_members_index(open, &content->ids));
+    TRY(live_members_locate(open, &content->locations));
     TRY(load_clusters(content));
     TRY(find_doubts_and_order(content));
     if (!content->all.in_doubt)
@@ -158,7 +155,7 @@ static void note_item(RemainingContent *content, ClusterContent *cluster, size_t
 
 static Status note_words(RemainingContent *content, const Dataset *dataset) {
     SCOPED(word_table_free) WordTable table = {0};
-    Run run = service_run(content->live->service);
+    Run run = service_run(content->open->at.service);
     TRY(word_table_read(&run, content->learnt.lexicon->social, dataset->texts, dataset->count, &table));
     for (uint32_t word = 0, number; word < table.words.count; word++)
         TRY(interner_add(&content->words, interner_get(&table.words, word), &number));
@@ -168,12 +165,12 @@ static Status note_words(RemainingContent *content, const Dataset *dataset) {
 static Status note_features(RemainingContent *content, const StoredDocument *documents,
                             ClusterContent **clusters, size_t count) {
     SCOPED(arena_free) Arena scratch = {0};
-    Dataset dataset;
-    Features features;
-    Status status = transform(content, documents, count, &scratch, &dataset, &features);
+    Loaded loaded;
+    Status status = transform(content, documents, count, &scratch, &loaded);
     /* Documents that the vectorizer no longer takes, such as vectors of another length, vouch for nothing. */
     if (status != STATUS_OK)
         return status == STATUS_INVALID ? STATUS_OK : status;
+    Features features = loaded.features;
     const Matrix *counts = &features.term_counts;
     for (size_t row = 0; row < features.rows; row++) {
         ClusterContent *cluster = clusters[features.row_documents[row]];
@@ -184,7 +181,7 @@ static Status note_features(RemainingContent *content, const StoredDocument *doc
                 note_item(content, cluster,
                           content->level_starts[i] + (size_t)features.categories[i].codes[row]);
     }
-    return content->learnt.lexicon ? note_words(content, &dataset) : STATUS_OK;
+    return content->learnt.lexicon ? note_words(content, &loaded.dataset) : STATUS_OK;
 }
 
 static Status note_label(RemainingContent *content, ClusterContent *cluster, const Document *document) {
@@ -198,9 +195,10 @@ static Status note_label(RemainingContent *content, ClusterContent *cluster, con
 
 static Status read_more(RemainingContent *content) {
     SCOPED(arena_free) Arena scratch = {0};
-    const LiveMembers *live = content->live;
+    const OpenResult *open = content->open;
     const uint32_t *places = content->queue + (content->all.remaining - content->all.unread);
-    size_t most = min_size(BATCH_DOCUMENTS, corpus_documents_within(live->corpus, BATCH_BYTES)), count = 1;
+    size_t most = min_size(BATCH_DOCUMENTS, corpus_documents_within(&open->at.corpus, BATCH_BYTES)),
+           count = 1;
     while (count < min_size(most, content->all.unread) &&
            content->turns[places[count]] >> ROUND_SHIFT == content->turns[*places] >> ROUND_SHIFT)
         count++;
@@ -216,7 +214,7 @@ static Status read_more(RemainingContent *content) {
         clusters[i]->unread--;
     }
     content->all.unread -= count;
-    TRY(documents_fetch_numbered(*live->read, live->corpus, sequences, count, &scratch, found));
+    TRY(documents_fetch_numbered(open->at.read, &open->at.corpus, sequences, count, &scratch, found));
     for (size_t i = 0; i < count; i++)
         if (clusters[i]->sought)
             TRY(note_label(content, clusters[i], &found[i].document));
@@ -253,7 +251,7 @@ Status remaining_has_label(RemainingContent *content, size_t cluster, bool *held
 
 /* The shortest word of each stem. */
 static Status list_spellings(RemainingContent *content) {
-    Run run = service_run(content->live->service);
+    Run run = service_run(content->open->at.service);
     Str *stems;
     TRY(lexicon_stems(&run, &content->arena, content->learnt.lexicon, &content->words, &stems));
     TRY(ALLOC(&content->arena, content->spellings, content->words.count));

@@ -2,8 +2,9 @@
  * answer. A few of every cluster come first, so a cluster's top terms and label seldom cost a whole pass. */
 #pragma once
 
+#include "../live_members.h"
 #include "kindred/model/label_check.h"
-#include "kindred/model/live_members.h"
+#include "kindred/model/parts.h"
 #include "kindred/model/spec.h"
 
 #define ANY_CLUSTER SIZE_MAX
@@ -18,7 +19,7 @@ typedef struct {
 
 /* Starts as {0}. */
 typedef struct {
-    LiveMembers *live;
+    OpenResult *open;
     const Interner *ids;
     const MemberLocations *locations;
     ModelSpec spec;
@@ -41,10 +42,10 @@ typedef struct {
 } RemainingContent;
 
 /* Whether the corpus has had a change since the result was last redacted that might call for another. */
-Status redaction_is_needed(LiveMembers *live, bool *needed);
+Status redaction_is_needed(OpenResult *open, bool *needed);
 
 /* Nothing may be asked unless `all.in_doubt`. */
-Status remaining_open(LiveMembers *live, RemainingContent *content);
+Status remaining_open(OpenResult *open, RemainingContent *content);
 void remaining_close(RemainingContent *content);
 
 Status remaining_has_term(RemainingContent *content, size_t cluster, size_t column, bool *held);

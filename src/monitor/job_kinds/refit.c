@@ -6,7 +6,7 @@
 #include "../label_redaction.h"
 #include "../monitor_update.h"
 #include "../refit/refit_inputs.h"
-#include "../refit_schedule.h"
+
 #include "../registry.h"
 #include "../spike_events.h"
 
@@ -18,21 +18,21 @@
 enum { AUTOMATIC_JOBS_KEPT = 2, MANUAL_JOBS_KEPT = 20, TURN_NANOSECONDS = 5000000 };
 
 /* Opens the snapshot from which the sample is read. */
-static Status begin(Refit *refit, Model *last) {
+static Status begin(Refit *refit, OpenResult *last) {
     Monitor *monitor = refit->monitor;
     SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&monitor->work);
     SCOPED(json_free) cJSON *summary = NULL;
     TRY(monitor_catch_up(monitor));
-    TRY(model_open_refit(monitor->service, monitor->record.corpus_id, monitor->record.progress.refit, last));
+    TRY(monitor_open_refit(monitor, last));
     TRY(json_parse(str_from(last->result.summary), &summary));
     return refit_draw_sample(refit, summary);
 }
 
 static Status assign(const Refit *refit, const Assigner *assigner, bool loyal, EntryList entries) {
-    SCOPED(model_close) Model now = {0};
+    SCOPED(snapshot_close) Snapshot now = {0};
     Run run = run_stage(&refit->job->run, "assigning", 0.85, 0.95);
-    TRY(model_open_refit(refit->monitor->service, refit->monitor->record.corpus_id, 0, &now));
-    return assigner_revise(&run, assigner, now.read, &now.corpus, loyal, entries);
+    TRY(snapshot_open(refit->monitor->service, refit->monitor->record.corpus_id, &now));
+    return assigner_revise(&run, assigner, &now, loyal, entries);
 }
 
 static Status assign_rest(Refit *refit, const Assigner *assigner) {
@@ -121,7 +121,7 @@ static Status switch_in(Refit *refit, const Assigner *assigner, const StagedBund
 }
 
 static Status attempt(Job *job, Monitor *monitor, int64_t *sequence, bool *done) {
-    SCOPED(model_close) Model last = {0};
+    SCOPED(result_close) OpenResult last = {0};
     SCOPED(json_free) cJSON *model = NULL;
     SCOPED(vectorizer_free) Vectorizer *vectorizer = NULL;
     SCOPED(bundles_abandon) StagedBundle staged = {0};
@@ -130,7 +130,7 @@ static Status attempt(Job *job, Monitor *monitor, int64_t *sequence, bool *done)
     *sequence = refit.progress.sequence;
     TRY(json_parse(str_from(refit.model), &model));
     if (refit.sample.count)
-        TRY(refit_fit(&refit, model, &last.read, &last.corpus));
+        TRY(refit_fit(&refit, model, &last.at));
     if (refit.tracking.k) {
         Run saving = run_stage(&job->run, "saving", 0.95, 1);
         TRY(vectorizer_load(&refit.build.spec.features.options, &refit.build.training.vectorizer,
@@ -139,8 +139,8 @@ static Status attempt(Job *job, Monitor *monitor, int64_t *sequence, bool *done)
     } else if (!refit.progress.refits) {
         return FAIL_EMPTY_WINDOW();
     }
-    transaction_end(&last.read);
-    Assigner assigner = {vectorizer, &(TracksPart){refit.tracking.tracks, refit.track_ids}};
+    transaction_end(&last.at.read);
+    Assigner assigner = {vectorizer, &(StoredTracks){refit.tracking.tracks, refit.track_ids}};
     TRY(assign_rest(&refit, &assigner));
     return switch_in(&refit, &assigner, &staged, done);
 }

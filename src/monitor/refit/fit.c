@@ -6,26 +6,17 @@
 
 enum { USUAL_MOST_THEMES = 50 };
 
-static Status read_sample(Refit *refit, Transaction **read, const Corpus *corpus) {
+static Status read_sample(Refit *refit, Snapshot *at) {
     Arena *arena = refit->job->arena;
-    Build *build = &refit->build;
-    Run run = run_stage(&refit->job->run, "vectorizing", 0, 0.25);
-    double start = clock_seconds();
-    DatasetParts parts;
-    Dataset dataset;
-    uint32_t *places;
-    TRY(feature_spec_parts(arena, &build->spec.features, corpus, NULL, &parts));
-    TRY(entries_load(&run, *read, corpus, refit->sample, &parts, arena, &dataset, &places));
-    transaction_end(read);
-    for (size_t i = 0; i < dataset.count; i++)
-        refit->sample.items[i] = refit->sample.items[places[i]];
-    refit->sample.count = dataset.count;
-    double load_seconds = clock_seconds() - start;
-    TRY(error_within(training_set_make(&run, arena, &build->spec.features, &dataset, NULL, &build->training),
+    TrainingSet *training = &refit->build.training;
+    Run run = run_stage(&refit->job->run, NULL, 0, 0.25);
+    SequenceList among;
+    TRY(entries_list_sequences(arena, refit->sample, &among));
+    TRY(error_within(training_set_read(&run, arena, at, &among, &refit->build.spec.features, NULL, training),
                      "model"));
-    build->training.churn = corpus_removal_count(corpus);
-    build->training.sequence = corpus->sequence;
-    build->training.load_seconds = load_seconds;
+    refit->sample.count = training->features.documents;
+    for (size_t i = 0; i < refit->sample.count; i++)
+        refit->sample.items[i] = refit->sample.items[training->places[i]];
     return STATUS_OK;
 }
 
@@ -187,14 +178,14 @@ static void unassign_sample(Refit *refit) {
     refit->sample.count = kept;
 }
 
-Status refit_fit(Refit *refit, const cJSON *model, Transaction **read, const Corpus *corpus) {
+Status refit_fit(Refit *refit, const cJSON *model, Snapshot *at) {
     Arena *arena = refit->job->arena;
     Build *build = &refit->build;
     Run run = run_stage(&refit->job->run, NULL, 0, 0.85);
     int32_t *clusters;
     build->bundle.arena = arena;
-    TRY(error_within(monitor_model_read(arena, model, NULL, corpus, &build->spec), "model"));
-    Status status = read_sample(refit, read, corpus);
+    TRY(error_within(monitor_model_read(arena, model, NULL, &at->corpus, &build->spec), "model"));
+    Status status = read_sample(refit, at);
     if (is_bare(refit, status)) {
         unassign_sample(refit);
         return STATUS_OK;
@@ -209,7 +200,8 @@ Status refit_fit(Refit *refit, const cJSON *model, Transaction **read, const Cor
     TRY(build_describe(&run, build));
     TRY(build_pack(&run, build));
     TRY(predictor_save(&build->training.vectorizer, &(Bundle){0}, NULL, 0, &build->bundle));
-    TracksPart part = {refit->tracking.tracks, refit->track_ids, refit->cluster_ids, build->clustering.fit.k};
-    TRY(tracks_part_save(&part, &build->bundle));
+    StoredTracks part = {refit->tracking.tracks, refit->track_ids, refit->cluster_ids,
+                         build->clustering.fit.k};
+    TRY(stored_tracks_save(&part, &build->bundle));
     return revise_sample(refit);
 }

@@ -51,7 +51,7 @@ Status refit_draw_sample(Refit *refit, const cJSON *last);
 Status refit_record_sizes(const Refit *refit, const MonitorUpdate *update, cJSON *summary);
 
 /* fit.c: from the sample's documents to the build, and the sample's new clusters. Ends the transaction. */
-Status refit_fit(Refit *refit, const cJSON *model, Transaction **read, const Corpus *corpus);
+Status refit_fit(Refit *refit, const cJSON *model, Snapshot *at);
 
 /* lineage.c: gives the new tracks ids, and sets clusters[tracking.k] to the cluster that each is in. */
 Status refit_name_tracks(Refit *refit, int32_t *clusters);

@@ -1,7 +1,5 @@
-#include "kindred/model/regressions.h"
-
-#include "kindred/document/field.h"
 #include "regression_spec.h"
+#include "kindred/document/field.h"
 
 static const Option options[] = {
     {"target", OPTION_TEXT, offsetof(RegressionSpec, target), NULL, "The field to explain."},
@@ -39,47 +37,4 @@ Status regression_spec_read(Arena *arena, const Corpus *corpus, const cJSON *bod
     const CorpusField *field;
     TRY(corpus_require_field(corpus, spec->target, "target", &field));
     return read_positive(arena, field, json_get(body, "positive"), &spec->positive);
-}
-
-/* The dataset, its features, the regressors both ways, and the vectors of six fits. */
-static size_t estimate_memory(const Corpus *corpus, size_t k) {
-    size_t each = 384 + (3 * corpus->dimensions + 6 * corpus->field_count + 2 * k) * sizeof(float);
-    return 8 * corpus->text_bytes + 48 * corpus->term_entries + corpus->documents * each;
-}
-
-static Status prepare_job(Service *service, Str model_id, const cJSON *body, Arena *arena,
-                          JobRequest *request) {
-    SCOPED(model_close) Model model = {0};
-    RegressionSpec spec;
-    TRY(model_open(service, model_id, &model));
-    TRY(regression_spec_read(arena, &model.corpus, body, &spec));
-    SCOPED(json_free) cJSON *tree = json_object();
-    json_add_id(tree, "model", model.result.id);
-    json_add_copy(tree, "request", body);
-    Str text, corpus;
-    TRY(json_print(arena, tree, &text));
-    TRY(str_copy(arena, str_from(model.corpus.name), &corpus));
-    *request = (JobRequest){&job_kind_regression, model.corpus.id, corpus.data, text.data,
-                            estimate_memory(&model.corpus, model.k)};
-    return STATUS_OK;
-}
-
-Status service_start_regression(Service *service, Str model_id, const cJSON *body, int64_t *job_id) {
-    SCOPED(arena_free) Arena arena = {0};
-    JobRequest request;
-    TRY(prepare_job(service, model_id, body, &arena, &request));
-    return jobs_submit(service->jobs, &request, job_id);
-}
-
-static Status find_model(Service *service, Str model_id, int64_t *id) {
-    SCOPED(model_close) Model model = {0};
-    TRY(model_open(service, model_id, &model));
-    *id = model.result.id;
-    return STATUS_OK;
-}
-
-Status service_list_model_regressions(Service *service, Str model_id, Listing *listing) {
-    int64_t id;
-    TRY(find_model(service, model_id, &id));
-    return service_list_results(service, "regression", (Str){0}, id, listing);
 }

@@ -1,6 +1,7 @@
 #include "kindred/base/clock.h"
 #include "kindred/base/icu_reserve.h"
 #include "kindred/base/log.h"
+#include "kindred/daemon/daemon.h"
 #include "kindred/http/server.h"
 
 #include <malloc.h>
@@ -25,16 +26,12 @@ static bool has_flag(char *const *arguments, const char *flag) {
     return false;
 }
 
-static void close_service(Service **service) {
-    service_close(*service);
-}
-
 static Status serve(const Settings *settings) {
-    SCOPED(close_service) Service *service = NULL;
+    SCOPED(daemon_close) Daemon daemon = {0};
     SCOPED(server_close) Server *server = NULL;
     TRY(server_create(settings, &server));
-    TRY(service_open(settings, &service));
-    TRY(server_start(server, service));
+    TRY(daemon_open(settings, &daemon));
+    TRY(server_start(server, &daemon.service));
     while (sem_timedwait(&stop_asked, &(struct timespec){.tv_sec = clock_now() / 1000 + 1}) != 0)
         server_sweep(server);
     LOG(LOG_INFO, "stopping", {0});

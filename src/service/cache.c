@@ -1,11 +1,10 @@
-/* A list in order of use. Bundles never change and their ids are never reused, so a deleted model's parts
- * are simply not asked for again. A part that also depends on the corpus says so by its edition. */
-#include "cache.h"
+/* A list in order of use. */
+#include "kindred/service/cache.h"
 
 #include "kindred/base/clock.h"
-#include "kindred/store/bundles.h"
+#include "kindred/base/mutex.h"
 
-#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 /* Large parts that stay whatever the budget. A page that polls one model goes round about ten of them, and
@@ -77,20 +76,36 @@ static void hold_in_front(Cache *cache, CachedPart *part) {
     part->used_at = clock_seconds();
 }
 
+static void give_back(CachedPart **part) {
+    if (!*part)
+        return;
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&(*part)->cache->lock);
+    let_go(*part);
+}
+
+/* Takes the caller's hold on it over. */
+static const void *add_held(HeldParts *held, CachedPart *part) {
+    BUFFER_PUSH(&held->parts, CachedPart *, part);
+    if (buffer_status(&held->parts) == STATUS_OK)
+        return part->value;
+    give_back(&part);
+    return NULL;
+}
+
 static CachedPart *find(Cache *cache, const CacheRequest *wanted, bool any_edition) {
-    pthread_mutex_lock(&cache->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&cache->lock);
     CachedPart **link = link_to(cache, wanted->bundle, wanted->name);
     CachedPart *part = *link && (any_edition || (*link)->edition == wanted->edition) ? *link : NULL;
     if (part) {
         *link = part->next;
         hold_in_front(cache, part);
     }
-    pthread_mutex_unlock(&cache->lock);
     return part;
 }
 
-CachedPart *cache_find_any_edition(Cache *cache, const CacheRequest *wanted) {
-    return find(cache, wanted, true);
+const void *cache_find_any_edition(Cache *cache, const CacheRequest *wanted, HeldParts *held) {
+    CachedPart *part = find(cache, wanted, true);
+    return part ? add_held(held, part) : NULL;
 }
 
 /* What a reader with an old snapshot made is of use to that reader alone. */
@@ -108,67 +123,39 @@ static void keep(Cache *cache, CachedPart *fresh) {
     pthread_mutex_unlock(&cache->lock);
 }
 
-Status cache_obtain(Cache *cache, const CacheRequest *wanted, CachedPart **cached) {
-    if ((*cached = find(cache, wanted, false)))
-        return STATUS_OK;
-    SCOPED(cache_give_back) CachedPart *fresh = malloc(sizeof *fresh);
+static Status make(Cache *cache, const CacheRequest *wanted, CachedPart **made) {
+    SCOPED(give_back) CachedPart *fresh = malloc(sizeof *fresh);
     if (!fresh)
         return FAIL_NO_MEMORY();
     *fresh = (CachedPart){cache, .bundle = wanted->bundle, .edition = wanted->edition,
                           .release = wanted->release, .holders = 1};
     TRY(str_copy(&fresh->arena, wanted->name, &fresh->name));
-    if (!(fresh->value = arena_alloc(&fresh->arena, 1, wanted->size)))
-        return STATUS_NO_MEMORY;
+    TRY(OBTAIN(fresh->value, arena_alloc(&fresh->arena, 1, wanted->size)));
     TRY(wanted->make(wanted->context, &fresh->arena, fresh->value));
-    keep(cache, fresh);
-    *cached = fresh;
+    if (wanted->bundle)
+        keep(cache, fresh);
+    *made = fresh;
     fresh = NULL;
     return STATUS_OK;
 }
 
-typedef struct {
-    Transaction *read;
-    const Result *result;
-    const PartKind *kind;
-} Unpacking;
-
-static Status unpack(void *context, Arena *arena, void *part) {
-    const Unpacking *unpacking = context;
-    Bundle *bundle;
-    TRY(ALLOC(arena, bundle, 1));
-    bundle->arena = arena;
-    TRY(bundles_load(unpacking->read, unpacking->result->bundle, unpacking->kind->prefix, bundle));
-    return unpacking->kind->unpack(unpacking->result, bundle, part);
+const void *cache_obtain(Cache *cache, const CacheRequest *wanted, HeldParts *held) {
+    CachedPart *part = wanted->bundle ? find(cache, wanted, false) : NULL;
+    return part || make(cache, wanted, &part) == STATUS_OK ? add_held(held, part) : NULL;
 }
 
-Status cache_acquire(Cache *cache, Transaction *read, const Result *result, const PartKind *kind,
-                     CachedPart **cached) {
-    uintptr_t address = (uintptr_t)kind;
-    CacheRequest wanted = {.bundle = result->bundle,
-                           .name = {(const char *)&address, sizeof address},
-                           .size = kind->size,
-                           .make = unpack,
-                           .release = kind->release,
-                           .context = &(Unpacking){read, result, kind}};
-    Status status = cache_obtain(cache, &wanted, cached);
-    if (status != STATUS_DAMAGED)
-        return status;
-    return FAIL(STATUS_DAMAGED, "damaged", "The %s %lld is damaged; make it again or restore a backup. %s",
-                result->kind, (long long)result->id, error_last()->detail);
+const void *held_part(const HeldParts *held, Str name) {
+    CachedPart **parts = BUFFER_ITEMS(&held->parts, CachedPart *);
+    for (size_t i = 0; i < BUFFER_COUNT(&held->parts, CachedPart *); i++)
+        if (str_equal(parts[i]->name, name))
+            return parts[i]->value;
+    return NULL;
 }
 
-const void *cached_value(const CachedPart *cached) {
-    return cached->value;
-}
-
-void cache_give_back(CachedPart **cached) {
-    if (!*cached)
-        return;
-    Cache *cache = (*cached)->cache;
-    pthread_mutex_lock(&cache->lock);
-    let_go(*cached);
-    pthread_mutex_unlock(&cache->lock);
-    *cached = NULL;
+void cache_give_back(HeldParts *held) {
+    for (size_t i = 0; i < BUFFER_COUNT(&held->parts, CachedPart *); i++)
+        give_back(&BUFFER_ITEMS(&held->parts, CachedPart *)[i]);
+    buffer_free(&held->parts);
 }
 
 void cache_note_corpus(Cache *cache, int64_t model_id, int64_t corpus_id) {

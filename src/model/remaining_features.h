@@ -1,0 +1,8 @@
+#pragma once
+
+#include "kindred/model/parts.h"
+
+/* A model's remaining members, as they are now, through its vectorizer. The dataset also has their texts, if
+ * any, and last among its columns `extra`, unless that is NULL. The `places` are their numbers as members. */
+Status model_load_features(const Run *run, Arena *arena, OpenResult *model, const Predictor *predictor,
+                           const ColumnRequest *extra, Loaded *loaded);

@@ -1,0 +1,19 @@
+/* What the times of a stream say: where it has got to, and whether a cluster spikes. */
+#pragma once
+
+#include "kindred/view/time_index.h"
+
+/* The newest time that belongs with the bulk of the newest documents, so that a few wrong dates do not count.
+ * The series must not be empty. */
+int64_t series_frontier(const Series *series, int64_t window, int64_t now);
+
+typedef struct {
+    size_t count;
+    double expected;
+    bool raised; /* well above its baseline */
+    bool spikes; /* and further than chance would take it */
+} SpikeTest;
+
+/* Judges a cluster's count in `period` by its count from `since` until then. It must beat both its own rate
+ * and its share of the other documents, so that neither the morning rush nor a quiet night makes a spike. */
+SpikeTest spike_test(const TimeIndex *by_time, int32_t cluster, int64_t since, TimeSpan period);

@@ -1,0 +1,31 @@
+#include "kindred/view/view.h"
+
+#include "kindred/corpus/filters.h"
+
+#include <stdlib.h>
+
+void view_close(View **view) {
+    if (!*view)
+        return;
+    cache_give_back(&(*view)->derived);
+    (*view)->functions->close(*view);
+    *view = NULL;
+}
+
+Status view_read_filter(View *view, const cJSON *json, Filter *filter) {
+    return filter_from_json(&view->at->arena, json, view->waiting ? NULL : &view->at->corpus, filter);
+}
+
+Status view_take_members(View *view, const cJSON *json, Filter *filter) {
+    TRY(view_read_filter(view, json, filter));
+    return view->functions->take_members(view,
+                                         view->waiting ? (TimeSpan){0} : view->functions->span(view, filter));
+}
+
+Status cluster_parse_id(Str text, size_t count, size_t *cluster) {
+    if (text.length && strspn(text.data, "0123456789") == text.length &&
+        (*cluster = strtoul(text.data, NULL, 10)) < count)
+        return STATUS_OK;
+    return FAIL(STATUS_NOT_FOUND, "cluster_not_found",
+                "There is no cluster `%.*s`. There are %zu, from 0 up.", STR_ARG(text), count);
+}
