@@ -3,6 +3,7 @@
 
 #include "kindred/base/sort.h"
 #include "kindred/linalg/vector.h"
+#include "kindred/metrics/information_criteria.h"
 #include "kindred/metrics/scatter.h"
 
 #include <math.h>

@@ -87,8 +87,10 @@ size_t nearest_memory(const Shape *shape) {
     return (means + min_size(table, CENTERS_THIN_ONE_IN * shape->stored) + 3 * shape->rows) * sizeof(float);
 }
 
-Status nearest_assign(const Run *run, Arena *arena, const Bundle *state, const Matrix *matrix,
-                      Assignments *assignments) {
+Status nearest_predict(const Run *run, Arena *arena, const void *params, const Bundle *state,
+                       const Features *features, Assignments *assignments) {
+    (void)params;
+    const Matrix *matrix = &features->matrix;
     SCOPED(arena_free) Arena scratch = {0};
     Matrix rows = *matrix;
     Centers centers;
@@ -108,10 +110,4 @@ Status nearest_assign(const Run *run, Arena *arena, const Bundle *state, const M
         }
     score_distances(assignments->scores, rows.rows, *spread);
     return STATUS_OK;
-}
-
-Status nearest_predict(const Run *run, Arena *arena, const void *params, const Bundle *state,
-                       const Features *features, Assignments *assignments) {
-    (void)params;
-    return nearest_assign(run, arena, state, &features->matrix, assignments);
 }

@@ -93,18 +93,11 @@ Plan clustering_plan(const ClusteringSpec *spec, const Shape *shape) {
     return plan;
 }
 
-static bool repeats_previous(const Features *features, size_t row) {
-    for (size_t i = 0; i < features->category_count; i++)
-        if (features->categories[i].codes[row] != features->categories[i].codes[row - 1])
-            return false;
-    return rows_are_equal(&features->matrix, row, row - 1);
-}
-
 /* Copies count for little, or every age would be a cluster; but for enough that a few values can each be. */
 size_t plan_evidence(const Features *features) {
     size_t distinct = 1;
     for (size_t row = 1; row < features->rows; row++)
-        distinct += !repeats_previous(features, row);
+        distinct += !feature_rows_are_equal(features, row, row - 1);
     return min_size(features->rows, distinct + COUNTED_COPIES);
 }
 
@@ -139,9 +132,7 @@ static const char *list_names(char *text, size_t size, const char *const *names,
 
 static Status check_input(const Algorithm *algorithm, const Shape *shape) {
     char names[96];
-    const Option *source;
-    TRY(options_find(feature_options, "source", &source));
-    const char *const *sources = source->choices;
+    const char *const *sources = feature_source_names;
     if (!(algorithm->sources & FLAG(shape->source)))
         return FAIL_FIELD(STATUS_INVALID, "invalid_option", "features.source",
                           "`%s` cannot cluster the source `%s`. It takes: %s.", algorithm->name,

@@ -216,7 +216,6 @@ Status is_one_cloud(const Run *run, const Matrix *matrix, bool *one_cloud) {
     SCOPED(arena_free) Arena scratch = {0};
     Run quiet = run_stage(run, NULL, 0, 0);
     Matrix sample, points;
-    Svd svd;
     float *mean;
     size_t distinct;
     *one_cloud = false;
@@ -229,13 +228,11 @@ Status is_one_cloud(const Run *run, const Matrix *matrix, bool *one_cloud) {
     Random random = {run->seed};
     for (size_t column = 0; column < sample.columns && sample.columns <= AXES; column++)
         dither(&sample, column, &random);
-    TRY(svd_fit(&quiet, &scratch, &sample, min_size(AXES, sample.columns), 2, &svd));
-    TRY(svd_project(&quiet, &scratch, &sample, &svd.components, &points));
+    TRY(svd_reduce(&quiet, &scratch, &sample, min_size(AXES, sample.columns), 2, &points));
     bool found = has_far_rows(matrix, mean, unit * sqrt(column_variance(&points, 0)));
     size_t most_k = min_size(distinct / ROWS_A_CLUSTER, MOST_K);
-    for (size_t k = 2; k <= most_k && !found; k = next_k(k)) {
+    for (size_t k = 2; k <= most_k && !found; k = next_k(k))
         TRY(has_valley(&quiet, &points, k, &found));
-    }
     for (size_t axes = 1; axes < 2 * points.columns && !found; axes *= 2)
         TRY(beats_boxes(&quiet, &points, min_size(axes, points.columns), most_k, &found));
     *one_cloud = !found;

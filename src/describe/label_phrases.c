@@ -59,6 +59,11 @@ static const SampleWord *word_at(const Wording *wording, size_t place) {
     return &wording->sample.words[wording->utterances[place].word];
 }
 
+/* Uses are numbered from 1, and 0 ends a chain of them. */
+static const Use *use_at(const Wording *wording, uint32_t number) {
+    return number ? &BUFFER_ITEMS(&wording->uses, Use)[number - 1] : NULL;
+}
+
 static bool is_joined(const Wording *wording, size_t place) {
     return place < BUFFER_COUNT(&wording->sample.utterances, Utterance) && wording->utterances[place].joined;
 }
@@ -156,10 +161,9 @@ static double commonest_word(const Wording *wording, const Phrase *phrase) {
 
 /* People end a clause with "check in", but not with "live in". */
 static bool can_end_clause(const Wording *wording, const Phrase *phrase) {
-    const Use *uses = BUFFER_ITEMS(&wording->uses, Use);
     size_t endings = 0;
-    for (size_t use = phrase->last_use; use; use = uses[use - 1].earlier)
-        endings += !is_joined(wording, uses[use - 1].start + phrase->length);
+    for (const Use *use = use_at(wording, phrase->last_use); use; use = use_at(wording, use->earlier))
+        endings += !is_joined(wording, use->start + phrase->length);
     return endings * ENDINGS_ONE_IN >= phrase->texts;
 }
 
@@ -242,16 +246,16 @@ static uint32_t neighbour(const Wording *wording, size_t start, size_t length, b
 
 /* Whether nearly all its uses go on in the same way, as "tried to top" does with "up". */
 static bool is_cut_short(const Wording *wording, const Phrase *phrase, bool after) {
-    const Use *uses = BUFFER_ITEMS(&wording->uses, Use);
     uint32_t leader = UINT32_MAX;
     size_t lead = 0, count = 0, agreeing = 0;
-    for (size_t use = phrase->last_use; use; use = uses[use - 1].earlier, count++) {
-        uint32_t root = neighbour(wording, uses[use - 1].start, phrase->length, after);
+    for (const Use *use = use_at(wording, phrase->last_use); use;
+         use = use_at(wording, use->earlier), count++) {
+        uint32_t root = neighbour(wording, use->start, phrase->length, after);
         leader = lead ? leader : root;
         lead = root == leader ? lead + 1 : lead - 1;
     }
-    for (size_t use = phrase->last_use; use; use = uses[use - 1].earlier)
-        agreeing += neighbour(wording, uses[use - 1].start, phrase->length, after) == leader;
+    for (const Use *use = use_at(wording, phrase->last_use); use; use = use_at(wording, use->earlier))
+        agreeing += neighbour(wording, use->start, phrase->length, after) == leader;
     return leader != UINT32_MAX && (double)agreeing >= INSEPARABLE * (double)count;
 }
 
@@ -274,15 +278,14 @@ static float spelling_vote(Str span, bool starts_sentence) {
 
 static Status spell(const Wording *wording, const Phrase *phrase, Arena *arena, Str *text) {
     SCOPED(interner_free) Interner spans = {0};
-    const Use *uses = BUFFER_ITEMS(&wording->uses, Use);
     float *votes;
     size_t count = 0;
-    for (size_t use = phrase->last_use; use; use = uses[use - 1].earlier)
+    for (const Use *use = use_at(wording, phrase->last_use); use; use = use_at(wording, use->earlier))
         count++;
     TRY(ALLOC(&spans.bytes, votes, count));
     uint32_t best = 0, id;
-    for (size_t use = phrase->last_use; use; use = uses[use - 1].earlier) {
-        size_t start = uses[use - 1].start;
+    for (const Use *use = use_at(wording, phrase->last_use); use; use = use_at(wording, use->earlier)) {
+        size_t start = use->start;
         Str span = span_of(wording, start, phrase->length);
         TRY(interner_add(&spans, span, &id));
         votes[id] += spelling_vote(span, !wording->utterances[start].joined);
@@ -300,7 +303,6 @@ static Status spell(const Wording *wording, const Phrase *phrase, Arena *arena, 
 
 /* The word that does most for the texts not yet covered, or NULL. */
 static const Phrase *next_listed(const Wording *wording, const bool *covered) {
-    const Use *uses = BUFFER_ITEMS(&wording->uses, Use);
     const Phrase *phrases = BUFFER_ITEMS(&wording->phrases, Phrase), *best = NULL;
     double best_gain = 0;
     for (size_t i = 0; i < BUFFER_COUNT(&wording->phrases, Phrase); i++) {
@@ -308,8 +310,9 @@ static const Phrase *next_listed(const Wording *wording, const bool *covered) {
             continue;
         double gain = 0;
         uint32_t last_text = UINT32_MAX;
-        for (size_t use = phrases[i].last_use; use; use = uses[use - 1].earlier) {
-            const Utterance *utterance = &wording->utterances[uses[use - 1].start];
+        for (const Use *use = use_at(wording, phrases[i].last_use); use;
+             use = use_at(wording, use->earlier)) {
+            const Utterance *utterance = &wording->utterances[use->start];
             if (utterance->text != last_text && !covered[utterance->text])
                 gain += (utterance->quoted ? QUOTED : 1) * word_at(wording, phrases[i].start)->worth;
             last_text = utterance->text;
@@ -322,10 +325,9 @@ static const Phrase *next_listed(const Wording *wording, const bool *covered) {
 
 /* Returns how many texts were not covered before. */
 static size_t cover(const Wording *wording, const Phrase *phrase, bool *covered) {
-    const Use *uses = BUFFER_ITEMS(&wording->uses, Use);
     size_t fresh = 0;
-    for (size_t use = phrase->last_use; use; use = uses[use - 1].earlier) {
-        uint32_t text = wording->utterances[uses[use - 1].start].text;
+    for (const Use *use = use_at(wording, phrase->last_use); use; use = use_at(wording, use->earlier)) {
+        uint32_t text = wording->utterances[use->start].text;
         fresh += !covered[text];
         covered[text] = true;
     }

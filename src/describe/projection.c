@@ -7,17 +7,8 @@
 
 enum { NEIGHBOURS = 10 };
 
-static Status centred_copy(Arena *arena, const Matrix *matrix, Matrix *centred) {
-    *centred = *matrix;
-    TRY(COPY(arena, centred->values, matrix->values, matrix_stored(matrix)));
-    return matrix_center(centred, NULL);
-}
-
 static Status one_hot(Arena *arena, const Features *features, Matrix *matrix) {
-    *matrix = (Matrix){.rows = features->rows};
-    TRY(ALLOC(arena, matrix->starts, features->rows + 1));
-    TRY(ALLOC(arena, matrix->indices, features->rows * features->category_count));
-    TRY(ALLOC(arena, matrix->values, features->rows * features->category_count));
+    TRY(matrix_create_sparse(arena, features->rows, 0, features->rows * features->category_count, matrix));
     for (size_t row = 0, entry = 0; row < features->rows; matrix->starts[++row] = entry) {
         matrix->columns = 0;
         for (const Column *column = features->categories;
@@ -35,11 +26,9 @@ static Status one_hot(Arena *arena, const Features *features, Matrix *matrix) {
 static Status comparable_rows(Arena *arena, const Features *features, Matrix *rows) {
     if (features->category_count)
         return one_hot(arena, features, rows);
-    if (!matrix_is_sparse(&features->matrix))
-        return centred_copy(arena, &features->matrix, rows);
-    *rows = features->matrix;
+    TRY(matrix_copy(arena, &features->matrix, rows));
     rows->shift = NULL;
-    return COPY(arena, rows->values, features->matrix.values, matrix_stored(rows));
+    return matrix_is_sparse(rows) ? STATUS_OK : matrix_center(rows, NULL);
 }
 
 Status projection_make(const Run *run, Arena *arena, const Features *features, const int32_t *labels,
@@ -51,11 +40,8 @@ Status projection_make(const Run *run, Arena *arena, const Features *features, c
     SCOPED(arena_free) Arena scratch = {0};
     Matrix rows, graph;
     TRY(comparable_rows(&scratch, features, &rows));
-    if (table) {
-        Svd svd;
-        TRY(svd_fit(run, &scratch, &rows, 2, SVD_ITERATIONS, &svd));
-        return svd_project(run, arena, &rows, &svd.components, &projection->points);
-    }
+    if (table)
+        return svd_reduce(run, arena, &rows, 2, SVD_ITERATIONS, &projection->points);
     TRY(matrix_normalize_rows(run, &rows));
     TRY(neighbours_find(run, &scratch, &rows, NEIGHBOURS, &graph));
     TRY(matrix_create(arena, features->rows, 2, &projection->points));

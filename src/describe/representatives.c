@@ -51,11 +51,7 @@ static size_t find_original(const Matrix *counts, const Portrait *portrait, size
 }
 
 static bool is_exact_copy(const Describing *describing, size_t row, size_t earlier) {
-    const Features *features = describing->features;
-    for (size_t i = 0; i < features->category_count; i++)
-        if (features->categories[i].codes[row] != features->categories[i].codes[earlier])
-            return false;
-    return rows_are_equal(&features->matrix, row, earlier) &&
+    return feature_rows_are_equal(describing->features, row, earlier) &&
            str_equal(row_text(describing, row), row_text(describing, earlier));
 }
 

@@ -73,30 +73,31 @@ static bool are_stock_answers(const Str *texts, const size_t *word_starts, size_
     return answers >= 2 && answers <= MOST_ANSWERS && strays * STRAYS_ONE_IN <= count;
 }
 
-Status bags_from_texts(const Run *run, Arena *arena, const Vectorizer *vectorizer, Vectorizer *learner,
-                       const Dataset *dataset, const Features *features, Bags *bags) {
+Status bags_from_texts(const Pass *pass, Bags *bags) {
+    const Vectorizer *vectorizer = pass->vectorizer;
+    Vectorizer *learner = pass->learner;
     const FeatureOptions *options = &vectorizer->options;
     Arena *scratch = &bags->table.arena;
     Str *texts, *stems;
     int32_t *word_terms;
-    bags->count = features->rows;
+    bags->count = pass->features->rows;
     TRY(ALLOC(scratch, texts, bags->count));
     for (size_t row = 0; row < bags->count; row++)
-        texts[row] = dataset->texts[features->row_documents[row]];
-    TRY(word_table_read(run, vectorizer->lexicon.social, texts, bags->count, &bags->table));
+        texts[row] = pass->dataset->texts[pass->features->row_documents[row]];
+    TRY(word_table_read(pass->run, vectorizer->lexicon.social, texts, bags->count, &bags->table));
     if (learner && !options->stop_words.items && are_stock_answers(texts, bags->table.starts, bags->count))
         learner->lexicon.stop_words = false;
     if (learner)
-        TRY(lexicon_fit(run, arena, &bags->table, texts, options->stop_words.items, options->stop_words.count,
-                        &learner->lexicon));
+        TRY(lexicon_fit(pass->run, pass->arena, &bags->table, texts, options->stop_words.items,
+                        options->stop_words.count, &learner->lexicon));
     for (size_t row = 0; row < bags->count; row++)
         bags->distinct_texts += !row || !str_equal(texts[row], texts[row - 1]);
 
-    TRY(lexicon_stems(run, scratch, &vectorizer->lexicon, &bags->table.words, &stems));
+    TRY(lexicon_stems(pass->run, scratch, &vectorizer->lexicon, &bags->table.words, &stems));
     TRY(ALLOC(scratch, word_terms, bags->table.words.count));
     TRY(merge_words(&vectorizer->lexicon, stems, word_terms, bags));
     if (options->ngrams[1] > 1)
-        return bags_of_phrases(run, word_terms, options->ngrams, bags);
+        return bags_of_phrases(pass->run, word_terms, options->ngrams, bags);
     bags_of_words(word_terms, bags);
     return STATUS_OK;
 }

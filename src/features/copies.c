@@ -42,6 +42,13 @@ bool rows_are_equal(const Matrix *matrix, size_t first, size_t second) {
            entries_are_equal(matrix_entries(matrix, first), matrix_entries(matrix, second));
 }
 
+bool feature_rows_are_equal(const Features *features, size_t first, size_t second) {
+    for (size_t i = 0; i < features->category_count; i++)
+        if (features->categories[i].codes[first] != features->categories[i].codes[second])
+            return false;
+    return rows_are_equal(&features->matrix, first, second);
+}
+
 static float total(Entries entries) {
     float sum = 0;
     for (size_t i = 0; i < entries.count; i++)

@@ -132,8 +132,8 @@ typedef struct {
 static inline double weigh(Weighting weighting, float count, float idf) {
     if (weighting == WEIGHTING_BINARY)
         return 1;
-    if (weighting == WEIGHTING_SUBLINEAR_TFIDF && count > 1)
-        count = 1 + logf(count);
+    if (weighting == WEIGHTING_SUBLINEAR_TFIDF)
+        count = damped_count(count);
     return weighting <= WEIGHTING_SUBLINEAR_TFIDF ? (double)count * idf : count;
 }
 

@@ -5,18 +5,7 @@
 
 #include <math.h>
 
-/* One pass of a dataset through a vectorizer. */
-typedef struct {
-    const Run *run;
-    Arena *arena;
-    const Dataset *dataset;
-    const Vectorizer *vectorizer;
-    Vectorizer *learner; /* the same vectorizer during a fit, and otherwise NULL */
-    FieldSet fields;
-    Features *features;
-} Pass;
-
-static Status count_terms(const Pass *pass) {
+static Status count_terms(Pass *pass) {
     SCOPED(bags_free) Bags bags = {0};
     Features *features = pass->features;
     const Vectorizer *vectorizer = pass->vectorizer;
@@ -26,8 +15,7 @@ static Status count_terms(const Pass *pass) {
     if (features->source == SOURCE_COUNTS)
         TRY(bags_from_counts(&pass->dataset->counts, features, &bags));
     else if (pass->dataset->texts && (pass->learner || vectorizer->vocabulary.count))
-        TRY(bags_from_texts(pass->run, pass->arena, vectorizer, pass->learner, pass->dataset, features,
-                            &bags));
+        TRY(bags_from_texts(pass, &bags));
     else
         return STATUS_OK;
     run_progress(pass->run, 0.6);
@@ -42,7 +30,7 @@ static Status count_terms(const Pass *pass) {
     return counts_make(pass->run, pass->arena, &bags, columns, features);
 }
 
-static Status make_sparse(const Pass *pass) {
+static Status make_sparse(Pass *pass) {
     const FeatureOptions *options = &pass->vectorizer->options;
     Matrix *matrix = &pass->features->matrix;
     TRY(counts_weigh(pass->run, pass->arena, (Weighting)options->weighting, pass->features));
@@ -56,7 +44,7 @@ static Status make_sparse(const Pass *pass) {
 }
 
 /* Before anything is learnt from the rows, which an outlier would spoil. */
-static Status screen_dense(const Pass *pass) {
+static Status screen_dense(Pass *pass) {
     const Vectorizer *vectorizer = pass->vectorizer;
     Features *features = pass->features;
     size_t columns =
@@ -67,30 +55,24 @@ static Status screen_dense(const Pass *pass) {
         return FAIL_FIELD(STATUS_INVALID, "wrong_dimensions", "vector",
                           "The model takes vectors of %zu numbers, not %zu.", vectorizer->columns, columns);
     if (pass->learner && vectorizer->options.outliers == OUTLIERS_SET_ASIDE)
-        TRY(outliers_fit(pass->run, pass->arena, pass->dataset, &pass->fields, features, pass->learner));
+        TRY(outliers_fit(pass));
     if (vectorizer->fences)
-        outliers_set_aside(pass->dataset, &pass->fields, vectorizer, features);
+        outliers_set_aside(pass);
     return STATUS_OK;
 }
 
-static Status make_dense(const Pass *pass) {
-    const Vectorizer *vectorizer = pass->vectorizer;
-    Features *features = pass->features;
-    bool from_fields = features->source == SOURCE_FIELDS, standardize = vectorizer->options.standardize == 1;
-    if (pass->learner) {
-        if (from_fields)
-            TRY(fields_fit(pass->arena, &pass->fields, features, pass->learner));
-        if (from_fields || standardize)
-            TRY(scaling_fit_dense(pass->run, pass->arena, pass->dataset, &pass->fields, features, standardize,
-                                  pass->learner));
-    }
+static Status make_dense(Pass *pass) {
+    bool from_fields = pass->features->source == SOURCE_FIELDS;
+    if (pass->learner && from_fields)
+        TRY(fields_fit(pass->arena, &pass->fields, pass->features, pass->learner));
+    if (pass->learner && (from_fields || pass->learner->options.standardize == 1))
+        TRY(scaling_fit_dense(pass));
     if (from_fields)
-        TRY(fields_encode(pass->arena, &pass->fields, vectorizer, features));
-    return scaling_apply_dense(pass->run, pass->arena, pass->dataset, &pass->fields, vectorizer,
-                               pass->learner != NULL, features);
+        TRY(fields_encode(pass->arena, &pass->fields, pass->vectorizer, pass->features));
+    return scaling_apply_dense(pass);
 }
 
-static Status learn_components(const Pass *pass, size_t wanted) {
+static Status learn_components(Pass *pass, size_t wanted) {
     const Matrix *matrix = &pass->features->matrix;
     size_t dimensions = min_size(wanted, matrix->columns), budget = pass->run->memory_budget;
     if (!dimensions)
@@ -112,7 +94,7 @@ static Status learn_components(const Pass *pass, size_t wanted) {
     return STATUS_OK;
 }
 
-static Status reduce(const Pass *pass) {
+static Status reduce(Pass *pass) {
     const Vectorizer *vectorizer = pass->vectorizer;
     const FeatureOptions *options = &vectorizer->options;
     if (pass->learner && options->svd != OPTION_UNSET)
@@ -127,7 +109,7 @@ static Status reduce(const Pass *pass) {
     return unit_rows ? matrix_normalize_rows(pass->run, &pass->features->matrix) : STATUS_OK;
 }
 
-static Status explain_no_rows(const Pass *pass) {
+static Status explain_no_rows(Pass *pass) {
     static const char *const wanted[] = {"a `text`", "`counts`", "a `vector`"};
     size_t documents = pass->dataset->count;
     if (!documents)
@@ -155,10 +137,10 @@ static Status explain_no_rows(const Pass *pass) {
         emptiest, most, documents);
 }
 
-static Status vectorize(const Pass *pass) {
+static Status vectorize(Pass *pass) {
     Features *features = pass->features;
     *features = (Features){.source = pass->vectorizer->source, .vocabulary = pass->vectorizer->vocabulary};
-    TRY(rows_order(pass->run, pass->arena, pass->dataset, &pass->fields, features));
+    TRY(rows_order(pass));
     if (pass->learner && !features->rows)
         return explain_no_rows(pass);
     if (!source_is_terms(features->source))

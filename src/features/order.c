@@ -10,9 +10,7 @@
 enum { DOCUMENTS_A_CHUNK = 512 };
 
 typedef struct {
-    const Dataset *dataset;
-    const FieldSet *fields;
-    Features *features;
+    const Pass *pass;
     uint64_t *hashes;
 } Ordering;
 
@@ -54,15 +52,15 @@ static Reason hash_fields(const FieldSet *fields, size_t document, uint64_t *has
     return REASON_NONE;
 }
 
-static Reason hash_document(const Ordering *ordering, size_t document, Str text, uint64_t *hash) {
-    const Dataset *dataset = ordering->dataset;
-    switch (ordering->features->source) {
+static Reason hash_document(const Pass *pass, size_t document, Str text, uint64_t *hash) {
+    const Dataset *dataset = pass->dataset;
+    switch (pass->features->source) {
     case SOURCE_COUNTS:
         return hash_counts(&dataset->counts, document, hash);
     case SOURCE_VECTOR:
         return hash_vector(dataset, document, hash);
     case SOURCE_FIELDS:
-        return hash_fields(ordering->fields, document, hash);
+        return hash_fields(&pass->fields, document, hash);
     case SOURCE_TEXT:
         break;
     }
@@ -73,14 +71,14 @@ static Reason hash_document(const Ordering *ordering, size_t document, Str text,
 }
 
 static Status hash_chunk(void *context, Chunk chunk) {
-    Ordering *ordering = context;
+    const Ordering *ordering = context;
+    const Pass *pass = ordering->pass;
     SCOPED(tokenizer_free) Tokenizer tokenizer = {0};
     for (size_t document = chunk.begin; document < chunk.end; document++) {
         /* So that a text takes the same place however it was exported. */
-        Str text = ordering->dataset->texts ? ordering->dataset->texts[document] : (Str){0};
+        Str text = pass->dataset->texts ? pass->dataset->texts[document] : (Str){0};
         TRY(text_unwrap(&tokenizer, &text));
-        ordering->features->reasons[document] =
-            hash_document(ordering, document, text, &ordering->hashes[document]);
+        pass->features->reasons[document] = hash_document(pass, document, text, &ordering->hashes[document]);
     }
     return STATUS_OK;
 }
@@ -95,16 +93,17 @@ static int compare_copies(const void *left, const void *right, void *context) {
     return order ? order : (a > b) - (a < b);
 }
 
-Status rows_order(const Run *run, Arena *arena, const Dataset *dataset, const FieldSet *fields,
-                  Features *features) {
+Status rows_order(Pass *pass) {
+    const Dataset *dataset = pass->dataset;
+    Features *features = pass->features;
     SCOPED(arena_free) Arena scratch = {0};
-    Ordering ordering = {dataset, fields, features};
+    Ordering ordering = {pass};
     uint32_t *order;
     size_t rows = 0;
-    TRY(ALLOC(arena, features->reasons, dataset->count));
-    TRY(ALLOC(arena, order, dataset->count));
+    TRY(ALLOC(pass->arena, features->reasons, dataset->count));
+    TRY(ALLOC(pass->arena, order, dataset->count));
     TRY(ALLOC(&scratch, ordering.hashes, dataset->count));
-    TRY(parallel_for(run, dataset->count, DOCUMENTS_A_CHUNK, hash_chunk, &ordering));
+    TRY(parallel_for(pass->run, dataset->count, DOCUMENTS_A_CHUNK, hash_chunk, &ordering));
     TRY(sort_by_key(ordering.hashes, dataset->count, order));
     for (size_t i = 0; i < dataset->count; i++)
         if (features->reasons[order[i]] == REASON_NONE)

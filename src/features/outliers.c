@@ -19,17 +19,6 @@ enum {
 /* A gap must exceed both: in spans of the values before it, and of the last few of those. */
 static const double COLUMN_SPANS = 2, TAIL_SPANS = 10;
 
-typedef struct {
-    const Dataset *dataset;
-    const FieldSet *fields;
-    const Features *features;
-    double *fences;
-} Survey;
-
-static double value_at(const Survey *survey, size_t row, size_t column) {
-    return dense_value(survey->dataset, survey->fields, survey->features->row_documents[row], column);
-}
-
 static int compare_values(const void *left, const void *right) {
     double a = *(const double *)left, b = *(const double *)right;
     return (a > b) - (a < b);
@@ -66,11 +55,11 @@ static double upper_fence(const double *tail, size_t count, double other_end) {
 /* The low tail is negated, and so treated as the high one is. */
 static Status fence_column(void *context, Chunk chunk) {
     SCOPED(arena_free) Arena scratch = {0};
-    const Survey *survey = context;
-    size_t rows = survey->features->rows, probes = min_size(rows, PROBES), column = chunk.index;
+    const Pass *pass = context;
+    size_t rows = pass->features->rows, probes = min_size(rows, PROBES), column = chunk.index;
     double probed[PROBES], *tails[2];
     for (size_t i = 0; i < probes; i++)
-        probed[i] = value_at(survey, i * rows / probes, column);
+        probed[i] = dense_value(pass, i * rows / probes, column);
     qsort(probed, probes, sizeof *probed, compare_values);
     double low = probed[probes / TAIL_ONE_IN], high = probed[probes - 1 - probes / TAIL_ONE_IN];
     size_t counts[2] = {1, 1};
@@ -79,7 +68,7 @@ static Status fence_column(void *context, Chunk chunk) {
     *tails[0] = -low;
     *tails[1] = high;
     for (size_t row = 0; row < rows; row++) {
-        double value = value_at(survey, row, column);
+        double value = dense_value(pass, row, column);
         if (value < low)
             tails[0][counts[0]++] = -value;
         if (value > high)
@@ -87,52 +76,54 @@ static Status fence_column(void *context, Chunk chunk) {
     }
     for (size_t side = 0; side < 2; side++)
         qsort(tails[side], counts[side], sizeof(double), compare_values);
-    survey->fences[2 * column] = -upper_fence(tails[0], counts[0], -high);
-    survey->fences[2 * column + 1] = upper_fence(tails[1], counts[1], low);
+    pass->learner->fences[2 * column] = -upper_fence(tails[0], counts[0], -high);
+    pass->learner->fences[2 * column + 1] = upper_fence(tails[1], counts[1], low);
     return STATUS_OK;
 }
 
 /* The first column in which the row is beyond a fence, or `columns`. */
-static size_t far_column(const Survey *survey, size_t row, size_t columns) {
+static size_t far_column(const Pass *pass, size_t row, size_t columns) {
+    const double *fences = pass->vectorizer->fences;
     for (size_t column = 0; column < columns; column++) {
-        double value = value_at(survey, row, column);
-        if (value < survey->fences[2 * column] || value > survey->fences[2 * column + 1])
+        double value = dense_value(pass, row, column);
+        if (value < fences[2 * column] || value > fences[2 * column + 1])
             return column;
     }
     return columns;
 }
 
-Status outliers_fit(const Run *run, Arena *arena, const Dataset *dataset, const FieldSet *fields,
-                    const Features *features, Vectorizer *vectorizer) {
-    Survey survey = {dataset, fields, features};
+Status outliers_fit(Pass *pass) {
+    const Features *features = pass->features;
+    Vectorizer *vectorizer = pass->learner;
     size_t columns = vectorizer->columns, count = 0, first = columns;
     if (features->source == SOURCE_VECTOR && columns >= LEAST_EMBEDDING)
         return STATUS_OK;
-    TRY(ALLOC(arena, survey.fences, 2 * columns));
-    Run quiet = run_stage(run, NULL, 0, 0);
-    TRY(parallel_for(&quiet, columns, 1, fence_column, &survey));
+    TRY(ALLOC(pass->arena, vectorizer->fences, 2 * columns));
+    Run quiet = run_stage(pass->run, NULL, 0, 0);
+    TRY(parallel_for(&quiet, columns, 1, fence_column, pass));
     for (size_t row = 0; row < features->rows; row++) {
-        size_t column = far_column(&survey, row, columns);
+        size_t column = far_column(pass, row, columns);
         count += column < columns;
         first = min_size(first, column);
     }
-    if (count == 0 || count * RARE_ONE_IN > features->rows)
+    if (count == 0 || count * RARE_ONE_IN > features->rows) {
+        vectorizer->fences = NULL;
         return STATUS_OK;
-    vectorizer->fences = survey.fences;
+    }
     run_warn(
-        run,
+        pass->run,
         "Outliers, far from the rest in a column such as `%.80s`, have no cluster: %zu of %zu documents. "
         "To cluster them too, set `features.outliers` to `keep`.",
-        fields->numeric_count ? fields->numeric[first]->name : "vector", count, features->documents);
+        pass->fields.numeric_count ? pass->fields.numeric[first]->name : "vector", count,
+        features->documents);
     return STATUS_OK;
 }
 
-void outliers_set_aside(const Dataset *dataset, const FieldSet *fields, const Vectorizer *vectorizer,
-                        Features *features) {
-    Survey survey = {dataset, fields, features, vectorizer->fences};
-    size_t columns = vectorizer->columns, kept = 0;
+void outliers_set_aside(const Pass *pass) {
+    Features *features = pass->features;
+    size_t columns = pass->vectorizer->columns, kept = 0;
     for (size_t row = 0; row < features->rows; row++)
-        if (far_column(&survey, row, columns) < columns)
+        if (far_column(pass, row, columns) < columns)
             features->reasons[features->row_documents[row]] = REASON_OUTLIER;
         else
             features->row_documents[kept++] = features->row_documents[row];

@@ -49,18 +49,6 @@ Status scaling_apply_sparse(Arena *arena, const Vectorizer *vectorizer, Matrix *
     return STATUS_OK;
 }
 
-typedef struct {
-    const Dataset *dataset;
-    const FieldSet *fields;
-    const Features *features;
-    const Vectorizer *vectorizer;
-    bool standardize, fitting;
-} Scaling;
-
-static inline double value_at(const Scaling *scaling, size_t row, size_t column) {
-    return dense_value(scaling->dataset, scaling->fields, scaling->features->row_documents[row], column);
-}
-
 /* Differences from the first value make a constant column exactly constant. They are summed as shares of
  * the widest so far, so that no square overflows or vanishes. */
 typedef struct {
@@ -80,59 +68,60 @@ static inline void add_value(Moments *moments, double value) {
 }
 
 static Status measure_columns(void *context, Chunk chunk) {
-    const Scaling *scaling = context;
+    const Pass *pass = context;
     Moments all[COLUMNS_A_CHUNK];
     for (size_t column = chunk.begin; column < chunk.end; column++)
-        all[column - chunk.begin] = (Moments){value_at(scaling, 0, column)};
-    for (size_t row = 1; row < scaling->features->rows; row++)
+        all[column - chunk.begin] = (Moments){dense_value(pass, 0, column)};
+    for (size_t row = 1; row < pass->features->rows; row++)
         for (size_t column = chunk.begin; column < chunk.end; column++)
-            add_value(&all[column - chunk.begin], value_at(scaling, row, column));
+            add_value(&all[column - chunk.begin], dense_value(pass, row, column));
 
-    double rows = (double)scaling->features->rows;
+    double rows = (double)pass->features->rows;
+    bool standardize = pass->vectorizer->options.standardize == 1;
     for (size_t column = chunk.begin; column < chunk.end; column++) {
         Moments moments = all[column - chunk.begin];
         double mean = moments.first + moments.widest * (moments.sum / rows);
         double squares = moments.squares - moments.sum * moments.sum / rows;
         double deviation = squares > 0 ? moments.widest * sqrt(squares / (rows - 1)) : 0;
-        bool centre = scaling->standardize || fabs(mean) > FAR_FROM_ZERO * (deviation ? deviation : 1);
-        scaling->vectorizer->origins[column] = centre ? mean : 0;
-        scaling->vectorizer->scales[column] = scaling->standardize && deviation ? deviation : 1;
+        bool centre = standardize || fabs(mean) > FAR_FROM_ZERO * (deviation ? deviation : 1);
+        pass->vectorizer->origins[column] = centre ? mean : 0;
+        pass->vectorizer->scales[column] = standardize && deviation ? deviation : 1;
     }
     return STATUS_OK;
 }
 
-Status scaling_fit_dense(const Run *run, Arena *arena, const Dataset *dataset, const FieldSet *fields,
-                         const Features *features, bool standardize, Vectorizer *vectorizer) {
-    TRY(ALLOC(arena, vectorizer->origins, vectorizer->columns));
-    TRY(ALLOC(arena, vectorizer->scales, vectorizer->columns));
+Status scaling_fit_dense(Pass *pass) {
+    Vectorizer *vectorizer = pass->learner;
+    TRY(ALLOC(pass->arena, vectorizer->origins, vectorizer->columns));
+    TRY(ALLOC(pass->arena, vectorizer->scales, vectorizer->columns));
     /* A field is an array of its own, whereas a vector's neighbouring columns share a cache line. */
-    return parallel_for(run, vectorizer->columns, fields->numeric_count ? 1 : COLUMNS_A_CHUNK,
-                        measure_columns, &(Scaling){dataset, fields, features, vectorizer, standardize});
+    return parallel_for(pass->run, vectorizer->columns, pass->fields.numeric_count ? 1 : COLUMNS_A_CHUNK,
+                        measure_columns, pass);
 }
 
-static Status refuse_value(const Scaling *scaling, size_t row, size_t column) {
-    const Dataset *dataset = scaling->dataset;
-    const char *name = scaling->fields->numeric_count ? scaling->fields->numeric[column]->name : "vector";
-    Str id = dataset->ids ? dataset->ids[scaling->features->row_documents[row]] : STR("");
+static Status refuse_value(const Pass *pass, size_t row, size_t column) {
+    const Dataset *dataset = pass->dataset;
+    const char *name = pass->fields.numeric_count ? pass->fields.numeric[column]->name : "vector";
+    Str id = dataset->ids ? dataset->ids[pass->features->row_documents[row]] : STR("");
     return FAIL_FIELD(
         STATUS_INVALID, "value_too_large", name,
         "`%.80s` of document `%.*s` is %g, too large to cluster: after any scaling a value must be "
         "within %g of zero. Correct it, or fit with `standardize`.",
-        name, STR_ARG(id), value_at(scaling, row, column), LARGEST_VALUE);
+        name, STR_ARG(id), dense_value(pass, row, column), LARGEST_VALUE);
 }
 
 static Status fill_rows(void *context, Chunk chunk) {
-    const Scaling *scaling = context;
-    const double *origins = scaling->vectorizer->origins, *scales = scaling->vectorizer->scales;
-    const Matrix *matrix = &scaling->features->matrix;
+    const Pass *pass = context;
+    const double *origins = pass->vectorizer->origins, *scales = pass->vectorizer->scales;
+    const Matrix *matrix = &pass->features->matrix;
     size_t columns = matrix->columns;
     for (size_t row = chunk.begin; row < chunk.end; row++) {
         float *target = matrix_row(matrix, row);
         if (!origins)
-            memcpy(target, scaling->dataset->vectors + scaling->features->row_documents[row] * columns,
+            memcpy(target, pass->dataset->vectors + pass->features->row_documents[row] * columns,
                    columns * sizeof *target);
         for (size_t column = 0; origins && column < columns; column++)
-            target[column] = (float)((value_at(scaling, row, column) - origins[column]) / scales[column]);
+            target[column] = (float)((dense_value(pass, row, column) - origins[column]) / scales[column]);
     }
     float *values = matrix_row(matrix, chunk.begin);
     size_t count = (chunk.end - chunk.begin) * columns;
@@ -142,19 +131,17 @@ static Status fill_rows(void *context, Chunk chunk) {
     for (size_t at = 0; !in_range && at < count; at++) {
         if (fabsf(values[at]) <= (float)LARGEST_VALUE)
             continue;
-        if (scaling->fitting)
-            return refuse_value(scaling, chunk.begin + at / columns, at % columns);
+        if (pass->learner)
+            return refuse_value(pass, chunk.begin + at / columns, at % columns);
         /* A new document is merely far away, and must not fail those that come with it. */
         values[at] = copysignf((float)LARGEST_VALUE, values[at]);
     }
     return STATUS_OK;
 }
 
-Status scaling_apply_dense(const Run *run, Arena *arena, const Dataset *dataset, const FieldSet *fields,
-                           const Vectorizer *vectorizer, bool fitting, Features *features) {
-    TRY(matrix_create(arena, features->rows, vectorizer->columns, &features->matrix));
-    if (!vectorizer->columns)
-        return STATUS_OK;
-    return parallel_for(run, features->rows, max_size(1, VALUES_A_CHUNK / vectorizer->columns), fill_rows,
-                        &(Scaling){dataset, fields, features, vectorizer, .fitting = fitting});
+Status scaling_apply_dense(Pass *pass) {
+    size_t rows = pass->features->rows, columns = pass->vectorizer->columns;
+    TRY(matrix_create(pass->arena, rows, columns, &pass->features->matrix));
+    return columns ? parallel_for(pass->run, rows, max_size(1, VALUES_A_CHUNK / columns), fill_rows, pass)
+                   : STATUS_OK;
 }

@@ -29,22 +29,30 @@ typedef struct {
     size_t numeric_count, categorical_count;
 } FieldSet;
 
+/* One pass of a dataset through a vectorizer. */
+typedef struct {
+    const Run *run;
+    Arena *arena;
+    const Dataset *dataset;
+    const Vectorizer *vectorizer;
+    Vectorizer *learner; /* the same vectorizer during a fit, and otherwise NULL */
+    FieldSet fields;
+    Features *features;
+} Pass;
+
 /* Of a numeric field, or of a vector. */
-static inline double dense_value(const Dataset *dataset, const FieldSet *fields, size_t document,
-                                 size_t column) {
-    return fields->numeric_count ? fields->numeric[column]->numbers[document]
-                                 : dataset->vectors[document * dataset->dimensions + column];
+static inline double dense_value(const Pass *pass, size_t row, size_t column) {
+    size_t document = pass->features->row_documents[row];
+    return pass->fields.numeric_count ? pass->fields.numeric[column]->numbers[document]
+                                      : pass->dataset->vectors[document * pass->dataset->dimensions + column];
 }
 
 /* order.c: sets documents, reasons, rows and row_documents. */
-Status rows_order(const Run *run, Arena *arena, const Dataset *dataset, const FieldSet *fields,
-                  Features *features);
+Status rows_order(Pass *pass);
 
 /* outliers.c: the first sets the fences if any row is beyond them, and the second drops such rows. */
-Status outliers_fit(const Run *run, Arena *arena, const Dataset *dataset, const FieldSet *fields,
-                    const Features *features, Vectorizer *vectorizer);
-void outliers_set_aside(const Dataset *dataset, const FieldSet *fields, const Vectorizer *vectorizer,
-                        Features *features);
+Status outliers_fit(Pass *pass);
+void outliers_set_aside(const Pass *pass);
 
 /* Each row's terms before pruning, with repeats and in no order. */
 typedef struct {
@@ -62,9 +70,8 @@ typedef struct {
     WordTable table; /* whose arena holds all of this */
 } Bags;
 
-/* bags.c. `bags` starts as {0}. `learner` is the vectorizer itself during a fit, and otherwise NULL. */
-Status bags_from_texts(const Run *run, Arena *arena, const Vectorizer *vectorizer, Vectorizer *learner,
-                       const Dataset *dataset, const Features *features, Bags *bags);
+/* bags.c. `bags` starts as {0}. */
+Status bags_from_texts(const Pass *pass, Bags *bags);
 Status bags_from_counts(const CountTable *counts, const Features *features, Bags *bags);
 void bags_free(Bags *bags);
 
@@ -86,10 +93,8 @@ Status counts_weigh(const Run *run, Arena *arena, Weighting weighting, Features 
 /* scaling.c: origins and scales from the sparse matrix, or from the dataset's vectors or fields. */
 Status scaling_fit_sparse(Arena *arena, const Matrix *matrix, Vectorizer *vectorizer);
 Status scaling_apply_sparse(Arena *arena, const Vectorizer *vectorizer, Matrix *matrix);
-Status scaling_fit_dense(const Run *run, Arena *arena, const Dataset *dataset, const FieldSet *fields,
-                         const Features *features, bool standardize, Vectorizer *vectorizer);
-Status scaling_apply_dense(const Run *run, Arena *arena, const Dataset *dataset, const FieldSet *fields,
-                           const Vectorizer *vectorizer, bool fitting, Features *features);
+Status scaling_fit_dense(Pass *pass);
+Status scaling_apply_dense(Pass *pass);
 
 /* fields.c */
 Status fields_choose(Arena *arena, const Dataset *dataset, const TextList *names, FieldSet *fields);

@@ -1,7 +1,6 @@
 #include "kindred/linalg/centers.h"
 
 #include "kindred/base/kernel.h"
-#include "kindred/linalg/combine.h"
 #include "kindred/linalg/vector.h"
 
 #include <math.h>

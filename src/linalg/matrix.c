@@ -14,13 +14,30 @@ Status matrix_create(Arena *arena, size_t rows, size_t columns, Matrix *matrix) 
     return matrix->values ? STATUS_OK : STATUS_NO_MEMORY;
 }
 
-Status matrix_create_even(Arena *arena, size_t rows, size_t width, size_t columns, Matrix *matrix) {
-    TRY(matrix_create(arena, rows, width, matrix));
-    matrix->columns = columns;
+Status matrix_create_sparse(Arena *arena, size_t rows, size_t columns, size_t capacity, Matrix *matrix) {
+    *matrix = (Matrix){rows, columns};
     TRY(ALLOC(arena, matrix->starts, rows + 1));
+    TRY(ALLOC(arena, matrix->indices, capacity));
+    return ALLOC(arena, matrix->values, capacity);
+}
+
+Status matrix_create_even(Arena *arena, size_t rows, size_t width, size_t columns, Matrix *matrix) {
+    TRY(matrix_create_sparse(arena, rows, columns, rows * width, matrix));
     for (size_t row = 0; row <= rows; row++)
         matrix->starts[row] = row * width;
-    return ALLOC(arena, matrix->indices, rows * width);
+    return STATUS_OK;
+}
+
+Status matrix_copy(Arena *arena, const Matrix *matrix, Matrix *copy) {
+    *copy = *matrix;
+    return COPY(arena, copy->values, matrix->values, matrix_stored(matrix));
+}
+
+Status all_rows(Arena *arena, size_t count, uint32_t **rows) {
+    TRY(ALLOC(arena, *rows, count));
+    for (uint32_t row = 0; row < count; row++)
+        (*rows)[row] = row;
+    return STATUS_OK;
 }
 
 static Status select_sparse(Arena *arena, const Matrix *matrix, const uint32_t *rows, Matrix *selected) {
@@ -60,11 +77,8 @@ size_t matrix_nonzeros(const Matrix *dense) {
 }
 
 Status matrix_sparsify(Arena *arena, const Matrix *dense, Matrix *sparse) {
-    Matrix made = {dense->rows, dense->columns};
-    size_t stored = matrix_nonzeros(dense);
-    TRY(ALLOC(arena, made.starts, dense->rows + 1));
-    TRY(ALLOC(arena, made.indices, stored));
-    TRY(ALLOC(arena, made.values, stored));
+    Matrix made;
+    TRY(matrix_create_sparse(arena, dense->rows, dense->columns, matrix_nonzeros(dense), &made));
     for (size_t row = 0, entry = 0; row < dense->rows; made.starts[++row] = entry) {
         const float *values = matrix_row(dense, row);
         for (uint32_t column = 0; column < dense->columns; column++)

@@ -175,9 +175,7 @@ Status point_index_build(const Run *run, Arena *arena, const Matrix *matrix, con
                          size_t count, PointIndex *index) {
     TRY(points_check_range(matrix));
     *index = (PointIndex){.count = count, .columns = matrix->columns};
-    TRY(ALLOC(arena, index->rows, count));
-    for (size_t i = 0; i < count; i++)
-        index->rows[i] = rows ? rows[i] : (uint32_t)i;
+    TRY(rows ? COPY(arena, index->rows, rows, count) : all_rows(arena, count, &index->rows));
     if (matrix_is_sparse(matrix))
         return build_sparse(arena, matrix, !rows, index);
     TRY(order_points(run, matrix, index));

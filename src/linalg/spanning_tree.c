@@ -174,12 +174,11 @@ static Status plant(const Run *run, Arena *arena, size_t min_samples, Forest *fo
     TRY(ALLOC(arena, forest->exits, points));
     TRY(ALLOC(arena, forest->bounds, points));
     TRY(ALLOC(arena, forest->leaving, points));
-    TRY(ALLOC(arena, forest->parents, points));
+    TRY(all_rows(arena, points, &forest->parents));
     TRY(point_lists_find(run, forest->matrix, forest->index, forest->listed, forest->lists, min_samples,
                          forest->cores));
     for (uint32_t point = 0; point < points; point++) {
         const Link *last_listed = &forest->lists[(point + 1) * forest->listed - 1];
-        forest->parents[point] = point;
         forest->floors[point] = longer(forest->cores[point], last_listed->length);
         forest->exits[point] = (Link){INFINITY, point};
     }

@@ -209,6 +209,14 @@ Status svd_project(const Run *run, Arena *arena, const Matrix *matrix, const Mat
     return (matrix_is_sparse(matrix) ? matrix_multiply : combine_rows)(run, matrix, components, projected);
 }
 
+Status svd_reduce(const Run *run, Arena *arena, const Matrix *matrix, size_t dimensions, size_t iterations,
+                  Matrix *reduced) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Svd svd;
+    TRY(svd_fit(run, &scratch, matrix, dimensions, iterations, &svd));
+    return svd_project(run, arena, matrix, &svd.components, reduced);
+}
+
 size_t svd_memory(size_t rows, size_t columns, size_t stored, size_t dimensions) {
     size_t width = subspace_width(rows, columns, dimensions);
     return ((rows + columns) * width + columns * dimensions + 2 * stored) * sizeof(float) +

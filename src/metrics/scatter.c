@@ -3,7 +3,6 @@
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/base/sort.h"
-#include "kindred/linalg/combine.h"
 #include "kindred/linalg/vector.h"
 
 #include <math.h>
@@ -142,12 +141,4 @@ Status scatter_measure(const Run *run, Arena *arena, const Matrix *matrix, const
     double between = between_ss(scatter, measure.sums), total = between + scatter->within_ss;
     scatter->between_ss_ratio = total > 0 ? between / total : NAN;
     return STATUS_OK;
-}
-
-double criterion_bic(double deviance, double parameters, size_t rows) {
-    return deviance + parameters * log((double)rows);
-}
-
-double criterion_aicc(double deviance, double parameters, size_t rows) {
-    return deviance + 2 * parameters * (double)rows / fmax((double)rows - parameters - 1, 1);
 }

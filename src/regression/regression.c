@@ -16,6 +16,7 @@ typedef struct {
     uint8_t *folds; /* [rows], from 1 */
     Regression *regression;
     double deviances[FITS]; /* of the rows left out; for fit 0, of all */
+    double null_deviance;
     atomic_uint finished;
 } Validation;
 
@@ -44,10 +45,8 @@ static Status check_targets(const double *targets, size_t rows, bool logistic) {
 static Status deal_folds(const Run *run, Arena *arena, const LassoProblem *problem, uint8_t **folds) {
     size_t rows = problem->rows.rows, dealt[2] = {0};
     uint32_t *order;
-    TRY(ALLOC(arena, order, rows));
+    TRY(all_rows(arena, rows, &order));
     TRY(ALLOC(arena, *folds, rows));
-    for (uint32_t row = 0; row < rows; row++)
-        order[row] = row;
     Random random = random_stream(run->seed, 0);
     random_shuffle(&random, order, rows);
     for (size_t i = 0; i < rows; i++) {
@@ -84,6 +83,7 @@ static Status fit_without_fold(Validation *validation, size_t fold) {
     TRY(lasso_fit(validation->run, &scratch, problem, used, &fit));
     validation->deviances[fold] = score(problem, used, fold == 0, fit.fitted);
     if (fold == 0) {
+        validation->null_deviance = fit.null_deviance;
         validation->regression->intercept = fit.intercept;
         validation->regression->nonzero = fit.nonzero;
         memcpy(validation->regression->coefficients, fit.coefficients,
@@ -97,16 +97,6 @@ static Status fit_folds(void *context, Chunk chunk) {
     for (size_t fold = chunk.begin; fold < chunk.end; fold++)
         TRY(fit_without_fold(context, fold));
     return STATUS_OK;
-}
-
-static double null_deviance(const LassoProblem *problem) {
-    double mean = 0, deviance = 0;
-    for (size_t row = 0; row < problem->rows.rows; row++)
-        mean += (problem->targets[row] - mean) / (double)(row + 1);
-    double fitted = problem->logistic ? log(mean / (1 - mean)) : mean;
-    for (size_t row = 0; row < problem->rows.rows; row++)
-        deviance += lasso_deviance(problem->logistic, problem->targets[row], fitted);
-    return deviance;
 }
 
 /* A copy in units of the largest, whose squares then neither overflow nor vanish. */
@@ -135,7 +125,7 @@ Status regression_fit(const Run *run, Arena *arena, const Matrix *regressors, co
     size_t affordable = run->memory_budget ? run->memory_budget / 2 / lasso_memory(regressors) : FITS;
     TRY(parallel_for(run, FITS, chunk_count(FITS, max_size(affordable, 1)), fit_folds, &validation));
 
-    double null = null_deviance(&validation.problem), unseen = 0;
+    double null = validation.null_deviance, unseen = 0;
     for (size_t fold = 1; fold < FITS; fold++)
         unseen += validation.deviances[fold];
     regression->r2 = 1 - validation.deviances[0] / null;

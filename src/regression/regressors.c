@@ -1,8 +1,6 @@
 /* The matrices that a regression is run on. */
 #include "kindred/regression/regression.h"
 
-#include "kindred/linalg/row_sum.h"
-
 #include <math.h>
 
 Status regressors_from_clusters(Arena *arena, const Assignments *assignments, size_t k, bool weighted,

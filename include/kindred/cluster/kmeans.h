@@ -54,10 +54,6 @@ Status nearest_adopt(Arena *arena, const Kmeans *kmeans, size_t rows, bool angul
 Status nearest_learn(const Run *run, Arena *arena, const Matrix *matrix, bool angular, Fit *fit);
 size_t nearest_memory(const Shape *shape);
 
-/* Labels and scores. Rows need not be of unit length. */
-Status nearest_assign(const Run *run, Arena *arena, const Bundle *state, const Matrix *matrix,
-                      Assignments *assignments);
-
-/* The same on the features' matrix, as an Algorithm's `predict`. */
+/* An Algorithm's `predict`: labels and scores. Rows need not be of unit length. */
 Status nearest_predict(const Run *run, Arena *arena, const void *params, const Bundle *state,
                        const Features *features, Assignments *assignments);

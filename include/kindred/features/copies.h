@@ -1,7 +1,7 @@
 /* Telling copies and near-copies by their term counts, which leave out "RT", handles and links. */
 #pragma once
 
-#include "kindred/linalg/combine.h"
+#include "kindred/features/features.h"
 
 enum { COPY_KEYS = 5, NEAR_COPY_TERMS = 4 };
 
@@ -15,6 +15,9 @@ void copy_keys(const Matrix *counts, size_t row, uint32_t keys[COPY_KEYS]);
 /* To the bit; for any matrix. */
 bool entries_are_equal(Entries a, Entries b);
 bool rows_are_equal(const Matrix *matrix, size_t first, size_t second);
+
+/* In the matrix and in every category. */
+bool feature_rows_are_equal(const Features *features, size_t first, size_t second);
 
 /* They share most of their words, at least NEAR_COPY_TERMS, and differ in few: a long common footer does not
  * make near-copies. */

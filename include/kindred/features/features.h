@@ -6,6 +6,8 @@
 #include "kindred/linalg/matrix.h"
 #include "kindred/text/lexicon.h"
 
+#include <math.h>
+
 typedef enum { SOURCE_TEXT, SOURCE_COUNTS, SOURCE_VECTOR, SOURCE_FIELDS } FeatureSource;
 typedef enum { TOKENIZER_SOCIAL, TOKENIZER_WORD } TokenizerChoice;
 typedef enum { STEMMER_SNOWBALL, STEMMER_PORTER, STEMMER_NONE } StemmerChoice;
@@ -22,6 +24,11 @@ typedef enum {
     WEIGHTING_PROPORTIONS,
     WEIGHTING_BINARY,
 } Weighting;
+
+/* Sublinear term frequency. */
+static inline float damped_count(float count) {
+    return count <= 1 ? count : 1 + logf(count);
+}
 
 static inline bool source_is_terms(FeatureSource source) {
     return source == SOURCE_TEXT || source == SOURCE_COUNTS;

@@ -4,32 +4,18 @@
 
 #include "kindred/linalg/matrix.h"
 
-/* One row of a dense or sparse matrix, without its shift. */
-typedef struct {
-    size_t count;
-    const float *values;
-    const uint32_t *indices; /* NULL when dense */
-} Entries;
-
-static inline Entries sparse_entries(const Matrix *matrix, size_t row) {
-    size_t start = matrix->starts[row];
-    return (Entries){matrix->starts[row + 1] - start, matrix->values + start, matrix->indices + start};
-}
-
-static inline Entries matrix_entries(const Matrix *matrix, size_t row) {
-    return matrix->starts ? sparse_entries(matrix, row)
-                          : (Entries){matrix->columns, matrix_row(matrix, row), NULL};
-}
-
-static inline size_t entry_column(Entries entries, size_t entry) {
-    return entries.indices ? entries.indices[entry] : entry;
-}
-
 /* Fills sum[table->columns]. Quickest when that is a multiple of LANE_COUNT. */
 void combine_row(Entries entries, const Matrix *table, float *sum);
 
 /* The same for a sparse table. */
 void combine_sparse_rows(Entries entries, const Matrix *table, float *sum);
+
+/* Adds `scale` times a row down one column of a dense table. */
+static inline void table_add_row(const Matrix *table, size_t column, float scale, Entries entries) {
+    float *sums = table->values + column;
+    for (size_t i = 0; i < entries.count; i++)
+        sums[entry_column(entries, i) * table->columns] += scale * entries.values[i];
+}
 
 /* Fills the dense `product` [matrix->rows][table->columns], ignoring any shift. */
 Status combine_rows(const Run *run, const Matrix *matrix, const Matrix *table, Matrix *product);

@@ -32,11 +32,49 @@ static inline float *matrix_row(const Matrix *matrix, size_t row) {
     return matrix->values + row * matrix->columns;
 }
 
+/* One row of a dense or sparse matrix, without its shift. */
+typedef struct {
+    size_t count;
+    const float *values;
+    const uint32_t *indices; /* NULL when dense */
+} Entries;
+
+static inline Entries sparse_entries(const Matrix *matrix, size_t row) {
+    size_t start = matrix->starts[row];
+    return (Entries){matrix->starts[row + 1] - start, matrix->values + start, matrix->indices + start};
+}
+
+static inline Entries matrix_entries(const Matrix *matrix, size_t row) {
+    return matrix->starts ? sparse_entries(matrix, row)
+                          : (Entries){matrix->columns, matrix_row(matrix, row), NULL};
+}
+
+static inline size_t entry_column(Entries entries, size_t entry) {
+    return entries.indices ? entries.indices[entry] : entry;
+}
+
+/* Sparse only: the total of the row's entries, which for counts is its tokens. */
+static inline double row_sum(const Matrix *matrix, size_t row) {
+    double sum = 0;
+    for (size_t entry = matrix->starts[row]; entry < matrix->starts[row + 1]; entry++)
+        sum += matrix->values[entry];
+    return sum;
+}
+
 /* Dense and all zero. */
 Status matrix_create(Arena *arena, size_t rows, size_t columns, Matrix *matrix);
 
+/* Sparse and empty, with room for `capacity` entries. */
+Status matrix_create_sparse(Arena *arena, size_t rows, size_t columns, size_t capacity, Matrix *matrix);
+
 /* Sparse, with `width` entries in every row, whose indices and values are zero. */
 Status matrix_create_even(Arena *arena, size_t rows, size_t width, size_t columns, Matrix *matrix);
+
+/* With values of its own; the rest is shared. */
+Status matrix_copy(Arena *arena, const Matrix *matrix, Matrix *copy);
+
+/* The list 0, 1, ... count - 1. */
+Status all_rows(Arena *arena, size_t count, uint32_t **rows);
 
 /* A copy of the given rows, in that order. */
 Status matrix_select(Arena *arena, const Matrix *matrix, const uint32_t *rows, size_t count,

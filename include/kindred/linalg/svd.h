@@ -21,5 +21,9 @@ Status svd_fit(const Run *run, Arena *arena, const Matrix *matrix, size_t dimens
 Status svd_project(const Run *run, Arena *arena, const Matrix *matrix, const Matrix *components,
                    Matrix *projected);
 
+/* Both of those, where the components are not wanted. */
+Status svd_reduce(const Run *run, Arena *arena, const Matrix *matrix, size_t dimensions, size_t iterations,
+                  Matrix *reduced);
+
 /* Peak bytes of svd_fit(). */
 size_t svd_memory(size_t rows, size_t columns, size_t stored, size_t dimensions);

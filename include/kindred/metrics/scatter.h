@@ -1,4 +1,4 @@
-/* Sums of squares about the clusters' means, and the information criteria made from them. */
+/* Sums of squares about the clusters' means. */
 #pragma once
 
 #include "kindred/linalg/matrix.h"
@@ -15,7 +15,3 @@ typedef struct {
 /* Rows with a negative label are left out. O(stored + k * columns). */
 Status scatter_measure(const Run *run, Arena *arena, const Matrix *matrix, const int32_t *labels, size_t k,
                        Scatter *scatter);
-
-/* `deviance` is a within SS, or -2 times a log likelihood. */
-double criterion_bic(double deviance, double parameters, size_t rows);
-double criterion_aicc(double deviance, double parameters, size_t rows);

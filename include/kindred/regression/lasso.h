@@ -18,8 +18,9 @@ typedef struct {
     double intercept;
     double *coefficients; /* [columns] */
     size_t nonzero;
-    double lambda;  /* for each row used, as in glmnet */
-    double *fitted; /* [rows], used or not: the predicted value, or log odds */
+    double lambda;        /* for each row used, as in glmnet */
+    double null_deviance; /* of the rows used, by the intercept alone */
+    double *fitted;       /* [rows], used or not: the predicted value, or log odds */
 } LassoFit;
 
 Status lasso_problem(Arena *arena, const Matrix *matrix, const double *targets, bool logistic,

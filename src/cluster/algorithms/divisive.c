@@ -53,11 +53,9 @@ static Status split_up_close(const Run *run, SplitPlan plan, const uint32_t *mem
     Matrix close;
     uint32_t *all;
     TRY(matrix_select(&scratch, plan.matrix, members, count, &close));
-    TRY(ALLOC(&scratch, all, count));
-    for (uint32_t row = 0; row < count; row++) {
+    TRY(all_rows(&scratch, count, &all));
+    for (size_t row = 0; row < count; row++)
         vector_add_scaled(matrix_row(&close, row), -1, matrix_row(plan.matrix, members[0]), close.columns);
-        all[row] = row;
-    }
     plan.matrix = &close;
     plan.angular = false;
     return split_rows(run, &plan, all, count, random, taken, split);
@@ -123,9 +121,7 @@ static Status build_tree(const Run *run, Arena *arena, const HierarchyParams *pa
     Edge *edges; /* filled from the end, so that among equal heights the later split is the earlier merge */
     TRY(ALLOC(&scratch, leaves, most));
     TRY(ALLOC(&scratch, edges, most));
-    TRY(ALLOC(&scratch, splitter.order, space->rows));
-    for (uint32_t row = 0; row < space->rows; row++)
-        splitter.order[row] = row;
+    TRY(all_rows(&scratch, space->rows, &splitter.order));
     TRY(split_leaves(&splitter, most, leaves, edges, &count));
     TRY(tree_from_edges(arena, edges + most - count, count, tree));
     TRY(ALLOC(arena, tree->row_leaves, space->rows));

@@ -8,7 +8,7 @@
 #include "kindred/base/numbers.h"
 #include "kindred/base/random.h"
 #include "kindred/cluster/kmeans.h"
-#include "kindred/metrics/scatter.h"
+#include "kindred/metrics/information_criteria.h"
 
 #include <math.h>
 

@@ -114,9 +114,9 @@ static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *resu
         TRY(matrix_create(&scratch, input->k, starts.table.rows.columns, &starts.prototypes[start]));
     TRY(choose_start(&starts, &best));
 
-    Matrix prototypes = starts.prototypes[best];
+    Matrix prototypes;
     Placement placement;
-    TRY(COPY(arena, prototypes.values, starts.prototypes[best].values, matrix_stored(&prototypes)));
+    TRY(matrix_copy(arena, &starts.prototypes[best], &prototypes));
     TRY(placement_create(arena, rows, &placement));
     TRY(prototypes_place(run, &starts.table, &prototypes, &placement));
     double mean_cost = placement.total / (double)rows;

@@ -6,6 +6,7 @@
 #include "../topics/topic_model.h"
 
 #include "kindred/base/numbers.h"
+#include "kindred/linalg/vector.h"
 
 #include <math.h>
 
@@ -53,9 +54,7 @@ static Status assign(const Run *run, Arena *arena, const Matrix *counts, TopicMo
     TRY(ALLOC(arena, assignments->weights, counts->rows * k));
     for (size_t row = 0; row < counts->rows; row++) {
         const float *weights = matrix_row(&model->weights, row);
-        size_t largest = 0;
-        for (size_t topic = 1; topic < k; topic++)
-            largest = weights[topic] > weights[largest] ? topic : largest;
+        size_t largest = vector_greatest_index(weights, k);
         assignments->labels[row] = (int32_t)largest;
         assignments->scores[row] = fminf(weights[largest], 1);
         memcpy(assignments->weights + row * k, weights, k * sizeof *weights);

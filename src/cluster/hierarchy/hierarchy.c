@@ -78,7 +78,7 @@ Status hierarchy_predict(const Run *run, Arena *arena, const void *params, const
                          const Features *features, Assignments *assignments) {
     const HierarchyParams *hierarchy = params;
     if (hierarchy->linkage != LINKAGE_SINGLE)
-        return nearest_assign(run, arena, state, &features->matrix, assignments);
+        return nearest_predict(run, arena, params, state, features, assignments);
     SCOPED(arena_free) Arena scratch = {0};
     Matrix space;
     TRY(metric_space(run, &scratch, hierarchy->metric, features, &space));

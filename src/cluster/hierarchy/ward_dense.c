@@ -218,14 +218,12 @@ Status link_ward_dense(const Run *run, const Leaves *leaves, double *sizes, Edge
                  leaves->points->columns < LONG_FROM_COLUMNS ? SHORT_LIST : LONG_LIST};
     TRY(center_leaves(&scratch, leaves->points, &ward));
     TRY(ALLOC(&scratch, ward.points, count));
-    TRY(ALLOC(&scratch, ward.parents, count));
+    TRY(all_rows(&scratch, count, &ward.parents));
     TRY(ALLOC(&scratch, ward.lists, count * ward.listed));
     TRY(ALLOC(&scratch, ward.changed_at, count));
     TRY(ALLOC(&scratch, ward.listed_at, count));
-    for (uint32_t leaf = 0; leaf < count; leaf++) {
-        ward.parents[leaf] = leaf;
+    for (uint32_t leaf = 0; leaf < count; leaf++)
         ward.changed_at[leaf] = merge_clock(&ward);
-    }
     TRY(rebuild_index(&ward));
     Run listing = run_stage(run, NULL, 0, 0.5);
     TRY(list_leaves(&listing, &ward));

@@ -133,8 +133,8 @@ Status link_ward_sparse(const Run *run, const Leaves *leaves, double *sizes, Edg
     Sums sums = {.leaves = leaves, .sizes = sizes};
     TRY(point_index_build(run, &scratch, leaves->points, NULL, count, &sums.index));
     sums.norms = sums.index.norms;
-    TRY(ALLOC(&scratch, sums.owners, count));
-    TRY(ALLOC(&scratch, sums.next_leaves, count));
+    TRY(all_rows(&scratch, count, &sums.owners));
+    TRY(all_rows(&scratch, count, &sums.next_leaves));
     TRY(ALLOC(&scratch, sums.shares, count));
     TRY(ALLOC(&scratch, sums.inverse_sizes, count));
     TRY(ALLOC(&scratch, sums.center, leaves->points->columns));
@@ -143,7 +143,6 @@ Status link_ward_sparse(const Run *run, const Leaves *leaves, double *sizes, Edg
     for (size_t i = 0; i < PROFILE_LIMIT; i++)
         TRY(ALLOC(&scratch, sums.profiles[i].products, count));
     for (uint32_t leaf = 0; leaf < count; leaf++) {
-        sums.owners[leaf] = sums.next_leaves[leaf] = leaf;
         sums.shares[leaf] = 1;
         sums.inverse_sizes[leaf] = (float)(1 / sizes[leaf]);
     }

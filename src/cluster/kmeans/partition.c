@@ -34,14 +34,6 @@ static void count_sizes(Partition *partition) {
         partition->sizes[partition->labels[row]]++;
 }
 
-static size_t farthest_row(const Partition *partition) {
-    size_t farthest = 0;
-    for (size_t row = 1; row < partition->matrix->rows; row++)
-        if (partition->distances[row] > partition->distances[farthest])
-            farthest = row;
-    return farthest;
-}
-
 static void found_cluster(Partition *partition, Centers *centers, size_t cluster, size_t founder) {
     const Matrix *matrix = partition->matrix;
     memset(partition->point, 0, matrix->columns * sizeof *partition->point);
@@ -69,7 +61,7 @@ Status partition_assign(const Run *run, Partition *partition, Centers *centers) 
             continue;
         }
         TRY(run_check(run));
-        size_t farthest = farthest_row(partition);
+        size_t farthest = vector_greatest_index(partition->distances, partition->matrix->rows);
         if (!(partition->distances[farthest] > 0))
             break;
         found_cluster(partition, centers, cluster, farthest);

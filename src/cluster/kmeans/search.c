@@ -83,13 +83,11 @@ Status partition_search(const Run *run, Partition *partition, const KmeansParams
     SCOPED(arena_free) Arena scratch = {0};
     Run final = *run;
     Race race = {&final, partition, *params, .count = params->restarts};
-    TRY(ALLOC(&scratch, race.starts, race.count));
+    TRY(all_rows(&scratch, race.count, &race.starts));
     TRY(ALLOC(&scratch, race.leads, race.count));
     TRY(ALLOC(&scratch, race.bests, run_threads(run)));
     for (size_t worker = 0; worker < run_threads(run); worker++)
         TRY(ALLOC(&scratch, race.bests[worker].labels, partition->matrix->rows));
-    for (uint32_t start = 0; start < race.count; start++)
-        race.starts[start] = start;
     Shape shape = matrix_shape(partition->matrix, partition->k);
     size_t finalists = kmeans_finalists(race.count, &shape);
     if (finalists < race.count && params->patience > 0) {

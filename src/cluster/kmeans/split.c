@@ -256,31 +256,24 @@ static bool has_few_entries(const Matrix *matrix, const uint32_t *rows, size_t c
     return entries < ENTRIES_A_COLUMN * matrix->columns;
 }
 
-static Status keep_own_columns(Arena *arena, const Matrix **matrix, const uint32_t **rows, size_t count) {
-    Matrix *own;
-    uint32_t *all;
-    TRY(ALLOC(arena, own, 1));
-    TRY(matrix_select(arena, *matrix, *rows, count, own));
-    TRY(matrix_drop_empty_columns(own));
-    TRY(ALLOC(arena, all, count));
-    for (uint32_t row = 0; row < count; row++)
-        all[row] = row;
-    *matrix = own;
-    *rows = all;
-    return STATUS_OK;
-}
-
 Status split_rows(const Run *run, const SplitPlan *plan, const uint32_t *rows, size_t count, Random random,
                   bool *taken, Split *split) {
     SCOPED(arena_free) Arena scratch = {0};
     SplitPlan own = *plan;
     Halves halves = {run, &own, rows, count};
     Plane plane = {0};
+    Matrix narrowed;
+    uint32_t *narrowed_rows;
     *split = (Split){0};
     if (count < 2)
         return STATUS_OK;
-    if (matrix_is_sparse(own.matrix) && has_few_entries(own.matrix, rows, count))
-        TRY(keep_own_columns(&scratch, &own.matrix, &halves.rows, count));
+    if (matrix_is_sparse(own.matrix) && has_few_entries(own.matrix, rows, count)) {
+        TRY(matrix_select(&scratch, own.matrix, rows, count, &narrowed));
+        TRY(matrix_drop_empty_columns(&narrowed));
+        TRY(all_rows(&scratch, count, &narrowed_rows));
+        own.matrix = &narrowed;
+        halves.rows = narrowed_rows;
+    }
     TRY(ALLOC(&scratch, plane.normal, own.matrix->columns));
     TRY(find_plane(&scratch, &halves, &random, &plane));
     if (plane.gain == 0)

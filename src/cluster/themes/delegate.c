@@ -2,11 +2,13 @@
 
 #include "kindred/cluster/clustering.h"
 
+extern const Algorithm algorithm_kmeans, algorithm_kmodes;
+
 static const char PREFIX[] = "delegate.";
 
 static Status find_delegate(Arena *arena, size_t categories, ClusteringSpec *spec) {
-    *spec = (ClusteringSpec){.criterion = OPTION_UNSET};
-    TRY(algorithm_find(categories > 0 ? "kmodes" : "kmeans", &spec->algorithm));
+    *spec =
+        (ClusteringSpec){categories > 0 ? &algorithm_kmodes : &algorithm_kmeans, .criterion = OPTION_UNSET};
     if (!(spec->params = arena_alloc(arena, 1, spec->algorithm->params_size)))
         return STATUS_NO_MEMORY;
     return options_reset(arena, spec->algorithm->params, spec->params);

@@ -2,7 +2,6 @@
 
 #include "kindred/base/numbers.h"
 #include "kindred/base/sort.h"
-#include "kindred/linalg/combine.h"
 #include "kindred/linalg/spanning_tree.h"
 
 enum { WARN_FROM_ONE_IN = 4 };

@@ -84,8 +84,7 @@ Status themes_discover(const Run *run, Arena *arena, const Content *content, Row
     if (repeats.count)
         return STATUS_OK;
 
-    fit->space = space.points;
-    TRY(COPY(arena, fit->space.values, space.points.values, matrix_stored(&space.points)));
+    TRY(matrix_copy(arena, &space.points, &fit->space));
     return COPY(arena, fit->space_rows, sample.rows, sample.count);
 }
 

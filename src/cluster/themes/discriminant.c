@@ -25,9 +25,9 @@ static Operand operand(const Matrix *matrix, bool transposed) {
 static Status find_whitening(Arena *arena, const Matrix *points, const Matrix *means, const int32_t *labels,
                              Matrix *whitening) {
     size_t size = points->columns;
-    Matrix residuals = *points;
+    Matrix residuals;
     double *covariance, mean_variance = 0;
-    TRY(COPY(arena, residuals.values, points->values, matrix_stored(points)));
+    TRY(matrix_copy(arena, points, &residuals));
     TRY(matrix_create(arena, size, size, whitening));
     TRY(ALLOC(arena, covariance, size * size));
     for (size_t row = 0; row < points->rows; row++)

@@ -46,11 +46,8 @@ Status graph_create(const Run *run, Arena *arena, const Matrix *matrix, size_t n
     Matrix out, in;
     TRY(neighbours_find(run, &scratch, matrix, neighbours, &out));
     TRY(matrix_transpose(&scratch, &out, &in));
-    size_t rows = matrix->rows, most = 2 * matrix_stored(&out) + rows;
-    *walk = (Matrix){.rows = rows, .columns = rows};
-    TRY(ALLOC(arena, walk->starts, rows + 1));
-    TRY(ALLOC(arena, walk->indices, most));
-    TRY(ALLOC(arena, walk->values, most));
+    size_t rows = matrix->rows;
+    TRY(matrix_create_sparse(arena, rows, rows, 2 * matrix_stored(&out) + rows, walk));
     for (uint32_t row = 0; row < rows; row++)
         append_row(walk, row, sparse_entries(&out, row), sparse_entries(&in, row));
     return STATUS_OK;

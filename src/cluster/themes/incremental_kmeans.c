@@ -26,12 +26,6 @@ typedef union {
     int32_t bits;
 } FloatBits;
 
-static void add_row(Ascent *ascent, Entries entries, size_t cluster, float sign) {
-    float *sums = ascent->sums.values + cluster;
-    for (size_t i = 0; i < entries.count; i++)
-        sums[entry_column(entries, i) * ascent->sums.columns] += sign * entries.values[i];
-}
-
 KERNEL static void measure_sums(Ascent *ascent) {
     size_t width = ascent->sums.columns;
     float *restrict squares = memset(ascent->squares, 0, width * sizeof *squares);
@@ -57,7 +51,7 @@ Status ascent_create(Arena *arena, const Matrix *points, size_t k, int32_t *labe
     for (size_t row = 0; row < points->rows; row++) {
         ascent->point_squares[row] = row_squared_norm(points, row);
         if (labels[row] >= 0)
-            add_row(ascent, matrix_entries(points, row), labels[row], 1);
+            table_add_row(&ascent->sums, labels[row], 1, matrix_entries(points, row));
     }
     measure_sums(ascent);
     return STATUS_OK;
@@ -95,7 +89,7 @@ KERNEL static float find_gains(const Ascent *ascent, int32_t own, float square) 
 }
 
 static void shift_row(Ascent *ascent, size_t row, int32_t cluster, float sign) {
-    add_row(ascent, matrix_entries(ascent->points, row), cluster, sign);
+    table_add_row(&ascent->sums, cluster, sign, matrix_entries(ascent->points, row));
     ascent->squares[cluster] += 2 * sign * ascent->dots[cluster] + ascent->point_squares[row];
     ascent->lengths[cluster] = root(ascent->squares[cluster]);
 }

@@ -35,7 +35,7 @@ static void append_theme(Matrix *themes, size_t theme, float *masses) {
 Status profiles_learn(const Run *run, Arena *arena, const Matrix *counts, RowList rows, const int32_t *labels,
                       size_t k, Profiles *profiles) {
     SCOPED(arena_free) Arena scratch = {0};
-    Matrix themes = {.rows = k, .columns = counts->columns};
+    Matrix themes;
     Grouping grouping;
     float *masses;
     size_t stored = 0;
@@ -44,9 +44,7 @@ Status profiles_learn(const Run *run, Arena *arena, const Matrix *counts, RowLis
     stored = min_size(stored, k * counts->columns);
     TRY(group_by_label(&scratch, labels, rows.count, k, &grouping));
     TRY(ALLOC(&scratch, masses, counts->columns));
-    TRY(ALLOC(&scratch, themes.starts, k + 1));
-    TRY(ALLOC(&scratch, themes.indices, stored));
-    TRY(ALLOC(&scratch, themes.values, stored));
+    TRY(matrix_create_sparse(&scratch, k, counts->columns, stored, &themes));
     for (size_t theme = 0; theme < k; theme++) {
         TRY(run_check(run));
         for (size_t member = grouping.starts[theme]; member < grouping.starts[theme + 1]; member++) {

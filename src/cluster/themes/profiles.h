@@ -2,7 +2,6 @@
 #pragma once
 
 #include "content.h"
-#include "kindred/linalg/combine.h"
 
 typedef struct {
     float *term_weights; /* [terms] */

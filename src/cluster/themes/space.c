@@ -44,10 +44,7 @@ static size_t neighbour_count(size_t rows, size_t k) {
 }
 
 static Status reduce(const Run *run, Arena *arena, const Matrix *matrix, size_t dimensions, Matrix *reduced) {
-    SCOPED(arena_free) Arena scratch = {0};
-    Svd svd;
-    TRY(svd_fit(run, &scratch, matrix, dimensions, ITERATIONS, &svd));
-    TRY(svd_project(run, arena, matrix, &svd.components, reduced));
+    TRY(svd_reduce(run, arena, matrix, dimensions, ITERATIONS, reduced));
     return matrix_normalize_rows(run, reduced);
 }
 
@@ -99,8 +96,8 @@ static Status embed_vectors(const Run *run, Arena *arena, size_t k, Space *space
 
 static Status blend_with_neighbours(const Run *run, Blend blend, Space *space) {
     SCOPED(arena_free) Arena scratch = {0};
-    Matrix *points = &space->points, blurred = *points;
-    TRY(COPY(&scratch, blurred.values, points->values, matrix_stored(points)));
+    Matrix *points = &space->points, blurred;
+    TRY(matrix_copy(&scratch, points, &blurred));
     TRY(graph_blur(run, &space->walk, blend.steps, &blurred));
     vector_add_scaled(points->values, blend.weight, blurred.values, matrix_stored(points));
     TRY(matrix_normalize_rows(run, points));

@@ -38,10 +38,7 @@ static Status match_chunk(void *context, Chunk chunk) {
             discriminant_match(&themes->discriminant, matrix_row(vectors, row), direction, evidence);
             vector_add_scaled(evidence, TEXT_EVIDENCE, cosines, themes->k);
         }
-        const float *merits = vectors->columns > 0 ? evidence : cosines;
-        size_t best = 0;
-        for (size_t theme = 1; theme < themes->k; theme++)
-            best = merits[theme] > merits[best] ? theme : best;
+        size_t best = vector_greatest_index(vectors->columns > 0 ? evidence : cosines, themes->k);
         float cosine =
             vectors->columns > 0 ? row_dot(&themes->discriminant.centers, best, direction) : cosines[best];
         job->labels[i] = vectors->columns > 0 || cosine > 0 ? (int32_t)best : CLUSTER_NONE;

@@ -2,7 +2,6 @@
 
 #include "graph.h"
 #include "kindred/base/kernel.h"
-#include "kindred/linalg/combine.h"
 #include "kindred/linalg/svd.h"
 #include "kindred/linalg/vector.h"
 
@@ -43,17 +42,14 @@ Status weights_apply(const Run *run, Arena *arena, const Matrix *counts, RowList
     TRY(count_holders(&scratch, counts, rows, &holders));
     TRY(ALLOC(&scratch, columns, counts->columns));
     TRY(ALLOC(arena, weighted->terms, counts->columns));
-    *matrix = (Matrix){.rows = rows.count};
-    size_t stored = 0;
+    size_t kept = 0, stored = 0;
     for (uint32_t term = 0; term < counts->columns; term++)
         if (holders[term] >= least) {
-            columns[term] = (uint32_t)matrix->columns;
-            weighted->terms[matrix->columns++] = term;
+            columns[term] = (uint32_t)kept;
+            weighted->terms[kept++] = term;
             stored += holders[term];
         }
-    TRY(ALLOC(arena, matrix->starts, rows.count + 1));
-    TRY(ALLOC(arena, matrix->indices, stored));
-    TRY(ALLOC(arena, matrix->values, stored));
+    TRY(matrix_create_sparse(arena, rows.count, kept, stored, matrix));
     for (size_t i = 0, next = 0; i < rows.count; matrix->starts[++i] = next) {
         Entries entries = sparse_entries(counts, rows.rows[i]);
         for (size_t entry = 0; entry < entries.count; entry++) {
@@ -70,10 +66,8 @@ Status weights_apply(const Run *run, Arena *arena, const Matrix *counts, RowList
 /* A rough embedding, blurred until it says only which part of the graph a row is in. */
 static Status find_regions(const Run *run, Arena *arena, const Matrix *walk, const Matrix *matrix,
                            Matrix *regions) {
-    Svd svd;
     Run quiet = run_stage(run, NULL, 0, 0);
-    TRY(svd_fit(&quiet, arena, matrix, REGION_DIMENSIONS, 1, &svd));
-    TRY(svd_project(run, arena, matrix, &svd.components, regions));
+    TRY(svd_reduce(&quiet, arena, matrix, REGION_DIMENSIONS, 1, regions));
     TRY(matrix_normalize_rows(run, regions));
     TRY(graph_blur(run, walk, REGION_STEPS, regions));
     return center_directions(run, regions, NULL);

@@ -3,12 +3,6 @@
 
 #include "content.h"
 
-#include <math.h>
-
-static inline float damped_count(float count) {
-    return count <= 1 ? count : 1 + logf(count);
-}
-
 /* Makes weights[counts->columns]: the inverse document frequency among `rows`, falling to nothing for a term
  * that nearly all of them hold. */
 Status weights_by_rarity(Arena *arena, const Matrix *counts, RowList rows, float **weights);

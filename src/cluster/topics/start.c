@@ -34,9 +34,7 @@ static size_t draws_for(size_t rows, size_t k) {
 
 static Status weigh(const Run *run, Arena *arena, const Matrix *counts, WeightedRows *weighted) {
     RowList all = {.count = counts->rows};
-    TRY(ALLOC(arena, all.rows, all.count));
-    for (uint32_t row = 0; row < all.count; row++)
-        all.rows[row] = row;
+    TRY(all_rows(arena, all.count, &all.rows));
     float *weights;
     TRY(weights_by_rarity(arena, counts, all, &weights));
     TRY(weights_apply(run, arena, counts, all, weights, weighted));
@@ -52,10 +50,8 @@ static Status weigh(const Run *run, Arena *arena, const Matrix *counts, Weighted
 static Status embed(const Run *run, Arena *arena, const TopicCounts *counts, size_t k, Matrix *embedding) {
     SCOPED(arena_free) Arena scratch = {0};
     WeightedRows weighted;
-    Svd svd;
     TRY(weigh(run, &scratch, &counts->by_document, &weighted));
-    TRY(svd_fit(run, &scratch, &weighted.matrix, dimensions_for(k), ROUGH_SVD_ITERATIONS, &svd));
-    TRY(svd_project(run, arena, &weighted.matrix, &svd.components, embedding));
+    TRY(svd_reduce(run, arena, &weighted.matrix, dimensions_for(k), ROUGH_SVD_ITERATIONS, embedding));
     return matrix_normalize_rows(run, embedding);
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "kindred/cluster/algorithm.h"
-#include "kindred/linalg/row_sum.h"
 #include "octet.h"
 
 enum { TOPIC_LIMIT = 512 };

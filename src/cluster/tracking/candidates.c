@@ -30,9 +30,7 @@ static Status sow(const Tracker *tracker, Random *random, uint32_t *memberships)
     SCOPED(arena_free) Arena scratch = {0};
     size_t rows = tracker->points.rows;
     uint32_t *order;
-    TRY(ALLOC(&scratch, order, rows));
-    for (uint32_t row = 0; row < rows; row++)
-        order[row] = row;
+    TRY(all_rows(&scratch, rows, &order));
     random_shuffle(random, order, rows);
     for (size_t candidate = 0; candidate < CANDIDATE_COUNT; candidate++) {
         size_t i = 0, kind = candidate;
@@ -53,12 +51,9 @@ static void measure(Growth *growth) {
     const uint32_t *memberships = growth->candidates->memberships;
     float squares[CANDIDATE_COUNT];
     memset(growth->sums.values, 0, matrix_stored(&growth->sums) * sizeof(float));
-    for (size_t row = 0; row < points->rows; row++) {
-        Entries entries = matrix_entries(points, row);
+    for (size_t row = 0; row < points->rows; row++)
         for (uint32_t bits = memberships[row]; bits; bits &= bits - 1)
-            for (size_t i = 0; i < entries.count; i++)
-                matrix_row(&growth->sums, entry_column(entries, i))[__builtin_ctz(bits)] += entries.values[i];
-    }
+            table_add_row(&growth->sums, __builtin_ctz(bits), 1, matrix_entries(points, row));
     tracker_measure_sums(&growth->sums, squares);
     for (size_t row = 0; row < points->rows; row++) {
         float *cosines = matrix_row(&growth->cosines, row);

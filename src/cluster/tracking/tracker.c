@@ -86,9 +86,7 @@ static void add_up_members(Tracker *tracker) {
         int32_t theme = tracker->members[row];
         if (theme == CLUSTER_NONE)
             continue;
-        Entries entries = matrix_entries(&tracker->points, row);
-        for (size_t i = 0; i < entries.count; i++)
-            matrix_row(sums, entry_column(entries, i))[theme] += tracker->weights[row] * entries.values[i];
+        table_add_row(sums, theme, tracker->weights[row], matrix_entries(&tracker->points, row));
         tracker->sizes[theme]++;
     }
     tracker_measure_sums(sums, tracker->squares);

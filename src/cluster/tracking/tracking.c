@@ -3,8 +3,6 @@
  * limit. */
 #include "tracker.h"
 
-#include "kindred/base/buffer.h"
-
 enum { PASSES = 2, LEAST_LOOSENED = 10 };
 
 /* Gaps in spreads, both ways: for themes that users know, for those that they have not seen yet, and for an
@@ -164,26 +162,12 @@ static Status crowd_out(Tracker *tracker) {
 
 static Status export_centers(Arena *arena, const Tracker *tracker, Matrix *centers) {
     const Matrix *sums = &tracker->tracks.centers;
-    SCOPED(buffer_free) Buffer values = {0};
-    SCOPED(buffer_free) Buffer indices = {0};
-    bool sparse = matrix_is_sparse(&tracker->points);
-    *centers = (Matrix){sums->rows, sums->columns};
-    if (sparse)
-        TRY(ALLOC(arena, centers->starts, sums->rows + 1));
-    for (size_t column = 0; column < sums->rows; column++) {
-        for (uint32_t theme = 0; theme < sums->columns; theme++) {
-            float sum = matrix_row(sums, column)[theme];
-            if (sparse && sum == 0)
-                continue;
-            BUFFER_PUSH(&values, float, cosine_with_sum(sum, tracker->squares[theme], 0, 0));
-            if (sparse)
-                BUFFER_PUSH(&indices, uint32_t, theme);
-        }
-        if (sparse)
-            centers->starts[column + 1] = BUFFER_COUNT(&indices, uint32_t);
+    TRY((matrix_is_sparse(&tracker->points) ? matrix_sparsify : matrix_copy)(arena, sums, centers));
+    for (size_t at = 0; at < matrix_stored(centers); at++) {
+        size_t theme = centers->indices ? centers->indices[at] : at % centers->columns;
+        centers->values[at] = cosine_with_sum(centers->values[at], tracker->squares[theme], 0, 0);
     }
-    TRY(BUFFER_FINISH(&values, arena, centers->values));
-    return sparse ? BUFFER_FINISH(&indices, arena, centers->indices) : STATUS_OK;
+    return STATUS_OK;
 }
 
 /* Every member stays where it is, so that no theme is left empty, and the others take their choice. */

@@ -12,8 +12,7 @@ static void weigh_row(const Features *features, size_t row, float rarest, float 
     Entries counts = matrix_entries(&features->term_counts, row);
     float square = (float)features->unknown_terms[features->row_documents[row]] * rarest * rarest;
     for (size_t i = 0; i < counts.count; i++) {
-        float count = counts.values[i];
-        values[i] = (count > 1 ? 1 + logf(count) : count) * features->vocabulary.idf[counts.indices[i]];
+        values[i] = damped_count(counts.values[i]) * features->vocabulary.idf[counts.indices[i]];
         square += values[i] * values[i];
     }
     for (size_t i = 0; square > 0 && i < counts.count; i++)
@@ -56,23 +55,15 @@ typedef struct {
     Matrix points;
 } Assigning;
 
-static void measure_row(const Matrix *centers, Entries entries, float *cosines) {
-    if (!matrix_is_sparse(centers)) {
-        combine_row(entries, centers, cosines);
-        return;
-    }
-    memset(cosines, 0, centers->columns * sizeof *cosines);
-    for (size_t i = 0; i < entries.count; i++)
-        row_add_scaled(centers, entry_column(entries, i), entries.values[i], cosines);
-}
-
 static Status assign_chunk(void *context, Chunk chunk) {
     const Assigning *job = context;
     SCOPED(arena_free) Arena scratch = {0};
+    const Matrix *centers = &job->tracks->centers;
     float *cosines;
-    TRY(ALLOC(&scratch, cosines, job->tracks->centers.columns));
+    TRY(ALLOC(&scratch, cosines, centers->columns));
     for (size_t row = chunk.begin; row < chunk.end; row++) {
-        measure_row(&job->tracks->centers, matrix_entries(&job->points, row), cosines);
+        (matrix_is_sparse(centers) ? combine_sparse_rows : combine_row)(matrix_entries(&job->points, row),
+                                                                        centers, cosines);
         int32_t settled = job->settled ? job->settled[job->features->row_documents[row]] : CLUSTER_NONE;
         int32_t theme = job->assignments->labels[row] = tracks_choose(job->tracks, cosines, NULL, settled);
         if (theme != CLUSTER_NONE)

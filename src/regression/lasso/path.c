@@ -5,6 +5,7 @@
 #include "quadratic.h"
 
 #include "kindred/linalg/vector.h"
+#include "kindred/metrics/information_criteria.h"
 
 #include <math.h>
 
@@ -187,8 +188,8 @@ static double aicc(const Path *path, size_t nonzero) {
     double n = path->count, freedom = (double)nonzero + 1;
     if (freedom >= n - 1)
         return INFINITY;
-    return (path->problem->logistic ? path->deviance : n * log(path->deviance / n)) +
-           2 * freedom * n / (n - freedom - 1);
+    return criterion_aicc(path->problem->logistic ? path->deviance : n * log(path->deviance / n), freedom,
+                          (size_t)n);
 }
 
 static Status descend(Path *path, LassoFit *fit) {
@@ -226,6 +227,7 @@ Status lasso_fit(const Run *run, Arena *arena, const LassoProblem *problem, cons
     TRY(ALLOC(&scratch, path.last_coefficients, columns));
     TRY(ALLOC(&scratch, path.rounded, columns));
     TRY(descend(&path, fit));
+    fit->null_deviance = path.null_deviance;
     predict(&path, fit->intercept, fit->coefficients, fit->fitted);
     return STATUS_OK;
 }
