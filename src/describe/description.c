@@ -1,64 +1,64 @@
-#include "describing.h"
+#include "description_steps.h"
 
 #include "kindred/base/parallel.h"
 
 typedef struct {
     const Run *run;
-    Describing describing;
+    CorpusProfile corpus;
     double **sums; /* by worker */
 } Work;
 
 static void work_free(Work *work) {
-    Describing *describing = &work->describing;
-    for (size_t cluster = 0; describing->portraits && cluster <= describing->input->k; cluster++)
-        arena_free(&describing->portraits[cluster].arena);
-    interner_free(&describing->brands);
-    arena_free(&describing->arena);
+    CorpusProfile *corpus = &work->corpus;
+    for (size_t cluster = 0; corpus->profiles && cluster <= corpus->input->k; cluster++)
+        arena_free(&corpus->profiles[cluster].arena);
+    interner_free(&corpus->brands);
+    arena_free(&corpus->arena);
 }
 
-static Status listen_to(void *context, Chunk chunk) {
+static Status count_cluster(void *context, Chunk chunk) {
     Work *work = context;
-    Portrait *portrait = &work->describing.portraits[chunk.begin];
-    TRY(voices_find(&work->describing, portrait));
-    return terms_count(&work->describing, work->sums[chunk.worker], portrait);
+    ClusterProfile *profile = &work->corpus.profiles[chunk.begin];
+    TRY(members_weigh(&work->corpus, profile));
+    return terms_count(&work->corpus, work->sums[chunk.worker], profile);
 }
 
-static Status portray(void *context, Chunk chunk) {
+static Status describe_cluster(void *context, Chunk chunk) {
     const Work *work = context;
-    const Describing *describing = &work->describing;
-    Portrait *portrait = &describing->portraits[chunk.begin];
-    TRY(terms_rank(describing, portrait));
-    TRY(examples_choose(describing, portrait));
-    if (describing->input->names || !portrait->size)
+    const CorpusProfile *corpus = &work->corpus;
+    ClusterProfile *profile = &corpus->profiles[chunk.begin];
+    TRY(terms_rank(corpus, profile));
+    TRY(examples_choose(corpus, profile));
+    if (corpus->input->names || !profile->size)
         return STATUS_OK;
-    if (describing->features->source == SOURCE_FIELDS)
-        return traits_propose(describing, portrait);
-    bool worded = describing->features->lexicon && describing->input->texts;
-    return worded ? wording_propose(work->run, describing, portrait) : STATUS_OK;
+    if (corpus->features->source == SOURCE_FIELDS)
+        return field_labels_propose(corpus, profile);
+    bool worded = corpus->features->lexicon && corpus->input->texts;
+    return worded ? phrase_labels_propose(work->run, corpus, profile) : STATUS_OK;
 }
 
 Status description_make(const Run *run, Arena *arena, const DescriptionInput *input, Bundle *bundle) {
     SCOPED(work_free) Work work = {run, {input, input->features}};
-    Describing *describing = &work.describing;
-    Arena *scratch = &describing->arena;
+    CorpusProfile *corpus = &work.corpus;
+    Arena *scratch = &corpus->arena;
     Grouping members;
     Str *labels;
     TRY(group_by_label(scratch, input->labels, input->features->rows, input->k, &members));
-    TRY(ALLOC(scratch, describing->portraits, input->k + 1));
+    TRY(ALLOC(scratch, corpus->profiles, input->k + 1));
     for (size_t cluster = 0; cluster <= input->k; cluster++) {
-        describing->portraits[cluster].rows = members.members + members.starts[cluster];
-        describing->portraits[cluster].size = group_size(&members, cluster);
+        corpus->profiles[cluster].rows = members.members + members.starts[cluster];
+        corpus->profiles[cluster].size = group_size(&members, cluster);
     }
     TRY(ALLOC(scratch, work.sums, run_threads(run)));
     for (size_t worker = 0; worker < run_threads(run); worker++)
         TRY(ALLOC(scratch, work.sums[worker], 2 * input->features->vocabulary.count));
 
-    TRY(parallel_for(run, input->k + 1, 1, listen_to, &work));
-    TRY(terms_survey(describing));
+    TRY(parallel_for(run, input->k + 1, 1, count_cluster, &work));
+    TRY(terms_survey(corpus));
     if (input->features->source == SOURCE_FIELDS)
-        TRY(traits_survey(describing));
-    TRY(parallel_for(run, input->k, 1, portray, &work));
+        TRY(field_labels_survey(corpus));
+    TRY(parallel_for(run, input->k, 1, describe_cluster, &work));
     TRY(ALLOC(scratch, labels, input->k));
-    TRY(labels_choose(scratch, describing, labels));
-    return description_save(arena, describing, labels, bundle);
+    TRY(labels_choose(scratch, corpus, labels));
+    return description_save(arena, corpus, labels, bundle);
 }

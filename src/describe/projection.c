@@ -1,9 +1,9 @@
 #include "kindred/describe/projection.h"
 
-#include "kindred/linalg/neighbours.h"
+#include "description_steps.h"
+#include "kindred/linalg/knn_graph.h"
 #include "kindred/linalg/svd.h"
 #include "kindred/linalg/vector.h"
-#include "layout.h"
 
 enum { NEIGHBOURS = 10 };
 
@@ -43,7 +43,7 @@ Status projection_make(const Run *run, Arena *arena, const Features *features, c
     if (table)
         return svd_reduce(run, arena, &rows, 2, SVD_ITERATIONS, &projection->points);
     TRY(matrix_normalize_rows(run, &rows));
-    TRY(neighbours_find(run, &scratch, &rows, NEIGHBOURS, &graph));
+    TRY(knn_graph_build(run, &scratch, &rows, NEIGHBOURS, &graph));
     TRY(matrix_create(arena, features->rows, 2, &projection->points));
-    return layout_graph(run, &graph, labels, k, &projection->points);
+    return umap_layout(run, &graph, labels, k, &projection->points);
 }

@@ -1,8 +1,8 @@
 /* Who speaks for a cluster, in its terms and as its examples. Copies and near-copies count in sizes only. */
-#include "describing.h"
+#include "description_steps.h"
 
 #include "kindred/base/numbers.h"
-#include "kindred/features/copies.h"
+#include "kindred/features/near_duplicates.h"
 
 #include <math.h>
 
@@ -12,7 +12,7 @@ static const double EXAMPLE_OVERLAP = 0.45;
 
 typedef struct {
     uint32_t key, original; /* the member's place plus one */
-} Sighting;
+} Slot;
 
 static size_t term_count(const Matrix *counts, size_t row) {
     return counts->starts[row + 1] - counts->starts[row];
@@ -31,55 +31,55 @@ static double overlap(const Matrix *counts, size_t a, size_t b) {
 }
 
 /* The place of the earlier member that this one repeats, or its own. */
-static size_t find_original(const Matrix *counts, const Portrait *portrait, size_t place, Sighting *seen,
+static size_t find_original(const Matrix *counts, const ClusterProfile *profile, size_t place, Slot *seen,
                             size_t slots) {
-    uint32_t keys[COPY_KEYS];
-    Sighting *sightings[COPY_KEYS];
-    size_t row = portrait->rows[place], original = place;
-    copy_keys(counts, row, keys);
-    for (size_t i = 0; i < COPY_KEYS; i++) {
-        Sighting *sighting = sightings[i] = &seen[(uint64_t)keys[i] * slots >> 32];
-        if (original != place || !sighting->original || sighting->key != keys[i])
+    uint32_t keys[MINHASH_KEYS];
+    Slot *claimed[MINHASH_KEYS];
+    size_t row = profile->rows[place], original = place;
+    minhash_keys(counts, row, keys);
+    for (size_t i = 0; i < MINHASH_KEYS; i++) {
+        Slot *slot = claimed[i] = &seen[(uint64_t)keys[i] * slots >> 32];
+        if (original != place || !slot->original || slot->key != keys[i])
             continue;
-        size_t earlier = portrait->rows[sighting->original - 1];
-        if (rows_are_equal(counts, row, earlier) || rows_are_near_copies(counts, row, earlier))
-            original = sighting->original - 1;
+        size_t earlier = profile->rows[slot->original - 1];
+        if (rows_are_equal(counts, row, earlier) || rows_are_near_duplicates(counts, row, earlier))
+            original = slot->original - 1;
     }
-    for (size_t i = 0; i < COPY_KEYS; i++)
-        *sightings[i] = (Sighting){keys[i], (uint32_t)original + 1};
+    for (size_t i = 0; i < MINHASH_KEYS; i++)
+        *claimed[i] = (Slot){keys[i], (uint32_t)original + 1};
     return original;
 }
 
-static bool is_exact_copy(const Describing *describing, size_t row, size_t earlier) {
-    return feature_rows_are_equal(describing->features, row, earlier) &&
-           str_equal(row_text(describing, row), row_text(describing, earlier));
+static bool is_exact_copy(const CorpusProfile *corpus, size_t row, size_t earlier) {
+    return feature_rows_are_equal(corpus->features, row, earlier) &&
+           str_equal(row_text(corpus, row), row_text(corpus, earlier));
 }
 
-Status voices_find(const Describing *describing, Portrait *portrait) {
+Status members_weigh(const CorpusProfile *corpus, ClusterProfile *profile) {
     SCOPED(arena_free) Arena scratch = {0};
-    const DescriptionInput *input = describing->input;
-    const Matrix *counts = &describing->features->term_counts;
-    size_t cluster = (size_t)(portrait - describing->portraits);
-    size_t slots = counts->columns ? 2 * COPY_KEYS * portrait->size : 0;
-    Sighting *seen;
-    uint32_t *echoes;
-    TRY(ALLOC(&portrait->arena, portrait->voices, portrait->size));
+    const DescriptionInput *input = corpus->input;
+    const Matrix *counts = &corpus->features->term_counts;
+    size_t cluster = (size_t)(profile - corpus->profiles);
+    size_t slots = counts->columns ? 2 * MINHASH_KEYS * profile->size : 0;
+    Slot *seen;
+    uint32_t *repeats;
+    TRY(ALLOC(&profile->arena, profile->member_weights, profile->size));
     TRY(ALLOC(&scratch, seen, slots));
-    TRY(ALLOC(&scratch, echoes, portrait->size));
-    for (size_t place = 0; place < portrait->size; place++) {
-        size_t row = portrait->rows[place], terms = term_count(counts, row);
-        if (place + PREFETCH_AHEAD < portrait->size && terms)
-            __builtin_prefetch(counts->indices + counts->starts[portrait->rows[place + PREFETCH_AHEAD]]);
-        if (place && row == portrait->rows[place - 1] + 1 && is_exact_copy(describing, row, row - 1))
+    TRY(ALLOC(&scratch, repeats, profile->size));
+    for (size_t place = 0; place < profile->size; place++) {
+        size_t row = profile->rows[place], terms = term_count(counts, row);
+        if (place + PREFETCH_AHEAD < profile->size && terms)
+            __builtin_prefetch(counts->indices + counts->starts[profile->rows[place + PREFETCH_AHEAD]]);
+        if (place && row == profile->rows[place - 1] + 1 && is_exact_copy(corpus, row, row - 1))
             continue;
-        size_t original = terms ? find_original(counts, portrait, place, seen, slots) : place;
+        size_t original = terms ? find_original(counts, profile, place, seen, slots) : place;
         /* Many people write "thanks" without copying anyone, so such echoes only fade. */
-        float voice = original == place         ? 1
-                      : terms < NEAR_COPY_TERMS ? 1 / sqrtf((float)++echoes[original] + 1)
-                                                : 0;
+        float weight = original == place              ? 1
+                       : terms < NEAR_DUPLICATE_TERMS ? 1 / sqrtf((float)++repeats[original] + 1)
+                                                      : 0;
         if (input->weights && cluster < input->k)
-            voice *= input->weights[row * input->k + cluster];
-        portrait->voice_total += portrait->voices[place] = voice;
+            weight *= input->weights[row * input->k + cluster];
+        profile->total_weight += profile->member_weights[place] = weight;
     }
     return STATUS_OK;
 }
@@ -91,37 +91,37 @@ static float readability(size_t terms) {
 }
 
 static void add_examples(const Matrix *counts, const uint32_t *order, double most_overlap, size_t wanted,
-                         Portrait *portrait) {
-    for (size_t rank = 0; rank < min_size(portrait->size, EXAMPLES_TRIED) && portrait->example_count < wanted;
+                         ClusterProfile *profile) {
+    for (size_t rank = 0; rank < min_size(profile->size, EXAMPLES_TRIED) && profile->example_count < wanted;
          rank++) {
-        uint32_t row = portrait->rows[order[rank]];
-        bool fresh = rank == 0 || portrait->voices[order[rank]] > 0;
-        for (const uint32_t *other = portrait->examples;
-             fresh && other < portrait->examples + portrait->example_count; other++)
+        uint32_t row = profile->rows[order[rank]];
+        bool fresh = rank == 0 || profile->member_weights[order[rank]] > 0;
+        for (const uint32_t *other = profile->examples;
+             fresh && other < profile->examples + profile->example_count; other++)
             fresh = row != *other && overlap(counts, row, *other) < most_overlap &&
-                    !rows_are_near_copies(counts, row, *other);
+                    !rows_are_near_duplicates(counts, row, *other);
         if (fresh)
-            portrait->examples[portrait->example_count++] = row;
+            profile->examples[profile->example_count++] = row;
     }
 }
 
-Status examples_choose(const Describing *describing, Portrait *portrait) {
+Status examples_choose(const CorpusProfile *corpus, ClusterProfile *profile) {
     SCOPED(arena_free) Arena scratch = {0};
-    const Matrix *counts = &describing->features->term_counts;
-    bool worded = counts->columns && describing->features->source != SOURCE_FIELDS;
+    const Matrix *counts = &corpus->features->term_counts;
+    bool worded = counts->columns && corpus->features->source != SOURCE_FIELDS;
     float *merits;
     uint32_t *order;
-    TRY(ALLOC(&scratch, merits, portrait->size));
-    TRY(ALLOC(&scratch, order, portrait->size));
-    for (size_t place = 0; place < portrait->size; place++) {
-        size_t row = portrait->rows[place];
-        merits[place] = describing->input->scores[row] * (worded ? readability(term_count(counts, row)) : 1);
-        if (portrait->voices[place] == 0)
+    TRY(ALLOC(&scratch, merits, profile->size));
+    TRY(ALLOC(&scratch, order, profile->size));
+    for (size_t place = 0; place < profile->size; place++) {
+        size_t row = profile->rows[place];
+        merits[place] = corpus->input->scores[row] * (worded ? readability(term_count(counts, row)) : 1);
+        if (profile->member_weights[place] == 0)
             merits[place] = -INFINITY;
     }
-    TRY(sort_descending(merits, portrait->size, order));
-    add_examples(counts, order, EXAMPLE_OVERLAP, DESCRIPTION_EXAMPLES, portrait);
+    TRY(sort_descending(merits, profile->size, order));
+    add_examples(counts, order, EXAMPLE_OVERLAP, DESCRIPTION_EXAMPLES, profile);
     /* A footer that all the members share makes them all overlap. */
-    add_examples(counts, order, 1, FEWEST_EXAMPLES, portrait);
+    add_examples(counts, order, 1, FEWEST_EXAMPLES, profile);
     return STATUS_OK;
 }

@@ -2,6 +2,7 @@
  * a fit first learns what each step needs. */
 #pragma once
 
+#include "kindred/base/numbers.h"
 #include "kindred/features/features.h"
 
 struct Vectorizer {
@@ -47,7 +48,7 @@ static inline double dense_value(const Pass *pass, size_t row, size_t column) {
                                       : pass->dataset->vectors[document * pass->dataset->dimensions + column];
 }
 
-/* order.c: sets documents, reasons, rows and row_documents. */
+/* row_order.c: sets documents, reasons, rows and row_documents. */
 Status rows_order(Pass *pass);
 
 /* outliers.c: the first sets the fences if any row is beyond them, and the second drops such rows. */
@@ -62,33 +63,41 @@ typedef struct {
     float *values; /* NULL when each is 1 */
     size_t term_count;
 
-    /* The first terms are single words; the others are `phrases`. */
+    /* The first terms are single words; the others are `ngrams`. */
     size_t word_count;
     const Str *stems, *spellings;
-    struct Phrases *phrases;
+    struct Ngrams *ngrams;
     size_t distinct_texts;
     WordTable table; /* whose arena holds all of this */
 } Bags;
 
-/* bags.c. `bags` starts as {0}. */
+/* bag_of_words.c. `bags` starts as {0}. */
 Status bags_from_texts(const Pass *pass, Bags *bags);
 Status bags_from_counts(const CountTable *counts, const Features *features, Bags *bags);
 void bags_free(Bags *bags);
 
-/* phrases.c: fills the bags with n-grams. `word_terms` has each word's term, or -1 for a stop word. */
-Status bags_of_phrases(const Run *run, const int32_t *word_terms, const int64_t lengths[2], Bags *bags);
+/* ngrams.c: fills the bags with n-grams. `word_terms` has each word's term, or -1 for a stop word. */
+Status bags_of_ngrams(const Run *run, const int32_t *word_terms, const int64_t lengths[2], Bags *bags);
 
 /* Appends the stem of a term of several words, or how it is written. */
-void phrase_spell(const Bags *bags, uint32_t term, bool written, Buffer *text);
+void ngram_spell(const Bags *bags, uint32_t term, bool written, Buffer *text);
 
 /* vocabulary.c: both set columns[bags->term_count], with -1 for a term that is dropped. */
 Status vocabulary_fit(const Run *run, Arena *arena, const Bags *bags, size_t documents,
                       Vectorizer *vectorizer, int32_t *columns);
 Status vocabulary_match(const Bags *bags, const Vectorizer *vectorizer, int32_t *columns);
 
-/* counts.c: sets term_counts, using up the bags. Where terms are the source, a row without any is dropped. */
+/* term_counts.c: sets term_counts, using up the bags. Where terms are the source, a row without any is
+ * dropped. */
 Status counts_make(const Run *run, Arena *arena, Bags *bags, const int32_t *columns, Features *features);
+
+/* tfidf.c: sets the matrix from term_counts. */
 Status counts_weigh(const Run *run, Arena *arena, Weighting weighting, Features *features);
+
+static inline size_t rows_a_chunk(const size_t *starts, size_t rows) {
+    enum { ENTRIES_A_CHUNK = 16384 };
+    return max_size(1, rows / (starts[rows] / ENTRIES_A_CHUNK + 1));
+}
 
 /* scaling.c: origins and scales from the sparse matrix, or from the dataset's vectors or fields. */
 Status scaling_fit_sparse(Arena *arena, const Matrix *matrix, Vectorizer *vectorizer);

@@ -104,7 +104,7 @@ static Status spell(Arena *arena, const Bags *bags, uint32_t term, bool written,
         return STATUS_OK;
     }
     spare->length = 0;
-    phrase_spell(bags, term, written, spare);
+    ngram_spell(bags, term, written, spare);
     TRY(buffer_status(spare));
     return str_copy(arena, buffer_str(spare), text);
 }

@@ -105,12 +105,12 @@ static bool is_nearer(const Centers *centers, Entries row, size_t center, size_t
     for (size_t i = 0; i < row.count; i++) {
         size_t column = entry_column(row, i);
         double a = coordinate(centers, center, column), b = coordinate(centers, rival, column);
-        excess += row.indices ? 2 * (b - a) * row.values[i] : squared_excess(row.values[i], a, b);
+        excess += row.indices ? 2 * (b - a) * row.values[i] : difference_of_squares(row.values[i], a, b);
     }
     return excess < 0;
 }
 
-int32_t centers_nearest_from_afar(const Centers *centers, const Matrix *matrix, size_t row) {
+int32_t centers_nearest_double(const Centers *centers, const Matrix *matrix, size_t row) {
     size_t best = 0;
     for (size_t center = 1; center < centers->count; center++)
         if (centers->norms[center] < INFINITY &&

@@ -21,7 +21,7 @@ Status matrix_create_sparse(Arena *arena, size_t rows, size_t columns, size_t ca
     return ALLOC(arena, matrix->values, capacity);
 }
 
-Status matrix_create_even(Arena *arena, size_t rows, size_t width, size_t columns, Matrix *matrix) {
+Status matrix_create_fixed_width(Arena *arena, size_t rows, size_t width, size_t columns, Matrix *matrix) {
     TRY(matrix_create_sparse(arena, rows, columns, rows * width, matrix));
     for (size_t row = 0; row <= rows; row++)
         matrix->starts[row] = row * width;
@@ -159,7 +159,7 @@ Status matrix_normalize_rows(const Run *run, Matrix *matrix) {
 }
 
 static bool is_unit_or_zero(const Matrix *matrix, size_t row) {
-    double squared = row_precise_squared_norm(matrix, row);
+    double squared = row_squared_norm_double(matrix, row);
     return squared == 0 || fabs(squared - 1) < 1e-6;
 }
 

@@ -2,7 +2,7 @@
 
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
-#include "kindred/linalg/links.h"
+#include "kindred/linalg/top_k.h"
 
 #include <math.h>
 
@@ -14,7 +14,7 @@ static const float LARGEST_VALUE = 1e13F;
 typedef struct {
     const Run *run;
     const Matrix *matrix;
-    Link *items; /* rows, each with its value in the column that splits them */
+    Neighbour *items; /* rows, each with its value in the column that splits them */
     size_t count;
 } Part;
 
@@ -60,13 +60,13 @@ static Status arrange(const Part *part) {
     float mean = 0;
     size_t column = widest_column(part, &mean), below = 0;
     for (size_t i = 0; i < part->count; i++) {
-        part->items[i].length = matrix_row(part->matrix, part->items[i].point)[column];
-        below += part->items[i].length < mean;
+        part->items[i].distance = matrix_row(part->matrix, part->items[i].point)[column];
+        below += part->items[i].distance < mean;
     }
     size_t unit = part->count > FAMILY ? FAMILY : LANE_COUNT, units = chunk_count(part->count, unit);
     size_t margin = max_size(1, units / 8);
     size_t left = unit * min_size(max_size((below + unit / 2) / unit, margin), units - margin);
-    links_select(part->items, part->count, left);
+    quickselect(part->items, part->count, left);
 
     Part halves[] = {{part->run, part->matrix, part->items, left},
                      {part->run, part->matrix, part->items + left, part->count - left}};
@@ -161,13 +161,13 @@ Status points_check_range(const Matrix *matrix) {
                       (double)LARGEST_VALUE);
 }
 
-void points_middle(const Matrix *matrix, float *middle) {
-    Link sample[MIDDLE_SAMPLE];
+void sample_medians(const Matrix *matrix, float *middle) {
+    Neighbour sample[MIDDLE_SAMPLE];
     size_t count = min_size(matrix->rows, MIDDLE_SAMPLE);
     for (size_t column = 0; column < matrix->columns; column++) {
         for (size_t i = 0; i < count; i++)
-            sample[i] = (Link){matrix_row(matrix, i * matrix->rows / count)[column]};
-        middle[column] = ranking_trim(&(Ranking){sample, (count + 1) / 2, count});
+            sample[i] = (Neighbour){matrix_row(matrix, i * matrix->rows / count)[column]};
+        middle[column] = kth_nearest_trim(&(KthNearest){sample, (count + 1) / 2, count});
     }
 }
 

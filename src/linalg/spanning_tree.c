@@ -10,7 +10,7 @@
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/base/sort.h"
-#include "kindred/linalg/point_lists.h"
+#include "kindred/linalg/point_index.h"
 
 #include <math.h>
 
@@ -22,9 +22,9 @@ typedef struct {
     const PointIndex *index;
     PointSearch *searches;
     size_t listed;
-    Link *lists; /* [points][listed], by distance */
+    Neighbour *lists; /* [points][listed], by distance */
     float *cores, *floors;
-    Link *exits;       /* each point's shortest known way out of its component */
+    Neighbour *exits;  /* each point's shortest known way out of its component */
     float *bounds;     /* by component: the shortest of those ... */
     uint32_t *leaving; /* ... and whose it is */
     uint32_t *parents;
@@ -37,22 +37,23 @@ static float longer(float a, float b) {
     return a > b ? a : b;
 }
 
-static void consider(const Forest *forest, size_t point, Link link, Link *best) {
-    link.length = longer(link.length, longer(forest->cores[point], forest->cores[link.point]));
-    if (link.length < best->length)
-        *best = link;
+static void consider(const Forest *forest, size_t point, Neighbour neighbour, Neighbour *best) {
+    neighbour.distance =
+        longer(neighbour.distance, longer(forest->cores[point], forest->cores[neighbour.point]));
+    if (neighbour.distance < best->distance)
+        *best = neighbour;
 }
 
 static Status exit_by_list(void *context, Chunk chunk) {
     Forest *forest = context;
     const int32_t *components = forest->components.of_points;
     for (size_t point = chunk.begin; point < chunk.end; point++) {
-        Link *way = &forest->exits[point];
+        Neighbour *way = &forest->exits[point];
         if (components[way->point] != components[point])
             continue;
-        *way = (Link){INFINITY, (uint32_t)point};
-        const Link *list = forest->lists + point * forest->listed;
-        for (size_t i = 0; i < forest->listed && list[i].length < way->length; i++)
+        *way = (Neighbour){INFINITY, (uint32_t)point};
+        const Neighbour *list = forest->lists + point * forest->listed;
+        for (size_t i = 0; i < forest->listed && list[i].distance < way->distance; i++)
             if (components[list[i].point] != components[point])
                 consider(forest, point, list[i], way);
     }
@@ -65,26 +66,26 @@ typedef struct {
     uint32_t points[POINT_BATCH_LIMIT];
     float *bounds[POINT_BATCH_LIMIT];
     float shared[POINT_BATCH_LIMIT];
-} Scouts;
+} ExitSearch;
 
-static float scout_bound(void *context, size_t member) {
-    const Scouts *scouts = context;
-    float bound = *scouts->bounds[member];
-    return scouts->forest->floors[scouts->points[member]] < bound ? bound : 0;
+static float exit_bound(void *context, size_t member) {
+    const ExitSearch *searching = context;
+    float bound = *searching->bounds[member];
+    return searching->forest->floors[searching->points[member]] < bound ? bound : 0;
 }
 
-static void scout_visit(void *context, size_t member, PointSearch *search) {
-    const Scouts *scouts = context;
-    uint32_t point = scouts->points[member];
-    Link best = {*scouts->bounds[member]};
+static void exit_visit(void *context, size_t member, PointSearch *search) {
+    const ExitSearch *searching = context;
+    uint32_t point = searching->points[member];
+    Neighbour best = {*searching->bounds[member]};
     for (unsigned found = search->found; found;) {
         size_t lane = take_lane(&found);
-        consider(scouts->forest, point, (Link){search->squared[lane], (uint32_t)(search->first + lane)},
-                 &best);
+        consider(searching->forest, point,
+                 (Neighbour){search->squared[lane], (uint32_t)(search->first + lane)}, &best);
     }
-    if (best.length < *scouts->bounds[member]) {
-        *scouts->bounds[member] = best.length;
-        scouts->forest->exits[point] = best;
+    if (best.distance < *searching->bounds[member]) {
+        *searching->bounds[member] = best.distance;
+        searching->forest->exits[point] = best;
     }
 }
 
@@ -92,23 +93,23 @@ static void scout_visit(void *context, size_t member, PointSearch *search) {
 static Status exit_by_search(void *context, Chunk chunk) {
     Forest *forest = context;
     const int32_t *components = forest->components.of_points;
-    Scouts scouts = {forest};
+    ExitSearch searching = {forest};
     size_t count = 0;
     for (size_t i = chunk.begin; i < chunk.end; i++) {
         uint32_t point = forest->members.members[i];
-        scouts.shared[count] = forest->bounds[components[point]];
-        if (components[point] == forest->largest || forest->floors[point] >= scouts.shared[count])
+        searching.shared[count] = forest->bounds[components[point]];
+        if (components[point] == forest->largest || forest->floors[point] >= searching.shared[count])
             continue;
-        bool follows = count > 0 && components[scouts.points[count - 1]] == components[point];
-        scouts.bounds[count] = follows ? scouts.bounds[count - 1] : &scouts.shared[count];
-        scouts.points[count++] = point;
+        bool follows = count > 0 && components[searching.points[count - 1]] == components[point];
+        searching.bounds[count] = follows ? searching.bounds[count - 1] : &searching.shared[count];
+        searching.points[count++] = point;
     }
-    PointBatch batch = {forest->matrix, scouts.points, count,      &forest->components,
-                        &scouts,        scout_bound,   scout_visit};
+    PointBatch batch = {forest->matrix, searching.points, count,     &forest->components,
+                        &searching,     exit_bound,       exit_visit};
     point_search_batch(&forest->searches[chunk.worker], &batch);
     for (size_t member = 0; member < count; member++) {
-        float *floor = &forest->floors[scouts.points[member]];
-        *floor = longer(*floor, *scouts.bounds[member]);
+        float *floor = &forest->floors[searching.points[member]];
+        *floor = longer(*floor, *searching.bounds[member]);
     }
     return STATUS_OK;
 }
@@ -118,8 +119,8 @@ static void pick_exits(Forest *forest) {
         forest->bounds[component] = INFINITY;
     for (uint32_t point = 0; point < forest->index->count; point++) {
         int32_t component = forest->components.of_points[point];
-        if (forest->exits[point].length < forest->bounds[component]) {
-            forest->bounds[component] = forest->exits[point].length;
+        if (forest->exits[point].distance < forest->bounds[component]) {
+            forest->bounds[component] = forest->exits[point].distance;
             forest->leaving[component] = point;
         }
     }
@@ -154,17 +155,17 @@ static Status join_components(const Run *run, Forest *forest, Edge *edges, size_
         if (component == (size_t)forest->largest)
             continue;
         uint32_t point = forest->leaving[component];
-        Link way = forest->exits[point];
+        Neighbour way = forest->exits[point];
         uint32_t from = find_root(forest->parents, point), to = find_root(forest->parents, way.point);
         if (from == to)
             continue;
         forest->parents[from] = to;
-        edges[(*edge_count)++] = (Edge){rows[point], rows[way.point], sqrt((double)way.length)};
+        edges[(*edge_count)++] = (Edge){rows[point], rows[way.point], sqrt((double)way.distance)};
     }
     return STATUS_OK;
 }
 
-static Status plant(const Run *run, Arena *arena, size_t min_samples, Forest *forest) {
+static Status forest_create(const Run *run, Arena *arena, size_t min_samples, Forest *forest) {
     size_t points = forest->index->count;
     TRY(point_searches_create(run, arena, forest->index, &forest->searches));
     TRY(point_groups_create(arena, forest->index, &forest->components));
@@ -175,12 +176,12 @@ static Status plant(const Run *run, Arena *arena, size_t min_samples, Forest *fo
     TRY(ALLOC(arena, forest->bounds, points));
     TRY(ALLOC(arena, forest->leaving, points));
     TRY(all_rows(arena, points, &forest->parents));
-    TRY(point_lists_find(run, forest->matrix, forest->index, forest->listed, forest->lists, min_samples,
-                         forest->cores));
+    TRY(point_index_knn(run, forest->matrix, forest->index, forest->listed, forest->lists, min_samples,
+                        forest->cores));
     for (uint32_t point = 0; point < points; point++) {
-        const Link *last_listed = &forest->lists[(point + 1) * forest->listed - 1];
-        forest->floors[point] = longer(forest->cores[point], last_listed->length);
-        forest->exits[point] = (Link){INFINITY, point};
+        const Neighbour *last_listed = &forest->lists[(point + 1) * forest->listed - 1];
+        forest->floors[point] = longer(forest->cores[point], last_listed->distance);
+        forest->exits[point] = (Neighbour){INFINITY, point};
     }
     return STATUS_OK;
 }
@@ -191,7 +192,7 @@ Status spanning_tree(const Run *run, const Matrix *matrix, const PointIndex *ind
     size_t wanted = max_size(index->columns <= FEW_COLUMNS ? SHORT_LIST : LONG_LIST, min_samples + 1);
     Forest forest = {matrix, index, .listed = min_size(min_size(wanted, LONG_LIST), index->count)};
     Run listing = run_stage(run, NULL, 0, 0.5);
-    TRY(plant(&listing, &scratch, min_size(min_samples, index->count), &forest));
+    TRY(forest_create(&listing, &scratch, min_size(min_samples, index->count), &forest));
     for (size_t edge_count = 0; edge_count + 1 < index->count;) {
         double halvings = log((double)(index->count - edge_count)) / log((double)index->count);
         run_progress(run, 1 - halvings / 2);
@@ -201,5 +202,5 @@ Status spanning_tree(const Run *run, const Matrix *matrix, const PointIndex *ind
 }
 
 size_t spanning_tree_memory(size_t rows) {
-    return rows * (LONG_LIST * sizeof(Link) + 64);
+    return rows * (LONG_LIST * sizeof(Neighbour) + 64);
 }

@@ -7,8 +7,8 @@
 #include "kindred/base/parallel.h"
 #include "kindred/base/random.h"
 #include "kindred/linalg/cholesky.h"
-#include "kindred/linalg/combine.h"
-#include "kindred/linalg/product.h"
+#include "kindred/linalg/matrix_product.h"
+#include "kindred/linalg/row_product.h"
 
 #include <cblas.h>
 #include <lapacke.h>
@@ -105,7 +105,7 @@ static Status multiply_transposed(const Run *run, Subspace *space) {
     const Matrix *matrix = space->matrix;
     if (!matrix_is_sparse(matrix))
         return parallel_for(run, matrix->columns, BLOCK_ROWS / 4, dense_transposed_chunk, space);
-    TRY(combine_rows(run, &space->transposed, &space->left, &space->right));
+    TRY(rows_times_table(run, &space->transposed, &space->left, &space->right));
     if (!matrix->shift)
         return STATUS_OK;
     size_t width = space->left.columns;
@@ -150,7 +150,7 @@ static Status iterate(const Run *run, Subspace *space, size_t iterations) {
     return STATUS_OK;
 }
 
-static Status settle_signs(Arena *scratch, Matrix *components) {
+static Status fix_signs(Arena *scratch, Matrix *components) {
     float *largest;
     TRY(ALLOC(scratch, largest, components->columns));
     for (size_t row = 0; row < components->rows; row++)
@@ -185,7 +185,7 @@ static Status extract(const Run *run, Arena *scratch, Subspace *space, Svd *svd)
             matrix_row(&rotation, j)[i] = (float)(space->gram[source * width + j] / value);
     }
     TRY(matrix_multiply(run, &space->right, &rotation, &svd->components));
-    return settle_signs(scratch, &svd->components);
+    return fix_signs(scratch, &svd->components);
 }
 
 Status svd_fit(const Run *run, Arena *arena, const Matrix *matrix, size_t dimensions, size_t iterations,
@@ -206,7 +206,8 @@ Status svd_project(const Run *run, Arena *arena, const Matrix *matrix, const Mat
                    Matrix *projected) {
     TRY(matrix_create(arena, matrix->rows, components->columns, projected));
     /* A sparse product goes row by row; a dense one goes to BLAS, whose bits depend on the block. */
-    return (matrix_is_sparse(matrix) ? matrix_multiply : combine_rows)(run, matrix, components, projected);
+    return (matrix_is_sparse(matrix) ? matrix_multiply : rows_times_table)(run, matrix, components,
+                                                                           projected);
 }
 
 Status svd_reduce(const Run *run, Arena *arena, const Matrix *matrix, size_t dimensions, size_t iterations,

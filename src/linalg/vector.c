@@ -60,7 +60,7 @@ KERNEL void vector_add_scaled(float *target, float scale, const float *source, s
 }
 
 void vector_normalize(float *values, size_t count) {
-    double norm = sqrt(row_precise_squared_norm(&(Matrix){1, count, values}, 0));
+    double norm = sqrt(row_squared_norm_double(&(Matrix){1, count, values}, 0));
     double scale = norm > 0 ? 1 / norm : 0;
     for (size_t i = 0; i < count; i++)
         values[i] = (float)(values[i] * scale);

@@ -20,7 +20,7 @@ typedef struct {
     size_t list_count;
     Grouping places; /* by term: list * COHERENCE_TERMS + place */
     Tally *tallies;  /* [threads][list_count] */
-} Census;
+} Cooccurrences;
 
 static void tally_place(Tally *tally, uint32_t row, uint32_t place) {
     tally->present = (tally->last_row == row + 1 ? tally->present : 0) | 1U << place;
@@ -30,10 +30,10 @@ static void tally_place(Tally *tally, uint32_t row, uint32_t place) {
 }
 
 static Status tally_rows(void *context, Chunk chunk) {
-    const Census *census = context;
-    const Matrix *counts = census->counts;
-    const Grouping *places = &census->places;
-    Tally *tallies = census->tallies + chunk.worker * census->list_count;
+    const Cooccurrences *pairs_seen = context;
+    const Matrix *counts = pairs_seen->counts;
+    const Grouping *places = &pairs_seen->places;
+    Tally *tallies = pairs_seen->tallies + chunk.worker * pairs_seen->list_count;
     for (size_t row = chunk.begin; row < chunk.end; row++)
         for (size_t entry = counts->starts[row]; entry < counts->starts[row + 1]; entry++) {
             uint32_t term = counts->indices[entry];
@@ -44,10 +44,11 @@ static Status tally_rows(void *context, Chunk chunk) {
     return STATUS_OK;
 }
 
-static double rows_with_both(const Census *census, size_t threads, size_t list, size_t a, size_t b) {
+static double rows_with_both(const Cooccurrences *pairs_seen, size_t threads, size_t list, size_t a,
+                             size_t b) {
     size_t rows = 0;
     for (size_t worker = 0; worker < threads; worker++) {
-        const Tally *tally = &census->tallies[worker * census->list_count + list];
+        const Tally *tally = &pairs_seen->tallies[worker * pairs_seen->list_count + list];
         rows += tally->together[a][b] + (a == b ? 0 : tally->together[b][a]);
     }
     return (double)rows;
@@ -59,13 +60,13 @@ static double npmi(double both, double first, double second, double rows) {
     return both == rows ? 1 : log(both * rows / (first * second)) / log(rows / both);
 }
 
-static double list_coherence(const Census *census, size_t threads, size_t list, size_t terms) {
+static double list_coherence(const Cooccurrences *pairs_seen, size_t threads, size_t list, size_t terms) {
     double alone[COHERENCE_TERMS], sum = 0, pairs = 0;
     for (size_t a = 0; a < terms; a++) {
-        alone[a] = rows_with_both(census, threads, list, a, a);
+        alone[a] = rows_with_both(pairs_seen, threads, list, a, a);
         for (size_t b = 0; b < a; b++, pairs++)
-            sum += npmi(rows_with_both(census, threads, list, a, b), alone[a], alone[b],
-                        (double)census->counts->rows);
+            sum += npmi(rows_with_both(pairs_seen, threads, list, a, b), alone[a], alone[b],
+                        (double)pairs_seen->counts->rows);
     }
     return pairs > 0 ? sum / pairs : NAN;
 }
@@ -73,7 +74,7 @@ static double list_coherence(const Census *census, size_t threads, size_t list, 
 Status coherence_npmi(const Run *run, const Matrix *counts, const TermIds *lists, size_t list_count,
                       double *coherences, double *mean) {
     SCOPED(arena_free) Arena scratch = {0};
-    Census census = {.counts = counts, .list_count = list_count};
+    Cooccurrences pairs_seen = {.counts = counts, .list_count = list_count};
     size_t threads = run_threads(run), place_count = list_count * COHERENCE_TERMS;
     int32_t *terms;
     TRY(ALLOC(&scratch, terms, place_count));
@@ -81,14 +82,14 @@ Status coherence_npmi(const Run *run, const Matrix *counts, const TermIds *lists
         const TermIds *list = &lists[i / COHERENCE_TERMS];
         terms[i] = i % COHERENCE_TERMS < list->count ? (int32_t)list->terms[i % COHERENCE_TERMS] : -1;
     }
-    TRY(group_by_label(&scratch, terms, place_count, counts->columns, &census.places));
-    TRY(ALLOC(&scratch, census.tallies, threads * list_count));
-    TRY(parallel_for(run, counts->rows, ROWS_PER_CHUNK, tally_rows, &census));
+    TRY(group_by_label(&scratch, terms, place_count, counts->columns, &pairs_seen.places));
+    TRY(ALLOC(&scratch, pairs_seen.tallies, threads * list_count));
+    TRY(parallel_for(run, counts->rows, ROWS_PER_CHUNK, tally_rows, &pairs_seen));
 
     double sum = 0, scored = 0;
     for (size_t list = 0; list < list_count; list++) {
         coherences[list] =
-            list_coherence(&census, threads, list, min_size(lists[list].count, COHERENCE_TERMS));
+            list_coherence(&pairs_seen, threads, list, min_size(lists[list].count, COHERENCE_TERMS));
         if (!isnan(coherences[list])) {
             sum += coherences[list];
             scored++;

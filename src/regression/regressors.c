@@ -8,7 +8,7 @@ Status regressors_from_clusters(Arena *arena, const Assignments *assignments, si
     if (weighted)
         return matrix_select(arena, &(Matrix){.columns = k, .values = assignments->weights}, chosen, count,
                              regressors);
-    TRY(matrix_create_even(arena, count, 1, k, regressors));
+    TRY(matrix_create_fixed_width(arena, count, 1, k, regressors));
     for (size_t i = 0; i < count; i++) {
         regressors->indices[i] = (uint32_t)assignments->labels[chosen[i]];
         regressors->values[i] = 1;
@@ -54,7 +54,7 @@ static Status raw_fields(Arena *arena, const Dataset *dataset, const char *targe
             columns += columns_of(&dataset->columns[i]);
         }
     TRY(columns == width ? matrix_create(arena, count, width, regressors)
-                         : matrix_create_even(arena, count, width, columns, regressors));
+                         : matrix_create_fixed_width(arena, count, width, columns, regressors));
     for (size_t place = 0, first = 0; place < width; first += columns_of(fields[place++])) {
         const Column *field = fields[place];
         if (!field->categorical)

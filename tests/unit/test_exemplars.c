@@ -1,4 +1,4 @@
-#include "cluster/hierarchy/exemplars.h"
+#include "cluster/hierarchy/hierarchy.h"
 #include "kindred/cluster/clustering.h"
 #include "support/unit.h"
 

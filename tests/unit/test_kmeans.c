@@ -2,11 +2,11 @@
 #include "kindred/base/parallel.h"
 #include "kindred/base/random.h"
 #include "kindred/cluster/kmeans.h"
-#include "kindred/linalg/product.h"
+#include "kindred/linalg/matrix_product.h"
 #include "kindred/linalg/vector.h"
 #include "kindred/metrics/agreement.h"
-#include "kindred/metrics/scatter.h"
 #include "kindred/metrics/silhouette.h"
+#include "kindred/metrics/sums_of_squares.h"
 #include "support/unit.h"
 
 static Arena arena;

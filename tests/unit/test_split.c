@@ -1,5 +1,5 @@
 /* Two-way splits, against plain arithmetic. */
-#include "cluster/kmeans/split.h"
+#include "cluster/kmeans/bisect.h"
 #include "kindred/linalg/vector.h"
 #include "support/unit.h"
 
@@ -23,8 +23,8 @@ static Matrix noise(size_t count, size_t columns, uint64_t seed) {
 
 static Split split_of(const Matrix *matrix, bool angular, size_t passes, uint64_t seed) {
     Split split;
-    SplitPlan plan = {matrix, angular, 3, passes};
-    assert_ok(split_rows(&(Run){0}, &plan, odd_rows, matrix->rows / 2, (Random){seed}, taken, &split));
+    BisectParams plan = {matrix, angular, 3, passes};
+    assert_ok(bisect_rows(&(Run){0}, &plan, odd_rows, matrix->rows / 2, (Random){seed}, taken, &split));
     return split;
 }
 

@@ -1,8 +1,8 @@
 /* The SVD against LAPACK, and products and neighbours against plain loops. */
 #include "kindred/base/parallel.h"
 #include "kindred/base/random.h"
-#include "kindred/linalg/combine.h"
-#include "kindred/linalg/neighbours.h"
+#include "kindred/linalg/knn_graph.h"
+#include "kindred/linalg/row_product.h"
 #include "kindred/linalg/svd.h"
 #include "kindred/linalg/vector.h"
 #include "support/unit.h"
@@ -114,8 +114,8 @@ TEST(rows_combine_at_every_width) {
         Matrix table = random_twins(&arena, 9, width, 1).dense;
         for (size_t row = 0; row < 6; row++) {
             float dense[150], sparse[150];
-            combine_row(matrix_entries(&twins.dense, row), &table, dense);
-            combine_row(matrix_entries(&twins.sparse, row), &table, sparse);
+            row_times_table(matrix_entries(&twins.dense, row), &table, dense);
+            row_times_table(matrix_entries(&twins.sparse, row), &table, sparse);
             for (size_t column = 0; column < width; column++) {
                 double sum = 0;
                 for (size_t i = 0; i < 9; i++)
@@ -152,9 +152,9 @@ TEST(neighbours_are_the_nearest_rows) {
     Matrix graph;
     assert_ok(matrix_normalize_rows(&RUN, &twins.dense));
     assert_ok(matrix_normalize_rows(&RUN, &twins.sparse));
-    assert_ok(neighbours_find(&RUN, &arena, &twins.dense, 10, &graph));
+    assert_ok(knn_graph_build(&RUN, &arena, &twins.dense, 10, &graph));
     assert_nearest(&twins.dense, &graph, 10);
-    assert_ok(neighbours_find(&RUN, &arena, &twins.sparse, 10, &graph));
+    assert_ok(knn_graph_build(&RUN, &arena, &twins.sparse, 10, &graph));
     assert_nearest(&twins.dense, &graph, 10);
 }
 
@@ -164,7 +164,7 @@ TEST(a_column_that_every_row_holds_is_searched_around_the_row) {
     for (size_t row = 0; row < 3000; row++)
         twins.sparse.values[row] = (float)(row + 1);
     Matrix graph;
-    assert_ok(neighbours_find(&RUN, &arena, &twins.sparse, 2, &graph));
+    assert_ok(knn_graph_build(&RUN, &arena, &twins.sparse, 2, &graph));
     const uint32_t expected[][3] = {{0, 1022, 1023}, {1500, 2010, 2011}, {2999, 2997, 2998}};
     for (size_t i = 0; i < COUNT_OF(expected); i++)
         assert_memory_equal(sparse_entries(&graph, expected[i][0]).indices, expected[i] + 1,

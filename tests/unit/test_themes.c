@@ -1,9 +1,8 @@
 /* The parts of `auto` against arithmetic, and the whole on planted themes. */
-#include "cluster/themes/discover.h"
-#include "cluster/themes/distinct.h"
-#include "cluster/themes/graph.h"
+#include "cluster/themes/classifier.h"
 #include "cluster/themes/incremental_kmeans.h"
-#include "cluster/themes/multinomial_em.h"
+#include "cluster/themes/neighbour_graph.h"
+#include "cluster/themes/themes.h"
 #include "kindred/base/parallel.h"
 #include "kindred/cluster/clustering.h"
 #include "kindred/linalg/vector.h"
@@ -21,7 +20,7 @@ static Matrix sparse_of(Arena *arena, const Matrix *dense) {
 }
 
 /* Row r has five words of theme r % k and three that every theme uses. */
-static Content planted(Arena *arena, size_t rows, size_t k, uint64_t seed) {
+static ThemeData planted(Arena *arena, size_t rows, size_t k, uint64_t seed) {
     Random random = random_stream(seed, 0);
     Matrix counts;
     assert_ok(matrix_create(arena, rows, COMMON_TERMS + k * THEME_TERMS, &counts));
@@ -31,7 +30,7 @@ static Content planted(Arena *arena, size_t rows, size_t k, uint64_t seed) {
                 &counts,
                 row)[word < 3 ? random_below(&random, COMMON_TERMS)
                               : COMMON_TERMS + row % k * THEME_TERMS + random_below(&random, THEME_TERMS)]++;
-    return (Content){sparse_of(arena, &counts)};
+    return (ThemeData){sparse_of(arena, &counts)};
 }
 
 static double agreement_with_planted(Arena *arena, const int32_t *labels, size_t found, size_t rows,
@@ -46,9 +45,9 @@ static double agreement_with_planted(Arena *arena, const int32_t *labels, size_t
     return agreement.ari;
 }
 
-static Fit discovered(const Run *run, Arena *arena, const Content *content, size_t k, Themes *themes) {
+static Fit discovered(const Run *run, Arena *arena, const ThemeData *content, size_t k, Themes *themes) {
     Fit fit = fit_blank(arena);
-    assert_ok(themes_discover(run, arena, content, (RowList){0}, k, 50, themes, &fit));
+    assert_ok(themes_fit(run, arena, content, (RowList){0}, k, 50, themes, &fit));
     assert_ok(themes_assign(run, arena, themes, content, &fit.assignments));
     return fit;
 }
@@ -58,7 +57,7 @@ TEST(planted_themes_are_found_and_counted) {
     for (size_t i = 0; i < COUNT_OF(ks); i++) {
         SCOPED(arena_free) Arena arena = {0};
         size_t k = ks[i], rows = 60 * k;
-        Content content = planted(&arena, rows, k, i);
+        ThemeData content = planted(&arena, rows, k, i);
         Themes themes;
         Fit fit = discovered(&RUN, &arena, &content, 0, &themes);
         assert_int_equal(fit.k, k);
@@ -68,7 +67,7 @@ TEST(planted_themes_are_found_and_counted) {
 
 TEST(stored_themes_assign_unseen_rows) {
     SCOPED(arena_free) Arena arena = {0};
-    Content content = planted(&arena, 400, 5, 1), unseen = planted(&arena, 200, 5, 2);
+    ThemeData content = planted(&arena, 400, 5, 1), unseen = planted(&arena, 200, 5, 2);
     Themes themes, loaded;
     Assignments assignments;
     Fit fit = discovered(&RUN, &arena, &content, 5, &themes);
@@ -83,7 +82,7 @@ TEST(stored_themes_assign_unseen_rows) {
 TEST(rows_beyond_the_sample_are_assigned_as_well) {
     enum { ROWS = 33000 };
     SCOPED(arena_free) Arena arena = {0};
-    Content content = planted(&arena, ROWS, 2, 3);
+    ThemeData content = planted(&arena, ROWS, 2, 3);
     Themes themes;
     Fit fit = discovered(&RUN, &arena, &content, 2, &themes);
     assert_in_range(fit.space.rows, 1, ROWS - 1000);
@@ -92,7 +91,7 @@ TEST(rows_beyond_the_sample_are_assigned_as_well) {
 
 TEST(the_thread_count_changes_no_bit) {
     SCOPED(arena_free) Arena arena = {0};
-    Content content = planted(&arena, 1200, 4, 4);
+    ThemeData content = planted(&arena, 1200, 4, 4);
     Themes themes;
     Run pooled = {0};
     assert_ok(pool_create(8, &pooled.pool));
@@ -105,11 +104,11 @@ TEST(the_thread_count_changes_no_bit) {
 
 TEST(a_cancelled_run_stops) {
     SCOPED(arena_free) Arena arena = {0};
-    Content content = planted(&arena, 100, 2, 5);
+    ThemeData content = planted(&arena, 100, 2, 5);
     Themes themes;
     Fit fit = fit_blank(&arena);
     Run run = {.control = &(RunControl){.cancelled = true}};
-    assert_int_equal(themes_discover(&run, &arena, &content, (RowList){0}, 0, 50, &themes, &fit),
+    assert_int_equal(themes_fit(&run, &arena, &content, (RowList){0}, 0, 50, &themes, &fit),
                      STATUS_CANCELLED);
 }
 
@@ -122,11 +121,12 @@ static size_t count_distinct(size_t rows, size_t common, size_t own, size_t want
         for (size_t i = 0; i < common + own; i++)
             matrix_row(&counts, row)[i < common ? i : i + row * own] = 1;
     RowList distinct;
-    assert_ok(distinct_rows(&RUN, &arena, &(Content){sparse_of(&arena, &counts)}, wanted, rows, &distinct));
+    assert_ok(
+        deduplicate_rows(&RUN, &arena, &(ThemeData){sparse_of(&arena, &counts)}, wanted, rows, &distinct));
     return distinct.count;
 }
 
-TEST(storms_are_thinned_but_texts_with_a_common_footer_are_not) {
+TEST(duplicate_clusters_are_thinned_but_texts_with_a_common_footer_are_not) {
     assert_int_equal(count_distinct(300, 10, 0, 50), 1);
     assert_in_range(count_distinct(300, 10, 1, 1), 2, 15);
     assert_int_equal(count_distinct(300, 10, 1, 50), 300);
@@ -159,14 +159,14 @@ TEST(passes_place_every_row_and_never_lower_the_objective) {
     Matrix points = random_directions(&arena, 90);
     int32_t labels[90];
     memset(labels, -1, sizeof labels);
-    Ascent ascent;
-    assert_ok(ascent_create(&arena, &points, 5, labels, &ascent));
+    IncrementalKmeans kmeans;
+    assert_ok(incremental_create(&arena, &points, 5, labels, &kmeans));
     double first = 0, last = 0;
     for (size_t pass = 0; pass < 6; pass++) {
-        assert_ok(ascent_settle(&RUN, &ascent, 1));
-        assert_near(ascent_objective(&ascent), objective_of(&points, labels, 5), 1e-5);
-        assert_true(ascent_objective(&ascent) >= last);
-        last = ascent_objective(&ascent);
+        assert_ok(incremental_converge(&RUN, &kmeans, 1));
+        assert_near(incremental_objective(&kmeans), objective_of(&points, labels, 5), 1e-5);
+        assert_true(incremental_objective(&kmeans) >= last);
+        last = incremental_objective(&kmeans);
         first = pass == 0 ? last : first;
     }
     assert_true(last > first);
@@ -177,50 +177,50 @@ TEST(passes_place_every_row_and_never_lower_the_objective) {
 TEST(a_merge_is_the_best_of_all_pairs) {
     SCOPED(arena_free) Arena arena = {0};
     Matrix points = random_directions(&arena, 90);
-    Ascent ascent;
-    assert_ok(ascent_create_random(&arena, &points, 18, random_stream(1, 1), &ascent));
+    IncrementalKmeans kmeans;
+    assert_ok(incremental_create_random(&arena, &points, 18, random_stream(1, 1), &kmeans));
     for (int32_t k = 18; k > 13; k--) {
         double best = 0;
         for (int32_t a = 0; a < k; a++)
             for (int32_t b = 0; b < a; b++) {
                 int32_t merged[90];
                 for (size_t row = 0; row < 90; row++)
-                    merged[row] = ascent.labels[row] == a ? b : ascent.labels[row];
+                    merged[row] = kmeans.labels[row] == a ? b : kmeans.labels[row];
                 best = fmax(best, objective_of(&points, merged, k));
             }
-        assert_ok(ascent_merge(&RUN, &ascent, k - 1));
-        assert_near(objective_of(&points, ascent.labels, k - 1), best, 1e-5);
-        assert_near(ascent_objective(&ascent), best, 1e-5);
+        assert_ok(incremental_merge(&RUN, &kmeans, k - 1));
+        assert_near(objective_of(&points, kmeans.labels, k - 1), best, 1e-5);
+        assert_near(incremental_objective(&kmeans), best, 1e-5);
     }
 }
 
 TEST(two_separate_pairs_have_a_stability_of_a_half) {
     SCOPED(arena_free) Arena arena = {0};
     Matrix points = {4, 2, (float[]){1, 0, 0, 1, 1, 0, 0, 1}}, walk;
-    Strolls strolls;
+    RandomWalks walks;
     double stability;
     assert_ok(graph_create(&RUN, &arena, &points, 3, &walk));
     assert_memory_equal(walk.indices, ((uint32_t[]){0, 2, 1, 3, 0, 2, 1, 3}), 8 * sizeof(uint32_t));
     assert_near(walk.values[0], 1 / 3.0, 1e-6);
-    assert_ok(graph_stroll(&RUN, &arena, &walk, 3, &strolls));
-    assert_ok(graph_stability(&strolls, (int32_t[]){0, 1, 0, 1}, 2, &stability));
+    assert_ok(graph_random_walks(&RUN, &arena, &walk, 3, &walks));
+    assert_ok(markov_stability(&walks, (int32_t[]){0, 1, 0, 1}, 2, &stability));
     assert_near(stability, 0.5, 1e-3);
-    assert_ok(graph_stability(&strolls, (int32_t[]){0, 0, 1, 1}, 2, &stability));
+    assert_ok(markov_stability(&walks, (int32_t[]){0, 0, 1, 1}, 2, &stability));
     assert_near(stability, -0.5, 1e-3);
 }
 
 TEST(words_put_mislabelled_rows_right) {
     SCOPED(arena_free) Arena arena = {0};
-    Space space = {.terms = planted(&arena, 300, 3, 6).counts};
+    Embedding space = {.terms = planted(&arena, 300, 3, 6).counts};
     int32_t labels[300];
     for (int32_t row = 0; row < 300; row++)
         labels[row] = (row + (row % 7 == 0)) % 3;
     assert_ok(matrix_normalize_rows(&RUN, &space.terms));
     assert_ok(graph_create(&RUN, &arena, &space.terms, 10, &space.walk));
     double before, after;
-    assert_ok(wording_information(&space.terms, labels, 3, &before));
-    assert_ok(wording_refine(&RUN, &space, 3, labels));
-    assert_ok(wording_information(&space.terms, labels, 3, &after));
+    assert_ok(multinomial_information(&space.terms, labels, 3, &before));
+    assert_ok(multinomial_refine(&RUN, &space, 3, labels));
+    assert_ok(multinomial_information(&space.terms, labels, 3, &after));
     assert_near(agreement_with_planted(&arena, labels, 3, 300, 3), 1, 0.02);
     assert_true(before < after && after < log(3));
 }
@@ -231,7 +231,7 @@ TEST(an_ascent_in_batches_makes_the_same_moves) {
     enum { ROWS = 768, COLUMNS = 256, K = 256 };
     Random random = {9};
     Matrix forms[2];
-    Ascent ascents[2];
+    IncrementalKmeans ascents[2];
     assert_ok(matrix_create(&own, ROWS, COLUMNS, &forms[0]));
     for (size_t i = 0; i < matrix_stored(&forms[0]); i++)
         forms[0].values[i] = (float)random_normal(&random);
@@ -242,8 +242,8 @@ TEST(an_ascent_in_batches_makes_the_same_moves) {
         assert_ok(ALLOC(&own, labels, ROWS));
         for (int32_t row = 0; row < ROWS; row++)
             labels[row] = row % K;
-        assert_ok(ascent_create(&own, &forms[form], K, labels, &ascents[form]));
-        assert_ok(ascent_settle(&(Run){0}, &ascents[form], 2));
+        assert_ok(incremental_create(&own, &forms[form], K, labels, &ascents[form]));
+        assert_ok(incremental_converge(&(Run){0}, &ascents[form], 2));
     }
     assert_memory_equal(ascents[0].labels, ascents[1].labels, ROWS * sizeof(int32_t));
 }
@@ -257,7 +257,7 @@ int main(void) {
         cmocka_unit_test(rows_beyond_the_sample_are_assigned_as_well),
         cmocka_unit_test(the_thread_count_changes_no_bit),
         cmocka_unit_test(a_cancelled_run_stops),
-        cmocka_unit_test(storms_are_thinned_but_texts_with_a_common_footer_are_not),
+        cmocka_unit_test(duplicate_clusters_are_thinned_but_texts_with_a_common_footer_are_not),
         cmocka_unit_test(passes_place_every_row_and_never_lower_the_objective),
         cmocka_unit_test(a_merge_is_the_best_of_all_pairs),
         cmocka_unit_test(two_separate_pairs_have_a_stability_of_a_half),

@@ -135,8 +135,8 @@ TEST(the_vector_logarithm_and_power_are_accurate) {
     for (int i = 0; i < 5000; i++) {
         float x = powf(10, (float)i / 100 - 30);
         double exact = log((double)x);
-        assert_near(octet_log((Octet){0} + x)[i % OCTET], exact, 2e-7 * (1 + fabs(exact)));
-        assert_near(octet_power((Octet){0} + x, 0.7F)[i % OCTET] / pow(x, 0.7), 1, 1e-4);
+        assert_near(float8_log((Float8){0} + x)[i % FLOAT8_LANES], exact, 2e-7 * (1 + fabs(exact)));
+        assert_near(float8_power((Float8){0} + x, 0.7F)[i % FLOAT8_LANES] / pow(x, 0.7), 1, 1e-4);
     }
 }
 

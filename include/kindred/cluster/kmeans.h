@@ -39,7 +39,7 @@ Status kmeans_fit(const Run *run, Arena *arena, const Matrix *matrix, size_t k, 
                   const KmeansParams *params, Kmeans *kmeans);
 
 /* These two have the signatures that an Algorithm wants; `params` is a KmeansParams. */
-void kmeans_settle(void *params, const Shape *shape);
+void kmeans_fill_defaults(void *params, const Shape *shape);
 size_t kmeans_memory(const void *params, const Shape *shape);
 
 /* For any algorithm that assigns new rows to the nearest mean. A row's score is its cosine with the centre if
@@ -48,12 +48,12 @@ size_t kmeans_memory(const void *params, const Shape *shape);
  * The state is the Centers "nearest" and "nearest.spread" (f32[1]: that mean, or -1 if angular). */
 
 /* Fills in k, scores and state from a k-means, and takes its labels. */
-Status nearest_adopt(Arena *arena, const Kmeans *kmeans, size_t rows, bool angular, Fit *fit);
+Status centroids_from_kmeans(Arena *arena, const Kmeans *kmeans, size_t rows, bool angular, Fit *fit);
 
 /* Fills in scores and state from the k and labels that `fit` has. Rows need not be of unit length. */
-Status nearest_learn(const Run *run, Arena *arena, const Matrix *matrix, bool angular, Fit *fit);
-size_t nearest_memory(const Shape *shape);
+Status centroids_from_labels(const Run *run, Arena *arena, const Matrix *matrix, bool angular, Fit *fit);
+size_t centroids_memory(const Shape *shape);
 
 /* An Algorithm's `predict`: labels and scores. Rows need not be of unit length. */
-Status nearest_predict(const Run *run, Arena *arena, const void *params, const Bundle *state,
-                       const Features *features, Assignments *assignments);
+Status centroids_predict(const Run *run, Arena *arena, const void *params, const Bundle *state,
+                         const Features *features, Assignments *assignments);

@@ -26,7 +26,7 @@ typedef enum {
 } Weighting;
 
 /* Sublinear term frequency. */
-static inline float damped_count(float count) {
+static inline float sublinear_tf(float count) {
     return count <= 1 ? count : 1 + logf(count);
 }
 

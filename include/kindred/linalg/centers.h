@@ -60,7 +60,7 @@ Status centers_nearest(const Run *run, const Centers *centers, const Matrix *mat
                        float *distances);
 
 /* The same for a row so far away that floats cannot tell its distances apart. Slow. */
-int32_t centers_nearest_from_afar(const Centers *centers, const Matrix *matrix, size_t row);
+int32_t centers_nearest_double(const Centers *centers, const Matrix *matrix, size_t row);
 
 /* As the arrays NAME.shape (u64: layout, count, columns), NAME.table, NAME.scales and NAME.norms (f32). A
  * table for sparse rows that is nearly all zeros is saved as the sparse matrix NAME.thin instead. */

@@ -68,7 +68,7 @@ Status matrix_create(Arena *arena, size_t rows, size_t columns, Matrix *matrix);
 Status matrix_create_sparse(Arena *arena, size_t rows, size_t columns, size_t capacity, Matrix *matrix);
 
 /* Sparse, with `width` entries in every row, whose indices and values are zero. */
-Status matrix_create_even(Arena *arena, size_t rows, size_t width, size_t columns, Matrix *matrix);
+Status matrix_create_fixed_width(Arena *arena, size_t rows, size_t width, size_t columns, Matrix *matrix);
 
 /* With values of its own; the rest is shared. */
 Status matrix_copy(Arena *arena, const Matrix *matrix, Matrix *copy);

@@ -7,7 +7,8 @@
  * The index calls its rows points and numbers them in its own order. */
 #pragma once
 
-#include "kindred/linalg/panels.h"
+#include "kindred/linalg/simd_panels.h"
+#include "kindred/linalg/top_k.h"
 
 enum { INDEX_LEVEL_LIMIT = 8 };
 
@@ -31,7 +32,7 @@ Status points_check_range(const Matrix *matrix);
 
 /* Fills middle[columns] with the medians of a sample of the dense rows: an origin about which floats hold the
  * rows' differences. One far row would drag a mean away from all the others. */
-void points_middle(const Matrix *matrix, float *middle);
+void sample_medians(const Matrix *matrix, float *middle);
 
 /* Over rows[count] of `matrix`, or all of them if `rows` is NULL. O(stored log count). */
 Status point_index_build(const Run *run, Arena *arena, const Matrix *matrix, const uint32_t *rows,
@@ -113,3 +114,8 @@ typedef struct {
 
 /* Wide points are read from memory once for the whole batch. */
 void point_search_batch(PointSearch *search, const PointBatch *batch);
+
+/* Fills lists[index->count][listed] with each point's nearest, itself among them, by squared distance. If
+ * `ranked` is not NULL, fills it with each point's squared distance to its `rank`th nearest. */
+Status point_index_knn(const Run *run, const Matrix *matrix, const PointIndex *index, size_t listed,
+                       Neighbour *lists, size_t rank, float *ranked);

@@ -4,7 +4,7 @@
 #include "kindred/linalg/matrix.h"
 
 float vector_dot(const float *a, const float *b, size_t count);
-double vector_precise_dot(const double *a, const double *b, size_t count);
+double vector_dot_double(const double *a, const double *b, size_t count);
 float vector_squared_distance(const float *a, const float *b, size_t count);
 
 /* target += scale * source */
@@ -30,14 +30,14 @@ static inline size_t vector_greatest_index(const float *values, size_t count) {
 /* These take dense or sparse rows as they are stored, without the shift. Vectors are [matrix->columns]. */
 float row_dot(const Matrix *matrix, size_t row, const float *vector);
 float row_squared_norm(const Matrix *matrix, size_t row);
-double row_precise_squared_norm(const Matrix *matrix, size_t row);
-double row_precise_dot(const Matrix *matrix, size_t row, const double *vector);
+double row_squared_norm_double(const Matrix *matrix, size_t row);
+double row_dot_double(const Matrix *matrix, size_t row, const double *vector);
 void row_add_scaled(const Matrix *matrix, size_t row, float scale, float *target);
 void row_accumulate(const Matrix *matrix, size_t row, double scale, double *sums);
 
 /* Fills products[count] for rows[count], and their squared norms[count] unless that is NULL. */
-void rows_precise_dots(const Matrix *matrix, const uint32_t *rows, size_t count, const double *vector,
-                       double *products, double *norms);
+void rows_dots_double(const Matrix *matrix, const uint32_t *rows, size_t count, const double *vector,
+                      double *products, double *norms);
 
 /* Adds each of rows[count] to `sums`, and returns the sum of their squared norms. */
 double rows_accumulate(const Matrix *matrix, const uint32_t *rows, size_t count, double *sums);
@@ -49,7 +49,7 @@ static inline float squared_distance_from(float product, float squared_norms) {
 }
 
 /* (x - a)^2 - (x - b)^2, without the squares of x, which far from both would swallow the difference. */
-static inline double squared_excess(double x, double a, double b) {
+static inline double difference_of_squares(double x, double a, double b) {
     return (a - b) * ((a - x) + (b - x));
 }
 

@@ -4,7 +4,6 @@
  * only, works on rows of unit length. With `micro_clusters` the leaves are k-means clusters, weighted by
  * their sizes. */
 #include "../hierarchy/hierarchy.h"
-#include "../hierarchy/micro_clusters.h"
 #include "kindred/base/numbers.h"
 #include "kindred/cluster/kmeans.h"
 
@@ -43,7 +42,7 @@ static size_t memory(const void *given, const Shape *shape) {
         leaves.stored = min_size(shape->stored, leaves.rows * shape->columns);
         bytes += 2 * leaves.stored * sizeof(float) + kmeans_memory(&quick, &means);
     }
-    return bytes + nearest_memory(shape) + linkage_memory(params->linkage, &leaves);
+    return bytes + centroids_memory(shape) + linkage_memory(params->linkage, &leaves);
 }
 
 static Status check(const void *given, const Shape *shape, size_t memory_budget) {

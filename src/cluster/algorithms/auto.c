@@ -2,11 +2,9 @@
  * in an embedding smoothed over their neighbour graph, takes the consensus of several starts, and assigns
  * every document by a linear rule learnt from that. The parts are in ../themes;
  * see docs/algorithms/auto.md. */
-#include "../structure.h"
-#include "../themes/delegate.h"
-#include "../themes/discover.h"
-#include "../themes/duplicate_clusters.h"
-#include "../themes/repeats.h"
+#include "../clustering_steps.h"
+#include "../themes/classifier.h"
+#include "../themes/themes.h"
 
 #include <math.h>
 
@@ -24,9 +22,9 @@ static bool is_tabular(FeatureSource source, size_t columns) {
     return source == SOURCE_FIELDS || (source == SOURCE_VECTOR && columns < LEAST_EMBEDDING);
 }
 
-static Content content_of(const Features *features) {
-    return (Content){features->term_counts,
-                     matrix_is_sparse(&features->matrix) ? (Matrix){0} : features->matrix};
+static ThemeData theme_data_of(const Features *features) {
+    return (ThemeData){features->term_counts,
+                       matrix_is_sparse(&features->matrix) ? (Matrix){0} : features->matrix};
 }
 
 static void prefer_features(FeatureOptions *features) {
@@ -43,24 +41,24 @@ static size_t most_k(const void *params) {
 static size_t memory(const void *params, const Shape *shape) {
     Shape largest = *shape;
     largest.k = shape->k ? shape->k : most_k(params);
-    return is_tabular(shape->source, shape->columns) ? delegate_memory(&largest)
-                                                     : themes_discover_memory(&largest);
+    return is_tabular(shape->source, shape->columns) ? tabular_memory(&largest) : themes_fit_memory(&largest);
 }
 
 /* A storm gets a cluster of its own where k is ours to choose, and otherwise a warning. */
-static Status set_storms_apart(const Run *run, Arena *arena, const Matrix *counts, size_t room, Fit *fit) {
-    Matrix storms;
-    TRY(storms_find(run, arena, counts, fit->assignments.labels, fit->k, room ? room : 1, &storms));
-    if (storms.rows == 0)
+static Status separate_duplicates(const Run *run, Arena *arena, const Matrix *counts, size_t room, Fit *fit) {
+    Matrix originals;
+    TRY(duplicate_clusters_find(run, arena, counts, fit->assignments.labels, fit->k, room ? room : 1,
+                                &originals));
+    if (originals.rows == 0)
         return STATUS_OK;
     if (room == 0) {
         run_warn(run, "Most of one cluster is copies of one text, which its label may not describe. With `k: "
                       "\"auto\"` and room under `params.max_k`, they get a cluster of their own.");
         return STATUS_OK;
     }
-    TRY(storms_assign(run, &storms, counts, fit->k, &fit->assignments));
-    fit->k += storms.rows;
-    return matrix_save(&storms, "storms", &fit->state);
+    TRY(duplicate_clusters_assign(run, &originals, counts, fit->k, &fit->assignments));
+    fit->k += originals.rows;
+    return matrix_save(&originals, "storms", &fit->state);
 }
 
 /* Leaves a `k` of 0, which is ours to choose, unless the rows are numbers that show no groups. */
@@ -82,32 +80,32 @@ static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *resu
     size_t max_k = most_k(input->params), k = input->k;
     TRY(settle_k(run, features, &k));
     if (is_tabular(features->source, features->matrix.columns))
-        return delegate_fit(run, arena, features, k, max_k, result);
-    Content content = content_of(features);
+        return tabular_fit(run, arena, features, k, max_k, result);
+    ThemeData data = theme_data_of(features);
     Themes themes;
     RowList repeats;
-    TRY(repeats_find(run, arena, &content, k, max_k, &repeats));
-    TRY(themes_discover(run, arena, &content, repeats, k, max_k, &themes, result));
-    TRY(themes_assign(run, arena, &themes, &content, &result->assignments));
-    if (content.vectors.columns == 0 && repeats.count == 0)
-        TRY(set_storms_apart(run, arena, &content.counts, k ? 0 : max_k - themes.k, result));
-    return themes_save(&themes, &content, &result->state);
+    TRY(repeated_answers_find(run, arena, &data, k, max_k, &repeats));
+    TRY(themes_fit(run, arena, &data, repeats, k, max_k, &themes, result));
+    TRY(themes_assign(run, arena, &themes, &data, &result->assignments));
+    if (data.vectors.columns == 0 && repeats.count == 0)
+        TRY(separate_duplicates(run, arena, &data.counts, k ? 0 : max_k - themes.k, result));
+    return themes_save(&themes, &data, &result->state);
 }
 
 static Status predict(const Run *run, Arena *arena, const void *params, const Bundle *state,
                       const Features *features, Assignments *assignments) {
     (void)params;
     if (is_tabular(features->source, features->matrix.columns))
-        return delegate_predict(run, arena, state, features, assignments);
-    Content content = content_of(features);
+        return tabular_predict(run, arena, state, features, assignments);
+    ThemeData data = theme_data_of(features);
     Themes themes;
-    TRY(themes_load(state, &content, &themes));
-    TRY(themes_assign(run, arena, &themes, &content, assignments));
+    TRY(themes_load(state, &data, &themes));
+    TRY(themes_assign(run, arena, &themes, &data, assignments));
     if (!bundle_find(state, "storms.shape"))
         return STATUS_OK;
-    Matrix storms;
-    TRY(matrix_load(state, "storms", &storms));
-    return storms_assign(run, &storms, &content.counts, themes.k, assignments);
+    Matrix originals;
+    TRY(matrix_load(state, "storms", &originals));
+    return duplicate_clusters_assign(run, &originals, &data.counts, themes.k, assignments);
 }
 
 const Algorithm algorithm_auto = {

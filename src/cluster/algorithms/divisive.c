@@ -4,7 +4,7 @@
  * sum of squares most is taken. A split's height is Ward's, the root of twice that gain, but never above that
  * of an earlier split. Splitting goes on past k, so that the tree can be cut finer later. */
 #include "../hierarchy/hierarchy.h"
-#include "../kmeans/split.h"
+#include "../kmeans/bisect.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/cluster/kmeans.h"
@@ -47,7 +47,7 @@ typedef struct {
 
 /* For rows far from the origin, on a copy that is measured from the first of them. Their angles are then so
  * small that distances stand for them. */
-static Status split_up_close(const Run *run, SplitPlan plan, const uint32_t *members, size_t count,
+static Status split_up_close(const Run *run, BisectParams plan, const uint32_t *members, size_t count,
                              Random random, bool *taken, Split *split) {
     SCOPED(arena_free) Arena scratch = {0};
     Matrix close;
@@ -58,7 +58,7 @@ static Status split_up_close(const Run *run, SplitPlan plan, const uint32_t *mem
         vector_add_scaled(matrix_row(&close, row), -1, matrix_row(plan.matrix, members[0]), close.columns);
     plan.matrix = &close;
     plan.angular = false;
-    return split_rows(run, &plan, all, count, random, taken, split);
+    return bisect_rows(run, &plan, all, count, random, taken, split);
 }
 
 static Status plan_split(void *context, Chunk chunk) {
@@ -72,12 +72,12 @@ static Status plan_split(void *context, Chunk chunk) {
     TRY(ALLOC(&scratch, taken, count));
     TRY(COPY(&scratch, members, splitter->order + leaf->begin, count));
     const HierarchyParams *params = splitter->params;
-    SplitPlan plan = {splitter->space, params->metric == METRIC_COSINE,
-                      count * MINOR_SHARE >= splitter->space->rows ? params->restarts : 1, MOST_PASSES};
+    BisectParams plan = {splitter->space, params->metric == METRIC_COSINE,
+                         count * MINOR_SHARE >= splitter->space->rows ? params->restarts : 1, MOST_PASSES};
     Random random = random_stream(splitter->run->seed, (uint64_t)leaf->begin << 32 | count);
-    TRY(split_rows(splitter->run, &plan, members, count, random, taken, &split));
+    TRY(bisect_rows(splitter->run, &plan, members, count, random, taken, &split));
     if (!matrix_is_sparse(plan.matrix) &&
-        split.spread < BLURRED_BELOW * (double)count * row_precise_squared_norm(plan.matrix, members[0]))
+        split.spread < BLURRED_BELOW * (double)count * row_squared_norm_double(plan.matrix, members[0]))
         TRY(split_up_close(splitter->run, plan, members, count, random, taken, &split));
     if (!(split.spread > 0))
         return STATUS_OK;
@@ -162,7 +162,7 @@ static size_t memory(const void *given, const Shape *shape) {
     const HierarchyParams *params = given;
     size_t copy = shape->rows * shape_row_bytes(shape);
     return metric_memory(params->metric, shape) + copy + 32 * shape->rows +
-           split_memory(shape->rows, 2 * shape->columns) + nearest_memory(shape);
+           bisect_memory(shape->rows, 2 * shape->columns) + centroids_memory(shape);
 }
 
 const Algorithm algorithm_divisive = {

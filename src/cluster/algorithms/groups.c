@@ -27,7 +27,7 @@ static Status check(const void *params, const Shape *shape, size_t memory_budget
 
 static size_t memory(const void *params, const Shape *shape) {
     (void)params;
-    return nearest_memory(shape) + 8 * shape->rows;
+    return centroids_memory(shape) + 8 * shape->rows;
 }
 
 static Status fit_groups(const Run *run, Arena *arena, const FitInput *input, Fit *fit) {
@@ -53,7 +53,7 @@ static Status fit_groups(const Run *run, Arena *arena, const FitInput *input, Fi
     TRY(ALLOC(arena, fit->names, fit->k));
     for (size_t group = 0; group < fit->k; group++)
         TRY(str_copy(arena, groups->levels[group], &fit->names[group]));
-    return nearest_learn(run, arena, &input->features->matrix, false, fit);
+    return centroids_from_labels(run, arena, &input->features->matrix, false, fit);
 }
 
 const Algorithm algorithm_groups = {
@@ -67,5 +67,5 @@ const Algorithm algorithm_groups = {
     .check = check,
     .memory = memory,
     .fit = fit_groups,
-    .predict = nearest_predict,
+    .predict = centroids_predict,
 };

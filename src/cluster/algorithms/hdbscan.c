@@ -5,7 +5,6 @@
  * Rows that are the same never part. They would have an infinite density, and so outweigh every other
  * cluster; they are given twice the greatest finite one instead. The root is a cluster only when all rows are
  * the same. */
-#include "../hierarchy/exemplars.h"
 #include "../hierarchy/hierarchy.h"
 #include "kindred/base/numbers.h"
 

@@ -6,7 +6,7 @@ static Status fit_kmeans(const Run *run, Arena *arena, const FitInput *input, Fi
     const Matrix *matrix = &input->features->matrix;
     Kmeans kmeans;
     TRY(kmeans_fit(run, arena, matrix, input->k, false, input->params, &kmeans));
-    return nearest_adopt(arena, &kmeans, matrix->rows, false, fit);
+    return centroids_from_kmeans(arena, &kmeans, matrix->rows, false, fit);
 }
 
 const Algorithm algorithm_kmeans = {
@@ -18,8 +18,8 @@ const Algorithm algorithm_kmeans = {
     .default_criterion = CRITERION_SILHOUETTE,
     .params = kmeans_options,
     .params_size = sizeof(KmeansParams),
-    .settle = kmeans_settle,
+    .settle = kmeans_fill_defaults,
     .memory = kmeans_memory,
     .fit = fit_kmeans,
-    .predict = nearest_predict,
+    .predict = centroids_predict,
 };

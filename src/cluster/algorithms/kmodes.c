@@ -2,7 +2,7 @@
  * prototype in the numeric fields, plus gamma for each categorical field that differs from it.
  *
  * Starts are greedy k-means++ on that cost, and prototypes move once a pass, not after every row. */
-#include "../prototypes.h"
+#include "../k_prototypes.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/base/random.h"
@@ -91,7 +91,7 @@ static void assign(Placement *placement, size_t rows, double mean_cost, Assignme
 static Status embed(Arena *arena, const MixedTable *table, Matrix *space) {
     size_t rows = table->rows.rows, width = table->rows.columns;
     float mark = sqrtf(table->gamma / 2);
-    TRY(matrix_create_even(arena, rows, width, table->numbers + table->level_starts[width], space));
+    TRY(matrix_create_fixed_width(arena, rows, width, table->numbers + table->level_starts[width], space));
     for (size_t row = 0, entry = 0; row < rows; row++)
         for (size_t column = 0; column < width; column++, entry++) {
             float value = table->rows.values[entry];
@@ -118,7 +118,7 @@ static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *resu
     Placement placement;
     TRY(matrix_copy(arena, &starts.prototypes[best], &prototypes));
     TRY(placement_create(arena, rows, &placement));
-    TRY(prototypes_place(run, &starts.table, &prototypes, &placement));
+    TRY(prototypes_assign(run, &starts.table, &prototypes, &placement));
     double mean_cost = placement.total / (double)rows;
     assign(&placement, rows, mean_cost, &result->assignments);
     result->k = prototypes.rows;
@@ -142,10 +142,10 @@ static Status predict(const Run *run, Arena *arena, const void *params, const Bu
     if (prototypes.columns != table.rows.columns)
         return FAIL(STATUS_DAMAGED, "damaged", "The stored prototypes do not have the model's fields.");
     TRY(placement_create(arena, features->rows, &placement));
-    TRY(prototypes_place(run, &table, &prototypes, &placement));
+    TRY(prototypes_assign(run, &table, &prototypes, &placement));
     for (size_t row = 0; row < features->rows; row++)
         if (placement.costs[row] > FAR_IN_SPREADS * *mean_cost)
-            placement.labels[row] = prototypes_place_from_afar(&table, &prototypes, row);
+            placement.labels[row] = prototypes_nearest_double(&table, &prototypes, row);
     assign(&placement, features->rows, *mean_cost, assignments);
     return STATUS_OK;
 }

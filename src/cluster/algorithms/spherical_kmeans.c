@@ -12,7 +12,7 @@ static Status fit_spherical(const Run *run, Arena *arena, const FitInput *input,
     Kmeans kmeans;
     TRY(matrix_unit_rows(run, arena, &input->features->matrix, &fit->space));
     TRY(kmeans_fit(run, arena, &fit->space, input->k, true, input->params, &kmeans));
-    return nearest_adopt(arena, &kmeans, fit->space.rows, true, fit);
+    return centroids_from_kmeans(arena, &kmeans, fit->space.rows, true, fit);
 }
 
 static size_t memory(const void *params, const Shape *shape) {
@@ -29,8 +29,8 @@ const Algorithm algorithm_spherical_kmeans = {
     .default_criterion = CRITERION_SILHOUETTE,
     .params = kmeans_options,
     .params_size = sizeof(KmeansParams),
-    .settle = kmeans_settle,
+    .settle = kmeans_fill_defaults,
     .memory = memory,
     .fit = fit_spherical,
-    .predict = nearest_predict,
+    .predict = centroids_predict,
 };

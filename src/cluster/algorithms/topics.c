@@ -38,9 +38,9 @@ static Status check(const void *params, const Shape *shape, size_t memory_budget
 
 static size_t memory(const void *params, const Shape *shape) {
     (void)params;
-    size_t tables = (shape->rows + shape->columns) * octets_for(shape->k) * sizeof(Octet);
+    size_t tables = (shape->rows + shape->columns) * float8_count(shape->k) * sizeof(Float8);
     size_t by_term = shape->stored * (sizeof(float) + sizeof(uint32_t)) + shape->columns * sizeof(size_t);
-    return by_term + tables + max_size(tables, topics_start_memory(shape));
+    return by_term + tables + max_size(tables, topics_init_memory(shape));
 }
 
 /* Reads the weights of every row from the model's probabilities. */
@@ -94,21 +94,21 @@ static Status fit_topics(const Run *run, Arena *arena, const FitInput *input, Fi
     const TopicParams *params = input->params;
     TopicCounts counts;
     TopicModel model = {.k = input->k};
-    size_t width = octets_for(model.k) * OCTET;
+    size_t width = float8_count(model.k) * FLOAT8_LANES;
     TRY(gather_counts(run, &scratch, input->features, &counts));
     TRY(matrix_create(&scratch, counts.by_document.rows, width, &model.weights));
     TRY(matrix_create(arena, counts.by_term.rows, width, &model.probabilities));
 
     Run starting = run_stage(run, NULL, 0, 0.15), climbing = run_stage(run, NULL, 0.15, 0.9);
     bool settled;
-    TRY(topics_start(&starting, &counts, &model));
-    TRY(topics_climb(&climbing, &counts, params, &model, &settled));
+    TRY(topics_init(&starting, &counts, &model));
+    TRY(topics_em(&climbing, &counts, params, &model, &settled));
     if (!settled)
         run_warn(run, "The topics were still improving after %lld iterations. Raise params.max_iterations.",
                  (long long)params->max_iterations);
 
     TRY(assign(run, arena, &counts.by_document, &model, &fit->assignments));
-    TRY(topics_evidence(run, &counts, &model, &fit->figures));
+    TRY(topics_bayes_factor(run, &counts, &model, &fit->figures));
     TRY(topics_dispersion(run, &counts, &model, &fit->figures));
     if (isnan(fit->figures.dispersion))
         run_warn(run, "The dispersion is undefined where a topic model has more parameters than there are "
@@ -125,7 +125,7 @@ static Status predict(const Run *run, Arena *arena, const void *params, const Bu
     TRY(bundle_get_size(state, "topics.k", &model.k));
     TRY(matrix_load(state, "topics.probabilities", &model.probabilities));
     if (model.k == 0 || model.k > TOPIC_LIMIT || matrix_is_sparse(&model.probabilities) ||
-        model.probabilities.columns != octets_for(model.k) * OCTET ||
+        model.probabilities.columns != float8_count(model.k) * FLOAT8_LANES ||
         model.probabilities.rows != counts->columns)
         return FAIL(STATUS_DAMAGED, "damaged", "The stored topics do not match the model's vocabulary.");
     TRY(matrix_create(&scratch, counts->rows, model.probabilities.columns, &model.weights));

@@ -1,4 +1,9 @@
-#include "exemplars.h"
+/* Prediction for clusters that have no useful centre: a new row joins the nearest row of the fit.
+ *
+ * The state is a PointIndex and, by its points, exemplars.labels (i32) and exemplars.scores (f32), with
+ * exemplars.k and exemplars.radii (f32 [k]). A fit too large to keep whole is kept as a sample of each
+ * cluster. */
+#include "hierarchy.h"
 
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"

@@ -1,6 +1,5 @@
 #include "hierarchy.h"
 
-#include "exemplars.h"
 #include "kindred/cluster/kmeans.h"
 #include "kindred/linalg/vector.h"
 
@@ -35,7 +34,7 @@ static Status learn_exemplars(const Run *run, Arena *arena, const Matrix *space,
     Fit central = {.k = fit->k, .assignments = fit->assignments, .state = {&scratch}};
     const float *spread;
     float *radii;
-    TRY(nearest_learn(run, &scratch, space, false, &central));
+    TRY(centroids_from_labels(run, &scratch, space, false, &central));
     TRY(BUNDLE_GET(&central.state, "nearest.spread", spread, 1));
     TRY(COPY(arena, fit->assignments.scores, central.assignments.scores, space->rows));
     TRY(ALLOC(&scratch, radii, fit->k));
@@ -50,7 +49,7 @@ static Status learn(const Run *run, Arena *arena, const HierarchyParams *params,
         fit->space = *space;
     if (params->linkage == LINKAGE_SINGLE)
         return learn_exemplars(run, arena, space, index, fit);
-    return nearest_learn(run, arena, space, params->metric == METRIC_COSINE, fit);
+    return centroids_from_labels(run, arena, space, params->metric == METRIC_COSINE, fit);
 }
 
 Status hierarchy_finish(const Run *run, Arena *arena, const FitInput *input, const Matrix *space,
@@ -78,7 +77,7 @@ Status hierarchy_predict(const Run *run, Arena *arena, const void *params, const
                          const Features *features, Assignments *assignments) {
     const HierarchyParams *hierarchy = params;
     if (hierarchy->linkage != LINKAGE_SINGLE)
-        return nearest_predict(run, arena, params, state, features, assignments);
+        return centroids_predict(run, arena, params, state, features, assignments);
     SCOPED(arena_free) Arena scratch = {0};
     Matrix space;
     TRY(metric_space(run, &scratch, hierarchy->metric, features, &space));

@@ -32,3 +32,23 @@ Status hierarchy_finish(const Run *run, Arena *arena, const FitInput *input, con
 /* By the nearest row under single linkage, and otherwise by the nearest mean. */
 Status hierarchy_predict(const Run *run, Arena *arena, const void *params, const Bundle *state,
                          const Features *features, Assignments *assignments);
+
+typedef struct {
+    Matrix means; /* one for each cluster that has rows; sparse if the rows are */
+    uint32_t *sizes;
+    uint32_t *row_clusters;
+} MicroClusters;
+
+/* micro_clusters.c: at most `count` of them, by a quick k-means; `angular` is as for kmeans_fit(). */
+Status micro_clusters_find(const Run *run, Arena *arena, const Matrix *matrix, size_t count, bool angular,
+                           MicroClusters *micro);
+
+/* exemplars.c: stores the rows of `space` with the fit's labels and scores. `index`, which may be NULL, holds
+ * all of them and lasts as long as the fit. A new row's score is its exemplar's, halved at its cluster's
+ * radius. */
+Status exemplars_learn(const Run *run, Arena *arena, const Matrix *space, const PointIndex *index,
+                       const float *radii, Fit *fit);
+
+/* If `bounded`, a row beyond the radius is noise. So is one whose exemplar is. */
+Status exemplars_assign(const Run *run, Arena *arena, const Bundle *state, const Matrix *space, bool bounded,
+                        Assignments *assignments);

@@ -2,14 +2,14 @@
 #include "linkage.h"
 
 #include "kindred/base/numbers.h"
-#include "kindred/features/copies.h"
-#include "kindred/linalg/pair_table.h"
+#include "kindred/features/near_duplicates.h"
+#include "kindred/linalg/distance_matrix.h"
 
 /* Copies are set aside when they are one row in this many. */
 enum { MANY_COPIES = 8 };
 
 static bool takes_table(const Shape *shape) {
-    return pair_table_pays(shape->rows, shape->columns, shape->sparse);
+    return distance_matrix_is_faster(shape->rows, shape->columns, shape->sparse);
 }
 
 static Status link_leaves(const Run *run, Arena *arena, const Leaves *leaves, double *sizes,
@@ -17,7 +17,7 @@ static Status link_leaves(const Run *run, Arena *arena, const Leaves *leaves, do
     if (leaves->linkage == LINKAGE_SINGLE)
         return link_single(run, arena, leaves, index, edges);
     if (leaves->linkage != LINKAGE_WARD || leaves->by_table)
-        return link_pairwise(run, leaves, sizes, edges);
+        return link_lance_williams(run, leaves, sizes, edges);
     return (matrix_is_sparse(leaves->points) ? link_ward_sparse : link_ward_dense)(run, leaves, sizes, edges);
 }
 
@@ -77,11 +77,11 @@ size_t linkage_memory(Linkage linkage, const Shape *shape) {
     size_t bytes = point_index_memory(shape->rows, shape->columns, shape->stored, shape->sparse);
     bytes += (160 + shape_row_bytes(shape)) * shape->rows;
     if (takes_table(shape))
-        return bytes + pair_table_memory(shape->rows, shape->columns);
+        return bytes + distance_matrix_memory(shape->rows, shape->columns);
     if (linkage == LINKAGE_SINGLE)
         return bytes + spanning_tree_memory(shape->rows);
     if (linkage != LINKAGE_WARD)
-        return bytes + pairwise_memory(shape->rows);
+        return bytes + lance_williams_memory(shape->rows);
     if (shape->sparse)
         return bytes + ward_sparse_memory(shape->rows, shape->columns);
     return bytes + ward_dense_memory(shape->rows, shape->columns);

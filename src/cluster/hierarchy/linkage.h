@@ -64,16 +64,16 @@ typedef struct {
 } Agglomeration;
 
 /* The nearest-neighbour chain: at most 3 count calls of `improve`. Fills edges[count - 1]. */
-Status agglomerate(const Run *run, const Agglomeration *agglomeration, Edge *edges);
+Status nn_chain(const Run *run, const Agglomeration *agglomeration, Edge *edges);
 
 Status link_single(const Run *run, Arena *arena, const Leaves *leaves, PointIndex *index, Edge *edges);
 
 /* These take the leaves' sizes, use them up, and fill edges[leaves - 1]. */
 Status link_ward_dense(const Run *run, const Leaves *leaves, double *sizes, Edge *edges);
 Status link_ward_sparse(const Run *run, const Leaves *leaves, double *sizes, Edge *edges);
-Status link_pairwise(const Run *run, const Leaves *leaves, double *sizes, Edge *edges);
+Status link_lance_williams(const Run *run, const Leaves *leaves, double *sizes, Edge *edges);
 
 /* The most that their tables can take. */
 size_t ward_dense_memory(size_t leaves, size_t columns);
 size_t ward_sparse_memory(size_t leaves, size_t columns);
-size_t pairwise_memory(size_t leaves);
+size_t lance_williams_memory(size_t leaves);

@@ -1,7 +1,8 @@
-#include "micro_clusters.h"
+/* Many rows summed up as fewer, weighted ones. */
+#include "hierarchy.h"
 
 #include "kindred/cluster/kmeans.h"
-#include "kindred/metrics/scatter.h"
+#include "kindred/metrics/sums_of_squares.h"
 
 /* Leaves out the clusters that have no rows. */
 static Status take_means(const Run *run, Arena *arena, const Matrix *matrix, const int32_t *labels,

@@ -31,7 +31,7 @@ static uint32_t next_living(const Agglomeration *agglomeration, uint32_t *turn) 
     return *turn;
 }
 
-Status agglomerate(const Run *run, const Agglomeration *agglomeration, Edge *edges) {
+Status nn_chain(const Run *run, const Agglomeration *agglomeration, Edge *edges) {
     SCOPED(arena_free) Arena scratch = {0};
     Partner *chain; /* each with its cost to the one before */
     bool *chained;

@@ -6,7 +6,7 @@
  * floor is the index searched again. The index holds float copies and is rebuilt as it thins out; centres and
  * heights are kept in double precision. Clusters grow in turn, because a large one must search far while
  * small ones are many. */
-#include "kindred/linalg/point_lists.h"
+#include "kindred/linalg/point_index.h"
 #include "kindred/linalg/vector.h"
 #include "linkage.h"
 
@@ -22,7 +22,8 @@ typedef struct {
     double *centers; /* [count][columns], less the middle of the leaves */
     Matrix rounded;
     uint32_t *parents;
-    Link *lists; /* [count][listed]: clusters, or what they have since joined. The last cost is the floor. */
+    Neighbour
+        *lists; /* [count][listed]: clusters, or what they have since joined. The last cost is the floor. */
     uint32_t *changed_at, *listed_at; /* by cluster, on merge_clock(); a list at 0 holds only bounds */
 
     Arena index_arena;
@@ -66,20 +67,20 @@ static uint32_t merge_clock(const Ward *ward) {
     return (uint32_t)(ward->count - ward->alive + 1);
 }
 
-static Link *list_of(const Ward *ward, uint32_t cluster) {
+static Neighbour *list_of(const Ward *ward, uint32_t cluster) {
     return ward->lists + cluster * ward->listed;
 }
 
 static float floor_of(const Ward *ward, uint32_t cluster) {
-    return list_of(ward, cluster)[ward->listed - 1].length;
+    return list_of(ward, cluster)[ward->listed - 1].distance;
 }
 
 /* Returns the cluster's list, emptied down to a floor. What is put in it must be at present costs. */
-static Link *start_list(Ward *ward, uint32_t cluster, float floor) {
-    Link *list = list_of(ward, cluster);
+static Neighbour *start_list(Ward *ward, uint32_t cluster, float floor) {
+    Neighbour *list = list_of(ward, cluster);
     ward->listed_at[cluster] = merge_clock(ward);
     for (size_t i = 0; i < ward->listed; i++)
-        list[i] = (Link){floor, cluster};
+        list[i] = (Neighbour){floor, cluster};
     return list;
 }
 
@@ -89,21 +90,21 @@ static void relist(Ward *ward, uint32_t cluster, uint32_t joined, float floor) {
     uint32_t seen[2 * LONG_LIST + 1] = {cluster};
     size_t seen_count = 1, listed = ward->listed;
     for (size_t i = 0; i < (joined == cluster ? listed : 2 * listed); i++) {
-        Link link = i < listed ? list_of(ward, cluster)[i] : list_of(ward, joined)[i - listed];
-        uint32_t other = find_root(ward->parents, link.point);
+        Neighbour neighbour = i < listed ? list_of(ward, cluster)[i] : list_of(ward, joined)[i - listed];
+        uint32_t other = find_root(ward->parents, neighbour.point);
         bool repeated = false;
         for (size_t j = 0; j < seen_count; j++)
             repeated |= seen[j] == other;
         seen[seen_count] = other;
         seen_count += !repeated;
     }
-    Link *list = start_list(ward, cluster, floor);
+    Neighbour *list = start_list(ward, cluster, floor);
     for (size_t i = 1; i < seen_count; i++) {
         uint32_t other = seen[i];
         float squared = vector_squared_distance(matrix_row(rounded, cluster), matrix_row(rounded, other),
                                                 rounded->columns);
-        list_insert(list, listed,
-                    (Link){squared / (inverse_size(ward, cluster) + inverse_size(ward, other)), other});
+        top_k_insert(list, listed,
+                     (Neighbour){squared / (inverse_size(ward, cluster) + inverse_size(ward, other)), other});
     }
 }
 
@@ -112,8 +113,8 @@ KERNEL static Status search_list(Ward *ward, uint32_t cluster) {
         TRY(rebuild_index(ward));
     PointSearch *search = ward->search;
     float own_inverse = inverse_size(ward, cluster);
-    Link *list = start_list(ward, cluster, INFINITY);
-    const float *floor = &list[ward->listed - 1].length;
+    Neighbour *list = start_list(ward, cluster, INFINITY);
+    const float *floor = &list[ward->listed - 1].distance;
     point_search_start(search, &ward->rounded, cluster);
     while (point_search_next(search, *floor * (own_inverse + ward->largest_inverse))) {
         float costs[LANE_COUNT];
@@ -125,7 +126,7 @@ KERNEL static Status search_list(Ward *ward, uint32_t cluster) {
             size_t lane = take_lane(&cheaper);
             uint32_t other = ward->index.rows[search->first + lane];
             if (other != cluster)
-                list_insert(list, ward->listed, (Link){costs[lane], other});
+                top_k_insert(list, ward->listed, (Neighbour){costs[lane], other});
         }
     }
     return STATUS_OK;
@@ -133,14 +134,14 @@ KERNEL static Status search_list(Ward *ward, uint32_t cluster) {
 
 static Status improve(void *clusters, uint32_t cluster, Partner *best) {
     Ward *ward = clusters;
-    const Link *list = list_of(ward, cluster);
+    const Neighbour *list = list_of(ward, cluster);
     /* Costs only rise, so the cheapest is still so if it has not changed. */
     if (ward->listed_at[cluster] < ward->changed_at[list->point])
         relist(ward, cluster, cluster, floor_of(ward, cluster));
-    if (list->point == cluster && list->length < best->cost)
+    if (list->point == cluster && list->distance < best->cost)
         TRY(search_list(ward, cluster));
-    if (list->length < best->cost)
-        *best = (Partner){list->point, list->length};
+    if (list->distance < best->cost)
+        *best = (Partner){list->point, list->distance};
     return STATUS_OK;
 }
 
@@ -180,13 +181,14 @@ static Status merge(void *clusters, uint32_t kept, uint32_t dropped, double cost
 static Status list_leaves(const Run *run, Ward *ward) {
     SCOPED(arena_free) Arena scratch = {0};
     const uint32_t *rows = ward->index.rows;
-    Link *nearest;
+    Neighbour *nearest;
     TRY(ALLOC(&scratch, nearest, ward->count * ward->listed));
-    TRY(point_lists_find(run, &ward->rounded, &ward->index, ward->listed, nearest, 0, NULL));
+    TRY(point_index_knn(run, &ward->rounded, &ward->index, ward->listed, nearest, 0, NULL));
     for (size_t point = 0; point < ward->count; point++, nearest += ward->listed) {
         float inverses = ward->inverse_sizes[point] + ward->largest_inverse;
         for (size_t i = 0; i < ward->listed; i++)
-            list_of(ward, rows[point])[i] = (Link){nearest[i].length / inverses, rows[nearest[i].point]};
+            list_of(ward, rows[point])[i] =
+                (Neighbour){nearest[i].distance / inverses, rows[nearest[i].point]};
     }
     return STATUS_OK;
 }
@@ -197,7 +199,7 @@ static Status center_leaves(Arena *arena, const Matrix *points, Ward *ward) {
     TRY(ALLOC(arena, middle, columns));
     TRY(ALLOC(arena, ward->centers, count * columns));
     TRY(matrix_create(arena, count, columns, &ward->rounded));
-    points_middle(points, middle);
+    sample_medians(points, middle);
     for (size_t leaf = 0, at = 0; leaf < count; leaf++)
         for (size_t column = 0; column < columns; column++, at++) {
             ward->centers[at] = (double)points->values[at] - middle[column];
@@ -207,7 +209,7 @@ static Status center_leaves(Arena *arena, const Matrix *points, Ward *ward) {
 }
 
 size_t ward_dense_memory(size_t leaves, size_t columns) {
-    return leaves * (columns * (sizeof(double) + sizeof(float)) + 2 * sizeof(Link) * LONG_LIST);
+    return leaves * (columns * (sizeof(double) + sizeof(float)) + 2 * sizeof(Neighbour) * LONG_LIST);
 }
 
 Status link_ward_dense(const Run *run, const Leaves *leaves, double *sizes, Edge *edges) {
@@ -228,6 +230,5 @@ Status link_ward_dense(const Run *run, const Leaves *leaves, double *sizes, Edge
     Run listing = run_stage(run, NULL, 0, 0.5);
     TRY(list_leaves(&listing, &ward));
     Run merging = run_stage(run, NULL, 0.5, 1);
-    return agglomerate(&merging, &(Agglomeration){&ward, count, sizes, improve, merge, .in_turn = true},
-                       edges);
+    return nn_chain(&merging, &(Agglomeration){&ward, count, sizes, improve, merge, .in_turn = true}, edges);
 }

@@ -146,5 +146,5 @@ Status link_ward_sparse(const Run *run, const Leaves *leaves, double *sizes, Edg
         sums.shares[leaf] = 1;
         sums.inverse_sizes[leaf] = (float)(1 / sizes[leaf]);
     }
-    return agglomerate(run, &(Agglomeration){&sums, count, sizes, improve, merge}, edges);
+    return nn_chain(run, &(Agglomeration){&sums, count, sizes, improve, merge}, edges);
 }

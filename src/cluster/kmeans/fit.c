@@ -13,22 +13,22 @@ enum { GROWTH = 6 };
 static const double SEARCH_TOLERANCE = 1e-4;
 
 /* Rows this many times farther (squared) than any in the smaller sample are news to it. */
-static const float STRANGE = 2;
+static const float FAR = 2;
 
 /* They are worth relocating centres for when they make up this share of the objective. */
-static const double STRANGE_SHARE = 1e-3;
+static const double FAR_SHARE = 1e-3;
 
 /* A sample can miss a small group that lies far from the rest. */
-static bool has_strangers(const Partition *partition, const uint32_t *sampled, size_t count) {
+static bool sample_missed_far_rows(const Partition *partition, const uint32_t *sampled, size_t count) {
     float reach = 0;
     for (size_t i = 0; i < count; i++)
         reach = partition->distances[sampled[i]] > reach ? partition->distances[sampled[i]] : reach;
     double total = 0, strange = 0;
     for (size_t row = 0; row < partition->matrix->rows; row++) {
         total += partition->distances[row];
-        strange += partition->distances[row] > STRANGE * reach ? partition->distances[row] : 0;
+        strange += partition->distances[row] > FAR * reach ? partition->distances[row] : 0;
     }
-    return strange > STRANGE_SHARE * total;
+    return strange > FAR_SHARE * total;
 }
 
 static Status solve(const Run *run, Partition *partition, const KmeansParams *params);
@@ -49,8 +49,9 @@ static Status start_from_sample(const Run *run, Partition *partition, const Kmea
     TRY(partition_assign(run, partition, &smaller.centers));
     TRY(partition_rebuild(run, partition));
     run_progress(run, 0.7);
-    return has_strangers(partition, sampled, count) ? partition_relocate(run, partition, loose, &random)
-                                                    : STATUS_OK;
+    return sample_missed_far_rows(partition, sampled, count)
+               ? partition_relocate(run, partition, loose, &random)
+               : STATUS_OK;
 }
 
 static Status solve(const Run *run, Partition *partition, const KmeansParams *params) {
@@ -59,11 +60,11 @@ static Status solve(const Run *run, Partition *partition, const KmeansParams *pa
     KmeansParams loose = *params;
     loose.tolerance = fmax(params->tolerance, SEARCH_TOLERANCE);
     if (searched == rows)
-        TRY(partition_search(run, partition, &loose));
+        TRY(partition_best_restart(run, partition, &loose));
     else
         TRY(start_from_sample(run, partition, params, &loose,
                               rows / GROWTH < 2 * searched ? searched : rows / GROWTH));
-    TRY(partition_settle(run, partition, params, INFINITY));
+    TRY(partition_hartigan(run, partition, params, INFINITY));
     run_progress(run, 1);
     return STATUS_OK;
 }
@@ -73,7 +74,7 @@ Status kmeans_fit(const Run *run, Arena *arena, const Matrix *matrix, size_t k, 
     SCOPED(arena_free) Arena scratch = {0};
     KmeansParams settled = *params;
     Shape shape = matrix_shape(matrix, k);
-    kmeans_settle(&settled, &shape);
+    kmeans_fill_defaults(&settled, &shape);
     Partition partition;
     TRY(partition_create(&scratch, matrix, k, angular, &partition));
     TRY(solve(run, &partition, &settled));

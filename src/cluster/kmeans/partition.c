@@ -4,11 +4,11 @@
 #include "kindred/base/parallel.h"
 #include "kindred/base/sort.h"
 #include "kindred/linalg/vector.h"
-#include "merit.h"
+#include "objective.h"
 
 #include <math.h>
 
-/* As MERIT_NOISE, for sparse rows, whose sums are floats. */
+/* As GAIN_NOISE, for sparse rows, whose sums are floats. */
 static const double SPARSE_NOISE = 4e-6;
 
 Status partition_create(Arena *arena, const Matrix *matrix, size_t k, bool angular, Partition *partition) {
@@ -34,14 +34,15 @@ static void count_sizes(Partition *partition) {
         partition->sizes[partition->labels[row]]++;
 }
 
-static void found_cluster(Partition *partition, Centers *centers, size_t cluster, size_t founder) {
+static void start_cluster_at(Partition *partition, Centers *centers, size_t cluster, size_t first_row) {
     const Matrix *matrix = partition->matrix;
     memset(partition->point, 0, matrix->columns * sizeof *partition->point);
-    row_add_scaled(matrix, founder, 1, partition->point);
+    row_add_scaled(matrix, first_row, 1, partition->point);
     centers_set(centers, cluster, partition->point);
     for (size_t row = 0; row < matrix->rows; row++) {
-        float distance =
-            row == founder ? 0 : row_squared_distance(matrix, row, partition->point, centers->norms[cluster]);
+        float distance = row == first_row
+                             ? 0
+                             : row_squared_distance(matrix, row, partition->point, centers->norms[cluster]);
         if (distance < partition->distances[row]) {
             partition->sizes[partition->labels[row]]--;
             partition->sizes[cluster]++;
@@ -64,7 +65,7 @@ Status partition_assign(const Run *run, Partition *partition, Centers *centers) 
         size_t farthest = vector_greatest_index(partition->distances, partition->matrix->rows);
         if (!(partition->distances[farthest] > 0))
             break;
-        found_cluster(partition, centers, cluster, farthest);
+        start_cluster_at(partition, centers, cluster, farthest);
         cluster = 0;
     }
     for (size_t cluster = 0; cluster < partition->k; cluster++)
@@ -87,7 +88,7 @@ static Status sum_dense_cluster(void *context, Chunk chunk) {
     rebuild->row_squares[cluster] =
         rows_accumulate(partition->matrix, rebuild->groups.members + rebuild->groups.starts[cluster],
                         partition->sizes[cluster], sum);
-    partition->squares[cluster] = vector_precise_dot(sum, sum, columns);
+    partition->squares[cluster] = vector_dot_double(sum, sum, columns);
     return STATUS_OK;
 }
 
@@ -109,7 +110,7 @@ KERNEL static void sum_sparse(Partition *partition) {
     for (size_t row = 0; row < matrix->rows; row++)
         for (size_t entry = matrix->starts[row]; entry < matrix->starts[row + 1]; entry++)
             table[matrix->indices[entry] * stride + partition->labels[row]] += matrix->values[entry];
-    partition->row_squares = row_precise_squared_norm(&(Matrix){1, matrix_stored(matrix), matrix->values}, 0);
+    partition->row_squares = row_squared_norm_double(&(Matrix){1, matrix_stored(matrix), matrix->values}, 0);
     double *squares = memset(partition->squares, 0, stride * sizeof *squares);
     for (size_t column = 0; column < matrix->columns; column++, table += stride)
         for (size_t first = 0; first < stride; first += LANE_COUNT)
@@ -126,11 +127,11 @@ Status partition_rebuild(const Run *run, Partition *partition) {
     else
         sum_sparse(partition);
     memset(partition->changed, true, partition->k * sizeof *partition->changed);
-    partition_publish(partition);
+    partition_update_centers(partition);
     return STATUS_OK;
 }
 
-static void publish_cluster(Partition *partition, size_t cluster) {
+static void update_center(Partition *partition, size_t cluster) {
     Centers *centers = &partition->centers;
     double size = partition->sizes[cluster], square = fmax(partition->squares[cluster], 0),
            norm = sqrt(square);
@@ -150,10 +151,10 @@ static void publish_cluster(Partition *partition, size_t cluster) {
     partition->join_weights[cluster] = weight > 0 ? (float)weight : 1;
 }
 
-void partition_publish(Partition *partition) {
+void partition_update_centers(Partition *partition) {
     for (size_t cluster = 0; cluster < partition->k; cluster++)
         if (partition->changed[cluster]) {
-            publish_cluster(partition, cluster);
+            update_center(partition, cluster);
             partition->changed[cluster] = false;
         }
 }
@@ -161,15 +162,14 @@ void partition_publish(Partition *partition) {
 double partition_objective(const Partition *partition) {
     double objective = partition->row_squares;
     for (size_t cluster = 0; cluster < partition->k; cluster++)
-        objective -=
-            cluster_merit(partition->angular, partition->squares[cluster], partition->sizes[cluster]);
+        objective -= explained_ss(partition->angular, partition->squares[cluster], partition->sizes[cluster]);
     return fmax(objective, 0);
 }
 
 static double dot_with_sum(const Partition *partition, size_t row, size_t cluster) {
     const Matrix *matrix = partition->matrix;
     if (partition->sums)
-        return row_precise_dot(matrix, row, partition->sums + cluster * matrix->columns);
+        return row_dot_double(matrix, row, partition->sums + cluster * matrix->columns);
     const float *sums = partition->centers.table + cluster;
     double product = 0;
     for (size_t entry = matrix->starts[row]; entry < matrix->starts[row + 1]; entry++)
@@ -204,13 +204,14 @@ void partition_try_move(Partition *partition, size_t row, size_t target) {
     size_t source = partition->labels[row];
     if (partition->sizes[source] < 2 || partition->sizes[target] == 0)
         return;
-    double norm = row_precise_squared_norm(partition->matrix, row);
+    double norm = row_squared_norm_double(partition->matrix, row);
     double leaving = norm - 2 * dot_with_sum(partition, row, source);
     double joining = norm + 2 * dot_with_sum(partition, row, target);
     bool angular = partition->angular;
-    double gain = merit_change(angular, partition->squares[source], partition->sizes[source], leaving, -1) +
-                  merit_change(angular, partition->squares[target], partition->sizes[target], joining, 1);
-    if (!(gain > (partition->sums ? MERIT_NOISE : SPARSE_NOISE) * norm))
+    double gain =
+        explained_ss_change(angular, partition->squares[source], partition->sizes[source], leaving, -1) +
+        explained_ss_change(angular, partition->squares[target], partition->sizes[target], joining, 1);
+    if (!(gain > (partition->sums ? GAIN_NOISE : SPARSE_NOISE) * norm))
         return;
     add_to_sum(partition, row, source, -1);
     add_to_sum(partition, row, target, 1);

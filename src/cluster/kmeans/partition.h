@@ -16,7 +16,7 @@ typedef struct {
     double *squares;    /* [stride], the squared norms of the sums */
     double row_squares; /* the sum of the rows' squared norms */
 
-    /* As of the last partition_publish(), and read by many threads at once. */
+    /* As of the last partition_update_centers(), and read by many threads at once. */
     Centers centers;
     float *join_weights; /* [stride]: joining a cluster costs about this times the squared distance to it */
     bool *changed;       /* [k], since then */
@@ -33,7 +33,7 @@ Status partition_assign(const Run *run, Partition *partition, Centers *centers);
 Status partition_rebuild(const Run *run, Partition *partition);
 
 /* Brings the centres up to the sums. */
-void partition_publish(Partition *partition);
+void partition_update_centers(Partition *partition);
 
 /* Moves the row if that lowers the objective. */
 void partition_try_move(Partition *partition, size_t row, size_t target);
@@ -43,20 +43,20 @@ double partition_objective(const Partition *partition);
 /* What the objective falls by if a row at this squared distance from its centre leaves the cluster. */
 float partition_leave_gain(const Partition *partition, size_t cluster, float distance);
 
-/* seed.c: gives a blank partition its first clusters. */
-Status partition_seed(const Run *run, Partition *partition, KmeansInit init, Random *random);
+/* init.c: gives a blank partition its first clusters. */
+Status partition_init(const Run *run, Partition *partition, KmeansInit init, Random *random);
 
-/* settle.c: moves rows until few gain by it, or until there is no hope of an objective below `to_beat`. */
-Status partition_settle(const Run *run, Partition *partition, const KmeansParams *params, double to_beat);
+/* hartigan.c: moves rows until few gain by it, or until there is no hope of an objective below `to_beat`. */
+Status partition_hartigan(const Run *run, Partition *partition, const KmeansParams *params, double to_beat);
 
-/* relocate.c: takes centres from where they do least and splits other clusters with them. */
+/* relocate_centers.c: takes centres from where they do least and splits other clusters with them. */
 Status partition_relocate(const Run *run, Partition *partition, const KmeansParams *params, Random *random);
 
-/* search.c: gives a blank partition the best of `params->restarts` starts. */
-Status partition_search(const Run *run, Partition *partition, const KmeansParams *params);
+/* restarts.c: gives a blank partition the best of `params->restarts` starts. */
+Status partition_best_restart(const Run *run, Partition *partition, const KmeansParams *params);
 
-/* effort.c: how many of the rows are searched for a good start. */
+/* params.c: how many of the rows are searched for a good start. */
 size_t kmeans_search_rows(size_t rows, size_t k, bool sparse);
 
-/* effort.c: how many of the starts, at most, go on to have their centres relocated. */
+/* params.c: how many of the starts, at most, go on to have their centres relocated. */
 size_t kmeans_finalists(size_t starts, const Shape *shape);

@@ -1,7 +1,7 @@
 /* A mixture of Gaussians, and the two steps of EM. */
 #pragma once
 
-#include "kindred/linalg/panels.h"
+#include "kindred/linalg/simd_panels.h"
 
 /* The numbers are stored. */
 typedef enum { COVARIANCE_SPHERICAL, COVARIANCE_DIAGONAL, COVARIANCE_FULL } Covariance;

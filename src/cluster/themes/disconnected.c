@@ -1,4 +1,4 @@
-#include "disconnected.h"
+#include "themes.h"
 
 #include "kindred/base/numbers.h"
 #include "kindred/base/sort.h"
@@ -6,7 +6,8 @@
 
 enum { WARN_FROM_ONE_IN = 4 };
 
-Status strangers_warn(const Run *run, const Matrix *counts, RowList sample, const int32_t *labels, size_t k) {
+Status warn_if_disconnected(const Run *run, const Matrix *counts, RowList sample, const int32_t *labels,
+                            size_t k) {
     SCOPED(arena_free) Arena scratch = {0};
     Grouping clusters;
     uint32_t *parents, *sizes;
@@ -15,7 +16,7 @@ Status strangers_warn(const Run *run, const Matrix *counts, RowList sample, cons
     TRY(ALLOC(&scratch, parents, sample.count));
     TRY(ALLOC(&scratch, sizes, sample.count));
     TRY(ALLOC(&scratch, holders, counts->columns));
-    size_t strangers = sample.count;
+    size_t disconnected = sample.count;
     for (size_t cluster = 0; cluster < k; cluster++) {
         size_t first = clusters.starts[cluster], largest = 0;
         for (uint32_t place = (uint32_t)first; place < clusters.starts[cluster + 1]; place++) {
@@ -31,13 +32,13 @@ Status strangers_warn(const Run *run, const Matrix *counts, RowList sample, cons
             }
             largest = max_size(largest, sizes[place]);
         }
-        strangers -= largest;
+        disconnected -= largest;
     }
-    if (strangers * WARN_FROM_ONE_IN >= sample.count)
+    if (disconnected * WARN_FROM_ONE_IN >= sample.count)
         run_warn(
             run,
             "%zu of the %zu texts that were clustered share no term with the main part of their cluster, so "
             "some clusters join unrelated texts. Give a larger `k`, or more documents.",
-            strangers, sample.count);
+            disconnected, sample.count);
     return STATUS_OK;
 }

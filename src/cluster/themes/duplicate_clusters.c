@@ -1,27 +1,30 @@
-#include "duplicate_clusters.h"
+/* Copies do not shape the themes, so a storm of them lands in whichever theme is nearest, which may be about
+ * something else. Where storms outnumber the rest of a theme, each is better shown as a cluster of its own.
+ */
+#include "themes.h"
 
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/base/sort.h"
-#include "kindred/features/copies.h"
+#include "kindred/features/near_duplicates.h"
 
 /* A storm is looked for among evenly spaced rows, of which it must be one in fifty. */
 enum { PROBES = 1000, ONE_IN = 50, FEWEST_COPIES = 30, ROWS_A_CHUNK = 4096 };
 
 typedef struct {
-    uint32_t row, keys[COPY_KEYS];
+    uint32_t row, keys[MINHASH_KEYS];
     size_t hits;   /* among the probes */
     size_t copies; /* in its cluster, if they are enough for a storm */
 } Leader;
 
 /* Texts too short to be near-copies can still be exact ones. */
 static bool are_alike(Entries a, Entries b) {
-    return entries_are_equal(a, b) || are_near_copies(a, b);
+    return entries_are_equal(a, b) || are_near_duplicates(a, b);
 }
 
 static bool follows(const Matrix *counts, const Leader *probe, const Leader *leader) {
     bool candidate = false;
-    for (size_t i = 0; i < COPY_KEYS; i++)
+    for (size_t i = 0; i < MINHASH_KEYS; i++)
         candidate |= probe->keys[i] == leader->keys[i];
     return candidate && are_alike(sparse_entries(counts, probe->row), sparse_entries(counts, leader->row));
 }
@@ -30,7 +33,7 @@ static size_t find_leaders(const Matrix *counts, size_t probes, Leader *leaders)
     size_t count = 0;
     for (size_t i = 0; i < probes; i++) {
         Leader probe = {(uint32_t)(i * counts->rows / probes)}, *leader = leaders;
-        copy_keys(counts, probe.row, probe.keys);
+        minhash_keys(counts, probe.row, probe.keys);
         while (leader < leaders + count && !follows(counts, &probe, leader))
             leader++;
         if (leader == leaders + count)
@@ -47,8 +50,8 @@ static size_t count_copies(const Matrix *counts, uint32_t row, const Grouping *c
     return copies;
 }
 
-Status storms_find(const Run *run, Arena *arena, const Matrix *counts, const int32_t *labels, size_t k,
-                   size_t most, Matrix *storms) {
+Status duplicate_clusters_find(const Run *run, Arena *arena, const Matrix *counts, const int32_t *labels,
+                               size_t k, size_t most, Matrix *originals) {
     SCOPED(arena_free) Arena scratch = {0};
     size_t probes = min_size(PROBES, counts->rows), found = 0;
     Leader *leaders;
@@ -77,11 +80,11 @@ Status storms_find(const Run *run, Arena *arena, const Matrix *counts, const int
         if (2 * copied[cluster] > size && taken[cluster] < size)
             rows[found++] = leader->row;
     }
-    return matrix_select(arena, counts, rows, found, storms);
+    return matrix_select(arena, counts, rows, found, originals);
 }
 
 typedef struct {
-    const Matrix *storms, *counts;
+    const Matrix *originals, *counts;
     size_t k;
     Assignments *assignments;
 } Claiming;
@@ -89,17 +92,17 @@ typedef struct {
 static Status claim_rows(void *context, Chunk chunk) {
     const Claiming *job = context;
     for (size_t row = chunk.begin; row < chunk.end; row++)
-        for (size_t storm = 0; storm < job->storms->rows; storm++)
-            if (are_alike(sparse_entries(job->storms, storm), sparse_entries(job->counts, row))) {
-                job->assignments->labels[row] = (int32_t)(job->k + storm);
+        for (size_t original = 0; original < job->originals->rows; original++)
+            if (are_alike(sparse_entries(job->originals, original), sparse_entries(job->counts, row))) {
+                job->assignments->labels[row] = (int32_t)(job->k + original);
                 job->assignments->reasons[row] = REASON_NONE;
                 job->assignments->scores[row] = 1;
             }
     return STATUS_OK;
 }
 
-Status storms_assign(const Run *run, const Matrix *storms, const Matrix *counts, size_t k,
-                     Assignments *assignments) {
+Status duplicate_clusters_assign(const Run *run, const Matrix *originals, const Matrix *counts, size_t k,
+                                 Assignments *assignments) {
     return parallel_for(run, counts->rows, ROWS_A_CHUNK, claim_rows,
-                        &(Claiming){storms, counts, k, assignments});
+                        &(Claiming){originals, counts, k, assignments});
 }

@@ -1,8 +1,8 @@
 #include "incremental_kmeans.h"
 
 #include "kindred/base/kernel.h"
-#include "kindred/linalg/combine.h"
-#include "kindred/linalg/product.h"
+#include "kindred/linalg/matrix_product.h"
+#include "kindred/linalg/row_product.h"
 #include "kindred/linalg/vector.h"
 
 #include <math.h>
@@ -26,43 +26,45 @@ typedef union {
     int32_t bits;
 } FloatBits;
 
-KERNEL static void measure_sums(Ascent *ascent) {
-    size_t width = ascent->sums.columns;
-    float *restrict squares = memset(ascent->squares, 0, width * sizeof *squares);
-    for (size_t column = 0; column < ascent->sums.rows; column++) {
-        const float *sums = matrix_row(&ascent->sums, column);
+KERNEL static void measure_sums(IncrementalKmeans *kmeans) {
+    size_t width = kmeans->sums.columns;
+    float *restrict squares = memset(kmeans->squares, 0, width * sizeof *squares);
+    for (size_t column = 0; column < kmeans->sums.rows; column++) {
+        const float *sums = matrix_row(&kmeans->sums, column);
         for (size_t cluster = 0; cluster < width; cluster++)
             squares[cluster] += sums[cluster] * sums[cluster];
     }
     for (size_t cluster = 0; cluster < width; cluster++)
-        ascent->lengths[cluster] = sqrtf(squares[cluster]);
+        kmeans->lengths[cluster] = sqrtf(squares[cluster]);
 }
 
-Status ascent_create(Arena *arena, const Matrix *points, size_t k, int32_t *labels, Ascent *ascent) {
+Status incremental_create(Arena *arena, const Matrix *points, size_t k, int32_t *labels,
+                          IncrementalKmeans *kmeans) {
     size_t width = round_up_to_lanes(k);
-    *ascent = (Ascent){.points = points, .k = k, .labels = labels};
-    TRY(matrix_create(arena, points->columns, width, &ascent->sums));
-    TRY(ALLOC(arena, ascent->squares, width));
-    TRY(ALLOC(arena, ascent->lengths, width));
-    TRY(ALLOC(arena, ascent->dots, width));
-    TRY(ALLOC(arena, ascent->gains, width));
-    TRY(ALLOC(arena, ascent->rests, points->rows));
-    TRY(ALLOC(arena, ascent->point_squares, points->rows));
+    *kmeans = (IncrementalKmeans){.points = points, .k = k, .labels = labels};
+    TRY(matrix_create(arena, points->columns, width, &kmeans->sums));
+    TRY(ALLOC(arena, kmeans->squares, width));
+    TRY(ALLOC(arena, kmeans->lengths, width));
+    TRY(ALLOC(arena, kmeans->dots, width));
+    TRY(ALLOC(arena, kmeans->gains, width));
+    TRY(ALLOC(arena, kmeans->rests, points->rows));
+    TRY(ALLOC(arena, kmeans->point_squares, points->rows));
     for (size_t row = 0; row < points->rows; row++) {
-        ascent->point_squares[row] = row_squared_norm(points, row);
+        kmeans->point_squares[row] = row_squared_norm(points, row);
         if (labels[row] >= 0)
-            table_add_row(&ascent->sums, labels[row], 1, matrix_entries(points, row));
+            table_add_row(&kmeans->sums, labels[row], 1, matrix_entries(points, row));
     }
-    measure_sums(ascent);
+    measure_sums(kmeans);
     return STATUS_OK;
 }
 
-Status ascent_create_random(Arena *arena, const Matrix *points, size_t k, Random random, Ascent *ascent) {
+Status incremental_create_random(Arena *arena, const Matrix *points, size_t k, Random random,
+                                 IncrementalKmeans *kmeans) {
     int32_t *labels;
     TRY(ALLOC(arena, labels, points->rows));
     for (size_t row = 0; row < points->rows; row++)
         labels[row] = (int32_t)random_below(&random, k);
-    return ascent_create(arena, points, k, labels, ascent);
+    return incremental_create(arena, points, k, labels, kmeans);
 }
 
 KERNEL_INLINE float root(float square) {
@@ -71,10 +73,10 @@ KERNEL_INLINE float root(float square) {
 
 /* Fills in what each other cluster would gain by a row, and returns the most. A difference of lengths is
  * taken as one of squares over their sum, which loses no digits. */
-KERNEL static float find_gains(const Ascent *ascent, int32_t own, float square) {
-    const float *dots = ascent->dots, *squares = ascent->squares, *lengths = ascent->lengths;
-    float *gains = ascent->gains;
-    int k = (int)ascent->k, width = (int)ascent->sums.columns;
+KERNEL static float find_gains(const IncrementalKmeans *kmeans, int32_t own, float square) {
+    const float *dots = kmeans->dots, *squares = kmeans->squares, *lengths = kmeans->lengths;
+    float *gains = kmeans->gains;
+    int k = (int)kmeans->k, width = (int)kmeans->sums.columns;
     /* Gains lie between -1 and 1. Made positive, their bits compare as integers do, which vectorises best. */
     int32_t most = 0;
 #pragma omp simd reduction(max : most) simdlen(LANE_COUNT)
@@ -88,32 +90,32 @@ KERNEL static float find_gains(const Ascent *ascent, int32_t own, float square) 
     return ((FloatBits){.bits = most}).value;
 }
 
-static void shift_row(Ascent *ascent, size_t row, int32_t cluster, float sign) {
-    table_add_row(&ascent->sums, cluster, sign, matrix_entries(ascent->points, row));
-    ascent->squares[cluster] += 2 * sign * ascent->dots[cluster] + ascent->point_squares[row];
-    ascent->lengths[cluster] = root(ascent->squares[cluster]);
+static void shift_row(IncrementalKmeans *kmeans, size_t row, int32_t cluster, float sign) {
+    table_add_row(&kmeans->sums, cluster, sign, matrix_entries(kmeans->points, row));
+    kmeans->squares[cluster] += 2 * sign * kmeans->dots[cluster] + kmeans->point_squares[row];
+    kmeans->lengths[cluster] = root(kmeans->squares[cluster]);
 }
 
 /* From the row's `dots`. */
-static bool improve_row(Ascent *ascent, size_t row) {
-    int32_t own = ascent->labels[row], best = 0;
-    float square = ascent->point_squares[row];
-    float most = find_gains(ascent, own, square);
+static bool improve_row(IncrementalKmeans *kmeans, size_t row) {
+    int32_t own = kmeans->labels[row], best = 0;
+    float square = kmeans->point_squares[row];
+    float most = find_gains(kmeans, own, square);
     if (own >= 0) {
-        float loss = 2 * ascent->dots[own] - square;
-        float margin = GAIN_OFFSET + loss / (root(ascent->squares[own] - loss) + ascent->lengths[own]) - most;
+        float loss = 2 * kmeans->dots[own] - square;
+        float margin = GAIN_OFFSET + loss / (root(kmeans->squares[own] - loss) + kmeans->lengths[own]) - most;
         if (margin > -LEAST_GAIN) {
-            ascent->rests[row] =
+            kmeans->rests[row] =
                 (uint8_t)(margin < LONGEST_REST * MARGIN_A_REST ? margin / MARGIN_A_REST : LONGEST_REST);
             return false;
         }
     }
-    while ((size_t)best + 1 < ascent->k && ascent->gains[best] != most)
+    while ((size_t)best + 1 < kmeans->k && kmeans->gains[best] != most)
         best++;
     if (own >= 0)
-        shift_row(ascent, row, own, -1);
-    shift_row(ascent, row, best, 1);
-    ascent->labels[row] = best;
+        shift_row(kmeans, row, own, -1);
+    shift_row(kmeans, row, best, 1);
+    kmeans->labels[row] = best;
     return true;
 }
 
@@ -124,17 +126,17 @@ typedef struct {
 } Batch;
 
 /* One product serves all the rows. A move is carried over to the later rows' dots, so they stay exact. */
-static size_t improve_batch(Ascent *ascent, const Batch *batch) {
+static size_t improve_batch(IncrementalKmeans *kmeans, const Batch *batch) {
     size_t columns = batch->points.columns, width = batch->dots.columns, moved = 0;
     for (size_t i = 0; i < batch->count; i++)
-        memcpy(matrix_row(&batch->points, i), matrix_row(ascent->points, batch->rows[i]),
+        memcpy(matrix_row(&batch->points, i), matrix_row(kmeans->points, batch->rows[i]),
                columns * sizeof(float));
     dense_multiply(batch->count, width, columns, 1, (Operand){batch->points.values, columns},
-                   (Operand){ascent->sums.values, width}, 0, batch->dots.values, width);
+                   (Operand){kmeans->sums.values, width}, 0, batch->dots.values, width);
     for (size_t i = 0; i < batch->count; i++) {
-        int32_t *label = &ascent->labels[batch->rows[i]], left = *label;
-        memcpy(ascent->dots, matrix_row(&batch->dots, i), width * sizeof(float));
-        if (!improve_row(ascent, batch->rows[i]))
+        int32_t *label = &kmeans->labels[batch->rows[i]], left = *label;
+        memcpy(kmeans->dots, matrix_row(&batch->dots, i), width * sizeof(float));
+        if (!improve_row(kmeans, batch->rows[i]))
             continue;
         moved++;
         for (size_t later = i + 1; later < batch->count; later++) {
@@ -147,38 +149,38 @@ static size_t improve_batch(Ascent *ascent, const Batch *batch) {
     return moved;
 }
 
-static Status pass_over_rows(const Run *run, Ascent *ascent, Batch *batch, size_t *moved) {
-    for (size_t row = 0, rows = ascent->points->rows; row < rows; row++) {
+static Status pass_over_rows(const Run *run, IncrementalKmeans *kmeans, Batch *batch, size_t *moved) {
+    for (size_t row = 0, rows = kmeans->points->rows; row < rows; row++) {
         if (row % ROWS_BETWEEN_CHECKS == 0)
             TRY(run_check(run));
-        if (ascent->rests[row] > 0) {
-            ascent->rests[row]--;
+        if (kmeans->rests[row] > 0) {
+            kmeans->rests[row]--;
         } else if (batch->dots.rows) {
             batch->rows[batch->count++] = (uint32_t)row;
         } else {
-            combine_row(matrix_entries(ascent->points, row), &ascent->sums, ascent->dots);
-            *moved += improve_row(ascent, row);
+            row_times_table(matrix_entries(kmeans->points, row), &kmeans->sums, kmeans->dots);
+            *moved += improve_row(kmeans, row);
         }
         if (batch->count == BATCH || (batch->count && row + 1 == rows)) {
-            *moved += improve_batch(ascent, batch);
+            *moved += improve_batch(kmeans, batch);
             batch->count = 0;
         }
     }
     return STATUS_OK;
 }
 
-Status ascent_settle(const Run *run, Ascent *ascent, size_t passes) {
+Status incremental_converge(const Run *run, IncrementalKmeans *kmeans, size_t passes) {
     SCOPED(arena_free) Arena scratch = {0};
     Batch batch = {0};
-    if (!matrix_is_sparse(ascent->points) && matrix_stored(&ascent->sums) >= BATCH_FROM) {
-        TRY(matrix_create(&scratch, BATCH, ascent->sums.rows, &batch.points));
-        TRY(matrix_create(&scratch, BATCH, ascent->sums.columns, &batch.dots));
+    if (!matrix_is_sparse(kmeans->points) && matrix_stored(&kmeans->sums) >= BATCH_FROM) {
+        TRY(matrix_create(&scratch, BATCH, kmeans->sums.rows, &batch.points));
+        TRY(matrix_create(&scratch, BATCH, kmeans->sums.columns, &batch.dots));
     }
-    size_t rows = ascent->points->rows, moved = rows;
+    size_t rows = kmeans->points->rows, moved = rows;
     for (size_t pass = 0; pass < passes && moved > rows / SETTLED_ONE_IN; pass++) {
         moved = 0;
-        TRY(pass_over_rows(run, ascent, &batch, &moved));
-        measure_sums(ascent);
+        TRY(pass_over_rows(run, kmeans, &batch, &moved));
+        measure_sums(kmeans);
     }
     return STATUS_OK;
 }
@@ -211,17 +213,17 @@ static void fold_columns(Matrix *table, size_t kept, size_t dropped, size_t last
 }
 
 /* Adds one cluster to another, and gives the last cluster the number that this frees. */
-static void fold(Ascent *ascent, Matrix *products, size_t kept, size_t dropped) {
-    size_t last = --ascent->k;
+static void fold(IncrementalKmeans *kmeans, Matrix *products, size_t kept, size_t dropped) {
+    size_t last = --kmeans->k;
     row_add_scaled(products, dropped, 1, matrix_row(products, kept));
     memmove(matrix_row(products, dropped), matrix_row(products, last), products->columns * sizeof(float));
     fold_columns(products, kept, dropped, last);
-    fold_columns(&ascent->sums, kept, dropped, last);
-    for (size_t row = 0; row < ascent->points->rows; row++) {
-        size_t label = (size_t)ascent->labels[row];
+    fold_columns(&kmeans->sums, kept, dropped, last);
+    for (size_t row = 0; row < kmeans->points->rows; row++) {
+        size_t label = (size_t)kmeans->labels[row];
         bool merged = (label == kept) | (label == dropped);
-        ascent->labels[row] = (int32_t)(merged ? kept : label == last ? dropped : label);
-        ascent->rests[row] = merged ? 0 : ascent->rests[row];
+        kmeans->labels[row] = (int32_t)(merged ? kept : label == last ? dropped : label);
+        kmeans->rests[row] = merged ? 0 : kmeans->rests[row];
     }
 }
 
@@ -231,29 +233,29 @@ static void narrow(Matrix *table, size_t columns) {
     table->columns = columns;
 }
 
-Status ascent_merge(const Run *run, Ascent *ascent, size_t k) {
+Status incremental_merge(const Run *run, IncrementalKmeans *kmeans, size_t k) {
     SCOPED(arena_free) Arena scratch = {0};
-    size_t before = ascent->k;
+    size_t before = kmeans->k;
     Matrix products;
-    TRY(matrix_create(&scratch, before, ascent->sums.columns, &products));
-    for (size_t column = 0; column < ascent->sums.rows; column++)
+    TRY(matrix_create(&scratch, before, kmeans->sums.columns, &products));
+    for (size_t column = 0; column < kmeans->sums.rows; column++)
         for (size_t cluster = 0; cluster < before; cluster++)
-            row_add_scaled(&ascent->sums, column, matrix_row(&ascent->sums, column)[cluster],
+            row_add_scaled(&kmeans->sums, column, matrix_row(&kmeans->sums, column)[cluster],
                            matrix_row(&products, cluster));
-    while (ascent->k > k) {
+    while (kmeans->k > k) {
         TRY(run_check(run));
         size_t kept = 0, dropped = 1;
-        cheapest_pair(&products, ascent->k, ascent->gains, &kept, &dropped);
-        fold(ascent, &products, kept, dropped);
+        cheapest_pair(&products, kmeans->k, kmeans->gains, &kept, &dropped);
+        fold(kmeans, &products, kept, dropped);
     }
-    narrow(&ascent->sums, round_up_to_lanes(ascent->k));
-    measure_sums(ascent);
+    narrow(&kmeans->sums, round_up_to_lanes(kmeans->k));
+    measure_sums(kmeans);
     return STATUS_OK;
 }
 
-double ascent_objective(const Ascent *ascent) {
+double incremental_objective(const IncrementalKmeans *kmeans) {
     double total = 0;
-    for (size_t cluster = 0; cluster < ascent->k; cluster++)
-        total += ascent->lengths[cluster];
-    return total / (double)ascent->points->rows;
+    for (size_t cluster = 0; cluster < kmeans->k; cluster++)
+        total += kmeans->lengths[cluster];
+    return total / (double)kmeans->points->rows;
 }

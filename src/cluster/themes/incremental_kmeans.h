@@ -16,19 +16,21 @@ typedef struct {
     float *dots, *gains;  /* [sums.columns], scratch */
     float *point_squares; /* [rows] */
     uint8_t *rests;       /* [rows]: the passes that a row which is safely placed will sit out */
-} Ascent;
+} IncrementalKmeans;
 
 /* Takes over labels[rows], each below k or negative for a row that the first pass is to place. */
-Status ascent_create(Arena *arena, const Matrix *points, size_t k, int32_t *labels, Ascent *ascent);
+Status incremental_create(Arena *arena, const Matrix *points, size_t k, int32_t *labels,
+                          IncrementalKmeans *kmeans);
 
 /* The same from labels drawn at random. */
-Status ascent_create_random(Arena *arena, const Matrix *points, size_t k, Random random, Ascent *ascent);
+Status incremental_create_random(Arena *arena, const Matrix *points, size_t k, Random random,
+                                 IncrementalKmeans *kmeans);
 
 /* Passes over the rows until hardly any move, at most `passes` times. O(passes stored k). */
-Status ascent_settle(const Run *run, Ascent *ascent, size_t passes);
+Status incremental_converge(const Run *run, IncrementalKmeans *kmeans, size_t passes);
 
 /* Merges the pairs that cost the objective least until `k` clusters are left. Every row must be placed. */
-Status ascent_merge(const Run *run, Ascent *ascent, size_t k);
+Status incremental_merge(const Run *run, IncrementalKmeans *kmeans, size_t k);
 
 /* The mean cosine of a row with its cluster's sum. */
-double ascent_objective(const Ascent *ascent);
+double incremental_objective(const IncrementalKmeans *kmeans);

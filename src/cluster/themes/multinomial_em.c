@@ -1,7 +1,8 @@
-#include "multinomial_em.h"
+/* Clusters as distributions over words, each document being judged by the others alone. */
+#include "themes.h"
 
 #include "kindred/base/kernel.h"
-#include "kindred/linalg/combine.h"
+#include "kindred/linalg/row_product.h"
 
 #include <math.h>
 #include <string.h>
@@ -33,7 +34,7 @@ KERNEL_INLINE float rough_exp2(float x) {
 }
 
 typedef struct {
-    const Space *space;
+    const Embedding *embedding;
     size_t k;
     int32_t *labels;
     Matrix shares;   /* [rows][width]: how much of each row is in each cluster */
@@ -43,7 +44,7 @@ typedef struct {
 } Mixture;
 
 KERNEL static void gather_masses(Mixture *mixture, size_t row) {
-    Entries entries = sparse_entries(&mixture->space->terms, row);
+    Entries entries = sparse_entries(&mixture->embedding->terms, row);
     for (size_t first = 0; first < mixture->masses.columns; first += LANE_COUNT) {
         const float *shares = matrix_row(&mixture->shares, row) + first;
         float length = 0, *totals = mixture->totals + first;
@@ -62,7 +63,7 @@ KERNEL static void gather_masses(Mixture *mixture, size_t row) {
 }
 
 KERNEL static void weigh_evidence(Mixture *mixture, size_t row) {
-    Entries entries = sparse_entries(&mixture->space->terms, row);
+    Entries entries = sparse_entries(&mixture->embedding->terms, row);
     float prior_total = PRIOR_MASS * (float)mixture->masses.rows;
     for (size_t first = 0; first < mixture->masses.columns; first += LANE_COUNT) {
         const float *shares = matrix_row(&mixture->shares, row) + first, *totals = mixture->totals + first;
@@ -83,11 +84,11 @@ KERNEL static void weigh_evidence(Mixture *mixture, size_t row) {
 }
 
 /* Also gives the row to its likeliest cluster, if that is likelier than its own. */
-KERNEL static void share_out(Mixture *mixture, size_t row) {
+KERNEL static void update_shares(Mixture *mixture, size_t row) {
     float *restrict shares = matrix_row(&mixture->shares, row);
     const float *own = matrix_row(&mixture->evidence, row);
     size_t k = mixture->k, width = mixture->shares.columns;
-    combine_row(sparse_entries(&mixture->space->walk, row), &mixture->evidence, shares);
+    row_times_table(sparse_entries(&mixture->embedding->walk, row), &mixture->evidence, shares);
     for (size_t cluster = 0; cluster < width; cluster++)
         shares[cluster] = cluster < k ? SHARPNESS * (shares[cluster] + own[cluster]) / 2 : -INFINITY;
     float most = shares[mixture->labels[row]], total = 0;
@@ -114,13 +115,13 @@ static Status each_row(const Run *run, Mixture *mixture, void (*step)(Mixture *,
     return STATUS_OK;
 }
 
-Status wording_refine(const Run *run, const Space *space, size_t k, int32_t *labels) {
+Status multinomial_refine(const Run *run, const Embedding *embedding, size_t k, int32_t *labels) {
     SCOPED(arena_free) Arena scratch = {0};
-    size_t rows = space->terms.rows, width = round_up_to_lanes(k);
-    Mixture mixture = {space, k, labels};
+    size_t rows = embedding->terms.rows, width = round_up_to_lanes(k);
+    Mixture mixture = {embedding, k, labels};
     TRY(matrix_create(&scratch, rows, width, &mixture.shares));
     TRY(matrix_create(&scratch, rows, width, &mixture.evidence));
-    TRY(matrix_create(&scratch, space->terms.columns, width, &mixture.masses));
+    TRY(matrix_create(&scratch, embedding->terms.columns, width, &mixture.masses));
     TRY(ALLOC(&scratch, mixture.totals, width));
     for (size_t row = 0; row < rows; row++)
         matrix_row(&mixture.shares, row)[labels[row]] = 1;
@@ -129,12 +130,12 @@ Status wording_refine(const Run *run, const Space *space, size_t k, int32_t *lab
         memset(mixture.totals, 0, width * sizeof(float));
         TRY(each_row(run, &mixture, gather_masses));
         TRY(each_row(run, &mixture, weigh_evidence));
-        TRY(each_row(run, &mixture, share_out));
+        TRY(each_row(run, &mixture, update_shares));
     }
     return STATUS_OK;
 }
 
-Status wording_information(const Matrix *terms, const int32_t *labels, size_t k, double *information) {
+Status multinomial_information(const Matrix *terms, const int32_t *labels, size_t k, double *information) {
     SCOPED(arena_free) Arena scratch = {0};
     Matrix masses;
     float *term_totals;

@@ -1,29 +1,87 @@
-/* Finished themes: all that is needed to assign a document, whether or not the fit saw it. */
+/* What themes are found in. */
 #pragma once
 
-#include "discriminant.h"
 #include "kindred/cluster/algorithm.h"
-#include "profiles.h"
+#include "kindred/features/near_duplicates.h"
+
+/* Documents, row for row, in an order that is as good as random. One of the two may have no columns. */
+typedef struct {
+    Matrix counts;  /* sparse term counts */
+    Matrix vectors; /* dense embeddings */
+} ThemeData;
+
+static inline size_t theme_data_rows(const ThemeData *data) {
+    return data->vectors.columns ? data->vectors.rows : data->counts.rows;
+}
+
+static inline bool is_copy(const ThemeData *data, size_t first, size_t second) {
+    return rows_are_equal(&data->counts, first, second) && rows_are_equal(&data->vectors, first, second);
+}
 
 typedef struct {
-    size_t k;
-    Profiles profiles;         /* if the content has terms */
-    Discriminant discriminant; /* if it has vectors */
-    float typical_cosine;      /* the mean, over the sample, of a document's with its theme */
-} Themes;
+    size_t count;
+    uint32_t *rows; /* ascending */
+} RowList;
 
-/* From labels[sample.count], below k, for the rows that `space` was made of. `distinct` starts with those;
- * the rest of it is assigned and then teaches the themes the words that the sample lacks. */
-Status themes_learn(const Run *run, Arena *arena, const Content *content, RowList distinct,
-                    const Space *space, const int32_t *labels, Themes *themes);
+/* repeated_answers.c: one row for each repeated document, if there are `k` of them (for 0, from 2 to `max_k`)
+ * and only a few strays besides. Otherwise none. An ordinary corpus is known after about that many rows. */
+Status repeated_answers_find(const Run *run, Arena *arena, const ThemeData *data, size_t k, size_t max_k,
+                             RowList *repeats);
 
-/* A row's score is c / (c + typical_cosine), where c is its cosine with its theme, so 0.5 is an ordinary fit
- * in any corpus. A text with no term of any theme is left unassigned. */
-Status themes_assign(const Run *run, Arena *arena, const Themes *themes, const Content *content,
-                     Assignments *assignments);
+/* deduplicate.c: the first `limit` rows that copy no earlier one. Of rows that differ by a few words the 1st,
+ * 4th, 16th and so on are kept, unless that would leave fewer than `wanted`: then all of them are. Linear in
+ * what it reads. */
+Status deduplicate_rows(const Run *run, Arena *arena, const ThemeData *data, size_t wanted, size_t limit,
+                        RowList *distinct);
 
-/* As the arrays k (u64) and typical_cosine (f32), beside those of the profiles and the discriminant. */
-Status themes_save(const Themes *themes, const Content *content, Bundle *bundle);
+typedef struct {
+    Matrix terms;  /* sparse unit rows of weighted terms; no columns if there are none */
+    Matrix walk;   /* the neighbour graph */
+    Matrix points; /* dense unit rows: each document's embedding, blended with its neighbourhood's */
 
-/* Borrows from the bundle. Fails as damaged unless it suits content like this. */
-Status themes_load(const Bundle *bundle, const Content *content, Themes *themes);
+    /* With vectors only. */
+    float *vector_mean; /* [vectors.columns]: of the unit vectors */
+    Matrix axes;        /* [vectors.columns][dimensions]: their principal axes */
+    Matrix reduced;     /* [rows][dimensions]: their directions from the mean, on those axes */
+} Embedding;
+
+/* embedding.c: for telling up to `k` themes apart. It adjusts term_weights[counts.columns] as
+ * term_weights_by_locality() does. */
+Status embedding_create(const Run *run, Arena *arena, const ThemeData *data, RowList sample, size_t k,
+                        float *term_weights, Embedding *embedding);
+
+size_t embedding_dimensions(size_t rows, size_t k);
+
+/* choose_k.c: tries k from 2 to `max_k`, which is at least 2. Sets the fit's trials, in order of k, and its k
+ * and merit to those of the best. */
+Status themes_choose_k(const Run *run, Arena *arena, const Embedding *embedding, size_t max_k, Fit *fit);
+
+/* consensus.c: fills labels[rows] with the k clusters that agree best with those of several random starts,
+ * each of which votes as the embedding leaves it and, where the documents are only text, again as its words
+ * refine it. */
+Status consensus_find(const Run *run, const Embedding *embedding, size_t k, int32_t *labels);
+
+/* How many there are; all may run at once. */
+size_t consensus_starts(size_t k);
+
+/* multinomial_em.c: improves labels[rows] by a few rounds of EM for a mixture of multinomials, in which a
+ * document's evidence is averaged with its neighbours'. It hears the rare words that the embedding leaves
+ * out. On one thread. */
+Status multinomial_refine(const Run *run, const Embedding *embedding, size_t k, int32_t *labels);
+
+/* How many nats of a word's surprise its document's cluster saves, judged on the first rows. */
+Status multinomial_information(const Matrix *terms, const int32_t *labels, size_t k, double *information);
+
+/* disconnected.c: warns when many of the sample have no chain of shared terms, within their cluster, to its
+ * main part. Every text must go somewhere, so unrelated ones would otherwise pass for a theme. */
+Status warn_if_disconnected(const Run *run, const Matrix *counts, RowList sample, const int32_t *labels,
+                            size_t k);
+
+/* duplicate_clusters.c: makes `originals` one row of `counts` for each such storm, up to `most`, given
+ * labels[rows] below k. */
+Status duplicate_clusters_find(const Run *run, Arena *arena, const Matrix *counts, const int32_t *labels,
+                               size_t k, size_t most, Matrix *originals);
+
+/* Gives the copies and near-copies of storm s the label k + s and a score of 1. */
+Status duplicate_clusters_assign(const Run *run, const Matrix *originals, const Matrix *counts, size_t k,
+                                 Assignments *assignments);

@@ -8,7 +8,7 @@
 
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
-#include "kindred/linalg/product.h"
+#include "kindred/linalg/matrix_product.h"
 #include "kindred/linalg/vector.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 /* What the parts of the topic model share. */
 #pragma once
 
+#include "float8.h"
 #include "kindred/cluster/algorithm.h"
-#include "octet.h"
 
 enum { TOPIC_LIMIT = 512 };
 
@@ -33,19 +33,20 @@ static inline double term_prior(size_t k, size_t terms) {
 }
 
 /* Fills the model's tables with a place to climb from. */
-Status topics_start(const Run *run, const TopicCounts *counts, TopicModel *model);
-size_t topics_start_memory(const Shape *shape);
+Status topics_init(const Run *run, const TopicCounts *counts, TopicModel *model);
+size_t topics_init_memory(const Shape *shape);
 
 /* Climbs the posterior from `model`, whose entries must be positive but whose probabilities may be on any
  * scale. `*settled` is false if it ran out of iterations. */
-Status topics_climb(const Run *run, const TopicCounts *counts, const TopicParams *params, TopicModel *model,
-                    bool *settled);
+Status topics_em(const Run *run, const TopicCounts *counts, const TopicParams *params, TopicModel *model,
+                 bool *settled);
 
 /* Sets each row's weights to their mode under the probabilities, whatever they and the other rows were. */
 Status topics_infer(const Run *run, const Matrix *counts, TopicModel *model);
 
 /* Sets log_likelihood and log_bayes_factor. The weights must be at their mode. */
-Status topics_evidence(const Run *run, const TopicCounts *counts, const TopicModel *model, Figures *figures);
+Status topics_bayes_factor(const Run *run, const TopicCounts *counts, const TopicModel *model,
+                           Figures *figures);
 
 /* Sets dispersion, to NAN if the model has more parameters than there are cells that expect a count. */
 Status topics_dispersion(const Run *run, const TopicCounts *counts, const TopicModel *model,

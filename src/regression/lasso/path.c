@@ -2,7 +2,7 @@
  * warm starts. A point's degrees of freedom are its nonzero coefficients and the intercept. Columns are
  * screened by the sequential strong rule (Tibshirani et al. 2012) and then checked. The path ends early once
  * AICc has clearly turned, which spares its dense and costly end. */
-#include "quadratic.h"
+#include "coordinate_descent.h"
 
 #include "kindred/linalg/vector.h"
 #include "kindred/metrics/information_criteria.h"

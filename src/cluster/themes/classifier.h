@@ -1,0 +1,75 @@
+/* Finished themes: all that is needed to assign a document, whether or not the fit saw it. */
+#pragma once
+
+#include "themes.h"
+
+typedef struct {
+    float *term_weights; /* [terms] */
+    /* Sparse [terms][k]. A theme's column is the square root of the sum of its documents' weighted unit rows,
+     * scaled to unit length. The root keeps a few common words from outvoting the many telling ones. */
+    Matrix table;
+} Rocchio;
+
+/* rocchio.c: makes the table, given the weights. labels[rows.count] are below k, or negative to leave a row
+ * out. */
+Status rocchio_learn(const Run *run, Arena *arena, const Matrix *counts, RowList rows, const int32_t *labels,
+                     size_t k, Rocchio *rocchio);
+
+/* Fills cosines[k] for one row of term counts; all are zero if no theme has any of its terms. */
+void rocchio_match(const Rocchio *rocchio, Entries counts, float *cosines);
+
+/* As the arrays term_weights (f32 [terms]) and the matrix `rocchio`. */
+Status rocchio_save(const Rocchio *rocchio, Bundle *bundle);
+Status rocchio_load(const Bundle *bundle, size_t terms, size_t k, Rocchio *rocchio);
+
+typedef struct {
+    float *mean;    /* [dimensions]: a vector is taken as the direction from here to its unit self */
+    Matrix weights; /* [dimensions][k, rounded up to lanes] */
+    float *offsets; /* [weights.columns] */
+    Matrix centers; /* [k][dimensions], of unit length */
+} Discriminant;
+
+/* linear_discriminant.c: from a space with vectors, and labels[its rows] below k. */
+Status discriminant_learn(const Run *run, Arena *arena, const Embedding *embedding, const int32_t *labels,
+                          size_t k, Discriminant *discriminant);
+
+/* Fills direction[dimensions] and, with log likelihoods up to a constant, evidence[weights.columns]. */
+void discriminant_match(const Discriminant *discriminant, const float *vector, float *direction,
+                        float *evidence);
+
+/* As the f32 arrays vector_mean, vector_weights, vector_offsets and vector_centers, shaped as above. */
+Status discriminant_save(const Discriminant *discriminant, Bundle *bundle);
+Status discriminant_load(const Bundle *bundle, size_t dimensions, size_t k, Discriminant *discriminant);
+
+typedef struct {
+    size_t k;
+    Rocchio rocchio;           /* if the content has terms */
+    Discriminant discriminant; /* if it has vectors */
+    float typical_cosine;      /* the mean, over the sample, of a document's with its theme */
+} Themes;
+
+/* classifier.c: from labels[sample.count], below k, for the rows that `embedding` was made of. `distinct`
+ * starts with those; the rest of it is assigned and then teaches the themes the words that the sample lacks.
+ */
+Status themes_learn(const Run *run, Arena *arena, const ThemeData *data, RowList distinct,
+                    const Embedding *embedding, const int32_t *labels, Themes *themes);
+
+/* A row's score is c / (c + typical_cosine), where c is its cosine with its theme, so 0.5 is an ordinary fit
+ * in any corpus. A text with no term of any theme is left unassigned. */
+Status themes_assign(const Run *run, Arena *arena, const Themes *themes, const ThemeData *data,
+                     Assignments *assignments);
+
+/* As the arrays k (u64) and typical_cosine (f32), beside those of the profiles and the discriminant. */
+Status themes_save(const Themes *themes, const ThemeData *data, Bundle *bundle);
+
+/* Borrows from the bundle. Fails as damaged unless it suits content like this. */
+Status themes_load(const Bundle *bundle, const ThemeData *data, Themes *themes);
+
+/* fit.c: finds `k` themes or, if that is 0, as many up to `max_k` as suit the content, which has at least one
+ * row. There are no more than there are distinct rows. Sets the fit's k, trials and space. If there are
+ * `repeats`, each is a theme, and no other row shapes them. */
+Status themes_fit(const Run *run, Arena *arena, const ThemeData *data, RowList repeats, size_t k,
+                  size_t max_k, Themes *themes, Fit *fit);
+
+/* Peak bytes, for a shape whose k is the largest that may be tried. */
+size_t themes_fit_memory(const Shape *shape);

@@ -1,0 +1,124 @@
+#include "neighbour_graph.h"
+
+#include "kindred/base/numbers.h"
+#include "kindred/base/parallel.h"
+#include "kindred/base/random.h"
+#include "kindred/linalg/knn_graph.h"
+#include "kindred/linalg/row_product.h"
+
+enum { WALKS = 8192, FEWEST_WALKS_A_ROW = 4, ROWS_A_CHUNK = 256 };
+
+static const float SELF_WEIGHT = 0.5F;
+
+static uint32_t next_index(Entries entries, size_t entry) {
+    return entry < entries.count ? entries.indices[entry] : UINT32_MAX;
+}
+
+/* Appends the union of two ascending lists and the row itself, which neither holds. */
+static void append_row(Matrix *walk, uint32_t row, Entries out, Entries in) {
+    size_t start = walk->starts[row], end = start;
+    float total = 0;
+    for (uint32_t self = row, i = 0, j = 0; i < out.count || j < in.count || self == row; end++) {
+        uint32_t left = next_index(out, i), right = next_index(in, j), index = left < right ? left : right;
+        float weight = 0;
+        if (self < index) {
+            index = self;
+            weight = SELF_WEIGHT;
+            self = UINT32_MAX;
+        }
+        if (left == index)
+            weight = out.values[i++];
+        if (right == index) {
+            weight = in.values[j] > weight ? in.values[j] : weight;
+            j++;
+        }
+        walk->indices[end] = index;
+        walk->values[end] = weight;
+        total += weight;
+    }
+    for (size_t entry = start; entry < end; entry++)
+        walk->values[entry] /= total;
+    walk->starts[row + 1] = end;
+}
+
+Status graph_create(const Run *run, Arena *arena, const Matrix *matrix, size_t neighbours, Matrix *walk) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Matrix out, in;
+    TRY(knn_graph_build(run, &scratch, matrix, neighbours, &out));
+    TRY(matrix_transpose(&scratch, &out, &in));
+    size_t rows = matrix->rows;
+    TRY(matrix_create_sparse(arena, rows, rows, 2 * matrix_stored(&out) + rows, walk));
+    for (uint32_t row = 0; row < rows; row++)
+        append_row(walk, row, sparse_entries(&out, row), sparse_entries(&in, row));
+    return STATUS_OK;
+}
+
+Status graph_smooth(const Run *run, const Matrix *walk, size_t steps, Matrix *points) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Matrix between;
+    TRY(matrix_create(&scratch, points->rows, points->columns, &between));
+    for (size_t step = 0; step < steps; step += 2) {
+        TRY(rows_times_table(run, walk, points, &between));
+        TRY(rows_times_table(run, walk, &between, points));
+    }
+    return matrix_normalize_rows(run, points);
+}
+
+Status center_directions(const Run *run, Matrix *points, float *mean) {
+    TRY(matrix_center(points, mean));
+    return matrix_normalize_rows(run, points);
+}
+
+static uint32_t take_step(const Matrix *walk, uint32_t row, Random *random) {
+    Entries steps = sparse_entries(walk, row);
+    size_t taken = 0;
+    for (float left = (float)random_uniform(random); taken + 1 < steps.count && left >= steps.values[taken];)
+        left -= steps.values[taken++];
+    return steps.indices[taken];
+}
+
+typedef struct {
+    const Matrix *walk;
+    size_t steps;
+    uint64_t seed;
+    RandomWalks *walks;
+} Walking;
+
+static Status walk_chunk(void *context, Chunk chunk) {
+    const Walking *job = context;
+    size_t count = job->walks->count;
+    Random random = random_stream(~job->seed, chunk.index);
+    for (size_t step = 0; step < job->steps; step++)
+        for (size_t i = chunk.begin * count; i < chunk.end * count; i++) {
+            uint32_t *end = &job->walks->ends[i];
+            *end = take_step(job->walk, step == 0 ? (uint32_t)(i / count) : *end, &random);
+        }
+    return STATUS_OK;
+}
+
+Status graph_random_walks(const Run *run, Arena *arena, const Matrix *walk, size_t steps,
+                          RandomWalks *walks) {
+    *walks = (RandomWalks){walk->rows, max_size(FEWEST_WALKS_A_ROW, WALKS / walk->rows)};
+    TRY(ALLOC(arena, walks->ends, walks->rows * walks->count));
+    return parallel_for(run, walk->rows, ROWS_A_CHUNK, walk_chunk, &(Walking){walk, steps, run->seed, walks});
+}
+
+Status markov_stability(const RandomWalks *walks, const int32_t *labels, size_t k, double *stability) {
+    SCOPED(arena_free) Arena scratch = {0};
+    size_t *leaving, staying = 0, all = 0;
+    TRY(ALLOC(&scratch, leaving, k));
+    for (size_t row = 0; row < walks->rows; row++) {
+        size_t left = 0;
+        for (size_t i = row * walks->count; i < (row + 1) * walks->count; i++) {
+            left += walks->ends[i] != row;
+            staying += (walks->ends[i] != row) & (labels[walks->ends[i]] == labels[row]);
+        }
+        leaving[labels[row]] += left;
+        all += left;
+    }
+    double total = (double)max_size(all, 1);
+    *stability = (double)staying / total;
+    for (size_t cluster = 0; cluster < k; cluster++)
+        *stability -= ((double)leaving[cluster] / total) * ((double)leaving[cluster] / total);
+    return STATUS_OK;
+}

@@ -1,0 +1,28 @@
+/* The neighbour graph of some rows, as the steps of a random walk, and what is smoothed over it. */
+#pragma once
+
+#include "kindred/linalg/matrix.h"
+
+/* Makes `walk`, sparse [rows][rows], whose rows sum to 1: it joins each of the unit rows of `matrix` to its
+ * nearest `neighbours`, both ways and by their cosine, and to itself. */
+Status graph_create(const Run *run, Arena *arena, const Matrix *matrix, size_t neighbours, Matrix *walk);
+
+/* Replaces each dense row by the direction of the mean of those where an even number of `steps` ends. */
+Status graph_smooth(const Run *run, const Matrix *walk, size_t steps, Matrix *points);
+
+/* Subtracts the mean of the dense rows, which is copied to mean[columns] unless that is NULL, and scales each
+ * to unit length. */
+Status center_directions(const Run *run, Matrix *points, float *mean);
+
+/* Where a few seeded random walks from each row end. */
+typedef struct {
+    size_t rows, count;
+    uint32_t *ends; /* [rows][count] */
+} RandomWalks;
+
+Status graph_random_walks(const Run *run, Arena *arena, const Matrix *walk, size_t steps, RandomWalks *walks);
+
+/* The share of the walks that end in the cluster where they began, less the share that would by chance: the
+ * Markov stability of Delvenne, Yaliraki and Barahona (2010). Those that end on their own row do
+ * not count. */
+Status markov_stability(const RandomWalks *walks, const int32_t *labels, size_t k, double *stability);

@@ -1,0 +1,97 @@
+/* The steps of description_make(). */
+#pragma once
+
+#include "kindred/base/sort.h"
+#include "kindred/describe/description.h"
+
+enum { LABEL_WORDS = 4, LABEL_CANDIDATES = 12 };
+
+/* A label that lists terms ends at this many, or once they cover this share of the cluster. */
+enum { LISTED_TERMS = 3 };
+static const double COVERED = 0.5;
+
+typedef struct {
+    Str text;
+    double merit;
+    uint32_t columns[LABEL_WORDS]; /* of its words that are terms */
+    size_t column_count;
+} LabelCandidate;
+
+/* What is known of one cluster. One thread works on it at a time. */
+typedef struct {
+    Arena arena;
+    const uint32_t *rows;
+    size_t size;
+    float *member_weights; /* [size]: how much each member has to say; 0 for a copy */
+    double total_weight;
+
+    size_t term_count; /* of the next four, which are in column order */
+    uint32_t *columns;
+    float *counts;
+    float *holders;     /* the voices of the members that hold the term */
+    float *distinctive; /* NAN for a term that is not to be shown */
+
+    uint32_t *ranking; /* places in those arrays, most distinctive first */
+    size_t ranked;
+
+    uint32_t examples[DESCRIPTION_EXAMPLES];
+    size_t example_count;
+    LabelCandidate candidates[LABEL_CANDIDATES];
+    size_t candidate_count;
+} ClusterProfile;
+
+typedef struct {
+    const DescriptionInput *input;
+    const Features *features;
+    ClusterProfile *profiles; /* [k + 1]; the last is of the unassigned */
+    Interner brands;          /* the handles that much of the corpus addresses, and how they start */
+    float *display_weight;    /* [vocabulary.count]: 0 for what must not be shown, up to 1 for a plain word */
+    double *counts, *holders; /* [vocabulary.count], over all rows */
+    double total_weight;
+    double *means, *deviations; /* fields only: of the matrix's columns */
+    uint32_t **level_counts;    /* fields only: by category and level */
+    Arena arena;
+} CorpusProfile;
+
+static inline Str row_text(const CorpusProfile *corpus, size_t row) {
+    const Str *texts = corpus->input->texts;
+    return texts ? texts[corpus->features->row_documents[row]] : (Str){0};
+}
+
+/* representatives.c */
+Status members_weigh(const CorpusProfile *corpus, ClusterProfile *profile);
+Status examples_choose(const CorpusProfile *corpus, ClusterProfile *profile);
+
+/* distinctive_terms.c. `sums` is [2 * vocabulary.count] of zeros, and is left so. */
+Status terms_count(const CorpusProfile *corpus, double *sums, ClusterProfile *profile);
+Status terms_survey(CorpusProfile *corpus);
+Status terms_rank(const CorpusProfile *corpus, ClusterProfile *profile);
+
+/* label_phrases.c: candidates from the members' texts. */
+Status phrase_labels_propose(const Run *run, const CorpusProfile *corpus, ClusterProfile *profile);
+
+/* field_labels.c: candidates from the members' fields. */
+Status field_labels_survey(CorpusProfile *corpus);
+Status field_labels_propose(const CorpusProfile *corpus, ClusterProfile *profile);
+
+/* label_choice.c: fills labels[k]. */
+Status labels_choose(Arena *arena, const CorpusProfile *corpus, Str *labels);
+
+struct TermTable {
+    Matrix counts;      /* sparse [k][terms] */
+    float *distinctive; /* one an entry */
+    Str *stems, *terms;
+    float *idf, *totals;
+    double grand_total;
+    float *probabilities; /* [k][terms], or NULL */
+};
+
+/* storage.c */
+Status description_save(Arena *arena, const CorpusProfile *corpus, const Str *labels, Bundle *bundle);
+
+/* term_rankings.c: a sort key: the heaviest first, then the most frequent, and NAN last. */
+uint64_t term_order(float weight, float count);
+
+/* umap_layout.c: fills points[graph->rows][2] from a graph of nearest neighbours. `labels` are below k or
+ * negative. */
+Status umap_layout(const Run *run, const Matrix *graph, const int32_t *labels, size_t k, Matrix *points);

@@ -1,0 +1,159 @@
+#include "kindred/linalg/knn_graph.h"
+
+#include "kindred/base/kernel.h"
+#include "kindred/base/numbers.h"
+#include "kindred/base/parallel.h"
+#include "kindred/linalg/matrix_product.h"
+#include "kindred/linalg/top_k.h"
+
+enum {
+    QUERY_COLUMNS = 20,   /* the heaviest of a sparse row, by which it looks for others */
+    POSTING_LIMIT = 1024, /* the most rows that are found by one column */
+    QUERY_BUDGET = 3072,  /* and by all of a row's columns together */
+    QUERY_ROWS = 128,
+    TILE_ROWS = 1024,
+};
+
+/* Lists hold similarities negated, so that the most similar come first and a zeroed list takes only positive
+ * ones. Returns the similarity that the next offer must beat. */
+static float offer(Neighbour *list, size_t count, size_t index, float similarity) {
+    top_k_insert(list, count, (Neighbour){-similarity, (uint32_t)index});
+    return -list[count - 1].distance;
+}
+
+static size_t listed_count(const Neighbour *list, size_t count) {
+    while (count > 0 && list[count - 1].distance == 0)
+        count--;
+    return count;
+}
+
+typedef struct {
+    const Matrix *matrix;
+    size_t count;
+    Neighbour *found; /* [rows][count] */
+    Matrix postings;
+    float *similarities; /* for each worker: [rows], all zero between rows, if sparse; else a tile */
+} Search;
+
+/* A column's entries around `row`. The stretches of different columns overlap, so the rows that are closest
+ * in order are compared on all of them; taking each column's heaviest would compare rows on one
+ * column alone. */
+static Entries postings_around(const Matrix *postings, size_t column, size_t row, size_t limit) {
+    Entries all = sparse_entries(postings, column);
+    if (all.count <= limit)
+        return all;
+    size_t first = 0;
+    for (size_t span = all.count - limit + 1; span > 1; span -= span / 2)
+        first += all.indices[first + span / 2 + limit / 2] <= row ? span / 2 : 0;
+    return (Entries){limit, all.values + first, all.indices + first};
+}
+
+/* The most entries of each column that keep the whole query within its budget. */
+static size_t share_of_budget(const Matrix *postings, const Neighbour *query, size_t columns) {
+    for (size_t limit = POSTING_LIMIT;; limit -= limit / 4) {
+        size_t total = 0;
+        for (size_t i = 0; i < columns; i++)
+            total += min_size(limit, sparse_entries(postings, query[i].point).count);
+        if (total <= QUERY_BUDGET)
+            return limit;
+    }
+}
+
+static void search_sparse_row(const Search *search, size_t row, float *similarities) {
+    Neighbour heaviest[QUERY_COLUMNS] = {0};
+    Entries lists[QUERY_COLUMNS], entries = sparse_entries(search->matrix, row);
+    size_t room = min_size(entries.count, QUERY_COLUMNS);
+    for (size_t i = 0; i < entries.count; i++)
+        offer(heaviest, room, entries.indices[i], entries.values[i]);
+    size_t columns = listed_count(heaviest, room),
+           limit = share_of_budget(&search->postings, heaviest, columns);
+    for (size_t list = 0; list < columns; list++) {
+        Entries postings = lists[list] = postings_around(&search->postings, heaviest[list].point, row, limit);
+        float weight = -heaviest[list].distance;
+        for (size_t i = 0; i < postings.count; i++)
+            similarities[postings.indices[i]] += weight * postings.values[i];
+    }
+    similarities[row] = 0;
+    Neighbour *found = search->found + row * search->count;
+    float floor = 0;
+    for (size_t list = 0; list < columns; list++) {
+        Entries postings = lists[list];
+        for (size_t i = 0; i < postings.count; i++) {
+            if (similarities[postings.indices[i]] > floor)
+                floor = offer(found, search->count, postings.indices[i], similarities[postings.indices[i]]);
+            similarities[postings.indices[i]] = 0;
+        }
+    }
+}
+
+static Status search_sparse(void *context, Chunk chunk) {
+    const Search *search = context;
+    for (size_t row = chunk.begin; row < chunk.end; row++)
+        search_sparse_row(search, row, search->similarities + chunk.worker * search->matrix->rows);
+    return STATUS_OK;
+}
+
+/* Nearly every stretch holds nothing new, which one vector comparison shows. */
+KERNEL static void offer_all(Neighbour *list, size_t listed, const float *values, size_t first_index,
+                             size_t count) {
+    float floor = -list[listed - 1].distance;
+    for (size_t begin = 0; begin < count; begin += 2 * LANE_COUNT) {
+        int better = 0;
+        for (size_t i = 0; i < 2 * LANE_COUNT; i++)
+            better |= values[begin + i] > floor;
+        for (size_t i = begin; better && i < min_size(begin + 2 * LANE_COUNT, count); i++)
+            if (values[i] > floor)
+                floor = offer(list, listed, first_index + i, values[i]);
+    }
+}
+
+static Status search_dense(void *context, Chunk chunk) {
+    const Search *search = context;
+    const Matrix *matrix = search->matrix;
+    float *tile = search->similarities + chunk.worker * QUERY_ROWS * TILE_ROWS;
+    size_t columns = matrix->columns;
+    for (size_t first = 0; first < matrix->rows; first += TILE_ROWS) {
+        size_t count = min_size(TILE_ROWS, matrix->rows - first);
+        dense_multiply(chunk.end - chunk.begin, count, columns, 1,
+                       (Operand){matrix_row(matrix, chunk.begin), columns},
+                       (Operand){matrix_row(matrix, first), columns, true}, 0, tile, TILE_ROWS);
+        for (size_t row = chunk.begin; row < chunk.end; row++) {
+            float *values = tile + (row - chunk.begin) * TILE_ROWS;
+            if (row >= first && row < first + count)
+                values[row - first] = 0;
+            offer_all(search->found + row * search->count, search->count, values, first, count);
+        }
+    }
+    return STATUS_OK;
+}
+
+static Status make_graph(Arena *arena, const Neighbour *found, size_t rows, size_t count, Matrix *graph) {
+    TRY(matrix_create_sparse(arena, rows, rows, rows * count, graph));
+    for (size_t row = 0; row < rows; row++, found += count) {
+        size_t length = listed_count(found, count);
+        for (size_t i = 0; i < length; i++) {
+            size_t place = graph->starts[row];
+            for (size_t j = 0; j < length; j++)
+                place += found[j].point < found[i].point;
+            graph->indices[place] = found[i].point;
+            graph->values[place] = -found[i].distance;
+        }
+        graph->starts[row + 1] = graph->starts[row] + length;
+    }
+    return STATUS_OK;
+}
+
+Status knn_graph_build(const Run *run, Arena *arena, const Matrix *matrix, size_t count, Matrix *graph) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Search search = {matrix, count};
+    TRY(ALLOC(&scratch, search.found, matrix->rows * count));
+    if (count > 0 && matrix_is_sparse(matrix)) {
+        TRY(matrix_transpose(&scratch, matrix, &search.postings));
+        TRY(ALLOC(&scratch, search.similarities, run_threads(run) * matrix->rows));
+        TRY(parallel_for(run, matrix->rows, QUERY_ROWS, search_sparse, &search));
+    } else if (count > 0 && matrix->columns > 0) {
+        TRY(ALLOC(&scratch, search.similarities, run_threads(run) * QUERY_ROWS * TILE_ROWS));
+        TRY(parallel_for(run, matrix->rows, QUERY_ROWS, search_dense, &search));
+    }
+    return make_graph(arena, search.found, matrix->rows, count, graph);
+}
