@@ -1,4 +1,4 @@
-/* What the parts of the clustering driver share. */
+/* What the files of this folder share. clustering.h gives the order of the steps. */
 #pragma once
 
 #include "kindred/cluster/clustering.h"
@@ -13,21 +13,20 @@ Status clustering_measure(const Run *run, Arena *arena, const Features *features
 /* fit_metrics.c: the record of a measured clustering for which `k` was asked. Borrows nothing from it. */
 Status clustering_trial(Arena *arena, const Clustering *clustering, size_t k, Trial *trial);
 
-/* k_candidates.c: the k to try first, ascending and distinct; or the one number 0, for the algorithm to pick.
- */
 enum { MOST_KS = 256 };
 
+/* k_candidates.c: the k to try first, ascending and distinct; or just 0, for the algorithm to pick. */
 typedef struct {
     size_t ks[MOST_KS], count;
     Criterion criterion;
     size_t drops_allowed; /* the search ends after this many worse k in a row; 0 tries them all */
-    bool automatic;       /* the list is ours, not the user's */
-    bool penalized;       /* so is the criterion, silhouette, which then goes by penalized_silhouette() */
+    bool automatic;       /* the user gave no list of k */
+    bool penalized;       /* fits are compared by penalized_silhouette() */
 } KPlan;
 
 KPlan clustering_plan(const ClusteringSpec *spec, const Shape *shape);
 
-/* k_candidates.c: the rows that a discount is reckoned from, and a silhouette less that discount. */
+/* k_candidates.c: a silhouette less a penalty that grows with k and falls with the effective rows. */
 size_t effective_rows(const Features *features);
 double penalized_silhouette(double silhouette, size_t k, size_t rows);
 
@@ -36,8 +35,8 @@ double penalized_silhouette(double silhouette, size_t k, size_t rows);
  * bounded. */
 Status is_one_cloud(const Run *run, const Matrix *matrix, bool *one_cloud);
 
-/* auto_tabular.c: if `k` is 0, the best by silhouette up to `max_k`. The state is the delegate's, under
- * "delegate.". */
+/* auto_tabular.c: if `k` is 0, the best by silhouette up to `max_k`. The state is that of kmeans or kmodes,
+ * under "delegate.". */
 Status tabular_fit(const Run *run, Arena *arena, const Features *features, size_t k, size_t max_k, Fit *fit);
 
 Status tabular_predict(const Run *run, Arena *arena, const Bundle *state, const Features *features,

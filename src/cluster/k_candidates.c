@@ -16,8 +16,9 @@ enum {
     COUNTED_COPIES = 20
 };
 
-/* Even on rows with no clusters, the silhouette creeps up by about this for each cluster a row. On many such
- * rows it is level, and the tilt keeps chance from choosing a large k. Text's are too small for either. */
+/* Even on rows with no clusters, the silhouette creeps up by about this times k / rows. On many such
+ * rows it is level, and the tilt keeps chance from choosing a large k. Silhouettes of text are too small for
+ * either correction. */
 static const double CREEP = 0.8, TILT = 0.02;
 
 static void plan_add(KPlan *plan, size_t k) {
@@ -68,7 +69,8 @@ KPlan clustering_plan(const ClusteringSpec *spec, const Shape *shape) {
     return plan;
 }
 
-/* Copies count for little, or every age would be a cluster; but for enough that a few values can each be. */
+/* The distinct rows, plus a few for the copies. Counting every copy would make each value of a column such as
+ * age a cluster; counting none would keep a column of few values from having one for each. */
 size_t effective_rows(const Features *features) {
     size_t distinct = 1;
     for (size_t row = 1; row < features->rows; row++)

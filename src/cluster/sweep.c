@@ -26,7 +26,7 @@ typedef struct {
     const Features *features;
     KPlan plan;
     size_t silhouette_sample;
-    size_t effective_rows; /* if the plan is discounted */
+    size_t effective_rows; /* if the plan is penalized */
     bool side_by_side;
     Tree tree;
 

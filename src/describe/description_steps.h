@@ -22,13 +22,13 @@ typedef struct {
     Arena arena;
     const uint32_t *rows;
     size_t size;
-    float *member_weights; /* [size]: how much each member has to say; 0 for a copy */
+    float *member_weights; /* [size]: how much each member counts; 0 for a copy */
     double total_weight;
 
     size_t term_count; /* of the next four, which are in column order */
     uint32_t *columns;
     float *counts;
-    float *holders;     /* the voices of the members that hold the term */
+    float *holders;     /* the total weight of the members that hold the term */
     float *distinctive; /* NAN for a term that is not to be shown */
 
     uint32_t *ranking; /* places in those arrays, most distinctive first */

@@ -1,4 +1,4 @@
-/* A term is distinctive by p ln(p / q), where p is the share of the cluster's voices that hold it and q the
+/* A term is distinctive by p ln(p / q), where p is the share of the cluster's members that hold it and q the
  * share of everyone else's. */
 #include "description_steps.h"
 
@@ -44,7 +44,7 @@ static Str without_hash(Str term) {
     return term.length > 1 && term.data[0] == '#' ? (Str){term.data + 1, term.length - 1} : term;
 }
 
-/* Lists each mention of a handle, as written, in a sample of the voices. */
+/* Lists each mention of a handle, as written, in a sample of the distinct texts. */
 static Status list_handles(const CorpusProfile *corpus, Interner *handles, Buffer *mentions,
                            size_t *sampled) {
     SCOPED(tokenizer_free) Tokenizer tokenizer = {.social = true};

@@ -1,4 +1,5 @@
-/* One label each. The cluster with the clearest case picks first, and a word once taken counts less. */
+/* Gives each cluster one of its candidate labels. The cluster with the best candidate picks first, and
+ * words that are already in a label count less. */
 #include "description_steps.h"
 
 #include "kindred/base/numbers.h"

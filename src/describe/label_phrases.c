@@ -32,7 +32,7 @@ static const double BOUND = 0.45, INSEPARABLE = 0.8;
 enum { SHORTLIST = 3 * LABEL_CANDIDATES, ENDINGS_ONE_IN = 10 };
 
 typedef struct {
-    uint32_t start, length; /* its first use, in utterances */
+    uint32_t start, length; /* its first use, in occurrences */
     uint32_t texts, quoting_texts, last_text;
     uint32_t last_use; /* one more than its place among the uses */
 } Phrase;

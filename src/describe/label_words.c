@@ -54,7 +54,7 @@ static Status read_text(Tokenizer *tokenizer, Str text, LabelWords *sample) {
     return buffer_status(&sample->occurrences);
 }
 
-/* Rows are in hash order, so the first voices are a fair sample. */
+/* Rows are in hash order, so the first distinct texts are a fair sample. */
 static Status read_texts(const CorpusProfile *corpus, const ClusterProfile *profile, LabelWords *sample) {
     SCOPED(tokenizer_free) Tokenizer tokenizer = {.social = true};
     size_t wanted = min_size(MOST_TEXTS, max_size(FEWEST_TEXTS, TEXTS_IN_ALL / corpus->input->k));

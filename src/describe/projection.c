@@ -3,7 +3,6 @@
 #include "description_steps.h"
 #include "kindred/linalg/knn_graph.h"
 #include "kindred/linalg/svd.h"
-#include "kindred/linalg/vector.h"
 
 enum { NEIGHBOURS = 10 };
 

@@ -1,4 +1,5 @@
-/* Who speaks for a cluster, in its terms and as its examples. Copies and near-copies count in sizes only. */
+/* Each member's weight in its cluster's description, and the members shown as examples. Copies and
+ * near-copies weigh nothing. */
 #include "description_steps.h"
 
 #include "kindred/base/numbers.h"
@@ -73,7 +74,7 @@ Status members_weigh(const CorpusProfile *corpus, ClusterProfile *profile) {
         if (place && row == profile->rows[place - 1] + 1 && is_exact_copy(corpus, row, row - 1))
             continue;
         size_t original = terms ? find_original(counts, profile, place, seen, slots) : place;
-        /* Many people write "thanks" without copying anyone, so such echoes only fade. */
+        /* Many people write "thanks" without copying anyone, so short repeats keep a falling weight. */
         float weight = original == place              ? 1
                        : terms < NEAR_DUPLICATE_TERMS ? 1 / sqrtf((float)++repeats[original] + 1)
                                                       : 0;

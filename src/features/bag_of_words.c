@@ -1,3 +1,4 @@
+/* Each row's terms, from its text or its counts. Words that share a stem become one term. */
 #include "vectorizer.h"
 
 #include "kindred/features/near_duplicates.h"
@@ -59,7 +60,8 @@ static void bags_of_words(const int32_t *word_terms, Bags *bags) {
         }
 }
 
-/* Mostly a few short texts over and over, such as "yes", "no" and "not sure". Copies are neighbours. */
+/* Whether the corpus is mostly a few short texts over and over, such as "yes", "no" and "not sure". Copies
+ * are neighbours. */
 static bool are_stock_answers(const Str *texts, const size_t *word_starts, size_t count) {
     size_t answers = 0, strays = count;
     for (size_t first = 0, end; first < count; first = end) {

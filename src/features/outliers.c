@@ -1,5 +1,6 @@
-/* Rows that a slip or a sentinel such as 9999999 puts far beyond the rest of a column. They are known by the
- * empty stretch that parts them from it, which a long tail does not have and standardising would hide. */
+/* Rows that a typing error or a sentinel such as 9999999 puts far beyond the rest of a column. They are known
+ * by the empty stretch that parts them from it, which a long tail does not have and standardising would hide.
+ */
 #include "vectorizer.h"
 
 #include "kindred/base/numbers.h"
@@ -13,7 +14,7 @@ enum {
     TAIL_ONE_IN = 20, /* outliers are looked for in this share of the rows at either end */
     LAST_VALUES = 10, /* show how quickly a tail thins out */
     LEAST_GROUP = 5,  /* far rows that can be a cluster */
-    RARE_ONE_IN = 4,  /* if more rows than this are far out somewhere, that is the table's nature */
+    RARE_ONE_IN = 4,  /* if more rows than this are far out somewhere, none is set aside */
 };
 
 /* A gap must exceed both: in spans of the values before it, and of the last few of those. */
@@ -32,7 +33,8 @@ static double reach(const double *tail, size_t last, double other_end) {
                : INFINITY;
 }
 
-/* They vary, as a sentinel does not, and are nearer each other than to `edge`, as slips are not. */
+/* Far values are a real group if they vary, unlike a sentinel, and are nearer each other than to `edge`,
+ * unlike typing errors. */
 static bool is_group(const double *values, size_t count, double edge) {
     size_t last = count - 1;
     double median = values[last / 2], low = values[last / 10], high = values[last - last / 10];

@@ -1,3 +1,4 @@
+/* Runs the steps that features.h lists, for a fit or for new documents. */
 #include "vectorizer.h"
 
 #include "kindred/base/numbers.h"

@@ -163,7 +163,7 @@ static bool is_unit_or_zero(const Matrix *matrix, size_t row) {
     return squared == 0 || fabs(squared - 1) < 1e-6;
 }
 
-/* Leaves alone the rows that need no scaling, so that a row comes out the same in any company. */
+/* Leaves alone the rows that need no scaling, so that a row's bits do not depend on the other rows. */
 static Status make_unit_chunk(void *context, Chunk chunk) {
     for (size_t row = chunk.begin; row < chunk.end; row++)
         if (!is_unit_or_zero(context, row))

@@ -1,4 +1,4 @@
-/* Short lists of each point's nearest, from which most later searches can be answered. */
+/* Each indexed point's few nearest neighbours, from which most later searches can be answered. */
 #include "kindred/linalg/point_index.h"
 
 #include "kindred/base/parallel.h"

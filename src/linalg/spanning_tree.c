@@ -1,10 +1,10 @@
-/* Boruvka's algorithm: in each round every component takes its shortest way out.
+/* Boruvka's algorithm: in each round every component takes its shortest outgoing edge.
  *
  * One pass lists each point's nearest neighbours, and those lists settle most of the early rounds. A point
- * also remembers a floor under every way out that it has not seen, and searches only while that is below the
- * best that its component has. The largest component never looks: the others will come to it. Any shortest
- * way out will do, since one that would close a cycle of equal edges is dropped. Lengths are squared until
- * the end. */
+ * also remembers a lower bound on every outgoing edge that it has not seen, and searches only while that is
+ * below the best that its component has. The largest component never searches: the others will join it. Any
+ * shortest edge will do, since one that would close a cycle of equal edges is dropped. Lengths are squared
+ * until the end. */
 #include "kindred/linalg/spanning_tree.h"
 
 #include "kindred/base/numbers.h"

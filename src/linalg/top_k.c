@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* Moves the links that are shorter than `bound` to the front, without branching, and counts them. */
+/* Moves the neighbours that are nearer than `bound` to the front, without branching, and counts them. */
 static size_t partition(Neighbour *neighbours, size_t count, float bound) {
     size_t below = 0;
     for (size_t i = 0; i < count; i++) {

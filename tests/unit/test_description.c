@@ -62,7 +62,7 @@ TEST(labels_are_phrases_that_people_wrote) {
         assert_false(str_equal(description.clusters[0].terms[i].term, STR("acme")));
 }
 
-TEST(a_storm_decides_nothing_but_frequency) {
+TEST(many_copies_decide_nothing_but_frequency) {
     enum { COPIES = 900 };
     SCOPED(arena_free) Arena arena = {0};
     static const char *texts[8 + COPIES + 1] = {COMPLAINTS};
@@ -78,8 +78,8 @@ TEST(a_storm_decides_nothing_but_frequency) {
     }
     Description description = describe_texts(&arena, "00001111", texts);
     assert_string_equal(labels_of(&arena, &description), "lost luggage|on hold");
-    const ClusterDescription *stormy = &description.clusters[0];
-    assert_in_range(stormy->example_count, 4, 5);
+    const ClusterDescription *copied = &description.clusters[0];
+    assert_in_range(copied->example_count, 4, 5);
     assert_top_term(&description, RANK_FREQUENCY, "airport", COPIES);
 }
 
@@ -169,7 +169,7 @@ TEST(fields_name_clusters_by_what_sets_them_apart) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(labels_are_phrases_that_people_wrote),
-        cmocka_unit_test(a_storm_decides_nothing_but_frequency),
+        cmocka_unit_test(many_copies_decide_nothing_but_frequency),
         cmocka_unit_test(a_shared_footer_neither_names_nor_silences),
         cmocka_unit_test(a_broad_cluster_is_named_by_words_that_cover_it),
         cmocka_unit_test(one_word_many_times_is_its_own_label),

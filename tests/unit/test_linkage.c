@@ -208,7 +208,7 @@ TEST(the_spanning_tree_is_least_whatever_the_ties_and_threads) {
     pool_destroy(shared.pool);
 }
 
-/* Enough rows for a pair table to have several strips, and in the last trials long runs of copies. */
+/* Enough rows for a distance matrix to have several strips, and in the last trials long runs of copies. */
 TEST(mutual_reachability_is_the_same_by_table_and_without_copies) {
     SCOPED(arena_free) Arena arena = {0};
     const size_t trials[][3] = {{1050, 48, 1}, {200, 50, 9}, {200, 3, 9}};

@@ -226,12 +226,12 @@ TEST(words_put_mislabelled_rows_right) {
 }
 
 /* Sparse rows are never taken in batches. */
-TEST(an_ascent_in_batches_makes_the_same_moves) {
+TEST(incremental_kmeans_in_batches_makes_the_same_moves) {
     SCOPED(arena_free) Arena own = {0};
     enum { ROWS = 768, COLUMNS = 256, K = 256 };
     Random random = {9};
     Matrix forms[2];
-    IncrementalKmeans ascents[2];
+    IncrementalKmeans runs[2];
     assert_ok(matrix_create(&own, ROWS, COLUMNS, &forms[0]));
     for (size_t i = 0; i < matrix_stored(&forms[0]); i++)
         forms[0].values[i] = (float)random_normal(&random);
@@ -242,16 +242,16 @@ TEST(an_ascent_in_batches_makes_the_same_moves) {
         assert_ok(ALLOC(&own, labels, ROWS));
         for (int32_t row = 0; row < ROWS; row++)
             labels[row] = row % K;
-        assert_ok(incremental_create(&own, &forms[form], K, labels, &ascents[form]));
-        assert_ok(incremental_converge(&(Run){0}, &ascents[form], 2));
+        assert_ok(incremental_create(&own, &forms[form], K, labels, &runs[form]));
+        assert_ok(incremental_converge(&(Run){0}, &runs[form], 2));
     }
-    assert_memory_equal(ascents[0].labels, ascents[1].labels, ROWS * sizeof(int32_t));
+    assert_memory_equal(runs[0].labels, runs[1].labels, ROWS * sizeof(int32_t));
 }
 
 int main(void) {
     spare_thread_sanitizer();
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(an_ascent_in_batches_makes_the_same_moves),
+        cmocka_unit_test(incremental_kmeans_in_batches_makes_the_same_moves),
         cmocka_unit_test(planted_themes_are_found_and_counted),
         cmocka_unit_test(stored_themes_assign_unseen_rows),
         cmocka_unit_test(rows_beyond_the_sample_are_assigned_as_well),

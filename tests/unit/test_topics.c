@@ -1,4 +1,4 @@
-/* Octets pass only to inlined functions, so their calling convention is of no concern. */
+/* Float8s pass only to inlined functions, so their calling convention is of no concern. */
 #pragma GCC diagnostic ignored "-Wpsabi"
 
 #include "cluster/topics/topic_model.h"

@@ -1,5 +1,11 @@
-/* From features to finished clusters: fits an algorithm, chooses k, numbers the clusters from the largest
- * down, and measures them. */
+/* From features to finished clusters, by any algorithm of algorithm.h.
+ *
+ * 1. A request that cannot work, or would outgrow its memory, is refused (fit_checks.c).
+ * 2. The values of k to try are listed: the user's, or a grid for "auto" (k_candidates.c).
+ * 3. Each is fitted and the best by the criterion is kept. "auto" then bisects the gaps beside the best,
+ *    except by Bayes factor (sweep.c).
+ * 4. Each fit loses its empty clusters, is numbered from the largest down (renumber.c) and is measured
+ *    (fit_metrics.c). */
 #pragma once
 
 #include "kindred/cluster/algorithm.h"

@@ -1,4 +1,12 @@
-/* The k-means engine, for dense or sparse rows, by distance or by angle. See docs/algorithms/kmeans.md. */
+/* K-means on dense or sparse rows: the least sum of squared distances to k centres, which by angle are
+ * held to unit length.
+ *
+ * 1. Several starts are made on a sample, by greedy k-means++ or at random (init.c, restarts.c).
+ * 2. Rows move one at a time, by Hartigan's rule and not Lloyd's, which stops at more and worse minima
+ *    (hartigan.c).
+ * 3. The best starts have centres moved from where they do least to where a split gains most
+ *    (relocate_centers.c).
+ * 4. The winner converges on larger and larger samples, and last on all the rows (fit.c). */
 #pragma once
 
 #include "kindred/cluster/algorithm.h"

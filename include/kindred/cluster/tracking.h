@@ -1,6 +1,14 @@
-/* Follows themes from one fit to the next: starts from the last partition, finds the themes that are new,
- * merges those that have become one and drops those that have died out. Documents are compared by angle.
- * docs/monitors.md gives the rules. */
+/* Follows themes from one fit to the next. Documents are compared by angle, and differences are counted in
+ * spreads: the scale of the cosines of a theme's members. docs/monitors.md gives the rules.
+ *
+ * 1. A refit starts from the last partition, or from an algorithm's clusters matched to it
+ *    (match_clusters.c).
+ * 2. From the last partition, new themes are grown out of documents that fit poorly (new_themes.c). One is
+ *    news if its documents crowd at the end of the stream (change_point.c).
+ * 3. A pass or two of spherical k-means follows, in which a document keeps its theme unless another is
+ *    clearly better.
+ * 4. Themes that have become alike are merged, and those that have died out or exceed the limit are
+ *    dropped (refit.c). */
 #pragma once
 
 #include "kindred/cluster/algorithm.h"
@@ -16,7 +24,7 @@ typedef struct {
     size_t k;
     const int32_t *labels;   /* [rows], below k or CLUSTER_NONE; those of fresh rows are ignored */
     const uint8_t *roles;    /* [rows] */
-    const bool *pinned;      /* [k]: a user has had a say in it, so it is not merged, divided or displaced */
+    const bool *pinned;      /* [k]: a user has edited it, so it is not merged, divided or displaced */
     const int32_t *clusters; /* [k]: themes that a user has merged have the same, and are pinned */
     size_t max_k;            /* clusters; `proposed` is not held to it */
     bool fixed_k;            /* nothing is merged, and only a theme that is new is added */

@@ -1,4 +1,10 @@
-/* What clusters are about: their terms, a label each, and examples. Computed once a fit, kept in a Bundle. */
+/* What clusters are about: their terms, a label each, and examples. Computed once a fit, kept in a Bundle.
+ *
+ * 1. Members are weighted so that copies of a text count once (representatives.c).
+ * 2. Terms are ranked by how much commoner they are in the cluster than outside it (distinctive_terms.c).
+ * 3. Examples are the typical, readable members that do not repeat each other (representatives.c).
+ * 4. Labels are proposed from phrases that members wrote (label_phrases.c) or from their fields
+ *    (field_labels.c), and each cluster gets one that no other has (label_choice.c). */
 #pragma once
 
 #include "kindred/features/features.h"

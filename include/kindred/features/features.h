@@ -1,4 +1,11 @@
-/* Documents to matrices. Fitting learns a Vectorizer, which then treats new documents the same way. */
+/* Documents to matrices. Fitting learns a Vectorizer, which then treats new documents the same way.
+ *
+ * 1. Rows are ordered by a hash of their content, so that upload order changes nothing.
+ * 2. Text and counts become bags of words or n-grams, are pruned to a vocabulary, counted and weighted.
+ *    Thresholds and IDF are scikit-learn's.
+ * 3. Vectors and fields may have outliers set aside. Categories become codes.
+ * 4. Columns are standardised and reduced by an SVD, if that is asked for. A sparse matrix is centred by
+ *    its `shift`, and so stays sparse. */
 #pragma once
 
 #include "kindred/base/option.h"

@@ -5,8 +5,8 @@
 
 enum { MINHASH_KEYS = 5, NEAR_DUPLICATE_TERMS = 4 };
 
-/* A corpus is of repeats if at most one document in four has fewer than three copies. Two may be no more than
- * a second upload. */
+/* A corpus is one of repeated answers if at most one document in four has fewer than three copies. Two may be
+ * no more than a second upload. */
 enum { REPEAT_COPIES = 3, STRAYS_ONE_IN = 4 };
 
 /* Equal rows share the first key. Near-copies very likely share one of the others. */

@@ -1,4 +1,10 @@
-/* Rows of float32, dense or sparse, behind one type so that an algorithm is written once. */
+/* Linear algebra starts here: rows of float32, dense or sparse, behind one type so that an algorithm is
+ * written once.
+ *
+ * On it stand kernels for single rows (vector.h), products (matrix_product.h by BLAS, row_product.h a row
+ * at a time), the SVD, and three kinds of search: from rows to a few centres (centers.h), exactly among
+ * all rows (point_index.h, distance_matrix.h, spanning_tree.h) and by cosine (knn_graph.h). Work is cut up
+ * by the size of the data alone, so the number of threads changes no result. */
 #pragma once
 
 #include "kindred/base/bundle.h"
@@ -9,7 +15,7 @@ typedef struct {
     float *values;     /* dense: [rows][columns]; sparse: one an entry */
     size_t *starts;    /* sparse: row r is entries [starts[r], starts[r + 1]); NULL when dense */
     uint32_t *indices; /* sparse: each entry's column, ascending within a row */
-    /* Sparse only, or NULL: every row stands for itself minus shift[columns], which centres a matrix
+    /* Sparse only, or NULL. Subtract shift[columns] from a stored row to get its value. This centres a matrix
      * without filling it. Euclidean distances ignore it; angles and products must not. */
     float *shift;
 } Matrix;

@@ -1,4 +1,4 @@
-/* Dense rows turned on their side, sixteen at a time, so that one vector holds one column of sixteen rows
+/* Dense rows transposed in panels of sixteen, so that one vector holds one column of sixteen rows
  * and a kernel needs no sums across lanes. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* The few shortest of many links. */
+/* Keeping the k nearest of many neighbours. */
 #pragma once
 
 #include <stddef.h>
@@ -9,7 +9,7 @@ typedef struct {
     uint32_t point;
 } Neighbour;
 
-/* Keeps list[count] sorted, dropping its last. A link that is no shorter than that is ignored. O(count). */
+/* Keeps list[count] sorted, dropping its last. One that is no nearer than that is ignored. O(count). */
 static inline void top_k_insert(Neighbour *list, size_t count, Neighbour neighbour) {
     size_t place = count - 1;
     if (!(neighbour.distance < list[place].distance))
@@ -19,17 +19,18 @@ static inline void top_k_insert(Neighbour *list, size_t count, Neighbour neighbo
     list[place] = neighbour;
 }
 
-/* Moves the `wanted` shortest of links[count] to the front, in any order. O(count). */
+/* Moves the `wanted` nearest of neighbours[count] to the front, in any order. O(count). */
 void quickselect(Neighbour *neighbours, size_t count, size_t wanted);
 
-/* Finds the `rank`th shortest of a stream of links, in constant time for each. */
+/* Finds the `rank`th nearest of a stream of neighbours, in constant time for each. */
 typedef struct {
     Neighbour *held; /* [2 rank] */
     size_t rank, count;
-    float bound; /* starts infinite; no link this long is needed */
+    float bound; /* starts infinite; none this far is needed */
 } KthNearest;
 
-/* Keeps the `rank` shortest, of which there must be that many, and returns the longest: the new bound. */
+/* Keeps the `rank` nearest, of which there must be that many, and returns their greatest distance: the new
+ * bound. */
 float kth_nearest_trim(KthNearest *kth);
 
 static inline void kth_nearest_add(KthNearest *kth, Neighbour neighbour) {

@@ -53,7 +53,7 @@ static inline double difference_of_squares(double x, double a, double b) {
     return (a - b) * ((a - x) + (b - x));
 }
 
-/* A row this many times a fit's mean squared distance from its centre needs that to tell which is nearest. */
+/* Beyond this many times a fit's mean squared distance, a row's nearest centre is found in that way. */
 enum { FAR_IN_SPREADS = 100 };
 
 /* `squared_norm` is the vector's; only sparse rows need it. */

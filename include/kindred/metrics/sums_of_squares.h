@@ -1,4 +1,8 @@
-/* Sums of squares about the clusters' means. */
+/* Sums of squares about the clusters' means.
+ *
+ * Each header of this folder is one measure, and none knows how the clusters were found. Sums of squares,
+ * silhouettes and information criteria judge them by their geometry, agreement by known labels, and
+ * coherence by their top terms. */
 #pragma once
 
 #include "kindred/linalg/matrix.h"

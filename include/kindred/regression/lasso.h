@@ -1,7 +1,9 @@
 /* Linear and logistic lasso: the point of the regularisation path with the least AICc.
  *
  * It minimises deviance / 2 + lambda sum_j sd_j |beta_j| with a free intercept, so the columns' units and
- * origins, and a sparse matrix's shift, change nothing. */
+ * origins, and a sparse matrix's shift, change nothing. The method is glmnet's (Friedman, Hastie and
+ * Tibshirani 2010): coordinate descent down a path of lambdas, inside Newton steps if logistic. Unlike glmnet
+ * it chooses by AICc, and stops the path once that has clearly turned. */
 #pragma once
 
 #include "kindred/linalg/matrix.h"

@@ -1,4 +1,8 @@
-/* Whether clusters explain a field: a lasso on the clusters, against one on the raw features. */
+/* Whether clusters explain a field: a lasso on the clusters, against one on the raw features.
+ *
+ * regressors.c makes either matrix. cross_validation.c fits it once on all the rows and once without each
+ * fold. Every fit chooses its own penalty by AICc, so the out-of-sample R squared is of rows that had no
+ * part in that choice. */
 #pragma once
 
 #include "kindred/cluster/algorithm.h"

@@ -1,10 +1,7 @@
-/* The default: themes of text or embeddings, with nothing to tune. It clusters a sample of distinct documents
- * in an embedding smoothed over their neighbour graph, takes the consensus of several starts, and assigns
- * every document by a linear rule learnt from that. The parts are in ../themes;
- * see docs/algorithms/auto.md. */
+/* The default, with nothing to tune. Text and embeddings go to ../themes/, and tables to
+ * ../auto_tabular.c. With k left to it, numbers that show no groups make one cluster. */
 #include "../clustering_steps.h"
 #include "../themes/classifier.h"
-#include "../themes/themes.h"
 
 #include <math.h>
 
@@ -44,7 +41,7 @@ static size_t memory(const void *params, const Shape *shape) {
     return is_tabular(shape->source, shape->columns) ? tabular_memory(&largest) : themes_fit_memory(&largest);
 }
 
-/* A storm gets a cluster of its own where k is ours to choose, and otherwise a warning. */
+/* A much-copied text gets a cluster of its own if there is `room`, and otherwise a warning. */
 static Status separate_duplicates(const Run *run, Arena *arena, const Matrix *counts, size_t room, Fit *fit) {
     Matrix originals;
     TRY(duplicate_clusters_find(run, arena, counts, fit->assignments.labels, fit->k, room ? room : 1,
@@ -61,8 +58,8 @@ static Status separate_duplicates(const Run *run, Arena *arena, const Matrix *co
     return matrix_save(&originals, "storms", &fit->state);
 }
 
-/* Leaves a `k` of 0, which is ours to choose, unless the rows are numbers that show no groups. */
-static Status settle_k(const Run *run, const Features *features, size_t *k) {
+/* Turns a `k` of 0, which is "auto", into 1 if the rows are numbers that show no groups. */
+static Status check_for_groups(const Run *run, const Features *features, size_t *k) {
     bool one_cloud = false;
     if (*k == 0 && !source_is_terms(features->source) && features->category_count == 0)
         TRY(is_one_cloud(run, &features->matrix, &one_cloud));
@@ -78,7 +75,7 @@ static Status settle_k(const Run *run, const Features *features, size_t *k) {
 static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *result) {
     const Features *features = input->features;
     size_t max_k = most_k(input->params), k = input->k;
-    TRY(settle_k(run, features, &k));
+    TRY(check_for_groups(run, features, &k));
     if (is_tabular(features->source, features->matrix.columns))
         return tabular_fit(run, arena, features, k, max_k, result);
     ThemeData data = theme_data_of(features);

@@ -24,7 +24,7 @@ enum { TEXT_COLUMNS = 50, FULL_UP_TO_COLUMNS = 64, MOST_FULL_COLUMNS = 2048, STA
 enum { MANY_STARTS = 4, SHORT_PATIENCE = 2 };
 
 /* Both in log-likelihood a row. */
-static const double START_TOLERANCE = 1e-3, SAME_SUMMIT = 1e-4;
+static const double START_TOLERANCE = 1e-3, SAME_OPTIMUM = 1e-4;
 
 /* For each column. */
 static const double TEXT_SEARCH_TOLERANCE = 0.02;
@@ -134,14 +134,14 @@ static Status iterate(const Run *run, Problem *problem, size_t steps, double tol
     return STATUS_OK;
 }
 
-/* If the first half of the starts all come to rest on one summit, the others are not made. */
+/* If the first half of the starts all converge to one optimum, the others are not made. */
 static Status choose_start(const Run *run, Arena *arena, Problem *problem, Mixture *best) {
     const Params *params = problem->params;
     Mixture tried;
     TRY(mixture_create(arena, best->covariance, best->k, best->columns, &tried));
     size_t steps = min_size(START_ITERATIONS, (size_t)params->max_iterations),
            count = (size_t)params->restarts;
-    double most = -INFINITY, least = INFINITY, close = SAME_SUMMIT * (double)problem->matrix->rows;
+    double most = -INFINITY, least = INFINITY, close = SAME_OPTIMUM * (double)problem->matrix->rows;
     for (size_t index = 0; index < count; index++) {
         if (index == max_size(2, count / 2) && most - least <= close)
             break;

@@ -99,10 +99,10 @@ static Status fit_topics(const Run *run, Arena *arena, const FitInput *input, Fi
     TRY(matrix_create(&scratch, counts.by_document.rows, width, &model.weights));
     TRY(matrix_create(arena, counts.by_term.rows, width, &model.probabilities));
 
-    Run starting = run_stage(run, NULL, 0, 0.15), climbing = run_stage(run, NULL, 0.15, 0.9);
+    Run starting = run_stage(run, NULL, 0, 0.15), maximizing = run_stage(run, NULL, 0.15, 0.9);
     bool settled;
     TRY(topics_init(&starting, &counts, &model));
-    TRY(topics_em(&climbing, &counts, params, &model, &settled));
+    TRY(topics_em(&maximizing, &counts, params, &model, &settled));
     if (!settled)
         run_warn(run, "The topics were still improving after %lld iterations. Raise params.max_iterations.",
                  (long long)params->max_iterations);

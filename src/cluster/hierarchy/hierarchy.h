@@ -1,4 +1,10 @@
-/* What the algorithms that build on a hierarchy share: the metric, the limit on work, cuts and prediction. */
+/* Hierarchical clustering: a tree is built once, and cut at any k.
+ *
+ * linkage.c picks the method. Single linkage, which HDBSCAN also uses, is a minimum spanning tree. The
+ * others merge by the nearest-neighbour chain (nn_chain.c), with costs from centres (ward_dense.c,
+ * ward_sparse.c) or by Lance and Williams' formula (lance_williams.c). Heights are SciPy's, but rows of
+ * distances are kept only where that is quicker. Many rows may first be reduced to micro-clusters. tree.c
+ * stores and cuts the result, and a new row goes to the nearest mean or the nearest exemplar. */
 #pragma once
 
 #include "linkage.h"

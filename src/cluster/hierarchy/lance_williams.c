@@ -4,7 +4,7 @@
  * cluster that has been visited has a row of distances, and merges go into a log. A row catches up with the
  * log when it is next used, while it is in cache, and a leaf's row is computed from the points when first
  * needed. At most half of the leaves can head a merged cluster at once; in practice far fewer do.
- * Wide leaves get all their rows at the start, from a pair table. */
+ * Wide leaves get all their rows at the start, from a distance matrix. */
 #include "kindred/base/parallel.h"
 #include "kindred/linalg/distance_matrix.h"
 #include "linkage.h"

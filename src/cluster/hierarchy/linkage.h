@@ -14,14 +14,14 @@ static inline double leaves_under(const Tree *tree, size_t node) {
 
 typedef enum { LINKAGE_WARD, LINKAGE_AVERAGE, LINKAGE_COMPLETE, LINKAGE_SINGLE } Linkage;
 
-/* The leaves of a hierarchy to be. */
+/* The points that a hierarchy is built over. */
 typedef struct {
     const Matrix *points;
     const uint32_t *sizes; /* how many rows each stands for; NULL for one */
     Linkage linkage;
     bool cosine;        /* the points have unit length, and all but Ward's heights are cosine distances */
     size_t min_samples; /* single linkage over mutual reachability, as in spanning_tree(); 0 or 1 for plain */
-    bool by_table;      /* set by linkage_tree(): all distances come from one pair table */
+    bool by_table;      /* set by linkage_tree(): all distances come from one distance matrix */
 } Leaves;
 
 /* Each leaf is a row of the tree. If single linkage has indexed all the points, `index` is that index;

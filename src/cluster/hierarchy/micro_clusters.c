@@ -4,13 +4,15 @@
 #include "kindred/cluster/kmeans.h"
 #include "kindred/metrics/sums_of_squares.h"
 
-/* Leaves out the clusters that have no rows. */
-static Status take_means(const Run *run, Arena *arena, const Matrix *matrix, const int32_t *labels,
-                         size_t count, MicroClusters *micro) {
+Status micro_clusters_find(const Run *run, Arena *arena, const Matrix *matrix, size_t count, bool angular,
+                           MicroClusters *micro) {
     SCOPED(arena_free) Arena scratch = {0};
+    KmeansParams quick = kmeans_quick();
+    Kmeans kmeans;
     Scatter scatter;
     uint32_t *filled, *numbers, kept = 0;
-    TRY(scatter_measure(run, &scratch, matrix, labels, count, &scatter));
+    TRY(kmeans_fit(run, &scratch, matrix, count, angular, &quick, &kmeans));
+    TRY(scatter_measure(run, &scratch, matrix, kmeans.labels, count, &scatter));
     TRY(ALLOC(&scratch, filled, count));
     TRY(ALLOC(&scratch, numbers, count));
     TRY(ALLOC(arena, micro->sizes, count));
@@ -22,15 +24,6 @@ static Status take_means(const Run *run, Arena *arena, const Matrix *matrix, con
             filled[kept++] = cluster;
         }
     for (size_t row = 0; row < matrix->rows; row++)
-        micro->row_clusters[row] = numbers[labels[row]];
+        micro->row_clusters[row] = numbers[kmeans.labels[row]];
     return matrix_select(arena, &scatter.means, filled, kept, &micro->means);
-}
-
-Status micro_clusters_find(const Run *run, Arena *arena, const Matrix *matrix, size_t count, bool angular,
-                           MicroClusters *micro) {
-    SCOPED(arena_free) Arena scratch = {0};
-    KmeansParams quick = kmeans_quick();
-    Kmeans kmeans;
-    TRY(kmeans_fit(run, &scratch, matrix, count, angular, &quick, &kmeans));
-    return take_means(run, arena, matrix, kmeans.labels, count, micro);
 }

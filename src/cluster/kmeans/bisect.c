@@ -131,7 +131,8 @@ KERNEL static double move_block(Halves *halves, size_t first, size_t count) {
     return gain;
 }
 
-/* Dense rows may lie so far from the origin that their merits cancel, so theirs is summed by column. */
+/* Dense rows may lie so far from the origin that explained_ss() cancels, so their gain is summed by column.
+ */
 KERNEL static double gain_by(const Halves *halves, bool angular) {
     double left = halves->sizes[0], taken = halves->sizes[1], share = taken / (left + taken), apart = 0;
     if (angular || matrix_is_sparse(halves->plan->matrix))

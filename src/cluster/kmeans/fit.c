@@ -1,9 +1,6 @@
-/* K-means lowers the sum of squared distances from rows to their centres; by angle, the centres are held to
- * unit length. The search for a good minimum, by restarts and by relocating centres, is made on a sample. Its
- * answer then settles on larger and larger samples, so that all the rows need only a few passes. */
+/* Restarts and relocation run on a sample. Their answer then converges on larger and larger samples, so
+ * that all the rows need only a few passes. */
 #include "partition.h"
-
-#include "kindred/base/numbers.h"
 
 #include <math.h>
 
@@ -12,7 +9,7 @@ enum { GROWTH = 6 };
 /* The search compares minima, and need not reach the very bottom of each. */
 static const double SEARCH_TOLERANCE = 1e-4;
 
-/* Rows this many times farther (squared) than any in the smaller sample are news to it. */
+/* Rows this many times farther (squared) than any in the smaller sample were missed by it. */
 static const float FAR = 2;
 
 /* They are worth relocating centres for when they make up this share of the objective. */

@@ -1,5 +1,5 @@
 /* With S a cluster's sum and n its size, the sum of squared distances to the centres is the rows' squared
- * norms less the clusters' merits: |S|^2 / n by distance, and 2 |S| - n by angle. A move's exact effect
+ * norms less what the clusters explain: |S|^2 / n by distance, and 2 |S| - n by angle. A move's exact effect
  * therefore takes two dot products. */
 #pragma once
 

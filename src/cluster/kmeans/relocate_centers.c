@@ -1,6 +1,6 @@
-/* The way out of a local minimum. Moving rows cannot carry a centre from a crowded region to a starved one,
+/* Escapes local minima. Moving rows cannot take a centre from a region with too many to one with too few,
  * so a survey prices each cluster's removal and finds a two-way split of each. Cheap removals are paired with
- * rich splits, the rows settle, and the result is kept only if it is better. The idea is Ismkhan's
+ * good splits, the rows settle, and the result is kept only if it is better. The idea is Ismkhan's
  * I-k-means-+ (2018); here all the promising pairs are tried at once. */
 #include "partition.h"
 

@@ -1,6 +1,6 @@
-/* Starts race. Settling a start costs a tenth of relocating its centres and foretells how that will end, so
- * every start settles and only the best few go on. A start is known by its number, from which it is made
- * again, so the heat keeps no labels. */
+/* Restarts. Converging costs a tenth of relocating centres and predicts how that will end, so every start
+ * converges and only the best few are relocated. Those are made again from their seeds, so the first round
+ * keeps no labels. */
 #include "partition.h"
 
 #include "kindred/base/numbers.h"
@@ -22,9 +22,9 @@ typedef struct {
     const Run *run;
     const Partition *like;
     KmeansParams params;
-    uint32_t *starts; /* the numbers of those in the race */
+    uint32_t *starts; /* the numbers of the starts in this round */
     size_t count;
-    float *leads; /* [count]: how far below zero each one's objective is */
+    float *leads; /* [count]: each one's objective, negated for sorting */
     Best *bests;  /* one for each worker */
 } Restarts;
 

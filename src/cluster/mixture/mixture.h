@@ -1,4 +1,9 @@
-/* A mixture of Gaussians, and the two steps of EM. */
+/* A mixture of Gaussians, fitted by EM to maximise the likelihood of the rows.
+ *
+ * The E step shares each row among the components by their densities, and the M step takes their weights,
+ * means and covariances from those shares. A covariance is kept as its inverse Cholesky factor, so a
+ * density needs no solve. Unlike the textbook's, the M step skips rows that barely belong to a component,
+ * and adds a floor to each variance. Starts and stopping are in ../algorithms/gmm.c. */
 #pragma once
 
 #include "kindred/linalg/simd_panels.h"

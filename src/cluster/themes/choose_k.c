@@ -1,8 +1,7 @@
-/* How many themes there are.
- *
- * Merges clusters down from the most allowed, letting them settle on each rung. Their stability under short
- * walks on the neighbour graph peaks where themes stop being cut apart. That peak is often a plateau, on
- * which the words decide: more clusters must tell enough more about them. */
+/* Chooses the number of themes. Clusters are merged down from the most allowed, with a few k-means passes
+ * at each level. Markov stability on the neighbour graph peaks where themes stop being cut apart. That
+ * peak is often a plateau, so the score also rewards what the clusters tell of the words, and charges for
+ * ln k. */
 #include "themes.h"
 
 #include "incremental_kmeans.h"
@@ -24,10 +23,10 @@ enum {
 /* In units of stability: a nat saved on a word, and a nat of ln k. */
 static const double WORTH_OF_INFORMATION = 0.6, COST_OF_CLUSTERS = 0.12;
 
-/* With this many rows that cost is halved, since so few repeat too little to show what a cluster tells. */
+/* At this many rows that cost is halved: in a small sample words repeat too seldom to show the gain. */
 static const double FEW_ROWS = 300;
 
-/* Where no rung is this stable, themes run into each other and a broad cluster is an arbitrary mixture of
+/* Where no level is this stable, themes run into each other and a broad cluster is an arbitrary mixture of
  * them. The graph is then trusted less, and the words lead to finer clusters. */
 static const double CLEAR_STABILITY = 0.45, LEAST_TRUST = 0.2;
 
@@ -73,13 +72,13 @@ static Status descend(void *context, Chunk chunk) {
     return STATUS_OK;
 }
 
-/* Over the descents, and over the rungs within about `width` of this one in ln k. */
+/* Over the descents, and over the levels within about `width` of this one in ln k. */
 static Level mean_level(const KSearch *search, size_t i, double width) {
     Level mean = {search->levels[i].k};
     double total = 0;
     for (const Level *level = search->levels; level < search->levels + DESCENTS * search->count; level++) {
         double distance = fabs(log((double)level->k / (double)mean.k));
-        /* The rungs crowd together as k grows, and must not outvote the lower ones by their number. */
+        /* The levels crowd together as k grows, and must not outvote the lower ones by their number. */
         double span = (double)(level->k - next_smaller_k(level->k)) / (double)level->k;
         double weight = span * (distance == 0 ? 1 : distance < width ? 1 - distance / width : 0);
         mean.stability += weight * level->stability;
@@ -102,7 +101,7 @@ static double merit_of(const KSearch *search, size_t i, size_t k, double trust) 
         return level.stability;
     double rows = (double)search->embedding->terms.rows, gain = WORTH_OF_INFORMATION * level.information;
     double cost = trust * COST_OF_CLUSTERS * rows / (rows + FEW_ROWS) * log((double)k);
-    /* Beside vectors the words may be beside the point, so their silence is no reason for fewer clusters. */
+    /* With vectors the words may be irrelevant, so they can argue for more clusters but never for fewer. */
     return trust * level.stability + (search->embedding->vector_mean ? fmax(gain - cost, 0) : gain - cost);
 }
 

@@ -1,3 +1,4 @@
+/* Trains, applies and stores the two classifiers as one. */
 #include "classifier.h"
 
 #include "kindred/base/kernel.h"

@@ -1,4 +1,5 @@
-/* Finished themes: all that is needed to assign a document, whether or not the fit saw it. */
+/* Finished themes: a classifier that assigns any document, whether or not the fit saw it. Text goes by
+ * Rocchio's nearest centroid, and vectors by a linear discriminant to which their text adds evidence. */
 #pragma once
 
 #include "themes.h"
@@ -43,13 +44,13 @@ Status discriminant_load(const Bundle *bundle, size_t dimensions, size_t k, Disc
 
 typedef struct {
     size_t k;
-    Rocchio rocchio;           /* if the content has terms */
+    Rocchio rocchio;           /* if the data has terms */
     Discriminant discriminant; /* if it has vectors */
     float typical_cosine;      /* the mean, over the sample, of a document's with its theme */
 } Themes;
 
 /* classifier.c: from labels[sample.count], below k, for the rows that `embedding` was made of. `distinct`
- * starts with those; the rest of it is assigned and then teaches the themes the words that the sample lacks.
+ * starts with those; the rest of it is assigned and then gives the centroids the words that the sample lacks.
  */
 Status themes_learn(const Run *run, Arena *arena, const ThemeData *data, RowList distinct,
                     const Embedding *embedding, const int32_t *labels, Themes *themes);
@@ -59,13 +60,13 @@ Status themes_learn(const Run *run, Arena *arena, const ThemeData *data, RowList
 Status themes_assign(const Run *run, Arena *arena, const Themes *themes, const ThemeData *data,
                      Assignments *assignments);
 
-/* As the arrays k (u64) and typical_cosine (f32), beside those of the profiles and the discriminant. */
+/* As the arrays k (u64) and typical_cosine (f32), beside those of Rocchio and the discriminant. */
 Status themes_save(const Themes *themes, const ThemeData *data, Bundle *bundle);
 
-/* Borrows from the bundle. Fails as damaged unless it suits content like this. */
+/* Borrows from the bundle. Fails as damaged unless it suits data like this. */
 Status themes_load(const Bundle *bundle, const ThemeData *data, Themes *themes);
 
-/* fit.c: finds `k` themes or, if that is 0, as many up to `max_k` as suit the content, which has at least one
+/* fit.c: finds `k` themes or, if that is 0, as many up to `max_k` as suit the data, which has at least one
  * row. There are no more than there are distinct rows. Sets the fit's k, trials and space. If there are
  * `repeats`, each is a theme, and no other row shapes them. */
 Status themes_fit(const Run *run, Arena *arena, const ThemeData *data, RowList repeats, size_t k,

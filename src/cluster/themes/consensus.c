@@ -1,6 +1,5 @@
-/* One partition out of many.
- *
- * Votes are combined by clustering their one-hot codes (Topchy, Jain and Punch, 2005). */
+/* Consensus clustering: the partitions of several starts are combined by clustering their one-hot codes
+ * (Topchy, Jain and Punch, 2005). */
 #include "themes.h"
 
 #include "incremental_kmeans.h"

@@ -1,7 +1,7 @@
-/* Picks the rows that may shape the themes, so that a retweet storm counts for about as much as one tweet.
- *
- * Candidates come from MinHash bands (Broder 1997) and are then compared word by word. A slot remembers only
- * the last row to claim it: a storm claims its slots again at once, and a missed pair does no harm. */
+/* Picks the rows that may shape the themes, so that a thousand retweets count for about as much as one
+ * tweet. Candidates come from MinHash bands (Broder 1997) and are then compared word by word. A slot
+ * remembers only the last row to claim it: a much-copied text claims its slots again at once, and a missed
+ * pair does no harm. */
 #include "themes.h"
 
 #include "kindred/base/numbers.h"

@@ -1,6 +1,6 @@
-/* Copies do not shape the themes, so a storm of them lands in whichever theme is nearest, which may be about
- * something else. Where storms outnumber the rest of a theme, each is better shown as a cluster of its own.
- */
+/* Copies do not shape the themes, so a much-copied text lands in whichever theme is nearest, which may be
+ * about something else. Where such copies outnumber the rest of a theme, each text gets a cluster of its
+ * own. */
 #include "themes.h"
 
 #include "kindred/base/numbers.h"
@@ -8,13 +8,13 @@
 #include "kindred/base/sort.h"
 #include "kindred/features/near_duplicates.h"
 
-/* A storm is looked for among evenly spaced rows, of which it must be one in fifty. */
+/* A much-copied text is looked for among evenly spaced rows, of which it must be one in fifty. */
 enum { PROBES = 1000, ONE_IN = 50, FEWEST_COPIES = 30, ROWS_A_CHUNK = 4096 };
 
 typedef struct {
     uint32_t row, keys[MINHASH_KEYS];
     size_t hits;   /* among the probes */
-    size_t copies; /* in its cluster, if they are enough for a storm */
+    size_t copies; /* in its cluster, if they are at least FEWEST_COPIES */
 } Leader;
 
 /* Texts too short to be near-copies can still be exact ones. */
@@ -76,7 +76,8 @@ Status duplicate_clusters_find(const Run *run, Arena *arena, const Matrix *count
             continue;
         size_t cluster = (size_t)labels[leader->row], size = group_size(&clusters, cluster);
         taken[cluster] += leader->copies;
-        /* The last storm of a cluster that holds nothing else keeps it. */
+        /* If a cluster holds nothing but copies, the last of its texts stays, so that it is not left empty.
+         */
         if (2 * copied[cluster] > size && taken[cluster] < size)
             rows[found++] = leader->row;
     }

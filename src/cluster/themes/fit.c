@@ -1,14 +1,13 @@
-/* From documents to their themes. */
+/* Runs the steps that themes.h lists, and sets the size of the sample. */
 #include "classifier.h"
 
 #include "kindred/base/kernel.h"
 #include "kindred/base/numbers.h"
 #include "kindred/linalg/svd.h"
 #include "term_weights.h"
-#include "themes.h"
 
 enum {
-    DISTINCT_ROWS = 200000, /* teach the themes their words */
+    DISTINCT_ROWS = 200000, /* train the classifier */
     TEXT_SAMPLE = 30000,    /* of those, are clustered */
     VECTOR_SAMPLE = 10000,  /* whose neighbours take quadratic time */
     SAMPLE_ENTRIES = 1500000,

@@ -122,7 +122,7 @@ static bool improve_row(IncrementalKmeans *kmeans, size_t row) {
 typedef struct {
     uint32_t rows[BATCH];
     size_t count;
-    Matrix points, dots; /* [BATCH] rows each; no rows when the ascent does not batch */
+    Matrix points, dots; /* [BATCH] rows each; no rows when batching is off */
 } Batch;
 
 /* One product serves all the rows. A move is carried over to the later rows' dots, so they stay exact. */

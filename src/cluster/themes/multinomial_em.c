@@ -1,4 +1,4 @@
-/* Clusters as distributions over words, each document being judged by the others alone. */
+/* A mixture of multinomials over terms. Each document is scored against counts that leave it out. */
 #include "themes.h"
 
 #include "kindred/base/kernel.h"

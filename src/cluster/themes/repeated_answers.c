@@ -1,4 +1,4 @@
-/* Copies do not shape the themes, but where a corpus is little else, as with stock answers, they are them. */
+/* Where a corpus is little but copies of a few texts, such as "yes" and "no", each of those is a theme. */
 #include "themes.h"
 
 #include "kindred/base/numbers.h"

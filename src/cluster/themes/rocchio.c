@@ -1,3 +1,4 @@
+/* Rocchio's classifier: a text goes to the theme whose centroid of weighted terms is nearest by cosine. */
 #include "classifier.h"
 
 #include "kindred/base/numbers.h"

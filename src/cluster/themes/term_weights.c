@@ -7,8 +7,8 @@
 
 enum { FEW_ROWS = 200, REGION_DIMENSIONS = 24, REGION_STEPS = 4 };
 
-/* A term's focus is the mean cosine between the regions of two documents that hold it, drawn towards a prior
- * as if by two more pairs. Its weight is multiplied by a power of that. */
+/* A term's locality is the mean cosine between the regions of two documents that hold it, drawn towards a
+ * prior as if by two more pairs. Its weight is multiplied by a power of that. */
 static const float PRIOR_LOCALITY = 0.1F, PRIOR_PAIRS = 2, LEAST_LOCALITY = 0.01F, LOCALITY_POWER = 0.3F;
 
 static Status count_holders(Arena *arena, const Matrix *counts, RowList rows, uint32_t **holders) {

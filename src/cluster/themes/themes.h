@@ -1,4 +1,12 @@
-/* What themes are found in. */
+/* How `auto` finds the themes of text or embeddings. fit.c runs steps 1 to 5.
+ *
+ * 1. Duplicates are set aside, and a sample of the rest is taken.
+ * 2. Terms are weighted by IDF, and by how local they are in the sample's neighbour graph.
+ * 3. The sample is embedded by an SVD, and smoothed over that graph.
+ * 4. Unless k is given, it is chosen by Markov stability and by what the clusters tell of the words. The
+ *    clusters are the consensus of several runs of spherical k-means.
+ * 5. A linear classifier is trained on them, and it alone assigns documents (classifier.h).
+ * 6. A text whose copies swamp a theme gets a cluster of its own. */
 #pragma once
 
 #include "kindred/cluster/algorithm.h"
@@ -45,8 +53,8 @@ typedef struct {
     Matrix reduced;     /* [rows][dimensions]: their directions from the mean, on those axes */
 } Embedding;
 
-/* embedding.c: for telling up to `k` themes apart. It adjusts term_weights[counts.columns] as
- * term_weights_by_locality() does. */
+/* embedding.c: embeds the sample, for telling up to `k` themes apart. It adjusts term_weights[counts.columns]
+ * as term_weights_by_locality() does. */
 Status embedding_create(const Run *run, Arena *arena, const ThemeData *data, RowList sample, size_t k,
                         float *term_weights, Embedding *embedding);
 
@@ -61,15 +69,15 @@ Status themes_choose_k(const Run *run, Arena *arena, const Embedding *embedding,
  * refine it. */
 Status consensus_find(const Run *run, const Embedding *embedding, size_t k, int32_t *labels);
 
-/* How many there are; all may run at once. */
+/* The number of those starts; all may run at once. */
 size_t consensus_starts(size_t k);
 
 /* multinomial_em.c: improves labels[rows] by a few rounds of EM for a mixture of multinomials, in which a
- * document's evidence is averaged with its neighbours'. It hears the rare words that the embedding leaves
+ * document's evidence is averaged with its neighbours'. It uses the rare words that the embedding leaves
  * out. On one thread. */
 Status multinomial_refine(const Run *run, const Embedding *embedding, size_t k, int32_t *labels);
 
-/* How many nats of a word's surprise its document's cluster saves, judged on the first rows. */
+/* The mutual information of terms and clusters in nats, estimated by leaving one out, on the first rows. */
 Status multinomial_information(const Matrix *terms, const int32_t *labels, size_t k, double *information);
 
 /* disconnected.c: warns when many of the sample have no chain of shared terms, within their cluster, to its
@@ -77,11 +85,11 @@ Status multinomial_information(const Matrix *terms, const int32_t *labels, size_
 Status warn_if_disconnected(const Run *run, const Matrix *counts, RowList sample, const int32_t *labels,
                             size_t k);
 
-/* duplicate_clusters.c: makes `originals` one row of `counts` for each such storm, up to `most`, given
- * labels[rows] below k. */
+/* duplicate_clusters.c: makes `originals` one row of `counts` for each text whose copies swamp a theme, up to
+ * `most`, given labels[rows] below k. */
 Status duplicate_clusters_find(const Run *run, Arena *arena, const Matrix *counts, const int32_t *labels,
                                size_t k, size_t most, Matrix *originals);
 
-/* Gives the copies and near-copies of storm s the label k + s and a score of 1. */
+/* Gives the copies and near-copies of original i the label k + i and a score of 1. */
 Status duplicate_clusters_assign(const Run *run, const Matrix *originals, const Matrix *counts, size_t k,
                                  Assignments *assignments);

@@ -82,7 +82,7 @@ KERNEL_INLINE double fill_shares(const Side *side, size_t row, size_t first, siz
     return log_likelihood;
 }
 
-/* Adds shares' shares to the upper triangle of gram[k][stride], four rows by an octet at a time. */
+/* Adds shares' shares to the upper triangle of gram[k][stride], four rows by eight columns at a time. */
 KERNEL_INLINE void add_topic_gram(const double *shares, size_t count, size_t k, size_t stride, double *gram) {
     enum { TILE = 4 };
     for (size_t top = 0; top < k; top += TILE)

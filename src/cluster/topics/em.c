@@ -108,7 +108,7 @@ static float momentum_after(size_t steps) {
 typedef struct {
     const Matrix *by_document, *by_term;
     TopicModel *model;
-    size_t width;                /* in octets */
+    size_t width;                /* in Float8s */
     Float8 present[WIDTH_LIMIT]; /* 1 for a topic, 0 for padding */
     Float8 scales[WIDTH_LIMIT];
     Float8 *last_weights, *last_counts; /* the latest EM steps, before momentum */

@@ -26,12 +26,12 @@ KERNEL_INLINE Float8 float8_add_pairs(Float8 a, Float8 b) {
            __builtin_shufflevector(a, b, 1, 3, 9, 11, 5, 7, 13, 15);
 }
 
-/* Lane i is the sum of octets[i]: a third of the work of eight separate sums. */
-KERNEL_INLINE Float8 float8_sums(const Float8 octets[FLOAT8_LANES]) {
+/* Lane i is the sum of vectors[i]: a third of the work of eight separate sums. */
+KERNEL_INLINE Float8 float8_sums(const Float8 vectors[FLOAT8_LANES]) {
     Float8 a =
-        float8_add_pairs(float8_add_pairs(octets[0], octets[1]), float8_add_pairs(octets[2], octets[3]));
+        float8_add_pairs(float8_add_pairs(vectors[0], vectors[1]), float8_add_pairs(vectors[2], vectors[3]));
     Float8 b =
-        float8_add_pairs(float8_add_pairs(octets[4], octets[5]), float8_add_pairs(octets[6], octets[7]));
+        float8_add_pairs(float8_add_pairs(vectors[4], vectors[5]), float8_add_pairs(vectors[6], vectors[7]));
     return __builtin_shufflevector(a, b, 0, 1, 2, 3, 8, 9, 10, 11) +
            __builtin_shufflevector(a, b, 4, 5, 6, 7, 12, 13, 14, 15);
 }

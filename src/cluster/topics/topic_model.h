@@ -1,4 +1,9 @@
-/* What the parts of the topic model share. */
+/* The topic model of Taddy (2012): the topics and document weights of greatest posterior probability.
+ *
+ * 1. Spherical k-means on an SVD of the counts gives the first topics (init.c).
+ * 2. Annealed EM with momentum, in place of the paper's quasi-Newton steps, finds the mode (em.c).
+ * 3. Each document's weights are inferred afresh from the topics, just as a new document's are.
+ * 4. The fit is judged by its Bayes factor against one topic, and by the dispersion of its residuals. */
 #pragma once
 
 #include "float8.h"
@@ -6,7 +11,7 @@
 
 enum { TOPIC_LIMIT = 512 };
 
-/* Both tables are dense, with k rounded up to whole octets and zeros in the padding. */
+/* Both tables are dense, with k rounded up to a multiple of 8 and zeros in the padding. */
 typedef struct {
     size_t k;
     Matrix weights;       /* [documents]: each row sums to 1 */
@@ -32,11 +37,11 @@ static inline double term_prior(size_t k, size_t terms) {
     return 1.0 / ((double)k * (double)terms);
 }
 
-/* Fills the model's tables with a place to climb from. */
+/* Fills the model's tables with a start for EM. */
 Status topics_init(const Run *run, const TopicCounts *counts, TopicModel *model);
 size_t topics_init_memory(const Shape *shape);
 
-/* Climbs the posterior from `model`, whose entries must be positive but whose probabilities may be on any
+/* Maximises the posterior from `model`, whose entries must be positive but whose probabilities may be on any
  * scale. `*settled` is false if it ran out of iterations. */
 Status topics_em(const Run *run, const TopicCounts *counts, const TopicParams *params, TopicModel *model,
                  bool *settled);

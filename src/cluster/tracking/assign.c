@@ -1,3 +1,4 @@
+/* Assigns documents to finished themes, and stores those themes. */
 #include "kindred/base/parallel.h"
 #include "kindred/linalg/row_product.h"
 #include "kindred/linalg/vector.h"

@@ -14,7 +14,7 @@ typedef struct {
     const ThemeState *state;
     Matrix sums;       /* [columns][CANDIDATE_COUNT] */
     Matrix cosines;    /* [rows][CANDIDATE_COUNT] */
-    float *thresholds; /* [rows]: the cosine that would lure it */
+    float *thresholds; /* [rows]: the cosine that a candidate must beat to take it */
     Candidates *candidates;
 } Growth;
 

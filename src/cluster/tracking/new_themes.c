@@ -1,6 +1,6 @@
 /* Which candidates become themes. One must be large enough, and stand apart from every theme both ways. It is
  * new if its documents crowd at the end of the stream; one that was there all along must be larger.
- * At the limit the search goes on, for the new and for the homeless, or other themes would take them in. */
+ * At `max_k`, new and unassigned groups are still detected, so that existing themes do not absorb them. */
 #include "tracking_steps.h"
 
 #include "kindred/base/sort.h"
@@ -13,7 +13,7 @@ static const float LEAST_NEW_SHARE = 0.003F, LEAST_OLD_SHARE = 0.025F;
 /* Gaps, in spreads. */
 static const float APART_IF_NEW = 1.25F, APART = 2.2F, FAR_APART = 3, GAP_A_HALVING = 0.7F;
 
-/* To take more of a theme is to be that theme. */
+/* A candidate that takes more than this share of a theme is that theme again, and is refused. */
 static const float MOST_TAKEN = 0.7F;
 
 typedef struct {
@@ -56,7 +56,7 @@ static Status check_donors(const ThemeState *state, Proposal *proposal, bool *al
         if (2 * (size_t)(taken[theme] + drawn[theme]) <= proposal->count)
             continue;
         proposal->parent = (int32_t)theme;
-        if (theme < state->input->k && state->input->pinned[theme] && !is_news(proposal))
+        if (is_pinned(state, theme) && !is_news(proposal))
             *allowed = false;
     }
     return STATUS_OK;

@@ -1,6 +1,5 @@
-/* One refit: discovery, while the fresh documents have not yet pulled any centre their way; a few passes of
- * spherical k-means in which settled documents are slow to move; then merging, fading and keeping to the
- * limit. */
+/* One refit, in the order that tracking.h gives. New themes are sought first, before the fresh documents
+ * have pulled any centre their way. */
 #include "tracking_steps.h"
 
 enum { PASSES = 2, LEAST_RELEASED = 10 };
@@ -37,11 +36,7 @@ static bool is_known(const ThemeState *state, size_t theme) {
     return theme < state->input->k;
 }
 
-static bool is_pinned(const ThemeState *state, size_t theme) {
-    return theme < state->input->k && state->input->pinned[theme];
-}
-
-/* An algorithm's clusters go through one pass with no loyalty. Otherwise the documents to come would be
+/* An algorithm's clusters go through one pass without hysteresis. Otherwise the documents to come would be
  * shared out by another rule than these were, and that would look like a change. */
 static void release_settled(ThemeState *state) {
     for (size_t row = 0; row < state->points.rows; row++)
@@ -133,7 +128,7 @@ static Status fade_empty(ThemeState *state, size_t least) {
     return changed ? theme_state_update(state) : STATUS_OK;
 }
 
-/* Of the live ones that no user has had a say in; CLUSTER_NONE if there is none. */
+/* Of the live ones that no user has edited; CLUSTER_NONE if there is none. */
 static int32_t find_weakest(const ThemeState *state, const uint32_t *present) {
     int32_t weakest = CLUSTER_NONE;
     float least = INFINITY;

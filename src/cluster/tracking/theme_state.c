@@ -1,3 +1,4 @@
+/* The themes during a refit: their centres and spreads, and the theme that each row would choose. */
 #include "tracking_steps.h"
 
 #include "kindred/base/interner.h"
@@ -13,7 +14,7 @@ static const float NO_FIT = 3.5F, NO_FIT_IF_COMMON = 2.5F;
 /* In spreads, for each factor of e by which a theme has more fresh documents than its size would give. */
 static const float GROWTH_PRIOR = 0.4F;
 
-/* Copies count for the square root of their number, or a retweet storm would drag its theme's centre away. */
+/* Copies count for the square root of their number, or many retweets would drag its theme's centre away. */
 static Status weigh_rows(Arena *arena, ThemeState *state) {
     SCOPED(arena_free) Arena scratch = {0};
     SCOPED(interner_free) Interner distinct = {0};

@@ -1,4 +1,4 @@
-/* The themes while a refit works on them. A member is always compared with its theme less itself. */
+/* What the steps of a refit share. A member is always compared with its theme less itself. */
 #pragma once
 
 #include "kindred/base/random.h"
@@ -43,7 +43,7 @@ typedef struct {
     float *row_squares; /* of its length */
     float *weights;     /* in a centre */
     int32_t *members;   /* the theme that it is a part of */
-    int32_t *settled;   /* the one that it is loyal to */
+    int32_t *settled;   /* the one that it keeps unless another is clearly better */
     int32_t *choices;   /* the one that it would take */
     float *fits;        /* its cosine with that or, without one, with the nearest */
 
@@ -53,6 +53,10 @@ typedef struct {
     uint32_t *sizes;   /* members */
     float *affinities; /* [k][k]: the mean cosine of the first's members with the second */
 } ThemeState;
+
+static inline bool is_pinned(const ThemeState *state, size_t theme) {
+    return theme < state->input->k && state->input->pinned[theme];
+}
 
 /* From a row's product with a sum, of which the row makes up `weight` times itself. */
 static inline float cosine_with_sum(float product, float square, float weight, float row_square) {
@@ -67,10 +71,10 @@ Status theme_state_create(const Run *run, Arena *arena, const TrackingInput *inp
 
 Status match_proposed_clusters(ThemeState *state);
 
-/* change_point.c: the document from which on rows[count] are there, or 0 if they were there all along. */
+/* change_point.c: the document at which rows[count] became common, or 0 if their share never rose. */
 Status find_change_point(const Features *features, const uint32_t *rows, size_t count, size_t *onset);
 
-/* From `members` to all that goes by theme. */
+/* Recomputes the centres, sizes, spreads and affinities from `members`. */
 Status theme_state_update(ThemeState *state);
 
 /* Sets `choices` and `fits`. */
@@ -89,8 +93,8 @@ size_t theme_state_live_count(const ThemeState *state);
 /* The same, but themes that a user has merged count once. */
 size_t theme_state_cluster_count(const ThemeState *state);
 
-/* new_themes.c: adds the themes that stand apart from those that there are. Needs what was learnt, and leaves
- * it so. */
+/* new_themes.c: adds the themes that stand apart from those that there are. The state is up to date before
+ * and after. */
 Status find_new_themes(ThemeState *state);
 
 enum { CANDIDATE_COUNT = 32 };
@@ -102,5 +106,5 @@ typedef struct {
     float gains[CANDIDATE_COUNT]; /* in squared cosines */
 } Candidates;
 
-/* new_theme_candidates.c: needs the tracker's choices. */
+/* new_theme_candidates.c: needs the state's `choices`. */
 Status candidates_grow(const ThemeState *state, Arena *arena, Random *random, Candidates *candidates);
