@@ -4,7 +4,6 @@
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/linalg/matrix_product.h"
-#include "kindred/linalg/top_k.h"
 
 enum {
     QUERY_COLUMNS = 20,   /* the heaviest of a sparse row, by which it looks for others */
@@ -14,23 +13,36 @@ enum {
     TILE_ROWS = 1024,
 };
 
-/* Lists hold similarities negated, so that the most similar come first and a zeroed list takes only positive
- * ones. Returns the similarity that the next offer must beat. */
-static float offer(Neighbour *list, size_t count, size_t index, float similarity) {
-    top_k_insert(list, count, (Neighbour){-similarity, (uint32_t)index});
-    return -list[count - 1].distance;
+typedef struct {
+    uint32_t index;
+    float value;
+} Scored;
+
+/* The greatest values offered so far, greatest first. Ties go to the earliest. Unlike top_k_insert(), it
+ * never steps over empty places, which with so many short lists saves time. */
+typedef struct {
+    Scored *items;
+    size_t count, capacity;
+    float floor; /* what an offer must beat */
+} Best;
+
+static void best_insert(Best *best, Scored item) {
+    size_t place = best->count < best->capacity ? best->count++ : best->capacity - 1;
+    for (; place > 0 && best->items[place - 1].value < item.value; place--)
+        best->items[place] = best->items[place - 1];
+    best->items[place] = item;
+    if (best->count == best->capacity)
+        best->floor = best->items[best->count - 1].value;
 }
 
-static size_t listed_count(const Neighbour *list, size_t count) {
-    while (count > 0 && list[count - 1].distance == 0)
-        count--;
-    return count;
+KERNEL_INLINE void best_offer(Best *best, size_t index, float value) {
+    if (value > best->floor)
+        best_insert(best, (Scored){(uint32_t)index, value});
 }
 
 typedef struct {
     const Matrix *matrix;
-    size_t count;
-    Neighbour *found; /* [rows][count] */
+    Best *found; /* [rows] */
     Matrix postings;
     float *similarities; /* for each worker: [rows], all zero between rows, if sparse; else a tile */
 } Search;
@@ -49,41 +61,39 @@ static Entries postings_around(const Matrix *postings, size_t column, size_t row
 }
 
 /* The most entries of each column that keep the whole query within its budget. */
-static size_t share_of_budget(const Matrix *postings, const Neighbour *query, size_t columns) {
+static size_t share_of_budget(const Matrix *postings, const Best *query) {
     for (size_t limit = POSTING_LIMIT;; limit -= limit / 4) {
         size_t total = 0;
-        for (size_t i = 0; i < columns; i++)
-            total += min_size(limit, sparse_entries(postings, query[i].point).count);
+        for (size_t i = 0; i < query->count; i++)
+            total += min_size(limit, sparse_entries(postings, query->items[i].index).count);
         if (total <= QUERY_BUDGET)
             return limit;
     }
 }
 
 static void search_sparse_row(const Search *search, size_t row, float *similarities) {
-    Neighbour heaviest[QUERY_COLUMNS] = {0};
+    Scored heaviest[QUERY_COLUMNS];
     Entries lists[QUERY_COLUMNS], entries = sparse_entries(search->matrix, row);
-    size_t room = min_size(entries.count, QUERY_COLUMNS);
+    Best query = {.items = heaviest, .capacity = QUERY_COLUMNS};
     for (size_t i = 0; i < entries.count; i++)
-        offer(heaviest, room, entries.indices[i], entries.values[i]);
-    size_t columns = listed_count(heaviest, room),
-           limit = share_of_budget(&search->postings, heaviest, columns);
-    for (size_t list = 0; list < columns; list++) {
-        Entries postings = lists[list] = postings_around(&search->postings, heaviest[list].point, row, limit);
-        float weight = -heaviest[list].distance;
+        best_offer(&query, entries.indices[i], entries.values[i]);
+    size_t limit = share_of_budget(&search->postings, &query);
+    for (size_t list = 0; list < query.count; list++) {
+        Entries postings = lists[list] = postings_around(&search->postings, heaviest[list].index, row, limit);
+        float weight = heaviest[list].value;
         for (size_t i = 0; i < postings.count; i++)
             similarities[postings.indices[i]] += weight * postings.values[i];
     }
     similarities[row] = 0;
-    Neighbour *found = search->found + row * search->count;
-    float floor = 0;
-    for (size_t list = 0; list < columns; list++) {
+    Best best = search->found[row];
+    for (size_t list = 0; list < query.count; list++) {
         Entries postings = lists[list];
         for (size_t i = 0; i < postings.count; i++) {
-            if (similarities[postings.indices[i]] > floor)
-                floor = offer(found, search->count, postings.indices[i], similarities[postings.indices[i]]);
+            best_offer(&best, postings.indices[i], similarities[postings.indices[i]]);
             similarities[postings.indices[i]] = 0;
         }
     }
+    search->found[row] = best;
 }
 
 static Status search_sparse(void *context, Chunk chunk) {
@@ -94,16 +104,13 @@ static Status search_sparse(void *context, Chunk chunk) {
 }
 
 /* Nearly every stretch holds nothing new, which one vector comparison shows. */
-KERNEL static void offer_all(Neighbour *list, size_t listed, const float *values, size_t first_index,
-                             size_t count) {
-    float floor = -list[listed - 1].distance;
+KERNEL static void offer_all(Best *best, const float *values, size_t first_index, size_t count) {
     for (size_t begin = 0; begin < count; begin += 2 * LANE_COUNT) {
         int better = 0;
         for (size_t i = 0; i < 2 * LANE_COUNT; i++)
-            better |= values[begin + i] > floor;
+            better |= values[begin + i] > best->floor;
         for (size_t i = begin; better && i < min_size(begin + 2 * LANE_COUNT, count); i++)
-            if (values[i] > floor)
-                floor = offer(list, listed, first_index + i, values[i]);
+            best_offer(best, first_index + i, values[i]);
     }
 }
 
@@ -121,32 +128,36 @@ static Status search_dense(void *context, Chunk chunk) {
             float *values = tile + (row - chunk.begin) * TILE_ROWS;
             if (row >= first && row < first + count)
                 values[row - first] = 0;
-            offer_all(search->found + row * search->count, search->count, values, first, count);
+            offer_all(&search->found[row], values, first, count);
         }
     }
     return STATUS_OK;
 }
 
-static Status make_graph(Arena *arena, const Neighbour *found, size_t rows, size_t count, Matrix *graph) {
+static Status make_graph(Arena *arena, const Best *found, size_t rows, size_t count, Matrix *graph) {
     TRY(matrix_create_sparse(arena, rows, rows, rows * count, graph));
-    for (size_t row = 0; row < rows; row++, found += count) {
-        size_t length = listed_count(found, count);
-        for (size_t i = 0; i < length; i++) {
+    for (size_t row = 0; row < rows; row++) {
+        const Best *best = &found[row];
+        for (size_t i = 0; i < best->count; i++) {
             size_t place = graph->starts[row];
-            for (size_t j = 0; j < length; j++)
-                place += found[j].point < found[i].point;
-            graph->indices[place] = found[i].point;
-            graph->values[place] = -found[i].distance;
+            for (size_t j = 0; j < best->count; j++)
+                place += best->items[j].index < best->items[i].index;
+            graph->indices[place] = best->items[i].index;
+            graph->values[place] = best->items[i].value;
         }
-        graph->starts[row + 1] = graph->starts[row] + length;
+        graph->starts[row + 1] = graph->starts[row] + best->count;
     }
     return STATUS_OK;
 }
 
 Status knn_graph_build(const Run *run, Arena *arena, const Matrix *matrix, size_t count, Matrix *graph) {
     SCOPED(arena_free) Arena scratch = {0};
-    Search search = {matrix, count};
-    TRY(ALLOC(&scratch, search.found, matrix->rows * count));
+    Search search = {.matrix = matrix};
+    Scored *items;
+    TRY(ALLOC(&scratch, items, matrix->rows * count));
+    TRY(ALLOC(&scratch, search.found, matrix->rows));
+    for (size_t row = 0; row < matrix->rows; row++)
+        search.found[row] = (Best){.items = items + row * count, .capacity = count};
     if (count > 0 && matrix_is_sparse(matrix)) {
         TRY(matrix_transpose(&scratch, matrix, &search.postings));
         TRY(ALLOC(&scratch, search.similarities, run_threads(run) * matrix->rows));
