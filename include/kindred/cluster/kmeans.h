@@ -1,4 +1,12 @@
-/* The k-means engine, for dense or sparse rows, by distance or by angle. See docs/algorithms/kmeans.md. */
+/* K-means on dense or sparse rows: the least sum of squared distances to k centres, which by angle are
+ * held to unit length.
+ *
+ * 1. Several starts are made on a sample, by greedy k-means++ or at random (init.c, restarts.c).
+ * 2. Rows move one at a time, by Hartigan's rule and not Lloyd's, which stops at more and worse minima
+ *    (hartigan.c).
+ * 3. The best starts have centres moved from where they do least to where a split gains most
+ *    (relocate_centers.c).
+ * 4. The winner converges on larger and larger samples, and last on all the rows (fit.c). */
 #pragma once
 
 #include "kindred/cluster/algorithm.h"
@@ -39,7 +47,7 @@ Status kmeans_fit(const Run *run, Arena *arena, const Matrix *matrix, size_t k, 
                   const KmeansParams *params, Kmeans *kmeans);
 
 /* These two have the signatures that an Algorithm wants; `params` is a KmeansParams. */
-void kmeans_settle(void *params, const Shape *shape);
+void kmeans_fill_defaults(void *params, const Shape *shape);
 size_t kmeans_memory(const void *params, const Shape *shape);
 
 /* For any algorithm that assigns new rows to the nearest mean. A row's score is its cosine with the centre if
@@ -48,16 +56,12 @@ size_t kmeans_memory(const void *params, const Shape *shape);
  * The state is the Centers "nearest" and "nearest.spread" (f32[1]: that mean, or -1 if angular). */
 
 /* Fills in k, scores and state from a k-means, and takes its labels. */
-Status nearest_adopt(Arena *arena, const Kmeans *kmeans, size_t rows, bool angular, Fit *fit);
+Status centroids_from_kmeans(Arena *arena, const Kmeans *kmeans, size_t rows, bool angular, Fit *fit);
 
 /* Fills in scores and state from the k and labels that `fit` has. Rows need not be of unit length. */
-Status nearest_learn(const Run *run, Arena *arena, const Matrix *matrix, bool angular, Fit *fit);
-size_t nearest_memory(const Shape *shape);
+Status centroids_from_labels(const Run *run, Arena *arena, const Matrix *matrix, bool angular, Fit *fit);
+size_t centroids_memory(const Shape *shape);
 
-/* Labels and scores. Rows need not be of unit length. */
-Status nearest_assign(const Run *run, Arena *arena, const Bundle *state, const Matrix *matrix,
-                      Assignments *assignments);
-
-/* The same on the features' matrix, as an Algorithm's `predict`. */
-Status nearest_predict(const Run *run, Arena *arena, const void *params, const Bundle *state,
-                       const Features *features, Assignments *assignments);
+/* An Algorithm's `predict`: labels and scores. Rows need not be of unit length. */
+Status centroids_predict(const Run *run, Arena *arena, const void *params, const Bundle *state,
+                         const Features *features, Assignments *assignments);

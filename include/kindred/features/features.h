@@ -1,10 +1,19 @@
-/* Documents to matrices. Fitting learns a Vectorizer, which then treats new documents the same way. */
+/* Documents to matrices. Fitting learns a Vectorizer, which then treats new documents the same way.
+ *
+ * 1. Rows are ordered by a hash of their content, so that upload order changes nothing.
+ * 2. Text and counts become bags of words or n-grams, are pruned to a vocabulary, counted and weighted.
+ *    Thresholds and IDF are scikit-learn's.
+ * 3. Vectors and fields may have outliers set aside. Categories become codes.
+ * 4. Columns are standardised and reduced by an SVD, if that is asked for. A sparse matrix is centred by
+ *    its `shift`, and so stays sparse. */
 #pragma once
 
 #include "kindred/base/option.h"
 #include "kindred/document/dataset.h"
 #include "kindred/linalg/matrix.h"
 #include "kindred/text/lexicon.h"
+
+#include <math.h>
 
 typedef enum { SOURCE_TEXT, SOURCE_COUNTS, SOURCE_VECTOR, SOURCE_FIELDS } FeatureSource;
 typedef enum { TOKENIZER_SOCIAL, TOKENIZER_WORD } TokenizerChoice;
@@ -22,6 +31,11 @@ typedef enum {
     WEIGHTING_PROPORTIONS,
     WEIGHTING_BINARY,
 } Weighting;
+
+/* Sublinear term frequency. */
+static inline float sublinear_tf(float count) {
+    return count <= 1 ? count : 1 + logf(count);
+}
 
 static inline bool source_is_terms(FeatureSource source) {
     return source == SOURCE_TEXT || source == SOURCE_COUNTS;

@@ -1,7 +1,9 @@
 /* Linear and logistic lasso: the point of the regularisation path with the least AICc.
  *
  * It minimises deviance / 2 + lambda sum_j sd_j |beta_j| with a free intercept, so the columns' units and
- * origins, and a sparse matrix's shift, change nothing. */
+ * origins, and a sparse matrix's shift, change nothing. The method is glmnet's (Friedman, Hastie and
+ * Tibshirani 2010): coordinate descent down a path of lambdas, inside Newton steps if logistic. Unlike glmnet
+ * it chooses by AICc, and stops the path once that has clearly turned. */
 #pragma once
 
 #include "kindred/linalg/matrix.h"
@@ -18,8 +20,9 @@ typedef struct {
     double intercept;
     double *coefficients; /* [columns] */
     size_t nonzero;
-    double lambda;  /* for each row used, as in glmnet */
-    double *fitted; /* [rows], used or not: the predicted value, or log odds */
+    double lambda;        /* for each row used, as in glmnet */
+    double null_deviance; /* of the rows used, by the intercept alone */
+    double *fitted;       /* [rows], used or not: the predicted value, or log odds */
 } LassoFit;
 
 Status lasso_problem(Arena *arena, const Matrix *matrix, const double *targets, bool logistic,

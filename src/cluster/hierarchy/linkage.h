@@ -14,14 +14,14 @@ static inline double leaves_under(const Tree *tree, size_t node) {
 
 typedef enum { LINKAGE_WARD, LINKAGE_AVERAGE, LINKAGE_COMPLETE, LINKAGE_SINGLE } Linkage;
 
-/* The leaves of a hierarchy to be. */
+/* The points that a hierarchy is built over. */
 typedef struct {
     const Matrix *points;
     const uint32_t *sizes; /* how many rows each stands for; NULL for one */
     Linkage linkage;
     bool cosine;        /* the points have unit length, and all but Ward's heights are cosine distances */
     size_t min_samples; /* single linkage over mutual reachability, as in spanning_tree(); 0 or 1 for plain */
-    bool by_table;      /* set by linkage_tree(): all distances come from one pair table */
+    bool by_table;      /* set by linkage_tree(): all distances come from one distance matrix */
 } Leaves;
 
 /* Each leaf is a row of the tree. If single linkage has indexed all the points, `index` is that index;
@@ -64,16 +64,16 @@ typedef struct {
 } Agglomeration;
 
 /* The nearest-neighbour chain: at most 3 count calls of `improve`. Fills edges[count - 1]. */
-Status agglomerate(const Run *run, const Agglomeration *agglomeration, Edge *edges);
+Status nn_chain(const Run *run, const Agglomeration *agglomeration, Edge *edges);
 
 Status link_single(const Run *run, Arena *arena, const Leaves *leaves, PointIndex *index, Edge *edges);
 
 /* These take the leaves' sizes, use them up, and fill edges[leaves - 1]. */
 Status link_ward_dense(const Run *run, const Leaves *leaves, double *sizes, Edge *edges);
 Status link_ward_sparse(const Run *run, const Leaves *leaves, double *sizes, Edge *edges);
-Status link_pairwise(const Run *run, const Leaves *leaves, double *sizes, Edge *edges);
+Status link_lance_williams(const Run *run, const Leaves *leaves, double *sizes, Edge *edges);
 
 /* The most that their tables can take. */
 size_t ward_dense_memory(size_t leaves, size_t columns);
 size_t ward_sparse_memory(size_t leaves, size_t columns);
-size_t pairwise_memory(size_t leaves);
+size_t lance_williams_memory(size_t leaves);

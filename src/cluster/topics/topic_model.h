@@ -1,13 +1,17 @@
-/* What the parts of the topic model share. */
+/* The topic model of Taddy (2012): the topics and document weights of greatest posterior probability.
+ *
+ * 1. Spherical k-means on an SVD of the counts gives the first topics (init.c).
+ * 2. Annealed EM with momentum, in place of the paper's quasi-Newton steps, finds the mode (em.c).
+ * 3. Each document's weights are inferred afresh from the topics, just as a new document's are.
+ * 4. The fit is judged by its Bayes factor against one topic, and by the dispersion of its residuals. */
 #pragma once
 
+#include "float8.h"
 #include "kindred/cluster/algorithm.h"
-#include "kindred/linalg/row_sum.h"
-#include "octet.h"
 
 enum { TOPIC_LIMIT = 512 };
 
-/* Both tables are dense, with k rounded up to whole octets and zeros in the padding. */
+/* Both tables are dense, with k rounded up to a multiple of 8 and zeros in the padding. */
 typedef struct {
     size_t k;
     Matrix weights;       /* [documents]: each row sums to 1 */
@@ -33,20 +37,21 @@ static inline double term_prior(size_t k, size_t terms) {
     return 1.0 / ((double)k * (double)terms);
 }
 
-/* Fills the model's tables with a place to climb from. */
-Status topics_start(const Run *run, const TopicCounts *counts, TopicModel *model);
-size_t topics_start_memory(const Shape *shape);
+/* Fills the model's tables with a start for EM. */
+Status topics_init(const Run *run, const TopicCounts *counts, TopicModel *model);
+size_t topics_init_memory(const Shape *shape);
 
-/* Climbs the posterior from `model`, whose entries must be positive but whose probabilities may be on any
+/* Maximises the posterior from `model`, whose entries must be positive but whose probabilities may be on any
  * scale. `*settled` is false if it ran out of iterations. */
-Status topics_climb(const Run *run, const TopicCounts *counts, const TopicParams *params, TopicModel *model,
-                    bool *settled);
+Status topics_em(const Run *run, const TopicCounts *counts, const TopicParams *params, TopicModel *model,
+                 bool *settled);
 
 /* Sets each row's weights to their mode under the probabilities, whatever they and the other rows were. */
 Status topics_infer(const Run *run, const Matrix *counts, TopicModel *model);
 
 /* Sets log_likelihood and log_bayes_factor. The weights must be at their mode. */
-Status topics_evidence(const Run *run, const TopicCounts *counts, const TopicModel *model, Figures *figures);
+Status topics_bayes_factor(const Run *run, const TopicCounts *counts, const TopicModel *model,
+                           Figures *figures);
 
 /* Sets dispersion, to NAN if the model has more parameters than there are cells that expect a count. */
 Status topics_dispersion(const Run *run, const TopicCounts *counts, const TopicModel *model,
