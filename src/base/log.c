@@ -24,20 +24,13 @@ static struct {
     Buffer backlog;
     size_t dropped;
     bool closing;
-    time_t second; /* the one that `stamp` shows */
-    char stamp[32];
 } logger = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
 
 static void print_time(Buffer *line) {
     int64_t now = clock_now();
-    if (now / 1000 != logger.second) {
-        logger.second = now / 1000;
-        strftime(logger.stamp, sizeof logger.stamp, "\"%FT%T.", gmtime_r(&logger.second, &(struct tm){0}));
-    }
-    buffer_append_str(line, str_from(logger.stamp));
-    for (int unit = 100; unit; unit /= 10)
-        print_integer(line, now / unit % 10);
-    buffer_append_str(line, STR("Z\""));
+    char stamp[32];
+    strftime(stamp, sizeof stamp, "%FT%T", gmtime_r(&(time_t){now / 1000}, &(struct tm){0}));
+    buffer_printf(line, "\"%s.%03dZ\"", stamp, (int)(now % 1000));
 }
 
 static void print_fields(Buffer *line, const LogField *fields) {

@@ -1,7 +1,8 @@
 #include "kindred/base/memory.h"
 
+#include "kindred/base/str.h"
+
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 
 struct ArenaBlock {
@@ -22,6 +23,11 @@ static char *align_up(char *address, size_t alignment) {
     return address + (-(uintptr_t)address & (alignment - 1));
 }
 
+void prefer_huge_pages(char *start, size_t bytes) {
+    if (bytes >= HUGE_FROM)
+        madvise(align_up(start, PAGE), (bytes - PAGE) / PAGE * PAGE, MADV_HUGEPAGE);
+}
+
 static char *add_block(Arena *arena, size_t bytes) {
     ArenaBlock *block = calloc(1, sizeof *block + CACHE_LINE + bytes);
     if (!block) {
@@ -32,9 +38,7 @@ static char *add_block(Arena *arena, size_t bytes) {
     arena->blocks = block;
     arena->size += bytes;
     char *start = align_up((char *)(block + 1), CACHE_LINE);
-    /* Faulting a large array in small pages can cost more than filling it. */
-    if (bytes >= HUGE_FROM)
-        madvise(align_up(start, PAGE), (bytes - PAGE) / PAGE * PAGE, MADV_HUGEPAGE);
+    prefer_huge_pages(start, bytes);
     return start;
 }
 
@@ -67,6 +71,16 @@ void *arena_copy(Arena *arena, const void *items, size_t count, size_t size) {
     if (copy && count)
         memcpy(copy, items, count * size);
     return copy;
+}
+
+Status str_copy(Arena *arena, Str text, Str *copy) {
+    char *bytes = NULL;
+    if (text.data) {
+        TRY(ALLOC(arena, bytes, text.length + 1));
+        memcpy(bytes, text.data, text.length);
+    }
+    *copy = (Str){bytes, text.length};
+    return STATUS_OK;
 }
 
 Status arena_own(Arena *arena, void *block) {

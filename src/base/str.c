@@ -31,16 +31,6 @@ uint64_t str_hash(Str text, uint64_t seed) {
     return XXH3_64bits_withSeed(text.data, text.length, seed);
 }
 
-Status str_copy(Arena *arena, Str text, Str *copy) {
-    char *bytes = NULL;
-    if (text.data) {
-        TRY(ALLOC(arena, bytes, text.length + 1));
-        memcpy(bytes, text.data, text.length);
-    }
-    *copy = (Str){bytes, text.length};
-    return STATUS_OK;
-}
-
 void str_copy_valid(char *target, size_t size, Str text) {
     size_t written = 0;
     for (size_t at = 0; at < text.length;) {

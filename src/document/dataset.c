@@ -6,9 +6,8 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
-enum { PAGE = 4096, HUGE_FROM = 4 << 20, TEXT_BLOCK = 256 * 1024 };
+enum { PAGE = 4096, TEXT_BLOCK = 256 * 1024 };
 
 typedef struct {
     uint32_t name;
@@ -39,11 +38,9 @@ const char *reason_name(Reason reason) {
     return (size_t)reason < COUNT_OF(names) ? names[reason] : "unknown";
 }
 
-/* Faulting a large array in small pages can cost more than filling it. */
 static Status reserve(const DatasetBuilder *builder, Buffer *buffer, size_t item_size) {
     TRY(buffer_reserve(buffer, (builder->expected + 1) * item_size));
-    if (buffer->capacity >= HUGE_FROM)
-        madvise(buffer->data - (uintptr_t)buffer->data % PAGE, buffer->capacity, MADV_HUGEPAGE);
+    prefer_huge_pages(buffer->data, buffer->capacity);
     return STATUS_OK;
 }
 
@@ -188,7 +185,7 @@ Status dataset_builder_add(DatasetBuilder *builder, const Document *document) {
     return STATUS_OK;
 }
 
-/* Appends `codes` as `known` numbers the strings that `theirs` numbered. INTERNER_ABSENT stays. */
+/* Appends `codes`, translated from the numbering of `theirs` to that of `known`. INTERNER_ABSENT stays. */
 static Status absorb_codes(Interner *known, Buffer *target, const Interner *theirs, const Buffer *codes) {
     SCOPED(arena_free) Arena scratch = {0};
     uint32_t *ours, *added = buffer_extend(target, codes->length);

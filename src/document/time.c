@@ -1,17 +1,19 @@
 #include "kindred/document/time.h"
 
 #include "kindred/document/field.h"
-#include "kindred/document/written_time.h"
+#include "kindred/document/date_parser.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <time.h>
 
 static const struct {
     const char *name;
     int64_t milliseconds;
 } UNITS[] = {{"ms", 1}, {"s", 1000}, {"m", 60000}, {"h", 3600000}, {"d", 86400000}, {"w", 604800000}};
 
+/* A query string turns the `+` of an offset into a space, so that is put back. */
 static bool parse_bound(Str text, int64_t *time) {
     double number;
     if (number_parse(text, &number)) {
@@ -58,30 +60,14 @@ Status time_parse(const char *option, Str text, int64_t *time) {
                       option, STR_ARG(text));
 }
 
-static char *put_digits(char *at, int value, int width, char after) {
-    for (int i = width - 1; i >= 0; i--, value /= 10)
-        at[i] = (char)('0' + value % 10);
-    at[width] = after;
-    return at + width + 1;
-}
-
 Str time_format(int64_t time, char text[TIME_TEXT_SIZE]) {
     int64_t elapsed = (time < TIME_MIN ? TIME_MIN : time > TIME_MAX ? TIME_MAX : time) - TIME_MIN;
-    int clock = (int)(elapsed % 86400000), milliseconds = clock % 1000;
-    /* Counted from 1 March of year 0, so that a leap day is the last of its year. */
-    int days = (int)(elapsed / 86400000) + 306, in_era = days % 146097;
-    int year = (in_era - in_era / 1460 + in_era / 36524 - in_era / 146096) / 365;
-    int in_year = in_era - (365 * year + year / 4 - year / 100), month = (5 * in_year + 2) / 153;
-    char *at = put_digits(text, days / 146097 * 400 + year + (month >= 10), 4, '-');
-    at = put_digits(at, (month + 2) % 12 + 1, 2, '-');
-    at = put_digits(at, in_year - (153 * month + 2) / 5 + 1, 2, 'T');
-    at = put_digits(at, clock / 3600000, 2, ':');
-    at = put_digits(at, clock / 60000 % 60, 2, ':');
-    at = put_digits(at, clock / 1000 % 60, 2, milliseconds ? '.' : 'Z');
-    if (milliseconds)
-        at = put_digits(at, milliseconds, 3, 'Z');
-    *at = '\0';
-    return (Str){text, (size_t)(at - text)};
+    struct tm date = {0};
+    gmtime_r(&(time_t){TIME_MIN / 1000 + elapsed / 1000}, &date);
+    size_t length = strftime(text, TIME_TEXT_SIZE, "%04Y-%m-%dT%TZ", &date);
+    if (elapsed % 1000)
+        snprintf(text + length - 1, sizeof ".000Z", ".%03dZ", (int)(elapsed % 1000));
+    return str_from(text);
 }
 
 /* One number and its unit from `*at`, or -1. */

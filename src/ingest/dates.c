@@ -93,13 +93,15 @@ void dates_observe(DateEvidence *evidence, Str value) {
 Status dates_settle(Reader *reader, const DateEvidence *evidence, Str column) {
     if (reader->date_order)
         return STATUS_OK;
-    if (*evidence->day_first && *evidence->month_first)
+    bool conflicting = *evidence->day_first && *evidence->month_first;
+    reader->column_is_ambiguous = conflicting || evidence->year_is_unsure || (*evidence->unsure && !*evidence->day_first && !*evidence->month_first);
+    if (conflicting)
         return FAIL_FIELD(
             STATUS_INVALID, "ambiguous_dates", "date_order",
             "`%.*s` has the day first in `%s` but the month first in `%s`. Write them one way, or "
             "choose with `date_order=day_first` or `date_order=month_first`.",
             STR_ARG(column), evidence->day_first, evidence->month_first);
-    if (evidence->year_is_unsure || (*evidence->unsure && !*evidence->day_first && !*evidence->month_first))
+    if (reader->column_is_ambiguous)
         return FAIL_FIELD(
             STATUS_INVALID, "ambiguous_dates", "date_order",
             "The dates in `%.*s`, such as `%s`, do not show which number is the day. Say so with "

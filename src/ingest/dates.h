@@ -3,7 +3,7 @@
 
 #include "reader.h"
 
-#include "kindred/document/written_time.h"
+#include "kindred/document/date_parser.h"
 
 /* Takes the time zone and the date order from the options and the corpus. */
 Status dates_open(Reader *reader);

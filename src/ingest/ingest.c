@@ -53,12 +53,12 @@ static bool has_extension(const char *file_name, const char *extensions) {
     return false;
 }
 
-static int declared_input(const Part *part) {
-    const char *type = part->content_type;
+static int declared_input(const IngestBody *body) {
+    const char *type = body->content_type;
     if (strcasestr(type, "csv") || strcasestr(type, "separated-values") ||
-        has_extension(part->file_name, "csv|tsv"))
+        has_extension(body->file_name, "csv|tsv"))
         return INPUT_CSV;
-    if (strcasestr(type, "json") || has_extension(part->file_name, "json|jsonl|ndjson|js"))
+    if (strcasestr(type, "json") || has_extension(body->file_name, "json|jsonl|ndjson|js"))
         return INPUT_JSON;
     return strcasestr(type, "text/plain") ? INPUT_TEXT : OPTION_UNSET;
 }
@@ -137,7 +137,7 @@ static Status input_by_content(Str text, int declared, const TableShape *shape, 
 static Status choose_input(const Reader *reader, TableShape *shape, int *input) {
     const IngestOptions *options = reader->request.options;
     Str text = cell_trim(source_rest(&reader->source));
-    int declared = declared_input(&reader->source.part);
+    int declared = declared_input(&reader->request.body);
     if (!text.length && reader->source.ended)
         return FAIL(STATUS_MALFORMED, "empty_body",
                     "The body is empty. Send documents as JSON, NDJSON, CSV or lines of text.");
@@ -152,10 +152,10 @@ static Status choose_input(const Reader *reader, TableShape *shape, int *input) 
         else if (declared != INPUT_TEXT)
             *input = declared;
     }
-    if (*input == OPTION_UNSET && is_foreign(reader->source.part.content_type))
+    if (*input == OPTION_UNSET && is_foreign(reader->request.body.content_type))
         return FAIL(STATUS_UNSUPPORTED, "unsupported_media_type",
                     "Content-Type `%.80s` is not taken. Send JSON, NDJSON, CSV or lines of text.",
-                    reader->source.part.content_type);
+                    reader->request.body.content_type);
     if (*input == OPTION_UNSET && has_json_lines(text, declared))
         *input = INPUT_JSON;
     if (*input == INPUT_CSV || *input == OPTION_UNSET)

@@ -61,37 +61,14 @@ static bool stop(Json *json, Status status) {
     return status == STATUS_OK;
 }
 
-static inline bool is_in_window(const Json *json, const void *text) {
-    const Buffer *window = &json->reader->source.window;
-    return (uintptr_t)text - (uintptr_t)window->data < window->length;
-}
-
-/* Takes its room in `strings`, but text that stands in the window stays there until that moves. */
+/* Copies it to `strings`, since the window moves on. */
 static inline bool keep_string(Json *json, Str *text) {
     if (held_bytes(json) + text->length > json->reader->request.limits.document_bytes)
         return stop(json, record_too_large(json->reader));
-    if (text->length && !is_in_window(json, text->data))
+    if (text->length)
         text->data = memcpy(json->strings + json->used, text->data, text->length);
     json->used += text->length;
     return true;
-}
-
-/* `*end` is where the string's room ends, and is moved to where it starts. */
-static void rescue_string(const Json *json, Str *text, size_t *end) {
-    *end -= text->length;
-    if (is_in_window(json, text->data))
-        text->data = memcpy(json->strings + *end, text->data, text->length);
-}
-
-/* Before the window moves. Each node that came from it took one of its bytes at least. */
-static void rescue_strings(Json *json) {
-    size_t end = json->used, count = node_count(json);
-    size_t first = count - min_size(count, json->reader->source.window.length);
-    rescue_string(json, &json->key, &end);
-    for (size_t index = count; index-- > first;) {
-        rescue_string(json, &node_number(json, index)->text, &end);
-        rescue_string(json, &node_number(json, index)->key, &end);
-    }
 }
 
 static void drop_list(Json *json, size_t list) {
@@ -350,7 +327,6 @@ static Status parse_body(Json *json) {
         }
         if (source->ended)
             break;
-        rescue_strings(json);
         TRY(source_fill(source));
     }
     /* Between values, yajl takes an unfinished string for the end. A line break inside one is an error. */

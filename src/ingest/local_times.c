@@ -49,7 +49,8 @@ Status record_set_local_time(Reader *reader, const TimeValue *time, const ZoneAb
             str_copy_valid(reader->unknown_zone, sizeof reader->unknown_zone, time->zone);
     }
     int64_t offset = 0;
-    if (abbreviation && !abbreviation_offset(reader, abbreviation, zone, local, &offset))
+    reader->column_is_ambiguous = abbreviation && !abbreviation_offset(reader, abbreviation, zone, local, &offset);
+    if (reader->column_is_ambiguous)
         return FAIL_FIELD(
             STATUS_INVALID, "ambiguous_zone", "tz",
             "`%.*s` is in %s, which is short for several time zones. Name the one that is meant with "

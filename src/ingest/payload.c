@@ -1,6 +1,5 @@
 #include "payload.h"
 
-#include "kindred/base/kernel.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/sort.h"
 #include "kindred/document/field.h"
@@ -9,7 +8,7 @@
 #include <float.h>
 #include <stdlib.h>
 
-enum { DIMENSION_LIMIT = 65536, FEW_TERMS = 128, KEY_GROUP = 16 };
+enum { DIMENSION_LIMIT = 65536 };
 
 /* Zeros are dropped. */
 static Status gather_counts(const Node *counts, TermCount *terms, size_t *count) {
@@ -37,36 +36,15 @@ static inline uint64_t prefix_key(Str term) {
     return length ? key & UINT64_MAX << 8 * (sizeof key - length) : 0;
 }
 
-typedef uint64_t FourKeys __attribute__((vector_size(32), aligned(8), may_alias));
-
-/* Each key's place is the number of keys below it. That is quadratic, but has no branch to mispredict. */
-KERNEL static void order_few(const uint64_t *keys, size_t count, uint32_t *order) {
-    uint8_t ties[FEW_TERMS] = {0};
-    for (size_t first = 0; first < count; first += KEY_GROUP) {
-        const FourKeys *own = (const FourKeys *)(keys + first);
-        FourKeys below[KEY_GROUP / 4] = {0};
-        for (size_t other = 0; other < count; other++)
-            for (size_t four = 0; four < KEY_GROUP / 4; four++)
-                below[four] -= (FourKeys)(keys[other] < own[four]);
-        uint64_t places[KEY_GROUP];
-        memcpy(places, below, sizeof places);
-        for (size_t i = 0; i < min_size(KEY_GROUP, count - first); i++)
-            order[places[i] + ties[places[i]]++] = (uint32_t)(first + i);
-    }
-}
-
-/* By their first bytes, so that only the terms which share those are ever compared. */
+/* Sorts by the first bytes, and compares only the terms that share those. With qsort() alone, an upload of
+ * word counts takes 41% more CPU time. */
 static Status sort_terms(Buffer *scratch, const TermCount *terms, size_t count, TermCount *sorted) {
-    TRY(buffer_reserve(scratch, (count + KEY_GROUP) * (sizeof(uint64_t) + sizeof(uint32_t))));
+    TRY(buffer_reserve(scratch, count * (sizeof(uint64_t) + sizeof(uint32_t))));
     uint64_t *keys = BUFFER_ITEMS(scratch, uint64_t);
-    uint32_t *order = (uint32_t *)(keys + count + KEY_GROUP);
+    uint32_t *order = (uint32_t *)(keys + count);
     for (size_t i = 0; i < count; i++)
         keys[i] = prefix_key(terms[i].term);
-    memset(keys + count, 0xff, KEY_GROUP * sizeof *keys);
-    if (count <= FEW_TERMS)
-        order_few(keys, count, order);
-    else
-        TRY(sort_by_key(keys, count, order));
+    TRY(sort_by_key(keys, count, order));
     for (size_t i = 0; i < count; i++)
         sorted[i] = terms[order[i]];
     for (size_t start = 0, end = 1; start < count; start = end++) {

@@ -13,6 +13,10 @@ Status reader_open(Reader *reader, Arena *arena, const IngestRequest *request, I
     reader->arena = arena;
     reader->report = report;
     reader->request = *request;
+    IngestBody *body = &reader->request.body;
+    body->size = body->bytes.data ? body->bytes.length : body->size;
+    body->content_type = body->content_type ? body->content_type : "";
+    body->file_name = body->file_name ? body->file_name : "";
     IngestLimits *limits = &reader->request.limits;
     limits->body_bytes = limits->body_bytes ? limits->body_bytes : UINT64_C(16) << 30;
     limits->document_bytes = limits->document_bytes ? limits->document_bytes : 8 << 20;
@@ -169,9 +173,13 @@ Status record_set_id(Reader *reader, Str column, Str id) {
                       field, ID_LIMIT);
 }
 
+static bool is_records_fault(Status status) {
+    return status == STATUS_MALFORMED || status == STATUS_INVALID || status == STATUS_TOO_LARGE;
+}
+
 Status record_blame(const Reader *reader, Status status) {
     Error *error = error_last();
-    if (status != STATUS_MALFORMED && status != STATUS_INVALID && status != STATUS_TOO_LARGE)
+    if (!is_records_fault(status))
         return status;
     if (reader->line)
         error_set(status, error->code, error->field, "Record %zu, line %zu: %s", reader->record, reader->line,
@@ -194,11 +202,7 @@ Status record_too_large(const Reader *reader) {
 
 static Status skip_record(Reader *reader, Status status) {
     IngestReport *report = reader->report;
-    bool record_at_fault =
-        status == STATUS_MALFORMED || status == STATUS_INVALID || status == STATUS_TOO_LARGE;
-    /* A doubt about a whole column is not one record's fault. */
-    if (!record_at_fault || reader->request.options->on_error != ON_ERROR_SKIP ||
-        word_list_has("ambiguous_dates|ambiguous_zone", str_from(error_last()->code)))
+    if (!is_records_fault(status) || reader->request.options->on_error != ON_ERROR_SKIP || reader->column_is_ambiguous)
         return record_blame(reader, status);
     if (!report->errors)
         TRY(ALLOC(reader->arena, report->errors, SKIPPED_LISTED));

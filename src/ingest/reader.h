@@ -69,6 +69,7 @@ typedef struct {
     DateOrder date_order;
     bool surveying; /* this pass only gathers `dates` */
     DateEvidence dates;
+    bool column_is_ambiguous; /* the failure in hand is about all its times, so skipping a record is no cure */
     bool assumed_utc, read_serial_days;
 } Reader;
 

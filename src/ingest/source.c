@@ -22,7 +22,7 @@ size_t source_line(const Source *source, size_t at) {
 
 static Status read_chunk(Source *source, Buffer *chunk) {
     TRY(buffer_reserve(chunk, SOURCE_CHUNK - chunk->length));
-    chunk->length = min_size(SOURCE_CHUNK, source->part.end - source->offset);
+    chunk->length = min_size(SOURCE_CHUNK, source->request->body.size - source->offset);
     source->offset += chunk->length;
     return ingest_body_read(&source->request->body, source->offset - chunk->length, chunk->length,
                             chunk->data);
@@ -64,7 +64,7 @@ static Status next_bytes(Source *source) {
         TRY(unzip_chunk(source));
     } else {
         TRY(read_chunk(source, &source->bytes));
-        source->bytes_ended = source->offset == source->part.end;
+        source->bytes_ended = source->offset == source->request->body.size;
     }
     return source_charge(source, source->bytes.length);
 }
@@ -127,8 +127,7 @@ static Status start_unzipping(Source *source) {
         return FAIL(STATUS_UNSUPPORTED, "unsupported_encoding",
                     "Content-Encoding `%.80s` is not taken. Send the body as it is, or with gzip.", encoding);
     char magic[4] = {0};
-    TRY(ingest_body_read(body, source->offset, min_size(sizeof magic, source->part.end - source->offset),
-                         magic));
+    TRY(ingest_body_read(body, 0, min_size(sizeof magic, body->size), magic));
     if (memcmp(magic, "PK\3\4", 4) == 0 || memcmp(magic, "\xd0\xcf\x11\xe0", 4) == 0)
         return FAIL(
             STATUS_UNSUPPORTED, "unsupported_media_type",
@@ -153,7 +152,7 @@ static Status start_converting(Source *source) {
         name = source->request->options->charset;
     }
     if (!name)
-        name = ingest_header_parameter(source->part.content_type, "charset", declared) ? declared : "UTF-8";
+        name = ingest_header_parameter(source->request->body.content_type, "charset", declared) ? declared : "UTF-8";
     /* ICU would look for any other name among files. */
     if (ucnv_countAliases(name, &error))
         source->from = ucnv_open(name, &error);
@@ -173,8 +172,6 @@ static Status start_converting(Source *source) {
 
 Status source_open(Source *source, const IngestRequest *request) {
     source->request = request;
-    TRY(ingest_find_part(&request->body, &source->part));
-    source->offset = source->part.start;
     TRY(start_unzipping(source));
     TRY(next_bytes(source));
     TRY(start_converting(source));

@@ -1,4 +1,4 @@
-/* A body as a sliding window of valid UTF-8: out of its form, unzipped and converted. */
+/* A body as a sliding window of valid UTF-8: unzipped and converted. */
 #pragma once
 
 #include "kindred/ingest/ingest.h"
@@ -6,19 +6,11 @@
 #include <unicode/ucnv.h>
 #include <zlib.h>
 
-enum { SOURCE_CHUNK = 128 * 1024, HEADER_VALUE_SIZE = 256 };
-
-/* Where in the body the file is, and what its sender called it. */
-typedef struct {
-    uint64_t start, end;
-    char content_type[HEADER_VALUE_SIZE];
-    char file_name[HEADER_VALUE_SIZE];
-} Part;
+enum { SOURCE_CHUNK = 128 * 1024 };
 
 /* Starts as {0}. */
 typedef struct {
     const IngestRequest *request;
-    Part part;
     uint64_t offset, unzipped;
     bool gzipped, member_ended, bytes_ended;
     z_stream zip;
@@ -50,10 +42,3 @@ void source_close(Source *source);
 static inline Str source_rest(const Source *source) {
     return (Str){source->window.data + source->at, source->window.length - source->at};
 }
-
-/* The file of a multipart form, or else the whole body. */
-Status ingest_find_part(const IngestBody *body, Part *part);
-Status ingest_body_read(const IngestBody *body, uint64_t offset, size_t size, char *target);
-
-/* The value of `name` in a header such as `text/csv; charset="utf-8"`. False when it is not there. */
-bool ingest_header_parameter(const char *header, const char *name, char value[HEADER_VALUE_SIZE]);

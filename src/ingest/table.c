@@ -33,13 +33,6 @@ static Str cell_as_written(const Table *table, const Rows *rows, const TableColu
 }
 
 static inline Str cell_of(const Table *table, const Rows *rows, const TableColumn *column) {
-    size_t index = (size_t)(column - table->columns);
-    if (index < rows->count) {
-        const Str *cell = &rows->cells[index];
-        if (cell->length && (signed char)cell->data[0] > '\'' && cell->data[0] != '=' &&
-            (signed char)cell->data[cell->length - 1] > ' ')
-            return (Str){cell->data, cell->length};
-    }
     Str cell = cell_as_written(table, rows, column);
     return table->is_download ? cell : column->holds_ids ? cell_bare_id(cell_trim(cell)) : cell_trim(cell);
 }
@@ -167,7 +160,7 @@ static Status observe_rows(Table *table) {
             for (size_t i = 0;
                  table->reader->record <= SAMPLED_ROWS && !table->is_download && i < table->width; i++)
                 TRY(roles_sample(table, &table->columns[i], cell_of(table, &rows, &table->columns[i])));
-            for (TableColumn *column = table->columns; column < table->columns + table->width; column++)
+            EACH_COLUMN(column, table)
                 column_observe(table, column, cell_of(table, &rows, column), rows.line);
         } else if (table->reader->request.options->on_error != ON_ERROR_SKIP) {
             return record_blame(table->reader, refuse_row(table, &rows));
@@ -279,7 +272,7 @@ static Status fill_record(Table *table, const Rows *rows) {
                    .text = table->vector ? cell_of(table, rows, table->vector) : STR("")};
     if (cell_absence(vector.text) == PRESENT)
         TRY(record_set_vector(reader, &vector));
-    for (const TableColumn *column = table->columns; column < table->columns + table->width; column++)
+    EACH_COLUMN(column, table)
         if (column->is_field && !(clock_taken && column == table->clock))
             TRY(add_cell(table, column, cell_of(table, rows, column)));
     return STATUS_OK;

@@ -1,6 +1,6 @@
 #include "table.h"
 
-#include "kindred/document/written_time.h"
+#include "kindred/document/date_parser.h"
 
 #include <strings.h>
 
@@ -141,11 +141,11 @@ void column_observe(const Table *table, TableColumn *column, Str cell, size_t li
  * or where they are the delimiter and another column has decimal points. */
 static void find_lists(Table *table) {
     bool has_points = false, declared = table->reader->request.options->decimal + 1 == DECIMAL_COMMA;
-    for (const TableColumn *column = table->columns; column < table->columns + table->width; column++)
+    EACH_COLUMN(column, table)
         has_points |=
             column->styles[POINT_NUMBER] && !column->styles[COMMA_NUMBER] && !column->styles[NOT_A_NUMBER];
     has_points &= table->shape->dialect.delimiter == ',';
-    for (TableColumn *column = table->columns; column < table->columns + table->width; column++) {
+    EACH_COLUMN(column, table) {
         size_t commas = column->styles[COMMA_NUMBER];
         column->holds_lists =
             column->holds_ids ? commas || strchr(column->unsure, ',')
@@ -200,7 +200,7 @@ static void choose_type(const Table *table, TableColumn *column) {
 /* The mark that the table's number columns show, if they agree. */
 static DecimalMark table_mark(const Table *table) {
     bool shown[DECIMAL_COMMA + 1] = {0};
-    for (const TableColumn *column = table->columns; column < table->columns + table->width; column++)
+    EACH_COLUMN(column, table)
         shown[shown_mark(column)] |= column->is_field && column->type == FIELD_NUMBER;
     return shown[DECIMAL_POINT] == shown[DECIMAL_COMMA] ? DECIMAL_UNKNOWN
            : shown[DECIMAL_POINT]                       ? DECIMAL_POINT
@@ -235,7 +235,7 @@ static Status choose_mark(const Table *table, TableColumn *column, DecimalMark o
 static Status settle_numbers(Table *table) {
     const IngestRequest *request = &table->reader->request;
     DecimalMark others = table_mark(table);
-    for (TableColumn *column = table->columns; column < table->columns + table->width; column++)
+    EACH_COLUMN(column, table)
         if (column->is_field && column->type == FIELD_NUMBER)
             TRY(choose_mark(table, column, others));
     if (!request->schema->decimal_mark)
@@ -257,7 +257,7 @@ static Status check_ids(const Table *table) {
 }
 
 Status columns_settle(Table *table) {
-    for (TableColumn *column = table->columns; column < table->columns + table->width; column++) {
+    EACH_COLUMN(column, table) {
         if (!column->spread && column->present && column->vectors == column->present &&
             str_equal(column->name, STR("vector")))
             table->vector = column;
@@ -273,7 +273,7 @@ Status columns_settle(Table *table) {
     }
     TRY(check_ids(table));
     find_lists(table);
-    for (TableColumn *column = table->columns; column < table->columns + table->width; column++)
+    EACH_COLUMN(column, table)
         choose_type(table, column);
     return settle_numbers(table);
 }

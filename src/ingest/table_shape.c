@@ -2,7 +2,7 @@
 #include "table_shape.h"
 
 #include "kindred/base/numbers.h"
-#include "kindred/document/written_time.h"
+#include "kindred/document/date_parser.h"
 
 #include <stdlib.h>
 

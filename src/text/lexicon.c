@@ -127,7 +127,7 @@ static Status add_stop_words(const Run *run, Arena *arena, const char *const *wo
             TRY(str_copy(arena, stems[table.items[at] & ~WORD_ASIDE],
                          &lexicon->added[lexicon->added_count++]));
             if (table.items[at] & WORD_ASIDE)
-                break; /* to drop #FlightDelay is not to drop "flight" */
+                break; /* the stop word #FlightDelay does not make "flight" one */
         }
     qsort(lexicon->added, lexicon->added_count, sizeof(Str), str_compare_items);
     return STATUS_OK;

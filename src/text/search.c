@@ -127,7 +127,8 @@ Status search_parse(Arena *arena, Str query, SearchWord **words, size_t *count) 
     return end_word(arena, &word, *words, count);
 }
 
-/* The tokens as a text, with a space only where a phrase may run on. Their other spellings follow. */
+/* Writes the folded tokens, with a space between those that may form a phrase and a quote between others.
+ * Each token as written, and each compound, follows on its own. */
 static Status spell_tokens(Tokenizer *tokenizer, Str text, Buffer *spelt) {
     TRY(split_social(tokenizer, text));
     const Token *tokens = BUFFER_ITEMS(&tokenizer->tokens, Token);

@@ -25,7 +25,7 @@ static bool starts_triple(Str word, size_t at, Character letter) {
            memcmp(word.data + at, word.data + letter.end, 2 * size) == 0;
 }
 
-/* "www" and "aaa" are not. */
+/* A run of one letter, such as "www" or "aaa", does not count. */
 bool is_elongated(Str word) {
     for (size_t at = 0; at < word.length;) {
         Character letter = character_at(word, at);

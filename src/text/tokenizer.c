@@ -1,8 +1,8 @@
-#include "readable.h"
+#include "cleanup/steps.h"
 
 #include <unicode/ubrk.h>
 
-/* Ill-formed bytes count as one, since the full folding is also what mends them. */
+/* Ill-formed bytes count as a capital, so that they go to fold_unicode(), which replaces them. */
 static bool has_wide_capital(Str text) {
     for (size_t at = 0; at < text.length;) {
         UChar32 code;

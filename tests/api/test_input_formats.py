@@ -323,3 +323,40 @@ def test_counts_come_back_in_order_of_their_bytes(daemon, name, size):
     counts = {term: n + 1 for n, term in enumerate(chance.sample(sorted(terms), size))}
     daemon.upload(name, [{"counts": counts}])
     assert list(daemon.items(path(name))[0]["counts"].items()) == sorted(counts.items())
+
+
+def form_part(content, disposition='name="file"; filename="a.CSV"'):
+    return f"--b\r\nContent-Disposition: form-data; {disposition}\r\n\r\n{content}\r\n"
+
+
+def post_form(daemon, name, form, parameters="boundary=b"):
+    headers = {"Content-Type": f"multipart/form-data; {parameters}"}
+    return daemon.request("POST", path(name), data=form.encode(), headers=headers)
+
+
+@pytest.mark.parametrize(
+    ("form", "parameters"),
+    [
+        (form_part("k,v\na,b") + "--b--\r\n", "boundary=b"),
+        (form_part("k,v\na,b") + "--b--", "boundary=b; charset=UTF-8"),
+        (form_part("k,v\na,b", "name=file; filename=a.csv") + "--b--\r\n", 'boundary="b"'),
+        ("before\r\n" + form_part("k,v\na,b") + "--b--\r\n\r\nafter", "Boundary=b"),
+    ],
+)
+def test_the_file_name_in_a_form_tells_the_format(daemon, name, form, parameters):
+    assert post_form(daemon, name, form, parameters).json()["input"] == "csv"
+    assert [item["fields"] for item in daemon.items(path(name))] == [{"k": "a", "v": "b"}]
+
+
+def test_a_form_too_large_for_memory_is_read_to_its_last_row(daemon, name):
+    texts = [f"{n} " + "lost bag " * 1000 + "end" for n in range(150)]
+    post_form(daemon, name, form_part("\n".join(["text", *texts])) + "--b--\r\n")
+    assert [item["text"] for item in daemon.items(path(name))] == texts
+
+
+@pytest.mark.parametrize(
+    ("form", "code"),
+    [(2 * form_part("text\na") + "--b--", "several_parts"), (form_part("text\na"), "malformed_form")],
+)
+def test_a_form_must_have_one_whole_part(daemon, name, form, code):
+    assert post_form(daemon, name, form).json()["code"] == code

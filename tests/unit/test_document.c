@@ -5,7 +5,7 @@
 #include "kindred/document/field.h"
 #include "kindred/document/filter.h"
 #include "kindred/document/time.h"
-#include "kindred/document/written_time.h"
+#include "kindred/document/date_parser.h"
 
 #include <stdio.h>
 #include <time.h>

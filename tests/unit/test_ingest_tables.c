@@ -144,12 +144,6 @@ TEST(plain_text_and_forms) {
         {"yes, and\nno, but", "ambiguous_input: input=csv"},
         {"id,text\n1,a", "|id,text\n|1,a", "input=text"},
         {"id\ttext\n1\ta", "1|a", NULL, "text/plain"},
-        {"--b\r\nContent-Disposition: form-data; name=\"file\"; "
-         "filename=\"a.CSV\"\r\n\r\nk,v\na,b\r\n--b--\r\n",
-         "|||k:a|v:b", NULL, "multipart/form-data; boundary=b"},
-        {"--b\r\nA: b\r\n\r\n[\"a\"]\r\n--b\r\nA: b\r\n\r\nx\r\n--b--", "several_parts: query string", NULL,
-         "multipart/form-data; boundary=b"},
-        {"--b\r\nA: b\r\n\r\n[\"a\"]", "malformed_form: cut short", NULL, "multipart/form-data; boundary=b"},
     };
     assert_uploads(cases, COUNT_OF(cases), NULL);
 }

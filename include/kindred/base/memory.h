@@ -37,6 +37,9 @@ void arena_absorb(Arena *arena, Arena *donor);
 /* Leaves the arena empty and usable. */
 void arena_free(Arena *arena);
 
+/* For a block about to be filled: if it is large, faulting in small pages can cost more than the filling. */
+void prefer_huge_pages(char *start, size_t bytes);
+
 #define ALLOC(arena, pointer, count)                                                                         \
     (((pointer) = arena_alloc((arena), (count), sizeof *(pointer))) ? STATUS_OK : STATUS_NO_MEMORY)
 #define COPY(arena, pointer, items, count)                                                                   \

@@ -1,4 +1,4 @@
-/* Every function that can fail returns a Status and leaves the story in the calling thread's Error. */
+/* Every function that can fail returns a Status and leaves the details in the calling thread's Error. */
 #pragma once
 
 #include <stdint.h>

@@ -1,4 +1,7 @@
-/* One document, as uploads yield it and the store keeps it. It borrows all that it points to. */
+/* One document, as uploads yield it and the store keeps it. It borrows all that it points to.
+ *
+ * The rest of this room is what all others need to handle documents: a corpus's field types (schema.h), many
+ * documents as columns (dataset.h), choosing among them (filter.h), and their numbers and times as text. */
 #pragma once
 
 #include "kindred/base/str.h"

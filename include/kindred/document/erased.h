@@ -1,5 +1,5 @@
-/* What stands in a stored list for an id, term or value that has been erased, so that the others keep their
- * places. It is ill-formed UTF-8, so it equals nothing that a document holds, and differs by its place. */
+/* The placeholder for an erased id, term or value in a stored list, so that the others keep their places. It
+ * is ill-formed UTF-8, so it equals nothing in a document, and it includes its place, so no two are equal. */
 #pragma once
 
 #include "kindred/base/str.h"

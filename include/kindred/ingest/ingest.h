@@ -1,18 +1,21 @@
-/* Request bytes to documents, in bounded memory. docs/input-formats.md lists what is understood. */
+/* An upload's bytes to documents, in bounded memory. docs/input-formats.md lists what is understood.
+ *
+ * ingest_read() decides from the first bytes whether they are JSON, a table or lines of text. The reader of
+ * that format then fills in one record at a time, and each goes to the caller's sink as a Document.
+ * In src/ingest:
+ *
+ *     stream/   decompresses the body and converts it to UTF-8, a window at a time
+ *     values/   what a column's name or a written value means, whatever the format
+ *     record/   the steps that all formats share: id, text, time, fields, skipped records and warnings
+ *     table/    CSV and TSV
+ *     json/     JSON and NDJSON, with the posts of X, Mastodon and Bluesky
+ */
 #pragma once
 
 #include "kindred/base/option.h"
 #include "kindred/base/run.h"
 #include "kindred/document/schema.h"
-
-/* `bytes` if present, else the first `size` bytes of a regular file, read with pread (maybe twice). */
-typedef struct {
-    Str bytes;
-    int descriptor;
-    uint64_t size;
-    const char *content_type;     /* the header's value, or NULL */
-    const char *content_encoding; /* likewise */
-} IngestBody;
+#include "kindred/ingest/body.h"
 
 enum { ON_ERROR_FAIL, ON_ERROR_SKIP };
 

@@ -1,4 +1,8 @@
-/* Text to tokens. Stems and stop words are the lexicon's business. */
+/* Text to tokens, the first step of this room.
+ *
+ * A text is cleaned of HTML and escapes (src/text/cleanup), split into tokens and folded to lower case.
+ * words.h then numbers the distinct words of many texts, and lexicon.h gives each word its stem or drops it
+ * as a stop word. search.h matches a query by the same rules. */
 #pragma once
 
 #include "kindred/base/buffer.h"

@@ -22,7 +22,7 @@ static Str span(const Scanner *scanner, size_t begin, size_t end) {
     return (Str){scanner->text.data + begin, end - begin};
 }
 
-/* Its folded text is what has been appended since `offset`. */
+/* Adds a token, whose folded text is what has been appended since `offset`. */
 static inline void push(Scanner *scanner, TokenKind kind, Str written, size_t offset) {
     Tokenizer *tokenizer = scanner->tokenizer;
     size_t length = tokenizer->folded.length - offset;
@@ -186,7 +186,7 @@ static Status scan_word(Scanner *scanner) {
     return emit(scanner, TOKEN_WORD, span(scanner, begin, scanner->at));
 }
 
-/* The fast path: ASCII letters, none four times running, and after them nothing that needs thought. */
+/* The fast path: ASCII letters, none four times running, followed by a space or plain punctuation. */
 static inline bool scan_plain_word(Scanner *scanner) {
     Str text = scanner->text;
     Buffer *folded = &scanner->tokenizer->folded;

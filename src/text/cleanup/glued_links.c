@@ -1,5 +1,5 @@
 /* A page that is copied as text loses the space before each link: "refundpic.twitter.com/x". */
-#include "readable.h"
+#include "steps.h"
 
 /* Other hosts cannot be told from the word before them. */
 static bool starts_link(Str run, size_t at) {

@@ -1,5 +1,5 @@
 /* HTML entities, as they arrive in posts. One that is not known stands for punctuation. */
-#include "readable.h"
+#include "steps.h"
 
 #include <libxml/HTMLparser.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* HTML tags. A parser would take any text for HTML, but in "List<Object>" or "How to centre a <div>" the tag
  * is what the text is about. So tags go only from a text in which one of them is used as markup. */
-#include "readable.h"
+#include "steps.h"
 
 #include <libxml/HTMLparser.h>
 
@@ -64,7 +64,7 @@ static size_t skip_spaces(Str text, size_t at) {
     return at;
 }
 
-/* A tag that is spoken of stands apart as a word does, if only with the "s" of a plural. */
+/* Markup touches the text around it. A tag that is only mentioned has spaces around it, or a plural "s". */
 static bool is_markup(Str text, const Tag *tag, const Tag *previous) {
     int before = byte_at(text, tag->begin - 1);
     bool touches = before && !is_one_of(before, " \"'`(/");

@@ -1,5 +1,5 @@
 /* Line breaks and tabs that an export wrote as \n, \r and \t. */
-#include "readable.h"
+#include "steps.h"
 
 static bool is_lower_case(int byte) {
     return (unsigned)(byte - 'a') < 26;
@@ -27,7 +27,7 @@ static bool is_path_or_command(Str run) {
     return false;
 }
 
-/* Only a lower-case letter after it leaves doubt. A tab seldom follows a space, as \times does. */
+/* Before a lower-case letter it may begin a word instead, as in a path or in LaTeX's \times. */
 static bool is_escape(Str run, size_t backslash, size_t letter, bool in_path) {
     if (!is_one_of(byte_at(run, letter), "nrt"))
         return false;

@@ -1,4 +1,5 @@
-/* A date and time as people and programs write them, before any doubt about it is settled. */
+/* Reads a date and time as people and programs write them, in two steps: parsing gives the parts as written,
+ * and resolving gives the time once the order of day and month is known. */
 #pragma once
 
 #include "kindred/document/schema.h"

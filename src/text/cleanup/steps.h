@@ -1,7 +1,7 @@
 /* The steps of text_readable(). Each writes the text anew and returns true, or finds nothing to change. */
 #pragma once
 
-#include "characters.h"
+#include "../characters.h"
 
 #include <strings.h>
 

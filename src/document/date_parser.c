@@ -1,10 +1,11 @@
-/* One scanner for every spelling: it collects the date's numbers, a month's name, the clock and the
+/* One scanner reads every way of writing a date: it collects the date's numbers, a month's name, the clock and the
  * offset in whatever order they come, and only then decides which number is which. */
-#include "kindred/document/written_time.h"
+#include "kindred/document/date_parser.h"
 
 #include "kindred/document/time.h"
 
 #include <strings.h>
+#include <time.h>
 
 enum { SECOND = 1000, MINUTE = 60 * SECOND, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
 
@@ -301,7 +302,6 @@ bool written_time_parse(Str text, WrittenTime *written) {
 }
 
 bool written_time_resolve(const WrittenTime *written, DateOrder order, int64_t *time) {
-    static const int days_before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
     const int *parts = written->parts;
     int year = parts[0], month = parts[1], day = parts[2];
     if (written->needs_order && order == DATE_ORDER_YEAR_FIRST) {
@@ -314,13 +314,11 @@ bool written_time_resolve(const WrittenTime *written, DateOrder order, int64_t *
         month = parts[order == DATE_ORDER_MONTH_FIRST ? 0 : 1];
         day = parts[order == DATE_ORDER_MONTH_FIRST ? 1 : 0];
     }
-    bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    if (year < 1 || month < 1 || month > 12 || day < 1 ||
-        day > days_before[month] - days_before[month - 1] + (leap && month == 2))
+    struct tm date = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
+    int64_t midnight = (int64_t)timegm(&date) * SECOND;
+    /* timegm() moves a day that the calendar lacks into another month. */
+    if (year < 1 || date.tm_mon != month - 1 || date.tm_mday != day)
         return false;
-    int64_t past = year - 1;
-    int64_t days = past * 365 + past / 4 - past / 100 + past / 400 + days_before[month - 1] +
-                   (leap && month > 2) + day - 1;
-    *time = TIME_MIN + days * DAY + written->clock - written->offset;
+    *time = midnight + written->clock - written->offset;
     return *time >= TIME_MIN && *time <= TIME_MAX;
 }
