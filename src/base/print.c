@@ -19,7 +19,8 @@ void print_integer(Buffer *buffer, int64_t value) {
     while (rest /= 10);
 }
 
-/* Whether the eight bytes are all printable ASCII, and none a quote or backslash. */
+/* Whether the eight bytes are all printable ASCII, and none a quote or backslash. Without this, an NDJSON
+ * export of tweets takes about a quarter more CPU time. */
 static bool are_plain(const char *bytes) {
     const uint64_t each = UINT64_C(0x0101010101010101);
     uint64_t word;

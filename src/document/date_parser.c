@@ -1,5 +1,5 @@
-/* One scanner reads every way of writing a date: it collects the date's numbers, a month's name, the clock and the
- * offset in whatever order they come, and only then decides which number is which. */
+/* One scanner reads every way of writing a date: it collects the date's numbers, a month's name, the clock
+ * and the offset in whatever order they come, and only then decides which number is which. */
 #include "kindred/document/date_parser.h"
 
 #include "kindred/document/time.h"

@@ -1,7 +1,7 @@
 #include "kindred/document/time.h"
 
-#include "kindred/document/field.h"
 #include "kindred/document/date_parser.h"
+#include "kindred/document/field.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,187 +1,38 @@
-#include "layouts.h"
-#include "table_shape.h"
+#include "detect_format.h"
+#include "record/timestamps.h"
+#include "table/table.h"
+#include "json/parser.h"
 
-#include "kindred/base/numbers.h"
-
-#include <ctype.h>
-#include <strings.h>
-
-#define AT(member) offsetof(IngestOptions, member)
-
-static const char *const INPUT_NAMES[] = {"json", "csv", "text", NULL};
-
-const Option ingest_options[] = {
-    {"id_field", OPTION_TEXT, AT(id_field), NULL,
-     "The column or key with the ids, or none to have new ones given."},
-    {"text_field", OPTION_TEXT, AT(text_field), NULL,
-     "The column or key with the text, several with commas to join them, or none."},
-    {"time_field", OPTION_TEXT, AT(time_field), NULL, "The column or key with the time, or none."},
-    {"on_error", OPTION_CHOICE, AT(on_error), "fail",
-     "With skip, bad records are listed and the others kept.", .choices = CHOICES("fail", "skip")},
-    {"input", OPTION_CHOICE, AT(input), NULL, "What the body is, whatever its content type.",
-     .choices = INPUT_NAMES},
-    {"layout", OPTION_CHOICE, AT(layout), NULL,
-     "The shape of JSON records; documents takes them as they are.", .choices = LAYOUT_NAMES},
-    {"charset", OPTION_TEXT, AT(charset), NULL, "The character set of a body with no byte-order mark."},
-    {"tz", OPTION_TEXT, AT(tz), NULL, "The time zone of times that have no offset; UTC by default."},
-    {"date_order", OPTION_CHOICE, AT(date_order), NULL, "How to read a date such as 01/02/2024.",
-     .choices = CHOICES("day_first", "month_first", "year_first")},
-    {"epoch", OPTION_CHOICE, AT(epoch), NULL, "The unit of times that are numbers.",
-     .choices = CHOICES("seconds", "milliseconds", "microseconds", "nanoseconds", "spreadsheet")},
-    {"delimiter", OPTION_CHOICE, AT(delimiter), NULL, "What separates a table's cells.",
-     .choices = CHOICES("tab", "semicolon", "comma", "pipe")},
-    {"quotes", OPTION_CHOICE, AT(quotes), "double",
-     "With none, a quote in a table is a character like any other.", .choices = CHOICES("double", "none")},
-    {"decimal", OPTION_CHOICE, AT(decimal), NULL, "The decimal mark of a table's numbers.",
-     .choices = CHOICES("point", "comma")},
-    {"header_row", OPTION_INTEGER, AT(header_row), NULL, "The line of a table's header, or 0 if it has none.",
-     0, 1000000},
-    {"as_text", OPTION_LIST, AT(as_text), NULL, "Fields to keep as text, whatever they look like."},
-    {0},
-};
-
-static bool has_extension(const char *file_name, const char *extensions) {
-    for (Str extension; word_list_next(&extensions, &extension);) {
-        for (const char *dot = file_name; (dot = strchr(dot, '.')); dot++) {
-            if (strncasecmp(dot + 1, extension.data, extension.length) != 0)
-                continue;
-            const char *rest = dot + 1 + extension.length;
-            if (!*rest || strcasecmp(rest, ".gz") == 0)
-                return true;
-        }
+/* Plain text: each line that has something on it is a document. */
+static Status read_lines(Ingest *ingest) {
+    ingest->report->layout = "lines";
+    SCOPED(csv_reader_close) CsvReader csv;
+    csv_reader_open(&csv, &ingest->stream, (Dialect){.delimiter = '\n', .unquoted = true});
+    for (;;) {
+        TRY(csv_reader_next(&csv));
+        if (!csv.count)
+            return STATUS_OK;
+        if (!cell_trim(csv.cells[0]).length)
+            continue;
+        record_begin(ingest);
+        ingest->document.text = csv.cells[0];
+        TRY(record_end(ingest, STATUS_OK));
     }
-    return false;
-}
-
-static int declared_input(const IngestBody *body) {
-    const char *type = body->content_type;
-    if (strcasestr(type, "csv") || strcasestr(type, "separated-values") ||
-        has_extension(body->file_name, "csv|tsv"))
-        return INPUT_CSV;
-    if (strcasestr(type, "json") || has_extension(body->file_name, "json|jsonl|ndjson|js"))
-        return INPUT_JSON;
-    return strcasestr(type, "text/plain") ? INPUT_TEXT : OPTION_UNSET;
-}
-
-static bool is_foreign(const char *type) {
-    return strcasestr(type, "xml") || strcasestr(type, "html") || strcasestr(type, "pdf") ||
-           strcasestr(type, "image/");
-}
-
-/* Unlike "[deleted]" or "{name} wrote", which a line of text may start with. */
-static bool surely_opens_json(Str text) {
-    Str after = cell_trim((Str){text.data + 1, text.length - 1});
-    return cell_starts(text, STR("window.YTD.")) || (text.data[0] == '{' && cell_starts(after, STR("\""))) ||
-           (text.data[0] == '[' &&
-            (cell_starts(after, STR("{")) || cell_starts(after, STR("\"")) || cell_starts(after, STR("]"))));
-}
-
-static Status refuse_input(const char *doubt) {
-    return FAIL_FIELD(
-        STATUS_MALFORMED, "ambiguous_input", "input",
-        "%s Say what it is with `input=json`, `input=csv` or, for a document on each line, `input=text`.",
-        doubt);
-}
-
-/* As when a comment or a code fence comes first. Reading that as lines of text would hide the fault. */
-static bool has_json_below(Str text) {
-    const char *at = text.data;
-    for (int line = 0; line < 5 && (at = strchr(at, '\n')); line++) {
-        at++;
-        Str content = cell_trim((Str){at, strcspn(at, "\n")});
-        if (content.length && (surely_opens_json(content) || word_list_has("[|{", content)))
-            return true;
-    }
-    return false;
-}
-
-static bool is_json_string(Str line) {
-    size_t at = 1;
-    while (at < line.length && line.data[at] != '"')
-        at += line.data[at] == '\\' ? 2 : 1;
-    return at + 1 == line.length && line.data[0] == '"';
-}
-
-static Str first_line(Str text) {
-    return (Str){text.data, min_size(text.length, strcspn(text.data, "\r\n"))};
-}
-
-/* A quoted string on each line, or objects from the second line on. */
-static bool has_json_lines(Str text, int declared) {
-    Str first = first_line(text);
-    if (first.length == text.length)
-        return declared != INPUT_TEXT && is_json_string(first);
-    Str second = first_line(cell_trim((Str){text.data + first.length, text.length - first.length}));
-    return cell_starts(second, STR("{\"")) ||
-           (declared != INPUT_TEXT && is_json_string(first) && name_meaning(first).role == ROLE_NONE &&
-            is_json_string(second));
-}
-
-/* For a body that is not declared as JSON or a table, and does not open like JSON. */
-static Status input_by_content(Str text, int declared, const TableShape *shape, int *input) {
-    bool one_line = first_line(text).length == text.length;
-    if (!shape->evident && has_json_below(text))
-        *input = INPUT_JSON;
-    else if (shape->evident && !(declared == INPUT_TEXT && shape->header_is_data))
-        *input = INPUT_CSV;
-    else if (declared != INPUT_TEXT && shape->regular)
-        return refuse_input("The body could be a table or lines of text.");
-    else if (declared != INPUT_TEXT && (one_line || text.data[0] == '<'))
-        return refuse_input(
-            "The body is neither JSON nor a table. (With curl, send files with --data-binary.)");
-    else
-        *input = INPUT_TEXT;
-    return STATUS_OK;
-}
-
-static Status choose_input(const Reader *reader, TableShape *shape, int *input) {
-    const IngestOptions *options = reader->request.options;
-    Str text = cell_trim(source_rest(&reader->source));
-    int declared = declared_input(&reader->request.body);
-    if (!text.length && reader->source.ended)
-        return FAIL(STATUS_MALFORMED, "empty_body",
-                    "The body is empty. Send documents as JSON, NDJSON, CSV or lines of text.");
-    *input = reader->request.with_envelope ? INPUT_JSON : options->input;
-    if (*input == OPTION_UNSET) {
-        if (options->delimiter != OPTION_UNSET || options->header_row != OPTION_UNSET)
-            *input = INPUT_CSV;
-        else if (!text.length || surely_opens_json(text) ||
-                 (declared == OPTION_UNSET &&
-                  (text.data[0] == '{' || (text.data[0] == '[' && !isalpha((unsigned char)text.data[1])))))
-            *input = INPUT_JSON;
-        else if (declared != INPUT_TEXT)
-            *input = declared;
-    }
-    if (*input == OPTION_UNSET && is_foreign(reader->request.body.content_type))
-        return FAIL(STATUS_UNSUPPORTED, "unsupported_media_type",
-                    "Content-Type `%.80s` is not taken. Send JSON, NDJSON, CSV or lines of text.",
-                    reader->request.body.content_type);
-    if (*input == OPTION_UNSET && has_json_lines(text, declared))
-        *input = INPUT_JSON;
-    if (*input == INPUT_CSV || *input == OPTION_UNSET)
-        TRY(table_shape(reader, shape));
-    return *input == OPTION_UNSET ? input_by_content(text, declared, shape, input) : STATUS_OK;
 }
 
 Status ingest_read(Arena *arena, const IngestRequest *request, IngestReport *report) {
-    SCOPED(reader_close) Reader reader = {0};
-    TRY(reader_open(&reader, arena, request, report));
+    SCOPED(ingest_close) Ingest ingest = {0};
+    TRY(ingest_open(&ingest, arena, request, report));
     TableShape shape = {0};
     int input;
-    TRY(choose_input(&reader, &shape, &input));
+    TRY(detect_format(&ingest, &shape, &input));
     report->input = INPUT_NAMES[input];
-    TRY(input == INPUT_JSON  ? ingest_json(&reader)
-        : input == INPUT_CSV ? table_read(&reader, &shape)
-                             : ingest_lines(&reader));
+    TRY(input == INPUT_JSON  ? json_read_records(&ingest)
+        : input == INPUT_CSV ? table_read(&ingest, &shape)
+                             : read_lines(&ingest));
     if (report->accepted)
-        TRY(roles_check(&reader));
-    TRY(guessed_ids_check(&reader));
-    if (*reader.unknown_zone)
-        reader_warn(&reader,
-                    "`%s` is not understood as a time zone, so the times beside it were read as UTC. For "
-                    "another zone, use `tz=`.",
-                    reader.unknown_zone);
-    else if (reader.assumed_utc)
-        reader_warn(&reader, "Times without an offset were read as UTC. For another zone, use `tz=`.");
-    return reader_report_fields(&reader);
+        TRY(roles_check(&ingest));
+    TRY(guessed_ids_check(&ingest));
+    time_zones_warn(&ingest);
+    return fields_report(&ingest);
 }

@@ -1,7 +1,7 @@
 /* Numbers, times, durations and search words: what is read must read the same once written again. */
 #include "fuzz.h"
 
-#include "ingest/cells.h"
+#include "ingest/values/cell_numbers.h"
 #include "kindred/document/field.h"
 #include "kindred/document/filter.h"
 #include "kindred/document/time.h"
@@ -13,7 +13,7 @@ static void check_number(Str text, const char *terminated) {
         REQUIRE(number == strtod(terminated, NULL) && number_parse(number_format(number, written), &again) &&
                 again == number);
     Field field;
-    NumberStyle style = cell_style(text);
+    NumberStyle style = cell_number_style(text);
     REQUIRE(cell_number(text, DECIMAL_POINT, &field) == (style != NOT_A_NUMBER && style != COMMA_NUMBER));
     REQUIRE(cell_number(text, DECIMAL_COMMA, &field) == (style != NOT_A_NUMBER && style != POINT_NUMBER));
 }

@@ -8,10 +8,10 @@ typedef struct {
     Str bytes;
     int descriptor;
     uint64_t size;
-    uint64_t start; /* how many bytes come before those, in the memory or the file */
+    uint64_t start;               /* how many bytes come before those, in the memory or the file */
     const char *content_type;     /* the header's value, or NULL */
     const char *content_encoding; /* likewise */
-    const char *file_name; /* or NULL; its extension tells the format */
+    const char *file_name;        /* or NULL; its extension tells the format */
 } IngestBody;
 
 Status ingest_body_read(const IngestBody *body, uint64_t offset, size_t size, char *target);

@@ -1,0 +1,113 @@
+#include "text_stream.h"
+
+#include "kindred/base/numbers.h"
+
+static size_t count_lines(const char *text, size_t length) {
+    size_t lines = 0;
+    for (size_t block = 0; block < length; block += 240) {
+        uint8_t in_block = 0; /* narrow, so that the loop is vectorized byte-wide */
+        for (size_t i = block, end = min_size(block + 240, length); i < end; i++)
+            in_block += (uint8_t)((text[i] == '\n') | ((text[i] == '\r') & (text[i + 1] != '\n')));
+        lines += in_block;
+    }
+    return lines;
+}
+
+size_t stream_line(const TextStream *stream, size_t at) {
+    return 1 + stream->dropped_lines + count_lines(stream->window.data, min_size(at, stream->window.length));
+}
+
+static Status convert(TextStream *stream, size_t skipped) {
+    Buffer *window = &stream->window;
+    const char *next = stream->bytes.data + skipped, *end = stream->bytes.data + stream->bytes.length;
+    UErrorCode error;
+    do {
+        TRY(buffer_reserve(window, (size_t)(end - next) + 64));
+        char *target = window->data + window->length;
+        error = U_ZERO_ERROR;
+        ucnv_convertEx(stream->to, stream->from, &target, window->data + window->capacity - 1, &next, end,
+                       stream->pivot, &stream->pivot_read, &stream->pivot_write,
+                       stream->pivot + COUNT_OF(stream->pivot), false, stream->bytes_ended, &error);
+        window->length = (size_t)(target - window->data);
+        *target = '\0';
+    } while (error == U_BUFFER_OVERFLOW_ERROR);
+    stream->ended = stream->bytes_ended;
+    if (U_SUCCESS(error))
+        return STATUS_OK;
+    return FAIL_FIELD(
+        STATUS_MALFORMED, "invalid_charset", "charset",
+        "Line %zu has bytes that are not %s. Name the file's character set with `charset=`, such "
+        "as charset=windows-1252, or save it as UTF-8.",
+        stream_line(stream, window->length), stream->charset);
+}
+
+Status stream_fill(TextStream *stream) {
+    if (stream->ended)
+        return STATUS_OK;
+    Buffer *window = &stream->window;
+    /* A last carriage return stays, until it is known whether a line feed follows. */
+    size_t dropped = stream->at - (stream->at && window->data[stream->at - 1] == '\r');
+    stream->dropped_lines += count_lines(window->data, dropped);
+    window->length -= dropped;
+    memmove(window->data, window->data + dropped, window->length);
+    stream->at -= dropped;
+    TRY(decompress_next(stream));
+    return convert(stream, 0);
+}
+
+static Status start_converting(TextStream *stream) {
+    UErrorCode error = U_ZERO_ERROR;
+    int32_t mark_size = 0;
+    const char *name =
+        ucnv_detectUnicodeSignature(stream->bytes.data, (int32_t)stream->bytes.length, &mark_size, &error);
+    char declared[HEADER_VALUE_SIZE];
+    /* ICU also knows marks that are part of what follows them, and UTF-7's is plain ASCII. */
+    if (!name || strncmp(name, "UTF-", 4) != 0 || strcmp(name, "UTF-7") == 0) {
+        mark_size = 0;
+        name = stream->request->options->charset;
+    }
+    if (!name)
+        name = ingest_header_parameter(stream->request->body.content_type, "charset", declared) ? declared
+                                                                                                : "UTF-8";
+    /* ICU would look for any other name among files. */
+    if (ucnv_countAliases(name, &error))
+        stream->from = ucnv_open(name, &error);
+    if (error == U_MEMORY_ALLOCATION_ERROR)
+        return FAIL_NO_MEMORY();
+    if (!stream->from)
+        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "charset",
+                          "`charset` must name a character set, such as utf-8 or windows-1252, not `%.80s`.",
+                          name);
+    stream->to = ucnv_open("UTF-8", &error);
+    ucnv_setToUCallBack(stream->from, UCNV_TO_U_CALLBACK_STOP, NULL, NULL, NULL, &error);
+    ucnv_setFromUCallBack(stream->to, UCNV_FROM_U_CALLBACK_STOP, NULL, NULL, NULL, &error);
+    stream->charset = ucnv_getName(stream->from, &error);
+    stream->pivot_read = stream->pivot_write = stream->pivot;
+    return U_SUCCESS(error) ? convert(stream, (size_t)mark_size) : FAIL_NO_MEMORY();
+}
+
+Status stream_open(TextStream *stream, const IngestRequest *request) {
+    stream->request = request;
+    TRY(decompress_start(stream));
+    TRY(decompress_next(stream));
+    TRY(start_converting(stream));
+    /* UTF-16 without its mark can be valid UTF-8, and would be stored with a zero after each letter. */
+    if (memchr(stream->window.data, '\0', min_size(stream->window.length, 8)))
+        return FAIL_FIELD(
+            STATUS_MALFORMED, "invalid_charset", "charset",
+            "Line 1 has zero bytes, so it is not text in %s. Name the file's character set with "
+            "`charset=`, such as charset=utf-16le.",
+            stream->charset);
+    return STATUS_OK;
+}
+
+void stream_close(TextStream *stream) {
+    if (stream->gzipped)
+        inflateEnd(&stream->zip);
+    ucnv_close(stream->from);
+    ucnv_close(stream->to);
+    buffer_free(&stream->zipped);
+    buffer_free(&stream->bytes);
+    buffer_free(&stream->window);
+    *stream = (TextStream){0};
+}

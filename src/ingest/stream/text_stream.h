@@ -1,0 +1,49 @@
+/* A body as a sliding window of valid UTF-8: decompress.c unzips it, and text_stream.c converts it from
+ * its character set. */
+#pragma once
+
+#include "kindred/ingest/ingest.h"
+
+#include <unicode/ucnv.h>
+#include <zlib.h>
+
+enum { STREAM_CHUNK = 128 * 1024 };
+
+/* Starts as {0}. */
+typedef struct {
+    const IngestRequest *request;
+    uint64_t offset, unzipped;
+    bool gzipped, member_ended, bytes_ended;
+    z_stream zip;
+    Buffer zipped, bytes;
+    const char *charset;
+    UConverter *from, *to;
+    UChar pivot[1024], *pivot_read, *pivot_write;
+
+    Buffer window; /* a NUL follows it */
+    size_t at;     /* what is before this may be dropped */
+    size_t dropped_lines;
+    bool ended;
+} TextStream;
+
+/* Leaves the window holding the start of the text, without its byte-order mark. */
+Status stream_open(TextStream *stream, const IngestRequest *request);
+
+/* Drops what is before `at` and appends more, or sets `ended`. */
+Status stream_fill(TextStream *stream);
+
+/* Counts bytes towards the limit on the body. */
+Status stream_count_bytes(TextStream *stream, size_t bytes);
+
+/* The line, from 1, of a place in the window. */
+size_t stream_line(const TextStream *stream, size_t at);
+
+void stream_close(TextStream *stream);
+
+static inline Str stream_rest(const TextStream *stream) {
+    return (Str){stream->window.data + stream->at, stream->window.length - stream->at};
+}
+
+/* decompress.c: decompress_next() leaves the next chunk in `bytes`. */
+Status decompress_start(TextStream *stream);
+Status decompress_next(TextStream *stream);

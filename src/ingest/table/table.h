@@ -1,0 +1,77 @@
+/* CSV and TSV. The delimiter and the header's line are guessed from the first rows. The table is then read
+ * twice. The first pass counts what each column holds, which settles the columns that are the id, the text
+ * and the time, and the types of the others. The second pass makes a document of each row. */
+#pragma once
+
+#include "../record/timestamps.h"
+#include "guess_delimiter_and_header.h"
+
+/* Our own download spreads `counts` and `vector` over columns such as "counts.word" and "vector.0". */
+typedef enum { SPREAD_NONE, SPREAD_COUNTS, SPREAD_VECTOR } Spread;
+
+typedef struct {
+    Str name; /* as the header spells it */
+    uint32_t field_id;
+    NameMeaning meaning;
+    bool unnamed;
+    bool holds_ids; /* its own or other records' */
+    Spread spread;  /* if set, `name` is what follows the dot and there is no slot */
+
+    /* Counted in the first pass. */
+    size_t present, booleans, digits, times, spreadsheet_days, clocks, long_ids, pointed_ids, rounded_ids,
+        vectors, short_codes, pairs;
+    size_t sampled, repeats, sentences; /* in the first rows, if it could take a role by its content */
+    size_t styles[NUMBER_STYLES];
+    char unsure[32],
+        stray[32]; /* the first number whose mark is in doubt, and the first cell that is no number */
+    size_t stray_line;
+    DateEvidence dates;
+
+    /* Settled from those counts. */
+    bool is_field, keeps_markers, holds_lists;
+    FieldType type;
+    DecimalMark mark;
+} TableColumn;
+
+typedef struct {
+    Ingest *ingest;
+    const TableShape *shape;
+    TableColumn *columns;
+    size_t width;
+    size_t named_width; /* without the empty cells that end the header */
+    size_t first_total; /* the line of the first row that starts with "Total" */
+    bool is_download;   /* the file is Kindred's own CSV export */
+    TableColumn *roles[ROLE_COUNT], *clock, *zone, *link, *vector;
+    TableColumn **texts; /* the first `joined_texts` make the text, and the others replace an empty one */
+    size_t text_count, joined_texts;
+    bool has_named_time;
+    bool fills_ids;    /* a row with an empty id gets one from its content */
+    bool lacks_guards; /* it has a text that our download would have put an apostrophe before */
+    bool has_spread;
+    Buffer nodes;
+    Interner sample;       /* the first rows' cells, as hashes */
+    Interner idless_rows;  /* likewise */
+    Buffer idless_repeats; /* the uint64_t count of each */
+    char made_id[sizeof "0123456789abcdef"];
+} Table;
+
+#define EACH_COLUMN(column, table)                                                                           \
+    for (TableColumn *column = (table)->columns; column < (table)->columns + (table)->width; column++)
+
+Status table_read(Ingest *ingest, const TableShape *shape);
+
+/* header.c */
+Status columns_name(Table *table, const Str *header, size_t width);
+
+/* column_types.c */
+void column_observe(const Table *table, TableColumn *column, Str cell, size_t line);
+
+/* Gives each column its role, or its type and decimal mark. */
+Status columns_settle(Table *table);
+
+/* choose_id_text_time.c */
+Status roles_take_options(Table *table);
+
+/* Before column_observe(), in the first rows. */
+Status roles_sample(Table *table, TableColumn *column, Str cell);
+Status roles_settle(Table *table);
