@@ -2,10 +2,10 @@
 
 #include "kindred/base/random.h"
 #include "kindred/document/dataset.h"
+#include "kindred/document/date_parser.h"
 #include "kindred/document/field.h"
 #include "kindred/document/filter.h"
 #include "kindred/document/time.h"
-#include "kindred/document/date_parser.h"
 
 #include <stdio.h>
 #include <time.h>
