@@ -60,3 +60,23 @@ void interner_free(Interner *interner) {
     arena_free(&interner->bytes);
     *interner = (Interner){0};
 }
+
+Status str_map_add(StrMap *map, Str key, MapValue initial, MapValue **value) {
+    uint32_t id;
+    TRY(buffer_reserve(&map->values, sizeof initial));
+    TRY(interner_add(&map->keys, key, &id));
+    if (id == BUFFER_COUNT(&map->values, MapValue))
+        BUFFER_PUSH(&map->values, MapValue, initial);
+    *value = &BUFFER_ITEMS(&map->values, MapValue)[id];
+    return STATUS_OK;
+}
+
+MapValue *str_map_find(const StrMap *map, Str key) {
+    uint32_t id = interner_find(&map->keys, key);
+    return id == INTERNER_ABSENT ? NULL : &BUFFER_ITEMS(&map->values, MapValue)[id];
+}
+
+void str_map_free(StrMap *map) {
+    interner_free(&map->keys);
+    buffer_free(&map->values);
+}

@@ -17,8 +17,7 @@ static const UScriptCode scripts[] = {USCRIPT_INVALID_CODE, LANGUAGES(SCRIPT)};
 static struct {
     pthread_mutex_t lock;
     atomic_bool ready;
-    Interner words;
-    Buffer lists; /* a LanguageSet for each word */
+    StrMap lists; /* the LanguageSet of each word */
 } stop_words = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* Words are folded and parted by white space. */
@@ -27,12 +26,9 @@ static Status read_list(const char *name, LanguageSet bit) {
     snprintf(path, sizeof path, "src/text/stop_words/%s.txt", name);
     for (const char *at = embedded_find(path).data; at && *(at += strspn(at, " \n"));) {
         Str word = {at, strcspn(at, " \n")};
-        uint32_t id;
-        TRY(interner_add(&stop_words.words, word, &id));
-        if (id == BUFFER_COUNT(&stop_words.lists, LanguageSet))
-            BUFFER_PUSH(&stop_words.lists, LanguageSet, 0);
-        TRY(buffer_status(&stop_words.lists));
-        BUFFER_ITEMS(&stop_words.lists, LanguageSet)[id] |= bit;
+        MapValue *lists;
+        TRY(str_map_add(&stop_words.lists, word, (MapValue){0}, &lists));
+        lists->number |= bit;
         at += word.length;
     }
     return STATUS_OK;
@@ -51,19 +47,16 @@ Status stop_words_prepare(void) {
         return STATUS_OK;
     pthread_mutex_lock(&stop_words.lock);
     Status status = stop_words.ready ? STATUS_OK : read_lists();
-    if (status == STATUS_OK) {
-        stop_words.ready = true;
-    } else {
-        interner_free(&stop_words.words);
-        buffer_free(&stop_words.lists);
-    }
+    if (status != STATUS_OK)
+        str_map_free(&stop_words.lists);
+    stop_words.ready = status == STATUS_OK;
     pthread_mutex_unlock(&stop_words.lock);
     return status;
 }
 
 LanguageSet stop_word_lists(Str word) {
-    uint32_t id = interner_find(&stop_words.words, word);
-    return id == INTERNER_ABSENT ? 0 : BUFFER_ITEMS(&stop_words.lists, LanguageSet)[id];
+    const MapValue *lists = str_map_find(&stop_words.lists, word);
+    return lists ? lists->number : 0;
 }
 
 Language language_of_script(Str word, Language preferred) {

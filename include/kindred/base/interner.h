@@ -24,3 +24,19 @@ static inline Str interner_get(const Interner *interner, uint32_t id) {
 }
 
 void interner_free(Interner *interner);
+
+/* Strings, each with a number or a pointer. Starts as {0}. */
+typedef struct {
+    Interner keys;
+    Buffer values;
+} StrMap;
+
+typedef union {
+    uint64_t number;
+    void *pointer;
+} MapValue;
+
+/* The key's value, which is `initial` if the key is new. `*value` lasts until the next call. */
+Status str_map_add(StrMap *map, Str key, MapValue initial, MapValue **value);
+MapValue *str_map_find(const StrMap *map, Str key); /* NULL when absent */
+void str_map_free(StrMap *map);

@@ -9,7 +9,7 @@ static bool convert_scalar(const Node *node, FieldType wanted, Field *field) {
     if (wanted == FIELD_TEXT)
         return true;
     if (node->kind == NODE_NUMBER)
-        cell_plain_number(node->text, field);
+        cell_plain_number(node->text, '.', field);
     else if (node->kind == NODE_BOOLEAN || wanted == FIELD_BOOLEAN)
         cell_boolean(node->text, field);
     else if (wanted == FIELD_NUMBER && !memchr(node->text.data, ',', node->text.length))

@@ -70,8 +70,7 @@ Status json_read_list(JsonRecords *records, const Node *page, const Node *list) 
             TRY(json_read_record(records, item));
         }
     records->page_layout = NULL;
-    records->included_nodes.length = 0;
-    interner_free(&records->included);
+    str_map_free(&records->included);
     return STATUS_OK;
 }
 
@@ -169,12 +168,10 @@ Status json_read_value(JsonRecords *records, const Node *value) {
 }
 
 void json_records_free(JsonRecords *records) {
-    interner_free(&records->included);
+    str_map_free(&records->included);
     for (size_t i = 0; i < LAYOUT_COUNT; i++)
         interner_free(&records->mapped_keys[i]);
-    buffer_free(&records->included_nodes);
-    interner_free(&records->edited);
-    buffer_free(&records->latest_edits);
+    str_map_free(&records->latest_edits);
     buffer_free(&records->taken_texts);
     buffer_free(&records->id);
     buffer_free(&records->path);

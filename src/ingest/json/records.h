@@ -14,14 +14,12 @@ typedef struct {
 /* Starts with only `ingest` and `survey_dates` set. */
 typedef struct {
     Ingest *ingest;
-    const Layout *page_layout; /* of the page around the records in hand, or NULL */
-    Interner included;         /* the ids under the page's `includes`, each after its list's initial */
-    Buffer included_nodes;
-    const Node *taken[ROLE_COUNT];      /* the record's nodes that are not fields */
-    const Node *zone, *clock;           /* those that may complete its time */
-    Buffer taken_texts;                 /* the const Node * of each name in `text_field` */
-    Interner edited;                    /* the first ids of posts that were edited */
-    Buffer latest_edits;                /* the size_t number of each one's latest version so far */
+    const Layout *page_layout;     /* of the page around the records in hand, or NULL */
+    StrMap included;               /* the nodes under the page's `includes`, by their list's initial and id */
+    const Node *taken[ROLE_COUNT]; /* the record's nodes that are not fields */
+    const Node *zone, *clock;      /* those that may complete its time */
+    Buffer taken_texts;            /* the const Node * of each name in `text_field` */
+    StrMap latest_edits;           /* by an edited post's first id, the number of its latest version so far */
     Interner mapped_keys[LAYOUT_COUNT]; /* the keys that each layout maps or drops; filled on first use */
     Buffer path, text, id;
     Arena values;                                       /* the record's arrays, written as text */

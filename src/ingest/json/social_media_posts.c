@@ -89,19 +89,13 @@ static Status follow_edits(JsonRecords *records, const Layout *layout, const Nod
             place++;
         }
     id->node = version ? history + 1 : id->node;
-    uint32_t number =
-        records->edited.count ? interner_find(&records->edited, id->node->text) : INTERNER_ABSENT;
-    if (number == INTERNER_ABSENT && version) {
-        TRY(interner_add(&records->edited, id->node->text, &number));
-        BUFFER_PUSH(&records->latest_edits, size_t, version);
-        TRY(buffer_status(&records->latest_edits));
-    }
-    if (number == INTERNER_ABSENT)
+    MapValue *latest = str_map_find(&records->latest_edits, id->node->text);
+    if (!latest && !version)
         return STATUS_OK;
-    size_t *latest = &BUFFER_ITEMS(&records->latest_edits, size_t)[number];
-    records->ingest->left_out = version < *latest;
+    TRY(str_map_add(&records->latest_edits, id->node->text, (MapValue){version}, &latest));
+    records->ingest->left_out = version < latest->number;
     records->ingest->id_is_sure = true;
-    *latest = version < *latest ? *latest : version;
+    latest->number = version < latest->number ? latest->number : version;
     return STATUS_OK;
 }
 

@@ -14,19 +14,15 @@ Status page_index_included(JsonRecords *records, const Node *page, const char *n
         return STATUS_OK;
     EACH_CHILD(item, list) {
         const Node *id = node_member(item, STR("id"));
-        uint32_t number;
-        if (!id)
-            continue;
-        TRY(interner_add(&records->included, included_key(records, name, id), &number));
-        if (number == BUFFER_COUNT(&records->included_nodes, const Node *))
-            BUFFER_PUSH(&records->included_nodes, const Node *, item);
-        TRY(buffer_status(&records->included_nodes));
+        MapValue *first;
+        if (id)
+            TRY(str_map_add(&records->included, included_key(records, name, id),
+                            (MapValue){.pointer = (void *)item}, &first));
     }
     return buffer_status(&records->path);
 }
 
 const Node *page_included(JsonRecords *records, const char *list, const Node *id) {
-    uint32_t number =
-        id ? interner_find(&records->included, included_key(records, list, id)) : INTERNER_ABSENT;
-    return number == INTERNER_ABSENT ? NULL : BUFFER_ITEMS(&records->included_nodes, const Node *)[number];
+    const MapValue *found = id ? str_map_find(&records->included, included_key(records, list, id)) : NULL;
+    return found ? found->pointer : NULL;
 }

@@ -12,14 +12,11 @@ Status guessed_ids_note(Ingest *ingest) {
         return STATUS_OK;
     /* Without a text, any repeat counts. */
     uint64_t text = document->text.data ? str_hash(document->text, 0) : ingest->record;
-    uint32_t number;
-    TRY(interner_add(&ingest->first_ids, document->id, &number));
+    MapValue *first;
+    TRY(str_map_add(&ingest->first_ids, document->id, (MapValue){text}, &first));
     ingest->ids_sampled++;
-    if (number == BUFFER_COUNT(&ingest->first_texts, uint64_t))
-        BUFFER_PUSH(&ingest->first_texts, uint64_t, text);
-    else
-        ingest->id_clashes += BUFFER_ITEMS(&ingest->first_texts, uint64_t)[number] != text;
-    return buffer_status(&ingest->first_texts);
+    ingest->id_clashes += first->number != text;
+    return STATUS_OK;
 }
 
 Status guessed_ids_check(const Ingest *ingest) {

@@ -44,10 +44,9 @@ void ingest_close(Ingest *ingest) {
     dates_close(ingest);
     schema_free(&ingest->own_schema);
     interner_free(&ingest->names);
-    interner_free(&ingest->first_ids);
-    Buffer *buffers[] = {&ingest->input_fields, &ingest->fields,      &ingest->field_ids,
-                         &ingest->counts,       &ingest->term_keys,   &ingest->vector,
-                         &ingest->first_texts,  &ingest->joined_text, &ingest->joined_time};
+    str_map_free(&ingest->first_ids);
+    Buffer *buffers[] = {&ingest->input_fields, &ingest->fields, &ingest->field_ids,   &ingest->counts,
+                         &ingest->term_keys,    &ingest->vector, &ingest->joined_text, &ingest->joined_time};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
     arena_free(&ingest->scratch);

@@ -66,19 +66,16 @@ typedef struct {
     TextName *text_names; /* none unless `text_field` has a comma */
     size_t text_name_count;
 
-    Interner first_ids; /* when the id column was guessed */
-    Buffer first_texts; /* the uint64_t hash of each one's text */
+    StrMap first_ids; /* when the id column was guessed, each with the hash of its text */
     size_t id_clashes, ids_sampled;
 
     Zone *zone;            /* of `tz` */
-    Interner zone_names;   /* in a column of zones */
-    Buffer zones;          /* the Zone * of each, or NULL */
+    StrMap zones;          /* the names in a column of zones, each with its Zone or NULL */
     char unknown_zone[48]; /* the first in that column */
     DateOrder date_order;
     bool surveying; /* this pass only gathers `dates` */
     DateEvidence dates;
-    bool
-        column_is_ambiguous; /* the failure in hand is about all its times, so skipping a record is no cure */
+    bool column_is_ambiguous; /* the last failure is the whole column's, so it cannot be skipped */
     bool assumed_utc, read_spreadsheet_days;
 } Ingest;
 

@@ -11,17 +11,15 @@ static bool is_unclear_offset(Str name) {
 
 /* Leaves `*zone` NULL for a name that is no zone's. */
 static Status find_zone(Ingest *ingest, Str name, const Zone **zone) {
-    uint32_t number = interner_find(&ingest->zone_names, name);
-    if (number == INTERNER_ABSENT) {
-        if (ingest->zone_names.count == ZONE_LIMIT)
-            return STATUS_OK;
-        BUFFER_PUSH(&ingest->zones, Zone *, NULL);
-        TRY(buffer_status(&ingest->zones));
-        TRY(interner_add(&ingest->zone_names, name, &number));
+    MapValue *known = str_map_find(&ingest->zones, name);
+    if (!known && ingest->zones.keys.count < ZONE_LIMIT) {
+        Zone *opened = NULL;
+        TRY(str_map_add(&ingest->zones, name, (MapValue){0}, &known));
         if (!is_unclear_offset(name))
-            TRY(zone_open(name, &BUFFER_ITEMS(&ingest->zones, Zone *)[number]));
+            TRY(zone_open(name, &opened));
+        known->pointer = opened;
     }
-    *zone = BUFFER_ITEMS(&ingest->zones, Zone *)[number];
+    *zone = known ? known->pointer : NULL;
     return STATUS_OK;
 }
 

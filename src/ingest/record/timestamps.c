@@ -16,10 +16,9 @@ Status dates_open(Ingest *ingest) {
 
 void dates_close(Ingest *ingest) {
     zone_close(&ingest->zone);
-    for (size_t i = 0; i < BUFFER_COUNT(&ingest->zones, Zone *); i++)
-        zone_close(&BUFFER_ITEMS(&ingest->zones, Zone *)[i]);
-    buffer_free(&ingest->zones);
-    interner_free(&ingest->zone_names);
+    for (size_t i = 0; i < ingest->zones.keys.count; i++)
+        zone_close(&(Zone *){BUFFER_ITEMS(&ingest->zones.values, MapValue)[i].pointer});
+    str_map_free(&ingest->zones);
 }
 
 static bool parse_epoch_number(Str value, double *number) {

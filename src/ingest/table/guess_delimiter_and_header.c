@@ -29,7 +29,7 @@ typedef struct {
 /* Years, and the 0, 1, 2 of unnamed columns, are the only numbers that headers have. */
 static bool could_be_name(Str cell, size_t column) {
     Field number;
-    if (!cell_is_digits(cell) || !cell_plain_number(cell, &number))
+    if (!cell_is_digits(cell) || !cell_plain_number(cell, '.', &number))
         return false;
     return (number.number >= 1900 && number.number <= 2100) ||
            (number.number <= (double)column && number.number + 3 >= (double)column);

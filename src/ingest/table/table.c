@@ -144,27 +144,21 @@ static Status read_header(Table *table) {
     return columns_name(table, csv.cells, csv.count);
 }
 
-static Status observe_rows(Table *table) {
-    SCOPED(csv_reader_close) CsvReader csv;
-    csv_reader_open(&csv, &table->ingest->stream, table->shape->dialect);
-    for (;;) {
-        TRY(next_record(table, &csv));
-        if (!csv.count)
-            return STATUS_OK;
-        table->ingest->record++;
-        table->ingest->line = csv.line;
-        if (row_fits(table, &csv)) {
-            table->lacks_guards |=
-                table->is_download && needs_guard(csv.cells[ROLE_TEXT]) && !is_guarded(csv.cells[ROLE_TEXT]);
-            for (size_t i = 0;
-                 table->ingest->record <= SAMPLED_ROWS && !table->is_download && i < table->width; i++)
-                TRY(roles_sample(table, &table->columns[i], cell_of(table, &csv, &table->columns[i])));
-            EACH_COLUMN(column, table)
-            column_observe(table, column, cell_of(table, &csv, column), csv.line);
-        } else if (table->ingest->request.options->on_error != ON_ERROR_SKIP) {
-            return record_locate_error(table->ingest, refuse_row(table, &csv));
-        }
+static Status observe_row(Table *table, const CsvReader *csv) {
+    Ingest *ingest = table->ingest;
+    if (!row_fits(table, csv))
+        return ingest->request.options->on_error == ON_ERROR_SKIP
+                   ? STATUS_OK
+                   : record_locate_error(ingest, refuse_row(table, csv));
+    table->lacks_guards |=
+        table->is_download && needs_guard(csv->cells[ROLE_TEXT]) && !is_guarded(csv->cells[ROLE_TEXT]);
+    EACH_COLUMN(column, table) {
+        Str cell = cell_of(table, csv, column);
+        if (ingest->record <= SAMPLED_ROWS && !table->is_download)
+            TRY(roles_sample(table, column, cell));
+        column_observe(table, column, cell, csv->line);
     }
+    return STATUS_OK;
 }
 
 static Status add_cell(Table *table, const TableColumn *column, Str cell) {
@@ -232,14 +226,9 @@ static Status make_id(Table *table, const CsvReader *csv) {
     for (size_t i = 0; !linked && i < table->named_width; i++)
         if (table->columns[i].is_field && &table->columns[i] != table->clock)
             hash = str_hash(cell_of(table, csv, &table->columns[i]), hash);
-    Str key = {(const char *)&hash, sizeof hash};
-    uint32_t number;
-    TRY(interner_add(&table->idless_rows, key, &number));
-    if (number == BUFFER_COUNT(&table->idless_repeats, uint64_t))
-        BUFFER_PUSH(&table->idless_repeats, uint64_t, 0);
-    TRY(buffer_status(&table->idless_repeats));
-    snprintf(table->made_id, sizeof table->made_id, "%016" PRIx64,
-             hash + BUFFER_ITEMS(&table->idless_repeats, uint64_t)[number]++);
+    MapValue *repeats;
+    TRY(str_map_add(&table->idless_rows, (Str){(const char *)&hash, sizeof hash}, (MapValue){0}, &repeats));
+    snprintf(table->made_id, sizeof table->made_id, "%016" PRIx64, hash + repeats->number++);
     ingest->document.id = str_from(table->made_id);
     ingest->id_is_sure = true;
     return STATUS_OK;
@@ -276,24 +265,27 @@ static Status fill_record(Table *table, const CsvReader *csv) {
     return STATUS_OK;
 }
 
-static Status read_rows(Table *table) {
-    Ingest *ingest = table->ingest;
+static Status read_row(Table *table, const CsvReader *csv) {
+    return record_end(table->ingest, fill_record(table, csv));
+}
+
+static Status pass_over_rows(Table *table, Status (*visit)(Table *, const CsvReader *)) {
+    TRY(ingest_rewind(table->ingest));
     SCOPED(csv_reader_close) CsvReader csv;
-    csv_reader_open(&csv, &ingest->stream, table->shape->dialect);
+    csv_reader_open(&csv, &table->ingest->stream, table->shape->dialect);
     for (;;) {
         TRY(next_record(table, &csv));
         if (!csv.count)
             return STATUS_OK;
-        record_begin(ingest);
-        ingest->line = csv.line;
-        TRY(record_end(ingest, fill_record(table, &csv)));
+        record_begin(table->ingest);
+        table->ingest->line = csv.line;
+        TRY(visit(table, &csv));
     }
 }
 
 static void table_free(Table *table) {
     buffer_free(&table->nodes);
-    buffer_free(&table->idless_repeats);
-    interner_free(&table->idless_rows);
+    str_map_free(&table->idless_rows);
     interner_free(&table->sample);
 }
 
@@ -301,13 +293,11 @@ Status table_read(Ingest *ingest, const TableShape *shape) {
     SCOPED(table_free) Table table = {.ingest = ingest, .shape = shape};
     ingest->report->layout = "table";
     TRY(read_header(&table));
-    TRY(ingest_rewind(ingest));
-    TRY(observe_rows(&table));
+    TRY(pass_over_rows(&table, observe_row));
     if (!ingest->record && stream_line(&ingest->stream, ingest->stream.window.length) == 1)
         return FAIL(STATUS_MALFORMED, "malformed_csv",
                     "The table is a single line, with no rows. With curl, send it with "
                     "--data-binary, since -d removes line breaks.");
     TRY(columns_settle(&table));
-    TRY(ingest_rewind(ingest));
-    return read_rows(&table);
+    return pass_over_rows(&table, read_row);
 }

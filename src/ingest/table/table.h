@@ -49,9 +49,8 @@ typedef struct {
     bool lacks_guards; /* it has a text that our download would have put an apostrophe before */
     bool has_spread;
     Buffer nodes;
-    Interner sample;       /* the first rows' cells, as hashes */
-    Interner idless_rows;  /* likewise */
-    Buffer idless_repeats; /* the uint64_t count of each */
+    Interner sample;    /* the first rows' cells, as hashes */
+    StrMap idless_rows; /* by their hashes, with how many had each */
     char made_id[sizeof "0123456789abcdef"];
 } Table;
 

@@ -6,7 +6,7 @@
 
 enum { NUMBER_SIZE = 64 };
 
-static inline bool plain_number(Str text, char mark, Field *field) {
+bool cell_plain_number(Str text, char mark, Field *field) {
     double number = number_value(text, mark);
     if (isnan(number))
         return false;
@@ -15,10 +15,6 @@ static inline bool plain_number(Str text, char mark, Field *field) {
     if (fabs(number) >= 0x1p53 && count_digits(text, sign) == text.length - sign)
         field->text = text;
     return true;
-}
-
-bool cell_plain_number(Str text, Field *field) {
-    return plain_number(text, '.', field);
 }
 
 /* The length of a thousands separator at the start of `text`, or 0. */
@@ -91,7 +87,7 @@ static NumberStyle style_by_value(Str cell) {
 bool cell_number(Str cell, DecimalMark decimal, Field *field) {
     char mark = decimal == DECIMAL_COMMA ? ',' : '.';
     return cell.length && !is_code(cell, without_sign(cell)) &&
-           (plain_number(cell, mark, field) || grouped_number(cell, mark, field));
+           (cell_plain_number(cell, mark, field) || grouped_number(cell, mark, field));
 }
 
 NumberStyle cell_number_style(Str cell) {

@@ -21,5 +21,5 @@ NumberStyle cell_number_style(Str cell);
 /* "482105,482106": two long whole numbers of like length are no number with decimals. */
 bool cell_is_pair(Str cell);
 
-/* A plain number as JSON writes it, keeping the digits of a whole one that is too long for a double. */
-bool cell_plain_number(Str text, Field *field);
+/* A number without separators, keeping the digits of a whole one that is too long for a double. */
+bool cell_plain_number(Str text, char mark, Field *field);
