@@ -5,7 +5,8 @@ FUZZ_CC ?= clang
 FUZZ := build/fuzz
 FUZZ_FLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_NAMES := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
-FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ)/%.o,$(wildcard src/document/*.c src/ingest/*.c) tests/fuzz/upload.c \
+FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ)/%.o,$(wildcard src/document/*.c src/ingest/*.c src/ingest/*/*.c) \
+	src/http/multipart.c tests/fuzz/upload.c \
 	$(patsubst %,src/base/%.c,buffer clock interner memory option print run sort status str))
 
 .PHONY: fuzz
@@ -19,7 +20,8 @@ fuzz-%: $(FUZZ)/fuzz_%
 		-artifact_prefix=$(FUZZ)/$*- $(FUZZ)/$*.corpus tests/fixtures/exports >$<.log 2>&1 || { tail -n 60 $<.log; exit 1; }
 	@echo "$$(tail -n 1 $<.log) $<"
 
-$(FUZZ_NAMES:%=$(FUZZ)/fuzz_%): $(FUZZ)/%: $(FUZZ)/tests/fuzz/%.o $(FUZZ_OBJECTS)
+# Whatever else those objects call comes from the ordinary build.
+$(FUZZ_NAMES:%=$(FUZZ)/fuzz_%): $(FUZZ)/%: $(FUZZ)/tests/fuzz/%.o $(FUZZ_OBJECTS) $(BUILD)/libkindred.a
 	@$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer -Wl,--as-needed -o $@ $^ $(LIBRARIES)
 
 $(FUZZ)/%.o: %.c | versions

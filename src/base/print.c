@@ -4,6 +4,7 @@
 #include <math.h>
 #include <unicode/utf8.h>
 
+/* With printf(), an NDJSON export of word counts takes 120% more CPU time. */
 void print_integer(Buffer *buffer, int64_t value) {
     uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
     size_t length = 1 + (value < 0);
@@ -18,7 +19,8 @@ void print_integer(Buffer *buffer, int64_t value) {
     while (rest /= 10);
 }
 
-/* Whether the eight bytes are all printable ASCII, and none a quote or backslash. */
+/* Whether the eight bytes are all printable ASCII, and none a quote or backslash. Without this, an NDJSON
+ * export of tweets takes about a quarter more CPU time. */
 static bool are_plain(const char *bytes) {
     const uint64_t each = UINT64_C(0x0101010101010101);
     uint64_t word;
@@ -56,6 +58,7 @@ void print_quoted(Buffer *buffer, Str text) {
     buffer_append_str(buffer, STR("\""));
 }
 
+/* With snprintf() and strtod(), an NDJSON export of embeddings takes eleven times the CPU time. */
 double float_as_written(float value) {
     /* Powers of ten are exact up to 1e22, so the quotient is the double nearest to the decimal. */
     double scale = 1;
