@@ -13,7 +13,7 @@ PAGES = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
 def test_the_api_walk_through():
     with Daemon() as daemon:
         printed = docs.run("docs/api.md", daemon)
-    assert '"Biggest theme"' in printed[3]
+    assert '"Biggest cluster"' in printed[3]
     assert [cluster["size"] for cluster in json.loads(printed[-1])["clusters"]] == [2, 2]
 
 
@@ -48,9 +48,23 @@ def anchors(page):
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
+def links(page):
+    """Each relative link's target and anchor."""
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text())
+    return [((page.parent / file).resolve() if file else page, anchor) for file, anchor in found]
+
+
 def test_relative_links_lead_somewhere():
-    for page in PAGES:
-        for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
-            target = page.parent / file if file else page
-            assert target.exists(), f"{page.name}: {file}"
-            assert not anchor or anchor in anchors(target), f"{page.name}: {file}#{anchor}"
+    broken = [
+        f"{page.relative_to(ROOT)}: {target}#{anchor}"
+        for page in PAGES
+        for target, anchor in links(page)
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+    assert broken == []
+
+
+def test_every_page_is_listed_in_the_readme_or_among_the_algorithms():
+    readme = ROOT / "README.md"
+    listed = {target for index in (readme, ROOT / "docs/algorithms.md") for target, _ in links(index)}
+    assert set(PAGES) - listed == {readme}

@@ -16,7 +16,7 @@ def test_the_walk_through_and_every_grafana_panel():
     now = round(time.time() * 1000)
     with Daemon() as daemon:
         (printed,) = docs.run("docs/monitors.md", daemon)
-        assert '"Biggest theme"' in printed and '"type":"spike"' in printed
+        assert '"Biggest cluster"' in printed and '"type":"spike"' in printed
         assert len(json.loads(docs.run("docs/grafana.md", daemon)[0])["items"]) == 3
         assert len(panels) == 5
         for url, columns in panels:
