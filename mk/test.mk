@@ -41,7 +41,7 @@ RUNNER_tsan := setarch -R
 
 # Checking each lane of the distance kernels would take most of the sanitizers' time. Unrolled, their sums need no
 # checks. ThreadSanitizer leaves them out, as it does OpenBLAS; the tests that compare thread counts cover them.
-DISTANCE_KERNELS := src/linalg/combine.o src/linalg/distances.o
+DISTANCE_KERNELS := src/linalg/row_product.o src/linalg/center_distances.o
 $(addprefix build/asan/,$(DISTANCE_KERNELS)): FLAGS_asan += -O3 -fno-openmp-simd -Wno-unknown-pragmas
 $(addprefix build/tsan/,$(DISTANCE_KERNELS)): FLAGS_tsan := -O3 -g1
 

@@ -198,7 +198,8 @@ static Status list_projection(Request *request) {
 }
 
 static Status post_predict(Request *request) {
-    IngestBody body = request_upload_body(request);
+    IngestBody body;
+    TRY(request_upload_body(request, &body));
     SCOPED(view_close) View *view = NULL;
     TRY(request_view(request, &view));
     return view_predict(view, &body, request->query, request->listing);

@@ -48,12 +48,12 @@ static Status delete_corpus(Request *request) {
 static Status upload_documents(Request *request) {
     const UploadQuery *query = request->query;
     Upload upload = {.corpus = request->path[0],
-                     .body = request_upload_body(request),
                      .options = &query->ingest,
                      .dry_run = query->dry_run,
                      .updates = query->updates,
                      .idempotency_key = request_header(request, "Idempotency-Key"),
                      .stopping = request->stopping};
+    TRY(request_upload_body(request, &upload.body));
     cJSON *reply;
     TRY(service_upload(request->service, &upload, &reply));
     return reply_json(request, 200, reply);

@@ -26,7 +26,8 @@ static Status get_algorithm(Request *request) {
 }
 
 static Status post_cluster(Request *request) {
-    IngestBody body = request_upload_body(request);
+    IngestBody body;
+    TRY(request_upload_body(request, &body));
     return service_cluster(request->service, &body, request->query,
                            reply_stream(request, "application/json"));
 }
