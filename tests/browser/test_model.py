@@ -1,5 +1,7 @@
 """A model's views."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 from support import samples
@@ -34,6 +36,59 @@ def test_the_views_that_apply_are_drawn_and_fit_a_phone(page, daemon, name, algo
         expect(page.locator(".chart text, .points circle, .empty").first).to_be_visible()
         assert page.locator(".failure").all_text_contents() == []
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, tab
+
+
+@pytest.mark.parametrize("everything", [False, True], ids=["one cluster", "all"])
+@pytest.mark.parametrize("algorithm", KINDS)
+def test_every_view_outlasts_the_documents_of_a_cluster(page, daemon, name, algorithm, everything):
+    documents, spec, _ = KINDS[algorithm]
+    daemon.upload(name, documents)
+    model = daemon.fit(name, algorithm=algorithm, **spec)
+    for item in daemon.items(f"{model}/assignments"):
+        if everything or item["cluster"] == 0:
+            daemon.call("DELETE", f"/v1/corpora/{name}/documents/{item['id']}")
+    left = len({item["cluster"] for item in daemon.items(f"{model}/assignments")})
+    visit(page, model)
+    expect(page.locator(".card").first).to_contain_text("have been deleted")
+    expect(page.get_by_role("button", name="Read the documents")).to_have_count(left)
+    for tab in page.locator(".tabs a").all_text_contents():
+        open_tab(page, tab)
+        assert page.locator(".failure").all_text_contents() == [], tab
+        assert not re.search(r"\b(null|undefined|NaN)\b", page.locator("main").inner_html()), tab
+
+
+def test_cards_are_filtered_as_the_address_says(page, daemon, name):
+    rows, sizes = samples.themed(), page.locator(".card .size strong")
+    starred = [row for row in rows if row["stars"] == 3]
+    gates = [row for row in rows if "gate" in row["text"]]
+    daemon.upload(name, rows)
+    visit(page, daemon.fit(name, k=3))
+    press(page, "Filter")
+    page.get_by_role("combobox", name="Field").select_option("stars")
+    page.get_by_label("Another value").fill("3")
+    press(page, "Apply")
+    expect(sizes).to_have_text([str(len(starred))])
+    press(page, "Read the documents")
+    page.reload()
+    expect(page.locator(".documents li")).to_have_count(len(starred))
+    page.keyboard.press("Escape")
+    assert download(page, page, "Assignments").count(b"\n") == 1 + len(starred)
+    page.get_by_label("Search documents").fill("gate")
+    expect(page.get_by_text("No documents match")).to_be_visible()
+    press(page, "Remove this filter")
+    expect(sizes).to_have_text([str(len(gates))])
+    press(page, "Rename")
+    page.locator(".card input").fill("Gates")
+    page.keyboard.press("Enter")
+    expect(page.locator(".card .name")).to_have_text("Gates")
+    page.get_by_label("Search documents").fill("")
+    expect(sizes).to_have_text(["30"] * 3)
+    expect(page.locator(".card", has_text="Gates")).to_have_count(1)
+    press(page, "Custom")
+    page.get_by_label("To", exact=True).fill("2023-11-15T04:00")  # after six documents
+    expect(sizes).to_have_text(["2"] * 3)
+    page.reload()
+    expect(page.get_by_label("To", exact=True)).to_have_value("2023-11-15T04:00")
 
 
 def test_cards_need_one_script_and_no_documents(page, daemon, name):

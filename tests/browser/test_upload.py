@@ -66,6 +66,42 @@ def test_refusals_can_be_mended_on_the_page(page, daemon, name):
     assert (model["documents"], model["spec"]["k"], model["spec"]["params"]["restarts"]) == (90, [2, 3, 4], 2)
 
 
+def upload_stars(page, daemon, name):
+    """Gives the documents that an update must leave."""
+    daemon.upload(name, samples.themed(6))
+    expected = daemon.items(f"/v1/corpora/{name}/documents")
+    expected[1]["fields"]["stars"], expected[2]["fields"]["stars"] = 7, 8
+    visit(page, f"/upload?corpus={name}")
+    choose_file(page, "stars.csv", b"id,stars\nd1,7\nd2,8\nstranger,9\n")
+    expect(page.locator(".found")).to_have_text("3 documents read as CSV")
+    return expected
+
+
+def test_some_fields_can_be_updated(page, daemon, name):
+    expected = upload_stars(page, daemon, name)
+    page.get_by_role("combobox", name="Mode").select_option("update")
+    expect(page.get_by_text("These will update")).to_be_visible()
+    press(page, "Upload only")
+    expect(page.get_by_role("status")).to_contain_text(f"2 updated · 1 skipped in {name}")
+    expect(page.get_by_role("status")).to_contain_text("stranger")
+    assert daemon.items(f"/v1/corpora/{name}/documents") == expected
+
+
+@pytest.mark.parametrize("action", ["Upload only", "Find clusters"])
+def test_an_upload_that_would_erase_texts_offers_an_update(page, daemon, name, action):
+    page.tolerated = ["status of 422"]
+    expected = upload_stars(page, daemon, name)
+    press(page, action)
+    expect(page.get_by_role("alert")).to_contain_text("would erase")
+    press(page, "Update only what the file gives")
+    expect(page.get_by_role("status")).to_contain_text("2 updated · 1 skipped")
+    expect(page.locator(".command")).to_contain_text("mode=update")
+    assert daemon.items(f"/v1/corpora/{name}/documents") == expected
+    press(page, "Find clusters")
+    expect(page).to_have_url(re.compile("#/models/"))
+    expect(page.get_by_role("alert")).to_contain_text("2 updated")
+
+
 def test_a_job_can_be_cancelled(page, daemon, name):
     daemon.upload(name, samples.mentions())
     endless = {"algorithm": "kmeans", "k": list(range(50, 200)), "params": {"restarts": 1000}}

@@ -3,7 +3,7 @@ import { askForKey, storedKey } from "../ui/key.js";
 
 export const OFFLINE = "The daemon does not answer. Check that it is running.";
 
-/** @typedef {Error & {status?: number}} Failure The status is the reply's, if there was one. */
+/** @typedef {Error & {status?: number, code?: string}} Failure Both are the reply's, if there was one. */
 
 /**
  * A template tag that escapes each value as one part of a path.
@@ -38,7 +38,7 @@ export function addressOf(url) {
 
 async function problemOf(reply) {
   const problem = await reply.json().catch(() => ({ detail: `The server answered ${reply.status}.` }));
-  return Object.assign(new Error(problem.detail), { status: reply.status });
+  return Object.assign(new Error(problem.detail), { status: reply.status, code: problem.code });
 }
 
 /**

@@ -1,5 +1,5 @@
 // A model: its heading, and its cards or one of its figures.
-import { path } from "../lib/api.js";
+import { path, withQuery } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count, dotted, fullMoment, plural } from "../lib/format.js";
 import { button } from "../ui/controls.js";
@@ -22,6 +22,10 @@ export async function render(view) {
   const subject = await loadSubject(view, base);
   const { model } = subject;
   const { entries, chosen } = tabsFor(subject, "Clusters");
+  const content = chosen.name
+    ? tabContent(subject, chosen)
+    : [model.warnings.map((warning) => notice(warning)), cards(subject)];
+  const filtered = (part) => () => withQuery(`${base}/${part}`, subject.filter());
   reopenDocuments(subject);
   return [
     heading(view, {
@@ -34,8 +38,8 @@ export async function render(view) {
         fullMoment(model.created_at),
       ),
       actions: [
-        !chosen.name && csvButton("clusters", () => `${base}/clusters`, "Clusters"),
-        csvButton("assignments", () => `${base}/assignments`, "Assignments"),
+        !chosen.name && csvButton("clusters", filtered("clusters"), "Clusters"),
+        csvButton("assignments", filtered("assignments"), "Assignments"),
         subject.corpus.with_timestamp > 0 &&
           !subject.clusters.some((cluster) => cluster.center || cluster.modes) &&
           button("Monitor", () => createMonitor(model.corpus), { symbol: "spike" }),
@@ -43,6 +47,6 @@ export async function render(view) {
       ],
     }),
     tabs(path`#/models/${model.id}`, entries, chosen),
-    chosen.name ? tabContent(subject, chosen) : [model.warnings.map((warning) => notice(warning)), cards(subject)],
+    content,
   ];
 }

@@ -7,8 +7,9 @@ import { dropZone, takeFile } from "../ui/drop.js";
 import { startJob } from "../ui/job.js";
 import { heading, panel } from "../ui/layout.js";
 import { modelForm } from "../ui/model-form.js";
-import { attempt, notice, region } from "../ui/states.js";
-import { readingOptions, understood } from "./upload/reading.js";
+import { attempt, notice, region, toast } from "../ui/states.js";
+import { changesOf, outcome } from "./upload/outcome.js";
+import { understood, uploadOptions } from "./upload/reading.js";
 
 function freshName(file, taken) {
   const stem =
@@ -29,7 +30,9 @@ class Upload {
     this.type = /\.[ct]sv(\.gz)?$/i.test(file.name) ? "text/csv" : null;
     this.taken = new Set(corpora.items.map(({ name }) => name));
     this.roles = {};
-    this.reading = readingOptions(openapi);
+    this.reading = uploadOptions(openapi, (name) => !["dry_run", "mode"].includes(name));
+    this.mode = uploadOptions(openapi, (name) => name === "mode");
+    this.result = h("div.contents");
     this.model = modelForm(catalogue);
     this.name = h("input", { value: view.query.get("corpus") || freshName(file, this.taken), required: true });
     this.commands = h("pre.command", { tabindex: 0 });
@@ -41,7 +44,7 @@ class Upload {
   }
 
   documentsUrl() {
-    return withQuery(this.corpusUrl("documents"), { ...this.reading.read(), ...this.roles });
+    return withQuery(this.corpusUrl("documents"), { ...this.reading.read(), ...this.mode.read(), ...this.roles });
   }
 
   post(url, headers) {
@@ -67,6 +70,8 @@ class Upload {
     // If the model is refused and the button pressed again, the documents are not stored twice.
     this.idempotencyKey = crypto.getRandomValues(new Uint32Array(4)).join("-");
     this.showCommands();
+    fill(this.result);
+    const effect = this.mode.read().mode === "update" ? "update documents of" : "be added to";
     const onRole = (role, column) => {
       this.roles[role] = column;
       this.report.reload();
@@ -75,47 +80,63 @@ class Upload {
       const report = await (await this.post(withQuery(this.documentsUrl(), { dry_run: true }))).json();
       const adding =
         this.taken.has(this.name.value) &&
-        notice(`These will be added to the corpus \`${this.name.value}\`, which exists.`);
+        notice(`These will ${effect} the corpus \`${this.name.value}\`, which exists.`);
       return h("div.stack", understood(report, onRole), adding);
     } catch (error) {
       if (isLatest()) this.roles = {};
-      return h(
-        "div.stack",
-        notice(error.message, "error"),
-        h("p.hint", "Nothing was stored. Mend the file, or change how it is read, below."),
-      );
+      const advice =
+        error.code === "corpus_not_found"
+          ? "Name the corpus to update, below."
+          : "Mend the file, or change how it is read, below.";
+      return h("div.stack", notice(error.message, "error"), h("p.hint", `Nothing was stored. ${advice}`));
     }
   }
 
   async store() {
-    await this.post(this.documentsUrl(), { "Idempotency-Key": this.idempotencyKey });
+    const reply = await this.post(this.documentsUrl(), { "Idempotency-Key": this.idempotencyKey });
     this.taken.add(this.name.value);
+    return reply.json();
+  }
+
+  async storeOnly() {
+    const report = await this.store();
+    if (changesOf(report)) fill(this.result, outcome(report));
+    else location.hash = path`#/corpora/${this.name.value}`;
+  }
+
+  async storeAndCluster() {
+    const changes = changesOf(await this.store());
+    await startJob(this.view, this.corpusUrl("models"), this.model.read());
+    if (changes) toast(`Documents: ${changes}`);
+  }
+
+  async updateInstead() {
+    this.mode.fields[0].querySelector("select").value = "update";
+    await this.report.reload();
+    await this.storeOnly();
+  }
+
+  refuse(error) {
+    if (error.name === "AbortError") return;
+    const wayOut = button("Update only what the file gives", () => this.updateInstead(), { kind: "primary" });
+    fill(this.result, notice(error.message, "error"), error.code === "would_erase" && h("div.row", wayOut));
   }
 
   form(onDiscard) {
-    const trouble = h("div.contents");
-    const onsubmit = attempt(
-      async () => {
-        await this.store();
-        await startJob(this.view, this.corpusUrl("models"), this.model.read());
-      },
-      (message) => fill(trouble, notice(message, "error")),
-    );
-    const storeOnly = async () => {
-      await this.store();
-      location.hash = path`#/corpora/${this.name.value}`;
-    };
+    const refuse = (error) => this.refuse(error);
+    const onsubmit = attempt(() => this.storeAndCluster().catch(refuse));
+    const storeOnly = () => this.storeOnly().catch(refuse);
     const onchange = this.report.reload;
     const steps = h(
       "div.stack",
       this.report,
-      h("div.fields", { onchange }, field("Corpus name", this.name)),
+      h("div.fields", { onchange }, field("Corpus name", this.name), this.mode.fields),
       h(
         "div",
         h("details", h("summary", "How the file is read"), h("div.fields", { onchange }, this.reading.fields)),
         this.model.element,
       ),
-      trouble,
+      this.result,
       h(
         "div.row",
         h("button.button.primary.large", "Find clusters"),

@@ -1,3 +1,4 @@
+import { withQuery } from "../../lib/api.js";
 import { colorOf } from "../../lib/colors.js";
 import { h } from "../../lib/dom.js";
 import { decodeEntities } from "../../lib/entities.js";
@@ -8,7 +9,9 @@ import { openDocuments } from "../../ui/documents.js";
 import { dot, meter, termList } from "../../ui/marks.js";
 import { gradually } from "../../ui/paging.js";
 import { renameInPlace } from "../../ui/rename.js";
-import { empty } from "../../ui/states.js";
+import { empty, region } from "../../ui/states.js";
+import { filterBar, filterOf } from "./filters.js";
+import { EMPTIED, isEmptied } from "./subject.js";
 
 const TRAITS = 5;
 const SD = { title: "Standard deviations above or below the overall mean" };
@@ -50,7 +53,9 @@ function card(subject, cluster, largest) {
   const { id, size, share, terms } = cluster;
   const open = () => openDocuments(subject, id);
   const name = h("button.name", { dir: "auto", onclick: open }, cluster.label);
-  const rename = async () => Object.assign(cluster, await renameInPlace(name, `${subject.base}/clusters/${id}`));
+  // `cluster` may be a filtered copy of the subject's own.
+  const own = subject.clusters.find((other) => other.id === id) || cluster;
+  const rename = async () => Object.assign(own, await renameInPlace(name, `${subject.base}/clusters/${id}`));
   return h(
     "article.panel.card",
     { "--color": colorOf(id) },
@@ -59,30 +64,45 @@ function card(subject, cluster, largest) {
     termList(terms.slice(0, 8)),
     traits(cluster),
     quotes(cluster),
-    button("Read the documents", open, { kind: "quiet" }),
+    isEmptied(cluster) ? h("p.hint", EMPTIED) : button("Read the documents", open, { kind: "quiet" }),
   );
 }
 
+function cardList(subject, clusters, unassigned) {
+  const largest = Math.max(1, ...clusters.map(({ size }) => size));
+  const openRest = () => openDocuments(subject, null);
+  return [
+    gradually(h("div.cards"), clusters, 24, (cluster) => card(subject, cluster, largest)),
+    unassigned > 0 &&
+      h("div.more", button(`${plural(unassigned, "document")} in no cluster`, openRest, { kind: "quiet" })),
+  ];
+}
+
+function wholeList(subject) {
+  const { clusters, model } = subject;
+  const none = empty("No clusters were found", "Go back to the corpus and try another algorithm, or other options.");
+  return [!clusters.length && h("div.panel", none), cardList(subject, clusters, model.unassigned)];
+}
+
+async function filteredList(subject, url) {
+  const { items, documents, unassigned } = await subject.view.get(url, { limit: 10000 });
+  if (!documents)
+    return h("div.panel", empty("No documents match", "Try other words, a wider time range or fewer filters."));
+  const shown = items.filter(({ size }) => size).sort((a, b) => b.size - a.size);
+  const scope = `${plural(documents, "matching document")}, in ${count(shown.length)} of the clusters.`;
+  return [h("p.hint", { role: "status" }, scope), cardList(subject, shown, unassigned)];
+}
+
 /**
- * @param {import("./subject.js").Subject} subject
+ * @param {import("./subject.js").Subject} subject Takes its filter from the address from now on.
  * @returns {*}
  */
 export function cards(subject) {
-  const { clusters, model } = subject;
-  const largest = Math.max(1, ...clusters.map(({ size }) => size));
-  return [
-    clusters.length
-      ? gradually(h("div.cards"), clusters, 24, (cluster) => card(subject, cluster, largest))
-      : h(
-          "div.panel",
-          empty("No clusters were found", "Go back to the corpus and try another algorithm, or other options."),
-        ),
-    model.unassigned > 0 &&
-      h(
-        "div.more",
-        button(`${plural(model.unassigned, "document")} in no cluster`, () => openDocuments(subject, null), {
-          kind: "quiet",
-        }),
-      ),
-  ];
+  subject.filter = () => filterOf(subject);
+  const list = region(async () => {
+    const query = withQuery("", subject.filter());
+    return query ? filteredList(subject, `${subject.base}/clusters${query}`) : wholeList(subject);
+  });
+  list.classList.add("stack");
+  return [filterBar(subject, "documents", list.reload), list];
 }

@@ -1,6 +1,7 @@
 import { heatMap } from "../../charts/heatmap.js";
 import { figure, signed } from "../../lib/format.js";
 import { panel } from "../../ui/layout.js";
+import { EMPTIED } from "./subject.js";
 
 const FULL_COLOUR_SD = 2;
 
@@ -12,7 +13,7 @@ export function render({ clusters }) {
   const names = Object.keys(clusters[0].center_sd);
   const cell = (row, column) => {
     const deviation = clusters[row].center_sd[names[column]];
-    if (deviation === null) return { text: "", strength: 0, detail: "Its documents have been deleted." };
+    if (deviation === null) return { text: "–", strength: 0, detail: EMPTIED };
     const detail = `${names[column]}: mean ${figure(clusters[row].center[names[column]])}`;
     return { text: signed(deviation), strength: deviation / FULL_COLOUR_SD, detail };
   };

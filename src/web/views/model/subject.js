@@ -43,3 +43,13 @@ export async function loadSubject(view, base) {
   };
   return subject;
 }
+
+export const EMPTIED = "Its documents have been deleted.";
+
+/**
+ * @param {object} cluster A model's size stays as it was fitted, but its examples are of the documents there are now.
+ * @returns {boolean}
+ */
+export function isEmptied({ size, examples }) {
+  return size > 0 && !examples.length;
+}

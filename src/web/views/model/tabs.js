@@ -13,9 +13,12 @@ import { render as words } from "./words.js";
 const hasTree = ({ clusters, model }) =>
   ["agglomerative", "divisive"].includes(model.algorithm) || (clusters.length > 2 && !clusters[0].modes);
 
+// A field that no document has any longer is not listed.
+const hasCentres = ({ clusters }) => clusters.some((one) => Object.keys(one.center_sd || {}).length);
+
 const TABS = {
   words: { label: "Word clouds", render: words, applies: ({ clusters }) => clusters.some(({ terms }) => terms.length) },
-  centres: { label: "Centres", render: centres, applies: ({ clusters }) => clusters.some((one) => one.center_sd) },
+  centres: { label: "Centres", render: centres, applies: hasCentres },
   map: { label: "Map", render: map, applies: () => true },
   timeline: { label: "Timeline", render: timeline, applies: ({ corpus }) => corpus.with_timestamp },
   compare: { label: "Compare", render: compare, applies: ({ fields }) => fields.length },

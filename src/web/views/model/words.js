@@ -7,6 +7,7 @@ import { panel } from "../../ui/layout.js";
 import { dot } from "../../ui/marks.js";
 import { gradually } from "../../ui/paging.js";
 import { empty, region } from "../../ui/states.js";
+import { EMPTIED, isEmptied } from "./subject.js";
 
 const RANKS = [
   ["distinctive", "How distinctive"],
@@ -16,7 +17,9 @@ const RANKS = [
   ["probability", "Probability"],
 ];
 
-function cloudPanel({ view, base }, { id, label }, rank) {
+function cloudPanel({ view, base }, cluster, rank) {
+  const { id, label } = cluster;
+  if (isEmptied(cluster)) return panel({ title: label, mark: dot(id) }, empty("No terms", EMPTIED));
   const url = withQuery(`${base}/clusters/${id}/terms`, { rank });
   return panel(
     { title: label, mark: dot(id), csv: () => url, image: true },

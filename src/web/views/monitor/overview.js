@@ -10,9 +10,9 @@ import { turns } from "../../lib/turns.js";
 import { openDocuments } from "../../ui/documents.js";
 import { panel } from "../../ui/layout.js";
 import { empty, notice } from "../../ui/states.js";
+import { filterBar, filterOf } from "../model/filters.js";
 import { timelineUrl } from "../model/timeline.js";
 import { eventRow, openEvent } from "./events.js";
-import { filterBar, filterOf } from "./filters.js";
 import { headlines } from "./headlines.js";
 import { themeRow } from "./themes.js";
 
@@ -46,7 +46,7 @@ class Overview {
     this.events = h("ol.events");
     this.trendTitle = h("span.change");
     this.waiting = waitingPanel(subject.model);
-    const filters = filterBar(subject, () => this.refresh().catch((error) => this.complain(error)));
+    const filters = filterBar(subject, "mentions", () => this.refresh().catch((error) => this.complain(error)));
     this.body = h("div.stack", filters, this.trouble, this.headlines, this.panels());
     this.element = h("div", this.waiting, this.body);
     this.showState(subject.model);

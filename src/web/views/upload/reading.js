@@ -13,14 +13,15 @@ const ROLES = [
 
 /**
  * @param {object} openapi The daemon's own reference, which lists an upload's options.
+ * @param {function(string): boolean} isWanted Given an option's name.
  * @returns {{fields: HTMLElement[], read: function(): object}}
  */
-export function readingOptions(openapi) {
+export function uploadOptions(openapi, isWanted) {
   const { parameters } = openapi.paths["/v1/corpora/{name}/documents"].post;
   return optionFields(
     parameters
       .map((entry) => (entry.$ref ? openapi.components.parameters[entry.$ref.split("/").pop()] : entry))
-      .filter((entry) => entry.in === "query" && entry.name !== "dry_run")
+      .filter((entry) => entry.in === "query" && isWanted(entry.name))
       .map(({ name, description, schema }) => ({
         ...schema,
         name,

@@ -1,13 +1,13 @@
-// A monitor's time range, search and field filters. The address is the only place where they are kept.
-import { d3 } from "../../charts/d3.js";
+// The time range, search and field filters of a model or monitor. The address is the only place where they are kept.
 import { fill, h } from "../../lib/dom.js";
 import { clip, count, duration, millisecondsOf, sentence } from "../../lib/format.js";
 import { button, field, iconButton, searchBox, segments, select } from "../../ui/controls.js";
 import { ask } from "../../ui/dialog.js";
 import { region } from "../../ui/states.js";
-import { commonValues } from "../model/values.js";
+import { commonValues } from "./values.js";
 
 const RANGES = ["1h", "1d", "7d", "30d"];
+const CUSTOM = ["custom", "Custom"];
 
 function whereOf(query) {
   return Object.fromEntries(
@@ -16,8 +16,8 @@ function whereOf(query) {
 }
 
 /**
- * @param {import("../model/subject.js").Subject} subject
- * @returns {object} The query for the API. A range such as "1d" moves with the monitor's clock.
+ * @param {import("./subject.js").Subject} subject
+ * @returns {object} The query for the API. A range such as "1d" moves with a monitor's clock.
  */
 export function filterOf({ view: { query }, model: monitor }) {
   const range = query.get("range");
@@ -30,10 +30,15 @@ export function filterOf({ view: { query }, model: monitor }) {
     : filter;
 }
 
+function localMinute(time) {
+  const shifted = new Date(time - new Date(time).getTimezoneOffset() * 60000);
+  return String(shifted.toJSON()).slice(0, 16);
+}
+
 function timeInputs(query, change) {
   return ["from", "to"].map((name) => {
     const time = Number(query.get(name));
-    const value = time ? d3.timeFormat("%Y-%m-%dT%H:%M")(time) : null;
+    const value = time ? localMinute(time) : null;
     const onchange = (event) => change({ [name]: new Date(event.target.value).getTime() || null });
     return h("input", { type: "datetime-local", "aria-label": sentence(name), value, onchange });
   });
@@ -50,16 +55,17 @@ function chipsOf(query, change) {
   );
 }
 
-// The window itself is the default, and so has no name in the address.
+// A monitor's window, or all of a model, is the default, and so has no name in the address.
 function rangesAround(length) {
+  if (!length) return [["", "All time"], CUSTOM];
   const ranges = [...RANGES.filter((range) => millisecondsOf(range) !== millisecondsOf(length)), length]
     .sort((a, b) => millisecondsOf(a) - millisecondsOf(b))
     .map((range) => [range === length ? "" : range, duration(range)]);
-  return [...ranges, ["all", "All"], ["custom", "Custom"]];
+  return [...ranges, ["all", "All"], CUSTOM];
 }
 
 function askForValues(subject, change) {
-  if (!subject.fields.length) throw new Error("These mentions have no fields. Upload more columns to filter by them.");
+  if (!subject.fields.length) throw new Error("There are no fields. Upload more columns to filter by them.");
   const names = select(
     subject.fields.map(({ name }) => name),
     null,
@@ -91,12 +97,13 @@ function askForValues(subject, change) {
 }
 
 /**
- * @param {import("../model/subject.js").Subject} subject
+ * @param {import("./subject.js").Subject} subject
+ * @param {string} noun What its documents are called, such as "mentions".
  * @param {function(): void} onChange
  * @returns {HTMLElement}
  */
-export function filterBar(subject, onChange) {
-  const { view } = subject;
+export function filterBar(subject, noun, onChange) {
+  const { view, corpus } = subject;
   const length = subject.model.window;
   const [times, chips] = [h("div.contents"), h("div.contents")];
   const showChips = () => fill(chips, chipsOf(view.query, change));
@@ -108,21 +115,21 @@ export function filterBar(subject, onChange) {
   }
   const chooseRange = (range) => {
     const end = Date.parse(subject.model.as_of) || Date.now();
-    change({
-      range,
-      from: range === "custom" ? end - millisecondsOf(length) : null,
-      to: range === "custom" ? end : null,
-    });
+    const preset = range === "custom" && length;
+    change({ range, from: preset ? end - millisecondsOf(length) : null, to: preset ? end : null });
     showTimes();
   };
+  // A monitor's corpus may yet gain what it lacks.
+  const offers = (documents) => Boolean(length || documents);
   showChips();
   showTimes();
   return h(
     "div.row.filters",
-    segments("Time range", rangesAround(length), view.query.get("range") || "", chooseRange),
+    offers(corpus.with_timestamp) &&
+      segments("Time range", rangesAround(length), view.query.get("range") || "", chooseRange),
     times,
-    searchBox("Search mentions", view.query.get("q"), (q) => change({ q })),
-    button("Filter", () => askForValues(subject, change), { symbol: "filter" }),
+    offers(corpus.with_text) && searchBox(`Search ${noun}`, view.query.get("q"), (q) => change({ q })),
+    offers(subject.fields.length) && button("Filter", () => askForValues(subject, change), { symbol: "filter" }),
     chips,
   );
 }
