@@ -1,4 +1,5 @@
-# `make test` installs what is missing, then runs every test, plain and under the sanitizers.
+# `make test` installs what is missing, then runs the unit, API and browser tests. `make sanitize` repeats them
+# under the sanitizers.
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kindred
 TEST_BIN := $(CACHE)/test-venv/bin
 PYTEST = env PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(TEST_BIN)/python -m pytest -q -p xdist -p no:cacheprovider
@@ -45,25 +46,35 @@ DISTANCE_KERNELS := src/linalg/combine.o src/linalg/distances.o
 $(addprefix build/asan/,$(DISTANCE_KERNELS)): FLAGS_asan += -O3 -fno-openmp-simd -Wno-unknown-pragmas
 $(addprefix build/tsan/,$(DISTANCE_KERNELS)): FLAGS_tsan := -O3 -g1
 
-.PHONY: test test-setup programs api
+.PHONY: test sanitize test-setup test-tools programs api
 test: test-setup
 	@$(MAKE) programs
 	@$(MAKE) unit
 	@$(MAKE) api
-	@$(MAKE) VARIANT=asan programs
-	@$(MAKE) VARIANT=asan unit
-	@$(MAKE) VARIANT=asan api
-	@$(MAKE) VARIANT=tsan programs
-	@$(MAKE) VARIANT=tsan unit
-	@$(MAKE) VARIANT=tsan api
+
+sanitize:
+	@$(MAKE) VARIANT=asan test
+	@$(MAKE) VARIANT=tsan test
 
 test-setup:
 	@sh scripts/install-packages.sh build test
 	@sh scripts/make-venv.sh $(CACHE)/test-venv tests/requirements.txt
 	@sh scripts/fetch-nginx.sh $(CACHE)/nginx
 
-programs: all $(UNIT_TESTS) $(BUILD)/generate-mentions
+programs: all $(UNIT_TESTS)
+
+# The Python tests use these, built plainly, whatever the daemon's variant.
+test-tools:
+	@$(MAKE) VARIANT=release build/failing_malloc.so build/list_routes build/generate-mentions
 
 # Three at once on two cores, since many tests wait on a clock or a browser.
 api: all
+	@$(MAKE) test-tools
 	TEST_BINARY=$(BUILD)/kindred $(RUNNER_$(VARIANT)) $(PYTEST) -n 3 --dist worksteal -m '$(MARKS_$(VARIANT))'
+
+build/failing_malloc.so: tests/tools/failing_malloc.c
+	@mkdir -p $(@D)
+	@$(CC) -std=c11 -D_GNU_SOURCE -O2 -Wall -shared -fPIC -o $@ $<
+
+build/list_routes: build/tests/tools/list_routes.o build/libkindred.a
+	@$(LINK) -o $@ $^ $(LIBRARIES)

@@ -1,8 +1,9 @@
 """Allocations fail in turn, the libraries' too: an error or the right answer, no crash and no leak.
 
-The long form fails each chain of calls that allocates once; the short form, a sample of them."""
+Each chain of calls that allocates fails once; in the short form, a sample of them."""
 
 import collections
+import contextlib
 import gzip
 import json
 import mmap
@@ -14,9 +15,9 @@ import requests
 from support.daemon import Daemon, eventually, ndjson
 from support.data import ROOT
 from support.samples import blobs, themed
-from support.unattended import LONG, SANITIZER, no_jobs_left
+from support.unattended import SANITIZER, by_length, no_jobs_left
 
-ONE_IN = 1 if LONG else 60
+ONE_IN = by_length(60, 1, 1)
 OUT_OF_MEMORY = object()
 MONITOR = "/v1/monitors/watch"
 CHANGING = {"id", "created_at", "timings", "model", "added", "updated"}
@@ -39,8 +40,18 @@ FITS = {
     "groups": ("texts", {"algorithm": "groups", "params": {"field": "theme"}}),
 }
 CORPORA = {"texts": TEXTS, "points": blobs((12, 10, 8))}
+EDITS = {
+    "replace": [{**document, "stars": 9} for document in themed(9)[2:6]],
+    "update": [
+        {"id": "d2", "stars": 9},
+        {"id": "d4", "stars": 9, "text": "new"},
+        {"id": "absent", "stars": 9},
+    ],
+}
 READS = [
     "/clusters",
+    "/clusters?q=gate&where.stars=1",
+    "/clusters/0?from=2023-11-16T00:00:00Z",
     "/clusters/0/terms?rank=tfidf",
     "/clusters/0/documents?q=gate&format=csv",
     "/clusters/0/documents?sort=time",
@@ -139,6 +150,10 @@ def failing():
     with FailingDaemon() as daemon:
         daemon.read("/healthz")  # it has finished starting
         assert "cannot be preloaded" not in daemon.log.read_text()
+        daemon.arm(1)
+        with contextlib.suppress(requests.ConnectionError):
+            daemon.get("/healthz")
+        assert not daemon.arm(0), "no allocation was made to fail"
         yield daemon
 
 
@@ -164,6 +179,27 @@ def test_an_upload(failing, name, body, headers):
         return failing.items(f"/v1/corpora/{name}/documents")
 
     failing.in_turn("POST", f"/v1/corpora/{name}/documents", stored, data=body, headers=headers)
+
+
+@pytest.mark.parametrize("mode", EDITS)
+def test_an_edit_of_stored_documents(failing, name, mode):
+    """Each attempt starts from the same documents, and leaves them as they were or wholly edited."""
+    path, failed = f"/v1/corpora/{name}/documents", True
+
+    def stored():
+        return {item["id"]: (item["text"], item["fields"]) for item in failing.items(path)}
+
+    failing.upload(name, themed(9))
+    before = stored()
+    after = before | {
+        edit["id"]: (edit.get("text", before[edit["id"]][0]), {**before[edit["id"]][1], "stars": 9})
+        for edit in EDITS[mode]
+        if edit["id"] in before
+    }
+    while failed:
+        failing.upload(name, themed(9))
+        body, failed = failing.attempt("POST", path, json=EDITS[mode], params={"mode": mode})
+        assert stored() in ([before, after] if body is OUT_OF_MEMORY else [after])
 
 
 @pytest.mark.parametrize("fit", FITS)
@@ -196,6 +232,18 @@ def test_reads_after_a_deletion(failing, name):
     failing.in_turn("GET", f"{model}/clusters")
 
 
+@pytest.mark.parametrize("fit", ["auto", "topics", "kmeans", "kmodes"])
+def test_reads_of_a_model_that_has_lost_a_cluster(failing, name, fit):
+    corpus, spec = FITS[fit]
+    failing.upload(name, CORPORA[corpus])
+    model = failing.fit(name, **spec)
+    lost = {"texts": {"where.theme": "refund"}, "points": {"where.blob": "b0"}}[corpus]
+    failing.in_turn("DELETE", f"/v1/corpora/{name}/documents", lambda _: None, params=lost)
+    for read in READS if fit == "auto" else ["/clusters", "/clusters?from=0", "/assignments"]:
+        failing.in_turn("GET", model + read)
+    failing.in_turn("POST", f"{model}/predict", json=CORPORA[corpus][-5:])
+
+
 def test_the_other_jobs_and_one_call(filled):
     model = filled.fit("texts", algorithm="agglomerative", k=4)
     for path, spec, kind in [
@@ -217,6 +265,9 @@ def test_a_monitor(failing):
 
     failing.job_in_turn(f"{MONITOR}/refits", None, sizes)
     failing.in_turn("POST", "/v1/corpora/watched/documents", sizes, json=themed(60)[45:])
-    for read in ("/clusters", "/events", "/timeline", "/assignments"):
+    for mode, edits in EDITS.items():
+        failing.in_turn("POST", f"/v1/corpora/watched/documents?mode={mode}", sizes, json=edits)
+    failing.in_turn("DELETE", "/v1/corpora/watched/documents?q=tarmac", sizes)
+    for read in ("/clusters", "/clusters?q=gate&where.stars=1", "/events", "/timeline", "/assignments"):
         failing.in_turn("GET", MONITOR + read)
     failing.in_turn("PATCH", f"{MONITOR}/clusters/0", json={"label": "mine"})

@@ -4,7 +4,6 @@ import collections
 import contextlib
 import re
 import subprocess
-import zlib
 
 import hypothesis
 import pytest
@@ -17,7 +16,7 @@ from support.contract import follow, specification
 from support.daemon import Daemon
 from support.data import ROOT
 from support.samples import themed
-from support.unattended import LONG
+from support.unattended import LENGTH, by_length
 
 OPERATIONS = [
     (method.upper(), path)
@@ -37,6 +36,12 @@ FITTING = {
     **dict.fromkeys(["window", "period", "every"], "30d"),
     **{"retain": "9000d", "corpus": "real", "tz": "Asia/Tokyo", "q": "gate", "cursor": "1"},
     **{"from": "2023-11-15T00:00:00Z", "to": "1700200000000", "id_field": "id", "text_field": "text"},
+}
+# Where the simplest request that the schema allows is refused.
+NEEDED = {
+    ("DELETE", "/v1/corpora/{name}/documents"): {"query": {"q": "gate"}},
+    ("POST", "/v1/cluster"): {"body": {"documents": themed(9)}, "media_type": "application/json"},
+    ("POST", "/v1/models/{id}/cuts"): {"body": {"k": 2}},
 }
 
 
@@ -78,9 +83,10 @@ class Stocked(Daemon):
             "id": self.ids.get([*path.split("/"), ""][2]),
         }
 
-    def make_real(self, case):
-        """Three requests in four get real ids, and of those two get real names in their options."""
-        choice = zlib.crc32(ascii((case.path_parameters, case.query, case.body)).encode()) % 4
+    def make_real(self, case, turn):
+        """Three requests in four get real ids, and of those two get real names in their options. The first
+        is Hypothesis's simplest, and gets all that it needs to succeed."""
+        choice = 3 - turn % 4
         real = self.real_ids(case.path)
         if (case.method, case.path) == ("DELETE", "/v1/corpora/{name}"):
             real["name"] = "spare"  # a monitor holds on to the other
@@ -89,6 +95,9 @@ class Stocked(Daemon):
         if choice > 1:
             names = {**FITTING, "against": self.ids["models"], "vectorization": self.ids["vectorizations"]}
             case.query, case.body = fitted(case.query, names), fitted(case.body, names)
+        if turn == 0:
+            for part, value in NEEDED.get((case.method, case.path), {}).items():
+                setattr(case, part, value)
 
 
 def fitted(value, names):
@@ -122,18 +131,17 @@ def test_each_operation_takes_just_its_documented_query_options(stocked):
         assert set(taken) == documented, (method, path)
 
 
-@pytest.mark.heavy
-@pytest.mark.parametrize(("method", "path"), OPERATIONS if LONG else OPERATIONS[::6])
+@pytest.mark.parametrize(("method", "path"), OPERATIONS)
 def test_generated_requests_get_documented_replies(stocked, method, path):
     operation = stocked.schema[path][method]
     requests = operation.as_strategy()
-    if LONG:
+    if LENGTH != "short":
         requests |= operation.as_strategy(GenerationMode.NEGATIVE)
     successes = []
 
     @hypothesis.given(requests)
     @hypothesis.settings(
-        max_examples=100 if LONG else 8,
+        max_examples=by_length(8, 40, 100),
         derandomize=True,
         database=None,
         deadline=None,
@@ -141,7 +149,7 @@ def test_generated_requests_get_documented_replies(stocked, method, path):
         suppress_health_check=list(hypothesis.HealthCheck),
     )
     def send(case):
-        stocked.make_real(case)
+        stocked.make_real(case, len(successes))
         # A generated `wait` may be an hour.
         with contextlib.suppress(KeyError, TypeError, ValueError):
             case.query["wait"] = min(float(case.query["wait"]), 2)
@@ -152,4 +160,4 @@ def test_generated_requests_get_documented_replies(stocked, method, path):
     send()
     if method != "GET" and any(successes):
         stocked.stock()
-    assert any(successes) or not LONG, "no request got through"
+    assert any(successes), "no request got through"

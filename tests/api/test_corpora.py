@@ -169,7 +169,6 @@ def test_retain_deletes_what_is_older(daemon, name):
     assert daemon.call("PATCH", f"/v1/corpora/{name}", json={"retain": None})["retain"] is None
 
 
-@pytest.mark.heavy
 def test_retain_goes_on_deleting(daemon, name):
     daemon.upload(name, ["new"])
     daemon.call("PATCH", f"/v1/corpora/{name}", json={"retain": "1d"})

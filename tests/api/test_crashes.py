@@ -1,4 +1,4 @@
-"""`kill -9` at random moments under uploads, deletions, jobs and a monitor."""
+"""`kill -9` at random moments under uploads, edits, deletions, jobs and a monitor."""
 
 import contextlib
 import itertools
@@ -6,13 +6,12 @@ import random
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
 import requests
 from support.daemon import Daemon, eventually, ndjson
-from support.samples import mentions
-from support.unattended import LONG, no_jobs_left, sql
+from support.samples import mentions, themed
+from support.unattended import by_length, no_jobs_left, sql
 
-KILLS = 200 if LONG else 5
+KILLS = by_length(5, 40, 200)
 SPECS = [
     {},
     {"algorithm": "kmeans", "k": 8},
@@ -34,7 +33,7 @@ class Client:
     def send(self, method, path, **options):
         reply = requests.request(method, self.daemon.url + path, timeout=600, **options)
         assert reply.ok, reply.text
-        return reply.json()
+        return reply.json() if reply.content else None
 
     def run(self):
         with contextlib.suppress(requests.RequestException):
@@ -62,7 +61,8 @@ class Replacer(Client):
 class Streamer(Client):
     """Adds ten documents to the monitored corpus at each step."""
 
-    def batch(self, step):
+    @staticmethod
+    def batch(step):
         posts, timestamp = mentions(), 1700000000000 + step * 1800_000
         numbers = range(step * 10, step * 10 + 10)
         return [
@@ -77,6 +77,55 @@ class Streamer(Client):
         assert len(found) in (self.done * 10, self.done * 10 + 10)
         self.done = len(found) // 10
         assert found == {sent["id"]: sent["text"] for step in range(self.done) for sent in self.batch(step)}
+
+
+class Editor(Client):
+    """Gives the Streamer's first documents a version, by turns in a whole upload and in an update."""
+
+    def originals(self):
+        return [document for step in range(20) for document in Streamer.batch(step)]
+
+    def step(self):
+        mode = ("replace", "update")[self.done % 2]
+        kept = [{"id": sent["id"]} if mode == "update" else sent for sent in self.originals()]
+        edits = [{**sent, "version": self.done} for sent in kept]
+        assert self.send("POST", f"/v1/corpora/stream/documents?mode={mode}", json=edits)["updated"] == 200
+
+    def check(self):
+        found = self.daemon.read("/v1/corpora/stream/documents", limit=200)["items"]
+        assert [item["id"] for item in found] == [sent["id"] for sent in self.originals()], "they have moved"
+        (version,) = {item["fields"]["version"] for item in found}
+        assert version in (self.done - 1, self.done)
+        self.done = version + 1
+
+
+class Eraser(Client):
+    """Deletes a model's documents in turn. Each has a word of its own, which must go with it."""
+
+    pause, count = 0.1, 10 * KILLS
+
+    def __init__(self, daemon):
+        super().__init__(daemon)
+        texts = [{**row, "text": f"{row['text']} own{row['id']}"} for row in themed(self.count)]
+        daemon.upload("erased", texts)
+        self.model = daemon.fit("erased", algorithm="kmeans", k=3, features={"min_docs": 1})
+
+    def step(self):
+        self.send("DELETE", f"/v1/corpora/erased/documents/d{self.done}")
+        assert self.send("GET", f"{self.model}/clusters?q=ownd{self.done}")["documents"] == 0
+
+    def check(self):
+        left = {item["id"] for item in self.daemon.items("/v1/corpora/erased/documents")}
+        assert self.count - len(left) in (self.done, self.done + 1)
+        self.done = self.count - len(left)
+        assert left == {f"d{n}" for n in range(self.done, self.count)}
+        assert left == {item["id"] for item in self.daemon.items(f"{self.model}/assignments")}
+        assert len(left) == sum(
+            item["size"] for item in self.daemon.items(f"{self.model}/clusters", q="own*")
+        )
+        lists = [self.daemon.items(f"{self.model}/clusters/{c}/terms", rank="frequency") for c in range(3)]
+        terms = {item["term"] for items in lists for item in items}
+        assert left == {term.removeprefix("own") for term in terms if term.startswith("own")}
 
 
 class Deleter(Client):
@@ -139,18 +188,18 @@ def assert_all_jobs_finished(daemon, acknowledged):
         assert daemon.items(f"/v1/models/{model}/clusters")
 
 
-@pytest.mark.heavy
 def test_kill_9_loses_nothing_acknowledged_and_leaves_nothing_half_made():
     moments = random.Random(0)
     with Daemon("--threads", 2, checked=False) as daemon:
         daemon.upload("fixed", mentions()[:1000])
         streamer, fitter = Streamer(daemon), Fitter(daemon)
-        clients = [Replacer(daemon), streamer, Deleter(daemon), fitter, Watcher(daemon)]
-        for client in [*clients[:4], *[streamer] * 20]:
+        clients = [Replacer(daemon), streamer, Editor(daemon), Eraser(daemon), Deleter(daemon), fitter]
+        for client in [*[streamer] * 20, *clients]:
             client.step()
             client.done += 1
         daemon.call("PUT", "/v1/monitors/watch", json=MONITOR)
         daemon.run_job("/v1/monitors/watch/refits", None)
+        clients.append(Watcher(daemon))
         for kill in range(KILLS):
             with ThreadPoolExecutor(len(clients)) as threads:
                 running = [threads.submit(client.run) for client in clients]

@@ -81,7 +81,6 @@ def hurry(daemon):
     daemon.start()
 
 
-@pytest.mark.heavy
 def test_forty_posts_leave_every_reply_at_once_and_the_disk_within_a_minute(name):
     with Daemon() as daemon:
         paths, models = make_everything(daemon, name)

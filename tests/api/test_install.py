@@ -7,7 +7,7 @@ import pytest
 from support.daemon import Daemon
 from support.data import ROOT
 from support.samples import themed
-from support.unattended import LONG
+from support.unattended import LENGTH
 
 pytestmark = pytest.mark.heavy
 
@@ -42,7 +42,7 @@ def test_make_install(tmp_path, monkeypatch):
     assert [path.read_text() for path in tmp_path.rglob("*") if path.is_file()] == ["workers = 1\n"]
 
 
-@pytest.mark.skipif(not LONG, reason="a long form")
+@pytest.mark.skipif(LENGTH == "short", reason="too slow for the short form")
 def test_make_deb(tmp_path, monkeypatch):
     run("make", "deb")
     package = max(ROOT.glob("build/kindred_*.deb"), key=os.path.getmtime)

@@ -14,7 +14,7 @@ import requests
 from support.daemon import Daemon, eventually, ndjson
 from support.data import ROOT
 from support.samples import mentions, themed
-from support.unattended import ENDLESS, LONG, SANITIZER, sql, uniform_points
+from support.unattended import ENDLESS, LENGTH, SANITIZER, by_length, sql, uniform_points
 from support.wire import Wire, metric
 
 DEFAULTS = {
@@ -102,7 +102,7 @@ def test_a_body_after_decompression():
 
 
 def test_connections():
-    limit = DEFAULTS["max-connections"] if LONG else 50
+    limit = 50 if LENGTH == "short" else DEFAULTS["max-connections"]
     resource.setrlimit(resource.RLIMIT_NOFILE, resource.getrlimit(resource.RLIMIT_NOFILE)[1:] * 2)
     with capped("--max-connections", limit, megabytes=200) as daemon, contextlib.ExitStack() as wires:
         eventually(lambda: metric(daemon, "kindred_http_connections") == 1)
@@ -113,7 +113,7 @@ def test_connections():
 
 
 def test_the_queue():
-    limit = DEFAULTS["max-queued-jobs"] if LONG else 5
+    limit = 5 if LENGTH == "short" else DEFAULTS["max-queued-jobs"]
     with capped("--max-queued-jobs", limit, "--workers", 1, "--threads", 1) as daemon:
         daemon.upload("c", uniform_points(5000))
         daemon.post(MODELS, json=ENDLESS)
@@ -123,7 +123,6 @@ def test_the_queue():
         assert replies[-1].headers["Retry-After"]
 
 
-@pytest.mark.heavy
 def test_a_job_s_memory():
     def submit(*flags):
         with capped(*flags) as daemon:
@@ -135,7 +134,6 @@ def test_a_job_s_memory():
     assert submit("--max-job-memory-bytes", needed - 1)["code"] == "memory_limit"
 
 
-@pytest.mark.heavy
 def test_a_job_s_time_and_a_call_s():
     with capped("--max-job-seconds", 1) as daemon:
         daemon.upload("c", uniform_points(5000))
@@ -157,7 +155,6 @@ def test_huge_jobs_wait_for_room_and_starve_neither_small_ones_nor_calls():
         assert [daemon.read(f"/v1/jobs/{job['id']}")["state"] for job in huge] == ["running", "queued"]
 
 
-@pytest.mark.heavy
 def test_calls_share_the_jobs_memory_and_end_at_sigterm():
     """Each call takes over half of the limit, so one runs and the others are told to come back."""
     body = json.dumps({**ENDLESS, "documents": prose(5000)}).encode()
@@ -186,7 +183,7 @@ def test_long_calls_hold_up_no_deletion_and_end_when_their_clients_leave():
         eventually(lambda: metric(daemon, "kindred_http_connections") == 1)
 
 
-@pytest.mark.skipif(not LONG, reason="a long form")
+@pytest.mark.skipif(LENGTH == "short", reason="too slow for the short form")
 def test_sigterm_ends_a_long_prediction():
     text = " ".join(mention["text"] for mention in mentions()[:40])
     body = gzip.compress(ndjson([text]) * 1000) * 100
@@ -248,10 +245,10 @@ ESTIMATED = [
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize(("make", "spec"), ESTIMATED if LONG else ESTIMATED[:2])
+@pytest.mark.parametrize(("make", "spec"), ESTIMATED[:2] if LENGTH == "short" else ESTIMATED)
 def test_a_job_stays_within_its_estimate(make, spec):
     with Daemon("--threads", 2, checked=False) as daemon:
-        daemon.upload("c", make(50_000 if LONG else 10_000))
+        daemon.upload("c", make(by_length(10_000, 10_000, 50_000)))
         daemon.upload("first", make(100))
         daemon.stop()
         daemon.start()

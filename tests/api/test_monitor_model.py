@@ -1,14 +1,13 @@
 """Random operations on a monitor, some during refits, against a plain statement of what must hold."""
 
-import os
 import random
 
 import pytest
 from support import replay
 from support.daemon import Daemon
 from support.streams import DAY, HOUR, START, THEMES, milliseconds
+from support.unattended import by_length
 
-LONG = bool(os.environ.get("TEST_LONG"))
 EVER = {"from": 0, "to": START + 10000 * DAY}
 WINDOWS = {"1d": DAY, "2d": 2 * DAY, "5d": 5 * DAY}
 MODELS = [{}, {"k": 3}, {"k": 6}, {"algorithm": "kmeans", "k": 4}, {"params": {"max_k": 4}}]
@@ -180,11 +179,11 @@ def heir(clusters, id):
 
 
 @pytest.mark.concurrent
-@pytest.mark.parametrize("seed", range(40 if LONG else 2))
+@pytest.mark.parametrize("seed", range(by_length(2, 10, 40)))
 def test_a_monitor_keeps_its_promises(seed):
     with Daemon(checked=False) as daemon:
         scenario = Scenario(daemon, seed)
-        for _ in range(60 if LONG else 25):
+        for _ in range(by_length(25, 60, 60)):
             scenario.step()
             scenario.check()
         assert scenario.history and scenario.erased | {*scenario.labels, *scenario.merges}

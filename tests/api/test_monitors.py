@@ -381,7 +381,6 @@ def test_a_refit_that_is_owed_outlasts_a_restart():
         eventually(lambda: [item["refits"] for item in daemon.items("/v1/monitors")] == [1, 2, 2, 2, 2], 20)
 
 
-@pytest.mark.heavy
 def test_a_refit_that_is_owed_outlasts_one_that_does_not_finish(daemon, name):
     stream, monitor = live(daemon, name)
     replay.start(daemon, name, refit={}, model={"algorithm": "kmeans", "k": 121})

@@ -1,6 +1,8 @@
-"""A steady mixed load, under which memory, descriptors and the files must stay flat."""
+"""A steady mixed load, under which nothing may leak, and memory, descriptors and the files must stay flat."""
 
+import contextlib
 import itertools
+import os
 import random
 import statistics
 import threading
@@ -11,12 +13,14 @@ import pytest
 import requests
 from support.daemon import Daemon, eventually, ndjson
 from support.samples import mentions
-from support.unattended import LONG, SANITIZER, no_jobs_left, sql
+from support.unattended import LENGTH, SANITIZER, by_length, no_jobs_left, sql
 from support.wire import Wire, metric
 
-SECONDS = (90 if SANITIZER else 600) if LONG else 2
-SAMPLES = 60 if LONG else 4
-READS = ["clusters", "assignments", "metrics", "timeline", "timeline?q=bag", "assignments?format=csv"]
+SAMPLES = 60
+READS = [
+    *("clusters", "clusters?q=bag", "clusters?from=1700003000000", "clusters/0/terms", "metrics"),
+    *("assignments", "assignments?format=csv", "timeline", "timeline?q=bag"),
+]
 SPECS = [{}, *({"algorithm": name, "k": 6} for name in ("kmeans", "topics", "divisive", "agglomerative"))]
 MONITOR = "/v1/monitors/watch"
 
@@ -54,6 +58,21 @@ class Load:
     def stream(self, turn):
         self.send("POST", "/v1/corpora/stream/documents", data=self.batch(500 + turn * 20, 20))
 
+    def edit(self, turn):
+        """Documents that a model and the monitor have counted change where they stand."""
+        likes = [{"id": (turn * 20 + n) % 500, "likes": turn} for n in range(20)]
+        for corpus in ("stream", "fixed"):
+            self.send("POST", f"/v1/corpora/{corpus}/documents?mode=update", json=likes)
+        self.send("POST", "/v1/corpora/fixed/documents", data=self.batch(turn % 480, 20))
+
+    def erase(self, _):
+        """The model outlives what it was fitted on. What is deleted comes back."""
+        for corpus in ("stream", "fixed"):
+            self.send("DELETE", f"/v1/corpora/{corpus}/documents?q=bag")
+        for read in READS:
+            self.send("GET", f"{self.model}/{read}")
+        self.send("POST", "/v1/corpora/fixed/documents", data=self.batch(0, 500))
+
     def poll(self, turn):
         self.send("GET", f"{random.choice([MONITOR, self.model])}/{READS[turn % len(READS)]}")
 
@@ -65,8 +84,10 @@ class Load:
     def fit(self, turn):
         self.send("POST", "/v1/corpora/brief/documents", data=self.batch(turn, 400))
         job = self.send("POST", "/v1/corpora/brief/models?wait=600", json=SPECS[turn % len(SPECS)]).json()
-        for read in READS:
-            self.send("GET", f"/v1/models/{job['model']}/{read}")
+        for word in ("refund", "flight"):
+            for read in READS:
+                self.send("GET", f"/v1/models/{job['model']}/{read}")
+            self.send("DELETE", f"/v1/corpora/brief/documents?q={word}")
         cancelled = self.send("POST", "/v1/corpora/brief/models").json()
         self.send("POST", f"/v1/jobs/{cancelled['id']}/cancel")
         self.send("DELETE", "/v1/corpora/brief")
@@ -96,14 +117,35 @@ class Load:
         self.daemon.call("PUT", MONITOR, json=settings)
         self.daemon.run_job(f"{MONITOR}/refits", None)
         pauses = {self.stream: 0.2, self.poll: 0.03, self.long_poll: 0.1, self.blunder: 0.5}
-        return {**pauses, self.fit: 1.5, self.call: 1, self.bulk: 10}
+        return {
+            **pauses,
+            self.edit: 0.3,
+            self.erase: 2,
+            self.fit: 1.5,
+            self.call: 1,
+            self.bulk: by_length(10, 3, 10),
+        }
+
+
+def descriptors(daemon):
+    """What each leads to."""
+    targets = []
+    for link in Path(f"/proc/{daemon.process.pid}/fd").iterdir():
+        with contextlib.suppress(FileNotFoundError):
+            targets.append(os.readlink(link))
+    return targets
+
+
+def held(daemon):
+    """The database's descriptors are left out, since its connections are opened as needed and then kept."""
+    return sum(not Path(target).name.startswith("kindred.db") for target in descriptors(daemon))
 
 
 def gauges(daemon):
     return {
         "memory MB": daemon.memory_mb("VmRSS"),
         "allocated MB": metric(daemon, "kindred_allocated_bytes") / 2**20,
-        "descriptors": len(list(Path(f"/proc/{daemon.process.pid}/fd").iterdir())),
+        "descriptors": len(descriptors(daemon)),
         "log MB": (daemon.data_dir / "kindred.db-wal").stat().st_size / 2**20,
         "database MB": (daemon.data_dir / "kindred.db").stat().st_size / 2**20,
     }
@@ -124,31 +166,45 @@ def assert_flat(samples):
         medians = [statistics.median(values[n * quarter :][:quarter]) for n in range(4)]
         print(f"{gauge}: medians by quarter {[round(m, 1) for m in medians]}, most {max(values):.1f}")
         risen += [gauge] * (medians[3] > medians[1] + slack)
-    assert SANITIZER or not risen
+    assert not risen
 
 
-@pytest.mark.concurrent
-def test_a_mixed_load_leaves_the_daemon_as_it_was():
-    with Daemon("--threads", 2, "--cache-bytes", "8M", "--log-level", "warning", checked=False) as daemon:
+def soak(seconds, env=None):
+    """The gauges, at even steps through the time."""
+    flags = ["--threads", 2, "--cache-bytes", by_length("1M", "1M", "8M"), "--log-level", "warning"]
+    with Daemon(*flags, env=env, checked=False) as daemon:
         load, samples = Load(daemon), []
         clients = load.prepare()
+        at_rest = held(daemon)
         with ThreadPoolExecutor(len(clients)) as threads:
             running = [threads.submit(load.repeat, *client) for client in clients.items()]
             try:
-                while len(samples) < SAMPLES and not wait(running, SECONDS / SAMPLES, FIRST_EXCEPTION).done:
+                while len(samples) < SAMPLES and not wait(running, seconds / SAMPLES, FIRST_EXCEPTION).done:
                     samples.append(gauges(daemon))
             finally:
                 load.ended.set()
         for client in running:
             client.result()
         eventually(lambda: no_jobs_left(daemon) and metric(daemon, "kindred_http_connections") == 1)
+        eventually(lambda: held(daemon) <= at_rest)
         assert metric(daemon, "kindred_jobs_failed_total") == 0
         assert '"level":"error"' not in daemon.log.read_text()
+        assert "cannot be preloaded" not in daemon.log.read_text()
         assert sql(daemon, "PRAGMA integrity_check") == [("ok",)]
         counts = daemon.get("/metrics").text.splitlines()
         served = sum(
             int(line.split()[-1]) for line in counts if line.startswith("kindred_http_requests_total")
         )
         print(f"{served} requests, {metric(daemon, 'kindred_jobs_succeeded_total'):.0f} jobs")
-        if LONG:
-            assert_flat(samples)
+    return samples
+
+
+@pytest.mark.concurrent
+def test_a_mixed_load_leaks_nothing():
+    """A single lost block shows as the daemon's exit code, through LeakSanitizer."""
+    soak(by_length(2, 30, 90), None if SANITIZER else {"LD_PRELOAD": "liblsan.so.0"})
+
+
+@pytest.mark.skipif(LENGTH == "short" or bool(SANITIZER), reason="takes time, and the real allocator")
+def test_a_mixed_load_grows_nothing():
+    assert_flat(soak(by_length(None, 60, 600)))

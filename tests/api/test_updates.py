@@ -108,7 +108,6 @@ def test_a_monitor_assigns_again_only_when_what_it_goes_by_changes(daemon, name,
     assert replay.assignments(daemon, monitor) == {**before, "m3": before["m1"]}
 
 
-@pytest.mark.heavy
 def test_rounds_of_new_likes_do_not_grow_the_database(name):
     documents = Stream().take(5000, length=HOUR)
     with Daemon(checked=False) as daemon:

@@ -1,4 +1,4 @@
-"""For the tests of running unattended. Some have a long form, which `make long-NAME` asks for."""
+"""For the tests of running unattended. Some come in three lengths, which TEST_LENGTH chooses from."""
 
 import contextlib
 import os
@@ -7,8 +7,12 @@ import sqlite3
 
 from support.daemon import BINARY
 
-LONG = bool(os.environ.get("TEST_LONG"))
+LENGTH = os.environ.get("TEST_LENGTH", "short")
 SANITIZER = BINARY.parent.name if BINARY.parent.name in ("asan", "tsan") else None
+
+
+def by_length(short, middling, long):
+    return {"short": short, "middling": middling, "long": long}[LENGTH]
 
 
 def no_jobs_left(daemon):
