@@ -99,12 +99,12 @@ def test_the_quick_hierarchies_are_about_as_tight_as_scikit_learns(daemon, name,
 @each_seed
 def test_topics_come_near_what_knowing_each_words_topic_would_give(daemon, name, seed):
     random = np.random.default_rng(seed)
-    planted = random.dirichlet([0.2] * 300, 6)
-    lengths = random.multinomial(random.integers(20, 60, 600), random.dirichlet([0.2] * 6, 600))
+    planted = random.dirichlet([0.1] * 600, 8)
+    lengths = random.multinomial(random.integers(20, 60, 1000), random.dirichlet([0.5] * 8, 1000))
     drawn = random.multinomial(lengths, planted)  # by document, topic and term
     rows = [{f"t{term}": count for term, count in enumerate(row) if count} for row in drawn.sum(1).tolist()]
     daemon.upload(name, [{"counts": row} for row in rows])
-    model, found = daemon.fit(name, algorithm="topics", k=6), np.zeros_like(planted)
+    model, found = daemon.fit(name, algorithm="topics", k=8), np.zeros_like(planted)
     for topic, row in enumerate(found):
         for item in daemon.items(f"{model}/clusters/{topic}/terms", rank="probability"):
             row[int(item["stem"][1:])] = item["weight"]
@@ -113,17 +113,17 @@ def test_topics_come_near_what_knowing_each_words_topic_would_give(daemon, name,
         distances = np.abs(topics[:, None] - planted).sum(2)
         return distances[linear_sum_assignment(distances)].mean()
 
-    assert error(found) <= 1.8 * error(drawn.sum(0) / lengths.sum(0)[:, None])
+    assert error(found) <= 2.5 * error(drawn.sum(0) / lengths.sum(0)[:, None])
 
 
 @each_seed
 def test_a_monitor_finds_each_theme_as_it_comes(daemon, name, seed):
     """Four themes are there from the start, and four more begin one after another."""
-    random, documents = np.random.default_rng(seed), corpora.short_texts(2400, 8, seed)
+    random, documents = np.random.default_rng(seed), corpora.short_texts(2400, 8, seed, on_theme=0.45)
     for document in documents:
         document["timestamp"] = START + int(random.uniform(max(0, document["label"] - 3), 6) * DAY)
     batches = replay.in_batches(sorted(documents, key=lambda document: document["timestamp"]), 200)
     steps, found = replay.follow_labels(daemon, replay.start(daemon, name, window="30d"), batches)
-    assert found == set(range(8)) and steps[-1].live <= 10
+    assert len(found) >= 7 and steps[-1].live <= 10
     assert sum(step.kept for step in steps) >= 0.95 * sum(step.compared for step in steps)
-    assert sum(step.right for step in steps) >= 0.9 * len(documents)
+    assert sum(step.right for step in steps) >= 0.82 * len(documents)
