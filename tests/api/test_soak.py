@@ -156,7 +156,7 @@ def assert_flat(samples):
     quarter = len(samples) // 4
     risen = []
     for gauge, slack in {
-        "memory MB": 8,
+        "memory MB": by_length(None, 16, 8),  # it swings by more over a shorter time
         "allocated MB": 4,
         "descriptors": 6,
         "log MB": 8,
