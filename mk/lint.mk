@@ -19,8 +19,9 @@ tidy/%: | $(REGISTRIES) $(FORMAT_FIRST)
 	@$(CC) $(LANGUAGE) $(if $(filter tests/%,$*),$(TEST_FLAGS),$(WARNINGS)) -Werror -fsyntax-only $*
 	@report=$$(clang-tidy --quiet $* -- $(LANGUAGE) $(TEST_INCLUDES) 2>&1) || { echo "$$report"; exit 1; }
 
-lint-layers:
+lint-layers: $(OBJECTS)
 	@sh scripts/check-layers.sh
+	@sh scripts/check-circles.sh $(OBJECTS)
 
 lint-python:
 	@$(TEST_BIN)/ruff check --no-cache --quiet . && $(TEST_BIN)/ruff format --no-cache --quiet --check .

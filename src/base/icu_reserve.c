@@ -1,5 +1,7 @@
 #include "kindred/base/icu_reserve.h"
 
+#include "kindred/base/memory.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unicode/uclean.h>
@@ -9,7 +11,7 @@ enum { RESERVE_BYTES = 32 << 20 };
 
 static _Atomic(void *) reserve;
 
-static void *reallocate(__attribute__((unused)) const void *context, void *old, size_t size) {
+static void *reallocate(UNUSED const void *context, void *old, size_t size) {
     if (!reserve)
         free(atomic_exchange(&reserve, malloc(RESERVE_BYTES)));
     void *block = realloc(old, size);
@@ -23,7 +25,7 @@ static void *allocate(const void *context, size_t size) {
     return reallocate(context, NULL, size);
 }
 
-static void release(__attribute__((unused)) const void *context, void *block) {
+static void release(UNUSED const void *context, void *block) {
     free(block);
 }
 

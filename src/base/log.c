@@ -76,7 +76,7 @@ void log_write(LogLevel level, const char *event, const LogField *fields) {
     *error_last() = kept;
 }
 
-static void *write_batches(__attribute__((unused)) void *nothing) {
+static void *write_batches(UNUSED void *nothing) {
     SCOPED(buffer_free) Buffer batch = {0};
     for (bool last = false; !last;) {
         pthread_mutex_lock(&logger.lock);

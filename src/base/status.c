@@ -25,7 +25,7 @@ void error_set(Status status, const char *code, const char *field, const char *f
 }
 
 Status error_within(Status status, const char *parent) {
-    if (status == STATUS_INVALID) {
+    if (status_is_invalid(status)) {
         char path[2 * sizeof last.field];
         snprintf(path, sizeof path, "%s%s%s", parent, last.field[0] ? "." : "", last.field);
         str_copy_valid(last.field, sizeof last.field, str_from(path));

@@ -15,7 +15,7 @@ enum { EXIT_USAGE = 2 };
 
 static sem_t stop_asked;
 
-static void ask_to_stop(__attribute__((unused)) int signal) {
+static void ask_to_stop(UNUSED int signal) {
     sem_post(&stop_asked);
 }
 

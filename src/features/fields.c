@@ -22,7 +22,7 @@ static Status add_field(const Column *column, const char *name, FieldSet *fields
 Status fields_choose(Arena *arena, const Dataset *dataset, const TextList *names, FieldSet *fields) {
     size_t count = names->items ? names->count : dataset->column_count;
     if (!count)
-        return FAIL_FIELD(STATUS_INVALID, "no_features", "fields",
+        return FAIL_FIELD(STATUS_NO_FEATURES, "no_features", "fields",
                           "There is no field to cluster. Name some in `fields`.");
     TRY(make_room(arena, count, fields));
     for (size_t i = 0; i < count; i++) {

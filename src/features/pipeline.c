@@ -118,7 +118,7 @@ static Status explain_no_rows(Pass *pass) {
                     "There are no documents. Upload some, or widen the filter.");
     if (pass->features->source != SOURCE_FIELDS)
         return FAIL_FIELD(
-            STATUS_INVALID, "no_features", "source",
+            STATUS_NO_FEATURES, "no_features", "source",
             "None of the %zu documents has %s. Upload some that do, or choose another `source`.", documents,
             wanted[pass->features->source]);
     const char *emptiest = "";
@@ -133,7 +133,7 @@ static Status explain_no_rows(Pass *pass) {
         }
     }
     return FAIL_FIELD(
-        STATUS_INVALID, "no_features", "fields",
+        STATUS_NO_FEATURES, "no_features", "fields",
         "No document has a number in each of `fields`: `%.80s` lacks one in %zu of %zu. Leave it out.",
         emptiest, most, documents);
 }

@@ -70,29 +70,29 @@ static Status explain_no_terms(const Bags *bags, const Tally *tallies, size_t do
     for (size_t term = 0; term < bags->term_count; term++)
         commonest = tallies[term].documents > commonest ? tallies[term].documents : commonest;
     if (commonest >= bounds.fewest)
-        return FAIL_FIELD(STATUS_INVALID, "no_terms", "max_df",
+        return FAIL_FIELD(STATUS_NO_FEATURES, "no_terms", "max_df",
                           "`max_df` of %g leaves no term: each that is common enough to keep is in more than "
                           "%.0f of the %zu documents. Raise `max_df`.",
                           options->max_df, floor(bounds.most), documents);
     if (commonest) {
         const char *name = options->min_docs > commonest ? "min_docs" : "min_df";
         return FAIL_FIELD(
-            STATUS_INVALID, "no_terms", name,
+            STATUS_NO_FEATURES, "no_terms", name,
             "`%s` leaves no term: it asks for %.0f of the %zu documents, and the commonest term "
             "is in %u. Lower `%s`.",
             name, ceil(bounds.fewest), documents, commonest, name);
     }
     if (vectorizer->source == SOURCE_COUNTS)
-        return FAIL_FIELD(STATUS_INVALID, "no_terms", "source",
+        return FAIL_FIELD(STATUS_NO_FEATURES, "no_terms", "source",
                           "No document has a count above zero. Upload `counts`, or choose another `source`.");
     if (bags->word_count)
-        return FAIL_FIELD(STATUS_INVALID, "no_terms", "ngrams",
+        return FAIL_FIELD(STATUS_NO_FEATURES, "no_terms", "ngrams",
                           "`ngrams` leaves no term: no text has %d words to join. Lower its first number.",
                           (int)options->ngrams[0]);
     if (bags->table.words.count)
-        return FAIL_FIELD(STATUS_INVALID, "no_terms", "stop_words",
+        return FAIL_FIELD(STATUS_NO_FEATURES, "no_terms", "stop_words",
                           "`stop_words` leaves no term: every word is one. Set it to `none` to keep them.");
-    return FAIL_FIELD(STATUS_INVALID, "no_terms", "tokenizer",
+    return FAIL_FIELD(STATUS_NO_FEATURES, "no_terms", "tokenizer",
                       "The `tokenizer` finds no word: the texts hold only links, handles, numbers or signs. "
                       "Upload texts with words, or choose another tokenizer.");
 }

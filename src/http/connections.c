@@ -94,7 +94,7 @@ void connections_sweep(Connections *connections, const Settings *settings) {
         if (connection->deadline > now)
             continue;
         if (atomic_exchange(&connection->awaits_body, false)) {
-            error_set(STATUS_MALFORMED, "too_slow", "",
+            error_set(STATUS_TOO_SLOW, "too_slow", "",
                       "A body must arrive at %" PRId64 " bytes a second or more, and never pause for %" PRId64
                       " seconds.",
                       settings->min_bytes_per_second, settings->idle_seconds);

@@ -85,8 +85,10 @@ Status url_decode(Arena *arena, Str encoded, bool in_query, Str *decoded);
 void exchange_fail(Exchange *exchange); /* with error_last() */
 bool exchange_answer_from_cache(Exchange *exchange);
 bool exchange_should_wait(const Exchange *exchange);
-Status exchange_render(Exchange *exchange); /* runs the handler, and seals `reply` */
 void exchange_handle(Exchange *exchange);
+
+/* handler_calls.c: makes `reply`, has `handler` fill it, and seals it. */
+Status exchange_call_handler(Exchange *exchange);
 
 /* respond.c */
 enum MHD_Result exchange_respond(Exchange *exchange);

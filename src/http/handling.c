@@ -1,66 +1,10 @@
-/* Running a handler, and what a handler may call. */
+/* What a lane does with an exchange: the cache, the preconditions, the body, the handler, the wait. */
 #include "server_state.h"
 
 #include "kindred/base/caller.h"
 #include "kindred/base/clock.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <strings.h>
-
-static Exchange *exchange_of(const Request *request) {
-    return (Exchange *)request;
-}
-
-const Route *request_route(const Request *request) {
-    return exchange_of(request)->route;
-}
-
-const char *request_header(const Request *request, const char *name) {
-    return MHD_lookup_connection_value(exchange_of(request)->connection, MHD_HEADER_KIND, name);
-}
-
-Spool *reply_stream(Request *request, const char *content_type) {
-    Reply *reply = exchange_of(request)->reply;
-    listing_close(&request->listing);
-    spool_free(&reply->body);
-    reply->status = MHD_HTTP_OK;
-    reply->content_type = content_type;
-    return &reply->body;
-}
-
-Status reply_bytes(Request *request, const char *content_type, Str bytes) {
-    Buffer *body = &reply_stream(request, content_type)->buffer;
-    buffer_append_str(body, bytes);
-    return buffer_status(body);
-}
-
-Status reply_json(Request *request, unsigned status, cJSON *tree) {
-    SCOPED(json_free) cJSON *owned = tree;
-    Buffer *body = &reply_stream(request, "application/json")->buffer;
-    exchange_of(request)->reply->status = status;
-    TRY(json_write(body, owned));
-    buffer_append_str(body, STR("\n"));
-    return buffer_status(body);
-}
-
-Status reply_location(Request *request, const char *format, ...) {
-    char *location = exchange_of(request)->location;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vsnprintf(location, LOCATION_SIZE, format, arguments);
-    va_end(arguments);
-    return length < LOCATION_SIZE ? STATUS_OK : FAIL(STATUS_INTERNAL, "internal", "A Location is too long.");
-}
-
-void reply_again_on_change(Request *request, Handler again) {
-    exchange_of(request)->handler = again;
-    exchange_of(request)->wants_change = true;
-}
-
-uint64_t version_constant(__attribute__((unused)) const Request *request) {
-    return 1;
-}
 
 void exchange_fail(Exchange *exchange) {
     exchange->error = *error_last();
@@ -123,20 +67,7 @@ static Status take_body(Exchange *exchange) {
     return buffer_status(&exchange->body.buffer);
 }
 
-static Status open_listing(Exchange *exchange) {
-    static const char *const content_types[] = {
-        [LISTING_JSON] = "application/json",
-        [LISTING_CSV] = "text/csv; charset=utf-8",
-        [LISTING_NDJSON] = "application/x-ndjson",
-    };
-    const CommonQuery *query = &exchange->common;
-    return listing_open(query->format, query->limit ? (size_t)query->limit : SIZE_MAX, query->cursor,
-                        reply_stream(&exchange->request, content_types[query->format]),
-                        &exchange->request.listing);
-}
-
-Status exchange_render(Exchange *exchange) {
-    Request *request = &exchange->request;
+static Status render(Exchange *exchange) {
     SCOPED(write_lock_release) pthread_rwlock_t *lock = exchange->handler ? NULL : write_lock_take(exchange);
     if (!exchange->handler) {
         if (exchange->server->stopping)
@@ -146,13 +77,7 @@ Status exchange_render(Exchange *exchange) {
         exchange->handler = exchange->route->handler;
         TRY(take_body(exchange));
     }
-    TRY(reply_create(request->settings->data_dir, &exchange->reply));
-    if (exchange->route->flags & ROUTE_LISTS)
-        TRY(open_listing(exchange));
-    TRY(exchange->handler(request));
-    if (request->listing)
-        TRY(listing_finish(request->listing));
-    return reply_seal(exchange->reply);
+    return exchange_call_handler(exchange);
 }
 
 static void render_and_keep(Exchange *exchange, uint64_t version) {
@@ -161,7 +86,7 @@ static void render_and_keep(Exchange *exchange, uint64_t version) {
     Request *request = &exchange->request;
     const void *state = request->state;
     request->arena = &scratch;
-    if (exchange_render(exchange) != STATUS_OK)
+    if (render(exchange) != STATUS_OK)
         exchange_fail(exchange);
     else if (version && exchange->reply->status == MHD_HTTP_OK && !exchange->wants_change)
         reply_cache_keep(&exchange->server->cache, exchange->url, version, exchange->reply);

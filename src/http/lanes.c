@@ -18,7 +18,7 @@ static void *serve(void *context) {
         TAILQ_REMOVE(&lane->queue, exchange, queue);
         lane->queued--;
         pthread_mutex_unlock(&lane->lock);
-        exchange_handle(exchange);
+        lane->handle(exchange);
         pthread_mutex_lock(&lane->lock);
     }
     pthread_mutex_unlock(&lane->lock);
@@ -33,12 +33,13 @@ static bool add_thread(Lane *lane) {
     return true;
 }
 
-Status lanes_start(Lane lanes[LANE_COUNT]) {
+Status lanes_start(Lane lanes[LANE_COUNT], void (*handle)(Exchange *exchange)) {
     for (LaneKind kind = 0; kind < LANE_COUNT; kind++) {
         Lane *lane = &lanes[kind];
         pthread_mutex_init(&lane->lock, NULL);
         pthread_cond_init(&lane->filled, NULL);
         TAILQ_INIT(&lane->queue);
+        lane->handle = handle;
         lane->thread_limit = kind == LANE_RECHECK ? 2 : LANE_THREADS;
         lane->gives_way = kind == LANE_BULK || kind == LANE_CALL;
         if (!add_thread(lane))

@@ -21,12 +21,13 @@ typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t filled;
     ExchangeQueue queue;
+    void (*handle)(Exchange *exchange);
     size_t queued, idle, thread_count, thread_limit;
     pthread_t threads[LANE_THREADS];
     bool gives_way, closing;
 } Lane;
 
-Status lanes_start(Lane lanes[LANE_COUNT]);
+Status lanes_start(Lane lanes[LANE_COUNT], void (*handle)(Exchange *exchange));
 
 /* The connection must be suspended. */
 void lanes_submit(Lane lanes[LANE_COUNT], Exchange *exchange, bool is_recheck);

@@ -10,7 +10,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#define UNUSED __attribute__((unused))
 #define QUICK_SECONDS 0.2
 
 enum {
@@ -133,7 +132,7 @@ static Status admit(Connection *connection, const char *method, uint64_t length)
     if (exchange->server->draining)
         return FAIL_SHUTTING_DOWN();
     if (connection->is_excess)
-        return FAIL(STATUS_BUSY, "too_many_connections",
+        return FAIL(STATUS_OVERLOADED, "too_many_connections",
                     "All %" PRId64 " connections (`max-connections`) are in use. Try again shortly.",
                     exchange->request.settings->max_connections);
     TRY(access_check_site(exchange));

@@ -3,7 +3,7 @@
 
 #include <strings.h>
 
-#define FAIL_PRECONDITION(...) FAIL(STATUS_CONFLICT, "precondition_failed", __VA_ARGS__)
+#define FAIL_PRECONDITION(...) FAIL(STATUS_PRECONDITION_FAILED, "precondition_failed", __VA_ARGS__)
 
 static const char if_match[] = "If-Match", if_none_match[] = "If-None-Match";
 
@@ -12,8 +12,8 @@ typedef struct {
     bool found;
 } TagSearch;
 
-static enum MHD_Result search_line(void *context, __attribute__((unused)) enum MHD_ValueKind kind,
-                                   const char *name, const char *value) {
+static enum MHD_Result search_line(void *context, UNUSED enum MHD_ValueKind kind, const char *name,
+                                   const char *value) {
     TagSearch *search = context;
     if (strcasecmp(name, search->header) != 0)
         return MHD_YES;
@@ -63,9 +63,10 @@ static Status read_target(const Exchange *write, Exchange *read) {
         url.length = strcspn(url.data, "?");
     TRY(str_copy(&read->arena, url, &read->url));
     if (router_match(read) != STATUS_OK)
-        return error_status() == STATUS_UNSUPPORTED ? STATUS_OK : error_status();
+        return error_status() == STATUS_WRONG_METHOD ? STATUS_OK : error_status();
     TRY(query_parse(read));
-    Status status = exchange_render(read);
+    read->handler = read->route->handler;
+    Status status = exchange_call_handler(read);
     if (status != STATUS_OK)
         reply_release(&read->reply);
     /* Where the write would answer 404 too, that comes before any condition. */

@@ -59,7 +59,7 @@ static Status refuse(Exchange *exchange) {
         return FAIL(STATUS_NOT_FOUND, "route_not_found",
                     "There is no route `%.*s`. GET /openapi.json lists them all.", STR_ARG(path));
     TRY(BUFFER_FINISH(&allow, &exchange->arena, exchange->allow));
-    return FAIL(STATUS_UNSUPPORTED, "method_not_allowed", "`%.*s` takes %s, not %.20s.", STR_ARG(path),
+    return FAIL(STATUS_WRONG_METHOD, "method_not_allowed", "`%.*s` takes %s, not %.20s.", STR_ARG(path),
                 exchange->allow, exchange->method);
 }
 

@@ -2,6 +2,7 @@
 #include "kindred/base/log.h"
 #include "kindred/base/numbers.h"
 #include "network.h"
+#include "router.h"
 #include "server_state.h"
 
 #include <math.h>
@@ -25,13 +26,12 @@ Status server_create(const Settings *settings, Server **created) {
     pthread_mutex_init(&server->connections.lock, NULL);
     write_locks_init(server->write_locks);
     reply_cache_init(&server->cache, (size_t)settings->cache_bytes);
-    TRY(counters_create(&server->counters));
+    TRY(counters_create(&server->counters, route_tables));
     return listener_prepare(settings, &server->listener);
 }
 
 /* The format alone, since its arguments may quote a request. */
-static void log_library(__attribute__((unused)) void *context, const char *format,
-                        __attribute__((unused)) va_list arguments) {
+static void log_library(UNUSED void *context, const char *format, UNUSED va_list arguments) {
     LOG(LOG_DEBUG, "libmicrohttpd", LOG_TEXT("message", format));
 }
 
@@ -78,7 +78,7 @@ static Status start_daemon(Server *server, int socket) {
 Status server_start(Server *server, Service *service) {
     const Settings *settings = server->settings;
     allow_many_descriptors();
-    TRY(lanes_start(server->lanes));
+    TRY(lanes_start(server->lanes, exchange_handle));
     TRY(waiting_room_start(&server->waiting_room, server->lanes));
     server->service = service;
     service_on_change(service, waiting_room_notify, &server->waiting_room);

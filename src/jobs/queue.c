@@ -1,12 +1,17 @@
 #include "queue.h"
 
 #include "kindred/base/clock.h"
+#include "kindred/base/numbers.h"
 
 #include <stdlib.h>
 
-enum { KEPT_DAYS = 7, KEPT_JOBS = 10000 };
+enum { SMALL_BYTES = 64 << 20, KEPT_DAYS = 7, KEPT_JOBS = 10000 };
 
 const char *const job_state_names[] = {"queued", "running", "succeeded", "failed", "cancelled", NULL};
+
+bool queue_is_small(const JobQueue *queue, size_t memory) {
+    return memory <= min_size(SMALL_BYTES, queue->setup.memory_limit / (4 * queue->setup.workers));
+}
 
 const JobKind *queue_find_kind(const JobQueue *queue, const char *name) {
     const JobKind *const *kind = queue->setup.kinds;
@@ -63,7 +68,7 @@ static Status count_interruptions(Database *database) {
     return transaction_commit(&write);
 }
 
-static Status restore(JobQueue *queue) {
+Status queue_restore(JobQueue *queue) {
     /* A full disk must not keep the daemon from starting and serving reads. */
     Status counted = count_interruptions(queue->setup.database);
     if (counted != STATUS_NO_SPACE)
@@ -81,47 +86,6 @@ static Status restore(JobQueue *queue) {
         enqueue(queue, entry, &jobs[count]);
     }
     return STATUS_OK;
-}
-
-Status jobs_open(const JobQueueSetup *setup, JobQueue **opened) {
-    JobQueue *queue = *opened = calloc(1, sizeof *queue + setup->workers * sizeof(pthread_t));
-    if (!queue)
-        return FAIL_NO_MEMORY();
-    queue->setup = *setup;
-    pthread_mutex_init(&queue->lock, NULL);
-    pthread_cond_init(&queue->changed, NULL);
-    Status status = restore(queue);
-    while (status == STATUS_OK && queue->started < setup->workers) {
-        if (pthread_create(&queue->workers[queue->started], NULL, worker_main, queue) == 0)
-            queue->started++;
-        else
-            status = FAIL(STATUS_NO_MEMORY, "out_of_threads", "Could not start %zu workers.", setup->workers);
-    }
-    if (status != STATUS_OK) {
-        jobs_close(queue);
-        *opened = NULL;
-    }
-    return status;
-}
-
-void jobs_close(JobQueue *queue) {
-    if (!queue)
-        return;
-    pthread_mutex_lock(&queue->lock);
-    queue->stopping = true;
-    for (Entry *entry = queue->entries; entry; entry = entry->next)
-        atomic_store(&entry->control.cancelled, true);
-    pthread_cond_broadcast(&queue->changed);
-    pthread_mutex_unlock(&queue->lock);
-    for (size_t i = 0; i < queue->started; i++)
-        pthread_join(queue->workers[i], NULL);
-    for (Entry *entry = queue->entries, *next; entry; entry = next) {
-        next = entry->next;
-        free(entry);
-    }
-    pthread_cond_destroy(&queue->changed);
-    pthread_mutex_destroy(&queue->lock);
-    free(queue);
 }
 
 /* Under the lock. */

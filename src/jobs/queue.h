@@ -44,4 +44,5 @@ const JobKind *queue_find_kind(const JobQueue *queue, const char *name);
 /* Records a taken entry's `outcome`, unless it is `saved`, and drops the entry. Not under the lock. */
 void queue_finish(JobQueue *queue, Entry *entry, bool saved);
 
-void *worker_main(void *queue);
+/* Queues the jobs that had not ended when the daemon last stopped. */
+Status queue_restore(JobQueue *queue);

@@ -3,25 +3,23 @@
  * Jobs start in order of submission, except that small ones pass a large one that has to wait. A large job
  * waits for room in the memory limit, and leaves one worker to the small ones.
  *
- * When the daemon dies, nobody knows which running job was to blame, if any. So jobs that were running at
- * more than one death take turns, and the count of the innocent stops rising while the culprit's goes on. */
+ * A job counts the crashes of the daemon during which it ran, and is given up after too many. Jobs that have
+ * seen two run one at a time, so that only the one that causes the crashes goes on counting. */
 #include "queue.h"
 
 #include "kindred/base/clock.h"
 #include "kindred/base/log.h"
-#include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
+#include "kindred/store/corpora.h"
 
-enum { SMALL_BYTES = 64 << 20, SUSPECT_FROM = 2, INTERRUPTION_LIMIT = 8 };
+#include <stdlib.h>
+
+enum { SUSPECT_FROM = 2, INTERRUPTION_LIMIT = 8 };
 
 typedef struct {
     Job job; /* first, so that job_succeed() can get here */
     bool succeeded;
 } Attempt;
-
-bool queue_is_small(const JobQueue *queue, size_t memory) {
-    return memory <= min_size(SMALL_BYTES, queue->setup.memory_limit / (4 * queue->setup.workers));
-}
 
 static Entry *choose(const JobQueue *queue) {
     size_t large = 0, memory = queue->lent;
@@ -81,6 +79,13 @@ static Status run_job(const JobQueue *queue, const Entry *entry, Attempt *attemp
                               : FAIL(STATUS_INTERNAL, "internal", "The job ended without a result.");
 }
 
+static bool is_corpus_gone(const JobQueue *queue, const Entry *entry, Arena *arena) {
+    SCOPED(transaction_end) Transaction *read = NULL;
+    Corpus corpus;
+    return transaction_read(queue->setup.database, &read) == STATUS_OK &&
+           corpora_get(read, entry->corpus_id, arena, &corpus) == STATUS_NOT_FOUND;
+}
+
 static void work_on(JobQueue *queue, Entry *entry) {
     const JobQueueSetup *setup = &queue->setup;
     Arena arena = {0};
@@ -94,8 +99,9 @@ static void work_on(JobQueue *queue, Entry *entry) {
                .progress_span = 1};
     Attempt attempt = {{.host = setup->host, .run = run, .arena = &arena}};
     Status status = run_job(queue, entry, &attempt);
+    Error error = *error_last();
     /* Deleting a corpus cancels its jobs, but one may notice the loss first. */
-    bool corpus_gone = status == STATUS_NOT_FOUND && strcmp(error_last()->code, "corpus_not_found") == 0;
+    bool corpus_gone = status == STATUS_NOT_FOUND && is_corpus_gone(queue, entry, &arena);
 
     pthread_mutex_lock(&queue->lock);
     if (attempt.succeeded)
@@ -105,7 +111,7 @@ static void work_on(JobQueue *queue, Entry *entry) {
     else
         entry->outcome = status == STATUS_CANCELLED && queue->stopping ? JOB_QUEUED : JOB_FAILED;
     if (entry->outcome == JOB_FAILED)
-        entry->error = *error_last();
+        entry->error = error;
     pthread_mutex_unlock(&queue->lock);
 
     LOG(entry->outcome == JOB_FAILED ? LOG_WARNING : LOG_INFO, "job_ended", LOG_NUMBER("job", entry->id),
@@ -116,7 +122,7 @@ static void work_on(JobQueue *queue, Entry *entry) {
     queue_finish(queue, entry, attempt.succeeded);
 }
 
-void *worker_main(void *argument) {
+static void *worker_main(void *argument) {
     JobQueue *queue = argument;
     thread_lower_priority();
     pthread_mutex_lock(&queue->lock);
@@ -134,4 +140,45 @@ void *worker_main(void *argument) {
     }
     pthread_mutex_unlock(&queue->lock);
     return NULL;
+}
+
+Status jobs_open(const JobQueueSetup *setup, JobQueue **opened) {
+    JobQueue *queue = *opened = calloc(1, sizeof *queue + setup->workers * sizeof(pthread_t));
+    if (!queue)
+        return FAIL_NO_MEMORY();
+    queue->setup = *setup;
+    pthread_mutex_init(&queue->lock, NULL);
+    pthread_cond_init(&queue->changed, NULL);
+    Status status = queue_restore(queue);
+    while (status == STATUS_OK && queue->started < setup->workers) {
+        if (pthread_create(&queue->workers[queue->started], NULL, worker_main, queue) == 0)
+            queue->started++;
+        else
+            status = FAIL(STATUS_NO_MEMORY, "out_of_threads", "Could not start %zu workers.", setup->workers);
+    }
+    if (status != STATUS_OK) {
+        jobs_close(queue);
+        *opened = NULL;
+    }
+    return status;
+}
+
+void jobs_close(JobQueue *queue) {
+    if (!queue)
+        return;
+    pthread_mutex_lock(&queue->lock);
+    queue->stopping = true;
+    for (Entry *entry = queue->entries; entry; entry = entry->next)
+        atomic_store(&entry->control.cancelled, true);
+    pthread_cond_broadcast(&queue->changed);
+    pthread_mutex_unlock(&queue->lock);
+    for (size_t i = 0; i < queue->started; i++)
+        pthread_join(queue->workers[i], NULL);
+    for (Entry *entry = queue->entries, *next; entry; entry = next) {
+        next = entry->next;
+        free(entry);
+    }
+    pthread_cond_destroy(&queue->changed);
+    pthread_mutex_destroy(&queue->lock);
+    free(queue);
 }

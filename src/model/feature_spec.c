@@ -110,11 +110,11 @@ static Status default_fields(Arena *arena, const Corpus *corpus, FeatureUse use,
         return STATUS_OK;
     if (corpus->with_text || corpus->with_counts || corpus->with_vector)
         return FAIL_FIELD(
-            STATUS_INVALID, "no_features", "fields",
+            STATUS_NO_FEATURES, "no_features", "fields",
             "The corpus has no fields to go by. Leave `source` out, and choose an algorithm that takes "
             "text, counts or vectors, such as auto.");
     return FAIL_FIELD(
-        STATUS_INVALID, "no_features", "fields",
+        STATUS_NO_FEATURES, "no_features", "fields",
         "The corpus has no text, counts, vectors or numeric fields to go by. For categories, use "
         "the algorithm kmodes; if a column holds text, upload again with text_field= naming it.");
 }

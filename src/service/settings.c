@@ -101,8 +101,7 @@ typedef struct {
     Status status;
 } ConfigReader;
 
-static int read_entry(void *context, __attribute__((unused)) const char *section, const char *name,
-                      const char *value) {
+static int read_entry(void *context, UNUSED const char *section, const char *name, const char *value) {
     ConfigReader *reader = context;
     if (reader->status == STATUS_OK)
         reader->status = set_named(reader->arena, name, value, reader->settings);

@@ -1,10 +1,10 @@
 /* A change to one corpus goes through three phases, in one transaction if it is small and in many if not.
  *
  *  1. Staging writes blocks, new versions of blocks, and removals, all numbered above the corpus's
- * `sequence`, where no reader looks.
+ *     `sequence`, where no reader looks.
  *  2. Publishing raises `sequence`, in a commit that is synced.
  *  3. Purging deletes the old versions and rewrites the blocks of the removed documents, both of which
- * readers skip meanwhile, and takes those documents out of the description.
+ *     readers skip meanwhile, and takes those documents out of the description.
  *
  * Each change begins by settling what the last one left: undoing phase 1, or finishing phase 3. */
 #pragma once
@@ -33,6 +33,10 @@ typedef struct {
     bool publishing;      /* this transaction publishes, or one before it did */
     bool durable;         /* that transaction is committed */
 } Change;
+
+static inline bool change_needs_purge(const Change *change) {
+    return change->removed || change->edited;
+}
 
 /* Takes the corpus's turn; unless `wait`, only if nobody has it. */
 bool change_claim(Change *change, bool wait);
@@ -64,7 +68,7 @@ void change_end(Change *change);
 /* Makes kept replies about the corpus stale. */
 void change_announce(const Change *change, bool removals);
 
-/* In recovery.c. */
+/* In change_cleanup.c. */
 Status change_undo_staging(Change *change);
 Status change_purge(Change *change);
 Status change_compact_index(Change *change);

@@ -99,7 +99,7 @@ static Status discard_staged_bundles(Database *database) {
     return status == STATUS_NO_SPACE ? STATUS_OK : status;
 }
 
-static void text_hash(sqlite3_context *context, __attribute__((unused)) int count, sqlite3_value **values) {
+static void text_hash(sqlite3_context *context, UNUSED int count, sqlite3_value **values) {
     Str text = {sqlite3_value_blob(values[0]), (size_t)sqlite3_value_bytes(values[0])};
     sqlite3_result_int64(context, (int64_t)str_hash(text, 0));
 }

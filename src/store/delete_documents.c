@@ -15,8 +15,7 @@ static Status publish_deletion(Change *change, ChangeOutcome *outcome) {
     return change_finish(change);
 }
 
-static Status stage_found(void *context, __attribute__((unused)) size_t index, Block *block,
-                          const Record *record) {
+static Status stage_found(void *context, UNUSED size_t index, Block *block, const Record *record) {
     return change_stage_removal(context, block->info.first + (int64_t)record->ordinal, false);
 }
 
@@ -28,7 +27,7 @@ Status changes_delete_one(Database *database, const char *corpus, Str id, Change
     return publish_deletion(&change, outcome);
 }
 
-static Status stage_visited(void *context, const StoredDocument *stored, __attribute__((unused)) bool *stop) {
+static Status stage_visited(void *context, const StoredDocument *stored, UNUSED bool *stop) {
     return change_stage_removal(context, stored->sequence, false);
 }
 
@@ -108,7 +107,7 @@ static Status for_each_free(Database *database, const char *sql, int64_t number,
     return status;
 }
 
-static Status settle(Change *change, __attribute__((unused)) ChangeOutcome *outcome) {
+static Status settle(Change *change, UNUSED ChangeOutcome *outcome) {
     TRY(transaction_stage(change->database, &change->write));
     TRY(EXECUTE(change->write, "DELETE FROM corpora WHERE name = ? AND NOT visible", STRING(change->name)));
     TRY(transaction_commit(&change->write));
@@ -122,7 +121,7 @@ Status changes_recover(Database *database, const atomic_bool *stopping) {
 }
 
 /* Oldest first, and never the removals that are yet to be purged or published. */
-static Status forget_removals(Change *change, __attribute__((unused)) ChangeOutcome *outcome) {
+static Status forget_removals(Change *change, UNUSED ChangeOutcome *outcome) {
     TRY(change_begin(change, false));
     for (int64_t id = change->corpus.id, oldest;;) {
         TRY(query_single(QUERY(change->write,

@@ -66,13 +66,13 @@ static void drop_other_records(const SequenceList *among, Block *block) {
     block->records.length = kept * sizeof *records;
 }
 
-static Status feed(void *context, const StoredDocument *stored, __attribute__((unused)) bool *stop) {
+static Status feed(void *context, const StoredDocument *stored, UNUSED bool *stop) {
     Piece *piece = context;
     BUFFER_PUSH(&piece->sequences, int64_t, stored->sequence);
     return dataset_builder_add(piece->builder, &stored->document);
 }
 
-static Status feed_block(void *context, Chunk chunk, __attribute__((unused)) size_t index, Block *block) {
+static Status feed_block(void *context, Chunk chunk, UNUSED size_t index, Block *block) {
     const Loading *loading = context;
     const DatasetParts *parts = loading->parts;
     Piece *piece = &loading->pieces[chunk.index];

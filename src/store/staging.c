@@ -13,8 +13,7 @@ Status staging_open(Staging *staging) {
     return STATUS_OK;
 }
 
-static Status stage_replacement(void *context, __attribute__((unused)) size_t index, Block *block,
-                                const Record *record) {
+static Status stage_replacement(void *context, UNUSED size_t index, Block *block, const Record *record) {
     return change_stage_removal(context, block->info.first + (int64_t)record->ordinal, true);
 }
 

@@ -36,8 +36,7 @@ static int write_wiped(sqlite3_file *file, const void *bytes, int size, sqlite3_
     return plain->xWrite(file, wiped, size, offset);
 }
 
-static int open_file(__attribute__((unused)) sqlite3_vfs *vfs, const char *name, sqlite3_file *file,
-                     int flags, int *granted) {
+static int open_file(UNUSED sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int flags, int *granted) {
     int code = system_vfs->xOpen(system_vfs, name, file, flags, granted);
     if (code == SQLITE_OK && flags & SQLITE_OPEN_MAIN_DB) {
         Methods *methods = (Methods *)((char *)file + system_vfs->szOsFile);

@@ -37,8 +37,8 @@ static void assert_refused(const Dataset *dataset, FeatureSource source, const c
     SCOPED(arena_free) Arena arena = {0};
     FeatureOptions options = settled_options(&arena, source, settings);
     Features features;
-    assert_int_equal(features_fit(&(Run){0}, &arena, dataset, &options, &features, &(Bundle){&arena}),
-                     STATUS_INVALID);
+    assert_true(
+        status_is_invalid(features_fit(&(Run){0}, &arena, dataset, &options, &features, &(Bundle){&arena})));
     assert_string_equal(error_last()->field, field);
 }
 

@@ -12,6 +12,7 @@
 #include <stddef.h>
 
 #define SCOPED(release) __attribute__((cleanup(release)))
+#define UNUSED __attribute__((unused))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 typedef struct ArenaBlock ArenaBlock;

@@ -1,6 +1,7 @@
 /* Every function that can fail returns a Status and leaves the details in the calling thread's Error. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum {
@@ -19,7 +20,17 @@ typedef enum {
     STATUS_NO_SPACE,
     STATUS_DAMAGED, /* stored data fails its checks */
     STATUS_INTERNAL,
+    /* A failed job's status is stored, so new ones go last. */
+    STATUS_NO_FEATURES, /* a kind of STATUS_INVALID: the documents have nothing to fit */
+    STATUS_TOO_SLOW,
+    STATUS_WRONG_METHOD,
+    STATUS_PRECONDITION_FAILED,
+    STATUS_OVERLOADED,
 } Status;
+
+static inline bool status_is_invalid(Status status) {
+    return status == STATUS_INVALID || status == STATUS_NO_FEATURES;
+}
 
 typedef struct {
     Status status;

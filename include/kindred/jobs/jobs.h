@@ -1,4 +1,9 @@
-/* The durable job queue and its workers. Queued and interrupted jobs run again after a restart. */
+/* The job queue and its workers.
+ *
+ * A job is a row in the database, written before its submission is answered, and an entry in memory until it
+ * ends (queue.c). A worker takes the next that fits the memory limit and calls its kind's function
+ * (worker.c), which commits the result and the job's success together. So a job that a crash interrupts has
+ * left nothing, and runs again after the restart. */
 #pragma once
 
 #include "kindred/base/run.h"
@@ -17,7 +22,7 @@ typedef struct {
     Arena *arena; /* freed when the job ends */
 } Job;
 
-/* src/service/job_kinds/NAME.c defines `const JobKind job_kind_NAME`. */
+/* A file job_kinds/NAME.c, in src/model or src/monitor, defines `const JobKind job_kind_NAME`. */
 typedef struct {
     const char *name;
     const char *result_key; /* under which a job that succeeded names its result, such as "model" */

@@ -9,8 +9,6 @@
 #include "kindred/service/settings.h"
 #include "kindred/store/corpora.h"
 
-#define UNUSED __attribute__((unused))
-
 typedef struct Service {
     const Settings *settings;
     Database *database;

@@ -35,7 +35,7 @@ void transaction_end(Transaction **transaction);
 /* Makes an empty `copy` a consistent copy of the database, while reads and writes go on. */
 Status database_backup(const Run *run, Database *database, Spool *copy);
 
-/* Empties the write-background log, and with it the last copies of what was deleted. If readers are in the
+/* Empties the write-ahead log, and with it the last copies of what was deleted. If readers are in the
  * way for long, it is left to database_rest(). */
 void database_scrub(Database *database);
 

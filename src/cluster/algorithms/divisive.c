@@ -142,7 +142,7 @@ static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *resu
     return hierarchy_finish(run, arena, input, &space, NULL, result);
 }
 
-static Status check(const void *given, const Shape *shape, __attribute__((unused)) size_t memory_budget) {
+static Status check(const void *given, const Shape *shape, UNUSED size_t memory_budget) {
     const HierarchyParams *params = given;
     if (params->leaves == OPTION_UNSET || shape->k <= (size_t)params->leaves)
         return STATUS_OK;

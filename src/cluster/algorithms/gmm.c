@@ -253,7 +253,7 @@ static void prefer_features(FeatureOptions *features) {
         features->svd = TEXT_COLUMNS;
 }
 
-static Status check(const void *params, const Shape *shape, __attribute__((unused)) size_t memory_budget) {
+static Status check(const void *params, const Shape *shape, UNUSED size_t memory_budget) {
     if (shape->sparse)
         return FAIL_FIELD(
             STATUS_INVALID, "sparse_features", "features.svd",

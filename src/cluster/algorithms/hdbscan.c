@@ -169,8 +169,7 @@ static Status predict(const Run *run, Arena *arena, const void *params, const Bu
     return exemplars_assign(run, arena, state, &space, true, assignments);
 }
 
-static Status check(__attribute__((unused)) const void *params, const Shape *shape,
-                    __attribute__((unused)) size_t memory_budget) {
+static Status check(UNUSED const void *params, const Shape *shape, UNUSED size_t memory_budget) {
     size_t row_limit = pairwise_row_limit(shape, STEP_LIMIT);
     if (shape->rows <= row_limit)
         return STATUS_OK;

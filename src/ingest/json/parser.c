@@ -38,7 +38,7 @@ static void *parser_malloc(void *context, size_t size) {
     return parser_realloc(context, NULL, size);
 }
 
-static void parser_keep(__attribute__((unused)) void *context, __attribute__((unused)) void *block) {}
+static void parser_keep(UNUSED void *context, UNUSED void *block) {}
 
 static Node *node_by_index(const JsonParser *json, size_t index) {
     return &BUFFER_ITEMS(&json->nodes, Node)[index];

@@ -53,7 +53,7 @@ static void on_close(void *parser, const xmlChar *name) {
         plain->breaks = 2;
 }
 
-static void on_open(void *parser, const xmlChar *name, __attribute__((unused)) const xmlChar **attributes) {
+static void on_open(void *parser, const xmlChar *name, UNUSED const xmlChar **attributes) {
     if (!word_list_has("br|li", str_from((const char *)name)))
         on_close(parser, name);
 }
@@ -73,7 +73,7 @@ static char *xml_strdup(const char *text) {
     return memcpy(xml_malloc(strlen(text) + 1), text, strlen(text) + 1);
 }
 
-static void xml_keep(__attribute__((unused)) void *block) {}
+static void xml_keep(UNUSED void *block) {}
 
 /* Before main(), so that what libxml2 keeps for good comes from malloc(). */
 __attribute__((constructor)) static void set_up_xml(void) {

@@ -11,7 +11,7 @@ enum { PARSER_OPTIONS = CSV_STRICT | CSV_EMPTY_IS_NULL };
 
 const char QUOTED_EMPTY[] = "";
 
-static int is_never_space(__attribute__((unused)) unsigned char c) {
+static int is_never_space(UNUSED unsigned char c) {
     return 0;
 }
 
@@ -95,7 +95,7 @@ static void on_cell(void *text, size_t length, void *context) {
     add_cell(csv, text && !length ? QUOTED_EMPTY : NULL, length);
 }
 
-static void on_row(__attribute__((unused)) int terminator, void *context) {
+static void on_row(UNUSED int terminator, void *context) {
     ((CsvReader *)context)->row_ended = true;
 }
 

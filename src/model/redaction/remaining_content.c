@@ -169,7 +169,7 @@ static Status note_features(RemainingContent *content, const StoredDocument *doc
     Status status = transform(content, documents, count, &scratch, &loaded);
     /* Documents that the vectorizer no longer takes, such as vectors of another length, vouch for nothing. */
     if (status != STATUS_OK)
-        return status == STATUS_INVALID ? STATUS_OK : status;
+        return status_is_invalid(status) ? STATUS_OK : status;
     Features features = loaded.features;
     const Matrix *counts = &features.term_counts;
     for (size_t row = 0; row < features.rows; row++) {

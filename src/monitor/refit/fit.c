@@ -87,7 +87,7 @@ static Status propose(Refit *refit, TrackingInput *input) {
             rows[count++] = row;
     }
     if (!count)
-        return FAIL(STATUS_INVALID, "no_features", "No document in the window has anything to go by.");
+        return FAIL(STATUS_NO_FEATURES, "no_features", "No document in the window has anything to go by.");
     if (count < all.rows)
         TRY(features_select_rows(arena, &all, rows, count, &build->training.features));
     TRY(error_within(build_fit(&run, build), "model"));
@@ -160,14 +160,6 @@ static Status revise_sample(Refit *refit) {
     return STATUS_OK;
 }
 
-/* With settings that have worked before, it is the window that has nothing left in it. To fail would keep the
- * last refit, and the words of documents that are gone. */
-static bool is_bare(const Refit *refit, Status status) {
-    const char *code = error_last()->code;
-    return status == STATUS_INVALID && !refit->anew &&
-           (strcmp(code, "no_terms") == 0 || strcmp(code, "no_features") == 0);
-}
-
 static void unassign_sample(Refit *refit) {
     size_t kept = 0;
     for (size_t i = 0; i < refit->sample.count; i++)
@@ -186,7 +178,9 @@ Status refit_fit(Refit *refit, const cJSON *model, Snapshot *at) {
     build->bundle.arena = arena;
     TRY(error_within(monitor_model_read(arena, model, NULL, &at->corpus, &build->spec), "model"));
     Status status = read_sample(refit, at);
-    if (is_bare(refit, status)) {
+    /* With settings that have worked before, it is the window that has nothing left in it. To fail would keep
+     * the last refit, and the words of documents that are gone. */
+    if (status == STATUS_NO_FEATURES && !refit->anew) {
         unassign_sample(refit);
         return STATUS_OK;
     }
