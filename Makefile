@@ -18,7 +18,7 @@ FLAGS_asan := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-
 FLAGS_tsan := -O1 -g1 -fsanitize=thread
 
 # Names for pkg-config. After a colon is the oldest version that is accepted.
-REQUIRED := libmicrohttpd:0.9.75 libcjson:1.7.15 sqlite3:3.37 openblas:0.3.21 lapacke icu-uc:72 icu-i18n yajl:2.1 \
+REQUIRED := libmicrohttpd:0.9.75 libcjson:1.7.15 sqlite3:3.38 openblas:0.3.21 lapacke icu-uc:72 icu-i18n yajl:2.1 \
 	zlib inih:55 libxxhash:0.8 yaml-0.1 libxml-2.0:2.9.14
 PACKAGES := $(foreach library,$(REQUIRED),$(firstword $(subst :, ,$(library))))
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes -Wmissing-prototypes \

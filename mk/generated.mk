@@ -10,7 +10,7 @@ $(BUILD)/generated/%.def: always
 	@$(replace_if_changed)
 
 # Each is a path in the tree, or NAME=PATH for a file from elsewhere.
-EMBEDDED += $(wildcard migrations/*.sql api/openapi.yaml src/text/stop_words/*.txt)
+EMBEDDED += $(wildcard migrations/*.sql src/store/dump_schema.sql api/openapi.yaml src/text/stop_words/*.txt)
 
 $(BUILD)/generated/embedded.c: scripts/embed.sh always
 	@mkdir -p $(@D)

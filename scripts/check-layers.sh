@@ -3,7 +3,7 @@
 set -eu
 
 layers="base text document linalg features metrics cluster describe regression ingest store jobs render service"
-layers="$layers corpus view model monitor daemon http cli"
+layers="$layers corpus view model monitor dump daemon http cli"
 failed=0
 
 forbid() { # PATTERN MODULE WHY

@@ -1,7 +1,9 @@
+#include "kindred/base/caller.h"
 #include "kindred/base/clock.h"
 #include "kindred/base/icu_reserve.h"
 #include "kindred/base/log.h"
 #include "kindred/daemon/daemon.h"
+#include "kindred/dump/dump.h"
 #include "kindred/http/server.h"
 
 #include <malloc.h>
@@ -14,8 +16,10 @@
 enum { EXIT_USAGE = 2 };
 
 static sem_t stop_asked;
+static RunControl dumping;
 
 static void ask_to_stop(UNUSED int signal) {
+    dumping.cancelled = true;
     sem_post(&stop_asked);
 }
 
@@ -38,9 +42,37 @@ static Status serve(const Settings *settings) {
     return STATUS_OK;
 }
 
-static Status run(char *const *arguments) {
+static Status serve_with_log(const Settings *settings) {
+    TRY(log_start(settings->log_level));
+    Status status = serve(settings);
+    log_stop();
+    return status;
+}
+
+/* Takes the one argument that is neither a flag nor a flag's value out of the list. */
+static Status take_output(char **arguments, const char **output) {
+    while (*arguments && strncmp(*arguments, "--", 2) == 0)
+        arguments += strchr(*arguments, '=') || !arguments[1] ? 1 : 2;
+    *output = *arguments;
+    for (; *arguments; arguments++)
+        arguments[0] = arguments[1];
+    return *output ? STATUS_OK
+                   : FAIL(STATUS_INVALID, "missing_option",
+                          "Name the file to write: kindred dump --data-dir DIR OUT.db");
+}
+
+static Status dump(const Settings *settings, const char *output) {
+    caller_set(&dumping);
+    Status status = dump_write(settings, output);
+    return status == STATUS_CANCELLED ? FAIL(status, "cancelled", "Stopped. Nothing was written.") : status;
+}
+
+static Status run(char **arguments) {
     SCOPED(arena_free) Arena arena = {0};
     Settings settings;
+    const char *output = NULL;
+    if (*arguments && strcmp(*arguments, "dump") == 0)
+        TRY(take_output(++arguments, &output));
     TRY(settings_load(&arena, arguments, &settings));
 
     /* A handler, not a mask, since OpenBLAS starts threads before main(). A second signal ends it at once. */
@@ -55,10 +87,7 @@ static Status run(char *const *arguments) {
     /* Each of malloc's arenas keeps some freed memory for good, and by default there are eight a core. */
     mallopt(M_ARENA_MAX, settings.threads > 2 ? 2 * (int)settings.threads : 4);
 
-    TRY(log_start(settings.log_level));
-    Status status = serve(&settings);
-    log_stop();
-    return status;
+    return output ? dump(&settings, output) : serve_with_log(&settings);
 }
 
 int main(int count, char **arguments) {

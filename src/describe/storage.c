@@ -1,4 +1,4 @@
-/* Descriptions in bundles. docs/features.md lists the arrays. */
+/* Descriptions in bundles. docs/internals/arrays.md lists the arrays. */
 #include "description_steps.h"
 
 static Status save_entries(Arena *arena, const CorpusProfile *corpus, Bundle *bundle) {

@@ -1,4 +1,4 @@
-/* Vectorizers and features in bundles. docs/features.md lists the arrays. */
+/* Vectorizers and features in bundles. docs/internals/arrays.md lists the arrays. */
 #include "vectorizer.h"
 
 #include <stdio.h>

@@ -23,7 +23,7 @@ Status result_open_refit(Service *service, int64_t corpus_id, int64_t id, OpenRe
     if (id)
         TRY(results_get(open->at.read, "refit", id, &open->at.arena, &open->result));
     if (!open->result.id)
-        open->result.summary = "{}";
+        open->result = (Result){.kind = "refit", .summary = "{}"};
     return STATUS_OK;
 }
 

@@ -1,14 +1,18 @@
 #include "connection.h"
 
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static Status copy_into(const Run *run, Database *database, Transaction *target) {
-    SCOPED(transaction_end) Transaction *read = NULL;
+static void close_file(Transaction **connection) {
+    connection_close(*connection);
+}
+
+static Status copy_pages(const Run *run, Transaction *read, Transaction *target) {
     TRY(connection_script(target, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF"));
-    TRY(transaction_read(database, &read));
     /* This takes the snapshot. Without one, the copy would start again after every write. */
     TRY(connection_script(read, "PRAGMA schema_version"));
     sqlite3_backup *backup = sqlite3_backup_init(target->handle, "main", read->handle, "main");
@@ -35,17 +39,50 @@ Status database_backup(const Run *run, Database *database, Spool *copy) {
     if (!copy->has_file)
         return file_failure("create the backup's file");
 
-    Transaction target = {0};
-    Status status = sql_status(
-        &target, sqlite3_open_v2(path.data, &target.handle, SQLITE_OPEN_READWRITE, wiping_vfs_name()));
+    SCOPED(close_file) Transaction *target = NULL;
+    SCOPED(transaction_end) Transaction *read = NULL;
+    Status status = connection_open_file(path.data, SQLITE_OPEN_READWRITE, &target);
     /* With no journal SQLite needs the name no longer, and a crash then leaves nothing behind. */
     unlink(path.data);
-    if (status == STATUS_OK)
-        status = copy_into(run, database, &target);
-    sqlite3_close(target.handle);
     TRY(status);
+    TRY(transaction_read(database, &read));
+    TRY(copy_pages(run, read, target));
     if (fstat(copy->file, &info) != 0)
         return file_failure("measure the backup");
     copy->file_length = (size_t)info.st_size;
     return STATUS_OK;
+}
+
+/* To read a database, SQLite makes files beside it, unless it is told that nobody can be writing. That is so
+ * of a backup, and of a data directory that has no log and cannot be given one. */
+static Status open_source(const char *source, Transaction **read) {
+    char path[PATH_MAX], log[PATH_MAX + 8];
+    struct stat info;
+    bool is_folder = stat(source, &info) == 0 && S_ISDIR(info.st_mode);
+    snprintf(path, sizeof path, "%s%s", source, is_folder ? "/kindred.db" : "");
+    snprintf(log, sizeof log, "%s-wal", path);
+    if (access(path, R_OK) != 0)
+        return FAIL(STATUS_INVALID, "bad_data_dir", "Could not read `%s`: %m.", path);
+    SCOPED(buffer_free) Buffer uri = {0};
+    buffer_append_str(&uri, STR("file:"));
+    for (const char *byte = path; *byte; byte++)
+        buffer_printf(&uri, "%%%02X", (unsigned char)*byte);
+    buffer_printf(&uri, "?immutable=%d%c",
+                  access(log, F_OK) != 0 && (!is_folder || access(source, W_OK) != 0), 0);
+    TRY(buffer_status(&uri));
+    TRY(connection_open_file(uri.data, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, read));
+    TRY(connection_script(*read, "BEGIN"));
+    int64_t format;
+    TRY(connection_check_format(*read, path, &format));
+    return format ? STATUS_OK : FAIL(STATUS_DAMAGED, "foreign_database", "`%s` is empty.", path);
+}
+
+Status database_copy(const Run *run, const char *source, const char *directory) {
+    char path[PATH_MAX];
+    SCOPED(close_file) Transaction *read = NULL;
+    SCOPED(close_file) Transaction *target = NULL;
+    snprintf(path, sizeof path, "%s/kindred.db", directory);
+    TRY(open_source(source, &read));
+    TRY(connection_open_file(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &target));
+    return copy_pages(run, read, target);
 }

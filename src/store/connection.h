@@ -58,10 +58,14 @@ struct Database {
     _Atomic uint64_t changes[VERSION_SLOTS], removals[VERSION_SLOTS];
 };
 
+/* Refuses a file that is not ours, or is of a later format. The format of a new one is 0. */
+Status connection_check_format(Transaction *connection, const char *path, int64_t *format);
+
 /* Sets SQLite up, the first time. */
 const char *wiping_vfs_name(void);
 
 Status connection_open(Database *database, int flags, Transaction **connection);
+Status connection_open_file(const char *path, int flags, Transaction **connection); /* of no Database */
 void connection_close(Transaction *connection);
 
 /* Statements that are not worth keeping compiled. */

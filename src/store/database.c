@@ -60,21 +60,21 @@ static int64_t migration_number(const EmbeddedFile *file) {
                                                             : 0;
 }
 
-static Status check_origin(Database *database, int64_t *version) {
+Status connection_check_format(Transaction *connection, const char *path, int64_t *format) {
     int64_t application, tables, newest = 0;
-    TRY(query_single(QUERY(database->writer, "PRAGMA application_id"), &application));
-    TRY(query_single(QUERY(database->writer, "SELECT count(*) FROM sqlite_schema"), &tables));
-    TRY(query_single(QUERY(database->writer, "PRAGMA user_version"), version));
+    TRY(query_single(QUERY(connection, "PRAGMA application_id"), &application));
+    TRY(query_single(QUERY(connection, "SELECT count(*) FROM sqlite_schema"), &tables));
+    TRY(query_single(QUERY(connection, "PRAGMA user_version"), format));
     if (tables > 0 && application != APPLICATION_ID)
-        return FAIL(STATUS_DAMAGED, "foreign_database", "`%s` is not a Kindred database.", database->path);
+        return FAIL(STATUS_DAMAGED, "foreign_database", "`%s` is not a Kindred database.", path);
     for (const EmbeddedFile *file = embedded_files; file->path; file++)
         if (migration_number(file) > newest)
             newest = migration_number(file);
-    if (*version > newest)
+    if (*format > newest)
         return FAIL(STATUS_CONFLICT, "newer_database",
                     "`%s` was written by a newer version of Kindred (format %ld; this one reads up to %ld). "
                     "Upgrade, or restore an older backup.",
-                    database->path, (long)*version, (long)newest);
+                    path, (long)*format, (long)newest);
     return STATUS_OK;
 }
 
@@ -113,7 +113,7 @@ static Status start(Database *database, const char *directory) {
     TRY(claim_directory(database));
     TRY(connection_open(database, SQLITE_OPEN_READWRITE, &database->writer));
     int64_t version;
-    TRY(check_origin(database, &version));
+    TRY(connection_check_format(database->writer, database->path, &version));
     _Static_assert(PAGE_BYTES == 8192 && MAX_PAGES == 200000000, "as set below");
     if (version == 0)
         TRY(connection_script(database->writer, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL"));

@@ -46,14 +46,13 @@ Status sql_status(Transaction *transaction, int code) {
     return FAIL(STATUS_INTERNAL, "storage_failure", "The database failed: %s.", message);
 }
 
-Status connection_open(Database *database, int flags, Transaction **opened) {
+Status connection_open_file(const char *path, int flags, Transaction **opened) {
     Transaction *connection = calloc(1, sizeof *connection);
     if (!connection)
         return FAIL_NO_MEMORY();
-    connection->database = database;
     flags |= SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE;
-    Status status = sql_status(
-        connection, sqlite3_open_v2(database->path, &connection->handle, flags, wiping_vfs_name()));
+    Status status =
+        sql_status(connection, sqlite3_open_v2(path, &connection->handle, flags, wiping_vfs_name()));
     if (status == STATUS_OK)
         status = connection_script(connection, "PRAGMA busy_timeout = 5000; PRAGMA temp_store = MEMORY;"
                                                "PRAGMA cache_size = -512");
@@ -62,6 +61,12 @@ Status connection_open(Database *database, int flags, Transaction **opened) {
     else
         connection_close(connection);
     return status;
+}
+
+Status connection_open(Database *database, int flags, Transaction **opened) {
+    TRY(connection_open_file(database->path, flags, opened));
+    (*opened)->database = database;
+    return STATUS_OK;
 }
 
 void connection_close(Transaction *connection) {
@@ -119,7 +124,9 @@ static int bind(sqlite3_stmt *statement, int index, const Value *value) {
 Query query_start(Transaction *transaction, const char *sql, const Value *values) {
     Query query = {.transaction = transaction};
     query.status = take_statement(&query, sql);
-    for (int i = 0; query.status == STATUS_OK && values[i].type; i++)
+    for (int i = 0;
+         query.status == STATUS_OK && values[i].type && i < sqlite3_bind_parameter_count(query.statement);
+         i++)
         query.status = sql_status(transaction, bind(query.statement, i + 1, &values[i]));
     return query;
 }

@@ -34,7 +34,7 @@ typedef struct {
     Status status; /* the first failure, in compiling, binding or stepping */
 } Query;
 
-/* Each takes the transaction, the SQL, and then a Value for each parameter. */
+/* Each takes the transaction, the SQL, and then a Value for each parameter; any more are left out. */
 #define QUERY(transaction, ...) SQL_CALL(query_start, transaction, __VA_ARGS__, {0})
 #define EXECUTE(transaction, ...) SQL_CALL(sql_execute, transaction, __VA_ARGS__, {0})
 #define SQL_CALL(function, transaction, sql, ...) function((transaction), (sql), (const Value[]){__VA_ARGS__})

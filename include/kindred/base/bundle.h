@@ -1,7 +1,7 @@
 /* Named arrays: the form in which whatever was computed is stored and loaded.
  *
  * A bundle borrows what is put in it, and whoever reads one borrows from it in turn. Array names and
- * shapes are part of the stored format (docs/storage.md).
+ * shapes are part of the stored format (docs/internals/storage.md).
  */
 #pragma once
 

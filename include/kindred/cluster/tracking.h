@@ -1,5 +1,5 @@
 /* Follows themes from one fit to the next. Documents are compared by angle, and differences are counted in
- * spreads: the scale of the cosines of a theme's members. docs/monitors.md gives the rules.
+ * spreads: the scale of the cosines of a theme's members. docs/internals/monitors.md gives the rules.
  *
  * 1. A refit starts from the last partition, or from an algorithm's clusters matched to it
  *    (match_clusters.c).

@@ -1,4 +1,8 @@
-/* The HTTP server. */
+/* The HTTP server.
+ *
+ * libmicrohttpd's threads read requests and send replies (network.c). A request that the reply cache cannot
+ * answer goes to a lane, a pool of threads for its kind, which runs its route's handler (routes/). A long
+ * poll with nothing to say yet stays in the waiting room. src/http/exchange.h follows one request through. */
 #pragma once
 
 #include "kindred/service/service.h"

@@ -1,4 +1,4 @@
-/* A model's bundle, part by part: how each is packed and unpacked. docs/internals/storage.md lists the
+/* A model's bundle, part by part: how each is packed and unpacked. docs/internals/arrays.md lists the
  * arrays. */
 #pragma once
 

@@ -1,5 +1,10 @@
 /* The SQLite database: one connection that does every write and checkpoint, and a pool of readers.
  *
+ * Documents are packed many to a row, in blocks, and are numbered in order of arrival by their *sequence*
+ * (documents.h). They are added, edited and deleted by changes that readers see whole or not at all
+ * (changes.h). What a job makes is a row (results.h) and a bundle of arrays (bundles.h). Jobs and monitors
+ * are plain rows. docs/internals/storage.md gives the format.
+ *
  *     SCOPED(transaction_end) Transaction *write = NULL;
  *     TRY(transaction_write(database, &write));
  *     ...
@@ -34,6 +39,10 @@ void transaction_end(Transaction **transaction);
 
 /* Makes an empty `copy` a consistent copy of the database, while reads and writes go on. */
 Status database_backup(const Run *run, Database *database, Spool *copy);
+
+/* Makes a consistent copy in an empty `directory`. `source` is a data directory, in use or not, or a backup.
+ */
+Status database_copy(const Run *run, const char *source, const char *directory);
 
 /* Empties the write-ahead log, and with it the last copies of what was deleted. If readers are in the
  * way for long, it is left to database_rest(). */

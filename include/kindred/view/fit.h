@@ -1,4 +1,4 @@
-/* What a fit leaves behind for reading. docs/internals/storage.md lists the arrays that it comes from. */
+/* What a fit leaves behind for reading. docs/internals/arrays.md lists the arrays that it comes from. */
 #pragma once
 
 #include "kindred/cluster/clustering.h"
