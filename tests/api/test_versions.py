@@ -48,7 +48,7 @@ def test_each_older_library_is_named(make, tmp_path):
     pretend_libraries(tmp_path, older)
     result = make()
     named = re.findall(r"needs (\S+) (\S+) or later, but found (\S+)\.", result.stderr)
-    assert ("sqlite3", "3.37", "3.36.9") in named
+    assert ("sqlite3", "3.38", "3.37.9") in named
     assert sorted(named) == sorted((name, OLDEST[name], older[name]) for name in OLDEST)
     assert result.returncode and not (tmp_path / "build").exists()
 
@@ -77,5 +77,5 @@ def test_html_is_read_without_what_libxml2_has_withdrawn(make, tmp_path):
         "#undef LIBXML_VERSION\n#define LIBXML_VERSION 21200\n"
         "int xmlCheckThreadLocalStorage(void);\n#pragma GCC poison xmlGetGlobalState\n"
     )
-    result = make("CPPFLAGS=-include newer.h", "build/src/ingest/markup.o")
+    result = make("CPPFLAGS=-include newer.h", "build/src/ingest/json/strip_html.o")
     assert result.returncode == 0, result.stderr
