@@ -16,7 +16,7 @@ import requests
 from support import contract
 from support.data import ROOT
 
-BINARY = Path(os.environ.get("TEST_BINARY", ROOT / "build" / "kindred"))
+BINARY = Path(os.environ.get("TEST_BINARY", ROOT / "build" / "kindred")).resolve()
 
 
 def free_port():
