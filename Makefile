@@ -19,7 +19,7 @@ FLAGS_tsan := -O1 -g1 -fsanitize=thread
 
 # Names for pkg-config. After a colon is the oldest version that is accepted.
 REQUIRED := libmicrohttpd:0.9.75 libcjson:1.7.15 sqlite3:3.38 openblas:0.3.21 lapacke icu-uc:72 icu-i18n yajl:2.1 \
-	zlib inih:55 libxxhash:0.8 yaml-0.1 libxml-2.0:2.9.14
+	zlib inih:55 libxxhash:0.8 yaml-0.1 libxml-2.0:2.9.14 libcurl:7.85 nettle
 PACKAGES := $(foreach library,$(REQUIRED),$(firstword $(subst :, ,$(library))))
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wundef -Wvla -Wwrite-strings -Wno-missing-field-initializers -Wno-psabi
@@ -29,7 +29,7 @@ LANGUAGE := -std=c11 -D_GNU_SOURCE -DKINDRED_VERSION='"$(VERSION)"' -pthread -fo
 	-fno-trapping-math -ffp-contract=fast $(INCLUDES)
 COMPILE = $(CC) $(LANGUAGE) $(FLAGS_$(VARIANT)) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) -pthread $(FLAGS_$(VARIANT)) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed,-z,relro,-z,now
-LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lstemmer -lcsv -lm
+LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lstemmer -lcsv -ldnnl -lm
 
 SOURCES := $(sort $(shell find src -name '*.c'))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/main.c,$(SOURCES))) $(BUILD)/generated/embedded.o

@@ -2,7 +2,7 @@
 # A module includes only those before it, and each outside library has one home.
 set -eu
 
-layers="base text document linalg features metrics cluster describe regression ingest store jobs render service"
+layers="base text document linalg encoder features metrics cluster describe regression ingest store jobs render service"
 layers="$layers corpus view model monitor dump daemon http cli"
 failed=0
 

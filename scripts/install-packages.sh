@@ -17,7 +17,8 @@ packages_of() {
     build)
         echo gcc libc6-dev pkg-config libmicrohttpd-dev libcjson-dev libsqlite3-dev libopenblas-pthread-dev \
             liblapacke-dev libicu-dev libstemmer-dev libyajl-dev libcsv-dev zlib1g-dev libinih-dev \
-            libxxhash-dev libyaml-dev libxml2-dev node-d3 esbuild tzdata "$(time_zones)"
+            libxxhash-dev libyaml-dev libxml2-dev libdnnl-dev libcurl4-gnutls-dev nettle-dev \
+            node-d3 esbuild tzdata "$(time_zones)"
         ;;
     demo) echo curl jq ;;
     test) echo libcmocka-dev python3-venv ca-certificates curl jq openssl dpkg-dev "$(browser)" ;;

@@ -63,8 +63,9 @@ class Daemon:
 
     def start(self):
         command = [BINARY, "--listen", f"127.0.0.1:{self.port}", "--data-dir", self.data_dir, *self.flags]
+        environment = {**os.environ, "KINDRED_ENCODER": "none", **self.env}
         with self.log.open("ab") as log:
-            self.process = subprocess.Popen(command, stdout=log, stderr=log, env={**os.environ, **self.env})
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=environment)
         eventually(self.listening)
 
     def listening(self):

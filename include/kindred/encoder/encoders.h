@@ -1,0 +1,18 @@
+/* The encoders of this process: loaded before any other thread starts, and the same until it ends. */
+#pragma once
+
+#include "kindred/base/option.h"
+#include "kindred/encoder/encoder.h"
+
+/* `names` is the setting `encoder`: "none", or folders and pulled names. Unset, it is all that were pulled. */
+Status encoders_load(const TextList *names);
+void encoders_unload(void);
+
+/* Ends with NULL. */
+const Encoder *const *encoders_loaded(void);
+
+/* NULL if none has that name. */
+const Encoder *encoders_find(const char *name);
+
+/* The same for a name that a user gave in `field`. The failure says what is loaded, and how to add one. */
+Status encoders_require(const char *name, const char *field, const Encoder **encoder);
