@@ -2130,6 +2130,15 @@ components:
         standardize: {type: boolean}
         outliers: {enum: [keep, set_aside]}
         svd: {type: integer, minimum: 1, maximum: 1000}
+        encoder:
+          type: string
+          description: >-
+            `auto`, `none` or a name from `GET /v1/encoders`. A result's `spec` has the name that was used.
+        encode_sample:
+          description: How many texts go through the encoder.
+          oneOf:
+            - {enum: [auto, all]}
+            - {type: integer, minimum: 100, maximum: 1000000000}
     MatrixShape:
       type: object
       required: [rows, columns, nonzeros, empty_rows]
@@ -2138,6 +2147,8 @@ components:
         columns: {type: integer}
         nonzeros: {type: integer, description: The entries stored; all of them for a dense matrix.}
         empty_rows: {type: integer, description: Documents with nothing to go on.}
+        encoded: {type: integer, description: "With an encoder, the distinct texts that went through it."}
+        encoder_fingerprint: {type: string, description: "With an encoder, that of its files."}
     Stored:
       type: object
       required: [id, corpus, created_at]

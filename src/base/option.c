@@ -28,9 +28,9 @@ Status option_refuse(const Option *option, const char *given) {
         buffer_printf(&wanted, " from %.16g to %.16g", option->min, option->max);
     for (size_t i = 0; option->choices && option->choices[i]; i++)
         buffer_printf(&wanted, "%s %s",
-                      i                             ? ","
-                      : option->type == OPTION_LIST ? " or one of"
-                                                    : "",
+                      i                               ? ","
+                      : option->type != OPTION_CHOICE ? " or one of"
+                                                      : "",
                       option->choices[i]);
     TRY(buffer_status(&wanted));
     return FAIL_FIELD(STATUS_INVALID, "invalid_option", option->name, "`%s` must be %s, not `%.80s`.",
@@ -64,7 +64,8 @@ Status option_parse(Arena *arena, const Option *option, const char *text, void *
     double low, high;
     switch (option->type) {
     case OPTION_INTEGER:
-        if (!read_number(option, text, '\0', &low))
+        low = OPTION_WORD(find_choice(option->choices, text));
+        if (low == OPTION_UNSET && !read_number(option, text, '\0', &low))
             return option_refuse(option, text);
         *(int64_t *)member = (int64_t)low;
         return STATUS_OK;

@@ -42,6 +42,12 @@ const Option feature_options[] = {
      "`auto`.",
      .choices = CHOICES("keep", "set_aside")},
     {"svd", OPTION_INTEGER, MEMBER(svd), NULL, "Reduces the matrix to this many dimensions.", 1, 1000},
+    {"encoder", OPTION_TEXT, MEMBER(encoder), NULL,
+     "Clusters text by meaning: `auto` takes the loaded encoder that suits it, if any; or `none`, or a name. "
+     "By default `auto` with the algorithm `auto`."},
+    {"encode_sample", OPTION_INTEGER, MEMBER(encode_sample), NULL,
+     "How many texts go through the encoder, to teach a map that places the rest; by default `auto`.", 100,
+     1e9, CHOICES("auto", "all")},
     {0},
 };
 
@@ -60,6 +66,9 @@ static bool applies(const Option *option, FeatureSource source) {
         return source != SOURCE_COUNTS;
     case MEMBER(weighting):
         return source_is_terms(source);
+    case MEMBER(encoder):
+    case MEMBER(encode_sample):
+        return source == SOURCE_TEXT;
     case MEMBER(outliers):
         return !source_is_terms(source);
     default:
@@ -83,7 +92,9 @@ static Status check_fields(const TextList *fields) {
 
 Status feature_options_check(const FeatureOptions *options) {
     for (const Option *option = feature_options; option->name; option++)
-        if (option_is_set(option, options) && !applies(option, (FeatureSource)options->source))
+        if (option_is_set(option, options) &&
+            (option->offset != MEMBER(encoder) || encoder_is_wanted(options)) &&
+            !applies(option, (FeatureSource)options->source))
             return FAIL_FIELD(
                 STATUS_INVALID, "invalid_option", option->name,
                 "`%s` does not apply when `source` is `%s`. Leave it out, or choose another source.",
@@ -95,6 +106,15 @@ Status feature_options_check(const FeatureOptions *options) {
         return FAIL_FIELD(STATUS_INVALID, "invalid_option", "stemmer",
                           "`stemmer` `porter` is for English; for `%s` use `snowball`.",
                           language_names[options->language]);
+    if (encoder_is_named(options) && options->weighting != OPTION_UNSET)
+        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "weighting",
+                          "`weighting` is for terms, and an encoder gives vectors. Leave one of them out.");
+    if (encoder_is_wanted(options) && options->standardize == 1)
+        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "standardize",
+                          "An encoder's vectors are not standardised. Leave `standardize` or `encoder` out.");
+    if (options->encoder && !encoder_is_wanted(options) && options->encode_sample != OPTION_UNSET)
+        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "encode_sample",
+                          "`encode_sample` does not apply when `encoder` is `none`. Leave it out.");
     return check_fields(&options->fields);
 }
 
@@ -120,6 +140,8 @@ void feature_options_settle(FeatureOptions *options) {
     settle(&options->standardize, options->source == SOURCE_FIELDS);
     if (options->source == SOURCE_TEXT)
         settle_text(options);
-    if (source_is_terms((FeatureSource)options->source))
+    if (source_is_terms((FeatureSource)options->source) && !encoder_is_named(options))
         settle(&options->weighting, WEIGHTING_TFIDF);
+    if (encoder_is_wanted(options) && options->encode_sample == OPTION_UNSET)
+        options->encode_sample = ENCODE_AUTO;
 }

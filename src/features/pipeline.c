@@ -19,7 +19,7 @@ static Status count_terms(Pass *pass) {
         TRY(bags_from_texts(pass, &bags));
     else
         return STATUS_OK;
-    run_progress(pass->run, 0.6);
+    run_progress(pass->run, pass->encoder ? 0.05 : 0.6);
 
     TRY(ALLOC(&bags.table.arena, columns, bags.term_count));
     if (pass->learner)
@@ -28,7 +28,7 @@ static Status count_terms(Pass *pass) {
         TRY(vocabulary_match(&bags, vectorizer, columns));
     features->vocabulary = vectorizer->vocabulary;
     features->term_counts.columns = vectorizer->vocabulary.count;
-    return counts_make(pass->run, pass->arena, &bags, columns, features);
+    return counts_make(pass, &bags, columns);
 }
 
 static Status make_sparse(Pass *pass) {
@@ -104,10 +104,10 @@ static Status reduce(Pass *pass) {
         return STATUS_OK;
     Matrix full = pass->features->matrix;
     TRY(svd_project(pass->run, pass->arena, &full, &vectorizer->components, &pass->features->matrix));
-    /* TF-IDF rows have unit length, and keep it. */
+    /* TF-IDF rows and an encoder's have unit length, and keep it. */
     bool unit_rows =
         matrix_is_sparse(&full) && !full.shift && options->weighting <= WEIGHTING_SUBLINEAR_TFIDF;
-    return unit_rows ? matrix_normalize_rows(pass->run, &pass->features->matrix) : STATUS_OK;
+    return unit_rows || pass->encoder ? matrix_normalize_rows(pass->run, &pass->features->matrix) : STATUS_OK;
 }
 
 static Status explain_no_rows(Pass *pass) {
@@ -139,6 +139,7 @@ static Status explain_no_rows(Pass *pass) {
 }
 
 static Status vectorize(Pass *pass) {
+    SCOPED(arena_free) Arena scratch = {0};
     Features *features = pass->features;
     *features = (Features){.source = pass->vectorizer->source, .vocabulary = pass->vectorizer->vocabulary};
     TRY(rows_order(pass));
@@ -146,8 +147,11 @@ static Status vectorize(Pass *pass) {
         return explain_no_rows(pass);
     if (!source_is_terms(features->source))
         TRY(screen_dense(pass));
+    TRY(meaning_begin(pass, &scratch));
     TRY(count_terms(pass));
-    TRY(source_is_terms(features->source) ? make_sparse(pass) : make_dense(pass));
+    TRY(pass->encoder                       ? meaning_make_vectors(pass)
+        : source_is_terms(features->source) ? make_sparse(pass)
+                                            : make_dense(pass));
     TRY(reduce(pass));
     return vectorizer_describe(pass->arena, pass->vectorizer, features);
 }

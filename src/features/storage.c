@@ -76,6 +76,8 @@ Status vectorizer_save(const Vectorizer *vectorizer, Bundle *state) {
     TRY(bundle_put_copy(state, "vectorizer.shape", ARRAY_U64, shape, SHAPE_SIZE));
     TRY(lexicon_save(&vectorizer->lexicon, state));
     TRY(vocabulary_save(&vectorizer->vocabulary, state));
+    if (vectorizer->meaning.encoded)
+        TRY(meaning_save(&vectorizer->meaning, state));
     if (vectorizer->origins) {
         TRY(BUNDLE_PUT(state, "columns.origins", vectorizer->origins, vectorizer->columns));
         TRY(BUNDLE_PUT(state, "columns.scales", vectorizer->scales, vectorizer->columns));
@@ -94,6 +96,7 @@ static Status read_state(Arena *arena, const Bundle *state, Vectorizer *vectoriz
     vectorizer->columns = shape[SHAPE_COLUMNS];
     vectorizer->category_count = shape[SHAPE_CATEGORIES];
     TRY(lexicon_load(arena, state, &vectorizer->lexicon));
+    TRY(meaning_load(arena, state, &vectorizer->meaning));
     TRY(vocabulary_load(arena, state, &vectorizer->vocabulary));
     if (vectorizer->source == SOURCE_FIELDS || bundle_find(state, "columns.origins")) {
         TRY(BUNDLE_GET(state, "columns.origins", vectorizer->origins, vectorizer->columns));

@@ -79,11 +79,12 @@ static Status fill_rows(void *context, Chunk chunk) {
     return STATUS_OK;
 }
 
-static void place_rows(const Counting *counting, Features *features) {
+static void place_rows(const Counting *counting, const bool *readable, Features *features) {
     size_t *starts = features->term_counts.starts, rows = 0;
     for (size_t bag = 0; bag < counting->bags->count; bag++) {
         counting->targets[bag] = starts[rows];
-        if (!counting->lengths[bag] && source_is_terms(features->source)) {
+        if (!counting->lengths[bag] && source_is_terms(features->source) &&
+            !(readable && readable[features->row_documents[bag]])) {
             features->reasons[features->row_documents[bag]] = REASON_NO_TERMS;
             continue;
         }
@@ -93,7 +94,10 @@ static void place_rows(const Counting *counting, Features *features) {
     features->rows = features->term_counts.rows = rows;
 }
 
-Status counts_make(const Run *run, Arena *arena, Bags *bags, const int32_t *columns, Features *features) {
+Status counts_make(const Pass *pass, Bags *bags, const int32_t *columns) {
+    const Run *run = pass->run;
+    Arena *arena = pass->arena;
+    Features *features = pass->features;
     SCOPED(arena_free) Arena scratch = {0};
     Matrix *counts = &features->term_counts;
     size_t chunk_size = rows_a_chunk(bags->starts, bags->count);
@@ -111,7 +115,7 @@ Status counts_make(const Run *run, Arena *arena, Bags *bags, const int32_t *colu
     TRY(ALLOC(&scratch, counting.lengths, bags->count));
     TRY(ALLOC(&scratch, counting.targets, bags->count));
     TRY(parallel_for(run, bags->count, chunk_size, measure_rows, &counting));
-    place_rows(&counting, features);
+    place_rows(&counting, pass->readable, features);
     TRY(ALLOC(arena, counts->indices, matrix_stored(counts)));
     TRY(ALLOC(arena, counts->values, matrix_stored(counts)));
     return parallel_for(run, bags->count, chunk_size, fill_rows, &counting);

@@ -34,6 +34,8 @@ static Status name_components(Arena *arena, size_t count, Features *features) {
 Status vectorizer_describe(Arena *arena, const Vectorizer *vectorizer, Features *features) {
     features->source = vectorizer->source;
     features->vocabulary = vectorizer->vocabulary;
+    features->encoded = vectorizer->meaning.encoded;
+    features->encoder_fingerprint = vectorizer->meaning.fingerprint;
     if (vectorizer->source != SOURCE_COUNTS && vectorizer->vocabulary.count)
         features->lexicon = &vectorizer->lexicon;
     if (vectorizer->source != SOURCE_FIELDS)

@@ -4,6 +4,14 @@
 
 #include "kindred/base/numbers.h"
 #include "kindred/features/features.h"
+#include "meaning/piece_map.h"
+
+typedef struct {
+    const char *name, *fingerprint; /* of the encoder */
+    size_t encoded;                 /* texts; 0 when there is no encoder */
+    bool exact;                     /* they were all that there were, and the map serves only in a hurry */
+    PieceMap map;
+} Meaning;
 
 struct Vectorizer {
     FeatureSource source;
@@ -17,6 +25,7 @@ struct Vectorizer {
     Column *categories;       /* without codes */
     size_t category_count;
     Matrix components; /* no columns without SVD */
+    Meaning meaning;
 
     /* Only once loaded. */
     Interner stem_index;
@@ -39,6 +48,11 @@ typedef struct {
     Vectorizer *learner; /* the same vectorizer during a fit, and otherwise NULL */
     FieldSet fields;
     Features *features;
+
+    /* With an encoder; by document. */
+    const Encoder *encoder;
+    PieceLists pieces;
+    bool *readable;
 } Pass;
 
 /* Of a numeric field, or of a vector. */
@@ -88,8 +102,8 @@ Status vocabulary_fit(const Run *run, Arena *arena, const Bags *bags, size_t doc
 Status vocabulary_match(const Bags *bags, const Vectorizer *vectorizer, int32_t *columns);
 
 /* term_counts.c: sets term_counts, using up the bags. Where terms are the source, a row without any is
- * dropped. */
-Status counts_make(const Run *run, Arena *arena, Bags *bags, const int32_t *columns, Features *features);
+ * dropped, unless an encoder can read it. */
+Status counts_make(const Pass *pass, Bags *bags, const int32_t *columns);
 
 /* tfidf.c: sets the matrix from term_counts. */
 Status counts_weigh(const Run *run, Arena *arena, Weighting weighting, Features *features);
@@ -110,6 +124,14 @@ Status fields_choose(Arena *arena, const Dataset *dataset, const TextList *names
 Status fields_match(Arena *arena, const Dataset *dataset, const Vectorizer *vectorizer, FieldSet *fields);
 Status fields_fit(Arena *arena, const FieldSet *fields, const Features *features, Vectorizer *vectorizer);
 Status fields_encode(Arena *arena, const FieldSet *fields, const Vectorizer *vectorizer, Features *features);
+
+/* meaning/meaning.c. The first sets the pass's members for an encoder, if there is one. The second takes a
+ * table of the rows' words. */
+Status meaning_begin(Pass *pass, Arena *scratch);
+Status meaning_exclude_foreign(const Pass *pass, WordTable *table);
+Status meaning_make_vectors(Pass *pass);
+Status meaning_save(const Meaning *meaning, Bundle *state);
+Status meaning_load(Arena *arena, const Bundle *state, Meaning *meaning);
 
 /* storage.c */
 Status vectorizer_save(const Vectorizer *vectorizer, Bundle *state);

@@ -93,7 +93,7 @@ Status service_cluster(Service *service, const IngestBody *body, const IngestOpt
     Run run = service_run(service);
     run.warnings = &warnings;
     Build build = {.spec = plan.spec, .bundle = {.arena = &arena}};
-    const FeatureSpec *features = &plan.spec.features;
+    FeatureSpec *features = &build.spec.features;
     DatasetParts parts;
     Loaded loaded;
     Shape shape;

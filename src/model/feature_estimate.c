@@ -1,5 +1,7 @@
 /* How large the features of a request will be, and how much memory making them takes. */
 #include "kindred/base/numbers.h"
+#include "kindred/encoder/encoders.h"
+#include "kindred/features/meaning.h"
 #include "kindred/model/feature_spec.h"
 
 #include <math.h>
@@ -55,6 +57,11 @@ void feature_spec_estimate_rows(const FeatureSpec *spec, const Corpus *corpus, s
     /* Every word and phrase is held until pruning, and posts have many more distinct ones than prose. */
     if (spec->options.source == SOURCE_TEXT)
         *memory += 2400 * shape->columns + (spec->options.ngrams[1] > 1 ? 48 * shape->stored : 0);
+    if (encoder_is_wanted(&spec->options) && *encoders_loaded()) {
+        *memory += meaning_estimate(&spec->options, rows, text_bytes, &shape->columns);
+        shape->sparse = false;
+        shape->stored = rows * shape->columns;
+    }
     if (spec->options.svd > 0) {
         *memory += 12 * (rows + shape->columns) * (size_t)spec->options.svd;
         shape->sparse = false;
@@ -73,7 +80,8 @@ void feature_spec_measure(const cJSON *summary, const FeatureSpec *spec, const C
                      .rows = summary_count(summary, "rows") - summary_count(summary, "empty_rows"),
                      .columns = summary_count(summary, "columns"),
                      .stored = summary_count(summary, "nonzeros"),
-                     .sparse = source_is_terms(spec->options.source) && spec->options.svd <= 0};
+                     .sparse = source_is_terms(spec->options.source) && spec->options.svd <= 0 &&
+                               !encoder_is_named(&spec->options)};
     for (size_t i = 0; i < spec->options.fields.count; i++)
         shape->categories += corpus_field_is_categorical(corpus, spec->options.fields.items[i]);
     shape->columns -= shape->categories;

@@ -3,6 +3,7 @@
 #include "kindred/base/numbers.h"
 #include "kindred/corpus/filters.h"
 #include "kindred/document/schema.h"
+#include "kindred/encoder/encoders.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -149,6 +150,24 @@ static Status check_fields(const Corpus *corpus, FeatureUse use, const TextList 
     return STATUS_OK;
 }
 
+/* Options that shape the matrix of terms ask for that matrix. */
+static bool takes_meaning_by_default(const FeatureOptions *options, const Algorithm *algorithm) {
+    return options->source == SOURCE_TEXT && algorithm && algorithm->prefers_meaning && *encoders_loaded() &&
+           options->weighting == OPTION_UNSET && options->svd == OPTION_UNSET && options->standardize != 1;
+}
+
+static Status settle_encoder(const Algorithm *algorithm, FeatureOptions *options) {
+    if (!options->encoder &&
+        (options->encode_sample != OPTION_UNSET || takes_meaning_by_default(options, algorithm)))
+        options->encoder = "auto";
+    if (encoder_is_wanted(options) && algorithm && !(algorithm->sources & FLAG(SOURCE_VECTOR)))
+        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "encoder",
+                          "`%s` does not take vectors, so it cannot use an encoder. Leave `encoder` out.",
+                          algorithm->name);
+    return encoder_is_named(options) ? encoders_require(options->encoder, "encoder", &(const Encoder *){0})
+                                     : STATUS_OK;
+}
+
 static Status read_options(Arena *arena, const cJSON *json, const Corpus *corpus, FeatureUse use,
                            FeatureOptions *options) {
     TRY(json_read_options(arena, feature_options, NULL, json, options));
@@ -156,6 +175,7 @@ static Status read_options(Arena *arena, const cJSON *json, const Corpus *corpus
         if (options->source == OPTION_UNSET)
             options->source = default_source(corpus, use.algorithm, options);
         TRY(feature_options_check(options));
+        TRY(settle_encoder(use.algorithm, options));
         if (!documents_with(corpus, options->source))
             return refuse_missing_source(corpus, options->source);
         if (options->source == SOURCE_FIELDS && !options->fields.items)

@@ -36,6 +36,7 @@ static Status render(Service *service, Transaction *read, const Result *result, 
     if (result->parent_id)
         TRY(relabel(&parent, result->parent_id, summary));
     TRY(redact_resource(&parent.at.corpus, summary));
+    resource_check_encoder(summary);
     *reply = json_object();
     json_add_id(*reply, "id", result->id);
     json_add_text(*reply, "corpus", result->corpus);

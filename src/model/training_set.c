@@ -1,5 +1,6 @@
 #include "kindred/model/training_set.h"
 #include "kindred/base/clock.h"
+#include "kindred/features/meaning.h"
 
 #include <math.h>
 
@@ -37,7 +38,7 @@ static void warn_of_fields(const Run *run, const FeatureSpec *spec, const Datase
     }
 }
 
-Status training_set_make(const Run *run, Arena *arena, const FeatureSpec *spec, const Dataset *dataset,
+Status training_set_make(const Run *run, Arena *arena, FeatureSpec *spec, const Dataset *dataset,
                          const char *group_field, TrainingSet *training) {
     double start = clock_seconds();
     *training = (TrainingSet){.ids = dataset->ids, .texts = dataset->texts, .vectorizer = {.arena = arena}};
@@ -48,6 +49,7 @@ Status training_set_make(const Run *run, Arena *arena, const FeatureSpec *spec, 
     unseeded.seed = 0;
     Dataset inputs = *dataset;
     inputs.column_count -= group_field != NULL;
+    TRY(error_within(feature_options_choose_encoder(run, dataset, &spec->options), "features"));
     TRY(error_within(
         features_fit(&unseeded, arena, &inputs, &spec->options, &training->features, &training->vectorizer),
         "features"));
@@ -61,9 +63,9 @@ Status training_set_make(const Run *run, Arena *arena, const FeatureSpec *spec, 
 }
 
 Status training_set_read(const Run *run, Arena *arena, Snapshot *at, const SequenceList *among,
-                         const FeatureSpec *spec, const char *group_field, TrainingSet *training) {
-    double start = clock_seconds();
-    Run loading = run_stage(run, "loading", 0, 0.3);
+                         FeatureSpec *spec, const char *group_field, TrainingSet *training) {
+    double start = clock_seconds(), loaded_at = encoder_is_wanted(&spec->options) ? 0.02 : 0.3;
+    Run loading = run_stage(run, "loading", 0, loaded_at);
     DatasetParts parts;
     Loaded loaded;
     TRY(feature_spec_parts(arena, spec, &at->corpus, group_field, &parts));
@@ -72,7 +74,7 @@ Status training_set_read(const Run *run, Arena *arena, Snapshot *at, const Seque
     transaction_end(&at->read);
     double load_seconds = clock_seconds() - start;
 
-    Run vectorizing = run_stage(run, "vectorizing", 0.3, 1);
+    Run vectorizing = run_stage(run, "vectorizing", loaded_at, 1);
     TRY(training_set_make(&vectorizing, arena, spec, &loaded.dataset, group_field, training));
     training->places = loaded.places;
     training->removal_count = corpus_removal_count(&at->corpus);
@@ -118,6 +120,19 @@ void training_set_add_shape(cJSON *object, const TrainingSet *training) {
     json_add_integer(object, "nonzeros",
                      (int64_t)(matrix_stored(&features->matrix) + features->rows * features->category_count));
     json_add_integer(object, "empty_rows", (int64_t)(features->documents - features->rows));
+    if (features->encoded) {
+        json_add_integer(object, "encoded", (int64_t)features->encoded);
+        json_add_text(object, "encoder_fingerprint", features->encoder_fingerprint);
+    }
+}
+
+void resource_check_encoder(cJSON *resource) {
+    const cJSON *shape = json_get(resource, "features") ? json_get(resource, "features") : resource;
+    const char *fingerprint = cJSON_GetStringValue(json_get(shape, "encoder_fingerprint")),
+               *name = cJSON_GetStringValue(
+                   json_get(json_get(json_get(resource, "spec"), "features"), "encoder"));
+    if (name && fingerprint && encoder_find_same(name, fingerprint, &(const Encoder *){0}) != STATUS_OK)
+        json_add_text(cJSON_GetObjectItemCaseSensitive(resource, "warnings"), NULL, error_last()->detail);
 }
 
 Status index_strings(const Str *strings, size_t count, Interner *index) {

@@ -2,7 +2,10 @@
 
 #include "kindred/base/numbers.h"
 
-enum { DOCUMENTS_AT_ONCE = 16384 };
+enum {
+    DOCUMENTS_AT_ONCE = 16384,
+    MOST_ENCODED = 128, /* while an upload waits: about a tenth of a second's work */
+};
 
 Status stored_tracks_save(const StoredTracks *part, Bundle *bundle) {
     TRY(tracks_save(&part->tracks, bundle));
@@ -63,6 +66,7 @@ static Status revise_some(const Run *run, const Assigner *assigner, const Snapsh
     int32_t *settled = NULL;
     TRY(entries_list_sequences(&scratch, entries, &among));
     TRY(load_documents(run, &scratch, &(DocumentSource){at, &among}, &parts, &loaded));
+    loaded.dataset.encoding.is_hurried = entries.count > MOST_ENCODED;
     if (loyal)
         TRY(ALLOC(&scratch, settled, loaded.dataset.count));
     for (size_t i = 0; loyal && i < loaded.dataset.count; i++)

@@ -2,6 +2,7 @@
 
 #include "assign.h"
 #include "kindred/document/versions.h"
+#include "kindred/features/meaning.h"
 #include "label_redaction.h"
 
 #include <stdlib.h>
@@ -160,7 +161,8 @@ Status monitor_count_changes(Monitor *monitor) {
         return STATUS_OK;
     Status status = assigner_of(refit, &assigner);
     /* They are still counted, and the next refit mends the rest. */
-    if (status == STATUS_DAMAGED)
+    if (status == STATUS_DAMAGED || (status == STATUS_OK && assigner.vectorizer &&
+                                     vectorizer_check_encoder(assigner.vectorizer) != STATUS_OK))
         assigner = (Assigner){0};
     else
         TRY(status);

@@ -1,4 +1,5 @@
 /* Making, changing, reading and deleting monitors. */
+#include "kindred/model/training_set.h"
 #include "refit_schedule.h"
 #include "registry.h"
 
@@ -93,6 +94,7 @@ Status service_put_monitor(Service *service, Str name, const cJSON *body, bool *
 static Status add_last_refit(cJSON *object, const OpenResult *model) {
     SCOPED(json_free) cJSON *summary = NULL;
     TRY(json_parse(str_from(model->result.summary), &summary));
+    resource_check_encoder(summary);
     for (const char *const *key = CHOICES("algorithm", "spec", "features", "timings", "warnings"); *key;
          key++)
         if (json_get(summary, *key))

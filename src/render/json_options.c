@@ -51,7 +51,8 @@ static bool has_right_kind(const Option *option, const cJSON *value) {
     switch (option->type) {
     case OPTION_INTEGER:
     case OPTION_NUMBER:
-        return cJSON_IsNumber(value);
+        return cJSON_IsNumber(value) ||
+               (is_plain_string(value) && is_among(option->choices, value->valuestring));
     case OPTION_BOOLEAN:
         return cJSON_IsBool(value);
     case OPTION_CHOICE:
@@ -120,7 +121,10 @@ static void add_list(cJSON *object, const char *key, const Option *option, const
 static void add_value(cJSON *object, const char *key, const Option *option, const void *member) {
     switch (option->type) {
     case OPTION_INTEGER:
-        json_add_integer(object, key, *(const int64_t *)member);
+        if (option->choices && *(const int64_t *)member < 0)
+            json_add_text(object, key, option->choices[OPTION_WORD(*(const int64_t *)member)]);
+        else
+            json_add_integer(object, key, *(const int64_t *)member);
         break;
     case OPTION_NUMBER:
         json_add_number(object, key, *(const double *)member);

@@ -2,8 +2,11 @@
  * a word then belongs to the language of most of the voting texts that hold it. Copies vote once. */
 #include "stemming.h"
 
+#include "characters.h"
 #include "kindred/base/parallel.h"
 #include "kindred/base/sort.h"
+
+#include <unicode/uscript.h>
 
 enum {
     TEXTS_A_CHUNK = 2048,
@@ -120,4 +123,49 @@ Status detect_languages(const Run *run, const WordTable *table, const Str *texts
     }
     spoken &= ~LANGUAGE_BIT(*main);
     return spoken ? assign_words(&ballot, &voters, *main, spoken, word_languages) : STATUS_OK;
+}
+
+typedef struct {
+    Ballot ballot;
+    uint8_t *scripts; /* by word: TEXT_FOREIGN for another script than Latin, TEXT_UNDECIDED for an emoji */
+    uint8_t *verdicts;
+} Trial;
+
+static Status look_up_scripts(void *context, Chunk chunk) {
+    Trial *trial = context;
+    for (size_t id = chunk.begin; id < chunk.end; id++) {
+        UErrorCode error = U_ZERO_ERROR;
+        UChar32 first = character_at(interner_get(&trial->ballot.table->words, (uint32_t)id), 0).code;
+        UScriptCode script = uscript_getScript(first, &error);
+        if (script > USCRIPT_INHERITED)
+            trial->scripts[id] = script == USCRIPT_LATIN ? TEXT_ENGLISH : TEXT_FOREIGN;
+    }
+    return look_up_lists(&trial->ballot, chunk);
+}
+
+static Status judge_texts(void *context, Chunk chunk) {
+    const Trial *trial = context;
+    const WordTable *table = trial->ballot.table;
+    for (size_t text = chunk.begin; text < chunk.end; text++) {
+        const uint32_t *items = table->items + table->starts[text];
+        size_t count = table->starts[text + 1] - table->starts[text], words[TEXT_FOREIGN + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            words[trial->scripts[items[i] & ~WORD_ASIDE]]++;
+        int32_t language = vote(&trial->ballot, items, count);
+        trial->verdicts[text] = words[TEXT_FOREIGN] > words[TEXT_ENGLISH] || language > LANGUAGE_english
+                                    ? TEXT_FOREIGN
+                                : language == LANGUAGE_english ? TEXT_ENGLISH
+                                                               : TEXT_UNDECIDED;
+    }
+    return STATUS_OK;
+}
+
+Status texts_judge_english(const Run *run, const WordTable *table, uint8_t *verdicts) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Trial trial = {{table}, .verdicts = verdicts};
+    TRY(stop_words_prepare());
+    TRY(ALLOC(&scratch, trial.ballot.lists, table->words.count));
+    TRY(ALLOC(&scratch, trial.scripts, table->words.count));
+    TRY(parallel_for(run, table->words.count, WORDS_A_CHUNK, look_up_scripts, &trial));
+    return parallel_for(run, table->texts, TEXTS_A_CHUNK, judge_texts, &trial);
 }

@@ -59,7 +59,8 @@ static Status place_on_map(View *view, const Members *members, Sample *sample) {
     const Vectorizer *vectorizer;
     Loaded loaded;
     TRY(view->functions->vectorizer(view, &vectorizer));
-    TRY(load_features(&run, &view->at->arena, &(DocumentSource){.fetched = sample->documents, sample->count},
+    TRY(load_features(&run, &view->at->arena,
+                      &(DocumentSource){.fetched = sample->documents, sample->count, view->at->service},
                       vectorizer, &loaded));
     Features features = loaded.features;
     int32_t *labels;

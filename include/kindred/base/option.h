@@ -6,7 +6,7 @@
 
 /* Each type's C member, and its value when unset. */
 typedef enum {
-    OPTION_INTEGER, /* int64_t; OPTION_UNSET */
+    OPTION_INTEGER, /* int64_t; OPTION_UNSET. With `choices`, it may be OPTION_WORD() of one. */
     OPTION_NUMBER,  /* double; NAN */
     OPTION_BOOLEAN, /* int; OPTION_UNSET */
     OPTION_CHOICE,  /* int, an index into `choices`; OPTION_UNSET */
@@ -16,6 +16,9 @@ typedef enum {
 } OptionType;
 
 enum { OPTION_UNSET = -1 };
+
+/* From an index into `choices` to an integer option's value, and back. */
+#define OPTION_WORD(choice) (-2 - (choice))
 
 /* A list of strings, or instead one of the option's `choices`. */
 typedef struct {

@@ -107,10 +107,11 @@ typedef enum {
 typedef struct {
     const char *name;
     const char *summary;
-    unsigned sources;  /* FLAGs of FeatureSource */
-    bool categorical;  /* takes categorical fields as well as numeric ones */
-    bool angular;      /* compares rows by angle, so its geometry is measured on unit rows */
-    bool hierarchical; /* a sweep fits the largest k first, and hands its tree to the other fits */
+    unsigned sources;     /* FLAGs of FeatureSource */
+    bool categorical;     /* takes categorical fields as well as numeric ones */
+    bool prefers_meaning; /* uses a loaded encoder unless told not to */
+    bool angular;         /* compares rows by angle, so its geometry is measured on unit rows */
+    bool hierarchical;    /* a sweep fits the largest k first, and hands its tree to the other fits */
     KMode k_mode;
     unsigned criteria; /* FLAGs of Criterion */
     Criterion default_criterion;

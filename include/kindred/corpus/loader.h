@@ -1,5 +1,6 @@
 /* The one way by which documents reach fits, predictions, maps and refits. A value that is derived from a
- * document, and stored and erased with it, joins the dataset here, so that all of them get it. */
+ * document, and stored and erased with it, joins the dataset here, so that all of them get it. Texts'
+ * vectors are costly, so the dataset gets the means to ask for those that it needs. */
 #pragma once
 
 #include "kindred/corpus/request_documents.h"
@@ -12,6 +13,7 @@ typedef struct {
     const SequenceList *among; /* ... or only these, of which the undated take their arrival time */
     const StoredDocument *fetched;
     size_t fetched_count;
+    Service *service; /* with `fetched` */
     const RequestDocuments *sent;
     const Filter *filter; /* may be NULL; not for `fetched` */
 } DocumentSource;

@@ -1,6 +1,7 @@
 /* Many documents in memory, column by column, holding only the parts that were asked for. */
 #pragma once
 
+#include "kindred/base/run.h"
 #include "kindred/document/document.h"
 
 /* Why a document has no cluster. The numbers are stored. */
@@ -49,8 +50,20 @@ typedef struct {
     size_t name_count;
 } CountTable;
 
-/* In the order of arrival, which no result may depend on. Parts not asked for are NULL. */
+typedef struct Dataset Dataset;
+struct Encoder;
+
+/* How the texts' vectors are had, which whoever loaded them knows. */
 typedef struct {
+    /* Sets vectors[count][the encoder's dimensions] for those of the dataset's documents. */
+    Status (*encode)(const Run *run, const Dataset *dataset, const struct Encoder *encoder,
+                     const uint32_t *documents, size_t count, float *vectors);
+    void *origin;
+    bool is_hurried; /* someone is waiting, and would rather have estimates */
+} TextEncoding;
+
+/* In the order of arrival, which no result may depend on. Parts not asked for are NULL. */
+struct Dataset {
     size_t count;
     Str *ids;
     Str *texts;
@@ -60,7 +73,8 @@ typedef struct {
     size_t dimensions;
     Column *columns; /* in the order asked for */
     size_t column_count;
-} Dataset;
+    TextEncoding encoding;
+};
 
 typedef struct DatasetBuilder DatasetBuilder;
 

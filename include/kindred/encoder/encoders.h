@@ -4,7 +4,8 @@
 #include "kindred/base/option.h"
 #include "kindred/encoder/encoder.h"
 
-/* `names` is the setting `encoder`: "none", or folders and pulled names. Unset, it is all that were pulled. */
+/* `names` is the setting `encoder`: "none", or folders and pulled names. Unset, it is all that were pulled.
+ */
 Status encoders_load(const TextList *names);
 void encoders_unload(void);
 

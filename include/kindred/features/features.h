@@ -2,7 +2,7 @@
  *
  * 1. Rows are ordered by a hash of their content, so that upload order changes nothing.
  * 2. Text and counts become bags of words or n-grams, are pruned to a vocabulary, counted and weighted.
- *    Thresholds and IDF are scikit-learn's.
+ *    Thresholds and IDF are scikit-learn's. With an encoder, the matrix is the texts' vectors (meaning.h).
  * 3. Vectors and fields may have outliers set aside. Categories become codes.
  * 4. Columns are standardised and reduced by an SVD, if that is asked for. A sparse matrix is centred by
  *    its `shift`, and so stays sparse. */
@@ -56,7 +56,19 @@ typedef struct {
     int standardize;
     int outliers;
     int64_t svd;
+    const char *encoder; /* NULL, "auto", "none" or a name */
+    int64_t encode_sample;
 } FeatureOptions;
+
+enum { ENCODE_AUTO = OPTION_WORD(0), ENCODE_ALL = OPTION_WORD(1) };
+
+static inline bool encoder_is_wanted(const FeatureOptions *options) {
+    return options->encoder && strcmp(options->encoder, "none") != 0;
+}
+
+static inline bool encoder_is_named(const FeatureOptions *options) {
+    return encoder_is_wanted(options) && strcmp(options->encoder, "auto") != 0;
+}
 
 extern const Option feature_options[];
 
@@ -88,8 +100,8 @@ typedef struct {
     uint32_t *row_documents; /* [rows] */
     Matrix matrix;           /* what is clustered; no columns when every field is categorical */
 
-    /* Raw counts [rows][vocabulary.count], with no columns when there are no terms. With a source of
-     * vectors or fields they come from the dataset's text, if it has any, and rows may be empty. */
+    /* Raw counts [rows][vocabulary.count], with no columns when there are no terms. With an encoder, vectors
+     * or fields they come from the dataset's text, if it has any, and rows may be empty. */
     Matrix term_counts;
     Vocabulary vocabulary;
     uint32_t *unknown_terms; /* [documents]: terms outside the vocabulary; not stored, so may be NULL */
@@ -105,6 +117,8 @@ typedef struct {
 
     FeatureSource source;
     const Lexicon *lexicon; /* how the terms came from text; NULL if they did not */
+    size_t encoded;         /* the texts that went through an encoder at the fit; 0 without one */
+    const char *encoder_fingerprint;
 } Features;
 
 typedef struct Vectorizer Vectorizer;

@@ -17,14 +17,15 @@ typedef struct {
     double load_seconds, features_seconds;
 } TrainingSet;
 
-/* The dataset has the parts that feature_spec_parts() names. The training borrows its ids and texts. */
-Status training_set_make(const Run *run, Arena *arena, const FeatureSpec *spec, const Dataset *dataset,
+/* The dataset has the parts that feature_spec_parts() names. The training borrows its ids and texts. An
+ * `encoder` of "auto" in the spec becomes what was chosen. */
+Status training_set_make(const Run *run, Arena *arena, FeatureSpec *spec, const Dataset *dataset,
                          const char *group_field, TrainingSet *training);
 
 /* The same from the corpus, or only `among` its documents if that is not NULL. It ends the snapshot's
  * transaction once they are read. */
 Status training_set_read(const Run *run, Arena *arena, Snapshot *at, const SequenceList *among,
-                         const FeatureSpec *spec, const char *group_field, TrainingSet *training);
+                         FeatureSpec *spec, const char *group_field, TrainingSet *training);
 
 /* codes[features.documents] become the groups' codes by row. */
 Status training_set_group(Arena *arena, const Column *column, const int32_t *codes, TrainingSet *training);
@@ -36,5 +37,8 @@ Status training_set_unpack(const Bundle *bundle, TrainingSet *training);
 /* Numbers strings, which are distinct, in order. */
 Status index_strings(const Str *strings, size_t count, Interner *index);
 
-/* `rows`, `columns` and `nonzeros`. */
+/* `rows`, `columns`, `nonzeros` and, with an encoder, `encoded` and `encoder_fingerprint`. */
 void training_set_add_shape(cJSON *object, const TrainingSet *training);
+
+/* Adds to the `warnings` of a stored model, refit or vectorization if its encoder cannot be had. */
+void resource_check_encoder(cJSON *resource);

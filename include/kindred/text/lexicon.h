@@ -29,6 +29,11 @@ Status lexicon_fit(const Run *run, Arena *arena, const WordTable *table, const S
 Status lexicon_stems(const Run *run, Arena *arena, const Lexicon *lexicon, const Interner *words,
                      Str **stems);
 
+typedef enum { TEXT_UNDECIDED, TEXT_ENGLISH, TEXT_FOREIGN } LanguageVerdict;
+
+/* Sets verdicts[table->texts], each from its own text's script and stop words. */
+Status texts_judge_english(const Run *run, const WordTable *table, uint8_t *verdicts);
+
 /* Whether the folded word says little, even if the lexicon keeps stop words. Needs stop_words_prepare(). */
 bool lexicon_is_function_word(const Lexicon *lexicon, Str word);
 

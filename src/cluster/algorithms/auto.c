@@ -25,7 +25,7 @@ static ThemeData theme_data_of(const Features *features) {
 }
 
 static void prefer_features(FeatureOptions *features) {
-    if (features->source == SOURCE_TEXT && features->weighting == OPTION_UNSET)
+    if (features->source == SOURCE_TEXT && !encoder_is_named(features) && features->weighting == OPTION_UNSET)
         features->weighting = WEIGHTING_SUBLINEAR_TFIDF;
     if (!source_is_terms((FeatureSource)features->source) && features->outliers == OPTION_UNSET)
         features->outliers = OUTLIERS_SET_ASIDE;
@@ -111,6 +111,7 @@ const Algorithm algorithm_auto = {
                "k-means or k-prototypes for fields.",
     .sources = FLAG(SOURCE_TEXT) | FLAG(SOURCE_COUNTS) | FLAG(SOURCE_VECTOR) | FLAG(SOURCE_FIELDS),
     .categorical = true,
+    .prefers_meaning = true,
     .k_mode = K_OWN,
     .criteria = GEOMETRIC_CRITERIA,
     .default_criterion = CRITERION_SILHOUETTE,

@@ -13,7 +13,7 @@ static Status gather(Job *job, const cJSON *body, Snapshot *at, ModelPlan *plan,
     const ModelSpec *spec = &plan->spec;
     build->spec = *spec;
     if (!spec->vectorization)
-        return training_set_read(&run, job->arena, at, NULL, &spec->features, spec->group_field,
+        return training_set_read(&run, job->arena, at, NULL, &build->spec.features, spec->group_field,
                                  &build->training);
     SCOPED(result_close) OpenResult vectorization = {0};
     transaction_end(&at->read);

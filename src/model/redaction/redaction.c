@@ -123,7 +123,7 @@ static Status redact_description(RemainingContent *content, Bundle *bundle) {
 static Reason reason_to_drop(const TrainingSet *training, size_t row) {
     const Features *features = &training->features;
     const Matrix *counts = &features->term_counts;
-    bool has_terms = !source_is_terms(features->source);
+    bool has_terms = !source_is_terms(features->source) || counts->starts[row] == counts->starts[row + 1];
     for (size_t at = counts->starts[row]; !has_terms && at < counts->starts[row + 1]; at++)
         has_terms = !is_erased(features->vocabulary.stems[counts->indices[at]]);
     for (size_t i = 0; i < features->category_count; i++) {

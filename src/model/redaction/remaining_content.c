@@ -5,6 +5,7 @@
 #include "kindred/base/sort.h"
 #include "kindred/document/erased.h"
 #include "kindred/document/field.h"
+#include "kindred/features/meaning.h"
 #include "kindred/store/bundles.h"
 
 enum { BATCH_DOCUMENTS = 16384, BATCH_BYTES = 16 << 20 };
@@ -93,8 +94,9 @@ static Status find_doubts_and_order(RemainingContent *content) {
 static Status transform(const RemainingContent *content, const StoredDocument *documents, size_t count,
                         Arena *arena, Loaded *loaded) {
     Run run = service_run(content->open->at.service);
-    return load_features(&run, arena, &(DocumentSource){.fetched = documents, count}, content->vectorizer,
-                         loaded);
+    return load_features(&run, arena,
+                         &(DocumentSource){.fetched = documents, count, content->open->at.service},
+                         content->vectorizer, loaded);
 }
 
 static Status load_vectorizer(RemainingContent *content) {
@@ -105,6 +107,7 @@ static Status load_vectorizer(RemainingContent *content) {
     TRY(load_arrays(content, prefix, &stored));
     TRY(bundle_part(&stored, prefix, &state));
     TRY(vectorizer_load(&content->spec.features.options, &state, &content->vectorizer));
+    vectorizer_drop_meaning(content->vectorizer);
     Loaded none;
     TRY(transform(content, NULL, 0, arena, &none));
     content->learnt = none.features;

@@ -1,0 +1,258 @@
+"""Models, monitors and calls that go by an encoder's vectors as well as by words."""
+
+import random
+import shutil
+
+import numpy as np
+import pytest
+from support import encoders, tiny_encoder
+from support.daemon import Daemon, eventually
+from support.samples import THEMES, themed
+
+SPANISH = "no me han devuelto la maleta y el vuelo de las {} sale con mucho retraso"
+
+# No content word is shared within a group.
+PARAPHRASES = {
+    "luggage": [
+        "My suitcase never came",
+        "They lost our bags",
+        "Where is the missing luggage?",
+        "Still waiting at the carousel for baggage",
+        "Someone misplaced a checked duffel",
+    ],
+    "food": [
+        "The sandwich was stale",
+        "Dinner tasted awful",
+        "Such a delicious meal",
+        "Cold soup and soggy bread",
+        "They ran out of snacks to eat",
+    ],
+    "money": [
+        "I want a refund",
+        "You charged my credit card twice",
+        "Please reimburse the payment",
+        "Give me the money back",
+        "This fee on the bill is wrong",
+    ],
+}
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("encoders")
+    tiny_encoder.make(folder / "tiny")
+    tiny_encoder.make(folder / "other" / "tiny", seed=1)
+    tiny_encoder.make(folder / "polyglot", seed=2, multilingual=True)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def daemon(tiny):
+    with Daemon("--encoder", tiny / "tiny") as running:
+        yield running
+
+
+def partition(labels):
+    groups = {}
+    for place, label in enumerate(labels):
+        groups.setdefault(label, []).append(place)
+    return sorted(groups.values())
+
+
+def assert_finds_themes(daemon, model, documents):
+    found = daemon.clusters_of(model, [document["id"] for document in documents])
+    assert partition(found) == partition(document["theme"] for document in documents)
+
+
+def encoded_so_far(daemon):
+    lines = daemon.get("/metrics").text.splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith("kindred_texts_encoded_total"))
+
+
+def refusal(daemon, corpus, **spec):
+    reply = daemon.post(f"/v1/corpora/{corpus}/models", json=spec, params={"wait": 60})
+    return reply.json()["error"] if reply.ok else reply.json()
+
+
+def spanish(count):
+    return [{"id": f"s{number}", "text": SPANISH.format(number)} for number in range(count)]
+
+
+def test_auto_takes_the_encoder_and_other_algorithms_ask_for_it(daemon, corpus):
+    documents = themed()
+    daemon.upload(corpus, documents)
+    for spec, expected in [
+        ({}, "tiny"),
+        ({"features": {"encoder": "none"}}, "none"),
+        ({"features": {"weighting": "tfidf"}}, None),
+        ({"algorithm": "kmeans"}, None),
+        ({"algorithm": "spherical_kmeans", "features": {"encoder": "auto"}}, "tiny"),
+        ({"algorithm": "gmm", "features": {"encoder": "tiny", "svd": 3}}, "tiny"),
+        ({"algorithm": "agglomerative", "features": {"encode_sample": "all"}}, "tiny"),
+    ]:
+        model = daemon.fit(corpus, k=3, **spec)
+        resource = daemon.read(model)
+        assert resource["spec"]["features"].get("encoder") == expected
+        assert ("encoded" in resource["features"]) == (expected == "tiny")
+        assert_finds_themes(daemon, model, documents)
+        again = daemon.fit(corpus, **resource["spec"])
+        assert daemon.items(f"{again}/assignments") == daemon.items(f"{model}/assignments")
+
+
+def test_with_all_encoded_the_matrix_is_the_encoder_s_vectors(daemon, corpus):
+    documents = themed(30)
+    daemon.upload(corpus, documents)
+    job = daemon.run_job(f"/v1/corpora/{corpus}/vectorizations", {"features": {"encoder": "tiny"}})
+    path = f"/v1/vectorizations/{job['vectorization']}"
+    lines = [line for line in daemon.get(f"{path}/matrix").text.splitlines() if not line.startswith("%")]
+    matrix = np.zeros([int(size) for size in lines[0].split()[:2]])
+    for row, column, value in map(str.split, lines[1:]):
+        matrix[int(row) - 1, int(column) - 1] = value
+    reply = daemon.call("POST", "/v1/embeddings", json={"input": [document["text"] for document in documents]})
+    assert matrix == pytest.approx(np.array([item["embedding"] for item in reply["data"]]), abs=0.01)
+    model = daemon.fit(corpus, k=3, vectorization=job["vectorization"])
+    assert_finds_themes(daemon, model, documents)
+    assert daemon.call("POST", f"{model}/predict", json=documents[:3])["items"][0]["cluster"] is not None
+
+
+@pytest.mark.parametrize("sample", [100, "all"])
+def test_a_sample_places_the_rest_whatever_the_order_or_the_cache(daemon, tiny, corpus, sample):
+    documents = themed(900, seed=7)
+    spec = {"k": 3, "features": {"encode_sample": sample}}
+    daemon.upload(corpus, documents)
+    model = daemon.fit(corpus, **spec)
+    distinct = len({document["text"] for document in documents})
+    assert daemon.read(model)["features"]["encoded"] == (distinct if sample == "all" else sample)
+    assert_finds_themes(daemon, model, documents)
+    expected = {item["id"]: item for item in daemon.items(f"{model}/assignments")}
+
+    before = encoded_so_far(daemon)
+    second = daemon.fit(corpus, **spec)
+    daemon.run_job(f"{second}/cuts", {"k": 2})
+    daemon.read(f"{second}/projection", sample=50)
+    assert encoded_so_far(daemon) == before
+    assert daemon.items(f"{second}/assignments") == list(expected.values())
+
+    for some in (documents, documents[:1]):
+        for item in daemon.call("POST", f"{model}/predict", json=some)["items"]:
+            assert (item["cluster"], item["score"]) == (expected[item["id"]]["cluster"], expected[item["id"]]["score"])
+    with Daemon("--encoder", tiny / "tiny", "--threads", 3) as fresh:
+        fresh.upload("c", random.Random(0).sample(documents, len(documents)))
+        assert {item["id"]: item for item in fresh.items(fresh.fit("c", **spec) + "/assignments")} == expected
+
+
+def test_one_call_uses_it_and_a_text_needs_something_to_read(daemon):
+    documents = [*themed(30), {"id": "link", "text": "https://example.com/a @user"}, {"id": "stop", "text": "it is"}]
+    reply = daemon.call("POST", "/v1/cluster", json={"documents": documents, "k": 3})
+    assert reply["spec"]["features"]["encoder"] == "tiny"
+    assert [item.get("reason") for item in reply["assignments"][-2:]] == ["no_terms", None]
+
+
+def test_an_english_encoder_is_kept_from_other_languages(daemon, tiny, corpus):
+    chinese = [{"id": f"z{number}", "text": f"我的行李还没有到{number}航班晚点"} for number in range(40)]
+    for name, documents in ((corpus, themed(10) + spanish(40)), (corpus + "-zh", chinese)):
+        daemon.upload(name, documents)
+        resource = daemon.read(daemon.fit(name, k=2))
+        assert resource["spec"]["features"]["encoder"] == "none"
+        assert any("pull multilingual" in warning for warning in resource["warnings"])
+        assert refusal(daemon, name, features={"encoder": "tiny"})["code"] == "encoder_unsuited"
+
+    english = [{**document, "text": "this is about the " + document["text"]} for document in themed(90)]
+    daemon.upload(corpus + "-few", english + spanish(5))
+    resource = daemon.read(daemon.fit(corpus + "-few", k=3))
+    assert resource["features"]["encoded"] == len({document["text"] for document in english})
+    assert any(warning.startswith("5 texts are not in English") for warning in resource["warnings"])
+
+    with Daemon("--encoder", f"{tiny / 'polyglot'},{tiny / 'tiny'}") as both:
+        for name, documents, expected in (("a", english, "tiny"), ("b", english + spanish(30), "polyglot")):
+            both.upload(name, documents)
+            assert both.read(both.fit(name, k=3))["spec"]["features"]["encoder"] == expected
+
+
+@pytest.mark.parametrize(
+    ("spec", "field"),
+    [
+        ({"features": {"encoder": "absent"}}, "encoder"),
+        ({"features": {"encoder": "tiny", "weighting": "binary"}}, "weighting"),
+        ({"features": {"encoder": "auto", "standardize": True}}, "standardize"),
+        ({"features": {"encoder": "none", "encode_sample": 500}}, "encode_sample"),
+        ({"features": {"encode_sample": "most"}}, "encode_sample"),
+        ({"features": {"encode_sample": 5}}, "encode_sample"),
+        ({"features": {"encoder": "tiny", "source": "fields"}}, "encoder"),
+        ({"algorithm": "topics", "features": {"encoder": "tiny"}}, "encoder"),
+    ],
+)
+def test_contradictions_are_named(daemon, corpus, spec, field):
+    daemon.upload(corpus, themed(12))
+    assert refusal(daemon, corpus, **spec)["field"] == f"features.{field}"
+
+
+def test_a_monitor_assigns_small_and_large_uploads(daemon, corpus):
+    documents = [{**document, "timestamp": 1700000000000} for document in themed(700, seed=3)]
+    monitor = f"/v1/monitors/{corpus}"
+    daemon.upload(corpus, documents[:150])
+    daemon.call("PUT", monitor, json={"corpus": corpus, "refit": "manual", "model": {"k": 3}})
+    daemon.run_job(f"{monitor}/refits", None)
+    assert daemon.read(monitor)["spec"]["features"]["encoder"] == "tiny"
+    daemon.upload(corpus, documents[150:160])
+    before = encoded_so_far(daemon)
+    daemon.upload(corpus, documents[160:])
+    assert encoded_so_far(daemon) == before
+    found = daemon.clusters_of(monitor, [document["id"] for document in documents])
+    pairs = {(document["theme"], cluster) for document, cluster in zip(documents, found, strict=True) if cluster >= 0}
+    assert len(pairs) == len(THEMES)
+    assert found.count(-1) < 35
+
+
+@pytest.mark.parametrize(("replacement", "code"), [("none", "encoder_missing"), ("other/tiny", "encoder_changed")])
+def test_without_its_encoder_a_result_is_read_but_predicts_nothing(tiny, replacement, code):
+    secret = [{"id": f"x{number}", "text": "zanzibarite bag", "timestamp": 1700000000000} for number in range(9)]
+    with Daemon("--encoder", tiny / "tiny") as daemon:
+        daemon.upload("c", themed() + secret)
+        daemon.call("PUT", "/v1/monitors/m", json={"corpus": "c", "refit": "manual"})
+        daemon.run_job("/v1/monitors/m/refits", None)
+        paths = [daemon.fit("c", k=3), "/v1/monitors/m"]
+        before = [(daemon.items(f"{path}/clusters"), daemon.items(f"{path}/assignments")) for path in paths]
+        daemon.stop()
+        daemon.flags = ["--encoder", "none" if replacement == "none" else str(tiny / replacement)]
+        daemon.start()
+        for path, expected in zip(paths, before, strict=True):
+            assert (daemon.items(f"{path}/clusters"), daemon.items(f"{path}/assignments")) == expected
+            assert any("`tiny`" in warning for warning in daemon.read(path)["warnings"])
+            reply = daemon.post(f"{path}/predict", json=["lost bag"])
+            assert (reply.status_code, reply.json()["code"]) == (409, code)
+
+        daemon.call("DELETE", "/v1/corpora/c/documents", params={"q": "zanzibarite"})
+        assert not any("zanzibarite" in daemon.get(f"{path}/clusters").text for path in paths)
+        daemon.upload("c", [{**themed()[-1], "id": "new"}])
+        assert daemon.clusters_of("/v1/monitors/m", ["new"]) == [-1]
+        daemon.run_job("/v1/monitors/m/refits", None)
+        assert eventually(lambda: daemon.clusters_of("/v1/monitors/m", ["new"]) != [-1])
+        assert daemon.read("/v1/monitors/m")["warnings"] == []
+
+
+def test_the_same_files_under_another_name_will_do(tiny, tmp_path):
+    shutil.copytree(tiny / "tiny", tmp_path / "renamed")
+    with Daemon("--encoder", tiny / "tiny") as daemon:
+        daemon.upload("c", themed())
+        model = daemon.fit("c", k=3)
+        expected = daemon.call("POST", f"{model}/predict", json=themed(9))
+        daemon.stop()
+        daemon.flags = ["--encoder", str(tmp_path / "renamed")]
+        daemon.start()
+        assert daemon.call("POST", f"{model}/predict", json=themed(9)) == expected
+
+
+@pytest.mark.heavy
+def test_paraphrases_meet_without_a_shared_word():
+    documents = [
+        {"id": f"{theme}{number}", "text": text, "theme": theme}
+        for theme, texts in PARAPHRASES.items()
+        for number, text in enumerate(texts)
+    ]
+    with Daemon("--encoder", encoders.pulled()) as daemon:
+        daemon.upload("c", documents)
+        model = daemon.fit("c", k=3)
+        assert_finds_themes(daemon, model, documents)
+        items = daemon.call("POST", f"{model}/predict", json=["The backpack vanished", "Inedible pasta"])["items"]
+        assert [item["cluster"] for item in items] == daemon.clusters_of(model, ["luggage0", "food0"])
