@@ -69,8 +69,8 @@ def encoded_so_far(daemon):
     return next(int(line.split()[1]) for line in lines if line.startswith("kindred_texts_encoded_total"))
 
 
-def refusal(daemon, corpus, **spec):
-    reply = daemon.post(f"/v1/corpora/{corpus}/models", json=spec, params={"wait": 60})
+def refusal(daemon, name, **spec):
+    reply = daemon.post(f"/v1/corpora/{name}/models", json=spec, params={"wait": 60})
     return reply.json()["error"] if reply.ok else reply.json()
 
 
@@ -78,9 +78,9 @@ def spanish(count):
     return [{"id": f"s{number}", "text": SPANISH.format(number)} for number in range(count)]
 
 
-def test_auto_takes_the_encoder_and_other_algorithms_ask_for_it(daemon, corpus):
+def test_auto_takes_the_encoder_and_other_algorithms_ask_for_it(daemon, name):
     documents = themed()
-    daemon.upload(corpus, documents)
+    daemon.upload(name, documents)
     for spec, expected in [
         ({}, "tiny"),
         ({"features": {"encoder": "none"}}, "none"),
@@ -90,19 +90,19 @@ def test_auto_takes_the_encoder_and_other_algorithms_ask_for_it(daemon, corpus):
         ({"algorithm": "gmm", "features": {"encoder": "tiny", "svd": 3}}, "tiny"),
         ({"algorithm": "agglomerative", "features": {"encode_sample": "all"}}, "tiny"),
     ]:
-        model = daemon.fit(corpus, k=3, **spec)
+        model = daemon.fit(name, k=3, **spec)
         resource = daemon.read(model)
         assert resource["spec"]["features"].get("encoder") == expected
         assert ("encoded" in resource["features"]) == (expected == "tiny")
         assert_finds_themes(daemon, model, documents)
-        again = daemon.fit(corpus, **resource["spec"])
+        again = daemon.fit(name, **resource["spec"])
         assert daemon.items(f"{again}/assignments") == daemon.items(f"{model}/assignments")
 
 
-def test_with_all_encoded_the_matrix_is_the_encoder_s_vectors(daemon, corpus):
+def test_with_all_encoded_the_matrix_is_the_encoder_s_vectors(daemon, name):
     documents = themed(30)
-    daemon.upload(corpus, documents)
-    job = daemon.run_job(f"/v1/corpora/{corpus}/vectorizations", {"features": {"encoder": "tiny"}})
+    daemon.upload(name, documents)
+    job = daemon.run_job(f"/v1/corpora/{name}/vectorizations", {"features": {"encoder": "tiny"}})
     path = f"/v1/vectorizations/{job['vectorization']}"
     lines = [line for line in daemon.get(f"{path}/matrix").text.splitlines() if not line.startswith("%")]
     matrix = np.zeros([int(size) for size in lines[0].split()[:2]])
@@ -110,24 +110,24 @@ def test_with_all_encoded_the_matrix_is_the_encoder_s_vectors(daemon, corpus):
         matrix[int(row) - 1, int(column) - 1] = value
     reply = daemon.call("POST", "/v1/embeddings", json={"input": [document["text"] for document in documents]})
     assert matrix == pytest.approx(np.array([item["embedding"] for item in reply["data"]]), abs=0.01)
-    model = daemon.fit(corpus, k=3, vectorization=job["vectorization"])
+    model = daemon.fit(name, k=3, vectorization=job["vectorization"])
     assert_finds_themes(daemon, model, documents)
     assert daemon.call("POST", f"{model}/predict", json=documents[:3])["items"][0]["cluster"] is not None
 
 
 @pytest.mark.parametrize("sample", [100, "all"])
-def test_a_sample_places_the_rest_whatever_the_order_or_the_cache(daemon, tiny, corpus, sample):
+def test_a_sample_places_the_rest_whatever_the_order_or_the_cache(daemon, tiny, name, sample):
     documents = themed(900, seed=7)
     spec = {"k": 3, "features": {"encode_sample": sample}}
-    daemon.upload(corpus, documents)
-    model = daemon.fit(corpus, **spec)
+    daemon.upload(name, documents)
+    model = daemon.fit(name, **spec)
     distinct = len({document["text"] for document in documents})
     assert daemon.read(model)["features"]["encoded"] == (distinct if sample == "all" else sample)
     assert_finds_themes(daemon, model, documents)
     expected = {item["id"]: item for item in daemon.items(f"{model}/assignments")}
 
     before = encoded_so_far(daemon)
-    second = daemon.fit(corpus, **spec)
+    second = daemon.fit(name, **spec)
     daemon.run_job(f"{second}/cuts", {"k": 2})
     daemon.read(f"{second}/projection", sample=50)
     assert encoded_so_far(daemon) == before
@@ -148,25 +148,25 @@ def test_one_call_uses_it_and_a_text_needs_something_to_read(daemon):
     assert [item.get("reason") for item in reply["assignments"][-2:]] == ["no_terms", None]
 
 
-def test_an_english_encoder_is_kept_from_other_languages(daemon, tiny, corpus):
+def test_an_english_encoder_is_kept_from_other_languages(daemon, tiny, name):
     chinese = [{"id": f"z{number}", "text": f"我的行李还没有到{number}航班晚点"} for number in range(40)]
-    for name, documents in ((corpus, themed(10) + spanish(40)), (corpus + "-zh", chinese)):
-        daemon.upload(name, documents)
-        resource = daemon.read(daemon.fit(name, k=2))
+    for corpus, documents in ((name, themed(10) + spanish(40)), (name + "-zh", chinese)):
+        daemon.upload(corpus, documents)
+        resource = daemon.read(daemon.fit(corpus, k=2))
         assert resource["spec"]["features"]["encoder"] == "none"
         assert any("pull multilingual" in warning for warning in resource["warnings"])
-        assert refusal(daemon, name, features={"encoder": "tiny"})["code"] == "encoder_unsuited"
+        assert refusal(daemon, corpus, features={"encoder": "tiny"})["code"] == "encoder_unsuited"
 
     english = [{**document, "text": "this is about the " + document["text"]} for document in themed(90)]
-    daemon.upload(corpus + "-few", english + spanish(5))
-    resource = daemon.read(daemon.fit(corpus + "-few", k=3))
+    daemon.upload(name + "-few", english + spanish(5))
+    resource = daemon.read(daemon.fit(name + "-few", k=3))
     assert resource["features"]["encoded"] == len({document["text"] for document in english})
     assert any(warning.startswith("5 texts are not in English") for warning in resource["warnings"])
 
     with Daemon("--encoder", f"{tiny / 'polyglot'},{tiny / 'tiny'}") as both:
-        for name, documents, expected in (("a", english, "tiny"), ("b", english + spanish(30), "polyglot")):
-            both.upload(name, documents)
-            assert both.read(both.fit(name, k=3))["spec"]["features"]["encoder"] == expected
+        for corpus, documents, expected in (("a", english, "tiny"), ("b", english + spanish(30), "polyglot")):
+            both.upload(corpus, documents)
+            assert both.read(both.fit(corpus, k=3))["spec"]["features"]["encoder"] == expected
 
 
 @pytest.mark.parametrize(
@@ -182,21 +182,21 @@ def test_an_english_encoder_is_kept_from_other_languages(daemon, tiny, corpus):
         ({"algorithm": "topics", "features": {"encoder": "tiny"}}, "encoder"),
     ],
 )
-def test_contradictions_are_named(daemon, corpus, spec, field):
-    daemon.upload(corpus, themed(12))
-    assert refusal(daemon, corpus, **spec)["field"] == f"features.{field}"
+def test_contradictions_are_named(daemon, name, spec, field):
+    daemon.upload(name, themed(12))
+    assert refusal(daemon, name, **spec)["field"] == f"features.{field}"
 
 
-def test_a_monitor_assigns_small_and_large_uploads(daemon, corpus):
+def test_a_monitor_assigns_small_and_large_uploads(daemon, name):
     documents = [{**document, "timestamp": 1700000000000} for document in themed(700, seed=3)]
-    monitor = f"/v1/monitors/{corpus}"
-    daemon.upload(corpus, documents[:150])
-    daemon.call("PUT", monitor, json={"corpus": corpus, "refit": "manual", "model": {"k": 3}})
+    monitor = f"/v1/monitors/{name}"
+    daemon.upload(name, documents[:150])
+    daemon.call("PUT", monitor, json={"corpus": name, "refit": "manual", "model": {"k": 3}})
     daemon.run_job(f"{monitor}/refits", None)
     assert daemon.read(monitor)["spec"]["features"]["encoder"] == "tiny"
-    daemon.upload(corpus, documents[150:160])
+    daemon.upload(name, documents[150:160])
     before = encoded_so_far(daemon)
-    daemon.upload(corpus, documents[160:])
+    daemon.upload(name, documents[160:])
     assert encoded_so_far(daemon) == before
     found = daemon.clusters_of(monitor, [document["id"] for document in documents])
     pairs = {(document["theme"], cluster) for document, cluster in zip(documents, found, strict=True) if cluster >= 0}
