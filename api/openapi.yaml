@@ -417,6 +417,42 @@ paths:
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
+  /v1/encoders:
+    get:
+      operationId: listEncoders
+      summary: The sentence encoders that are loaded
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200": {$ref: "#/components/responses/EncoderPage"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/embeddings:
+    post:
+      operationId: embed
+      summary: Turn texts into vectors, storing nothing
+      description: >
+        OpenAI's request and reply. A text is cut off at the encoder's `max_tokens`, and one call takes
+        300,000 tokens.
+      tags: [Models]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/EmbeddingsRequest"}
+      responses:
+        "200":
+          description: A vector of unit length for each text, in order.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Embeddings"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
   /v1/cluster:
     post:
       operationId: cluster
@@ -1765,6 +1801,16 @@ components:
               features: {type: array, items: {$ref: "#/components/schemas/OptionDescription"}}
         text/csv: {}
         application/x-ndjson: {}
+    EncoderPage:
+      description: In the order in which they were loaded.
+      content:
+        application/json:
+          schema:
+            allOf: [{$ref: "#/components/schemas/Page"}]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Encoder"}}
+        text/csv: {}
+        application/x-ndjson: {}
     ModelPage:
       description: Newest first.
       content:
@@ -2187,6 +2233,52 @@ components:
         criteria: {type: array, items: {type: string}}
         default_criterion: {type: [string, "null"]}
         params: {type: array, items: {$ref: "#/components/schemas/OptionDescription"}}
+    Encoder:
+      type: object
+      required: [name, dimensions, max_tokens, multilingual, fingerprint]
+      properties:
+        name: {type: string}
+        dimensions: {type: integer}
+        max_tokens: {type: integer, description: The rest of a longer text is cut off.}
+        multilingual: {type: boolean, description: Otherwise it is taken to read only English.}
+        fingerprint: {type: string, description: Differs when its files would give other vectors.}
+    EmbeddingsRequest:
+      type: object
+      required: [input]
+      additionalProperties: false
+      properties:
+        input:
+          oneOf:
+            - {type: string}
+            - {type: array, items: {type: string}, minItems: 1, maxItems: 2048}
+        model: {type: string, description: An encoder's name. By default the first that is listed.}
+        encoding_format: {enum: [float, base64], default: float}
+        dimensions: {type: integer, minimum: 1, description: Must be the encoder's own.}
+        user: {type: string, description: Ignored.}
+    Embeddings:
+      type: object
+      required: [object, data, model, usage]
+      properties:
+        object: {const: list}
+        data:
+          type: array
+          items:
+            type: object
+            required: [object, index, embedding]
+            properties:
+              object: {const: embedding}
+              index: {type: integer}
+              embedding:
+                oneOf:
+                  - {type: array, items: {type: number}}
+                  - {type: string, description: Little-endian 32-bit floats in base64.}
+        model: {type: string}
+        usage:
+          type: object
+          required: [prompt_tokens, total_tokens]
+          properties:
+            prompt_tokens: {type: integer}
+            total_tokens: {type: integer}
     ModelKeys:
       type: object
       properties:

@@ -7,6 +7,8 @@ from support.daemon import Daemon
 # Settings meant for a daemon in real use, such as its key, must not reach those under test.
 for variable in [variable for variable in os.environ if variable.startswith("KINDRED_")]:
     del os.environ[variable]
+# Nor must the encoders that were pulled for it.
+os.environ["KINDRED_ENCODER"] = "none"
 
 
 @pytest.fixture(scope="session")

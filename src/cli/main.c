@@ -4,6 +4,7 @@
 #include "kindred/base/log.h"
 #include "kindred/daemon/daemon.h"
 #include "kindred/dump/dump.h"
+#include "kindred/encoder/encoders.h"
 #include "kindred/http/server.h"
 
 #include <malloc.h>
@@ -34,6 +35,7 @@ static Status serve(const Settings *settings) {
     SCOPED(daemon_close) Daemon daemon = {0};
     SCOPED(server_close) Server *server = NULL;
     TRY(server_create(settings, &server));
+    TRY(encoders_load(&settings->encoders));
     TRY(daemon_open(settings, &daemon));
     TRY(server_start(server, &daemon.service));
     while (sem_timedwait(&stop_asked, &(struct timespec){.tv_sec = clock_now() / 1000 + 1}) != 0)
@@ -45,6 +47,7 @@ static Status serve(const Settings *settings) {
 static Status serve_with_log(const Settings *settings) {
     TRY(log_start(settings->log_level));
     Status status = serve(settings);
+    encoders_unload();
     log_stop();
     return status;
 }

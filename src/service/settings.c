@@ -22,6 +22,8 @@ static const Option settings_options[] = {
     {"threads", OPTION_INTEGER, AT(threads), NULL, "Threads that compute. By default one for each core.", 1,
      1024},
     {"workers", OPTION_INTEGER, AT(workers), "4", "Jobs that run at once, sharing those threads.", 1, 256},
+    {"encoder", OPTION_LIST, AT(encoders), NULL,
+     "none, or folders and pulled names. By default all that `kindred pull` has fetched.", .choices = CHOICES("none")},
     {"log-level", OPTION_CHOICE, AT(log_level), "info",
      "debug, info, warning, error or off. Requests are logged at info.", .choices = log_level_names},
     {"api-key", OPTION_TEXT, AT(api_key), NULL, "The key that may do everything."},
@@ -169,6 +171,7 @@ static Status complete(Settings *settings) {
         settings->threads = machine_cores();
     if (settings->max_job_memory_bytes == OPTION_UNSET)
         settings->max_job_memory_bytes = machine_memory() / 10 * 7;
+    trim(&settings->encoders);
     trim(&settings->cors_origins);
     trim(&settings->allowed_hosts);
     if (!settings->tls_cert != !settings->tls_key)

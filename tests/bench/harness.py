@@ -7,6 +7,9 @@ from pathlib import Path
 # Holds the peers that are programs, and what is slow to make, such as embeddings.
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "kindred"
 
+# A benchmark names the encoders that it wants, whatever has been pulled.
+os.environ["KINDRED_ENCODER"] = "none"
+
 missed = []
 
 

@@ -10,6 +10,7 @@ typedef struct {
     int64_t threads; /* of the compute pool */
     int64_t workers; /* jobs that run at once */
     int log_level;   /* a LogLevel */
+    TextList encoders;
 
     const char *api_key, *read_key; /* optional */
     const char *tls_cert, *tls_key; /* optional paths */
