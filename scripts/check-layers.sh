@@ -3,7 +3,7 @@
 set -eu
 
 layers="base text document linalg encoder features metrics cluster describe regression ingest store jobs render service"
-layers="$layers corpus view model monitor dump daemon http cli"
+layers="$layers corpus view model monitor dump pull daemon http cli"
 failed=0
 
 forbid() { # PATTERN MODULE WHY
@@ -28,6 +28,7 @@ for module in $layers; do
     [ "$module" = linalg ] || forbid '(cblas|lapacke)\.h' "$module" "only linalg calls BLAS"
     [ "$module" = store ] || forbid 'sqlite3\.h' "$module" "only store speaks SQL"
     [ "$module" = http ] || forbid 'microhttpd\.h' "$module" "only http calls libmicrohttpd"
+    [ "$module" = pull ] || forbid 'curl/' "$module" "only pull downloads"
     case $module in
     linalg | text | features | metrics | cluster | describe | regression)
         forbid '(cjson|cJSON|yajl)' "$module" "numerical code sees no JSON"

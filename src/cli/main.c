@@ -6,6 +6,7 @@
 #include "kindred/dump/dump.h"
 #include "kindred/encoder/encoders.h"
 #include "kindred/http/server.h"
+#include "kindred/pull/pull.h"
 
 #include <malloc.h>
 #include <semaphore.h>
@@ -17,10 +18,10 @@
 enum { EXIT_USAGE = 2 };
 
 static sem_t stop_asked;
-static RunControl dumping;
+static RunControl command; /* of `dump` or `pull` */
 
 static void ask_to_stop(UNUSED int signal) {
-    dumping.cancelled = true;
+    command.cancelled = true;
     sem_post(&stop_asked);
 }
 
@@ -64,20 +65,7 @@ static Status take_output(char **arguments, const char **output) {
                           "Name the file to write: kindred dump --data-dir DIR OUT.db");
 }
 
-static Status dump(const Settings *settings, const char *output) {
-    caller_set(&dumping);
-    Status status = dump_write(settings, output);
-    return status == STATUS_CANCELLED ? FAIL(status, "cancelled", "Stopped. Nothing was written.") : status;
-}
-
-static Status run(char **arguments) {
-    SCOPED(arena_free) Arena arena = {0};
-    Settings settings;
-    const char *output = NULL;
-    if (*arguments && strcmp(*arguments, "dump") == 0)
-        TRY(take_output(++arguments, &output));
-    TRY(settings_load(&arena, arguments, &settings));
-
+static void prepare_process(void) {
     /* A handler, not a mask, since OpenBLAS starts threads before main(). A second signal ends it at once. */
     sem_init(&stop_asked, 0, 0);
     struct sigaction stop = {.sa_handler = ask_to_stop, .sa_flags = SA_RESTART | SA_RESETHAND};
@@ -85,8 +73,38 @@ static Status run(char **arguments) {
     sigaction(SIGTERM, &stop, NULL);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    umask(S_IRWXG | S_IRWXO);
     icu_reserve_start();
+}
+
+static Status explain_stop(Status status) {
+    return status == STATUS_CANCELLED ? FAIL(status, "cancelled", "Stopped. Nothing was written.") : status;
+}
+
+static Status dump(const Settings *settings, const char *output) {
+    caller_set(&command);
+    return explain_stop(dump_write(settings, output));
+}
+
+static Status pull(char *const *names) {
+    if (names[0] && names[1])
+        return FAIL(STATUS_INVALID, "invalid_option", "Give one name at most, and no flags: kindred pull [NAME]");
+    setlinebuf(stdout);
+    prepare_process();
+    caller_set(&command);
+    return explain_stop(pull_encoder(names[0]));
+}
+
+static Status run(char **arguments) {
+    if (*arguments && strcmp(*arguments, "pull") == 0)
+        return pull(arguments + 1);
+    SCOPED(arena_free) Arena arena = {0};
+    Settings settings;
+    const char *output = NULL;
+    if (*arguments && strcmp(*arguments, "dump") == 0)
+        TRY(take_output(++arguments, &output));
+    TRY(settings_load(&arena, arguments, &settings));
+    prepare_process();
+    umask(S_IRWXG | S_IRWXO);
     /* Each of malloc's arenas keeps some freed memory for good, and by default there are eight a core. */
     mallopt(M_ARENA_MAX, settings.threads > 2 ? 2 * (int)settings.threads : 4);
 

@@ -13,6 +13,10 @@ enum { MOST_ENCODERS = 64 };
 static Encoder *loaded[MOST_ENCODERS + 1];
 static size_t loaded_count;
 
+const char *encoders_full_name(const char *name) {
+    return strcmp(name, "multilingual") == 0 ? MULTILINGUAL_ENCODER : name;
+}
+
 Status encoders_pulled_path(const char *name, char path[PATH_MAX]) {
     /* The XDG specification has an empty or relative value ignored. */
     const char *data = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
@@ -49,8 +53,7 @@ static Status load_folder(const char *folder) {
 
 static Status load_named(const char *name) {
     char pulled[PATH_MAX];
-    const char *full_name = strcmp(name, "multilingual") == 0 ? MULTILINGUAL_ENCODER : name;
-    if (!strchr(name, '/') && encoders_pulled_path(full_name, pulled) == STATUS_OK &&
+    if (!strchr(name, '/') && encoders_pulled_path(encoders_full_name(name), pulled) == STATUS_OK &&
         access(pulled, F_OK) == 0)
         return load_folder(pulled);
     if (access(name, F_OK) != 0 && errno == ENOENT)
@@ -126,6 +129,8 @@ const Encoder *encoders_find(const char *name) {
 Status encoders_require(const char *name, const char *field, const Encoder **encoder) {
     static const char how_to_add[] = "To add one, run `kindred pull` and restart the daemon.";
     *encoder = name ? encoders_find(name) : loaded[0];
+    if (!*encoder && name)
+        *encoder = encoders_find(encoders_full_name(name));
     if (*encoder)
         return STATUS_OK;
     if (!loaded_count)

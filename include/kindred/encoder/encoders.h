@@ -9,6 +9,9 @@
 #define ENGLISH_ENCODER "all-MiniLM-L6-v2"
 #define MULTILINGUAL_ENCODER "paraphrase-multilingual-MiniLM-L12-v2"
 
+/* The name itself, unless it is "multilingual", which is short for the one above. */
+const char *encoders_full_name(const char *name);
+
 /* The folder of the pulled encoder of that name, there or not. With "", the one that holds them all. */
 Status encoders_pulled_path(const char *name, char path[PATH_MAX]);
 
