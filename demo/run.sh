@@ -6,8 +6,13 @@ address=${KINDRED_LISTEN:-127.0.0.1:8080}
 url=http://$address
 # A key or a log level meant for another daemon would stop this one from being used.
 for name in $(env | sed -n 's/^\(KINDRED_[A-Z_]*\)=.*/\1/p'); do unset "$name"; done
+encoder=all-MiniLM-L6-v2
+if ! build/kindred pull $encoder; then
+    echo "Going on without an encoder, so the mentions are clustered by their words alone."
+    encoder=none
+fi
 folder=$(mktemp -d)
-build/kindred --listen "$address" --data-dir "$folder/data" 2>"$folder/log" &
+build/kindred --encoder $encoder --listen "$address" --data-dir "$folder/data" 2>"$folder/log" &
 daemon=$!
 trap 'kill $daemon 2>/dev/null && wait $daemon; rm -rf "$folder"' EXIT
 trap 'exit 0' INT TERM

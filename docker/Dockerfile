@@ -14,6 +14,10 @@ RUN useradd --uid 10001 --user-group --home-dir /var/lib/kindred --shell /usr/sb
     && apt-get update \
     && apt-get install -y --no-install-recommends curl tzdata /tmp/kindred_*.deb \
     && rm -rf /var/lib/apt/lists/* /tmp/kindred_*.deb
+# Outside the volume, so that a new image brings its own. ENCODERS takes names for `kindred pull`, or "".
+ARG ENCODERS=all-MiniLM-L6-v2
+ENV XDG_DATA_HOME=/usr/local/share
+RUN for name in $ENCODERS; do kindred pull "$name" || exit; done
 USER 10001:10001
 # That is not loopback, so the daemon starts only when given KINDRED_API_KEY.
 ENV KINDRED_LISTEN=0.0.0.0:8080 KINDRED_DATA_DIR=/var/lib/kindred

@@ -1,9 +1,9 @@
-# `make demo` installs what is missing, builds, clusters synthetic mentions and stays up.
+# `make demo` installs what is missing, builds, pulls an encoder, clusters synthetic mentions and stays up.
 .PHONY: demo
 demo:
 	@sh scripts/install-packages.sh build demo
 	@$(MAKE) all build/generate-mentions
-	@exec sh demo/run.sh
+	@XDG_DATA_HOME="$(CACHE_HOME)" exec sh demo/run.sh
 
 $(BUILD)/generate-mentions: demo/generate.c $(BUILD)/libkindred.a
 	@$(COMPILE) $(WARNINGS) -o $@ $^ $(LIBRARIES)

@@ -1,6 +1,6 @@
 # `make test` installs what is missing, then runs the unit, API and browser tests. `make sanitize` repeats them
 # under the sanitizers.
-CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kindred
+CACHE ?= $(CACHE_HOME)/kindred
 TEST_BIN := $(CACHE)/test-venv/bin
 PYTEST = env PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(TEST_BIN)/python -m pytest -q -p xdist -p no:cacheprovider
 
@@ -49,6 +49,7 @@ $(addprefix build/tsan/,$(DISTANCE_KERNELS)): FLAGS_tsan := -O3 -g1
 .PHONY: test sanitize test-setup test-tools programs api
 test: test-setup
 	@$(MAKE) programs
+	@$(MAKE) encoders
 	@$(MAKE) unit
 	@$(MAKE) api
 

@@ -20,7 +20,7 @@ packages_of() {
             libxxhash-dev libyaml-dev libxml2-dev libdnnl-dev libcurl4-gnutls-dev nettle-dev \
             node-d3 esbuild tzdata "$(time_zones)"
         ;;
-    demo) echo curl jq ;;
+    demo) echo ca-certificates curl jq ;;
     test) echo libcmocka-dev python3-venv ca-certificates curl jq openssl dpkg-dev "$(browser)" ;;
     screenshot) echo fonts-inter ;;
     deb) echo dpkg-dev ;;

@@ -1,9 +1,10 @@
 """The pretrained encoders, which `make test` pulls into the cache and which may be absent."""
 
+import os
 import unittest
 from pathlib import Path
 
-FOLDER = Path.home() / ".cache" / "kindred" / "encoders"
+FOLDER = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kindred" / "encoders"
 ENGLISH, MULTILINGUAL, E5 = "all-MiniLM-L6-v2", "paraphrase-multilingual-MiniLM-L12-v2", "e5-small-v2"
 
 
