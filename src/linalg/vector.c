@@ -113,3 +113,10 @@ float row_squared_distance(const Matrix *matrix, size_t row, const float *vector
         return vector_squared_distance(matrix_row(matrix, row), vector, matrix->columns);
     return squared_distance_from(row_dot(matrix, row, vector), row_squared_norm(matrix, row) + squared_norm);
 }
+
+KERNEL int32_t vector_dot_bytes(const int8_t *a, const int8_t *b, size_t count) {
+    int32_t sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}

@@ -1,6 +1,7 @@
 /* What follows a change: undoing it if it was cut short, and clearing away what it removed. */
 #include "change.h"
 #include "corpus_totals.h"
+#include "kindred/document/versions.h"
 
 enum { STALE_ENTRIES_ALLOWED = 4096 };
 
@@ -65,6 +66,28 @@ static Status purge_old_versions(Change *change) {
     }
 }
 
+static Status purge_vectors(Change *change) {
+    int64_t id = change->corpus.id, any;
+    TRY(query_single(QUERY(change->write, "SELECT 1 FROM document_vectors WHERE corpus = ?", INT(id)), &any));
+    if (!any)
+        return STATUS_OK;
+    for (int64_t after = 0, last;; after = last) {
+        TRY(query_single(QUERY(change->write,
+                               "SELECT max(sequence) FROM (SELECT sequence FROM removals WHERE corpus = ? "
+                               "AND change = ? AND sequence > ? ORDER BY sequence LIMIT 256)",
+                               INT(id), INT(change->corpus.purging), INT(after)),
+                         &last));
+        if (!last)
+            return STATUS_OK;
+        TRY(EXECUTE(change->write,
+                    "DELETE FROM document_vectors WHERE corpus = ?1 AND sequence IN (SELECT sequence FROM removals "
+                    "WHERE corpus = ?1 AND change = ?2 AND sequence > ?3 AND sequence <= ?4 "
+                    "AND (NOT revised OR revised & ?5))",
+                    INT(id), INT(change->corpus.purging), INT(after), INT(last), INT(CONTENT_TEXT)));
+        TRY(change_step(change, (sql_changes(change->write) + 1) * PAGE_BYTES / 2));
+    }
+}
+
 /* One transaction's worth. Sets `*purged` to 0 when nothing is left. */
 static Status purge_some(Change *change, const Schema *schema, int64_t *purged) {
     const Corpus *corpus = &change->corpus;
@@ -95,6 +118,7 @@ Status change_purge(Change *change) {
     SCOPED(schema_free) Schema schema = {0};
     int64_t purged;
     TRY(purge_old_versions(change));
+    TRY(purge_vectors(change));
     TRY(corpus_schema(&change->corpus, &schema));
     TRY(query_single(QUERY(change->write, "SELECT purged FROM corpora WHERE id = ?", INT(change->corpus.id)),
                      &purged));

@@ -154,6 +154,8 @@ Status corpora_sweep(Database *database, bool *more) {
         "DELETE FROM id_runs WHERE id IN (SELECT id FROM id_runs WHERE corpus = ? LIMIT 1)",
         ("DELETE FROM removals WHERE corpus = ?1 AND (change, sequence) IN "
          "(SELECT change, sequence FROM removals WHERE corpus = ?1 LIMIT 4096)"),
+        ("DELETE FROM document_vectors WHERE corpus = ?1 AND sequence IN "
+         "(SELECT sequence FROM document_vectors WHERE corpus = ?1 LIMIT 512)"),
         "DELETE FROM deleted_corpora WHERE id = ?",
     };
     SCOPED(transaction_end) Transaction *write = NULL;

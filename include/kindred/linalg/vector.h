@@ -5,6 +5,7 @@
 
 float vector_dot(const float *a, const float *b, size_t count);
 double vector_dot_double(const double *a, const double *b, size_t count);
+int32_t vector_dot_bytes(const int8_t *a, const int8_t *b, size_t count);
 float vector_squared_distance(const float *a, const float *b, size_t count);
 
 /* target += scale * source */

@@ -1,5 +1,6 @@
 /* The daemon's health and its figures for Prometheus. */
 #include "../server_state.h"
+#include "kindred/corpus/text_vectors.h"
 
 #include <dirent.h>
 #include <malloc.h>
@@ -49,6 +50,8 @@ static Status get_metrics(Request *request) {
     Buffer *text = &reply_stream(request, "text/plain; version=0.0.4; charset=utf-8")->buffer;
     counters_write(&server->counters, text);
     write_jobs(text, jobs_count(request->service->jobs));
+    metric_write(text, "kindred_texts_encoded_total", "counter", "Texts encoded for want of a stored vector.",
+                 (double)text_vectors_encoded());
     metric_write(text, "kindred_http_connections", "gauge", "Open connections.",
                  (double)server->connections.admitted);
     metric_write(text, "kindred_http_waiting_requests", "gauge", "Long polls being held.",
