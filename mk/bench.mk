@@ -5,7 +5,7 @@ bench:
 	@sh scripts/make-venv.sh $(CACHE)/bench-venv tests/bench/requirements.txt
 	@test -d $(CACHE)/peers || ! command -v micromamba >/dev/null || \
 		micromamba create --quiet --yes --prefix $(CACHE)/peers --channel conda-forge mallet r-maptpx
-	@$(MAKE) all $(BUILD)/bare_server
+	@$(MAKE) all $(BUILD)/bare_server build/print_pieces
 	@PYTHONPATH=tests $(CACHE)/bench-venv/bin/python -m bench $(ONLY)
 
 # The floor for polls and reads.

@@ -65,7 +65,7 @@ programs: all $(UNIT_TESTS)
 
 # The Python tests use these, built plainly, whatever the daemon's variant.
 test-tools:
-	@$(MAKE) VARIANT=release build/failing_malloc.so build/list_routes build/generate-mentions
+	@$(MAKE) VARIANT=release build/failing_malloc.so build/list_routes build/print_pieces build/generate-mentions
 
 # Three at once on two cores, since many tests wait on a clock or a browser.
 api: all
@@ -76,5 +76,5 @@ build/failing_malloc.so: tests/tools/failing_malloc.c
 	@mkdir -p $(@D)
 	@$(CC) -std=c11 -D_GNU_SOURCE -O2 -Wall -shared -fPIC -o $@ $<
 
-build/list_routes: build/tests/tools/list_routes.o build/libkindred.a
+build/list_routes build/print_pieces: build/%: build/tests/tools/%.o build/libkindred.a
 	@$(LINK) -o $@ $^ $(LIBRARIES)

@@ -72,4 +72,14 @@ Status text_readable(Tokenizer *tokenizer, Str *text);
 /* Adds the tokens of the social rules. */
 Status split_social(Tokenizer *tokenizer, Str text);
 
+/* Where the scheme://..., www.host, host.tld/path or e-mail address that starts at `begin` ends, or 0.
+ * `*no_link_before` starts at 0, and sees to it that "a.b.c.d" is searched once. */
+size_t link_end(Str text, size_t begin, size_t *no_link_before);
+
+/* Where a handle or hashtag ends, given where its name starts. */
+size_t name_end(Str text, size_t at);
+
+/* Where a word of "#NYCFlight_delay2015" ends. */
+size_t hashtag_word_end(Str tag, size_t at);
+
 enum { FOLDED_SLACK = 8 };

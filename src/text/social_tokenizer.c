@@ -14,7 +14,7 @@ typedef struct {
     Tokenizer *tokenizer;
     Str text;
     size_t at;
-    size_t no_link_before; /* so that "a.b.c.d" is searched for a link once */
+    size_t no_link_before;
     bool joined, tagged;
 } Scanner;
 
@@ -95,12 +95,10 @@ static bool is_link_sign(int byte) {
     return byte == '.' || byte == '-' || byte == '_' || byte == '+' || byte == '@';
 }
 
-/* Whether what starts here is scheme://..., www.host, host.tld/path or an e-mail address. */
-static bool skip_link(Scanner *scanner) {
-    Str text = scanner->text;
-    size_t end = scanner->at, dot = 0, at_sign = 0;
-    if (end < scanner->no_link_before)
-        return false;
+size_t link_end(Str text, size_t begin, size_t *no_link_before) {
+    size_t end = begin, dot = 0, at_sign = 0;
+    if (end < *no_link_before)
+        return 0;
     for (int byte; is_ascii_alphanumeric(byte = byte_at(text, end)) || is_link_sign(byte); end++) {
         if (byte == '@' && text.data[end - 1] != '.')
             at_sign = end;
@@ -108,24 +106,31 @@ static bool skip_link(Scanner *scanner) {
             is_ascii_letter(byte_at(text, end + 2)) && text.data[end - 1] != '.')
             dot = end;
     }
-    scanner->no_link_before = end;
+    *no_link_before = end;
     bool mail = at_sign && dot > at_sign;
     bool scheme = byte_at(text, end) == ':' && byte_at(text, end + 1) == '/';
     /* In "late...http://", the words before the scheme are still words. */
-    for (size_t at = end; scheme && at > scanner->at; at--)
+    for (size_t at = end; scheme && at > begin; at--)
         if (!is_ascii_letter(text.data[at - 1])) {
-            scanner->no_link_before = at;
-            return false;
+            *no_link_before = at;
+            return 0;
         }
     bool host = dot && ((byte_at(text, end) == '/' && end - dot <= 5) ||
-                        strncasecmp(text.data + scanner->at, "www.", 4) == 0);
+                        strncasecmp(text.data + begin, "www.", 4) == 0);
     if (!mail && !scheme && !host)
-        return false;
+        return 0;
     while (!mail && byte_at(text, end) > ' ' && byte_at(text, end) < 0x7f)
         end++;
-    scanner->at = end;
-    scanner->joined = false;
-    return true;
+    return end;
+}
+
+static bool skip_link(Scanner *scanner) {
+    size_t end = link_end(scanner->text, scanner->at, &scanner->no_link_before);
+    if (end) {
+        scanner->at = end;
+        scanner->joined = false;
+    }
+    return end;
 }
 
 /* The "l" of "l'avion", which is a word of its own. */
@@ -242,7 +247,7 @@ static Status scan_number(Scanner *scanner) {
     return STATUS_OK;
 }
 
-static size_t name_end(Str text, size_t at) {
+size_t name_end(Str text, size_t at) {
     for (Character next; is_word_part(next = character_at(text, at)) || next.code == '_';)
         at = next.end;
     return at;
@@ -264,8 +269,7 @@ static bool capital_starts_word(Str tag, Character previous, Character capital, 
            is_one_of(after.code, "aeiouyhlrw");
 }
 
-/* Where a word of "#NYCFlight_delay2015" ends. */
-static size_t hashtag_word_end(Str tag, size_t at) {
+size_t hashtag_word_end(Str tag, size_t at) {
     Character last = character_at(tag, at);
     for (size_t length = 1, capitals = is_capital(last); last.end < tag.length; length++) {
         Character next = character_at(tag, last.end);
