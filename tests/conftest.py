@@ -2,6 +2,7 @@ import os
 import uuid
 
 import pytest
+from support import tiny_encoder
 from support.daemon import Daemon
 
 # Settings meant for a daemon in real use, such as its key, must not reach those under test.
@@ -16,6 +17,12 @@ def daemon():
     """Shared by all tests; one that needs flags or a restart makes its own Daemon."""
     with Daemon() as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """The folder of a small encoder, which is named `tiny`."""
+    return tiny_encoder.make(tmp_path_factory.mktemp("encoders") / "tiny")
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@
 
 const RepositoryFile repository_files[FILE_COUNT] = {
     {"config.json", .required = true},
-    {"modules.json"},
+    {"modules.json", .required = true},
     {"sentence_bert_config.json"},
     {"config_sentence_transformers.json"},
     {"1_Pooling/config.json"},

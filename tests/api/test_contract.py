@@ -41,6 +41,7 @@ FITTING = {
 NEEDED = {
     ("DELETE", "/v1/corpora/{name}/documents"): {"query": {"q": "gate"}},
     ("POST", "/v1/cluster"): {"body": {"documents": themed(9)}, "media_type": "application/json"},
+    ("POST", "/v1/embeddings"): {"body": {"input": "gate"}},
     ("POST", "/v1/models/{id}/cuts"): {"body": {"k": 2}},
 }
 
@@ -110,8 +111,8 @@ def fitted(value, names):
 
 
 @pytest.fixture(scope="module")
-def stocked():
-    with Stocked("--max-job-seconds", 2, "--threads", 1, checked=False) as daemon:
+def stocked(tiny):
+    with Stocked("--max-job-seconds", 2, "--threads", 1, "--encoder", tiny, checked=False) as daemon:
         daemon.stock()
         daemon.schema = schemathesis.openapi.from_dict(daemon.read("/openapi.json"))
         daemon.statuses = collections.Counter()

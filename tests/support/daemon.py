@@ -63,7 +63,8 @@ class Daemon:
 
     def start(self):
         command = [BINARY, "--listen", f"127.0.0.1:{self.port}", "--data-dir", self.data_dir, *self.flags]
-        environment = {**os.environ, "KINDRED_ENCODER": "none", **self.env}
+        variables = {**os.environ, "KINDRED_ENCODER": "none", **self.env}
+        environment = {name: value for name, value in variables.items() if value is not None}
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(command, stdout=log, stderr=log, env=environment)
         eventually(self.listening)
