@@ -39,10 +39,15 @@ KERNEL_INLINE void multiply(const float *matrix, size_t rows, size_t row_step, s
 /* For x <= 0, to five digits: the Taylor series for x's fraction, times a float made from its whole part. */
 KERNEL_INLINE float power_of_two(float x) {
     x = x > -60 ? x : -60;
-    int32_t whole = (int32_t)(x - 0.5F), bits = (whole + 127) << 23;
-    float y = (x - (float)whole) * (float)M_LN2, power;
-    memcpy(&power, &bits, sizeof power);
-    return power * (1 + y * (1 + y * (1.F / 2 + y * (1.F / 6 + y * (1.F / 24 + y * (1.F / 120))))));
+    /* Adding this rounds x, and leaves the exponent in the lowest bits. GCC does not vectorise a cast here. */
+    const float rounder = 0x1.8p23F + 127;
+    union {
+        float value;
+        uint32_t bits;
+    } power = {x + rounder};
+    float y = (x - (power.value - rounder)) * (float)M_LN2;
+    power.bits <<= 23;
+    return power.value * (1 + y * (1 + y * (1.F / 2 + y * (1.F / 6 + y * (1.F / 24 + y * (1.F / 120))))));
 }
 
 /* A softmax in base 2, but for its last step: multiplying by `shares`. */
