@@ -20,6 +20,8 @@ fuzz-%: $(FUZZ)/fuzz_%
 		-artifact_prefix=$(FUZZ)/$*- $(FUZZ)/$*.corpus tests/fixtures/exports >$<.log 2>&1 || { tail -n 60 $<.log; exit 1; }
 	@echo "$$(tail -n 1 $<.log) $<"
 
+FUZZ_OBJECTS += $(patsubst %,$(FUZZ)/src/encoder/%.o,attention config forward model_file network quantized safetensors)
+
 # Whatever else those objects call comes from the ordinary build.
 $(FUZZ_NAMES:%=$(FUZZ)/fuzz_%): $(FUZZ)/%: $(FUZZ)/tests/fuzz/%.o $(FUZZ_OBJECTS) $(BUILD)/libkindred.a
 	@$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer -Wl,--as-needed -o $@ $^ $(LIBRARIES)

@@ -25,6 +25,7 @@ for module in $layers; do
     later=${later#"$module"}
     later=${later# }
     [ -z "$later" ] || forbid "(kindred/|(\.\./)+)($(echo "$later" | tr ' ' '|'))/" "$module" "includes a later module"
+    [ "$module" = encoder ] || forbid '(oneapi/|dnnl)' "$module" "only encoder calls oneDNN"
     [ "$module" = linalg ] || forbid '(cblas|lapacke)\.h' "$module" "only linalg calls BLAS"
     [ "$module" = store ] || forbid 'sqlite3\.h' "$module" "only store speaks SQL"
     [ "$module" = http ] || forbid 'microhttpd\.h' "$module" "only http calls libmicrohttpd"
