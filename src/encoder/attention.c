@@ -7,7 +7,8 @@
 
 typedef float Lanes[LANE_COUNT];
 
-/* out[r] = the sum over k < depth of matrix[r * row_step + k * depth_step] * in[k], in whole tiles of rows. */
+/* out[r] = the sum over k < depth of matrix[r * row_step + k * depth_step] * in[k], in whole tiles of rows.
+ */
 KERNEL_INLINE void multiply_in_tiles(size_t tile, const float *matrix, size_t rows, size_t row_step,
                                      size_t depth, size_t depth_step, Lanes *in, Lanes *out) {
     for (size_t first = 0; first < rows; first += tile) {
@@ -28,8 +29,8 @@ KERNEL_INLINE void multiply_in_tiles(size_t tile, const float *matrix, size_t ro
     }
 }
 
-KERNEL_INLINE void multiply(const float *matrix, size_t rows, size_t row_step, size_t depth, size_t depth_step,
-                            Lanes *in, Lanes *out) {
+KERNEL_INLINE void multiply(const float *matrix, size_t rows, size_t row_step, size_t depth,
+                            size_t depth_step, Lanes *in, Lanes *out) {
     if (LANES_FIT_A_REGISTER)
         multiply_in_tiles(ATTENTION_SPARE_ROWS, matrix, rows, row_step, depth, depth_step, in, out);
     else
@@ -39,7 +40,8 @@ KERNEL_INLINE void multiply(const float *matrix, size_t rows, size_t row_step, s
 /* For x <= 0, to five digits: the Taylor series for x's fraction, times a float made from its whole part. */
 KERNEL_INLINE float power_of_two(float x) {
     x = x > -60 ? x : -60;
-    /* Adding this rounds x, and leaves the exponent in the lowest bits. GCC does not vectorise a cast here. */
+    /* Adding this rounds x, and leaves the exponent in the lowest bits. GCC does not vectorise a cast here.
+     */
     const float rounder = 0x1.8p23F + 127;
     union {
         float value;

@@ -47,8 +47,8 @@ static Status read_architecture(const cJSON *tree, EncoderConfig *config) {
         TRY(read_size(tree, "pad_token_id", MOST_POSITIONS, &config->first_position));
         config->first_position++;
     } else if (strcmp(type, "bert") != 0) {
-        return FAIL_UNSUPPORTED("The model_type \"%.60s\" is not supported; \"bert\" and \"xlm-roberta\" are.",
-                                type);
+        return FAIL_UNSUPPORTED(
+            "The model_type \"%.60s\" is not supported; \"bert\" and \"xlm-roberta\" are.", type);
     }
     TRY(require_text(tree, "position_embedding_type", "absolute"));
     TRY(require_text(tree, "hidden_act", "gelu"));

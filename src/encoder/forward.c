@@ -196,14 +196,15 @@ Status encoder_encode(const Run *run, const Encoder *encoder, const PieceLists *
     }
     starts[batches] = pieces->count;
     if (longest > encoder->most_pieces)
-        return FAIL(STATUS_INVALID, "too_many_pieces", "A text has %zu word pieces, and %s takes %zu.", longest,
-                    encoder->name, encoder->most_pieces);
+        return FAIL(STATUS_INVALID, "too_many_pieces", "A text has %zu word pieces, and %s takes %zu.",
+                    longest, encoder->name, encoder->most_pieces);
     Run batch_run = *run;
     if (batches == 1)
         batch_run.pool = NULL; /* one workspace will do */
     size_t rows = min_size(row_count(pieces), max_size(longest, BATCH_ROWS));
     TRY(ALLOC(&scratch, encoding.workspaces, run_threads(&batch_run)));
     for (size_t worker = 0; worker < run_threads(&batch_run); worker++)
-        TRY(allocate_workspace(&scratch, &encoder->network->config, rows, longest, &encoding.workspaces[worker]));
+        TRY(allocate_workspace(&scratch, &encoder->network->config, rows, longest,
+                               &encoding.workspaces[worker]));
     return parallel_for(&batch_run, batches, 1, encode_batch, &encoding);
 }

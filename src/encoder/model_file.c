@@ -43,7 +43,8 @@ Status model_file_read(const ModelFile *file, size_t offset, size_t size, void *
     return STATUS_OK;
 }
 
-Status model_file_read_all(Arena *arena, const char *folder, const char *name, size_t most_bytes, Str *bytes) {
+Status model_file_read_all(Arena *arena, const char *folder, const char *name, size_t most_bytes,
+                           Str *bytes) {
     SCOPED(model_file_close) ModelFile file;
     TRY(model_file_open(folder, name, &file));
     if (file.size > most_bytes)

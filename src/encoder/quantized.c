@@ -75,6 +75,6 @@ KERNEL void quantized_restore_row(const Activations *inputs, size_t row, const W
     ActivationRange range = inputs->ranges[row];
     products += row * weights->rows;
     for (size_t i = 0; i < weights->rows; i++)
-        outputs[i] =
-            (float)products[i] * (range.step * weights->scales[i]) + (range.least * weights->sums[i] + bias[i]);
+        outputs[i] = (float)products[i] * (range.step * weights->scales[i]) +
+                     (range.least * weights->sums[i] + bias[i]);
 }

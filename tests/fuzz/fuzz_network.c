@@ -1,4 +1,5 @@
-/* A valid model's folder, with part of one file replaced by the input. What loads must give finite vectors. */
+/* A valid model's folder, with part of one file replaced by the input. What loads must give finite vectors.
+ */
 #include "fuzz.h"
 
 #include "encoder/network.h"
@@ -41,7 +42,8 @@ static void add_tensor(const char *scope, const char *module, const char *part, 
     size_t type = added++ % COUNT_OF(TYPES), begin = parts[DATA].length;
     for (size_t i = 0; i < (size_t)SIZE * (is_matrix ? SIZE : 1) * (type ? 1 : 2); i++)
         BUFFER_PUSH(&parts[DATA], uint16_t, (uint16_t)(0x3C00 + i * 37 % 1000 + i % 3 / 2 * 0x8000));
-    buffer_printf(&parts[HEADER], "%s\"%s.%s.%s\":{\"dtype\":\"%s\",\"shape\":[%s],\"data_offsets\":[%zu,%zu]}",
+    buffer_printf(&parts[HEADER],
+                  "%s\"%s.%s.%s\":{\"dtype\":\"%s\",\"shape\":[%s],\"data_offsets\":[%zu,%zu]}",
                   begin ? "," : "{", scope, module, part, TYPES[type], is_matrix ? "8,8" : "8", begin,
                   parts[DATA].length);
 }
@@ -65,8 +67,8 @@ static void remove_folder(void) {
 }
 
 static void prepare(void) {
-    static const char *const EMBEDDINGS[] = {"word_embeddings", "position_embeddings", "token_type_embeddings",
-                                             "LayerNorm"};
+    static const char *const EMBEDDINGS[] = {"word_embeddings", "position_embeddings",
+                                             "token_type_embeddings", "LayerNorm"};
     static const char *const LAYER[] = {
         "attention.self.query",       "attention.self.key", "attention.self.value", "attention.output.dense",
         "attention.output.LayerNorm", "intermediate.dense", "output.dense",         "output.LayerNorm"};
@@ -129,7 +131,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     write_files(edit, (Str){(const char *)data + sizeof edit, size - sizeof edit});
     Network network = {0};
     if (load(&network) == STATUS_OK) {
-        Encoder encoder = {.dimensions = SIZE, .most_pieces = network.config.most_pieces, .network = &network};
+        Encoder encoder = {
+            .dimensions = SIZE, .most_pieces = network.config.most_pieces, .network = &network};
         PieceLists pieces = {3, (size_t[]){0, 8, 8, 9}, (uint32_t[]){0, 1, 2, 3, 4, 5, 6, 7, 0}};
         float vectors[3 * SIZE];
         REQUIRE(encoder_encode(&(Run){0}, &encoder, &pieces, vectors) == STATUS_OK);
