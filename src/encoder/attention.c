@@ -13,7 +13,7 @@ KERNEL_INLINE void multiply_in_tiles(size_t tile, const float *matrix, size_t ro
                                      size_t depth, size_t depth_step, Lanes *in, Lanes *out) {
     for (size_t first = 0; first < rows; first += tile) {
         Lanes sums[ATTENTION_SPARE_ROWS] = {0};
-        for (size_t k = 0; k < depth; k++)
+        for (size_t k = 0; k < depth; k++) {
 #pragma GCC unroll 8
             for (size_t r = 0; r < tile; r++) {
                 float factor = matrix[(first + r) * row_step + k * depth_step];
@@ -21,6 +21,7 @@ KERNEL_INLINE void multiply_in_tiles(size_t tile, const float *matrix, size_t ro
                 for (size_t lane = 0; lane < LANE_COUNT; lane++)
                     sums[r][lane] += factor * in[k][lane];
             }
+        }
 #pragma GCC unroll 8
         for (size_t r = 0; r < tile; r++)
 #pragma omp simd
@@ -60,12 +61,13 @@ KERNEL_INLINE void exponentiate(Lanes *scores, size_t count, float *shares) {
 #pragma omp simd
         for (size_t lane = 0; lane < LANE_COUNT; lane++)
             greatest[lane] = scores[key][lane] > greatest[lane] ? scores[key][lane] : greatest[lane];
-    for (size_t key = 0; key < count; key++)
+    for (size_t key = 0; key < count; key++) {
 #pragma omp simd
         for (size_t lane = 0; lane < LANE_COUNT; lane++) {
             scores[key][lane] = power_of_two(scores[key][lane] - greatest[lane]);
             sums[lane] += scores[key][lane];
         }
+    }
 #pragma omp simd
     for (size_t lane = 0; lane < LANE_COUNT; lane++)
         shares[lane] = 1 / sums[lane];

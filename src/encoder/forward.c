@@ -9,8 +9,9 @@
 
 #include <math.h>
 
-/* Enough rows to pay for a pass over the weights, and few enough to stay in cache. */
-enum { BATCH_ROWS = 192 };
+/* oneDNN rearranges the weights for each product, which larger batches pay for better. Past the upper bound
+ * that gains little, and each thread needs 10 KB a row. */
+enum { LEAST_BATCH_ROWS = 128, MOST_BATCH_ROWS = 512 };
 
 typedef struct {
     float *hidden;      /* [rows][width] */
@@ -188,10 +189,12 @@ Status encoder_encode(const Run *run, const Encoder *encoder, const PieceLists *
     Encoding encoding = {run, encoder->network, pieces};
     encoding.vectors = vectors;
     TRY(ALLOC(&scratch, encoding.batch_starts, pieces->count + 1));
+    size_t share = row_count(pieces) / (2 * run_threads(run));
+    size_t batch_rows = max_size(LEAST_BATCH_ROWS, min_size(share, MOST_BATCH_ROWS));
     size_t batches = 1, longest = 0, *starts = encoding.batch_starts;
     for (size_t text = 0; text < pieces->count; text++) {
         longest = max_size(longest, piece_count(pieces, text));
-        if (text && pieces->starts[text + 1] - pieces->starts[starts[batches - 1]] > BATCH_ROWS)
+        if (text && pieces->starts[text + 1] - pieces->starts[starts[batches - 1]] > batch_rows)
             starts[batches++] = text;
     }
     starts[batches] = pieces->count;
@@ -201,7 +204,7 @@ Status encoder_encode(const Run *run, const Encoder *encoder, const PieceLists *
     Run batch_run = *run;
     if (batches == 1)
         batch_run.pool = NULL; /* one workspace will do */
-    size_t rows = min_size(row_count(pieces), max_size(longest, BATCH_ROWS));
+    size_t rows = min_size(row_count(pieces), max_size(longest, batch_rows));
     TRY(ALLOC(&scratch, encoding.workspaces, run_threads(&batch_run)));
     for (size_t worker = 0; worker < run_threads(&batch_run); worker++)
         TRY(allocate_workspace(&scratch, &encoder->network->config, rows, longest,
