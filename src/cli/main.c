@@ -87,7 +87,8 @@ static Status dump(const Settings *settings, const char *output) {
 
 static Status pull(char *const *names) {
     if (names[0] && names[1])
-        return FAIL(STATUS_INVALID, "invalid_option", "Give one name at most, and no flags: kindred pull [NAME]");
+        return FAIL(STATUS_INVALID, "invalid_option",
+                    "Give one name at most, and no flags: kindred pull [NAME]");
     setlinebuf(stdout);
     prepare_process();
     caller_set(&command);

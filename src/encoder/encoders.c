@@ -134,7 +134,8 @@ Status encoders_require(const char *name, const char *field, const Encoder **enc
     if (*encoder)
         return STATUS_OK;
     if (!loaded_count)
-        return FAIL_FIELD(STATUS_INVALID, "encoder_not_loaded", field, "No encoder is loaded. %s", how_to_add);
+        return FAIL_FIELD(STATUS_INVALID, "encoder_not_loaded", field, "No encoder is loaded. %s",
+                          how_to_add);
     char names[400];
     for (size_t i = 0, length = 0; i < loaded_count && length < sizeof names; i++)
         length += snprintf(names + length, sizeof names - length, "%s%s", i ? ", " : "", loaded[i]->name);

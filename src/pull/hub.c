@@ -40,7 +40,8 @@ static void draw_bar(Transfer *transfer, curl_off_t total, curl_off_t received) 
     char bar[BAR_WIDTH + 1] = "";
     for (int i = 0; i < BAR_WIDTH; i++)
         bar[i] = i < percent * BAR_WIDTH / 100 ? '#' : '-';
-    fprintf(stderr, "\r[%s] %3d%% of %.1f MB  %.24s\033[K", bar, percent, (double)total / 1e6, transfer->name);
+    fprintf(stderr, "\r[%s] %3d%% of %.1f MB  %.24s\033[K", bar, percent, (double)total / 1e6,
+            transfer->name);
 }
 
 static int on_progress(void *context, curl_off_t total, curl_off_t received, UNUSED curl_off_t to_send,
@@ -148,7 +149,8 @@ Status hub_download(Hub *hub, Repository *repository, const char *file, const ch
     buffer_printf(&url, "%s%s%s/resolve/%s/%s", hub->endpoint, has_slash ? "" : "/", repository->id,
                   *repository->commit ? repository->commit : "main", file);
     TRY(buffer_status(&url));
-    Transfer transfer = {file, fopen(target, "we"), .on_terminal = isatty(STDERR_FILENO), .percent_shown = -1};
+    Transfer transfer = {file, fopen(target, "we"), .on_terminal = isatty(STDERR_FILENO),
+                         .percent_shown = -1};
     if (!transfer.file)
         return FAIL_TO_WRITE(target);
     CURLcode result = fetch(hub, url.data, &transfer);

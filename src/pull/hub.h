@@ -9,7 +9,8 @@
 #include <string.h>
 
 /* After a call that has set errno. */
-#define FAIL_TO_WRITE(path) FAIL(STATUS_NO_SPACE, "cannot_write", "Cannot write %s: %s.", (path), strerror(errno))
+#define FAIL_TO_WRITE(path)                                                                                  \
+    FAIL(STATUS_NO_SPACE, "cannot_write", "Cannot write %s: %s.", (path), strerror(errno))
 
 /* Starts as {0}, and is to be closed even after a failure. */
 typedef struct {

@@ -22,9 +22,10 @@ static const char *const format_names[] = {"float", "base64", NULL};
 
 static const Option embedding_options[] = {
     {"model", OPTION_TEXT, offsetof(EmbeddingOptions, model), NULL, "An encoder. By default the first."},
-    {"encoding_format", OPTION_CHOICE, offsetof(EmbeddingOptions, format), "float", "How vectors are written.",
-     .choices = format_names},
-    {"dimensions", OPTION_INTEGER, offsetof(EmbeddingOptions, dimensions), NULL, "The encoder's own.", 1, 1e6},
+    {"encoding_format", OPTION_CHOICE, offsetof(EmbeddingOptions, format), "float",
+     "How vectors are written.", .choices = format_names},
+    {"dimensions", OPTION_INTEGER, offsetof(EmbeddingOptions, dimensions), NULL, "The encoder's own.", 1,
+     1e6},
     {"user", OPTION_TEXT, offsetof(EmbeddingOptions, user), NULL, "Ignored."},
     {0},
 };
@@ -125,7 +126,8 @@ Status service_embed(Service *service, const cJSON *request, Spool *output) {
     TRY(encoder_tokenize(&run, &arena, encoder, texts, count, TEXT_AS_GIVEN, &pieces));
     if (pieces.starts[count] > MOST_TOKENS)
         return FAIL_FIELD(STATUS_TOO_LARGE, "too_many_tokens", "input",
-                          "`input` has %zu tokens, and one call takes %d.", pieces.starts[count], MOST_TOKENS);
+                          "`input` has %zu tokens, and one call takes %d.", pieces.starts[count],
+                          MOST_TOKENS);
     TRY(ALLOC(&arena, vectors, count * encoder->dimensions));
     TRY(encoder_encode(&run, encoder, &pieces, vectors));
     return write_reply(encoder, &pieces, vectors, options.format, output);

@@ -37,7 +37,9 @@ def test_floats_and_base64_are_the_same_unit_vectors(encoding, tiny):
     assert reply.model == tiny.name and [item.index for item in reply.data] == [0, 1, 2, 3]
     assert vectors(reply).shape == (4, encoder["dimensions"])
     assert np.allclose(np.linalg.norm(vectors(reply), axis=1), 1, atol=1e-5)
-    floats = embed(input=TEXTS, model=tiny.name, encoding_format="float", user="a", dimensions=encoder["dimensions"])
+    floats = embed(
+        input=TEXTS, model=tiny.name, encoding_format="float", user="a", dimensions=encoder["dimensions"]
+    )
     assert np.array_equal(vectors(floats), vectors(reply))
     assert encoding.items("/v1/corpora") == encoding.items("/v1/jobs") == []
 

@@ -155,7 +155,21 @@ def test_a_refusal_is_explained(hub, pulled, monkeypatch, status, token, advice)
 
 
 @pytest.mark.parametrize(
-    "name", ["", "small", "../x", "a/..", "a/.", "a/.partial", "a/b/c", "/a", "a/", "a/b?c", "a/none", "a/" + "b" * 128]
+    "name",
+    [
+        "",
+        "small",
+        "../x",
+        "a/..",
+        "a/.",
+        "a/.partial",
+        "a/b/c",
+        "/a",
+        "a/",
+        "a/b?c",
+        "a/none",
+        "a/" + "b" * 128,
+    ],
 )
 def test_a_wrong_name_is_refused_at_once(hub, tmp_path, name):
     pull(name, code=2)
@@ -190,5 +204,7 @@ def test_a_pull_waits_its_turn_and_clears_what_a_killed_one_left(hub, pulled):
 
 def test_a_failed_write_leaves_nothing(hub, pulled):
     room = [len(hub.files[WEIGHTS]) - 1] * 2
-    printed = pull("someone/small", code=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, room))
+    printed = pull(
+        "someone/small", code=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, room)
+    )
     assert "Cannot write" in printed and os.listdir(pulled) == []

@@ -18,7 +18,8 @@ Status encoders_pulled_path(const char *name, char path[PATH_MAX]);
 /* Fails unless an encoder may have that name. */
 Status encoders_check_name(const char *name);
 
-/* `names` is the setting `encoder`: "none", or folders and pulled names. Unset, it is all that were pulled. */
+/* `names` is the setting `encoder`: "none", or folders and pulled names. Unset, it is all that were pulled.
+ */
 Status encoders_load(const TextList *names);
 void encoders_unload(void);
 
