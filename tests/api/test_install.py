@@ -50,7 +50,15 @@ def test_make_deb(tmp_path, monkeypatch):
     depends = run("dpkg-deb", "--field", package, "Depends")
     assert all(
         name in depends
-        for name in ("libmicrohttpd", "libsqlite3", "libopenblas0-pthread", "libicu", "tzdata", "libcurl", "libdnnl")
+        for name in (
+            "libmicrohttpd",
+            "libsqlite3",
+            "libopenblas0-pthread",
+            "libicu",
+            "tzdata",
+            "libcurl",
+            "libdnnl",
+        )
     )
     assert (tmp_path / "root/DEBIAN/conffiles").read_text() == "/etc/kindred/kindred.conf\n"
     assert_it_clusters(
