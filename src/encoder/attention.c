@@ -7,12 +7,13 @@
 
 typedef float Lanes[LANE_COUNT];
 
-/* out[r] = the sum over k < depth of matrix[r * row_step + k * depth_step] * in[k], in whole tiles of rows. */
+/* out[r] = the sum over k < depth of matrix[r * row_step + k * depth_step] * in[k], in whole tiles of rows.
+ */
 KERNEL_INLINE void multiply_in_tiles(size_t tile, const float *matrix, size_t rows, size_t row_step,
                                      size_t depth, size_t depth_step, Lanes *in, Lanes *out) {
     for (size_t first = 0; first < rows; first += tile) {
         Lanes sums[ATTENTION_SPARE_ROWS] = {0};
-        for (size_t k = 0; k < depth; k++)
+        for (size_t k = 0; k < depth; k++) {
 #pragma GCC unroll 8
             for (size_t r = 0; r < tile; r++) {
                 float factor = matrix[(first + r) * row_step + k * depth_step];
@@ -20,6 +21,7 @@ KERNEL_INLINE void multiply_in_tiles(size_t tile, const float *matrix, size_t ro
                 for (size_t lane = 0; lane < LANE_COUNT; lane++)
                     sums[r][lane] += factor * in[k][lane];
             }
+        }
 #pragma GCC unroll 8
         for (size_t r = 0; r < tile; r++)
 #pragma omp simd
@@ -28,8 +30,8 @@ KERNEL_INLINE void multiply_in_tiles(size_t tile, const float *matrix, size_t ro
     }
 }
 
-KERNEL_INLINE void multiply(const float *matrix, size_t rows, size_t row_step, size_t depth, size_t depth_step,
-                            Lanes *in, Lanes *out) {
+KERNEL_INLINE void multiply(const float *matrix, size_t rows, size_t row_step, size_t depth,
+                            size_t depth_step, Lanes *in, Lanes *out) {
     if (LANES_FIT_A_REGISTER)
         multiply_in_tiles(ATTENTION_SPARE_ROWS, matrix, rows, row_step, depth, depth_step, in, out);
     else
@@ -39,7 +41,8 @@ KERNEL_INLINE void multiply(const float *matrix, size_t rows, size_t row_step, s
 /* For x <= 0, to five digits: the Taylor series for x's fraction, times a float made from its whole part. */
 KERNEL_INLINE float power_of_two(float x) {
     x = x > -60 ? x : -60;
-    /* Adding this rounds x, and leaves the exponent in the lowest bits. GCC does not vectorise a cast here. */
+    /* Adding this rounds x, and leaves the exponent in the lowest bits. GCC does not vectorise a cast here.
+     */
     const float rounder = 0x1.8p23F + 127;
     union {
         float value;
@@ -58,12 +61,13 @@ KERNEL_INLINE void exponentiate(Lanes *scores, size_t count, float *shares) {
 #pragma omp simd
         for (size_t lane = 0; lane < LANE_COUNT; lane++)
             greatest[lane] = scores[key][lane] > greatest[lane] ? scores[key][lane] : greatest[lane];
-    for (size_t key = 0; key < count; key++)
+    for (size_t key = 0; key < count; key++) {
 #pragma omp simd
         for (size_t lane = 0; lane < LANE_COUNT; lane++) {
             scores[key][lane] = power_of_two(scores[key][lane] - greatest[lane]);
             sums[lane] += scores[key][lane];
         }
+    }
 #pragma omp simd
     for (size_t lane = 0; lane < LANE_COUNT; lane++)
         shares[lane] = 1 / sums[lane];
