@@ -11,7 +11,7 @@ enum { CONNECT_SECONDS = 15, SILENT_SECONDS = 60, MOST_REDIRECTS = 10, MOST_GIGA
 
 typedef struct {
     const char *name;
-    FILE *file;
+    FILE *file;      /* NULL to ask only for the headers */
     int write_error; /* an errno */
     bool too_large;
     bool on_terminal;
@@ -107,6 +107,14 @@ static bool read_checksum(const Hub *hub, const char *name, char *checksum) {
     return read_hash(hub, name, SHA256_DIGITS, checksum) || read_hash(hub, name, GIT_ID_DIGITS, checksum);
 }
 
+/* Returns whether there was a checksum. */
+static bool read_headers(const Hub *hub, Repository *repository, char *checksum) {
+    if (!*repository->commit)
+        read_hash(hub, "X-Repo-Commit", COMMIT_DIGITS, repository->commit);
+    /* A large file comes from another host, whose ETag is not the hub's checksum. */
+    return read_checksum(hub, "X-Linked-Etag", checksum) || read_checksum(hub, "ETag", checksum);
+}
+
 static Status explain_refusal(const Hub *hub, const Repository *repository, const char *file) {
     long code = 0;
     curl_easy_getinfo(hub->curl, CURLINFO_RESPONSE_CODE, &code);
@@ -132,14 +140,9 @@ static Status explain_refusal(const Hub *hub, const Repository *repository, cons
 }
 
 static CURLcode fetch(Hub *hub, const char *url, Transfer *transfer) {
-    if (!SET(URL, url) || !SET(WRITEDATA, transfer) || !SET(XFERINFODATA, transfer))
-        return CURLE_OUT_OF_MEMORY;
-    CURLcode result = curl_easy_perform(hub->curl);
-    if (transfer->percent_shown >= 0)
-        fputs("\r\033[K", stderr);
-    if (result == CURLE_OK && (fflush(transfer->file) != 0 || fsync(fileno(transfer->file)) != 0))
-        transfer->write_error = errno;
-    return result;
+    bool ready = SET(URL, url) && SET(WRITEDATA, transfer) && SET(XFERINFODATA, transfer) &&
+                 (transfer->file ? SET(HTTPGET, 1L) : SET(NOBODY, 1L));
+    return ready ? curl_easy_perform(hub->curl) : CURLE_OUT_OF_MEMORY;
 }
 
 Status hub_download(Hub *hub, Repository *repository, const char *file, const char *target,
@@ -154,6 +157,10 @@ Status hub_download(Hub *hub, Repository *repository, const char *file, const ch
     if (!transfer.file)
         return FAIL_TO_WRITE(target);
     CURLcode result = fetch(hub, url.data, &transfer);
+    if (transfer.percent_shown >= 0)
+        fputs("\r\033[K", stderr);
+    if (result == CURLE_OK && (fflush(transfer.file) != 0 || fsync(fileno(transfer.file)) != 0))
+        transfer.write_error = errno;
     fclose(transfer.file);
 
     TRY(caller_check());
@@ -169,10 +176,11 @@ Status hub_download(Hub *hub, Repository *repository, const char *file, const ch
         return FAIL(STATUS_BUSY, "hub_unreachable",
                     "Cannot fetch %s from the hub: %s. Check the network, the proxy and HF_ENDPOINT.", file,
                     *hub->error ? hub->error : curl_easy_strerror(result));
-    if (!*repository->commit)
-        read_hash(hub, "X-Repo-Commit", COMMIT_DIGITS, repository->commit);
-    /* A large file comes from another host, whose ETag is not the hub's checksum. */
-    if (!read_checksum(hub, "X-Linked-Etag", checksum) && !read_checksum(hub, "ETag", checksum))
-        *checksum = '\0';
-    return STATUS_OK;
+    *checksum = '\0';
+    if (read_headers(hub, repository, checksum))
+        return STATUS_OK;
+    /* Some mirrors send them only to a HEAD, which is how the hub's own client asks. */
+    if (fetch(hub, url.data, &(Transfer){file}) == CURLE_OK)
+        read_headers(hub, repository, checksum);
+    return caller_check();
 }

@@ -65,7 +65,7 @@ static Status wait_for_turn(char *all_folders, int *lock) {
 static Status check_that_it_opens(const Repository *repository, const char *folder) {
     SCOPED(encoder_close) Encoder *encoder = NULL;
     Status status = encoder_open(folder, repository_name(repository), &encoder);
-    if (status == STATUS_OK || status == STATUS_NO_MEMORY)
+    if (status == STATUS_OK || status == STATUS_NO_MEMORY || status == STATUS_INTERNAL)
         return status;
     return FAIL(STATUS_DAMAGED, "invalid_encoder", "Cannot use %s as an encoder. %s", repository->id,
                 error_last()->detail);

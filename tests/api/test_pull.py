@@ -102,7 +102,9 @@ def test_the_known_models_are_held_to_their_own_checksums(hub, pulled, names, mo
 
 
 @pytest.mark.parametrize("file", ["config.json", WEIGHTS])
-def test_a_changed_byte_is_caught(hub, pulled, file):
+@pytest.mark.parametrize("method", ["GET", "HEAD"])
+def test_a_changed_byte_is_caught(hub, pulled, file, method):
+    hub.sends_hashes_to = [method]
     hub.files[file] = hub.files[file][:-1] + b"?"
     assert f"checksum of {file}" in pull("someone/small", code=1)
     assert os.listdir(pulled) == []

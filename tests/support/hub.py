@@ -35,18 +35,24 @@ class Handler(BaseHTTPRequestHandler):
         if hub.storage and path.endswith(".safetensors"):
             headers = {"Location": hub.storage.url + self.path, "X-Linked-Etag": etag}
             return self.send_head(302, 0, headers)
-        self.send_head(200, len(content), {"ETag": etag, "X-Repo-Commit": COMMIT})
+        hashes = {"ETag": etag, "X-Repo-Commit": COMMIT} if self.command in hub.sends_hashes_to else {}
+        self.send_head(200, len(content), hashes)
+        if self.command == "HEAD":
+            return None
         if path != hub.breaks_off:
             return self.wfile.write(content)
         self.wfile.write(content[: len(content) // 2])
         hub.halfway.set()
         return hub.hang_up.wait(60)
 
+    do_HEAD = do_GET
+
 
 class Hub(ThreadingHTTPServer):
     """Serves one folder under every name. Use in a `with`."""
 
     status = None  # of every reply
+    sends_hashes_to = ("GET", "HEAD")
     storage = None  # another Hub, to which requests for weights are redirected
     breaks_off = None  # a file of which half is sent; the connection then stays silent until `hang_up`
 
