@@ -11,7 +11,7 @@ enum { CONNECT_SECONDS = 15, SILENT_SECONDS = 60, MOST_REDIRECTS = 10, MOST_GIGA
 
 typedef struct {
     const char *name;
-    FILE *file;
+    FILE *file;      /* NULL to ask only for the headers */
     int write_error; /* an errno */
     bool too_large;
     bool on_terminal;
@@ -40,7 +40,8 @@ static void draw_bar(Transfer *transfer, curl_off_t total, curl_off_t received) 
     char bar[BAR_WIDTH + 1] = "";
     for (int i = 0; i < BAR_WIDTH; i++)
         bar[i] = i < percent * BAR_WIDTH / 100 ? '#' : '-';
-    fprintf(stderr, "\r[%s] %3d%% of %.1f MB  %.24s\033[K", bar, percent, (double)total / 1e6, transfer->name);
+    fprintf(stderr, "\r[%s] %3d%% of %.1f MB  %.24s\033[K", bar, percent, (double)total / 1e6,
+            transfer->name);
 }
 
 static int on_progress(void *context, curl_off_t total, curl_off_t received, UNUSED curl_off_t to_send,
@@ -106,6 +107,14 @@ static bool read_checksum(const Hub *hub, const char *name, char *checksum) {
     return read_hash(hub, name, SHA256_DIGITS, checksum) || read_hash(hub, name, GIT_ID_DIGITS, checksum);
 }
 
+/* Returns whether there was a checksum. */
+static bool read_headers(const Hub *hub, Repository *repository, char *checksum) {
+    if (!*repository->commit)
+        read_hash(hub, "X-Repo-Commit", COMMIT_DIGITS, repository->commit);
+    /* A large file comes from another host, whose ETag is not the hub's checksum. */
+    return read_checksum(hub, "X-Linked-Etag", checksum) || read_checksum(hub, "ETag", checksum);
+}
+
 static Status explain_refusal(const Hub *hub, const Repository *repository, const char *file) {
     long code = 0;
     curl_easy_getinfo(hub->curl, CURLINFO_RESPONSE_CODE, &code);
@@ -131,14 +140,9 @@ static Status explain_refusal(const Hub *hub, const Repository *repository, cons
 }
 
 static CURLcode fetch(Hub *hub, const char *url, Transfer *transfer) {
-    if (!SET(URL, url) || !SET(WRITEDATA, transfer) || !SET(XFERINFODATA, transfer))
-        return CURLE_OUT_OF_MEMORY;
-    CURLcode result = curl_easy_perform(hub->curl);
-    if (transfer->percent_shown >= 0)
-        fputs("\r\033[K", stderr);
-    if (result == CURLE_OK && (fflush(transfer->file) != 0 || fsync(fileno(transfer->file)) != 0))
-        transfer->write_error = errno;
-    return result;
+    bool ready = SET(URL, url) && SET(WRITEDATA, transfer) && SET(XFERINFODATA, transfer) &&
+                 (transfer->file ? SET(HTTPGET, 1L) : SET(NOBODY, 1L));
+    return ready ? curl_easy_perform(hub->curl) : CURLE_OUT_OF_MEMORY;
 }
 
 Status hub_download(Hub *hub, Repository *repository, const char *file, const char *target,
@@ -148,10 +152,15 @@ Status hub_download(Hub *hub, Repository *repository, const char *file, const ch
     buffer_printf(&url, "%s%s%s/resolve/%s/%s", hub->endpoint, has_slash ? "" : "/", repository->id,
                   *repository->commit ? repository->commit : "main", file);
     TRY(buffer_status(&url));
-    Transfer transfer = {file, fopen(target, "we"), .on_terminal = isatty(STDERR_FILENO), .percent_shown = -1};
+    Transfer transfer = {file, fopen(target, "we"), .on_terminal = isatty(STDERR_FILENO),
+                         .percent_shown = -1};
     if (!transfer.file)
         return FAIL_TO_WRITE(target);
     CURLcode result = fetch(hub, url.data, &transfer);
+    if (transfer.percent_shown >= 0)
+        fputs("\r\033[K", stderr);
+    if (result == CURLE_OK && (fflush(transfer.file) != 0 || fsync(fileno(transfer.file)) != 0))
+        transfer.write_error = errno;
     fclose(transfer.file);
 
     TRY(caller_check());
@@ -167,10 +176,11 @@ Status hub_download(Hub *hub, Repository *repository, const char *file, const ch
         return FAIL(STATUS_BUSY, "hub_unreachable",
                     "Cannot fetch %s from the hub: %s. Check the network, the proxy and HF_ENDPOINT.", file,
                     *hub->error ? hub->error : curl_easy_strerror(result));
-    if (!*repository->commit)
-        read_hash(hub, "X-Repo-Commit", COMMIT_DIGITS, repository->commit);
-    /* A large file comes from another host, whose ETag is not the hub's checksum. */
-    if (!read_checksum(hub, "X-Linked-Etag", checksum) && !read_checksum(hub, "ETag", checksum))
-        *checksum = '\0';
-    return STATUS_OK;
+    *checksum = '\0';
+    if (read_headers(hub, repository, checksum))
+        return STATUS_OK;
+    /* Some mirrors send them only to a HEAD, which is how the hub's own client asks. */
+    if (fetch(hub, url.data, &(Transfer){file}) == CURLE_OK)
+        read_headers(hub, repository, checksum);
+    return caller_check();
 }
