@@ -159,6 +159,78 @@ paths:
               schema: {$ref: "#/components/schemas/Deletion"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
+  /v1/corpora/{name}/search:
+    get:
+      operationId: searchDocuments
+      summary: The documents nearest in meaning, best first
+      description: |
+        Give `text` or `like`. Up to about 20,000 short texts that are not yet encoded are encoded within the request.
+        With more, a job is queued and the reply says how many are `pending`. A JSON page has 20 by default.
+      tags: [Documents]
+      parameters:
+        - {$ref: "#/components/parameters/Name"}
+        - {name: text, in: query, schema: {type: string}, description: What to search for.}
+        - name: like
+          in: query
+          schema: {type: string}
+          description: The id of a document to search by, which is left out. Its own `vector` is used if it has one.
+        - {name: encoder, in: query, schema: {type: string}, description: "By default, the one that suits."}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200":
+          description: A page, or as CSV or NDJSON the whole list.
+          headers:
+            Search-Coverage:
+              description: "`searched`, `pending` and any `job`, in every format."
+              schema: {type: string, examples: ["searched=500, pending=215500, job=7"]}
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: "#/components/schemas/Page"}
+                required: [encoder, searched, pending, job]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/FoundDocument"}}
+                  encoder: {type: [string, "null"], description: Null when uploaded vectors were compared.}
+                  searched: {type: integer, description: Documents that pass the filter and were compared.}
+                  pending: {type: integer, description: Those that pass it and are not yet encoded.}
+                  job: {type: [string, "null"], description: The job that encodes them.}
+            application/x-ndjson:
+              schema: {type: string}
+            text/csv:
+              schema: {type: string}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/corpora/{name}/encodings:
+    post:
+      operationId: encodeCorpus
+      summary: Encode every text, ahead of searches
+      description: Answers with the job that is already doing so, if there is one.
+      tags: [Documents]
+      parameters:
+        - {$ref: "#/components/parameters/Name"}
+        - {$ref: "#/components/parameters/Wait"}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                encoder: {type: string, description: "By default, the one that suits."}
+      responses:
+        "200": {$ref: "#/components/responses/JobEnded"}
+        "202": {$ref: "#/components/responses/JobAccepted"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
   /v1/corpora/{name}/documents/{id}:
     get:
       operationId: getDocument
@@ -2000,6 +2072,12 @@ components:
         vector:
           type: array
           items: {type: number}
+    FoundDocument:
+      allOf:
+        - {$ref: "#/components/schemas/Document"}
+      required: [score]
+      properties:
+        score: {type: number, minimum: -1, maximum: 1, description: The cosine with what was searched for.}
     NewDocument:
       description: Its text alone, or an object in which any key not listed is a field.
       type: [string, object]
@@ -2085,7 +2163,7 @@ components:
       required: [id, kind, corpus, state, stage, progress, error, estimated_memory, created_at, started_at, ended_at]
       properties:
         id: {type: string}
-        kind: {type: string, examples: [model, cut, vectorization, regression, refit]}
+        kind: {type: string, examples: [model, cut, vectorization, regression, refit, encoding]}
         corpus: {type: string}
         state: {$ref: "#/components/schemas/JobState"}
         stage: {type: [string, "null"], description: What a running job is doing.}
@@ -2094,6 +2172,7 @@ components:
         vectorization: {type: [string, "null"]}
         regression: {type: [string, "null"]}
         monitor: {type: [string, "null"]}
+        encoder: {type: [string, "null"]}
         error:
           anyOf:
             - {$ref: "#/components/schemas/Problem"}

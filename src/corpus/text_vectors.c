@@ -6,6 +6,7 @@
 #include "kindred/base/interner.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
+#include "kindred/encoder/encoders.h"
 #include "kindred/linalg/vector.h"
 
 #include <math.h>
@@ -172,6 +173,14 @@ Status text_vectors_obtain(const Run *run, Service *service, const Encoder *enco
             vectors[i] = scale * (float)bytes[i];
     }
     return STATUS_OK;
+}
+
+Status text_vectors_expire(Service *service) {
+    SCOPED(buffer_free) Buffer loaded = {0};
+    for (const Encoder *const *encoder = encoders_loaded(); *encoder; encoder++)
+        BUFFER_PUSH(&loaded, const char *, (*encoder)->fingerprint);
+    TRY(buffer_status(&loaded));
+    return vectors_expire(service->database, BUFFER_ITEMS(&loaded, const char *), BUFFER_COUNT(&loaded, const char *));
 }
 
 uint64_t text_vectors_encoded(void) {

@@ -1,18 +1,20 @@
 #include "upkeep.h"
 #include "kindred/base/clock.h"
+#include "kindred/corpus/text_vectors.h"
 #include "kindred/model/erasure.h"
 #include "kindred/store/changes.h"
 
 #include <malloc.h>
 
-enum { SWEEP_STEPS = 32, AGE_EVERY_SECONDS = 5 };
+enum { SWEEP_STEPS = 32, AGE_EVERY_SECONDS = 5, PARTS_KEPT_SECONDS = 120, VECTORS_KEPT_SECONDS = 3600 };
 
 static Status age(Service *service) {
     size_t deleted;
     Status status = changes_age(service->database, &service->stopping, &deleted);
     if (deleted)
         service_changed(service);
-    cache_expire(service->cache);
+    cache_expire(service->cache, PARTS_KEPT_SECONDS);
+    cache_expire(service->vector_cache, VECTORS_KEPT_SECONDS);
     /* The allocator keeps what large jobs and uploads have freed. */
     if (jobs_count(service->jobs).running == 0)
         malloc_trim(0);
@@ -28,6 +30,7 @@ void *upkeep_main(void *argument) {
         background_report(changes_recover(service->database, &service->stopping), &quiet_until);
         if (clock_seconds() >= age_at) {
             background_report(age(service), &quiet_until);
+            background_report(text_vectors_expire(service), &quiet_until);
             background_report(erasure_schedule(service), &quiet_until);
             age_at = clock_seconds() + AGE_EVERY_SECONDS;
         }

@@ -49,6 +49,15 @@ Status reply_location(Request *request, const char *format, ...) {
     return length < LOCATION_SIZE ? STATUS_OK : FAIL(STATUS_INTERNAL, "internal", "A Location is too long.");
 }
 
+void reply_header(Request *request, const char *name, const char *format, ...) {
+    Reply *reply = exchange_of(request)->reply;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reply->header_value, sizeof reply->header_value, format, arguments);
+    va_end(arguments);
+    reply->header_name = name;
+}
+
 void reply_again_on_change(Request *request, Handler again) {
     exchange_of(request)->handler = again;
     exchange_of(request)->wants_change = true;

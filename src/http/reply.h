@@ -9,6 +9,8 @@ typedef struct {
     atomic_size_t owners;
     unsigned status;
     const char *content_type; /* NULL with no body */
+    const char *header_name;  /* NULL unless the route adds a header of its own */
+    char header_value[96];
     Spool body;
     char etag[20]; /* a hash of the body, so it outlives a restart and changes only with what is shown */
 } Reply;

@@ -15,6 +15,7 @@ typedef struct Entry {
     struct Entry *next;
     int64_t id, corpus_id, interruptions;
     size_t memory;
+    bool gives_way;
     EntryState state;
     bool running;   /* a worker has it */
     bool cancelled; /* by a user, as opposed to by the daemon stopping */
@@ -25,11 +26,12 @@ typedef struct Entry {
 
 struct JobQueue {
     JobQueueSetup setup;
-    pthread_mutex_t lock; /* guards the entries and the four members after them */
+    pthread_mutex_t lock; /* guards the entries and the five members after them */
     pthread_cond_t changed;
     Entry *entries;
     size_t submitting; /* places held in the queue while their rows are written */
     size_t lent;       /* bytes, in large loans */
+    size_t idle;       /* workers */
     JobCounts ended;
     bool stopping;
     size_t started;

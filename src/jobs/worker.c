@@ -1,7 +1,8 @@
 /* Which job runs next, and running it.
  *
  * Jobs start in order of submission, except that small ones pass a large one that has to wait. A large job
- * waits for room in the memory limit, and leaves one worker to the small ones.
+ * waits for room in the memory limit, and leaves one worker to the small ones. A job that gives way lends
+ * its worker to any other that could start.
  *
  * A job counts the crashes of the daemon during which it ran, and is given up after too many. Jobs that have
  * seen two run one at a time, so that only the one that causes the crashes goes on counting. */
@@ -18,21 +19,23 @@ enum { SUSPECT_FROM = 2, INTERRUPTION_LIMIT = 8 };
 
 typedef struct {
     Job job; /* first, so that job_succeed() can get here */
+    JobQueue *queue;
     bool succeeded;
 } Attempt;
 
 static Entry *choose(const JobQueue *queue) {
     size_t large = 0, memory = queue->lent;
-    bool suspect_running = false, large_may_start = true;
+    bool suspect_running = false, giving_way = false, large_may_start = true;
     for (const Entry *entry = queue->entries; entry; entry = entry->next) {
         if (!entry->running)
             continue;
         large += !queue_is_small(queue, entry->memory);
         memory += entry->memory;
         suspect_running |= entry->interruptions >= SUSPECT_FROM;
+        giving_way |= entry->gives_way;
     }
     for (Entry *entry = queue->entries; entry; entry = entry->next) {
-        if (entry->state != ENTRY_WAITING || (suspect_running && entry->interruptions >= SUSPECT_FROM))
+        if (entry->state != ENTRY_WAITING || (suspect_running && entry->interruptions >= SUSPECT_FROM) || (giving_way && entry->gives_way))
             continue;
         if (queue_is_small(queue, entry->memory))
             return entry;
@@ -97,7 +100,7 @@ static void work_on(JobQueue *queue, Entry *entry) {
                .memory_budget = setup->memory_limit,
                .deadline = setup->time_limit > 0 ? start + setup->time_limit : 0,
                .progress_span = 1};
-    Attempt attempt = {{.host = setup->host, .run = run, .arena = &arena}};
+    Attempt attempt = {{.host = setup->host, .run = run, .arena = &arena}, queue};
     Status status = run_job(queue, entry, &attempt);
     Error error = *error_last();
     /* Deleting a corpus cancels its jobs, but one may notice the loss first. */
@@ -122,21 +125,40 @@ static void work_on(JobQueue *queue, Entry *entry) {
     queue_finish(queue, entry, attempt.succeeded);
 }
 
+/* Under the lock, which it lets go of meanwhile. False if no job can start. */
+static bool work_on_next(JobQueue *queue) {
+    Entry *entry = choose(queue);
+    if (!entry)
+        return false;
+    entry->state = ENTRY_TAKEN;
+    entry->running = true;
+    pthread_mutex_unlock(&queue->lock);
+    work_on(queue, entry);
+    pthread_mutex_lock(&queue->lock);
+    return true;
+}
+
+void job_give_way(Job *job) {
+    JobQueue *queue = ((Attempt *)job)->queue;
+    double start = clock_seconds();
+    pthread_mutex_lock(&queue->lock);
+    while (queue->idle == 0 && !job->run.control->cancelled && work_on_next(queue)) {
+    }
+    pthread_mutex_unlock(&queue->lock);
+    if (job->run.deadline > 0)
+        job->run.deadline += clock_seconds() - start;
+}
+
 static void *worker_main(void *argument) {
     JobQueue *queue = argument;
     thread_lower_priority();
     pthread_mutex_lock(&queue->lock);
     while (!queue->stopping) {
-        Entry *entry = choose(queue);
-        if (!entry) {
-            pthread_cond_wait(&queue->changed, &queue->lock);
+        if (work_on_next(queue))
             continue;
-        }
-        entry->state = ENTRY_TAKEN;
-        entry->running = true;
-        pthread_mutex_unlock(&queue->lock);
-        work_on(queue, entry);
-        pthread_mutex_lock(&queue->lock);
+        queue->idle++;
+        pthread_cond_wait(&queue->changed, &queue->lock);
+        queue->idle--;
     }
     pthread_mutex_unlock(&queue->lock);
     return NULL;

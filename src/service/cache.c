@@ -10,7 +10,7 @@
 /* Large parts that stay whatever the budget. A page that polls one model goes round about ten of them, and
  * would find none if the oldest went each time. */
 enum { ALWAYS_KEPT = 6, KEPT_OF_LATEST_BUNDLE = 12 };
-enum { MOST_KEPT = 256, SMALL_SHARE = 1024, IDLE_SECONDS = 120, CORPUS_SLOTS = 1024 };
+enum { MOST_KEPT = 256, SMALL_SHARE = 1024, CORPUS_SLOTS = 1024 };
 
 struct CachedPart {
     Cache *cache;
@@ -189,9 +189,9 @@ Status cache_create(size_t bytes, Cache **cache) {
     return STATUS_OK;
 }
 
-void cache_expire(Cache *cache) {
+void cache_expire(Cache *cache, double seconds) {
     pthread_mutex_lock(&cache->lock);
-    evict(cache, clock_seconds() - IDLE_SECONDS);
+    evict(cache, clock_seconds() - seconds);
     pthread_mutex_unlock(&cache->lock);
 }
 

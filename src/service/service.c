@@ -11,11 +11,13 @@ Status service_open(const Settings *settings, Service *service) {
     *service = (Service){settings, .lock = PTHREAD_MUTEX_INITIALIZER, .woken = PTHREAD_COND_INITIALIZER};
     TRY(database_open(settings->data_dir, &service->database));
     TRY(pool_create((size_t)settings->threads, &service->pool));
+    TRY(cache_create((size_t)settings->search_cache_bytes, &service->vector_cache));
     return cache_create((size_t)settings->cache_bytes, &service->cache);
 }
 
 void service_close(Service *service) {
     cache_free(service->cache);
+    cache_free(service->vector_cache);
     pool_destroy(service->pool);
     database_close(service->database);
 }

@@ -59,6 +59,8 @@ static const Option settings_options[] = {
      "The slowest that a body may travel on average, after idle-seconds of grace.", 1, 1e9},
     {"cache-bytes", OPTION_INTEGER, AT(cache_bytes), "67108864",
      "Memory for replies kept to be sent again, and as much for parts of models.", 0, 1e12},
+    {"search-cache-bytes", OPTION_INTEGER, AT(search_cache_bytes), "402653184",
+     "Memory for the vectors of corpora that are being searched.", 0, 1e12},
     {0},
 };
 

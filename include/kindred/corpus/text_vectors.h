@@ -29,5 +29,8 @@ static inline VectorSpace text_vector_space(const Encoder *encoder) {
     return (VectorSpace){encoder->fingerprint, encoder->dimensions};
 }
 
+/* Call every few seconds, so that the vectors of an encoder that is no longer used go. */
+Status text_vectors_expire(Service *service);
+
 /* How many texts this process has had to encode for those functions. */
 uint64_t text_vectors_encoded(void);

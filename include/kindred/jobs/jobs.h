@@ -22,13 +22,17 @@ typedef struct {
     Arena *arena; /* freed when the job ends */
 } Job;
 
-/* A file job_kinds/NAME.c, in src/model or src/monitor, defines `const JobKind job_kind_NAME`. */
+/* A file job_kinds/NAME.c, in any module, defines `const JobKind job_kind_NAME`. */
 typedef struct {
     const char *name;
     const char *result_key; /* under which a job that succeeded names its result, such as "model" */
     /* Ends with job_succeed(), or fails. It may be run again after a crash. */
     Status (*run)(Job *job);
+    bool gives_way; /* it may take hours and calls job_give_way() often; such jobs run one at a time */
 } JobKind;
+
+/* Runs, on this thread, the jobs that are waiting only for a worker. No transaction may be open. */
+void job_give_way(Job *job);
 
 /* Commits `write`, which holds the result, together with the job's success. */
 Status job_succeed(Job *job, Transaction **write, const char *result_id);

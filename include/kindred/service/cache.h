@@ -13,8 +13,8 @@ typedef struct CachedPart CachedPart;
 Status cache_create(size_t bytes, Cache **cache);
 void cache_free(Cache *cache);
 
-/* Lets go of the parts that nobody has read for a while. */
-void cache_expire(Cache *cache);
+/* Lets go of the parts that nobody has read for so long. */
+void cache_expire(Cache *cache, double seconds);
 
 /* What a part is kept under, and how to make it when it is not there. */
 typedef struct {

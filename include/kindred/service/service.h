@@ -14,6 +14,7 @@ typedef struct Service {
     Database *database;
     Pool *pool;
     Cache *cache;
+    Cache *vector_cache;       /* what searches scan, with corpora in the place of bundles */
     JobQueue *jobs;            /* NULL outside the daemon */
     struct Monitors *monitors; /* NULL until they are loaded, which also sets the next */
     void (*count_changes)(struct Service *service, const char *corpus);

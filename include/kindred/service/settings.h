@@ -30,6 +30,7 @@ typedef struct {
     int64_t idle_seconds;
     int64_t min_bytes_per_second;
     int64_t cache_bytes; /* of rendered replies */
+    int64_t search_cache_bytes;
 } Settings;
 
 /* `arguments` are the flags, without the program's name, and end with NULL. */
