@@ -22,6 +22,8 @@ static const Option settings_options[] = {
     {"threads", OPTION_INTEGER, AT(threads), NULL, "Threads that compute. By default one for each core.", 1,
      1024},
     {"workers", OPTION_INTEGER, AT(workers), "4", "Jobs that run at once, sharing those threads.", 1, 256},
+    {"encoder", OPTION_LIST, AT(encoders), NULL,
+     "none, or folders and pulled names. By default all that `kindred pull` has fetched.", .choices = CHOICES("none")},
     {"log-level", OPTION_CHOICE, AT(log_level), "info",
      "debug, info, warning, error or off. Requests are logged at info.", .choices = log_level_names},
     {"api-key", OPTION_TEXT, AT(api_key), NULL, "The key that may do everything."},
@@ -171,6 +173,7 @@ static Status complete(Settings *settings) {
         settings->threads = machine_cores();
     if (settings->max_job_memory_bytes == OPTION_UNSET)
         settings->max_job_memory_bytes = machine_memory() / 10 * 7;
+    trim(&settings->encoders);
     trim(&settings->cors_origins);
     trim(&settings->allowed_hosts);
     if (!settings->tls_cert != !settings->tls_key)
@@ -211,10 +214,13 @@ Status settings_load(Arena *arena, char *const *arguments, Settings *settings) {
 
 void settings_print_help(void) {
     puts("Usage: kindred [--NAME VALUE]...\n"
+         "       kindred pull [multilingual | OWNER/NAME]\n"
          "       kindred dump --data-dir DIR OUT.db\n\n"
          "Clusters documents, over HTTP. Each setting is a flag, a variable such as KINDRED_DATA_DIR and a\n"
          "key of the --config file, in that order of precedence.\n"
          "Sizes take K, M, G or T; lists take commas.\n\n"
+         "`pull` fetches a sentence encoder from Hugging Face, by default an English one, into\n"
+         "$XDG_DATA_HOME/kindred/encoders. It reads HF_ENDPOINT, HF_TOKEN and the proxy variables.\n"
          "`dump` writes a data directory, in use or not, or a backup file as plain SQLite tables.\n\n"
          "  --help\n  --version\n  --config FILE");
     for (const Option *option = settings_options; option->name; option++) {
