@@ -1444,7 +1444,10 @@ components:
     Q:
       name: q
       in: query
-      description: Only documents whose text has all these words, whole and in any case. `bag*` is a prefix, `"on hold"` a phrase.
+      description: >-
+        Only documents whose text has all these words, whole and in any case. `bag*` is a prefix and `"on hold"` a phrase.
+        `OR` gives a choice, `-` excludes a word, phrase or group, and brackets group. `AND` is the same as a space, and
+        `OR` binds tighter: `lost bag OR suitcase` is `lost (bag OR suitcase)`. At most 64 words, and brackets 16 deep.
       schema: {type: string}
     Where:
       name: where
@@ -2069,7 +2072,7 @@ components:
       properties:
         from: {type: [string, integer, "null"], description: Inclusive; RFC 3339 or epoch milliseconds.}
         to: {type: [string, integer, "null"], description: Exclusive.}
-        q: {type: [string, "null"], description: Words that the text must all have.}
+        q: {type: [string, "null"], description: "A search by words, as in the query option `q`."}
         where:
           type: [object, "null"]
           description: For each field, a value or a list of values. Null matches a missing field.

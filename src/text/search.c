@@ -4,6 +4,7 @@
 #include "kindred/text/search.h"
 
 #include "characters.h"
+#include "search_syntax.h"
 
 #include <unicode/unorm2.h>
 
@@ -98,33 +99,23 @@ static Status write_skeleton(Str text, Buffer *skeleton) {
     return buffer_status(skeleton);
 }
 
-static Status end_word(Arena *arena, Buffer *word, SearchWord *words, size_t *count) {
-    TRY(buffer_status(word));
-    if (!word->length)
-        return STATUS_OK;
-    if (*count == SEARCH_WORDS)
-        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "q", "`q` takes at most %d words.", SEARCH_WORDS);
+static Status fold_word(Arena *arena, SearchWord *word) {
+    SCOPED(buffer_free) Buffer folded = {0};
     SCOPED(buffer_free) Buffer skeleton = {0};
-    TRY(write_skeleton(buffer_str(word), &skeleton));
-    TRY(str_copy(arena, buffer_str(word), &words[*count].folded));
-    word->length = 0;
-    return str_copy(arena, buffer_str(&skeleton), &words[(*count)++].skeleton);
+    for (size_t at = 0; at < word->text.length;)
+        append_character(&folded, next_folded(word->text, &at));
+    TRY(buffer_status(&folded));
+    TRY(write_skeleton(buffer_str(&folded), &skeleton));
+    TRY(str_copy(arena, buffer_str(&folded), &word->text));
+    return str_copy(arena, buffer_str(&skeleton), &word->skeleton);
 }
 
 Status search_parse(Arena *arena, Str query, SearchWord **words, size_t *count) {
     TRY(ALLOC(arena, *words, SEARCH_WORDS));
-    *count = 0;
-    SCOPED(buffer_free) Buffer word = {0};
-    bool quoted = false;
-    for (size_t at = 0; at < query.length;) {
-        UChar32 c = next_folded(query, &at);
-        quoted ^= c == '"';
-        if (c == '"' || (c == ' ' && !quoted))
-            TRY(end_word(arena, &word, *words, count));
-        else
-            append_character(&word, c);
-    }
-    return end_word(arena, &word, *words, count);
+    TRY(search_read_syntax(query, *words, count));
+    for (size_t i = 0; i < *count; i++)
+        TRY(fold_word(arena, &(*words)[i]));
+    return STATUS_OK;
 }
 
 /* Writes the folded tokens, with a space between those that may form a phrase and a quote between others.
@@ -157,19 +148,19 @@ Status search_text(const SearchWord *words, size_t count, Str text, bool *found)
     Str readable = text;
     TRY(text_readable(&tokenizer, &readable));
     TRY(write_skeleton(readable, &skeleton));
-    *found = true;
-    for (const SearchWord *word = words; *found && word < words + count; word++) {
+    size_t at = count ? 0 : SEARCH_MATCH;
+    for (bool has; at < count; at = words[at].next[has]) {
+        const SearchWord *word = &words[at];
         /* Whoever asks for "<br>" or for an address means the text as it was sent. */
-        if (readable.data != text.data && strpbrk(word->folded.data, "<&\\./") &&
-            has_word(text, word->folded))
+        has = readable.data != text.data && strpbrk(word->text.data, "<&\\./") && has_word(text, word->text);
+        if (has ||
+            !memmem(buffer_str(&skeleton).data, skeleton.length, word->skeleton.data, word->skeleton.length))
             continue;
-        *found =
-            memmem(buffer_str(&skeleton).data, skeleton.length, word->skeleton.data, word->skeleton.length);
-        if (!*found || has_word(readable, word->folded))
-            continue;
-        if (!spelt.length)
+        has = has_word(readable, word->text);
+        if (!has && !spelt.length)
             TRY(spell_tokens(&tokenizer, readable, &spelt));
-        *found = has_word(buffer_str(&spelt), word->folded);
+        has = has || has_word(buffer_str(&spelt), word->text);
     }
+    *found = at == SEARCH_MATCH;
     return STATUS_OK;
 }

@@ -41,8 +41,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (filter_set_words(&arena, &filter, text) != STATUS_OK)
         return 0;
     REQUIRE(filter_matches(&filter, &(Document){.text = text, .timestamp = TIME_NONE}, &found) == STATUS_OK);
-    /* A text finds itself, unless some of it is markup. */
+    /* A text finds itself, unless some of it is markup or is negated. */
     REQUIRE(found || memchr(data, '<', size) || memchr(data, '&', size) || memchr(data, '\\', size) ||
-            memchr(data, '.', size));
+            memchr(data, '.', size) || memchr(data, '-', size));
     return 0;
 }

@@ -35,7 +35,7 @@ typedef struct {
 /* Copies both. Called again for the same field, it adds another value that the field may have. */
 Status filter_add_value(Arena *arena, Filter *filter, Str field, Str value);
 
-/* The text must have every word of `q`, as search_text() finds them. */
+/* The text must match `q`, as search_parse() reads it. */
 Status filter_set_words(Arena *arena, Filter *filter, Str q);
 
 /* From a query string: "from", "to", "q" or "where.NAME". `*taken` is false for any other name. */

@@ -3,16 +3,18 @@
 
 #include "kindred/base/buffer.h"
 
-enum { SEARCH_WORDS = 64 };
+enum { SEARCH_WORDS = 64, SEARCH_DEPTH = 16, SEARCH_MATCH = SEARCH_WORDS, SEARCH_NO_MATCH };
 
 typedef struct {
-    Str folded;   /* a word or a phrase */
-    Str skeleton; /* see search.c */
+    Str text;       /* a word or a phrase, case-folded */
+    Str skeleton;   /* see search.c */
+    size_t next[2]; /* if a text lacks it and if it has it: a later word's index, or the answer */
 } SearchWord;
 
-/* Splits at spaces, except within double quotes. Fails past SEARCH_WORDS. */
+/* Reads words, "phrases", OR, AND, -negations and (groups). `count` includes negated words, so only a blank
+ * query has none. Fails on bad syntax, past SEARCH_WORDS, and on brackets deeper than SEARCH_DEPTH. */
 Status search_parse(Arena *arena, Str query, SearchWord **words, size_t *count);
 
-/* Each word must be in the text as it reads, or among its tokens. It matches in any letter case, and only
+/* A word is sought in the text as it reads, and among its tokens. It matches in any letter case, and only
  * whole ("bag" is not in "baggage") unless it ends in `*` or is of a script without spaces. */
 Status search_text(const SearchWord *words, size_t count, Str text, bool *found);
