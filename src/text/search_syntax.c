@@ -67,7 +67,7 @@ static size_t bracket_face_length(Str text) {
     return text.data[0] == '(' && end > 1 && byte_at(text, end) == ')' ? end + 1 : 0;
 }
 
-static bool starts_with_bracket(Str text, char bracket) {
+static bool starts_with_bracket(Str text, unsigned char bracket) {
     return byte_at(text, 0) == bracket && !bracket_face_length(text);
 }
 
@@ -143,7 +143,7 @@ static Status read_word(Parser *parser) {
         if (mouth) {
             /* Within a group, the second bracket of :)) closes it. */
             bool repeats = text.data[mouth] == '(' || !parser->depth;
-            for (at = mouth + 1; repeats && byte_at(text, at) == text.data[mouth];)
+            for (at = mouth + 1; repeats && byte_at(text, at) == byte_at(text, mouth);)
                 at++;
         } else {
             open += text.data[at] == '(';

@@ -44,9 +44,10 @@ function algorithmFields({ takes_k: takesK, criteria, default_criterion: preset,
 
 /**
  * @param {{items: object[], features: object[]}} catalogue The reply of `/v1/algorithms`.
+ * @param {string[]} encoders The names of those that are loaded.
  * @returns {{element: HTMLElement, read: function(): object}} `read` gives the body of a request for a model.
  */
-export function modelForm(catalogue) {
+export function modelForm(catalogue, encoders) {
   const summary = h("span");
   const chosenFields = h("div.contents");
   let chosen = null;
@@ -61,7 +62,10 @@ export function modelForm(catalogue) {
     "auto",
     choose,
   );
-  const features = optionFields(catalogue.features);
+  const encoder = { type: "choice", choices: ["auto", "none", ...encoders] };
+  const features = optionFields(
+    catalogue.features.map((option) => (option.name === "encoder" ? { ...option, ...encoder } : option)),
+  );
   choose("auto");
   const isSet = ([, value]) => value !== "auto" && JSON.stringify(value) !== "{}";
   return {

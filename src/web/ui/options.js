@@ -19,6 +19,10 @@ function controlOf({ type, choices, minimum, maximum, default: preset }) {
       ["true", "Yes"],
       ["false", "No"],
     ]);
+  if (type === "integer" && choices) {
+    const placeholder = `A number, ${choices.join(" or ")}`;
+    return h("input", { placeholder, title: placeholder, pattern: ` *(\\d+|${choices.join("|")}) *` });
+  }
   if (type === "integer" || type === "number") {
     return h("input", {
       type: "number",
@@ -32,10 +36,11 @@ function controlOf({ type, choices, minimum, maximum, default: preset }) {
 }
 
 function valueOf({ type, choices = [] }, text) {
+  if (choices.includes(text)) return text;
   if (type === "integer" || type === "number") return Number(text);
   if (type === "boolean") return text === "true";
   if (type === "range") return listOf(text).map(Number);
-  return type === "list" && !choices.includes(text) ? listOf(text) : text;
+  return type === "list" ? listOf(text) : text;
 }
 
 /**

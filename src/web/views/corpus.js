@@ -4,8 +4,10 @@ import { decodeEntities } from "../lib/entities.js";
 import { clip, countsText, dotted, duration, fieldText, fullMoment, plural } from "../lib/format.js";
 import { button, searchBox } from "../ui/controls.js";
 import { deleteButton } from "../ui/delete.js";
+import { encoderAdvice, loadEncoders } from "../ui/encoders.js";
 import { startJob } from "../ui/job.js";
 import { heading, panel } from "../ui/layout.js";
+import { likeButton, meaningButton, reopenSearch } from "../ui/meaning-search.js";
 import { modelForm } from "../ui/model-form.js";
 import { createMonitor } from "../ui/monitor-form.js";
 import { pagedTable } from "../ui/paging.js";
@@ -14,16 +16,16 @@ import { modelTable } from "../ui/tables.js";
 
 const MOST_COLUMNS = 30;
 
-function columnsOf(corpus) {
+function columnsOf(subject) {
+  const { corpus } = subject;
+  const textCell = (item) => [clip(decodeEntities(item.text || ""), 300), " ", likeButton(subject, item)];
   const fieldColumn = ({ name, type }) => ({
     title: name,
     kind: type === "number" ? "number" : null,
     cell: ({ fields }) => clip(fieldText(fields, name), 40),
   });
   return [
-    corpus.with_text
-      ? { title: "Text", kind: "text", cell: ({ text }) => clip(decodeEntities(text || ""), 300) }
-      : { title: "Id", cell: ({ id }) => id },
+    corpus.with_text ? { title: "Text", kind: "text", cell: textCell } : { title: "Id", cell: ({ id }) => id },
     corpus.with_counts && {
       title: "Terms",
       kind: "text",
@@ -34,10 +36,11 @@ function columnsOf(corpus) {
   ];
 }
 
-function documentsPanel(view, base, corpus) {
-  const url = () => withQuery(`${base}/documents`, { q: view.query.get("q") });
+function documentsPanel(subject, base) {
+  const { view, corpus } = subject;
+  const url = () => withQuery(`${base}/documents`, subject.corpusFilter());
   const table = region(() =>
-    pagedTable(view, url(), columnsOf(corpus), empty("No documents", "Try other words, or add some documents.")),
+    pagedTable(view, url(), columnsOf(subject), empty("No documents", "Try other words, or add some documents.")),
   );
   const search =
     corpus.with_text > 0 &&
@@ -45,13 +48,16 @@ function documentsPanel(view, base, corpus) {
       view.remember({ q });
       table.reload();
     });
-  return panel({ title: "Documents", controls: search, csv: url }, table);
+  const controls = search && [search, meaningButton(subject)];
+  return panel({ title: "Documents", controls, csv: url }, table);
 }
 
-function clusterPanel(view, name, catalogue) {
+function clusterPanel(subject, catalogue) {
+  const { view } = subject;
+  const { name } = subject.corpus;
   const url = path`/v1/corpora/${name}/models`;
   const none = empty("Not clustered yet", "Choose Find clusters. There is nothing that you have to set.");
-  const form = modelForm(catalogue);
+  const form = modelForm(catalogue, subject.encoders);
   const note = () => view.note({ method: "POST", url, body: form.read() });
   note();
   return h(
@@ -75,8 +81,14 @@ function clusterPanel(view, name, catalogue) {
  */
 export async function render(view) {
   const base = path`/v1/corpora/${view.parts[1]}`;
-  const [corpus, catalogue] = await Promise.all([view.get(base), view.get("/v1/algorithms")]);
+  const [corpus, catalogue, encoders] = await Promise.all([
+    view.get(base),
+    view.get("/v1/algorithms"),
+    loadEncoders(view),
+  ]);
   const { name } = corpus;
+  const subject = { view, corpus, encoders, corpusFilter: () => ({ q: view.query.get("q") }) };
+  reopenSearch(subject);
   return [
     heading(view, {
       title: name,
@@ -93,7 +105,8 @@ export async function render(view) {
         deleteButton("corpus", name, base, "#/corpora"),
       ],
     }),
-    clusterPanel(view, name, catalogue),
-    documentsPanel(view, base, corpus),
+    clusterPanel(subject, catalogue),
+    encoderAdvice(subject),
+    documentsPanel(subject, base),
   ];
 }

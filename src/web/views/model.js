@@ -5,6 +5,7 @@ import { count, dotted, fullMoment, plural } from "../lib/format.js";
 import { button } from "../ui/controls.js";
 import { deleteButton } from "../ui/delete.js";
 import { reopenDocuments } from "../ui/documents.js";
+import { encoderAdvice, encoderFact } from "../ui/encoders.js";
 import { csvButton, heading, tabs } from "../ui/layout.js";
 import { createMonitor } from "../ui/monitor-form.js";
 import { notice } from "../ui/states.js";
@@ -24,7 +25,7 @@ export async function render(view) {
   const { entries, chosen } = tabsFor(subject, "Clusters");
   const content = chosen.name
     ? tabContent(subject, chosen)
-    : [model.warnings.map((warning) => notice(warning)), cards(subject)];
+    : [model.warnings.map((warning) => notice(warning)), cards(subject), encoderAdvice(subject)];
   const filtered = (part) => () => withQuery(`${base}/${part}`, subject.filter());
   reopenDocuments(subject);
   return [
@@ -35,6 +36,7 @@ export async function render(view) {
         plural(model.documents, "document"),
         model.unassigned && `${count(model.unassigned)} unassigned`,
         `${model.algorithm} algorithm`,
+        encoderFact(model),
         fullMoment(model.created_at),
       ),
       actions: [

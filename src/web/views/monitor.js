@@ -2,11 +2,12 @@
 import { loadD3 } from "../charts/d3.js";
 import { path } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { fullMoment, span } from "../lib/format.js";
+import { dotted, fullMoment, span } from "../lib/format.js";
 import { watch } from "../lib/live.js";
 import { button, iconButton } from "../ui/controls.js";
 import { deleteButton } from "../ui/delete.js";
 import { reopenDocuments } from "../ui/documents.js";
+import { encoderAdvice, encoderFact } from "../ui/encoders.js";
 import { runJob } from "../ui/job.js";
 import { heading, tabs } from "../ui/layout.js";
 import { stateBadge } from "../ui/marks.js";
@@ -27,8 +28,8 @@ function statusParts(subject) {
   parts.update = (error) => {
     const monitor = subject.model;
     const state = error && !error.status ? "offline" : monitor.state;
-    const asOf = monitor.as_of ? ` · as of ${fullMoment(monitor.as_of)}` : "";
-    const facts = `Themes of the last ${span(monitor.window)}${asOf}`;
+    const asOf = monitor.as_of && `as of ${fullMoment(monitor.as_of)}`;
+    const facts = dotted(`Themes of the last ${span(monitor.window)}`, asOf, encoderFact(monitor));
     const problems = [error && error.message, monitor.error && `The last refit failed. ${monitor.error.detail}`].filter(
       Boolean,
     );
@@ -86,6 +87,6 @@ export async function render(view) {
     }),
     status.tabs,
     status.trouble,
-    live ? live.element : tabContent(subject, status.chosen),
+    live ? [live.element, encoderAdvice(subject)] : tabContent(subject, status.chosen),
   ];
 }

@@ -4,6 +4,7 @@ import { curlOf } from "../lib/curl.js";
 import { fill, h } from "../lib/dom.js";
 import { button, field } from "../ui/controls.js";
 import { dropZone, takeFile } from "../ui/drop.js";
+import { loadEncoders } from "../ui/encoders.js";
 import { startJob } from "../ui/job.js";
 import { heading, panel } from "../ui/layout.js";
 import { modelForm } from "../ui/model-form.js";
@@ -24,7 +25,7 @@ function freshName(file, taken) {
 }
 
 class Upload {
-  constructor(view, file, { corpora, catalogue, openapi }) {
+  constructor(view, file, { corpora, catalogue, encoders, openapi }) {
     this.view = view;
     this.file = file;
     this.type = /\.[ct]sv(\.gz)?$/i.test(file.name) ? "text/csv" : null;
@@ -33,7 +34,7 @@ class Upload {
     this.reading = uploadOptions(openapi, (name) => !["dry_run", "mode"].includes(name));
     this.mode = uploadOptions(openapi, (name) => name === "mode");
     this.result = h("div.contents");
-    this.model = modelForm(catalogue);
+    this.model = modelForm(catalogue, encoders);
     this.name = h("input", { value: view.query.get("corpus") || freshName(file, this.taken), required: true });
     this.commands = h("pre.command", { tabindex: 0 });
     this.report = region((isLatest) => this.dryRun(isLatest));
@@ -158,15 +159,16 @@ class Upload {
  * @returns {Promise<*>}
  */
 export async function render(view) {
-  const [corpora, catalogue, openapi] = await Promise.all([
+  const [corpora, catalogue, encoders, openapi] = await Promise.all([
     view.get("/v1/corpora", { limit: 10000 }),
     view.get("/v1/algorithms"),
+    loadEncoders(view),
     view.get("/openapi.json"),
   ]);
   const body = h("div");
   const show = () => {
     const file = takeFile();
-    fill(body, file ? new Upload(view, file, { corpora, catalogue, openapi }).form(show) : zone);
+    fill(body, file ? new Upload(view, file, { corpora, catalogue, encoders, openapi }).form(show) : zone);
   };
   const zone = dropZone(view, show);
   show();

@@ -3,6 +3,7 @@ import { fill, h } from "../../lib/dom.js";
 import { clip, count, duration, millisecondsOf, sentence } from "../../lib/format.js";
 import { button, field, iconButton, searchBox, segments, select } from "../../ui/controls.js";
 import { ask } from "../../ui/dialog.js";
+import { meaningButton } from "../../ui/meaning-search.js";
 import { region } from "../../ui/states.js";
 import { commonValues } from "./values.js";
 
@@ -130,6 +131,7 @@ export function filterBar(subject, noun, onChange) {
     times,
     offers(corpus.with_text) && searchBox(`Search ${noun}`, view.query.get("q"), (q) => change({ q })),
     offers(subject.fields.length) && button("Filter", () => askForValues(subject, change), { symbol: "filter" }),
+    offers(corpus.with_text) && meaningButton(subject),
     chips,
   );
 }

@@ -1,0 +1,66 @@
+// The parts of a list of documents.
+import { h } from "../lib/dom.js";
+import { decodeEntities } from "../lib/entities.js";
+import { clip, countsText, fieldText, fullMoment, moment } from "../lib/format.js";
+
+const MOST_FIELDS = 16;
+const OPENING = 400;
+
+function wordsOf({ text, counts }) {
+  return text ? decodeEntities(text) : countsText(counts);
+}
+
+function detailsOf({ timestamp, fields }) {
+  const names = Object.keys(fields).filter((name) => fieldText(fields, name));
+  return h(
+    "p.values",
+    timestamp && h("time", { datetime: timestamp }, fullMoment(timestamp)),
+    names.slice(0, MOST_FIELDS).map((name) => h("span", `${name} `, h("b", clip(fieldText(fields, name), 60)))),
+  );
+}
+
+/**
+ * @param {object} item A document from the API.
+ * @param {number} most Characters of its text.
+ * @returns {HTMLElement[]} Its text, then its time and fields.
+ */
+export function documentSummary(item, most) {
+  const words = wordsOf(item) || `Document ${item.id}`;
+  const opening = clip(words, most);
+  // Line breaks would spend the room of a text that is cut short on very little of it.
+  return [h("p.text", { dir: "auto" }, opening === words ? words : opening.replace(/\s+/g, " ")), detailsOf(item)];
+}
+
+/**
+ * @param {object} item A document from the API.
+ * @param {...*} actions
+ * @returns {HTMLElement}
+ */
+export function documentRow(item, ...actions) {
+  const [text, details] = documentSummary(item, OPENING);
+  const [whole, opening] = [wordsOf(item), text.textContent];
+  const onclick = () => {
+    const opens = text.textContent === opening;
+    text.textContent = opens ? whole : opening;
+    toggle.textContent = opens ? "Show less" : "Read all";
+    if (!opens) toggle.scrollIntoView({ block: "nearest" });
+  };
+  const toggle = h("button.link", { type: "button", onclick }, "Read all");
+  return h("li", text, details, h("div.row", whole && whole !== opening && toggle, actions));
+}
+
+/**
+ * @param {object} filter A query for the API.
+ * @returns {HTMLElement|false} A line that says what it narrows, if anything.
+ */
+export function scopeOf({ from, to, q, ...where }) {
+  const parts = [
+    from && `from ${moment(from)}`,
+    to && `to ${moment(to)}`,
+    q && `matching “${q}”`,
+    ...Object.entries(where).map(
+      ([name, values]) => `where ${name.replace("where.", "")} is ${[values].flat().join(" or ")}`,
+    ),
+  ].filter(Boolean);
+  return parts.length > 0 && h("p.hint", `Only those ${parts.join(" ")}`);
+}
