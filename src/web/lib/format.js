@@ -24,6 +24,8 @@ export const percent = numbers({ style: "percent", maximumSignificantDigits: 2 }
 /** @type {function(?number): string} */
 export const wholePercent = numbers({ style: "percent" });
 /** @type {function(?number): string} */
+export const score = numbers({ minimumFractionDigits: 2, maximumFractionDigits: 2 });
+/** @type {function(?number): string} */
 export const signed = numbers({ signDisplay: "exceptZero", minimumFractionDigits: 1, maximumFractionDigits: 1 });
 /** @type {function(?(string|number|Date)): string} */
 export const day = times({ month: "short", day: "numeric" });

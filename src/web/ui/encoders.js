@@ -1,6 +1,9 @@
 // What the page says of encoders.
-import { h } from "../lib/dom.js";
-import { plural } from "../lib/format.js";
+import { path } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { count, plural } from "../lib/format.js";
+import { button } from "./controls.js";
+import { cancelButton, followJob } from "./job.js";
 import { prose } from "./states.js";
 
 /**
@@ -28,4 +31,31 @@ export function encoderFact({ spec, features }) {
   if (!spec || spec.features.source !== "text") return "";
   const { encoder } = spec.features;
   return features.encoded ? `by meaning, with ${encoder} (${plural(features.encoded, "text")} encoded)` : "by words";
+}
+
+/**
+ * Says that a search missed some documents, and follows the job that encodes them for as long as it is on show.
+ * @param {import("../lib/view.js").View} view
+ * @param {{searched: number, pending: number, job: ?string}} reply The search's.
+ * @param {function(): void} searchAgain Called when the job succeeds. Any search queues it anew.
+ * @returns {HTMLElement}
+ */
+export function encodingNote(view, { searched, pending, job: id }, searchAgain) {
+  const bar = h("progress", { max: 1, "aria-label": "Encoding" });
+  const state = h("div.row", bar, cancelButton({ id }));
+  const share = `Only ${count(searched)} of ${plural(searched + pending, "document")} were searched.`;
+  const note = h("div.notice.encoding", h("p", `${share} The rest are not encoded yet.`), state);
+  const stop = (reason) => fill(state, h("span", { role: "status" }, prose(reason)), button("Resume", searchAgain));
+  const onProgress = ({ progress }) => {
+    if (!note.isConnected) throw new DOMException("", "AbortError");
+    bar.value = progress;
+  };
+  const follow = async () => {
+    const job = await followJob(view, await view.get(path`/v1/jobs/${id}`), onProgress);
+    if (job.state !== "succeeded") stop(job.error ? job.error.detail : "Encoding was cancelled.");
+    else if (note.isConnected) searchAgain();
+  };
+  if (id) follow().catch((error) => stop(error.message));
+  else stop("Encoding could not start: the queue or the disk is full.");
+  return note;
 }

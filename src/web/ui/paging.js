@@ -12,13 +12,15 @@ export const PAGE = 50;
  * @param {string} url
  * @param {HTMLElement} container
  * @param {function(object): Node} render
+ * @param {function(object): void} [onPage] Given each whole reply.
  * @returns {Promise<?HTMLElement>} The button for the next page, or null if the list is empty.
  */
-export async function pageInto(view, url, container, render) {
+export async function pageInto(view, url, container, render, onPage = () => {}) {
   let cursor = null;
   const extend = async () => {
     const page = await view.get(url, { limit: PAGE, cursor });
     container.append(...page.items.map(render));
+    onPage(page);
     cursor = page.next;
     more.hidden = !cursor;
   };
