@@ -202,10 +202,8 @@ paths:
                   searched: {type: integer, description: Documents that pass the filter and were compared.}
                   pending: {type: integer, description: Those that pass it and are not yet encoded.}
                   job: {type: [string, "null"], description: The job that encodes them.}
-            application/x-ndjson:
-              schema: {type: string}
-            text/csv:
-              schema: {type: string}
+            text/csv: {}
+            application/x-ndjson: {}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}

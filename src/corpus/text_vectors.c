@@ -22,12 +22,12 @@ typedef struct {
     uint64_t next_ticket, serving;
 } Turns;
 
-static Turns *await_turn(void) {
+static void await_turn(Turns **taken) {
     static Turns turns = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
     SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&turns.lock);
     for (uint64_t ticket = turns.next_ticket++; turns.serving != ticket;)
         pthread_cond_wait(&turns.passed, held);
-    return &turns;
+    *taken = &turns;
 }
 
 static void pass_turn(Turns **turns) {
@@ -57,7 +57,8 @@ static Status find_originals(Obtaining *work) {
     for (size_t t = 0; t < work->batch.count; t++) {
         MapValue *first;
         work->hashes[t] = text_hash_of(work->batch.texts[t]);
-        TRY(str_map_add(&seen, (Str){(const char *)&work->hashes[t], sizeof(TextHash)}, (MapValue){t}, &first));
+        TRY(str_map_add(&seen, (Str){(const char *)&work->hashes[t], sizeof(TextHash)}, (MapValue){t},
+                        &first));
         work->originals[t] = first->number;
     }
     return STATUS_OK;
@@ -77,7 +78,7 @@ static Status look_up(Obtaining *work, size_t begin, size_t end, Buffer *missing
                 BUFFER_PUSH(missing, size_t, t);
         }
         bool has = true;
-        if (batch->corpus && batch->texts[t].length)
+        if (batch->corpus && batch->texts[t].data)
             TRY(vectors_document_has(read, space, batch->corpus->id, batch->sequences[t], &has));
         if (!has)
             BUFFER_PUSH(documents, DocumentVector,
@@ -119,7 +120,7 @@ static Status obtain_step(const Run *run, Obtaining *work, size_t begin, size_t 
     SCOPED(pass_turn) Turns *turn = NULL;
     TRY(look_up(work, begin, end, &missing, &documents));
     if (missing.length && documents.length) {
-        turn = await_turn();
+        await_turn(&turn);
         TRY(look_up(work, begin, end, &missing, &documents));
     }
     TRY(run_check(run));
@@ -129,8 +130,9 @@ static Status obtain_step(const Run *run, Obtaining *work, size_t begin, size_t 
         memmove(vector_of(work, t), vector_of(work, work->originals[t]), work->encoder->dimensions);
     if (!documents.length)
         return STATUS_OK;
-    Status stored = vectors_add(work->database, text_vector_space(work->encoder), work->batch.corpus,
-                                BUFFER_ITEMS(&documents, DocumentVector), BUFFER_COUNT(&documents, DocumentVector));
+    Status stored =
+        vectors_add(work->database, text_vector_space(work->encoder), work->batch.corpus,
+                    BUFFER_ITEMS(&documents, DocumentVector), BUFFER_COUNT(&documents, DocumentVector));
     /* With a full disk or a deleted corpus, the caller still has its vectors. */
     bool dispensable = !work->batch.must_store && (stored == STATUS_NO_SPACE || stored == STATUS_NOT_FOUND);
     return dispensable ? STATUS_OK : stored;
@@ -148,7 +150,8 @@ Status text_vectors_obtain_bytes(const Run *run, Service *service, const Encoder
     size_t step = min_size(STEP_TEXTS_A_THREAD * run_threads(run), STEP_TEXTS_AT_MOST);
     for (size_t begin = 0; begin < batch.count; begin += step) {
         size_t end = min_size(begin + step, batch.count);
-        Run part = run_stage(run, NULL, (double)begin / (double)batch.count, (double)end / (double)batch.count);
+        Run part =
+            run_stage(run, NULL, (double)begin / (double)batch.count, (double)end / (double)batch.count);
         TRY(obtain_step(&part, &work, begin, end));
     }
     run_progress(run, 1);
@@ -180,7 +183,8 @@ Status text_vectors_expire(Service *service) {
     for (const Encoder *const *encoder = encoders_loaded(); *encoder; encoder++)
         BUFFER_PUSH(&loaded, const char *, (*encoder)->fingerprint);
     TRY(buffer_status(&loaded));
-    return vectors_expire(service->database, BUFFER_ITEMS(&loaded, const char *), BUFFER_COUNT(&loaded, const char *));
+    return vectors_expire(service->database, BUFFER_ITEMS(&loaded, const char *),
+                          BUFFER_COUNT(&loaded, const char *));
 }
 
 uint64_t text_vectors_encoded(void) {

@@ -32,7 +32,8 @@ static Entry **link_of(JobQueue *queue, int64_t id) {
 static void enqueue(JobQueue *queue, Entry *entry, const JobRecord *job) {
     Entry **link = link_of(queue, job->id);
     const JobKind *kind = queue_find_kind(queue, job->kind);
-    *entry = (Entry){*link, job->id, job->corpus_id, job->interruptions, job->memory, kind && kind->gives_way};
+    *entry =
+        (Entry){*link, job->id, job->corpus_id, job->interruptions, job->memory, kind && kind->gives_way};
     *link = entry;
     pthread_cond_signal(&queue->changed);
 }

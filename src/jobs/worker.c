@@ -35,7 +35,8 @@ static Entry *choose(const JobQueue *queue) {
         giving_way |= entry->gives_way;
     }
     for (Entry *entry = queue->entries; entry; entry = entry->next) {
-        if (entry->state != ENTRY_WAITING || (suspect_running && entry->interruptions >= SUSPECT_FROM) || (giving_way && entry->gives_way))
+        if (entry->state != ENTRY_WAITING || (suspect_running && entry->interruptions >= SUSPECT_FROM) ||
+            (giving_way && entry->gives_way))
             continue;
         if (queue_is_small(queue, entry->memory))
             return entry;

@@ -79,11 +79,12 @@ static Status purge_vectors(Change *change) {
                          &last));
         if (!last)
             return STATUS_OK;
-        TRY(EXECUTE(change->write,
-                    "DELETE FROM document_vectors WHERE corpus = ?1 AND sequence IN (SELECT sequence FROM removals "
-                    "WHERE corpus = ?1 AND change = ?2 AND sequence > ?3 AND sequence <= ?4 "
-                    "AND (NOT revised OR revised & ?5))",
-                    INT(id), INT(change->corpus.purging), INT(after), INT(last), INT(CONTENT_TEXT)));
+        TRY(EXECUTE(
+            change->write,
+            "DELETE FROM document_vectors WHERE corpus = ?1 AND sequence IN (SELECT sequence FROM removals "
+            "WHERE corpus = ?1 AND change = ?2 AND sequence > ?3 AND sequence <= ?4 "
+            "AND (NOT revised OR revised & ?5))",
+            INT(id), INT(change->corpus.purging), INT(after), INT(last), INT(CONTENT_TEXT)));
         TRY(change_step(change, (sql_changes(change->write) + 1) * PAGE_BYTES / 2));
     }
 }

@@ -19,9 +19,9 @@ static Value bucket_of(const TextHash *hash) {
 }
 
 static Query select_text(Transaction *read, VectorSpace space, const TextHash *hash) {
-    return QUERY(read,
-                 "SELECT id, vector FROM text_vectors WHERE encoder = " ENCODER " AND bucket = ?2 AND hash = ?3",
-                 STRING(space.fingerprint), bucket_of(hash), BLOB(hash, sizeof *hash));
+    return QUERY(
+        read, "SELECT id, vector FROM text_vectors WHERE encoder = " ENCODER " AND bucket = ?2 AND hash = ?3",
+        STRING(space.fingerprint), bucket_of(hash), BLOB(hash, sizeof *hash));
 }
 
 static Status copy_vector(Query *row, VectorSpace space, int8_t *vector) {
@@ -39,11 +39,12 @@ Status vectors_find(Transaction *read, VectorSpace space, TextHash hash, int8_t 
     return *found ? copy_vector(&query, space, vector) : query.status;
 }
 
-Status vectors_document_has(Transaction *read, VectorSpace space, int64_t corpus, int64_t sequence, bool *has) {
+Status vectors_document_has(Transaction *read, VectorSpace space, int64_t corpus, int64_t sequence,
+                            bool *has) {
     SCOPED(query_end)
-    Query query =
-        QUERY(read, "SELECT 1 FROM document_vectors WHERE encoder = " ENCODER " AND corpus = ?2 AND sequence = ?3",
-              STRING(space.fingerprint), INT(corpus), INT(sequence));
+    Query query = QUERY(
+        read, "SELECT 1 FROM document_vectors WHERE encoder = " ENCODER " AND corpus = ?2 AND sequence = ?3",
+        STRING(space.fingerprint), INT(corpus), INT(sequence));
     *has = query_next(&query);
     return query.status;
 }
@@ -67,7 +68,8 @@ static Status add_document(Transaction *write, VectorSpace space, int64_t corpus
                    STRING(space.fingerprint), INT(corpus), INT(document->sequence), INT(row));
 }
 
-static Status check_text_stays(Transaction *write, Block *block, const DocumentVector *document, bool *stays) {
+static Status check_text_stays(Transaction *write, Block *block, const DocumentVector *document,
+                               bool *stays) {
     TRY(block_seek(block, write, document->sequence));
     const Record *record = block_find(block, document->sequence);
     StoredDocument stored;
@@ -76,12 +78,12 @@ static Status check_text_stays(Transaction *write, Block *block, const DocumentV
         return STATUS_OK;
     TRY(block_decode(block, record, false, &stored));
     TextHash hash = text_hash_of(stored.document.text);
-    *stays = memcmp(&hash, &document->hash, sizeof hash) == 0;
+    *stays = stored.document.text.data && memcmp(&hash, &document->hash, sizeof hash) == 0;
     return STATUS_OK;
 }
 
-Status vectors_add(Database *database, VectorSpace space, const Corpus *corpus, const DocumentVector *documents,
-                   size_t count) {
+Status vectors_add(Database *database, VectorSpace space, const Corpus *corpus,
+                   const DocumentVector *documents, size_t count) {
     SCOPED(arena_free) Arena scratch = {0};
     SCOPED(transaction_end) Transaction *write = NULL;
     Corpus now;
@@ -123,14 +125,15 @@ Status vectors_read_segment(Transaction *read, VectorSpace space, const Corpus *
     TRY(ALLOC(arena, segment->sequences, segment->count));
     TRY(ALLOC(arena, segment->vectors, segment->count * space.dimensions));
     SCOPED(query_end)
-    Query query = QUERY(read,
-                        "SELECT d.sequence, t.vector FROM document_vectors AS d "
-                        "CROSS JOIN text_vectors AS t ON t.id = d.vector WHERE d.encoder = " ENCODER
-                        " AND d.corpus = ?2 AND d.sequence >= ?3 * ?4 AND d.sequence < (?3 + 1) * ?4 "
-                        "AND NOT (?5 AND EXISTS (SELECT 1 FROM removals WHERE corpus = ?2 AND change = ?5 "
-                        "AND sequence = d.sequence AND (NOT revised OR revised & ?6))) ORDER BY d.sequence LIMIT ?7",
-                        STRING(space.fingerprint), INT(corpus->id), INT(segment->number), INT(SEGMENT_SEQUENCES),
-                        INT(corpus->purging), INT(CONTENT_TEXT), INT(segment->count));
+    Query query =
+        QUERY(read,
+              "SELECT d.sequence, t.vector FROM document_vectors AS d "
+              "CROSS JOIN text_vectors AS t ON t.id = d.vector WHERE d.encoder = " ENCODER
+              " AND d.corpus = ?2 AND d.sequence >= ?3 * ?4 AND d.sequence < (?3 + 1) * ?4 "
+              "AND NOT (?5 AND EXISTS (SELECT 1 FROM removals WHERE corpus = ?2 AND change = ?5 "
+              "AND sequence = d.sequence AND (NOT revised OR revised & ?6))) ORDER BY d.sequence LIMIT ?7",
+              STRING(space.fingerprint), INT(corpus->id), INT(segment->number), INT(SEGMENT_SEQUENCES),
+              INT(corpus->purging), INT(CONTENT_TEXT), INT(segment->count));
     for (segment->count = 0; query_next(&query); segment->count++) {
         segment->sequences[segment->count] = query_int(&query, 0);
         TRY(copy_vector(&query, space, segment->vectors + segment->count * space.dimensions));
@@ -146,7 +149,8 @@ Status vectors_expire(Database *database, const char *const *loaded, size_t coun
         TRY(EXECUTE(write, "UPDATE encoders SET loaded_at = ?2 WHERE fingerprint = ?1 AND loaded_at < ?3",
                     STRING(loaded[i]), INT(now), INT(now - DAY)));
     TRY(query_single(
-        QUERY(write, "SELECT id FROM encoders WHERE loaded_at < ?", INT(now - (int64_t)DAYS_KEPT * DAY)), &unused));
+        QUERY(write, "SELECT id FROM encoders WHERE loaded_at < ?", INT(now - (int64_t)DAYS_KEPT * DAY)),
+        &unused));
     if (unused) {
         TRY(EXECUTE(write,
                     "DELETE FROM document_vectors WHERE (corpus, sequence, encoder) IN "

@@ -39,6 +39,7 @@ FITTING = {
 }
 # Where the simplest request that the schema allows is refused.
 NEEDED = {
+    ("GET", "/v1/corpora/{name}/search"): {"query": {"text": "gate"}},
     ("DELETE", "/v1/corpora/{name}/documents"): {"query": {"q": "gate"}},
     ("POST", "/v1/cluster"): {"body": {"documents": themed(9)}, "media_type": "application/json"},
     ("POST", "/v1/embeddings"): {"body": {"input": "gate"}},

@@ -88,7 +88,8 @@ Spool *reply_stream(Request *request, const char *content_type);
 Status reply_location(Request *request, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Adds one short header. `name` must be a literal. */
-void reply_header(Request *request, const char *name, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void reply_header(Request *request, const char *name, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 
 /* Marks the reply as one that `?wait=` would rather not have, such as a job still running. While time remains
  * it is held back, with no thread, and `again` is called in place of the handler when the service reports a

@@ -19,7 +19,8 @@ TextHash text_hash_of(Str text);
 /* Sets vector[dimensions] if it is `*found`. */
 Status vectors_find(Transaction *read, VectorSpace space, TextHash hash, int8_t *vector, bool *found);
 
-Status vectors_document_has(Transaction *read, VectorSpace space, int64_t corpus, int64_t sequence, bool *has);
+Status vectors_document_has(Transaction *read, VectorSpace space, int64_t corpus, int64_t sequence,
+                            bool *has);
 
 typedef struct {
     int64_t sequence;
@@ -28,8 +29,8 @@ typedef struct {
 } DocumentVector;
 
 /* In one unsynced transaction. Leaves out the documents that have lost their text since `corpus` was read. */
-Status vectors_add(Database *database, VectorSpace space, const Corpus *corpus, const DocumentVector *documents,
-                   size_t count);
+Status vectors_add(Database *database, VectorSpace space, const Corpus *corpus,
+                   const DocumentVector *documents, size_t count);
 
 /* The encoded documents of a range of sequence numbers. While the corpus is not `purging`, a segment with the
  * same number and edition has the same content. */

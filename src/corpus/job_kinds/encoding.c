@@ -23,7 +23,7 @@ static void gathered_free(Gathered *gathered) {
 static Status gather(void *context, const StoredDocument *stored, bool *stop) {
     Gathered *gathered = context;
     Str text;
-    if (!stored->document.text.length)
+    if (!stored->document.text.data)
         return STATUS_OK;
     TRY(str_copy(&gathered->arena, stored->document.text, &text));
     BUFFER_PUSH(&gathered->texts, Str, text);
@@ -44,11 +44,13 @@ static Status encode_batch(const Job *job, const Encoder *encoder, Place *place)
     TRY(snapshot_open(job->host, job->record.corpus_id, &at));
     if (!place->last)
         *place = (Place){.last = at.corpus.sequence, .total = at.corpus.with_text + 1};
-    TRY(documents_scan(at.read, &at.corpus, &(Scan){.after = place->after, .run = &job->run}, gather, &gathered));
+    TRY(documents_scan(at.read, &at.corpus, &(Scan){.after = place->after, .run = &job->run}, gather,
+                       &gathered));
     transaction_end(&at.read);
 
-    TextBatch batch = {&at.corpus, BUFFER_ITEMS(&gathered.sequences, int64_t), BUFFER_ITEMS(&gathered.texts, Str),
-                       BUFFER_COUNT(&gathered.texts, Str), .must_store = true};
+    TextBatch batch = {&at.corpus, BUFFER_ITEMS(&gathered.sequences, int64_t),
+                       BUFFER_ITEMS(&gathered.texts, Str), BUFFER_COUNT(&gathered.texts, Str),
+                       .must_store = true};
     Run run = run_stage(&job->run, "encoding", (double)place->done / (double)place->total,
                         (double)(place->done + batch.count) / (double)place->total);
     int8_t *vectors;

@@ -1,9 +1,10 @@
-/* Scoring the stored vectors. They are held in memory by segments, so that an upload or a deletion has only its
- * own segment read again. */
+/* Scoring the stored vectors. They are held in memory by segments, so that an upload or a deletion has only
+ * its own segment read again. */
 #include "steps.h"
 
-#include <math.h>
 #include "kindred/linalg/vector.h"
+
+#include <math.h>
 
 float query_score(const QueryVector *query, const int8_t *vector, float scale) {
     float dot = (float)vector_dot_bytes(query->vector, vector, query->encoder->dimensions);
@@ -61,12 +62,14 @@ static Status score_segment(SegmentSource source, const QueryVector *query, Cand
     TRY(OBTAIN(segment, cache_obtain(source.at->service->vector_cache, &wanted, &held)));
     const VectorSegment *stored = &segment->stored;
     for (size_t i = 0; i < stored->count; i++)
-        TRY(candidates_add(encoded, stored->sequences[i],
-                           query_score(query, stored->vectors + i * source.space.dimensions, segment->scales[i])));
+        TRY(candidates_add(
+            encoded, stored->sequences[i],
+            query_score(query, stored->vectors + i * source.space.dimensions, segment->scales[i])));
     return STATUS_OK;
 }
 
-static Status score_encoded(const Run *run, const Snapshot *at, const QueryVector *query, Candidates *encoded) {
+static Status score_encoded(const Run *run, const Snapshot *at, const QueryVector *query,
+                            Candidates *encoded) {
     SCOPED(arena_free) Arena scratch = {0};
     VectorSpace space = text_vector_space(query->encoder);
     VectorSegment *segments;
@@ -89,7 +92,7 @@ static Status merge_document(void *context, const StoredDocument *stored, UNUSED
     Merging *merging = context;
     const int64_t *sequences = BUFFER_ITEMS(&merging->encoded->sequences, int64_t);
     size_t count = BUFFER_COUNT(&merging->encoded->sequences, int64_t);
-    if (!stored->document.text.length)
+    if (!stored->document.text.data)
         return STATUS_OK;
     while (merging->next < count && sequences[merging->next] < stored->sequence)
         merging->next++;
@@ -109,7 +112,8 @@ Status candidates_score(const Run *run, const Snapshot *at, const Filter *filter
     /* Usually only the latest uploads are missing, and the count shows that the rest need not be read. */
     if (count && filter_is_empty(filter) && !corpus->purging) {
         Scan latest = {.after = BUFFER_ITEMS(&candidates->sequences, int64_t)[count - 1], .run = run};
-        TRY(documents_scan(at->read, corpus, &latest, merge_document, &(Merging){candidates, &(Candidates){0}}));
+        Candidates none = {0};
+        TRY(documents_scan(at->read, corpus, &latest, merge_document, &(Merging){candidates, &none}));
         if (count + candidates->pending == corpus->with_text)
             return STATUS_OK;
     }

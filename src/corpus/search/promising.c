@@ -51,7 +51,8 @@ static Status match_words(void *context, size_t index, const StoredDocument *sto
     return run_check(matching->run);
 }
 
-Status keep_most_promising(const Run *run, const Snapshot *at, Str query, size_t work, SequenceList *pending) {
+Status keep_most_promising(const Run *run, const Snapshot *at, Str query, size_t work,
+                           SequenceList *pending) {
     SCOPED(arena_free) Arena scratch = {0};
     Matching matching = {run};
     size_t count = pending->count;

@@ -68,9 +68,10 @@ static Status encode_query(Search *search, const char *encoder) {
     TRY(text_vectors_obtain_bytes(&search->run, search->at.service, query->encoder,
                                   (TextBatch){.texts = &text, .count = 1}, query->vector));
     query->scale = text_vector_scale(query->vector, query->encoder->dimensions);
-    return query->scale > 0 ? STATUS_OK
-                            : FAIL_FIELD(STATUS_INVALID, "invalid_search", search->liked.sequence ? "like" : "text",
-                                         "There are no words to search by. Links and handles do not count.");
+    return query->scale > 0
+               ? STATUS_OK
+               : FAIL_FIELD(STATUS_INVALID, "invalid_search", search->liked.sequence ? "like" : "text",
+                            "There are no words to search by. Links and handles do not count.");
 }
 
 typedef struct {
@@ -94,8 +95,9 @@ static Status reopen(Search *search) {
     TRY(documents_removed_since(at->read, &at->corpus, before, &at->arena, &removals, &count, &complete));
     for (size_t i = 0; i < count; i++)
         leave_out(search, removals[i].sequence);
-    return complete ? STATUS_OK
-                    : FAIL(STATUS_BUSY, "corpus_changed", "The corpus changed during a long search. Try again.");
+    return complete
+               ? STATUS_OK
+               : FAIL(STATUS_BUSY, "corpus_changed", "The corpus changed during a long search. Try again.");
 }
 
 static Status encode_pending(Search *search, SearchCoverage *coverage) {
@@ -117,15 +119,16 @@ static Status encode_pending(Search *search, SearchCoverage *coverage) {
     transaction_end(&at->read);
 
     TRY(text_vectors_obtain_bytes(&search->run, at->service, encoder,
-                                  (TextBatch){&at->corpus, chosen.items, copies.texts, chosen.count}, vectors));
+                                  (TextBatch){&at->corpus, chosen.items, copies.texts, chosen.count},
+                                  vectors));
     for (size_t i = 0; i < chosen.count; i++) {
         const int8_t *vector = vectors + i * encoder->dimensions;
         *score_of(search, chosen.items[i]) =
             query_score(&search->query, vector, text_vector_scale(vector, encoder->dimensions));
     }
     coverage->pending = search->candidates.pending - chosen.count;
-    Status queued =
-        coverage->pending ? encoding_job_ensure(at->service, &at->corpus, encoder, &coverage->job) : STATUS_OK;
+    Status queued = coverage->pending ? encoding_job_ensure(at->service, &at->corpus, encoder, &coverage->job)
+                                      : STATUS_OK;
     if (queued != STATUS_BUSY && queued != STATUS_NO_SPACE)
         TRY(queued);
     return reopen(search);
@@ -137,8 +140,10 @@ static Status score_own_vector(void *context, const StoredDocument *stored, UNUS
     size_t dimensions = stored->document.dimensions;
     if (!vector)
         return STATUS_OK;
-    float lengths = sqrtf(vector_dot(liked, liked, dimensions)) * sqrtf(vector_dot(vector, vector, dimensions));
-    return candidates_add(&search->candidates, stored->sequence, vector_dot(liked, vector, dimensions) / lengths);
+    float lengths =
+        sqrtf(vector_dot(liked, liked, dimensions)) * sqrtf(vector_dot(vector, vector, dimensions));
+    return candidates_add(&search->candidates, stored->sequence,
+                          vector_dot(liked, vector, dimensions) / lengths);
 }
 
 static Status score_documents(Search *search, const char *encoder, SearchCoverage *coverage) {
@@ -152,13 +157,15 @@ static Status score_documents(Search *search, const char *encoder, SearchCoverag
 }
 
 /* Sets `*rank` past the rows that it lists, or to the end once the page is full. */
-static Status list_some(const Search *search, const uint32_t *order, size_t end, Listing *listing, size_t *rank) {
+static Status list_some(const Search *search, const uint32_t *order, size_t end, Listing *listing,
+                        size_t *rank) {
     SCOPED(arena_free) Arena scratch = {0};
     const Snapshot *at = &search->at;
     int64_t sequences[FETCHED_AT_ONCE];
     StoredDocument found[FETCHED_AT_ONCE];
     size_t count = 0, most = corpus_documents_within(&at->corpus, FETCHED_BYTES);
-    for (; count < FETCHED_AT_ONCE && count < most && count <= listing_limit(listing) && *rank + count < end; count++)
+    for (; count < FETCHED_AT_ONCE && count < most && count <= listing_limit(listing) && *rank + count < end;
+         count++)
         sequences[count] = candidate_list(search).items[order[*rank + count]];
     TRY(documents_fetch_numbered(at->read, &at->corpus, sequences, count, &scratch, found));
     for (size_t i = 0; i < count; i++, ++*rank) {

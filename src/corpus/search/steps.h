@@ -1,5 +1,5 @@
-/* A search scores every document's stored vector, with no index, and encodes what is missing: all of it if that
- * is little, and otherwise the most promising documents while a job does the rest. */
+/* A search scores every document's stored vector, with no index, and encodes what is missing: all of it if
+ * that is little, and otherwise the most promising documents while a job does the rest. */
 #pragma once
 
 #include "kindred/corpus/snapshot.h"
