@@ -1,7 +1,7 @@
 """Search by meaning: what it finds straight after an upload, and its speed and recall on 200,000 documents.
 
-Encoding 200,000 texts would take minutes, so the large corpus uses a one-layer model with random weights and the
-English model's 384 dimensions. A scan costs the same whatever the vectors mean."""
+Encoding 200,000 texts would take minutes, so the large corpus uses a one-layer model with random weights
+and the English model's 384 dimensions. A scan costs the same whatever the vectors mean."""
 
 import base64
 import re
