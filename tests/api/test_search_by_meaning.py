@@ -164,7 +164,7 @@ def test_a_text_is_encoded_once(own):
     assert (encoded(own), stored(own)) == (0, 700)
 
 
-SECRET = {"id": "secret", "text": "courier voucher tarmac", "timestamp": 1000, "kind": "secret"}
+SECRET = {"id": "secret", "text": "courier voucher tarmac", "timestamp": "2020-01-01", "kind": "secret"}
 WAYS_TO_GO = {
     "delete": lambda daemon: daemon.call("DELETE", "/v1/corpora/a/documents/secret"),
     "filter": lambda daemon: daemon.call("DELETE", "/v1/corpora/a/documents?where.kind=secret"),
@@ -226,7 +226,7 @@ def test_a_large_corpus_is_answered_from_promising_documents_while_one_job_encod
     eventually(lambda: own.read(f"/v1/jobs/{first['job']}")["state"] == "succeeded")
     assert len(own.items("/v1/jobs")) == 1
     assert search(own, "a", like="rare")["pending"] == 0
-    assert encoded(own) == MORE_THAN_A_REQUEST_ENCODES + 1
+    assert encoded(own) == MORE_THAN_A_REQUEST_ENCODES + 2  # and the query
 
 
 def start_encoding(daemon):
@@ -236,7 +236,10 @@ def start_encoding(daemon):
     return job
 
 
-def test_the_job_lends_the_only_worker_and_keeps_its_work_when_cancelled(own):
+def test_the_job_lends_the_only_worker_and_keeps_its_work_when_cancelled(own, tmp_path):
+    own.stop()
+    own.flags[1] = str(tiny_encoder.make(tmp_path / "slow", num_hidden_layers=12, intermediate_size=256))
+    own.start()
     own.upload("b", themed(9))
     job = start_encoding(own)
     own.fit("b", algorithm="groups", params={"field": "theme"}, features={"encoder": "none"})
