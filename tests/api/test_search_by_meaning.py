@@ -7,6 +7,7 @@ import io
 import json
 import random
 import re
+import resource
 import sqlite3
 
 import numpy as np
@@ -147,6 +148,19 @@ def test_the_encoder_suits_the_corpus_and_the_query(tiny, tmp_path):
         ]
 
 
+@pytest.mark.heavy
+def test_a_corpus_that_does_not_fit_in_memory_gives_the_same_results(shared, tiny, name):
+    with Daemon("--encoder", tiny, "--search-cache-bytes", 0) as small:
+        for daemon in (small, shared):
+            daemon.upload(name, distinct(4096 * 14, words=5))
+            daemon.run_job(f"/v1/corpora/{name}/encodings", {})
+        assert (
+            search(small, name, like="d0")
+            == search(small, name, like="d0")
+            == search(shared, name, like="d0")
+        )
+
+
 def test_a_text_is_encoded_once(own):
     documents = distinct(700)
     own.upload("a", documents + [{"text": document["text"]} for document in documents])
@@ -263,6 +277,30 @@ def test_documents_deleted_while_they_are_encoded_leave_no_vector(own):
     own.call("DELETE", "/v1/corpora/a/documents?where.odd=1")
     assert own.read(job, wait=60)["state"] == "succeeded"
     assert stored(own) == MORE_THAN_A_REQUEST_ENCODES // 2
+
+
+def test_a_full_disk_fails_neither_a_search_nor_its_ranking(own):
+    own.upload("a", distinct(3000))
+    unlimited = resource.prlimit(own.process.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(own.process.pid, resource.RLIMIT_FSIZE, (100_000, unlimited[1]))
+    page = search(own, "a", text="bag")
+    assert stored(own) < page["searched"] == 3000
+    resource.prlimit(own.process.pid, resource.RLIMIT_FSIZE, unlimited)
+    assert search(own, "a", text="bag") == page
+    assert stored(own) == 3000
+
+
+def test_a_deletion_that_a_crash_cuts_short_still_erases_the_vectors(own):
+    own.upload("a", distinct(20000))
+    search(own, "a", text="bag")
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        pool.submit(requests.delete, f"{own.url}/v1/corpora/a/documents?where.odd=1", timeout=600)
+        eventually(lambda: sql(own, "SELECT erased FROM corpora") != [(0,)], pause=0)
+        own.kill()
+    own.start()
+    page = search(own, "a", text="bag", limit=1000)
+    assert (page["searched"], {item["fields"]["odd"] for item in page["items"]}) == (10000, {0})
+    eventually(lambda: stored(own) == 10000)
 
 
 def test_vectors_of_an_encoder_that_is_long_unused_go(own):

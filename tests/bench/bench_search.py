@@ -55,7 +55,7 @@ def bench_search_finds_rare_things():
         others = [
             item["text"] for item in page["items"] if not re.search("(?i)wheel ?chair|disab", item["text"])
         ]
-        for subject in ("service (dog|animal)", "blind"):
+        for subject in ("handicap|accessib|walking", "service (dog|animal)", "blind"):
             count = sum(bool(re.search(subject, text, re.I)) for text in others)
             report(f"of the best 100, without the query's words but with `{subject}`", count, at_least=1)
 
