@@ -159,6 +159,76 @@ paths:
               schema: {$ref: "#/components/schemas/Deletion"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
+  /v1/corpora/{name}/search:
+    get:
+      operationId: searchDocuments
+      summary: The documents nearest in meaning, best first
+      description: |
+        Give `text` or `like`. Up to about 20,000 short texts that are not yet encoded are encoded within the request.
+        With more, a job is queued and the reply says how many are `pending`. A JSON page has 20 by default.
+      tags: [Documents]
+      parameters:
+        - {$ref: "#/components/parameters/Name"}
+        - {name: text, in: query, schema: {type: string}, description: What to search for.}
+        - name: like
+          in: query
+          schema: {type: string}
+          description: The id of a document to search by, which is left out. Its own `vector` is used if it has one.
+        - {name: encoder, in: query, schema: {type: string}, description: "By default, the one that suits."}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200":
+          description: A page, or as CSV or NDJSON the whole list.
+          headers:
+            Search-Coverage:
+              description: "`searched`, `pending` and any `job`, in every format."
+              schema: {type: string, examples: ["searched=500, pending=215500, job=7"]}
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: "#/components/schemas/Page"}
+                required: [encoder, searched, pending, job]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/FoundDocument"}}
+                  encoder: {type: [string, "null"], description: Null when uploaded vectors were compared.}
+                  searched: {type: integer, description: Documents that pass the filter and were compared.}
+                  pending: {type: integer, description: Those that pass it and are not yet encoded.}
+                  job: {type: [string, "null"], description: The job that encodes them.}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/corpora/{name}/encodings:
+    post:
+      operationId: encodeCorpus
+      summary: Encode every text, ahead of searches
+      description: Answers with the job that is already doing so, if there is one.
+      tags: [Documents]
+      parameters:
+        - {$ref: "#/components/parameters/Name"}
+        - {$ref: "#/components/parameters/Wait"}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                encoder: {type: string, description: "By default, the one that suits."}
+      responses:
+        "200": {$ref: "#/components/responses/JobEnded"}
+        "202": {$ref: "#/components/responses/JobAccepted"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
   /v1/corpora/{name}/documents/{id}:
     get:
       operationId: getDocument
@@ -1480,7 +1550,10 @@ components:
     Q:
       name: q
       in: query
-      description: Only documents whose text has all these words, whole and in any case. `bag*` is a prefix, `"on hold"` a phrase.
+      description: >-
+        Only documents whose text has all these words, whole and in any case. `bag*` is a prefix and `"on hold"` a phrase.
+        `OR` gives a choice, `-` excludes a word, phrase or group, and brackets group. `AND` is the same as a space, and
+        `OR` binds tighter: `lost bag OR suitcase` is `lost (bag OR suitcase)`. At most 64 words, and brackets 16 deep.
       schema: {type: string}
     Where:
       name: where
@@ -2046,6 +2119,12 @@ components:
         vector:
           type: array
           items: {type: number}
+    FoundDocument:
+      allOf:
+        - {$ref: "#/components/schemas/Document"}
+      required: [score]
+      properties:
+        score: {type: number, minimum: -1, maximum: 1, description: The cosine with what was searched for.}
     NewDocument:
       description: Its text alone, or an object in which any key not listed is a field.
       type: [string, object]
@@ -2115,7 +2194,7 @@ components:
       properties:
         from: {type: [string, integer, "null"], description: Inclusive; RFC 3339 or epoch milliseconds.}
         to: {type: [string, integer, "null"], description: Exclusive.}
-        q: {type: [string, "null"], description: Words that the text must all have.}
+        q: {type: [string, "null"], description: "A search by words, as in the query option `q`."}
         where:
           type: [object, "null"]
           description: For each field, a value or a list of values. Null matches a missing field.
@@ -2131,7 +2210,7 @@ components:
       required: [id, kind, corpus, state, stage, progress, error, estimated_memory, created_at, started_at, ended_at]
       properties:
         id: {type: string}
-        kind: {type: string, examples: [model, cut, vectorization, regression, refit]}
+        kind: {type: string, examples: [model, cut, vectorization, regression, refit, encoding]}
         corpus: {type: string}
         state: {$ref: "#/components/schemas/JobState"}
         stage: {type: [string, "null"], description: What a running job is doing.}
@@ -2140,6 +2219,7 @@ components:
         vectorization: {type: [string, "null"]}
         regression: {type: [string, "null"]}
         monitor: {type: [string, "null"]}
+        encoder: {type: [string, "null"]}
         error:
           anyOf:
             - {$ref: "#/components/schemas/Problem"}
