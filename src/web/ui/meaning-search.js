@@ -30,7 +30,7 @@ function linkButton(work) {
 
 function coverageOf({ searched, encoder }) {
   const measure = encoder ? `by ${encoder}` : "by their own vectors";
-  return h("p.hint", `${plural(searched, "document")} compared ${measure}, closest first. A score of 1 is the closest.`);
+  return h("p.hint", `${plural(searched, "document")} compared ${measure}. The highest possible score is 1.`);
 }
 
 class SearchSheet {
@@ -46,16 +46,9 @@ class SearchSheet {
     });
     const onsubmit = attempt(() => this.search({ text: this.input.value.trim() }));
     this.body = h("div.stack");
-    this.dialog = openDialog(
-      "sheet",
-      TITLE,
-      h(
-        "div.stack",
-        subject.encoders.length > 0 && h("form.row.query", { onsubmit }, this.input, h("button.button.primary", "Search")),
-        scopeOf(this.filter),
-        this.body,
-      ),
-    );
+    const form = h("form.row.query", { onsubmit }, this.input, h("button.button.primary", "Search"));
+    const content = h("div.stack", subject.encoders.length > 0 && form, scopeOf(this.filter), this.body);
+    this.dialog = openDialog("sheet", TITLE, content);
     this.dialog.addEventListener("close", () => subject.view.remember({ meaning: null, like: null }));
   }
 
@@ -90,8 +83,9 @@ class SearchSheet {
     const more = await pageInto(view, url, list, this.row.bind(this), (latest) => (page = latest));
     const note = page.pending > 0 && encodingNote(view, page, reload);
     if (!more) return [note, empty("Nothing to compare", "Try a wider time range or fewer filters.")];
+    const summary = h("div.row.summary", coverageOf(page), csvButton(TITLE, () => url));
     // While documents are being encoded their ranks move, so a second page would repeat some.
-    return h("div.stack", note, h("div.row.summary", coverageOf(page), csvButton(TITLE, () => url)), list, !note && more);
+    return h("div.stack", note, summary, list, !note && more);
   }
 }
 
