@@ -122,7 +122,7 @@ def test_encoding_can_be_cancelled_and_resumed(page, daemon, name):
         expect(note.get_by_role("progressbar")).to_be_visible()
     finally:
         daemon.post(f"/v1/jobs/{blocker}/cancel")
-    expect(sheet(page)).to_contain_text("25,000 documents compared by tiny")
+    expect(sheet(page)).to_contain_text("25,000 documents, closest first")
     expect(note).to_have_count(0)
 
 

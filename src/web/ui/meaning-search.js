@@ -28,11 +28,6 @@ function linkButton(work) {
   return h("button.link.like", { type: "button", onclick: attempt(work) }, "More like this");
 }
 
-function coverageOf({ searched, encoder }) {
-  const measure = encoder ? `by ${encoder}` : "by their own vectors";
-  return h("p.hint", `${plural(searched, "document")} compared ${measure}. The highest possible score is 1.`);
-}
-
 class SearchSheet {
   constructor(subject) {
     this.subject = subject;
@@ -83,7 +78,8 @@ class SearchSheet {
     const more = await pageInto(view, url, list, this.row.bind(this), (latest) => (page = latest));
     const note = page.pending > 0 && encodingNote(view, page, reload);
     if (!more) return [note, empty("Nothing to compare", "Try a wider time range or fewer filters.")];
-    const summary = h("div.row.summary", coverageOf(page), csvButton(TITLE, () => url));
+    const coverage = h("p.hint", `${plural(page.searched, "document")}, closest first. Scores go up to 1.`);
+    const summary = h("div.row.summary", coverage, csvButton(TITLE, () => url));
     // While documents are being encoded their ranks move, so a second page would repeat some.
     return h("div.stack", note, summary, list, !note && more);
   }

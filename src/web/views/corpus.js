@@ -18,7 +18,7 @@ const MOST_COLUMNS = 30;
 
 function columnsOf(subject) {
   const { corpus } = subject;
-  const textCell = (item) => [clip(decodeEntities(item.text || ""), 300), " ", likeButton(subject, item)];
+  const textCell = (item) => [clip(decodeEntities(item.text || ""), 300), likeButton(subject, item)];
   const fieldColumn = ({ name, type }) => ({
     title: name,
     kind: type === "number" ? "number" : null,
