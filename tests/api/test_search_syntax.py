@@ -122,7 +122,9 @@ def test_random_queries_agree_with_python(daemon, name):
     for _ in range(300):
         query, _, python = random_query(rng, 3)
         holds = eval(f"lambda words: {python}")
-        assert found(daemon, name, query) == [str(id) for id, words in enumerate(subsets) if holds(words)], query
+        assert found(daemon, name, query) == [str(id) for id, words in enumerate(subsets) if holds(words)], (
+            query
+        )
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,9 @@ def test_a_model_is_searched_within_its_own_filter_and_the_pages(page, daemon, n
     visit(page, f"{model}?where.stars=1&cluster=0")
     first = daemon.items(f"{model}/clusters/0/documents", **{"where.stars": 1})[0]
     press(page.locator(".documents li").first, "More like this")
-    expect_results(page, daemon, name, like=first["id"], **{"where.stars": 1, "where.theme": ["baggage", "delay"]})
+    expect_results(
+        page, daemon, name, like=first["id"], **{"where.stars": 1, "where.theme": ["baggage", "delay"]}
+    )
     press(sheet(page), "Close")
     expect(page).to_have_url(re.compile("cluster=0$"))
 
@@ -92,7 +94,11 @@ def test_a_monitor_names_its_encoder_and_is_searched_within_its_window(page, dae
 
 @pytest.mark.parametrize(
     ("encoder", "sample", "fact"),
-    [("tiny", "all", "with tiny"), ("tiny", 100, "with tiny (100 texts encoded)"), ("none", None, "by words")],
+    [
+        ("tiny", "all", "with tiny"),
+        ("tiny", 100, "with tiny (100 texts encoded)"),
+        ("none", None, "by words"),
+    ],
 )
 def test_the_form_chooses_the_encoder(page, daemon, name, encoder, sample, fact):
     daemon.upload(name, themed(300))

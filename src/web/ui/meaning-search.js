@@ -74,7 +74,7 @@ class SearchSheet {
   async results(url, reload) {
     const { view } = this.subject;
     const list = h("ul.documents");
-    let page = {};
+    let page = null;
     const more = await pageInto(view, url, list, this.row.bind(this), (latest) => (page = latest));
     const note = page.pending > 0 && encodingNote(view, page, reload);
     if (!more) return [note, empty("Nothing to compare", "Try a wider time range or fewer filters.")];
