@@ -28,11 +28,6 @@ function linkButton(work) {
   return h("button.link.like", { type: "button", onclick: attempt(work) }, "More like this");
 }
 
-function coverageOf({ searched, encoder }) {
-  const measure = encoder ? `by ${encoder}` : "by their own vectors";
-  return h("p.hint", `${plural(searched, "document")} compared ${measure}, closest first. A score of 1 is the closest.`);
-}
-
 class SearchSheet {
   constructor(subject) {
     this.subject = subject;
@@ -46,16 +41,9 @@ class SearchSheet {
     });
     const onsubmit = attempt(() => this.search({ text: this.input.value.trim() }));
     this.body = h("div.stack");
-    this.dialog = openDialog(
-      "sheet",
-      TITLE,
-      h(
-        "div.stack",
-        subject.encoders.length > 0 && h("form.row.query", { onsubmit }, this.input, h("button.button.primary", "Search")),
-        scopeOf(this.filter),
-        this.body,
-      ),
-    );
+    const form = h("form.row.query", { onsubmit }, this.input, h("button.button.primary", "Search"));
+    const content = h("div.stack", subject.encoders.length > 0 && form, scopeOf(this.filter), this.body);
+    this.dialog = openDialog("sheet", TITLE, content);
     this.dialog.addEventListener("close", () => subject.view.remember({ meaning: null, like: null }));
   }
 
@@ -86,12 +74,14 @@ class SearchSheet {
   async results(url, reload) {
     const { view } = this.subject;
     const list = h("ul.documents");
-    let page = {};
+    let page = null;
     const more = await pageInto(view, url, list, this.row.bind(this), (latest) => (page = latest));
     const note = page.pending > 0 && encodingNote(view, page, reload);
     if (!more) return [note, empty("Nothing to compare", "Try a wider time range or fewer filters.")];
+    const coverage = h("p.hint", `${plural(page.searched, "document")}, closest first. Scores go up to 1.`);
+    const summary = h("div.row.summary", coverage, csvButton(TITLE, () => url));
     // While documents are being encoded their ranks move, so a second page would repeat some.
-    return h("div.stack", note, h("div.row.summary", coverageOf(page), csvButton(TITLE, () => url)), list, !note && more);
+    return h("div.stack", note, summary, list, !note && more);
   }
 }
 
