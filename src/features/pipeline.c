@@ -25,7 +25,7 @@ static Status count_terms(Pass *pass) {
     if (pass->learner)
         TRY(vocabulary_fit(pass->run, pass->arena, &bags, features->documents, pass->learner, columns));
     else
-        TRY(vocabulary_match(&bags, vectorizer, columns));
+        TRY(vocabulary_look_up(&bags, vectorizer, columns));
     features->vocabulary = vectorizer->vocabulary;
     features->term_counts.columns = vectorizer->vocabulary.count;
     return counts_make(pass, &bags, columns);

@@ -99,7 +99,7 @@ void ngram_spell(const Bags *bags, uint32_t term, bool written, Buffer *text);
 /* vocabulary.c: both set columns[bags->term_count], with -1 for a term that is dropped. */
 Status vocabulary_fit(const Run *run, Arena *arena, const Bags *bags, size_t documents,
                       Vectorizer *vectorizer, int32_t *columns);
-Status vocabulary_match(const Bags *bags, const Vectorizer *vectorizer, int32_t *columns);
+Status vocabulary_look_up(const Bags *bags, const Vectorizer *vectorizer, int32_t *columns);
 
 /* term_counts.c: sets term_counts, using up the bags. Where terms are the source, a row without any is
  * dropped, unless an encoder can read it. */

@@ -212,7 +212,7 @@ Status vocabulary_fit(const Run *run, Arena *arena, const Bags *bags, size_t doc
     return fill_vocabulary(arena, bags, candidates, tallies, documents, &vectorizer->vocabulary);
 }
 
-Status vocabulary_match(const Bags *bags, const Vectorizer *vectorizer, int32_t *columns) {
+Status vocabulary_look_up(const Bags *bags, const Vectorizer *vectorizer, int32_t *columns) {
     SCOPED(arena_free) Arena scratch = {0};
     SCOPED(buffer_free) Buffer spare = {0};
     for (uint32_t term = 0; term < bags->term_count; term++) {
