@@ -1,4 +1,4 @@
-/* An upload that forgets an option which the corpus's earlier ones had, such as `id_field`. */
+/* Checks for an upload that leaves out an option which the corpus's earlier ones had, such as `id_field`. */
 #pragma once
 
 #include "kindred/ingest/ingest.h"

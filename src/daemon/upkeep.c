@@ -21,7 +21,6 @@ static Status age(Service *service) {
 
 void *upkeep_main(void *argument) {
     Service *service = argument;
-
     double age_at = 0, quiet_until = 0;
     while (!atomic_load(&service->stopping)) {
         jobs_save_outcomes(service->jobs);

@@ -13,8 +13,8 @@ typedef struct Connection {
     bool is_excess; /* past `max-connections` */
     atomic_bool awaits_body;
     RunControl control;
-    _Atomic double
-        cancellable_from;    /* when a request that changes nothing stops if its client has left; or 0 */
+    /* From then on, a request that changes nothing is cancelled if its client has left. 0 for never. */
+    _Atomic double cancellable_from;
     _Atomic double deadline; /* on clock_seconds() */
     Exchange exchange;
 } Connection;

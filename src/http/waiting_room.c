@@ -9,7 +9,8 @@
 /* Changes that come faster than this share one round of rechecks. */
 enum { ROUND_MICROSECONDS = 2000 };
 
-/* Sends on those with a reason to go, and brings `next_look` forward to the first deadline of the rest. */
+/* Hands to a lane each poll that has timed out, lost its client or missed a change, and brings `next_look`
+ * forward to the first deadline of the rest. */
 static bool look_round(WaitingRoom *room, double now, bool for_leavers) {
     size_t before = room->count;
     for (Exchange *exchange = TAILQ_FIRST(&room->waiting), *next; exchange; exchange = next) {

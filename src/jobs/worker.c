@@ -17,7 +17,7 @@
 enum { SUSPECT_FROM = 2, INTERRUPTION_LIMIT = 8 };
 
 typedef struct {
-    Job job; /* first, so that job_succeed() can get here */
+    Job job; /* first, so that job_succeed() can cast a Job to this */
     bool succeeded;
 } Attempt;
 

@@ -41,7 +41,6 @@ static Status look_up(const Snapshot *at, const Str *ids, size_t count, MemberLo
     TRY(ALLOC(&scratch, sequences, count));
     TRY(ALLOC(&scratch, times, count));
     TRY(ALLOC(&scratch, order, count));
-
     TRY(documents_locate(at->read, &at->corpus, ids, count, sequences, times));
     TRY(sort_by_key((const uint64_t *)sequences, count, order));
     for (size_t i = 0; i < count; i++)

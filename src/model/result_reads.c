@@ -13,7 +13,6 @@ static Status relabel(OpenResult *model, int64_t id, cJSON *summary) {
     TRY(model_labels(model, &labels));
     cJSON *item = cJSON_GetObjectItemCaseSensitive(summary, "coefficients")->child;
     for (size_t cluster = 0; item; item = item->next, cluster++) {
-
         json_add_str(item, "label", labels[cluster]);
         if (json_lost_a_child(item))
             return FAIL_NO_MEMORY();
@@ -21,7 +20,7 @@ static Status relabel(OpenResult *model, int64_t id, cJSON *summary) {
     return STATUS_OK;
 }
 
-/* For one that reads in another's transaction. */
+/* Closes a result without ending its transaction, which is borrowed. */
 static void close_borrowing(OpenResult *open) {
     open->at.read = NULL;
     result_close(open);

@@ -4,7 +4,7 @@
 #include "kindred/render/matrix_market.h"
 #include "redaction/redaction.h"
 
-/* Keeps the columns' origins only where they are not what the user asked to have taken away. */
+/* The matrix is written with each column's origin added back, unless the user asked to standardize. */
 static Status unpack_training_set(const Result *result, Bundle *bundle, void *value) {
     TrainingSet *training = value;
     SCOPED(json_free) cJSON *summary = NULL;

@@ -50,7 +50,6 @@ const MonitorEntry *assignment_index_find(const AssignmentIndex *assignments, in
  * order of sequence. The others pass over what is not there, and the last changes only clusters and scores.
  */
 void assignment_index_put(AssignmentIndex *assignments, const MonitorCluster *clusters, EntryList entries);
-
 void assignment_index_remove(AssignmentIndex *assignments, const MonitorCluster *clusters,
                              const int64_t *sequences, size_t count);
 void assignment_index_revise(AssignmentIndex *assignments, const MonitorCluster *clusters, EntryList revised);

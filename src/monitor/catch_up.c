@@ -24,7 +24,7 @@ static Status start_afresh(const Monitor *monitor) {
     return transaction_commit(&write);
 }
 
-/* Works out again what has happened since the last refit. */
+/* After loading: finds whether settings have changed or documents have gone since the last refit. */
 static Status recall(Monitor *monitor) {
     const MonitorProgress *progress = &monitor->record.progress;
     SCOPED(result_close) OpenResult last = {0};

@@ -159,7 +159,7 @@ Status monitor_count_changes(Monitor *monitor) {
     if (refit->at.corpus.sequence == progress->sequence && !progress->rescan)
         return STATUS_OK;
     Status status = assigner_of(refit, &assigner);
-    /* They are still counted, and the next refit mends the rest. */
+    /* With a damaged refit, new documents are counted as unassigned until the next one. */
     if (status == STATUS_DAMAGED)
         assigner = (Assigner){0};
     else

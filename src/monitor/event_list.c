@@ -12,7 +12,6 @@ typedef struct {
 } EventRows;
 
 static bool add_event(void *context, const MonitorEvent *event) {
-
     const EventRows *rows = context;
     Listing *listing = rows->listing;
     bool spike = event->type == EVENT_SPIKE;

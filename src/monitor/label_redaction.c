@@ -8,7 +8,6 @@
 enum { DOCUMENTS_AT_ONCE = 256 };
 
 typedef struct {
-
     SoughtPhrase **sought; /* by the cluster that holds the documents, which is the heir of a merged one */
     size_t count;          /* of those that are not NULL */
     int32_t holders[DOCUMENTS_AT_ONCE];
@@ -72,7 +71,6 @@ Status labels_redact(Monitor *monitor) {
     if (!monitor->redaction_due)
         return STATUS_OK;
     SCOPED(arena_free) Arena scratch = {0};
-
     size_t count = monitor_cluster_count(monitor);
     Search search = {0};
     TRY(ALLOC(&scratch, search.sought, count));

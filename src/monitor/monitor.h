@@ -44,7 +44,7 @@ typedef struct Monitor {
     int64_t removed_at;     /* the sequence at which it last lost a document */
     int64_t deleted_at;     /* and at which a user deleted one, or a live cluster lost its label */
     bool redaction_due;
-    Buffer labels_checked; /* bool, by id: its documents are known to bear out its labels */
+    Buffer labels_checked; /* bool, by id: its labels' words have been found in its documents */
     double saved_at, rests_until, scan_rests_until, deletions_rest_until;
 
     pthread_mutex_t queueing;

@@ -5,7 +5,7 @@
 #include "monitor.h"
 
 typedef struct {
-    ResultView refit; /* first, so that the functions can get here */
+    ResultView refit; /* first, so that a View can be cast to this */
     Monitor *monitor;
     bool locked;
 

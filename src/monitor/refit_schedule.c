@@ -148,7 +148,7 @@ static Status look_over(Monitor *monitor, bool busy, bool *due) {
 }
 
 Status monitor_tend(Monitor *monitor) {
-    /* Asked first, or a refit that has just ended would seem due still. */
+    /* Read before the monitor is, or a refit that ends in between would still seem due. */
     bool busy = monitor_is_busy(monitor), due = false;
     TRY(look_over(monitor, busy, &due));
     if (!due)

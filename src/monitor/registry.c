@@ -1,4 +1,3 @@
-
 #include "registry.h"
 
 enum { REMOVAL_BITS = 20 };

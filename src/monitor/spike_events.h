@@ -8,5 +8,5 @@ typedef enum { SCAN_WHEN_RESTED, SCAN_NOW, SCAN_HISTORY } SpikeScan;
 
 Status monitor_scan_for_spikes(Monitor *monitor, SpikeScan scan);
 
-/* Until when a cluster that is in the news at `time` cannot spike again. */
+/* A cluster that spikes or emerges at `time` cannot spike again before this. */
 int64_t monitor_spike_cooldown_end(const Monitor *monitor, int64_t time);

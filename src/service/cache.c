@@ -1,4 +1,4 @@
-/* A list in order of use. */
+/* The parts are in one list, the most recently used first. */
 #include "kindred/service/cache.h"
 
 #include "kindred/base/clock.h"
@@ -18,7 +18,7 @@ struct CachedPart {
     int64_t bundle, edition;
     Str name;
     void (*release)(void *part);
-    size_t holders; /* the list is one */
+    size_t holders; /* the list counts as one */
     double used_at;
     Arena arena;
     void *value;
@@ -83,7 +83,7 @@ static void give_back(CachedPart **part) {
     let_go(*part);
 }
 
-/* Takes the caller's hold on it over. */
+/* Moves the caller's hold on the part to `held`. */
 static const void *add_held(HeldParts *held, CachedPart *part) {
     BUFFER_PUSH(&held->parts, CachedPart *, part);
     if (buffer_status(&held->parts) == STATUS_OK)
@@ -108,7 +108,7 @@ const void *cache_find_any_edition(Cache *cache, const CacheRequest *wanted, Hel
     return part ? add_held(held, part) : NULL;
 }
 
-/* What a reader with an old snapshot made is of use to that reader alone. */
+/* A part made from an old snapshot does not replace a later edition. */
 static void keep(Cache *cache, CachedPart *fresh) {
     pthread_mutex_lock(&cache->lock);
     CachedPart **link = link_to(cache, fresh->bundle, fresh->name), *replaced = *link;

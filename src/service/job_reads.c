@@ -36,7 +36,7 @@ Status service_get_job(Service *service, int64_t id, cJSON **reply, bool *ended)
 }
 
 Status service_list_jobs(Service *service, int state, const char *corpus, Listing *listing) {
-    /* A row's position is the id above it. */
+    /* A row's position is its id plus one, since `before` is exclusive. */
     JobSelection selection = {(int64_t)listing_start(listing), state, corpus,
                               min_size(listing_limit(listing), JOBS_AT_ONCE) + 1};
     for (size_t count = selection.limit; count == selection.limit;) {

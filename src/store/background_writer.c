@@ -13,7 +13,7 @@ static bool await_blocks(BackgroundWriter *background, size_t staged, Spool *wri
     return more;
 }
 
-/* Each piece is committed, so the writer is never held while the reading is awaited. */
+/* Each piece is committed, so the database's writer is free while this thread waits for more. */
 static Status stage_as_written(BackgroundWriter *background, Staging *staging) {
     for (Spool written; await_blocks(background, staging->offset, &written);) {
         /* Only changes_add() can say how much room the whole upload lacks. */

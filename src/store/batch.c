@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { STAMP_DIGITS = 12 }; /* from 2004 to 2527 */
+enum { STAMP_DIGITS = 12 }; /* hexadecimal digits of unique_stamp(), in the years 2004 to 2527 */
 
 Status batch_create(Database *database, const Schema *schema, const char *key, UploadMode mode,
                     Batch **batch) {

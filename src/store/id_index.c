@@ -4,7 +4,7 @@
  * A run is a sorted array of u64 entries, each an id's 32-bit hash over its sequence number less the run's
  * `first`. It is stored in buckets by hash, beside a Bloom filter that spares an upload of new ids from
  * reading them. An entry is only a hint, which is checked against the document. So nothing is ever taken out
- * of a run: when most entries are stale, the index is built again (see recovery.c). */
+ * of a run: when most entries are stale, the index is built again (see change_cleanup.c). */
 #include "id_index.h"
 
 #include "connection.h"

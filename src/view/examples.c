@@ -111,7 +111,6 @@ static Status add_typical(cJSON *shown, Choosing *choosing) {
     size_t size = choosing->count;
     float *scores;
     uint32_t *order;
-
     TRY(ALLOC(&scratch, scores, size));
     TRY(ALLOC(&scratch, order, size));
     for (size_t i = 0; i < size; i++)

@@ -75,7 +75,6 @@ static void add_contingency(cJSON *reply, const Agreement *agreement, const View
 }
 
 static Status add_agreement(View *view, const char *label_field, View *against, cJSON *reply) {
-
     const Members *members = view->members;
     Partition partition = {0};
     Agreement agreement;

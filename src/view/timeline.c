@@ -173,7 +173,6 @@ static TimeSpan close_span(TimeSpan span, const Series *all) {
 Status view_list_timeline(View *view, const TimelineRequest *request, const cJSON *filter_json,
                           Listing *listing) {
     SCOPED(calendar_close) Zone *calendar = NULL;
-
     const TimeIndex *by_time;
     Filter filter;
     Str *labels;

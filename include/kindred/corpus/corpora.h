@@ -1,4 +1,4 @@
-/* Corpora, and uploads to them. The rest of this room reads them: as lists and single documents
+/* Corpora, and uploads to them. The rest of this module reads them: as lists and single documents
  * (documents.h), through filters (filters.h), and as datasets for the algorithms (loader.h). */
 #pragma once
 

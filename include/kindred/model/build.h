@@ -1,4 +1,4 @@
-/* From training to a model, as a resource and a bundle, ready to be stored. */
+/* From a training set to a model, as a resource and a bundle, ready to be stored. */
 #pragma once
 
 #include "kindred/model/open_result.h"

@@ -1,4 +1,4 @@
-/* Whether an automatic label is still in its cluster's documents. Commas part it into phrases, and the words
+/* Whether an automatic label is still in its cluster's documents. Commas split it into phrases, and the words
  * of each must all be in one document. */
 #pragma once
 

@@ -5,7 +5,7 @@
 #include "kindred/view/view.h"
 
 typedef struct {
-    View view; /* first, so that the functions can get here */
+    View view; /* first, so that a View can be cast to this */
     OpenResult fit;
 } ResultView;
 

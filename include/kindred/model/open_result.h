@@ -14,7 +14,7 @@ typedef struct {
     Snapshot at;
     Result result;
     HeldParts held;
-    const void *locations; /* live_members.c's */
+    const void *locations; /* set by live_members_locate() */
 } OpenResult;
 
 /* Both fail as STATUS_NOT_FOUND, "KIND_not_found". */

@@ -6,7 +6,7 @@
 #include "kindred/model/training_set.h"
 #include "kindred/view/fit.h"
 
-/* What treats new documents as the fit did. */
+/* What is needed to vectorize and assign new documents as the fit did. */
 typedef struct {
     const Algorithm *algorithm;
     void *params;

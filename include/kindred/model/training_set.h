@@ -17,7 +17,7 @@ typedef struct {
     double load_seconds, features_seconds;
 } TrainingSet;
 
-/* The dataset has the parts that feature_spec_parts() names. The training borrows its ids and texts. */
+/* The dataset has the parts that feature_spec_parts() names. The training set borrows its ids and texts. */
 Status training_set_make(const Run *run, Arena *arena, const FeatureSpec *spec, const Dataset *dataset,
                          const char *group_field, TrainingSet *training);
 

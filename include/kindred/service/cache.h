@@ -43,7 +43,7 @@ void cache_give_back(HeldParts *held);
 /* Sets a pointer to what one of those functions gives, and yields a Status. */
 #define OBTAIN(pointer, part) (((pointer) = (part)) ? STATUS_OK : error_status())
 
-/* Which corpus a model is of, for those that may not ask the database. 0 when not known. */
+/* A model's corpus, for the network threads, which must not run SQL. 0 when not known. */
 void cache_note_corpus(Cache *cache, int64_t model_id, int64_t corpus_id);
 int64_t cache_corpus_of(Cache *cache, int64_t model_id);
 

@@ -1,5 +1,5 @@
 /* What every use case is given: the settings, the database, the compute pool, the cache and the job queue.
- * The use cases themselves are in the rooms that follow, and are named service_*() wherever they are. */
+ * The use cases themselves are in the later modules, and are named service_*() wherever they are. */
 #pragma once
 
 #include "kindred/base/mutex.h"
@@ -15,7 +15,7 @@ typedef struct Service {
     Pool *pool;
     Cache *cache;
     JobQueue *jobs;            /* NULL outside the daemon */
-    struct Monitors *monitors; /* NULL until they are loaded, which also sets the next */
+    struct Monitors *monitors; /* NULL until monitors_open(), which also sets `count_changes` */
     void (*count_changes)(struct Service *service, const char *corpus);
 
     pthread_mutex_t lock; /* guards the next two, and the background threads' sleep */

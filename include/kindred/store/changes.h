@@ -33,7 +33,7 @@ typedef struct {
     size_t added, updated, deleted;
     size_t total;
     Error refusal;       /* why the first record that is neither added nor updated was left out */
-    bool schema_changed; /* another upload has meanwhile settled something that the batch settles otherwise */
+    bool schema_changed; /* another upload has meanwhile given the corpus a schema that conflicts with this */
     bool replayed;       /* the figures are those of the first batch with this key */
 } ChangeOutcome;
 

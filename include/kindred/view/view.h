@@ -112,7 +112,7 @@ Status view_take_members(View *view, const cJSON *json, Filter *filter);
 /* A cluster's id as in a path, below `count`. */
 Status cluster_parse_id(Str text, size_t count, size_t *cluster);
 
-/* Whether a document has been deleted, replaced or edited between two readings shows in this number. */
+/* Rises whenever a document is deleted, replaced or edited. */
 static inline int64_t corpus_removal_count(const Corpus *corpus) {
     return corpus->sequence - (int64_t)corpus->documents;
 }

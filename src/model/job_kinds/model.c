@@ -43,7 +43,6 @@ const JobKind job_kind_model = {"model", "model", run_model};
 Status service_submit_model(Service *service, Str corpus_name, const cJSON *body, int64_t *job) {
     SCOPED(snapshot_close) Snapshot at = {0};
     SCOPED(model_plan_free) ModelPlan plan = {0};
-
     Shape shape;
     size_t memory;
     TRY(snapshot_open_named(service, corpus_name, &at));

@@ -16,7 +16,6 @@ typedef struct {
     RegressionSpec spec;
     bool logistic, weighted;
     const Members *members;
-
     Loaded loaded;
 
     /* The documents that are used, in the features' order, which upload order does not change. */
@@ -139,7 +138,6 @@ static Status add_clusters(const Run *run, const Study *study, cJSON *summary) {
         double effect = regression.coefficients[cluster] * (study->weighted ? WEIGHT_STEP : 1);
         cJSON *item = json_add_object(coefficients, NULL);
         json_add_integer(item, "cluster", (int64_t)cluster);
-
         json_add_number(item, "effect", effect);
         if (study->logistic)
             json_add_number(item, "odds_ratio", exp(effect));

@@ -74,7 +74,7 @@ static Status mode_is_held(const ClusterRedaction *cluster, const cJSON *mode, b
     return STATUS_OK;
 }
 
-/* `values` is an object by field. A mean is no one's value, unless nobody is left. */
+/* `values` is an object by field. A mean quotes no single document, so it stays while any member does. */
 static Status redact_values(ClusterRedaction *cluster, cJSON *values) {
     const RemainingContent *content = cluster->content;
     for (cJSON *value = values ? values->child : NULL, *next; value; value = next) {

@@ -1,6 +1,6 @@
 #include "kindred/model/label_check.h"
 
-/* Spaces and commas, and what would mean something to a filter. */
+/* Words end at spaces, commas and the characters that are special in a filter's `q`. */
 static bool parts_words(char letter) {
     return (unsigned char)letter <= ' ' || strchr(",\"*", letter);
 }

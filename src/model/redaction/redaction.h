@@ -4,10 +4,10 @@
 
 #include "kindred/model/open_result.h"
 
-/* `bundle` has some or all of the result's arrays, and owns them. `*changed` may be true of no change. */
+/* `bundle` has some or all of the result's arrays, and owns them. `*changed` may be true needlessly. */
 Status redact_bundle(OpenResult *open, Bundle *bundle, bool *changed);
 
-/* The same for a result's summary, or its metrics. */
+/* The same for the field names in a result's summary. */
 Status redact_resource(const Corpus *corpus, cJSON *resource);
 
 /* As result_part(), but redacted. */

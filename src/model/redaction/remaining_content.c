@@ -9,8 +9,7 @@
 
 enum { BATCH_DOCUMENTS = 16384, BATCH_BYTES = 16 << 20 };
 
-/* The first round reads about this many of each cluster, at random, the second that many, the third the rest.
- */
+/* Documents are read at random in three rounds: up to about these many of each cluster, then the rest. */
 enum { FIRST_ROUND = 64, SECOND_ROUND = 512, ROUND_SHIFT = 32 };
 
 static Status read_spec(const Result *result, Arena *arena, cJSON **resource, ModelSpec *spec) {
@@ -118,7 +117,6 @@ static Status load_vectorizer(RemainingContent *content) {
 Status remaining_open(OpenResult *open, RemainingContent *content) {
     Arena *arena = &content->arena;
     content->open = open;
-
     TRY(read_spec(&open->result, arena, &content->resource, &content->spec));
     TRY(live_members_index(open, &content->ids));
     TRY(live_members_locate(open, &content->locations));
@@ -143,7 +141,6 @@ void remaining_close(RemainingContent *content) {
     interner_free(&content->stems);
     json_free(&content->resource);
     vectorizer_free(&content->vectorizer);
-
     arena_free(&content->arena);
 }
 

@@ -37,7 +37,6 @@ typedef struct {
     Str *spellings;        /* by stem */
     cJSON *resource;
     Vectorizer *vectorizer;
-
     Arena arena;
 } RemainingContent;
 

@@ -6,10 +6,8 @@
 #include "../label_redaction.h"
 #include "../monitor_update.h"
 #include "../refit/refit_inputs.h"
-
 #include "../registry.h"
 #include "../spike_events.h"
-
 #include "kindred/base/clock.h"
 #include "kindred/store/bundles.h"
 
@@ -78,7 +76,7 @@ static Status store_result(const Refit *refit, const StagedBundle *staged, Trans
     return STATUS_OK;
 }
 
-/* The watcher mends what fails here. */
+/* The refit is committed by now, so a failure here is left for the watcher to retry. */
 static void take_effect(const Refit *refit, MonitorUpdate *update) {
     Monitor *monitor = refit->monitor;
     EntryList revised = update->revised;

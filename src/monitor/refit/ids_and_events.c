@@ -151,8 +151,8 @@ static void record_births(const Refit *refit, MonitorUpdate *update) {
     }
 }
 
-/* A cluster that loses its documents to others: when the model changes, or while none has left a young
- * monitor's window. */
+/* Whether a cluster ended only because the themes were found afresh, after a change of model or in a young
+ * monitor. Its documents went to other clusters, so no `faded` event is due. */
 static bool was_a_guess(const Refit *refit, int32_t id) {
     const Series *series = time_index_series(&refit->monitor->assignments.by_time, id);
     return refit->maturing ||

@@ -25,10 +25,10 @@ typedef struct {
     const char *model;
     MonitorCluster *clusters; /* a faded one that is back in the window counts as tracked */
     size_t cluster_count;
-    bool *pinned;   /* by id: a user has named, muted or merged its cluster */
-    bool anew;      /* the model's algorithm finds the themes: there are none, or one of the next two holds */
-    bool reshaping; /* the model has changed */
-    bool maturing;  /* they were found in few documents and there are now many more */
+    bool *pinned;      /* by id: a user has named, muted or merged its cluster */
+    bool anew;         /* run the algorithm afresh: there are no themes yet, or one of the next two holds */
+    bool reshaping;    /* the model has changed */
+    bool maturing;     /* they were found in few documents and there are now many more */
     size_t matures_at; /* documents in the window, for that to happen next; or 0 */
 
     /* In order of sequence. Until they are assigned, an entry's cluster is the number of its track,
@@ -53,11 +53,12 @@ Status refit_record_sizes(const Refit *refit, const MonitorUpdate *update, cJSON
 /* fit.c: from the sample's documents to the build, and the sample's new clusters. Ends the transaction. */
 Status refit_fit(Refit *refit, const cJSON *model, Snapshot *at);
 
-/* lineage.c: gives the new tracks ids, and sets clusters[tracking.k] to the cluster that each is in. */
+/* ids_and_events.c: gives the new tracks ids, and sets clusters[tracking.k] to the cluster that each is in.
+ */
 Status refit_name_tracks(Refit *refit, int32_t *clusters);
 
-/* lineage.c, with `work` held: whether a user has meanwhile named or muted a cluster that it would end. */
+/* ids_and_events.c, with `work` held: whether it would end a cluster that was named or muted meanwhile. */
 bool refit_ignores_an_edit(const Refit *refit);
 
-/* lineage.c, with `work` held: what has become of each cluster, and the events that say so. */
+/* ids_and_events.c, with `work` held: what has become of each cluster, and the events that say so. */
 Status refit_update_clusters(const Refit *refit, MonitorUpdate *update);

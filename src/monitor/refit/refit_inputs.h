@@ -1,5 +1,5 @@
-/* What a refit took for granted. It is kept in the refit's summary, so that a monitor knows after a restart
- * that it owes another. */
+/* The settings that the last refit used. They are kept in its summary, so that a monitor can tell after a
+ * restart whether it needs another. */
 #pragma once
 
 #include "../monitor.h"

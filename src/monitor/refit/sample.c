@@ -27,7 +27,7 @@ static Status find_pinned(Refit *refit) {
 }
 
 /* A window that has widened or moved back may hold a faded cluster's documents again, and a pinned one is
- * always awaited. Returns whether any cluster is live or back. */
+ * always tracked. Returns whether any cluster is live or back. */
 static bool recall_faded(Refit *refit) {
     const TimeIndex *by_time = &refit->monitor->assignments.by_time;
     bool any_present = false;
