@@ -82,3 +82,27 @@ Status group_by_label(Arena *arena, const int32_t *labels, size_t rows, size_t c
     grouping->starts = starts;
     return STATUS_OK;
 }
+
+int compare_uint32(const void *a, const void *b) {
+    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+int compare_int64(const void *a, const void *b) {
+    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+int compare_sizes(const void *a, const void *b) {
+    return (*(const size_t *)a > *(const size_t *)b) - (*(const size_t *)a < *(const size_t *)b);
+}
+
+size_t count_below(const int64_t *ascending, size_t count, int64_t value) {
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (ascending[middle] < value)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}

@@ -77,9 +77,7 @@ static cJSON *upload_json(const Upload *upload, const IngestReport *report, cons
         json_add_text(field, "name", report->fields[i].name);
         json_add_text(field, "type", field_type_name(report->fields[i].type));
     }
-    cJSON *warnings = json_add_array(object, "warnings");
-    for (size_t i = 0; i < report->warnings.count; i++)
-        json_add_text(warnings, NULL, report->warnings.items[i]);
+    json_add_warnings(object, &report->warnings);
     return object;
 }
 

@@ -1,7 +1,6 @@
 #include "kindred/daemon/daemon.h"
 
 #include "kindred/monitor/monitors.h"
-#include "upkeep.h"
 
 #define ENTRY(name) extern const JobKind job_kind_##name;
 #include "job_kinds.def"

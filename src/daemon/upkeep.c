@@ -1,5 +1,5 @@
-#include "upkeep.h"
 #include "kindred/base/clock.h"
+#include "kindred/daemon/daemon.h"
 #include "kindred/model/erasure.h"
 #include "kindred/store/changes.h"
 

@@ -1,6 +1,7 @@
 #include "label_words.h"
 
 #include "kindred/base/numbers.h"
+#include "kindred/base/sort.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -103,10 +104,6 @@ static Role function_role(Str word) {
     return is_among(word, CHOICES("up", "in", "out", "off", "down")) ? ROLE_PARTICLE : ROLE_FUNCTION;
 }
 
-static int compare_columns(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 static void rate_word(const CorpusProfile *corpus, const ClusterProfile *profile, Str spelling, Str stem,
                       LabelWord *word) {
     const Features *features = corpus->features;
@@ -119,7 +116,7 @@ static void rate_word(const CorpusProfile *corpus, const ClusterProfile *profile
     const Str *term = str_find_sorted(features->vocabulary.stems, features->vocabulary.count, stem);
     uint32_t column = term ? (uint32_t)(term - features->vocabulary.stems) : UINT32_MAX;
     const uint32_t *held =
-        bsearch(&column, profile->columns, profile->term_count, sizeof column, compare_columns);
+        bsearch(&column, profile->columns, profile->term_count, sizeof column, compare_uint32);
     if (!held)
         return;
     float weight = profile->distinctive[held - profile->columns];

@@ -2,7 +2,6 @@
 
 #include "kindred/base/caller.h"
 #include "kindred/monitor/monitors.h"
-#include "tables.h"
 
 #include <errno.h>
 #include <fcntl.h>

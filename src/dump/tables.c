@@ -1,4 +1,4 @@
-#include "tables.h"
+#include "kindred/dump/dump.h"
 
 #include "kindred/corpus/corpora.h"
 #include "kindred/corpus/documents.h"

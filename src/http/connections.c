@@ -22,11 +22,10 @@ Connection *connections_add(Connections *connections, const Settings *settings,
                 address->sa_family == AF_INET ? sizeof(struct sockaddr_in) : sizeof(struct sockaddr_in6),
                 connection->client, sizeof connection->client, NULL, 0, NI_NUMERICHOST);
     connection->deadline = clock_seconds() + (double)settings->idle_seconds;
-    pthread_mutex_lock(&connections->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&connections->lock);
     connection->is_excess = connections->admitted >= (size_t)settings->max_connections;
     connections->admitted += !connection->is_excess;
     LIST_INSERT_HEAD(&connections->all, connection, link);
-    pthread_mutex_unlock(&connections->lock);
     return connection;
 }
 
@@ -73,11 +72,10 @@ void connections_discard(Connections *connections, Spool *spool) {
 }
 
 void connections_cancel_calls(Connections *connections) {
-    pthread_mutex_lock(&connections->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&connections->lock);
     for (Connection *connection = LIST_FIRST(&connections->all); connection;
          connection = LIST_NEXT(connection, link))
         connection->control.cancelled = true;
-    pthread_mutex_unlock(&connections->lock);
 }
 
 void connections_sweep(Connections *connections, const Settings *settings) {

@@ -1,5 +1,6 @@
 /* Calling a route's handler, and what a handler may call. */
 #include "exchange.h"
+#include "model_route.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -70,12 +71,20 @@ static Status open_listing(Exchange *exchange) {
                         &exchange->request.listing);
 }
 
+static Status call_with_view(Request *request, Handler handler) {
+    SCOPED(view_close) View *view = NULL;
+    TRY(request_view(request, &view));
+    request->view = view;
+    return handler(request);
+}
+
 Status exchange_call_handler(Exchange *exchange) {
     Request *request = &exchange->request;
     TRY(reply_create(request->settings->data_dir, &exchange->reply));
     if (exchange->route->flags & ROUTE_LISTS)
         TRY(open_listing(exchange));
-    TRY(exchange->handler(request));
+    TRY(exchange->route->flags & ROUTE_VIEWS ? call_with_view(request, exchange->handler)
+                                             : exchange->handler(request));
     if (request->listing)
         TRY(listing_finish(request->listing));
     return reply_seal(exchange->reply);

@@ -49,14 +49,13 @@ void reply_cache_clear(ReplyCache *cache) {
 
 Reply *reply_cache_find(ReplyCache *cache, Str url, uint64_t version) {
     Reply *reply = NULL;
-    pthread_mutex_lock(&cache->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&cache->lock);
     CacheEntry *entry = find(cache, url);
     if (entry && entry->version == version) {
         TAILQ_REMOVE(&cache->by_age, entry, by_age);
         TAILQ_INSERT_TAIL(&cache->by_age, entry, by_age);
         reply = reply_share(entry->reply);
     }
-    pthread_mutex_unlock(&cache->lock);
     return reply;
 }
 
@@ -69,7 +68,7 @@ void reply_cache_keep(ReplyCache *cache, Str url, uint64_t version, Reply *reply
     *entry =
         (CacheEntry){.reply = reply_share(reply), .version = version, .size = size, .url_length = url.length};
     memcpy(entry->url, url.data, url.length);
-    pthread_mutex_lock(&cache->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&cache->lock);
     CacheEntry *stale = find(cache, url);
     LIST_INSERT_HEAD(&cache->buckets[bucket_of(url)], entry, in_bucket);
     TAILQ_INSERT_TAIL(&cache->by_age, entry, by_age);
@@ -77,5 +76,4 @@ void reply_cache_keep(ReplyCache *cache, Str url, uint64_t version, Reply *reply
     if (stale)
         drop(cache, stale);
     shrink(cache, cache->budget);
-    pthread_mutex_unlock(&cache->lock);
 }

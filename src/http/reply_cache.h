@@ -1,9 +1,9 @@
 /* Rendered replies by URL, within a budget of bytes. The least recently used go first. */
 #pragma once
 
+#include "kindred/base/mutex.h"
 #include "reply.h"
 
-#include <pthread.h>
 #include <sys/queue.h>
 
 enum { CACHE_BUCKETS = 1 << 14 };

@@ -1,4 +1,4 @@
-#include "router.h"
+#include "kindred/http/route.h"
 
 #include "exchange.h"
 

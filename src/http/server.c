@@ -1,8 +1,8 @@
 #include "kindred/base/clock.h"
 #include "kindred/base/log.h"
 #include "kindred/base/numbers.h"
+#include "kindred/http/route.h"
 #include "network.h"
-#include "router.h"
 #include "server_state.h"
 
 #include <math.h>

@@ -43,17 +43,14 @@ static void *watch(void *context) {
             continue;
         }
         struct timespec until = {(time_t)room->next_look, (long)(fmod(room->next_look, 1) * 1e9)};
-        pthread_cond_timedwait(&room->stirred, &room->lock, &until);
+        pthread_cond_clockwait(&room->stirred, &room->lock, CLOCK_MONOTONIC, &until);
     }
     pthread_mutex_unlock(&room->lock);
     return NULL;
 }
 
 Status waiting_room_start(WaitingRoom *room, Lane lanes[LANE_COUNT]) {
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&room->stirred, &monotonic);
+    pthread_cond_init(&room->stirred, NULL);
     pthread_mutex_init(&room->lock, NULL);
     TAILQ_INIT(&room->waiting);
     room->lanes = lanes;
@@ -79,11 +76,10 @@ void waiting_room_enter(WaitingRoom *room, Exchange *exchange) {
 
 void waiting_room_notify(void *context) {
     WaitingRoom *room = context;
-    pthread_mutex_lock(&room->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&room->lock);
     room->changes++;
     if (room->count)
         pthread_cond_signal(&room->stirred);
-    pthread_mutex_unlock(&room->lock);
 }
 
 void waiting_room_stop(WaitingRoom *room) {

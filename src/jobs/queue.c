@@ -101,10 +101,8 @@ static JobCounts count_jobs(const JobQueue *queue) {
 }
 
 JobCounts jobs_count(JobQueue *queue) {
-    pthread_mutex_lock(&queue->lock);
-    JobCounts counts = count_jobs(queue);
-    pthread_mutex_unlock(&queue->lock);
-    return counts;
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&queue->lock);
+    return count_jobs(queue);
 }
 
 static Status hold_place(JobQueue *queue) {
@@ -189,7 +187,7 @@ static JobView view_of(JobQueue *queue, const JobRecord *job) {
     JobView view = {*job, kind ? kind->result_key : "result", NULL, job->state == JOB_SUCCEEDED};
     if (job_state_ended(job->state))
         return view;
-    pthread_mutex_lock(&queue->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&queue->lock);
     Entry *entry = *link_of(queue, job->id);
     if (entry && entry->id == job->id && entry->state == ENTRY_UNSAVED) {
         view.record.state = entry->outcome;
@@ -201,7 +199,6 @@ static JobView view_of(JobQueue *queue, const JobRecord *job) {
         view.stage = view.stage ? view.stage : "starting";
         view.progress = found ? atomic_load(&entry->control.progress) : 1;
     }
-    pthread_mutex_unlock(&queue->lock);
     return view;
 }
 
@@ -228,7 +225,7 @@ Status jobs_list(JobQueue *queue, const JobSelection *selection, Arena *arena, J
 
 /* Tells the running jobs that match to stop, and takes the first waiting one, for the caller to finish. */
 static Entry *take_to_cancel(JobQueue *queue, int64_t id, int64_t corpus_id) {
-    pthread_mutex_lock(&queue->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&queue->lock);
     Entry *entry = queue->entries;
     for (; entry; entry = entry->next) {
         if (entry->id != id && entry->corpus_id != corpus_id)
@@ -241,7 +238,6 @@ static Entry *take_to_cancel(JobQueue *queue, int64_t id, int64_t corpus_id) {
             break;
         }
     }
-    pthread_mutex_unlock(&queue->lock);
     return entry;
 }
 
@@ -270,11 +266,10 @@ Status jobs_delete(JobQueue *queue, int64_t id) {
 }
 
 static Entry *next_unsaved(JobQueue *queue, int64_t after) {
-    pthread_mutex_lock(&queue->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&queue->lock);
     Entry *entry = *link_of(queue, after + 1);
     while (entry && entry->state != ENTRY_UNSAVED)
         entry = entry->next;
-    pthread_mutex_unlock(&queue->lock);
     return entry;
 }
 

@@ -1,9 +1,8 @@
 /* The insides of a JobQueue. Every job that has not ended has an entry, in order of submission. */
 #pragma once
 
+#include "kindred/base/mutex.h"
 #include "kindred/jobs/jobs.h"
-
-#include <pthread.h>
 
 typedef enum {
     ENTRY_WAITING,

@@ -28,8 +28,7 @@ static Status index_texts(Arena *arena, const TrainingSet *training, Texts *text
     return STATUS_OK;
 }
 
-static Status find_text(void *context, Str id, Arena *arena, Document *found) {
-    (void)arena;
+static Status find_text(void *context, Str id, UNUSED Arena *arena, Document *found) {
     const Texts *texts = context;
     *found = (Document){.id = id};
     if (texts->training->texts)

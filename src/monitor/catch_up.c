@@ -1,5 +1,4 @@
 #include "catch_up.h"
-#include "corpus_changes.h"
 #include "kindred/base/log.h"
 #include "label_redaction.h"
 #include "refit/refit_inputs.h"

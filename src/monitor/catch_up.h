@@ -7,3 +7,12 @@ Status monitor_load(Monitor *monitor);
 
 /* Counts what has changed in the corpus, redacts labels and reports spikes. Fails if it was deleted. */
 Status monitor_catch_up(Monitor *monitor);
+
+/* corpus_changes.c: counts what has been added to, edited in and removed from the corpus. */
+Status monitor_count_changes(Monitor *monitor);
+
+/* Of those since the last refit: the ones that fit no cluster, or only one that has faded. */
+void monitor_count_misfits(Monitor *monitor, EntryList entries);
+
+/* The same, and has their times searched for spikes. */
+void monitor_note_assigned(Monitor *monitor, EntryList entries);

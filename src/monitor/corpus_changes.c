@@ -1,6 +1,7 @@
-#include "corpus_changes.h"
+#include "catch_up.h"
 
 #include "assign.h"
+#include "kindred/base/sort.h"
 #include "kindred/document/versions.h"
 #include "label_redaction.h"
 
@@ -86,11 +87,6 @@ static unsigned content_read_by(const Vectorizer *vectorizer) {
     return parts.vectors ? CONTENT_VECTOR : parts.counts ? CONTENT_COUNTS : CONTENT_TEXT;
 }
 
-static int compare_sequences(const void *first, const void *second) {
-    int64_t a = *(const int64_t *)first, b = *(const int64_t *)second;
-    return (a > b) - (a < b);
-}
-
 static Status find_removals(Changes *changes, unsigned content) {
     OpenResult *refit = &changes->refit;
     Removal *removals;
@@ -105,7 +101,7 @@ static Status find_removals(Changes *changes, unsigned content) {
     }
     if (changes->revised.length)
         qsort(changes->revised.data, BUFFER_COUNT(&changes->revised, int64_t), sizeof(int64_t),
-              compare_sequences);
+              compare_int64);
     return complete || !changes->monitor->assignments.entries.length ? STATUS_OK : find_missing(changes);
 }
 

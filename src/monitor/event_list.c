@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-const char *const event_type_names[] = {"emerged", "spike", "merged", "split", "faded"};
+static const char *const event_type_names[] = {"emerged", "spike", "merged", "split", "faded"};
 
 typedef struct {
     Listing *listing;

@@ -10,17 +10,15 @@ static Status print_spec(Arena *arena, const MonitorSpec *spec, Str *text) {
 
 /* What depends on the documents is checked now if there are any, and otherwise by the first fit. */
 static Status check_against_corpus(Service *service, const MonitorSpec *spec, const cJSON *body) {
-    SCOPED(arena_free) Arena scratch = {0};
-    SCOPED(transaction_end) Transaction *read = NULL;
-    Corpus corpus;
+    SCOPED(snapshot_close) Snapshot at = {0};
     ModelSpec model;
-    TRY(transaction_read(service->database, &read));
-    Status status = corpora_find(read, spec->corpus, &scratch, &corpus);
-    if (status == STATUS_NOT_FOUND || (status == STATUS_OK && !corpus.documents))
+    Status status = snapshot_open_named(service, str_from(spec->corpus), &at);
+    if (status == STATUS_NOT_FOUND || (status == STATUS_OK && !at.corpus.documents))
         return STATUS_OK;
     TRY(status);
     return error_within(
-        monitor_model_read(&scratch, json_get(body, "model"), service->settings, &corpus, &model), "model");
+        monitor_model_read(&at.arena, json_get(body, "model"), service->settings, &at.corpus, &model),
+        "model");
 }
 
 static Status create(Service *service, Str name, MonitorSpec *spec, Monitor **monitor) {

@@ -1,7 +1,6 @@
 /* Building and writing trees. */
 #include "kindred/render/json.h"
 
-#include "json_packing.h"
 #include "kindred/base/print.h"
 #include "kindred/document/field.h"
 #include "kindred/document/time.h"

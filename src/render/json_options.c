@@ -1,5 +1,4 @@
 /* Option tables to and from JSON. */
-#include "json_packing.h"
 #include "kindred/render/json.h"
 
 static bool is_among(const char *const *keys, const char *key) {

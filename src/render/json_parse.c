@@ -1,6 +1,5 @@
 /* Strict reading. cJSON lets ill-formed UTF-8 and repeated keys through, cuts a string at \u0000 or a bad
  * escape, and rounds long integers, so the text is prepared before it and the tree checked after. */
-#include "json_packing.h"
 #include "kindred/base/interner.h"
 #include "kindred/base/numbers.h"
 #include "kindred/render/json.h"

@@ -110,7 +110,7 @@ const void *cache_find_any_edition(Cache *cache, const CacheRequest *wanted, Hel
 
 /* A part made from an old snapshot does not replace a later edition. */
 static void keep(Cache *cache, CachedPart *fresh) {
-    pthread_mutex_lock(&cache->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&cache->lock);
     CachedPart **link = link_to(cache, fresh->bundle, fresh->name), *replaced = *link;
     if (!replaced || replaced->edition <= fresh->edition) {
         if (replaced) {
@@ -120,7 +120,6 @@ static void keep(Cache *cache, CachedPart *fresh) {
         hold_in_front(cache, fresh);
         evict(cache, 0);
     }
-    pthread_mutex_unlock(&cache->lock);
 }
 
 static Status make(Cache *cache, const CacheRequest *wanted, CachedPart **made) {
@@ -159,18 +158,15 @@ void cache_give_back(HeldParts *held) {
 }
 
 void cache_note_corpus(Cache *cache, int64_t model_id, int64_t corpus_id) {
-    pthread_mutex_lock(&cache->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&cache->lock);
     cache->corpora[model_id % CORPUS_SLOTS].model_id = model_id;
     cache->corpora[model_id % CORPUS_SLOTS].corpus_id = corpus_id;
-    pthread_mutex_unlock(&cache->lock);
 }
 
 int64_t cache_corpus_of(Cache *cache, int64_t model_id) {
-    pthread_mutex_lock(&cache->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&cache->lock);
     size_t slot = (size_t)model_id % CORPUS_SLOTS;
-    int64_t corpus_id = cache->corpora[slot].model_id == model_id ? cache->corpora[slot].corpus_id : 0;
-    pthread_mutex_unlock(&cache->lock);
-    return corpus_id;
+    return cache->corpora[slot].model_id == model_id ? cache->corpora[slot].corpus_id : 0;
 }
 
 void cache_note_edit(Cache *cache) {
@@ -190,9 +186,8 @@ Status cache_create(size_t bytes, Cache **cache) {
 }
 
 void cache_expire(Cache *cache) {
-    pthread_mutex_lock(&cache->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&cache->lock);
     evict(cache, clock_seconds() - IDLE_SECONDS);
-    pthread_mutex_unlock(&cache->lock);
 }
 
 void cache_free(Cache *cache) {

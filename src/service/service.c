@@ -21,17 +21,15 @@ void service_close(Service *service) {
 }
 
 void service_on_change(Service *service, void (*changed)(void *context), void *context) {
-    pthread_mutex_lock(&service->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&service->lock);
     service->changed = changed;
     service->context = context;
-    pthread_mutex_unlock(&service->lock);
 }
 
 void service_changed(Service *service) {
-    pthread_mutex_lock(&service->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&service->lock);
     if (service->changed)
         service->changed(service->context);
-    pthread_mutex_unlock(&service->lock);
 }
 
 Run service_run(Service *service) {

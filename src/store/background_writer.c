@@ -1,15 +1,15 @@
 #include "background_writer.h"
 
 #include "batch.h"
+#include "kindred/base/mutex.h"
 
 /* False when there will be no more. */
 static bool await_blocks(BackgroundWriter *background, size_t staged, Spool *written) {
-    pthread_mutex_lock(&background->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&background->lock);
     while (!background->ending && background->written.file_length == staged)
         pthread_cond_wait(&background->changed, &background->lock);
     bool more = !background->ending;
     *written = background->written;
-    pthread_mutex_unlock(&background->lock);
     return more;
 }
 
@@ -56,10 +56,9 @@ void changes_add_in_background(Database *database, const char *corpus, Batch *ba
                               pthread_create(&background->thread, NULL, stage_in_background, batch) == 0;
     }
     background->offered = spool->file_length;
-    pthread_mutex_lock(&background->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&background->lock);
     background->written = (Spool){.has_file = true, .file = spool->file, .file_length = spool->file_length};
     pthread_cond_signal(&background->changed);
-    pthread_mutex_unlock(&background->lock);
 }
 
 Status background_writer_end(BackgroundWriter *background) {

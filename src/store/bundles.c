@@ -61,20 +61,14 @@ Status bundles_publish(Transaction *write, const StagedBundle *staged) {
     return EXECUTE(write, "UPDATE bundles SET state = 'published' WHERE id = ?", INT(staged->id));
 }
 
-static Status discard_unpublished(const StagedBundle *staged) {
-    SCOPED(transaction_end) Transaction *write = NULL;
-    TRY(transaction_stage(staged->database, &write));
-    TRY(EXECUTE(write, "UPDATE bundles SET state = 'discarded' WHERE id = ? AND state = 'staged'",
-                INT(staged->id)));
-    return transaction_commit(&write);
-}
-
 void bundles_abandon(StagedBundle *staged) {
     if (!staged->id)
         return;
     /* Should this fail too, the next start discards it. */
     Error cause = *error_last();
-    (void)discard_unpublished(staged);
+    (void)EXECUTE_ALONE(staged->database,
+                        "UPDATE bundles SET state = 'discarded' WHERE id = ? AND state = 'staged'",
+                        INT(staged->id));
     *error_last() = cause;
     staged->id = 0;
 }

@@ -29,7 +29,8 @@ static Status read_fields(Transaction *read, Arena *arena, Corpus *corpus) {
     return BUFFER_FINISH(&fields, arena, corpus->fields);
 }
 
-static Status read_corpus(Query *row, Arena *arena, Corpus *corpus) {
+static Status read_corpus(Query *row, Arena *arena, void *item) {
+    Corpus *corpus = item;
     *corpus = (Corpus){.id = query_int(row, 0),
                        .created_at = query_int(row, 2),
                        .updated_at = query_int(row, 3),
@@ -73,18 +74,9 @@ Status corpora_get(Transaction *read, int64_t id, Arena *arena, Corpus *corpus) 
 
 Status corpora_list(Transaction *read, int64_t from, size_t limit, Arena *arena, Corpus **corpora,
                     size_t *count) {
-    SCOPED(buffer_free) Buffer found = {0};
-    SCOPED(query_end)
     Query query =
         QUERY(read, SELECT_CORPORA "WHERE id >= ? AND visible ORDER BY id LIMIT ?", INT(from), INT(limit));
-    while (query_next(&query)) {
-        Corpus corpus;
-        TRY(read_corpus(&query, arena, &corpus));
-        BUFFER_PUSH(&found, Corpus, corpus);
-    }
-    TRY(query.status);
-    *count = BUFFER_COUNT(&found, Corpus);
-    return BUFFER_FINISH(&found, arena, *corpora);
+    return QUERY_ALL(query, read_corpus, arena, *corpora, count);
 }
 
 size_t corpus_documents_within(const Corpus *corpus, size_t bytes) {

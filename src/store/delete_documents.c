@@ -141,13 +141,10 @@ static Status forget_removals(Change *change, UNUSED ChangeOutcome *outcome) {
 }
 
 static Status forget_receipts(Database *database) {
-    SCOPED(transaction_end) Transaction *write = NULL;
-    TRY(transaction_stage(database, &write));
-    TRY(EXECUTE(write,
-                "DELETE FROM receipts WHERE (corpus, key) IN "
-                "(SELECT corpus, key FROM receipts WHERE created_at < ? LIMIT 20000)",
-                INT(clock_now() - RECEIPTS_KEPT)));
-    return transaction_commit(&write);
+    return EXECUTE_ALONE(database,
+                         "DELETE FROM receipts WHERE (corpus, key) IN "
+                         "(SELECT corpus, key FROM receipts WHERE created_at < ? LIMIT 20000)",
+                         INT(clock_now() - RECEIPTS_KEPT));
 }
 
 Status changes_age(Database *database, const atomic_bool *stopping, size_t *deleted) {

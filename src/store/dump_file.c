@@ -84,20 +84,17 @@ Status dump_file_add(Transaction *file, DumpTable table, const DumpOwner *owner,
     return status;
 }
 
+static Status read_owner(Query *row, Arena *arena, void *item) {
+    DumpOwner *owner = item;
+    *owner = (DumpOwner){0};
+    TRY(str_copy(arena, query_str(row, 0), &owner->corpus));
+    TRY(str_copy(arena, query_str(row, 1), &owner->model));
+    return str_copy(arena, query_str(row, 2), &owner->monitor);
+}
+
 Status dump_file_owners(Transaction *file, Arena *arena, DumpOwner **owners, size_t *count) {
-    SCOPED(buffer_free) Buffer list = {0};
-    SCOPED(query_end)
     Query query = QUERY(file, "SELECT name, NULL, NULL FROM corpora UNION ALL "
                               "SELECT corpus, id, NULL FROM models UNION ALL "
                               "SELECT corpus, NULL, name FROM monitors");
-    while (query_next(&query)) {
-        const char *names[3];
-        for (int column = 0; column < 3; column++)
-            TRY(query_copy(&query, column, arena, &names[column]));
-        BUFFER_PUSH(&list, DumpOwner,
-                    ((DumpOwner){str_from(names[0]), str_from(names[1]), str_from(names[2])}));
-    }
-    TRY(query.status);
-    *count = BUFFER_COUNT(&list, DumpOwner);
-    return BUFFER_FINISH(&list, arena, *owners);
+    return QUERY_ALL(query, read_owner, arena, *owners, count);
 }

@@ -18,7 +18,8 @@ Status job_records_add(Transaction *write, JobRecord *job) {
     return STATUS_OK;
 }
 
-static Status read_job(Query *row, Arena *arena, JobRecord *job) {
+static Status read_job(Query *row, Arena *arena, void *item) {
+    JobRecord *job = item;
     *job = (JobRecord){.id = query_int(row, 0),
                        .corpus_id = query_int(row, 2),
                        .memory = (size_t)query_int(row, 4),
@@ -38,17 +39,6 @@ static Status read_job(Query *row, Arena *arena, JobRecord *job) {
     return query_copy(row, 7, arena, &job->result);
 }
 
-static Status read_jobs(Query *query, Arena *arena, JobRecord **jobs, size_t *count) {
-    SCOPED(buffer_free) Buffer found = {0};
-    while (query_next(query)) {
-        JobRecord *job = buffer_extend(&found, sizeof *job);
-        TRY(job ? read_job(query, arena, job) : STATUS_NO_MEMORY);
-    }
-    TRY(query->status);
-    *count = BUFFER_COUNT(&found, JobRecord);
-    return BUFFER_FINISH(&found, arena, *jobs);
-}
-
 Status job_records_get(Transaction *read, int64_t id, Arena *arena, JobRecord *job) {
     SCOPED(query_end) Query query = QUERY(read, SELECT_JOBS ", spec FROM jobs WHERE id = ?", INT(id));
     if (!query_next(&query)) {
@@ -62,18 +52,17 @@ Status job_records_get(Transaction *read, int64_t id, Arena *arena, JobRecord *j
 
 Status job_records_list(Transaction *read, const JobSelection *selection, Arena *arena, JobRecord **jobs,
                         size_t *count) {
-    SCOPED(query_end)
     Query query = QUERY(read,
                         SELECT_JOBS " FROM jobs WHERE id < ?1 AND (?2 < 0 OR state = ?2) "
                                     "AND (?3 IS NULL OR corpus = ?3) ORDER BY id DESC LIMIT ?4",
                         INT(selection->before ? selection->before : INT64_MAX), INT(selection->state),
                         STRING(selection->corpus), INT(selection->limit));
-    return read_jobs(&query, arena, jobs, count);
+    return QUERY_ALL(query, read_job, arena, *jobs, count);
 }
 
 Status job_records_open(Transaction *read, Arena *arena, JobRecord **jobs, size_t *count) {
-    SCOPED(query_end) Query query = QUERY(read, SELECT_JOBS " FROM jobs WHERE state < 2 ORDER BY id");
-    return read_jobs(&query, arena, jobs, count);
+    Query query = QUERY(read, SELECT_JOBS " FROM jobs WHERE state < 2 ORDER BY id");
+    return QUERY_ALL(query, read_job, arena, *jobs, count);
 }
 
 Status job_records_move(Transaction *write, int64_t id, JobState state, const char *result,
@@ -100,24 +89,19 @@ Status job_records_delete(Transaction *write, int64_t id) {
 }
 
 Status job_records_prune(Database *database, int64_t time, size_t keep) {
-    SCOPED(transaction_end) Transaction *write = NULL;
-    TRY(transaction_stage(database, &write));
     /* Only the oldest are looked at, so that the cost does not grow with the table. */
-    TRY(EXECUTE(write,
-                "DELETE FROM jobs WHERE id IN (SELECT id FROM jobs WHERE state >= 2 ORDER BY id LIMIT 2000) "
-                "AND (ended_at < ? OR id <= (SELECT max(id) FROM jobs) - ?)",
-                INT(time), INT(keep)));
-    return transaction_commit(&write);
+    return EXECUTE_ALONE(
+        database,
+        "DELETE FROM jobs WHERE id IN (SELECT id FROM jobs WHERE state >= 2 ORDER BY id LIMIT 2000) "
+        "AND (ended_at < ? OR id <= (SELECT max(id) FROM jobs) - ?)",
+        INT(time), INT(keep));
 }
 
 Status job_records_redact(Database *database) {
-    SCOPED(transaction_end) Transaction *write = NULL;
-    TRY(transaction_stage(database, &write));
-    TRY(EXECUTE(
-        write,
+    return EXECUTE_ALONE(
+        database,
         "UPDATE jobs SET error_detail = ?1 WHERE state = 3 AND error_detail <> ?1 "
         "AND error_code IN ('unknown_value', 'unknown_field', 'missing_source', 'no_features') "
         "AND NOT EXISTS (SELECT 1 FROM corpora WHERE id = corpus_id AND erased_at < jobs.started_at)",
-        STRING("The details quoted documents that have since changed. Run the job again to see them.")));
-    return transaction_commit(&write);
+        STRING("The details quoted documents that have since changed. Run the job again to see them."));
 }

@@ -1,4 +1,5 @@
 /* Documents into a Dataset. Each chunk of blocks gets a DatasetBuilder, and these are joined in order. */
+#include "kindred/base/sort.h"
 #include "load_in_place.h"
 #include "parallel_scan.h"
 
@@ -31,15 +32,7 @@ static void loading_free(Loading *loading) {
 }
 
 size_t sequence_place(const SequenceList *among, int64_t sequence) {
-    size_t low = 0;
-    for (size_t high = among->count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (among->items[middle] < sequence)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return count_below(among->items, among->count, sequence);
 }
 
 static void drop_other_blocks(const SequenceList *among, Buffer *list) {

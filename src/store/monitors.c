@@ -20,25 +20,22 @@ static MonitorProgress read_progress(Query *query) {
                              query_int(query, 3), query_int(query, 4), query_int(query, 5)};
 }
 
+static Status read_record(Query *row, Arena *arena, void *item) {
+    MonitorRecord *record = item;
+    *record = (MonitorRecord){.progress = read_progress(row),
+                              .id = query_int(row, 6),
+                              .corpus_id = query_int(row, 7),
+                              .created_at = query_int(row, 8)};
+    TRY(query_copy(row, 9, arena, &record->name));
+    TRY(query_copy(row, 10, arena, &record->corpus));
+    return query_copy(row, 11, arena, &record->spec);
+}
+
 Status monitor_records_list(Transaction *read, Arena *arena, MonitorRecord **records, size_t *count) {
-    SCOPED(buffer_free) Buffer found = {0};
-    SCOPED(query_end)
     Query query =
         QUERY(read, "SELECT " PROGRESS_COLUMNS ", m.id, corpus_id, m.created_at, m.name, c.name, spec "
                     "FROM monitors m JOIN corpora c ON c.id = corpus_id ORDER BY m.id");
-    while (query_next(&query)) {
-        MonitorRecord record = {.progress = read_progress(&query),
-                                .id = query_int(&query, 6),
-                                .corpus_id = query_int(&query, 7),
-                                .created_at = query_int(&query, 8)};
-        TRY(query_copy(&query, 9, arena, &record.name));
-        TRY(query_copy(&query, 10, arena, &record.corpus));
-        TRY(query_copy(&query, 11, arena, &record.spec));
-        BUFFER_PUSH(&found, MonitorRecord, record);
-    }
-    TRY(query.status);
-    *count = BUFFER_COUNT(&found, MonitorRecord);
-    return BUFFER_FINISH(&found, arena, *records);
+    return QUERY_ALL(query, read_record, arena, *records, count);
 }
 
 Status monitor_records_get_progress(Transaction *read, int64_t id, MonitorProgress *progress) {

@@ -1,6 +1,7 @@
 #include "parallel_scan.h"
 
 #include "connection.h"
+#include "kindred/base/mutex.h"
 
 typedef struct {
     _Alignas(64) Block block; /* aligned so that two threads' readers share no cache line */
@@ -43,10 +44,8 @@ static void try_to_connect(const Sharing *sharing, Reader *reader) {
 static Status read_block(Sharing *sharing, Reader *reader, const BlockInfo *info) {
     if (reader->read)
         return block_read(&reader->block, reader->read, info);
-    pthread_mutex_lock(&sharing->lock);
-    Status status = block_read(&reader->block, sharing->read, info);
-    pthread_mutex_unlock(&sharing->lock);
-    return status;
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&sharing->lock);
+    return block_read(&reader->block, sharing->read, info);
 }
 
 static Status scan_chunk(void *context, Chunk chunk) {

@@ -8,7 +8,8 @@
     "SELECT r.id, r.kind, r.corpus_id, c.name, r.parent_id, r.created_at, r.bundle, r.summary, r.redacted "  \
     "FROM results r CROSS JOIN corpora c ON c.id = r.corpus_id "
 
-static Status read_result(Query *query, Arena *arena, Result *result) {
+static Status read_result(Query *query, Arena *arena, void *item) {
+    Result *result = item;
     *result = (Result){.id = query_int(query, 0),
                        .corpus_id = query_int(query, 2),
                        .parent_id = query_int(query, 4),
@@ -33,8 +34,6 @@ Status results_add(Transaction *write, Result *result) {
 
 Status results_list(Transaction *read, const ResultSelection *selection, Arena *arena, Result **results,
                     size_t *count) {
-    SCOPED(buffer_free) Buffer found = {0};
-    SCOPED(query_end)
     Query query =
         QUERY(read,
               SELECT_RESULTS
@@ -42,14 +41,7 @@ Status results_list(Transaction *read, const ResultSelection *selection, Arena *
               "ORDER BY r.id DESC LIMIT ?5",
               STRING(selection->kind), INT(selection->from ? selection->from : INT64_MAX),
               INT(selection->corpus_id), INT(selection->parent_id), INT(selection->limit));
-    while (query_next(&query)) {
-        Result result;
-        TRY(read_result(&query, arena, &result));
-        BUFFER_PUSH(&found, Result, result);
-    }
-    TRY(query.status);
-    *count = BUFFER_COUNT(&found, Result);
-    return BUFFER_FINISH(&found, arena, *results);
+    return QUERY_ALL(query, read_result, arena, *results, count);
 }
 
 Status results_get(Transaction *read, const char *kind, int64_t id, Arena *arena, Result *result) {
@@ -64,13 +56,10 @@ Status results_delete(Transaction *write, int64_t id) {
 }
 
 Status results_schedule_redaction(Database *database, int64_t time) {
-    SCOPED(transaction_end) Transaction *write = NULL;
-    TRY(transaction_stage(database, &write));
-    TRY(EXECUTE(write,
-                "UPDATE results SET redaction_due = ? WHERE bundle AND NOT redaction_due "
-                "AND redacted < (SELECT max(erased, edited) FROM corpora WHERE id = corpus_id)",
-                INT(time)));
-    return transaction_commit(&write);
+    return EXECUTE_ALONE(database,
+                         "UPDATE results SET redaction_due = ? WHERE bundle AND NOT redaction_due "
+                         "AND redacted < (SELECT max(erased, edited) FROM corpora WHERE id = corpus_id)",
+                         INT(time));
 }
 
 Status results_next_to_redact(Transaction *read, Arena *arena, Result *result) {

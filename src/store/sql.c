@@ -162,6 +162,19 @@ Status query_single(Query query, int64_t *value) {
     return query.status;
 }
 
+void *query_all(Query query, RowReader reader, size_t item_size, Arena *arena, size_t *count) {
+    SCOPED(buffer_free) Buffer items = {0};
+    while (query_next(&query)) {
+        void *item = buffer_extend(&items, item_size);
+        Status status = item ? reader(&query, arena, item) : STATUS_NO_MEMORY;
+        if (status != STATUS_OK)
+            query.status = status;
+    }
+    query_end(&query);
+    *count = items.length / item_size;
+    return query.status == STATUS_OK ? buffer_finish(&items, arena) : NULL;
+}
+
 Str query_str(Query *query, int column) {
     if (query_is_null(query, column))
         return (Str){0};

@@ -42,6 +42,10 @@ typedef struct {
 Query query_start(Transaction *transaction, const char *sql, const Value *values);
 Status sql_execute(Transaction *transaction, const char *sql, const Value *values);
 
+/* One statement in a transaction_stage() of its own. */
+#define EXECUTE_ALONE(database, ...) SQL_CALL(sql_execute_alone, database, __VA_ARGS__, {0})
+Status sql_execute_alone(Database *database, const char *sql, const Value *values);
+
 /* False at the end and on failure, which `status` tells apart. */
 bool query_next(Query *query);
 void query_end(Query *query);
@@ -66,6 +70,13 @@ Status query_copy(Query *query, int column, Arena *arena, const char **text);
 
 /* The first column of the first row, or 0 when there is none. Ends the query. */
 Status query_single(Query query, int64_t *value);
+
+/* Reads every row into an array, each by `reader`, and ends the query. NULL, with the error set, on failure.
+ */
+typedef Status (*RowReader)(Query *row, Arena *arena, void *item);
+void *query_all(Query query, RowReader reader, size_t item_size, Arena *arena, size_t *count);
+#define QUERY_ALL(query, reader, arena, items, count)                                                        \
+    (((items) = query_all((query), (reader), sizeof *(items), (arena), (count))) ? STATUS_OK : error_status())
 
 /* Of the last statement. */
 int64_t sql_inserted_id(Transaction *write);

@@ -68,6 +68,13 @@ static void return_reader(Transaction *reader) {
         connection_close(reader);
 }
 
+Status sql_execute_alone(Database *database, const char *sql, const Value *values) {
+    SCOPED(transaction_end) Transaction *write = NULL;
+    TRY(transaction_stage(database, &write));
+    TRY(sql_execute(write, sql, values));
+    return transaction_commit(&write);
+}
+
 void transaction_end(Transaction **transaction) {
     Transaction *connection = *transaction;
     if (!connection)

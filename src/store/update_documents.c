@@ -3,6 +3,7 @@
 #include "update_documents.h"
 
 #include "kindred/base/numbers.h"
+#include "kindred/base/sort.h"
 #include "kindred/document/versions.h"
 
 #include <stdlib.h>
@@ -187,11 +188,6 @@ static Status update_block(Updating *updating, const Match **next, const Match *
         TRY(block_draft_put(&draft, change->write, change->corpus.id));
     }
     return change_step(change, block.bytes.length + scratch.size);
-}
-
-static int compare_sizes(const void *first, const void *second) {
-    size_t a = *(const size_t *)first, b = *(const size_t *)second;
-    return (a > b) - (a < b);
 }
 
 static int compare_matches(const void *first, const void *second) {

@@ -84,11 +84,6 @@ static Status pass_over_copy(Choosing *choosing, Document *document) {
     return STATUS_OK;
 }
 
-static int compare_members(const void *first, const void *second) {
-    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
-    return (a > b) - (a < b);
-}
-
 static Status find_in_corpus(void *context, Str id, Arena *arena, Document *found) {
     Choosing *choosing = context;
     const Snapshot *at = choosing->view->at;
@@ -98,7 +93,7 @@ static Status find_in_corpus(void *context, Str id, Arena *arena, Document *foun
     if (!choosing->locations)
         return STATUS_OK;
     uint32_t member = locations_find(choosing->locations, stored.sequence);
-    if (bsearch(&member, choosing->members, choosing->count, sizeof member, compare_members))
+    if (bsearch(&member, choosing->members, choosing->count, sizeof member, compare_uint32))
         return pass_over_copy(choosing, found);
     found->id = (Str){0};
     return STATUS_OK;

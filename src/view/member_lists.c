@@ -69,9 +69,8 @@ void assignment_add_to_row(Listing *listing, const Members *members, size_t memb
         row_floats(listing, "weights", assignments->weights + member * members->k, members->k);
 }
 
-static void add_assignment(const Walk *walk, Listing *listing, size_t place, size_t member,
+static void add_assignment(const Walk *walk, Listing *listing, UNUSED size_t place, size_t member,
                            const Document *document) {
-    (void)place;
     if (walk->shows_documents)
         document_add_to_row(listing, document);
     else
@@ -105,8 +104,7 @@ Status view_list_documents(View *view, Str cluster, DocumentOrder order, const c
 }
 
 static void add_silhouette(const Walk *walk, Listing *listing, size_t place, size_t member,
-                           const Document *document) {
-    (void)document;
+                           UNUSED const Document *document) {
     row_str(listing, "id", walk->part->members.ids[member]);
     row_integer(listing, "cluster", walk->view->ids[walk->members->assignments.labels[member]]);
     row_float(listing, "silhouette", walk->part->silhouettes.values[place]);

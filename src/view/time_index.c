@@ -3,20 +3,8 @@
 #include "kindred/base/numbers.h"
 #include "kindred/base/sort.h"
 
-static size_t rank_among(const int64_t *times, size_t count, int64_t time) {
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (times[middle] < time)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 size_t series_rank(const Series *series, int64_t time) {
-    return rank_among(BUFFER_ITEMS(&series->times, int64_t), series_size(series), time);
+    return count_below(BUFFER_ITEMS(&series->times, int64_t), series_size(series), time);
 }
 
 size_t series_count(const Series *series, TimeSpan span) {
@@ -49,7 +37,7 @@ static Status insert_times(Series *series, const int64_t *added, size_t count) {
     int64_t *times = BUFFER_ITEMS(&series->times, int64_t);
     for (size_t i = count; i-- > 0;) {
         bool newest = !unmoved || times[unmoved - 1] <= added[i];
-        size_t place = newest ? unmoved : rank_among(times, unmoved, added[i] + 1);
+        size_t place = newest ? unmoved : count_below(times, unmoved, added[i] + 1);
         memmove(times + place + i + 1, times + place, (unmoved - place) * sizeof *times);
         times[place + i] = added[i];
         unmoved = place;
@@ -59,9 +47,9 @@ static Status insert_times(Series *series, const int64_t *added, size_t count) {
 
 static void delete_times(Series *series, const int64_t *removed, size_t count) {
     int64_t *times = BUFFER_ITEMS(&series->times, int64_t);
-    size_t size = series_size(series), kept = rank_among(times, size, removed[0]), next = kept;
+    size_t size = series_size(series), kept = count_below(times, size, removed[0]), next = kept;
     for (size_t i = 0; i <= count; i++) {
-        size_t run = i < count ? rank_among(times + next, size - next, removed[i]) : size - next;
+        size_t run = i < count ? count_below(times + next, size - next, removed[i]) : size - next;
         memmove(times + kept, times + next, run * sizeof *times);
         kept += run;
         next = min_size(next + run + 1, size);

@@ -1,5 +1,5 @@
 /* Prints the daemon's routes, for comparing with the OpenAPI document. */
-#include "http/router.h"
+#include "kindred/http/route.h"
 
 #include <stdio.h>
 

@@ -31,3 +31,11 @@ Status group_by_label(Arena *arena, const int32_t *labels, size_t rows, size_t c
 static inline size_t group_size(const Grouping *grouping, size_t group) {
     return grouping->starts[group + 1] - grouping->starts[group];
 }
+
+/* For qsort() and bsearch(). */
+int compare_uint32(const void *a, const void *b);
+int compare_int64(const void *a, const void *b);
+int compare_sizes(const void *a, const void *b);
+
+/* How many of ascending[count] are below `value`. */
+size_t count_below(const int64_t *ascending, size_t count, int64_t value);

@@ -5,7 +5,10 @@
  * filled from the list that the API would give, and so shows nothing that has been deleted. */
 #pragma once
 
-#include "kindred/service/settings.h"
+#include "kindred/service/service.h"
 
 /* The source is the settings' `data_dir`. The output must not exist, and appears whole or not at all. */
 Status dump_write(const Settings *settings, const char *output);
+
+/* Writes all that the service has to a new file. */
+Status dump_tables(Service *service, const char *path);

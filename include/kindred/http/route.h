@@ -33,6 +33,7 @@ typedef struct {
     const cJSON *body;   /* ROUTE_JSON: an object; {} for an empty body */
     const Spool *upload; /* ROUTE_UPLOAD: the body as sent, all in the file or else all in the buffer */
     Listing *listing;    /* ROUTE_LISTS */
+    struct View *view;   /* ROUTE_VIEWS */
     void *state;         /* the handler's own, for reply_again_on_change() */
 } Request;
 
@@ -48,6 +49,7 @@ enum {
     ROUTE_SLOW = 1 << 6,           /* may take seconds; large uploads and whole lists are known to */
     ROUTE_PUBLIC = 1 << 7,         /* needs no key */
     ROUTE_COPIES = 1 << 8,         /* not a GET and needs the full key, yet changes nothing */
+    ROUTE_VIEWS = 1 << 9, /* reads the model or monitor that its path names, which is opened for it */
 };
 
 typedef struct {
@@ -67,6 +69,9 @@ typedef struct {
     size_t page_size;    /* the default `limit`; 0 for 100 */
     const char *subject; /* for a handler that serves several routes: which thing this one is about */
 } Route;
+
+/* The table of each file in routes/. Ends with NULL. */
+extern const Route *const route_tables[];
 
 #define QUERY(options, Type) .query_options = (options), .query_size = sizeof(Type)
 
@@ -92,6 +97,10 @@ Status reply_location(Request *request, const char *format, ...) __attribute__((
  * change, and at the deadline. `again` replies afresh, and may call this too. A POST keeps its job in
  * `request->state` and passes a function that only reads that job. */
 void reply_again_on_change(Request *request, Handler again);
+
+/* For a route that starts a job, with ROUTE_WAITS. Answers with the job and its Location: 200 once it has
+ * ended, else 202, held back as `?wait=` asks. */
+Status reply_job(Request *request, int64_t id);
 
 /* The `version` of a reply that is the same for as long as the daemon runs. */
 uint64_t version_constant(const Request *request);

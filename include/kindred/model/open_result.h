@@ -25,6 +25,10 @@ Status result_open(Service *service, const char *kind, Str id, OpenResult *open)
 Status result_open_refit(Service *service, int64_t corpus_id, int64_t id, OpenResult *open);
 void result_close(OpenResult *open);
 
+/* Stores a new result and ends its job. It comes with its kind, and any parent and `redacted`. `bundle` may
+ * be NULL. */
+Status result_save(Job *job, Result result, const cJSON *summary, const Bundle *bundle);
+
 /* One way of unpacking a result's bundle. */
 typedef struct {
     const char *prefix; /* of the arrays that it needs */

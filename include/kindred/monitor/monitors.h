@@ -39,7 +39,6 @@ uint64_t service_monitor_version(Service *service, Str name);
 typedef enum { SHOW_LIVE, SHOW_MUTED, SHOW_FADED, SHOW_MERGED, SHOW_ALL } ShownState;
 
 extern const char *const shown_state_names[];
-extern const char *const event_type_names[];
 
 Status service_list_events(Service *service, Str name, int64_t since, bool newest_first, Listing *listing);
 

@@ -49,7 +49,9 @@ void json_add_raw(cJSON *parent, const char *key, Str json);           /* valid 
 void json_add_id(cJSON *parent, const char *key, int64_t id);
 void json_add_warnings(cJSON *parent, const Warnings *warnings);
 
-/* A Str as a key, or as one of cJSON's strings, in which a NUL is the two bytes C0 80. NULL on failure. */
+/* A Str as a key, or as one of cJSON's strings, which end at a NUL. One within is spelt as two bytes that
+ * no UTF-8 text holds. NULL on failure. */
+#define PACKED_NUL "\xC0\x80"
 const char *json_key(Arena *arena, Str name);
 
 /* The reverse, for a node's `string` or `valuestring`. */

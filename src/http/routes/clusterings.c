@@ -71,9 +71,7 @@ static const Option cluster_query[] = {
 };
 
 static Status list_clusters(Request *request) {
-    SCOPED(view_close) View *view = NULL;
-    TRY(request_view(request, &view));
-    return view_list_clusters(view, request->query, request->filter, request->listing);
+    return view_list_clusters(request->view, request->query, request->filter, request->listing);
 }
 
 static Status get_cluster(Request *request) {
@@ -102,35 +100,26 @@ static Status merge_cluster(Request *request) {
 }
 
 static Status list_assignments(Request *request) {
-    SCOPED(view_close) View *view = NULL;
-    TRY(request_view(request, &view));
-    return view_list_assignments(view, request->filter, request->listing);
+    return view_list_assignments(request->view, request->filter, request->listing);
 }
 
 static Status list_silhouettes(Request *request) {
-    SCOPED(view_close) View *view = NULL;
-    TRY(request_view(request, &view));
-    return view_list_silhouettes(view, request->listing);
+    return view_list_silhouettes(request->view, request->listing);
 }
 
 static Status list_selection(Request *request) {
-    SCOPED(view_close) View *view = NULL;
-    TRY(request_view(request, &view));
-    return view_list_selection(view, request->listing);
+    return view_list_selection(request->view, request->listing);
 }
 
 static Status list_terms(Request *request) {
     const ModelQuery *query = request->query;
-    SCOPED(view_close) View *view = NULL;
-    TRY(request_view(request, &view));
-    return view_list_terms(view, request->path[1], query->rank, request->listing);
+    return view_list_terms(request->view, request->path[1], query->rank, request->listing);
 }
 
 static Status list_documents(Request *request) {
     const ModelQuery *query = request->query;
-    SCOPED(view_close) View *view = NULL;
-    TRY(request_view(request, &view));
-    return view_list_documents(view, request->path[1], query->sort, request->filter, request->listing);
+    return view_list_documents(request->view, request->path[1], query->sort, request->filter,
+                               request->listing);
 }
 
 static Status open_other(const Request *request, View **other) {
@@ -146,13 +135,11 @@ static Status open_other(const Request *request, View **other) {
 
 static Status get_metrics(Request *request) {
     const ModelQuery *query = request->query;
-    SCOPED(view_close) View *view = NULL;
     SCOPED(view_close) View *other = NULL;
     cJSON *reply;
-    TRY(request_view(request, &view));
-    if (query->against && (!view->waiting || query->label_field))
+    if (query->against && (!request->view->waiting || query->label_field))
         TRY(open_other(request, &other));
-    TRY(view_get_metrics(view, query->label_field, other, &reply));
+    TRY(view_get_metrics(request->view, query->label_field, other, &reply));
     return reply_json(request, 200, reply);
 }
 
@@ -168,33 +155,26 @@ static uint64_t metrics_version(const Request *request) {
 
 static Status list_breakdown(Request *request) {
     const ModelQuery *query = request->query;
-    SCOPED(view_close) View *view = NULL;
-    TRY(request_view(request, &view));
-    return view_list_breakdown(view, query->field, query->as_category, request->filter, request->listing);
+    return view_list_breakdown(request->view, query->field, query->as_category, request->filter,
+                               request->listing);
 }
 
 static Status list_timeline(Request *request) {
-    SCOPED(view_close) View *view = NULL;
-    TRY(request_view(request, &view));
-    return view_list_timeline(view, request->query, request->filter, request->listing);
+    return view_list_timeline(request->view, request->query, request->filter, request->listing);
 }
 
 static Status get_dendrogram(Request *request) {
     const ModelQuery *query = request->query;
-    SCOPED(view_close) View *view = NULL;
     cJSON *reply;
-    TRY(request_view(request, &view));
     if (query->format == FORMAT_NEWICK)
-        return view_write_newick(view, query->over, query->top,
+        return view_write_newick(request->view, query->over, query->top,
                                  &reply_stream(request, "text/plain; charset=utf-8")->buffer);
-    TRY(view_get_dendrogram(view, query->over, query->top, &reply));
+    TRY(view_get_dendrogram(request->view, query->over, query->top, &reply));
     return reply_json(request, 200, reply);
 }
 
 static Status list_projection(Request *request) {
-    SCOPED(view_close) View *view = NULL;
-    TRY(request_view(request, &view));
-    return view_list_projection(view, request->query, request->listing);
+    return view_list_projection(request->view, request->query, request->listing);
 }
 
 static Status post_predict(Request *request) {
@@ -206,8 +186,8 @@ static Status post_predict(Request *request) {
 }
 
 #define GET_BOTH(path, read, ...)                                                                            \
-    {"GET", MODEL path, read, __VA_ARGS__, .version = model_version}, {                                      \
-        "GET", MONITOR path, read, __VA_ARGS__, .version = monitor_version                                   \
+    {"GET", MODEL path, read, ROUTE_VIEWS | __VA_ARGS__, .version = model_version}, {                        \
+        "GET", MONITOR path, read, ROUTE_VIEWS | __VA_ARGS__, .version = monitor_version                     \
     }
 
 enum {
@@ -216,9 +196,10 @@ enum {
 };
 
 const Route clusterings_routes[] = {
-    {"GET", MODEL "/clusters", list_clusters, FILTERED_LIST, .version = model_version, .page_size = 1000},
-    {"GET", MONITOR "/clusters", list_clusters, FILTERED_LIST, QUERY(clusters_query, ClusterQuery),
-     .version = monitor_version, .page_size = 1000},
+    {"GET", MODEL "/clusters", list_clusters, ROUTE_VIEWS | FILTERED_LIST, .version = model_version,
+     .page_size = 1000},
+    {"GET", MONITOR "/clusters", list_clusters, ROUTE_VIEWS | FILTERED_LIST,
+     QUERY(clusters_query, ClusterQuery), .version = monitor_version, .page_size = 1000},
     {"GET", MODEL "/clusters/{c}", get_cluster, ROUTE_FILTERS, .version = model_version},
     {"GET", MONITOR "/clusters/{c}", get_cluster, ROUTE_FILTERS, QUERY(cluster_query, ClusterQuery),
      .version = monitor_version},
@@ -230,8 +211,9 @@ const Route clusterings_routes[] = {
     GET_BOTH("/assignments", list_assignments, FILTERED_LIST),
     GET_BOTH("/silhouettes", list_silhouettes, ROUTE_LISTS),
     GET_BOTH("/selection", list_selection, ROUTE_LISTS, .page_size = 1000),
-    {"GET", MODEL "/metrics", get_metrics, 0, QUERY(metrics_query, ModelQuery), .version = metrics_version},
-    {"GET", MONITOR "/metrics", get_metrics, 0, QUERY(metrics_query, ModelQuery)},
+    {"GET", MODEL "/metrics", get_metrics, ROUTE_VIEWS, QUERY(metrics_query, ModelQuery),
+     .version = metrics_version},
+    {"GET", MONITOR "/metrics", get_metrics, ROUTE_VIEWS, QUERY(metrics_query, ModelQuery)},
     GET_BOTH("/breakdown", list_breakdown, FILTERED_LIST, QUERY(breakdown_query, ModelQuery),
              .page_size = 1000),
     GET_BOTH("/timeline", list_timeline, FILTERED_LIST, QUERY(timeline_query, TimelineRequest),

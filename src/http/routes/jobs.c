@@ -1,6 +1,6 @@
 #include "kindred/service/job_reads.h"
 
-#include "../job_reply.h"
+#include "kindred/http/route.h"
 
 static Status answer(Request *request, int64_t id, unsigned status_until_ended, Handler again) {
     cJSON *reply;

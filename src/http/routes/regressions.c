@@ -1,4 +1,4 @@
-#include "../job_reply.h"
+#include "kindred/http/route.h"
 #include "kindred/model/models.h"
 
 static Status start_regression(Request *request) {

@@ -2,6 +2,7 @@
 #include "guess_delimiter_and_header.h"
 
 #include "kindred/base/numbers.h"
+#include "kindred/base/sort.h"
 #include "kindred/document/date_parser.h"
 
 #include <stdlib.h>
@@ -102,10 +103,6 @@ static Status summarize_rows(const Ingest *ingest, Dialect dialect, RowSummary *
             summaries[(*count)++] = row;
     }
     return STATUS_OK;
-}
-
-static int compare_sizes(const void *a, const void *b) {
-    return (*(const size_t *)a > *(const size_t *)b) - (*(const size_t *)a < *(const size_t *)b);
 }
 
 /* A header may leave its first column unnamed. */

@@ -3,10 +3,10 @@
  * what the first model says. The job's spec is {"model", "cut": the request as it was posted}. */
 #include "../redaction/redaction.h"
 #include "../remaining_features.h"
-#include "../results.h"
 #include "kindred/cluster/tree.h"
 #include "kindred/model/build.h"
 #include "kindred/model/models.h"
+#include "kindred/model/open_result.h"
 
 #include <float.h>
 #include <math.h>

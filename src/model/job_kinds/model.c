@@ -1,8 +1,8 @@
 /* Fits a model. The job's spec is the request as it was posted. */
-#include "../results.h"
-#include "../stored_features.h"
+#include "../remaining_features.h"
 #include "kindred/model/build.h"
 #include "kindred/model/models.h"
+#include "kindred/model/open_result.h"
 #include "kindred/model/parts.h"
 
 static Status gather(Job *job, const cJSON *body, Snapshot *at, ModelPlan *plan, Build *build) {

@@ -2,8 +2,8 @@
 #include "kindred/regression/regression.h"
 #include "../regression_spec.h"
 #include "../remaining_features.h"
-#include "../results.h"
 #include "kindred/model/models.h"
+#include "kindred/model/open_result.h"
 
 #include <math.h>
 

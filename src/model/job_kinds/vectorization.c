@@ -1,6 +1,6 @@
 /* Makes features and stores them. The job's spec is the request as it was posted. */
-#include "../results.h"
 #include "kindred/model/models.h"
+#include "kindred/model/open_result.h"
 #include "kindred/model/training_set.h"
 
 static Status read_spec(Arena *arena, const cJSON *body, const Corpus *corpus, FeatureSpec *spec) {

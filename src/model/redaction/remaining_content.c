@@ -154,9 +154,7 @@ static Status note_words(RemainingContent *content, const Dataset *dataset) {
     SCOPED(word_table_free) WordTable table = {0};
     Run run = service_run(content->open->at.service);
     TRY(word_table_read(&run, content->learnt.lexicon->social, dataset->texts, dataset->count, &table));
-    for (uint32_t word = 0, number; word < table.words.count; word++)
-        TRY(interner_add(&content->words, interner_get(&table.words, word), &number));
-    return STATUS_OK;
+    return index_strings(BUFFER_ITEMS(&table.words.strings, Str), table.words.count, &content->words);
 }
 
 static Status note_features(RemainingContent *content, const StoredDocument *documents,

@@ -2,7 +2,6 @@
  * one commit. The job's spec is {"monitor", "id", "automatic"}. */
 #include "../refit/refit.h"
 #include "../catch_up.h"
-#include "../corpus_changes.h"
 #include "../label_redaction.h"
 #include "../monitor_update.h"
 #include "../refit/refit_inputs.h"

@@ -1,4 +1,4 @@
-#include "results.h"
+#include "kindred/model/open_result.h"
 #include "kindred/store/bundles.h"
 
 #include <stdio.h>
