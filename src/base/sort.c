@@ -2,8 +2,6 @@
  * fit in cache. */
 #include "kindred/base/sort.h"
 
-#include <string.h>
-
 typedef struct {
     uint64_t key;
     uint32_t index;

@@ -1,7 +1,6 @@
 #include "label_words.h"
 
 #include "kindred/base/numbers.h"
-#include "kindred/base/sort.h"
 
 #include <math.h>
 #include <stdlib.h>

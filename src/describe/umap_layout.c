@@ -5,7 +5,6 @@
 #include "description_steps.h"
 
 #include "kindred/base/random.h"
-#include "kindred/base/sort.h"
 
 enum { CLUSTER_EPOCHS = 20, ROW_EPOCHS = 150, EDGES_A_TURN = 3, REPULSIONS = 4, CROSSING_ODDS = 3 };
 

@@ -1,5 +1,3 @@
-#include "kindred/http/route.h"
-
 #include "exchange.h"
 
 #define ENTRY(name) extern const Route name##_routes[];

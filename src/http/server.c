@@ -1,7 +1,6 @@
 #include "kindred/base/clock.h"
 #include "kindred/base/log.h"
 #include "kindred/base/numbers.h"
-#include "kindred/http/route.h"
 #include "network.h"
 #include "server_state.h"
 

@@ -2,7 +2,6 @@
 
 #include "connections.h"
 #include "counters.h"
-#include "lanes.h"
 #include "listener.h"
 #include "preconditions.h"
 #include "reply_cache.h"

@@ -1,5 +1,4 @@
 #include "detect_format.h"
-#include "record/timestamps.h"
 #include "table/table.h"
 #include "json/parser.h"
 

@@ -1,7 +1,5 @@
 #include "member_locations.h"
 
-#include "kindred/base/sort.h"
-
 /* About how many documents a scan passes in the time that it takes to find one by its id. */
 enum { LOOKUP_COST = 8 };
 

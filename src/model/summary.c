@@ -1,5 +1,4 @@
 #include "summary.h"
-#include "kindred/base/sort.h"
 #include "kindred/metrics/coherence.h"
 #include "kindred/view/reads.h"
 

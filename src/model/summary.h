@@ -2,7 +2,6 @@
 #pragma once
 
 #include "kindred/model/training_set.h"
-#include "kindred/render/json.h"
 
 typedef struct {
     const TrainingSet *training;

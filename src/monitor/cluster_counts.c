@@ -1,5 +1,4 @@
 /* The states, counts and trends of a monitor's clusters. */
-#include "kindred/base/sort.h"
 #include "kindred/document/time.h"
 #include "kindred/view/members.h"
 #include "monitor_view.h"

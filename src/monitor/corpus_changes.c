@@ -1,7 +1,6 @@
 #include "catch_up.h"
 
 #include "assign.h"
-#include "kindred/base/sort.h"
 #include "kindred/document/versions.h"
 #include "label_redaction.h"
 

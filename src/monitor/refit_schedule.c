@@ -1,8 +1,6 @@
 #include "refit_schedule.h"
 #include "catch_up.h"
-#include "kindred/base/clock.h"
 #include "kindred/base/numbers.h"
-#include "monitor_update.h"
 #include "refit/refit.h"
 #include "registry.h"
 

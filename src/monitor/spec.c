@@ -1,6 +1,5 @@
 #include "spec.h"
 #include "kindred/corpus/corpora.h"
-#include "kindred/corpus/filters.h"
 #include "kindred/document/time.h"
 
 typedef struct {

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <math.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <unicode/utf8.h>
 
 enum { NESTING_LIMIT = 200 };

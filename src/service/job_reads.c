@@ -1,7 +1,6 @@
 #include "kindred/service/job_reads.h"
 
 #include "kindred/base/numbers.h"
-#include "kindred/document/document.h"
 
 enum { JOBS_AT_ONCE = 256 };
 

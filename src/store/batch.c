@@ -1,6 +1,5 @@
 #include "batch.h"
 
-#include "connection.h"
 #include "kindred/base/clock.h"
 
 #include <ctype.h>

@@ -1,6 +1,5 @@
 #include "kindred/store/results.h"
 
-#include "kindred/base/buffer.h"
 #include "kindred/base/clock.h"
 #include "sql.h"
 

@@ -1,6 +1,5 @@
 #include "kindred/view/examples.h"
 #include "kindred/base/numbers.h"
-#include "kindred/base/sort.h"
 #include "kindred/view/members.h"
 
 #include <stdlib.h>

@@ -1,5 +1,4 @@
 #include "member_order.h"
-#include "kindred/base/sort.h"
 #include "kindred/view/members.h"
 
 #include <stdio.h>

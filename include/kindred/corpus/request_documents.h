@@ -4,9 +4,7 @@
 #include "kindred/document/dataset.h"
 #include "kindred/document/filter.h"
 #include "kindred/ingest/ingest.h"
-#include "kindred/render/json.h"
 #include "kindred/service/service.h"
-#include "kindred/store/corpora.h"
 
 typedef struct {
     Service *service;

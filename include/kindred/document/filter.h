@@ -1,7 +1,6 @@
 /* Which documents a request is about. A document must pass every part that is set. */
 #pragma once
 
-#include "kindred/base/buffer.h"
 #include "kindred/document/document.h"
 #include "kindred/text/search.h"
 

@@ -4,7 +4,6 @@
 
 #include "kindred/model/open_result.h"
 #include "kindred/model/training_set.h"
-#include "kindred/view/fit.h"
 
 /* What is needed to vectorize and assign new documents as the fit did. */
 typedef struct {

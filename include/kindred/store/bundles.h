@@ -15,7 +15,6 @@
 #pragma once
 
 #include "kindred/base/bundle.h"
-#include "kindred/base/run.h"
 #include "kindred/store/database.h"
 
 typedef struct {

@@ -1,7 +1,6 @@
 /* Making models, and the algorithms that do it. */
 #include "kindred/model/models.h"
 #include "../upload_body.h"
-#include "kindred/http/route.h"
 
 static Status post_model(Request *request) {
     int64_t job;

@@ -1,7 +1,6 @@
 /* Monitors, and what only they answer. The reads that they share with models are in clusterings.c. */
 #include "kindred/monitor/monitors.h"
 #include "../model_route.h"
-#include "kindred/http/route.h"
 
 typedef struct {
     int64_t since;

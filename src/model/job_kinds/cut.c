@@ -6,7 +6,6 @@
 #include "kindred/cluster/tree.h"
 #include "kindred/model/build.h"
 #include "kindred/model/models.h"
-#include "kindred/model/open_result.h"
 
 #include <float.h>
 #include <math.h>

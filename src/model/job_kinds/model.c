@@ -2,8 +2,6 @@
 #include "../remaining_features.h"
 #include "kindred/model/build.h"
 #include "kindred/model/models.h"
-#include "kindred/model/open_result.h"
-#include "kindred/model/parts.h"
 
 static Status gather(Job *job, const cJSON *body, Snapshot *at, ModelPlan *plan, Build *build) {
     Service *service = job->host;

@@ -3,7 +3,6 @@
 #include "../regression_spec.h"
 #include "../remaining_features.h"
 #include "kindred/model/models.h"
-#include "kindred/model/open_result.h"
 
 #include <math.h>
 

@@ -2,7 +2,6 @@
 
 #include "kindred/base/numbers.h"
 #include "kindred/base/random.h"
-#include "kindred/base/sort.h"
 #include "kindred/document/erased.h"
 #include "kindred/document/field.h"
 #include "kindred/store/bundles.h"

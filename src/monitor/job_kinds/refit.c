@@ -3,11 +3,9 @@
 #include "../refit/refit.h"
 #include "../catch_up.h"
 #include "../label_redaction.h"
-#include "../monitor_update.h"
 #include "../refit/refit_inputs.h"
 #include "../registry.h"
 #include "../spike_events.h"
-#include "kindred/base/clock.h"
 #include "kindred/store/bundles.h"
 
 #include <time.h>

@@ -1,5 +1,4 @@
 /* From a refit's sample to its tracks, and to a model of its clusters like any other. */
-#include "kindred/base/clock.h"
 #include "kindred/base/numbers.h"
 #include "kindred/features/subset.h"
 #include "refit.h"

@@ -1,8 +1,6 @@
 /* From the fates of a refit's tracks to ids, labels and events. */
-#include "../monitor_update.h"
 #include "../spike_events.h"
 #include "kindred/base/numbers.h"
-#include "kindred/base/sort.h"
 #include "refit.h"
 
 enum { LEADING_TERMS = 3, SUPPORTING_TERMS = 40, SHORT_WORD = 3 };
