@@ -1,17 +1,8 @@
 #include "kindred/corpus/filters.h"
 
-#include "kindred/document/field.h"
-
-/* A string, number or boolean as text; absent for null. */
 static Status scalar_text(Arena *arena, const cJSON *value, const char *option, Str *text) {
-    char digits[NUMBER_TEXT_SIZE];
-    if (cJSON_IsString(value))
-        return json_unpack(arena, value->valuestring, text);
-    if (cJSON_IsNumber(value))
-        return str_copy(arena, number_format(value->valuedouble, digits), text);
-    *text = cJSON_IsNull(value) ? (Str){0} : str_from(cJSON_IsTrue(value) ? "true" : "false");
-    if (cJSON_IsNull(value) || cJSON_IsBool(value))
-        return STATUS_OK;
+    if (!cJSON_IsArray(value) && !cJSON_IsObject(value))
+        return json_scalar_text(arena, value, text);
     return FAIL_FIELD(STATUS_INVALID, "invalid_filter", option,
                       "`%s` takes strings, numbers and booleans, not %s.", option,
                       cJSON_IsArray(value) ? "a list here" : "an object");

@@ -106,7 +106,7 @@ static Status attempt_upload(Service *service, const Upload *upload, ChangeOutco
     TRY(ingest_read(&scratch, &request, &report));
     receiver.seen.text |= upload->updates;
     receiver.seen.time |= upload->updates;
-    TRY(upload_check_columns(service->database, &corpus, upload->options, receiver.seen, &report));
+    TRY(upload_check_columns(service, &corpus, upload->options, receiver.seen, &report));
     if (batch) {
         TRY(changes_add(service->database, upload->corpus.data, batch, upload->stopping, outcome));
         service_corpus_changed(service, upload->corpus.data);

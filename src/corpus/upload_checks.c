@@ -1,7 +1,6 @@
 #include "upload_checks.h"
 
 #include "kindred/document/field.h"
-#include "kindred/store/documents.h"
 
 enum { REPEATING_ONE_IN = 4 };
 
@@ -46,18 +45,15 @@ static Status warn_unless_like(void *context, const StoredDocument *stored, bool
 }
 
 /* The oldest document stands for the corpus. */
-static Status check_missing_ids(Database *database, const char *name, IngestReport *report) {
-    SCOPED(arena_free) Arena scratch = {0};
-    SCOPED(transaction_end) Transaction *read = NULL;
-    Corpus corpus;
-    TRY(transaction_read(database, &read));
-    Status status = corpora_find(read, name, &scratch, &corpus);
+static Status check_missing_ids(Service *service, const char *name, IngestReport *report) {
+    SCOPED(snapshot_close) Snapshot at = {0};
+    Status status = snapshot_open_named(service, str_from(name), &at);
     if (status != STATUS_OK)
         return status == STATUS_NOT_FOUND ? STATUS_OK : status;
-    return documents_scan(read, &corpus, &(Scan){0}, warn_unless_like, report);
+    return documents_scan(at.read, &at.corpus, &(Scan){0}, warn_unless_like, report);
 }
 
-Status upload_check_columns(Database *database, const Corpus *corpus, const IngestOptions *options,
+Status upload_check_columns(Service *service, const Corpus *corpus, const IngestOptions *options,
                             PartsSeen seen, IngestReport *report) {
     static const char warning[] =
         "The corpus's documents have %s, and none of these has. If a field holds it, "
@@ -70,7 +66,7 @@ Status upload_check_columns(Database *database, const Corpus *corpus, const Inge
         WARN(report, warning, "a time", "time_field");
     if (options->id_field)
         return STATUS_OK;
-    return seen.id ? check_guessed_id(corpus, report) : check_missing_ids(database, corpus->name, report);
+    return seen.id ? check_guessed_id(corpus, report) : check_missing_ids(service, corpus->name, report);
 }
 
 void upload_check_repeats(const Corpus *corpus, const IngestOptions *options, const ChangeOutcome *outcome,

@@ -20,7 +20,7 @@ static int by_route(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-Status counters_create(Counters *counters, const Route *const *route_tables) {
+Status counters_create(Counters *counters) {
     SCOPED(buffer_free) Buffer all = {0};
     buffer_append(&all, &(RouteCounters){.labels = "method=\"\",route=\"\""}, sizeof(RouteCounters));
     for (const Route *const *table = route_tables; *table; table++) {

@@ -1,5 +1,4 @@
 #include "regression_spec.h"
-#include "kindred/document/field.h"
 
 static const Option options[] = {
     {"target", OPTION_TEXT, offsetof(RegressionSpec, target), NULL, "The field to explain."},
@@ -10,16 +9,13 @@ static const Option options[] = {
 };
 
 static Status read_positive(Arena *arena, const CorpusField *field, const cJSON *value, Str *positive) {
-    char digits[NUMBER_TEXT_SIZE];
-    if (cJSON_IsString(value))
-        return json_unpack(arena, value->valuestring, positive);
-    if (cJSON_IsNumber(value))
-        return str_copy(arena, number_format(value->valuedouble, digits), positive);
-    if (value && !cJSON_IsBool(value))
+    if (cJSON_IsArray(value) || cJSON_IsObject(value))
         return FAIL_FIELD(STATUS_INVALID, "invalid_option", "positive",
                           "positive must be one value of the target: a string, a number or a boolean.");
-    if (value || field->type == FIELD_BOOLEAN)
-        *positive = cJSON_IsFalse(value) ? STR("false") : STR("true");
+    if (value)
+        return json_scalar_text(arena, value, positive);
+    if (field->type == FIELD_BOOLEAN)
+        *positive = STR("true");
     else if (field->type != FIELD_NUMBER)
         return FAIL_FIELD(STATUS_INVALID, "missing_option", "positive",
                           "The field \"%s\" is not a number. Set positive to one of its values, to explain "

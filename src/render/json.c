@@ -123,6 +123,16 @@ Status json_unpack(Arena *arena, const char *packed, Str *text) {
     return STATUS_OK;
 }
 
+Status json_scalar_text(Arena *arena, const cJSON *value, Str *text) {
+    char digits[NUMBER_TEXT_SIZE];
+    if (cJSON_IsString(value))
+        return json_unpack(arena, value->valuestring, text);
+    if (cJSON_IsNumber(value))
+        return str_copy(arena, number_format(value->valuedouble, digits), text);
+    *text = cJSON_IsTrue(value) ? STR("true") : cJSON_IsFalse(value) ? STR("false") : (Str){0};
+    return STATUS_OK;
+}
+
 void json_write_number(Buffer *buffer, double value) {
     char text[NUMBER_TEXT_SIZE];
     if (fabs(value) <= 0x1p53 && value == (double)(int64_t)value)

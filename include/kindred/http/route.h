@@ -66,6 +66,9 @@ typedef struct {
      * no SQL. */
     uint64_t (*version)(const Request *request);
 
+    /* For submit_job(). */
+    Status (*submit)(Service *service, Str owner, const cJSON *body, int64_t *job);
+
     size_t page_size;    /* the default `limit`; 0 for 100 */
     const char *subject; /* for a handler that serves several routes: which thing this one is about */
 } Route;
@@ -101,6 +104,9 @@ void reply_again_on_change(Request *request, Handler again);
 /* For a route that starts a job, with ROUTE_WAITS. Answers with the job and its Location: 200 once it has
  * ended, else 202, held back as `?wait=` asks. */
 Status reply_job(Request *request, int64_t id);
+
+/* A handler that gives the first path parameter and the body to the route's `submit`, then does that. */
+Status submit_job(Request *request);
 
 /* The `version` of a reply that is the same for as long as the daemon runs. */
 uint64_t version_constant(const Request *request);

@@ -57,6 +57,9 @@ const char *json_key(Arena *arena, Str name);
 /* The reverse, for a node's `string` or `valuestring`. */
 Status json_unpack(Arena *arena, const char *packed, Str *text);
 
+/* A string, number or boolean as text. Absent for anything else, and for NULL. */
+Status json_scalar_text(Arena *arena, const cJSON *value, Str *text);
+
 /* Whether the node is NULL or bears the mark. Does not look further down. */
 bool json_lost_a_child(const cJSON *node);
 

@@ -22,6 +22,12 @@ Status reply_job(Request *request, int64_t id) {
     return request->state ? answer_accepted(request) : STATUS_NO_MEMORY;
 }
 
+Status submit_job(Request *request) {
+    int64_t id;
+    TRY(request_route(request)->submit(request->service, request->path[0], request->body, &id));
+    return reply_job(request, id);
+}
+
 static Status get_job(Request *request) {
     int64_t id;
     TRY(service_parse_id("job", request->path[0], &id));

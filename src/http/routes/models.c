@@ -2,18 +2,6 @@
 #include "kindred/model/models.h"
 #include "../upload_body.h"
 
-static Status post_model(Request *request) {
-    int64_t job;
-    TRY(service_submit_model(request->service, request->path[0], request->body, &job));
-    return reply_job(request, job);
-}
-
-static Status post_cut(Request *request) {
-    int64_t job;
-    TRY(service_submit_cut(request->service, request->path[0], request->body, &job));
-    return reply_job(request, job);
-}
-
 static Status list_algorithms(Request *request) {
     return service_list_algorithms(request->listing);
 }
@@ -36,7 +24,8 @@ const Route models_routes[] = {
     {"GET", "/v1/algorithms/{name}", get_algorithm, .version = version_constant},
     {"POST", "/v1/cluster", post_cluster, ROUTE_UPLOAD | ROUTE_STORES_NOTHING | ROUTE_SLOW,
      QUERY(ingest_options, IngestOptions)},
-    {"POST", "/v1/corpora/{name}/models", post_model, ROUTE_JSON | ROUTE_WAITS},
-    {"POST", "/v1/models/{id}/cuts", post_cut, ROUTE_JSON | ROUTE_WAITS},
+    {"POST", "/v1/corpora/{name}/models", submit_job, ROUTE_JSON | ROUTE_WAITS,
+     .submit = service_submit_model},
+    {"POST", "/v1/models/{id}/cuts", submit_job, ROUTE_JSON | ROUTE_WAITS, .submit = service_submit_cut},
     {0},
 };

@@ -1,12 +1,6 @@
 #include "kindred/http/route.h"
 #include "kindred/model/models.h"
 
-static Status post_vectorization(Request *request) {
-    int64_t job;
-    TRY(service_submit_vectorization(request->service, request->path[0], request->body, &job));
-    return reply_job(request, job);
-}
-
 static Status list_vocabulary(Request *request) {
     return service_list_vocabulary(request->service, request->path[0], request->listing);
 }
@@ -21,7 +15,8 @@ static Status get_matrix(Request *request) {
 }
 
 const Route vectorizations_routes[] = {
-    {"POST", "/v1/corpora/{name}/vectorizations", post_vectorization, ROUTE_JSON | ROUTE_WAITS},
+    {"POST", "/v1/corpora/{name}/vectorizations", submit_job, ROUTE_JSON | ROUTE_WAITS,
+     .submit = service_submit_vectorization},
     {"GET", "/v1/vectorizations/{id}/vocabulary", list_vocabulary, ROUTE_LISTS},
     {"GET", "/v1/vectorizations/{id}/rows", list_rows, ROUTE_LISTS},
     {"GET", "/v1/vectorizations/{id}/matrix", get_matrix, ROUTE_SLOW},
