@@ -112,8 +112,9 @@ static bool has_deletion_since_refit(const Monitor *monitor) {
 
 static bool is_due(const Monitor *monitor) {
     const MonitorProgress *progress = &monitor->record.progress;
-    bool retry_is_vain = monitor->failure.status != STATUS_OK && monitor->failed_at == progress->sequence &&
-                         monitor->failure.status < STATUS_BUSY;
+    bool retry_is_vain =
+        monitor->failure.status != STATUS_OK && monitor->failed_at == progress->sequence &&
+        (monitor->failure.status < STATUS_BUSY || status_is_invalid(monitor->failure.status));
     if (monitor->spec.manual || clock_seconds() < monitor->rests_until || retry_is_vain)
         return false;
     if (!progress->refit)

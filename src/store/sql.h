@@ -25,7 +25,6 @@ typedef struct {
 #define TEXT(text) ((Value){SQLITE_TEXT, .bytes = (text)})
 #define STRING(text) TEXT(str_from(text))
 #define BLOB(data, size) ((Value){SQLITE_BLOB, .bytes = {(const char *)(data), (size)}})
-#define NO_VALUE ((Value){SQLITE_NULL})
 
 typedef struct {
     Transaction *transaction;

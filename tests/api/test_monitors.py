@@ -2,6 +2,7 @@
 
 import contextlib
 import sqlite3
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -456,3 +457,11 @@ def test_sizes_and_examples_are_of_the_documents_that_pass_a_filter(daemon, name
         assert (cluster["size"], cluster["share"]) == (len(passing), len(passing) / page["documents"])
         assert shown <= set(passing) and len(shown) == min(3, len(set(passing.values())))
         assert daemon.read(f"{path}/clusters/{cluster['id']}", **query) == cluster
+
+
+def test_a_fit_with_nothing_to_go_by_is_not_tried_again_on_the_same_documents(daemon, name):
+    monitor = replay.start(daemon, name, refit={})
+    daemon.upload(name, [document | {"text": "..."} for document in Stream().take(35)])
+    assert eventually(lambda: daemon.read(monitor)["error"])["code"] == "no_terms"
+    time.sleep(3)  # longer than a monitor rests after a failure
+    assert len(daemon.items("/v1/jobs", corpus=name)) == 1
