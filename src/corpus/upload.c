@@ -1,7 +1,7 @@
 /* An upload is read into a Batch with no lock held, so only storing it takes the corpus's turn. A new
  * corpus has no other writers to keep waiting, so it is written while the body is being read. */
 #include "kindred/corpus/corpora.h"
-#include "upload_checks.h"
+#include "upload_column_checks.h"
 
 enum { KEY_LIMIT = 255, ATTEMPTS = 3 };
 

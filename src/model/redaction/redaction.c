@@ -1,7 +1,7 @@
 #include "redaction.h"
-#include "cluster_summaries.h"
 #include "kindred/document/erased.h"
 #include "kindred/features/subset.h"
+#include "labels_and_top_terms.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "upload_checks.h"
+#include "upload_column_checks.h"
 
 #include "kindred/document/field.h"
 

@@ -1,4 +1,4 @@
-#include "cluster_summaries.h"
+#include "labels_and_top_terms.h"
 
 #include <stdio.h>
 
