@@ -2,8 +2,8 @@
 
 import contextlib
 import sqlite3
-import time
 from concurrent.futures import ThreadPoolExecutor
+from time import sleep
 
 import pytest
 from support import replay
@@ -463,5 +463,5 @@ def test_a_fit_with_nothing_to_go_by_is_not_tried_again_on_the_same_documents(da
     monitor = replay.start(daemon, name, refit={})
     daemon.upload(name, [document | {"text": "..."} for document in Stream().take(35)])
     assert eventually(lambda: daemon.read(monitor)["error"])["code"] == "no_terms"
-    time.sleep(3)  # longer than a monitor rests after a failure
+    sleep(3)  # longer than a monitor rests after a failure
     assert len(daemon.items("/v1/jobs", corpus=name)) == 1
