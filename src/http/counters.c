@@ -20,10 +20,10 @@ static int by_route(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-Status counters_create(Counters *counters) {
+Status counters_create(Counters *counters, const Route *const *tables) {
     SCOPED(buffer_free) Buffer all = {0};
     buffer_append(&all, &(RouteCounters){.labels = "method=\"\",route=\"\""}, sizeof(RouteCounters));
-    for (const Route *const *table = route_tables; *table; table++) {
+    for (const Route *const *table = tables; *table; table++) {
         for (const Route *route = *table; route->method; route++) {
             RouteCounters entry = {route};
             snprintf(entry.labels, sizeof entry.labels, "method=\"%s\",route=\"%s\"", route->method,

@@ -11,7 +11,7 @@ typedef struct {
     _Atomic uint64_t cache_hits, received_bytes, sent_bytes;
 } Counters;
 
-Status counters_create(Counters *counters);
+Status counters_create(Counters *counters, const Route *const *tables);
 void counters_free(Counters *counters);
 void counters_record(Counters *counters, const Route *route, unsigned status, double seconds);
 

@@ -25,7 +25,7 @@ Status server_create(const Settings *settings, Server **created) {
     pthread_mutex_init(&server->connections.lock, NULL);
     write_locks_init(server->write_locks);
     reply_cache_init(&server->cache, (size_t)settings->cache_bytes);
-    TRY(counters_create(&server->counters));
+    TRY(counters_create(&server->counters, route_tables));
     return listener_prepare(settings, &server->listener);
 }
 
