@@ -19,7 +19,7 @@ from support.daemon import BINARY, Daemon, eventually
 from support.data import ROOT
 from support.samples import themed
 
-AWKWARD = ["it's \"quoted\"; DROP TABLE documents", "two\nlines\ttab \\u0000", "Zürich 🧳", "=1+1"]
+AWKWARD = ['it\'s "quoted"; DROP TABLE documents', "two\nlines\ttab \\u0000", "Zürich 🧳", "=1+1"]
 ALWAYS = {"from": "0001-01-01T00:00:00Z", "to": "9999-01-01T00:00:00Z"}
 
 
@@ -53,7 +53,9 @@ def parsed(text):
 def filled():
     with Daemon() as daemon:
         formats.fill(daemon)
-        daemon.upload("awkward", [{"id": f"'{i}", "text": text, "note": text} for i, text in enumerate(AWKWARD)])
+        daemon.upload(
+            "awkward", [{"id": f"'{i}", "text": text, "note": text} for i, text in enumerate(AWKWARD)]
+        )
         daemon.upload("texts", [{**themed(1)[0], "id": "old", "timestamp": "1969-07-20T20:17:00Z"}])
         daemon.call("PUT", "/v1/monitors/waiting", json={"corpus": "nothing-yet"})
         yield daemon
@@ -63,7 +65,8 @@ def test_corpora_and_documents_are_the_api_s(filled, tmp_path):
     file = dump(filled.data_dir, tmp_path / "out.db")
     corpora = filled.items("/v1/corpora")
     assert select(file, "SELECT name, documents, created_at, updated_at FROM corpora") == [
-        (corpus["name"], corpus["documents"], corpus["created_at"], corpus["updated_at"]) for corpus in corpora
+        (corpus["name"], corpus["documents"], corpus["created_at"], corpus["updated_at"])
+        for corpus in corpora
     ]
     for corpus in corpora:
         rows = select(file, "SELECT * FROM documents WHERE corpus = ? ORDER BY rowid", corpus["name"])
@@ -86,13 +89,21 @@ def test_models_and_monitors_are_the_api_s(filled, tmp_path):
     for kind, key in [*(("model", int(model["id"])) for model in models), ("monitor", "live")]:
         path, is_monitor = f"/v1/{kind}s/{key}", kind == "monitor"
         clusters = filled.items(f"{path}/clusters", **({"state": "all"} if is_monitor else {}))
-        rows = select(file, f"SELECT cluster, label, size, state, resource FROM clusters WHERE {kind} = ?", key)
+        rows = select(
+            file, f"SELECT cluster, label, size, state, resource FROM clusters WHERE {kind} = ?", key
+        )
         assert [(*row[:4], parsed(row[4])) for row in rows] == [
             (item["id"], item["label"], item["size"], item.get("state"), item) for item in clusters
         ]
         query = f"SELECT document, cluster, score, reason, weights FROM assignments WHERE {kind} = ?"
         assert [(*row[:4], parsed(row[4])) for row in select(file, query, key)] == [
-            (item["id"], item["cluster"], pytest.approx(item["score"]), item.get("reason"), item.get("weights"))
+            (
+                item["id"],
+                item["cluster"],
+                pytest.approx(item["score"]),
+                item.get("reason"),
+                item.get("weights"),
+            )
             for item in filled.items(f"{path}/assignments", **(ALWAYS if is_monitor else {}))
         ]
         for cluster in clusters:
@@ -101,7 +112,9 @@ def test_models_and_monitors_are_the_api_s(filled, tmp_path):
             assert select(file, query, key, cluster["id"]) == [
                 (rank, item["term"], pytest.approx(item["weight"])) for rank, item in enumerate(terms, 1)
             ]
-    assert select(file, "SELECT count(*) FROM assignments WHERE monitor = 'live' AND document = 'old'") == [(1,)]
+    assert select(file, "SELECT count(*) FROM assignments WHERE monitor = 'live' AND document = 'old'") == [
+        (1,)
+    ]
     events = filled.items("/v1/monitors/live/events")
     assert events
     assert select(file, "SELECT id, type, cluster, label, related, time FROM events") == [
@@ -211,7 +224,10 @@ def test_a_full_disk_leaves_nothing(filled, tmp_path):
 
 
 def test_the_source_may_come_from_the_environment_and_the_file_first(filled, tmp_path):
-    assert run("a.db", env={**os.environ, "KINDRED_DATA_DIR": str(filled.data_dir)}, cwd=tmp_path).returncode == 0
+    assert (
+        run("a.db", env={**os.environ, "KINDRED_DATA_DIR": str(filled.data_dir)}, cwd=tmp_path).returncode
+        == 0
+    )
     assert run("b.db", f"--data-dir={filled.data_dir}", cwd=tmp_path).returncode == 0
     assert contents(tmp_path / "a.db") == contents(tmp_path / "b.db")
 
