@@ -1,5 +1,4 @@
 #include "catch_up.h"
-#include "corpus_changes.h"
 #include "kindred/base/log.h"
 #include "label_redaction.h"
 #include "refit/refit_inputs.h"
@@ -24,7 +23,7 @@ static Status start_afresh(const Monitor *monitor) {
     return transaction_commit(&write);
 }
 
-/* Works out again what has happened since the last refit. */
+/* After loading: finds whether settings have changed or documents have gone since the last refit. */
 static Status recall(Monitor *monitor) {
     const MonitorProgress *progress = &monitor->record.progress;
     SCOPED(result_close) OpenResult last = {0};

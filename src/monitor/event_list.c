@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-const char *const event_type_names[] = {"emerged", "spike", "merged", "split", "faded"};
+static const char *const event_type_names[] = {"emerged", "spike", "merged", "split", "faded"};
 
 typedef struct {
     Listing *listing;
@@ -12,7 +12,6 @@ typedef struct {
 } EventRows;
 
 static bool add_event(void *context, const MonitorEvent *event) {
-
     const EventRows *rows = context;
     Listing *listing = rows->listing;
     bool spike = event->type == EVENT_SPIKE;

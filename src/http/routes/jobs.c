@@ -1,6 +1,6 @@
 #include "kindred/service/job_reads.h"
 
-#include "../job_reply.h"
+#include "kindred/http/route.h"
 
 static Status answer(Request *request, int64_t id, unsigned status_until_ended, Handler again) {
     cJSON *reply;
@@ -20,6 +20,12 @@ static Status answer_accepted(Request *request) {
 Status reply_job(Request *request, int64_t id) {
     request->state = arena_copy(request->arena, &id, 1, sizeof id);
     return request->state ? answer_accepted(request) : STATUS_NO_MEMORY;
+}
+
+Status submit_job(Request *request) {
+    int64_t id;
+    TRY(request_route(request)->submit(request->service, request->path[0], request->body, &id));
+    return reply_job(request, id);
 }
 
 static Status get_job(Request *request) {

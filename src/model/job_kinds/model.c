@@ -1,9 +1,7 @@
 /* Fits a model. The job's spec is the request as it was posted. */
-#include "../results.h"
-#include "../stored_features.h"
+#include "../remaining_features.h"
 #include "kindred/model/build.h"
 #include "kindred/model/models.h"
-#include "kindred/model/parts.h"
 
 static Status gather(Job *job, const cJSON *body, Snapshot *at, ModelPlan *plan, Build *build) {
     Service *service = job->host;
@@ -43,7 +41,6 @@ const JobKind job_kind_model = {"model", "model", run_model};
 Status service_submit_model(Service *service, Str corpus_name, const cJSON *body, int64_t *job) {
     SCOPED(snapshot_close) Snapshot at = {0};
     SCOPED(model_plan_free) ModelPlan plan = {0};
-
     Shape shape;
     size_t memory;
     TRY(snapshot_open_named(service, corpus_name, &at));
