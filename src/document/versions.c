@@ -10,7 +10,7 @@ unsigned document_content(const Document *document) {
 /* In any order, since JSON's objects have none. */
 static uint64_t hash_counts(const Document *document) {
     uint64_t sum = 0;
-    for (size_t i = 0; i < document->term_count; i++) {
+    for (size_t i = 0; document->counts && i < document->term_count; i++) {
         const TermCount *entry = &document->counts[i];
         sum += str_hash((Str){(const char *)&entry->count, sizeof entry->count}, str_hash(entry->term, 0));
     }
@@ -22,7 +22,8 @@ static Str vector_bytes(const Document *document) {
 }
 
 unsigned document_changed_content(const Document *before, const Document *after) {
-    bool same_text = !before->text.data == !after->text.data && str_equal(before->text, after->text);
+    bool same_text = before->text.data && after->text.data ? str_equal(before->text, after->text)
+                                                           : before->text.data == after->text.data;
     bool same_counts = !before->counts == !after->counts && hash_counts(before) == hash_counts(after);
     return (same_text ? 0 : CONTENT_TEXT) | (same_counts ? 0 : CONTENT_COUNTS) |
            (str_equal(vector_bytes(before), vector_bytes(after)) ? 0 : CONTENT_VECTOR);

@@ -34,6 +34,7 @@ static Status name_components(Arena *arena, size_t count, Features *features) {
 Status vectorizer_describe(Arena *arena, const Vectorizer *vectorizer, Features *features) {
     features->source = vectorizer->source;
     features->vocabulary = vectorizer->vocabulary;
+    features->mean_vector = vectorizer->components.columns ? NULL : vectorizer->meaning.map.intercept;
     features->encoded = vectorizer->meaning.encoded;
     features->encoder_fingerprint = vectorizer->meaning.fingerprint;
     if (vectorizer->source != SOURCE_COUNTS && vectorizer->vocabulary.count)

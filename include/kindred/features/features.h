@@ -119,6 +119,7 @@ typedef struct {
     const Lexicon *lexicon; /* how the terms came from text; NULL if they did not */
     size_t encoded;         /* the texts that went through an encoder at the fit; 0 without one */
     const char *encoder_fingerprint;
+    const float *mean_vector; /* of those texts; NULL after an SVD */
 } Features;
 
 typedef struct Vectorizer Vectorizer;

@@ -20,16 +20,42 @@ static void weigh_row(const Features *features, size_t row, float rarest, float 
         values[i] /= sqrtf(square);
 }
 
+/* Less their mean, unrelated texts' vectors are at right angles, as their terms are. The two count alike:
+ * vectors alone would miss a new event that is of the same kind as an old one. */
+static void append_meaning(const Features *features, size_t row, Matrix *points) {
+    size_t columns = features->matrix.columns, terms = features->vocabulary.count;
+    size_t start = points->starts[row], end = points->starts[row + 1] - columns;
+    float *vector = points->values + end;
+    for (size_t column = 0; column < columns; column++)
+        points->indices[end + column] = (uint32_t)(terms + column);
+    if (row_squared_norm(&features->matrix, row) == 0)
+        return;
+    memcpy(vector, matrix_row(&features->matrix, row), columns * sizeof *vector);
+    vector_add_scaled(vector, -1, features->mean_vector, columns);
+    vector_normalize(vector, columns);
+    for (size_t at = start; at < end + columns; at++)
+        points->values[at] *= (float)M_SQRT1_2;
+}
+
 Status tracks_points(const Run *run, Arena *arena, const Features *features, Matrix *points) {
-    if (!matrix_is_sparse(&features->matrix))
+    if (!matrix_is_sparse(&features->matrix) && !features->mean_vector)
         return matrix_unit_rows(run, arena, &features->matrix, points);
+    const Matrix *counts = &features->term_counts;
+    size_t added = features->mean_vector ? features->matrix.columns : 0;
     float rarest = 0;
     for (size_t term = 0; term < features->vocabulary.count; term++)
         rarest = features->vocabulary.idf[term] > rarest ? features->vocabulary.idf[term] : rarest;
-    *points = features->term_counts;
-    TRY(ALLOC(arena, points->values, matrix_stored(points)));
-    for (size_t row = 0; row < points->rows; row++)
+    TRY(matrix_create_sparse(arena, counts->rows, counts->columns + added,
+                             matrix_stored(counts) + counts->rows * added, points));
+    for (size_t row = 0; row < points->rows; row++) {
+        Entries entries = sparse_entries(counts, row);
+        points->starts[row + 1] = points->starts[row] + entries.count + added;
+        memcpy(points->indices + points->starts[row], entries.indices,
+               entries.count * sizeof *entries.indices);
         weigh_row(features, row, rarest, points->values + points->starts[row]);
+        if (added)
+            append_meaning(features, row, points);
+    }
     return STATUS_OK;
 }
 
@@ -79,13 +105,13 @@ Status tracks_assign(const Run *run, Arena *arena, const Tracks *tracks, const F
     *assignments = (Assignments){0};
     if (!features->rows)
         return STATUS_OK;
-    if (features->matrix.columns != tracks->centers.rows)
-        return FAIL(STATUS_DAMAGED, "damaged", "The stored themes do not match their features.");
     TRY(ALLOC(arena, assignments->labels, features->rows));
     TRY(ALLOC(arena, assignments->scores, features->rows));
     SCOPED(arena_free) Arena scratch = {0};
     Assigning job = {tracks, features, settled, assignments};
     TRY(tracks_points(run, &scratch, features, &job.points));
+    if (job.points.columns != tracks->centers.rows)
+        return FAIL(STATUS_DAMAGED, "damaged", "The stored themes do not match their features.");
     return parallel_for(run, features->rows, ROWS_A_CHUNK, assign_chunk, &job);
 }
 

@@ -20,7 +20,8 @@ static inline float spread_of(bool sparse, float typical, float variance) {
 }
 
 /* assign.c: unit rows. Terms are weighed by sublinear TF-IDF, and unknown ones count towards the length: a
- * document of mostly unknown words must not pass for a good fit by the one word that it shares. */
+ * document of mostly unknown words must not pass for a good fit by the one word that it shares. An
+ * encoder's vector follows the terms. */
 Status tracks_points(const Run *run, Arena *arena, const Features *features, Matrix *points);
 
 /* The theme for a document with these cosines[k], or CLUSTER_NONE. `settled` is its theme so far, or none.
