@@ -97,7 +97,12 @@ def test_cards_need_one_script_and_no_documents(page, daemon, name):
     page.on("request", lambda request: asked.append(request.url.removeprefix(daemon.url).split("?")[0]))
     visit(page, model)
     expect(page.locator(".card")).to_have_count(3)
-    assert {url for url in asked if "/v1" in url} == {model, f"{model}/clusters", f"/v1/corpora/{name}"}
+    assert {url for url in asked if "/v1" in url} == {
+        model,
+        f"{model}/clusters",
+        f"/v1/corpora/{name}",
+        "/v1/encoders",
+    }
     files = {url for url in asked if "/v1" not in url}
     assert files == {"/", "/assets/app.css", "/assets/app.js", "/assets/icon.svg"}
 

@@ -74,8 +74,8 @@ class SearchSheet {
   async results(url, reload) {
     const { view } = this.subject;
     const list = h("ul.documents");
-    let page = null;
-    const more = await pageInto(view, url, list, this.row.bind(this), (latest) => (page = latest));
+    const page = { searched: 0, pending: 0, job: "" };
+    const more = await pageInto(view, url, list, this.row.bind(this), (latest) => Object.assign(page, latest));
     const note = page.pending > 0 && encodingNote(view, page, reload);
     if (!more) return [note, empty("Nothing to compare", "Try a wider time range or fewer filters.")];
     const coverage = h("p.hint", `${plural(page.searched, "document")}, closest first. Scores go up to 1.`);
