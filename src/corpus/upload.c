@@ -1,7 +1,7 @@
 /* An upload is read into a Batch with no lock held, so only storing it takes the corpus's turn. A new
  * corpus has no other writers to keep waiting, so it is written while the body is being read. */
 #include "kindred/corpus/corpora.h"
-#include "upload_checks.h"
+#include "upload_column_checks.h"
 
 enum { KEY_LIMIT = 255, ATTEMPTS = 3 };
 
@@ -77,9 +77,7 @@ static cJSON *upload_json(const Upload *upload, const IngestReport *report, cons
         json_add_text(field, "name", report->fields[i].name);
         json_add_text(field, "type", field_type_name(report->fields[i].type));
     }
-    cJSON *warnings = json_add_array(object, "warnings");
-    for (size_t i = 0; i < report->warnings.count; i++)
-        json_add_text(warnings, NULL, report->warnings.items[i]);
+    json_add_warnings(object, &report->warnings);
     return object;
 }
 
@@ -108,7 +106,7 @@ static Status attempt_upload(Service *service, const Upload *upload, ChangeOutco
     TRY(ingest_read(&scratch, &request, &report));
     receiver.seen.text |= upload->updates;
     receiver.seen.time |= upload->updates;
-    TRY(upload_check_columns(service->database, &corpus, upload->options, receiver.seen, &report));
+    TRY(upload_check_columns(service, &corpus, upload->options, receiver.seen, &report));
     if (batch) {
         TRY(changes_add(service->database, upload->corpus.data, batch, upload->stopping, outcome));
         service_corpus_changed(service, upload->corpus.data);

@@ -1,6 +1,6 @@
-#include "upkeep.h"
 #include "kindred/base/clock.h"
 #include "kindred/corpus/text_vectors.h"
+#include "kindred/daemon/daemon.h"
 #include "kindred/model/erasure.h"
 #include "kindred/store/changes.h"
 
@@ -23,7 +23,6 @@ static Status age(Service *service) {
 
 void *upkeep_main(void *argument) {
     Service *service = argument;
-
     double age_at = 0, quiet_until = 0;
     while (!atomic_load(&service->stopping)) {
         jobs_save_outcomes(service->jobs);

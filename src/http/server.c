@@ -2,7 +2,6 @@
 #include "kindred/base/log.h"
 #include "kindred/base/numbers.h"
 #include "network.h"
-#include "router.h"
 #include "server_state.h"
 
 #include <math.h>

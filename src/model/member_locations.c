@@ -1,7 +1,5 @@
 #include "member_locations.h"
 
-#include "kindred/base/sort.h"
-
 /* About how many documents a scan passes in the time that it takes to find one by its id. */
 enum { LOOKUP_COST = 8 };
 
@@ -41,7 +39,6 @@ static Status look_up(const Snapshot *at, const Str *ids, size_t count, MemberLo
     TRY(ALLOC(&scratch, sequences, count));
     TRY(ALLOC(&scratch, times, count));
     TRY(ALLOC(&scratch, order, count));
-
     TRY(documents_locate(at->read, &at->corpus, ids, count, sequences, times));
     TRY(sort_by_key((const uint64_t *)sequences, count, order));
     for (size_t i = 0; i < count; i++)

@@ -1,8 +1,6 @@
 #include "refit_schedule.h"
 #include "catch_up.h"
-#include "kindred/base/clock.h"
 #include "kindred/base/numbers.h"
-#include "monitor_update.h"
 #include "refit/refit.h"
 #include "registry.h"
 
@@ -114,8 +112,9 @@ static bool has_deletion_since_refit(const Monitor *monitor) {
 
 static bool is_due(const Monitor *monitor) {
     const MonitorProgress *progress = &monitor->record.progress;
-    bool retry_is_vain = monitor->failure.status != STATUS_OK && monitor->failed_at == progress->sequence &&
-                         monitor->failure.status < STATUS_BUSY;
+    bool retry_is_vain =
+        monitor->failure.status != STATUS_OK && monitor->failed_at == progress->sequence &&
+        (monitor->failure.status < STATUS_BUSY || status_is_invalid(monitor->failure.status));
     if (monitor->spec.manual || clock_seconds() < monitor->rests_until || retry_is_vain)
         return false;
     if (!progress->refit)
@@ -148,7 +147,7 @@ static Status look_over(Monitor *monitor, bool busy, bool *due) {
 }
 
 Status monitor_tend(Monitor *monitor) {
-    /* Asked first, or a refit that has just ended would seem due still. */
+    /* Read before the monitor is, or a refit that ends in between would still seem due. */
     bool busy = monitor_is_busy(monitor), due = false;
     TRY(look_over(monitor, busy, &due));
     if (!due)

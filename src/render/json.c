@@ -1,7 +1,6 @@
 /* Building and writing trees. */
 #include "kindred/render/json.h"
 
-#include "json_packing.h"
 #include "kindred/base/print.h"
 #include "kindred/document/field.h"
 #include "kindred/document/time.h"
@@ -121,6 +120,16 @@ Status json_unpack(Arena *arena, const char *packed, Str *text) {
             bytes[length] = *packed;
     }
     *text = (Str){bytes, length};
+    return STATUS_OK;
+}
+
+Status json_scalar_text(Arena *arena, const cJSON *value, Str *text) {
+    char digits[NUMBER_TEXT_SIZE];
+    if (cJSON_IsString(value))
+        return json_unpack(arena, value->valuestring, text);
+    if (cJSON_IsNumber(value))
+        return str_copy(arena, number_format(value->valuedouble, digits), text);
+    *text = cJSON_IsTrue(value) ? STR("true") : cJSON_IsFalse(value) ? STR("false") : (Str){0};
     return STATUS_OK;
 }
 

@@ -1,4 +1,4 @@
-/* A list in order of use. */
+/* The parts are in one list, the most recently used first. */
 #include "kindred/service/cache.h"
 
 #include "kindred/base/clock.h"
@@ -18,7 +18,7 @@ struct CachedPart {
     int64_t bundle, edition;
     Str name;
     void (*release)(void *part);
-    size_t holders; /* the list is one */
+    size_t holders; /* the list counts as one */
     double used_at;
     Arena arena;
     void *value;
@@ -83,7 +83,7 @@ static void give_back(CachedPart **part) {
     let_go(*part);
 }
 
-/* Takes the caller's hold on it over. */
+/* Moves the caller's hold on the part to `held`. */
 static const void *add_held(HeldParts *held, CachedPart *part) {
     BUFFER_PUSH(&held->parts, CachedPart *, part);
     if (buffer_status(&held->parts) == STATUS_OK)
@@ -108,9 +108,9 @@ const void *cache_find_any_edition(Cache *cache, const CacheRequest *wanted, Hel
     return part ? add_held(held, part) : NULL;
 }
 
-/* What a reader with an old snapshot made is of use to that reader alone. */
+/* A part made from an old snapshot does not replace a later edition. */
 static void keep(Cache *cache, CachedPart *fresh) {
-    pthread_mutex_lock(&cache->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&cache->lock);
     CachedPart **link = link_to(cache, fresh->bundle, fresh->name), *replaced = *link;
     if (!replaced || replaced->edition <= fresh->edition) {
         if (replaced) {
@@ -120,7 +120,6 @@ static void keep(Cache *cache, CachedPart *fresh) {
         hold_in_front(cache, fresh);
         evict(cache, 0);
     }
-    pthread_mutex_unlock(&cache->lock);
 }
 
 static Status make(Cache *cache, const CacheRequest *wanted, CachedPart **made) {
@@ -159,18 +158,15 @@ void cache_give_back(HeldParts *held) {
 }
 
 void cache_note_corpus(Cache *cache, int64_t model_id, int64_t corpus_id) {
-    pthread_mutex_lock(&cache->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&cache->lock);
     cache->corpora[model_id % CORPUS_SLOTS].model_id = model_id;
     cache->corpora[model_id % CORPUS_SLOTS].corpus_id = corpus_id;
-    pthread_mutex_unlock(&cache->lock);
 }
 
 int64_t cache_corpus_of(Cache *cache, int64_t model_id) {
-    pthread_mutex_lock(&cache->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&cache->lock);
     size_t slot = (size_t)model_id % CORPUS_SLOTS;
-    int64_t corpus_id = cache->corpora[slot].model_id == model_id ? cache->corpora[slot].corpus_id : 0;
-    pthread_mutex_unlock(&cache->lock);
-    return corpus_id;
+    return cache->corpora[slot].model_id == model_id ? cache->corpora[slot].corpus_id : 0;
 }
 
 void cache_note_edit(Cache *cache) {

@@ -2,7 +2,6 @@
 
 #include "kindred/base/numbers.h"
 #include "kindred/base/random.h"
-#include "kindred/base/sort.h"
 #include "kindred/document/erased.h"
 #include "kindred/document/field.h"
 #include "kindred/features/meaning.h"
@@ -10,8 +9,7 @@
 
 enum { BATCH_DOCUMENTS = 16384, BATCH_BYTES = 16 << 20 };
 
-/* The first round reads about this many of each cluster, at random, the second that many, the third the rest.
- */
+/* Documents are read at random in three rounds: up to about these many of each cluster, then the rest. */
 enum { FIRST_ROUND = 64, SECOND_ROUND = 512, ROUND_SHIFT = 32 };
 
 static Status read_spec(const Result *result, Arena *arena, cJSON **resource, ModelSpec *spec) {
@@ -121,7 +119,6 @@ static Status load_vectorizer(RemainingContent *content) {
 Status remaining_open(OpenResult *open, RemainingContent *content) {
     Arena *arena = &content->arena;
     content->open = open;
-
     TRY(read_spec(&open->result, arena, &content->resource, &content->spec));
     TRY(live_members_index(open, &content->ids));
     TRY(live_members_locate(open, &content->locations));
@@ -146,7 +143,6 @@ void remaining_close(RemainingContent *content) {
     interner_free(&content->stems);
     json_free(&content->resource);
     vectorizer_free(&content->vectorizer);
-
     arena_free(&content->arena);
 }
 
@@ -160,9 +156,7 @@ static Status note_words(RemainingContent *content, const Dataset *dataset) {
     SCOPED(word_table_free) WordTable table = {0};
     Run run = service_run(content->open->at.service);
     TRY(word_table_read(&run, content->learnt.lexicon->social, dataset->texts, dataset->count, &table));
-    for (uint32_t word = 0, number; word < table.words.count; word++)
-        TRY(interner_add(&content->words, interner_get(&table.words, word), &number));
-    return STATUS_OK;
+    return index_strings(BUFFER_ITEMS(&table.words.strings, Str), table.words.count, &content->words);
 }
 
 static Status note_features(RemainingContent *content, const StoredDocument *documents,
