@@ -23,7 +23,8 @@ static Status read_parts(Arena *arena, FILE *file, Buffer *parts) {
     size_t capacity = 0;
     for (ssize_t length; file && (length = getdelim(&part, &capacity, 0xff, file)) > 0;) {
         Str copy;
-        parts->failed |= str_copy(arena, (Str){part, length - (part[length - 1] == '\xff')}, &copy) != STATUS_OK;
+        parts->failed |=
+            str_copy(arena, (Str){part, length - (part[length - 1] == '\xff')}, &copy) != STATUS_OK;
         BUFFER_PUSH(parts, Str, copy);
     }
     free(part);
@@ -45,7 +46,8 @@ static Status print_pieces(char **arguments) {
         TRY(piece_tokenizer_lower_case(tokenizer));
     double loaded = cpu_seconds(), megabytes = allocated_megabytes() - before;
 
-    Encoder encoder = {.most_pieces = strtoul(arguments[2], NULL, 10), .prefix = arguments[4], .tokenizer = tokenizer};
+    Encoder encoder = {
+        .most_pieces = strtoul(arguments[2], NULL, 10), .prefix = arguments[4], .tokenizer = tokenizer};
     PieceLists pieces;
     TRY(encoder_tokenize(&(Run){0}, &arena, &encoder, BUFFER_ITEMS(&texts, Str), BUFFER_COUNT(&texts, Str),
                          strcmp(arguments[3], "meaning") == 0 ? TEXT_FOR_MEANING : TEXT_AS_GIVEN, &pieces));

@@ -17,5 +17,4 @@ static inline void *parser_malloc(void *memory, size_t size) {
     return parser_realloc(memory, NULL, size);
 }
 
-static inline void parser_keep(UNUSED void *memory, UNUSED void *block) {
-}
+static inline void parser_keep(UNUSED void *memory, UNUSED void *block) {}

@@ -9,7 +9,8 @@ typedef struct PieceTokenizer PieceTokenizer;
 Status piece_tokenizer_parse(Str json, PieceTokenizer **tokenizer);
 void piece_tokenizer_free(PieceTokenizer **tokenizer);
 
-/* Makes it lower the case of each text first, as sentence-transformers' `do_lower_case` does. Call it once. */
+/* Makes it lower the case of each text first, as sentence-transformers' `do_lower_case` does. Call it once.
+ */
 Status piece_tokenizer_lower_case(PieceTokenizer *tokenizer);
 
 /* Every id is below this. */

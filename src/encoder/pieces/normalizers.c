@@ -134,7 +134,8 @@ static size_t grapheme_end(Str text, size_t at) {
 /* A short grapheme is replaced whole, even by a key that is only its start; any other, by characters. */
 static size_t append_mapped_grapheme(const CharacterMap *map, Str text, size_t at, Buffer *output) {
     size_t end = grapheme_end(text, at);
-    if (end - at <= LONGEST_MAPPED_GRAPHEME && append_replacement(map, (Str){text.data + at, end - at}, output))
+    if (end - at <= LONGEST_MAPPED_GRAPHEME &&
+        append_replacement(map, (Str){text.data + at, end - at}, output))
         return end;
     for (size_t next = at; at < end; at = next) {
         take_character(text, &next);

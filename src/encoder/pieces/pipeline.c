@@ -14,7 +14,8 @@ static Str without_leading_whitespace(Str text) {
 }
 
 static UChar32 last_character(Str text, size_t *begin) {
-    for (*begin = text.length - 1; *begin && U8_IS_TRAIL(text.data[*begin]) && text.length - *begin < U8_MAX_LENGTH;)
+    for (*begin = text.length - 1;
+         *begin && U8_IS_TRAIL(text.data[*begin]) && text.length - *begin < U8_MAX_LENGTH;)
         --*begin;
     return take_character(text, &(size_t){*begin});
 }
@@ -53,7 +54,8 @@ static Status append_body(const PieceTokenizer *tokenizer, PieceScratch *scratch
         uint64_t added = 0;
         for (; end < text.length && !ends_section(text, end); end++)
             if (tokenizer->starts_added[(uint8_t)text.data[end]] &&
-                (added_length = vocabulary_match(&tokenizer->added, (Str){text.data + end, text.length - end}, &added)))
+                (added_length =
+                     vocabulary_match(&tokenizer->added, (Str){text.data + end, text.length - end}, &added)))
                 break;
         Str section = {text.data, end};
         if (added & ADDED_STRIPS_LEFT)
@@ -74,7 +76,8 @@ Status pieces_append(const PieceTokenizer *tokenizer, PieceScratch *scratch, Str
     size_t room = limit - min_size(limit, opening->count + closing->count);
     buffer_append(ids, opening->ids, opening->count * sizeof(uint32_t));
     size_t enough = BUFFER_COUNT(ids, uint32_t) + min_size(room, UINT32_MAX);
-    TRY(append_body(tokenizer, scratch, without_leading_whitespace(without_trailing_whitespace(text)), enough, ids));
+    TRY(append_body(tokenizer, scratch, without_leading_whitespace(without_trailing_whitespace(text)), enough,
+                    ids));
     ids->length = min_size(ids->length, enough * sizeof(uint32_t));
     buffer_append(ids, closing->ids, closing->count * sizeof(uint32_t));
     return buffer_status(ids);

@@ -83,7 +83,6 @@ static inline bool is_whitespace(UChar32 code) {
     return code < 0x80 ? code == ' ' || (code >= '\t' && code <= '\r') : u_isUWhiteSpace(code);
 }
 
-
 /* vocabulary.c */
 
 /* A piece that is there already takes the new value. */

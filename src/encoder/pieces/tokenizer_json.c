@@ -2,7 +2,7 @@
  * sentence-transformers sets its own. */
 #include "tokenizer.h"
 
-#include <cJSON.h>
+#include <cjson/cJSON.h>
 #include <endian.h>
 #include <nettle/base64.h>
 #include <stdlib.h>
@@ -32,12 +32,13 @@ static bool has_type(const cJSON *object, const char *type) {
 }
 
 static Status unsupported(const char *what, const char *name) {
-    return FAIL(STATUS_UNSUPPORTED, "unsupported_encoder", "tokenizer.json has the %s `%.*s`, which is not supported.",
-                what, STR_ARG(str_from(name)));
+    return FAIL(STATUS_UNSUPPORTED, "unsupported_encoder",
+                "tokenizer.json has the %s `%.*s`, which is not supported.", what, STR_ARG(str_from(name)));
 }
 
 static Status read_below(const cJSON *number, size_t bound, const char *what, uint32_t *value) {
-    if (!cJSON_IsNumber(number) || number->valuedouble != number->valueint || (size_t)number->valueint >= bound)
+    if (!cJSON_IsNumber(number) || number->valuedouble != number->valueint ||
+        (size_t)number->valueint >= bound)
         return FAIL_TOKENIZER("needs a whole number below %zu as %s.", bound, what);
     *value = (uint32_t)number->valueint;
     return STATUS_OK;
@@ -46,12 +47,14 @@ static Status read_below(const cJSON *number, size_t bound, const char *what, ui
 static Status read_wordpiece(PieceTokenizer *tokenizer, const cJSON *model, const cJSON *pre_tokenizer) {
     if (!has_type(pre_tokenizer, "BertPreTokenizer"))
         return unsupported("WordPiece pre-tokenizer", type_of(pre_tokenizer));
-    const MapValue *unknown = str_map_find(&tokenizer->pieces.ids, str_from(text_member(model, "unk_token", "")));
+    const MapValue *unknown =
+        str_map_find(&tokenizer->pieces.ids, str_from(text_member(model, "unk_token", "")));
     if (!unknown)
         return FAIL_TOKENIZER("has an `unk_token` that is not in its vocabulary.");
     tokenizer->unknown = (uint32_t)unknown->number;
     uint32_t longest;
-    TRY(read_below(member(model, "max_input_chars_per_word"), LONGEST_WORD + 1, "`max_input_chars_per_word`", &longest));
+    TRY(read_below(member(model, "max_input_chars_per_word"), LONGEST_WORD + 1, "`max_input_chars_per_word`",
+                   &longest));
     tokenizer->longest_word = longest;
     return wordpiece_prepare(tokenizer, str_from(text_member(model, "continuing_subword_prefix", "##")));
 }
@@ -61,7 +64,8 @@ static Status check_metaspace(const cJSON *step) {
         return unsupported("Unigram pre-tokenizer", type_of(step));
     if (strcmp(text_member(step, "replacement", ""), METASPACE) != 0)
         return unsupported("Metaspace replacement", text_member(step, "replacement", ""));
-    const char *scheme = text_member(step, "prepend_scheme", flag(step, "add_prefix_space", true) ? "always" : "never");
+    const char *scheme =
+        text_member(step, "prepend_scheme", flag(step, "add_prefix_space", true) ? "always" : "never");
     if (strcmp(scheme, "always") != 0)
         return unsupported("Metaspace prepend_scheme", scheme);
     return flag(step, "split", true) ? STATUS_OK : unsupported("Metaspace setting", "split: false");
@@ -73,7 +77,8 @@ static Status read_unigram(PieceTokenizer *tokenizer, const cJSON *model, const 
         tokenizer->splits_at_whitespace = step && has_type(step, "WhitespaceSplit");
         step = tokenizer->splits_at_whitespace ? step->next : step;
         if (step && step->next)
-            return unsupported("Unigram pre-tokenizer", type_of(has_type(step, "Metaspace") ? step->next : step));
+            return unsupported("Unigram pre-tokenizer",
+                               type_of(has_type(step, "Metaspace") ? step->next : step));
     }
     TRY(check_metaspace(step));
     if (flag(model, "byte_fallback", false))
@@ -114,8 +119,9 @@ static Status add_normalizer(PieceTokenizer *tokenizer, const cJSON *step) {
     Normalizer normalizer = {.kind = NORMALIZE_BERT};
     if (has_type(step, "BertNormalizer")) {
         bool lower = flag(step, "lowercase", true);
-        normalizer.bert = (BertRules){flag(step, "clean_text", true), flag(step, "handle_chinese_chars", true),
-                                      flag(step, "strip_accents", lower), lower};
+        normalizer.bert =
+            (BertRules){flag(step, "clean_text", true), flag(step, "handle_chinese_chars", true),
+                        flag(step, "strip_accents", lower), lower};
     } else if (has_type(step, "Lowercase")) {
         normalizer.bert.lower = true;
     } else if (has_type(step, "Precompiled")) {
@@ -124,8 +130,10 @@ static Status add_normalizer(PieceTokenizer *tokenizer, const cJSON *step) {
             if (tokenizer->normalizers[i].kind == NORMALIZE_MAP)
                 return unsupported("second normalizer", "Precompiled");
         normalizer.kind = NORMALIZE_MAP;
-        TRY(read_character_map(&tokenizer->arena, str_from(text_member(step, "precompiled_charsmap", "")), &normalizer.map));
-    } else if (has_type(step, "Replace") && strcmp(text_member(member(step, "pattern"), "Regex", ""), " {2,}") == 0 &&
+        TRY(read_character_map(&tokenizer->arena, str_from(text_member(step, "precompiled_charsmap", "")),
+                               &normalizer.map));
+    } else if (has_type(step, "Replace") &&
+               strcmp(text_member(member(step, "pattern"), "Regex", ""), " {2,}") == 0 &&
                strcmp(text_member(step, "content", ""), " ") == 0) {
         normalizer.kind = NORMALIZE_SPACES;
     } else {
@@ -141,7 +149,8 @@ static Status add_normalizer(PieceTokenizer *tokenizer, const cJSON *step) {
 static Status read_normalizers(PieceTokenizer *tokenizer, const cJSON *normalizer) {
     if (!has_type(normalizer, "Sequence"))
         return !normalizer || cJSON_IsNull(normalizer) ? STATUS_OK : add_normalizer(tokenizer, normalizer);
-    for (const cJSON *step = cJSON_GetArrayItem(member(normalizer, "normalizers"), 0); step; step = step->next)
+    for (const cJSON *step = cJSON_GetArrayItem(member(normalizer, "normalizers"), 0); step;
+         step = step->next)
         TRY(add_normalizer(tokenizer, step));
     return STATUS_OK;
 }
@@ -178,7 +187,8 @@ static Status read_template(PieceTokenizer *tokenizer, const cJSON *processor) {
         if (cJSON_GetNumberValue(member(text ? text : token, "type_id")) != 0)
             return unsupported("template setting", "type_id other than 0");
         texts += text != NULL;
-        const cJSON *ids = member(member(member(processor, "special_tokens"), text_member(token, "id", "")), "ids");
+        const cJSON *ids =
+            member(member(member(processor, "special_tokens"), text_member(token, "id", "")), "ids");
         if (!text && !cJSON_GetArraySize(ids))
             return FAIL_TOKENIZER("has a template with a special token that it does not define.");
         for (const cJSON *id = cJSON_GetArrayItem(ids, 0); id; id = id->next)

@@ -53,7 +53,8 @@ static void offer_pieces(const PieceTokenizer *tokenizer, Str rest, Split *from)
         take_character(rest, &piece.length);
         const MapValue *id = str_map_find(&tokenizer->pieces.ids, piece);
         if (id)
-            offer(from, piece.length, (uint32_t)id->number, BUFFER_ITEMS(&tokenizer->scores, double)[id->number]);
+            offer(from, piece.length, (uint32_t)id->number,
+                  BUFFER_ITEMS(&tokenizer->scores, double)[id->number]);
         else if (single)
             offer(from, piece.length, tokenizer->unknown, tokenizer->unknown_score);
     } while (piece.length < rest.length && may_start_piece(tokenizer, piece));

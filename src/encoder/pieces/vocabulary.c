@@ -51,7 +51,8 @@ static bool is_inside(const Reader *reader) {
 }
 
 static int refuse_entry(Reader *reader) {
-    reader->status = FAIL_TOKENIZER("has a malformed entry in its vocabulary, after %zu others.", reader->count);
+    reader->status =
+        FAIL_TOKENIZER("has a malformed entry in its vocabulary, after %zu others.", reader->count);
     return false;
 }
 
@@ -154,8 +155,8 @@ static Status stream(Reader *reader, ParserMemory *memory, Str json) {
                                              on_object, on_key, on_close, on_list, on_close};
     if (setjmp(memory->exhausted))
         return FAIL_NO_MEMORY();
-    reader->parser =
-        yajl_alloc(&callbacks, &(yajl_alloc_funcs){parser_malloc, parser_realloc, parser_keep, memory}, reader);
+    reader->parser = yajl_alloc(
+        &callbacks, &(yajl_alloc_funcs){parser_malloc, parser_realloc, parser_keep, memory}, reader);
     if (yajl_parse(reader->parser, (const unsigned char *)json.data, json.length) == yajl_status_ok &&
         yajl_complete_parse(reader->parser) == yajl_status_ok)
         return buffer_status(&reader->piece);
