@@ -172,7 +172,7 @@ Status normalizer_prepare(Normalizer *normalizer) {
 Status normalizer_apply(const Normalizer *normalizer, Str text, Buffer *output) {
     const uint8_t *bytes = (const uint8_t *)text.data;
     for (size_t at = 0; at < text.length;) {
-        if (output->capacity - output->length < text.length - at)
+        if (!output->data || output->capacity - output->length < text.length - at)
             TRY(buffer_reserve(output, text.length - at));
         char *target = output->data + output->length;
         size_t begin = at;
