@@ -2,7 +2,7 @@
  * sentence-transformers sets its own. */
 #include "tokenizer.h"
 
-#include <cJSON.h>
+#include <cjson/cJSON.h>
 #include <endian.h>
 #include <nettle/base64.h>
 #include <stdlib.h>
