@@ -1,7 +1,7 @@
 #include "parser.h"
 
 #include "../record/timestamps.h"
-#include "parser_memory.h"
+#include "kindred/base/parser_memory.h"
 #include "records.h"
 
 #include "kindred/base/numbers.h"
@@ -33,12 +33,6 @@ typedef struct {
     bool by_line;   /* a broken line can be skipped */
     bool skipping_line;
 } JsonParser;
-
-static void *parser_malloc(void *context, size_t size) {
-    return parser_realloc(context, NULL, size);
-}
-
-static void parser_keep(UNUSED void *context, UNUSED void *block) {}
 
 static Node *node_by_index(const JsonParser *json, size_t index) {
     return &BUFFER_ITEMS(&json->nodes, Node)[index];

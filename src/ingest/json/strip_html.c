@@ -1,7 +1,7 @@
 #include "strip_html.h"
 
 #include "../values/cells.h"
-#include "parser_memory.h"
+#include "kindred/base/parser_memory.h"
 
 #include <libxml/HTMLparser.h>
 #include <libxml/threads.h>
