@@ -26,8 +26,9 @@ TEXTS = [
     *themed(45),
     {"id": "odd", "text": "東京の空港で荷物 👍🏽 &amp; café #LostBag @air https://example.com"},
 ]
+BY_WORDS = {"features": {"encoder": "none"}}
 FITS = {
-    "auto": ("texts", {}),
+    "auto": ("texts", BY_WORDS),
     "auto_points": ("points", {}),
     "kmeans": ("points", {"algorithm": "kmeans", "k": [2, 3]}),
     "spherical_kmeans": ("texts", {"algorithm": "spherical_kmeans", "k": 3, "features": {"ngrams": [1, 2]}}),
@@ -51,6 +52,7 @@ EDITS = {
 READS = [
     "/clusters",
     "/clusters?q=gate&where.stars=1",
+    "/clusters?q=(gate OR refund) -tarmac -(bag lost*)",
     "/clusters/0?from=2023-11-16T00:00:00Z",
     "/clusters/0/terms?rank=tfidf",
     "/clusters/0/documents?q=gate&format=csv",
@@ -69,8 +71,8 @@ READS = [
 class FailingDaemon(Daemon):
     """A leak shows as an exit code, through LeakSanitizer."""
 
-    def __init__(self):
-        super().__init__("--cache-bytes", 0, "--threads", 2, "--log-level", "off", checked=False)
+    def __init__(self, *flags):
+        super().__init__("--cache-bytes", 0, "--threads", 2, "--log-level", "off", *flags, checked=False)
         self.tally = collections.Counter()
         with (self.folder / "control").open("w+b") as file:
             file.truncate(8 << 20)
@@ -146,8 +148,8 @@ def lasting(body):
 
 
 @pytest.fixture(scope="module")
-def failing():
-    with FailingDaemon() as daemon:
+def failing(tiny):
+    with FailingDaemon("--encoder", tiny) as daemon:
         daemon.read("/healthz")  # it has finished starting
         assert "cannot be preloaded" not in daemon.log.read_text()
         daemon.arm(1)
@@ -255,19 +257,59 @@ def test_the_other_jobs_and_one_call(filled):
     filled.in_turn("POST", "/v1/cluster", json={"algorithm": "kmeans", "k": 3, "documents": TEXTS})
 
 
-def test_a_monitor(failing):
-    failing.upload("watched", TEXTS)
-    settings = {"corpus": "watched", "refit": "manual", "model": {"k": 3}}
+def unseen(documents, name):
+    """With texts that have no stored vector yet."""
+    return [{**document, "text": f"{document['text']} {name}"} for document in documents]
+
+
+@pytest.mark.parametrize("sample", [100, "all"])
+def test_a_fit_by_meaning(failing, name, sample):
+    failing.upload(name, unseen(themed(130) + TEXTS[-1:], name))
+    model = failing.fit_in_turn(name, {"features": {"encode_sample": sample}})
+    assert (failing.read(model)["features"]["encoded"] == 100) == (sample == 100)
+    failing.in_turn("POST", f"{model}/predict", json=TEXTS[-5:])
+    failing.in_turn("DELETE", f"/v1/corpora/{name}/documents/odd")
+    for read in ("/clusters", "/projection"):
+        failing.in_turn("GET", model + read)
+
+
+def test_a_search(failing, name):
+    failing.upload(name, unseen(TEXTS, name))
+    for query in ("text=lost bag", "like=d1&q=gate OR refund&format=csv"):
+        failing.in_turn("GET", f"/v1/corpora/{name}/search?{query}")
+
+
+def test_the_encoding_job(failing, name):
+    failing.upload(name, unseen(TEXTS, name))
+    failing.job_in_turn(
+        f"/v1/corpora/{name}/encodings", {}, lambda _: failing.read(f"/v1/corpora/{name}/search", like="d1")
+    )
+
+
+def test_embeddings(failing):
+    failing.in_turn("GET", "/v1/encoders")
+    for count in (1, len(TEXTS)):
+        texts = [document["text"] for document in TEXTS[-count:]]
+        failing.in_turn("POST", "/v1/embeddings", json={"input": texts})
+
+
+@pytest.mark.parametrize("encoder", ["none", "tiny"])
+def test_a_monitor(failing, name, encoder):
+    documents = f"/v1/corpora/{name}/documents"
+    failing.delete(MONITOR)
+    failing.upload(name, unseen(TEXTS, name))
+    settings = {"corpus": name, "refit": "manual", "model": {"k": 3, "features": {"encoder": encoder}}}
     failing.in_turn("PUT", MONITOR, lambda made: made["window"], json=settings)
 
     def sizes(_):
         return [cluster["size"] for cluster in failing.items(f"{MONITOR}/clusters")]
 
     failing.job_in_turn(f"{MONITOR}/refits", None, sizes)
-    failing.in_turn("POST", "/v1/corpora/watched/documents", sizes, json=themed(60)[45:])
+    failing.in_turn("POST", documents, sizes, json=unseen(themed(60)[45:], name))
     for mode, edits in EDITS.items():
-        failing.in_turn("POST", f"/v1/corpora/watched/documents?mode={mode}", sizes, json=edits)
-    failing.in_turn("DELETE", "/v1/corpora/watched/documents?q=tarmac", sizes)
+        failing.in_turn("POST", f"{documents}?mode={mode}", sizes, json=edits)
+    failing.in_turn("DELETE", f"{documents}?q=tarmac", sizes)
+    failing.job_in_turn(f"{MONITOR}/refits", None, sizes)
     for read in ("/clusters", "/clusters?q=gate&where.stars=1", "/events", "/timeline", "/assignments"):
         failing.in_turn("GET", MONITOR + read)
     failing.in_turn("PATCH", f"{MONITOR}/clusters/0", json={"label": "mine"})

@@ -1,4 +1,4 @@
-"""`kill -9` at random moments under uploads, edits, deletions, jobs and a monitor."""
+"""`kill -9` at random moments under uploads, edits, deletions, jobs, searches and two monitors."""
 
 import contextlib
 import itertools
@@ -6,14 +6,18 @@ import random
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
+import pytest
 import requests
 from support.daemon import Daemon, eventually, ndjson
 from support.samples import mentions, themed
+from support.tiny_encoder import WORDS
 from support.unattended import by_length, no_jobs_left, sql
 
 KILLS = by_length(5, 40, 200)
 SPECS = [
     {},
+    {"features": {"encoder": "none"}},
     {"algorithm": "kmeans", "k": 8},
     {"algorithm": "topics", "k": 5},
     {"algorithm": "divisive", "k": 4},
@@ -158,24 +162,49 @@ class Fitter(Client):
             assert self.daemon.read(f"/v1/jobs/{job}", wait=600)["state"] == "succeeded"
 
 
-class Watcher(Client):
-    """Refits the monitor and polls its events, none of which may be lost or changed."""
+class Searcher(Client):
+    """Replaces a corpus's texts with new ones, which an encoding job and a search then race to encode."""
 
-    def __init__(self, daemon):
+    pause, count, path = 0.1, 300, "/v1/corpora/searched"
+
+    def step(self):
+        pick = random.Random(self.done)
+        texts = [{"id": n, "text": " ".join(pick.choices(WORDS, k=20))} for n in range(self.count)]
+        self.send("POST", f"{self.path}/documents", json=texts)
+        job = self.send("POST", f"{self.path}/encodings", json={})
+        self.send("GET", f"{self.path}/search?like=0")
+        self.send("GET", f"/v1/jobs/{job['id']}?wait=60")
+
+    def check(self):
+        """The stored vectors give the scores that fresh ones do."""
+        page = self.daemon.read(f"{self.path}/search", text="lost bag", limit=self.count)
+        assert (len(page["items"]), page["pending"]) == (self.count, 0)
+        texts = ["lost bag", *(item["text"] for item in page["items"])]
+        fresh = self.daemon.call("POST", "/v1/embeddings", json={"input": texts})["data"]
+        query, *vectors = (item["embedding"] for item in fresh)
+        assert [item["score"] for item in page["items"]] == pytest.approx(np.dot(vectors, query), abs=0.02)
+
+
+class Watcher(Client):
+    """Refits a monitor and polls its events, none of which may be lost or changed."""
+
+    def __init__(self, daemon, encoder):
         super().__init__(daemon)
-        self.events = []
+        self.events, self.path = [], f"/v1/monitors/{encoder}"
+        daemon.call("PUT", self.path, json={**MONITOR, "model": {"features": {"encoder": encoder}}})
+        daemon.run_job(f"{self.path}/refits", None)
 
     def read_events(self):
-        items = self.send("GET", "/v1/monitors/watch/events?limit=10000")["items"]
+        items = self.send("GET", f"{self.path}/events?limit=10000")["items"]
         return [(event["id"], event["type"], event["cluster"]) for event in items]
 
     def step(self):
         self.events = self.read_events()
-        self.send("POST", "/v1/monitors/watch/refits?wait=60")
+        self.send("POST", f"{self.path}/refits?wait=60")
 
     def check(self):
         assert self.read_events()[: len(self.events)] == self.events
-        assert self.daemon.read("/v1/monitors/watch")["state"] == "live"
+        assert self.daemon.read(self.path)["state"] == "live"
 
 
 def assert_all_jobs_finished(daemon, acknowledged):
@@ -188,18 +217,17 @@ def assert_all_jobs_finished(daemon, acknowledged):
         assert daemon.items(f"/v1/models/{model}/clusters")
 
 
-def test_kill_9_loses_nothing_acknowledged_and_leaves_nothing_half_made():
+def test_kill_9_loses_nothing_acknowledged_and_leaves_nothing_half_made(tiny):
     moments = random.Random(0)
-    with Daemon("--threads", 2, checked=False) as daemon:
+    with Daemon("--threads", 2, "--encoder", tiny, checked=False) as daemon:
         daemon.upload("fixed", mentions()[:1000])
         streamer, fitter = Streamer(daemon), Fitter(daemon)
         clients = [Replacer(daemon), streamer, Editor(daemon), Eraser(daemon), Deleter(daemon), fitter]
+        clients.append(Searcher(daemon))
         for client in [*[streamer] * 20, *clients]:
             client.step()
             client.done += 1
-        daemon.call("PUT", "/v1/monitors/watch", json=MONITOR)
-        daemon.run_job("/v1/monitors/watch/refits", None)
-        clients.append(Watcher(daemon))
+        clients += [Watcher(daemon, encoder) for encoder in ("none", "tiny")]
         for kill in range(KILLS):
             with ThreadPoolExecutor(len(clients)) as threads:
                 running = [threads.submit(client.run) for client in clients]

@@ -187,6 +187,7 @@ def test_contradictions_are_named(daemon, name, spec, field):
     assert refusal(daemon, name, **spec)["field"] == f"features.{field}"
 
 
+@pytest.mark.concurrent
 def test_a_monitor_assigns_small_and_large_uploads(daemon, name):
     documents = [{**document, "timestamp": 1700000000000} for document in themed(700, seed=3)]
     monitor = f"/v1/monitors/{name}"
@@ -202,6 +203,26 @@ def test_a_monitor_assigns_small_and_large_uploads(daemon, name):
     pairs = {(document["theme"], cluster) for document, cluster in zip(documents, found, strict=True) if cluster >= 0}
     assert len(pairs) == len(THEMES)
     assert found.count(-1) < 35
+
+
+@pytest.mark.concurrent
+def test_a_fit_that_is_encoding_holds_nothing_up_and_can_be_cancelled(tmp_path):
+    slow = tiny_encoder.make(tmp_path / "slow", num_hidden_layers=24, intermediate_size=1024)
+    pick, count = random.Random(0), 4000
+    with Daemon("--encoder", slow, "--workers", 1, "--threads", 2) as daemon:
+        daemon.upload("c", [" ".join(pick.choices(tiny_encoder.WORDS, k=70)) for _ in range(count)])
+        spec = {"features": {"encode_sample": "all"}}
+        job = "/v1/jobs/" + daemon.call("POST", "/v1/corpora/c/models", json=spec)["id"]
+        eventually(lambda: daemon.read(job)["stage"] == "encoding")
+        for corpus in ("c", "other"):
+            assert daemon.upload(corpus, themed(9))["added"] == 9
+            assert daemon.read(f"/v1/corpora/{corpus}/documents/d0")["id"] == "d0"
+        assert daemon.read(job)["stage"] == "encoding"
+        daemon.call("POST", f"{job}/cancel")
+        assert daemon.read(job, wait=60)["state"] == "cancelled"
+        assert encoded_so_far(daemon) < count / 2
+        assert daemon.items("/v1/corpora/c/models") == []
+        daemon.fit("other", k=3)
 
 
 @pytest.mark.parametrize(("replacement", "code"), [("none", "encoder_missing"), ("other/tiny", "encoder_changed")])

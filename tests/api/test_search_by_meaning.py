@@ -161,6 +161,7 @@ def test_a_corpus_that_does_not_fit_in_memory_gives_the_same_results(shared, tin
         )
 
 
+@pytest.mark.concurrent
 def test_a_text_is_encoded_once(own):
     documents = distinct(700)
     own.upload("a", documents + [{"text": document["text"]} for document in documents])
@@ -250,6 +251,7 @@ def start_encoding(daemon):
     return job
 
 
+@pytest.mark.concurrent
 def test_the_job_lends_the_only_worker_and_keeps_its_work_when_cancelled(own, tmp_path):
     own.stop()
     own.flags[1] = str(tiny_encoder.make(tmp_path / "slow", num_hidden_layers=12, intermediate_size=256))
@@ -272,6 +274,7 @@ def test_the_job_goes_on_after_a_crash(own):
     assert 0 < kept == MORE_THAN_A_REQUEST_ENCODES - encoded(own)
 
 
+@pytest.mark.concurrent
 def test_documents_deleted_while_they_are_encoded_leave_no_vector(own):
     job = start_encoding(own)
     own.call("DELETE", "/v1/corpora/a/documents?where.odd=1")
@@ -318,6 +321,7 @@ def test_vectors_of_an_encoder_that_is_long_unused_go(own):
     eventually(lambda: stored(own) == 0)
 
 
+@pytest.mark.heavy
 def test_a_real_encoder_finds_an_idea_without_its_words():
     texts = [
         "My guide dog was refused at boarding",

@@ -21,8 +21,11 @@ READS = [
     *("clusters", "clusters?q=bag", "clusters?from=1700003000000", "clusters/0/terms", "metrics"),
     *("assignments", "assignments?format=csv", "timeline", "timeline?q=bag"),
 ]
-SPECS = [{}, *({"algorithm": name, "k": 6} for name in ("kmeans", "topics", "divisive", "agglomerative"))]
-MONITOR = "/v1/monitors/watch"
+SPECS = [
+    *({"features": features} for features in ({"encode_sample": 100}, {"encoder": "none"}, {})),
+    *({"algorithm": name, "k": 6} for name in ("kmeans", "topics", "divisive", "agglomerative")),
+]
+MONITORS = {"/v1/monitors/words": "none", "/v1/monitors/meaning": "tiny"}
 
 
 class Load:
@@ -66,20 +69,28 @@ class Load:
         self.send("POST", "/v1/corpora/fixed/documents", data=self.batch(turn % 480, 20))
 
     def erase(self, _):
-        """The model outlives what it was fitted on. What is deleted comes back."""
+        """The models outlive what they were fitted on. What is deleted comes back."""
         for corpus in ("stream", "fixed"):
             self.send("DELETE", f"/v1/corpora/{corpus}/documents?q=bag")
-        for read in READS:
-            self.send("GET", f"{self.model}/{read}")
+        for model, read in itertools.product(self.models, READS):
+            self.send("GET", f"{model}/{read}")
         self.send("POST", "/v1/corpora/fixed/documents", data=self.batch(0, 500))
 
     def poll(self, turn):
-        self.send("GET", f"{random.choice([MONITOR, self.model])}/{READS[turn % len(READS)]}")
+        self.send("GET", f"{random.choice([*MONITORS, *self.models])}/{READS[turn % len(READS)]}")
 
     def long_poll(self, _):
-        known = self.send("GET", f"{MONITOR}/clusters").headers["ETag"]
-        self.send("GET", f"{MONITOR}/clusters?wait=1", headers={"If-None-Match": known})
-        self.send("GET", f"{MONITOR}/events")
+        monitor = random.choice(list(MONITORS))
+        known = self.send("GET", f"{monitor}/clusters").headers["ETag"]
+        self.send("GET", f"{monitor}/clusters?wait=1", headers={"If-None-Match": known})
+        self.send("GET", f"{monitor}/events")
+
+    def search(self, turn):
+        corpus = "/v1/corpora/" + ("stream", "fixed")[turn % 2]
+        self.send("GET", f"{corpus}/search?text=lost bag {turn}")
+        job = self.send("POST", f"{corpus}/encodings", json={}).json()
+        self.send("GET", f"{corpus}/search?text=late&q=(bag OR flight) -thanks&format=csv")
+        self.send("GET", f"/v1/jobs/{job['id']}?wait=60")
 
     def fit(self, turn):
         self.send("POST", "/v1/corpora/brief/documents", data=self.batch(turn, 400))
@@ -94,9 +105,10 @@ class Load:
 
     def call(self, turn):
         texts = self.texts[turn % 1000 :][:100]
-        self.send("POST", f"{self.model}/predict", json=texts)
-        self.send("POST", f"{MONITOR}/predict", json=texts)
-        self.send("POST", "/v1/cluster", json={"documents": texts})
+        for result in (*self.models, *MONITORS):
+            self.send("POST", f"{result}/predict", json=texts)
+        self.send("POST", "/v1/cluster", json={"documents": texts, **SPECS[turn % 2]})
+        self.send("POST", "/v1/embeddings", json={"input": texts})
 
     def bulk(self, _):
         self.send("POST", "/v1/corpora/bulk/documents", data=ndjson(["x" * 4000]) * 1500)
@@ -112,14 +124,16 @@ class Load:
     def prepare(self):
         for corpus in ("stream", "fixed"):
             self.daemon.upload(corpus, self.batch(0, 500))
-        self.model = self.daemon.fit("fixed")
+        self.models = [self.daemon.fit("fixed", **spec) for spec in SPECS[:2]]
         settings = {"corpus": "stream", "window": "1d", "refit": {"every": "5s", "after_documents": 400}}
-        self.daemon.call("PUT", MONITOR, json=settings)
-        self.daemon.run_job(f"{MONITOR}/refits", None)
+        for monitor, encoder in MONITORS.items():
+            self.daemon.call("PUT", monitor, json={**settings, "model": {"features": {"encoder": encoder}}})
+            self.daemon.run_job(f"{monitor}/refits", None)
         pauses = {self.stream: 0.2, self.poll: 0.03, self.long_poll: 0.1, self.blunder: 0.5}
         return {
             **pauses,
             self.edit: 0.3,
+            self.search: 0.5,
             self.erase: 2,
             self.fit: 1.5,
             self.call: 1,
@@ -169,10 +183,10 @@ def assert_flat(samples):
     assert not risen
 
 
-def soak(seconds, env=None):
+def soak(encoder, seconds, env=None):
     """The gauges, at even steps through the time."""
     flags = ["--threads", 2, "--cache-bytes", by_length("1M", "1M", "8M"), "--log-level", "warning"]
-    with Daemon(*flags, env=env, checked=False) as daemon:
+    with Daemon(*flags, "--encoder", encoder, env=env, checked=False) as daemon:
         load, samples = Load(daemon), []
         clients = load.prepare()
         at_rest = held(daemon)
@@ -200,11 +214,11 @@ def soak(seconds, env=None):
 
 
 @pytest.mark.concurrent
-def test_a_mixed_load_leaks_nothing():
+def test_a_mixed_load_leaks_nothing(tiny):
     """A single lost block shows as the daemon's exit code, through LeakSanitizer."""
-    soak(by_length(2, 30, 90), None if SANITIZER else {"LD_PRELOAD": "liblsan.so.0"})
+    soak(tiny, by_length(2, 30, 90), None if SANITIZER else {"LD_PRELOAD": "liblsan.so.0"})
 
 
 @pytest.mark.skipif(LENGTH == "short" or bool(SANITIZER), reason="takes time, and the real allocator")
-def test_a_mixed_load_grows_nothing():
-    assert_flat(soak(by_length(None, 60, 600)))
+def test_a_mixed_load_grows_nothing(tiny):
+    assert_flat(soak(tiny, by_length(None, 60, 600)))

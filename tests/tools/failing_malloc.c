@@ -55,22 +55,26 @@ static bool refuse(void) {
     return refused;
 }
 
-#define PASS_ON(function, ...)                                                                               \
+#define PASS_ON(function, refusal, ...)                                                                      \
     static __typeof__(function) *next;                                                                       \
     if (!next)                                                                                               \
         next = dlsym(RTLD_NEXT, #function);                                                                  \
-    return refuse() ? NULL : next(__VA_ARGS__)
+    return refuse() ? (refusal) : next(__VA_ARGS__)
 
 void *malloc(size_t size) {
-    PASS_ON(malloc, size);
+    PASS_ON(malloc, NULL, size);
 }
 
 void *calloc(size_t count, size_t size) {
-    PASS_ON(calloc, count, size);
+    PASS_ON(calloc, NULL, count, size);
 }
 
 void *realloc(void *block, size_t size) {
-    PASS_ON(realloc, block, size);
+    PASS_ON(realloc, NULL, block, size);
+}
+
+int posix_memalign(void **block, size_t alignment, size_t size) {
+    PASS_ON(posix_memalign, ENOMEM, block, alignment, size);
 }
 
 /* The sanitizers call this as a thread starts, and give up if it fails. */
