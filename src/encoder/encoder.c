@@ -20,6 +20,8 @@ static Status load_tokenizer(const char *folder, XXH3_state_t *hash, Encoder *en
     TRY(model_file_read_all(&scratch, folder, "tokenizer.json", MOST_TOKENIZER_BYTES, &json));
     XXH3_128bits_update(hash, json.data, json.length);
     TRY(piece_tokenizer_parse(json, &encoder->tokenizer));
+    if (encoder->network->config.lower_case)
+        TRY(piece_tokenizer_lower_case(encoder->tokenizer));
     size_t size = piece_tokenizer_size(encoder->tokenizer), vocabulary = encoder->network->config.vocabulary;
     if (size > vocabulary)
         return FAIL_MALFORMED("tokenizer.json has %zu pieces, but vocab_size in config.json is %zu.", size,
@@ -36,17 +38,13 @@ static Status try_out(const Encoder *encoder) {
     float *vectors;
     TRY(encoder_tokenize(&(Run){0}, &scratch, encoder, texts, COUNT_OF(texts), TEXT_AS_GIVEN, &pieces));
     TRY(ALLOC(&scratch, vectors, COUNT_OF(texts) * encoder->dimensions));
-    TRY(encoder_encode(&(Run){0}, encoder, &pieces, vectors));
-    if (encoder->network->config.lower_case &&
-        memcmp(vectors, vectors + encoder->dimensions, encoder->dimensions * sizeof *vectors) != 0)
-        return FAIL_UNSUPPORTED("do_lower_case is not supported with a tokenizer that keeps capitals.");
-    return STATUS_OK;
+    return encoder_encode(&(Run){0}, encoder, &pieces, vectors);
 }
 
 static void set_fingerprint(XXH3_state_t *hash, Encoder *encoder) {
     const EncoderConfig *config = &encoder->network->config;
-    const double settings[] = {ARITHMETIC_VERSION, (double)config->heads, (double)config->most_pieces,
-                               config->norm_epsilon, config->pools_first};
+    const double settings[] = {ARITHMETIC_VERSION,   (double)config->heads, (double)config->most_pieces,
+                               config->norm_epsilon, config->pools_first,   config->lower_case};
     XXH3_128bits_update(hash, settings, sizeof settings);
     XXH3_128bits_update(hash, config->prefix, strlen(config->prefix));
     XXH128_hash_t digest = XXH3_128bits_digest(hash);

@@ -150,7 +150,8 @@ def test_a_released_database_is_read_and_left_as_it_was(recorded, tmp_path):
     assert select(file, "SELECT id, text FROM documents WHERE corpus = 'texts' ORDER BY rowid") == [
         (document["id"], document["text"]) for document in formats.TEXTS[1:]
     ]
-    assert select(file, "SELECT count(DISTINCT model) FROM assignments") == [(len(formats.MODELS) + 1,)]
+    query = "SELECT count(DISTINCT model) FROM assignments WHERE corpus IN ('texts', 'points')"
+    assert select(file, query) == [(len(formats.MODELS) + 1,)]
     assert source.read_bytes() == stored
 
 

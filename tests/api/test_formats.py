@@ -30,8 +30,8 @@ def test_the_newest_format_is_recorded():
 
 
 @pytest.mark.parametrize("version", VERSIONS)
-def test_a_released_database_gives_its_answers(version):
-    daemon = Daemon()
+def test_a_released_database_gives_its_answers(version, tiny):
+    daemon = Daemon("--encoder", tiny)
     daemon.data_dir.mkdir()
     (daemon.data_dir / "kindred.db").write_bytes(
         lzma.decompress((formats.FOLDER / f"{version}.db.xz").read_bytes())

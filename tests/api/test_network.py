@@ -139,17 +139,23 @@ def test_the_fingerprint_follows_what_changes_vectors(tmp_path):
         "heads": [change("config.json", num_attention_heads=4)],
         "length": [change("sentence_bert_config.json", max_seq_length=20)],
         "prompt": [change(PROMPTS, prompts={"topic": "topic: "}, default_prompt_name="topic")],
+        "lowered": [change("sentence_bert_config.json", do_lower_case=True)],
         "tiny-e5": [],
     }
     alike = {
         "renamed-e55": [change("config.json", transformers_version="9")],
-        "lowered": [change("sentence_bert_config.json", do_lower_case=True)],
     }
     folders = [changed(tmp_path / name, *changes) for name, changes in (variants | alike).items()]
     with serving(*folders) as daemon:
         found = {item["name"]: item["fingerprint"] for item in daemon.items("/v1/encoders")}
     assert len({found[name] for name in variants}) == len(variants)
     assert {found[name] for name in alike} == {found["plain"]}
+
+
+def test_do_lower_case_comes_before_a_cased_tokenizer(tmp_path):
+    with serving(changed(tmp_path / "cased", lower_before_a_cased_tokenizer)) as daemon:
+        upper, lower = daemon.call("POST", "/v1/embeddings", json={"input": ["Lost BAG", "lost bag"]})["data"]
+    assert upper["embedding"] == lower["embedding"]
 
 
 def test_a_large_vocabulary_is_multilingual(tmp_path, tiny):
@@ -181,7 +187,6 @@ REFUSALS = [
     ("config.json is not JSON", change_bytes("config.json", lambda data: data[:-1])),
     ("not a regular file", make_pipe),
     ("max_seq_length", change("sentence_bert_config.json", max_seq_length=1)),
-    ("do_lower_case", lower_before_a_cased_tokenizer),
     ("Dense", change_bytes("modules.json", lambda data: data[:-1] + b', {"type": "models.Dense"}]')),
     ("path in modules.json", change_bytes("modules.json", lambda data: data.replace(b"1_Pooling", b".."))),
     ("max_tokens", change(POOLING, pooling_mode_mean_tokens=False, pooling_mode_max_tokens=True)),

@@ -4,6 +4,7 @@ import json
 import lzma
 import sqlite3
 
+from support import tiny_encoder
 from support.daemon import Daemon
 from support.data import ROOT
 from support.samples import blobs, themed
@@ -53,13 +54,30 @@ def fill(daemon):
     return calls + [(path, None) for path in paths]
 
 
+def fill_by_meaning(daemon):
+    """The same for a daemon with the tiny encoder, after fill()."""
+    texts = themed(150, seed=1)
+    daemon.upload("meant", texts)
+    daemon.call("PUT", "/v1/monitors/meant", json={"corpus": "meant", "refit": "manual"})
+    daemon.run_job("/v1/monitors/meant/refits", None)
+    models = [daemon.fit("meant", k=3, features={"encode_sample": size}) for size in (100, "all")]
+    calls = [("/v1/corpora/meant/search?like=d1&limit=1", None)]
+    for model in [*models, "/v1/monitors/meant"]:
+        calls += [(model, None), (f"{model}/clusters", None), (f"{model}/predict", texts[:6])]
+    return calls
+
+
 def answer(daemon, path, body):
     return daemon.call("POST", path, json=body) if body else daemon.read(path)
 
 
 def main():
     with Daemon() as daemon:
-        answers = [(path, body, answer(daemon, path, body)) for path, body in fill(daemon)]
+        calls = fill(daemon)
+        daemon.stop()
+        daemon.flags = ["--encoder", tiny_encoder.make(daemon.folder / "tiny")]
+        daemon.start()
+        answers = [(path, body, answer(daemon, path, body)) for path, body in calls + fill_by_meaning(daemon)]
         copy = daemon.folder / "copy.db"
         copy.write_bytes(daemon.post("/v1/backup").content)
         with sqlite3.connect(f"file:{copy}?immutable=1", uri=True) as database:
