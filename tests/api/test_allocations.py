@@ -268,7 +268,7 @@ def test_a_fit_by_meaning(failing, name, sample):
     model = failing.fit_in_turn(name, {"features": {"encode_sample": sample}})
     assert (failing.read(model)["features"]["encoded"] == 100) == (sample == 100)
     failing.in_turn("POST", f"{model}/predict", json=TEXTS[-5:])
-    failing.in_turn("DELETE", f"/v1/corpora/{name}/documents/odd")
+    failing.call("DELETE", f"/v1/corpora/{name}/documents/odd")
     for read in ("/clusters", "/projection"):
         failing.in_turn("GET", model + read)
 
