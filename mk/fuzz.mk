@@ -28,6 +28,6 @@ $(FUZZ_NAMES:%=$(FUZZ)/fuzz_%): $(FUZZ)/%: $(FUZZ)/tests/fuzz/%.o $(FUZZ_OBJECTS
 
 $(FUZZ)/%.o: %.c | versions
 	@mkdir -p $(@D) && echo "  CC $<"
-	@$(FUZZ_CC) $(LANGUAGE) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link -Isrc -MMD -MP -c -o $@ $<
+	@$(FUZZ_CC) $(LANGUAGE) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link -Wno-pass-failed -Isrc -MMD -MP -c -o $@ $<
 
 -include $(shell find $(FUZZ) -name '*.d' 2>/dev/null)

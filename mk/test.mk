@@ -40,11 +40,11 @@ MARKS_tsan := concurrent and not heavy
 # ThreadSanitizer cannot map its shadow memory under some kernels' address randomisation.
 RUNNER_tsan := setarch -R
 
-# Checking each lane of the distance kernels would take most of the sanitizers' time. Unrolled, their sums need no
+# Checking each lane of the numeric kernels would take most of the sanitizers' time. Unrolled, their sums need no
 # checks. ThreadSanitizer leaves them out, as it does OpenBLAS; the tests that compare thread counts cover them.
-DISTANCE_KERNELS := src/linalg/row_product.o src/linalg/center_distances.o
-$(addprefix build/asan/,$(DISTANCE_KERNELS)): FLAGS_asan += -O3 -fno-openmp-simd -Wno-unknown-pragmas
-$(addprefix build/tsan/,$(DISTANCE_KERNELS)): FLAGS_tsan := -O3 -g1
+KERNELS := src/linalg/row_product.o src/linalg/center_distances.o src/encoder/attention.o src/encoder/quantized.o
+$(addprefix build/asan/,$(KERNELS)): FLAGS_asan += -O3 -fno-openmp-simd -Wno-unknown-pragmas
+$(addprefix build/tsan/,$(KERNELS)): FLAGS_tsan := -O3 -g1
 
 .PHONY: test sanitize test-setup test-tools programs api
 test: test-setup
