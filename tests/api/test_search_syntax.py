@@ -139,7 +139,7 @@ def test_a_query_stored_before_the_operators_keeps_its_meaning(old, new):
     daemon = Daemon()
     daemon.data_dir.mkdir()
     file = daemon.data_dir / "kindred.db"
-    file.write_bytes(lzma.decompress((formats.FOLDER / "5.db.xz").read_bytes()))
+    file.write_bytes(lzma.decompress((formats.FOLDER / "4.db.xz").read_bytes()))
     with closing(sqlite3.connect(file)) as database, database:
         stored = [json.dumps({"q": old})]
         database.execute("UPDATE monitors SET spec = json_set(spec, '$.model.filter', json(?))", stored)
