@@ -78,6 +78,7 @@ def test_one_sentinel_value_does_not_blur_the_other_clusters(daemon, name):
     assert adjusted_rand_score(truth, daemon.clusters_of(model, range(600))) > 0.99
 
 
+@pytest.mark.heavy
 def test_the_search_on_wide_rows_stops_at_50_unless_bic_is_named(daemon, name):
     random = np.random.default_rng(0)
     points = np.repeat(30 * random.normal(size=(65, 48)), 8, axis=0) + random.normal(size=(520, 48))

@@ -251,7 +251,6 @@ def start_encoding(daemon):
     return job
 
 
-@pytest.mark.concurrent
 def test_the_job_lends_the_only_worker_and_keeps_its_work_when_cancelled(own, tmp_path):
     own.stop()
     own.flags[1] = str(tiny_encoder.make(tmp_path / "slow", num_hidden_layers=12, intermediate_size=256))
@@ -265,6 +264,7 @@ def test_the_job_lends_the_only_worker_and_keeps_its_work_when_cancelled(own, tm
     assert 0 < stored(own) == encoded(own) < MORE_THAN_A_REQUEST_ENCODES
 
 
+@pytest.mark.heavy
 def test_the_job_goes_on_after_a_crash(own):
     job = start_encoding(own)
     own.kill()
@@ -293,6 +293,7 @@ def test_a_full_disk_fails_neither_a_search_nor_its_ranking(own):
     assert stored(own) == 3000
 
 
+@pytest.mark.heavy
 def test_a_deletion_that_a_crash_cuts_short_still_erases_the_vectors(own):
     own.upload("a", distinct(20000))
     search(own, "a", text="bag")

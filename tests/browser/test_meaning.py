@@ -112,6 +112,7 @@ def test_the_form_chooses_the_encoder(page, daemon, name, encoder, sample, fact)
     assert (features["encoder"], features.get("encode_sample")) == (encoder, sample)
 
 
+@pytest.mark.heavy
 def test_encoding_can_be_cancelled_and_resumed(page, daemon, name):
     # More than one request encodes. The job that does the rest waits behind another.
     daemon.upload(name, [f"{item['text']} {item['id']} " * 5 for item in themed(25000)])
