@@ -25,7 +25,25 @@ typedef struct {
     size_t *lengths;
     Worker *workers;
     ChunkIds *chunks;
+    size_t known_in_prefix;
 } Batch;
+
+/* Of the pieces from `first` on, how many stand for some text. */
+static size_t count_known(const Encoder *encoder, const Buffer *ids, size_t first) {
+    size_t known = 0;
+    for (size_t at = first; at < BUFFER_COUNT(ids, uint32_t); at++)
+        known += !piece_is_special(encoder->tokenizer, BUFFER_ITEMS(ids, uint32_t)[at]);
+    return known;
+}
+
+static Status measure_prefix(Batch *batch) {
+    const Encoder *encoder = batch->encoder;
+    Worker *worker = batch->workers;
+    TRY(pieces_append(encoder->tokenizer, &worker->scratch, str_from(encoder->prefix), encoder->most_pieces,
+                      &worker->ids));
+    batch->known_in_prefix = count_known(encoder, &worker->ids, 0);
+    return STATUS_OK;
+}
 
 static Status append_text(const Batch *batch, Worker *worker, Str text) {
     const Encoder *encoder = batch->encoder;
@@ -51,6 +69,10 @@ static Status tokenize_chunk(void *context, Chunk chunk) {
     for (size_t t = chunk.begin; t < chunk.end; t++) {
         size_t before = BUFFER_COUNT(&worker->ids, uint32_t);
         TRY(append_text(batch, worker, batch->texts[t]));
+        /* Or all the emoji and letters that the vocabulary lacks would mean the same. */
+        if (batch->treatment == TEXT_FOR_MEANING &&
+            count_known(batch->encoder, &worker->ids, before) <= batch->known_in_prefix)
+            worker->ids.length = before * sizeof(uint32_t);
         batch->lengths[t] = BUFFER_COUNT(&worker->ids, uint32_t) - before;
     }
     batch->chunks[chunk.index] = (ChunkIds){chunk.worker, offset, worker->ids.length - offset};
@@ -78,7 +100,9 @@ Status encoder_tokenize(const Run *run, Arena *arena, const Encoder *encoder, co
     Batch batch = {encoder, texts, treatment, pieces->starts + 1};
     TRY(ALLOC(&scratch, batch.workers, run_threads(run)));
     TRY(ALLOC(&scratch, batch.chunks, chunk_count(count, TEXTS_PER_CHUNK)));
-    Status status = parallel_for(run, count, TEXTS_PER_CHUNK, tokenize_chunk, &batch);
+    Status status = measure_prefix(&batch);
+    if (status == STATUS_OK)
+        status = parallel_for(run, count, TEXTS_PER_CHUNK, tokenize_chunk, &batch);
     if (status == STATUS_OK)
         status = gather(arena, &batch, pieces);
     for (Worker *worker = batch.workers; worker < batch.workers + run_threads(run); worker++) {

@@ -157,7 +157,7 @@ def test_an_english_encoder_is_kept_from_other_languages(daemon, tiny, name):
         assert any("pull multilingual" in warning for warning in resource["warnings"])
         assert refusal(daemon, corpus, features={"encoder": "tiny"})["code"] == "encoder_unsuited"
 
-    english = [{**document, "text": "this is about the " + document["text"]} for document in themed(90)]
+    english = [{**document, "text": "i " + document["text"]} for document in themed(90)]
     daemon.upload(name + "-few", english + spanish(5))
     resource = daemon.read(daemon.fit(name + "-few", k=3))
     assert resource["features"]["encoded"] == len({document["text"] for document in english})
@@ -167,6 +167,31 @@ def test_an_english_encoder_is_kept_from_other_languages(daemon, tiny, name):
         for corpus, documents, expected in (("a", english, "tiny"), ("b", english + spanish(30), "polyglot")):
             both.upload(corpus, documents)
             assert both.read(both.fit(corpus, k=3))["spec"]["features"]["encoder"] == expected
+
+
+def test_a_language_without_a_list_of_stop_words_is_not_taken_for_english(daemon, tiny, name):
+    czech = [f"kufr {number} nedorazil do Prahy a nikdo mi nezvedá telefon" for number in range(40)]
+    daemon.upload(name, czech)
+    assert daemon.read(daemon.fit(name))["spec"]["features"]["encoder"] == "none"
+    with Daemon("--encoder", f"{tiny / 'tiny'},{tiny / 'polyglot'}") as both:
+        both.upload("c", czech)
+        assert both.read(both.fit("c"))["spec"]["features"]["encoder"] == "polyglot"
+
+
+def test_emoji_that_the_encoder_does_not_know_are_placed_by_words(daemon, name):
+    faces = [{"id": f"{face}{count}", "text": face * count, "theme": face} for face in "😀😡" for count in range(1, 9)]
+    daemon.upload(name, faces)
+    model = daemon.fit(name, k=2)
+    resource = daemon.read(model)
+    assert resource["spec"]["features"]["encoder"] == "none"
+    assert not any("English" in warning for warning in resource["warnings"])
+    assert_finds_themes(daemon, model, faces)
+
+    words = themed(30)
+    daemon.upload(name, words)
+    model = daemon.fit(name, k=5)
+    assert daemon.read(model)["features"]["encoded"] == len({document["text"] for document in words})
+    assert daemon.call("POST", f"{model}/predict", json=["🎉"])["items"][0]["reason"] == "no_terms"
 
 
 @pytest.mark.parametrize(

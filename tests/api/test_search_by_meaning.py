@@ -146,6 +146,15 @@ def test_the_encoder_suits_the_corpus_and_the_query(tiny, tmp_path):
             "wide",
             "wide",
         ]
+        daemon.upload("mostly", [*themed(200), {"id": "russian", "text": russian}])
+        assert search(daemon, "mostly", text="lost bag")["encoder"] == "tiny"
+        assert search(daemon, "mostly", like="russian")["encoder"] == "wide"
+
+
+def test_signs_that_the_encoder_does_not_know_are_not_searched(shared, name):
+    shared.upload(name, [{"id": "words", "text": "lost bag 😡"}, {"id": "glad", "text": "😀"}])
+    assert [item["id"] for item in search(shared, name, text="bag")["items"]] == ["words"]
+    assert shared.get(f"/v1/corpora/{name}/search", params={"text": "😡"}).json()["code"] == "invalid_search"
 
 
 @pytest.mark.heavy

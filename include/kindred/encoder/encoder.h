@@ -37,7 +37,7 @@ typedef enum {
     TEXT_FOR_MEANING, /* without markup, links and handles, with hashtags split, prefixed and kept short */
 } TextTreatment;
 
-/* For meaning, a text of which nothing is left has no pieces at all. */
+/* For meaning, a text of which nothing is left that the vocabulary knows has no pieces at all. */
 Status encoder_tokenize(const Run *run, Arena *arena, const Encoder *encoder, const Str *texts, size_t count,
                         TextTreatment treatment, PieceLists *pieces);
 

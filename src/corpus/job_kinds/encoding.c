@@ -113,7 +113,7 @@ Status service_submit_encoding(Service *service, Str corpus, const cJSON *body, 
     const Encoder *encoder;
     TRY(snapshot_open_named(service, corpus, &at));
     TRY(json_read_options(&at.arena, options, NULL, body, &name));
-    TRY(corpus_choose_encoder(&run, &at, name, (Str){0}, &encoder));
+    TRY(corpus_choose_encoder(&run, &at, name, (Str){0}, NULL, &encoder));
     transaction_end(&at.read);
     return encoding_job_ensure(service, &at.corpus, encoder, job);
 }

@@ -36,7 +36,7 @@ static Status require_suited(const Encoder *encoder, const char *field, const ch
 }
 
 Status corpus_choose_encoder(const Run *run, const Snapshot *at, const char *name, Str query,
-                             const Encoder **encoder) {
+                             const char *query_field, const Encoder **encoder) {
     TRY(encoders_require(name, "encoder", encoder));
     if (name)
         return STATUS_OK;
@@ -51,5 +51,5 @@ Status corpus_choose_encoder(const Run *run, const Snapshot *at, const char *nam
     if ((*encoder)->multilingual || !query.length)
         return STATUS_OK;
     TRY(encoder_choose(run, &query, 1, encoder));
-    return require_suited(*encoder, "text", "the words searched for are");
+    return require_suited(*encoder, query_field, "the words searched for are");
 }

@@ -62,16 +62,16 @@ static Status read_query(Search *search, const SearchQuery *query) {
 static Status encode_query(Search *search, const char *encoder) {
     QueryVector *query = &search->query;
     Str text = search->liked.document.text;
-    TRY(corpus_choose_encoder(&search->run, &search->at, encoder, search->liked.sequence ? (Str){0} : text,
-                              &query->encoder));
+    const char *field = search->liked.sequence ? "like" : "text";
+    TRY(corpus_choose_encoder(&search->run, &search->at, encoder, text, field, &query->encoder));
     TRY(ALLOC(&search->at.arena, query->vector, query->encoder->dimensions));
     TRY(text_vectors_obtain_bytes(&search->run, search->at.service, query->encoder,
                                   (TextBatch){.texts = &text, .count = 1}, query->vector));
     query->scale = text_vector_scale(query->vector, query->encoder->dimensions);
-    return query->scale > 0
-               ? STATUS_OK
-               : FAIL_FIELD(STATUS_INVALID, "invalid_search", search->liked.sequence ? "like" : "text",
-                            "There are no words to search by. Links and handles do not count.");
+    return query->scale > 0 ? STATUS_OK
+                            : FAIL_FIELD(STATUS_INVALID, "invalid_search", field,
+                                         "There are no words to search by. Links, handles and signs that the "
+                                         "encoder does not know do not count.");
 }
 
 typedef struct {

@@ -5,9 +5,9 @@
 #include "kindred/corpus/snapshot.h"
 #include "kindred/corpus/text_vectors.h"
 
-/* `name` may be NULL and `query` absent. */
+/* `name` may be NULL and `query` absent; a refusal of the query names `query_field`. */
 Status corpus_choose_encoder(const Run *run, const Snapshot *at, const char *name, Str query,
-                             const Encoder **encoder);
+                             const char *query_field, const Encoder **encoder);
 
 /* Finds the job that encodes the corpus, or queues it. */
 Status encoding_job_ensure(Service *service, const Corpus *corpus, const Encoder *encoder, int64_t *job);
