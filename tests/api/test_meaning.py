@@ -108,7 +108,9 @@ def test_with_all_encoded_the_matrix_is_the_encoder_s_vectors(daemon, name):
     matrix = np.zeros([int(size) for size in lines[0].split()[:2]])
     for row, column, value in map(str.split, lines[1:]):
         matrix[int(row) - 1, int(column) - 1] = value
-    reply = daemon.call("POST", "/v1/embeddings", json={"input": [document["text"] for document in documents]})
+    reply = daemon.call(
+        "POST", "/v1/embeddings", json={"input": [document["text"] for document in documents]}
+    )
     assert matrix == pytest.approx(np.array([item["embedding"] for item in reply["data"]]), abs=0.01)
     model = daemon.fit(name, k=3, vectorization=job["vectorization"])
     assert_finds_themes(daemon, model, documents)
@@ -135,14 +137,21 @@ def test_a_sample_places_the_rest_whatever_the_order_or_the_cache(daemon, tiny, 
 
     for some in (documents, documents[:1]):
         for item in daemon.call("POST", f"{model}/predict", json=some)["items"]:
-            assert (item["cluster"], item["score"]) == (expected[item["id"]]["cluster"], expected[item["id"]]["score"])
+            assert (item["cluster"], item["score"]) == (
+                expected[item["id"]]["cluster"],
+                expected[item["id"]]["score"],
+            )
     with Daemon("--encoder", tiny / "tiny", "--threads", 3) as fresh:
         fresh.upload("c", random.Random(0).sample(documents, len(documents)))
         assert {item["id"]: item for item in fresh.items(fresh.fit("c", **spec) + "/assignments")} == expected
 
 
 def test_one_call_uses_it_and_a_text_needs_something_to_read(daemon):
-    documents = [*themed(30), {"id": "link", "text": "https://example.com/a @user"}, {"id": "stop", "text": "it is"}]
+    documents = [
+        *themed(30),
+        {"id": "link", "text": "https://example.com/a @user"},
+        {"id": "stop", "text": "it is"},
+    ]
     reply = daemon.call("POST", "/v1/cluster", json={"documents": documents, "k": 3})
     assert reply["spec"]["features"]["encoder"] == "tiny"
     assert [item.get("reason") for item in reply["assignments"][-2:]] == ["no_terms", None]
@@ -179,7 +188,11 @@ def test_a_language_without_a_list_of_stop_words_is_not_taken_for_english(daemon
 
 
 def test_emoji_that_the_encoder_does_not_know_are_placed_by_words(daemon, name):
-    faces = [{"id": f"{face}{count}", "text": face * count, "theme": face} for face in "😀😡" for count in range(1, 9)]
+    faces = [
+        {"id": f"{face}{count}", "text": face * count, "theme": face}
+        for face in "😀😡"
+        for count in range(1, 9)
+    ]
     daemon.upload(name, faces)
     model = daemon.fit(name, k=2)
     resource = daemon.read(model)
@@ -224,14 +237,22 @@ def test_a_monitor_assigns_small_and_large_uploads(daemon, name):
     daemon.upload(name, documents[160:])
     assert encoded_so_far(daemon) == before
     found = daemon.clusters_of(monitor, [document["id"] for document in documents])
-    pairs = {(document["theme"], cluster) for document, cluster in zip(documents, found, strict=True) if cluster >= 0}
+    pairs = {
+        (document["theme"], cluster)
+        for document, cluster in zip(documents, found, strict=True)
+        if cluster >= 0
+    }
     assert len(pairs) == len(THEMES)
     assert found.count(-1) < 35
 
 
-@pytest.mark.parametrize(("replacement", "code"), [("none", "encoder_missing"), ("other/tiny", "encoder_changed")])
+@pytest.mark.parametrize(
+    ("replacement", "code"), [("none", "encoder_missing"), ("other/tiny", "encoder_changed")]
+)
 def test_without_its_encoder_a_result_is_read_but_predicts_nothing(tiny, replacement, code):
-    secret = [{"id": f"x{number}", "text": "zanzibarite bag", "timestamp": 1700000000000} for number in range(9)]
+    secret = [
+        {"id": f"x{number}", "text": "zanzibarite bag", "timestamp": 1700000000000} for number in range(9)
+    ]
     with Daemon("--encoder", tiny / "tiny") as daemon:
         daemon.upload("c", themed() + secret)
         daemon.call("PUT", "/v1/monitors/m", json={"corpus": "c", "refit": "manual"})
@@ -254,6 +275,29 @@ def test_without_its_encoder_a_result_is_read_but_predicts_nothing(tiny, replace
         daemon.run_job("/v1/monitors/m/refits", None)
         assert eventually(lambda: daemon.clusters_of("/v1/monitors/m", ["new"]) != [-1])
         assert daemon.read("/v1/monitors/m")["warnings"] == []
+
+
+def test_a_deleted_document_s_pieces_leave_the_map(daemon, name):
+    def scores():
+        """By a cut, which is stored without what was deleted at once."""
+        cut = daemon.run_job(f"{model}/cuts", {"k": 2})["model"]
+        probes = [documents[0]["text"] + " 7", *(document["text"] for document in documents)]
+        return [
+            item["score"] for item in daemon.call("POST", f"/v1/models/{cut}/predict", json=probes)["items"]
+        ]
+
+    # Digits are pieces but not terms, so only the map knows them.
+    documents = themed(300)
+    daemon.upload(name, documents)
+    daemon.upload(
+        name, [{"text": document["text"] + " 7", "secret": "yes"} for document in themed(90, seed=5)]
+    )
+    model = daemon.fit(name, k=3, features={"encode_sample": 100})
+    before = scores()
+    daemon.call("DELETE", f"/v1/corpora/{name}/documents", params={"where.secret": "yes"})
+    after = scores()
+    assert after[0] != before[0]
+    assert after[1:] == before[1:]
 
 
 def test_the_same_files_under_another_name_will_do(tiny, tmp_path):
@@ -279,5 +323,7 @@ def test_paraphrases_meet_without_a_shared_word():
         daemon.upload("c", documents)
         model = daemon.fit("c", k=3)
         assert_finds_themes(daemon, model, documents)
-        items = daemon.call("POST", f"{model}/predict", json=["The backpack vanished", "Inedible pasta"])["items"]
+        items = daemon.call("POST", f"{model}/predict", json=["The backpack vanished", "Inedible pasta"])[
+            "items"
+        ]
         assert [item["cluster"] for item in items] == daemon.clusters_of(model, ["luggage0", "food0"])

@@ -21,6 +21,14 @@ Status encoder_find_same(const char *name, const char *fingerprint, const Encode
 /* The same for the one that the vectorizer was fitted with, if any. */
 Status vectorizer_check_encoder(const Vectorizer *vectorizer);
 
+/* That encoder, or NULL if there was none or it is not loaded. */
+const Encoder *vectorizer_encoder(const Vectorizer *vectorizer);
+
+typedef Status (*PieceTest)(void *context, uint32_t id, bool *passes);
+
+/* Puts in `kept` the map of a vectorizer's `state`, which is spoilt, without the pieces that fail. */
+Status meaning_keep_pieces(const Bundle *state, PieceTest test, void *context, Bundle *kept);
+
 /* From now on it only counts terms, which needs no encoder. */
 void vectorizer_drop_meaning(Vectorizer *vectorizer);
 

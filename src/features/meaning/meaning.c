@@ -39,6 +39,14 @@ Status vectorizer_check_encoder(const Vectorizer *vectorizer) {
                             : STATUS_OK;
 }
 
+const Encoder *vectorizer_encoder(const Vectorizer *vectorizer) {
+    const Meaning *meaning = &vectorizer->meaning;
+    const Encoder *encoder;
+    return meaning->encoded && encoder_find_same(meaning->name, meaning->fingerprint, &encoder) == STATUS_OK
+               ? encoder
+               : NULL;
+}
+
 void vectorizer_drop_meaning(Vectorizer *vectorizer) {
     if (!vectorizer->meaning.encoded)
         return;

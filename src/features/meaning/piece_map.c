@@ -2,7 +2,7 @@
 
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
-#include "kindred/features/features.h"
+#include "kindred/features/meaning.h"
 #include "kindred/linalg/row_product.h"
 #include "kindred/linalg/vector.h"
 #include "ridge.h"
@@ -202,4 +202,22 @@ Status piece_map_load(const Bundle *state, PieceMap *map) {
     TRY(BUNDLE_GET(state, "meaning.ids", map->ids, map->known.rows));
     TRY(BUNDLE_GET(state, "meaning.idf", map->idf, map->known.rows + 1));
     return BUNDLE_GET(state, "meaning.intercept", map->intercept, map->known.columns);
+}
+
+Status meaning_keep_pieces(const Bundle *state, PieceTest test, void *context, Bundle *kept) {
+    PieceMap map;
+    size_t count = 0;
+    TRY(piece_map_load(state, &map));
+    for (size_t piece = 0; piece < map.known.rows; piece++) {
+        bool passes;
+        TRY(test(context, map.ids[piece], &passes));
+        map.ids[count] = map.ids[piece];
+        map.idf[count] = map.idf[piece];
+        memmove(matrix_row(&map.known, count), matrix_row(&map.known, piece),
+                map.known.columns * sizeof(float));
+        count += passes;
+    }
+    map.idf[count] = map.idf[map.known.rows];
+    map.known.rows = count;
+    return piece_map_save(&map, kept);
 }

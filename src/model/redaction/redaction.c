@@ -1,5 +1,6 @@
 #include "redaction.h"
 #include "kindred/document/erased.h"
+#include "kindred/features/meaning.h"
 #include "kindred/features/subset.h"
 #include "labels_and_top_terms.h"
 
@@ -81,6 +82,16 @@ static Status redact_lexicon(RemainingContent *content, Bundle *bundle, const ch
     return bundle_put_all(bundle, prefix, &redacted);
 }
 
+/* Most word pieces are whole words. */
+static Status redact_pieces(RemainingContent *content, Bundle *bundle, const char *prefix) {
+    Bundle state = {.arena = bundle->arena}, redacted = {.arena = bundle->arena};
+    TRY(bundle_part(bundle, prefix, &state));
+    if (!content->encoder || !bundle_find(&state, "meaning.ids"))
+        return STATUS_OK;
+    TRY(meaning_keep_pieces(&state, remaining_has_piece, content, &redacted));
+    return bundle_put_all(bundle, prefix, &redacted);
+}
+
 static Status redact_vectorizer(RemainingContent *content, Bundle *bundle) {
     const char *prefix = vectorizer_prefix(&content->open->result);
     size_t categories = content->learnt.category_count;
@@ -93,6 +104,7 @@ static Status redact_vectorizer(RemainingContent *content, Bundle *bundle) {
         TRY(redact_strings(content, bundle, category, "name", i, redact_field_name));
         TRY(redact_strings(content, bundle, category, "levels", i, redact_level));
     }
+    TRY(redact_pieces(content, bundle, prefix));
     return redact_lexicon(content, bundle, prefix);
 }
 

@@ -105,6 +105,8 @@ static Status load_vectorizer(RemainingContent *content) {
     TRY(load_arrays(content, prefix, &stored));
     TRY(bundle_part(&stored, prefix, &state));
     TRY(vectorizer_load(&content->spec.features.options, &state, &content->vectorizer));
+    if ((content->encoder = vectorizer_encoder(content->vectorizer)))
+        TRY(ALLOC(arena, content->pieces, piece_tokenizer_size(content->encoder->tokenizer)));
     vectorizer_drop_meaning(content->vectorizer);
     Loaded none;
     TRY(transform(content, NULL, 0, arena, &none));
@@ -159,6 +161,16 @@ static Status note_words(RemainingContent *content, const Dataset *dataset) {
     return index_strings(BUFFER_ITEMS(&table.words.strings, Str), table.words.count, &content->words);
 }
 
+static Status note_pieces(RemainingContent *content, const Dataset *dataset, Arena *scratch) {
+    Run run = service_run(content->open->at.service);
+    PieceLists pieces;
+    TRY(encoder_tokenize(&run, scratch, content->encoder, dataset->texts, dataset->count, TEXT_FOR_MEANING,
+                         &pieces));
+    for (size_t at = 0; at < pieces.starts[pieces.count]; at++)
+        content->pieces[pieces.ids[at]] = true;
+    return STATUS_OK;
+}
+
 static Status note_features(RemainingContent *content, const StoredDocument *documents,
                             ClusterContent **clusters, size_t count) {
     SCOPED(arena_free) Arena scratch = {0};
@@ -178,6 +190,8 @@ static Status note_features(RemainingContent *content, const StoredDocument *doc
                 note_item(content, cluster,
                           content->level_starts[i] + (size_t)features.categories[i].codes[row]);
     }
+    if (content->encoder)
+        TRY(note_pieces(content, &loaded.dataset, &scratch));
     return content->learnt.lexicon ? note_words(content, &loaded.dataset) : STATUS_OK;
 }
 
@@ -236,6 +250,14 @@ Status remaining_has_level(RemainingContent *content, size_t cluster, size_t cat
 
 Status remaining_has_word(RemainingContent *content, Str word, bool *held) {
     while (!(*held = interner_find(&content->words, word) != INTERNER_ABSENT) && content->all.unread)
+        TRY(read_more(content));
+    return STATUS_OK;
+}
+
+Status remaining_has_piece(void *context, uint32_t id, bool *held) {
+    RemainingContent *content = context;
+    bool exists = id < piece_tokenizer_size(content->encoder->tokenizer);
+    while (!(*held = exists && content->pieces[id]) && content->all.unread)
         TRY(read_more(content));
     return STATUS_OK;
 }

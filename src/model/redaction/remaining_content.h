@@ -3,6 +3,7 @@
 #pragma once
 
 #include "../live_members.h"
+#include "kindred/encoder/encoder.h"
 #include "kindred/model/label_check.h"
 #include "kindred/model/parts.h"
 #include "kindred/model/spec.h"
@@ -27,7 +28,9 @@ typedef struct {
     ClusterContent *clusters; /* [k + 1]; the last is of the unassigned */
     ClusterContent all;
     Features learnt; /* what the vectorizer knows: the vocabulary, lexicon and categories, with no rows */
+    const Encoder *encoder; /* the vectorizer's, if it is loaded */
 
+    bool *pieces;          /* by id, of the documents read */
     const int32_t *labels; /* by member */
     uint64_t *turns;       /* by place in the locations: the order of reading */
     uint32_t *queue;       /* those places, in that order */
@@ -51,6 +54,7 @@ Status remaining_has_term(RemainingContent *content, size_t cluster, size_t colu
 Status remaining_has_level(RemainingContent *content, size_t cluster, size_t category, size_t level,
                            bool *held);
 Status remaining_has_word(RemainingContent *content, Str word, bool *held);
+Status remaining_has_piece(void *context, uint32_t id, bool *held); /* a PieceTest; needs `encoder` */
 Status remaining_has_label(RemainingContent *content, size_t cluster, bool *held);
 
 /* A term that is held, as it was spelt or else as a remaining document spells it. */
