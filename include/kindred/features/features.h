@@ -118,6 +118,7 @@ typedef struct {
     FeatureSource source;
     const Lexicon *lexicon; /* how the terms came from text; NULL if they did not */
     size_t encoded;         /* the texts that went through an encoder at the fit; 0 without one */
+    bool mapped;            /* the rows are the map's estimates of their vectors */
     const char *encoder_fingerprint;
     const float *mean_vector; /* of those texts; NULL after an SVD */
 } Features;

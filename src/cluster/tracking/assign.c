@@ -20,8 +20,8 @@ static void weigh_row(const Features *features, size_t row, float rarest, float 
         values[i] /= sqrtf(square);
 }
 
-/* Less their mean, unrelated texts' vectors are at right angles, as their terms are. The two count alike:
- * vectors alone would miss a new event that is of the same kind as an old one. */
+/* Without the direction of their mean, unrelated texts' vectors are at right angles, as their terms are. The
+ * two count alike: vectors alone would miss a new event that is of the same kind as an old one. */
 static void append_meaning(const Features *features, size_t row, Matrix *points) {
     size_t columns = features->matrix.columns, terms = features->vocabulary.count;
     size_t start = points->starts[row], end = points->starts[row + 1] - columns;
@@ -31,8 +31,14 @@ static void append_meaning(const Features *features, size_t row, Matrix *points)
     if (row_squared_norm(&features->matrix, row) == 0)
         return;
     memcpy(vector, matrix_row(&features->matrix, row), columns * sizeof *vector);
-    vector_add_scaled(vector, -1, features->mean_vector, columns);
-    vector_normalize(vector, columns);
+    const float *mean = features->mean_vector;
+    float common = vector_dot(mean, mean, columns), scale = 1 / sqrtf(fmaxf(1 - common, 0.01F));
+    /* The map makes a text on an unknown subject look like the known ones, by the words that it does know. */
+    if (features->mapped && features->unknown_terms[features->row_documents[row]])
+        scale *= sqrtf(vector_dot(points->values + start, points->values + start, end - start));
+    vector_add_scaled(vector, -vector_dot(vector, mean, columns) / fmaxf(common, 1e-6F), mean, columns);
+    for (size_t column = 0; column < columns; column++)
+        vector[column] *= scale;
     for (size_t at = start; at < end + columns; at++)
         points->values[at] *= (float)M_SQRT1_2;
 }

@@ -115,7 +115,9 @@ static float find_floor(const ThemeState *state, size_t theme) {
             others += (float)state->sizes[other];
         }
     float raised = fmaxf(typical - NO_FIT * spread, others > 0 ? total / others : -1);
-    return fminf(raised, typical - NO_FIT_IF_COMMON * spread);
+    float highest = typical - NO_FIT_IF_COMMON * spread;
+    /* Any text's vector has something in common with any theme. */
+    return state->input->features->mean_vector ? highest : fminf(raised, highest);
 }
 
 Status theme_state_update(ThemeState *state) {

@@ -179,7 +179,8 @@ Status meaning_make_vectors(Pass *pass) {
     if (pass->learner)
         TRY(learn(pass, &scratch, &readable, &exact));
     TRY(matrix_create(pass->arena, pass->features->rows, meaning->map.known.columns, vectors));
-    if (!meaning->exact || (pass->dataset->encoding.is_hurried && !pass->learner))
+    pass->features->mapped = !meaning->exact || (pass->dataset->encoding.is_hurried && !pass->learner);
+    if (pass->features->mapped)
         return piece_map_apply(pass->run, &meaning->map,
                                (PieceRows){pass->encoder, &pass->pieces, readable.documents, readable.count},
                                readable.rows, vectors);
