@@ -11,6 +11,7 @@ enum {
     QUERY_BUDGET = 3072,  /* and by all of a row's columns together */
     QUERY_ROWS = 128,
     TILE_ROWS = 1024,
+    DENSE_WINDOW = 10 * TILE_ROWS,
 };
 
 typedef struct {
@@ -119,8 +120,10 @@ static Status search_dense(void *context, Chunk chunk) {
     const Matrix *matrix = search->matrix;
     float *tile = search->similarities + chunk.worker * QUERY_ROWS * TILE_ROWS;
     size_t columns = matrix->columns;
-    for (size_t first = 0; first < matrix->rows; first += TILE_ROWS) {
-        size_t count = min_size(TILE_ROWS, matrix->rows - first);
+    size_t window = min_size(DENSE_WINDOW, matrix->rows);
+    size_t begin = min_size(chunk.begin - min_size(chunk.begin, window / 2), matrix->rows - window);
+    for (size_t first = begin; first < begin + window; first += TILE_ROWS) {
+        size_t count = min_size(TILE_ROWS, begin + window - first);
         dense_multiply(chunk.end - chunk.begin, count, columns, 1,
                        (Operand){matrix_row(matrix, chunk.begin), columns},
                        (Operand){matrix_row(matrix, first), columns, true}, 0, tile, TILE_ROWS);

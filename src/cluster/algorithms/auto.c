@@ -21,7 +21,7 @@ static bool is_tabular(FeatureSource source, size_t columns) {
 
 static ThemeData theme_data_of(const Features *features) {
     return (ThemeData){features->term_counts,
-                       matrix_is_sparse(&features->matrix) ? (Matrix){0} : features->matrix};
+                       matrix_is_sparse(&features->matrix) ? (Matrix){0} : features->matrix, source_is_terms(features->source)};
 }
 
 static void prefer_features(FeatureOptions *features) {
@@ -84,7 +84,7 @@ static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *resu
     TRY(repeated_answers_find(run, arena, &data, k, max_k, &repeats));
     TRY(themes_fit(run, arena, &data, repeats, k, max_k, &themes, result));
     TRY(themes_assign(run, arena, &themes, &data, &result->assignments));
-    if (data.vectors.columns == 0 && repeats.count == 0)
+    if (data.from_text && data.counts.columns > 0 && repeats.count == 0)
         TRY(separate_duplicates(run, arena, &data.counts, k ? 0 : max_k - themes.k, result));
     return themes_save(&themes, &data, &result->state);
 }

@@ -10,8 +10,8 @@
 
 enum { ROWS_A_CHUNK = 512 };
 
-/* What a text's cosine with a theme is worth beside its vector's log likelihood. */
-static const float TEXT_EVIDENCE = 100;
+/* The text's evidence is this times the square of the words' share. Themes stored without it had the other. */
+static const float MOST_TEXT_EVIDENCE = 4000, FIXED_TEXT_EVIDENCE = 100;
 static const float LEAST_TYPICAL_COSINE = 0.01F;
 
 typedef struct {
@@ -21,6 +21,10 @@ typedef struct {
     int32_t *labels;
     float *cosines;
 } Matching;
+
+static bool goes_by_vector(const Themes *themes, const ThemeData *data, size_t row) {
+    return data->vectors.columns > 0 && (themes->typical_text_cosine == 0 || has_vector(&data->vectors, row));
+}
 
 static Status match_chunk(void *context, Chunk chunk) {
     const Matching *job = context;
@@ -35,14 +39,15 @@ static Status match_chunk(void *context, Chunk chunk) {
         size_t row = job->rows ? job->rows[i] : i;
         if (counts->columns > 0)
             rocchio_match(&themes->rocchio, sparse_entries(counts, row), cosines);
-        if (vectors->columns > 0) {
+        bool by_vector = goes_by_vector(themes, job->data, row);
+        if (by_vector) {
             discriminant_match(&themes->discriminant, matrix_row(vectors, row), direction, evidence);
-            vector_add_scaled(evidence, TEXT_EVIDENCE, cosines, themes->k);
+            vector_add_scaled(evidence, themes->text_evidence, cosines, themes->k);
         }
-        size_t best = vector_greatest_index(vectors->columns > 0 ? evidence : cosines, themes->k);
+        size_t best = vector_greatest_index(by_vector ? evidence : cosines, themes->k);
         float cosine =
-            vectors->columns > 0 ? row_dot(&themes->discriminant.centers, best, direction) : cosines[best];
-        job->labels[i] = vectors->columns > 0 || cosine > 0 ? (int32_t)best : CLUSTER_NONE;
+by_vector ? row_dot(&themes->discriminant.centers, best, direction) : cosines[best];
+        job->labels[i] = by_vector || cosine > 0 ? (int32_t)best : CLUSTER_NONE;
         job->cosines[i] = fmaxf(cosine, 0);
     }
     return STATUS_OK;
@@ -54,29 +59,40 @@ static Status match(const Run *run, Arena *arena, size_t count, Matching *job) {
     return parallel_for(run, count, ROWS_A_CHUNK, match_chunk, job);
 }
 
+static Status find_typical_cosine(const Run *run, const Themes *themes, const ThemeData *data, RowList rows,
+                                  float *typical) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Matching job = {themes, data, rows.rows};
+    TRY(match(run, &scratch, rows.count, &job));
+    double total = 0;
+    for (size_t i = 0; i < rows.count; i++)
+        total += job.cosines[i];
+    *typical = fmaxf((float)(total / (double)rows.count), LEAST_TYPICAL_COSINE);
+    return STATUS_OK;
+}
+
 Status themes_learn(const Run *run, Arena *arena, const ThemeData *data, RowList distinct,
                     const Embedding *embedding, const int32_t *labels, Themes *themes) {
     SCOPED(arena_free) Arena scratch = {0};
     const Matrix *counts = &data->counts;
     RowList sample = {embedding->points.rows, distinct.rows};
-    bool extended = data->vectors.columns == 0 && distinct.count > sample.count;
+    bool extended = counts->columns > 0 && distinct.count > sample.count;
     Matching job = {themes, data, distinct.rows};
     if (data->vectors.columns > 0)
         TRY(discriminant_learn(run, arena, embedding, labels, themes->k, &themes->discriminant));
     if (counts->columns > 0)
         TRY(rocchio_learn(run, extended ? &scratch : arena, counts, sample, labels, themes->k,
                           &themes->rocchio));
+    if (data->vectors.columns > 0 && counts->columns > 0) {
+        themes->text_evidence = MOST_TEXT_EVIDENCE * embedding->word_share * embedding->word_share;
+        TRY(find_typical_cosine(run, themes, &(ThemeData){*counts}, sample, &themes->typical_text_cosine));
+    }
     if (extended) {
         TRY(match(run, &scratch, distinct.count, &job));
         memcpy(job.labels, labels, sample.count * sizeof *labels);
         TRY(rocchio_learn(run, arena, counts, distinct, job.labels, themes->k, &themes->rocchio));
     }
-    TRY(match(run, &scratch, sample.count, &job));
-    double total = 0;
-    for (size_t i = 0; i < sample.count; i++)
-        total += job.cosines[i];
-    themes->typical_cosine = fmaxf((float)(total / (double)sample.count), LEAST_TYPICAL_COSINE);
-    return STATUS_OK;
+    return find_typical_cosine(run, themes, data, sample, &themes->typical_cosine);
 }
 
 Status themes_assign(const Run *run, Arena *arena, const Themes *themes, const ThemeData *data,
@@ -87,7 +103,9 @@ Status themes_assign(const Run *run, Arena *arena, const Themes *themes, const T
     *assignments = (Assignments){.labels = job.labels, .scores = job.cosines};
     TRY(ALLOC(arena, assignments->reasons, rows));
     for (size_t row = 0; row < rows; row++) {
-        assignments->scores[row] = job.cosines[row] / (job.cosines[row] + themes->typical_cosine);
+        bool lacks_vector = data->vectors.columns > 0 && !goes_by_vector(themes, data, row);
+        float typical = lacks_vector ? themes->typical_text_cosine : themes->typical_cosine;
+        assignments->scores[row] = job.cosines[row] / (job.cosines[row] + typical);
         assignments->reasons[row] = job.labels[row] == CLUSTER_NONE ? REASON_NO_TERMS : REASON_NONE;
     }
     return STATUS_OK;
@@ -96,17 +114,30 @@ Status themes_assign(const Run *run, Arena *arena, const Themes *themes, const T
 Status themes_save(const Themes *themes, const ThemeData *data, Bundle *bundle) {
     TRY(bundle_put_size(bundle, "k", themes->k));
     TRY(bundle_put_copy(bundle, "typical_cosine", ARRAY_F32, &themes->typical_cosine, 1));
+    if (data->counts.columns > 0 && data->vectors.columns > 0) {
+        TRY(bundle_put_copy(bundle, "text_evidence", ARRAY_F32, &themes->text_evidence, 1));
+        TRY(bundle_put_copy(bundle, "typical_text_cosine", ARRAY_F32, &themes->typical_text_cosine, 1));
+    }
     if (data->counts.columns > 0)
         TRY(rocchio_save(&themes->rocchio, bundle));
     return data->vectors.columns > 0 ? discriminant_save(&themes->discriminant, bundle) : STATUS_OK;
 }
 
+static Status get_float(const Bundle *bundle, const char *name, float *value) {
+    float *stored;
+    TRY(BUNDLE_GET(bundle, name, stored, 1));
+    *value = *stored;
+    return STATUS_OK;
+}
+
 Status themes_load(const Bundle *bundle, const ThemeData *data, Themes *themes) {
-    float *typical_cosine;
-    *themes = (Themes){0};
+    *themes = (Themes){.text_evidence = FIXED_TEXT_EVIDENCE};
     TRY(bundle_get_size(bundle, "k", &themes->k));
-    TRY(BUNDLE_GET(bundle, "typical_cosine", typical_cosine, 1));
-    themes->typical_cosine = *typical_cosine;
+    TRY(get_float(bundle, "typical_cosine", &themes->typical_cosine));
+    if (bundle_find(bundle, "text_evidence")) {
+        TRY(get_float(bundle, "text_evidence", &themes->text_evidence));
+        TRY(get_float(bundle, "typical_text_cosine", &themes->typical_text_cosine));
+    }
     if (data->counts.columns > 0)
         TRY(rocchio_load(bundle, data->counts.columns, themes->k, &themes->rocchio));
     size_t dimensions = data->vectors.columns;

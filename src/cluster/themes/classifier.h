@@ -47,6 +47,10 @@ typedef struct {
     Rocchio rocchio;           /* if the data has terms */
     Discriminant discriminant; /* if it has vectors */
     float typical_cosine;      /* the mean, over the sample, of a document's with its theme */
+
+    /* If it has both. */
+    float text_evidence;       /* what a text's cosine with a theme is worth beside its vector's log likelihood */
+    float typical_text_cosine; /* for documents with no vector; 0 takes their zeros for one */
 } Themes;
 
 /* classifier.c: from labels[sample.count], below k, for the rows that `embedding` was made of. `distinct`
@@ -56,11 +60,11 @@ Status themes_learn(const Run *run, Arena *arena, const ThemeData *data, RowList
                     const Embedding *embedding, const int32_t *labels, Themes *themes);
 
 /* A row's score is c / (c + typical_cosine), where c is its cosine with its theme, so 0.5 is an ordinary fit
- * in any corpus. A text with no term of any theme is left unassigned. */
+ * in any corpus. A text with no vector goes by its terms, and if no theme has any it is left unassigned. */
 Status themes_assign(const Run *run, Arena *arena, const Themes *themes, const ThemeData *data,
                      Assignments *assignments);
 
-/* As the arrays k (u64) and typical_cosine (f32), beside those of Rocchio and the discriminant. */
+/* As the arrays k (u64), typical_cosine, text_evidence and typical_text_cosine (f32), beside those of Rocchio and the discriminant. */
 Status themes_save(const Themes *themes, const ThemeData *data, Bundle *bundle);
 
 /* Borrows from the bundle. Fails as damaged unless it suits data like this. */

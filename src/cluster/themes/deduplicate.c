@@ -43,7 +43,7 @@ static bool is_near_duplicate(const ThemeData *data, size_t first, size_t second
     if (!rows_are_near_duplicates(&data->counts, first, second))
         return false;
     const Matrix *vectors = &data->vectors;
-    return vectors->columns == 0 ||
+    return is_known_by_terms(data, first) ||
            row_dot(vectors, first, matrix_row(vectors, second)) >=
                NEAR_COSINE * sqrtf(row_squared_norm(vectors, first) * row_squared_norm(vectors, second));
 }

@@ -33,6 +33,8 @@ static size_t find_leaders(const Matrix *counts, size_t probes, Leader *leaders)
     size_t count = 0;
     for (size_t i = 0; i < probes; i++) {
         Leader probe = {(uint32_t)(i * counts->rows / probes)}, *leader = leaders;
+        if (sparse_entries(counts, probe.row).count == 0)
+            continue;
         minhash_keys(counts, probe.row, probe.keys);
         while (leader < leaders + count && !follows(counts, &probe, leader))
             leader++;

@@ -9,12 +9,15 @@
 enum {
     DISTINCT_ROWS = 200000, /* train the classifier */
     TEXT_SAMPLE = 30000,    /* of those, are clustered */
-    VECTOR_SAMPLE = 10000,  /* whose neighbours take quadratic time */
+    VECTOR_SAMPLE = 15000,  /* whose neighbours take longer to find */
     SAMPLE_ENTRIES = 1500000,
     LEAST_SAMPLE = 2000,
     ROWS_A_THEME = 4,
     FEWEST_THINNED = 50,
 };
+
+/* Among repeated answers, a vector decides only what the words leave open. */
+static const float DECISIVE_EVIDENCE = 1e7F;
 
 static size_t sample_size(size_t distinct, size_t entries_a_row, bool vectors, size_t k) {
     size_t size = min_size(vectors ? VECTOR_SAMPLE : TEXT_SAMPLE, SAMPLE_ENTRIES / (entries_a_row + 1));
@@ -78,6 +81,8 @@ Status themes_fit(const Run *run, Arena *arena, const ThemeData *data, RowList r
         TRY(warn_if_disconnected(run, &data->counts, sample, labels, fit->k));
     themes->k = fit->k;
     TRY(themes_learn(run, arena, data, distinct, &embedding, labels, themes));
+    if (repeats.count && data->from_text)
+        themes->text_evidence = DECISIVE_EVIDENCE;
     /* A space with one point for each cluster has nothing to measure. */
     if (repeats.count)
         return STATUS_OK;
@@ -95,6 +100,7 @@ size_t themes_fit_memory(const Shape *shape) {
     size_t columns = min_size(shape->columns, stored), dimensions = embedding_dimensions(rows, shape->k);
     size_t floats = 2 * stored + EMBEDDINGS * rows * dimensions +
                     consensus_starts(shape->k) * (2 * rows + columns) * round_up_to_lanes(shape->k);
-    return floats * sizeof(float) + svd_memory(rows, columns, stored, dimensions) + rows * GRAPH_BYTES +
+    size_t graphs = vectors ? 2 : 1;
+    return floats * sizeof(float) + svd_memory(rows, columns, stored, dimensions) + graphs * rows * GRAPH_BYTES +
            min_size(shape->rows, DISTINCT_ROWS) * DEDUPLICATION_BYTES + shape->rows * 3 * sizeof(float);
 }

@@ -31,7 +31,8 @@ static Status find_whitening(Arena *arena, const Matrix *points, const Matrix *m
     TRY(matrix_create(arena, size, size, whitening));
     TRY(ALLOC(arena, covariance, size * size));
     for (size_t row = 0; row < points->rows; row++)
-        row_add_scaled(means, labels[row], -1, matrix_row(&residuals, row));
+        if (labels[row] >= 0)
+            row_add_scaled(means, labels[row], -1, matrix_row(&residuals, row));
     dense_multiply(size, size, points->rows, 1 / (float)points->rows, operand(&residuals, true),
                    operand(&residuals, false), 0, whitening->values, size);
     for (size_t i = 0; i < size; i++)
@@ -52,8 +53,12 @@ Status discriminant_learn(const Run *run, Arena *arena, const Embedding *embeddi
     size_t dimensions = embedding->axes.rows, axes = embedding->axes.columns, width = round_up_to_lanes(k);
     Scatter scatter;
     Matrix whitening, whitened, solved;
-    TRY(scatter_measure(run, &scratch, &embedding->reduced, labels, k, &scatter));
-    TRY(find_whitening(&scratch, &embedding->reduced, &scatter.means, labels, &whitening));
+    int32_t *taught;
+    TRY(ALLOC(&scratch, taught, embedding->reduced.rows));
+    for (size_t row = 0; row < embedding->reduced.rows; row++)
+        taught[row] = has_vector(&embedding->reduced, row) ? labels[row] : CLUSTER_NONE;
+    TRY(scatter_measure(run, &scratch, &embedding->reduced, taught, k, &scatter));
+    TRY(find_whitening(&scratch, &embedding->reduced, &scatter.means, taught, &whitening));
     TRY(matrix_create(&scratch, k, axes, &whitened));
     TRY(matrix_create(&scratch, k, axes, &solved));
     dense_multiply(k, axes, axes, 1, operand(&scatter.means, false), operand(&whitening, true), 0,

@@ -5,10 +5,16 @@
 #include "kindred/base/random.h"
 #include "kindred/linalg/knn_graph.h"
 #include "kindred/linalg/row_product.h"
+#include "kindred/linalg/vector.h"
 
-enum { WALKS = 8192, FEWEST_WALKS_A_ROW = 4, ROWS_A_CHUNK = 256 };
+#include <math.h>
+
+enum { WALKS = 8192, FEWEST_WALKS_A_ROW = 4, ROWS_A_CHUNK = 256, JUDGED_ROWS = 2000 };
 
 static const float SELF_WEIGHT = 0.5F;
+
+/* The logarithm of how much more a dense row's nearest neighbour weighs than its farthest. */
+static const float FALL_OFF = 2;
 
 static uint32_t next_index(Entries entries, size_t entry) {
     return entry < entries.count ? entries.indices[entry] : UINT32_MAX;
@@ -41,15 +47,50 @@ static void append_row(Matrix *walk, uint32_t row, Entries out, Entries in) {
     walk->starts[row + 1] = end;
 }
 
+/* An embedding's cosines are all alike, and higher in crowded regions, so each row gets its own scale, as in
+ * UMAP. */
+static void scale_locally(Matrix *nearest) {
+    for (size_t row = 0; row < nearest->rows; row++) {
+        size_t count = sparse_entries(nearest, row).count;
+        if (count == 0)
+            continue;
+        float *cosines = nearest->values + nearest->starts[row];
+        float most = cosines[vector_greatest_index(cosines, count)];
+        float span = most - vector_least(cosines, count) + 1e-4F;
+        for (size_t i = 0; i < count; i++)
+            cosines[i] = expf(FALL_OFF * (cosines[i] - most) / span);
+    }
+}
+
 Status graph_create(const Run *run, Arena *arena, const Matrix *matrix, size_t neighbours, Matrix *walk) {
     SCOPED(arena_free) Arena scratch = {0};
     Matrix out, in;
     TRY(knn_graph_build(run, &scratch, matrix, neighbours, &out));
+    if (!matrix_is_sparse(matrix))
+        scale_locally(&out);
     TRY(matrix_transpose(&scratch, &out, &in));
     size_t rows = matrix->rows;
     TRY(matrix_create_sparse(arena, rows, rows, 2 * matrix_stored(&out) + rows, walk));
     for (uint32_t row = 0; row < rows; row++)
         append_row(walk, row, sparse_entries(&out, row), sparse_entries(&in, row));
+    return STATUS_OK;
+}
+
+Status graph_mix(Arena *arena, const Matrix *first, const Matrix *second, float share, Matrix *mixed) {
+    size_t rows = first->rows, end = 0;
+    TRY(matrix_create_sparse(arena, rows, rows, matrix_stored(first) + matrix_stored(second), mixed));
+    for (size_t row = 0; row < rows; mixed->starts[++row] = end) {
+        Entries a = sparse_entries(first, row), b = sparse_entries(second, row);
+        float of_b = a.count == 1 ? 1 : b.count == 1 ? 0 : share;
+        for (size_t i = 0, j = 0; i < a.count || j < b.count; end++) {
+            uint32_t left = next_index(a, i), right = next_index(b, j);
+            mixed->indices[end] = left < right ? left : right;
+            if (left <= right)
+                mixed->values[end] += (1 - of_b) * a.values[i++];
+            if (right <= left)
+                mixed->values[end] += of_b * b.values[j++];
+        }
+    }
     return STATUS_OK;
 }
 
@@ -62,6 +103,28 @@ Status graph_smooth(const Run *run, const Matrix *walk, size_t steps, Matrix *po
         TRY(rows_times_table(run, walk, &between, points));
     }
     return matrix_normalize_rows(run, points);
+}
+
+Status graph_blend(const Run *run, const Matrix *walk, size_t steps, float weight, Matrix *points) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Matrix blurred;
+    TRY(matrix_copy(&scratch, points, &blurred));
+    TRY(graph_smooth(run, walk, steps, &blurred));
+    vector_add_scaled(points->values, weight, blurred.values, matrix_stored(points));
+    TRY(matrix_normalize_rows(run, points));
+    return center_directions(run, points, NULL);
+}
+
+double graph_mean_cosine(const Matrix *walk, const Matrix *points) {
+    double total = 0;
+    size_t edges = 0;
+    for (size_t row = 0; row < min_size(walk->rows, JUDGED_ROWS); row++) {
+        Entries steps = sparse_entries(walk, row);
+        for (size_t i = 0; i < steps.count; i++)
+            total += steps.indices[i] == row ? 0 : row_dot(points, steps.indices[i], matrix_row(points, row));
+        edges += steps.count - 1;
+    }
+    return total / (double)max_size(edges, 1);
 }
 
 Status center_directions(const Run *run, Matrix *points, float *mean) {

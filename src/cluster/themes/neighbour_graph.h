@@ -4,11 +4,23 @@
 #include "kindred/linalg/matrix.h"
 
 /* Makes `walk`, sparse [rows][rows], whose rows sum to 1: it joins each of the unit rows of `matrix` to its
- * nearest `neighbours`, both ways and by their cosine, and to itself. */
+ * nearest `neighbours`, both ways and by their cosine, and to itself. Dense rows are weighted by how their
+ * cosine compares with the row's others. */
 Status graph_create(const Run *run, Arena *arena, const Matrix *matrix, size_t neighbours, Matrix *walk);
+
+/* Makes `mixed` the walk that steps as `second` does with probability `share`, and otherwise as `first`. A row
+ * that has neighbours in only one of them keeps to that one. */
+Status graph_mix(Arena *arena, const Matrix *first, const Matrix *second, float share, Matrix *mixed);
 
 /* Replaces each dense row by the direction of the mean of those where an even number of `steps` ends. */
 Status graph_smooth(const Run *run, const Matrix *walk, size_t steps, Matrix *points);
+
+/* Adds to each dense row `weight` times what graph_smooth() would make of it, and centres the directions.
+ * Otherwise what all rows have in common gathers the vague ones into one large cluster. */
+Status graph_blend(const Run *run, const Matrix *walk, size_t steps, float weight, Matrix *points);
+
+/* The mean cosine of the dense unit rows at the two ends of an edge. */
+double graph_mean_cosine(const Matrix *walk, const Matrix *points);
 
 /* Subtracts the mean of the dense rows, which is copied to mean[columns] unless that is NULL, and scales each
  * to unit length. */

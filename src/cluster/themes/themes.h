@@ -2,7 +2,7 @@
  *
  * 1. Duplicates are set aside, and a sample of the rest is taken.
  * 2. Terms are weighted by IDF, and by how local they are in the sample's neighbour graph.
- * 3. The sample is embedded by an SVD, and smoothed over that graph.
+ * 3. The sample is embedded by an SVD, and smoothed over that graph. Vectors, if any, join both.
  * 4. Unless k is given, it is chosen by Markov stability and by what the clusters tell of the words. The
  *    clusters are the consensus of several runs of spherical k-means.
  * 5. A linear classifier is trained on them, and it alone assigns documents (classifier.h).
@@ -11,19 +11,32 @@
 
 #include "kindred/cluster/algorithm.h"
 #include "kindred/features/near_duplicates.h"
+#include "kindred/linalg/vector.h"
 
 /* Documents, row for row, in an order that is as good as random. One of the two may have no columns. */
 typedef struct {
     Matrix counts;  /* sparse term counts */
-    Matrix vectors; /* dense embeddings */
+    Matrix vectors; /* dense embeddings; a row of zeros is a document without one */
+    bool from_text; /* the vectors were made from the same text as the counts */
 } ThemeData;
 
 static inline size_t theme_data_rows(const ThemeData *data) {
     return data->vectors.columns ? data->vectors.rows : data->counts.rows;
 }
 
+static inline bool has_vector(const Matrix *vectors, size_t row) {
+    return row_squared_norm(vectors, row) > 0;
+}
+
+/* Whether terms alone say what the row is a copy of, as they do where there are no vectors. */
+static inline bool is_known_by_terms(const ThemeData *data, size_t row) {
+    return data->vectors.columns == 0 ||
+           (data->from_text && data->counts.columns > 0 && sparse_entries(&data->counts, row).count > 0);
+}
+
 static inline bool is_copy(const ThemeData *data, size_t first, size_t second) {
-    return rows_are_equal(&data->counts, first, second) && rows_are_equal(&data->vectors, first, second);
+    return rows_are_equal(&data->counts, first, second) &&
+           (is_known_by_terms(data, first) || rows_are_equal(&data->vectors, first, second));
 }
 
 typedef struct {
@@ -51,6 +64,7 @@ typedef struct {
     float *vector_mean; /* [vectors.columns]: of the unit vectors */
     Matrix axes;        /* [vectors.columns][dimensions]: their principal axes */
     Matrix reduced;     /* [rows][dimensions]: their directions from the mean, on those axes */
+    float word_share;   /* 0 to 1: how much the terms count beside them */
 } Embedding;
 
 /* embedding.c: embeds the sample, for telling up to `k` themes apart. It adjusts term_weights[counts.columns]
@@ -60,12 +74,26 @@ Status embedding_create(const Run *run, Arena *arena, const ThemeData *data, Row
 
 size_t embedding_dimensions(size_t rows, size_t k);
 
+/* Fewer where the usual number would reach beyond a theme. */
+size_t neighbour_count(size_t rows, size_t k);
+
+/* Unit rows, by a rough SVD. */
+Status reduce_to_directions(const Run *run, Arena *arena, const Matrix *matrix, size_t dimensions,
+                            Matrix *reduced);
+
+/* Themes lie in the first few directions of vectors, and more make their neighbours noisier. */
+enum { VECTOR_DIMENSIONS = 48, EMBEDDING_ITERATIONS = 2 };
+
+/* vector_embedding.c: adds the sample's vectors to an embedding of its terms, or to an empty one. */
+Status embedding_add_vectors(const Run *run, Arena *arena, const Matrix *vectors, RowList sample, size_t k,
+                             Embedding *embedding);
+
 /* choose_k.c: tries k from 2 to `max_k`, which is at least 2. Sets the fit's trials, in order of k, and its k
  * and merit to those of the best. */
 Status themes_choose_k(const Run *run, Arena *arena, const Embedding *embedding, size_t max_k, Fit *fit);
 
 /* consensus.c: fills labels[rows] with the k clusters that agree best with those of several random starts,
- * each of which votes as the embedding leaves it and, where the documents are only text, again as its words
+ * each of which votes as the embedding leaves it and, where their words count for enough, again as its words
  * refine it. */
 Status consensus_find(const Run *run, const Embedding *embedding, size_t k, int32_t *labels);
 
