@@ -11,7 +11,8 @@ from sklearn.cluster import AgglomerativeClustering, BisectingKMeans, KMeans
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import cross_val_predict
 from sklearn.naive_bayes import MultinomialNB
-from support import corpora, mixtures, replay, tables
+from support import corpora, mixtures, replay, tables, tiny_encoder
+from support.daemon import Daemon
 from support.mixtures import within_ss
 from support.streams import DAY, START
 
@@ -35,6 +36,79 @@ def test_auto_finds_themes_as_well_as_a_classifier_that_was_told_them(daemon, na
         found = clusters(daemon, name, 1500, k=k)
         assert nmi(labels, found) >= taught
         assert 12 <= len(set(found) - {-1}) <= 18
+
+
+def with_vectors(documents, seed, noise):
+    """Each vector is its theme's centre, plus noise."""
+    random = np.random.default_rng(seed)
+    centers = random.normal(size=(1 + max(document["label"] for document in documents), 32))
+    return [
+        {**document, "vector": (centers[document["label"]] + random.normal(0, noise, 32)).tolist()}
+        for document in documents
+    ]
+
+
+@each_seed
+def test_words_and_vectors_together_beat_either_alone(daemon, name, seed):
+    documents = with_vectors(corpora.short_texts(1200, 8, seed, on_theme=0.3), seed, noise=2.2)
+    labels, scores = [document["label"] for document in documents], []
+    daemon.upload(name, documents)
+    daemon.upload(f"{name}.bare", [{**document, "text": None} for document in documents])
+    for corpus, source in ((name, "vector"), (name, "text"), (f"{name}.bare", "vector")):
+        scores.append(nmi(labels, clusters(daemon, corpus, 1200, k=8, features={"source": source})))
+    assert scores[0] > max(scores[1:]) + 0.03
+
+
+@each_seed
+def test_words_that_follow_the_language_do_not_divide_the_vectors(daemon, name, seed):
+    documents = with_vectors(corpora.short_texts(1200, 6, seed), seed, noise=1.2)
+    languages = np.random.default_rng(seed).choice(list("bdfgkl"), 1200)
+    for document, language in zip(documents, languages, strict=True):
+        greeting = [f"salut{letter}x" for letter in "mnpqrt"]
+        document["text"] = " ".join(language + word for word in document["text"].split() + greeting)
+    daemon.upload(name, documents)
+    found = clusters(daemon, name, 1200, k=6, features={"source": "vector"})
+    assert nmi([document["label"] for document in documents], found) > 0.9
+    assert nmi(languages, found) < 0.03
+
+
+@each_seed
+def test_words_place_the_documents_whose_vectors_are_zeros(daemon, name, seed):
+    documents = with_vectors(corpora.short_texts(900, 5, seed, on_theme=0.7), seed, noise=1)
+    for document in documents[:300]:
+        document["vector"] = [0] * 32
+    daemon.upload(name, documents)
+    model = daemon.fit(name, k=5, features={"source": "vector"})
+    found = daemon.clusters_of(model, range(900))
+    assert nmi([document["label"] for document in documents], found) > 0.9
+    unknown = {"text": "zebra", "vector": [0] * 32}
+    items = daemon.call("POST", f"{model}/predict", json=[*documents[:300], unknown])["items"]
+    assert [item["cluster"] for item in items] == [*(c if c >= 0 else None for c in found[:300]), None]
+    assert np.median([item["score"] for item in items]) == pytest.approx(0.5, abs=0.05)
+
+
+@pytest.fixture(scope="module")
+def encoding_daemon(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("encoders") / "tiny"
+    tiny_encoder.make(folder)
+    with Daemon("--encoder", folder) as running:
+        yield running
+
+
+def test_with_an_encoder_repeated_answers_are_known_by_their_words(encoding_daemon, name):
+    answers = [[f"{word}{end}" for end in ("", "!", "...", " ?")] * 5 for word in ("late", "lost", "rude")]
+    encoding_daemon.upload(name, [{"id": str(n), "text": text} for n, text in enumerate(np.ravel(answers))])
+    assert nmi(np.repeat(range(3), 20), clusters(encoding_daemon, name, 60)) == pytest.approx(1)
+
+
+def test_with_an_encoder_a_much_copied_text_gets_a_cluster(encoding_daemon, name):
+    text = "win a free holiday for two by sharing this post with your friends today"
+    copies = [{"id": str(400 + n), "text": f"{text}{'!' * (n % 9)}"} for n in range(600)]
+    encoding_daemon.upload(name, corpora.short_texts(400, 4, 0) + copies)
+    model = encoding_daemon.fit(name)
+    found = encoding_daemon.clusters_of(model, range(1000))
+    assert "encoded" in encoding_daemon.read(model)["features"]
+    assert len(set(found[400:])) == 1 and found[400] not in found[:400]
 
 
 @each_seed

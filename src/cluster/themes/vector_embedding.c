@@ -17,8 +17,9 @@ static const float BLEND_WEIGHT = 2;
 
 enum { MOST_AXES = 96, AXES_SAMPLE = 5000 };
 
-/* Each axis is divided by this power of its deviation, so that the first few do not decide alone. */
-static const float WHITENING = 0.3F;
+/* Each axis is divided by this power of its deviation, so that the first few do not decide alone. With fewer
+ * rows the later axes are noise, and the power falls. */
+static const float WHITENING = 0.3F, WHITENED_ROWS = 1000;
 
 /* The words' share is at most a half in texts with this many terms, and at most this power of their agreement
  * with the vectors. */
@@ -60,8 +61,9 @@ static Status reduce_vectors(const Run *run, Arena *arena, Arena *scratch, const
     TRY(svd_project(run, arena, &directions, &embedding->axes, &embedding->reduced));
 
     TRY(matrix_create(scratch, sample.count, min_size(axes, VECTOR_DIMENSIONS), leading));
+    float power = WHITENING * fminf((float)sample.count / WHITENED_ROWS, 1);
     for (size_t axis = 0; axis < leading->columns && svd.singular_values[axis] > 0; axis++) {
-        float scale = powf(svd.singular_values[axis], -WHITENING);
+        float scale = powf(svd.singular_values[axis], -power);
         for (size_t row = 0; row < sample.count; row++)
             matrix_row(leading, row)[axis] = scale * matrix_row(&embedding->reduced, row)[axis];
     }
