@@ -33,7 +33,7 @@ from bench.harness import report, report_speedup, timed
 
 FIVE_SETS = ["airline_tweets", "banking77", "hwu64", "cfpb", "finnews_topic"]
 ENGLISH_SETS = list(dict.fromkeys(NINE_SETS + FIVE_SETS))
-TUNED = ["airline_tweets", "banking77", "crisis26_tweets", "searchsnippets", "newsgroups", "cfpb", "xsid"]
+TUNED = ["stackoverflow", "airline_tweets", "banking77", "crisis26_tweets", "searchsnippets", "newsgroups", "cfpb", "xsid"]
 WORDS_ALONE = {"encoder": "none"}
 
 

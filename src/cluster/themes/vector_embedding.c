@@ -15,7 +15,7 @@
 enum { BLEND_STEPS = 8 };
 static const float BLEND_WEIGHT = 2;
 
-enum { MOST_AXES = 96, AXES_SAMPLE = 5000 };
+enum { MOST_AXES = 96, FIRST_ROWS = 5000 };
 
 /* Each axis is divided by this power of its deviation, so that the first few do not decide alone. With fewer
  * rows the later axes are noise, and the power falls. */
@@ -30,6 +30,15 @@ static const double LEAST_SHARE = 0.01;
 
 /* The squared length of a document's words beside its unit vector, for a share of 1. */
 static const float WORDS_BESIDE_VECTOR = 2.5F;
+
+/* Their length in the search for neighbours. It falls steeply below a clear agreement. */
+static const float WORDS_IN_SEARCH = 0.7F;
+static const double CLEAR_AGREEMENT = 0.7;
+
+/* Enough of a dense matrix to measure. */
+static Matrix first_rows(const Matrix *matrix) {
+    return (Matrix){min_size(matrix->rows, FIRST_ROWS), matrix->columns, matrix->values};
+}
 
 /* As center_directions(), but a row of zeros has no vector, and stays as it is. */
 static Status center_vectors(const Run *run, Matrix *vectors, float *mean) {
@@ -55,8 +64,8 @@ static Status reduce_vectors(const Run *run, Arena *arena, Arena *scratch, const
     TRY(ALLOC(arena, embedding->vector_mean, vectors->columns));
     TRY(center_vectors(run, &directions, embedding->vector_mean));
     size_t axes = min_size(min_size(embedding_dimensions(sample.count, k), MOST_AXES), vectors->columns);
-    Matrix first_rows = {min_size(directions.rows, AXES_SAMPLE), directions.columns, directions.values};
-    TRY(svd_fit(run, arena, &first_rows, axes, EMBEDDING_ITERATIONS, &svd));
+    Matrix first = first_rows(&directions);
+    TRY(svd_fit(run, arena, &first, axes, EMBEDDING_ITERATIONS, &svd));
     embedding->axes = svd.components;
     TRY(svd_project(run, arena, &directions, &embedding->axes, &embedding->reduced));
 
@@ -70,37 +79,62 @@ static Status reduce_vectors(const Run *run, Arena *arena, Arena *scratch, const
     return matrix_normalize_rows(run, leading);
 }
 
-/* Words count for more in longer texts, and only as far as documents that are neighbours by their vectors
- * are also near by their words. They are not where words follow the language, or anything else that the
- * vectors ignore. */
-static float find_word_share(const Embedding *words, const Matrix *vector_walk) {
+/* How near in their words the documents are that are neighbours by their vectors, from 0 to 1. It is low where
+ * words follow the language, or anything else that the vectors ignore. */
+static Status measure_agreement(const Run *run, const Embedding *words, const Matrix *leading, size_t k,
+                                double *agreement) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Matrix first = first_rows(leading), walk;
+    TRY(graph_create(run, &scratch, &first, neighbour_count(leading->rows, k), &walk));
     double by_words = graph_mean_cosine(&words->walk, &words->points);
-    double by_vectors = graph_mean_cosine(vector_walk, &words->points);
-    double agreement = by_words > 0 ? fmin(fmax(by_vectors / by_words, 0), 1) : 0;
-    double terms = (double)matrix_stored(&words->terms) / (double)words->terms.rows;
-    return (float)fmax(fmin(pow(agreement, AGREEMENT_POWER), terms / (terms + HALF_SHARE_TERMS)), LEAST_SHARE);
+    *agreement = by_words > 0 ? fmin(fmax(graph_mean_cosine(&walk, &words->points) / by_words, 0), 1) : 0;
+    return STATUS_OK;
+}
+
+static float word_share(const Matrix *terms, double agreement) {
+    double mean = (double)matrix_stored(terms) / (double)terms->rows;
+    return (float)fmax(fmin(pow(agreement, AGREEMENT_POWER), mean / (mean + HALF_SHARE_TERMS)), LEAST_SHARE);
+}
+
+/* The main directions of the vectors and the words side by side, the words being `length` long. */
+static Status join(const Run *run, Arena *arena, const Matrix *leading, const Matrix *words, float length,
+                   Matrix *points) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Matrix joined;
+    TRY(matrix_create(&scratch, words->rows, leading->columns + words->columns, &joined));
+    for (size_t row = 0; row < words->rows; row++) {
+        row_add_scaled(leading, row, 1, matrix_row(&joined, row));
+        row_add_scaled(words, row, length, matrix_row(&joined, row) + leading->columns);
+    }
+    TRY(matrix_normalize_rows(run, &joined));
+    return reduce_to_directions(run, arena, &joined, words->columns, points);
+}
+
+static Status join_with_words(const Run *run, Arena *arena, const Matrix *leading, size_t k,
+                              Embedding *embedding) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Matrix words = embedding->points, word_walk = embedding->walk, compared, walk;
+    double agreement;
+    TRY(measure_agreement(run, embedding, leading, k, &agreement));
+    float share = embedding->word_share = word_share(&embedding->terms, agreement);
+    float length = WORDS_IN_SEARCH * (float)fmax(pow(fmin(agreement / CLEAR_AGREEMENT, 1), 4), LEAST_SHARE);
+    TRY(join(run, &scratch, leading, &words, length, &compared));
+    TRY(graph_create(run, &scratch, &compared, neighbour_count(words.rows, k), &walk));
+    TRY(graph_mix(arena, &walk, &word_walk, share, &embedding->walk));
+    return join(run, arena, leading, &words, sqrtf(WORDS_BESIDE_VECTOR * share), &embedding->points);
 }
 
 Status embedding_add_vectors(const Run *run, Arena *arena, const Matrix *vectors, RowList sample, size_t k,
                              Embedding *embedding) {
     SCOPED(arena_free) Arena scratch = {0};
-    Run reducing = run_stage(run, NULL, 0, 0.3), joining = run_stage(run, NULL, 0.6, 0.9);
-    Matrix leading, walk, joined, words = embedding->points, word_walk = embedding->walk;
-    bool has_words = embedding->terms.columns > 0;
+    Run reducing = run_stage(run, NULL, 0, 0.3), joining = run_stage(run, NULL, 0.3, 0.9);
+    Matrix leading;
     TRY(reduce_vectors(&reducing, arena, &scratch, vectors, sample, k, embedding, &leading));
-    TRY(graph_create(run, has_words ? &scratch : arena, &leading, neighbour_count(sample.count, k), &walk));
-    if (has_words) {
-        float share = embedding->word_share = find_word_share(embedding, &walk);
-        TRY(graph_mix(arena, &walk, &word_walk, share, &embedding->walk));
-        TRY(matrix_create(&scratch, sample.count, leading.columns + words.columns, &joined));
-        for (size_t row = 0; row < sample.count; row++) {
-            row_add_scaled(&leading, row, 1, matrix_row(&joined, row));
-            row_add_scaled(&words, row, sqrtf(WORDS_BESIDE_VECTOR * share), matrix_row(&joined, row) + leading.columns);
-        }
-        TRY(reduce_to_directions(&joining, arena, &joined, words.columns, &embedding->points));
+    if (embedding->terms.columns > 0) {
+        TRY(join_with_words(&joining, arena, &leading, k, embedding));
     } else {
-        embedding->walk = walk;
         TRY(matrix_copy(arena, &leading, &embedding->points));
+        TRY(graph_create(run, arena, &leading, neighbour_count(sample.count, k), &embedding->walk));
     }
     return graph_blend(run, &embedding->walk, BLEND_STEPS, BLEND_WEIGHT, &embedding->points);
 }
