@@ -1,5 +1,3 @@
-#include "router.h"
-
 #include "exchange.h"
 
 #define ENTRY(name) extern const Route name##_routes[];

@@ -1,19 +1,19 @@
 #include "background_writer.h"
 
 #include "batch.h"
+#include "kindred/base/mutex.h"
 
 /* False when there will be no more. */
 static bool await_blocks(BackgroundWriter *background, size_t staged, Spool *written) {
-    pthread_mutex_lock(&background->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&background->lock);
     while (!background->ending && background->written.file_length == staged)
         pthread_cond_wait(&background->changed, &background->lock);
     bool more = !background->ending;
     *written = background->written;
-    pthread_mutex_unlock(&background->lock);
     return more;
 }
 
-/* Each piece is committed, so the writer is never held while the reading is awaited. */
+/* Each piece is committed, so the database's writer is free while this thread waits for more. */
 static Status stage_as_written(BackgroundWriter *background, Staging *staging) {
     for (Spool written; await_blocks(background, staging->offset, &written);) {
         /* Only changes_add() can say how much room the whole upload lacks. */
@@ -56,10 +56,9 @@ void changes_add_in_background(Database *database, const char *corpus, Batch *ba
                               pthread_create(&background->thread, NULL, stage_in_background, batch) == 0;
     }
     background->offered = spool->file_length;
-    pthread_mutex_lock(&background->lock);
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&background->lock);
     background->written = (Spool){.has_file = true, .file = spool->file, .file_length = spool->file_length};
     pthread_cond_signal(&background->changed);
-    pthread_mutex_unlock(&background->lock);
 }
 
 Status background_writer_end(BackgroundWriter *background) {

@@ -14,7 +14,7 @@ typedef struct {
     Snapshot at;
     Result result;
     HeldParts held;
-    const void *locations; /* live_members.c's */
+    const void *locations; /* set by live_members_locate() */
 } OpenResult;
 
 /* Both fail as STATUS_NOT_FOUND, "KIND_not_found". */
@@ -24,6 +24,10 @@ Status result_open(Service *service, const char *kind, Str id, OpenResult *open)
 /* An id of 0 gives a blank result, whose parts are all zero. */
 Status result_open_refit(Service *service, int64_t corpus_id, int64_t id, OpenResult *open);
 void result_close(OpenResult *open);
+
+/* Stores a new result and ends its job. It comes with its kind, and any parent and `redacted`. `bundle` may
+ * be NULL. */
+Status result_save(Job *job, Result result, const cJSON *summary, const Bundle *bundle);
 
 /* One way of unpacking a result's bundle. */
 typedef struct {

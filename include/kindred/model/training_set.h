@@ -17,7 +17,7 @@ typedef struct {
     double load_seconds, features_seconds;
 } TrainingSet;
 
-/* The dataset has the parts that feature_spec_parts() names. The training borrows its ids and texts. An
+/* The dataset has the parts that feature_spec_parts() names. The training set borrows its ids and texts. An
  * `encoder` of "auto" in the spec becomes what was chosen. */
 Status training_set_make(const Run *run, Arena *arena, FeatureSpec *spec, const Dataset *dataset,
                          const char *group_field, TrainingSet *training);

@@ -134,7 +134,8 @@ static size_t grapheme_end(Str text, size_t at) {
 /* A short grapheme is replaced whole, even by a key that is only its start; any other, by characters. */
 static size_t append_mapped_grapheme(const CharacterMap *map, Str text, size_t at, Buffer *output) {
     size_t end = grapheme_end(text, at);
-    if (end - at <= LONGEST_MAPPED_GRAPHEME && append_replacement(map, (Str){text.data + at, end - at}, output))
+    if (end - at <= LONGEST_MAPPED_GRAPHEME &&
+        append_replacement(map, (Str){text.data + at, end - at}, output))
         return end;
     for (size_t next = at; at < end; at = next) {
         take_character(text, &next);
@@ -171,7 +172,7 @@ Status normalizer_prepare(Normalizer *normalizer) {
 Status normalizer_apply(const Normalizer *normalizer, Str text, Buffer *output) {
     const uint8_t *bytes = (const uint8_t *)text.data;
     for (size_t at = 0; at < text.length;) {
-        if (output->capacity - output->length < text.length - at)
+        if (!output->data || output->capacity - output->length < text.length - at)
             TRY(buffer_reserve(output, text.length - at));
         char *target = output->data + output->length;
         size_t begin = at;

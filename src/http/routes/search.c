@@ -1,6 +1,5 @@
 #include "kindred/corpus/search.h"
-
-#include "../job_reply.h"
+#include "kindred/http/route.h"
 
 static const Option search_options[] = {
     {"text", OPTION_TEXT, offsetof(SearchQuery, text), .help = "What to search for."},
