@@ -33,7 +33,16 @@ from bench.harness import report, report_speedup, timed
 
 FIVE_SETS = ["airline_tweets", "banking77", "hwu64", "cfpb", "finnews_topic"]
 ENGLISH_SETS = list(dict.fromkeys(NINE_SETS + FIVE_SETS))
-TUNED = ["stackoverflow", "airline_tweets", "banking77", "crisis26_tweets", "searchsnippets", "newsgroups", "cfpb", "xsid"]
+TUNED = [
+    "stackoverflow",
+    "airline_tweets",
+    "banking77",
+    "crisis26_tweets",
+    "searchsnippets",
+    "newsgroups",
+    "cfpb",
+    "xsid",
+]
 WORDS_ALONE = {"encoder": "none"}
 
 
@@ -82,7 +91,10 @@ def one_of_each_pair(rows):
 
 
 def bench_languages():
-    sets = {"xsid": (data.documents("xsid"), 0.72), "sib200": (one_of_each_pair(data.documents("sib200")), 0.56)}
+    sets = {
+        "xsid": (data.documents("xsid"), 0.72),
+        "sib200": (one_of_each_pair(data.documents("sib200")), 0.56),
+    }
     with serving(encoders.MULTILINGUAL) as daemon:
         for name, (documents, target) in sets.items():
             k, languages = true_k(documents), [document["lang"] for document in documents]
@@ -122,7 +134,9 @@ def bench_file_to_clusters():
         report_speedup(
             f"{name}, nothing cached", first, "ONNX Runtime", peer_seconds(path, k, one_in), at_least=ratio
         )
-        report(f"{name}, a second model: {second:.3g} s; words {words:.3g} s; ratio", second / words, at_most=2)
+        report(
+            f"{name}, a second model: {second:.3g} s; words {words:.3g} s; ratio", second / words, at_most=2
+        )
 
 
 def bench_monitor(batches=200):

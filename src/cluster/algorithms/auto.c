@@ -21,7 +21,8 @@ static bool is_tabular(FeatureSource source, size_t columns) {
 
 static ThemeData theme_data_of(const Features *features) {
     return (ThemeData){features->term_counts,
-                       matrix_is_sparse(&features->matrix) ? (Matrix){0} : features->matrix, source_is_terms(features->source)};
+                       matrix_is_sparse(&features->matrix) ? (Matrix){0} : features->matrix,
+                       source_is_terms(features->source)};
 }
 
 static void prefer_features(FeatureOptions *features) {

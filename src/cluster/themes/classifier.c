@@ -10,7 +10,8 @@
 
 enum { ROWS_A_CHUNK = 512 };
 
-/* The text's evidence is this times the square of the words' share. Themes stored without it had the other. */
+/* The text's evidence is this times the square of the words' share. Themes stored without it had the other.
+ */
 static const float MOST_TEXT_EVIDENCE = 4000, FIXED_TEXT_EVIDENCE = 100;
 static const float LEAST_TYPICAL_COSINE = 0.01F;
 
@@ -45,8 +46,7 @@ static Status match_chunk(void *context, Chunk chunk) {
             vector_add_scaled(evidence, themes->text_evidence, cosines, themes->k);
         }
         size_t best = vector_greatest_index(by_vector ? evidence : cosines, themes->k);
-        float cosine =
-by_vector ? row_dot(&themes->discriminant.centers, best, direction) : cosines[best];
+        float cosine = by_vector ? row_dot(&themes->discriminant.centers, best, direction) : cosines[best];
         job->labels[i] = by_vector || cosine > 0 ? (int32_t)best : CLUSTER_NONE;
         job->cosines[i] = fmaxf(cosine, 0);
     }

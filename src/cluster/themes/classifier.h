@@ -49,7 +49,7 @@ typedef struct {
     float typical_cosine;      /* the mean, over the sample, of a document's with its theme */
 
     /* If it has both. */
-    float text_evidence;       /* what a text's cosine with a theme is worth beside its vector's log likelihood */
+    float text_evidence; /* what a text's cosine with a theme is worth beside its vector's log likelihood */
     float typical_text_cosine; /* for documents with no vector; 0 takes their zeros for one */
 } Themes;
 
@@ -64,7 +64,8 @@ Status themes_learn(const Run *run, Arena *arena, const ThemeData *data, RowList
 Status themes_assign(const Run *run, Arena *arena, const Themes *themes, const ThemeData *data,
                      Assignments *assignments);
 
-/* As the arrays k (u64), typical_cosine, text_evidence and typical_text_cosine (f32), beside those of Rocchio and the discriminant. */
+/* As the arrays k (u64), typical_cosine, text_evidence and typical_text_cosine (f32), beside those of Rocchio
+ * and the discriminant. */
 Status themes_save(const Themes *themes, const ThemeData *data, Bundle *bundle);
 
 /* Borrows from the bundle. Fails as damaged unless it suits data like this. */

@@ -31,7 +31,8 @@ size_t neighbour_count(size_t rows, size_t k) {
     return min_size(max_size(count, 2), NEIGHBOURS);
 }
 
-Status reduce_to_directions(const Run *run, Arena *arena, const Matrix *matrix, size_t dimensions, Matrix *reduced) {
+Status reduce_to_directions(const Run *run, Arena *arena, const Matrix *matrix, size_t dimensions,
+                            Matrix *reduced) {
     TRY(svd_reduce(run, arena, matrix, dimensions, EMBEDDING_ITERATIONS, reduced));
     return matrix_normalize_rows(run, reduced);
 }
@@ -62,7 +63,8 @@ Status embedding_create(const Run *run, Arena *arena, const ThemeData *data, Row
                                  has_vectors ? min_size(dimensions, VECTOR_DIMENSIONS) : dimensions,
                                  &embedding->points));
         TRY(graph_create(run, arena, &embedding->terms, neighbour_count(sample.count, k), &embedding->walk));
-        TRY(graph_blend(run, &embedding->walk, BLEND_STEPS, has_vectors ? BLEND_BESIDE_VECTORS : 1, &embedding->points));
+        TRY(graph_blend(run, &embedding->walk, BLEND_STEPS, has_vectors ? BLEND_BESIDE_VECTORS : 1,
+                        &embedding->points));
     }
     Run adding = run_stage(run, NULL, words_end, 1);
     return has_vectors ? embedding_add_vectors(&adding, arena, &data->vectors, sample, k, embedding)

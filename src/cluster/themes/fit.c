@@ -101,6 +101,7 @@ size_t themes_fit_memory(const Shape *shape) {
     size_t floats = 2 * stored + EMBEDDINGS * rows * dimensions +
                     consensus_starts(shape->k) * (2 * rows + columns) * round_up_to_lanes(shape->k);
     size_t graphs = vectors ? 2 : 1;
-    return floats * sizeof(float) + svd_memory(rows, columns, stored, dimensions) + graphs * rows * GRAPH_BYTES +
-           min_size(shape->rows, DISTINCT_ROWS) * DEDUPLICATION_BYTES + shape->rows * 3 * sizeof(float);
+    return floats * sizeof(float) + svd_memory(rows, columns, stored, dimensions) +
+           graphs * rows * GRAPH_BYTES + min_size(shape->rows, DISTINCT_ROWS) * DEDUPLICATION_BYTES +
+           shape->rows * 3 * sizeof(float);
 }

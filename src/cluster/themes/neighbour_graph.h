@@ -8,8 +8,8 @@
  * cosine compares with the row's others. */
 Status graph_create(const Run *run, Arena *arena, const Matrix *matrix, size_t neighbours, Matrix *walk);
 
-/* Makes `mixed` the walk that steps as `second` does with probability `share`, and otherwise as `first`. A row
- * that has neighbours in only one of them keeps to that one. */
+/* Makes `mixed` the walk that steps as `second` does with probability `share`, and otherwise as `first`. A
+ * row that has neighbours in only one of them keeps to that one. */
 Status graph_mix(Arena *arena, const Matrix *first, const Matrix *second, float share, Matrix *mixed);
 
 /* Replaces each dense row by the direction of the mean of those where an even number of `steps` ends. */

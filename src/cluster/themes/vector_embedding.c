@@ -55,8 +55,8 @@ static Status center_vectors(const Run *run, Matrix *vectors, float *mean) {
 }
 
 /* Also makes `leading`, the unit rows by which vectors are compared. */
-static Status reduce_vectors(const Run *run, Arena *arena, Arena *scratch, const Matrix *vectors, RowList sample,
-                             size_t k, Embedding *embedding, Matrix *leading) {
+static Status reduce_vectors(const Run *run, Arena *arena, Arena *scratch, const Matrix *vectors,
+                             RowList sample, size_t k, Embedding *embedding, Matrix *leading) {
     SCOPED(arena_free) Arena selection = {0};
     Matrix directions;
     Svd svd;
@@ -79,8 +79,8 @@ static Status reduce_vectors(const Run *run, Arena *arena, Arena *scratch, const
     return matrix_normalize_rows(run, leading);
 }
 
-/* How near in their words the documents are that are neighbours by their vectors, from 0 to 1. It is low where
- * words follow the language, or anything else that the vectors ignore. */
+/* How near in their words the documents are that are neighbours by their vectors, from 0 to 1. It is low
+ * where words follow the language, or anything else that the vectors ignore. */
 static Status measure_agreement(const Run *run, const Embedding *words, const Matrix *leading, size_t k,
                                 double *agreement) {
     SCOPED(arena_free) Arena scratch = {0};
