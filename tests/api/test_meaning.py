@@ -166,7 +166,7 @@ def test_an_english_encoder_is_kept_from_other_languages(daemon, tiny, name):
         assert any("pull multilingual" in warning for warning in resource["warnings"])
         assert refusal(daemon, corpus, features={"encoder": "tiny"})["code"] == "encoder_unsuited"
 
-    english = [{**document, "text": "this is about the " + document["text"]} for document in themed(90)]
+    english = [{**document, "text": "i " + document["text"]} for document in themed(90)]
     daemon.upload(name + "-few", english + spanish(5))
     resource = daemon.read(daemon.fit(name + "-few", k=3))
     assert resource["features"]["encoded"] == len({document["text"] for document in english})
@@ -176,6 +176,35 @@ def test_an_english_encoder_is_kept_from_other_languages(daemon, tiny, name):
         for corpus, documents, expected in (("a", english, "tiny"), ("b", english + spanish(30), "polyglot")):
             both.upload(corpus, documents)
             assert both.read(both.fit(corpus, k=3))["spec"]["features"]["encoder"] == expected
+
+
+def test_a_language_without_a_list_of_stop_words_is_not_taken_for_english(daemon, tiny, name):
+    czech = [f"kufr {number} nedorazil do Prahy a nikdo mi nezvedá telefon" for number in range(40)]
+    daemon.upload(name, czech)
+    assert daemon.read(daemon.fit(name))["spec"]["features"]["encoder"] == "none"
+    with Daemon("--encoder", f"{tiny / 'tiny'},{tiny / 'polyglot'}") as both:
+        both.upload("c", czech)
+        assert both.read(both.fit("c"))["spec"]["features"]["encoder"] == "polyglot"
+
+
+def test_emoji_that_the_encoder_does_not_know_are_placed_by_words(daemon, name):
+    faces = [
+        {"id": f"{face}{count}", "text": face * count, "theme": face}
+        for face in "😀😡"
+        for count in range(1, 9)
+    ]
+    daemon.upload(name, faces)
+    model = daemon.fit(name, k=2)
+    resource = daemon.read(model)
+    assert resource["spec"]["features"]["encoder"] == "none"
+    assert not any("English" in warning for warning in resource["warnings"])
+    assert_finds_themes(daemon, model, faces)
+
+    words = themed(30)
+    daemon.upload(name, words)
+    model = daemon.fit(name, k=5)
+    assert daemon.read(model)["features"]["encoded"] == len({document["text"] for document in words})
+    assert daemon.call("POST", f"{model}/predict", json=["🎉"])["items"][0]["reason"] == "no_terms"
 
 
 @pytest.mark.parametrize(
@@ -267,6 +296,29 @@ def test_without_its_encoder_a_result_is_read_but_predicts_nothing(tiny, replace
         daemon.run_job("/v1/monitors/m/refits", None)
         assert eventually(lambda: daemon.clusters_of("/v1/monitors/m", ["new"]) != [-1])
         assert daemon.read("/v1/monitors/m")["warnings"] == []
+
+
+def test_a_deleted_document_s_pieces_leave_the_map(daemon, name):
+    def scores():
+        """By a cut, which is stored without what was deleted at once."""
+        cut = daemon.run_job(f"{model}/cuts", {"k": 2})["model"]
+        probes = [documents[0]["text"] + " 7", *(document["text"] for document in documents)]
+        return [
+            item["score"] for item in daemon.call("POST", f"/v1/models/{cut}/predict", json=probes)["items"]
+        ]
+
+    # Digits are pieces but not terms, so only the map knows them.
+    documents = themed(300)
+    daemon.upload(name, documents)
+    daemon.upload(
+        name, [{"text": document["text"] + " 7", "secret": "yes"} for document in themed(90, seed=5)]
+    )
+    model = daemon.fit(name, k=3, features={"encode_sample": 100})
+    before = scores()
+    daemon.call("DELETE", f"/v1/corpora/{name}/documents", params={"where.secret": "yes"})
+    after = scores()
+    assert after[0] != before[0]
+    assert after[1:] == before[1:]
 
 
 def test_the_same_files_under_another_name_will_do(tiny, tmp_path):
