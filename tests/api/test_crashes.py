@@ -217,9 +217,9 @@ def assert_all_jobs_finished(daemon, acknowledged):
         assert daemon.items(f"/v1/models/{model}/clusters")
 
 
-def test_kill_9_loses_nothing_acknowledged_and_leaves_nothing_half_made(tiny):
+def test_kill_9_loses_nothing_acknowledged_and_leaves_nothing_half_made(tiny_for_mentions):
     moments = random.Random(0)
-    with Daemon("--threads", 2, "--encoder", tiny, checked=False) as daemon:
+    with Daemon("--threads", 2, "--encoder", tiny_for_mentions, checked=False) as daemon:
         daemon.upload("fixed", mentions()[:1000])
         streamer, fitter = Streamer(daemon), Fitter(daemon)
         clients = [Replacer(daemon), streamer, Editor(daemon), Eraser(daemon), Deleter(daemon), fitter]

@@ -214,11 +214,11 @@ def soak(encoder, seconds, env=None):
 
 
 @pytest.mark.concurrent
-def test_a_mixed_load_leaks_nothing(tiny):
+def test_a_mixed_load_leaks_nothing(tiny_for_mentions):
     """A single lost block shows as the daemon's exit code, through LeakSanitizer."""
-    soak(tiny, by_length(2, 30, 90), None if SANITIZER else {"LD_PRELOAD": "liblsan.so.0"})
+    soak(tiny_for_mentions, by_length(2, 30, 90), None if SANITIZER else {"LD_PRELOAD": "liblsan.so.0"})
 
 
 @pytest.mark.skipif(LENGTH == "short" or bool(SANITIZER), reason="takes time, and the real allocator")
-def test_a_mixed_load_grows_nothing(tiny):
-    assert_flat(soak(tiny, by_length(None, 60, 600)))
+def test_a_mixed_load_grows_nothing(tiny_for_mentions):
+    assert_flat(soak(tiny_for_mentions, by_length(None, 60, 600)))
