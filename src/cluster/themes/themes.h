@@ -72,6 +72,7 @@ typedef struct {
 Status embedding_create(const Run *run, Arena *arena, const ThemeData *data, RowList sample, size_t k,
                         float *term_weights, Embedding *embedding);
 
+/* embedding_size.c, with the next two. */
 size_t embedding_dimensions(size_t rows, size_t k);
 
 /* Fewer where the usual number would reach beyond a theme. */
