@@ -107,7 +107,7 @@ def test_with_an_encoder_a_much_copied_text_gets_a_cluster(encoding_daemon, name
     text = "win a free holiday for two by sharing this post with your friends today"
     copies = [{"id": str(400 + n), "text": f"{text}{'!' * (n % 9)}"} for n in range(600)]
     encoding_daemon.upload(name, corpora.short_texts(400, 4, 0) + copies)
-    model = encoding_daemon.fit(name)
+    model = encoding_daemon.fit(name, features={"encoder": "tiny"})
     found = encoding_daemon.clusters_of(model, range(1000))
     assert "encoded" in encoding_daemon.read(model)["features"]
     assert len(set(found[400:])) == 1 and found[400] not in found[:400]
