@@ -62,9 +62,10 @@ static void append_wide_to_skeleton(const UNormalizer2 *nfkd, UChar32 code, UCha
     do {
         if (at < length)
             U16_NEXT_UNSAFE(parts, at, code);
+        code =
+            u_foldCase(code, U_FOLD_CASE_DEFAULT); /* first, since Greek's iota subscript folds to a letter */
         if (!(U_GET_GC_MASK(code) & (U_GC_L_MASK | U_GC_N_MASK | U_GC_SO_MASK)) || is_decoration(code, 0))
             continue;
-        code = u_foldCase(code, U_FOLD_CASE_DEFAULT);
         if (code != *last)
             append_character(skeleton, *last = code);
     } while (at < length);

@@ -150,3 +150,9 @@ def test_a_query_stored_before_the_operators_keeps_its_meaning(old, new):
         model = daemon.items("/v1/corpora/texts/models")[-1]
         assert model["spec"]["filter"] == {"q": new}
         assert daemon.call("POST", f"/v1/models/{model['id']}/predict", json=formats.TEXTS[:1])["items"]
+
+
+def test_a_mark_that_folds_to_a_letter_finds_itself(daemon, name):
+    word = "\u03c4\u03b7\u0345"  # Greek, with its iota subscript as a character of its own
+    daemon.upload(name, [{"id": "greek", "text": f"{word} a"}, {"id": "other", "text": "a"}])
+    assert [item["id"] for item in daemon.items(f"/v1/corpora/{name}/documents", q=word)] == ["greek"]
