@@ -19,12 +19,6 @@ static bool is_tabular(FeatureSource source, size_t columns) {
     return source == SOURCE_FIELDS || (source == SOURCE_VECTOR && columns < LEAST_EMBEDDING);
 }
 
-static ThemeData theme_data_of(const Features *features) {
-    return (ThemeData){features->term_counts,
-                       matrix_is_sparse(&features->matrix) ? (Matrix){0} : features->matrix,
-                       source_is_terms(features->source)};
-}
-
 static void prefer_features(FeatureOptions *features) {
     if (features->source == SOURCE_TEXT && !encoder_is_named(features) && features->weighting == OPTION_UNSET)
         features->weighting = WEIGHTING_SUBLINEAR_TFIDF;
@@ -84,7 +78,7 @@ static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *resu
     RowList repeats;
     TRY(repeated_answers_find(run, arena, &data, k, max_k, &repeats));
     TRY(themes_fit(run, arena, &data, repeats, k, max_k, &themes, result));
-    TRY(themes_assign(run, arena, &themes, &data, &result->assignments));
+    TRY(themes_assign(run, arena, &themes, &data, NULL, &result->assignments));
     if (data.from_text && data.counts.columns > 0 && repeats.count == 0)
         TRY(separate_duplicates(run, arena, &data.counts, k ? 0 : max_k - themes.k, result));
     return themes_save(&themes, &data, &result->state);
@@ -98,7 +92,7 @@ static Status predict(const Run *run, Arena *arena, const void *params, const Bu
     ThemeData data = theme_data_of(features);
     Themes themes;
     TRY(themes_load(state, &data, &themes));
-    TRY(themes_assign(run, arena, &themes, &data, assignments));
+    TRY(themes_assign(run, arena, &themes, &data, NULL, assignments));
     if (!bundle_find(state, "storms.shape"))
         return STATUS_OK;
     Matrix originals;

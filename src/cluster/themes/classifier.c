@@ -18,7 +18,8 @@ static const float LEAST_TYPICAL_COSINE = 0.01F;
 typedef struct {
     const Themes *themes;
     const ThemeData *data;
-    const uint32_t *rows; /* NULL for all */
+    const uint32_t *rows;   /* NULL for all */
+    const Loyalty *loyalty; /* or NULL */
     int32_t *labels;
     float *cosines;
 } Matching;
@@ -45,7 +46,13 @@ static Status match_chunk(void *context, Chunk chunk) {
             discriminant_match(&themes->discriminant, matrix_row(vectors, row), direction, evidence);
             vector_add_scaled(evidence, themes->text_evidence, cosines, themes->k);
         }
-        size_t best = vector_greatest_index(by_vector ? evidence : cosines, themes->k);
+        float *merits = by_vector ? evidence : cosines;
+        size_t best = vector_greatest_index(merits, themes->k);
+        int32_t had = job->loyalty ? job->loyalty->labels[row] : CLUSTER_NONE;
+        if (had >= 0 &&
+            merits[best] - merits[had] <
+                (by_vector ? job->loyalty->evidence : job->loyalty->cosine * themes->typical_cosine))
+            best = (size_t)had;
         float cosine = by_vector ? row_dot(&themes->discriminant.centers, best, direction) : cosines[best];
         job->labels[i] = by_vector || cosine > 0 ? (int32_t)best : CLUSTER_NONE;
         job->cosines[i] = fmaxf(cosine, 0);
@@ -71,11 +78,15 @@ static Status find_typical_cosine(const Run *run, const Themes *themes, const Th
     return STATUS_OK;
 }
 
-Status themes_learn(const Run *run, Arena *arena, const ThemeData *data, RowList distinct,
-                    const Embedding *embedding, const int32_t *labels, Themes *themes) {
+Status themes_learn(const Run *run, Arena *arena, const ThemeData *data, const ThemeSpace *space,
+                    const int32_t *labels, size_t k, Themes *themes) {
     SCOPED(arena_free) Arena scratch = {0};
     const Matrix *counts = &data->counts;
-    RowList sample = {embedding->points.rows, distinct.rows};
+    const Embedding *embedding = &space->embedding;
+    RowList sample = space->sample, distinct = space->distinct;
+    *themes = (Themes){k};
+    if (counts->columns > 0)
+        TRY(COPY(arena, themes->rocchio.term_weights, space->term_weights, counts->columns));
     bool extended = counts->columns > 0 && distinct.count > sample.count;
     Matching job = {themes, data, distinct.rows};
     if (data->vectors.columns > 0)
@@ -96,9 +107,9 @@ Status themes_learn(const Run *run, Arena *arena, const ThemeData *data, RowList
 }
 
 Status themes_assign(const Run *run, Arena *arena, const Themes *themes, const ThemeData *data,
-                     Assignments *assignments) {
+                     const Loyalty *loyalty, Assignments *assignments) {
     size_t rows = theme_data_rows(data);
-    Matching job = {themes, data};
+    Matching job = {themes, data, .loyalty = loyalty};
     TRY(match(run, arena, rows, &job));
     *assignments = (Assignments){.labels = job.labels, .scores = job.cosines};
     TRY(ALLOC(arena, assignments->reasons, rows));

@@ -53,16 +53,22 @@ typedef struct {
     float typical_text_cosine; /* for documents with no vector; 0 takes their zeros for one */
 } Themes;
 
-/* classifier.c: from labels[sample.count], below k, for the rows that `embedding` was made of. `distinct`
- * starts with those; the rest of it is assigned and then gives the centroids the words that the sample lacks.
- */
-Status themes_learn(const Run *run, Arena *arena, const ThemeData *data, RowList distinct,
-                    const Embedding *embedding, const int32_t *labels, Themes *themes);
+/* classifier.c: from labels[space->sample.count], each below k or CLUSTER_NONE. A theme may have no rows. The
+ * other distinct rows are assigned, and then give the centroids the words that the sample lacks. */
+Status themes_learn(const Run *run, Arena *arena, const ThemeData *data, const ThemeSpace *space,
+                    const int32_t *labels, size_t k, Themes *themes);
+
+/* Makes rows keep the themes that they had, unless another is clearly better. */
+typedef struct {
+    const int32_t *labels; /* [rows], below k or negative */
+    float evidence;        /* added to that theme's log likelihood, for a row with a vector */
+    float cosine;          /* otherwise added to its cosine, as a share of the typical one */
+} Loyalty;
 
 /* A row's score is c / (c + typical_cosine), where c is its cosine with its theme, so 0.5 is an ordinary fit
  * in any corpus. A text with no vector goes by its terms, and if no theme has any it is left unassigned. */
 Status themes_assign(const Run *run, Arena *arena, const Themes *themes, const ThemeData *data,
-                     Assignments *assignments);
+                     const Loyalty *loyalty, Assignments *assignments);
 
 /* As the arrays k (u64), typical_cosine, text_evidence and typical_text_cosine (f32), beside those of Rocchio
  * and the discriminant. */
@@ -76,6 +82,3 @@ Status themes_load(const Bundle *bundle, const ThemeData *data, Themes *themes);
  * `repeats`, each is a theme, and no other row shapes them. */
 Status themes_fit(const Run *run, Arena *arena, const ThemeData *data, RowList repeats, size_t k,
                   size_t max_k, Themes *themes, Fit *fit);
-
-/* Peak bytes, for a shape whose k is the largest that may be tried. */
-size_t themes_fit_memory(const Shape *shape);

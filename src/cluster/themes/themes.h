@@ -20,6 +20,12 @@ typedef struct {
     bool from_text; /* the vectors were made from the same text as the counts */
 } ThemeData;
 
+static inline ThemeData theme_data_of(const Features *features) {
+    return (ThemeData){features->term_counts,
+                       matrix_is_sparse(&features->matrix) ? (Matrix){0} : features->matrix,
+                       source_is_terms(features->source)};
+}
+
 static inline size_t theme_data_rows(const ThemeData *data) {
     return data->vectors.columns ? data->vectors.rows : data->counts.rows;
 }
@@ -88,6 +94,26 @@ enum { VECTOR_DIMENSIONS = 48, EMBEDDING_ITERATIONS = 2 };
 /* vector_embedding.c: adds the sample's vectors to an embedding of its terms, or to an empty one. */
 Status embedding_add_vectors(const Run *run, Arena *arena, const Matrix *vectors, RowList sample, size_t k,
                              Embedding *embedding);
+
+typedef struct {
+    RowList distinct, sample; /* the second is the start of the first */
+    size_t most_k;            /* the themes that the sample can show */
+    float *term_weights;      /* [counts.columns] */
+    Embedding embedding;      /* of the sample */
+} ThemeSpace;
+
+/* space.c: for `k` themes or, if that is 0, for up to `max_k`. If there are `repeats`, they are the sample.
+ */
+Status theme_space_create(const Run *run, Arena *arena, const ThemeData *data, RowList repeats, size_t k,
+                          size_t max_k, ThemeSpace *space);
+
+/* Peak bytes of a whole fit, for a shape whose k is the largest that may be tried. */
+size_t themes_fit_memory(const Shape *shape);
+
+/* partition.c: fills labels[rows] with the fit's k themes. To `choose` is to take that k as the most, and to
+ * set the fit's k and trials. */
+Status themes_partition(const Run *run, Arena *arena, const Embedding *embedding, bool choose, Fit *fit,
+                        int32_t *labels);
 
 /* choose_k.c: tries k from 2 to `max_k`, which is at least 2. Sets the fit's trials, in order of k, and its k
  * and merit to those of the best. */

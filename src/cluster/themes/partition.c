@@ -1,0 +1,19 @@
+/* Divides an embedding into themes. */
+#include "themes.h"
+
+Status themes_partition(const Run *run, Arena *arena, const Embedding *embedding, bool choose, Fit *fit,
+                        int32_t *labels) {
+    size_t rows = embedding->points.rows;
+    choose = choose && fit->k > 1;
+    if (choose) {
+        Run choosing = run_stage(run, "choosing k", 0, 0.5);
+        TRY(themes_choose_k(&choosing, arena, embedding, fit->k, fit));
+    }
+    if (fit->k == 1 || fit->k == rows) {
+        for (size_t row = 0; row < rows; row++)
+            labels[row] = (int32_t)(row % fit->k);
+        return STATUS_OK;
+    }
+    Run clustering = run_stage(run, "clustering", choose ? 0.5 : 0, 1);
+    return consensus_find(&clustering, embedding, fit->k, labels);
+}
