@@ -48,7 +48,7 @@ static double agreement_with_planted(Arena *arena, const int32_t *labels, size_t
 static Fit discovered(const Run *run, Arena *arena, const ThemeData *content, size_t k, Themes *themes) {
     Fit fit = fit_blank(arena);
     assert_ok(themes_fit(run, arena, content, (RowList){0}, k, 50, themes, &fit));
-    assert_ok(themes_assign(run, arena, themes, content, &fit.assignments));
+    assert_ok(themes_assign(run, arena, themes, content, NULL, &fit.assignments));
     return fit;
 }
 
@@ -73,7 +73,7 @@ TEST(stored_themes_assign_unseen_rows) {
     Fit fit = discovered(&RUN, &arena, &content, 5, &themes);
     assert_ok(themes_save(&themes, &content, &fit.state));
     assert_ok(themes_load(&fit.state, &unseen, &loaded));
-    assert_ok(themes_assign(&RUN, &arena, &loaded, &unseen, &assignments));
+    assert_ok(themes_assign(&RUN, &arena, &loaded, &unseen, NULL, &assignments));
     assert_near(agreement_with_planted(&arena, assignments.labels, 5, 200, 5), 1, 0.02);
     unseen.counts.columns++;
     assert_fails(themes_load(&fit.state, &unseen, &loaded), "damaged");
