@@ -1,36 +1,41 @@
-/* Follows themes from one fit to the next. Documents are compared by angle, and differences are counted in
- * spreads: the scale of the cosines of a theme's members. docs/internals/monitors.md gives the rules.
+/* Follows themes from one fit to the next. A refit is `auto` (src/cluster/themes) started from the last
+ * partition. docs/internals/monitors.md gives the rules.
  *
- * 1. A refit starts from the last partition, or from an algorithm's clusters matched to it
- *    (match_clusters.c).
- * 2. From the last partition, new themes are grown out of documents that fit poorly (new_themes.c). One is
- *    news if its documents crowd at the end of the stream (change_point.c).
- * 3. A pass or two of spherical k-means follows, in which a document keeps its theme unless another is
- *    clearly better.
- * 4. Themes that have become alike are merged, and those that have died out or exceed the limit are
- *    dropped (refit.c). */
+ * 1. The window is embedded as for a model, and fresh documents join the nearest theme (sample.c).
+ * 2. A group of documents that crowd together in time, and are unlike every theme, becomes a new one
+ *    (new_themes.c).
+ * 3. Spherical k-means runs from there, beside a fresh fit whose themes replace any that they clearly better
+ *    (reshape.c).
+ * 4. The themes are matched to the known ones by the documents that they share (identity.c).
+ * 5. `auto`'s classifier learns them and assigns every document, which keeps its theme unless another is
+ *    clearly better. Themes that have died out or exceed the limit are dropped (refit.c). */
 #pragma once
 
 #include "kindred/cluster/algorithm.h"
 
 typedef enum {
-    ROLE_SETTLED, /* the last fit saw it; it keeps its theme unless another is clearly better */
+    ROLE_SETTLED, /* the last fit saw it */
     ROLE_FRESH,   /* arrived since */
     ROLE_ANCHOR,  /* has left the window, and only says what its theme was about */
 } RowRole;
 
 typedef struct {
+    bool pinned;     /* a user has edited it, so it keeps its documents, and is not merged or displaced */
+    bool of_copies;  /* it is the copies of one text */
+    int32_t cluster; /* themes that a user has merged have the same, and are pinned */
+} KnownTheme;
+
+typedef struct {
     const Features *features; /* whose documents are in order of arrival */
+    const int64_t *times;     /* [rows] */
+    const uint8_t *roles;     /* [rows] */
+    const int32_t *labels;    /* [rows], below k or CLUSTER_NONE, which a fresh row has */
     size_t k;
-    const int32_t *labels;   /* [rows], below k or CLUSTER_NONE; those of fresh rows are ignored */
-    const uint8_t *roles;    /* [rows] */
-    const bool *pinned;      /* [k]: a user has edited it, so it is not merged, divided or displaced */
-    const int32_t *clusters; /* [k]: themes that a user has merged have the same, and are pinned */
+    const KnownTheme *known; /* [k] */
     size_t max_k;            /* clusters; `proposed` is not held to it */
-    bool fixed_k;            /* nothing is merged, and only a theme that is new is added */
-    const Fit *proposed; /* an algorithm's clusters, to start from in place of the known themes; or NULL */
-    bool young;          /* the known themes came from few documents, so changes to them are to be expected */
-    bool reshaping;      /* `proposed` is by other settings, and only what has just arrived is news */
+    size_t given_k;          /* the number of themes to keep up, new ones aside; 0 leaves it to the data */
+    double usual_k;          /* the last refit's, or 0 */
+    const Fit *proposed;     /* an algorithm's clusters, to take the place of the known themes; or NULL */
 } TrackingInput;
 
 /* The fewest documents in the window that keep a theme alive. */
@@ -58,9 +63,7 @@ static inline bool fate_keeps_id(Fate fate) {
 /* All that is needed to assign a document. */
 typedef struct {
     size_t k;
-    Matrix centers;          /* [columns][k or more], unit columns; sparse for sparse features */
-    float *typical, *spread; /* [k]: of the members' cosines with the centre; a spread of 0 is no theme */
-    float *floor;            /* [k]: the cosine that a document must exceed to fit */
+    Bundle state;
 } Tracks;
 
 typedef struct {
@@ -68,15 +71,18 @@ typedef struct {
     Fate *fates;             /* [k] */
     Assignments assignments; /* anchors have no theme */
     Tracks tracks;
+    double usual_k; /* the number of themes that fresh fits have been choosing */
 } Tracking;
 
-/* O(stored k) for each of a bounded number of passes. */
+/* Takes about as long as a fit by `auto`. */
 Status tracking_refit(const Run *run, Arena *arena, const TrackingInput *input, Tracking *tracking);
 
 /* `settled` [features->documents] is each one's theme so far, or NULL. A row may fit no theme. */
 Status tracks_assign(const Run *run, Arena *arena, const Tracks *tracks, const Features *features,
                      const int32_t *settled, Assignments *assignments);
 
-/* As tracks.k (u64), tracks.typical, tracks.spread and tracks.floor (f32) and the matrix tracks.centers. */
+bool tracks_is_of_copies(const Tracks *tracks, size_t track);
+
+/* As tracks.k (u64), and the state under "tracks.state.". The second borrows from the bundle. */
 Status tracks_save(const Tracks *tracks, Bundle *bundle);
 Status tracks_load(const Bundle *bundle, Tracks *tracks);

@@ -1,182 +1,151 @@
-/* Which candidates become themes. One must be large enough, and stand apart from every theme both ways. It is
- * new if its documents crowd at the end of the stream; one that was there all along must be larger.
- * At `max_k`, new and unassigned groups are still detected, so that existing themes do not absorb them. */
+/* Finds subjects that are new, which may be far too small for a fresh fit to see. A candidate starts from a
+ * row whose neighbours are all recent or all unassigned, and takes the rows that fit it clearly better than
+ * they fit any theme. It is a theme if it is a burst or a pile of unassigned rows, and unlike the others. */
 #include "tracking_steps.h"
 
 #include "kindred/base/sort.h"
 
-enum { ROUNDS = 8, TRIALS_A_ROUND = 8, LEAST_NEW = 8, ENOUGH_NEW = 40, LEAST_OLD = 12 };
+enum { GROWTH_STEPS = 4, MOST_FAILURES = 6, MOST_FOUND = 16, LEAST_ROWS = 10 };
 
-/* Of the documents. */
-static const float LEAST_NEW_SHARE = 0.003F, LEAST_OLD_SHARE = 0.025F;
+/* A row's cosine with a candidate must be this many times that with any theme. */
+static const float ADVANTAGE = 1.25F;
 
-/* Gaps, in spreads. */
-static const float APART_IF_NEW = 1.25F, APART = 2.2F, FAR_APART = 3, GAP_A_HALVING = 0.7F;
-
-/* A candidate that takes more than this share of a theme is that theme again, and is refused. */
-static const float MOST_TAKEN = 0.7F;
+/* The likeness from which a burst is more of an old theme, and so a spike. */
+static const float ALIKE = 0.5F;
 
 typedef struct {
-    uint32_t *rows;
-    size_t count;
-    size_t onset;           /* 0 unless it is new */
-    int32_t parent;         /* the theme that most of the rows belonged to, or CLUSTER_NONE */
-    bool unassigned_before; /* there is no room, and the last refit gave the rows no theme */
-} Proposal;
+    Partition *partition;
+    float *fits;         /* [rows]: the cosine with the nearest known theme */
+    float *promise;      /* [rows]: the evidence of its neighbours; 0 once it has been in a candidate */
+    int32_t *candidate;  /* [rows]: 0 for a member, else CLUSTER_NONE */
+    uint32_t *ranks;     /* [rows], scratch */
+    double misfit_share; /* of the settled rows */
+} Finder;
 
-static bool is_news(const Proposal *proposal) {
-    return proposal->onset || proposal->unassigned_before;
+static bool is_misfit(const Partition *partition, size_t row) {
+    return partition->roles[row] == ROLE_SETTLED && partition->previous[row] < 0;
 }
 
-static bool was_unassigned(const ThemeState *state, const Proposal *proposal) {
-    size_t settled = 0, unassigned = 0;
-    for (size_t i = 0; i < proposal->count; i++)
-        if (state->input->roles[proposal->rows[i]] == ROLE_SETTLED) {
-            settled++;
-            unassigned += state->input->labels[proposal->rows[i]] == CLUSTER_NONE;
+static bool is_free(const Partition *partition, size_t row) {
+    return is_live(partition, row) && !is_fixed(partition, row) &&
+           partition->labels[row] < (int32_t)partition->input->k;
+}
+
+/* Of the row and its neighbours, marks those that speak for a new subject unless `marks` is NULL. */
+static double weigh_neighbours(const Finder *finder, size_t row, int32_t *marks) {
+    const Partition *partition = finder->partition;
+    Entries near = sparse_entries(&partition->space.embedding.walk, row);
+    size_t count = 0, misfits = 0;
+    for (size_t i = 0; i < near.count; i++)
+        if (is_live(partition, near.indices[i])) {
+            finder->ranks[count++] = partition->ranks[near.indices[i]];
+            misfits += is_misfit(partition, near.indices[i]);
         }
-    return unassigned >= LEAST_NEW && 2 * unassigned > settled;
+    Burst burst = burst_find(finder->ranks, count, partition->live, true);
+    double of_pile = 2 * misfits > count ? -(double)misfits * log(finder->misfit_share) : 0;
+    for (size_t i = 0; marks && i < near.count; i++) {
+        uint32_t other = near.indices[i];
+        if (is_free(partition, other) &&
+            (of_pile > burst.evidence ? is_misfit(partition, other) : partition->ranks[other] >= burst.first))
+            marks[other] = 0;
+    }
+    return fmax(burst.evidence, of_pile);
 }
 
-static Status check_donors(const ThemeState *state, Proposal *proposal, bool *allowed) {
+static Status gather(Finder *finder, size_t *size) {
     SCOPED(arena_free) Arena scratch = {0};
-    uint32_t *taken, *drawn;
-    TRY(ALLOC(&scratch, taken, state->tracks.k));
-    TRY(ALLOC(&scratch, drawn, state->tracks.k));
-    for (size_t i = 0; i < proposal->count; i++) {
-        uint32_t row = proposal->rows[i];
-        if (state->members[row] != CLUSTER_NONE)
-            taken[state->members[row]]++;
-        else if (!is_news(proposal) && state->choices[row] != CLUSTER_NONE)
-            drawn[state->choices[row]]++;
-    }
-    for (size_t theme = 0; theme < state->tracks.k; theme++) {
-        if ((float)taken[theme] > MOST_TAKEN * (float)state->sizes[theme])
-            *allowed = false;
-        if (2 * (size_t)(taken[theme] + drawn[theme]) <= proposal->count)
-            continue;
-        proposal->parent = (int32_t)theme;
-        if (is_pinned(state, theme) && !is_news(proposal))
-            *allowed = false;
+    const Partition *partition = finder->partition;
+    Profiles profile;
+    int32_t *nearest;
+    float *cosines;
+    TRY(ALLOC(&scratch, nearest, partition->rows));
+    TRY(ALLOC(&scratch, cosines, partition->rows));
+    TRY(profiles_create(&scratch, partition, finder->candidate, 1, &profile));
+    TRY(profiles_find_nearest(partition->run, &profile, nearest, cosines));
+    *size = 0;
+    for (size_t row = 0; row < partition->rows; row++) {
+        bool joins = is_free(partition, row) && cosines[row] > TUNE("ADV", ADVANTAGE) * finder->fits[row] &&
+                     profiles_admit(&profile, 0, cosines[row]);
+        finder->candidate[row] = joins ? 0 : CLUSTER_NONE;
+        *size += joins;
     }
     return STATUS_OK;
 }
 
-static Status screen(const ThemeState *state, Proposal *proposal, bool *allowed) {
-    float share = (float)proposal->count / (float)state->points.rows;
-    *allowed = proposal->count >= LEAST_NEW && (share >= LEAST_NEW_SHARE || proposal->count >= ENOUGH_NEW);
-    if (!*allowed)
-        return STATUS_OK;
-    TRY(find_change_point(state->input->features, proposal->rows, proposal->count, &proposal->onset));
-    bool full = theme_state_cluster_count(state) >= state->input->max_k;
-    proposal->unassigned_before = full && was_unassigned(state, proposal);
-    if (!is_news(proposal))
-        *allowed =
-            !full && !state->input->fixed_k && proposal->count >= LEAST_OLD && share >= LEAST_OLD_SHARE;
-    return check_donors(state, proposal, allowed);
-}
-
-/* Any large theme has small offshoots with words of their own, so those must stand further off. */
-static float gap_needed(const Proposal *proposal, size_t other_size) {
-    float halvings = log2f((float)other_size / (float)proposal->count);
-    float least = is_news(proposal) ? APART_IF_NEW : APART;
-    return fminf(fmaxf(least + GAP_A_HALVING * halvings, least), FAR_APART);
-}
-
-static Status check_apart(const ThemeState *state, const Proposal *proposal, bool *apart) {
+/* Against what would be left of the themes. */
+static Status adopt_if_apart(Finder *finder, bool is_news, bool *adopted) {
     SCOPED(arena_free) Arena scratch = {0};
-    size_t theme = state->tracks.k - 1, *contemporaries;
-    TRY(ALLOC(&scratch, contemporaries, state->tracks.k));
-    for (size_t row = 0; row < state->points.rows; row++) {
-        int32_t other = state->members[row] == CLUSTER_NONE ? state->choices[row] : state->members[row];
-        if (other != CLUSTER_NONE && state->input->features->row_documents[row] >= proposal->onset)
-            contemporaries[other]++;
-    }
-    *apart = true;
-
-    for (size_t other = 0; other < theme; other++) {
-        if (state->sizes[other] < 2)
-            continue;
-        float gap = fminf(theme_state_gap(state, theme, other), theme_state_gap(state, other, theme));
-        *apart &= gap > gap_needed(proposal, contemporaries[other] + 1);
-    }
-    return STATUS_OK;
-}
-
-/* Tries it as a theme, against what would be left of the others. */
-static Status try_proposal(ThemeState *state, const Proposal *proposal, bool *adopted) {
-    size_t theme = state->tracks.k++;
-    for (size_t i = 0; i < proposal->count; i++)
-        state->members[proposal->rows[i]] = (int32_t)theme;
-    TRY(theme_state_update(state));
-    TRY(check_apart(state, proposal, adopted));
-    for (size_t i = 0; i < proposal->count; i++) {
-        uint32_t row = proposal->rows[i];
-        if (*adopted)
-            state->settled[row] = (int32_t)theme;
-        state->members[row] = state->settled[row];
-    }
+    Partition *partition = finder->partition;
+    Profiles profiles;
+    int32_t *labels, other;
+    float likeness;
+    TRY(COPY(&scratch, labels, partition->labels, partition->rows));
+    for (size_t row = 0; row < partition->rows; row++)
+        labels[row] = finder->candidate[row] == 0 ? (int32_t)partition->k : labels[row];
+    TRY(profiles_create(&scratch, partition, labels, partition->k + 1, &profiles));
+    TRY(profiles_find_likest(&profiles, partition->k, &other, &likeness));
+    *adopted = likeness < TUNE("ALIKE", ALIKE);
+    TRACE("  candidate of %u news %d likeness %.2f to %d (%u)\n", profiles.sizes[partition->k], is_news, likeness, other, other < 0 ? 0 : profiles.sizes[other]);
     if (*adopted) {
-        state->fates[theme] =
-            (Fate){FATE_LIVE, proposal->parent,
-                   is_news(proposal) || (proposal->parent != CLUSTER_NONE && !state->input->young)};
-        return STATUS_OK;
-    }
-    state->tracks.k--;
-    return theme_state_update(state);
-}
-
-/* Leaves the proposal empty if most of its rows have been in one already. */
-static void propose(const Candidates *candidates, size_t candidate, size_t rows, const bool *tried,
-                    Proposal *proposal) {
-    size_t repeats = 0;
-    *proposal = (Proposal){proposal->rows, .parent = CLUSTER_NONE};
-    for (uint32_t row = 0; row < rows; row++)
-        if (candidates->memberships[row] >> candidate & 1) {
-            proposal->rows[proposal->count++] = row;
-            repeats += tried[row];
-        }
-    if (2 * repeats > proposal->count)
-        proposal->count = 0;
-}
-
-static bool has_capacity(const ThemeState *state) {
-    return state->tracks.k < state->capacity;
-}
-
-static Status run_round(ThemeState *state, Random *random, bool *found) {
-    SCOPED(arena_free) Arena scratch = {0};
-    size_t rows = state->points.rows, trials = 0;
-    Candidates candidates;
-    Proposal proposal;
-    uint32_t order[CANDIDATE_COUNT];
-    bool *tried;
-    TRY(ALLOC(&scratch, tried, rows));
-    TRY(ALLOC(&scratch, proposal.rows, rows));
-    TRY(theme_state_choose(state));
-    TRY(candidates_grow(state, &scratch, random, &candidates));
-    TRY(sort_descending(candidates.gains, CANDIDATE_COUNT, order));
-    for (size_t i = 0; i < CANDIDATE_COUNT && trials < TRIALS_A_ROUND && has_capacity(state); i++) {
-        bool allowed, adopted;
-        propose(&candidates, order[i], rows, tried, &proposal);
-        TRY(screen(state, &proposal, &allowed));
-        if (!allowed)
-            continue;
-        TRY(try_proposal(state, &proposal, &adopted));
-        for (size_t member = 0; member < proposal.count; member++)
-            tried[proposal.rows[member]] = true;
-        trials += !adopted;
-        *found |= adopted;
+        memcpy(partition->labels, labels, partition->rows * sizeof *labels);
+        partition->groups[partition->k++] = (Group){.is_new = true, .is_news = is_news};
     }
     return STATUS_OK;
 }
 
-Status find_new_themes(ThemeState *state) {
-    Random random = random_stream(state->run->seed, 0);
-    bool found = true;
-    for (size_t round = 0; round < ROUNDS && found && has_capacity(state); round++) {
-        found = false;
-        TRY(run_round(state, &random, &found));
+static Status try_seed(Finder *finder, size_t seed, bool *adopted) {
+    const Partition *partition = finder->partition;
+    size_t size = LEAST_ROWS, misfits = 0;
+    for (size_t row = 0; row < partition->rows; row++)
+        finder->candidate[row] = CLUSTER_NONE;
+    weigh_neighbours(finder, seed, finder->candidate);
+    for (size_t step = 0; step < GROWTH_STEPS && size > 1; step++)
+        TRY(gather(finder, &size));
+    finder->promise[seed] = 0;
+    for (size_t row = 0; row < partition->rows; row++)
+        if (finder->candidate[row] == 0) {
+            finder->promise[row] = 0;
+            misfits += is_misfit(partition, row);
+        }
+    Burst burst;
+    bool is_news;
+    TRY(burst_test(partition, finder->candidate, 0, true, &burst, &is_news));
+    *adopted = false;
+    return size >= LEAST_ROWS && (is_news || 2 * misfits > size) ? adopt_if_apart(finder, is_news, adopted)
+                                                                 : STATUS_OK;
+}
+
+static Status finder_create(Arena *arena, Partition *partition, Finder *finder) {
+    size_t rows = partition->rows, misfits = 0;
+    Profiles known;
+    *finder = (Finder){partition};
+    TRY(ALLOC(arena, finder->fits, rows));
+    TRY(ALLOC(arena, finder->promise, rows));
+    TRY(ALLOC(arena, finder->candidate, rows));
+    TRY(ALLOC(arena, finder->ranks, rows));
+    TRY(profiles_create(arena, partition, partition->labels, partition->k, &known));
+    TRY(profiles_find_nearest(partition->run, &known, finder->candidate, finder->fits));
+    for (size_t row = 0; row < rows; row++)
+        misfits += is_misfit(partition, row);
+    finder->misfit_share = (double)(misfits + 1) / (double)(partition->live + 1);
+    for (size_t row = 0; row < rows; row++)
+        if (is_live(partition, row) && partition->previous[row] < 0)
+            finder->promise[row] = (float)weigh_neighbours(finder, row, NULL);
+    return STATUS_OK;
+}
+
+Status find_new_themes(Partition *partition) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Finder finder;
+    TRY(finder_create(&scratch, partition, &finder));
+    for (size_t failures = 0, found = 0; failures < MOST_FAILURES && found < MOST_FOUND;) {
+        size_t seed = vector_greatest_index(finder.promise, partition->rows);
+        bool adopted;
+        if (finder.promise[seed] <= 0)
+            break;
+        TRY(try_seed(&finder, seed, &adopted));
+        found += adopted;
+        failures += !adopted;
     }
     return STATUS_OK;
 }

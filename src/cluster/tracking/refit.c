@@ -1,140 +1,162 @@
-/* One refit, in the order that tracking.h gives. New themes are sought first, before the fresh documents
- * have pulled any centre their way. */
+/* One refit, in the order that tracking.h gives. */
 #include "tracking_steps.h"
-
-enum { PASSES = 2, LEAST_RELEASED = 10 };
-
-/* Gaps in spreads, both ways: for themes that users know, for those that they have not seen yet, and for an
- * algorithm's clusters while they are more than so few documents can be trusted to show. */
-static const float ALIKE = 1, ALIKE_AT_BIRTH = 1.8F, ALIKE_IN_A_CROWD = 3.4F;
 
 /* How many times larger a theme must be to displace one that users know, so that two do not take turns. */
 static const float INCUMBENT_ADVANTAGE = 1.5F;
 
-static Status converge(ThemeState *state, size_t passes) {
-    for (size_t pass = 0; pass < passes; pass++) {
-        TRY(theme_state_choose(state));
-        memcpy(state->members, state->choices, state->points.rows * sizeof *state->members);
-        TRY(theme_state_update(state));
+enum { MOST_NEW_STORMS = 8 };
+
+typedef struct {
+    Partition partition;
+    Tracking *tracking;
+    TrackRule rule;
+    int32_t *settled;  /* [features.rows]: the theme that each keeps unless another is clearly better */
+    uint32_t *present; /* by theme: its documents in the window */
+} Refitting;
+
+static bool is_pinned(const TrackingInput *input, int32_t theme) {
+    return theme >= 0 && (size_t)theme < input->k && input->known[theme].pinned;
+}
+
+static Status adopt_proposal(Arena *arena, Partition *partition) {
+    const Fit *proposed = partition->input->proposed;
+    int32_t *clusters;
+    TRY(ALLOC(arena, clusters, partition->rows));
+    for (size_t place = 0; place < partition->rows; place++) {
+        /* An anchor has no cluster, but its copies may. */
+        size_t first = partition->space.sample.rows[place], row = first;
+        while (proposed ? proposed->assignments.labels[row] < 0 && row + 1 < partition->input->features->rows &&
+                              is_copy(&partition->data, first, row + 1)
+                        : false)
+            row++;
+        clusters[place] = proposed ? proposed->assignments.labels[row] : (int32_t)place;
     }
-    return STATUS_OK;
+    return adopt_clusters(partition, clusters, proposed ? proposed->k : partition->rows);
 }
 
-static void relabel(ThemeState *state, size_t from, int32_t to) {
-    for (size_t row = 0; row < state->points.rows; row++) {
-        if (state->members[row] == (int32_t)from)
-            state->members[row] = to;
-        if (state->settled[row] == (int32_t)from)
-            state->settled[row] = to;
-    }
-    for (size_t theme = 0; theme < state->tracks.k; theme++)
-        if (state->fates[theme].related == (int32_t)from)
-            state->fates[theme].related = (int32_t)theme == to ? CLUSTER_NONE : to;
-}
-
-static bool is_known(const ThemeState *state, size_t theme) {
-    return theme < state->input->k;
-}
-
-/* An algorithm's clusters go through one pass without hysteresis. Otherwise the documents to come would be
- * shared out by another rule than these were, and that would look like a change. */
-static void release_settled(ThemeState *state) {
-    for (size_t row = 0; row < state->points.rows; row++)
-        if (state->settled[row] != CLUSTER_NONE && state->sizes[state->settled[row]] >= LEAST_RELEASED &&
-            !is_pinned(state, (size_t)state->settled[row]))
-            state->settled[row] = CLUSTER_NONE;
-}
-
-/* Of two themes, the one that users know best stays, and then the larger. */
-static uint64_t standing(const ThemeState *state, size_t theme) {
-    return (uint64_t)(is_known(state, theme) + is_pinned(state, theme)) << 32 | state->sizes[theme];
-}
-
-static float merging_gap(const ThemeState *state, bool crowded, size_t gone, size_t kept) {
-    if (state->input->proposed && crowded && state->fates[kept].kind != FATE_DORMANT)
-        return ALIKE_IN_A_CROWD;
-    bool told_apart = is_known(state, gone) || (is_known(state, kept) && !state->input->proposed);
-    return told_apart ? ALIKE : ALIKE_AT_BIRTH;
-}
-
-static bool find_alike(const ThemeState *state, size_t *gone, size_t *kept) {
-    size_t live = theme_state_live_count(state);
-    bool crowded = 4 * live * live > state->points.rows;
-    float closest = 0;
-    for (size_t a = 0; a < state->tracks.k; a++)
-        for (size_t b = 0; state->sizes[a] && !is_pinned(state, a) && b < state->tracks.k; b++) {
-            if (a == b || !state->sizes[b] || standing(state, a) > standing(state, b))
-                continue;
-            /* Under a fixed k, only a dormant theme that has been found again is joined to its past. */
-            if (state->input->fixed_k && (is_known(state, a) || state->fates[b].kind != FATE_DORMANT))
-                continue;
-            /* What is left of two themes may have no spread to measure a gap in. */
-            if (is_known(state, a) && state->affinities[a * state->tracks.k + b] <= 0)
-                continue;
-            float gap = fmaxf(theme_state_gap(state, a, b), theme_state_gap(state, b, a));
-            float margin = gap - merging_gap(state, crowded, a, b);
-            if (margin < closest) {
-                closest = margin;
-                *gone = a;
-                *kept = b;
-            }
+/* Lists the texts whose copies are a theme: the known ones, and then `found`, whose tracks are the last. */
+static Status list_originals(Arena *arena, Refitting *refitting, const Matrix *found) {
+    const TrackingInput *input = refitting->partition.input;
+    const Matrix *counts = &refitting->partition.data.counts;
+    TrackRule *rule = &refitting->rule;
+    uint32_t *rows;
+    bool *listed;
+    size_t count = 0;
+    TRY(ALLOC(arena, rows, input->k + found->rows));
+    TRY(ALLOC(arena, listed, input->k));
+    TRY(ALLOC(arena, rule->original_tracks, input->k + found->rows));
+    for (uint32_t row = 0; row < counts->rows; row++) {
+        int32_t theme = input->labels[row];
+        if (theme >= 0 && input->known[theme].of_copies && !listed[theme] && fate_keeps_id(refitting->tracking->fates[theme])) {
+            listed[theme] = true;
+            rule->original_tracks[count] = theme;
+            rows[count++] = row;
         }
-    return closest < 0;
+    }
+    for (size_t i = 0; i < found->rows; i++) {
+        uint32_t row = 0;
+        while (!entries_are_equal(sparse_entries(counts, row), sparse_entries(found, i)))
+            row++;
+        rule->original_tracks[count] = (int32_t)(refitting->tracking->k - found->rows + i);
+        rows[count++] = row;
+    }
+    return count ? matrix_select(arena, counts, rows, count, &rule->originals) : STATUS_OK;
 }
 
-static Status merge_alike(ThemeState *state) {
-    size_t gone = 0, kept = 0;
-    while (find_alike(state, &gone, &kept)) {
-        relabel(state, gone, (int32_t)kept);
-        state->fates[gone] = (Fate){FATE_MERGED, (int32_t)kept, !state->input->young};
-        TRY(theme_state_update(state));
+static Status assign(Arena *arena, Refitting *refitting) {
+    const Partition *partition = &refitting->partition;
+    const TrackingInput *input = partition->input;
+    Tracking *tracking = refitting->tracking;
+    size_t rows = input->features->rows;
+    bool *taught;
+    TRY(ALLOC(arena, taught, tracking->k));
+    for (size_t row = 0; row < partition->rows; row++)
+        if (partition->labels[row] >= 0)
+            taught[partition->labels[row]] = true;
+    for (size_t row = 0; row < rows; row++) {
+        int32_t theme = input->labels[row];
+        if (theme >= 0 && tracking->fates[theme].kind == FATE_MERGED)
+            theme = tracking->fates[theme].related;
+        refitting->settled[row] = theme >= 0 && taught[theme] && !input->proposed ? theme : CLUSTER_NONE;
+    }
+    for (size_t row = 0; input->proposed && row < partition->rows; row++)
+        refitting->settled[partition->space.sample.rows[row]] = partition->labels[row];
+    Assignments *assignments = &tracking->assignments;
+    TRY(track_rule_assign(partition->run, arena, &refitting->rule, &partition->data, refitting->settled, assignments));
+    memset(refitting->present, 0, tracking->k * sizeof *refitting->present);
+    for (size_t row = 0; row < rows; row++) {
+        int32_t *label = &assignments->labels[row];
+        *label = input->roles[row] == ROLE_ANCHOR ? CLUSTER_NONE : is_pinned(input, input->labels[row]) ? input->labels[row] : *label;
+        if (*label >= 0)
+            refitting->present[*label]++;
     }
     return STATUS_OK;
 }
 
-/* Each theme's members in the window. */
-static Status count_present(Arena *arena, const ThemeState *state, uint32_t **present) {
-    TRY(ALLOC(arena, *present, state->tracks.k));
-    for (size_t row = 0; row < state->points.rows; row++)
-        if (state->members[row] != CLUSTER_NONE && state->input->roles[row] != ROLE_ANCHOR)
-            (*present)[state->members[row]]++;
-    return STATUS_OK;
+static Status learn_and_assign(Arena *arena, Refitting *refitting) {
+    const Partition *partition = &refitting->partition;
+    TRY(themes_learn(partition->run, arena, &partition->data, &partition->space, partition->labels,
+                     refitting->tracking->k, &refitting->rule.themes));
+    return assign(arena, refitting);
 }
 
 /* What was merged into the theme fades with it. */
-static void retire(ThemeState *state, size_t theme, FateKind kind) {
-    state->fates[theme] = (Fate){kind, CLUSTER_NONE, !state->input->young};
-    for (Fate *fate = state->fates; fate < state->fates + state->tracks.k; fate++)
+static void retire(Tracking *tracking, size_t theme, FateKind kind, bool notable) {
+    tracking->fates[theme] = (Fate){kind, CLUSTER_NONE, notable};
+    for (Fate *fate = tracking->fates; fate < tracking->fates + tracking->k; fate++)
         if (fate->related == (int32_t)theme) {
             fate->related = CLUSTER_NONE;
             fate->kind = fate->kind == FATE_MERGED ? FATE_FADED : fate->kind;
         }
 }
 
-static Status fade_empty(ThemeState *state, size_t least) {
+/* Fading is news where the theme's documents have gone, and not where they have only moved. */
+static Status fade_empty(Refitting *refitting, size_t least, bool *changed) {
     SCOPED(arena_free) Arena scratch = {0};
-    uint32_t *present;
-    bool changed = false;
-    TRY(count_present(&scratch, state, &present));
-    for (size_t theme = 0; theme < state->tracks.k; theme++) {
-        if (is_pinned(state, theme))
-            state->fates[theme].kind = present[theme] >= least ? FATE_LIVE : FATE_DORMANT;
-        if (present[theme] >= least || state->fates[theme].kind != FATE_LIVE)
-            continue;
-        retire(state, theme, FATE_FADED);
-        relabel(state, theme, CLUSTER_NONE);
-        changed = true;
+    Partition *partition = &refitting->partition;
+    const TrackingInput *input = partition->input;
+    Tracking *tracking = refitting->tracking;
+    uint32_t *remaining;
+    TRY(ALLOC(&scratch, remaining, tracking->k));
+    for (size_t row = 0; row < input->features->rows; row++)
+        if (input->labels[row] >= 0 && input->roles[row] != ROLE_ANCHOR)
+            remaining[input->labels[row]]++;
+    *changed = false;
+    for (size_t theme = 0; theme < tracking->k; theme++) {
+        Fate *fate = &tracking->fates[theme];
+        bool ran_out = theme < input->k && remaining[theme] < TRACKING_LEAST_LIVE;
+        if (is_pinned(input, (int32_t)theme)) {
+            *fate = (Fate){refitting->present[theme] >= least ? FATE_LIVE : FATE_DORMANT, CLUSTER_NONE, true};
+        } else if (fate->kind == FATE_FADED || (fate->kind == FATE_LIVE && refitting->present[theme] < least)) {
+            *changed |= fate->kind == FATE_LIVE;
+            retire(tracking, theme, FATE_FADED, ran_out);
+        }
     }
-    return changed ? theme_state_update(state) : STATUS_OK;
+    for (int32_t *label = partition->labels; label < partition->labels + partition->rows; label++)
+        *label = *label >= 0 && tracking->fates[*label].kind == FATE_FADED ? CLUSTER_NONE : *label;
+    return STATUS_OK;
+}
+
+/* Themes that a user has merged count once. */
+static size_t count_clusters(const TrackingInput *input, const Tracking *tracking) {
+    size_t count = 0;
+    for (size_t theme = 0; theme < tracking->k; theme++) {
+        bool counts = tracking->fates[theme].kind == FATE_LIVE;
+        for (size_t other = 0; counts && theme < input->k && other < theme; other++)
+            counts = tracking->fates[other].kind != FATE_LIVE || input->known[other].cluster != input->known[theme].cluster;
+        count += counts;
+    }
+    return count;
 }
 
 /* Of the live ones that no user has edited; CLUSTER_NONE if there is none. */
-static int32_t find_weakest(const ThemeState *state, const uint32_t *present) {
+static int32_t find_weakest(const Refitting *refitting) {
+    const TrackingInput *input = refitting->partition.input;
     int32_t weakest = CLUSTER_NONE;
     float least = INFINITY;
-    for (size_t theme = 0; theme < state->tracks.k; theme++) {
-        float strength = (float)present[theme] * (is_known(state, theme) ? INCUMBENT_ADVANTAGE : 1);
-        if (state->fates[theme].kind == FATE_LIVE && !is_pinned(state, theme) && strength < least) {
+    for (size_t theme = 0; theme < refitting->tracking->k; theme++) {
+        float strength = (float)refitting->present[theme] * (theme < input->k ? INCUMBENT_ADVANTAGE : 1);
+        if (refitting->tracking->fates[theme].kind == FATE_LIVE && !is_pinned(input, (int32_t)theme) && strength < least) {
             weakest = (int32_t)theme;
             least = strength;
         }
@@ -142,67 +164,88 @@ static int32_t find_weakest(const ThemeState *state, const uint32_t *present) {
     return weakest;
 }
 
-static Status crowd_out(ThemeState *state) {
-    SCOPED(arena_free) Arena scratch = {0};
-    uint32_t *present;
-    TRY(count_present(&scratch, state, &present));
-    for (size_t live = theme_state_cluster_count(state); live > state->input->max_k; live--) {
-        int32_t weakest = find_weakest(state, present);
+static void crowd_out(Refitting *refitting) {
+    const TrackingInput *input = refitting->partition.input;
+    for (size_t live = count_clusters(input, refitting->tracking); live > input->max_k; live--) {
+        int32_t weakest = find_weakest(refitting);
         if (weakest != CLUSTER_NONE)
-            retire(state, (size_t)weakest, FATE_CROWDED_OUT);
+            retire(refitting->tracking, (size_t)weakest, FATE_CROWDED_OUT, true);
+    }
+}
+
+/* As in a model, copies that swamp a theme get one of their own. They are news if most have just come. */
+static Status separate_copies(Arena *arena, Refitting *refitting) {
+    const Partition *partition = &refitting->partition;
+    const TrackingInput *input = partition->input;
+    Tracking *tracking = refitting->tracking;
+    size_t rows = input->features->rows, first = tracking->k;
+    if (!partition->data.from_text || !partition->data.counts.columns || partition->repeats.count || input->given_k)
+        return STATUS_OK;
+    Matrix found;
+    int32_t *labels;
+    TRY(COPY(arena, labels, tracking->assignments.labels, rows));
+    for (size_t row = 0; row < rows; row++)
+        if (labels[row] >= 0 && (size_t)labels[row] < input->k && (input->known[labels[row]].of_copies || input->known[labels[row]].pinned))
+            labels[row] = CLUSTER_NONE;
+    TRY(duplicate_clusters_find(partition->run, arena, &partition->data.counts, labels, first, MOST_NEW_STORMS, &found));
+    if (!found.rows)
+        return STATUS_OK;
+    tracking->k += found.rows;
+    TRY(list_originals(arena, refitting, &found));
+    TRY(assign(arena, refitting));
+    for (size_t theme = first; theme < tracking->k; theme++) {
+        size_t fresh = 0;
+        for (size_t row = 0; row < rows; row++)
+            fresh += tracking->assignments.labels[row] == (int32_t)theme && input->roles[row] == ROLE_FRESH;
+        tracking->fates[theme] = (Fate){FATE_LIVE, CLUSTER_NONE, 2 * fresh > refitting->present[theme]};
     }
     return STATUS_OK;
 }
 
-static Status export_centers(Arena *arena, const ThemeState *state, Matrix *centers) {
-    const Matrix *sums = &state->tracks.centers;
-    TRY((matrix_is_sparse(&state->points) ? matrix_sparsify : matrix_copy)(arena, sums, centers));
-    for (size_t at = 0; at < matrix_stored(centers); at++) {
-        size_t theme = centers->indices ? centers->indices[at] : at % centers->columns;
-        centers->values[at] = cosine_with_sum(centers->values[at], state->squares[theme], 0, 0);
+static Status find_themes(Arena *arena, Partition *partition, Tracking *tracking) {
+    const Fit *proposed = partition->input->proposed;
+    if (proposed || partition->repeats.count) {
+        TRY(adopt_proposal(arena, partition));
+        tracking->usual_k = (double)(proposed ? proposed->k : partition->repeats.count);
+    } else {
+        TRY(find_new_themes(partition));
+        TRY(reshape(partition, &tracking->usual_k));
     }
-    return STATUS_OK;
-}
-
-/* Every member stays where it is, so that no theme is left empty, and the others take their choice. */
-static Status finish(Arena *arena, ThemeState *state, Tracking *tracking) {
-    size_t rows = state->points.rows, k = state->tracks.k;
-    Assignments *assignments = &tracking->assignments;
-    *tracking = (Tracking){k, .tracks.k = k};
-    TRY(theme_state_choose(state));
-    TRY(COPY(arena, tracking->fates, state->fates, k));
-    TRY(COPY(arena, tracking->tracks.typical, state->tracks.typical, k));
-    TRY(COPY(arena, tracking->tracks.spread, state->tracks.spread, k));
-    TRY(COPY(arena, tracking->tracks.floor, state->tracks.floor, k));
-    TRY(ALLOC(arena, assignments->labels, rows));
-    TRY(ALLOC(arena, assignments->scores, rows));
-    for (size_t row = 0; row < rows; row++) {
-        int32_t theme = state->members[row] == CLUSTER_NONE ? state->choices[row] : state->members[row];
-        if (theme != CLUSTER_NONE && state->fates[theme].kind == FATE_CROWDED_OUT)
-            theme = CLUSTER_NONE;
-        assignments->labels[row] = state->input->roles[row] == ROLE_ANCHOR ? CLUSTER_NONE : theme;
-        if (theme != CLUSTER_NONE)
-            assignments->scores[row] =
-                tracks_score(&state->tracks, (size_t)theme, theme_state_cosine(state, row, (size_t)theme));
-    }
-    return export_centers(arena, state, &tracking->tracks.centers);
+    return match_themes(partition, tracking);
 }
 
 Status tracking_refit(const Run *run, Arena *arena, const TrackingInput *input, Tracking *tracking) {
     SCOPED(arena_free) Arena scratch = {0};
-    ThemeState state;
-    bool as_given = input->proposed && input->fixed_k;
-    TRY(theme_state_create(run, &scratch, input, &state));
-    TRY(theme_state_update(&state));
-    if (input->proposed)
-        release_settled(&state);
-    else
-        TRY(find_new_themes(&state));
-    TRY(converge(&state, input->proposed ? 1 : PASSES));
-    TRY(merge_alike(&state));
-    TRY(fade_empty(&state,
-                   as_given || state.points.rows < 10 * TRACKING_LEAST_LIVE ? 1 : TRACKING_LEAST_LIVE));
+    size_t rows = input->features->rows;
+    Refitting refitting = {.tracking = tracking};
+    Partition *partition = &refitting.partition;
+    *tracking = (Tracking){.usual_k = input->usual_k, .tracks.state.arena = arena};
+    TRY(embed_sample(run, &scratch, input, partition));
+    size_t most = input->k + partition->capacity + MOST_NEW_STORMS;
+    TRY(ALLOC(arena, tracking->fates, most));
+    TRY(ALLOC(&scratch, refitting.present, most));
+    TRY(ALLOC(&scratch, refitting.settled, rows));
+    TRY(find_themes(&scratch, partition, tracking));
+    TRY(list_originals(arena, &refitting, &(Matrix){0}));
+    TRY(learn_and_assign(arena, &refitting));
+
+    bool takes_any = (input->proposed && input->given_k) || rows < 10 * TRACKING_LEAST_LIVE, changed;
+    TRY(fade_empty(&refitting, takes_any ? 1 : TRACKING_LEAST_LIVE, &changed));
+    if (changed) {
+        refitting.rule.originals.rows = 0;
+        TRY(list_originals(arena, &refitting, &(Matrix){0}));
+        TRY(learn_and_assign(arena, &refitting));
+    }
+    TRY(separate_copies(arena, &refitting));
+    TRY(fade_empty(&refitting, 1, &changed));
     if (!input->proposed)
-        TRY(crowd_out(&state));
-    return finish(arena, &state, tracking);
+        crowd_out(&refitting);
+    Assignments *assignments = &tracking->assignments;
+    for (size_t row = 0; row < rows; row++) {
+        int32_t *label = &assignments->labels[row];
+        *label = *label >= 0 && tracking->fates[*label].kind == FATE_LIVE ? *label : CLUSTER_NONE;
+        assignments->reasons[row] = *label >= 0 ? REASON_NONE : assignments->reasons[row] ? assignments->reasons[row] : REASON_POOR_FIT;
+    }
+    tracking->tracks.k = tracking->k;
+    return track_rule_save(&refitting.rule, &partition->data, &tracking->tracks.state);
 }

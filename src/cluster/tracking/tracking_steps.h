@@ -1,111 +1,120 @@
-/* What the steps of a refit share. A member is always compared with its theme less itself. */
+/* What the steps of a refit share. */
 #pragma once
 
-#include "kindred/base/random.h"
+#include "../themes/classifier.h"
+#include "../themes/incremental_kmeans.h"
 #include "kindred/cluster/tracking.h"
 
-#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#define TUNE(name, value) (getenv(name) ? (float)atof(getenv(name)) : (float)(value))
+#define TRACE(...) (getenv("TRACE") ? fprintf(stderr, __VA_ARGS__) : 0)
 
-/* A document fits a theme by how many spreads its cosine falls short of the members' typical one. */
-static const float POOR_FIT = 2; /* from here on it may seed a new theme */
+/* A theme before it has an identity. */
+typedef struct {
+    bool pinned;
+    bool is_new;  /* this refit found it, as a burst of documents or as a pile of unassigned ones */
+    bool is_news; /* as a burst */
+    bool lasting; /* it has a time of its own, so it is not merged away */
+    bool held;    /* too small for the embedding to show, so k-means leaves it alone */
+} Group;
 
-static inline float shortfall(const Tracks *tracks, size_t theme, float cosine) {
-    return (tracks->typical[theme] - cosine) / tracks->spread[theme];
-}
-
-/* Unrelated texts are at right angles, which sets their scale. Embeddings have only their own scatter. */
-static inline float spread_of(bool sparse, float typical, float variance) {
-    float spread = sparse ? typical / 4 : fmaxf(sqrtf(fmaxf(variance, 0)), (1 - typical) / 8);
-    return fmaxf(spread, 1e-4F);
-}
-
-/* assign.c: unit rows. Terms are weighed by sublinear TF-IDF, and unknown ones count towards the length: a
- * document of mostly unknown words must not pass for a good fit by the one word that it shares. An
- * encoder's vector follows the terms. */
-Status tracks_points(const Run *run, Arena *arena, const Features *features, Matrix *points);
-
-/* The theme for a document with these cosines[k], or CLUSTER_NONE. `settled` is its theme so far, or none.
- * `priors` [k] are added to the cosines of those that it fits, or are NULL. */
-int32_t tracks_choose(const Tracks *tracks, const float *cosines, const float *priors, int32_t settled);
-
-/* 0.5 is an ordinary fit. */
-static inline float tracks_score(const Tracks *tracks, size_t theme, float cosine) {
-    return cosine > 0 ? cosine / (cosine + fmaxf(tracks->typical[theme], 0)) : 0;
-}
-
+/* The sample of a refit, in groups. The first groups start as the known themes. */
 typedef struct {
     const Run *run;
     const TrackingInput *input;
-    Matrix points;   /* from tracks_points() */
-    Tracks tracks;   /* with sums in place of centres, dense and rounded up to lanes */
-    size_t capacity; /* the most themes that there is room for */
+    ThemeData data;
+    ThemeSpace space;
+    RowList repeats;
 
-    /* By row. */
-    float *row_squares; /* of its length */
-    float *weights;     /* in a centre */
-    int32_t *members;   /* the theme that it is a part of */
-    int32_t *settled;   /* the one that it keeps unless another is clearly better */
-    int32_t *choices;   /* the one that it would take */
-    float *fits;        /* its cosine with that or, without one, with the nearest */
+    /* By row of the sample. */
+    size_t rows, live; /* the second are those in the window */
+    Matrix points;     /* weighted terms, then the vector: finer than the embedding, which blurs a few rows */
+    uint8_t *roles;
+    uint32_t *ranks;   /* in time, among the live */
+    int32_t *previous; /* its known theme */
+    int32_t *labels;   /* its group */
 
-    /* By theme. */
-    Fate *fates;
-    float *squares;    /* of the sums' lengths */
-    uint32_t *sizes;   /* members */
-    float *affinities; /* [k][k]: the mean cosine of the first's members with the second */
-} ThemeState;
+    size_t k, capacity;
+    Group *groups; /* [capacity] */
+} Partition;
 
-static inline bool is_pinned(const ThemeState *state, size_t theme) {
-    return theme < state->input->k && state->input->pinned[theme];
+static inline bool is_live(const Partition *partition, size_t row) {
+    return partition->roles[row] != ROLE_ANCHOR;
 }
 
-/* From a row's product with a sum, of which the row makes up `weight` times itself. */
-static inline float cosine_with_sum(float product, float square, float weight, float row_square) {
-    float rest = square - weight * (2 * product - weight * row_square);
-    return rest > 1e-3F ? (product - weight * row_square) / sqrtf(rest) : 0;
+static inline bool is_fixed(const Partition *partition, size_t row) {
+    return partition->previous[row] >= 0 && partition->input->known[partition->previous[row]].pinned;
 }
 
-/* Fills squares[sums->columns]. */
-void column_squared_norms(const Matrix *sums, float *squares);
+/* sample.c: embeds the rows. Each starts in its known theme, if it has one. */
+Status embed_sample(const Run *run, Arena *arena, const TrackingInput *input, Partition *partition);
 
-Status theme_state_create(const Run *run, Arena *arena, const TrackingInput *input, ThemeState *state);
-
-Status match_proposed_clusters(ThemeState *state);
-
-/* change_point.c: the document at which rows[count] became common, or 0 if their share never rose. */
-Status find_change_point(const Features *features, const uint32_t *rows, size_t count, size_t *onset);
-
-/* Recomputes the centres, sizes, spreads and affinities from `members`. */
-Status theme_state_update(ThemeState *state);
-
-/* Sets `choices` and `fits`. */
-Status theme_state_choose(ThemeState *state);
-
-/* In spreads: how far the members of one theme fall short of fitting another. */
-static inline float theme_state_gap(const ThemeState *state, size_t from, size_t to) {
-    return shortfall(&state->tracks, to, state->affinities[from * state->tracks.k + to]);
-}
-
-/* The cosine of one row with one theme. */
-float theme_state_cosine(const ThemeState *state, size_t row, size_t theme);
-
-size_t theme_state_live_count(const ThemeState *state);
-
-/* The same, but themes that a user has merged count once. */
-size_t theme_state_cluster_count(const ThemeState *state);
-
-/* new_themes.c: adds the themes that stand apart from those that there are. The state is up to date before
- * and after. */
-Status find_new_themes(ThemeState *state);
-
-enum { CANDIDATE_COUNT = 32 };
-
-/* Groups of documents that would fit each other clearly better than they fit their themes. They may overlap.
- */
+/* profiles.c: the sums of the groups' `points`. */
 typedef struct {
-    uint32_t *memberships;        /* [rows]: a bit for each candidate */
-    float gains[CANDIDATE_COUNT]; /* in squared cosines */
-} Candidates;
+    IncrementalKmeans sums;
+    uint32_t *sizes; /* [k] */
+    float *inner;    /* [k]: the mean product of two members */
+} Profiles;
 
-/* new_theme_candidates.c: needs the state's `choices`. */
-Status candidates_grow(const ThemeState *state, Arena *arena, Random *random, Candidates *candidates);
+/* Borrows labels[rows], which are below k or CLUSTER_NONE. */
+Status profiles_create(Arena *arena, const Partition *partition, int32_t *labels, size_t k, Profiles *profiles);
+
+/* Sets nearest[rows], and fits[rows] to the cosines. A member is compared with its group less itself. */
+Status profiles_find_nearest(const Run *run, const Profiles *profiles, int32_t *nearest, float *fits);
+
+/* Whether a row with this cosine is near enough to pass for a member. */
+bool profiles_admit(const Profiles *profiles, size_t group, float cosine);
+
+/* The group that is most like this one, or CLUSTER_NONE. Two samples of one subject have a likeness near 1,
+ * however small they are, and unrelated ones near 0. */
+Status profiles_find_likest(const Profiles *profiles, size_t group, int32_t *other, float *likeness);
+
+/* bursts.c: the span of ranks in which some rows are most crowded. */
+typedef struct {
+    double evidence; /* a log likelihood ratio against an even spread */
+    uint32_t first, end;
+} Burst;
+
+/* Sorts ranks[count], which are below `population`. An `ongoing` one must reach to the end. */
+Burst burst_find(uint32_t *ranks, size_t count, size_t population, bool ongoing);
+
+/* Whether the live rows that have this label make a burst that chance does not explain. */
+Status burst_test(const Partition *partition, const int32_t *labels, int32_t label, bool ongoing, Burst *burst,
+                  bool *is_burst);
+
+/* new_themes.c: adds the groups that are new. */
+Status find_new_themes(Partition *partition);
+
+/* reshape.c: places the rows that have no group, and improves the groups. Updates `usual_k`. */
+Status reshape(Partition *partition, double *usual_k);
+
+/* proposals.c: replaces the groups that are not pinned by clusters[rows], which are below k. */
+Status adopt_clusters(Partition *partition, const int32_t *clusters, size_t k);
+
+/* identity.c: numbers the groups as themes, in `labels`. Sets the tracking's k and its fates, which have room for
+ * the partition's capacity. */
+Status match_themes(Partition *partition, Tracking *tracking);
+
+/* The commonest of counts[0], counts[stride] and so on; CLUSTER_NONE if all are 0. */
+int32_t commonest(const uint32_t *counts, size_t count, size_t stride);
+
+/* Makes [k][other_k]: how many of the rows that pass have each pair of labels. */
+Status count_overlaps(Arena *arena, const Partition *partition, bool only_live, const int32_t *labels, size_t k,
+                      const int32_t *others, size_t other_k, uint32_t **overlaps);
+
+/* assign.c: `auto`'s rule, with themes that go by the numbers of tracks. */
+typedef struct {
+    Themes themes;
+    Matrix originals;         /* term counts of the texts whose copies are a theme */
+    int32_t *original_tracks; /* [originals.rows] */
+} TrackRule;
+
+/* `settled` is by row, or NULL. */
+Status track_rule_assign(const Run *run, Arena *arena, const TrackRule *rule, const ThemeData *data,
+                         const int32_t *settled, Assignments *assignments);
+Status track_rule_save(const TrackRule *rule, const ThemeData *data, Bundle *state);
+
+/* centre_tracks.c: for a refit that was stored as centres, as in formats 4 to 7. */
+Status centre_tracks_assign(const Run *run, Arena *arena, const Tracks *tracks, const Features *features,
+                            Assignments *assignments);

@@ -20,6 +20,7 @@ static Status begin(Refit *refit, OpenResult *last) {
     TRY(monitor_catch_up(monitor));
     TRY(monitor_open_refit(monitor, last));
     TRY(json_parse(str_from(last->result.summary), &summary));
+    TRY(OBTAIN(refit->last_tracks, result_part(last, &stored_tracks_kind)));
     return refit_draw_sample(refit, summary);
 }
 

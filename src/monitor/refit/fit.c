@@ -20,16 +20,16 @@ static Status read_sample(Refit *refit, Snapshot *at) {
 }
 
 static Status describe_tracks(const Refit *refit, TrackingInput *input) {
-    bool *pinned;
-    int32_t *clusters;
-    TRY(ALLOC(refit->job->arena, pinned, refit->known));
-    TRY(ALLOC(refit->job->arena, clusters, refit->known));
+    const StoredTracks *last = refit->last_tracks;
+    KnownTheme *known;
+    TRY(ALLOC(refit->job->arena, known, refit->known));
     for (size_t track = 0; track < refit->known; track++) {
-        clusters[track] = cluster_heir(refit->clusters, refit->known_ids[track]);
-        pinned[track] = refit->pinned[clusters[track]];
+        int32_t id = refit->known_ids[track], cluster = cluster_heir(refit->clusters, id);
+        known[track] = (KnownTheme){refit->pinned[cluster], .cluster = cluster};
+        for (size_t old = 0; !refit->anew && old < last->tracks.k; old++)
+            known[track].of_copies |= last->track_ids[old] == id && tracks_is_of_copies(&last->tracks, old);
     }
-    input->clusters = clusters;
-    input->pinned = pinned;
+    input->known = known;
     return STATUS_OK;
 }
 
@@ -54,11 +54,14 @@ static Status describe_rows(const Refit *refit, TrackingInput *input) {
     const Features *features = input->features;
     int32_t *labels;
     uint8_t *roles;
-    TRY(ALLOC(refit->job->arena, labels, features->rows));
+ int64_t *times;
+ TRY(ALLOC(refit->job->arena, times, features->rows));
+ TRY(ALLOC(refit->job->arena, labels, features->rows));
     TRY(ALLOC(refit->job->arena, roles, features->rows));
     for (size_t row = 0; row < features->rows; row++) {
         const MonitorEntry *entry = &refit->sample.items[features->row_documents[row]];
         labels[row] = entry->cluster;
+ times[row] = entry->time;
         bool fresh = entry->sequence > refit->progress.refit_sequence && entry->cluster < 0;
         roles[row] = !span_holds(refit->window, entry->time) ? ROLE_ANCHOR
                      : fresh                                 ? ROLE_FRESH
@@ -66,6 +69,7 @@ static Status describe_rows(const Refit *refit, TrackingInput *input) {
     }
     input->labels = labels;
     input->roles = roles;
+ input->times = times;
     return STATUS_OK;
 }
 
@@ -102,17 +106,18 @@ static Status track(Refit *refit) {
     Build *build = &refit->build;
     const ClusteringSpec *spec = &build->spec.clustering;
     Run run = run_stage(&refit->job->run, "tracking", refit->anew ? 0.7 : 0.25, 0.75);
-    run.seed = (uint64_t)build->spec.seed + (uint64_t)refit->progress.refits;
-    TrackingInput input = {&build->training.features, refit->known, .max_k = most_clusters(refit),
-                           .fixed_k = spec->k_count > 0};
-    if (input.fixed_k)
-        refit->matures_at = 0;
-    input.reshaping = refit->reshaping;
-    input.young = refit->reshaping || refit->maturing || (refit->matures_at && !refit->anew);
+    run.seed = (uint64_t)build->spec.seed;
+    TrackingInput input = {&build->training.features, .k = refit->known, .max_k = most_clusters(refit),
+                           .usual_k = refit->usual_k};
     TRY(describe_rows(refit, &input));
     TRY(describe_tracks(refit, &input));
     if (refit->anew)
         TRY(propose(refit, &input));
+    /* Only `auto` is asked for its k again. Otherwise the monitor keeps to the number that was first found. */
+    if (spec->k_count == 1)
+        input.given_k = spec->ks[0];
+    else if (spec->k_count || strcmp(spec->algorithm->name, "auto") != 0)
+        input.given_k = refit->anew ? input.proposed->k : input.usual_k > 0 ? (size_t)input.usual_k : refit->known;
     return tracking_refit(&run, refit->job->arena, &input, &refit->tracking);
 }
 

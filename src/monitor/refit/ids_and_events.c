@@ -57,7 +57,7 @@ static int32_t id_of(const Refit *refit, int32_t track) {
 }
 
 static Fate fate_of(const Refit *refit, size_t track) {
-    return refit->tracking.k ? refit->tracking.fates[track] : (Fate){FATE_FADED};
+    return refit->tracking.k ? refit->tracking.fates[track] : (Fate){FATE_FADED, CLUSTER_NONE, true};
 }
 
 bool refit_ignores_an_edit(const Refit *refit) {
@@ -100,13 +100,11 @@ static void record_births(const Refit *refit, MonitorUpdate *update) {
     }
 }
 
-/* Whether a cluster ended only because the themes were found afresh, after a change of model or in a young
- * monitor. Its documents went to other clusters, so no `faded` event is due. */
-static bool was_a_guess(const Refit *refit, int32_t id) {
-    const Series *series = time_index_series(&refit->monitor->assignments.by_time, id);
-    return refit->maturing ||
-           (refit->reshaping && series_count(series, refit->window) >= TRACKING_LEAST_LIVE) ||
-           (refit->matures_at && series_size(series) && series_at(series, 0) >= refit->window.from);
+static bool is_notable_end(const Refit *refit, int32_t id) {
+    for (size_t track = 0; track < refit->known; track++)
+        if (refit->known_ids[track] == id)
+            return fate_of(refit, track).notable;
+    return true;
 }
 
 static void record_fading_and_returns(const Refit *refit, MonitorUpdate *update) {
@@ -117,7 +115,7 @@ static void record_fading_and_returns(const Refit *refit, MonitorUpdate *update)
             fitted |= refit->cluster_ids[i] == id;
         if (!fitted && clusters[id].state == CLUSTER_LIVE) {
             clusters[id].state = CLUSTER_FADED;
-            if (!was_a_guess(refit, id))
+            if (is_notable_end(refit, id))
                 report(refit, update, EVENT_FADED, id, CLUSTER_NONE);
         } else if (fitted && clusters[id].state == CLUSTER_FADED) {
             clusters[id].state = CLUSTER_LIVE;

@@ -7,7 +7,7 @@
 #include "kindred/model/build.h"
 
 /* The most documents that shape the themes. The rest of the window is only assigned. */
-enum { REFIT_SAMPLE = 40000 };
+enum { REFIT_SAMPLE = 14000 };
 
 #define FAIL_EMPTY_WINDOW()                                                                                  \
     FAIL(STATUS_INVALID, "no_documents", "There are no documents in the window. Upload some first.")
@@ -26,10 +26,9 @@ typedef struct {
     MonitorCluster *clusters; /* a faded one that is back in the window counts as tracked */
     size_t cluster_count;
     bool *pinned;      /* by id: a user has named, muted or merged its cluster */
-    bool anew;         /* run the algorithm afresh: there are no themes yet, or one of the next two holds */
-    bool reshaping;    /* the model has changed */
-    bool maturing;     /* they were found in few documents and there are now many more */
-    size_t matures_at; /* documents in the window, for that to happen next; or 0 */
+    bool anew;         /* run the algorithm afresh: there are no themes, or the model has changed */
+    double usual_k;    /* as the last refit left it */
+    const StoredTracks *last_tracks;
 
     /* In order of sequence. Until they are assigned, an entry's cluster is the number of its track,
      * which a fresh document has only if it stands in for the track's lost ones. */

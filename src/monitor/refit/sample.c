@@ -8,9 +8,6 @@
 
 enum { LEAST_A_TRACK = 200, ANCHORED_SIZE = 100, ANCHOR_SEARCH = 200000 };
 
-/* Themes first found in few documents are found again each time those have grown, until they are many. */
-enum { FEW = 100, GROWTH = 3, MANY = 1500 };
-
 /* Of REFIT_SAMPLE, when there are settled documents to take the rest. */
 static const double MISFIT_SHARE = 0.125, FRESH_SHARE = 0.25;
 
@@ -142,22 +139,6 @@ static Status divide(Refit *refit, EntryList entries, const double *rates, const
     return STATUS_OK;
 }
 
-static void choose_method(Refit *refit, const cJSON *last, const size_t *sizes, size_t total,
-                          bool any_present) {
-    if (!any_present || !refit_inputs_has_model(last, refit->model)) {
-        refit->anew = true;
-        refit->reshaping = any_present;
-        refit->matures_at = total < FEW ? GROWTH * total : 0;
-        return;
-    }
-    refit->matures_at = (size_t)cJSON_GetNumberValue(json_get(last, "matures_at"));
-    refit->maturing = refit->matures_at && total >= refit->matures_at;
-    for (size_t track = 0; track < refit->known; track++)
-        refit->maturing &= sizes[track] > 0 || is_pinned(refit, track);
-    if ((refit->anew = refit->maturing))
-        refit->matures_at = total < MANY ? GROWTH * total : 0;
-}
-
 Status refit_draw_sample(Refit *refit, const cJSON *last) {
     Monitor *monitor = refit->monitor;
     Arena *arena = refit->job->arena;
@@ -188,7 +169,8 @@ Status refit_draw_sample(Refit *refit, const cJSON *last) {
         sizes[stratum_of(refit, entry)] += span_holds(refit->window, entry->time);
         total += span_holds(refit->window, entry->time);
     }
-    choose_method(refit, last, sizes, total, any_present);
+    refit->anew = !any_present || !refit_inputs_has_model(last, refit->model);
+    refit->usual_k = fmax(cJSON_GetNumberValue(json_get(last, "usual_k")), 0);
     set_rates(refit, sizes, total, rates);
     if (total)
         find_anchors(refit, numbers, sizes, &anchors);
@@ -208,6 +190,6 @@ Status refit_record_sizes(const Refit *refit, const MonitorUpdate *update, cJSON
     cJSON *list = json_add_array(summary, "track_sizes");
     for (size_t id = 0; id < count; id++)
         json_add_integer(list, NULL, (int64_t)sizes[id]);
-    json_add_integer(summary, "matures_at", (int64_t)refit->matures_at);
+    json_add_number(summary, "usual_k", refit->tracking.usual_k);
     return STATUS_OK;
 }

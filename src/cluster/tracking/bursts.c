@@ -1,0 +1,47 @@
+/* Whether some rows crowd together in the stream: a scan statistic (Kulldorff, 1997) over their ranks in time,
+ * which the daily rhythm does not move. */
+#include "tracking_steps.h"
+
+#include "kindred/base/sort.h"
+
+enum { LEAST_RISE = 4, MOST_BOUNDS = 48 };
+
+/* By chance, less than once in a hundred thousand groups. */
+static const double LEAST_EVIDENCE = 14;
+
+static double log_likelihood(double hits, double trials) {
+    return hits > 0 && hits < trials ? hits * log(hits / trials) + (trials - hits) * log1p(-hits / trials)
+                                     : 0;
+}
+
+Burst burst_find(uint32_t *ranks, size_t count, size_t population, bool ongoing) {
+    qsort(ranks, count, sizeof *ranks, compare_uint32);
+    Burst best = {0};
+    size_t stride = count / MOST_BOUNDS + 1;
+    double all = (double)population, hits = (double)count, even = log_likelihood(hits, all);
+    for (size_t first = 0; 2 * first < count; first += stride)
+        for (size_t left = 0; 2 * (first + left) < count && !(ongoing && left); left += stride) {
+            uint32_t end = ongoing ? (uint32_t)population : ranks[count - 1 - left] + 1;
+            double span = end - ranks[first], outside = (double)(first + left), inside = hits - outside;
+            if (inside * (all - span) <= LEAST_RISE * outside * span)
+                continue;
+            double evidence = log_likelihood(inside, span) + log_likelihood(outside, all - span) - even;
+            if (evidence > best.evidence)
+                best = (Burst){evidence, ranks[first], end};
+        }
+    return best;
+}
+
+Status burst_test(const Partition *partition, const int32_t *labels, int32_t label, bool ongoing, Burst *burst,
+                  bool *is_burst) {
+    SCOPED(arena_free) Arena scratch = {0};
+    uint32_t *ranks;
+    size_t count = 0;
+    TRY(ALLOC(&scratch, ranks, partition->rows));
+    for (size_t row = 0; row < partition->rows; row++)
+        if (labels[row] == label && is_live(partition, row))
+            ranks[count++] = partition->ranks[row];
+    *burst = burst_find(ranks, count, partition->live, ongoing);
+    *is_burst = burst->evidence >= LEAST_EVIDENCE;
+    return STATUS_OK;
+}

@@ -1,0 +1,88 @@
+/* Compares rows with groups, and groups with each other, by the sums of their points. */
+#include "tracking_steps.h"
+
+#include "kindred/base/parallel.h"
+#include "kindred/linalg/row_product.h"
+
+enum { ROWS_A_CHUNK = 1024 };
+
+/* A member's cosine with its group is seldom under this share of the typical one. */
+static const float LEAST_SHARE_OF_TYPICAL = 0.45F;
+
+/* Keeps a group whose members have nothing in common from seeming like every other. */
+static const float LEAST_INNER = 0.02F;
+
+Status profiles_create(Arena *arena, const Partition *partition, int32_t *labels, size_t k, Profiles *profiles) {
+    TRY(incremental_create(arena, &partition->points, k, labels, &profiles->sums));
+    TRY(ALLOC(arena, profiles->sizes, k));
+    TRY(COPY(arena, profiles->inner, profiles->sums.squares, k));
+    for (size_t row = 0; row < partition->rows; row++)
+        if (labels[row] >= 0) {
+            profiles->sizes[labels[row]]++;
+            profiles->inner[labels[row]] -= profiles->sums.point_squares[row];
+        }
+    for (size_t group = 0; group < k; group++) {
+        float size = (float)profiles->sizes[group];
+        profiles->inner[group] = size > 1 ? fmaxf(profiles->inner[group] / (size * (size - 1)), LEAST_INNER) : 1;
+    }
+    return STATUS_OK;
+}
+
+typedef struct {
+    const IncrementalKmeans *sums;
+    int32_t *nearest;
+    float *fits;
+} Search;
+
+static Status search_chunk(void *context, Chunk chunk) {
+    const Search *search = context;
+    const IncrementalKmeans *sums = search->sums;
+    SCOPED(arena_free) Arena scratch = {0};
+    float *dots;
+    TRY(ALLOC(&scratch, dots, sums->sums.columns));
+    for (size_t row = chunk.begin; row < chunk.end; row++) {
+        row_times_table(matrix_entries(sums->points, row), &sums->sums, dots);
+        search->nearest[row] = CLUSTER_NONE;
+        search->fits[row] = 0;
+        for (int32_t group = 0; group < (int32_t)sums->k; group++) {
+            float own = group == sums->labels[row] ? sums->point_squares[row] : 0;
+            float square = sums->squares[group] - (own > 0 ? 2 * dots[group] - own : 0);
+            if (square > 1e-3F && dots[group] - own > search->fits[row] * sqrtf(square)) {
+                search->nearest[row] = group;
+                search->fits[row] = (dots[group] - own) / sqrtf(square);
+            }
+        }
+    }
+    return STATUS_OK;
+}
+
+Status profiles_find_nearest(const Run *run, const Profiles *profiles, int32_t *nearest, float *fits) {
+    return parallel_for(run, profiles->sums.points->rows, ROWS_A_CHUNK, search_chunk,
+                        &(Search){&profiles->sums, nearest, fits});
+}
+
+bool profiles_admit(const Profiles *profiles, size_t group, float cosine) {
+    float typical = profiles->inner[group] * (float)profiles->sizes[group] / profiles->sums.lengths[group];
+    return cosine >= TUNE("ADMIT", LEAST_SHARE_OF_TYPICAL) * typical;
+}
+
+Status profiles_find_likest(const Profiles *profiles, size_t group, int32_t *other, float *likeness) {
+    SCOPED(arena_free) Arena scratch = {0};
+    const Matrix *sums = &profiles->sums.sums;
+    float *products;
+    TRY(ALLOC(&scratch, products, sums->columns));
+    for (size_t column = 0; column < sums->rows; column++)
+        if (matrix_row(sums, column)[group] != 0)
+            row_add_scaled(sums, column, matrix_row(sums, column)[group], products);
+    *other = CLUSTER_NONE;
+    *likeness = 0;
+    for (size_t rival = 0; rival < profiles->sums.k; rival++) {
+        float scale = (float)profiles->sizes[group] * (float)profiles->sizes[rival] *
+                      sqrtf(profiles->inner[group] * profiles->inner[rival]);
+        if (rival != group && scale > 0 && products[rival] > *likeness * scale) {
+            *other = (int32_t)rival;
+            *likeness = products[rival] / scale;
+        }
+    }
+    return STATUS_OK;
+}

@@ -1,0 +1,35 @@
+/* Puts an algorithm's clusters in the place of the themes that no user has edited. */
+#include "tracking_steps.h"
+
+Status adopt_clusters(Partition *partition, const int32_t *clusters, size_t k) {
+    SCOPED(arena_free) Arena scratch = {0};
+    size_t known = partition->k;
+    Profiles profiles;
+    int32_t *claims, *groups;
+    uint32_t *overlaps, *sizes;
+    float *fits;
+    TRY(ALLOC(&scratch, claims, partition->rows));
+    TRY(ALLOC(&scratch, fits, partition->rows));
+    TRY(ALLOC(&scratch, sizes, k));
+    TRY(ALLOC(&scratch, groups, k));
+    TRY(profiles_create(&scratch, partition, partition->labels, known, &profiles));
+    TRY(profiles_find_nearest(partition->run, &profiles, claims, fits));
+    for (size_t row = 0; row < partition->rows; row++) {
+        int32_t near = claims[row];
+        bool claimed = near >= 0 && partition->groups[near].pinned && profiles_admit(&profiles, (size_t)near, fits[row]);
+        claims[row] = is_fixed(partition, row) ? partition->previous[row] : claimed ? near : CLUSTER_NONE;
+        if (clusters[row] >= 0)
+            sizes[clusters[row]]++;
+    }
+    /* A cluster that is mostly a pinned theme is that theme again. */
+    TRY(count_overlaps(&scratch, partition, false, clusters, k, claims, known, &overlaps));
+    for (size_t cluster = 0; cluster < k; cluster++) {
+        int32_t pinned = commonest(overlaps + cluster * known, known, 1);
+        bool is_pinned = pinned >= 0 && 2 * overlaps[cluster * known + (size_t)pinned] > sizes[cluster];
+        groups[cluster] = is_pinned ? pinned : (int32_t)partition->k++;
+    }
+    for (size_t row = 0; row < partition->rows; row++)
+        if (!is_fixed(partition, row))
+            partition->labels[row] = clusters[row] < 0 ? CLUSTER_NONE : groups[clusters[row]];
+    return STATUS_OK;
+}

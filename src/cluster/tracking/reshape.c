@@ -1,0 +1,297 @@
+/* Improves the groups by local search on the objective of spherical k-means. A fresh fit says how many there
+ * should be, and offers its themes. A step adds one of those, drops a group, or does both if that is clearly
+ * better. A refit takes few steps, so that most documents stay where users saw them. */
+#include "tracking_steps.h"
+
+#include "kindred/cluster/clustering.h"
+#include "kindred/linalg/row_product.h"
+
+enum { PASSES = 3, MOST_STEPS = 12, LEAST_ISLAND = 12 };
+
+/* A burst stays a theme of its own until it has this likeness to another. */
+static const float ALIKE = 0.7F;
+
+/* A group whose rows would each lose this much of their cosine has no other to join. */
+static const float ISLAND_LOSS = 0.7F;
+
+typedef struct {
+    Partition *partition;
+    int32_t *fresh; /* [rows]: the fresh fit's labels */
+    size_t fresh_k;
+    Matrix offers;      /* [rows][fresh_k or more]: cosines with its themes */
+    bool *offered;      /* [fresh_k]: it may still be added */
+    size_t spoken_for;  /* its themes that are mostly pinned, or outside the window */
+    float usual_worth;  /* what it would lose without one of its themes, on average */
+} Reshaping;
+
+/* The groups that k-means works on, as it has left them. */
+typedef struct {
+    double objective;
+    size_t count;    /* of those that are not pinned */
+    uint32_t *sizes; /* [capacity] */
+    float *losses;   /* [capacity]: to the objective, if its rows went to their second choices */
+    float *fits;     /* [rows]: the cosine with its group */
+} Standing;
+
+static bool is_movable(const Partition *partition, size_t row) {
+    int32_t label = partition->labels[row];
+    return !is_fixed(partition, row) && (label < 0 || !partition->groups[label].held);
+}
+
+static Status measure_cosines(const Run *run, Arena *arena, const IncrementalKmeans *kmeans, Matrix *cosines) {
+    Matrix centers;
+    TRY(matrix_copy(arena, &kmeans->sums, &centers));
+    for (size_t row = 0; row < centers.rows; row++)
+        for (size_t cluster = 0; cluster < kmeans->k; cluster++)
+            matrix_row(&centers, row)[cluster] /= fmaxf(kmeans->lengths[cluster], 1e-6F);
+    TRY(matrix_create(arena, kmeans->points->rows, centers.columns, cosines));
+    return rows_times_table(run, kmeans->points, &centers, cosines);
+}
+
+static float second_choice_loss(const float *cosines, size_t k, size_t own) {
+    float second = -1;
+    for (size_t other = 0; other < k; other++)
+        second = other != own && cosines[other] > second ? cosines[other] : second;
+    return cosines[own] - second;
+}
+
+/* Runs k-means, which places the rows that have no group. */
+static Status converge(Arena *arena, Partition *partition, Standing *standing) {
+    SCOPED(arena_free) Arena scratch = {0};
+    size_t rows = partition->rows, k = 0;
+    int32_t *labels, *numbers, *groups;
+    *standing = (Standing){0};
+    TRY(ALLOC(arena, standing->sizes, partition->capacity));
+    TRY(ALLOC(arena, standing->losses, partition->capacity));
+    TRY(ALLOC(arena, standing->fits, rows));
+    TRY(ALLOC(&scratch, labels, rows));
+    TRY(ALLOC(&scratch, numbers, partition->k));
+    TRY(ALLOC(&scratch, groups, partition->k));
+    for (size_t row = 0; row < rows; row++) {
+        int32_t group = partition->labels[row];
+        bool takes_part = group >= 0 && !partition->groups[group].held;
+        if (takes_part && !numbers[group]) {
+            groups[k] = group;
+            numbers[group] = (int32_t)++k;
+            standing->count += !partition->groups[group].pinned;
+        }
+        labels[row] = takes_part ? numbers[group] - 1 : CLUSTER_NONE;
+    }
+    if (!k)
+        return STATUS_OK;
+    IncrementalKmeans kmeans;
+    Matrix cosines;
+    TRY(incremental_create(&scratch, &partition->space.embedding.points, k, labels, &kmeans));
+    for (size_t row = 0; row < rows; row++)
+        kmeans.rests[row] = is_movable(partition, row) ? 0 : UINT8_MAX;
+    TRY(incremental_converge(partition->run, &kmeans, (size_t)TUNE("PASSES", PASSES)));
+    TRY(measure_cosines(partition->run, &scratch, &kmeans, &cosines));
+    standing->objective = incremental_objective(&kmeans) * (double)rows;
+    for (size_t row = 0; row < rows; row++)
+        if (labels[row] >= 0) {
+            int32_t group = partition->labels[row] = groups[labels[row]];
+            standing->sizes[group]++;
+            standing->losses[group] += second_choice_loss(matrix_row(&cosines, row), k, (size_t)labels[row]);
+            standing->fits[row] = matrix_row(&cosines, row)[labels[row]];
+        }
+    return STATUS_OK;
+}
+
+static Status fit_afresh(Arena *arena, Reshaping *reshaping) {
+    const Partition *partition = reshaping->partition;
+    const Embedding *embedding = &partition->space.embedding;
+    Run run = run_stage(partition->run, NULL, 0.45, 0.85);
+    Fit fit = fit_blank(arena);
+    IncrementalKmeans kmeans;
+    fit.k = partition->space.most_k;
+    TRY(ALLOC(arena, reshaping->fresh, partition->rows));
+    TRY(themes_partition(&run, arena, embedding, !partition->input->given_k, &fit, reshaping->fresh));
+    reshaping->fresh_k = fit.k;
+    TRY(ALLOC(arena, reshaping->offered, fit.k));
+    TRY(incremental_create(arena, &embedding->points, fit.k, reshaping->fresh, &kmeans));
+    TRY(measure_cosines(partition->run, arena, &kmeans, &reshaping->offers));
+    for (size_t row = 0; row < partition->rows; row++)
+        if (reshaping->fresh[row] >= 0)
+            reshaping->usual_worth += second_choice_loss(matrix_row(&reshaping->offers, row), fit.k,
+                                                         (size_t)reshaping->fresh[row]) / (float)fit.k;
+    return STATUS_OK;
+}
+
+/* Sets shown[k] for each group that is most of some theme of the fresh fit. */
+static Status compare_with_fresh(Reshaping *reshaping, const int32_t *labels, bool *shown) {
+    SCOPED(arena_free) Arena scratch = {0};
+    const Partition *partition = reshaping->partition;
+    uint32_t *overlaps, *sizes, *live;
+    TRY(ALLOC(&scratch, sizes, reshaping->fresh_k));
+    TRY(ALLOC(&scratch, live, reshaping->fresh_k));
+    TRY(count_overlaps(&scratch, partition, true, reshaping->fresh, reshaping->fresh_k, labels, partition->k, &overlaps));
+    for (size_t row = 0; row < partition->rows; row++)
+        if (reshaping->fresh[row] >= 0) {
+            sizes[reshaping->fresh[row]]++;
+            live[reshaping->fresh[row]] += is_live(partition, row);
+        }
+    for (size_t theme = 0; theme < reshaping->fresh_k; theme++) {
+        const uint32_t *shared = overlaps + theme * partition->k;
+        int32_t group = commonest(shared, partition->k, 1);
+        bool is_group = group >= 0 && 2 * shared[group] > live[theme];
+        bool is_present = live[theme] >= TRACKING_LEAST_LIVE && 10 * live[theme] >= sizes[theme];
+        if (is_group && is_present)
+            shown[group] = true;
+        reshaping->offered[theme] = is_present && !(is_group && partition->groups[group].pinned);
+        reshaping->spoken_for += !reshaping->offered[theme];
+    }
+    return STATUS_OK;
+}
+
+static Status find_lasting(const Partition *partition, const Profiles *profiles, const int32_t *labels, size_t group, bool *lasting) {
+    Burst burst;
+    int32_t other;
+    float likeness = 0;
+    size_t live = 0;
+    for (size_t row = 0; row < partition->rows; row++)
+        live += labels[row] == (int32_t)group && is_live(partition, row);
+    TRY(burst_test(partition, labels, (int32_t)group, false, &burst, lasting));
+    if (*lasting)
+        TRY(profiles_find_likest(profiles, group, &other, &likeness));
+    /* One that is running out is left to fade. */
+    *lasting = (*lasting && likeness < TUNE("ALIKE2", ALIKE)) || (live < TRACKING_LEAST_LIVE && live < profiles->sizes[group]);
+    return STATUS_OK;
+}
+
+/* A held group takes the rows that fit it, and lets go of those that do not. */
+static Status hold_small_groups(Reshaping *reshaping) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Partition *partition = reshaping->partition;
+    Profiles profiles;
+    int32_t *nearest, *labels;
+    float *fits;
+    bool *shown;
+    TRY(ALLOC(&scratch, nearest, partition->rows));
+    TRY(ALLOC(&scratch, fits, partition->rows));
+    TRY(ALLOC(&scratch, shown, partition->k));
+    TRY(COPY(&scratch, labels, partition->labels, partition->rows));
+    TRY(profiles_create(&scratch, partition, partition->labels, partition->k, &profiles));
+    TRY(profiles_find_nearest(partition->run, &profiles, nearest, fits));
+    for (size_t row = 0; row < partition->rows; row++) {
+        if (nearest[row] >= 0 && !profiles_admit(&profiles, (size_t)nearest[row], fits[row]))
+            nearest[row] = CLUSTER_NONE;
+        labels[row] = labels[row] < 0 ? nearest[row] : labels[row];
+    }
+    TRY(compare_with_fresh(reshaping, labels, shown));
+    for (size_t number = 0; number < partition->k; number++) {
+        Group *group = &partition->groups[number];
+        TRY(find_lasting(partition, &profiles, labels, number, &group->lasting));
+        group->lasting |= group->is_news;
+        group->held = !shown[number] && (group->lasting || group->pinned);
+    }
+    for (size_t row = 0; row < partition->rows; row++) {
+        int32_t *label = &partition->labels[row];
+        if (is_fixed(partition, row) || !is_live(partition, row))
+            continue;
+        if (nearest[row] >= 0 && partition->groups[nearest[row]].held && (*label < 0 || partition->groups[*label].held))
+            *label = nearest[row];
+        else if (*label >= 0 && partition->groups[*label].held)
+            *label = CLUSTER_NONE;
+    }
+    return STATUS_OK;
+}
+
+/* The fresh theme that would add most; `*added` is false if there is none. */
+static Status add_group(Arena *arena, Reshaping *reshaping, Standing *standing, bool *added) {
+    Partition *partition = reshaping->partition;
+    float *gains;
+    TRY(ALLOC(arena, gains, reshaping->fresh_k));
+    for (size_t row = 0; row < partition->rows; row++) {
+        int32_t theme = reshaping->fresh[row];
+        if (theme >= 0 && reshaping->offered[theme] && is_movable(partition, row))
+            gains[theme] += fmaxf(matrix_row(&reshaping->offers, row)[theme] - standing->fits[row], 0);
+    }
+    size_t best = vector_greatest_index(gains, reshaping->fresh_k);
+    if (!(*added = gains[best] > 0 && partition->k < partition->capacity))
+        return STATUS_OK;
+    reshaping->offered[best] = false;
+    for (size_t row = 0; row < partition->rows; row++)
+        if (reshaping->fresh[row] == (int32_t)best && is_movable(partition, row) &&
+            matrix_row(&reshaping->offers, row)[best] > standing->fits[row])
+            partition->labels[row] = (int32_t)partition->k;
+    partition->groups[partition->k++] = (Group){0};
+    return converge(arena, partition, standing);
+}
+
+/* The group that would be missed least; `*dropped` is false if all must stay. */
+static Status drop_group(Arena *arena, Partition *partition, Standing *standing, bool *dropped) {
+    int32_t least = CLUSTER_NONE;
+    for (size_t group = 0; group < partition->k; group++) {
+        uint32_t size = standing->sizes[group];
+        bool is_island = size >= LEAST_ISLAND && standing->losses[group] >= ISLAND_LOSS * (float)size;
+        if (size && !is_island && !partition->groups[group].pinned && !partition->groups[group].lasting &&
+            (least < 0 || standing->losses[group] < standing->losses[least]))
+            least = (int32_t)group;
+    }
+    if (!(*dropped = least >= 0))
+        return STATUS_OK;
+    for (size_t row = 0; row < partition->rows; row++)
+        partition->labels[row] = partition->labels[row] == least ? CLUSTER_NONE : partition->labels[row];
+    return converge(arena, partition, standing);
+}
+
+static Status swap_groups(Arena *arena, Reshaping *reshaping, Standing *standing, bool *swapped) {
+    Partition *partition = reshaping->partition;
+    Standing before = *standing;
+    int32_t *labels;
+    TRY(COPY(arena, labels, partition->labels, partition->rows));
+    TRY(add_group(arena, reshaping, standing, swapped));
+    if (*swapped)
+        TRY(drop_group(arena, partition, standing, swapped));
+    *swapped &= standing->objective > before.objective + TUNE("SWAP", 0.15) * reshaping->usual_worth;
+    TRACE("  swap %d gain %.2f\n", *swapped, (standing->objective - before.objective) / reshaping->usual_worth);
+    if (!*swapped) {
+        memcpy(partition->labels, labels, partition->rows * sizeof *labels);
+        *standing = before;
+    }
+    return STATUS_OK;
+}
+
+static double share_of_rows(const Partition *partition, bool moved) {
+    size_t count = 0;
+    for (size_t row = 0; row < partition->rows; row++)
+        count += moved ? partition->previous[row] >= 0 && partition->previous[row] != partition->labels[row]
+                       : partition->roles[row] == ROLE_FRESH;
+    return (double)count / (double)partition->rows;
+}
+
+Status reshape(Partition *partition, double *usual_k) {
+    SCOPED(arena_free) Arena scratch = {0};
+    const TrackingInput *input = partition->input;
+    Reshaping reshaping = {partition};
+    Standing standing;
+    TRY(fit_afresh(&scratch, &reshaping));
+    TRY(hold_small_groups(&reshaping));
+    TRY(converge(&scratch, partition, &standing));
+
+    double turnover = share_of_rows(partition, false), found = (double)(reshaping.fresh_k - reshaping.spoken_for);
+    double weight = *usual_k > 0 ? fmin(fmax(3 * turnover, TUNE("ALPHA", 0.15)), 1) : 1;
+    *usual_k = input->given_k ? (double)input->given_k : *usual_k + weight * (found - *usual_k);
+    double wanted = input->given_k ? found : fmin(*usual_k, (double)(input->max_k - input->max_k / 16));
+    double slack = input->given_k ? 0 : TUNE("SLACK", 0.7) + TUNE("SLACK2", 0.04) * wanted;
+    double budget = share_of_rows(partition, true) + fmax(TUNE("BUDGET", 0.03), turnover / 2);
+    TRACE("rows %zu fresh %zu wanted %.1f count %zu moved %.3f\n", partition->rows, reshaping.fresh_k, wanted, standing.count, share_of_rows(partition, true));
+    bool stepped = true;
+    for (size_t step = 0; stepped && step < MOST_STEPS && share_of_rows(partition, true) < budget; step++) {
+        stepped = false;
+        if ((double)standing.count < wanted - slack)
+            TRY(add_group(&scratch, &reshaping, &standing, &stepped));
+        else if ((double)standing.count > fmax(wanted + slack, 1) && !input->given_k)
+            TRY(drop_group(&scratch, partition, &standing, &stepped));
+        if (!stepped)
+            TRY(swap_groups(&scratch, &reshaping, &standing, &stepped));
+    }
+    if (TUNE("EM", 0) > 0 && partition->space.embedding.terms.columns) {
+        int32_t *labels;
+        TRY(COPY(&scratch, labels, partition->labels, partition->rows));
+        for (size_t row = 0; row < partition->rows; row++) if (labels[row] < 0) labels[row] = 0;
+        TRY(multinomial_refine(partition->run, &partition->space.embedding, partition->k, labels));
+        for (size_t row = 0; row < partition->rows; row++) if (is_movable(partition, row) && standing.sizes[labels[row]]) partition->labels[row] = labels[row];
+    }
+    return STATUS_OK;
+}
