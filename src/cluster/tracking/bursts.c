@@ -9,6 +9,10 @@ enum { LEAST_RISE = 4, MOST_BOUNDS = 48 };
 /* By chance, less than once in a hundred thousand groups. */
 static const double LEAST_EVIDENCE = 14;
 
+/* The likeness from which a burst is more of an old theme. It falls, as far as the second, with the share of the
+ * time that the other theme has, because any large theme has offshoots with words of their own. */
+static const float ALIKE = 0.6F, ALIKE_IF_OFFSHOOT = 0.2F;
+
 static double log_likelihood(double hits, double trials) {
     return hits > 0 && hits < trials ? hits * log(hits / trials) + (trials - hits) * log1p(-hits / trials)
                                      : 0;
@@ -43,5 +47,22 @@ Status burst_test(const Partition *partition, const int32_t *labels, int32_t lab
             ranks[count++] = partition->ranks[row];
     *burst = burst_find(ranks, count, partition->live, ongoing);
     *is_burst = burst->evidence >= LEAST_EVIDENCE;
+    return STATUS_OK;
+}
+
+Status burst_likeness(const Partition *partition, const Profiles *profiles, const int32_t *labels, size_t group,
+                      Burst burst, float *likeness) {
+    SCOPED(arena_free) Arena scratch = {0};
+    float *likenesses, *during;
+    TRY(profiles_compare(&scratch, profiles, group, &likenesses));
+    TRY(ALLOC(&scratch, during, profiles->sums.k));
+    for (size_t row = 0; row < partition->rows; row++)
+        if (labels[row] >= 0 && is_live(partition, row) && partition->ranks[row] >= burst.first && partition->ranks[row] < burst.end)
+            during[labels[row]]++;
+    *likeness = 0;
+    for (size_t other = 0; other < profiles->sums.k; other++) {
+        float share = during[group] / fmaxf(during[group] + during[other], 1);
+        *likeness = fmaxf(*likeness, likenesses[other] / fmaxf(TUNE("ALIKE", ALIKE) * share, TUNE("OFF", ALIKE_IF_OFFSHOOT)));
+    }
     return STATUS_OK;
 }

@@ -55,21 +55,31 @@ static Status describe_birth(const Matching *matching, size_t group, Fate *fate)
         fresh += partition->labels[row] == (int32_t)group && partition->roles[row] == ROLE_FRESH;
     if (fate->notable || 2 * fresh <= matching->has[group])
         return STATUS_OK;
-    return burst_test(partition, partition->labels, (int32_t)group, true, &(Burst){0}, &fate->notable);
+    SCOPED(arena_free) Arena scratch = {0};
+    Profiles profiles;
+    Burst burst;
+    float likeness;
+    TRY(burst_test(partition, partition->labels, (int32_t)group, true, &burst, &fate->notable));
+    if (!fate->notable)
+        return STATUS_OK;
+    TRY(profiles_create(&scratch, partition, partition->labels, partition->k, &profiles));
+    TRY(burst_likeness(partition, &profiles, partition->labels, group, burst, &likeness));
+    fate->notable = likeness < 1;
+    return STATUS_OK;
 }
 
 static Status describe_end(Arena *arena, const Matching *matching, Profiles *before, size_t theme, Fate *fate) {
     const Partition *partition = matching->partition;
-    int32_t group = commonest(matching->overlaps + theme * matching->groups, matching->groups, 1), likest;
-    float likeness;
+    int32_t group = commonest(matching->overlaps + theme * matching->groups, matching->groups, 1);
+ float *likenesses;
     *fate = (Fate){FATE_FADED, CLUSTER_NONE};
     if (group < 0 || 2 * shared(matching, (int32_t)theme, (size_t)group) <= matching->had[theme])
         return STATUS_OK;
     if (!before->sizes)
         TRY(profiles_create(arena, partition, partition->previous, matching->known, before));
-    TRY(profiles_find_likest(before, theme, &likest, &likeness));
-    *fate = (Fate){FATE_MERGED, matching->themes[group],
-                   !partition->input->proposed && likest == matching->themes[group] && likeness >= GROWN_TOGETHER};
+    TRY(profiles_compare(arena, before, theme, &likenesses));
+    int32_t heir = matching->themes[group];
+    *fate = (Fate){FATE_MERGED, heir, !partition->input->proposed && (size_t)heir < matching->known && likenesses[heir] >= GROWN_TOGETHER};
     return STATUS_OK;
 }
 

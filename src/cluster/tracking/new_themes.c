@@ -10,12 +10,10 @@ enum { GROWTH_STEPS = 4, MOST_FAILURES = 6, MOST_FOUND = 16, LEAST_ROWS = 10 };
 /* A row's cosine with a candidate must be this many times that with any theme. */
 static const float ADVANTAGE = 1.25F;
 
-/* The likeness from which a burst is more of an old theme, and so a spike. */
-static const float ALIKE = 0.5F;
-
 typedef struct {
     Partition *partition;
-    float *fits;         /* [rows]: the cosine with the nearest known theme */
+    int32_t *nearest; /* [rows]: the nearest group */
+ float *fits; /* and the cosine with it */
     float *promise;      /* [rows]: the evidence of its neighbours; 0 once it has been in a candidate */
     int32_t *candidate;  /* [rows]: 0 for a member, else CLUSTER_NONE */
     uint32_t *ranks;     /* [rows], scratch */
@@ -72,25 +70,35 @@ static Status gather(Finder *finder, size_t *size) {
     return STATUS_OK;
 }
 
+static Status find_fits(Finder *finder) {
+    SCOPED(arena_free) Arena scratch = {0};
+    const Partition *partition = finder->partition;
+    Profiles profiles;
+    TRY(profiles_create(&scratch, partition, partition->labels, partition->k, &profiles));
+    return profiles_find_nearest(partition->run, &profiles, finder->nearest, finder->fits);
+}
+
 /* Against what would be left of the themes. */
-static Status adopt_if_apart(Finder *finder, bool is_news, bool *adopted) {
+static Status adopt_if_apart(Finder *finder, Burst burst, bool is_news, bool *adopted) {
     SCOPED(arena_free) Arena scratch = {0};
     Partition *partition = finder->partition;
     Profiles profiles;
-    int32_t *labels, other;
+    int32_t *labels, *placed;
     float likeness;
-    TRY(COPY(&scratch, labels, partition->labels, partition->rows));
-    for (size_t row = 0; row < partition->rows; row++)
-        labels[row] = finder->candidate[row] == 0 ? (int32_t)partition->k : labels[row];
-    TRY(profiles_create(&scratch, partition, labels, partition->k + 1, &profiles));
-    TRY(profiles_find_likest(&profiles, partition->k, &other, &likeness));
-    *adopted = likeness < TUNE("ALIKE", ALIKE);
-    TRACE("  candidate of %u news %d likeness %.2f to %d (%u)\n", profiles.sizes[partition->k], is_news, likeness, other, other < 0 ? 0 : profiles.sizes[other]);
-    if (*adopted) {
-        memcpy(partition->labels, labels, partition->rows * sizeof *labels);
-        partition->groups[partition->k++] = (Group){.is_new = true, .is_news = is_news};
+    TRY(ALLOC(&scratch, labels, partition->rows));
+    TRY(ALLOC(&scratch, placed, partition->rows));
+    for (size_t row = 0; row < partition->rows; row++) {
+        labels[row] = finder->candidate[row] == 0 ? (int32_t)partition->k : partition->labels[row];
+        placed[row] = labels[row] < 0 ? finder->nearest[row] : labels[row];
     }
-    return STATUS_OK;
+    TRY(profiles_create(&scratch, partition, labels, partition->k + 1, &profiles));
+    TRY(burst_likeness(partition, &profiles, placed, partition->k, burst, &likeness));
+    TRACE("  candidate of %u news %d likeness %.2f\n", profiles.sizes[partition->k], is_news, likeness);
+    if (!(*adopted = likeness < 1))
+        return STATUS_OK;
+    memcpy(partition->labels, labels, partition->rows * sizeof *labels);
+    partition->groups[partition->k++] = (Group){.is_new = true, .is_news = is_news};
+    return find_fits(finder);
 }
 
 static Status try_seed(Finder *finder, size_t seed, bool *adopted) {
@@ -111,20 +119,19 @@ static Status try_seed(Finder *finder, size_t seed, bool *adopted) {
     bool is_news;
     TRY(burst_test(partition, finder->candidate, 0, true, &burst, &is_news));
     *adopted = false;
-    return size >= LEAST_ROWS && (is_news || 2 * misfits > size) ? adopt_if_apart(finder, is_news, adopted)
+    return size >= LEAST_ROWS && (is_news || 2 * misfits > size) ? adopt_if_apart(finder, is_news ? burst : (Burst){0}, is_news, adopted)
                                                                  : STATUS_OK;
 }
 
 static Status finder_create(Arena *arena, Partition *partition, Finder *finder) {
     size_t rows = partition->rows, misfits = 0;
-    Profiles known;
     *finder = (Finder){partition};
     TRY(ALLOC(arena, finder->fits, rows));
     TRY(ALLOC(arena, finder->promise, rows));
     TRY(ALLOC(arena, finder->candidate, rows));
     TRY(ALLOC(arena, finder->ranks, rows));
-    TRY(profiles_create(arena, partition, partition->labels, partition->k, &known));
-    TRY(profiles_find_nearest(partition->run, &known, finder->candidate, finder->fits));
+    TRY(ALLOC(arena, finder->nearest, rows));
+    TRY(find_fits(finder));
     for (size_t row = 0; row < rows; row++)
         misfits += is_misfit(partition, row);
     finder->misfit_share = (double)(misfits + 1) / (double)(partition->live + 1);

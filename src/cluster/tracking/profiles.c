@@ -66,23 +66,16 @@ bool profiles_admit(const Profiles *profiles, size_t group, float cosine) {
     return cosine >= TUNE("ADMIT", LEAST_SHARE_OF_TYPICAL) * typical;
 }
 
-Status profiles_find_likest(const Profiles *profiles, size_t group, int32_t *other, float *likeness) {
-    SCOPED(arena_free) Arena scratch = {0};
+Status profiles_compare(Arena *arena, const Profiles *profiles, size_t group, float **likenesses) {
     const Matrix *sums = &profiles->sums.sums;
-    float *products;
-    TRY(ALLOC(&scratch, products, sums->columns));
+    TRY(ALLOC(arena, *likenesses, sums->columns));
     for (size_t column = 0; column < sums->rows; column++)
         if (matrix_row(sums, column)[group] != 0)
-            row_add_scaled(sums, column, matrix_row(sums, column)[group], products);
-    *other = CLUSTER_NONE;
-    *likeness = 0;
-    for (size_t rival = 0; rival < profiles->sums.k; rival++) {
-        float scale = (float)profiles->sizes[group] * (float)profiles->sizes[rival] *
-                      sqrtf(profiles->inner[group] * profiles->inner[rival]);
-        if (rival != group && scale > 0 && products[rival] > *likeness * scale) {
-            *other = (int32_t)rival;
-            *likeness = products[rival] / scale;
-        }
+            row_add_scaled(sums, column, matrix_row(sums, column)[group], *likenesses);
+    for (size_t other = 0; other < profiles->sums.k; other++) {
+        float scale = (float)profiles->sizes[group] * (float)profiles->sizes[other] *
+                      sqrtf(profiles->inner[group] * profiles->inner[other]);
+        (*likenesses)[other] = other != group && scale > 0 ? (*likenesses)[other] / scale : 0;
     }
     return STATUS_OK;
 }

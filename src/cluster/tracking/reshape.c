@@ -8,8 +8,8 @@
 
 enum { PASSES = 3, MOST_STEPS = 12, LEAST_ISLAND = 12 };
 
-/* A burst stays a theme of its own until it has this likeness to another. */
-static const float ALIKE = 0.7F;
+/* A burst stays a theme of its own until it is this much nearer another than it could be at birth. */
+static const float LASTING_LIKENESS = 1.5F;
 
 /* A group whose rows would each lose this much of their cosine has no other to join. */
 static const float ISLAND_LOSS = 0.7F;
@@ -32,6 +32,11 @@ typedef struct {
     float *losses;   /* [capacity]: to the objective, if its rows went to their second choices */
     float *fits;     /* [rows]: the cosine with its group */
 } Standing;
+
+/* An event is one story to those who follow it, so it is neither divided nor merged away. */
+static bool is_kept_whole(const Group *group) {
+    return group->pinned || group->lasting;
+}
 
 static bool is_movable(const Partition *partition, size_t row) {
     int32_t label = partition->labels[row];
@@ -73,7 +78,7 @@ static Status converge(Arena *arena, Partition *partition, Standing *standing) {
         if (takes_part && !numbers[group]) {
             groups[k] = group;
             numbers[group] = (int32_t)++k;
-            standing->count += !partition->groups[group].pinned;
+            standing->count += !is_kept_whole(&partition->groups[group]);
         }
         labels[row] = takes_part ? numbers[group] - 1 : CLUSTER_NONE;
     }
@@ -137,7 +142,7 @@ static Status compare_with_fresh(Reshaping *reshaping, const int32_t *labels, bo
         bool is_present = live[theme] >= TRACKING_LEAST_LIVE && 10 * live[theme] >= sizes[theme];
         if (is_group && is_present)
             shown[group] = true;
-        reshaping->offered[theme] = is_present && !(is_group && partition->groups[group].pinned);
+        reshaping->offered[theme] = is_present && !(is_group && is_kept_whole(&partition->groups[group]));
         reshaping->spoken_for += !reshaping->offered[theme];
     }
     return STATUS_OK;
@@ -145,16 +150,15 @@ static Status compare_with_fresh(Reshaping *reshaping, const int32_t *labels, bo
 
 static Status find_lasting(const Partition *partition, const Profiles *profiles, const int32_t *labels, size_t group, bool *lasting) {
     Burst burst;
-    int32_t other;
     float likeness = 0;
     size_t live = 0;
     for (size_t row = 0; row < partition->rows; row++)
         live += labels[row] == (int32_t)group && is_live(partition, row);
     TRY(burst_test(partition, labels, (int32_t)group, false, &burst, lasting));
     if (*lasting)
-        TRY(profiles_find_likest(profiles, group, &other, &likeness));
+        TRY(burst_likeness(partition, profiles, labels, group, burst, &likeness));
     /* One that is running out is left to fade. */
-    *lasting = (*lasting && likeness < TUNE("ALIKE2", ALIKE)) || (live < TRACKING_LEAST_LIVE && live < profiles->sizes[group]);
+    *lasting = (*lasting && likeness < TUNE("ALIKE2", LASTING_LIKENESS)) || (live < TRACKING_LEAST_LIVE && live < profiles->sizes[group]);
     return STATUS_OK;
 }
 
@@ -177,13 +181,13 @@ static Status hold_small_groups(Reshaping *reshaping) {
             nearest[row] = CLUSTER_NONE;
         labels[row] = labels[row] < 0 ? nearest[row] : labels[row];
     }
-    TRY(compare_with_fresh(reshaping, labels, shown));
-    for (size_t number = 0; number < partition->k; number++) {
-        Group *group = &partition->groups[number];
-        TRY(find_lasting(partition, &profiles, labels, number, &group->lasting));
-        group->lasting |= group->is_news;
-        group->held = !shown[number] && (group->lasting || group->pinned);
+    for (size_t group = 0; group < partition->k; group++) {
+        TRY(find_lasting(partition, &profiles, labels, group, &partition->groups[group].lasting));
+        partition->groups[group].lasting |= partition->groups[group].is_news;
     }
+    TRY(compare_with_fresh(reshaping, labels, shown));
+    for (size_t group = 0; group < partition->k; group++)
+        partition->groups[group].held = !shown[group] && is_kept_whole(&partition->groups[group]);
     for (size_t row = 0; row < partition->rows; row++) {
         int32_t *label = &partition->labels[row];
         if (is_fixed(partition, row) || !is_live(partition, row))
@@ -224,7 +228,7 @@ static Status drop_group(Arena *arena, Partition *partition, Standing *standing,
     for (size_t group = 0; group < partition->k; group++) {
         uint32_t size = standing->sizes[group];
         bool is_island = size >= LEAST_ISLAND && standing->losses[group] >= ISLAND_LOSS * (float)size;
-        if (size && !is_island && !partition->groups[group].pinned && !partition->groups[group].lasting &&
+        if (size && !is_island && !is_kept_whole(&partition->groups[group]) &&
             (least < 0 || standing->losses[group] < standing->losses[least]))
             least = (int32_t)group;
     }
@@ -269,12 +273,13 @@ Status reshape(Partition *partition, double *usual_k) {
     TRY(hold_small_groups(&reshaping));
     TRY(converge(&scratch, partition, &standing));
 
-    double turnover = share_of_rows(partition, false), found = (double)(reshaping.fresh_k - reshaping.spoken_for);
+    double turnover = share_of_rows(partition, false), found = (double)reshaping.fresh_k;
     double weight = *usual_k > 0 ? fmin(fmax(3 * turnover, TUNE("ALPHA", 0.15)), 1) : 1;
     *usual_k = input->given_k ? (double)input->given_k : *usual_k + weight * (found - *usual_k);
     double wanted = input->given_k ? found : fmin(*usual_k, (double)(input->max_k - input->max_k / 16));
+    wanted *= 1 - (double)reshaping.spoken_for / found;
     double slack = input->given_k ? 0 : TUNE("SLACK", 0.7) + TUNE("SLACK2", 0.04) * wanted;
-    double budget = share_of_rows(partition, true) + fmax(TUNE("BUDGET", 0.03), turnover / 2);
+    double budget = share_of_rows(partition, true) + fmax(TUNE("BUDGET", 0.03), turnover * TUNE("TB", 0.5));
     TRACE("rows %zu fresh %zu wanted %.1f count %zu moved %.3f\n", partition->rows, reshaping.fresh_k, wanted, standing.count, share_of_rows(partition, true));
     bool stepped = true;
     for (size_t step = 0; stepped && step < MOST_STEPS && share_of_rows(partition, true) < budget; step++) {

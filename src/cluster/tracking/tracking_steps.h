@@ -66,9 +66,9 @@ Status profiles_find_nearest(const Run *run, const Profiles *profiles, int32_t *
 /* Whether a row with this cosine is near enough to pass for a member. */
 bool profiles_admit(const Profiles *profiles, size_t group, float cosine);
 
-/* The group that is most like this one, or CLUSTER_NONE. Two samples of one subject have a likeness near 1,
- * however small they are, and unrelated ones near 0. */
-Status profiles_find_likest(const Profiles *profiles, size_t group, int32_t *other, float *likeness);
+/* Makes [k]: how like this group each other one is. Two samples of one subject have a likeness near 1, however
+ * small they are, and unrelated ones near 0. */
+Status profiles_compare(Arena *arena, const Profiles *profiles, size_t group, float **likenesses);
 
 /* bursts.c: the span of ranks in which some rows are most crowded. */
 typedef struct {
@@ -82,6 +82,11 @@ Burst burst_find(uint32_t *ranks, size_t count, size_t population, bool ongoing)
 /* Whether the live rows that have this label make a burst that chance does not explain. */
 Status burst_test(const Partition *partition, const int32_t *labels, int32_t label, bool ongoing, Burst *burst,
                   bool *is_burst);
+
+/* How near a group comes to being more of another: below 1 it is a subject of its own. labels[rows] count the
+ * other groups' rows during its burst. */
+Status burst_likeness(const Partition *partition, const Profiles *profiles, const int32_t *labels, size_t group,
+                      Burst burst, float *likeness);
 
 /* new_themes.c: adds the groups that are new. */
 Status find_new_themes(Partition *partition);
