@@ -18,12 +18,17 @@ typedef struct {
     Matrix counts;  /* sparse term counts */
     Matrix vectors; /* dense embeddings; a row of zeros is a document without one */
     bool from_text; /* the vectors were made from the same text as the counts */
+    bool mapped;    /* this and the rest are as in Features */
+    const uint32_t *unknown_terms, *row_documents;
 } ThemeData;
 
 static inline ThemeData theme_data_of(const Features *features) {
     return (ThemeData){features->term_counts,
                        matrix_is_sparse(&features->matrix) ? (Matrix){0} : features->matrix,
-                       source_is_terms(features->source)};
+                       source_is_terms(features->source),
+                       features->mapped,
+                       features->unknown_terms,
+                       features->row_documents};
 }
 
 static inline size_t theme_data_rows(const ThemeData *data) {
