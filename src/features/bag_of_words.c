@@ -87,13 +87,13 @@ Status bags_from_texts(const Pass *pass, Bags *bags) {
     for (size_t row = 0; row < bags->count; row++)
         texts[row] = pass->dataset->texts[pass->features->row_documents[row]];
     TRY(word_table_read(pass->run, vectorizer->lexicon.social, texts, bags->count, &bags->table));
-    if (pass->encoder && !pass->encoder->multilingual)
-        TRY(meaning_exclude_foreign(pass, &bags->table));
     if (learner && !options->stop_words.items && are_stock_answers(texts, bags->table.starts, bags->count))
         learner->lexicon.stop_words = false;
     if (learner)
         TRY(lexicon_fit(pass->run, pass->arena, &bags->table, texts, options->stop_words.items,
                         options->stop_words.count, &learner->lexicon));
+    if (pass->encoder)
+        TRY(meaning_note_languages(pass, &bags->table));
     for (size_t row = 0; row < bags->count; row++)
         bags->distinct_texts += !row || !str_equal(texts[row], texts[row - 1]);
 

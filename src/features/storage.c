@@ -139,6 +139,8 @@ Status features_save(const Features *features, Bundle *bundle) {
     TRY(bundle_put_size(bundle, "rows.documents", features->documents));
     TRY(BUNDLE_PUT(bundle, "rows.reasons", features->reasons, features->documents));
     TRY(BUNDLE_PUT(bundle, "rows.order", features->row_documents, features->rows));
+    if (features->unknown_terms)
+        TRY(BUNDLE_PUT(bundle, "rows.unknown_terms", features->unknown_terms, features->documents));
     TRY(matrix_save(matrix, "matrix", bundle));
     for (size_t i = 0; i < features->category_count; i++)
         TRY(BUNDLE_PUT(bundle, category_array(i, "codes").text, features->categories[i].codes,
@@ -160,6 +162,9 @@ Status features_load(Arena *arena, const Bundle *bundle, Features *features) {
     TRY(bundle_get_size(bundle, "rows.documents", &features->documents));
     TRY(BUNDLE_GET(bundle, "rows.reasons", features->reasons, features->documents));
     TRY(BUNDLE_GET(bundle, "rows.order", features->row_documents, features->rows));
+    if (bundle_find(bundle, "rows.unknown_terms"))
+        TRY(BUNDLE_GET(bundle, "rows.unknown_terms", features->unknown_terms, features->documents));
+    features->mapped = vectorizer->meaning.encoded && !vectorizer->meaning.exact;
     features->categories = vectorizer->categories;
     features->category_count = vectorizer->category_count;
     for (size_t i = 0; i < features->category_count; i++)

@@ -115,6 +115,8 @@ Status counts_make(const Pass *pass, Bags *bags, const int32_t *columns) {
     TRY(ALLOC(&scratch, counting.lengths, bags->count));
     TRY(ALLOC(&scratch, counting.targets, bags->count));
     TRY(parallel_for(run, bags->count, chunk_size, measure_rows, &counting));
+    for (size_t document = 0; pass->translated && document < features->documents; document++)
+        features->unknown_terms[document] *= !pass->translated[document];
     place_rows(&counting, pass->readable, features);
     TRY(ALLOC(arena, counts->indices, matrix_stored(counts)));
     TRY(ALLOC(arena, counts->values, matrix_stored(counts)));

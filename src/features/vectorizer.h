@@ -53,6 +53,7 @@ typedef struct {
     const Encoder *encoder;
     PieceLists pieces;
     bool *readable;
+    bool *translated; /* readable, but not in the corpus's language, so its unknown terms prove nothing */
 } Pass;
 
 /* Of a numeric field, or of a vector. */
@@ -128,7 +129,7 @@ Status fields_encode(Arena *arena, const FieldSet *fields, const Vectorizer *vec
 /* meaning/meaning.c. The first sets the pass's members for an encoder, if there is one. The second takes a
  * table of the rows' words. */
 Status meaning_begin(Pass *pass, Arena *scratch);
-Status meaning_exclude_foreign(const Pass *pass, WordTable *table);
+Status meaning_note_languages(const Pass *pass, WordTable *table);
 Status meaning_make_vectors(Pass *pass);
 Status meaning_save(const Meaning *meaning, Bundle *state);
 Status meaning_load(Arena *arena, const Bundle *state, Meaning *meaning);

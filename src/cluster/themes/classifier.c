@@ -22,6 +22,7 @@ typedef struct {
     const Loyalty *loyalty; /* or NULL */
     int32_t *labels;
     float *cosines;
+    uint8_t *reasons;
 } Matching;
 
 static bool goes_by_vector(const Themes *themes, const ThemeData *data, size_t row) {
@@ -55,7 +56,13 @@ static Status match_chunk(void *context, Chunk chunk) {
             best = (size_t)had;
         float cosine = by_vector ? row_dot(&themes->discriminant.centers, best, direction) : cosines[best];
         job->labels[i] = by_vector || cosine > 0 ? (int32_t)best : CLUSTER_NONE;
-        job->cosines[i] = fmaxf(cosine, 0);
+        job->reasons[i] = job->labels[i] == CLUSTER_NONE ? REASON_NO_TERMS : REASON_NONE;
+        job->cosines[i] = fmaxf(cosine, 0) * novelty_discount(&themes->novelty, job->data, row);
+        if (!job->reasons[i] && is_novel(&themes->novelty, job->data, row, had >= 0, evidence)) {
+            job->labels[i] = CLUSTER_NONE;
+            job->reasons[i] = REASON_POOR_FIT;
+            job->cosines[i] = 0;
+        }
     }
     return STATUS_OK;
 }
@@ -63,6 +70,7 @@ static Status match_chunk(void *context, Chunk chunk) {
 static Status match(const Run *run, Arena *arena, size_t count, Matching *job) {
     TRY(ALLOC(arena, job->labels, count));
     TRY(ALLOC(arena, job->cosines, count));
+    TRY(ALLOC(arena, job->reasons, count));
     return parallel_for(run, count, ROWS_A_CHUNK, match_chunk, job);
 }
 
@@ -71,10 +79,27 @@ static Status find_typical_cosine(const Run *run, const Themes *themes, const Th
     SCOPED(arena_free) Arena scratch = {0};
     Matching job = {themes, data, rows.rows};
     TRY(match(run, &scratch, rows.count, &job));
-    double total = 0;
-    for (size_t i = 0; i < rows.count; i++)
+    double total = 0, assigned = 0;
+    for (size_t i = 0; i < rows.count; i++) {
         total += job.cosines[i];
-    *typical = fmaxf((float)(total / (double)rows.count), LEAST_TYPICAL_COSINE);
+        assigned += job.labels[i] >= 0;
+    }
+    *typical = fmaxf((float)(total / fmax(assigned, 1)), LEAST_TYPICAL_COSINE);
+    return STATUS_OK;
+}
+
+/* Labels the distinct rows beyond the sample. If the sample has rows in no theme then so may they, and what
+ * fits nothing must not teach a theme its words. */
+static Status extend_labels(const Run *run, Arena *arena, const ThemeData *data, const ThemeSpace *space,
+                            Themes themes, const int32_t **labels) {
+    size_t strays = 0;
+    for (size_t i = 0; i < space->sample.count; i++)
+        strays += (*labels)[i] < 0;
+    if (strays)
+        TRY(novelty_learn(run, arena, data, space->sample, *labels, themes.k, &themes.novelty));
+    Matching job = {&themes, data, space->distinct.rows};
+    TRY(match(run, arena, space->distinct.count, &job));
+    *labels = memcpy(job.labels, *labels, space->sample.count * sizeof **labels);
     return STATUS_OK;
 }
 
@@ -88,7 +113,6 @@ Status themes_learn(const Run *run, Arena *arena, const ThemeData *data, const T
     if (counts->columns > 0)
         TRY(COPY(arena, themes->rocchio.term_weights, space->term_weights, counts->columns));
     bool extended = counts->columns > 0 && distinct.count > sample.count;
-    Matching job = {themes, data, distinct.rows};
     if (data->vectors.columns > 0)
         TRY(discriminant_learn(run, arena, embedding, labels, themes->k, &themes->discriminant));
     if (counts->columns > 0)
@@ -99,10 +123,10 @@ Status themes_learn(const Run *run, Arena *arena, const ThemeData *data, const T
         TRY(find_typical_cosine(run, themes, &(ThemeData){*counts}, sample, &themes->typical_text_cosine));
     }
     if (extended) {
-        TRY(match(run, &scratch, distinct.count, &job));
-        memcpy(job.labels, labels, sample.count * sizeof *labels);
-        TRY(rocchio_learn(run, arena, counts, distinct, job.labels, themes->k, &themes->rocchio));
+        TRY(extend_labels(run, &scratch, data, space, *themes, &labels));
+        TRY(rocchio_learn(run, arena, counts, distinct, labels, themes->k, &themes->rocchio));
     }
+    TRY(novelty_learn(run, arena, data, extended ? distinct : sample, labels, k, &themes->novelty));
     return find_typical_cosine(run, themes, data, sample, &themes->typical_cosine);
 }
 
@@ -111,13 +135,11 @@ Status themes_assign(const Run *run, Arena *arena, const Themes *themes, const T
     size_t rows = theme_data_rows(data);
     Matching job = {themes, data, .loyalty = loyalty};
     TRY(match(run, arena, rows, &job));
-    *assignments = (Assignments){.labels = job.labels, .scores = job.cosines};
-    TRY(ALLOC(arena, assignments->reasons, rows));
+    *assignments = (Assignments){.labels = job.labels, .reasons = job.reasons, .scores = job.cosines};
     for (size_t row = 0; row < rows; row++) {
         bool lacks_vector = data->vectors.columns > 0 && !goes_by_vector(themes, data, row);
         float typical = lacks_vector ? themes->typical_text_cosine : themes->typical_cosine;
         assignments->scores[row] = job.cosines[row] / (job.cosines[row] + typical);
-        assignments->reasons[row] = job.labels[row] == CLUSTER_NONE ? REASON_NO_TERMS : REASON_NONE;
     }
     return STATUS_OK;
 }
@@ -131,6 +153,7 @@ Status themes_save(const Themes *themes, const ThemeData *data, Bundle *bundle) 
     }
     if (data->counts.columns > 0)
         TRY(rocchio_save(&themes->rocchio, bundle));
+    TRY(novelty_save(&themes->novelty, bundle));
     return data->vectors.columns > 0 ? discriminant_save(&themes->discriminant, bundle) : STATUS_OK;
 }
 
@@ -151,6 +174,7 @@ Status themes_load(const Bundle *bundle, const ThemeData *data, Themes *themes) 
     }
     if (data->counts.columns > 0)
         TRY(rocchio_load(bundle, data->counts.columns, themes->k, &themes->rocchio));
+    TRY(novelty_load(bundle, data, themes->k, &themes->novelty));
     size_t dimensions = data->vectors.columns;
     return dimensions > 0 ? discriminant_load(bundle, dimensions, themes->k, &themes->discriminant)
                           : STATUS_OK;

@@ -2,7 +2,7 @@
  * Rocchio's nearest centroid, and vectors by a linear discriminant to which their text adds evidence. */
 #pragma once
 
-#include "themes.h"
+#include "novelty.h"
 
 typedef struct {
     float *term_weights; /* [terms] */
@@ -46,7 +46,8 @@ typedef struct {
     size_t k;
     Rocchio rocchio;           /* if the data has terms */
     Discriminant discriminant; /* if it has vectors */
-    float typical_cosine;      /* the mean, over the sample, of a document's with its theme */
+    NoveltyTest novelty;
+    float typical_cosine; /* the mean, over the sample, of a document's with its theme */
 
     /* If it has both. */
     float text_evidence; /* what a text's cosine with a theme is worth beside its vector's log likelihood */
@@ -58,7 +59,7 @@ typedef struct {
 Status themes_learn(const Run *run, Arena *arena, const ThemeData *data, const ThemeSpace *space,
                     const int32_t *labels, size_t k, Themes *themes);
 
-/* Makes rows keep the themes that they had, unless another is clearly better. */
+/* Makes rows keep the themes that they had, unless another is clearly better or they clearly fit none. */
 typedef struct {
     const int32_t *labels; /* [rows], below k or negative */
     float evidence;        /* added to that theme's log likelihood, for a row with a vector */
@@ -66,12 +67,13 @@ typedef struct {
 } Loyalty;
 
 /* A row's score is c / (c + typical_cosine), where c is its cosine with its theme, so 0.5 is an ordinary fit
- * in any corpus. A text with no vector goes by its terms, and if no theme has any it is left unassigned. */
+ * in any corpus. A text with no vector goes by its terms. One is left unassigned if no theme has any of them,
+ * or if it fits no theme (novelty.h). */
 Status themes_assign(const Run *run, Arena *arena, const Themes *themes, const ThemeData *data,
                      const Loyalty *loyalty, Assignments *assignments);
 
-/* As the arrays k (u64), typical_cosine, text_evidence and typical_text_cosine (f32), beside those of Rocchio
- * and the discriminant. */
+/* As the arrays k (u64), typical_cosine, text_evidence and typical_text_cosine (f32), beside those of
+ * Rocchio, the discriminant and the novelty test. */
 Status themes_save(const Themes *themes, const ThemeData *data, Bundle *bundle);
 
 /* Borrows from the bundle. Fails as damaged unless it suits data like this. */

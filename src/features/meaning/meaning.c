@@ -68,19 +68,25 @@ Status meaning_begin(Pass *pass, Arena *scratch) {
     TRY(encoder_tokenize(&run, scratch, pass->encoder, dataset->texts, dataset->count, TEXT_FOR_MEANING,
                          &pass->pieces));
     TRY(ALLOC(scratch, pass->readable, dataset->count));
+    TRY(ALLOC(scratch, pass->translated, dataset->count));
     for (size_t document = 0; document < dataset->count; document++)
         pass->readable[document] = pass->pieces.starts[document + 1] > pass->pieces.starts[document];
     return STATUS_OK;
 }
 
-Status meaning_exclude_foreign(const Pass *pass, WordTable *table) {
+Status meaning_note_languages(const Pass *pass, WordTable *table) {
     uint8_t *verdicts;
     size_t foreign = 0;
     TRY(ALLOC(&table->arena, verdicts, table->texts));
     TRY(texts_judge_english(pass->run, table, verdicts));
+    LanguageVerdict other =
+        pass->vectorizer->lexicon.language == LANGUAGE_english ? TEXT_FOREIGN : TEXT_ENGLISH;
     for (size_t row = 0; row < table->texts; row++) {
-        foreign += verdicts[row] == TEXT_FOREIGN;
-        pass->readable[pass->features->row_documents[row]] &= verdicts[row] != TEXT_FOREIGN;
+        size_t document = pass->features->row_documents[row];
+        bool unreadable = !pass->encoder->multilingual && verdicts[row] == TEXT_FOREIGN;
+        foreign += unreadable;
+        pass->readable[document] &= !unreadable;
+        pass->translated[document] = pass->encoder->multilingual && verdicts[row] == other;
     }
     if (pass->learner && 50 * foreign > table->texts)
         run_warn(
