@@ -1,9 +1,5 @@
-#include "kindred/document/time.h"
+#include "event_json.h"
 #include "monitor_view.h"
-
-#include <math.h>
-
-static const char *const event_type_names[] = {"emerged", "spike", "merged", "split", "faded"};
 
 typedef struct {
     Listing *listing;
@@ -13,23 +9,9 @@ typedef struct {
 
 static bool add_event(void *context, const MonitorEvent *event) {
     const EventRows *rows = context;
-    Listing *listing = rows->listing;
-    bool spike = event->type == EVENT_SPIKE;
-    char period[DURATION_TEXT_SIZE];
-    if ((size_t)event->cluster >= rows->cluster_count || !listing_row(listing, (size_t)event->id))
+    if (event->cluster >= (int64_t)rows->cluster_count || !listing_row(rows->listing, (size_t)event->id))
         return false;
-    cJSON *related = json_array();
-    if (event->related >= 0)
-        json_add_integer(related, NULL, event->related);
-    row_integer(listing, "id", event->id);
-    row_text(listing, "type", event_type_names[event->type]);
-    row_integer(listing, "cluster", event->cluster);
-    row_str(listing, "label", rows->labels[event->cluster]);
-    row_json(listing, "related", related);
-    row_time(listing, "time", event->time);
-    row_integer(listing, "count", (int64_t)event->count);
-    row_number(listing, "expected", spike ? round(100 * event->expected) / 100 : NAN);
-    row_str(listing, "period", spike ? duration_format(event->period, period) : (Str){0});
+    row_members(rows->listing, event_json(event, rows->labels));
     return true;
 }
 

@@ -26,8 +26,11 @@ Status monitor_update_write(const Monitor *monitor, const MonitorUpdate *update,
     for (size_t i = 0; i < BUFFER_COUNT(&update->clusters, MonitorCluster); i++)
         if (i >= monitor_cluster_count(monitor) || !same_cluster(&clusters[i], &monitor_clusters(monitor)[i]))
             TRY(monitor_clusters_put(write, id, i, &clusters[i]));
-    for (size_t i = 0; i < BUFFER_COUNT(&update->events, MonitorEvent); i++)
-        TRY(monitor_events_add(write, id, &BUFFER_ITEMS(&update->events, MonitorEvent)[i]));
+    for (size_t i = 0; i < BUFFER_COUNT(&update->events, MonitorEvent); i++) {
+        MonitorEvent *event = &BUFFER_ITEMS(&update->events, MonitorEvent)[i];
+        event->detected_at = monitor_event_time(monitor);
+        TRY(monitor_events_add(write, id, event));
+    }
     TRY(assignment_index_save(&monitor->assignments, update->revised, write, id));
     return monitor_records_advance(write, id, &update->progress);
 }

@@ -70,11 +70,13 @@ CREATE TABLE events (
     monitor TEXT NOT NULL REFERENCES monitors,
     id INTEGER NOT NULL,
     type TEXT NOT NULL,
-    cluster INTEGER NOT NULL,
+    cluster INTEGER, -- NULL for a watch
     label TEXT,
     related INTEGER, -- the other cluster of a merge or split
     time TEXT,
     count INTEGER,
-    expected REAL, -- this and `period` are of spikes
-    period TEXT
+    expected REAL, -- of a spike, or of a cluster that turned negative
+    period TEXT, -- of those and of a watch
+    detected_at TEXT,
+    watch TEXT
 );

@@ -1,6 +1,7 @@
 #include "kindred/store/monitors.h"
 
 #include "kindred/base/clock.h"
+#include "kindred/document/document.h"
 #include "sql.h"
 
 #include <stdlib.h>
@@ -163,17 +164,18 @@ Status monitor_pages_clear(Transaction *write, int64_t monitor) {
 }
 
 Status monitor_events_add(Transaction *write, int64_t monitor, const MonitorEvent *event) {
-    return EXECUTE(
-        write,
-        "INSERT INTO monitor_events VALUES (?1, "
-        "(SELECT coalesce(max(id), 0) + 1 FROM monitor_events WHERE monitor = ?1), ?, ?, ?, ?, ?, ?, ?)",
-        INT(monitor), INT(event->type), INT(event->cluster), INT(event->related), INT(event->time),
-        INT(event->count), REAL(event->expected), INT(event->period));
+    return EXECUTE(write,
+                   "INSERT INTO monitor_events VALUES (?1, "
+                   "(SELECT coalesce(max(id), 0) + 1 FROM monitor_events WHERE monitor = ?1), "
+                   "?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                   INT(monitor), INT(event->type), INT(event->cluster), INT(event->related), INT(event->time),
+                   INT(event->count), REAL(event->expected), INT(event->period), INT(event->detected_at),
+                   TEXT(label_str(&event->watch)));
 }
 
 #define SELECT_EVENTS                                                                                        \
-    "SELECT type, cluster, related, time, count, expected, period, id FROM monitor_events "                  \
-    "WHERE monitor = ? AND id BETWEEN ? AND ? ORDER BY id"
+    "SELECT type, cluster, related, time, count, expected, period, id, detected_at, watch "                  \
+    "FROM monitor_events WHERE monitor = ? AND id BETWEEN ? AND ? ORDER BY id"
 
 Status monitor_events_visit(Transaction *read, int64_t monitor, const EventSelection *selection,
                             bool (*visit)(void *context, const MonitorEvent *event), void *context) {
@@ -188,7 +190,10 @@ Status monitor_events_visit(Transaction *read, int64_t monitor, const EventSelec
                               (size_t)query_int(&query, 4),
                               query_real(&query, 5),
                               query_int(&query, 6),
-                              query_int(&query, 7)};
+                              query_int(&query, 7),
+                              query_is_null(&query, 8) ? TIME_NONE : query_int(&query, 8),
+                              label_from(query_str(&query, 9))};
+        TRY(query.status);
         if (!visit(context, &event))
             break;
     }

@@ -89,16 +89,26 @@ Status monitor_pages_load(Transaction *read, int64_t monitor, Buffer *entries);
 Status monitor_pages_clear(Transaction *write, int64_t monitor);
 
 /* The numbers are stored. */
-typedef enum { EVENT_EMERGED, EVENT_SPIKE, EVENT_MERGED, EVENT_SPLIT, EVENT_FADED } EventType;
+typedef enum {
+    EVENT_EMERGED,
+    EVENT_SPIKE,
+    EVENT_MERGED,
+    EVENT_SPLIT,
+    EVENT_FADED,
+    EVENT_WATCH,
+    EVENT_NEGATIVE
+} EventType;
 
 typedef struct {
     EventType type;
-    int32_t cluster, related; /* the second may be -1 */
-    int64_t time;
+    int32_t cluster, related; /* -1 for none */
+    int64_t time;             /* when it happened */
     size_t count;
-    double expected; /* of a spike */
-    int64_t period;  /* likewise */
+    double expected; /* of a spike, or of a cluster that turns negative */
+    int64_t period;  /* of those and of a watch, and otherwise 0; it ends at `time`, which it includes */
     int64_t id;
+    int64_t detected_at; /* the monitor's clock when it was written; TIME_NONE before format 8 */
+    Label watch;         /* its name */
 } MonitorEvent;
 
 /* Gives it the next id. */
