@@ -33,20 +33,24 @@ def shuffled_batches(name):
     return replay.in_batches([{key: row[key] for key in ("id", "text", "label")} for row in rows], 50)
 
 
-def passing_themes(name, days=180, a_day=100):
-    """Each class is about for one spell of 10 to 60 days, and some eight are at any time."""
-    pick, unused = random.Random(0), collections.defaultdict(list)
-    for row in pick.sample(data.documents(name), len(data.documents(name))):
-        unused[row["label"]].append(row)
-    starts = {label: pick.randint(-30, days - 5) for label in pick.sample(sorted(unused), min(len(unused), 48))}
-    spells = {label: range(start, start + pick.randint(10, 60)) for label, start in starts.items()}
+def passing_themes(name, days=180, at_once=8, a_day=12):
+    """Each class in turn is about for a spell of up to 40 days, and the next begins as it ends."""
+    pick, rows, numbers = random.Random(0), collections.defaultdict(list), itertools.count()
+    for row in data.documents(name):
+        rows[row["label"]].append(row)
+    labels = itertools.cycle(pick.sample([label for label in sorted(rows) if len(rows[label]) >= 150], 20))
+    spells = [[] for _ in range(at_once)]
     for day in range(days):
-        rates = {label: min(len(unused[label]) // (spell.stop - day), a_day // 8) for label, spell in spells.items() if day in spell}
-        rows = [unused[label].pop() for label, rate in rates.items() for _ in range(rate)]
-        pick.shuffle(rows)
+        batch = []
+        for spell in spells:
+            if not spell:
+                unused = rows[next(label for label in labels if all(s[0]["label"] != label for s in spells if s))]
+                spell += pick.sample(unused, pick.randint(min(10 * a_day, len(unused) // 2), min(40 * a_day, len(unused))))
+            batch += [spell.pop() for _ in range(min(a_day, len(spell)))]
+        pick.shuffle(batch)
         yield [
-            {"id": row["id"], "text": row["text"], "label": row["label"], "timestamp": START + day * DAY + DAY * place // len(rows)}
-            for place, row in enumerate(rows)
+            {"id": next(numbers), "text": row["text"], "label": row["label"], "timestamp": START + day * DAY + DAY * place // len(batch)}
+            for place, row in enumerate(batch)
         ]
 
 

@@ -53,7 +53,7 @@ static Status describe_birth(const Matching *matching, size_t group, Fate *fate)
     size_t fresh = 0;
     for (size_t row = 0; row < partition->rows; row++)
         fresh += partition->labels[row] == (int32_t)group && partition->roles[row] == ROLE_FRESH;
-    if (fate->notable || 2 * fresh <= matching->has[group])
+    if (fate->notable || (partition->input->proposed && 2 * fresh <= matching->has[group]))
         return STATUS_OK;
     SCOPED(arena_free) Arena scratch = {0};
     Profiles profiles;
