@@ -1,9 +1,10 @@
 /* An upload is read into a Batch with no lock held, so only storing it takes the corpus's turn. A new
  * corpus has no other writers to keep waiting, so it is written while the body is being read. */
 #include "kindred/corpus/corpora.h"
-#include "upload_column_checks.h"
+#include "kindred/corpus/snapshot.h"
+#include "kindred/store/changes.h"
 
-enum { KEY_LIMIT = 255, ATTEMPTS = 3 };
+enum { KEY_LIMIT = 255, ATTEMPTS = 3, REPEATING_ONE_IN = 4 };
 
 IngestLimits service_ingest_limits(const Service *service) {
     const Settings *settings = service->settings;
@@ -14,17 +15,14 @@ IngestLimits service_ingest_limits(const Service *service) {
 typedef struct {
     Service *service;
     const Upload *upload;
-    bool is_new;  /* the corpus */
-    Batch *batch; /* NULL in a dry run */
-    PartsSeen seen;
+    bool is_new;     /* the corpus */
+    Batch *batch;    /* NULL in a dry run */
+    Snapshot stored; /* opened for the first id that is to be checked */
 } Receiver;
 
 static Status receive(void *context, const Document *document) {
     Receiver *receiver = context;
     const Upload *upload = receiver->upload;
-    receiver->seen.id |= document->id.data != NULL;
-    receiver->seen.text |= document->text.data != NULL;
-    receiver->seen.time |= document->timestamp != TIME_NONE;
     if (upload->updates && !document->id.data)
         return FAIL_FIELD(STATUS_INVALID, "missing_id", "id_field",
                           "With `mode=update` each record needs the id of a document. If a column holds it, "
@@ -41,6 +39,26 @@ static Status receive(void *context, const Document *document) {
     return STATUS_OK;
 }
 
+static Status check_id(void *context, const Document *document, bool *clashes) {
+    Receiver *receiver = context;
+    Snapshot *at = &receiver->stored;
+    if (!at->read)
+        TRY(snapshot_open_named(receiver->service, receiver->upload->corpus, at));
+    SCOPED(arena_free) Arena scratch = {0};
+    StoredDocument found;
+    TRY(documents_fetch(at->read, &at->corpus, &document->id, 1, &scratch, &found));
+    *clashes = found.sequence && (!str_equal(found.document.text, document->text) ||
+                                  found.document.timestamp != document->timestamp);
+    return STATUS_OK;
+}
+
+static Status note_id(void *choice, const StoredDocument *oldest, bool *stop) {
+    if (batch_generated_id(oldest->document.id))
+        *(ColumnChoice *)choice = (ColumnChoice){CHOICE_GIVEN, .name = "none"};
+    *stop = true;
+    return STATUS_OK;
+}
+
 /* `corpus` stays as it is when there is none yet. */
 static Status read_schema(Service *service, const char *name, Arena *arena, Corpus *corpus, Schema *schema) {
     SCOPED(transaction_end) Transaction *read = NULL;
@@ -48,7 +66,11 @@ static Status read_schema(Service *service, const char *name, Arena *arena, Corp
     Status status = corpora_find(read, name, arena, corpus);
     if (status != STATUS_OK)
         return status == STATUS_NOT_FOUND ? STATUS_OK : status;
-    return corpus_schema(corpus, schema);
+    TRY(corpus_schema(corpus, schema));
+    /* Whether its ids came from a column at all, the oldest document shows. */
+    ColumnChoice *ids = &schema->choices[CHOICE_ID];
+    return ids->source == CHOICE_UNRECORDED ? documents_scan(read, corpus, &(Scan){0}, note_id, ids)
+                                            : STATUS_OK;
 }
 
 static cJSON *upload_json(const Upload *upload, const IngestReport *report, const ChangeOutcome *outcome) {
@@ -71,6 +93,7 @@ static cJSON *upload_json(const Upload *upload, const IngestReport *report, cons
     json_add_text(object, "id_field", report->id_field);
     json_add_text(object, "text_field", report->text_field);
     json_add_text(object, "time_field", report->time_field);
+    json_add_text(object, "records_field", report->records_field);
     cJSON *fields = json_add_array(object, "fields");
     for (size_t i = 0; i < report->field_count; i++) {
         cJSON *field = json_add_object(fields, NULL);
@@ -79,6 +102,22 @@ static cJSON *upload_json(const Upload *upload, const IngestReport *report, cons
     }
     json_add_warnings(object, &report->warnings);
     return object;
+}
+
+/* A column named `id` may hold something else, and so have made the upload's documents replace each other. */
+static void warn_of_repeats(const Corpus *corpus, const Schema *schema, const ChangeOutcome *outcome,
+                            IngestReport *report) {
+    const ColumnChoice *ids = &schema->choices[CHOICE_ID];
+    if (!report->id_field || (ids->source == CHOICE_GIVEN && strcmp(ids->name, report->id_field) == 0) ||
+        outcome->updated < corpus->documents + 2)
+        return;
+    size_t repeats = outcome->updated - corpus->documents;
+    if (repeats * REPEATING_ONE_IN >= report->accepted)
+        run_warn(
+            &(Run){.warnings = &report->warnings},
+            "At least %zu of these documents replaced an earlier one of this upload with the same `%.80s`. "
+            "If that is not their id, name the column that is with `id_field=`, or say `id_field=none`.",
+            repeats, report->id_field);
 }
 
 static Status attempt_upload(Service *service, const Upload *upload, ChangeOutcome *outcome, cJSON **reply) {
@@ -102,15 +141,17 @@ static Status attempt_upload(Service *service, const Upload *upload, ChangeOutco
                              .limits = service_ingest_limits(service),
                              .schema = &schema,
                              .sink = receive,
-                             .context = &receiver};
-    TRY(ingest_read(&scratch, &request, &report));
-    receiver.seen.text |= upload->updates;
-    receiver.seen.time |= upload->updates;
-    TRY(upload_check_columns(service, &corpus, upload->options, receiver.seen, &report));
+                             .context = &receiver,
+                             .updates = upload->updates,
+                             .check_id = corpus.documents ? check_id : NULL};
+    Status status = ingest_read(&scratch, &request, &report);
+    snapshot_close(&receiver.stored);
+    TRY(status);
     if (batch) {
         TRY(changes_add(service->database, upload->corpus.data, batch, upload->stopping, outcome));
         service_corpus_changed(service, upload->corpus.data);
-        upload_check_repeats(&corpus, upload->options, outcome, &report);
+        if (!upload->options->id_field)
+            warn_of_repeats(&corpus, &schema, outcome, &report);
     }
     *reply = upload_json(upload, &report, outcome);
     return STATUS_OK;

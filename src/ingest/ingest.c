@@ -29,9 +29,12 @@ Status ingest_read(Arena *arena, const IngestRequest *request, IngestReport *rep
     TRY(input == INPUT_JSON  ? json_read_records(&ingest)
         : input == INPUT_CSV ? table_read(&ingest, &shape)
                              : read_lines(&ingest));
-    if (report->accepted)
+    if (report->accepted) {
         TRY(roles_check(&ingest));
-    TRY(guessed_ids_check(&ingest));
+        choices_remember(&ingest);
+    }
+    doubtful_ids_warn(&ingest);
+    TRY(repeated_ids_check(&ingest));
     time_zones_warn(&ingest);
     return fields_report(&ingest);
 }

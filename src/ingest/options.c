@@ -11,6 +11,8 @@ const Option ingest_options[] = {
     {"text_field", OPTION_TEXT, AT(text_field), NULL,
      "The column or key with the text, several with commas to join them, or none."},
     {"time_field", OPTION_TEXT, AT(time_field), NULL, "The column or key with the time, or none."},
+    {"records_field", OPTION_TEXT, AT(records_field), NULL,
+     "The key of the JSON list that holds the records, with dots if it is nested, or none."},
     {"on_error", OPTION_CHOICE, AT(on_error), "fail",
      "With skip, bad records are listed and the others kept.", .choices = CHOICES("fail", "skip")},
     {"input", OPTION_CHOICE, AT(input), NULL, "What the body is, whatever its content type.",

@@ -29,6 +29,23 @@ static Status read_fields(Transaction *read, Arena *arena, Corpus *corpus) {
     return BUFFER_FINISH(&fields, arena, corpus->fields);
 }
 
+static Status read_choices(Transaction *read, Arena *arena, Corpus *corpus) {
+    SCOPED(query_end)
+    Query query = QUERY(
+        read, "SELECT choice, source, name FROM column_choices WHERE corpus = ? AND choice BETWEEN 0 AND ?",
+        INT(corpus->id), INT(CHOICE_COUNT - 1));
+    while (query_next(&query)) {
+        const char *name;
+        if (!corpus->choices)
+            TRY(ALLOC(arena, corpus->choices, CHOICE_COUNT));
+        TRY(query_copy(&query, 2, arena, &name));
+        ColumnChoice *choice = &corpus->choices[query_int(&query, 0)];
+        choice->source = (ChoiceSource)query_int(&query, 1);
+        str_copy_valid(choice->name, sizeof choice->name, str_from(name));
+    }
+    return query.status;
+}
+
 static Status read_corpus(Query *row, Arena *arena, void *item) {
     Corpus *corpus = item;
     *corpus = (Corpus){.id = query_int(row, 0),
@@ -52,6 +69,7 @@ static Status read_corpus(Query *row, Arena *arena, void *item) {
                        .revised = query_int(row, 19),
                        .erased = query_int(row, 20)};
     TRY(query_copy(row, 1, arena, &corpus->name));
+    TRY(read_choices(row->transaction, arena, corpus));
     return read_fields(row->transaction, arena, corpus);
 }
 
@@ -123,6 +141,8 @@ Status corpus_schema(const Corpus *corpus, Schema *schema) {
     schema->date_order = corpus->date_order;
     schema->decimal_mark = corpus->decimal_mark;
     schema->dimensions = corpus->dimensions;
+    if (corpus->choices)
+        memcpy(schema->choices, corpus->choices, sizeof schema->choices);
     for (size_t i = 0; i < corpus->field_count; i++)
         TRY(schema_add_field(schema, str_from(corpus->fields[i].name), corpus->fields[i].type));
     return STATUS_OK;
@@ -138,6 +158,14 @@ Status corpora_ensure(Transaction *write, const char *name, int64_t *id) {
 
 Status corpora_set_retain(Transaction *write, int64_t id, int64_t retain) {
     return EXECUTE(write, "UPDATE corpora SET retain = ? WHERE id = ?", INT(retain), INT(id));
+}
+
+Status corpora_keep_choices(Transaction *write, int64_t id, const Schema *schema) {
+    for (size_t i = 0; i < CHOICE_COUNT; i++)
+        if (schema->choices[i].is_new)
+            TRY(EXECUTE(write, "INSERT OR REPLACE INTO column_choices VALUES (?, ?, ?, ?)", INT(id), INT(i),
+                        INT(schema->choices[i].source), STRING(schema->choices[i].name)));
+    return STATUS_OK;
 }
 
 Status corpora_sweep(Database *database, bool *more) {

@@ -245,24 +245,24 @@ def test_our_own_listing_uploads_unchanged(daemon, name, shape):
 @pytest.mark.parametrize(
     "body",
     [
-        {"reviews": [{"text": "a"}, {"text": "b"}]},
-        {"hits": {"total": 1, "hits": [{"text": "a"}]}},
+        {"flowers": [{"petals": 4}, {"petals": 5}]},
+        {"hits": {"total": 1, "hits": [{"n": 1}]}},
         {"texts": ["a", "b"]},
     ],
 )
 def test_an_unknown_wrapper_is_not_taken_for_a_document(daemon, name, body):
     reply = daemon.post(path(name), json=body)
-    assert reply.status_code == 422 and "`documents`" in reply.json()["detail"]
+    assert reply.status_code == 422 and "records_field=" in reply.json()["detail"]
     assert daemon.upload(name, [body], text_field="none")["total"] == 1
 
 
 @pytest.mark.parametrize(
     ("body", "hint"),
     [
-        ([{"complaint": "my bag went to Oslo", "rating": 3}], "text_field="),
+        ([{"complaint": "my bag went to Oslo"}] * 3, "text_field="),
         ([{"text": "a", "embedding": [0.5] * 8}], "`vector`"),
-        ([{"texts": ["a", "b"], "language": "en"}], "`documents`"),
-        ([{"id": "request", "data": [{"text": "a"}]}], "`documents`"),
+        ([{"texts": ["a", "b"], "language": "en"}], "records_field="),
+        ([{"id": "request", "data": [{"n": 1}]}], "records_field="),
         ([{"x": "1.5"}, {"x": "2"}], "all numbers"),
         (b"id,x\n1,1e3\n2,inf\n", "`inf`"),
         (b"id,x\n1,(1.50)\n2,2.25\n3,(0.75)\n", "`(1.50)`"),
@@ -272,38 +272,12 @@ def test_a_field_that_was_probably_meant_otherwise_is_pointed_out(daemon, name, 
     assert [hint in warning for warning in daemon.upload(name, body)["warnings"]] == [True]
 
 
-def test_a_later_upload_that_forgets_an_option_is_warned(daemon, name):
-    documents = [{"complaint": "lost bag", "seen": "2024-01-13T00:00:00Z"}]
-    assert daemon.upload(name, documents, text_field="complaint", time_field="seen")["warnings"] == []
-    text, time = daemon.upload(name, documents)["warnings"]
-    assert "text_field=" in text and "time_field=" in time
-
-
 def test_a_guessed_id_column_that_repeats_is_refused(daemon, name):
     tickets = [{"status_id": n % 2, "body": f"ticket {n}"} for n in range(9)]
     assert daemon.post(path(name), json=tickets).json()["code"] == "repeated_ids"
     assert daemon.upload(name, tickets[:2] * 4)["total"] == 2
     assert daemon.upload(name, tickets, id_field="status_id")["total"] == 2
     assert daemon.upload(name, tickets, id_field="none")["added"] == 9
-
-
-def test_a_forgotten_id_field_does_not_replace_other_documents(daemon, name):
-    first = [{"ref": n, "id": 9 - n, "text": f"old {n}"} for n in range(3)]
-    daemon.upload(name, first, id_field="ref")
-    later = [{"ref": 7, "id": 1, "text": "new"}]
-    for dry_run in ("true", "false"):
-        refusal = daemon.post(path(name), json=later, params={"dry_run": dry_run}).json()
-        assert (refusal["code"], refusal["field"]) == ("ambiguous_ids", "id_field")
-    assert daemon.upload(name, later, id_field="ref")["total"] == 4
-    assert daemon.upload(name, [{"id": 1, "fields": {"id": 8, "seen": True}}], mode="update")["updated"] == 1
-
-
-@pytest.mark.parametrize(("id_field", "warned"), [("ref", True), ("none", False)])
-def test_a_forgotten_id_field_that_makes_copies_is_warned_of(daemon, name, id_field, warned):
-    daemon.upload(name, [{"ref": "a", "text": "lost bag"}], id_field=id_field)
-    for _ in range(2):
-        warnings = daemon.upload(name, [{"ref": "a", "text": "lost bag", "stars": 1}])["warnings"]
-        assert ["id_field=" in warning for warning in warnings] == [True] * warned
 
 
 def test_an_id_column_that_names_something_else_is_warned_of(daemon, name):

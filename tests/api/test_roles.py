@@ -178,6 +178,13 @@ def test_a_question_is_a_header(daemon, name, names, first):
     assert daemon.upload(name, table(names, *([first, a] for a in ANSWERS)), input="csv")["total"] == 5
 
 
+def test_a_long_question_is_shortened(daemon, name):
+    question = "Would you ride with us again, all in all? " * 9
+    reply = daemon.upload(name, table(["Comment", question, question], ["Late", 1, 2]))
+    first, second = (field["name"] for field in reply["fields"])
+    assert first.endswith("…") and question.startswith(first[:-1]) and second == f"{first}_3"
+
+
 @pytest.mark.parametrize("column", ["at", "Left on"])
 def test_the_one_full_column_of_times_is_the_time(daemon, name, column):
     rows = [["a", "2025-06-10T10:00Z", "2025-06-12T08:00Z"], ["b", "2025-06-11T10:00Z", ""]]
@@ -190,7 +197,7 @@ def test_the_one_full_column_of_times_is_the_time(daemon, name, column):
     [
         ("Datum", "Dienstag, 10. Juni 2025 um 10:00:00 Mitteleuropäische Sommerzeit"),
         ("タイムスタンプ", "2025年6月10日 10:00"),
-        ("travelled", "2025-06-10"),
+        ("travelled", "06/10/2025"),
     ],
 )
 def test_a_time_that_was_not_taken_is_named(daemon, name, saved, column, value):

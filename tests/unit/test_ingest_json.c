@@ -15,7 +15,14 @@ TEST(containers) {
         {"{\"items\":[{\"id\":\"1\",\"text\":null,\"timestamp\":null,\"fields\":{\"a.b\":1,\"text\":\"x\"}}],"
          "\"next\":null}",
          "1|||a.b=1|text:x"},
-        {"{\"id\":1,\"items\":[{\"text\":\"a\"}]}", "1|||items~[{\"text\":\"a\"}]"},
+        {"{\"id\":1,\"items\":[{\"text\":\"a\"}]}", "|a"},
+        {"{\"id\":1,\"items\":[{\"text\":\"a\"}]}", "1|||items~[{\"text\":\"a\"}]", "records_field=none"},
+        {"{\"notes\":[{\"text\":\"a\"}],\"text\":\"b\"}", "|b||notes~[{\"text\":\"a\"}]"},
+        {"{\"a\":{\"b\":[{\"n\":1},[{\"n\":2}]]}}\n{\"a\":{\"b\":[{\"n\":3}]}}", "|||n=1\n|||n=2\n|||n=3",
+         "records_field=a.b"},
+        {"window.YTD.a.part0 = [\"a\"]window.YTD.a.part1 = [\"b\"];\nwindow.YTD.a.part2 = [\"c\"]",
+         "|a\n|b\n|c"},
+        {"window.YTD.a.part0 = [\"a\"]\nwindow.YTD", "malformed_json: ends before"},
         {"{\"documents\":[\"a\"],\"text_field\":\"x\"}", "unknown_option: query string"},
         {"[1]", "invalid_document: not a number"},
         {"[{}]", "invalid_document: empty"},
@@ -45,6 +52,8 @@ TEST(values) {
         {"{\"id\":1.5}", "invalid_id: whole"},
         {"{\"id\":\"\"}", "invalid_id: bytes"},
         {"{\"id\":5.7e+17}", "rounded_ids: id_field=none"},
+        {"{\"text\":[\"a \",{\"type\":\"bold\",\"text\":\"b\"},\"c\",\"d\"]}", "|a bc\nd"},
+        {"{\"text\":[1]}", "invalid_text: a string"},
         {"{\"text\":5}", "invalid_text: a string"},
         {"{\"text\":\"a\",\"text\":\"b\"}", "duplicate_field: text"},
         {"{\"a\":{\"b\":1},\"a.b\":2}", "duplicate_field: a.b"},
@@ -78,6 +87,7 @@ TEST(broken_json) {
     const UploadCase cases[] = {
         {"{\"text\":\"a\"}\n{\"text\":b}\n", "malformed_json: Record 2, line 2"},
         {"{\"documents\":[\"a\",\"b\",c]}", "malformed_json: Record 3"},
+        {"{\"text\":\"a\"}\n{\"text\"", "malformed_json: on_error=skip"},
         {"[\"a\"", "malformed_json: ends before"},
         {"\"a\"\n\"b", "malformed_json: ends before", NULL, "application/json"},
         {"{\"a\":NaN}", "malformed_json: null for NaN"},
@@ -113,6 +123,21 @@ TEST(services) {
          "<i>c</i><br>d</p>\",\"account\":{\"acct\":\"ann\"}}",
          "1|a…\n\nb c\nd||author:ann"},
         {"{\"id\":\"1\",\"content\":\"<p>a</p>\",\"reblogs_count\":2,\"tags\":[]}", "1|a||reposts=2"},
+        {"[{\"id\":\"9\",\"type\":\"mention\",\"account\":{\"acct\":\"ann\"},\"status\":{\"id\":\"1\","
+         "\"content\":\"<p>a</p>\"}},"
+         "{\"id\":\"8\",\"type\":\"follow\",\"created_at\":\"2023-01-09\",\"account\":{\"acct\":\"bo\"}}]",
+         "1|a||type:mention"},
+        {"{\"id\":\"box\",\"orderedItems\":[{\"type\":\"Announce\",\"actor\":\"ann\",\"published\":\"2023-01-"
+         "08\",\"object\":\"2\",\"to\":[]},"
+         "{\"type\":\"Create\",\"actor\":\"ann\",\"published\":\"2023-01-09\",\"object\":{\"id\":\"1\","
+         "\"content\":\"<p>a</p>\"}}]}",
+         "1|a|2023-01-09T00:00:00Z|author:ann"},
+        {"{\"did\":\"d\",\"time_us\":1673271000000000,\"kind\":\"commit\",\"commit\":{\"collection\":\"c\","
+         "\"rkey\":\"1\","
+         "\"record\":{\"text\":\"a\",\"createdAt\":\"2099-01-01\"}}}\n"
+         "{\"did\":\"d\",\"time_us\":1673271000000001,\"kind\":\"commit\",\"commit\":{\"operation\":"
+         "\"delete\"}}",
+         "at://d/c/1|a|2023-01-09T13:30:00Z|author_id:d"},
         {"{\"feed\":[{\"post\":{\"uri\":\"at://"
          "1\",\"record\":{\"text\":\"a\",\"createdAt\":\"2023-01-09\",\"langs\":[\"de\"]},\"likeCount\":2}}]"
          "}",

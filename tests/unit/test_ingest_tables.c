@@ -81,6 +81,7 @@ TEST(dates) {
         {"text,date,time\na,2023-01-09,1:30 PM", "|a|2023-01-09T13:30:00Z"},
         {"date,time,x\noctober,12,1", "|||date:october|time=12|x=1"},
         {"text,date\na,44935.5625", "|a|2023-01-09T13:30:00Z"},
+        {"text,Order date\na,44935.5625", "|a|2023-01-09T13:30:00Z"},
         {"text,date\na,1673271000\nb,", "|a|2023-01-09T13:30:00Z\n|b"},
         {"text,date\na,1.67327E+12", "invalid_timestamp: rounded"},
         {"text,date\na,2023-01-09\nb,2023-02-31", "invalid_timestamp: Record 2, line 3"},

@@ -6,7 +6,7 @@
  *
  *     stream/   decompresses the body and converts it to UTF-8, a window at a time
  *     values/   what a column's name or a written value means, whatever the format
- *     record/   the steps that all formats share: id, text, time, fields, skipped records and warnings
+ *     record/   the steps that all formats share: the choice of id, text and time, fields and warnings
  *     table/    CSV and TSV
  *     json/     JSON and NDJSON, with the posts of X, Mastodon and Bluesky
  */
@@ -21,7 +21,7 @@ enum { ON_ERROR_FAIL, ON_ERROR_SKIP };
 
 /* Filled from `ingest_options`. `dry_run` is not among them: that is a sink which stores nothing. */
 typedef struct {
-    const char *id_field, *text_field, *time_field;
+    const char *id_field, *text_field, *time_field, *records_field;
     const char *charset, *tz;
     int on_error;
     int input, layout, delimiter, quotes, date_order, decimal, epoch;
@@ -44,6 +44,9 @@ typedef struct {
  * A failure ends the upload. */
 typedef Status DocumentSink(void *context, const Document *document);
 
+/* Whether the corpus has a document with this one's id, but with another text or time. */
+typedef Status IdCheck(void *context, const Document *document, bool *clashes);
+
 typedef struct {
     IngestBody body;
     const IngestOptions *options; /* NULL for the defaults */
@@ -53,6 +56,8 @@ typedef struct {
     DocumentSink *sink;
     void *context;
     bool with_envelope; /* the body must be {"documents": [...], ...}; the other keys go to the report */
+    bool updates;      /* the records are parts of documents, so no column is guessed and no choice is kept */
+    IdCheck *check_id; /* asked about ids that were guessed; may be NULL */
 } IngestRequest;
 
 typedef struct {
@@ -67,7 +72,8 @@ typedef struct {
     const char *input;  /* "json", "csv" or "text" */
     const char *layout; /* "documents", "table", "lines", "x_v1", "mastodon", ... */
     const char *id_field, *text_field, *time_field; /* as the file spells them; NULL for none */
-    ReportedField *fields;                          /* those that this upload has */
+    const char *records_field; /* the path of the list that held them, if it was named or looked for */
+    ReportedField *fields;     /* those that this upload has */
     size_t field_count;
     size_t accepted; /* documents given to the sink */
     size_t skipped;  /* records left out by on_error=skip */

@@ -22,8 +22,9 @@ typedef struct {
     size_t dimensions;               /* 0 without vectors */
     DateOrder date_order;
     DecimalMark decimal_mark;
-    int64_t purging;   /* the change whose removed documents are still in their blocks, or 0 */
-    int64_t forgotten; /* the last change that has left the log of removals */
+    ColumnChoice *choices; /* [CHOICE_COUNT], or NULL if it has made none */
+    int64_t purging;       /* the change whose removed documents are still in their blocks, or 0 */
+    int64_t forgotten;     /* the last change that has left the log of removals */
     /* The last changes that edited documents in place, that so changed a text, counts or vector, and that
      * did the latter or removed a document. */
     int64_t edited, revised, erased;
@@ -57,6 +58,9 @@ Status corpus_require_field(const Corpus *corpus, const char *name, const char *
 /* Finds the corpus or adds it, empty. */
 Status corpora_ensure(Transaction *write, const char *name, int64_t *id);
 Status corpora_set_retain(Transaction *write, int64_t id, int64_t retain);
+
+/* Stores those of the schema's choices that are new. */
+Status corpora_keep_choices(Transaction *write, int64_t id, const Schema *schema);
 
 /* Adds what the corpus has settled to an empty schema. */
 Status corpus_schema(const Corpus *corpus, Schema *schema);

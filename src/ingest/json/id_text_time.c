@@ -16,10 +16,17 @@ static const Node *find_named(const Node *record, Str name) {
     return node ? node : node_at(node_member(record, STR("fields")), name);
 }
 
-static void choose_by_option(const Ingest *ingest, const Node *record, Role role, RoleChoice *choice) {
+/* A record that lacks what was guessed or remembered goes by its own names. */
+static void take_choice(const Ingest *ingest, const Node *record, Role role, RoleChoice *choice) {
     Str name = str_from(role_option(ingest, role));
-    if (name.data)
-        *choice = (RoleChoice){role_is_off(ingest, role) ? NULL : find_named(record, name), name};
+    if (!name.data)
+        return;
+    const Node *node = role_is_off(ingest, role) ? NULL : find_named(record, name);
+    bool applies = node || ingest->choices[role].is_option || role_is_off(ingest, role);
+    for (size_t i = 0; role == ROLE_TEXT && i < ingest->text_name_count; i++)
+        applies |= find_named(record, ingest->text_names[i].name) != NULL;
+    if (applies)
+        *choice = (RoleChoice){node, name};
 }
 
 static Status join_named_texts(JsonRecords *records, const Node *record, Str names) {
@@ -30,10 +37,11 @@ static Status join_named_texts(JsonRecords *records, const Node *record, Str nam
             continue;
         text->found = true;
         TRY(role_report(ingest, ROLE_TEXT, names));
-        BUFFER_PUSH(&records->taken_texts, const Node *, node);
+        if (node->kind <= NODE_STRING)
+            BUFFER_PUSH(&records->taken_texts, const Node *, node);
         if (node->kind == NODE_STRING)
             TRY(record_add_text(ingest, node->text));
-        else if (node->kind != NODE_NULL)
+        else if (node->kind != NODE_NULL && ingest->choices[ROLE_TEXT].source == CHOICE_GIVEN)
             return refuse_value(&(RoleChoice){node, text->name}, "invalid_text", "a string");
     }
     return buffer_status(&records->taken_texts);
@@ -41,7 +49,7 @@ static Status join_named_texts(JsonRecords *records, const Node *record, Str nam
 
 static Status set_id(Ingest *ingest, const RoleChoice *choice) {
     const Node *node = choice->node;
-    if (!node && role_option(ingest, ROLE_ID) && !role_is_off(ingest, ROLE_ID))
+    if (!node && ingest->choices[ROLE_ID].is_option && !role_is_off(ingest, ROLE_ID))
         return FAIL_FIELD(STATUS_INVALID, "unknown_field", "id_field",
                           "`id_field` names `%.*s`, which this record lacks.", STR_ARG(choice->name));
     if (!node || node->kind == NODE_NULL)
@@ -80,21 +88,37 @@ static Status set_time(JsonRecords *records, const RoleChoice *choice) {
     return record_set_time(ingest, &time);
 }
 
+static Status set_text(JsonRecords *records, const RoleChoice *choice) {
+    const Node *node = choice->node;
+    Str *text = &records->ingest->document.text;
+    if (node_is_in_pieces(node))
+        return node_join_pieces(node, &records->values, text);
+    if (node_is(node, NODE_STRING))
+        *text = node->text;
+    else if (node && node->kind != NODE_NULL)
+        return refuse_value(choice, "invalid_text", "a string");
+    return STATUS_OK;
+}
+
+static Status keep_misfit(JsonRecords *records, Role role, Status status) {
+    if (!role_misfits(records->ingest, role, status))
+        return status;
+    records->taken[role] = NULL;
+    return STATUS_OK;
+}
+
 Status record_set_roles(JsonRecords *records, const Node *record, RoleChoice choices[ROLE_COUNT]) {
     Ingest *ingest = records->ingest;
     for (Role role = 0; role < ROLE_COUNT; role++) {
-        choose_by_option(ingest, record, role, &choices[role]);
+        take_choice(ingest, record, role, &choices[role]);
         records->taken[role] = choices[role].node;
         if (choices[role].node)
             TRY(role_report(ingest, role, choices[role].name));
     }
-    TRY(set_time(records, &choices[ROLE_TIME]));
-    TRY(set_id(ingest, &choices[ROLE_ID]));
+    TRY(keep_misfit(records, ROLE_TIME, set_time(records, &choices[ROLE_TIME])));
+    TRY(keep_misfit(records, ROLE_ID, set_id(ingest, &choices[ROLE_ID])));
+    TRY(keep_misfit(records, ROLE_TEXT, set_text(records, &choices[ROLE_TEXT])));
     const Node *text = choices[ROLE_TEXT].node;
-    if (node_is(text, NODE_STRING))
-        ingest->document.text = text->text;
-    else if (text && text->kind != NODE_NULL)
-        return refuse_value(&choices[ROLE_TEXT], "invalid_text", "a string");
     return !text && ingest->text_names ? join_named_texts(records, record, choices[ROLE_TEXT].name)
                                        : STATUS_OK;
 }

@@ -1,6 +1,8 @@
 /* Objects that hold documents instead of being one: our own {"documents": [...]} and services' pages. */
 #include "records.h"
 
+#include "../values/prose.h"
+
 bool key_holds_documents(Str key) {
     return word_list_has("documents|items|data|statuses|posts|feed|tweets|results|records|mentions|rows",
                          key);
@@ -15,16 +17,43 @@ static bool key_is_paging(Str key) {
 }
 
 static bool is_own_content(const JsonRecords *records, const Node *member) {
-    const char *text_field = role_option(records->ingest, ROLE_TEXT);
+    const char *text_field = records->ingest->request.options->text_field;
     if (text_field && starts_with(str_from(text_field), member->key))
         return true;
-    for (size_t i = 0; i < records->ingest->text_name_count; i++)
+    for (size_t i = 0; text_field && i < records->ingest->text_name_count; i++)
         if (starts_with(records->ingest->text_names[i].name, member->key))
             return true;
     NameMeaning meaning = name_meaning(member->key);
     Role role = meaning.hint == HINT_PARENT_ID ? ROLE_NONE : meaning.role;
     return ((role == ROLE_ID || role == ROLE_TEXT) && member->kind < NODE_ARRAY) ||
            word_list_has("counts|vector", member->key);
+}
+
+static bool is_all_strings(const Node *list) {
+    EACH_CHILD(item, list) {
+        if (item->kind != NODE_STRING)
+            return false;
+    }
+    return true;
+}
+
+bool text_makes_a_document(Str key, Str text) {
+    return str_equal(key, STR("text")) || (!names_alike(key, STR("message")) && wording_of(text).is_sentence);
+}
+
+/* Under `text`, a list of nothing but strings may well be many texts. */
+bool has_own_text(const Node *value) {
+    EACH_CHILD(member, value) {
+        if (word_list_has("counts|vector", member->key))
+            return true;
+        if (name_meaning(member->key).role != ROLE_TEXT ||
+            (member->kind == NODE_ARRAY && is_all_strings(member)))
+            continue;
+        if (text_makes_a_document(member->key, member->text) ||
+            (node_member(value, STR("id")) && wording_of(member->text).is_sentence))
+            return true;
+    }
+    return false;
 }
 
 static bool holds_documents(const Node *member) {
@@ -44,6 +73,8 @@ const Node *page_documents(const JsonRecords *records, const Node *value) {
         list = node_member(value, STR("documents"));
         return node_is(list, NODE_ARRAY) ? list : NULL;
     }
+    if (name_means_none(records->ingest->choices[CHOICE_RECORDS].name))
+        return NULL;
     EACH_CHILD(member, value) {
         if (member->kind >= NODE_ARRAY && (!list || list->span == 1) && holds_documents(member))
             list = member;
@@ -111,16 +142,18 @@ static const Node *service_error(const Ingest *ingest, const Node *value) {
                                starts_with(type->text, STR("https://api.twitter.com/")));
     bool is_bare = str_equal(error->key, STR("error")) &&
                    value->span == 2u + (node_member(value, STR("error_description")) != NULL);
-    return !role_option(ingest, ROLE_TEXT) &&
+    return !ingest->request.options->text_field &&
                    (is_problem || is_bare || word_list_has(protocol_errors, error->text))
                ? error
                : NULL;
 }
 
-static Status check_other_keys(Ingest *ingest, const Node *page, const Node *list) {
+static Status check_other_keys(JsonRecords *records, const Node *page, const Node *list) {
+    Ingest *ingest = records->ingest;
     EACH_CHILD(member, page) {
         if (member == list || key_is_paging(member->key))
             continue;
+        records->has_lists |= member->kind >= NODE_ARRAY;
         for (const Option *option = ingest_options; option->name; option++)
             if (str_equal(member->key, str_from(option->name)) && str_equal(list->key, STR("documents")))
                 return FAIL_FIELD(STATUS_INVALID, "unknown_option", option->name,
@@ -148,7 +181,7 @@ Status json_read_value(JsonRecords *records, const Node *value) {
     if (ingest->request.with_envelope)
         return read_envelope(records, value, list);
     if (list) {
-        TRY(check_other_keys(ingest, value, list));
+        TRY(check_other_keys(records, value, list));
         return json_read_list(records, value, list);
     }
     const Node *error = service_error(ingest, value);

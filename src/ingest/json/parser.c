@@ -1,8 +1,6 @@
 #include "parser.h"
 
-#include "../record/timestamps.h"
 #include "kindred/base/parser_memory.h"
-#include "records.h"
 
 #include "kindred/base/numbers.h"
 
@@ -10,11 +8,12 @@
 #include <strings.h>
 #include <yajl/yajl_parse.h>
 
-enum { DEPTH_CAPACITY = 128, NODE_COST = 8, SPILL_FROM = 64 * 1024, ESCAPE = 6 };
+enum { NODE_COST = 8, SPILL_FROM = 64 * 1024, ESCAPE = 6 };
 
 typedef struct {
     Ingest *ingest;
-    JsonRecords records;
+    JsonRecords *records;
+    Outline *outline; /* if set, it takes all that is outside the records */
     yajl_handle parser;
     ParserMemory memory;
 
@@ -32,6 +31,9 @@ typedef struct {
     bool fatal;     /* and that it was no single line's fault */
     bool by_line;   /* a broken line can be skipped */
     bool skipping_line;
+    bool has_lines; /* a value on each */
+    bool is_script, in_preamble;
+    bool window_moved;
 } JsonParser;
 
 static Node *node_by_index(const JsonParser *json, size_t index) {
@@ -51,9 +53,28 @@ static bool is_streamed_array(const JsonParser *json) {
     return node_by_index(json, 0)->kind == NODE_ARRAY && !json->ingest->request.with_envelope;
 }
 
+/* Whether a pass that only looks at the start of the body has done so. */
+static bool has_seen_enough(const JsonParser *json) {
+    return json->records->sample ? json->records->sample->is_cut
+                                 : json->outline && json->outline->is_complete;
+}
+
 static bool stop(JsonParser *json, Status status) {
     json->stopped = status;
-    return status == STATUS_OK;
+    return status == STATUS_OK && !has_seen_enough(json);
+}
+
+static inline bool is_outside_records(const JsonParser *json) {
+    return json->outline && !outline_is_in_records(json->outline);
+}
+
+static size_t whole_depth(const JsonParser *json) {
+    return json->depth + (json->outline ? json->outline->depth : 0);
+}
+
+static bool pass_outside(JsonParser *json, NodeKind kind, Str text) {
+    json->since_value = 0;
+    return stop(json, outline_value(json->outline, kind, text));
 }
 
 /* Copies it to `strings`, since the window moves on. */
@@ -78,30 +99,36 @@ static Status spill_list(JsonParser *json) {
     size_t index = json->open[1], half = json->ingest->request.limits.document_bytes / 2;
     Node *page = node_by_index(json, 0), *list = node_by_index(json, index);
     size_t listed = json->used - json->list_start + (node_count(json) - index) * NODE_COST;
+    bool is_awaited = json->records->sample && str_equal(list->key, STR("documents"));
     if (json->is_one_record ||
-        listed < (str_equal(list->key, STR("data")) ? half : min_size(SPILL_FROM, half)))
+        (!is_awaited && listed < (str_equal(list->key, STR("data")) ? half : min_size(SPILL_FROM, half))))
         return STATUS_OK;
     page->span = (uint32_t)node_count(json);
     list->span = (uint32_t)(node_count(json) - index);
     if (json->streamed_list != index) {
-        json->is_one_record = json->streamed_list || page_documents(&json->records, page) != list;
+        json->is_one_record = json->streamed_list || page_documents(json->records, page) != list;
         if (json->is_one_record)
             return STATUS_OK;
         json->streamed_list = index;
     }
-    TRY(json_read_list(&json->records, page, list));
+    TRY(json_read_list(json->records, page, list));
     drop_list(json, index);
     return STATUS_OK;
 }
 
 static Status read_whole(JsonParser *json) {
     const Node *value = node_by_index(json, 0), *list = node_by_index(json, json->streamed_list);
-    if (json->streamed_list && page_documents(&json->records, value) != list)
+    if (json->outline)
+        return json_read_record(json->records, value);
+    const Node *documents = json->streamed_list ? page_documents(json->records, value) : list;
+    if (!documents && json->ingest->report->text_field && !has_own_text(value))
+        return json_read_list(json->records, value, list);
+    if (documents != list)
         return FAIL(STATUS_INVALID, "ambiguous_input",
                     "An object has a long list of `%.*s` and then an id, a text or another list. If it is "
-                    "one document, put its id or text first; if not, send the list alone.",
+                    "one document, put its id or text first; if not, name the list with `records_field=`.",
                     STR_ARG(list->key));
-    return json_read_value(&json->records, value);
+    return json_read_value(json->records, value);
 }
 
 /* After a value that may be a record, or may make its list too long to hold. */
@@ -113,7 +140,7 @@ static bool read_ended(JsonParser *json) {
         json->nodes.length = json->used = json->unread = json->streamed_list = 0;
         json->streamed = json->is_one_record = false;
     } else if (json->depth == 1 && in_array) {
-        status = json_read_value(&json->records, node_by_index(json, 1));
+        status = (json->outline ? json_read_record : json_read_value)(json->records, node_by_index(json, 1));
         json->list_start = 0;
         drop_list(json, 0);
     } else if (json->depth == 2) {
@@ -131,6 +158,8 @@ static inline bool end_value(JsonParser *json) {
 
 static inline bool add_node(JsonParser *json, NodeKind kind, const void *text, size_t length) {
     Str kept = {text, length};
+    if (is_outside_records(json))
+        return pass_outside(json, kind, kept);
     if (!keep_string(json, &kept))
         return false;
     Node *node = buffer_extend(&json->nodes, sizeof *node);
@@ -159,18 +188,23 @@ static int on_string(void *json, const unsigned char *text, size_t length) {
 
 static int on_key(void *context, const unsigned char *text, size_t length) {
     JsonParser *json = context;
+    if (is_outside_records(json))
+        return stop(json, outline_key(json->outline, (Str){(const char *)text, length}));
     json->key = (Str){(const char *)text, length};
     return keep_string(json, &json->key);
 }
 
 static bool open_node(JsonParser *json, NodeKind kind) {
     size_t limit = json->ingest->request.limits.depth;
-    if (json->depth == limit)
+    if (whole_depth(json) == limit)
         return stop(json, FAIL(STATUS_INVALID, "too_deep", "JSON may be nested at most %zu deep.", limit));
+    if (is_outside_records(json))
+        return pass_outside(json, kind, (Str){0});
     if (json->depth == 1) {
         json->list_start = json->used;
         json->unread = 0;
-        json->in_list = kind == NODE_ARRAY && !is_streamed_array(json) && key_holds_documents(json->key);
+        json->in_list = kind == NODE_ARRAY && !json->outline && !is_streamed_array(json) &&
+                        key_holds_documents(json->key);
     }
     json->open[json->depth++] = node_count(json);
     return add_node(json, kind, NULL, 0);
@@ -186,6 +220,10 @@ static int on_array(void *json) {
 
 static int on_close(void *context) {
     JsonParser *json = context;
+    if (!json->depth) {
+        outline_close(json->outline);
+        return true;
+    }
     size_t index = json->open[--json->depth];
     node_by_index(json, index)->span = (uint32_t)(node_count(json) - index);
     return end_value(json);
@@ -204,6 +242,8 @@ static void start_parser(JsonParser *json) {
     json->stopped = STATUS_OK;
     json->is_one_record = false;
     json->streamed_list = 0;
+    if (json->outline)
+        json->outline->depth = json->outline->wanted_depth = 0;
 }
 
 /* Blames the record in hand for the last failure, and goes on with the next line if that is allowed. */
@@ -216,6 +256,11 @@ static Status fail_at(JsonParser *json, Status status, size_t at) {
     record_begin(ingest);
     ingest->line =
         ingest->report->skipped < SKIPPED_LISTED || !can_skip ? stream_line(&ingest->stream, at) : 0;
+    if (!json->by_line && json->has_lines && status == STATUS_MALFORMED) {
+        Error error = *error_last();
+        error_set(status, error.code, error.field, "%s To leave such lines out, say `on_error=skip`.",
+                  error.detail);
+    }
     TRY(can_skip ? record_end(ingest, status) : record_locate_error(ingest, status));
     ingest->line = 0;
     start_parser(json);
@@ -253,10 +298,18 @@ static Status feed(JsonParser *json, size_t end) {
         if (yajl_parse(json->parser, (const unsigned char *)text, end - start) != yajl_status_ok) {
             size_t consumed = yajl_get_bytes_consumed(json->parser);
             at = min_size(at, start + consumed - (consumed > 0));
+            if (json->stopped == STATUS_OK && has_seen_enough(json))
+                return STATUS_OK;
+            if (json->is_script && !whole_depth(json) && strchr("w;", stream->window.data[at])) {
+                json->in_preamble = stream->window.data[at] == 'w';
+                stream->at = at + 1;
+                start_parser(json);
+                return STATUS_OK;
+            }
             status = describe_failure(json, at);
         } else if (json->since_value > json->ingest->request.limits.document_bytes * ESCAPE / 2) {
             status = record_too_large(json->ingest);
-        } else if (line_ends && json->depth) {
+        } else if (line_ends && whole_depth(json)) {
             status = FAIL(STATUS_MALFORMED, "malformed_json", "The line ends before its JSON does.");
         }
     }
@@ -300,13 +353,12 @@ static bool has_a_value_per_line(Str text) {
            !strchr(" \t]}", *second);
 }
 
-/* The X archive is a script: `window.YTD.tweets.part0 = [`. */
-static void skip_preamble(TextStream *stream) {
-    stream->at += strspn(stream->window.data, " \t\r\n");
-    Str rest = stream_rest(stream);
-    const char *equals = memchr(rest.data, '=', min_size(rest.length, 100));
-    if (equals && starts_with(rest, STR("window.")))
-        stream->at += (size_t)(equals + 1 - rest.data);
+/* The X archive is a script, and each of its parts starts like `window.YTD.tweets.part0 = [`. */
+static void skip_preamble(JsonParser *json) {
+    TextStream *stream = &json->ingest->stream;
+    stream->at += strcspn(stream_rest(stream).data, "=[{\\");
+    json->in_preamble = stream->at == stream->window.length;
+    stream->at += stream->window.data[stream->at] == '=';
 }
 
 static Status parse_body(JsonParser *json) {
@@ -315,17 +367,25 @@ static Status parse_body(JsonParser *json) {
         return FAIL_NO_MEMORY();
     start_parser(json);
     for (;;) {
-        for (size_t ready = mend_surrogates(stream); stream->at < ready;) {
+        for (size_t ready = mend_surrogates(stream); stream->at < ready && !has_seen_enough(json);) {
+            if (json->in_preamble) {
+                skip_preamble(json);
+                continue;
+            }
             const char *line_end =
                 json->by_line ? memchr(stream_rest(stream).data, '\n', ready - stream->at) : NULL;
             TRY(feed(json, line_end ? (size_t)(line_end + 1 - stream->window.data) : ready));
         }
+        if (has_seen_enough(json))
+            return STATUS_OK;
         if (stream->ended)
             break;
+        json->window_moved = true;
         TRY(stream_fill(stream));
     }
     /* Between values, yajl takes an unfinished string for the end. A line break inside one is an error. */
-    if (yajl_parse(json->parser, (const unsigned char *)"\n", 1) == yajl_status_ok && !json->depth)
+    if (yajl_parse(json->parser, (const unsigned char *)"\n", 1) == yajl_status_ok && !whole_depth(json) &&
+        !json->in_preamble)
         return STATUS_OK;
     Status status = json->stopped != STATUS_OK
                         ? json->stopped
@@ -333,33 +393,27 @@ static Status parse_body(JsonParser *json) {
     return fail_at(json, status, stream->window.length);
 }
 
-/* The first date whose order is in doubt costs one more pass, to see what all the others say. */
-static Status survey_dates(Ingest *ingest, Str column) {
-    SCOPED(arena_free) Arena scratch = {0};
-    SCOPED(ingest_close) Ingest survey = {.surveying = true};
-    IngestRequest request = ingest->request;
-    IngestReport report;
-    request.schema = NULL;
-    TRY(ingest_open(&survey, &scratch, &request, &report));
-    Status status = json_read_records(&survey);
-    /* Bad bytes further on will stop the real pass too, and be blamed on the right record there. */
-    if (status != STATUS_OK && status != STATUS_MALFORMED)
-        return status;
-    return dates_settle(ingest, &survey.dates, column);
-}
-
-Status json_read_records(Ingest *ingest) {
-    JsonParser json = {.ingest = ingest, .records = {.ingest = ingest, .survey_dates = survey_dates}};
-    if (!(json.strings = malloc(ingest->request.limits.document_bytes)))
+Status json_run_pass(JsonRecords *records, Outline *outline, bool is_first_look) {
+    Ingest *ingest = records->ingest;
+    JsonParser *json = &(JsonParser){ingest, records, outline};
+    IngestReport before = *ingest->report;
+    Str start = cell_trim(stream_rest(&ingest->stream));
+    json->is_script = starts_with(start, STR("window."));
+    json->has_lines = !json->is_script && !ingest->request.with_envelope && has_a_value_per_line(start);
+    json->by_line = json->has_lines && ingest->request.options->on_error == ON_ERROR_SKIP;
+    if (!(json->strings = malloc(ingest->request.limits.document_bytes)))
         return FAIL_NO_MEMORY();
-    ingest->report->layout = LAYOUT_NAMES[LAYOUT_DOCUMENTS];
-    skip_preamble(&ingest->stream);
-    json.by_line = ingest->request.options->on_error == ON_ERROR_SKIP && !ingest->request.with_envelope &&
-                   has_a_value_per_line(stream_rest(&ingest->stream));
-    Status status = parse_body(&json);
-    json_records_free(&json.records);
-    arena_free(&json.memory.arena);
-    buffer_free(&json.nodes);
-    free(json.strings);
-    return status;
+    ingest->surveying |= is_first_look;
+    Status status = parse_body(json);
+    json_records_free(json->records);
+    arena_free(&json->memory.arena);
+    buffer_free(&json->nodes);
+    free(json->strings);
+    if (!is_first_look || (status != STATUS_OK && !is_records_fault(status)))
+        return status;
+    *ingest->report = before;
+    ingest->surveying = false;
+    ingest->record = ingest->line = ingest->stream.at = 0;
+    json->records->has_lists |= status == STATUS_TOO_LARGE;
+    return json->window_moved ? ingest_rewind(ingest) : STATUS_OK;
 }

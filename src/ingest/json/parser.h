@@ -6,6 +6,12 @@
  * service's post to social_media_posts.c. */
 #pragma once
 
-#include "../record/record.h"
+#include "outline.h"
+#include "records.h"
 
+/* One pass over the body. `outline` may be NULL. A first look leaves the stream at its start again, and no
+ * trace in the report: whatever is wrong with the body, the last pass will meet it too. */
+Status json_run_pass(JsonRecords *records, Outline *outline, bool is_first_look);
+
+/* passes.c */
 Status json_read_records(Ingest *ingest);

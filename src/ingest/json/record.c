@@ -7,6 +7,8 @@
 static bool suits(const Ingest *ingest, NameMeaning meaning, const Node *node) {
     if (meaning.rank == 0)
         return true;
+    if (node->kind == NODE_ARRAY)
+        return meaning.role == ROLE_TEXT && node->span > 1 && node_is_in_pieces(node);
     if (node->kind != NODE_STRING && (node->kind != NODE_NUMBER || meaning.role == ROLE_TEXT))
         return false;
     return meaning.role != ROLE_TIME || reads_as_time(ingest, cell_trim(node->text));
@@ -16,6 +18,7 @@ static bool suits(const Ingest *ingest, NameMeaning meaning, const Node *node) {
 typedef struct {
     const Node *hinted[HINT_COUNT];
     bool text_is_body;
+    bool id_is_a_field; /* of the corpus, so that its ids came from elsewhere */
 } Companions;
 
 /* A text with nothing in it yields to any that has something, unless it is our own `text`. */
@@ -45,6 +48,9 @@ static Status choose_by_name(JsonRecords *records, const Node *record, RoleChoic
         int rank = rank_of(meaning, member);
         if ((!choice->node || rank < choice->rank) && suits(ingest, meaning, member)) {
             *choice = (RoleChoice){member, member->key, rank};
+            if (meaning.role == ROLE_ID)
+                others->id_is_a_field =
+                    known->settled && known->in_schema && !node_member(record, STR("fields"));
             others->text_is_body =
                 meaning.role == ROLE_TEXT ? meaning.hint == HINT_BODY : others->text_is_body;
         }
@@ -79,6 +85,8 @@ static Status fill_plain(JsonRecords *records, const Node *record) {
     if (title)
         TRY(text_report_pair(ingest, title->key, choices[ROLE_TEXT].name));
     TRY(record_set_roles(records, record, choices));
+    if (!role_option(ingest, ROLE_ID))
+        ingest->id_is_doubtful = ingest->has_several_lists || others.id_is_a_field;
     /* Our own `text` stays exactly as it was sent. */
     if (choices[ROLE_TEXT].node && !str_equal(choices[ROLE_TEXT].name, STR("text"))) {
         Str body = ingest->document.text;
@@ -109,6 +117,12 @@ static Status fill(JsonRecords *records, const Node *record) {
                           "`documents` must be an array, at the top of the body.");
     const Node *post = record;
     const Layout *layout = layout_find(ingest->request.options->layout, records->page_layout, &post);
+    if (!layout && ingest->request.options->layout != LAYOUT_DOCUMENTS && is_event_without_post(record)) {
+        ingest_warn(ingest,
+                    "Events that bring no post, such as likes, follows and deletions, were left out.");
+        ingest->left_out = true;
+        return STATUS_OK;
+    }
     if (!layout)
         return fill_plain(records, record);
     if (ingest->report->layout == LAYOUT_NAMES[LAYOUT_DOCUMENTS])
@@ -119,6 +133,8 @@ static Status fill(JsonRecords *records, const Node *record) {
 Status json_read_record(JsonRecords *records, const Node *value) {
     if (records->values.blocks)
         arena_free(&records->values);
+    if (records->sample)
+        return records->sample->is_cut ? STATUS_OK : json_sample_record(records, value);
     record_begin(records->ingest);
     records->zone = records->clock = NULL;
     records->taken_texts.length = 0;

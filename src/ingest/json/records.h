@@ -1,7 +1,7 @@
 /* Parsed JSON values to documents. */
 #pragma once
 
-#include "../record/record.h"
+#include "../record/sample.h"
 #include "social_media_layouts.h"
 
 /* The node that has a role, and what it is called. */
@@ -25,6 +25,9 @@ typedef struct {
     Arena values;                                       /* the record's arrays, written as text */
     Status (*survey_dates)(Ingest *ingest, Str column); /* parses the body again, to settle the date order */
     bool surveyed;
+    Sample *sample;   /* if set, the records go here and give no documents */
+    bool has_lists;   /* in or beside the sampled records */
+    bool has_content; /* some sampled record is surely a document, such as a post or a vector */
 } JsonRecords;
 
 /* Whether a key of an object that is no document may hold its documents. */
@@ -41,7 +44,12 @@ Status json_read_value(JsonRecords *records, const Node *value);
 
 void json_records_free(JsonRecords *records);
 
+/* Whether what is named as a text shows that its object is no page, which may have a `message` of its own. */
+bool text_makes_a_document(Str key, Str text);
+bool has_own_text(const Node *value);
+
 /* Reads one record. */
+Status json_sample_record(JsonRecords *records, const Node *record);
 Status json_read_record(JsonRecords *records, const Node *value);
 
 /* The steps of reading a record. Options override `choices`. `usual` is the type for a new field, or 0. */

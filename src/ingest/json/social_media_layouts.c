@@ -53,8 +53,9 @@ static const FeedRepost BLUESKY_REPOST = {.by = "reason.by.did|reason.by.handle"
             "entities|attachments|context_annotations|geo|in_reply_to_user|display_text_range|__twarc|"      \
             "edit_history_post_ids|referenced_posts|note_post|media_metadata|matched_media_notes|"           \
             "note_request_suggestions|suggested_source_links|suggested_source_links_with_counts")            \
-    ROW("mastodon", .signs = {"account.acct|reblogs_count", "content"},                                      \
-        .roles = {"id", "content", "created_at"}, .original = "reblog", .markup = MARKUP_HTML,               \
+    ROW("mastodon", .wrapper = "status", .signs = {"account.acct|reblogs_count", "content|status.content"},  \
+        .event_signs = "type|account.acct|created_at", .roles = {"id", "content", "created_at"},             \
+        .original = "reblog", .markup = MARKUP_HTML,                                                         \
         .fields = {{"author", "account.acct"},                                                               \
                    {"author_id", "account.id"},                                                              \
                    {"language", "language|reblog.language"},                                                 \
@@ -79,7 +80,17 @@ static const FeedRepost BLUESKY_REPOST = {.by = "reason.by.did|reason.by.handle"
                    {"replies", "replyCount", true},                                                          \
                    {"quotes", "quoteCount", true}},                                                          \
         .dropped =                                                                                           \
-            "author|record|cid|embed|labels|viewer|threadgate|$type|reply|reason|debug|feedContext|reqId")
+            "author|record|cid|embed|labels|viewer|threadgate|$type|reply|reason|debug|feedContext|reqId")   \
+    ROW("bluesky_jetstream", .signs = {"did", "commit.record.text"}, .event_signs = "did|time_us|kind",      \
+        .roles = {NULL, "commit.record.text", "commit.record.createdAt|time_us"},                            \
+        .address = "did|commit.collection|commit.rkey", .seen_at = "time_us",                                \
+        .fields = {{"author_id", "did"}, {"language", "commit.record.langs"}},                               \
+        .dropped = "commit|kind|time_us")                                                                    \
+    ROW("activitypub", .signs = {"object.attributedTo|published", "object.content"},                         \
+        .event_signs = "type|actor|object|published",                                                        \
+        .roles = {"object.id|id", "object.content", "object.published|published"}, .markup = MARKUP_HTML,    \
+        .fields = {{"author", "object.attributedTo|actor"}, {"in_reply_to", "object.inReplyTo"}},            \
+        .dropped = "object|type|to|cc|signature|@context")
 
 #define AS_ROW(...) {__VA_ARGS__},
 #define AS_NAME(name, ...) name,
@@ -111,6 +122,18 @@ static const Layout *layout_of_record(const Node *record) {
         if (node_first(record, LAYOUTS[i].signs[0], NULL) && node_first(record, LAYOUTS[i].signs[1], NULL))
             return &LAYOUTS[i];
     return NULL;
+}
+
+bool is_event_without_post(const Node *record) {
+    for (size_t i = could_be_a_post(record) ? 0 : LAYOUT_COUNT; i < LAYOUT_COUNT; i++) {
+        const char *signs = LAYOUTS[i].event_signs;
+        bool has_all = signs;
+        for (Str sign; has_all && word_list_next(&signs, &sign);)
+            has_all = node_at(record, sign);
+        if (has_all)
+            return true;
+    }
+    return false;
 }
 
 const Layout *layout_find(int choice, const Layout *of_page, const Node **post) {

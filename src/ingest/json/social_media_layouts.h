@@ -21,10 +21,12 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *wrapper;    /* a key that the post may be under */
-    const char *signs[2];   /* a post has a path from each */
-    const char *page_signs; /* or its page has one of these */
+    const char *wrapper;     /* a key that the post may be under */
+    const char *signs[2];    /* a post has a path from each */
+    const char *page_signs;  /* or its page has one of these */
+    const char *event_signs; /* a record that is no post but has all of these is another of its events */
     const char *roles[ROLE_COUNT];
+    const char *address;    /* the parts of its at:// id, if it has no id in one piece */
     const char *original;   /* the post that a repost repeats, whose text it takes */
     const char *references; /* or the list that gives its id, to be found in the page's `includes` */
     const FeedRepost *repost;
@@ -35,7 +37,7 @@ typedef struct {
     const char *dropped; /* the service's keys that are not kept; any other key is a field */
 } Layout;
 
-enum { LAYOUT_DOCUMENTS = 0, LAYOUT_COUNT = 5 };
+enum { LAYOUT_DOCUMENTS = 0, LAYOUT_COUNT = 7 };
 
 extern const Layout LAYOUTS[LAYOUT_COUNT];
 
@@ -44,6 +46,8 @@ extern const char *const LAYOUT_NAMES[];
 
 /* NULL for a plain document. Moves `*post` inside its wrapper. `choice` is the option's value. */
 const Layout *layout_find(int choice, const Layout *of_page, const Node **post);
+
+bool is_event_without_post(const Node *record);
 
 /* NULL unless the page shows which service it is from. */
 const Layout *layout_of_page(const Node *page);

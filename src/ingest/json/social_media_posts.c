@@ -56,7 +56,8 @@ static Status add_other_keys(JsonRecords *records, const Layout *layout, const N
     }
     if (record != post)
         EACH_CHILD(member, record) {
-            if (member != post && !word_list_has(layout->dropped, member->key))
+            if (member != post && interner_find(mapped_keys, member->key) == INTERNER_ABSENT &&
+                !node_member(post, member->key))
                 TRY(record_add_member(records, member));
         }
     return STATUS_OK;
@@ -139,8 +140,32 @@ static Status choose_reposts_own(JsonRecords *records, const FeedRepost *repost,
     return buffer_status(&records->id);
 }
 
+static Status make_address(JsonRecords *records, const char *paths, const Node *post, RoleChoice *id,
+                           Node *made_id) {
+    records->id.length = 0;
+    buffer_append_str(&records->id, STR("at:/"));
+    for (Str path; word_list_next(&paths, &path);) {
+        const Node *part = node_at(post, path);
+        if (!node_is(part, NODE_STRING))
+            return STATUS_OK;
+        buffer_append_str(&records->id, STR("/"));
+        buffer_append_str(&records->id, part->text);
+    }
+    *made_id = (Node){.text = buffer_str(&records->id), .span = 1, .kind = NODE_STRING};
+    *id = (RoleChoice){made_id, STR("commit.rkey")};
+    records->ingest->id_is_sure = true;
+    return buffer_status(&records->id);
+}
+
 static bool read_time(const Node *node, int64_t *time) {
     WrittenTime written;
+    Field microseconds;
+    if (node_is(node, NODE_NUMBER) && str_equal(node->key, STR("time_us")) &&
+        cell_plain_number(node->text, '.', &microseconds) && microseconds.number > 0 &&
+        microseconds.number < 1e17) {
+        *time = (int64_t)(microseconds.number / 1000);
+        return true;
+    }
     return node && written_time_parse(node->text, &written) &&
            written_time_resolve(&written, DATE_ORDER_UNKNOWN, time);
 }
@@ -165,6 +190,8 @@ Status post_fill(JsonRecords *records, const Layout *layout, const Node *record,
         TRY(choose_reposts_own(records, layout->repost, record, choices, &made_id));
     else if (layout->seen_at)
         choose_earlier_time(layout, post, &choices[ROLE_TIME]);
+    if (layout->address)
+        TRY(make_address(records, layout->address, post, &choices[ROLE_ID], &made_id));
     TRY(follow_edits(records, layout, post, &choices[ROLE_ID]));
     TRY(take_whole_text(records, layout, post, reference, &choices[ROLE_TEXT]));
     TRY(record_set_roles(records, post, choices));

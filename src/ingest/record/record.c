@@ -28,7 +28,7 @@ Status record_set_id(Ingest *ingest, Str column, Str id) {
                       field, ID_LIMIT);
 }
 
-static bool is_records_fault(Status status) {
+bool is_records_fault(Status status) {
     return status == STATUS_MALFORMED || status == STATUS_INVALID || status == STATUS_TOO_LARGE;
 }
 
@@ -79,7 +79,8 @@ Status record_end(Ingest *ingest, Status filled) {
     ingest->document.fields = BUFFER_ITEMS(&ingest->fields, Field);
     ingest->document.field_count = BUFFER_COUNT(&ingest->fields, Field);
     TRY(record_locate_error(ingest, fields_note_record(ingest)));
-    TRY(guessed_ids_note(ingest));
+    TRY(doubtful_id_keep_apart(ingest));
+    TRY(repeated_ids_note(ingest));
     ingest->report->accepted++;
     return ingest->request.sink(ingest->request.context, &ingest->document);
 }

@@ -12,11 +12,24 @@
 enum { NAME_LIMIT = 256 };
 
 /* role_options.c */
-Status text_names_split(Ingest *ingest);
+Status choices_take_options(Ingest *ingest);
 
-/* The value of the option that names a role's column, or NULL. "none" and "" ask for no column. */
+/* `choice` is a Role or CHOICE_RECORDS. */
+Status choice_set(Ingest *ingest, size_t choice, Str name, ChoiceSource source);
+const char **reported_name(IngestReport *report, size_t choice);
+bool name_means_none(const char *name);
+
+/* Lists what else could have been chosen, and warns if there is any. */
+void rivals_add(Buffer *rivals, Str name);
+Status rivals_warn(Ingest *ingest, size_t choice, Str chosen, const Buffer *rivals);
+
+/* The name of the column that was chosen for a role, or NULL. "none" and "" ask for no column. */
 const char *role_option(const Ingest *ingest, Role role);
 bool role_is_off(const Ingest *ingest, Role role);
+
+/* Whether the failure is only that a value does not suit a role that was guessed, so it can stay a field.
+ * Warns if so. */
+bool role_misfits(Ingest *ingest, Role role, Status status);
 
 /* Tells the report which column took a role; the first to do so is the one shown. */
 Status role_report(Ingest *ingest, Role role, Str name);
@@ -44,6 +57,8 @@ Status fields_report(Ingest *ingest);
 void record_begin(Ingest *ingest);
 Status record_set_id(Ingest *ingest, Str column, Str id);
 Status record_end(Ingest *ingest, Status filled);
+
+bool is_records_fault(Status status);
 
 /* Adds the record's place to the last failure. */
 Status record_locate_error(const Ingest *ingest, Status status);
@@ -77,6 +92,10 @@ bool is_prose(Str text);
 void field_warnings_observe(InputField *input, const Field *field, const Document *document);
 Status field_warnings_report(Ingest *ingest, const InputField *input);
 
-/* guessed_ids.c */
-Status guessed_ids_note(Ingest *ingest);
-Status guessed_ids_check(const Ingest *ingest);
+/* doubtful_ids.c */
+Status doubtful_id_keep_apart(Ingest *ingest);
+void doubtful_ids_warn(Ingest *ingest);
+
+/* repeated_ids.c */
+Status repeated_ids_note(Ingest *ingest);
+Status repeated_ids_check(const Ingest *ingest);

@@ -1,9 +1,13 @@
-/* The options `id_field`, `text_field` and `time_field`, and reporting which columns took those roles. */
+/* The choices of columns, from options or otherwise, and reporting which columns took those roles. */
 #include "record.h"
 
-static const char *const ROLE_OPTIONS[ROLE_COUNT] = {"id_field", "text_field", "time_field"};
+enum { RIVALS_SHOWN = 120 };
 
-Status text_names_split(Ingest *ingest) {
+static const char *const PARTS[CHOICE_COUNT] = {"id", "text", "time", "list of records"};
+static const char *const ROLE_OPTIONS[CHOICE_COUNT] = {"id_field", "text_field", "time_field",
+                                                       "records_field"};
+
+static Status text_names_split(Ingest *ingest) {
     const char *names = role_option(ingest, ROLE_TEXT);
     if (!names || !strchr(names, ','))
         return STATUS_OK;
@@ -15,22 +19,69 @@ Status text_names_split(Ingest *ingest) {
     return STATUS_OK;
 }
 
-const char *role_option(const Ingest *ingest, Role role) {
-    const IngestOptions *options = ingest->request.options;
-    return role == ROLE_ID     ? options->id_field
-           : role == ROLE_TEXT ? options->text_field
-                               : options->time_field;
+Status choice_set(Ingest *ingest, size_t choice, Str name, ChoiceSource source) {
+    TRY(str_copy(ingest->arena, name, &name));
+    ingest->choices[choice] = (Choice){name.data, source};
+    ingest->id_is_doubtful |= choice == ROLE_ID && source == CHOICE_GUESSED;
+    return choice == ROLE_TEXT ? text_names_split(ingest) : STATUS_OK;
 }
 
-bool role_is_off(const Ingest *ingest, Role role) {
-    const char *name = role_option(ingest, role);
+Status choices_take_options(Ingest *ingest) {
+    const IngestOptions *options = ingest->request.options;
+    const char *names[] = {options->id_field, options->text_field, options->time_field,
+                           options->records_field};
+    for (size_t i = 0; i < CHOICE_COUNT; i++)
+        if (names[i])
+            ingest->choices[i] = (Choice){names[i], CHOICE_GIVEN, .is_option = true};
+    return text_names_split(ingest);
+}
+
+void rivals_add(Buffer *rivals, Str name) {
+    char shortened[48];
+    str_copy_valid(shortened, sizeof shortened, name);
+    if (rivals->length < RIVALS_SHOWN)
+        buffer_printf(rivals, "%s`%s%s`", rivals->length ? ", " : "", shortened,
+                      name.length < sizeof shortened ? "" : "…");
+    else if (rivals->data[rivals->length - 1] == '`')
+        buffer_append_str(rivals, STR(" or others"));
+}
+
+Status rivals_warn(Ingest *ingest, size_t choice, Str chosen, const Buffer *rivals) {
+    SCOPED(buffer_free) Buffer name = {0};
+    rivals_add(&name, chosen);
+    TRY(buffer_status(&name));
+    TRY(buffer_status(rivals));
+    if (rivals->length)
+        ingest_warn(ingest, "%s was taken as the %s, which could also be %s. Choose with `%s=`.", name.data,
+                    PARTS[choice], rivals->data, ROLE_OPTIONS[choice]);
+    return STATUS_OK;
+}
+
+const char *role_option(const Ingest *ingest, Role role) {
+    return ingest->choices[role].name;
+}
+
+bool name_means_none(const char *name) {
     return name && (!*name || strcmp(name, "none") == 0);
 }
 
-static const char **reported_name(IngestReport *report, Role role) {
-    return role == ROLE_ID     ? &report->id_field
-           : role == ROLE_TEXT ? &report->text_field
-                               : &report->time_field;
+bool role_is_off(const Ingest *ingest, Role role) {
+    return name_means_none(role_option(ingest, role));
+}
+
+bool role_misfits(Ingest *ingest, Role role, Status status) {
+    if (status != STATUS_INVALID || ingest->choices[role].source != CHOICE_GUESSED ||
+        ingest->column_is_ambiguous)
+        return false;
+    ingest_warn(ingest, "Some values in `%.80s` cannot be the %s, and were kept as a field.",
+                role_option(ingest, role), PARTS[role]);
+    return true;
+}
+
+const char **reported_name(IngestReport *report, size_t choice) {
+    const char **names[] = {&report->id_field, &report->text_field, &report->time_field,
+                            &report->records_field};
+    return names[choice];
 }
 
 Status role_report(Ingest *ingest, Role role, Str name) {
@@ -67,7 +118,7 @@ static Str name_not_found(const Ingest *ingest, Role role) {
 Status roles_check(const Ingest *ingest) {
     for (Role role = 0; role < ROLE_COUNT; role++) {
         Str missing = name_not_found(ingest, role);
-        if (!missing.data)
+        if (!missing.data || !ingest->choices[role].is_option)
             continue;
         SCOPED(buffer_free) Buffer known = {0};
         for (uint32_t field_id = 0; field_id < ingest->names.count && known.length < 400; field_id++)

@@ -28,7 +28,7 @@ Status ingest_open(Ingest *ingest, Arena *arena, const IngestRequest *request, I
         TRY(options_reset(&ingest->scratch, ingest_options, defaults));
         ingest->request.options = defaults;
     }
-    TRY(text_names_split(ingest));
+    TRY(choices_take_options(ingest));
     TRY(dates_open(ingest));
     return stream_open(&ingest->stream, &ingest->request);
 }
@@ -45,6 +45,8 @@ void ingest_close(Ingest *ingest) {
     schema_free(&ingest->own_schema);
     interner_free(&ingest->names);
     str_map_free(&ingest->first_ids);
+    str_map_free(&ingest->doubtful_ids);
+    buffer_free(&ingest->longer_id);
     Buffer *buffers[] = {&ingest->input_fields, &ingest->fields, &ingest->field_ids,   &ingest->counts,
                          &ingest->term_keys,    &ingest->vector, &ingest->joined_text, &ingest->joined_time};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)

@@ -47,6 +47,14 @@ typedef struct {
     bool found;
 } TextName;
 
+/* The column that has a role in this upload, or the list with its records. No name leaves that to the reader.
+ */
+typedef struct {
+    const char *name;
+    ChoiceSource source;
+    bool is_option; /* of this very upload, which must therefore have it */
+} Choice;
+
 typedef struct {
     IngestRequest request; /* with every default filled in */
     IngestReport *report;
@@ -61,19 +69,25 @@ typedef struct {
     Document document;
     Buffer fields, field_ids, counts, term_keys, vector, joined_text, joined_time;
     bool left_out;   /* the record is valid but gives no document, as an outdated edit does */
-    bool id_is_sure; /* so guessed_ids.c need not check it */
+    bool id_is_sure; /* so repeated_ids.c need not check it */
 
-    TextName *text_names; /* none unless `text_field` has a comma */
+    Choice choices[CHOICE_COUNT]; /* by Role, and then the records' */
+    TextName *text_names;         /* none unless `text_field` has a comma */
     size_t text_name_count;
 
     StrMap first_ids; /* when the id column was guessed, each with the hash of its text */
     size_t id_clashes, ids_sampled;
 
+    bool id_is_doubtful, has_several_lists;
+    StrMap doubtful_ids; /* by their hashes, with how many records had each */
+    Buffer longer_id;
+    size_t ids_kept_apart;
+
     Zone *zone;            /* of `tz` */
     StrMap zones;          /* the names in a column of zones, each with its Zone or NULL */
     char unknown_zone[48]; /* the first in that column */
     DateOrder date_order;
-    bool surveying; /* this pass only gathers `dates` */
+    bool surveying; /* this pass only gathers `dates`, or a sample */
     DateEvidence dates;
     bool column_is_ambiguous; /* the last failure is the whole column's, so it cannot be skipped */
     bool assumed_utc, read_spreadsheet_days;

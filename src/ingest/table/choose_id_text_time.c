@@ -1,10 +1,7 @@
-/* Which columns are the id, the text and the time: by option, else by name, else by content. */
+/* Which columns are the id, the text and the time: those that roles_choose() left to it go by name. */
 #include "table.h"
 
-#include <limits.h>
 #include <stdlib.h>
-
-enum { RANK_BY_CONTENT = INT_MAX };
 
 static TableColumn *find_column(const Table *table, Str wanted) {
     TableColumn *found = NULL;
@@ -34,18 +31,23 @@ static Status take_text_names(Table *table) {
                              : STATUS_OK;
 }
 
-/* A column that an option names has the role, and no other column has. */
+/* A column that was chosen has the role, and no other column has. A guessed date may still take a time of
+ * day. */
 static Status take_option(Table *table, Role role) {
     Str wanted = str_from(role_option(table->ingest, role));
     if (!wanted.data)
         return STATUS_OK;
     EACH_COLUMN(column, table) {
-        if (column->meaning.role == role)
+        if (column->meaning.role == role &&
+            (role != ROLE_TIME || table->ingest->choices[role].source == CHOICE_GIVEN))
             column->meaning.role = ROLE_NONE;
     }
     TableColumn *named = role_is_off(table->ingest, role) ? NULL : find_column(table, wanted);
     if (!named)
         return role == ROLE_TEXT && table->ingest->text_names ? take_text_names(table) : STATUS_OK;
+    /* A name that was shortened is remembered as later samples will have it. */
+    if (named->name.length > NAME_LIMIT)
+        table->ingest->choices[role].name = input_field(table->ingest, named->field_id)->name.data;
     table->roles[role] = named;
     named->meaning = (NameMeaning){role, 0};
     named->holds_ids |= role == ROLE_ID && !table->is_download;
@@ -56,31 +58,7 @@ Status roles_take_options(Table *table) {
     TRY(ALLOC(&table->ingest->scratch, table->texts, table->width));
     for (Role role = 0; role < ROLE_COUNT; role++)
         TRY(take_option(table, role));
-    EACH_COLUMN(column, table) {
-        table->has_named_time |= column->meaning.role == ROLE_TIME;
-    }
     return roles_check(table->ingest);
-}
-
-Status roles_sample(Table *table, TableColumn *column, Str cell) {
-    WrittenTime written;
-    if (column->spread || cell_absence(cell) != PRESENT)
-        return STATUS_OK;
-    if (!column->present && column->meaning.role == ROLE_NONE && !table->has_named_time &&
-        !role_option(table->ingest, ROLE_TIME) && !cell_is_digits(cell) &&
-        written_time_parse(cell, &written) && written.has_clock)
-        column->meaning = (NameMeaning){ROLE_TIME, RANK_BY_CONTENT};
-    if (column->meaning.hint != HINT_PARENT_ID &&
-        (!table->shape->last_header_line || cell_number_style(cell) != NOT_A_NUMBER))
-        return STATUS_OK;
-    uint64_t hash = str_hash(cell, column->field_id);
-    size_t known = table->sample.count;
-    uint32_t number;
-    TRY(interner_add(&table->sample, (Str){(const char *)&hash, sizeof hash}, &number));
-    column->sampled++;
-    column->repeats += number < known;
-    column->sentences += number == known && is_prose(cell);
-    return STATUS_OK;
 }
 
 static bool holds_spreadsheet_days(const TableColumn *column) {
@@ -97,8 +75,9 @@ static bool is_own_id(const Table *table, const TableColumn *column) {
     const TableColumn *text = table->roles[ROLE_TEXT];
     if (!text || is_corpus_field(table, column))
         return false;
+    const SampledColumn *sampled = sample_find(&table->sample, column->name);
     return name_is_id_of(column->name, text->name) ||
-           (!column->repeats &&
+           (sampled && !sampled->repeats &&
             (table->shape->last_header_line || !name_is_id_of(STR("comment id"), text->name)));
 }
 
@@ -110,24 +89,19 @@ static bool suits_role(const Table *table, const TableColumn *column) {
     if (column->meaning.role == ROLE_ID)
         return is_ours ||
                (column->present && (column->meaning.hint != HINT_PARENT_ID || is_own_id(table, column)));
-    if (column->meaning.rank == RANK_BY_CONTENT)
-        return table->roles[ROLE_TEXT] && column->times == table->ingest->record &&
-               !is_corpus_field(table, column);
     return holds_spreadsheet_days(column) || (column->times && 2 * column->times >= column->present) ||
            (is_ours && (column->times || !column->present));
 }
 
-/* The suitable column with the surest name. If several suit by their content alone, none is chosen. */
+/* The suitable column with the surest name. */
 static TableColumn *best_for(const Table *table, Role role) {
     TableColumn *best = NULL;
-    size_t suiting = 0;
     EACH_COLUMN(column, table) {
         if (column->meaning.role != role || !suits_role(table, column))
             continue;
-        suiting++;
         best = best && best->meaning.rank <= column->meaning.rank ? best : column;
     }
-    return suiting > 1 && best->meaning.rank == RANK_BY_CONTENT ? NULL : best;
+    return best;
 }
 
 static TableColumn *with_hint(const Table *table, Hint hint) {
@@ -143,20 +117,6 @@ static TableColumn *words_with_hint(const Table *table, Hint hint) {
     return column && column->styles[NOT_A_NUMBER] > column->booleans ? column : NULL;
 }
 
-/* The one column with many different sentences. The answers to choose from are sentences too, but repeat. */
-static TableColumn *only_prose(const Table *table) {
-    TableColumn *found = NULL;
-    EACH_COLUMN(column, table) {
-        if (!column->sentences || 4 * column->sentences < column->sampled ||
-            column->meaning.role != ROLE_NONE || is_corpus_field(table, column))
-            continue;
-        if (found)
-            return NULL;
-        found = column;
-    }
-    return found;
-}
-
 static int compare_ranks(const void *a, const void *b) {
     const TableColumn *first = *(TableColumn *const *)a, *second = *(TableColumn *const *)b;
     int order = first->meaning.rank - second->meaning.rank;
@@ -168,7 +128,7 @@ static Status find_texts(Table *table) {
     TableColumn *headline = words_with_hint(table, HINT_HEADLINE), *text = best_for(table, ROLE_TEXT);
     TableColumn *body = text ? text : with_hint(table, HINT_BODY);
     bool titled = title && body && body->meaning.hint == HINT_BODY && (text || !body->present);
-    if (!(table->roles[ROLE_TEXT] = text = titled ? body : text ? text : only_prose(table)))
+    if (!(table->roles[ROLE_TEXT] = text = titled ? body : text))
         return STATUS_OK;
     if (titled)
         texts[table->text_count++] = title;
@@ -201,7 +161,7 @@ static Status settle_text(Table *table) {
 
 /* An export of several sources may have ids for only some, or for none of these rows. Our own `id`, left
  * empty throughout, asks for new ones. */
-static void settle_id(Table *table) {
+static Status settle_id(Table *table) {
     TableColumn **ids = &table->roles[ROLE_ID];
     *ids = *ids ? *ids : best_for(table, ROLE_ID);
     EACH_COLUMN(column, table) {
@@ -210,6 +170,14 @@ static void settle_id(Table *table) {
     }
     table->fills_ids = *ids && !table->is_download && ((*ids)->present || (*ids)->meaning.rank > 1);
     table->link = with_hint(table, HINT_LINK);
+    Ingest *ingest = table->ingest;
+    if (!*ids || role_option(ingest, ROLE_ID) || table->is_download)
+        return STATUS_OK;
+    ingest->id_is_doubtful = is_corpus_field(table, *ids);
+    const TableColumn *text = table->roles[ROLE_TEXT];
+    bool is_guess =
+        text && (*ids)->meaning.hint == HINT_PARENT_ID && !name_is_id_of((*ids)->name, text->name);
+    return is_guess ? choice_set(ingest, ROLE_ID, (*ids)->name, CHOICE_GUESSED) : STATUS_OK;
 }
 
 static Status settle_time(Table *table) {
@@ -222,8 +190,7 @@ static Status settle_time(Table *table) {
             continue;
         if (time && column->clocks == column->present)
             table->clock = column;
-        else if (!time && column->meaning.rank != RANK_BY_CONTENT &&
-                 (column->times || column->meaning.rank <= 1))
+        else if (!time && (column->times || column->meaning.rank <= 1))
             input_field(ingest, column->field_id)->resembles_time = true;
     }
     if (!time)
@@ -240,7 +207,7 @@ static Status settle_time(Table *table) {
 
 Status roles_settle(Table *table) {
     TRY(settle_text(table));
-    settle_id(table);
+    TRY(settle_id(table));
     TRY(settle_time(table));
     for (Role role = 0; role < ROLE_COUNT; role++) {
         if (!table->roles[role])

@@ -38,7 +38,10 @@ static bool could_be_name(Str cell, size_t column) {
 
 static bool has_known_name(const Ingest *ingest, Str cell) {
     for (Role role = 0; role < ROLE_COUNT; role++)
-        if (role_option(ingest, role) && names_alike(cell, str_from(role_option(ingest, role))))
+        if (names_alike(cell, str_from(role_option(ingest, role))) ||
+            (ingest->request.schema->choices[role].source &&
+             !name_means_none(ingest->request.schema->choices[role].name) &&
+             names_alike(cell, str_from(ingest->request.schema->choices[role].name))))
             return true;
     for (size_t i = 0; i < ingest->text_name_count; i++)
         if (names_alike(cell, ingest->text_names[i].name))

@@ -39,6 +39,13 @@ static Str corpus_spelling(const Table *table, const Str *header, Str name) {
     return name;
 }
 
+/* A survey names its columns with whole questions. Room is left for the number of a repeated name. */
+static void append_shortened(Buffer *made, Str name) {
+    char start[NAME_LIMIT - 16];
+    str_copy_valid(start, sizeof start, name);
+    buffer_printf(made, "%s…", start);
+}
+
 static Status name_column(Table *table, const Str *header, size_t index, Str name) {
     Ingest *ingest = table->ingest;
     TableColumn *column = &table->columns[index];
@@ -58,6 +65,8 @@ static Status name_column(Table *table, const Str *header, size_t index, Str nam
     SCOPED(buffer_free) Buffer made = {0};
     if (column->unnamed)
         buffer_printf(&made, "column_%zu", index + 1);
+    else if (name.length > NAME_LIMIT)
+        append_shortened(&made, name);
     else
         buffer_append_str(&made, prefixed ? name : corpus_spelling(table, header, name));
     while (!prefixed && !made.failed && interner_find(&ingest->names, buffer_str(&made)) != INTERNER_ABSENT)
@@ -79,5 +88,5 @@ Status columns_name(Table *table, const Str *header, size_t width) {
         if (name.length || !table->shape->header_line)
             table->named_width = i + 1;
     }
-    return roles_take_options(table);
+    return STATUS_OK;
 }

@@ -7,8 +7,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { SAMPLED_ROWS = 500 };
-
 static bool needs_guard(Str text) {
     return text.length && text.data[0] && strchr("=+-@\t\r'", text.data[0]);
 }
@@ -144,6 +142,17 @@ static Status read_header(Table *table) {
     return columns_name(table, csv.cells, csv.count);
 }
 
+static Status sample_row(Table *table, const CsvReader *csv) {
+    if (!row_fits(table, csv))
+        return STATUS_OK;
+    EACH_COLUMN(column, table) {
+        Str name = input_field(table->ingest, column->field_id)->name;
+        TRY(sample_add(table->ingest, &table->sample, name, (Str){0}, cell_of(table, csv, column)));
+    }
+    sample_end_record(table->ingest, &table->sample);
+    return STATUS_OK;
+}
+
 static Status observe_row(Table *table, const CsvReader *csv) {
     Ingest *ingest = table->ingest;
     if (!row_fits(table, csv))
@@ -152,12 +161,8 @@ static Status observe_row(Table *table, const CsvReader *csv) {
                    : record_locate_error(ingest, refuse_row(table, csv));
     table->lacks_guards |=
         table->is_download && needs_guard(csv->cells[ROLE_TEXT]) && !is_guarded(csv->cells[ROLE_TEXT]);
-    EACH_COLUMN(column, table) {
-        Str cell = cell_of(table, csv, column);
-        if (ingest->record <= SAMPLED_ROWS && !table->is_download)
-            TRY(roles_sample(table, column, cell));
-        column_observe(table, column, cell, csv->line);
-    }
+    EACH_COLUMN(column, table)
+    column_observe(table, column, cell_of(table, csv, column), csv->line);
     return STATUS_OK;
 }
 
@@ -234,6 +239,14 @@ static Status make_id(Table *table, const CsvReader *csv) {
     return STATUS_OK;
 }
 
+static Status keep_misfit(Table *table, const CsvReader *csv, Role role, Status status) {
+    const TableColumn *column = table->roles[role];
+    if (!role_misfits(table->ingest, role, status))
+        return status;
+    return record_add(table->ingest, column->field_id,
+                      &(Field){.type = FIELD_TEXT, .text = cell_of(table, csv, column)});
+}
+
 static Status fill_record(Table *table, const CsvReader *csv) {
     Ingest *ingest = table->ingest;
     if (!row_fits(table, csv))
@@ -244,8 +257,9 @@ static Status fill_record(Table *table, const CsvReader *csv) {
         id = cell_without_point(id);
     /* Documents that all have the id NA would replace each other. */
     if (ids && id.length &&
-        (table->is_download || role_option(ingest, ROLE_ID) || cell_absence(id) != MISSING))
-        TRY(record_set_id(ingest, ids->name, id));
+        (table->is_download || ingest->choices[ROLE_ID].source == CHOICE_GIVEN ||
+         cell_absence(id) != MISSING))
+        TRY(keep_misfit(table, csv, ROLE_ID, record_set_id(ingest, ids->name, id)));
     TRY(set_text(table, csv));
     if (table->has_spread) {
         TRY(gather_spread_columns(table, csv, SPREAD_COUNTS));
@@ -253,7 +267,7 @@ static Status fill_record(Table *table, const CsvReader *csv) {
     }
     bool clock_taken = false;
     if (table->roles[ROLE_TIME])
-        TRY(set_time(table, csv, &clock_taken));
+        TRY(keep_misfit(table, csv, ROLE_TIME, set_time(table, csv, &clock_taken)));
     if (table->fills_ids && !ingest->document.id.data)
         TRY(make_id(table, csv));
     Node vector = {.kind = NODE_STRING, .text = table->vector ? cell_of(table, csv, table->vector) : STR("")};
@@ -275,7 +289,7 @@ static Status pass_over_rows(Table *table, Status (*visit)(Table *, const CsvRea
     csv_reader_open(&csv, &table->ingest->stream, table->shape->dialect);
     for (;;) {
         TRY(next_record(table, &csv));
-        if (!csv.count)
+        if (!csv.count || (visit == sample_row && table->sample.is_cut))
             return STATUS_OK;
         record_begin(table->ingest);
         table->ingest->line = csv.line;
@@ -286,13 +300,17 @@ static Status pass_over_rows(Table *table, Status (*visit)(Table *, const CsvRea
 static void table_free(Table *table) {
     buffer_free(&table->nodes);
     str_map_free(&table->idless_rows);
-    interner_free(&table->sample);
+    sample_free(&table->sample);
 }
 
 Status table_read(Ingest *ingest, const TableShape *shape) {
-    SCOPED(table_free) Table table = {.ingest = ingest, .shape = shape};
+    SCOPED(table_free) Table table = {.ingest = ingest, .shape = shape, .sample.is_survey = shape->is_survey};
     ingest->report->layout = "table";
     TRY(read_header(&table));
+    if (!table.is_download)
+        TRY(pass_over_rows(&table, sample_row));
+    TRY(roles_choose(ingest, &table.sample));
+    TRY(roles_take_options(&table));
     TRY(pass_over_rows(&table, observe_row));
     if (!ingest->record && stream_line(&ingest->stream, ingest->stream.window.length) == 1)
         return FAIL(STATUS_MALFORMED, "malformed_csv",

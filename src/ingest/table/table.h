@@ -1,8 +1,10 @@
 /* CSV and TSV. The delimiter and the header's line are guessed from the first rows. The table is then read
- * twice. The first pass counts what each column holds, which settles the columns that are the id, the text
- * and the time, and the types of the others. The second pass makes a document of each row. */
+ * twice, after a sample of its rows has shown the columns that their names do not. The first pass counts what
+ * each column holds, which settles the id, the text and the time, and the types of the others. The second
+ * pass makes a document of each row. */
 #pragma once
 
+#include "../record/sample.h"
 #include "../record/timestamps.h"
 #include "guess_delimiter_and_header.h"
 
@@ -20,7 +22,6 @@ typedef struct {
     /* Counted in the first pass. */
     size_t present, booleans, digits, times, spreadsheet_days, clocks, long_ids, pointed_ids, rounded_ids,
         vectors, short_codes, pairs;
-    size_t sampled, repeats, sentences; /* in the first rows, if it could take a role by its content */
     size_t styles[NUMBER_STYLES];
     char unsure[32],
         stray[32]; /* the first number whose mark is in doubt, and the first cell that is no number */
@@ -44,12 +45,11 @@ typedef struct {
     TableColumn *roles[ROLE_COUNT], *clock, *zone, *link, *vector;
     TableColumn **texts; /* the first `joined_texts` make the text, and the others replace an empty one */
     size_t text_count, joined_texts;
-    bool has_named_time;
     bool fills_ids;    /* a row with an empty id gets one from its content */
     bool lacks_guards; /* it has a text that our download would have put an apostrophe before */
     bool has_spread;
     Buffer nodes;
-    Interner sample;    /* the first rows' cells, as hashes */
+    Sample sample;
     StrMap idless_rows; /* by their hashes, with how many had each */
     char made_id[sizeof "0123456789abcdef"];
 } Table;
@@ -70,7 +70,4 @@ Status columns_settle(Table *table);
 
 /* choose_id_text_time.c */
 Status roles_take_options(Table *table);
-
-/* Before column_observe(), in the first rows. */
-Status roles_sample(Table *table, TableColumn *column, Str cell);
 Status roles_settle(Table *table);

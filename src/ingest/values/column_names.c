@@ -26,6 +26,29 @@ static const char *const HINT_NAMES[HINT_COUNT] = {
     [HINT_LINK] = "url|link|permalink|postlink|posturl",
 };
 
+#define ADDRESS_WORDS "address|street|location|useragent|agent|path|地址|住所"
+
+static const char *const SUGGESTING_WORDS[] = {
+    [SUGGESTS_ID] = "id|uuid|guid|key|ref|reference|number|no|nr|#|编号|单号|番号",
+    [SUGGESTS_TEXT] =
+        "?|？|text|description|comment|review|feedback|message|body|post|answer|response|remark|note|"
+        "summary|title|headline|subject|query|question|utterance|verbatim|narrative|complaint|"
+        "内容|评论|评价|反馈|描述|意见|建议",
+    [SUGGESTS_LABEL] =
+        "name|nickname|author|product|company|category|tag|keyword|名|昵称|商品|" ADDRESS_WORDS,
+    [SUGGESTS_ADDRESS] = ADDRESS_WORDS,
+    [SUGGESTS_TIME] = "time|timestamp|date|ts|at|utc|created|ctime|时间|日期",
+    [SUGGESTS_FIRST_TIME] = "created|create|creation|opened|submitted|submit|posted|published|received|sent|"
+                            "start|started|review|创建|发布|提交|评论",
+    [SUGGESTS_LATER_TIME] =
+        "updated|update|modified|edited|last|closed|resolved|solved|replied|reply|response|end|"
+        "scraped|crawled|更新|回复",
+    [SUGGESTS_OTHER_TIME] = "birth|birthday|birthdate|born|dob|due|deadline|expires|expiry|joined|出生",
+    [SUGGESTS_OTHER_THING] =
+        "user|author|customer|client|account|member|reviewer|owner|sender|requester|assignee|"
+        "agent|employee|profile|phone|product|order|parent|reply|thread|channel|用户|商品",
+};
+
 static const char COUNT_NAMES[] = "reach|count|followers|following|likes|shares|views|impressions|retweets|"
                                   "replies|comments|engagement|engagements|visitors";
 
@@ -59,6 +82,27 @@ NameMeaning name_meaning(Str name) {
     return (NameMeaning){ROLE_NONE, 0, hint};
 }
 
+/* Words end at anything but a letter, and where a capital follows a small letter. */
+static bool is_word_edge(Str name, size_t at) {
+    if (!at || at == name.length)
+        return true;
+    uint8_t before = (uint8_t)name.data[at - 1], after = (uint8_t)name.data[at];
+    return !isalpha(before) || !isalpha(after) || (islower(before) && isupper(after));
+}
+
+bool name_suggests(Str name, Suggestion suggestion) {
+    Str word;
+    for (const char *list = SUGGESTING_WORDS[suggestion]; word_list_next(&list, &word);)
+        for (size_t at = 0, end = word.length; end <= name.length; at++, end++) {
+            if ((name.data[at] | 32) != (word.data[0] | 32) || !is_word_edge(name, at) ||
+                strncasecmp(name.data + at, word.data, word.length) != 0)
+                continue;
+            if (is_word_edge(name, end) || (name.data[end] == 's' && is_word_edge(name, end + 1)))
+                return true;
+        }
+    return false;
+}
+
 bool names_alike(Str a, Str b) {
     char first[SIMPLE_NAME_SIZE], second[SIMPLE_NAME_SIZE];
     Str simple = simplify(a, first);
@@ -85,7 +129,8 @@ bool name_ends_in_id(Str name) {
     if (name.length < 2 || strncasecmp(name.data + name.length - 2, "id", 2) != 0)
         return false;
     const char *word = name.data + name.length - 2;
-    return word == name.data || strchr(" _.-", word[-1]) || (*word == 'I' && islower((uint8_t)word[-1]));
+    return word == name.data || strchr(" _.-", word[-1]) || (word[-1] & 0x80 && *word == 'I') ||
+           (*word == 'I' && islower((uint8_t)word[-1]));
 }
 
 bool name_says_utc(Str name) {

@@ -4,7 +4,13 @@
 #include "cells.h"
 
 /* The parts of a document that a column can fill. Any other column is a field. */
-typedef enum { ROLE_ID, ROLE_TEXT, ROLE_TIME, ROLE_COUNT, ROLE_NONE = ROLE_COUNT } Role;
+typedef enum {
+    ROLE_ID = CHOICE_ID,
+    ROLE_TEXT = CHOICE_TEXT,
+    ROLE_TIME = CHOICE_TIME,
+    ROLE_COUNT,
+    ROLE_NONE = ROLE_COUNT
+} Role;
 
 /* What else a name tells. */
 typedef enum {
@@ -26,6 +32,21 @@ typedef struct {
 } NameMeaning;
 
 NameMeaning name_meaning(Str name);
+
+/* What one of a name's words may suggest, where the whole name is not known. */
+typedef enum {
+    SUGGESTS_ID,
+    SUGGESTS_TEXT,
+    SUGGESTS_LABEL, /* several words, but no prose */
+    SUGGESTS_ADDRESS,
+    SUGGESTS_TIME,
+    SUGGESTS_FIRST_TIME,
+    SUGGESTS_LATER_TIME,
+    SUGGESTS_OTHER_TIME,  /* not that of anything that happened to the record */
+    SUGGESTS_OTHER_THING, /* than the record itself, such as its author */
+} Suggestion;
+
+bool name_suggests(Str name, Suggestion suggestion);
 
 /* Equal but for letter case, spaces and punctuation. */
 bool names_alike(Str a, Str b);

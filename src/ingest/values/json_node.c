@@ -69,3 +69,29 @@ Status node_write(const Node *node, const Node *omitted, Buffer *output) {
         write_children(node, omitted, output);
     return buffer_status(output);
 }
+
+bool node_is_in_pieces(const Node *node) {
+    if (!node_is(node, NODE_ARRAY))
+        return false;
+    EACH_CHILD(piece, node) {
+        if (piece->kind != NODE_STRING && !node_member(piece, STR("type")))
+            return false;
+    }
+    return true;
+}
+
+/* Two bare strings in a row are lines, since no change of style parts them. */
+Status node_join_pieces(const Node *node, Arena *arena, Str *text) {
+    SCOPED(buffer_free) Buffer joined = {0};
+    bool follows_string = false;
+    EACH_CHILD(piece, node) {
+        const Node *words = piece->kind == NODE_STRING ? piece : node_member(piece, STR("text"));
+        if (follows_string && words == piece)
+            buffer_append(&joined, "\n", 1);
+        if (node_is(words, NODE_STRING))
+            buffer_append_str(&joined, words->text);
+        follows_string = words == piece;
+    }
+    TRY(buffer_status(&joined));
+    return str_copy(arena, joined.length ? buffer_str(&joined) : STR(""), text);
+}

@@ -33,3 +33,8 @@ const Node *node_first(const Node *object, const char *paths, Str *path);
 
 /* Appends the node as JSON, leaving out the child `omitted`, if any. */
 Status node_write(const Node *node, const Node *omitted, Buffer *output);
+
+/* Whether it is a text in pieces, as chats keep formatted ones: a list of strings, and of objects with a
+ * `type`. */
+bool node_is_in_pieces(const Node *node);
+Status node_join_pieces(const Node *node, Arena *arena, Str *text);

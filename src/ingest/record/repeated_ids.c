@@ -4,7 +4,7 @@
 
 enum { SAMPLE = 2048, CLASHING_ONE_IN = 4 };
 
-Status guessed_ids_note(Ingest *ingest) {
+Status repeated_ids_note(Ingest *ingest) {
     const Document *document = &ingest->document;
     const char *column = ingest->report->id_field;
     if (ingest->report->accepted >= SAMPLE || !document->id.data || !column || role_option(ingest, ROLE_ID) ||
@@ -19,7 +19,7 @@ Status guessed_ids_note(Ingest *ingest) {
     return STATUS_OK;
 }
 
-Status guessed_ids_check(const Ingest *ingest) {
+Status repeated_ids_check(const Ingest *ingest) {
     if (ingest->id_clashes < 2 || ingest->id_clashes * CLASHING_ONE_IN < ingest->ids_sampled)
         return STATUS_OK;
     const char *column = ingest->report->id_field;
