@@ -96,6 +96,7 @@ paths:
         - {$ref: "#/components/parameters/IdField"}
         - {$ref: "#/components/parameters/TextField"}
         - {$ref: "#/components/parameters/TimeField"}
+        - {$ref: "#/components/parameters/RecordsField"}
         - {$ref: "#/components/parameters/OnError"}
         - {$ref: "#/components/parameters/Input"}
         - {$ref: "#/components/parameters/Layout"}
@@ -534,6 +535,7 @@ paths:
         - {$ref: "#/components/parameters/IdField"}
         - {$ref: "#/components/parameters/TextField"}
         - {$ref: "#/components/parameters/TimeField"}
+        - {$ref: "#/components/parameters/RecordsField"}
         - {$ref: "#/components/parameters/OnError"}
         - {$ref: "#/components/parameters/Input"}
         - {$ref: "#/components/parameters/Layout"}
@@ -884,6 +886,7 @@ paths:
         - {$ref: "#/components/parameters/IdField"}
         - {$ref: "#/components/parameters/TextField"}
         - {$ref: "#/components/parameters/TimeField"}
+        - {$ref: "#/components/parameters/RecordsField"}
         - {$ref: "#/components/parameters/OnError"}
         - {$ref: "#/components/parameters/Input"}
         - {$ref: "#/components/parameters/Layout"}
@@ -1385,6 +1388,7 @@ paths:
         - {$ref: "#/components/parameters/IdField"}
         - {$ref: "#/components/parameters/TextField"}
         - {$ref: "#/components/parameters/TimeField"}
+        - {$ref: "#/components/parameters/RecordsField"}
         - {$ref: "#/components/parameters/OnError"}
         - {$ref: "#/components/parameters/Input"}
         - {$ref: "#/components/parameters/Layout"}
@@ -1602,6 +1606,11 @@ components:
       name: text_field
       in: query
       description: The column or key with the text, several with commas to join them, or `none`.
+      schema: {type: string}
+    RecordsField:
+      name: records_field
+      in: query
+      description: The key of the JSON list that holds the records, with dots if it is nested, or `none`.
       schema: {type: string}
     TimeField:
       name: time_field
@@ -2153,7 +2162,7 @@ components:
     Upload:
       type: object
       required: [corpus, received, added, updated, total, skipped, errors, dry_run, input, layout, id_field,
-                 text_field, time_field, fields, warnings]
+                 text_field, time_field, records_field, fields, warnings]
       properties:
         corpus: {type: string}
         received: {type: integer, description: "Records in the body, the skipped among them."}
@@ -2171,6 +2180,7 @@ components:
         id_field: {type: [string, "null"]}
         text_field: {type: [string, "null"]}
         time_field: {type: [string, "null"]}
+        records_field: {type: [string, "null"], description: "The JSON list that was read, if it was named or looked for."}
         fields:
           type: array
           items:

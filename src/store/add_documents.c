@@ -53,6 +53,7 @@ static Status publish_batch(Change *change, const Batch *batch, const Updates *u
                 "UPDATE corpora SET date_order = max(date_order, ?), decimal_mark = max(decimal_mark, ?) "
                 "WHERE id = ?",
                 INT(schema->date_order), INT(schema->decimal_mark), INT(id)));
+    TRY(corpora_keep_choices(change->write, id, schema));
     if (batch->key)
         TRY(EXECUTE(change->write, "INSERT INTO receipts VALUES (?, ?, ?, ?, ?, ?, ?)", INT(id),
                     STRING(batch->key), INT(batch->fingerprint), INT(outcome->added), INT(outcome->updated),

@@ -173,8 +173,10 @@ def filled(failing):
         (gzip.compress(json.dumps({"documents": TEXTS}).encode()), {"Content-Encoding": "gzip"}),
         ((ROOT / "tests/fixtures/exports/listening_utf16.tsv").read_bytes(), {"Content-Type": "text/csv"}),
         ((ROOT / "tests/fixtures/exports/mastodon.json").read_bytes(), {}),
+        (b'{"a": {"b": [{"Case ID": 1, "x": "it came late again", "y": "it was cold too"}]}}', {}),
+        (b"Case ID,Said,On\n1,it came late again,2025-06-10\n", {}),
     ],
-    ids=["ndjson", "gzip", "table", "export"],
+    ids=["ndjson", "gzip", "table", "export", "nested", "guessed"],
 )
 def test_an_upload(failing, name, body, headers):
     def stored(_):

@@ -4,8 +4,8 @@ import pytest
 from support import samples
 
 
-def fit(daemon, name, rows):
-    daemon.upload(name, rows)
+def fit(daemon, name, rows, **options):
+    daemon.upload(name, rows, **options)
     return daemon.read(daemon.fit(name))
 
 
@@ -40,7 +40,8 @@ def test_a_field_that_leaves_many_unassigned_is_named(daemon, name):
 
 
 def test_sentences_taken_for_categories_are_pointed_out(daemon, name):
-    model = fit(daemon, name, [{"remark": f"{row['text']} {row['id']}"} for row in samples.themed(30)])
+    rows = [{"remark": f"{row['text']} {row['id']}"} for row in samples.themed(30)]
+    model = fit(daemon, name, rows, text_field="none")
     assert any("`remark`" in warning and "text_field" in warning for warning in model["warnings"])
 
 

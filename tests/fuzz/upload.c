@@ -37,12 +37,14 @@ static Status check(void *schema, const Document *document) {
 }
 
 void fuzz_upload(IngestBody body) {
-    static const char *const settings[][2] = {
-        {"id_field", "user.id"},      {"text_field", "content"},   {"time_field", "date"},
-        {"tz", "Europe/Berlin"},      {"charset", "windows-1252"}, {"layout", "mastodon"},
-        {"date_order", "year_first"}, {"epoch", "spreadsheet"},    {"quotes", "none"},
-        {"decimal", "comma"},         {"header_row", "0"},         {"header_row", "2"},
-        {"as_text", "user,score"}};
+    static const char *const settings[][2] = {{"id_field", "user.id"},      {"text_field", "content"},
+                                              {"time_field", "date"},       {"tz", "Europe/Berlin"},
+                                              {"charset", "windows-1252"},  {"layout", "mastodon"},
+                                              {"date_order", "year_first"}, {"epoch", "spreadsheet"},
+                                              {"quotes", "none"},           {"decimal", "comma"},
+                                              {"header_row", "0"},          {"header_row", "2"},
+                                              {"as_text", "user,score"},    {"records_field", "data.items"},
+                                              {"records_field", "none"}};
     SCOPED(arena_free) Arena arena = {0};
     SCOPED(schema_free) Schema schema = {0};
     Random random = {body.bytes.length};

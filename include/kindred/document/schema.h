@@ -13,6 +13,22 @@ typedef enum {
 } DateOrder;
 typedef enum { DECIMAL_UNKNOWN = 0, DECIMAL_POINT = 1, DECIMAL_COMMA = 2 } DecimalMark;
 
+/* The columns that uploads take for the id, the text and the time, and the list that holds JSON's records.
+ * The numbers of these and of the sources are stored. */
+enum { CHOICE_ID, CHOICE_TEXT, CHOICE_TIME, CHOICE_RECORDS, CHOICE_COUNT };
+typedef enum {
+    CHOICE_NONE = 0,
+    CHOICE_UNRECORDED = 1, /* the documents came before choices were kept */
+    CHOICE_GUESSED = 2,
+    CHOICE_GIVEN = 3,
+} ChoiceSource;
+
+typedef struct {
+    ChoiceSource source;
+    bool is_new; /* and so is yet to be stored */
+    char name[1024];
+} ColumnChoice;
+
 /* Starts as {0}. Fields are numbered from 0 in order of arrival and never leave.
  *
  * A value that cannot take its field's type without loss ("unknown" among numbers) keeps its own, so
@@ -23,6 +39,7 @@ typedef struct {
     DateOrder date_order;
     DecimalMark decimal_mark;
     size_t dimensions; /* of every vector; 0 before the first */
+    ColumnChoice choices[CHOICE_COUNT];
 } Schema;
 
 static inline size_t schema_field_count(const Schema *schema) {
