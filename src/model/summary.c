@@ -1,12 +1,13 @@
 #include "summary.h"
 #include "kindred/metrics/coherence.h"
+#include "kindred/metrics/cohesion.h"
 #include "kindred/view/reads.h"
 
 #include <math.h>
 
 /* By cluster; NULL where they do not apply. */
 typedef struct {
-    double *coherences, *usages;
+    double *cohesions, *coherences, *usages;
     double mean_coherence;
     int32_t *modes; /* [k][category_count] */
 } Extras;
@@ -35,6 +36,17 @@ static Status measure_coherence(const Run *run, Arena *arena, const FitResults *
         TRY(top_term_ids(arena, results, cluster, &lists[cluster]));
     return coherence_npmi(run, &results->training->features.term_counts, lists, k, extras->coherences,
                           &extras->mean_coherence);
+}
+
+/* Fields and coordinates are not compared by angle, and have their silhouettes. */
+static Status measure_cohesion(const Run *run, Arena *arena, const Features *features, const Fit *fit,
+                               Extras *extras) {
+    bool by_vectors = features->encoded || features->source == SOURCE_VECTOR;
+    if (!source_is_terms(features->source) && !(by_vectors && features->matrix.columns >= LEAST_EMBEDDING))
+        return STATUS_OK;
+    TRY(ALLOC(arena, extras->cohesions, fit->k));
+    return cohesion_measure(run, by_vectors ? &features->matrix : &features->term_counts,
+                            features->vocabulary.idf, fit->assignments.labels, fit->k, extras->cohesions);
 }
 
 static Status measure_usage(Arena *arena, const Fit *fit, size_t rows, Extras *extras) {
@@ -128,6 +140,8 @@ static cJSON *cluster_json(Arena *arena, const FitResults *results, const Extras
         int32_t code = extras->modes[cluster * features->category_count + i];
         json_add_str(modes, column->name, code < 0 ? (Str){0} : column->levels[code]);
     }
+    if (extras->cohesions)
+        json_add_number(object, "cohesion", round(100 * extras->cohesions[cluster]) / 100);
     return object;
 }
 
@@ -191,6 +205,7 @@ Status summary_save(const Run *run, const FitResults *results, Bundle *bundle) {
     Extras extras = {.mean_coherence = NAN};
     if (features->vocabulary.count && fit->k)
         TRY(measure_coherence(run, &scratch, results, &extras));
+    TRY(measure_cohesion(run, &scratch, features, fit, &extras));
     if (fit->assignments.weights)
         TRY(measure_usage(&scratch, fit, features->rows, &extras));
     if (features->category_count)

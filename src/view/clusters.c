@@ -14,6 +14,8 @@ Status cluster_add_summary(cJSON *object, const FitSummary *summary, size_t fitt
             json_add_array(object, "examples");
         else if (!json_get(object, member->string))
             json_add_copy(object, member->string, member);
+    if (!json_get(object, "cohesion"))
+        json_add_null(object, "cohesion");
     *examples = cJSON_DetachItemFromObjectCaseSensitive(stored, "examples");
     return json_lost_a_child(object) ? FAIL_NO_MEMORY() : STATUS_OK;
 }
