@@ -41,7 +41,8 @@ static float cosine(const Pairing *job, size_t first, size_t second) {
 
 static Status measure_cluster(void *context, Chunk chunk) {
     const Pairing *job = context;
-    size_t cluster = chunk.begin, start = job->groups.starts[cluster], size = group_size(&job->groups, cluster);
+    size_t cluster = chunk.begin, start = job->groups.starts[cluster],
+           size = group_size(&job->groups, cluster);
     size_t outsiders = job->groups.starts[job->groups.count] - size;
     job->cohesions[cluster] = NAN;
     if (size < 2 || outsiders == 0)
@@ -56,10 +57,12 @@ static Status measure_cluster(void *context, Chunk chunk) {
     }
     TRY(sort_descending(across, pairs, order));
     for (size_t pair = 0; pair < pairs; pair++) {
-        size_t member = random_below(&random, size), other = (member + 1 + random_below(&random, size - 1)) % size;
+        size_t member = random_below(&random, size),
+               other = (member + 1 + random_below(&random, size - 1)) % size;
         alike += cosine(job, start + member, start + other) > across[order[pairs / CHANCE_ONE_IN]];
     }
-    job->cohesions[cluster] = fmax((CHANCE_ONE_IN * (double)alike / (double)pairs - 1) / (CHANCE_ONE_IN - 1), 0);
+    job->cohesions[cluster] =
+        fmax((CHANCE_ONE_IN * (double)alike / (double)pairs - 1) / (CHANCE_ONE_IN - 1), 0);
     return STATUS_OK;
 }
 

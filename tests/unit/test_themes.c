@@ -79,6 +79,65 @@ TEST(stored_themes_assign_unseen_rows) {
     assert_fails(themes_load(&fit.state, &unseen, &loaded), "damaged");
 }
 
+/* Only `taught` rows of the last of `k` planted themes are labelled, and one more theme is empty. Returns the
+ * share of its unseen rows that join it or, if none was taught, that are unassigned. */
+static double share_of_last_theme(size_t rows, size_t k, size_t taught) {
+    SCOPED(arena_free) Arena arena = {0};
+    ThemeData content = planted(&arena, rows, k, 4), unseen = planted(&arena, 100 * k, k, 5);
+    ThemeSpace space;
+    Themes themes;
+    Assignments found;
+    int32_t *labels;
+    content.from_text = unseen.from_text = true;
+    assert_ok(theme_space_create(&RUN, &arena, &content, (RowList){0}, k, k, &space));
+    assert_ok(ALLOC(&arena, labels, space.sample.count));
+    for (size_t i = 0, met = 0; i < space.sample.count; i++) {
+        size_t theme = space.sample.rows[i] % k;
+        labels[i] = theme < k - 1 || met++ < taught ? (int32_t)theme : CLUSTER_NONE;
+    }
+    assert_ok(themes_learn(&RUN, &arena, &content, &space, labels, k + 1, &themes));
+    assert_ok(themes_assign(&RUN, &arena, &themes, &unseen, NULL, &found));
+    size_t right = 0, kept = 0;
+    for (size_t row = 0; row < 100 * k; row++) {
+        bool last = row % k == k - 1;
+        right += last && found.labels[row] == (taught ? (int32_t)k - 1 : CLUSTER_NONE);
+        kept += !last && found.labels[row] == (int32_t)(row % k);
+    }
+    assert_true(kept >= 95 * (k - 1));
+    return (double)right / 100;
+}
+
+TEST(a_new_subject_is_unassigned_until_it_has_a_small_theme) {
+    assert_true(share_of_last_theme(2000, 5, 0) >= 0.95);
+    assert_true(share_of_last_theme(2000, 5, 15) >= 0.85);
+}
+
+TEST(a_row_that_has_a_theme_must_fit_clearly_worse_to_lose_it) {
+    enum { ROWS = 400, UNKNOWN = 20 };
+    SCOPED(arena_free) Arena arena = {0};
+    ThemeData content = planted(&arena, ROWS, 4, 6);
+    uint32_t unknown[ROWS] = {0}, *documents;
+    Themes themes;
+    Assignments fresh, loyal, old;
+    assert_ok(all_rows(&arena, ROWS, &documents));
+    content =
+        (ThemeData){content.counts, .from_text = true, .unknown_terms = unknown, .row_documents = documents};
+    Fit fit = discovered(&RUN, &arena, &content, 4, &themes);
+    for (uint32_t row = 0; row < ROWS; row++)
+        unknown[row] = row % UNKNOWN;
+    assert_ok(themes_assign(&RUN, &arena, &themes, &content, NULL, &fresh));
+    assert_ok(themes_assign(&RUN, &arena, &themes, &content, &(Loyalty){fit.assignments.labels}, &loyal));
+    themes.novelty = (NoveltyTest){0};
+    assert_ok(themes_assign(&RUN, &arena, &themes, &content, NULL, &old));
+    size_t saved = 0;
+    for (size_t row = 0; row < ROWS; row++) {
+        assert_true(old.labels[row] >= 0 && (fresh.labels[row] < 0 || loyal.labels[row] >= 0));
+        assert_true(unknown[row] < UNKNOWN - 1 || loyal.reasons[row] == REASON_POOR_FIT);
+        saved += loyal.labels[row] != fresh.labels[row];
+    }
+    assert_true(saved >= ROWS / UNKNOWN);
+}
+
 TEST(rows_beyond_the_sample_are_assigned_as_well) {
     enum { ROWS = 33000 };
     SCOPED(arena_free) Arena arena = {0};
@@ -254,6 +313,8 @@ int main(void) {
         cmocka_unit_test(incremental_kmeans_in_batches_makes_the_same_moves),
         cmocka_unit_test(planted_themes_are_found_and_counted),
         cmocka_unit_test(stored_themes_assign_unseen_rows),
+        cmocka_unit_test(a_new_subject_is_unassigned_until_it_has_a_small_theme),
+        cmocka_unit_test(a_row_that_has_a_theme_must_fit_clearly_worse_to_lose_it),
         cmocka_unit_test(rows_beyond_the_sample_are_assigned_as_well),
         cmocka_unit_test(the_thread_count_changes_no_bit),
         cmocka_unit_test(a_cancelled_run_stops),
