@@ -2468,7 +2468,7 @@ components:
         score: {type: number}
     Cluster:
       type: object
-      required: [id, label, size, share, terms, examples, within_ss, silhouette]
+      required: [id, label, size, share, terms, examples, within_ss, silhouette, cohesion]
       properties:
         id: {type: integer}
         label: {type: string}
@@ -2478,6 +2478,13 @@ components:
         examples: {type: array, items: {$ref: "#/components/schemas/Example"}}
         within_ss: {$ref: "#/components/schemas/Figure"}
         silhouette: {$ref: "#/components/schemas/Figure"}
+        cohesion:
+          type: [number, "null"]
+          minimum: 0
+          maximum: 1
+          description: >-
+            How well its members hold together: under 0.15 is a grab-bag, and from 0.3 it is a real theme. Null for
+            fields, a cluster of one, an only cluster, and models made before it was measured.
         coherence: {$ref: "#/components/schemas/Figure"}
         usage: {type: number, description: The mean of its weight over the documents.}
         center:
