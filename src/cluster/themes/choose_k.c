@@ -28,7 +28,10 @@ static const double FEW_ROWS = 300;
 
 /* Where no level is this stable, themes run into each other and a broad cluster is an arbitrary mixture of
  * them. The graph is then trusted less, and the words lead to finer clusters. */
-static const double CLEAR_STABILITY = 0.45, LEAST_TRUST = 0.2;
+static const double CLEAR_STABILITY = 0.45, LEAST_TRUST = 0.1;
+
+/* Vectors draw like texts together, so their graph is this much more stable than the words' on any corpus. */
+static const double STABILITY_OF_VECTORS = 0.1;
 
 /* There no one k stands out either, and averaging over a range of them keeps chance from choosing. */
 static const double BLUR_OF_K = 0.6;
@@ -89,9 +92,10 @@ static Level mean_level(const KSearch *search, size_t i, double width) {
 }
 
 static double trust_in_graph(const KSearch *search) {
+    double clear = CLEAR_STABILITY + (search->embedding->vector_mean ? STABILITY_OF_VECTORS : 0);
     double trust = LEAST_TRUST;
     for (size_t i = 0; i < search->count; i++)
-        trust = fmax(trust, pow(mean_level(search, i, 0).stability / CLEAR_STABILITY, 3));
+        trust = fmax(trust, pow(mean_level(search, i, 0).stability / clear, 3));
     return fmin(trust, 1);
 }
 

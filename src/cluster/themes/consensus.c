@@ -10,9 +10,6 @@
 
 enum { STARTS = 6, PASSES = 20, SPARE_PASSES = 6, MANY_CLUSTERS = 256 };
 
-/* Beside vectors, words with a smaller share than this do not vote. */
-static const float LEAST_VOTING_SHARE = 0.05F;
-
 typedef struct {
     const Run *run;
     const Embedding *embedding;
@@ -79,8 +76,7 @@ size_t consensus_starts(size_t k) {
 
 Status consensus_find(const Run *run, const Embedding *embedding, size_t k, int32_t *labels) {
     SCOPED(arena_free) Arena scratch = {0};
-    bool by_words = !embedding->vector_mean || embedding->word_share >= LEAST_VOTING_SHARE;
-    Ensemble ensemble = {run, embedding, k, consensus_starts(k), by_words ? 2 : 1};
+    Ensemble ensemble = {run, embedding, k, consensus_starts(k), words_count(embedding) ? 2 : 1};
     TRY(ensemble_allocate(&scratch, &ensemble));
     TRY(parallel_for(run, ensemble.starts, 1, cast_votes, &ensemble));
     TRY(parallel_for(run, ensemble.starts, 1, reconcile, &ensemble));

@@ -38,3 +38,8 @@ Status graph_random_walks(const Run *run, Arena *arena, const Matrix *walk, size
  * Markov stability of Delvenne, Yaliraki and Barahona (2010). Those that end on their own row do
  * not count. */
 Status markov_stability(const RandomWalks *walks, const int32_t *labels, size_t k, double *stability);
+
+/* communities.c: fills labels[rows] with `count` communities. Rows are together where steps between them are
+ * `resolution` times as likely as by chance, so none is much above that fraction of the rows. */
+Status graph_communities(const Run *run, const Matrix *walk, float resolution, int32_t *labels,
+                         size_t *count);

@@ -3,11 +3,11 @@
 
 Status themes_partition(const Run *run, Arena *arena, const Embedding *embedding, bool choose, Fit *fit,
                         int32_t *labels) {
-    size_t rows = embedding->points.rows;
+    size_t rows = embedding->points.rows, max_k = fit->k;
     choose = choose && fit->k > 1;
     if (choose) {
         Run choosing = run_stage(run, "choosing k", 0, 0.5);
-        TRY(themes_choose_k(&choosing, arena, embedding, fit->k, fit));
+        TRY(themes_choose_k(&choosing, arena, embedding, max_k, fit));
     }
     if (fit->k == 1 || fit->k == rows) {
         for (size_t row = 0; row < rows; row++)
@@ -15,5 +15,9 @@ Status themes_partition(const Run *run, Arena *arena, const Embedding *embedding
         return STATUS_OK;
     }
     Run clustering = run_stage(run, "clustering", choose ? 0.5 : 0, 1);
-    return consensus_find(&clustering, embedding, fit->k, labels);
+    TRY(consensus_find(&clustering, embedding, fit->k, labels));
+    if (!choose || !words_count(embedding) || embedding->terms.columns == 0)
+        return STATUS_OK;
+    TRY(small_themes_separate(run, embedding, max_k, labels, &fit->k));
+    return phrasings_merge(run, &embedding->terms, labels, &fit->k);
 }

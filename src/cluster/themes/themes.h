@@ -4,7 +4,8 @@
  * 2. Terms are weighted by IDF, and by how local they are in the sample's neighbour graph.
  * 3. The sample is embedded by an SVD, and smoothed over that graph. Vectors, if any, join both.
  * 4. Unless k is given, it is chosen by Markov stability and by what the clusters tell of the words. The
- *    clusters are the consensus of several runs of spherical k-means.
+ *    clusters are the consensus of several runs of spherical k-means. Where k was chosen, small themes are
+ *    then set apart, and the phrasings of one theme merged.
  * 5. A linear classifier is trained on them, and it alone assigns documents (classifier.h).
  * 6. A text whose copies swamp a theme gets a cluster of its own. */
 #pragma once
@@ -73,6 +74,11 @@ typedef struct {
     float word_share;   /* 0 to 1: how much the terms count beside them */
 } Embedding;
 
+/* Beside vectors, words with a very small share follow something else, such as the language. */
+static inline bool words_count(const Embedding *embedding) {
+    return !embedding->vector_mean || embedding->word_share >= 0.05F;
+}
+
 /* embedding.c: embeds the sample, for telling up to `k` themes apart. It adjusts term_weights[counts.columns]
  * as term_weights_by_locality() does. */
 Status embedding_create(const Run *run, Arena *arena, const ThemeData *data, RowList sample, size_t k,
@@ -126,6 +132,15 @@ Status consensus_find(const Run *run, const Embedding *embedding, size_t k, int3
 
 /* The number of those starts; all may run at once. */
 size_t consensus_starts(size_t k);
+
+/* small_themes.c: gives the next labels after *k, up to `max_k`, to small groups of rows that are unlike both
+ * their cluster and the corpus. The embedding has terms. */
+Status small_themes_separate(const Run *run, const Embedding *embedding, size_t max_k, int32_t *labels,
+                             size_t *k);
+
+/* phrasings.c: merges those of the *k clusters, at least two, that say the same thing in different ways. The
+ * rest are numbered anew, and empty ones dropped. */
+Status phrasings_merge(const Run *run, const Matrix *terms, int32_t *labels, size_t *k);
 
 /* multinomial_em.c: improves labels[rows] by a few rounds of EM for a mixture of multinomials, in which a
  * document's evidence is averaged with its neighbours'. It uses the rare words that the embedding leaves
