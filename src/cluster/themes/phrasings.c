@@ -8,56 +8,62 @@
 
 #include <math.h>
 
-/* A theme's branches are this many times as alike as it is to the nearest other branch. */
-static const double LEAST_CONTRAST = 4;
+/* A branch's naming is the most by which a term's share of each child's rows exceeds its share of the rows
+ * outside. Its contrast is how many times as alike its children are as it is to its sibling. */
+static const float LEAST_NAMING = 0.5F, LEAST_CONTRAST = 4;
 
-/* Some term is in this much more of each branch's rows than of the rows outside. */
-static const float LEAST_NAMING = 0.5F;
+/* Slots that all templates fill, such as a product, lower the contrast. None is needed where the naming is
+ * plain and the rows' mean squared distance from their clusters' means shows them to be templates. */
+static const float PLAIN_NAMING = 0.9F, TEMPLATE_SPREAD = 0.65F;
 
 /* With fewer rows outside, a theme would be the corpus's own subject, and its name the brand. */
 static const float LEAST_OUTSIDE = 0.25F;
 
 typedef struct {
-    float rows;
+    float rows, spread; /* the second is summed over the first */
     float *holders; /* [terms]; a branch takes over those of its left child */
-    double cosine;  /* between its two children */
-    bool named;
+    float cosine;   /* between its two children */
+    float naming;
     int32_t theme; /* plus one, or 0 while it may be several */
 } Branch;
 
-static bool share_a_name(const Branch *left, const Branch *right, const Branch *all, size_t terms) {
-    float outside = all->rows - left->rows - right->rows;
+static float naming_of(const Branch *left, const Branch *right, const Branch *all, size_t terms) {
+    float outside = all->rows - left->rows - right->rows, most = 0;
     if (outside < LEAST_OUTSIDE * all->rows || left->rows == 0 || right->rows == 0)
-        return false;
+        return 0;
     for (size_t term = 0; term < terms; term++) {
         float a = left->holders[term], b = right->holders[term];
-        float needed = LEAST_NAMING + (all->holders[term] - a - b) / outside;
-        if (a >= needed * left->rows && b >= needed * right->rows)
-            return true;
+        if (a > most * left->rows && b > most * right->rows)
+            most = fmaxf(most, fminf(a / left->rows, b / right->rows) - (all->holders[term] - a - b) / outside);
     }
-    return false;
+    return most;
+}
+
+static bool is_one_theme(const Branch *branch, const Branch *parent) {
+    return (branch->naming >= LEAST_NAMING && branch->cosine >= LEAST_CONTRAST * parent->cosine) ||
+           (branch->naming >= PLAIN_NAMING && branch->spread <= TEMPLATE_SPREAD * branch->rows);
 }
 
 /* Makes branches[2 k - 1], one for each node of the tree. */
-static Status measure_branches(Arena *arena, const Matrix *terms, const int32_t *labels, const Tree *tree,
-                               Branch *branches) {
+static Status measure_branches(Arena *arena, const Matrix *terms, const int32_t *labels, const Scatter *scatter,
+ const Tree *tree, Branch *branches) {
     Branch all = {(float)terms->rows};
     TRY(ALLOC(arena, all.holders, terms->columns));
-    for (size_t leaf = 0; leaf < tree->leaves; leaf++)
+    for (size_t leaf = 0; leaf < tree->leaves; leaf++) {
+        branches[leaf] = (Branch){(float)scatter->sizes[leaf], (float)scatter->cluster_ss[leaf]};
         TRY(ALLOC(arena, branches[leaf].holders, terms->columns));
-    for (size_t row = 0; row < terms->rows; row++) {
-        branches[labels[row]].rows++;
+    }
+    for (size_t row = 0; row < terms->rows; row++)
         for (size_t entry = terms->starts[row]; entry < terms->starts[row + 1]; entry++) {
             branches[labels[row]].holders[terms->indices[entry]]++;
             all.holders[terms->indices[entry]]++;
         }
-    }
     for (size_t i = 0; i + 1 < tree->leaves; i++) {
         const double *merge = merge_at(tree, i);
         const Branch *left = &branches[(size_t)merge[MERGE_LEFT]],
                      *right = &branches[(size_t)merge[MERGE_RIGHT]];
-        branches[tree->leaves + i] = (Branch){left->rows + right->rows, left->holders, 1 - merge[MERGE_HEIGHT],
-                                              share_a_name(left, right, &all, terms->columns)};
+        branches[tree->leaves + i] = (Branch){left->rows + right->rows, left->spread + right->spread, left->holders, (float)(1 - merge[MERGE_HEIGHT]),
+                                              naming_of(left, right, &all, terms->columns)};
         vector_add_scaled(left->holders, 1, right->holders, terms->columns);
     }
     return STATUS_OK;
@@ -72,7 +78,7 @@ static size_t number_themes(const Tree *tree, Branch *branches) {
             size_t node = (size_t)merge_at(tree, i)[side];
             Branch *child = &branches[node];
             bool whole = node < tree->leaves ? child->rows > 0
-                                             : child->named && child->cosine >= LEAST_CONTRAST * parent->cosine;
+                                             : is_one_theme(child, parent);
             child->theme = parent->theme ? parent->theme : whole ? ++count : 0;
         }
     }
@@ -90,7 +96,7 @@ Status phrasings_merge(const Run *run, const Matrix *terms, int32_t *labels, siz
     Leaves leaves = {&scatter.means, .linkage = LINKAGE_AVERAGE, .cosine = true};
     TRY(linkage_tree(&quiet, &scratch, &leaves, &(PointIndex){0}, &tree));
     TRY(ALLOC(&scratch, branches, 2 * *k - 1));
-    TRY(measure_branches(&scratch, terms, labels, &tree, branches));
+    TRY(measure_branches(&scratch, terms, labels, &scatter, &tree, branches));
     *k = number_themes(&tree, branches);
     for (size_t row = 0; row < terms->rows; row++)
         labels[row] = branches[labels[row]].theme - 1;

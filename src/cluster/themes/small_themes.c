@@ -13,16 +13,14 @@
 
 enum { FEWEST_ROWS = 8, ONE_ROW_IN = 200 };
 
-static const float RESOLUTION = 16;
+static const float RESOLUTION = 14;
 
-/* The share of a theme's steps to other rows that stay within it. */
-static const float LEAST_COHESION = 0.35F;
+/* A community's cohesion is the share of its steps to other rows that stay within it. */
+static const float LEAST_COHESION = 0.45F;
 
-/* The cosine of its words with the rest of its cluster's. */
-static const float MOST_COSINE = 0.15F;
-
-/* How much its rows have in common with all the others, beside what those have with each other. */
-static const float MOST_COMMONNESS = 0.5F;
+/* How much it may have in common with the other rows at the corpus's usual cohesion. More cohesion adds to
+ * that. */
+static const float USUAL_OVERLAP = 0.35F;
 
 /* A community that is more than this of its cluster has one already. */
 static const float MOST_OF_CLUSTER = 0.6F;
@@ -37,18 +35,23 @@ typedef struct {
     float *own, *rest; /* [terms], scratch */
 } Clusters;
 
-static float cohesion(const Matrix *walk, const int32_t *communities, RowList members) {
-    float staying = 0, all = 0;
-    for (size_t i = 0; i < members.count; i++) {
-        uint32_t row = members.rows[i];
+/* Fills cohesions[groups->count], and returns their mean over the rows. */
+static float measure_cohesions(const Matrix *walk, const int32_t *communities, const Grouping *groups,
+                               float *cohesions) {
+    float total = 0;
+    for (size_t row = 0; row < walk->rows; row++) {
         Entries steps = sparse_entries(walk, row);
-        for (size_t step = 0; step < steps.count; step++) {
-            float chance = steps.indices[step] == row ? 0 : steps.values[step];
-            staying += communities[steps.indices[step]] == communities[row] ? chance : 0;
+        float staying = 0, all = 0;
+        for (size_t i = 0; i < steps.count; i++) {
+            float chance = steps.indices[i] == row ? 0 : steps.values[i];
+            staying += communities[steps.indices[i]] == communities[row] ? chance : 0;
             all += chance;
         }
+        float share = all > 0 ? staying / all : 0;
+        cohesions[communities[row]] += share / (float)group_size(groups, (size_t)communities[row]);
+        total += share;
     }
-    return all > 0 ? staying / all : 0;
+    return total / (float)walk->rows;
 }
 
 static size_t host_of(const Clusters *clusters, RowList members) {
@@ -61,7 +64,9 @@ static size_t host_of(const Clusters *clusters, RowList members) {
     return host;
 }
 
-static bool is_distinct(const Clusters *clusters, RowList members) {
+/* The overlap has two parts: the cosine of its words with the rest of its cluster's, and what its rows have in
+ * common with all the others, as a share of what those have with each other. */
+static bool is_distinct(const Clusters *clusters, RowList members, float most_overlap) {
     const Matrix *terms = clusters->terms;
     size_t host = host_of(clusters, members), width = terms->columns;
     if ((float)clusters->shared[host] > MOST_OF_CLUSTER * (float)clusters->sizes[host])
@@ -73,14 +78,14 @@ static bool is_distinct(const Clusters *clusters, RowList members) {
         if ((size_t)clusters->labels[members.rows[i]] == host)
             row_add_scaled(terms, members.rows[i], -1, rest);
     }
-    float lengths = sqrtf(vector_dot(own, own, width) * vector_dot(rest, rest, width));
-    if (vector_dot(own, rest, width) >= MOST_COSINE * lengths)
-        return false;
+    vector_normalize(rest, width);
+    float cosine = vector_dot(own, rest, width) / fmaxf(sqrtf(vector_dot(own, own, width)), 1);
     memcpy(rest, clusters->total, width * sizeof *rest);
     vector_add_scaled(rest, -1, own, width);
     float others = (float)(terms->rows - members.count);
-    return vector_dot(own, rest, width) / (float)members.count <
-           MOST_COMMONNESS * (vector_dot(rest, rest, width) - others) / others;
+    float common = vector_dot(own, rest, width) / (float)members.count;
+    float usual = (vector_dot(rest, rest, width) - others) / others;
+    return usual > 0 && cosine + common / usual < most_overlap;
 }
 
 static void set_apart(Clusters *clusters, RowList members, size_t label) {
@@ -109,10 +114,6 @@ static Status clusters_create(Arena *arena, const Matrix *terms, int32_t *labels
     return STATUS_OK;
 }
 
-static RowList members_of(const Grouping *groups, size_t group) {
-    return (RowList){group_size(groups, group), groups->members + groups->starts[group]};
-}
-
 Status small_themes_separate(const Run *run, const Embedding *embedding, size_t max_k, int32_t *labels,
                              size_t *k) {
     SCOPED(arena_free) Arena scratch = {0};
@@ -127,13 +128,14 @@ Status small_themes_separate(const Run *run, const Embedding *embedding, size_t 
     TRY(group_by_label(&scratch, communities, rows, count, &groups));
     TRY(ALLOC(&scratch, cohesions, count));
     TRY(ALLOC(&scratch, order, count));
-    for (size_t community = 0; community < count; community++)
-        if (group_size(&groups, community) >= max_size(FEWEST_ROWS, rows / ONE_ROW_IN))
-            cohesions[community] = cohesion(&embedding->walk, communities, members_of(&groups, community));
+    float usual = measure_cohesions(&embedding->walk, communities, &groups, cohesions);
     TRY(sort_descending(cohesions, count, order));
     TRY(clusters_create(&scratch, &embedding->terms, labels, *k, &clusters));
-    for (size_t i = 0; i < count && cohesions[order[i]] >= LEAST_COHESION && *k < max_k; i++)
-        if (is_distinct(&clusters, members_of(&groups, order[i])))
-            set_apart(&clusters, members_of(&groups, order[i]), (*k)++);
+    for (size_t i = 0; i < count && cohesions[order[i]] >= LEAST_COHESION && *k < max_k; i++) {
+        RowList members = {group_size(&groups, order[i]), groups.members + groups.starts[order[i]]};
+        if (members.count >= max_size(FEWEST_ROWS, rows / ONE_ROW_IN) &&
+            is_distinct(&clusters, members, USUAL_OVERLAP + cohesions[order[i]] - usual))
+            set_apart(&clusters, members, (*k)++);
+    }
     return STATUS_OK;
 }
