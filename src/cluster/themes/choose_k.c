@@ -16,9 +16,11 @@ enum {
     FIRST_PASSES = 10,
     LEVEL_PASSES = 2,
     LEVEL_DIVISOR = 12,
-    FIRST_STREAM = 1000,
-    STEPS = 3
+    FIRST_STREAM = 1000
 };
+
+/* Neighbours by both words and vectors are closer, so a walk must be longer to leave a mere part of a theme. */
+enum { STEPS = 3, STEPS_BY_BOTH = 5 };
 
 /* In units of stability: a nat saved on a word, and a nat of ln k. */
 static const double WORTH_OF_INFORMATION = 0.6, COST_OF_CLUSTERS = 0.12;
@@ -29,9 +31,6 @@ static const double FEW_ROWS = 300;
 /* Where no level is this stable, themes run into each other and a broad cluster is an arbitrary mixture of
  * them. The graph is then trusted less, and the words lead to finer clusters. */
 static const double CLEAR_STABILITY = 0.45, LEAST_TRUST = 0.1;
-
-/* Vectors draw like texts together, so their graph is this much more stable than the words' on any corpus. */
-static const double STABILITY_OF_VECTORS = 0.1;
 
 /* There no one k stands out either, and averaging over a range of them keeps chance from choosing. */
 static const double BLUR_OF_K = 0.6;
@@ -92,10 +91,9 @@ static Level mean_level(const KSearch *search, size_t i, double width) {
 }
 
 static double trust_in_graph(const KSearch *search) {
-    double clear = CLEAR_STABILITY + (search->embedding->vector_mean ? STABILITY_OF_VECTORS : 0);
     double trust = LEAST_TRUST;
     for (size_t i = 0; i < search->count; i++)
-        trust = fmax(trust, pow(mean_level(search, i, 0).stability / clear, 3));
+        trust = fmax(trust, pow(mean_level(search, i, 0).stability / CLEAR_STABILITY, 3));
     return fmin(trust, 1);
 }
 
@@ -115,7 +113,8 @@ Status themes_choose_k(const Run *run, Arena *arena, const Embedding *embedding,
     for (size_t k = max_k; k >= 2; k = next_smaller_k(k))
         search.count++;
     TRY(ALLOC(&scratch, search.levels, DESCENTS * search.count));
-    TRY(graph_random_walks(run, &scratch, &embedding->walk, STEPS, &search.walks));
+    size_t steps = embedding->vector_mean && words_count(embedding) ? STEPS_BY_BOTH : STEPS;
+    TRY(graph_random_walks(run, &scratch, &embedding->walk, steps, &search.walks));
     TRY(parallel_for(run, DESCENTS, 1, descend, &search));
     TRY(ALLOC(arena, fit->trials, search.count));
     fit->trial_count = search.count;
