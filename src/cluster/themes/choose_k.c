@@ -11,15 +11,10 @@
 
 #include <math.h>
 
-enum {
-    DESCENTS = 2,
-    FIRST_PASSES = 10,
-    LEVEL_PASSES = 2,
-    LEVEL_DIVISOR = 12,
-    FIRST_STREAM = 1000
-};
+enum { DESCENTS = 2, FIRST_PASSES = 10, LEVEL_PASSES = 2, LEVEL_DIVISOR = 12, FIRST_STREAM = 1000 };
 
-/* Neighbours by both words and vectors are closer, so a walk must be longer to leave a mere part of a theme. */
+/* Neighbours by both words and vectors are closer, so a walk must be longer to leave a mere part of a theme.
+ */
 enum { STEPS = 3, STEPS_BY_BOTH = 5 };
 
 /* In units of stability: a nat saved on a word, and a nat of ln k. */

@@ -1,5 +1,6 @@
-/* Where text follows templates, a row's neighbours all share its template, and each phrasing of a theme passes
- * for a theme. What gives them away is that they name the same thing, and are like nothing but each other. */
+/* Where text follows templates, a row's neighbours all share its template, and each phrasing of a theme
+ * passes for a theme. What gives them away is that they name the same thing, and are like nothing but each
+ * other. */
 #include "themes.h"
 
 #include "../hierarchy/linkage.h"
@@ -21,8 +22,8 @@ static const float LEAST_OUTSIDE = 0.25F;
 
 typedef struct {
     float rows, spread; /* the second is summed over the first */
-    float *holders; /* [terms]; a branch takes over those of its left child */
-    float cosine;   /* between its two children */
+    float *holders;     /* [terms]; a branch takes over those of its left child */
+    float cosine;       /* between its two children */
     float naming;
     int32_t theme; /* plus one, or 0 while it may be several */
 } Branch;
@@ -34,7 +35,8 @@ static float naming_of(const Branch *left, const Branch *right, const Branch *al
     for (size_t term = 0; term < terms; term++) {
         float a = left->holders[term], b = right->holders[term];
         if (a > most * left->rows && b > most * right->rows)
-            most = fmaxf(most, fminf(a / left->rows, b / right->rows) - (all->holders[term] - a - b) / outside);
+            most =
+                fmaxf(most, fminf(a / left->rows, b / right->rows) - (all->holders[term] - a - b) / outside);
     }
     return most;
 }
@@ -45,8 +47,8 @@ static bool is_one_theme(const Branch *branch, const Branch *parent) {
 }
 
 /* Makes branches[2 k - 1], one for each node of the tree. */
-static Status measure_branches(Arena *arena, const Matrix *terms, const int32_t *labels, const Scatter *scatter,
- const Tree *tree, Branch *branches) {
+static Status measure_branches(Arena *arena, const Matrix *terms, const int32_t *labels,
+                               const Scatter *scatter, const Tree *tree, Branch *branches) {
     Branch all = {(float)terms->rows};
     TRY(ALLOC(arena, all.holders, terms->columns));
     for (size_t leaf = 0; leaf < tree->leaves; leaf++) {
@@ -62,8 +64,9 @@ static Status measure_branches(Arena *arena, const Matrix *terms, const int32_t 
         const double *merge = merge_at(tree, i);
         const Branch *left = &branches[(size_t)merge[MERGE_LEFT]],
                      *right = &branches[(size_t)merge[MERGE_RIGHT]];
-        branches[tree->leaves + i] = (Branch){left->rows + right->rows, left->spread + right->spread, left->holders, (float)(1 - merge[MERGE_HEIGHT]),
-                                              naming_of(left, right, &all, terms->columns)};
+        branches[tree->leaves + i] =
+            (Branch){left->rows + right->rows, left->spread + right->spread, left->holders,
+                     (float)(1 - merge[MERGE_HEIGHT]), naming_of(left, right, &all, terms->columns)};
         vector_add_scaled(left->holders, 1, right->holders, terms->columns);
     }
     return STATUS_OK;
@@ -77,8 +80,7 @@ static size_t number_themes(const Tree *tree, Branch *branches) {
         for (size_t side = MERGE_LEFT; side <= MERGE_RIGHT; side++) {
             size_t node = (size_t)merge_at(tree, i)[side];
             Branch *child = &branches[node];
-            bool whole = node < tree->leaves ? child->rows > 0
-                                             : is_one_theme(child, parent);
+            bool whole = node < tree->leaves ? child->rows > 0 : is_one_theme(child, parent);
             child->theme = parent->theme ? parent->theme : whole ? ++count : 0;
         }
     }

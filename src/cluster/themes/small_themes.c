@@ -28,10 +28,10 @@ static const float MOST_OF_CLUSTER = 0.6F;
 typedef struct {
     const Matrix *terms;
     int32_t *labels;
-    Matrix sums;      /* [k][terms], less the small themes found so far */
-    uint32_t *sizes;  /* [k], likewise */
-    uint32_t *shared; /* [k]: a community's rows in each cluster */
-    float *total;     /* [terms], of all rows */
+    Matrix sums;       /* [k][terms], less the small themes found so far */
+    uint32_t *sizes;   /* [k], likewise */
+    uint32_t *shared;  /* [k]: a community's rows in each cluster */
+    float *total;      /* [terms], of all rows */
     float *own, *rest; /* [terms], scratch */
 } Clusters;
 
@@ -64,8 +64,8 @@ static size_t host_of(const Clusters *clusters, RowList members) {
     return host;
 }
 
-/* The overlap has two parts: the cosine of its words with the rest of its cluster's, and what its rows have in
- * common with all the others, as a share of what those have with each other. */
+/* The overlap has two parts: the cosine of its words with the rest of its cluster's, and what its rows have
+ * in common with all the others, as a share of what those have with each other. */
 static bool is_distinct(const Clusters *clusters, RowList members, float most_overlap) {
     const Matrix *terms = clusters->terms;
     size_t host = host_of(clusters, members), width = terms->columns;
