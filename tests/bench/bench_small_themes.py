@@ -1,6 +1,6 @@
 """What `{}` makes of lopsided templated text and one brand's mentions, with an encoder and without.
 
-The constants were chosen on seeds 0 to 3 of the mixtures, so SEEDS are held out.
+The constants were chosen on seeds 0 to 6 of the mixtures, so SEEDS are held out.
 """
 
 import collections
@@ -16,7 +16,7 @@ from bench.bench_auto import clusters_of, nmi, unlabelled
 from bench.bench_encoder import serving
 from bench.harness import report
 
-SEEDS = range(4, 7)
+SEEDS = range(7, 10)
 WAYS = {"meaning": {}, "words": {"encoder": "none"}}
 AIRLINES = ["United", "US Airways", "American", "Southwest", "Delta"]
 

@@ -101,6 +101,10 @@ enum { VECTOR_DIMENSIONS = 48, EMBEDDING_ITERATIONS = 2 };
 Status embedding_add_vectors(const Run *run, Arena *arena, const Matrix *vectors, RowList sample, size_t k,
                              Embedding *embedding);
 
+/* vector_embedding.c: a neighbour graph of some rows by themselves, by their terms and any vectors. */
+Status embedding_graph_among(const Run *run, Arena *arena, const Embedding *embedding, RowList rows,
+                             Matrix *walk);
+
 typedef struct {
     RowList distinct, sample; /* the second is the start of the first */
     size_t most_k;            /* the themes that the sample can show */

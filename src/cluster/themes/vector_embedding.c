@@ -138,3 +138,21 @@ Status embedding_add_vectors(const Run *run, Arena *arena, const Matrix *vectors
     }
     return graph_blend(run, &embedding->walk, BLEND_STEPS, BLEND_WEIGHT, &embedding->points);
 }
+
+Status embedding_graph_among(const Run *run, Arena *arena, const Embedding *embedding, RowList rows,
+                             Matrix *walk) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Run quiet = run_stage(run, NULL, 0, 0);
+    size_t neighbours = neighbour_count(rows.count, 1);
+    Matrix terms, vectors, by_words, by_vectors;
+    TRY(matrix_select(&scratch, &embedding->terms, rows.rows, rows.count, &terms));
+    if (!embedding->vector_mean)
+        return graph_create(&quiet, arena, &terms, neighbours, walk);
+    float *mean;
+    TRY(matrix_select(&scratch, &embedding->reduced, rows.rows, rows.count, &vectors));
+    TRY(ALLOC(&scratch, mean, vectors.columns));
+    TRY(center_vectors(&quiet, &vectors, mean));
+    TRY(graph_create(&quiet, &scratch, &terms, neighbours, &by_words));
+    TRY(graph_create(&quiet, &scratch, &vectors, neighbours, &by_vectors));
+    return graph_mix(arena, &by_vectors, &by_words, embedding->word_share, walk);
+}
