@@ -146,8 +146,8 @@ static void update_center(Partition *partition, size_t cluster) {
     }
     if (size == 0)
         centers->norms[cluster] = INFINITY;
-    /* By angle the cost is not linear in the distance; this line meets it at cosines of 0 and 1. */
-    double weight = partition->angular ? 1 + norm - sqrt(square + 1) : size / (size + 1);
+    /* By angle the cost is not linear in the distance; this tangent is below it, and so hides no move. */
+    double weight = divisor / (divisor + 1);
     partition->join_weights[cluster] = weight > 0 ? (float)weight : 1;
 }
 
