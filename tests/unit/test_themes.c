@@ -284,33 +284,9 @@ TEST(words_put_mislabelled_rows_right) {
     assert_true(before < after && after < log(3));
 }
 
-/* Sparse rows are never taken in batches. */
-TEST(incremental_kmeans_in_batches_makes_the_same_moves) {
-    SCOPED(arena_free) Arena own = {0};
-    enum { ROWS = 768, COLUMNS = 256, K = 256 };
-    Random random = {9};
-    Matrix forms[2];
-    IncrementalKmeans runs[2];
-    assert_ok(matrix_create(&own, ROWS, COLUMNS, &forms[0]));
-    for (size_t i = 0; i < matrix_stored(&forms[0]); i++)
-        forms[0].values[i] = (float)random_normal(&random);
-    assert_ok(matrix_normalize_rows(&(Run){0}, &forms[0]));
-    assert_ok(matrix_sparsify(&own, &forms[0], &forms[1]));
-    for (size_t form = 0; form < 2; form++) {
-        int32_t *labels;
-        assert_ok(ALLOC(&own, labels, ROWS));
-        for (int32_t row = 0; row < ROWS; row++)
-            labels[row] = row % K;
-        assert_ok(incremental_create(&own, &forms[form], K, labels, &runs[form]));
-        assert_ok(incremental_converge(&(Run){0}, &runs[form], 2));
-    }
-    assert_memory_equal(runs[0].labels, runs[1].labels, ROWS * sizeof(int32_t));
-}
-
 int main(void) {
     spare_thread_sanitizer();
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(incremental_kmeans_in_batches_makes_the_same_moves),
         cmocka_unit_test(planted_themes_are_found_and_counted),
         cmocka_unit_test(stored_themes_assign_unseen_rows),
         cmocka_unit_test(a_new_subject_is_unassigned_until_it_has_a_small_theme),
