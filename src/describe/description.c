@@ -31,10 +31,14 @@ static Status describe_cluster(void *context, Chunk chunk) {
     TRY(examples_choose(corpus, profile));
     if (corpus->input->names || !profile->size)
         return STATUS_OK;
+    TRY(ALLOC(&profile->arena, profile->candidates, LABEL_CANDIDATES));
     if (corpus->features->source == SOURCE_FIELDS)
         return field_labels_propose(corpus, profile);
-    bool worded = corpus->features->lexicon && corpus->input->texts;
-    return worded ? phrase_labels_propose(work->run, corpus, profile) : STATUS_OK;
+    if (corpus->features->lexicon && corpus->input->texts)
+        TRY(phrase_labels_propose(work->run, corpus, profile));
+    if (!profile->candidate_count)
+        term_labels_propose(corpus, profile);
+    return STATUS_OK;
 }
 
 Status description_make(const Run *run, Arena *arena, const DescriptionInput *input, Bundle *bundle) {
@@ -58,6 +62,8 @@ Status description_make(const Run *run, Arena *arena, const DescriptionInput *in
     if (input->features->source == SOURCE_FIELDS)
         TRY(field_labels_survey(corpus));
     TRY(parallel_for(run, input->k, 1, describe_cluster, &work));
+    if (input->features->source != SOURCE_FIELDS && !input->names)
+        TRY(labels_compete(run, corpus));
     TRY(ALLOC(scratch, labels, input->k));
     TRY(labels_choose(scratch, corpus, labels));
     return description_save(arena, corpus, labels, bundle);

@@ -4,18 +4,25 @@
 #include "kindred/base/sort.h"
 #include "kindred/describe/description.h"
 
-enum { LABEL_WORDS = 4, LABEL_CANDIDATES = 12 };
+enum { LABEL_WORDS = 5, LABEL_CANDIDATES = 80 };
 
-/* A label that lists terms ends at this many, or once they cover this share of the cluster. */
-enum { LISTED_TERMS = 3 };
-static const double COVERED = 0.5;
+/* Between the parts of a label. */
+#define LABEL_JOINT ", "
 
 typedef struct {
     Str text;
-    double merit;
+    double merit;                  /* 1 is the worth of filing all the members rightly */
     uint32_t columns[LABEL_WORDS]; /* of its words that are terms */
-    size_t column_count;
+    size_t column_count, words;
+    float reach; /* the share of the cluster that holds its most distinctive term */
+    bool former; /* is the cluster's former label, or a part of it */
 } LabelCandidate;
+
+/* A member that stands for a share of its cluster. */
+typedef struct {
+    uint32_t row;
+    float share;
+} Delegate;
 
 /* What is known of one cluster. One thread works on it at a time. */
 typedef struct {
@@ -24,6 +31,7 @@ typedef struct {
     size_t size;
     float *member_weights; /* [size]: how much each member counts; 0 for a copy */
     double total_weight;
+    float *label_weights; /* [size]: the same for a label, where an original speaks for its copies too */
 
     size_t term_count; /* of the next four, which are in column order */
     uint32_t *columns;
@@ -36,7 +44,7 @@ typedef struct {
 
     uint32_t examples[DESCRIPTION_EXAMPLES];
     size_t example_count;
-    LabelCandidate candidates[LABEL_CANDIDATES];
+    LabelCandidate *candidates; /* up to LABEL_CANDIDATES, best first */
     size_t candidate_count;
 } ClusterProfile;
 
@@ -58,17 +66,34 @@ static inline Str row_text(const CorpusProfile *corpus, size_t row) {
     return texts ? texts[corpus->features->row_documents[row]] : (Str){0};
 }
 
-/* representatives.c */
+static inline Str former_label(const CorpusProfile *corpus, const ClusterProfile *profile) {
+    const Str *labels = corpus->input->former_labels;
+    return labels ? labels[profile - corpus->profiles] : (Str){0};
+}
+
+/* representatives.c. The last fills up to delegates[wanted], and returns how many. */
 Status members_weigh(const CorpusProfile *corpus, ClusterProfile *profile);
 Status examples_choose(const CorpusProfile *corpus, ClusterProfile *profile);
+size_t delegates_choose(const ClusterProfile *profile, size_t wanted, Delegate *delegates);
 
 /* distinctive_terms.c. `sums` is [2 * vocabulary.count] of zeros, and is left so. */
 Status terms_count(const CorpusProfile *corpus, double *sums, ClusterProfile *profile);
 Status terms_survey(CorpusProfile *corpus);
 Status terms_rank(const CorpusProfile *corpus, ClusterProfile *profile);
 
-/* label_phrases.c: candidates from the members' texts. */
+/* Of the cluster's term at `place`, if the share `inside` of its members hold it. */
+float term_distinctiveness(const CorpusProfile *corpus, const ClusterProfile *profile, size_t place,
+                           double inside);
+
+/* The share of all the other rows that hold that term. */
+double term_share_outside(const CorpusProfile *corpus, const ClusterProfile *profile, size_t place);
+
+/* label_phrases.c: candidates from the members' texts, or else from their top terms. */
 Status phrase_labels_propose(const Run *run, const CorpusProfile *corpus, ClusterProfile *profile);
+void term_labels_propose(const CorpusProfile *corpus, ClusterProfile *profile);
+
+/* label_contest.c: turns every cluster's phrases into its labels, alone or in pairs. */
+Status labels_compete(const Run *run, const CorpusProfile *corpus);
 
 /* field_labels.c: candidates from the members' fields. */
 Status field_labels_survey(CorpusProfile *corpus);

@@ -172,14 +172,17 @@ Status terms_survey(CorpusProfile *corpus) {
     return STATUS_OK;
 }
 
-static float distinctiveness(const CorpusProfile *corpus, const ClusterProfile *profile, size_t place) {
-    double holders = profile->holders[place];
-    if (holders <= 0)
+double term_share_outside(const CorpusProfile *corpus, const ClusterProfile *profile, size_t place) {
+    return (corpus->holders[profile->columns[place]] - profile->holders[place]) /
+           fmax(1, corpus->total_weight - profile->total_weight);
+}
+
+float term_distinctiveness(const CorpusProfile *corpus, const ClusterProfile *profile, size_t place,
+                           double inside) {
+    if (profile->holders[place] <= 0 || inside <= 0)
         return 0;
-    double inside = holders / profile->total_weight;
-    double outside = (corpus->holders[profile->columns[place]] - holders) /
-                     fmax(1, corpus->total_weight - profile->total_weight);
-    double weight = inside * log(inside / (fmax(outside, 0) + 0.5 / corpus->total_weight));
+    double outside = fmax(term_share_outside(corpus, profile, place), 0);
+    double weight = inside * log(inside / (outside + 0.5 / corpus->total_weight));
     return (float)(weight > 0 && outside > EVERYWHERE ? weight * FAINT : weight);
 }
 
@@ -195,7 +198,8 @@ Status terms_rank(const CorpusProfile *corpus, ClusterProfile *profile) {
         any_shown |= corpus->display_weight[profile->columns[place]] > 0;
     for (size_t place = 0; place < count; place++) {
         float display_weight = any_shown ? corpus->display_weight[profile->columns[place]] : 1;
-        float weight = distinctiveness(corpus, profile, place);
+        float weight =
+            term_distinctiveness(corpus, profile, place, profile->holders[place] / profile->total_weight);
         profile->distinctive[place] = display_weight == 0 ? NAN
                                       : weight > 0        ? weight * display_weight
                                                           : weight;

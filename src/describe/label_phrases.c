@@ -1,40 +1,63 @@
-/* Candidate labels: runs of up to four words from a sample of the cluster's texts. A phrase earns merit from
- * the distinctive terms that it holds and from how many people wrote it. A broad cluster has no phrase
- * that many wrote, so a list of words that cover it is a candidate too. */
+/* Candidate labels: runs of up to five words from a sample of the cluster's texts. Their merit here is how
+ * well they read, and how little they claim that few members say. A phrase reads well if many wrote it, and
+ * began and ended it where it begins and ends. */
 #include "label_words.h"
 
 #include "kindred/base/numbers.h"
 
 #include <math.h>
+#include <strings.h>
 
-/* A phrase needs one term at least this distinctive, as a share of the best. */
-static const float ANCHOR_WORTH = 0.12F;
+/* A phrase needs one word at least this distinctive, as a share of the best. */
+static const float ANCHOR_WORTH = 0.03F;
 
-/* Merit is the terms' worth times a power of the share of texts. */
-static const double WORTH_POWER = 0.58, IMPLIED = 0.6, SHARE_POWER = 0.3;
+/* Running. More make a sentence, in any language. */
+enum { MOST_SMALL_WORDS = 2 };
 
-/* Shares of the texts that hold a phrase, or a word. */
-static const double NARROW = 0.08, COMMON_WORD = 0.2, LEADING_WORD = 0.4;
-
-/* The share of the texts that a word must add to a list. */
-static const double LEAST_ADDED = 0.03;
+/* One writer is enough for a phrase only if the text stands for this share of the cluster. */
+static const float LONE_WRITER_SHARE = 0.15F;
 
 /* What a use inside a signature or a quotation counts for. */
-static const double QUOTED = 0.1;
-
-/* Factors on merit. */
-static const double LONE_WORD = 0.42, LONE_UNSPACED_WORD = 0.7, EXTRA_WORD = 0.92, FUNCTION_WORD = 0.92;
-static const double NEGATION = 1.3, TROUBLE = 1.45, CUT_SHORT = 0.6, ONE_WRITER = 0.5;
+static const float QUOTED = 0.1F;
 
 /* A word is bound to a neighbour that it has in this share of its uses. */
-static const double BOUND = 0.45, INSEPARABLE = 0.8;
+static const double BOUND = 0.45, INSEPARABLE = 0.65;
 
-enum { SHORTLIST = 3 * LABEL_CANDIDATES, ENDINGS_ONE_IN = 10 };
+/* Words in a smaller share of the cluster have too few uses to show it. */
+static const float IDIOM_SHARE = 0.15F;
+
+/* "seats" names a theme better than "seat". */
+static const float PLURAL_VOTES = 4;
+
+/* A word with a capital in this share of its uses inside sentences is a name. */
+static const double NAME_CAPITALS = 0.7;
+
+/* A name that this share of the other clusters have, such as a ticker, is the subject of them all. */
+static const float BRAND_SHARE = 0.6F;
+
+/* Merit for each factor of e in the share of members who wrote the phrase, in how whole it is, and in how
+ * distinctive. The last counts for more in deciding which phrases are candidates at all. */
+static const double WRITTEN = 0.015, WHOLE = 0.07, DISTINCTIVE = 0.01, PROMISING = 0.04;
+
+/* Merit lost for the square of such factors in the share who wrote its rarest word. */
+static const double RARE_WORD = 0.008;
+
+/* Merit lost for each factor by which its commonest word, or a name in it, falls short of these shares. */
+static const double NARROW = 0.12, BROAD_SHARE = 0.2, RARE_NAME = 0.1, NAME_SHARE = 1.0 / 3;
+
+/* Added to merit. */
+static const double LONE_WORD = -0.12, LONE_UNSPACED_WORD = -0.06, ONE_WRITER = -0.15;
+static const double CUT_SHORT = -0.12, VAGUE_END = -0.15, VAGUE_START = -0.075, TROUBLE = 0.05;
+
+/* Where terms stand in for phrases, each has this much less merit than the one before. */
+static const double RANK_COST = 0.01;
+enum { CONSIDERED_TERMS = 12 };
 
 typedef struct {
     uint32_t start, length; /* its first use, in occurrences */
-    uint32_t texts, quoting_texts, last_text;
+    uint32_t texts, last_text;
     uint32_t last_use; /* one more than its place among the uses */
+    float share;
 } Phrase;
 
 typedef struct {
@@ -44,6 +67,7 @@ typedef struct {
 typedef struct {
     LabelWords sample;
     const Occurrence *occurrences;
+    Language language;
     Interner keys; /* the roots of each phrase */
     Buffer phrases, uses;
 } PhraseTable;
@@ -59,14 +83,17 @@ static const LabelWord *word_at(const PhraseTable *table, size_t place) {
     return &table->sample.words[table->occurrences[place].word];
 }
 
+static const LabelRoot *root_at(const PhraseTable *table, size_t place) {
+    return &table->sample.roots[word_at(table, place)->root];
+}
+
 /* Uses are numbered from 1, and 0 ends a chain of them. */
 static const Use *use_at(const PhraseTable *table, uint32_t number) {
     return number ? &BUFFER_ITEMS(&table->uses, Use)[number - 1] : NULL;
 }
 
-static bool is_joined(const PhraseTable *table, size_t place) {
-    return place < BUFFER_COUNT(&table->sample.occurrences, Occurrence) && table->occurrences[place].joined;
-}
+#define EACH_USE(use, table, phrase)                                                                         \
+    for (const Use *use = use_at(table, (phrase)->last_use); use; use = use_at(table, use->earlier))
 
 static Str key_of(const PhraseTable *table, size_t start, size_t length, uint32_t roots[LABEL_WORDS]) {
     for (size_t i = 0; i < length; i++)
@@ -75,7 +102,8 @@ static Str key_of(const PhraseTable *table, size_t start, size_t length, uint32_
 }
 
 static Status note_use(PhraseTable *table, uint32_t start, uint32_t length) {
-    uint32_t roots[LABEL_WORDS], id, text = table->occurrences[start].text + 1;
+    const Occurrence *first = &table->occurrences[start];
+    uint32_t roots[LABEL_WORDS], id;
     TRY(interner_add(&table->keys, key_of(table, start, length, roots), &id));
     if (id == BUFFER_COUNT(&table->phrases, Phrase))
         buffer_append(&table->phrases, &(Phrase){start, length}, sizeof(Phrase));
@@ -83,10 +111,25 @@ static Status note_use(PhraseTable *table, uint32_t start, uint32_t length) {
     Phrase *phrase = &BUFFER_ITEMS(&table->phrases, Phrase)[id];
     buffer_append(&table->uses, &(Use){start, phrase->last_use}, sizeof(Use));
     phrase->last_use = (uint32_t)BUFFER_COUNT(&table->uses, Use);
-    phrase->texts += phrase->last_text != text;
-    phrase->quoting_texts += phrase->last_text != text && table->occurrences[start].quoted;
-    phrase->last_text = text;
+    if (phrase->last_text != first->text + 1) {
+        phrase->last_text = first->text + 1;
+        phrase->texts++;
+        phrase->share += table->sample.delegates[first->text].share * (first->quoted ? QUOTED : 1);
+    }
     return buffer_status(&table->uses);
+}
+
+static bool keeps_capital(const LabelRoot *root) {
+    return root->capital > NAME_CAPITALS * root->inner;
+}
+
+/* German gives a capital to every noun. */
+static bool is_name(const PhraseTable *table, const LabelRoot *root) {
+    return keeps_capital(root) && table->language != LANGUAGE_german;
+}
+
+static bool has_writers(uint32_t texts, float share) {
+    return texts > 1 || share >= LONE_WRITER_SHARE;
 }
 
 static Status count_phrases(PhraseTable *table) {
@@ -94,167 +137,155 @@ static Status count_phrases(PhraseTable *table) {
     for (uint32_t start = 0; start < count; start++) {
         Role first = word_at(table, start)->role;
         bool can_start = first == ROLE_CONTENT || first == ROLE_OPENER || first == ROLE_NEGATION;
-        float anchor = 0;
-        for (uint32_t end = start; can_start && end < count && end < start + LABEL_WORDS; end++) {
-            const LabelWord *word = word_at(table, end);
-            if (word->role == ROLE_BARRED || (end > start && !table->occurrences[end].joined))
+        bool anchored = false;
+        for (uint32_t end = start, small = 0;
+             can_start && small <= MOST_SMALL_WORDS && end < count && end < start + LABEL_WORDS; end++) {
+            Role role = word_at(table, end)->role;
+            const LabelRoot *root = root_at(table, end);
+            bool is_brand = root->share_outside > BRAND_SHARE && is_name(table, root);
+            if (role == ROLE_BARRED || role == ROLE_CLAUSAL || is_brand ||
+                !has_writers(root->texts, root->share) || (end > start && !table->occurrences[end].joined))
                 break;
-            anchor = word->worth > anchor ? word->worth : anchor;
-            if (anchor >= ANCHOR_WORTH && (word->role == ROLE_CONTENT || word->role == ROLE_PARTICLE))
+            small = role == ROLE_CONTENT ? 0 : small + 1;
+            anchored |= role == ROLE_CONTENT && root->worth >= ANCHOR_WORTH;
+            if (anchored && (role == ROLE_CONTENT || role == ROLE_PARTICLE))
                 TRY(note_use(table, start, end - start + 1));
         }
     }
     return STATUS_OK;
 }
 
-static double texts_with(const PhraseTable *table, size_t start, size_t length) {
-    uint32_t roots[LABEL_WORDS];
-    uint32_t id = interner_find(&table->keys, key_of(table, start, length, roots));
-    return id == INTERNER_ABSENT ? 0 : BUFFER_ITEMS(&table->phrases, Phrase)[id].texts;
-}
-
-static size_t list_terms(const PhraseTable *table, const Phrase *phrase, uint32_t *columns, size_t *places) {
-    size_t count = 0;
-    for (size_t place = phrase->start; place < phrase->start + phrase->length; place++) {
-        const LabelWord *word = word_at(table, place);
-        bool fresh = word->column != UINT32_MAX;
-        for (size_t i = 0; i < count; i++)
-            fresh &= columns[i] != word->column;
-        if (fresh) {
-            places[count] = place;
-            columns[count++] = word->column;
-        }
-    }
-    return count;
-}
-
-/* The best term counts in full. The others add less, and least when they seldom come without it. */
-static double worth_of(const PhraseTable *table, const Phrase *phrase, const size_t *places, size_t count) {
-    size_t best = 0;
-    bool trouble = false;
-    for (size_t i = 0; i < count; i++) {
-        best = word_at(table, places[i])->worth > word_at(table, places[best])->worth ? i : best;
-        trouble |= word_at(table, places[i])->trouble;
-    }
-    double worth = 0;
-    for (size_t i = 0; i < count; i++) {
-        double own = word_at(table, places[i])->worth;
-        double alone = texts_with(table, places[i], 1), implied = alone ? fmin(1, phrase->texts / alone) : 0;
-        worth += i == best ? own : pow(own, WORTH_POWER) * (1 - IMPLIED * implied);
-    }
-    return trouble && count > 1 ? worth * TROUBLE : worth;
-}
-
 /* "on hold" and "top up" are phrases because "hold" and "top" seldom come without the small word. */
 static bool is_bound(const PhraseTable *table, size_t word, size_t pair) {
-    double alone = texts_with(table, word, 1);
-    return alone > 2 && texts_with(table, pair, 2) >= BOUND * alone;
+    uint32_t roots[LABEL_WORDS], alone = root_at(table, word)->texts;
+    uint32_t id = interner_find(&table->keys, key_of(table, pair, 2, roots));
+    return alone > 2 && root_at(table, word)->share >= IDIOM_SHARE && id != INTERNER_ABSENT &&
+           BUFFER_ITEMS(&table->phrases, Phrase)[id].texts >= BOUND * alone;
 }
 
-static double commonest_word(const PhraseTable *table, const Phrase *phrase) {
-    double most = phrase->texts;
-    for (size_t place = phrase->start; place < phrase->start + phrase->length; place++)
-        most = fmax(most, texts_with(table, place, 1));
-    return most;
+static bool has_loose_end(const PhraseTable *table, const Phrase *phrase) {
+    size_t first = phrase->start, last = first + phrase->length - 1;
+    return (word_at(table, first)->role == ROLE_OPENER && !is_bound(table, first + 1, first)) ||
+           (word_at(table, last)->role == ROLE_PARTICLE && !is_bound(table, last - 1, last - 1));
 }
 
-/* People end a clause with "check in", but not with "live in". */
-static bool can_end_clause(const PhraseTable *table, const Phrase *phrase) {
-    size_t endings = 0;
-    for (const Use *use = use_at(table, phrase->last_use); use; use = use_at(table, use->earlier))
-        endings += !is_joined(table, use->start + phrase->length);
-    return endings * ENDINGS_ONE_IN >= phrase->texts;
+/* The word that runs into the use, or on from it; NULL at the edge of a clause. */
+static const LabelWord *neighbour(const PhraseTable *table, const Use *use, size_t length, bool after) {
+    static const LabelWord number = {.role = ROLE_CONTENT};
+    if (!after && table->occurrences[use->start].counted)
+        return &number;
+    size_t joint = after ? use->start + length : use->start;
+    bool joined =
+        joint < BUFFER_COUNT(&table->sample.occurrences, Occurrence) && table->occurrences[joint].joined;
+    return joined ? word_at(table, after ? joint : joint - 1) : NULL;
 }
 
-static double function_word_factor(const PhraseTable *table, size_t place, const Phrase *phrase) {
-    bool first = place == phrase->start, last = place + 1 == phrase->start + phrase->length;
-    switch (word_at(table, place)->role) {
-    case ROLE_CONTENT:
+/* How far one use shows that the phrase can begin as it does. A word alone should be a noun. */
+static double clean_start(const PhraseTable *table, const Use *use, size_t length) {
+    const LabelWord *before = neighbour(table, use, length, false);
+    if (!before)
         return 1;
-    case ROLE_NEGATION:
-        return first ? NEGATION * sqrt(phrase->texts / commonest_word(table, phrase)) : NEGATION;
-    case ROLE_OPENER:
-        return !last && is_bound(table, place + 1, place) ? 1 : first ? 0 : FUNCTION_WORD;
-    case ROLE_PARTICLE:
-        if (is_bound(table, place - 1, place - 1) && (!last || can_end_clause(table, phrase)))
-            return 1;
-        return last ? 0 : FUNCTION_WORD;
-    default:
-        return FUNCTION_WORD;
-    }
-}
-
-static double share_of(const PhraseTable *table, const Phrase *phrase) {
-    return (phrase->texts - (1 - QUOTED) * phrase->quoting_texts) / (double)table->sample.texts;
-}
-
-/* A phrase that few wrote still speaks for the rest if they have its terms in another order, or if it says
- * what is wrong with something that they name, as "lost bag" does. */
-static bool is_narrow(const PhraseTable *table, const Phrase *phrase) {
-    double least = 1, most = 0;
-    size_t terms = 0;
-    bool complains = false;
-    for (size_t place = phrase->start; place < phrase->start + phrase->length; place++) {
-        const LabelWord *word = word_at(table, place);
-        complains |= word->trouble || word->role == ROLE_NEGATION;
-        if (word->role == ROLE_CONTENT) {
-            terms++;
-            least = fmin(least, word->share);
-            most = fmax(most, word->share);
-        }
-    }
-    bool reordered = terms > 1 && least >= COMMON_WORD;
-    return share_of(table, phrase) < NARROW && !(most >= LEADING_WORD && (complains || reordered));
-}
-
-static double lone_word_factor(Str word) {
-    return text_is_unspaced(word) ? LONE_UNSPACED_WORD : LONE_WORD;
-}
-
-static double merit_of(const PhraseTable *table, const Phrase *phrase) {
-    size_t texts = table->sample.texts;
-    if (phrase->length > 1 && phrase->texts < (texts < 4 ? 1U : texts < 60 ? 2U : 3U))
+    if (before->role == ROLE_NEGATION || table->occurrences[use->start].counted)
         return 0;
-    if (is_narrow(table, phrase))
-        return 0;
-    uint32_t columns[LABEL_WORDS];
-    size_t places[LABEL_WORDS], terms = list_terms(table, phrase, columns, places);
-    double merit = worth_of(table, phrase, places, terms) * pow(share_of(table, phrase), SHARE_POWER);
-    if (phrase->length == 1)
-        return merit * lone_word_factor(table->occurrences[phrase->start].written);
-    for (size_t place = phrase->start; place < phrase->start + phrase->length; place++)
-        merit *= function_word_factor(table, place, phrase);
-    /* "very very", or a term beside a word too rare to be one. */
-    if (terms < 2 &&
-        word_at(table, phrase->start)->role == word_at(table, phrase->start + phrase->length - 1)->role)
-        merit *= CUT_SHORT;
-    if (phrase->texts == 1 && texts > 1)
-        merit *= ONE_WRITER;
-    return merit * pow(EXTRA_WORD, phrase->length - 2);
+    if (before->role == ROLE_CONTENT || before->role == ROLE_BARRED)
+        return length == 1 ? 0.5 : 0.1;
+    return length > 1 || (before->role != ROLE_VERBAL && before->role != ROLE_CLAUSAL);
 }
 
-/* The root of the word that runs into the use, or on from it; UINT32_MAX if there is none that matters. */
-static uint32_t neighbour(const PhraseTable *table, size_t start, size_t length, bool after) {
-    size_t joint = after ? start + length : start;
-    if (!is_joined(table, joint))
-        return UINT32_MAX;
-    const LabelWord *word = word_at(table, after ? joint : joint - 1);
-    return word->role == ROLE_CONTENT || word->role == (after ? ROLE_PARTICLE : ROLE_NEGATION) ? word->root
-                                                                                               : UINT32_MAX;
+static double clean_end(const PhraseTable *table, const Use *use, size_t length) {
+    const LabelWord *after = neighbour(table, use, length, true);
+    if (!after)
+        return 1;
+    if (word_at(table, use->start + length - 1)->role == ROLE_PARTICLE)
+        return after->role == ROLE_CLAUSAL ? 0.5 : 0;
+    return after->role == ROLE_CONTENT || after->role == ROLE_BARRED ? 0
+           : after->role == ROLE_CLAUSAL                             ? 0.7
+                                                                     : 0.4;
+}
+
+/* From 0 to 1. A few uses prove little, so two doubtful ones are added. */
+static double wholeness(const PhraseTable *table, const Phrase *phrase) {
+    double starts = 0.5, ends = 0.3, uses = 2;
+    EACH_USE(use, table, phrase) {
+        starts += clean_start(table, use, phrase->length);
+        ends += clean_end(table, use, phrase->length);
+        uses++;
+    }
+    return starts / uses * ends / uses;
 }
 
 /* Whether nearly all its uses go on in the same way, as "tried to top" does with "up". */
 static bool is_cut_short(const PhraseTable *table, const Phrase *phrase, bool after) {
-    uint32_t leader = UINT32_MAX;
+    const LabelWord *leader = NULL;
     size_t lead = 0, count = 0, agreeing = 0;
-    for (const Use *use = use_at(table, phrase->last_use); use; use = use_at(table, use->earlier), count++) {
-        uint32_t root = neighbour(table, use->start, phrase->length, after);
-        leader = lead ? leader : root;
-        lead = root == leader ? lead + 1 : lead - 1;
+    EACH_USE(use, table, phrase) {
+        const LabelWord *word = neighbour(table, use, phrase->length, after);
+        leader = lead ? leader : word;
+        lead = word == leader ? lead + 1 : lead - 1;
+        count++;
     }
-    for (const Use *use = use_at(table, phrase->last_use); use; use = use_at(table, use->earlier))
-        agreeing += neighbour(table, use->start, phrase->length, after) == leader;
-    return leader != UINT32_MAX && (double)agreeing >= INSEPARABLE * (double)count;
+    EACH_USE(use, table, phrase)
+    agreeing += neighbour(table, use, phrase->length, after) == leader;
+    bool matters = leader && (leader->role == ROLE_CONTENT || leader->role == ROLE_NEGATION ||
+                              leader->role == ROLE_OPENER || (after && leader->role != ROLE_CLAUSAL));
+    return matters && count > 1 && (double)agreeing >= INSEPARABLE * (double)count;
+}
+
+/* Each word claims something of all the members, and a name claims most. Only those who wrote the whole
+ * phrase bear out a negation. */
+static double claims_merit(const PhraseTable *table, const Phrase *phrase) {
+    double rarest = 1, commonest = 0, rarest_name = 1;
+    bool trouble = false;
+    for (size_t place = phrase->start; place < phrase->start + phrase->length; place++) {
+        const LabelWord *word = word_at(table, place);
+        const LabelRoot *root = root_at(table, place);
+        if (word->role == ROLE_NEGATION)
+            rarest = fmin(rarest, phrase->share);
+        if (word->role != ROLE_CONTENT)
+            continue;
+        rarest = fmin(rarest, root->share);
+        commonest = fmax(commonest, root->share);
+        rarest_name = is_name(table, root) ? fmin(rarest_name, root->share) : rarest_name;
+        trouble |= word->trouble;
+    }
+    return TROUBLE * trouble - RARE_WORD * pow(log(rarest), 2) +
+           NARROW * log(fmin(1, commonest / BROAD_SHARE)) +
+           RARE_NAME * log(fmin(1, rarest_name / NAME_SHARE));
+}
+
+static double merit_of(const PhraseTable *table, const Phrase *phrase, double worth) {
+    size_t first = phrase->start, last = first + phrase->length - 1;
+    double merit = WRITTEN * log(phrase->share) + WHOLE * log(wholeness(table, phrase)) +
+                   DISTINCTIVE * log(fmin(1, worth)) + claims_merit(table, phrase);
+    if (first == last)
+        merit += (text_is_unspaced(table->occurrences[first].written) ? LONE_UNSPACED_WORD : LONE_WORD) *
+                 (1 - phrase->share / 2);
+    else /* words may meet by chance in a text or two */
+        merit += ONE_WRITER * (1 - phrase->share) / phrase->texts;
+    if (word_at(table, last)->vague)
+        merit += VAGUE_END;
+    else if (word_at(table, first)->vague && !is_bound(table, first + 1, first))
+        merit += VAGUE_START;
+    return merit + CUT_SHORT * (is_cut_short(table, phrase, false) || is_cut_short(table, phrase, true));
+}
+
+/* Sets the candidate's columns and reach, and returns their worth; 0 if one comes twice, as in "very very".
+ */
+static double list_terms(const PhraseTable *table, const Phrase *phrase, LabelCandidate *candidate) {
+    double worth = 0, best = 0;
+    for (size_t place = phrase->start; place < phrase->start + phrase->length; place++) {
+        if (word_at(table, place)->role != ROLE_CONTENT)
+            continue;
+        const LabelRoot *root = root_at(table, place);
+        for (size_t i = 0; i < candidate->column_count; i++)
+            if (candidate->columns[i] == root->column)
+                return 0;
+        candidate->columns[candidate->column_count++] = root->column;
+        candidate->reach = root->worth > best ? root->share : candidate->reach;
+        best = fmax(best, root->worth);
+        worth += root->worth;
+    }
+    return worth;
 }
 
 static Str span_of(const PhraseTable *table, size_t start, size_t length) {
@@ -265,7 +296,7 @@ static Str span_of(const PhraseTable *table, size_t start, size_t length) {
 static bool has_marks(Str span) {
     bool marked = false;
     for (size_t at = 0; at < span.length; at++)
-        marked |= (span.data[at] >= 'A' && span.data[at] <= 'Z') || span.data[at] == '#';
+        marked |= is_capital(span.data[at]) || span.data[at] == '#';
     return marked;
 }
 
@@ -278,119 +309,101 @@ static Status spell(const PhraseTable *table, const Phrase *phrase, Arena *arena
     SCOPED(interner_free) Interner spans = {0};
     float *votes;
     size_t count = 0;
-    for (const Use *use = use_at(table, phrase->last_use); use; use = use_at(table, use->earlier))
-        count++;
+    EACH_USE(use, table, phrase)
+    count++;
     TRY(ALLOC(&spans.bytes, votes, count));
     uint32_t best = 0, id;
-    for (const Use *use = use_at(table, phrase->last_use); use; use = use_at(table, use->earlier)) {
-        size_t start = use->start;
-        Str span = span_of(table, start, phrase->length);
+    EACH_USE(use, table, phrase) {
+        Str span = span_of(table, use->start, phrase->length);
         TRY(interner_add(&spans, span, &id));
-        votes[id] += spelling_vote(span, !table->occurrences[start].joined);
+        bool plural =
+            phrase->length == 1 && table->language == LANGUAGE_english && span.data[span.length - 1] == 's';
+        votes[id] +=
+            spelling_vote(span, !table->occurrences[use->start].joined) * (plural ? PLURAL_VOTES : 1);
         best = votes[id] > votes[best] ? id : best;
     }
     Str span = interner_get(&spans, best);
     char *copy;
     TRY(COPY(arena, copy, span.data, span.length));
-    if (word_at(table, phrase->start)->capitals <= 0 && is_capitalised(span) &&
+    if (span.length > 1 && is_capital(copy[0]) && !keeps_capital(root_at(table, phrase->start)) &&
         !has_marks((Str){span.data + 1, span.length - 1}))
         copy[0] |= 0x20;
     *text = (Str){copy, span.length};
     return STATUS_OK;
 }
 
-/* The word that does most for the texts not yet covered, or NULL. */
-static const Phrase *next_listed(const PhraseTable *table, const bool *covered) {
-    const Phrase *phrases = BUFFER_ITEMS(&table->phrases, Phrase), *best = NULL;
-    double best_gain = 0;
-    for (size_t i = 0; i < BUFFER_COUNT(&table->phrases, Phrase); i++) {
-        if (phrases[i].length > 1)
-            continue;
-        double gain = 0;
-        uint32_t last_text = UINT32_MAX;
-        for (const Use *use = use_at(table, phrases[i].last_use); use; use = use_at(table, use->earlier)) {
-            const Occurrence *occurrence = &table->occurrences[use->start];
-            if (occurrence->text != last_text && !covered[occurrence->text])
-                gain += (occurrence->quoted ? QUOTED : 1) * word_at(table, phrases[i].start)->worth;
-            last_text = occurrence->text;
-        }
-        best = gain > best_gain ? &phrases[i] : best;
-        best_gain = fmax(gain, best_gain);
+/* The label's first or last part, if that is `text` but for case; otherwise nothing. */
+static Str part_spelt(Str label, Str text) {
+    const char *joint =
+        label.length ? memmem(label.data, label.length, LABEL_JOINT, strlen(LABEL_JOINT)) : NULL;
+    size_t head = joint ? (size_t)(joint - label.data) : label.length,
+           tail = joint ? head + strlen(LABEL_JOINT) : 0;
+    for (size_t i = 0; label.length && i < 2; i++) {
+        Str part = i ? (Str){label.data + tail, label.length - tail} : (Str){label.data, head};
+        if (part.length == text.length && strncasecmp(part.data, text.data, text.length) == 0)
+            return part;
     }
-    return best;
+    return (Str){0};
 }
 
-/* Returns how many texts were not covered before. */
-static size_t cover(const PhraseTable *table, const Phrase *phrase, bool *covered) {
-    size_t fresh = 0;
-    for (const Use *use = use_at(table, phrase->last_use); use; use = use_at(table, use->earlier)) {
-        uint32_t text = table->occurrences[use->start].text;
-        fresh += !covered[text];
-        covered[text] = true;
+/* The part of the former label that some member still writes as this phrase, or nothing. */
+static Str former_spelling(const PhraseTable *table, const Phrase *phrase, Str former) {
+    EACH_USE(use, table, phrase) {
+        Str part = part_spelt(former, span_of(table, use->start, phrase->length));
+        if (part.length)
+            return part;
     }
-    return fresh;
-}
-
-/* "game, team, season": it has the merit of one word that all their texts hold. */
-static Status propose_list(PhraseTable *table, ClusterProfile *profile) {
-    SCOPED(buffer_free) Buffer text = {0};
-    LabelCandidate list = {0};
-    bool *covered;
-    double share = 0;
-    TRY(ALLOC(&table->sample.arena, covered, table->sample.texts));
-    const Phrase *next;
-    while (list.column_count < LISTED_TERMS && share < COVERED && (next = next_listed(table, covered))) {
-        double added = (double)cover(table, next, covered) / (double)table->sample.texts;
-        if (added < LEAST_ADDED)
-            break;
-        Str spelt;
-        TRY(spell(table, next, &table->sample.arena, &spelt));
-        buffer_append_str(&text, text.length ? STR(", ") : STR(""));
-        buffer_append_str(&text, spelt);
-        list.columns[list.column_count++] = word_at(table, next->start)->column;
-        share += added;
-    }
-    if (list.column_count < 2)
-        return STATUS_OK;
-    TRY(buffer_status(&text));
-    TRY(str_copy(&profile->arena, buffer_str(&text), &list.text));
-    list.merit = lone_word_factor(list.text) * pow(share, SHARE_POWER);
-    size_t place = profile->candidate_count++;
-    for (; place && profile->candidates[place - 1].merit < list.merit; place--)
-        profile->candidates[place] = profile->candidates[place - 1];
-    profile->candidates[place] = list;
-    return STATUS_OK;
+    return (Str){0};
 }
 
 Status phrase_labels_propose(const Run *run, const CorpusProfile *corpus, ClusterProfile *profile) {
-    SCOPED(phrase_table_free) PhraseTable table = {0};
+    SCOPED(phrase_table_free) PhraseTable table = {.language = corpus->features->lexicon->language};
     TRY(label_words_read(run, corpus, profile, &table.sample));
     table.occurrences = BUFFER_ITEMS(&table.sample.occurrences, Occurrence);
     TRY(count_phrases(&table));
 
     const Phrase *phrases = BUFFER_ITEMS(&table.phrases, Phrase);
     size_t count = BUFFER_COUNT(&table.phrases, Phrase);
-    float *merits;
+    Str former = former_label(corpus, profile);
+    float *promise;
     uint32_t *order;
-    TRY(ALLOC(&table.sample.arena, merits, count));
+    TRY(ALLOC(&table.sample.arena, promise, count));
     TRY(ALLOC(&table.sample.arena, order, count));
-    for (size_t i = 0; i < count; i++)
-        merits[i] = (float)merit_of(&table, &phrases[i]);
-    TRY(sort_descending(merits, count, order));
-    for (size_t rank = 0; rank < count; rank++) {
+    for (size_t i = 0; i < count; i++) {
+        const Phrase *phrase = &phrases[i];
+        double worth = list_terms(&table, phrase, &(LabelCandidate){0});
+        if (worth == 0 || !has_writers(phrase->texts, phrase->share) || has_loose_end(&table, phrase))
+            promise[i] = -INFINITY;
+        else if (former_spelling(&table, phrase, former).length)
+            promise[i] = INFINITY;
+        else
+            promise[i] = (float)(merit_of(&table, phrase, worth) + PROMISING * log(worth));
+    }
+    TRY(sort_descending(promise, count, order));
+    for (size_t rank = 0; rank < min_size(count, LABEL_CANDIDATES) && promise[order[rank]] > -INFINITY;
+         rank++) {
         const Phrase *phrase = &phrases[order[rank]];
-        if (rank >= SHORTLIST)
-            merits[order[rank]] = 0;
-        else if (is_cut_short(&table, phrase, false) || is_cut_short(&table, phrase, true))
-            merits[order[rank]] *= (float)CUT_SHORT;
-    }
-    TRY(sort_descending(merits, count, order));
-    for (size_t rank = 0; rank < min_size(count, LABEL_CANDIDATES - 1) && merits[order[rank]] > 0; rank++) {
         LabelCandidate *candidate = &profile->candidates[profile->candidate_count++];
-        size_t places[LABEL_WORDS];
-        candidate->merit = merits[order[rank]];
-        candidate->column_count = list_terms(&table, &phrases[order[rank]], candidate->columns, places);
-        TRY(spell(&table, &phrases[order[rank]], &profile->arena, &candidate->text));
+        *candidate = (LabelCandidate){former_spelling(&table, phrase, former), .words = phrase->length};
+        candidate->former = candidate->text.length > 0;
+        candidate->merit = merit_of(&table, phrase, list_terms(&table, phrase, candidate));
+        if (!candidate->former)
+            TRY(spell(&table, phrase, &profile->arena, &candidate->text));
     }
-    return propose_list(&table, profile);
+    return STATUS_OK;
+}
+
+void term_labels_propose(const CorpusProfile *corpus, ClusterProfile *profile) {
+    for (size_t rank = 0; rank < min_size(profile->ranked, CONSIDERED_TERMS); rank++) {
+        uint32_t column = profile->columns[profile->ranking[rank]];
+        Str term = corpus->features->vocabulary.terms[column];
+        profile->candidates[profile->candidate_count++] =
+            (LabelCandidate){term,
+                             -RANK_COST * (double)rank,
+                             {column},
+                             1,
+                             1,
+                             (float)(profile->holders[profile->ranking[rank]] / profile->total_weight),
+                             part_spelt(former_label(corpus, profile), term).length > 0};
+    }
 }

@@ -2,6 +2,7 @@
 
 #include "kindred/base/numbers.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -27,7 +28,7 @@ static bool runs_on(const Token *previous, const Token *token) {
            text_characters((Str){end_of(previous), (size_t)(token->written.data - end_of(previous))}) <= 1;
 }
 
-static Status read_text(Tokenizer *tokenizer, Str text, LabelWords *sample) {
+static Status read_text(Tokenizer *tokenizer, Str text, uint32_t number, LabelWords *sample) {
     const Token *tokens;
     size_t count;
     bool cut = text.length > TEXT_BYTES;
@@ -42,28 +43,27 @@ static Status read_text(Tokenizer *tokenizer, Str text, LabelWords *sample) {
         if (previous && token->written.data < end_of(previous))
             continue; /* part of a compound that was taken whole */
         Occurrence occurrence = {{kept.data + (token->written.data - source.data), token->written.length},
-                                 .text = (uint32_t)sample->texts,
-                                 .joined = previous && runs_on(previous, token)};
+                                 .text = number,
+                                 .joined = previous && runs_on(previous, token),
+                                 .counted = previous && previous->kind == TOKEN_NUMBER};
         previous = token;
-        if (token->kind != TOKEN_WORD && token->kind != TOKEN_COMPOUND)
+        if (token->kind == TOKEN_NUMBER || token->kind == TOKEN_HANDLE)
             continue;
         TRY(interner_add(&sample->spellings, token_text(tokenizer, token), &occurrence.word));
         BUFFER_PUSH(&sample->occurrences, Occurrence, occurrence);
     }
-    sample->texts++;
     return buffer_status(&sample->occurrences);
 }
 
-/* Rows are in hash order, so the first distinct texts are a fair sample. */
 static Status read_texts(const CorpusProfile *corpus, const ClusterProfile *profile, LabelWords *sample) {
     SCOPED(tokenizer_free) Tokenizer tokenizer = {.social = true};
     size_t wanted = min_size(MOST_TEXTS, max_size(FEWEST_TEXTS, TEXTS_IN_ALL / corpus->input->k));
-    double weight_read = 0;
-    for (size_t place = 0; place < profile->size && sample->texts < wanted; place++) {
-        Str text = row_text(corpus, profile->rows[place]);
-        weight_read += profile->member_weights[place];
-        if (profile->member_weights[place] > 0 && weight_read > (double)sample->texts && text.length)
-            TRY(read_text(&tokenizer, text, sample));
+    TRY(ALLOC(&sample->arena, sample->delegates, wanted));
+    sample->texts = delegates_choose(profile, wanted, sample->delegates);
+    for (uint32_t number = 0; number < sample->texts; number++) {
+        Str text = row_text(corpus, sample->delegates[number].row);
+        if (text.length)
+            TRY(read_text(&tokenizer, text, number, sample));
     }
     return STATUS_OK;
 }
@@ -93,37 +93,74 @@ static bool is_among(Str word, const char *const *list) {
     return *list;
 }
 
-static Role function_role(Str word) {
+/* Only English is known well enough to keep its pronouns and conjunctions out of labels. */
+static Role function_role(Str word, Language language) {
     if (is_among(word, CHOICES("no", "not", "never", "can't", "didn't", "doesn't", "won't", "isn't", "hasn't",
-                               "haven't", "without", "cannot", "cant", "pas", "sin", "sem", "sans", "ohne",
-                               "kein", "keine", "nicht", "non", "não", "tidak", "не", "без")))
+                               "haven't", "without", "cannot", "cant", "don't", "wasn't", "pas", "sin", "sem",
+                               "sans", "ohne", "kein", "keine", "nicht", "non", "não", "tidak", "не", "без")))
         return ROLE_NEGATION;
+    if (language != LANGUAGE_english || !(stop_word_lists(word) & LANGUAGE_BIT(LANGUAGE_english)))
+        return stop_word_lists(word) & SOCIAL_FILLER ? ROLE_CLAUSAL : ROLE_LINK;
     if (str_equal(word, STR("on")))
         return ROLE_OPENER;
-    return is_among(word, CHOICES("up", "in", "out", "off", "down")) ? ROLE_PARTICLE : ROLE_FUNCTION;
+    if (is_among(word, CHOICES("up", "in", "out", "off", "down")))
+        return ROLE_PARTICLE;
+    if (is_among(word, CHOICES("to", "is", "are", "was")))
+        return ROLE_VERBAL;
+    return is_among(word, CHOICES("a", "an", "the", "my", "your", "our", "of", "for", "at", "with", "from",
+                                  "by", "about", "and", "into"))
+               ? ROLE_LINK
+               : ROLE_CLAUSAL;
 }
 
-static void rate_word(const CorpusProfile *corpus, const ClusterProfile *profile, Str spelling, Str stem,
-                      LabelWord *word) {
-    const Features *features = corpus->features;
-    *word = (LabelWord){.column = UINT32_MAX};
+static void cast_word(const CorpusProfile *corpus, Str spelling, Str stem, LabelWord *word, LabelRoot *root) {
+    const Vocabulary *vocabulary = &corpus->features->vocabulary;
+    const Lexicon *lexicon = corpus->features->lexicon;
+    const Str *term = str_find_sorted(vocabulary->stems, vocabulary->count, stem.length ? stem : spelling);
     bool stray = text_is_unspaced(spelling) && text_characters(spelling) == 1;
-    if (!stem.length || stray || lexicon_is_function_word(features->lexicon, spelling)) {
-        word->role = function_role(spelling);
-        return;
-    }
-    const Str *term = str_find_sorted(features->vocabulary.stems, features->vocabulary.count, stem);
-    uint32_t column = term ? (uint32_t)(term - features->vocabulary.stems) : UINT32_MAX;
-    const uint32_t *held =
-        bsearch(&column, profile->columns, profile->term_count, sizeof column, compare_uint32);
-    if (!held)
-        return;
-    float weight = profile->distinctive[held - profile->columns];
-    word->column = column;
-    word->share = (float)(profile->holders[held - profile->columns] / profile->total_weight);
+    root->column = term ? (uint32_t)(term - vocabulary->stems) : UINT32_MAX;
     word->trouble = stop_word_lists(spelling) & TROUBLE_WORDS;
-    word->role = isnan(weight) ? ROLE_BARRED : ROLE_CONTENT;
-    word->worth = weight > 0 ? weight / profile->distinctive[profile->ranking[0]] : 0;
+    word->vague = stop_word_lists(spelling) & VAGUE_WORDS;
+    if (stray || lexicon_is_function_word(lexicon, spelling) || (!stem.length && stop_word_lists(spelling)))
+        word->role = function_role(spelling, lexicon->language);
+    else if (!stem.length || !term || corpus->display_weight[root->column] == 0)
+        word->role = ROLE_BARRED;
+}
+
+static void count_roots(LabelWords *sample) {
+    const Occurrence *occurrences = BUFFER_ITEMS(&sample->occurrences, Occurrence);
+    for (size_t i = 0; i < BUFFER_COUNT(&sample->occurrences, Occurrence); i++) {
+        const Occurrence *use = &occurrences[i];
+        LabelRoot *root = &sample->roots[sample->words[use->word].root];
+        /* The start of a sentence explains one capital. */
+        bool inner = use->joined || (use->written.length > 1 && is_capital(use->written.data[1]));
+        root->inner += inner;
+        root->capital += inner && is_capital(use->written.data[0]);
+        if (root->last_text == use->text + 1)
+            continue;
+        root->last_text = use->text + 1;
+        root->texts++;
+        root->share += sample->delegates[use->text].share;
+    }
+}
+
+/* As terms are ranked, but by the shares that count for a label. */
+static void rate_roots(const CorpusProfile *corpus, const ClusterProfile *profile, LabelRoot *roots,
+                       size_t count) {
+    float best = FLT_MIN;
+    for (LabelRoot *root = roots; root < roots + count; root++) {
+        const uint32_t *held =
+            bsearch(&root->column, profile->columns, profile->term_count, sizeof *held, compare_uint32);
+        if (!held)
+            continue;
+        size_t place = (size_t)(held - profile->columns);
+        root->worth =
+            corpus->display_weight[*held] * term_distinctiveness(corpus, profile, place, root->share);
+        root->share_outside = (float)term_share_outside(corpus, profile, place);
+        best = fmaxf(best, root->worth);
+    }
+    for (LabelRoot *root = roots; root < roots + count; root++)
+        root->worth = fmaxf(0, root->worth) / best;
 }
 
 Status label_words_read(const Run *run, const CorpusProfile *corpus, const ClusterProfile *profile,
@@ -134,14 +171,14 @@ Status label_words_read(const Run *run, const CorpusProfile *corpus, const Clust
     TRY(mark_quotations(sample));
     TRY(lexicon_stems(run, &sample->arena, corpus->features->lexicon, &sample->spellings, &stems));
     TRY(ALLOC(&sample->arena, sample->words, sample->spellings.count));
+    TRY(ALLOC(&sample->arena, sample->roots, sample->spellings.count));
     for (uint32_t id = 0; id < sample->spellings.count; id++) {
         Str spelling = interner_get(&sample->spellings, id);
-        rate_word(corpus, profile, spelling, stems[id], &sample->words[id]);
-        TRY(interner_add(&roots, stems[id].length ? stems[id] : spelling, &sample->words[id].root));
+        LabelWord *word = &sample->words[id];
+        TRY(interner_add(&roots, stems[id].length ? stems[id] : spelling, &word->root));
+        cast_word(corpus, spelling, stems[id], word, &sample->roots[word->root]);
     }
-    const Occurrence *occurrences = BUFFER_ITEMS(&sample->occurrences, Occurrence);
-    for (size_t i = 0; i < BUFFER_COUNT(&sample->occurrences, Occurrence); i++)
-        if (occurrences[i].joined)
-            sample->words[occurrences[i].word].capitals += is_capitalised(occurrences[i].written) ? 2 : -1;
+    count_roots(sample);
+    rate_roots(corpus, profile, sample->roots, roots.count);
     return STATUS_OK;
 }

@@ -1,46 +1,56 @@
-/* Some of a cluster's texts, word by word, with what each word is worth to a label. */
+/* Some of a cluster's texts, word by word, with the part that each word may play in a label. */
 #pragma once
 
 #include "description_steps.h"
 
 typedef enum {
     ROLE_CONTENT,
-    ROLE_FUNCTION, /* "my", "de": only inside a phrase */
+    ROLE_LINK,     /* "my", "de": only inside a phrase */
     ROLE_OPENER,   /* "on": may also start one */
     ROLE_NEGATION, /* likewise, and changes what it means */
     ROLE_PARTICLE, /* "up", "in": may also end one */
-    ROLE_BARRED,   /* numbers, handles, emoji and the brand */
+    ROLE_VERBAL,   /* "to", "is": only inside, and what follows it is seldom a noun */
+    ROLE_CLAUSAL,  /* "I", "because": belongs to a sentence, and to no label */
+    ROLE_BARRED,   /* numbers and the brand */
 } Role;
 
+/* What the words that share a stem have in common. */
 typedef struct {
-    uint32_t root;   /* the same for words that share a stem */
-    uint32_t column; /* UINT32_MAX if it is not one of the cluster's terms */
-    float worth;     /* 1 for the most distinctive term */
-    float share;     /* of the whole cluster, that holds its term */
+    uint32_t column; /* UINT32_MAX if it is no term */
+    uint32_t texts, last_text;
+    float share;             /* of the cluster, that holds it */
+    float share_outside;     /* of everyone else */
+    float worth;             /* 1 for the most distinctive */
+    uint32_t inner, capital; /* its uses that need no capital, and those of them that have one */
+} LabelRoot;
+
+typedef struct {
+    uint32_t root;
     Role role;
-    bool trouble;
-    int capitals; /* above 0 for a name: a word that often has a capital inside sentences */
+    bool trouble, vague;
 } LabelWord;
 
 typedef struct {
     Str written;
     uint32_t word, text;
     bool joined;
-    bool quoted; /* is in a long passage that an earlier text has too, such as a signature */
+    bool counted; /* follows a number */
+    bool quoted;  /* is in a long passage that an earlier text has too, such as a signature */
 } Occurrence;
 
 /* Starts as {0}. */
 typedef struct {
     size_t texts;
+    Delegate *delegates; /* [texts] */
     Buffer occurrences;
     Interner spellings;
     LabelWord *words; /* by spelling */
+    LabelRoot *roots;
     Arena arena;
 } LabelWords;
 
-static inline bool is_capitalised(Str word) {
-    return word.length > 1 && word.data[0] >= 'A' && word.data[0] <= 'Z' && word.data[1] >= 'a' &&
-           word.data[1] <= 'z';
+static inline bool is_capital(char letter) {
+    return letter >= 'A' && letter <= 'Z';
 }
 
 Status label_words_read(const Run *run, const CorpusProfile *corpus, const ClusterProfile *profile,

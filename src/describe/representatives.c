@@ -56,6 +56,18 @@ static bool is_exact_copy(const CorpusProfile *corpus, size_t row, size_t earlie
            str_equal(row_text(corpus, row), row_text(corpus, earlier));
 }
 
+/* Copies count in full only where they are most of the cluster, so that they name no other. Each original's
+ * label weight starts as the number of members with its text. */
+static void weigh_for_labels(ClusterProfile *profile) {
+    float *weights = profile->label_weights;
+    size_t copied = 0;
+    for (size_t place = 0; place < profile->size; place++)
+        copied += weights[place] > 1 ? (size_t)weights[place] : 0;
+    for (size_t place = 0; place < profile->size; place++)
+        weights[place] = profile->member_weights[place] *
+                         (2 * copied > profile->size ? weights[place] : sqrtf(weights[place]));
+}
+
 Status members_weigh(const CorpusProfile *corpus, ClusterProfile *profile) {
     SCOPED(arena_free) Arena scratch = {0};
     const DescriptionInput *input = corpus->input;
@@ -65,15 +77,19 @@ Status members_weigh(const CorpusProfile *corpus, ClusterProfile *profile) {
     Slot *seen;
     uint32_t *repeats;
     TRY(ALLOC(&profile->arena, profile->member_weights, profile->size));
+    TRY(ALLOC(&profile->arena, profile->label_weights, profile->size));
     TRY(ALLOC(&scratch, seen, slots));
     TRY(ALLOC(&scratch, repeats, profile->size));
-    for (size_t place = 0; place < profile->size; place++) {
+    for (size_t place = 0, original = 0; place < profile->size; place++) {
         size_t row = profile->rows[place], terms = term_count(counts, row);
         if (place + PREFETCH_AHEAD < profile->size && terms)
             __builtin_prefetch(counts->indices + counts->starts[profile->rows[place + PREFETCH_AHEAD]]);
-        if (place && row == profile->rows[place - 1] + 1 && is_exact_copy(corpus, row, row - 1))
+        bool exact = place && row == profile->rows[place - 1] + 1 && is_exact_copy(corpus, row, row - 1);
+        if (!exact)
+            original = terms ? find_original(counts, profile, place, seen, slots) : place;
+        profile->label_weights[original]++;
+        if (exact)
             continue;
-        size_t original = terms ? find_original(counts, profile, place, seen, slots) : place;
         /* Many people write "thanks" without copying anyone, so short repeats keep a falling weight. */
         float weight = original == place              ? 1
                        : terms < NEAR_DUPLICATE_TERMS ? 1 / sqrtf((float)++repeats[original] + 1)
@@ -82,7 +98,28 @@ Status members_weigh(const CorpusProfile *corpus, ClusterProfile *profile) {
             weight *= input->weights[row * input->k + cluster];
         profile->total_weight += profile->member_weights[place] = weight;
     }
+    weigh_for_labels(profile);
     return STATUS_OK;
+}
+
+/* Rows are in hash order, so even steps through their weights give a fair sample. */
+size_t delegates_choose(const ClusterProfile *profile, size_t wanted, Delegate *delegates) {
+    const float *weights = profile->label_weights;
+    double total = 0, passed = 0;
+    size_t originals = 0, count = 0, taken = 0;
+    for (size_t place = 0; place < profile->size; place++) {
+        total += weights[place];
+        originals += weights[place] > 0;
+    }
+    for (size_t place = 0; originals && place < profile->size; place++) {
+        passed += weights[place];
+        size_t due = (size_t)round(passed / total * (double)wanted);
+        double share = originals <= wanted ? weights[place] / total : (double)(due - taken) / (double)wanted;
+        if (share > 0)
+            delegates[count++] = (Delegate){profile->rows[place], (float)share};
+        taken = due;
+    }
+    return count;
 }
 
 /* A text of one term may sit at the very centre and still show nothing. */

@@ -57,7 +57,9 @@ Status build_describe(const Run *run, Build *build) {
                               .scores = fit->assignments.scores,
                               .term_probabilities = fit->term_probabilities,
                               .weights = fit->assignments.weights,
-                              .names = fit->names};
+                              .names = fit->names,
+                              .vectorizer = &build->training.vectorizer,
+                              .former_labels = build->former_labels};
     SCOPED(arena_free) Arena scratch = {0};
     Description description;
     TRY(description_make(&describing, build->bundle.arena, &input, &build->bundle));

@@ -11,8 +11,11 @@ static Description describe(Arena *arena, const Dataset *dataset, const Features
     float *scores;
     assert_ok(ALLOC(arena, labels, features->rows));
     assert_ok(ALLOC(arena, scores, features->rows));
-    input = (DescriptionInput){features, dataset->texts,           1,    labels,
-                               scores,   input.term_probabilities, NULL, input.names};
+    input.features = features;
+    input.texts = dataset->texts;
+    input.k = 1;
+    input.labels = labels;
+    input.scores = scores;
     for (size_t row = 0; row < features->rows; row++) {
         size_t document = features->row_documents[row];
         labels[row] = document < strlen(clusters) ? clusters[document] - '0' : 0;
@@ -62,7 +65,7 @@ TEST(labels_are_phrases_that_people_wrote) {
         assert_false(str_equal(description.clusters[0].terms[i].term, STR("acme")));
 }
 
-TEST(many_copies_decide_nothing_but_frequency) {
+TEST(copies_name_the_cluster_that_they_fill_but_give_one_example) {
     enum { COPIES = 900 };
     SCOPED(arena_free) Arena arena = {0};
     static const char *texts[8 + COPIES + 1] = {COMPLAINTS};
@@ -77,8 +80,8 @@ TEST(many_copies_decide_nothing_but_frequency) {
         texts[8 + i] = copy.data;
     }
     Description description = describe_texts(&arena, "00001111", texts);
-    assert_string_equal(labels_of(&arena, &description), "lost luggage|on hold");
     const ClusterDescription *copied = &description.clusters[0];
+    assert_non_null(strstr(texts[8], joined_strings(&arena, &copied->label, 1, "")));
     assert_in_range(copied->example_count, 4, 5);
     assert_top_term(&description, RANK_FREQUENCY, "airport", COPIES);
 }
@@ -112,6 +115,55 @@ TEST(a_broad_cluster_is_named_by_words_that_cover_it) {
     }
     Description description = describe_texts(&arena, clusters, texts);
     assert_string_equal(labels_of(&arena, &description), "tennis, golf|oil prices");
+}
+
+/* In the first of two clusters, `count` of 60 texts say `some` and the rest say `others`. */
+static const char *label_of_mix(Arena *arena, size_t count, const char *some, const char *others,
+                                const char *former) {
+    enum { MIXED = 60, TEXTS = 90 };
+    char written[TEXTS][120], clusters[TEXTS + 1] = "";
+    const char *texts[TEXTS + 1] = {0};
+    for (size_t i = 0; i < TEXTS; i++) {
+        const char *theme = i < count ? some : i < MIXED ? others : "oil prices";
+        snprintf(written[i], sizeof written[i], "%s. a%zu. b%zu", theme, i, i);
+        texts[i] = strlen(theme) > 50 ? theme : written[i]; /* a long one is copied whole */
+        clusters[i] = i < MIXED ? '0' : '1';
+    }
+    Dataset dataset = texts_dataset(arena, texts);
+    Features features = fitted_features(arena, &dataset, SOURCE_TEXT, NULL);
+    Description description = describe(arena, &dataset, &features, clusters,
+                                       (DescriptionInput){.former_labels = (Str[]){str_from(former), {0}}});
+    return joined_strings(arena, &description.clusters[0].label, 1, "");
+}
+
+TEST(copies_do_not_name_a_cluster_that_is_mostly_something_else) {
+    SCOPED(arena_free) Arena arena = {0};
+    const char *spam = "win free tickets, enter grand prize draw, join lucky members club";
+    assert_string_equal(label_of_mix(&arena, 27, spam, "lost luggage", ""), "lost luggage");
+}
+
+TEST(a_former_label_stays_while_it_is_nearly_as_true) {
+    SCOPED(arena_free) Arena arena = {0};
+    const char *both = "lost luggage. missing suitcase", *one = "lost luggage";
+    assert_string_equal(label_of_mix(&arena, 58, both, one, ""), "lost luggage");
+    assert_string_equal(label_of_mix(&arena, 58, both, one, "missing suitcase"), "missing suitcase");
+    assert_string_equal(label_of_mix(&arena, 30, both, one, "missing suitcase"), "lost luggage");
+    assert_string_equal(label_of_mix(&arena, 58, both, one, "oil prices"), "lost luggage");
+}
+
+TEST(a_former_pair_keeps_its_order) {
+    SCOPED(arena_free) Arena arena = {0};
+    assert_string_equal(label_of_mix(&arena, 35, "tennis", "golf", ""), "tennis, golf");
+    assert_string_equal(label_of_mix(&arena, 35, "tennis", "golf", "golf, tennis"), "golf, tennis");
+}
+
+TEST(a_label_is_no_scrap_of_a_sentence) {
+    SCOPED(arena_free) Arena arena = {0};
+    assert_string_equal(label_of_mix(&arena, 40, "I'm sure you lost my bag again", "so they lost my bag", ""),
+                        "lost my bag");
+    assert_string_equal(
+        label_of_mix(&arena, 40, "el servicio de atención es de lo peor", "qué servicio de atención", ""),
+        "servicio de atención");
 }
 
 TEST(one_word_many_times_is_its_own_label) {
@@ -154,7 +206,7 @@ TEST(ranks_match_arithmetic) {
 TEST(fields_name_clusters_by_what_sets_them_apart) {
     SCOPED(arena_free) Arena arena = {0};
     Column columns[] = {
-        {"alcohol", .numbers = (double[]){14, 14, 9, 9}},
+        {"alcohol", .numbers = (double[]){14, 13, 9, 8}},
         {"density", .numbers = (double[]){1, 3, 2, 4}},
         {"colour", true, NULL, (int32_t[]){0, 0, 0, 1}, (Str[]){STR("red"), STR("white")}, 2}};
     Dataset dataset = {.count = 4, .columns = columns, .column_count = 3};
@@ -169,9 +221,13 @@ TEST(fields_name_clusters_by_what_sets_them_apart) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(labels_are_phrases_that_people_wrote),
-        cmocka_unit_test(many_copies_decide_nothing_but_frequency),
+        cmocka_unit_test(copies_name_the_cluster_that_they_fill_but_give_one_example),
         cmocka_unit_test(a_shared_footer_neither_names_nor_silences),
         cmocka_unit_test(a_broad_cluster_is_named_by_words_that_cover_it),
+        cmocka_unit_test(copies_do_not_name_a_cluster_that_is_mostly_something_else),
+        cmocka_unit_test(a_former_label_stays_while_it_is_nearly_as_true),
+        cmocka_unit_test(a_former_pair_keeps_its_order),
+        cmocka_unit_test(a_label_is_no_scrap_of_a_sentence),
         cmocka_unit_test(one_word_many_times_is_its_own_label),
         cmocka_unit_test(no_two_labels_are_alike),
         cmocka_unit_test(ranks_match_arithmetic),

@@ -3,8 +3,9 @@
  * 1. Members are weighted so that copies of a text count once (representatives.c).
  * 2. Terms are ranked by how much commoner they are in the cluster than outside it (distinctive_terms.c).
  * 3. Examples are the typical, readable members that do not repeat each other (representatives.c).
- * 4. Labels are proposed from phrases that members wrote (label_phrases.c) or from their fields
- *    (field_labels.c), and each cluster gets one that no other has (label_choice.c). */
+ * 4. Phrases that members wrote are rated by how well they read (label_phrases.c), and then by how many
+ *    members would be filed under them (label_contest.c). Fields have labels of their own (field_labels.c).
+ * 5. Each cluster gets its best label that no other has (label_choice.c). */
 #pragma once
 
 #include "kindred/features/features.h"
@@ -25,6 +26,8 @@ typedef struct {
     const float *term_probabilities; /* [k][vocabulary.count] from a topic model, or NULL */
     const float *weights;            /* [rows][k] from a mixture, or NULL */
     const Str *names;                /* [k] to be used as the labels, or NULL */
+    const Bundle *vectorizer;        /* the features' state, to choose labels by meaning; or NULL */
+    const Str *former_labels;        /* [k] to keep while nearly as good as any, some empty; or NULL */
 } DescriptionInput;
 
 /* Adds arrays named "description.*" to `bundle`. They live in `arena` and borrow nothing from `input`. */

@@ -9,6 +9,7 @@ typedef struct {
     ModelSpec spec;
     TrainingSet training;
     Clustering clustering;
+    const Str *former_labels; /* as in a DescriptionInput */
     double fit_seconds, describe_seconds;
     Bundle bundle;
 } Build;
