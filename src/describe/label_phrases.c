@@ -46,7 +46,7 @@ static const double RARE_WORD = 0.008;
 static const double NARROW = 0.12, BROAD_SHARE = 0.2, RARE_NAME = 0.1, NAME_SHARE = 1.0 / 3;
 
 /* Added to merit. */
-static const double LONE_WORD = -0.12, LONE_UNSPACED_WORD = -0.06, ONE_WRITER = -0.15;
+static const double LONE_WORD = -0.12, LONE_UNSPACED_WORD = -0.06, FEW_WRITERS = -0.12;
 static const double CUT_SHORT = -0.12, VAGUE_END = -0.15, VAGUE_START = -0.075, TROUBLE = 0.05;
 
 /* Where terms stand in for phrases, each has this much less merit than the one before. */
@@ -159,7 +159,7 @@ static Status count_phrases(PhraseTable *table) {
 static bool is_bound(const PhraseTable *table, size_t word, size_t pair) {
     uint32_t roots[LABEL_WORDS], alone = root_at(table, word)->texts;
     uint32_t id = interner_find(&table->keys, key_of(table, pair, 2, roots));
-    return alone > 2 && root_at(table, word)->share >= IDIOM_SHARE && id != INTERNER_ABSENT &&
+    return alone > 1 && root_at(table, word)->share >= IDIOM_SHARE && id != INTERNER_ABSENT &&
            BUFFER_ITEMS(&table->phrases, Phrase)[id].texts >= BOUND * alone;
 }
 
@@ -248,20 +248,20 @@ static double claims_merit(const PhraseTable *table, const Phrase *phrase) {
         rarest_name = is_name(table, root) ? fmin(rarest_name, root->share) : rarest_name;
         trouble |= word->trouble;
     }
-    return TROUBLE * trouble - RARE_WORD * pow(log(rarest), 2) +
+    /* Uncommon words may meet by chance in a text or two. */
+    double chance = phrase->length > 1 ? (1 - rarest) / (phrase->texts - 0.5) : 0;
+    return FEW_WRITERS * chance + TROUBLE * trouble - RARE_WORD * pow(log(rarest), 2) +
            NARROW * log(fmin(1, commonest / BROAD_SHARE)) +
            RARE_NAME * log(fmin(1, rarest_name / NAME_SHARE));
 }
 
 static double merit_of(const PhraseTable *table, const Phrase *phrase, double worth) {
     size_t first = phrase->start, last = first + phrase->length - 1;
-    double merit = WRITTEN * log(phrase->share) + WHOLE * log(wholeness(table, phrase)) +
+    double merit = WRITTEN * logf(phrase->share) + WHOLE * log(wholeness(table, phrase)) +
                    DISTINCTIVE * log(fmin(1, worth)) + claims_merit(table, phrase);
     if (first == last)
         merit += (text_is_unspaced(table->occurrences[first].written) ? LONE_UNSPACED_WORD : LONE_WORD) *
                  (1 - phrase->share / 2);
-    else /* words may meet by chance in a text or two */
-        merit += ONE_WRITER * (1 - phrase->share) / phrase->texts;
     if (word_at(table, last)->vague)
         merit += VAGUE_END;
     else if (word_at(table, first)->vague && !is_bound(table, first + 1, first))

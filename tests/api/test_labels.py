@@ -80,7 +80,12 @@ def test_labels_by_meaning_are_short_and_use_their_own_themes_words(tiny, featur
 
 def test_meaning_prefers_the_phrase_that_speaks_for_those_who_use_other_words():
     """As many wrote each of the first two."""
-    said = ["purple balloon", "lost luggage"] * 2 + ["missing suitcase", "no baggage", "bags gone", "stolen duffel"]
+    said = ["purple balloon", "lost luggage"] * 2 + [
+        "missing suitcase",
+        "no baggage",
+        "bags gone",
+        "stolen duffel",
+    ]
     with Daemon("--encoder", encoders.pulled()) as daemon:
         assert label_of(daemon, "bags", said).startswith("lost luggage")
 

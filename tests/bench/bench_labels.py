@@ -93,4 +93,8 @@ def bench_cost():
         ):
             timings = daemon.read(daemon.fit("airlines", features=features))["timings"]
             seconds = timings["describe"]
-            report(f"{what}: describing, {seconds:.3g} s; share of the model's time", seconds / sum(timings.values()), at_most=target)
+            report(
+                f"{what}: describing, {seconds:.3g} s; share of the model's time",
+                seconds / sum(timings.values()),
+                at_most=target,
+            )
