@@ -37,7 +37,7 @@ static const float BRAND_SHARE = 0.6F;
 
 /* Merit for each factor of e in the share of members who wrote the phrase, in how whole it is, and in how
  * distinctive. The last counts for more in deciding which phrases are candidates at all. */
-static const double WRITTEN = 0.015, WHOLE = 0.07, DISTINCTIVE = 0.01, PROMISING = 0.04;
+static const double WRITTEN = 0.028, WHOLE = 0.07, DISTINCTIVE = 0.01, PROMISING = 0.04;
 
 /* Merit lost for the square of such factors in the share who wrote its rarest word. */
 static const double RARE_WORD = 0.008;
@@ -46,16 +46,19 @@ static const double RARE_WORD = 0.008;
 static const double NARROW = 0.12, BROAD_SHARE = 0.2, RARE_NAME = 0.1, NAME_SHARE = 1.0 / 3;
 
 /* Added to merit. */
-static const double LONE_WORD = -0.12, LONE_UNSPACED_WORD = -0.06, FEW_WRITERS = -0.12;
+static const double LONE_WORD = -0.16, LONE_UNSPACED_WORD = -0.08, SMALL_WORD = -0.01, FEW_WRITERS = -0.12;
 static const double CUT_SHORT = -0.12, VAGUE_END = -0.15, VAGUE_START = -0.075, TROUBLE = 0.05;
 
 /* Where terms stand in for phrases, each has this much less merit than the one before. */
 static const double RANK_COST = 0.01;
 enum { CONSIDERED_TERMS = 12 };
 
+enum { ENDINGS_ONE_IN = 10 };
+
 typedef struct {
     uint32_t start, length; /* its first use, in occurrences */
     uint32_t texts, last_text;
+    uint32_t writers;  /* the texts that do not quote it */
     uint32_t last_use; /* one more than its place among the uses */
     float share;
 } Phrase;
@@ -114,6 +117,7 @@ static Status note_use(PhraseTable *table, uint32_t start, uint32_t length) {
     if (phrase->last_text != first->text + 1) {
         phrase->last_text = first->text + 1;
         phrase->texts++;
+        phrase->writers += !first->quoted;
         phrase->share += table->sample.delegates[first->text].share * (first->quoted ? QUOTED : 1);
     }
     return buffer_status(&table->uses);
@@ -163,12 +167,6 @@ static bool is_bound(const PhraseTable *table, size_t word, size_t pair) {
            BUFFER_ITEMS(&table->phrases, Phrase)[id].texts >= BOUND * alone;
 }
 
-static bool has_loose_end(const PhraseTable *table, const Phrase *phrase) {
-    size_t first = phrase->start, last = first + phrase->length - 1;
-    return (word_at(table, first)->role == ROLE_OPENER && !is_bound(table, first + 1, first)) ||
-           (word_at(table, last)->role == ROLE_PARTICLE && !is_bound(table, last - 1, last - 1));
-}
-
 /* The word that runs into the use, or on from it; NULL at the edge of a clause. */
 static const LabelWord *neighbour(const PhraseTable *table, const Use *use, size_t length, bool after) {
     static const LabelWord number = {.role = ROLE_CONTENT};
@@ -180,6 +178,26 @@ static const LabelWord *neighbour(const PhraseTable *table, const Use *use, size
     return joined ? word_at(table, after ? joint : joint - 1) : NULL;
 }
 
+/* People end a clause with "check in", but not with "live in". */
+static bool can_end_clause(const PhraseTable *table, const Phrase *phrase) {
+    size_t endings = 0;
+    EACH_USE(use, table, phrase)
+    endings += !neighbour(table, use, phrase->length, true);
+    return endings * ENDINGS_ONE_IN >= phrase->texts;
+}
+
+static bool has_loose_end(const PhraseTable *table, const Phrase *phrase) {
+    size_t first = phrase->start, last = first + phrase->length - 1;
+    if (word_at(table, first)->role == ROLE_OPENER && !is_bound(table, first + 1, first))
+        return true;
+    return word_at(table, last)->role == ROLE_PARTICLE &&
+           !(is_bound(table, last - 1, last - 1) && can_end_clause(table, phrase));
+}
+
+static bool goes_with_verbs(const LabelWord *word) {
+    return word->role == ROLE_CLAUSAL || word->role == ROLE_VERBAL;
+}
+
 /* How far one use shows that the phrase can begin as it does. A word alone should be a noun. */
 static double clean_start(const PhraseTable *table, const Use *use, size_t length) {
     const LabelWord *before = neighbour(table, use, length, false);
@@ -189,7 +207,7 @@ static double clean_start(const PhraseTable *table, const Use *use, size_t lengt
         return 0;
     if (before->role == ROLE_CONTENT || before->role == ROLE_BARRED)
         return length == 1 ? 0.5 : 0.1;
-    return length > 1 || (before->role != ROLE_VERBAL && before->role != ROLE_CLAUSAL);
+    return length > 1 || !goes_with_verbs(before);
 }
 
 static double clean_end(const PhraseTable *table, const Use *use, size_t length) {
@@ -198,8 +216,8 @@ static double clean_end(const PhraseTable *table, const Use *use, size_t length)
         return 1;
     if (word_at(table, use->start + length - 1)->role == ROLE_PARTICLE)
         return after->role == ROLE_CLAUSAL ? 0.5 : 0;
-    return after->role == ROLE_CONTENT || after->role == ROLE_BARRED ? 0
-           : after->role == ROLE_CLAUSAL                             ? 0.7
+    return after->role == ROLE_CONTENT || after->role == ROLE_BARRED ? 0.1
+           : goes_with_verbs(after)                                  ? 0.7
                                                                      : 0.4;
 }
 
@@ -227,20 +245,21 @@ static bool is_cut_short(const PhraseTable *table, const Phrase *phrase, bool af
     EACH_USE(use, table, phrase)
     agreeing += neighbour(table, use, phrase->length, after) == leader;
     bool matters = leader && (leader->role == ROLE_CONTENT || leader->role == ROLE_NEGATION ||
-                              leader->role == ROLE_OPENER || (after && leader->role != ROLE_CLAUSAL));
+                              leader->role == ROLE_OPENER || (after && !goes_with_verbs(leader)));
     return matters && count > 1 && (double)agreeing >= INSEPARABLE * (double)count;
 }
 
 /* Each word claims something of all the members, and a name claims most. Only those who wrote the whole
  * phrase bear out a negation. */
 static double claims_merit(const PhraseTable *table, const Phrase *phrase) {
-    double rarest = 1, commonest = 0, rarest_name = 1;
+    double rarest = 1, commonest = 0, rarest_name = 1, small = 0;
     bool trouble = false;
     for (size_t place = phrase->start; place < phrase->start + phrase->length; place++) {
         const LabelWord *word = word_at(table, place);
         const LabelRoot *root = root_at(table, place);
         if (word->role == ROLE_NEGATION)
             rarest = fmin(rarest, phrase->share);
+        small += word->role == ROLE_LINK || word->role == ROLE_VERBAL;
         if (word->role != ROLE_CONTENT)
             continue;
         rarest = fmin(rarest, root->share);
@@ -249,8 +268,8 @@ static double claims_merit(const PhraseTable *table, const Phrase *phrase) {
         trouble |= word->trouble;
     }
     /* Uncommon words may meet by chance in a text or two. */
-    double chance = phrase->length > 1 ? (1 - rarest) / (phrase->texts - 0.5) : 0;
-    return FEW_WRITERS * chance + TROUBLE * trouble - RARE_WORD * pow(log(rarest), 2) +
+    double chance = phrase->length > 1 ? (1 - rarest) / (fmax(1, phrase->writers) - 0.5) : 0;
+    return SMALL_WORD * small + FEW_WRITERS * chance + TROUBLE * trouble - RARE_WORD * pow(log(rarest), 2) +
            NARROW * log(fmin(1, commonest / BROAD_SHARE)) +
            RARE_NAME * log(fmin(1, rarest_name / NAME_SHARE));
 }
