@@ -149,9 +149,14 @@ static Status encode_firsts(const Pass *pass, Arena *arena, const Readable *read
 }
 
 /* Fewer columns make all that follows quicker. They are not centred, so angles stay as they were. */
-static Status keep_main_axes(const Run *run, Arena *arena, Matrix *vectors) {
+static Status keep_main_axes(const Run *run, Arena *arena, Arena *scratch, Matrix *vectors, Matrix *axes) {
     Matrix all = *vectors;
-    return all.columns > AXES ? svd_reduce(run, arena, &all, AXES, AXES_ITERATIONS, vectors) : STATUS_OK;
+    Svd svd;
+    if (all.columns <= AXES)
+        return STATUS_OK;
+    TRY(svd_fit(run, arena, &all, AXES, AXES_ITERATIONS, &svd));
+    *axes = svd.components;
+    return svd_project(run, scratch, &all, axes, vectors);
 }
 
 /* Leaves the distinct texts' vectors in `exact` if they were all encoded. */
@@ -168,7 +173,7 @@ static Status learn(Pass *pass, Arena *scratch, const Readable *readable, Matrix
     Run run = run_stage(pass->run, "vectorizing", 0.9, 0.95);
     TRY(matrix_copy(scratch, exact, &targets));
     if (!meaning->exact)
-        TRY(keep_main_axes(&run, scratch, &targets));
+        TRY(keep_main_axes(&run, pass->arena, scratch, &targets, &meaning->map.axes));
     pass->learner->columns = targets.columns;
     return piece_map_fit(&run, pass->arena, (PieceRows){encoder, &pass->pieces, readable->firsts, size},
                          &targets, &meaning->map);

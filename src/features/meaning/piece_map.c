@@ -193,10 +193,15 @@ Status piece_map_save(const PieceMap *map, Bundle *state) {
     TRY(BUNDLE_PUT(state, "meaning.idf", map->idf, map->known.rows + 1));
     TRY(BUNDLE_PUT(state, "meaning.intercept", map->intercept, map->known.columns));
     TRY(matrix_save(&map->known, "meaning.known", state));
+    if (map->axes.columns)
+        TRY(matrix_save(&map->axes, "meaning.axes", state));
     return matrix_save(&map->projection, "meaning.projection", state);
 }
 
 Status piece_map_load(const Bundle *state, PieceMap *map) {
+    *map = (PieceMap){0};
+    if (bundle_find(state, "meaning.axes.shape"))
+        TRY(matrix_load(state, "meaning.axes", &map->axes));
     TRY(matrix_load(state, "meaning.known", &map->known));
     TRY(matrix_load(state, "meaning.projection", &map->projection));
     TRY(BUNDLE_GET(state, "meaning.ids", map->ids, map->known.rows));

@@ -14,6 +14,7 @@ typedef struct {
     Matrix known;      /* [ids][columns] */
     Matrix projection; /* [the encoder's dimensions][columns] */
     float *intercept;  /* [columns] */
+    Matrix axes;       /* from the encoder's vectors to the columns; none if they are the same */
 } PieceMap;
 
 /* Texts, as rows of `pieces`. */

@@ -195,6 +195,7 @@ Status refit_fit(Refit *refit, const cJSON *model, Snapshot *at) {
     TRY(refit_name_tracks(refit, clusters));
     TRY(make_clustering(refit, clusters));
     build->fit_seconds = clock_seconds() - start;
+    TRY(refit_offer_labels(refit));
     TRY(build_describe(&run, build));
     TRY(build_pack(&run, build));
     TRY(predictor_save(&build->training.vectorizer, &(Bundle){0}, NULL, 0, &build->bundle));

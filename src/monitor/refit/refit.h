@@ -62,5 +62,8 @@ bool refit_ignores_an_edit(const Refit *refit);
 /* ids_and_events.c, with `work` held: what has become of each cluster, and the events that say so. */
 Status refit_update_clusters(const Refit *refit, MonitorUpdate *update);
 
+/* labels.c, once `cluster_ids` are set and before build_describe(): offers it the present labels. */
+Status refit_offer_labels(Refit *refit);
+
 /* labels.c: sets the automatic label of each of the fit's clusters. `clusters` go by id. */
 Status refit_relabel(const Refit *refit, MonitorCluster *clusters);
