@@ -1,0 +1,41 @@
+/* `auto` with given themes. The steps are those of themes.h, in the same ThemeSpace, which knows nothing of
+ * the guides. Themes 0 to given - 1 are the given ones. docs/internals/steering.md explains the method. */
+#pragma once
+
+#include "classifier.h"
+#include "kindred/cluster/guides.h"
+
+/* guided_partition.c: fills labels[space->sample.count], each below `*k` or CLUSTER_NONE. `unguided` is any
+ * partition of the sample into `unguided_k` themes, fresh or carried over from an earlier fit. Those of its
+ * themes that no guide accounts for follow the given ones, in their order. `*k` comes as the number of themes
+ * that there must be in all, or as 0 for up to `max_k`. */
+Status guided_partition(const Run *run, const ThemeData *data, const ThemeSpace *space, const Guides *guides,
+                        const int32_t *unguided, size_t unguided_k, size_t max_k, size_t *k, int32_t *labels);
+
+/* guided_classifier.c: themes_learn(), taught by the guides too. */
+Status guided_learn(const Run *run, Arena *arena, const ThemeData *data, const ThemeSpace *space,
+                    const Guides *guides, const int32_t *labels, size_t k, Themes *themes);
+
+/* What still counts of the guides once the classifier is trained. All zero when there were none. */
+typedef struct {
+    size_t listed;           /* of a closed list: later themes only catch what fits none of these; else 0 */
+    Matrix keywords;         /* sparse term counts */
+    int32_t *keyword_themes; /* [keywords.rows] */
+} GuideRules;
+
+/* guide_rules.c, with the rest. */
+Status guide_rules_make(Arena *arena, const Guides *guides, GuideRules *rules);
+
+/* themes_assign(), but a row goes to its theme in fixed[rows], or else to one whose keyword it has. `fixed`
+ * and `loyalty` may be NULL. */
+Status guided_assign(const Run *run, Arena *arena, const Themes *themes, const GuideRules *rules,
+                     const ThemeData *data, const int32_t *fixed, const Loyalty *loyalty,
+                     Assignments *assignments);
+
+/* As the arrays listed (u64) and keyword_themes (i32), and the matrix `keywords`, each only if needed. */
+Status guide_rules_save(const GuideRules *rules, Bundle *bundle);
+Status guide_rules_load(const Bundle *bundle, const ThemeData *data, size_t k, GuideRules *rules);
+
+/* fit.c: themes_fit() with guides. `k`, unless it is 0, counts given and found themes together. */
+Status guided_fit(const Run *run, Arena *arena, const ThemeData *data, const Guides *guides, size_t k,
+                  size_t max_k, Themes *themes, Fit *fit);
