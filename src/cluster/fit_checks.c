@@ -33,6 +33,7 @@ static Shape with_largest_k(const ClusteringSpec *spec, const Shape *shape) {
     KPlan plan = clustering_plan(spec, shape);
     Shape sized = *shape;
     sized.k = spec->groups ? spec->groups->level_count : plan.ks[plan.count - 1];
+    sized.given = spec->guides.given;
     return sized;
 }
 
@@ -82,13 +83,21 @@ static Status check_choice(const ClusteringSpec *spec, size_t rows) {
                           "The criterion `%s` does not apply to `%s`. Those that do: %s.",
                           criterion_names[spec->criterion], algorithm->name,
                           list_names(names, sizeof names, criterion_names, algorithm->criteria));
+    size_t given = spec->guides.given;
+    if (given && spec->criterion != OPTION_UNSET && spec->k_count == 0)
+        return FAIL_FIELD(STATUS_INVALID, "invalid_option", "criterion",
+                          "With given themes, a `criterion` needs a list of `k` to choose from.");
     if (spec->k_count > MOST_KS)
         return FAIL_FIELD(STATUS_INVALID, "invalid_option", "k", "`k` lists %zu numbers, and the most is %d.",
                           spec->k_count, MOST_KS);
     for (size_t i = 0; i < spec->k_count; i++) {
         if (spec->ks[i] == 0)
             return FAIL_FIELD(STATUS_INVALID, "invalid_option", "k", "`k` must be at least 1, not 0.");
-        if (spec->ks[i] > rows)
+        if (spec->ks[i] < given || (spec->guides.closed && spec->ks[i] > given))
+            return FAIL_FIELD(STATUS_INVALID, "invalid_option", "k",
+                              "`k` is %zu, but it counts the %zu given themes%s. Leave it out.", spec->ks[i],
+                              given, spec->guides.closed ? ", and `discover` is false" : " too");
+        if (spec->ks[i] > rows + given)
             return FAIL_FIELD(
                 STATUS_INVALID, "k_too_large", "k",
                 "`k` is %zu, but there are only %zu documents to cluster. Ask for fewer clusters.",

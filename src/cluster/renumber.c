@@ -74,11 +74,16 @@ Status clustering_renumber(Arena *arena, const Features *features, Clustering *c
     TRY(sort_by_key(outsiders, count, order));
     for (size_t place = 0; place < count; place++) {
         clustering->sizes[place] = (uint32_t)(features->rows - outsiders[order[place]]);
-        numbers[order[place]] = clustering->sizes[place] ? (int32_t)kept++ : CLUSTER_NONE;
+        bool stays = clustering->sizes[place] || (fit->given && fit->given[order[place]]);
+        numbers[order[place]] = stays ? (int32_t)kept : CLUSTER_NONE;
+        if (stays)
+            order[kept++] = order[place];
     }
 
     fit->k = kept;
     if (fit->names && !(fit->names = reorder(arena, fit->names, sizeof(Str), order, kept)))
+        return STATUS_NO_MEMORY;
+    if (fit->given && !(fit->given = reorder(arena, fit->given, sizeof(bool), order, kept)))
         return STATUS_NO_MEMORY;
     size_t line = features->vocabulary.count * sizeof(float);
     if (fit->term_probabilities &&

@@ -97,8 +97,12 @@ static Status fit_candidate(const Sweep *sweep, Run run, Candidate *candidate) {
     const ClusteringSpec *spec = sweep->spec;
     Arena *arena = &candidate->arena;
     run.warnings = &candidate->warnings;
-    FitInput input = {sweep->features, candidate->k, spec->params, spec->groups,
-                      sweep->tree.leaves ? &sweep->tree : NULL};
+    FitInput input = {sweep->features,
+                      candidate->k,
+                      spec->params,
+                      spec->groups,
+                      sweep->tree.leaves ? &sweep->tree : NULL,
+                      spec->guides.count ? &spec->guides : NULL};
     Fit fit = fit_blank(arena);
     Run fitting = run_stage(&run, NULL, 0, FITTING);
     TRY(spec->algorithm->fit(&fitting, arena, &input, &fit));

@@ -16,6 +16,7 @@ static cJSON *describe(const Algorithm *algorithm) {
     json_add(object, "sources", flagged_names(feature_source_names, algorithm->sources));
     json_add_bool(object, "categorical", algorithm->categorical);
     json_add_bool(object, "takes_k", algorithm->k_mode != K_NONE);
+    json_add_bool(object, "takes_themes", algorithm->takes_themes);
     json_add(object, "criteria", flagged_names(criterion_names, algorithm->criteria));
     json_add_text(object, "default_criterion",
                   algorithm->criteria ? criterion_names[algorithm->default_criterion] : NULL);

@@ -1,6 +1,7 @@
 /* POST /v1/cluster: the steps of a model's job, within the request and with nothing stored. */
 #include "kindred/base/interner.h"
 #include "kindred/model/build.h"
+#include "kindred/model/guide_rows.h"
 #include "kindred/model/models.h"
 #include "kindred/model/parts.h"
 #include "kindred/view/examples.h"
@@ -104,6 +105,8 @@ Status service_cluster(Service *service, const IngestBody *body, const IngestOpt
     TRY(load_documents(&run, &arena, &(DocumentSource){.sent = &sent, .filter = &features->filter}, &parts,
                        &loaded));
     TRY(training_set_make(&run, &arena, features, &loaded.dataset, plan.spec.group_field, &build.training));
+    TRY(guides_make(&run, &arena, service, &build.spec.given, &features->options, &build.training,
+                    &build.spec.clustering.guides));
     TRY(build_fit(&run, &build));
     TRY(build_describe(&run, &build));
     return write_reply(&run, &build, listing);

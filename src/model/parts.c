@@ -160,7 +160,12 @@ Status trees_save(const Run *run, const Features *features, const Clustering *cl
     }
     if (!fit->k || !clustering->centers.columns)
         return STATUS_OK;
-    TRY(tree_over_clusters(run, bundle->arena, &clustering->centers, clustering->sizes, &tree));
+    /* A given theme may be empty, and a leaf must weigh something. */
+    uint32_t *sizes;
+    TRY(ALLOC(bundle->arena, sizes, fit->k));
+    for (size_t cluster = 0; cluster < fit->k; cluster++)
+        sizes[cluster] = clustering->sizes[cluster] ? clustering->sizes[cluster] : 1;
+    TRY(tree_over_clusters(run, bundle->arena, &clustering->centers, sizes, &tree));
     return save_tree(&tree, fit->k, "trees.clusters.", bundle);
 }
 

@@ -1,6 +1,11 @@
 #include "kindred/model/spec.h"
 
+#include "kindred/base/numbers.h"
+
 enum { MOST_KS = 200 };
+
+/* Many small themes differ in ways that the map from words to vectors blurs. */
+enum { EXACT_TEXTS_A_THEME = 200, MOST_EXACT_TEXTS = 20000 };
 
 typedef struct {
     const char *algorithm, *vectorization;
@@ -78,16 +83,42 @@ Status model_spec_read_method(Arena *arena, const cJSON *body, const Settings *s
 
     if (!(clustering->params = arena_alloc(arena, 1, algorithm->params_size)))
         return STATUS_NO_MEMORY;
-    TRY(error_within(
-        json_read_options(arena, algorithm->params, NULL, json_get(body, "params"), clustering->params),
-        "params"));
+    const cJSON *params = json_get(body, "params");
+    const char *const *steering = CHOICES("themes", "discover");
+    TRY(error_within(json_read_options(arena, algorithm->params, algorithm->takes_themes ? steering : NULL,
+                                       params, clustering->params),
+                     "params"));
+    TRY(error_within(given_themes_read(arena, params, &spec->given), "params"));
+    clustering->guides = (Guides){spec->given.count, .closed = spec->given.closed};
     spec->group_field = algorithm->group_field ? algorithm->group_field(clustering->params) : NULL;
+    return STATUS_OK;
+}
+
+static Status refuse_texts(const GivenThemes *given, int source) {
+    for (const GivenTheme *theme = given->themes; theme < given->themes + given->count; theme++)
+        if (theme->examples.count || theme->keywords.count)
+            return FAIL_FIELD(
+                STATUS_INVALID, "invalid_option", "params.themes",
+                "The theme `%.*s` has texts, but the source is `%s`. Give it only `documents`, or set "
+                "`features.source` to `text`.",
+                STR_ARG(theme->label), feature_source_names[source]);
     return STATUS_OK;
 }
 
 Status model_spec_read_features(Arena *arena, const cJSON *body, const Corpus *corpus, ModelSpec *spec) {
     FeatureUse use = {spec->clustering.algorithm, spec->group_field};
-    return feature_spec_read(arena, body, corpus, use, &spec->features);
+    FeatureOptions *options = &spec->features.options;
+    TRY(feature_spec_read(arena, body, corpus, use, &spec->features));
+    if (!spec->given.count)
+        return STATUS_OK;
+    if (options->source != SOURCE_TEXT)
+        return refuse_texts(&spec->given, options->source);
+    StrList texts;
+    TRY(given_themes_texts(arena, &spec->given, &texts));
+    options->kept_texts = texts.items;
+    options->kept_count = texts.count;
+    options->encode_all_within = min_size(EXACT_TEXTS_A_THEME * spec->given.count, MOST_EXACT_TEXTS);
+    return STATUS_OK;
 }
 
 static void echo_ks(cJSON *echo, const ClusteringSpec *spec) {
@@ -110,7 +141,9 @@ cJSON *model_spec_echo(const ModelSpec *spec) {
     if (clustering->criterion != OPTION_UNSET)
         json_add_text(echo, "criterion", criterion_names[clustering->criterion]);
     json_add_integer(echo, "seed", spec->seed);
-    json_echo_options(json_add_object(echo, "params"), clustering->algorithm->params, clustering->params);
+    cJSON *params = json_add_object(echo, "params");
+    json_echo_options(params, clustering->algorithm->params, clustering->params);
+    given_themes_echo(params, &spec->given);
     if (clustering->silhouette_sample == SILHOUETTE_ALL)
         json_add_text(echo, "silhouette_sample", "all");
     else

@@ -5,6 +5,7 @@
  * some empty: callers go through clustering.h, which drops those and numbers the rest by size. */
 #pragma once
 
+#include "kindred/cluster/guides.h"
 #include "kindred/features/features.h"
 
 enum { CLUSTER_NONE = -1 };
@@ -69,6 +70,7 @@ typedef struct {
     uint32_t *space_rows;      /* ... and, if it holds only a sample, the row that each of its rows is */
     float *term_probabilities; /* [k][vocabulary.count] */
     Str *names;                /* [k], where clusters come with names */
+    bool *given; /* [k], where the user gave some: those stay even if empty, and alone have names */
     Tree tree;
     Trial *trials; /* from an algorithm that picked its own k */
     size_t trial_count;
@@ -81,6 +83,7 @@ typedef struct {
     const void *params;   /* filled from the algorithm's table, and settled */
     const Column *groups; /* the column that `group_field` names, with codes by row */
     const Tree *tree;     /* from this sweep's fit of the largest k, which outlives this one; or NULL */
+    const Guides *guides; /* for an algorithm that `takes_themes`; NULL if none were given */
 } FitInput;
 
 /* The size of a job: estimated before it is queued, exact once the features are made. */
@@ -91,6 +94,7 @@ typedef struct {
     size_t categories;
     size_t k;       /* the largest to be tried */
     bool searching; /* `k: "auto"` is to make many fits; set for `settle` */
+    size_t given;   /* themes; set for `check` and `memory` */
 } Shape;
 
 Shape matrix_shape(const Matrix *matrix, size_t k);
@@ -112,6 +116,7 @@ typedef struct {
     bool prefers_meaning; /* uses a loaded encoder unless told not to */
     bool angular;         /* compares rows by angle, so its geometry is measured on unit rows */
     bool hierarchical;    /* a sweep fits the largest k first, and hands its tree to the other fits */
+    bool takes_themes;    /* follows `params.themes` and `params.discover` */
     KMode k_mode;
     unsigned criteria; /* FLAGs of Criterion */
     Criterion default_criterion;

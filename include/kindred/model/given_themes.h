@@ -42,8 +42,8 @@ void given_themes_echo(cJSON *params, const GivenThemes *given);
 /* Refuses an id that the corpus does not have. */
 Status given_themes_find_documents(const Snapshot *at, const GivenThemes *given);
 
-/* Takes the ids that the corpus no longer has out of an echoed list, which may be NULL. */
-Status given_themes_redact(const Snapshot *at, const cJSON *themes);
+/* Takes the ids that the corpus no longer has out of a model's `spec`. */
+Status given_themes_redact(const Snapshot *at, const cJSON *resource);
 
 /* The failure for a theme's document that is not to be had. */
 Status given_theme_refuse_document(const GivenTheme *theme, Str id);

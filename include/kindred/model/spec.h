@@ -3,11 +3,13 @@
 
 #include "kindred/cluster/clustering.h"
 #include "kindred/model/feature_spec.h"
+#include "kindred/model/given_themes.h"
 #include "kindred/service/settings.h"
 
 typedef struct {
     ClusteringSpec clustering;
     FeatureSpec features;
+    GivenThemes given;
     int64_t seed;
     const char *vectorization; /* the id of one that stands for `features`, or NULL */
     const char *group_field;   /* or NULL */

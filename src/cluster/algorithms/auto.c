@@ -1,7 +1,7 @@
 /* The default, with nothing to tune. Text and embeddings go to ../themes/, and tables to
  * ../auto_tabular.c. With k left to it, numbers that show no groups make one cluster. */
 #include "../clustering_steps.h"
-#include "../themes/classifier.h"
+#include "../themes/guided.h"
 
 #include <math.h>
 
@@ -33,7 +33,17 @@ static size_t most_k(const void *params) {
 static size_t memory(const void *params, const Shape *shape) {
     Shape largest = *shape;
     largest.k = shape->k ? shape->k : most_k(params);
-    return is_tabular(shape->source, shape->columns) ? tabular_memory(&largest) : themes_fit_memory(&largest);
+    if (is_tabular(shape->source, shape->columns))
+        return tabular_memory(&largest);
+    return shape->given ? guided_fit_memory(&largest) : themes_fit_memory(&largest);
+}
+
+static Status check(UNUSED const void *params, const Shape *shape, UNUSED size_t memory_budget) {
+    if (shape->given && is_tabular(shape->source, shape->columns))
+        return FAIL_FIELD(
+            STATUS_INVALID, "invalid_option", "params.themes",
+            "Themes can be given for text, counts or embeddings, not for fields or coordinates.");
+    return STATUS_OK;
 }
 
 /* A much-copied text gets a cluster of its own if there is `room`, and otherwise a warning. */
@@ -67,9 +77,27 @@ static Status check_for_groups(const Run *run, const Features *features, size_t 
     return STATUS_OK;
 }
 
+static Status fit_given(const Run *run, Arena *arena, const FitInput *input, Fit *result) {
+    const Guides *guides = input->guides;
+    ThemeData data = theme_data_of(input->features);
+    Themes themes;
+    GuideRules rules;
+    TRY(guided_fit(run, arena, &data, guides, input->k, most_k(input->params), &themes, result));
+    TRY(guide_rules_make(arena, guides, &rules));
+    TRY(guided_assign(run, arena, &themes, &rules, &data, guides->fixed, NULL, &result->assignments));
+    TRY(ALLOC(arena, result->names, result->k));
+    TRY(ALLOC(arena, result->given, result->k));
+    memcpy(result->names, guides->labels, guides->given * sizeof(Str));
+    memset(result->given, true, guides->given);
+    TRY(guide_rules_save(&rules, &result->state));
+    return themes_save(&themes, &data, &result->state);
+}
+
 static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *result) {
     const Features *features = input->features;
     size_t max_k = most_k(input->params), k = input->k;
+    if (input->guides)
+        return fit_given(run, arena, input, result);
     TRY(check_for_groups(run, features, &k));
     if (is_tabular(features->source, features->matrix.columns))
         return tabular_fit(run, arena, features, k, max_k, result);
@@ -91,8 +119,10 @@ static Status predict(const Run *run, Arena *arena, const void *params, const Bu
         return tabular_predict(run, arena, state, features, assignments);
     ThemeData data = theme_data_of(features);
     Themes themes;
+    GuideRules rules;
     TRY(themes_load(state, &data, &themes));
-    TRY(themes_assign(run, arena, &themes, &data, NULL, assignments));
+    TRY(guide_rules_load(state, &data, themes.k, &rules));
+    TRY(guided_assign(run, arena, &themes, &rules, &data, NULL, NULL, assignments));
     if (!bundle_find(state, "storms.shape"))
         return STATUS_OK;
     Matrix originals;
@@ -107,6 +137,7 @@ const Algorithm algorithm_auto = {
     .sources = FLAG(SOURCE_TEXT) | FLAG(SOURCE_COUNTS) | FLAG(SOURCE_VECTOR) | FLAG(SOURCE_FIELDS),
     .categorical = true,
     .prefers_meaning = true,
+    .takes_themes = true,
     .k_mode = K_OWN,
     .criteria = GEOMETRIC_CRITERIA,
     .default_criterion = CRITERION_SILHOUETTE,
@@ -114,6 +145,7 @@ const Algorithm algorithm_auto = {
     .params_size = sizeof(Params),
     .prefer_features = prefer_features,
     .most_k = most_k,
+    .check = check,
     .memory = memory,
     .fit = fit,
     .predict = predict,

@@ -8,7 +8,8 @@
 /* guided_partition.c: fills labels[space->sample.count], each below `*k` or CLUSTER_NONE. `unguided` is any
  * partition of the sample into `unguided_k` themes, fresh or carried over from an earlier fit. Those of its
  * themes that no guide accounts for follow the given ones, in their order. `*k` comes as the number of themes
- * that there must be in all, or as 0 for up to `max_k`. */
+ * that there must be in all, or as 0 for up to `max_k` found ones. A row that is in no unguided theme stays
+ * in none, unless it is near a given one. */
 Status guided_partition(const Run *run, const ThemeData *data, const ThemeSpace *space, const Guides *guides,
                         const int32_t *unguided, size_t unguided_k, size_t max_k, size_t *k, int32_t *labels);
 
@@ -18,7 +19,8 @@ Status guided_learn(const Run *run, Arena *arena, const ThemeData *data, const T
 
 /* What still counts of the guides once the classifier is trained. All zero when there were none. */
 typedef struct {
-    size_t listed;           /* of a closed list: later themes only catch what fits none of these; else 0 */
+    size_t given;
+    bool closed;             /* the later themes only catch what fits none of the given ones */
     Matrix keywords;         /* sparse term counts */
     int32_t *keyword_themes; /* [keywords.rows] */
 } GuideRules;
@@ -32,10 +34,14 @@ Status guided_assign(const Run *run, Arena *arena, const Themes *themes, const G
                      const ThemeData *data, const int32_t *fixed, const Loyalty *loyalty,
                      Assignments *assignments);
 
-/* As the arrays listed (u64) and keyword_themes (i32), and the matrix `keywords`, each only if needed. */
+/* As the arrays given and closed (u64) and keyword_themes (i32), and the matrix `keywords`; a bundle
+ * without them gives no rules. */
 Status guide_rules_save(const GuideRules *rules, Bundle *bundle);
 Status guide_rules_load(const Bundle *bundle, const ThemeData *data, size_t k, GuideRules *rules);
 
-/* fit.c: themes_fit() with guides. `k`, unless it is 0, counts given and found themes together. */
+/* guided_fit.c: themes_fit() with guides. `k`, unless it is 0, counts given and found themes together. */
 Status guided_fit(const Run *run, Arena *arena, const ThemeData *data, const Guides *guides, size_t k,
                   size_t max_k, Themes *themes, Fit *fit);
+
+/* Its peak bytes for a shape whose k is the largest that may be tried. */
+size_t guided_fit_memory(const Shape *shape);

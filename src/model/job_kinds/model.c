@@ -1,6 +1,7 @@
 /* Fits a model. The job's spec is the request as it was posted. */
 #include "../remaining_features.h"
 #include "kindred/model/build.h"
+#include "kindred/model/guide_rows.h"
 #include "kindred/model/models.h"
 
 static Status gather(Job *job, const cJSON *body, Snapshot *at, ModelPlan *plan, Build *build) {
@@ -26,6 +27,9 @@ static Status run_model(Job *job) {
     Build build = {.bundle = {.arena = job->arena}};
     TRY(json_parse(str_from(job->record.spec), &body));
     TRY(gather(job, body, &at, &plan, &build));
+    Run guiding = run_stage(&job->run, NULL, 0.25, 0.25);
+    TRY(guides_make(&guiding, job->arena, job->host, &build.spec.given, &build.spec.features.options,
+                    &build.training, &build.spec.clustering.guides));
     TRY(build_fit(&job->run, &build));
     TRY(build_describe(&job->run, &build));
     TRY(build_pack(&job->run, &build));
@@ -45,6 +49,7 @@ Status service_submit_model(Service *service, Str corpus_name, const cJSON *body
     size_t memory;
     TRY(snapshot_open_named(service, corpus_name, &at));
     TRY(model_plan_read(&at.arena, at.read, &at.corpus, service->settings, body, &plan));
+    TRY(given_themes_find_documents(&at, &plan.spec.given));
     if (plan.vectorization.id)
         feature_spec_measure(plan.vectorization_summary, &plan.spec.features, &at.corpus, &shape, &memory);
     else

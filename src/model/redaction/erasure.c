@@ -1,6 +1,7 @@
 #include "kindred/model/erasure.h"
 
 #include "kindred/base/clock.h"
+#include "kindred/model/given_themes.h"
 #include "kindred/store/bundles.h"
 #include "redaction.h"
 #include "remaining_content.h"
@@ -37,8 +38,9 @@ static Status redact(OpenResult *open) {
         TRY(bundles_load(at->read, result.bundle, "", &bundle));
         TRY(redact_bundle(open, &bundle, &changed));
     }
-    transaction_end(&at->read);
     TRY(json_parse(str_from(result.summary), &resource));
+    TRY(given_themes_redact(at, resource));
+    transaction_end(&at->read);
     TRY(redact_resource(&at->corpus, resource));
     TRY(json_print(&at->arena, resource, &summary));
     if (changed)
