@@ -42,7 +42,7 @@ static Status read_list(Arena *arena, const cJSON *object, const char *key, size
 Status given_theme_read(Arena *arena, const cJSON *object, GivenTheme *theme) {
     const cJSON *label = cJSON_IsObject(object) ? json_get(object, "label") : NULL;
     *theme = (GivenTheme){0};
-    if (cJSON_IsString(label))
+    if (label && cJSON_IsString(label))
         TRY(json_unpack(arena, label->valuestring, &theme->label));
     if (!trimmed(theme->label).length || theme->label.length > LABEL_BYTES) {
         Str written;
@@ -117,7 +117,7 @@ Status given_themes_read(Arena *arena, const cJSON *params, GivenThemes *given) 
         return REFUSE("invalid_option", "`themes` must be a list, such as [{\"label\": \"delays\"}].");
     size_t count = (size_t)cJSON_GetArraySize(list);
     *given = (GivenThemes){.closed = !discovers};
-    if (!count)
+    if (!list || !count)
         return discovers
                    ? STATUS_OK
                    : REFUSE("invalid_option", "With `discover` false, `themes` must list at least one.");

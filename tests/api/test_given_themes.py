@@ -52,7 +52,9 @@ def by_theme(daemon, model):
 
 def predicted(daemon, model, texts):
     by_id = names(daemon, model)
-    return [by_id.get(item["cluster"]) for item in daemon.call("POST", f"{model}/predict", json=texts)["items"]]
+    return [
+        by_id.get(item["cluster"]) for item in daemon.call("POST", f"{model}/predict", json=texts)["items"]
+    ]
 
 
 def test_what_the_list_leaves_out_is_found(daemon):
@@ -76,7 +78,9 @@ def test_any_documents_of_any_themes_will_do(daemon, seed):
     pick = random.Random(seed)
     listed = pick.sample(list(THEMES), 1 + seed % 3)
     ids = {theme: [one["id"] for one in DOCUMENTS if one["theme"] == theme] for theme in listed}
-    model = fit(daemon, [{"label": theme, "documents": pick.sample(ids[theme], 4)} for theme in listed], seed=seed)
+    model = fit(
+        daemon, [{"label": theme, "documents": pick.sample(ids[theme], 4)} for theme in listed], seed=seed
+    )
     assert by_theme(daemon, model) == {theme: {theme if theme in listed else "found"} for theme in THEMES}
 
 
@@ -93,7 +97,12 @@ def test_a_named_document_stays_where_it_is_put(daemon):
 def test_keywords_outweigh_other_words(daemon):
     model = fit(daemon, [{**BAGS, "keywords": ["duffel", "torn strap"]}, DELAYS])
     refund = "refund money voucher bank"
-    texts = [f"{refund} duffels", f"{refund} strap was torn", f"{refund} strap", "tarmac duffel gate late delay"]
+    texts = [
+        f"{refund} duffels",
+        f"{refund} strap was torn",
+        f"{refund} strap",
+        "tarmac duffel gate late delay",
+    ]
     answers = predicted(daemon, model, texts)
     assert answers[2] != "Bags" and answers[:2] + answers[3:] == ["Bags", "Bags", "Delays"]
 
@@ -104,7 +113,9 @@ def test_a_theme_with_no_documents_is_listed_and_can_be_read(plain):
     assert [(one["label"], one["size"]) for one in clusters[-2:]] == [("Fire", 0), ("Pets", 0)]
     assert predicted(plain, model, ["flames and smoke"]) == ["Fire"]
     empty = f"clusters/{clusters[-1]['id']}"
-    for read in f"{empty} {empty}/terms {empty}/documents dendrogram silhouettes metrics projection timeline".split():
+    for read in (
+        f"{empty} {empty}/terms {empty}/documents dendrogram silhouettes metrics projection timeline".split()
+    ):
         assert plain.get(f"{model}/{read}").ok, read
     plain.run_job(f"{model}/regressions", {"target": "stars"})
     cut = "/v1/models/" + plain.run_job(f"{model}/cuts", {"k": 2})["model"]
@@ -149,8 +160,16 @@ def themes_of(*themes, **params):
     [
         (themes_of(BAGS, {"label": "bags "}), "conflicting_themes", ["Bags", "bags "]),
         (themes_of(BAGS, {**BAGS, "label": "Cases"}), "conflicting_themes", ["Bags", "Cases", "suitcase"]),
-        (themes_of(DELAYS, {"label": "Taxi", "keywords": ["Tarmac"]}), "conflicting_themes", ["Delays", "Taxi"]),
-        (themes_of(*({"label": x, "documents": ["d1"]} for x in "XY")), "conflicting_themes", ["X", "Y", "d1"]),
+        (
+            themes_of(DELAYS, {"label": "Taxi", "keywords": ["Tarmac"]}),
+            "conflicting_themes",
+            ["Delays", "Taxi"],
+        ),
+        (
+            themes_of(*({"label": x, "documents": ["d1"]} for x in "XY")),
+            "conflicting_themes",
+            ["X", "Y", "d1"],
+        ),
         (themes_of({**BAGS, "documents": ["nowhere"]}), "unknown_document", ["Bags", "nowhere"]),
         ({**themes_of({**BAGS, "documents": ["d1"]}), "filter": {"q": "bag"}}, "unknown_document", ["d1"]),
         (themes_of(BAGS, {"label": "the"}), "empty_theme", ["`the`"]),
@@ -201,8 +220,16 @@ def test_an_erased_document_leaves_the_list():
 def test_fire_in_the_cabin_is_not_baggage():
     pick = random.Random(0)
     subjects = {
-        "delays": ["We are {} hours late", "Flight {} is delayed again", "Stuck on the runway for {} minutes"],
-        "baggage": ["You lost {} of my bags", "No suitcase after {} days", "My luggage from flight {} is broken"],
+        "delays": [
+            "We are {} hours late",
+            "Flight {} is delayed again",
+            "Stuck on the runway for {} minutes",
+        ],
+        "baggage": [
+            "You lost {} of my bags",
+            "No suitcase after {} days",
+            "My luggage from flight {} is broken",
+        ],
         "booking": ["Cannot reserve {} seats online", "The site failed to book my {} tickets"],
         "staff": ["The agent at gate {} was rude", "Lovely crew on flight {}", "Employee {} shouted at us"],
     }
@@ -214,6 +241,8 @@ def test_fire_in_the_cabin_is_not_baggage():
     with Daemon("--encoder", encoders.pulled()) as daemon:
         daemon.upload("air", [{"id": n, "text": text} for n, (_, text) in enumerate(texts)])
         model = fit(daemon, [{"label": label} for label in subjects], discover=False)
-        right = sum(where == label for where, (label, _) in zip(filed(daemon, model).values(), texts, strict=True))
+        right = sum(
+            where == label for where, (label, _) in zip(filed(daemon, model).values(), texts, strict=True)
+        )
         assert right >= 0.8 * len(texts)
         assert predicted(daemon, model, ["fire in the cabin", "my luggage is lost"]) == [None, "baggage"]

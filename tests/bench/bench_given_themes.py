@@ -35,7 +35,9 @@ class Trial:
     def __init__(self, daemon, name):
         self.daemon, self.name = daemon, name
         documents, pick = labelled(name), random.Random(0)
-        texts = {document["text"].strip().lower(): document for document in documents if document["text"].strip()}
+        texts = {
+            document["text"].strip().lower(): document for document in documents if document["text"].strip()
+        }
         self.classes = sorted({document["label"] for document in documents})
         self.examples = {
             label: pick.sample([one for one in texts.values() if one["label"] == label], EXAMPLES * DRAWS)
@@ -50,7 +52,9 @@ class Trial:
         return [example["text"] for example in self.examples[label][draw::DRAWS]]
 
     def by_examples(self, classes, draw):
-        return {label: {"label": str(n), "examples": self.drawn(label, draw)} for n, label in enumerate(classes)}
+        return {
+            label: {"label": str(n), "examples": self.drawn(label, draw)} for n, label in enumerate(classes)
+        }
 
     def follow(self, themes, by, discover):
         """The class of each judged document's theme, "found", or None."""
@@ -67,7 +71,9 @@ class Trial:
         return [names.get(id) for id in self.daemon.clusters_of(model, [one["id"] for one in self.judged])]
 
     def accuracy(self, answers):
-        return statistics.mean(float(one["label"] == answer) for one, answer in zip(self.judged, answers, strict=True))
+        return statistics.mean(
+            float(one["label"] == answer) for one, answer in zip(self.judged, answers, strict=True)
+        )
 
     def ours(self, by, discover):
         lists = (self.by_examples(self.classes, draw) for draw in range(DRAWS))
@@ -123,9 +129,15 @@ def measure(daemon, names, targets):
                 report("  closed list of labels alone", trial.from_labels(by))
         peer, closed, beside, found = map(statistics.mean, zip(*figures, strict=True))
         floor = 0.76 if by == ENCODER else round(peer + 0.1, 3)
-        report(f"mean, {by}: closed list; logistic regression {peer:.3f}", closed, at_least=floor if targets else None)
+        report(
+            f"mean, {by}: closed list; logistic regression {peer:.3f}",
+            closed,
+            at_least=floor if targets else None,
+        )
         report("  with other themes found beside it", beside)
-        report("  share of left-out themes' documents in found themes", found, at_least=0.7 if targets else None)
+        report(
+            "  share of left-out themes' documents in found themes", found, at_least=0.7 if targets else None
+        )
 
 
 def bench_six_sets():

@@ -179,7 +179,7 @@ static Status place_rows(Arena *arena, const ThemeData *joined, const ThemeSpace
                          space->embedding.vector_mean, joined->vectors.columns,
                          matrix_row(&comparison->vectors, row));
         scale(&comparison->vectors, sqrtf(1 / (1 + words)));
-        for (size_t row = 0; comparison->terms.columns && row < all.count; row++)
+        for (size_t row = 0; weighted.matrix.starts && row < all.count; row++)
             for (size_t at = weighted.matrix.starts[row]; at < weighted.matrix.starts[row + 1]; at++)
                 comparison->terms.values[at] *=
                     has_vector(&joined->vectors, row) ? sqrtf(words / (1 + words)) : 1;

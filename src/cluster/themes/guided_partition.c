@@ -13,7 +13,7 @@ enum { LANDING_STEPS = 2, PASSES = 10 };
 
 /* A given theme's claim on an unguided one is their cosine, as a share of its best, plus twice the share of
  * its guides that land there. */
-static const float WORTH_OF_LANDING = 2, ENOUGH = 0.82F;
+static const float WORTH_OF_LANDING = 2;
 
 /* A closed list is meant to cover the corpus, so this share of the list's mean best cosine will also do. */
 static const float ENOUGH_IF_CLOSED = 0.35F, WORTH_OF_LEAD = 1.2F;
@@ -120,7 +120,7 @@ static Status weigh_claims(Arena *arena, Division *division, const Matrix *lande
     for (size_t i = 0; i < matrix_stored(cosines); i++) {
         if (!division->broad[i % given])
             continue;
-        float claim = (cosines->values[i] / best[i % given] + WORTH_OF_LANDING * landed->values[i]) / ENOUGH;
+        float claim = cosines->values[i] / best[i % given] + WORTH_OF_LANDING * landed->values[i];
         if (division->guides->closed)
             claim = fmaxf(claim, lead_of(matrix_row(cosines, i / given), given, i % given) /
                                      (ENOUGH_IF_CLOSED * usual_best));

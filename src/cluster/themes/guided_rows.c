@@ -5,7 +5,7 @@
 static void append_row(Matrix *target, size_t row, Entries entries) {
     size_t start = matrix_row_start(target, row);
     memcpy(target->values + start, entries.values, entries.count * sizeof(float));
-    if (!matrix_is_sparse(target))
+    if (!entries.indices)
         return;
     memcpy(target->indices + start, entries.indices, entries.count * sizeof(uint32_t));
     target->starts[row + 1] = start + entries.count;
