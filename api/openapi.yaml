@@ -2324,13 +2324,14 @@ components:
           anyOf: [{$ref: "#/components/schemas/Reason"}, {const: deleted}]
     Algorithm:
       type: object
-      required: [name, summary, sources, categorical, takes_k, criteria, default_criterion, params]
+      required: [name, summary, sources, categorical, takes_k, takes_themes, criteria, default_criterion, params]
       properties:
         name: {type: string}
         summary: {type: string}
         sources: {type: array, items: {type: string}}
         categorical: {type: boolean, description: Takes categorical fields.}
         takes_k: {type: boolean}
+        takes_themes: {type: boolean, description: Whether `params` may also hold `themes` and `discover`.}
         criteria: {type: array, items: {type: string}}
         default_criterion: {type: [string, "null"]}
         params: {type: array, items: {$ref: "#/components/schemas/OptionDescription"}}
@@ -2380,6 +2381,16 @@ components:
           properties:
             prompt_tokens: {type: integer}
             total_tokens: {type: integer}
+    GivenTheme:
+      type: object
+      description: A list of them may have 10,000 examples, documents and keywords in all.
+      required: [label]
+      properties:
+        label: {type: string, minLength: 1, maxLength: 200}
+        examples: {type: array, items: {type: string, minLength: 1, maxLength: 10000}}
+        documents: {type: array, items: {type: [string, number]}, description: Ids of documents that belong to it.}
+        keywords: {type: array, items: {type: string, minLength: 1, maxLength: 200}}
+      additionalProperties: false
     ModelKeys:
       type: object
       properties:
@@ -2395,7 +2406,12 @@ components:
             - {const: auto}
         criterion: {enum: [silhouette, bic, aicc, bayes_factor]}
         seed: {type: integer, minimum: 0, default: 0}
-        params: {type: object, description: "`GET /v1/algorithms` lists them."}
+        params:
+          type: object
+          description: "`GET /v1/algorithms` lists them. `auto` also takes these two."
+          properties:
+            themes: {type: array, maxItems: 500, items: {$ref: "#/components/schemas/GivenTheme"}}
+            discover: {type: boolean, default: true, description: Whether other themes are found beside the given ones.}
         features: {$ref: "#/components/schemas/Features"}
         filter: {$ref: "#/components/schemas/Filter"}
         vectorization: {type: string, description: Stands for `features` and `filter`.}
@@ -2472,6 +2488,7 @@ components:
       properties:
         id: {type: integer}
         label: {type: string}
+        origin: {enum: [given, found], description: "`given` is one of `params.themes`, and may be empty."}
         size: {type: integer}
         share: {type: number, description: "Of all documents, the unassigned included."}
         terms: {type: array, items: {$ref: "#/components/schemas/Term"}}

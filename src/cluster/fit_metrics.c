@@ -68,7 +68,7 @@ static Status measure_silhouettes(const Run *run, Arena *arena, const Matrix *sp
     for (size_t cluster = 0; cluster < fit->k; cluster++)
         if (counts[cluster] > 0)
             clustering->cluster_silhouettes[cluster] = sums[cluster] / counts[cluster];
-        else if (silhouettes->count > 0)
+        else if (silhouettes->count > 0 && clustering->sizes[cluster])
             run_warn(run, "Some small clusters have no silhouette, because the sample missed them. Raise "
                           "`silhouette_sample` to include them.");
     return STATUS_OK;

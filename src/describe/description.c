@@ -29,7 +29,7 @@ static Status describe_cluster(void *context, Chunk chunk) {
     ClusterProfile *profile = &corpus->profiles[chunk.begin];
     TRY(terms_rank(corpus, profile));
     TRY(examples_choose(corpus, profile));
-    if (corpus->input->names || !profile->size)
+    if ((corpus->input->names && corpus->input->names[chunk.begin].data) || !profile->size)
         return STATUS_OK;
     TRY(ALLOC(&profile->arena, profile->candidates, LABEL_CANDIDATES));
     if (corpus->features->source == SOURCE_FIELDS)

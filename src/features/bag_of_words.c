@@ -82,27 +82,32 @@ Status bags_from_texts(const Pass *pass, Bags *bags) {
     Arena *scratch = &bags->table.arena;
     Str *texts, *stems;
     int32_t *word_terms;
-    bags->count = pass->features->rows;
+    size_t rows = pass->features->rows;
+    bags->kept = learner ? options->kept_count : 0;
+    bags->count = rows + bags->kept;
     TRY(ALLOC(scratch, texts, bags->count));
     for (size_t row = 0; row < bags->count; row++)
-        texts[row] = pass->dataset->texts[pass->features->row_documents[row]];
+        texts[row] = row < rows ? pass->dataset->texts[pass->features->row_documents[row]]
+                                : options->kept_texts[row - rows];
     TRY(word_table_read(pass->run, vectorizer->lexicon.social, texts, bags->count, &bags->table));
-    if (learner && !options->stop_words.items && are_stock_answers(texts, bags->table.starts, bags->count))
+    if (learner && !options->stop_words.items && are_stock_answers(texts, bags->table.starts, rows))
         learner->lexicon.stop_words = false;
     if (learner)
         TRY(lexicon_fit(pass->run, pass->arena, &bags->table, texts, options->stop_words.items,
                         options->stop_words.count, &learner->lexicon));
     if (pass->encoder)
         TRY(meaning_note_languages(pass, &bags->table));
-    for (size_t row = 0; row < bags->count; row++)
+    for (size_t row = 0; row < rows; row++)
         bags->distinct_texts += !row || !str_equal(texts[row], texts[row - 1]);
 
     TRY(lexicon_stems(pass->run, scratch, &vectorizer->lexicon, &bags->table.words, &stems));
     TRY(ALLOC(scratch, word_terms, bags->table.words.count));
     TRY(merge_words(&vectorizer->lexicon, stems, word_terms, bags));
     if (options->ngrams[1] > 1)
-        return bags_of_ngrams(pass->run, word_terms, options->ngrams, bags);
-    bags_of_words(word_terms, bags);
+        TRY(bags_of_ngrams(pass->run, word_terms, options->ngrams, bags));
+    else
+        bags_of_words(word_terms, bags);
+    bags->count = rows;
     return STATUS_OK;
 }
 

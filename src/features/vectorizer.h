@@ -73,6 +73,7 @@ void outliers_set_aside(const Pass *pass);
 /* Each row's terms before pruning, with repeats and in no order. */
 typedef struct {
     size_t count;
+    size_t kept; /* the bags of the options' `kept_texts`, which follow those */
     size_t *starts;
     uint32_t *terms;
     float *values; /* NULL when each is 1 */

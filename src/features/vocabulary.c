@@ -11,6 +11,7 @@ enum { PRUNE_FROM_TEXTS = 1000, CHECK_EVERY = 1 << 16, PREFETCH_AHEAD = 8 };
 
 typedef struct {
     uint32_t documents, last_bag;
+    bool kept;
 } Tally;
 
 typedef struct {
@@ -25,16 +26,22 @@ static void tally_terms(const Bags *bags, Tally *tallies) {
             tally->documents += tally->last_bag != bag + 1;
             tally->last_bag = bag + 1;
         }
+    for (size_t at = bags->starts[bags->count]; at < bags->starts[bags->count + bags->kept]; at++)
+        tallies[bags->terms[at]].kept = true;
 }
 
 typedef struct {
     double fewest, most;
 } Bounds;
 
+static bool is_within(Tally tally, Bounds bounds) {
+    return tally.kept || (tally.documents >= bounds.fewest && tally.documents <= bounds.most);
+}
+
 static size_t count_within(const Bags *bags, const Tally *tallies, Bounds bounds) {
     size_t count = 0;
     for (size_t term = 0; term < bags->term_count; term++)
-        count += tallies[term].documents >= bounds.fewest && tallies[term].documents <= bounds.most;
+        count += is_within(tallies[term], bounds);
     return count;
 }
 
@@ -195,7 +202,7 @@ Status vocabulary_fit(const Run *run, Arena *arena, const Bags *bags, size_t doc
         if (term % CHECK_EVERY == 0)
             TRY(run_check(run));
         columns[term] = -1;
-        if (tallies[term].documents < bounds.fewest || tallies[term].documents > bounds.most)
+        if (!is_within(tallies[term], bounds))
             continue;
         candidates[kept].term = term;
         TRY(spell(&scratch, bags, term, false, &spare, &candidates[kept++].stem));

@@ -192,9 +192,9 @@ Status feature_spec_read(Arena *arena, const cJSON *body, const Corpus *corpus, 
                          FeatureSpec *spec) {
     if (corpus && !corpus->documents)
         return FAIL(STATUS_INVALID, "no_documents", "There are no documents. Upload some first.");
+    *spec = (FeatureSpec){0};
     TRY(error_within(read_options(arena, json_get(body, "features"), corpus, use, &spec->options),
                      "features"));
-    spec->left_out = NULL;
     if (corpus && spec->options.source == SOURCE_FIELDS && !json_get(json_get(body, "features"), "fields"))
         TRY(note_left_out(arena, corpus, use, spec));
     spec->filter_json = json_get(body, "filter");

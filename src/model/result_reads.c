@@ -1,5 +1,6 @@
 /* Listing, reading and deleting results, of any kind. */
 #include "kindred/base/numbers.h"
+#include "kindred/model/given_themes.h"
 #include "kindred/model/model_view.h"
 #include "kindred/model/models.h"
 #include "redaction/redaction.h"
@@ -30,11 +31,13 @@ static Status render(Service *service, Transaction *read, const Result *result, 
     SCOPED(json_free) cJSON *summary = NULL;
     TRY(json_parse(str_from(result->summary), &summary));
     SCOPED(close_borrowing) OpenResult parent = {{service, read}};
-    if (result->parent_id || json_get(json_get(json_get(summary, "spec"), "features"), "fields"))
+    const cJSON *spec = json_get(summary, "spec"), *themes = json_get(json_get(spec, "params"), "themes");
+    if (result->parent_id || themes || json_get(json_get(spec, "features"), "fields"))
         TRY(corpora_get(read, result->corpus_id, &parent.at.arena, &parent.at.corpus));
     if (result->parent_id)
         TRY(relabel(&parent, result->parent_id, summary));
     TRY(redact_resource(&parent.at.corpus, summary));
+    TRY(given_themes_redact(&parent.at, summary));
     resource_check_encoder(summary);
     *reply = json_object();
     json_add_id(*reply, "id", result->id);

@@ -123,6 +123,8 @@ static cJSON *cluster_json(Arena *arena, const FitResults *results, const Extras
     const Clustering *clustering = results->clustering;
     const Features *features = &results->training->features;
     cJSON *object = json_object();
+    if (clustering->fit.given && clustering->fit.given[cluster])
+        json_add_text(object, "origin", "given");
     json_add_integer(object, "size", clustering->sizes[cluster]);
     json_add_number(object, "share", clustering->sizes[cluster] / (double)features->documents);
     add_words(object, results, cluster);

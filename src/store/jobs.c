@@ -73,7 +73,9 @@ Status job_records_move(Transaction *write, int64_t id, JobState state, const ch
         write,
         "UPDATE jobs SET state = ?2, result = ?4, error_status = ?5, error_code = ?6, "
         "error_detail = ?7, error_field = ?8, error_record = ?9, ended_at = iif(?2 >= 2, ?3, NULL), "
-        "started_at = CASE ?2 WHEN 0 THEN NULL WHEN 1 THEN ?3 ELSE started_at END "
+        "started_at = CASE ?2 WHEN 0 THEN NULL WHEN 1 THEN ?3 ELSE started_at END, "
+        /* Given themes name documents, which may be erased. */
+        "spec = iif(?2 >= 2 AND json_valid(spec), json_remove(spec, '$.params.themes'), spec) "
         "WHERE id = ?1 AND state < 2",
         INT(id), INT(state), INT(clock_now()), STRING(result), INT(error->status), STRING(error->code),
         STRING(error->detail), STRING(error->field), INT(error->record));
@@ -101,7 +103,8 @@ Status job_records_redact(Database *database) {
     return EXECUTE_ALONE(
         database,
         "UPDATE jobs SET error_detail = ?1 WHERE state = 3 AND error_detail <> ?1 "
-        "AND error_code IN ('unknown_value', 'unknown_field', 'missing_source', 'no_features') "
+        "AND error_code IN ('unknown_value', 'unknown_field', 'missing_source', 'no_features', "
+        "'unknown_document') "
         "AND NOT EXISTS (SELECT 1 FROM corpora WHERE id = corpus_id AND erased_at < jobs.started_at)",
         STRING("The details quoted documents that have since changed. Run the job again to see them."));
 }

@@ -16,6 +16,8 @@ Status cluster_add_summary(cJSON *object, const FitSummary *summary, size_t fitt
             json_add_copy(object, member->string, member);
     if (!json_get(object, "cohesion"))
         json_add_null(object, "cohesion");
+    if (!json_get(object, "origin"))
+        json_add_text(object, "origin", "found");
     *examples = cJSON_DetachItemFromObjectCaseSensitive(stored, "examples");
     return json_lost_a_child(object) ? FAIL_NO_MEMORY() : STATUS_OK;
 }

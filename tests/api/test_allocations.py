@@ -29,6 +29,10 @@ TEXTS = [
 BY_WORDS = {"features": {"encoder": "none"}}
 FITS = {
     "auto": ("texts", BY_WORDS),
+    "auto_given": (
+        "texts",
+        {"k": 2, "params": {"themes": [{"label": "bags", "keywords": ["lost"], "documents": ["d0"]}]}},
+    ),
     "auto_points": ("points", {}),
     "kmeans": ("points", {"algorithm": "kmeans", "k": [2, 3]}),
     "spherical_kmeans": ("texts", {"algorithm": "spherical_kmeans", "k": 3, "features": {"ngrams": [1, 2]}}),

@@ -23,12 +23,13 @@ typedef struct {
     size_t silhouette_sample; /* SILHOUETTE_DEFAULT_SAMPLE, SILHOUETTE_ALL or any number; 0 measures none */
     const Column *groups;     /* as in FitInput */
     size_t most_k;            /* caps the k that "auto" tries in a sweep; 0 does not */
+    Guides guides;            /* only `given` and `closed` are needed before the fit */
 } ClusteringSpec;
 
 typedef struct {
-    /* No cluster is empty, and all that goes by cluster is in the public numbering. There is at least one
-     * Trial, in order of k. The state gains "clustering.numbers" (i32: the public number of each of the
-     * algorithm's clusters, or CLUSTER_NONE). k is 0 if no row has a cluster. */
+    /* Only a given cluster can be empty, and all that goes by cluster is in the public numbering. There is at
+     * least one Trial, in order of k. The state gains "clustering.numbers" (i32: the public number of each of
+     * the algorithm's clusters, or CLUSTER_NONE). k is 0 if no row has a cluster. */
     Fit fit;
     int criterion;       /* the Criterion that chose among the trials, or OPTION_UNSET if none did */
     size_t chosen_trial; /* index into fit.trials */

@@ -59,7 +59,8 @@ typedef struct {
     Status (*encode)(const Run *run, const Dataset *dataset, const struct Encoder *encoder,
                      const uint32_t *documents, size_t count, float *vectors);
     void *origin;
-    bool is_hurried; /* someone is waiting, and would rather have estimates */
+    bool is_hurried;  /* someone is waiting, and would rather have estimates */
+    bool is_exacting; /* they are few and weighty, so each is encoded even where a map would do */
 } TextEncoding;
 
 /* In the order of arrival, which no result may depend on. Parts not asked for are NULL. */

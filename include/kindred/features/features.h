@@ -58,6 +58,11 @@ typedef struct {
     int64_t svd;
     const char *encoder; /* NULL, "auto", "none" or a name */
     int64_t encode_sample;
+
+    /* Not of the API. A fit keeps these texts' terms in its vocabulary, even if no document has them. */
+    const Str *kept_texts;
+    size_t kept_count;
+    size_t encode_all_within; /* nor is this: `encode_sample: "auto"` takes every text if there are no more */
 } FeatureOptions;
 
 enum { ENCODE_AUTO = OPTION_WORD(0), ENCODE_ALL = OPTION_WORD(1) };

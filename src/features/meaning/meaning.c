@@ -19,6 +19,8 @@ static size_t sample_size(const FeatureOptions *options, bool multilingual, size
         return distinct;
     if (options->encode_sample > 0)
         return min_size((size_t)options->encode_sample, distinct);
+    if (distinct <= options->encode_all_within)
+        return distinct;
     double size = USUAL_SAMPLE * fmax(1, pow((double)distinct / USUAL_CORPUS, 0.25));
     return min_size((size_t)size * (multilingual ? MULTILINGUAL_FACTOR : 1), distinct);
 }
@@ -81,7 +83,7 @@ Status meaning_note_languages(const Pass *pass, WordTable *table) {
     TRY(texts_judge_english(pass->run, table, verdicts));
     LanguageVerdict other =
         pass->vectorizer->lexicon.language == LANGUAGE_english ? TEXT_FOREIGN : TEXT_ENGLISH;
-    for (size_t row = 0; row < table->texts; row++) {
+    for (size_t row = 0; row < pass->features->rows; row++) {
         size_t document = pass->features->row_documents[row];
         bool unreadable = !pass->encoder->multilingual && verdicts[row] == TEXT_FOREIGN;
         foreign += unreadable;
@@ -185,18 +187,25 @@ Status meaning_make_vectors(Pass *pass) {
     Matrix *vectors = &pass->features->matrix, exact = {0};
     Readable readable;
     TRY(list_readable(pass, &scratch, &readable));
-    if (pass->learner || meaning->exact)
+    /* An older vectorization has no axes. */
+    bool exacting = pass->dataset->encoding.is_exacting &&
+                    (meaning->map.axes.columns || meaning->map.known.columns == pass->encoder->dimensions);
+    if (pass->learner || meaning->exact || exacting)
         TRY(find_distinct(pass, &scratch, &readable));
     if (pass->learner)
         TRY(learn(pass, &scratch, &readable, &exact));
     TRY(matrix_create(pass->arena, pass->features->rows, meaning->map.known.columns, vectors));
-    pass->features->mapped = !meaning->exact || (pass->dataset->encoding.is_hurried && !pass->learner);
+    pass->features->mapped =
+        !(meaning->exact || exacting) || (pass->dataset->encoding.is_hurried && !pass->learner);
     if (pass->features->mapped)
         return piece_map_apply(pass->run, &meaning->map,
                                (PieceRows){pass->encoder, &pass->pieces, readable.documents, readable.count},
                                readable.rows, vectors);
     if (!pass->learner)
         TRY(encode_firsts(pass, &scratch, &readable, readable.distinct, &exact));
+    Matrix encoded = exact;
+    if (meaning->map.axes.columns)
+        TRY(svd_project(pass->run, &scratch, &encoded, &meaning->map.axes, &exact));
     for (size_t i = 0; i < readable.count; i++)
         memcpy(matrix_row(vectors, readable.rows[i]), matrix_row(&exact, readable.originals[i]),
                exact.columns * sizeof(float));

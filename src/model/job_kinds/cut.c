@@ -158,8 +158,9 @@ static Status run_cut(Job *job) {
     TRY(result_open(job->host, "model", str_from(json_get(request, "model")->valuestring), &parent));
     TRY(read_cut(&parent, json_get(request, "cut"), &cut));
     TRY(json_parse(str_from(parent.result.summary), &summary));
-    TRY(model_spec_read_stored(job->arena, summary, &build.spec));
     TRY(gather(&job->run, job->arena, &parent, &build.training, &row_members));
+    TRY(given_themes_redact(&parent.at, summary));
+    TRY(model_spec_read_stored(job->arena, summary, &build.spec));
 
     Run cutting = run_stage(&job->run, "cutting", 0.5, 0.88);
     cutting.seed = (uint64_t)build.spec.seed;

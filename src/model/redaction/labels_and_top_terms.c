@@ -109,6 +109,8 @@ static Status redact_cluster(ClusterRedaction *cluster, Str *json, Str *label) {
     }
     TRY(json_print(cluster->arena, object, json));
 
+    if (json_get(object, "origin")) /* its label is the user's */
+        return STATUS_OK;
     bool held = content->clusters[cluster->number].remaining && !cluster->label_is_lost;
     if (held && (content->learnt.source != SOURCE_FIELDS || content->spec.group_field))
         TRY(remaining_has_label(content, cluster->number, &held));

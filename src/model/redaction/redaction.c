@@ -32,17 +32,24 @@ static Status redact_id(RemainingContent *content, Arena *arena, UNUSED size_t c
     return content->locations->times[member] == TIME_NONE ? erase_item(arena, ids, member) : STATUS_OK;
 }
 
+/* Only a given theme has it, so it quotes no document. */
+static bool is_users_term(const RemainingContent *content, size_t column) {
+    return content->learnt.vocabulary.documents[column] == 0;
+}
+
 static Status redact_stem(RemainingContent *content, Arena *arena, UNUSED size_t category, Str *stems,
                           size_t column) {
     bool held;
     TRY(remaining_has_term(content, ANY_CLUSTER, column, &held));
-    return held ? STATUS_OK : erase_item(arena, stems, column);
+    return held || is_users_term(content, column) ? STATUS_OK : erase_item(arena, stems, column);
 }
 
 static Status redact_term(RemainingContent *content, Arena *arena, size_t category, Str *terms,
                           size_t column) {
     TRY(redact_stem(content, arena, category, terms, column));
-    return is_erased(terms[column]) ? STATUS_OK : remaining_spell(content, column, &terms[column]);
+    return is_erased(terms[column]) || is_users_term(content, column)
+               ? STATUS_OK
+               : remaining_spell(content, column, &terms[column]);
 }
 
 static Status redact_level(RemainingContent *content, Arena *arena, size_t category, Str *levels,

@@ -13,7 +13,7 @@ Dataset texts_dataset(Arena *arena, const char *const *texts) {
 }
 
 FeatureOptions settled_options(Arena *arena, FeatureSource source, const char *const *settings) {
-    FeatureOptions options;
+    FeatureOptions options = {0};
     assert_ok(options_reset(arena, feature_options, &options));
     options.source = (int)source;
     for (; settings && *settings; settings += 2) {
