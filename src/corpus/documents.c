@@ -3,7 +3,22 @@
 #include "kindred/base/print.h"
 #include "kindred/corpus/filters.h"
 #include "kindred/corpus/snapshot.h"
+#include "kindred/document/derived.h"
 #include "kindred/store/changes.h"
+
+static void add_derived(Listing *listing, const Document *document) {
+    row_open_object(listing, DERIVED_KEY);
+    for (Derived derived = 0; derived < DERIVED_COUNT; derived++) {
+        Field scratch;
+        const Field *field = NULL;
+        listing_note_status(listing, document_derive(document, derived, &scratch, &field));
+        if (field)
+            row_field(listing, field);
+        else
+            row_null(listing, derived_name(derived));
+    }
+    row_close_object(listing);
+}
 
 void document_add_to_row(Listing *listing, const Document *document) {
     row_str(listing, "id", document->id);
@@ -13,6 +28,8 @@ void document_add_to_row(Listing *listing, const Document *document) {
     for (size_t f = 0; f < document->field_count; f++)
         row_field(listing, &document->fields[f]);
     row_close_object(listing);
+    if (document->text.data || !listing_is_table(listing))
+        add_derived(listing, document);
     if (!document->counts)
         return;
     row_open_object(listing, "counts");

@@ -1,11 +1,23 @@
 #include "kindred/corpus/filters.h"
 
+#include "kindred/document/derived.h"
+#include "kindred/sentiment/sentiment.h"
+
 static Status scalar_text(Arena *arena, const cJSON *value, const char *option, Str *text) {
     if (!cJSON_IsArray(value) && !cJSON_IsObject(value))
         return json_scalar_text(arena, value, text);
     return FAIL_FIELD(STATUS_INVALID, "invalid_filter", option,
                       "`%s` takes strings, numbers and booleans, not %s.", option,
                       cJSON_IsArray(value) ? "a list here" : "an object");
+}
+
+/* Or "Negative" would quietly match nothing. */
+static Status check_polarity(const char *field, Str value) {
+    for (Polarity polarity = POLARITY_NONE; polarity < POLARITY_COUNT; polarity++)
+        if (str_equal(value, str_from(polarity_name(polarity))))
+            return STATUS_OK;
+    return FAIL_FIELD(STATUS_INVALID, "invalid_filter", field,
+                      "`%s` is negative, neutral, positive or null, and never `%.*s`.", field, STR_ARG(value));
 }
 
 static Status read_condition(Arena *arena, const cJSON *member, const Corpus *corpus, Filter *filter) {
@@ -16,6 +28,7 @@ static Status read_condition(Arena *arena, const cJSON *member, const Corpus *co
     if (corpus && corpus->documents && strcmp(member->string, "id") != 0 &&
         !corpus_had_field(corpus, member->string))
         TRY(corpus_require_field(corpus, member->string, member->string, &known));
+    bool is_polarity = derived_find(field, corpus && corpus->documents ? corpus->shadowed : ~0U) == DERIVED_SENTIMENT;
     bool list = cJSON_IsArray(member);
     if (list && !member->child)
         return FAIL_FIELD(STATUS_INVALID, "invalid_filter", member->string,
@@ -23,6 +36,8 @@ static Status read_condition(Arena *arena, const cJSON *member, const Corpus *co
                           STR_ARG(field));
     for (const cJSON *item = list ? member->child : member; item; item = list ? item->next : NULL) {
         TRY(scalar_text(arena, item, member->string, &value));
+        if (is_polarity)
+            TRY(check_polarity(member->string, value));
         TRY(filter_add_value(arena, filter, field, value));
     }
     return STATUS_OK;

@@ -22,6 +22,7 @@ static Status take_document(void *context, const Document *document) {
             reading->limit);
     char place[24];
     Document named = *document;
+    named.shadowed = reading->corpus.shadowed;
     if (!named.id.data)
         named.id = (Str){place, (size_t)snprintf(place, sizeof place, "%zu",
                                                  corpus->documents + reading->report->skipped)};
@@ -44,6 +45,7 @@ static Status read_documents(const RequestDocuments *sent, Arena *arena, Reading
     const Settings *settings = sent->service->settings;
     Run run = service_run(sent->service);
     reading->report = report;
+    reading->corpus.shadowed = sent->shadowed;
     reading->limit = (size_t)settings->max_sync_documents;
     IngestRequest request = {.body = *sent->body,
                              .options = sent->options,
@@ -59,7 +61,7 @@ static Status read_documents(const RequestDocuments *sent, Arena *arena, Reading
     return ingest_read(arena, &request, report);
 }
 
-Status request_documents_describe(const RequestDocuments *sent, Arena *arena, Corpus *corpus, Str *envelope) {
+Status request_documents_describe(RequestDocuments *sent, Arena *arena, Corpus *corpus, Str *envelope) {
     Reading reading = {0};
     IngestReport report;
     TRY(read_documents(sent, arena, &reading, &report));
@@ -70,6 +72,7 @@ Status request_documents_describe(const RequestDocuments *sent, Arena *arena, Co
     TRY(ALLOC(arena, corpus->fields, report.field_count));
     for (size_t i = 0; i < report.field_count; i++)
         corpus->fields[i] = (CorpusField){report.fields[i].name, report.fields[i].type, corpus->documents};
+    sent->shadowed = corpus->shadowed = corpus_find_shadowed(corpus);
     return STATUS_OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include "kindred/base/interner.h"
 #include "kindred/base/numbers.h"
+#include "kindred/document/derived.h"
 #include "kindred/document/field.h"
 
 #include <math.h>
@@ -11,7 +12,7 @@ enum { PAGE = 4096, TEXT_BLOCK = 256 * 1024 };
 
 typedef struct {
     uint32_t name;
-    bool categorical;
+    bool categorical, may_be_derived;
     Buffer values;
     Interner levels;
 } ColumnBuilder;
@@ -55,6 +56,7 @@ static Status prepare(DatasetBuilder *builder, const DatasetParts *parts) {
     for (size_t c = 0; c < parts->column_count; c++) {
         ColumnBuilder *column = &builder->columns[c];
         column->categorical = parts->columns[c].categorical;
+        column->may_be_derived = derived_find(str_from(parts->columns[c].name), 0) != NOT_DERIVED;
         TRY(interner_add(&builder->column_names, str_from(parts->columns[c].name), &column->name));
         TRY(reserve(builder, &column->values, column->categorical ? sizeof(int32_t) : sizeof(double)));
     }
@@ -152,6 +154,9 @@ static Status add_columns(DatasetBuilder *builder, const Document *document) {
     for (size_t c = 0; c < builder->parts.column_count; c++) {
         ColumnBuilder *column = &builder->columns[c];
         const Field *field = builder->found[column->name];
+        Field derived;
+        if (column->may_be_derived)
+            TRY(document_value(document, interner_get(&builder->column_names, column->name), &derived, &field));
         if (column->categorical) {
             char scratch[NUMBER_TEXT_SIZE];
             uint32_t code = INTERNER_ABSENT;

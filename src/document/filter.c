@@ -1,5 +1,6 @@
 #include "kindred/document/filter.h"
 
+#include "kindred/document/derived.h"
 #include "kindred/document/field.h"
 #include "kindred/document/time.h"
 
@@ -100,29 +101,23 @@ static bool value_matches(const FilterValue *value, const Field *field) {
     return str_equal(field_text(field, scratch), value->text);
 }
 
-static bool condition_holds(const Condition *condition, const Document *document) {
-    const Field *field = document_field(document, condition->field);
-    Field id = {.type = FIELD_TEXT, .text = document->id};
+static Status check_condition(const Condition *condition, const Document *document, bool *holds) {
+    const Field *field;
+    Field derived, id = {.type = FIELD_TEXT, .text = document->id};
+    TRY(document_value(document, condition->field, &derived, &field));
     if (!field && str_equal(condition->field, STR("id")))
         field = &id;
-    for (size_t i = 0; i < condition->value_count; i++)
-        if (value_matches(&condition->values[i], field))
-            return true;
-    return false;
-}
-
-static bool time_and_fields_match(const Filter *filter, const Document *document) {
-    int64_t time = document->timestamp;
-    if (time < filter->from || (filter->to != TIME_NONE && (time == TIME_NONE || time >= filter->to)))
-        return false;
-    for (size_t i = 0; i < filter->where_count; i++)
-        if (!condition_holds(&filter->where[i], document))
-            return false;
-    return true;
+    *holds = false;
+    for (size_t i = 0; i < condition->value_count && !*holds; i++)
+        *holds = value_matches(&condition->values[i], field);
+    return STATUS_OK;
 }
 
 Status filter_matches(const Filter *filter, const Document *document, bool *matches) {
-    *matches = time_and_fields_match(filter, document);
+    int64_t time = document->timestamp;
+    *matches = time >= filter->from && (filter->to == TIME_NONE || (time != TIME_NONE && time < filter->to));
+    for (size_t i = 0; i < filter->where_count && *matches; i++)
+        TRY(check_condition(&filter->where[i], document, matches));
     return *matches && filter->word_count
                ? search_text(filter->words, filter->word_count, document->text, matches)
                : STATUS_OK;

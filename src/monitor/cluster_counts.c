@@ -1,6 +1,7 @@
 /* The states, counts and trends of a monitor's clusters. */
 #include "kindred/document/time.h"
 #include "kindred/view/members.h"
+#include "kindred/view/sentiments.h"
 #include "monitor_view.h"
 
 #include <math.h>
@@ -17,7 +18,9 @@ typedef struct {
 typedef struct {
     int64_t period; /* as it is shown */
     size_t documents, unassigned, muted;
-    Counts *clusters; /* by id */
+    TimeSpan current, previous, all;
+    Counts *clusters; /* by id, as are the next */
+    SentimentCounts *sentiment, *current_sentiment, *previous_sentiment;
 } Tally;
 
 static ShownState state_of(const MonitorCluster *cluster) {
@@ -52,17 +55,18 @@ static Status take_tally(View *view, const char *asked, const Filter *filter, Ti
     const TimeIndex *by_time;
     int64_t period;
     TRY(choose_period(own, asked, filter, span, &period, &tally->period));
-    TimeSpan current = {span.to - period, span.to}, previous = {current.from - period, current.from};
+    tally->current = (TimeSpan){span.to - period, span.to};
+    tally->previous = (TimeSpan){tally->current.from - period, tally->current.from};
+    tally->all = (TimeSpan){tally->previous.from < span.from ? tally->previous.from : span.from, span.to};
     TRY(ALLOC(&view->at->arena, tally->clusters, view->cluster_count));
     note_sightings(own, tally->clusters);
-    TimeSpan all = {previous.from < span.from ? previous.from : span.from, span.to};
-    TRY(view->functions->count_by_time(view, filter, all, &by_time));
+    TRY(view->functions->count_by_time(view, filter, tally->all, &by_time));
     for (int32_t id = 0; id < (int32_t)view->cluster_count; id++) {
         const Series *series = time_index_series(by_time, id);
         Counts *counts = &tally->clusters[id];
         counts->size = series_count(series, span);
-        counts->current = series_count(series, current);
-        counts->previous = series_count(series, previous);
+        counts->current = series_count(series, tally->current);
+        counts->previous = series_count(series, tally->previous);
         tally->muted += state_of(&own->clusters[id]) == SHOW_MUTED ? counts->size : 0;
     }
     tally->documents = series_count(&by_time->all, span);
@@ -96,12 +100,14 @@ Status monitor_count_clusters(View *view, const ClusterQuery *query, const Filte
     TRY(ALLOC(&view->at->arena, tally, 1));
     counts->own = tally;
     TRY(take_tally(view, query->period, filter, span, tally));
-    if (!filter_is_empty(filter)) {
-        if (!view->members)
-            TRY(view->functions->take_members(view, span));
-        TRY(view_find_passing(view, &timeless, &passing));
+    if (!view->members)
+        TRY(view->functions->take_members(view, tally->all));
+    TRY(view_find_passing(view, &timeless, &passing));
+    if (!filter_is_empty(filter))
         TRY(view_group_passing(view, &passing, span, counts));
-    }
+    TRY(view_count_sentiments(view, &passing, span, &tally->sentiment));
+    TRY(view_count_sentiments(view, &passing, tally->current, &tally->current_sentiment));
+    TRY(view_count_sentiments(view, &passing, tally->previous, &tally->previous_sentiment));
     json_add_text(extras, "state", view->waiting ? "waiting" : "live");
     json_add_time(extras, "as_of", ((MonitorView *)view)->as_of);
     json_add_str(extras, "period", duration_format(tally->period, period));
@@ -122,6 +128,7 @@ void monitor_add_counts(const View *view, const ClusterCounts *all, size_t id, c
                     state == SHOW_MERGED ? (double)cluster_heir(clusters, (int32_t)id) : NAN);
     json_add_integer(object, "size", (int64_t)counts->size);
     json_add_number(object, "share", counts->size ? (double)counts->size / (double)tally->documents : 0);
+    json_add_sentiment_counts(object, "sentiment", &tally->sentiment[id]);
     json_add_time(object, "first_seen", counts->first_seen);
     json_add_time(object, "last_seen", counts->last_seen);
     cJSON *trend = json_add_object(object, "trend");
@@ -129,4 +136,6 @@ void monitor_add_counts(const View *view, const ClusterCounts *all, size_t id, c
     json_add_integer(trend, "current", (int64_t)counts->current);
     json_add_integer(trend, "previous", (int64_t)counts->previous);
     json_add_number(trend, "change", counts->previous ? (current - previous) / previous : NAN);
+    json_add_sentiment_counts(trend, "current_sentiment", &tally->current_sentiment[id]);
+    json_add_sentiment_counts(trend, "previous_sentiment", &tally->previous_sentiment[id]);
 }

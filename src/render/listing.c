@@ -127,14 +127,14 @@ cJSON *listing_extras(Listing *listing) {
     return listing->extras;
 }
 
-static void remember(Listing *listing, Status status) {
+void listing_note_status(Listing *listing, Status status) {
     if (status != STATUS_OK && listing->error.status == STATUS_OK)
         listing->error = *error_last();
 }
 
 void listing_columns(Listing *listing, const char *const *names) {
     for (; listing->format == LISTING_CSV && *names; names++)
-        remember(listing, csv_set_plain(&listing->table, str_from(*names), STR("")));
+        listing_note_status(listing, csv_set_plain(&listing->table, str_from(*names), STR("")));
 }
 
 static Status end_row(Listing *listing) {
@@ -149,7 +149,7 @@ static Status end_row(Listing *listing) {
 }
 
 bool listing_row(Listing *listing, size_t position) {
-    remember(listing, end_row(listing));
+    listing_note_status(listing, end_row(listing));
     if (listing->error.status != STATUS_OK)
         return false;
     if (listing->rows == listing->limit) {
@@ -170,7 +170,7 @@ static Str column_for(Listing *listing, Str key) {
         return key;
     listing->column.length = listing->nesting;
     buffer_append_str(&listing->column, key);
-    remember(listing, buffer_status(&listing->column));
+    listing_note_status(listing, buffer_status(&listing->column));
     return buffer_str(&listing->column);
 }
 
@@ -192,8 +192,8 @@ static void end_plain_member(Listing *listing, Str key) {
     if (listing->format != LISTING_CSV)
         return;
     Str cell = buffer_str(&listing->cell);
-    remember(listing, buffer_status(&listing->cell));
-    remember(listing, csv_set_plain(&listing->table, column_for(listing, key),
+    listing_note_status(listing, buffer_status(&listing->cell));
+    listing_note_status(listing, csv_set_plain(&listing->table, column_for(listing, key),
                                     str_equal(cell, STR("null")) ? STR("") : cell));
 }
 
@@ -204,7 +204,7 @@ static void add_number(Listing *listing, Str key, double value) {
 
 static void add_text(Listing *listing, Str key, Str value) {
     if (listing->format == LISTING_CSV)
-        remember(listing, csv_set_text(&listing->table, column_for(listing, key), value));
+        listing_note_status(listing, csv_set_text(&listing->table, column_for(listing, key), value));
     else
         print_quoted(begin_member(listing, key), value);
 }
@@ -219,7 +219,7 @@ void row_open_object(Listing *listing, const char *key) {
     buffer_append_str(&listing->column, str_from(key));
     buffer_append_str(&listing->column, STR("."));
     listing->nesting = listing->column.length;
-    remember(listing, buffer_status(&listing->column));
+    listing_note_status(listing, buffer_status(&listing->column));
 }
 
 void row_close_object(Listing *listing) {
@@ -294,7 +294,7 @@ void row_time(Listing *listing, const char *key, int64_t time) {
 }
 
 static void add_tree(Listing *listing, const char *key, const cJSON *tree) {
-    remember(listing, listing->format == LISTING_CSV
+    listing_note_status(listing, listing->format == LISTING_CSV
                           ? csv_set_tree(&listing->table, str_from(key), tree)
                           : json_write(begin_member(listing, str_from(key)), tree));
 }
@@ -306,7 +306,7 @@ void row_json(Listing *listing, const char *key, cJSON *tree) {
 
 void row_members(Listing *listing, cJSON *object) {
     if (json_lost_a_child(object))
-        remember(listing, FAIL_NO_MEMORY());
+        listing_note_status(listing, FAIL_NO_MEMORY());
     else
         for (const cJSON *member = object->child; member; member = member->next)
             add_tree(listing, member->string, member);
@@ -314,7 +314,7 @@ void row_members(Listing *listing, cJSON *object) {
 }
 
 Status listing_finish(Listing *listing) {
-    remember(listing, end_row(listing));
+    listing_note_status(listing, end_row(listing));
     if (listing->error.status != STATUS_OK) {
         *error_last() = listing->error;
         return listing->error.status;

@@ -139,6 +139,7 @@ Status block_decode(Block *block, const Record *record, bool whole, StoredDocume
     stored->sequence = block->info.first + (int64_t)record->ordinal;
     stored->arrived_at = block->info.arrived_at;
     TRY(block_reader_decode(&block->reader, record, whole, &stored->document));
+    stored->document.shadowed = block->corpus->shadowed;
     stored->undated = stored->document.timestamp == TIME_NONE;
     return STATUS_OK;
 }

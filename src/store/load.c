@@ -1,5 +1,6 @@
 /* Documents into a Dataset. Each chunk of blocks gets a DatasetBuilder, and these are joined in order. */
 #include "kindred/base/sort.h"
+#include "kindred/document/derived.h"
 #include "load_in_place.h"
 #include "parallel_scan.h"
 
@@ -115,7 +116,8 @@ Status documents_load(Transaction *read, const Corpus *corpus, const Scan *scan,
     for (size_t c = 0; c < parts->column_count && in_place; c++) {
         uint32_t number;
         TRY(interner_add(&names, str_from(parts->columns[c].name), &number));
-        in_place = !parts->columns[c].categorical && number == c;
+        in_place = !parts->columns[c].categorical && number == c &&
+ derived_find(str_from(parts->columns[c].name), corpus->shadowed) == NOT_DERIVED;
     }
     if (in_place)
         return load_in_place(read, corpus, scan, parts, &names, arena, dataset, sequences);

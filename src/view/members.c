@@ -39,6 +39,7 @@ const void *view_derive(View *view, CacheRequest wanted, const Filter *filter) {
     SCOPED(buffer_free) Buffer name = {0};
     BUFFER_PUSH(&name, size_t, wanted.name.length);
     buffer_append_str(&name, wanted.name);
+    BUFFER_PUSH(&name, unsigned, filter ? view->at->corpus.shadowed : 0);
     filter_write_key(filter ? filter : &FILTER_ALL, &name);
     wanted.name = buffer_str(&name);
     if (buffer_status(&name) != STATUS_OK)

@@ -1,5 +1,4 @@
-/* The one way by which documents reach fits, predictions, maps and refits. A value that is derived from a
- * document, and stored and erased with it, joins the dataset here, so that all of them get it. Texts'
+/* The one way by which documents reach fits, predictions, maps and refits. Texts'
  * vectors are costly, so the dataset gets the means to ask for those that it needs. */
 #pragma once
 

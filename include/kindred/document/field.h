@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kindred/document/document.h"
-#include "kindred/document/number_text.h"
+#include "kindred/base/number_text.h"
 
 /* Any value as text: "5", "true". The result may point into `scratch`. */
 Str field_text(const Field *field, char scratch[NUMBER_TEXT_SIZE]);

@@ -48,5 +48,5 @@ bool filter_is_empty(const Filter *filter);
 /* Appends bytes that no filter with another meaning would. */
 void filter_write_key(const Filter *filter, Buffer *key);
 
-/* Reads the text only with `q`, and the fields only with `where`. Any number of threads may call it. */
+/* Reads the fields only with `where`, which may name derived ones. Any number of threads may call it. */
 Status filter_matches(const Filter *filter, const Document *document, bool *matches);

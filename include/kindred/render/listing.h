@@ -65,6 +65,9 @@ void row_members(Listing *listing, cJSON *object);
 /* An object whose members go beside `items` in a JSON page. */
 cJSON *listing_extras(Listing *listing);
 
+/* Keeps a failure for listing_finish(), as the row_ functions do with theirs. */
+void listing_note_status(Listing *listing, Status status);
+
 /* Optional: CSV's first columns, so that a list with no rows has a header. CHOICES("id", "cluster"). */
 void listing_columns(Listing *listing, const char *const *names);
 

@@ -1,0 +1,38 @@
+#include "kindred/document/derived.h"
+
+#include "kindred/document/field.h"
+#include "kindred/sentiment/sentiment.h"
+
+static const Str names[DERIVED_COUNT] = {{"sentiment", 9}, {"sentiment_score", 15}};
+
+const char *derived_name(Derived derived) {
+    return names[derived].data;
+}
+
+Derived derived_find(Str name, unsigned shadowed) {
+    const Str prefix = STR(DERIVED_KEY ".");
+    if (name.length > prefix.length && str_equal((Str){name.data, prefix.length}, prefix)) {
+        name = (Str){name.data + prefix.length, name.length - prefix.length};
+        shadowed = 0;
+    }
+    for (Derived derived = 0; derived < DERIVED_COUNT; derived++)
+        if (!(shadowed >> derived & 1) && str_equal(name, names[derived]))
+            return derived;
+    return NOT_DERIVED;
+}
+
+Status document_derive(const Document *document, Derived derived, Field *scratch, const Field **field) {
+    Sentiment sentiment;
+    TRY(sentiment_judge(document->text, &sentiment));
+    *scratch = derived == DERIVED_SENTIMENT
+                   ? (Field){names[derived], FIELD_TEXT, .text = str_from(polarity_name(sentiment.polarity))}
+                   : (Field){names[derived], FIELD_NUMBER, sentiment_score(sentiment)};
+    *field = sentiment.polarity == POLARITY_NONE ? NULL : scratch;
+    return STATUS_OK;
+}
+
+Status document_value(const Document *document, Str name, Field *scratch, const Field **field) {
+    *field = document_field(document, name);
+    Derived derived = derived_find(name, *field ? ~0U : document->shadowed);
+    return derived == NOT_DERIVED ? STATUS_OK : document_derive(document, derived, scratch, field);
+}

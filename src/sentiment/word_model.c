@@ -1,0 +1,168 @@
+#include "word_model.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <unicode/utf8.h>
+
+enum { SEED_WORD, SEED_STEM, SEED_NEGATED, SEED_RUN };
+enum { NEGATION_REACH = 4, SHORTEST_STEM = 4, LONGEST_SIGN = 3, RUN_LETTERS = 4, FEATURES_A_TOKEN = 3, DAMPING = 16 };
+
+/* What a word tells of its text's language. */
+enum { EVIDENCE_OF_NAME = 1, EVIDENCE_OF_WORD = 3, EVIDENCE_OF_STOP_WORD = 6 };
+
+static inline bool ends_with(Str word, Str ending) {
+    return word.length >= ending.length &&
+           !memcmp(word.data + word.length - ending.length, ending.data, ending.length);
+}
+
+static bool negates(Str word) {
+#define IS(literal) str_equal(word, STR(literal))
+    return IS("not") || IS("no") || IS("never") || IS("without") || IS("nothing") || IS("nobody") ||
+           IS("hardly") || IS("zero") || IS("cannot") || IS("cant") || IS("dont") || IS("wont") ||
+           IS("didnt") || IS("doesnt") || IS("isnt") || IS("wasnt") || ends_with(word, STR("n't"));
+#undef IS
+}
+
+uint64_t word_key(Str word) {
+    return str_hash(word, SEED_WORD);
+}
+
+/* A stemmer would take longer than all the rest. An emoji loses its modifiers. */
+uint64_t stem_key(Str word, bool negated) {
+    static const Str endings[] = {{"ing", 3}, {"ed", 2}, {"es", 2}, {"ly", 2}, {"s", 1}, {"d", 1}, {"e", 1}};
+    if (word.data[0] == '#') {
+        word = (Str){word.data + 1, word.length - 1};
+    } else if ((unsigned char)word.data[0] >= 0xe2 && text_is_emoji(word)) {
+        word.length = (unsigned char)word.data[0] >= 0xf0 ? 4 : 3;
+        negated = false;
+    }
+#pragma GCC unroll 8
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (word.length >= SHORTEST_STEM + endings[i].length && ends_with(word, endings[i])) {
+            word.length -= endings[i].length;
+            break;
+        }
+    return str_hash(word, negated ? SEED_NEGATED : SEED_STEM);
+}
+
+typedef struct {
+    WordFeature *next;
+    uint64_t previous;
+    size_t negated; /* how many more words are */
+} Reading;
+
+static void add_with_pair(Reading *reading, uint64_t key, const Token *word) {
+    uint64_t pair = (reading->previous * 0x9e3779b97f4a7c15ULL + 1) ^ key;
+    *reading->next++ = (WordFeature){key, word};
+    *reading->next++ = (WordFeature){pair * 0xbf58476d1ce4e5b9ULL ^ pair >> 32, .is_pair = true};
+    reading->previous = key;
+}
+
+/* The tokenizer drops punctuation, such as "!" and ":(". Letters in a gap are a link's. */
+static void add_signs(Reading *reading, const char *at, const char *end) {
+    char signs[LONGEST_SIGN];
+    size_t count = 0;
+    for (; at < end && count < LONGEST_SIGN; at++) {
+        if ((unsigned char)((*at | 0x20) - 'a') < 26)
+            break;
+        if (*at > ' ' && *at != '@' && (!count || signs[count - 1] != *at))
+            signs[count++] = *at;
+    }
+    if (!count)
+        return;
+    add_with_pair(reading, word_key((Str){signs, count}), NULL);
+    reading->negated = 0;
+}
+
+static void add_word(Reading *reading, const Token *token, Str word) {
+    add_with_pair(reading, word_key(word), token->kind == TOKEN_WORD ? token : NULL);
+    *reading->next++ = (WordFeature){stem_key(word, reading->negated)};
+    reading->negated = negates(word)                 ? NEGATION_REACH
+                       : str_equal(word, STR("but")) ? 0
+                                                     : reading->negated - (reading->negated > 0);
+}
+
+Status word_features(Tokenizer *tokenizer, Str text, Buffer *features) {
+    const Token *tokens;
+    size_t count;
+    features->length = 0;
+    TRY(stop_words_prepare());
+    TRY(tokenizer_split(tokenizer, text, &tokens, &count));
+    TRY(buffer_reserve(features, (count + 1) * (FEATURES_A_TOKEN + 2) * sizeof(WordFeature)));
+    if (tokenizer->decoded.length)
+        text = buffer_str(&tokenizer->decoded);
+    Reading reading = {BUFFER_ITEMS(features, WordFeature)};
+    const char *read = text.data;
+    bool says_something = false;
+    for (const Token *token = tokens; token < tokens + count; token++) {
+        add_signs(&reading, read, token->written.data);
+        read = token->written.data + token->written.length;
+        if (token->kind == TOKEN_NUMBER) {
+            add_with_pair(&reading, word_key(STR("0")), NULL);
+        } else if (token->kind != TOKEN_HANDLE) {
+            add_word(&reading, token, token_text(tokenizer, token));
+            says_something = true;
+        }
+    }
+    add_signs(&reading, read, text.data + text.length);
+    features->length = says_something ? (size_t)((char *)reading.next - features->data) : 0;
+    return STATUS_OK;
+}
+
+Status word_features_add_runs(const Tokenizer *tokenizer, Buffer *features) {
+    for (size_t t = 0; t < BUFFER_COUNT(&tokenizer->tokens, Token); t++) {
+        const Token *token = &BUFFER_ITEMS(&tokenizer->tokens, Token)[t];
+        if (token->kind != TOKEN_WORD)
+            continue;
+        char spaced[UINT8_MAX];
+        Str word = token_text(tokenizer, token);
+        size_t length = (size_t)snprintf(spaced, sizeof spaced, " %.*s ", STR_ARG(word)), begin = 0, end = 0;
+        for (size_t letters = 1; end < length; letters++) {
+            U8_FWD_1((const uint8_t *)spaced, end, length);
+            if (letters < RUN_LETTERS)
+                continue;
+            BUFFER_PUSH(features, WordFeature, (WordFeature){str_hash((Str){spaced + begin, end - begin}, SEED_RUN)});
+            U8_FWD_1((const uint8_t *)spaced, begin, length);
+        }
+    }
+    return buffer_status(features);
+}
+
+float word_feature_scale(size_t count) {
+    return sqrtf(DAMPING / (float)(count + DAMPING));
+}
+
+static int evidence_against_english(const Tokenizer *tokenizer, const Token *word) {
+    if (stop_word_lists(token_text(tokenizer, word)) & FOREIGN_LISTS)
+        return EVIDENCE_OF_STOP_WORD;
+    bool may_be_name = word->tagged || (unsigned char)(word->written.data[0] - 'A') < 26;
+    return may_be_name ? EVIDENCE_OF_NAME : EVIDENCE_OF_WORD;
+}
+
+Odds word_model_odds(const WordWeights *weights, const Tokenizer *tokenizer, const Buffer *features, bool *is_english) {
+    size_t count = BUFFER_COUNT(features, WordFeature);
+    int negative = 0, positive = 0, english = 0;
+    for (const WordFeature *feature = BUFFER_ITEMS(features, WordFeature), *end = feature + count;
+         feature < end; feature++) {
+        const struct WordSlot *slots = weights->slots[key_bucket(feature->key)];
+        int known = 0;
+        for (size_t i = 0; i < BUCKET_SLOTS; i++) {
+            int found = -((slots[i].check & ~SLOT_IS_ENGLISH) == key_check(feature->key));
+            negative += found & slots[i].negative;
+            positive += found & slots[i].positive;
+            known |= found & slots[i].check & SLOT_IS_ENGLISH;
+        }
+        if (feature->word)
+            english += known ? EVIDENCE_OF_WORD : -evidence_against_english(tokenizer, feature->word);
+    }
+    float scale = word_feature_scale(count) / WEIGHT_STEPS;
+    *is_english = english >= 0;
+    return (Odds){weights->negative + scale * (float)negative, weights->positive + scale * (float)positive};
+}
+
+Odds odds_chances(Odds odds) {
+    float greatest = fmaxf(0, fmaxf(odds.negative, odds.positive));
+    float negative = expf(odds.negative - greatest), positive = expf(odds.positive - greatest);
+    float sum = negative + positive + expf(-greatest);
+    return (Odds){negative / sum, positive / sum};
+}

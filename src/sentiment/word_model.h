@@ -1,0 +1,58 @@
+/* A linear model over a text's words, their stems and their pairs. */
+#pragma once
+
+#include "kindred/text/language.h"
+#include "kindred/text/tokenizer.h"
+
+/* The stop words of every language but English. */
+#define FOREIGN_LISTS (LANGUAGE_BIT(LANGUAGE_COUNT) - LANGUAGE_BIT(LANGUAGE_english + 1))
+
+/* Log odds against neutral. */
+typedef struct {
+    float negative, positive;
+} Odds;
+
+enum { WORD_BUCKETS = 1 << 14, BUCKET_SLOTS = 4, WEIGHT_STEPS = 32, SLOT_IS_ENGLISH = 1 };
+
+/* The weights' file. A feature's key picks a bucket, and its slot there has the key's check. */
+typedef struct __attribute__((packed)) {
+    float negative, positive;
+    struct __attribute__((packed)) WordSlot {
+        uint16_t check;            /* with SLOT_IS_ENGLISH for an English word */
+        int8_t negative, positive; /* in 1 / WEIGHT_STEPS */
+    } slots[WORD_BUCKETS][BUCKET_SLOTS];
+} WordWeights;
+
+static inline size_t key_bucket(uint64_t key) {
+    return key % WORD_BUCKETS;
+}
+
+static inline uint16_t key_check(uint64_t key) {
+    return (uint16_t)(key >> 48) & ~SLOT_IS_ENGLISH;
+}
+
+typedef struct {
+    uint64_t key;
+    const Token *word; /* NULL unless the feature is a word as it is written */
+    bool is_pair;
+} WordFeature;
+
+/* Of a folded word or an emoji. */
+uint64_t word_key(Str word);
+uint64_t stem_key(Str word, bool negated);
+
+/* Sets `features`, of WordFeature, to none for a text without words or emoji. */
+Status word_features(Tokenizer *tokenizer, Str text, Buffer *features);
+
+/* Adds the runs of letters in the words that the tokenizer has just split. Other languages have fewer examples
+ * and more inflections than English, so whole words are too rare. */
+Status word_features_add_runs(const Tokenizer *tokenizer, Buffer *features);
+
+/* What each of so many features counts for. */
+float word_feature_scale(size_t count);
+
+/* A text is English unless the words that are not outweigh those that are. */
+Odds word_model_odds(const WordWeights *weights, const Tokenizer *tokenizer, const Buffer *features, bool *is_english);
+
+/* The chances of the two, where neutral has the rest. */
+Odds odds_chances(Odds odds);

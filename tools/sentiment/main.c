@@ -1,0 +1,73 @@
+/* train-sentiment DATA_FOLDER ENCODERS_FOLDER, from the top of the tree. */
+#include "../../src/sentiment/judge.h"
+#include "kindred/encoder/encoders.h"
+#include "training.h"
+
+#include <stdio.h>
+
+static Status save(const char *name, const void *bytes, size_t size) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "src/sentiment/weights/%s.bin", name);
+    FILE *file = fopen(path, "wb");
+    bool written = file && fwrite(bytes, size, 1, file) == 1;
+    return file && !fclose(file) && written ? STATUS_OK : FAIL(STATUS_INVALID, "unwritable", "%s: %m.", path);
+}
+
+static Status print_validation(const char *name, const Judge *judge, Examples examples) {
+    static const char *const names[] = {"tweets", "foreign tweets", "comments", "reviews"};
+    double all[SOURCE_COUNT][POLARITY_COUNT] = {0}, right[SOURCE_COUNT][POLARITY_COUNT] = {0};
+    for (const Example *example = examples.items; example < examples.items + examples.count; example++) {
+        Sentiment sentiment;
+        TRY(judge_text(judge, example->text, &sentiment));
+        all[example->source][example->polarity]++;
+        right[example->source][example->polarity] += sentiment.polarity == example->polarity;
+        all[example->source][POLARITY_NONE] += sentiment.polarity == POLARITY_NONE;
+    }
+    printf("Macro recall by %s:", name);
+    for (Source source = 0; source < COUNT_OF(names); source++) {
+        double recall = 0;
+        for (Polarity polarity = POLARITY_NEGATIVE; polarity < POLARITY_COUNT; polarity++)
+            recall += right[source][polarity] / all[source][polarity] / 3;
+        printf("  %s %.3f (%.0f unjudged)", names[source], recall, all[source][POLARITY_NONE]);
+    }
+    putchar('\n');
+    return STATUS_OK;
+}
+
+static Status make_pieces(Arena *arena, const char *folder, const char *encoder_name, const char *name,
+                          Examples examples, PieceModel *model) {
+    char path[PATH_MAX];
+    Encoder *encoder;
+    PieceFile file;
+    snprintf(path, sizeof path, "%s/%s", folder, encoder_name);
+    TRY(encoder_open(path, encoder_name, &encoder));
+    if (encoder->dimensions != EMBEDDING_WIDTH)
+        return FAIL(STATUS_INVALID, "unreadable", "%s does not have %d dimensions.", path, EMBEDDING_WIDTH);
+    TRY(train_pieces(examples, encoder, &file.weights));
+    memcpy(file.fingerprint, encoder->fingerprint, sizeof file.fingerprint);
+    *model = (PieceModel){encoder, file.weights};
+    TRY(piece_model_project_all(arena, model));
+    return save(name, &file, sizeof file);
+}
+
+static Status make_weights(const char *data, const char *encoders) {
+    SCOPED(arena_free) Arena arena = {0};
+    static WordWeights words;
+    static Judge judge = {&words};
+    Examples training, validation;
+    TRY(examples_read(&arena, data, &training, &validation));
+    TRY(train_words(training, &words));
+    TRY(save("words", &words, sizeof words));
+    TRY(print_validation("words", &judge, validation));
+    TRY(make_pieces(&arena, encoders, MULTILINGUAL_ENCODER, "multilingual", training, &judge.multilingual));
+    TRY(print_validation("the multilingual encoder", &judge, validation));
+    TRY(make_pieces(&arena, encoders, ENGLISH_ENCODER, "english", training, &judge.english));
+    return print_validation("both encoders", &judge, validation);
+}
+
+int main(int count, char **arguments) {
+    if (count == 3 && make_weights(arguments[1], arguments[2]) == STATUS_OK)
+        return 0;
+    fprintf(stderr, "%s\n", count == 3 ? error_last()->detail : "train-sentiment DATA_FOLDER ENCODERS_FOLDER");
+    return 1;
+}
