@@ -7,11 +7,12 @@
 #include "kindred/store/changes.h"
 
 static void add_derived(Listing *listing, const Document *document) {
+    Sentiment sentiment;
+    listing_note_status(listing, sentiment_judge(document->text, &sentiment));
     row_open_object(listing, DERIVED_KEY);
     for (Derived derived = 0; derived < DERIVED_COUNT; derived++) {
         Field scratch;
-        const Field *field = NULL;
-        listing_note_status(listing, document_derive(document, derived, &scratch, &field));
+        const Field *field = derived_field(derived, sentiment, &scratch);
         if (field)
             row_field(listing, field);
         else

@@ -17,7 +17,8 @@ static Status check_polarity(const char *field, Str value) {
         if (str_equal(value, str_from(polarity_name(polarity))))
             return STATUS_OK;
     return FAIL_FIELD(STATUS_INVALID, "invalid_filter", field,
-                      "`%s` is negative, neutral, positive or null, and never `%.*s`.", field, STR_ARG(value));
+                      "`%s` is negative, neutral, positive or null, and never `%.*s`.", field,
+                      STR_ARG(value));
 }
 
 static Status read_condition(Arena *arena, const cJSON *member, const Corpus *corpus, Filter *filter) {
@@ -28,7 +29,8 @@ static Status read_condition(Arena *arena, const cJSON *member, const Corpus *co
     if (corpus && corpus->documents && strcmp(member->string, "id") != 0 &&
         !corpus_had_field(corpus, member->string))
         TRY(corpus_require_field(corpus, member->string, member->string, &known));
-    bool is_polarity = derived_find(field, corpus && corpus->documents ? corpus->shadowed : ~0U) == DERIVED_SENTIMENT;
+    bool is_polarity =
+        derived_find(field, corpus && corpus->documents ? corpus->shadowed : ~0U) == DERIVED_SENTIMENT;
     bool list = cJSON_IsArray(member);
     if (list && !member->child)
         return FAIL_FIELD(STATUS_INVALID, "invalid_filter", member->string,

@@ -47,10 +47,11 @@ static Status read_page(const Snapshot *at, SequenceList among, Sentiment *senti
     SCOPED(buffer_free) Buffer unknown = {0};
     const int64_t number = among.items[0] / PAGE_SPAN;
     const Page *page;
-    /* Bundles' ids are positive. A text changes under its sequence number only by a revision. */
+    /* It is kept as long as the texts' vectors are, under a key that is none of theirs. A text changes under
+     * its sequence number only by a revision. */
     CacheRequest wanted = {
         -at->corpus.id, {(const char *)&number, sizeof number}, at->corpus.revised, sizeof *page, make_page};
-    TRY(OBTAIN(page, cache_obtain(at->service->cache, &wanted, &held)));
+    TRY(OBTAIN(page, cache_obtain(at->service->vector_cache, &wanted, &held)));
     size_t most = corpus_documents_within(&at->corpus, LOADED_BYTES);
     for (size_t i = 0; i < among.count; i++) {
         if (!page->answers[among.items[i] % PAGE_SPAN])

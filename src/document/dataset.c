@@ -156,7 +156,8 @@ static Status add_columns(DatasetBuilder *builder, const Document *document) {
         const Field *field = builder->found[column->name];
         Field derived;
         if (column->may_be_derived)
-            TRY(document_value(document, interner_get(&builder->column_names, column->name), &derived, &field));
+            TRY(document_value(document, interner_get(&builder->column_names, column->name), &derived,
+                               &field));
         if (column->categorical) {
             char scratch[NUMBER_TEXT_SIZE];
             uint32_t code = INTERNER_ABSENT;

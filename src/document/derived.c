@@ -1,7 +1,6 @@
 #include "kindred/document/derived.h"
 
 #include "kindred/document/field.h"
-#include "kindred/sentiment/sentiment.h"
 
 static const Str names[DERIVED_COUNT] = {{"sentiment", 9}, {"sentiment_score", 15}};
 
@@ -21,18 +20,20 @@ Derived derived_find(Str name, unsigned shadowed) {
     return NOT_DERIVED;
 }
 
-Status document_derive(const Document *document, Derived derived, Field *scratch, const Field **field) {
-    Sentiment sentiment;
-    TRY(sentiment_judge(document->text, &sentiment));
+const Field *derived_field(Derived derived, Sentiment sentiment, Field *scratch) {
     *scratch = derived == DERIVED_SENTIMENT
                    ? (Field){names[derived], FIELD_TEXT, .text = str_from(polarity_name(sentiment.polarity))}
                    : (Field){names[derived], FIELD_NUMBER, sentiment_score(sentiment)};
-    *field = sentiment.polarity == POLARITY_NONE ? NULL : scratch;
-    return STATUS_OK;
+    return sentiment.polarity == POLARITY_NONE ? NULL : scratch;
 }
 
 Status document_value(const Document *document, Str name, Field *scratch, const Field **field) {
     *field = document_field(document, name);
     Derived derived = derived_find(name, *field ? ~0U : document->shadowed);
-    return derived == NOT_DERIVED ? STATUS_OK : document_derive(document, derived, scratch, field);
+    if (derived == NOT_DERIVED)
+        return STATUS_OK;
+    Sentiment sentiment;
+    TRY(sentiment_judge(document->text, &sentiment));
+    *field = derived_field(derived, sentiment, scratch);
+    return STATUS_OK;
 }

@@ -101,15 +101,20 @@ static bool value_matches(const FilterValue *value, const Field *field) {
     return str_equal(field_text(field, scratch), value->text);
 }
 
+bool condition_holds(const Condition *condition, const Field *field) {
+    for (size_t i = 0; i < condition->value_count; i++)
+        if (value_matches(&condition->values[i], field))
+            return true;
+    return false;
+}
+
 static Status check_condition(const Condition *condition, const Document *document, bool *holds) {
     const Field *field;
     Field derived, id = {.type = FIELD_TEXT, .text = document->id};
     TRY(document_value(document, condition->field, &derived, &field));
     if (!field && str_equal(condition->field, STR("id")))
         field = &id;
-    *holds = false;
-    for (size_t i = 0; i < condition->value_count && !*holds; i++)
-        *holds = value_matches(&condition->values[i], field);
+    *holds = condition_holds(condition, field);
     return STATUS_OK;
 }
 

@@ -194,7 +194,7 @@ static void end_plain_member(Listing *listing, Str key) {
     Str cell = buffer_str(&listing->cell);
     listing_note_status(listing, buffer_status(&listing->cell));
     listing_note_status(listing, csv_set_plain(&listing->table, column_for(listing, key),
-                                    str_equal(cell, STR("null")) ? STR("") : cell));
+                                               str_equal(cell, STR("null")) ? STR("") : cell));
 }
 
 static void add_number(Listing *listing, Str key, double value) {
@@ -295,8 +295,8 @@ void row_time(Listing *listing, const char *key, int64_t time) {
 
 static void add_tree(Listing *listing, const char *key, const cJSON *tree) {
     listing_note_status(listing, listing->format == LISTING_CSV
-                          ? csv_set_tree(&listing->table, str_from(key), tree)
-                          : json_write(begin_member(listing, str_from(key)), tree));
+                                     ? csv_set_tree(&listing->table, str_from(key), tree)
+                                     : json_write(begin_member(listing, str_from(key)), tree));
 }
 
 void row_json(Listing *listing, const char *key, cJSON *tree) {

@@ -4,6 +4,7 @@
 
 /* So that time does not grow with a text. */
 enum { MOST_BYTES = 2048 };
+enum { BOUNDING_PIECES = 2 };
 
 Status piece_model_project_all(Arena *arena, PieceModel *model) {
     size_t count = piece_tokenizer_size(model->encoder->tokenizer);
@@ -27,7 +28,10 @@ static Status blend_in(const PieceModel *model, Tokenizer *tokenizer, Str text, 
     if (!known)
         return STATUS_OK;
     Odds own = piece_model_odds(&model->weights, *projected, count, &(Responses){0});
-    *odds = (Odds){(odds->negative + own.negative) / 2, (odds->positive + own.positive) / 2};
+    /* Half, or less where the vocabulary lacks something, as an English one does emoji. */
+    float share = (float)known / (float)(2 * (count - BOUNDING_PIECES));
+    odds->negative += share * (own.negative - odds->negative);
+    odds->positive += share * (own.positive - odds->positive);
     return STATUS_OK;
 }
 

@@ -47,28 +47,11 @@ static Status prepare(void) {
     return STATUS_OK;
 }
 
-/* A filter meets the same texts at each poll, so recent answers are kept, each under its text's hash. */
-enum { RECENT_SETS = 1 << 18, RECENT_WAYS = 4, ANSWER_BITS = 16 };
-static _Atomic uint64_t recent[RECENT_SETS][RECENT_WAYS];
-
 Status sentiment_judge(Str text, Sentiment *sentiment) {
     *sentiment = (Sentiment){POLARITY_NONE};
     if (!text.length)
         return STATUS_OK;
-    uint64_t hash = str_hash(text, 0);
-    _Atomic uint64_t *set = recent[hash % RECENT_SETS];
-    size_t place = (hash >> 32) % RECENT_WAYS;
-    for (size_t way = RECENT_WAYS; way-- > 0;) {
-        uint64_t kept = set[way];
-        if (kept >> ANSWER_BITS == hash >> ANSWER_BITS) {
-            *sentiment = (Sentiment){(uint8_t)(kept >> 8), (int8_t)kept};
-            return STATUS_OK;
-        }
-        place = kept ? place : way;
-    }
     if (!preparation.ready)
         TRY(prepare());
-    TRY(judge_text(&judge, text, sentiment));
-    set[place] = hash >> ANSWER_BITS << ANSWER_BITS | (uint64_t)sentiment->polarity << 8 | (uint8_t)sentiment->hundredths;
-    return STATUS_OK;
+    return judge_text(&judge, text, sentiment);
 }

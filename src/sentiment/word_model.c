@@ -5,10 +5,18 @@
 #include <unicode/utf8.h>
 
 enum { SEED_WORD, SEED_STEM, SEED_NEGATED, SEED_RUN };
-enum { NEGATION_REACH = 4, SHORTEST_STEM = 4, LONGEST_SIGN = 3, RUN_LETTERS = 4, FEATURES_A_TOKEN = 3, DAMPING = 16 };
+enum {
+    NEGATION_REACH = 4,
+    SHORTEST_STEM = 4,
+    LONGEST_SIGN = 3,
+    RUN_LETTERS = 4,
+    FEATURES_A_TOKEN = 3,
+    DAMPING = 16,
+    USUAL_TOKENS = 32
+};
 
 /* What a word tells of its text's language. */
-enum { EVIDENCE_OF_NAME = 1, EVIDENCE_OF_WORD = 3, EVIDENCE_OF_STOP_WORD = 6 };
+enum { EVIDENCE_OF_NAME = 1, EVIDENCE_OF_UNKNOWN = 2, EVIDENCE_OF_KNOWN = 5, EVIDENCE_OF_FOREIGN = 10 };
 
 static inline bool ends_with(Str word, Str ending) {
     return word.length >= ending.length &&
@@ -23,14 +31,29 @@ static bool negates(Str word) {
 #undef IS
 }
 
+static inline uint64_t scramble(uint64_t bits) {
+    bits *= 0x9e3779b97f4a7c15ULL;
+    bits = (bits ^ bits >> 32) * 0xbf58476d1ce4e5b9ULL;
+    return bits ^ bits >> 32;
+}
+
+/* Most words fit in one integer, which is several times quicker than a general hash. */
+static inline uint64_t key_of(Str word, uint64_t seed) {
+    uint64_t bytes;
+    if (word.length > sizeof bytes)
+        return str_hash(word, seed);
+    memcpy(&bytes, word.data, sizeof bytes);
+    return scramble(bytes << 8 * (sizeof bytes - word.length) ^ scramble(seed));
+}
+
 uint64_t word_key(Str word) {
-    return str_hash(word, SEED_WORD);
+    return key_of(word, SEED_WORD);
 }
 
 /* A stemmer would take longer than all the rest. An emoji loses its modifiers. */
 uint64_t stem_key(Str word, bool negated) {
     static const Str endings[] = {{"ing", 3}, {"ed", 2}, {"es", 2}, {"ly", 2}, {"s", 1}, {"d", 1}, {"e", 1}};
-    if (word.data[0] == '#') {
+    if (word.data[0] == '#' && word.length > 1) {
         word = (Str){word.data + 1, word.length - 1};
     } else if ((unsigned char)word.data[0] >= 0xe2 && text_is_emoji(word)) {
         word.length = (unsigned char)word.data[0] >= 0xf0 ? 4 : 3;
@@ -42,7 +65,7 @@ uint64_t stem_key(Str word, bool negated) {
             word.length -= endings[i].length;
             break;
         }
-    return str_hash(word, negated ? SEED_NEGATED : SEED_STEM);
+    return negated ? key_of(word, SEED_NEGATED) : key_of(word, SEED_STEM);
 }
 
 typedef struct {
@@ -52,25 +75,24 @@ typedef struct {
 } Reading;
 
 static void add_with_pair(Reading *reading, uint64_t key, const Token *word) {
-    uint64_t pair = (reading->previous * 0x9e3779b97f4a7c15ULL + 1) ^ key;
     *reading->next++ = (WordFeature){key, word};
-    *reading->next++ = (WordFeature){pair * 0xbf58476d1ce4e5b9ULL ^ pair >> 32, .is_pair = true};
+    *reading->next++ = (WordFeature){scramble(3 * reading->previous + key + 1), .is_pair = true};
     reading->previous = key;
 }
 
 /* The tokenizer drops punctuation, such as "!" and ":(". Letters in a gap are a link's. */
-static void add_signs(Reading *reading, const char *at, const char *end) {
-    char signs[LONGEST_SIGN];
-    size_t count = 0;
-    for (; at < end && count < LONGEST_SIGN; at++) {
-        if ((unsigned char)((*at | 0x20) - 'a') < 26)
+static inline void add_signs(Reading *reading, const char *at, const char *end) {
+    uint64_t signs = 0;
+    for (; at < end && !(signs >> 8 * (LONGEST_SIGN - 1)); at++) {
+        unsigned char sign = (unsigned char)*at;
+        if ((unsigned char)((sign | 0x20) - 'a') < 26)
             break;
-        if (*at > ' ' && *at != '@' && (!count || signs[count - 1] != *at))
-            signs[count++] = *at;
+        if (sign > ' ' && sign < 0x80 && sign != '@' && sign != (unsigned char)signs)
+            signs = signs << 8 | sign;
     }
-    if (!count)
+    if (!signs)
         return;
-    add_with_pair(reading, word_key((Str){signs, count}), NULL);
+    add_with_pair(reading, scramble(signs), NULL);
     reading->negated = 0;
 }
 
@@ -87,6 +109,7 @@ Status word_features(Tokenizer *tokenizer, Str text, Buffer *features) {
     size_t count;
     features->length = 0;
     TRY(stop_words_prepare());
+    TRY(buffer_reserve(&tokenizer->tokens, USUAL_TOKENS * sizeof(Token)));
     TRY(tokenizer_split(tokenizer, text, &tokens, &count));
     TRY(buffer_reserve(features, (count + 1) * (FEATURES_A_TOKEN + 2) * sizeof(WordFeature)));
     if (tokenizer->decoded.length)
@@ -98,7 +121,7 @@ Status word_features(Tokenizer *tokenizer, Str text, Buffer *features) {
         add_signs(&reading, read, token->written.data);
         read = token->written.data + token->written.length;
         if (token->kind == TOKEN_NUMBER) {
-            add_with_pair(&reading, word_key(STR("0")), NULL);
+            add_with_pair(&reading, scramble('0'), NULL);
         } else if (token->kind != TOKEN_HANDLE) {
             add_word(&reading, token, token_text(tokenizer, token));
             says_something = true;
@@ -121,7 +144,8 @@ Status word_features_add_runs(const Tokenizer *tokenizer, Buffer *features) {
             U8_FWD_1((const uint8_t *)spaced, end, length);
             if (letters < RUN_LETTERS)
                 continue;
-            BUFFER_PUSH(features, WordFeature, (WordFeature){str_hash((Str){spaced + begin, end - begin}, SEED_RUN)});
+            BUFFER_PUSH(features, WordFeature,
+                        (WordFeature){str_hash((Str){spaced + begin, end - begin}, SEED_RUN)});
             U8_FWD_1((const uint8_t *)spaced, begin, length);
         }
     }
@@ -132,28 +156,33 @@ float word_feature_scale(size_t count) {
     return sqrtf(DAMPING / (float)(count + DAMPING));
 }
 
-static int evidence_against_english(const Tokenizer *tokenizer, const Token *word) {
-    if (stop_word_lists(token_text(tokenizer, word)) & FOREIGN_LISTS)
-        return EVIDENCE_OF_STOP_WORD;
-    bool may_be_name = word->tagged || (unsigned char)(word->written.data[0] - 'A') < 26;
-    return may_be_name ? EVIDENCE_OF_NAME : EVIDENCE_OF_WORD;
+static int evidence_against_english(const Tokenizer *tokenizer, const Token *token) {
+    Str word = token_text(tokenizer, token);
+    bool has_other_letters = text_characters(word) < word.length;
+    if (token->tagged || (unsigned char)(token->written.data[0] - 'A') < 26)
+        return has_other_letters ? EVIDENCE_OF_UNKNOWN : EVIDENCE_OF_NAME;
+    return has_other_letters || stop_word_lists(word) & FOREIGN_LISTS ? EVIDENCE_OF_FOREIGN
+                                                                      : EVIDENCE_OF_UNKNOWN;
 }
 
-Odds word_model_odds(const WordWeights *weights, const Tokenizer *tokenizer, const Buffer *features, bool *is_english) {
+/* A bucket's slots, each as one little-endian integer. */
+typedef int32_t Bucket __attribute__((vector_size(BUCKET_SLOTS * sizeof(struct WordSlot))));
+
+Odds word_model_odds(const WordWeights *weights, const Tokenizer *tokenizer, const Buffer *features,
+                     bool *is_english) {
     size_t count = BUFFER_COUNT(features, WordFeature);
     int negative = 0, positive = 0, english = 0;
-    for (const WordFeature *feature = BUFFER_ITEMS(features, WordFeature), *end = feature + count;
-         feature < end; feature++) {
-        const struct WordSlot *slots = weights->slots[key_bucket(feature->key)];
-        int known = 0;
-        for (size_t i = 0; i < BUCKET_SLOTS; i++) {
-            int found = -((slots[i].check & ~SLOT_IS_ENGLISH) == key_check(feature->key));
-            negative += found & slots[i].negative;
-            positive += found & slots[i].positive;
-            known |= found & slots[i].check & SLOT_IS_ENGLISH;
-        }
+    for (size_t i = 0; i < count; i++) {
+        const WordFeature *feature = &BUFFER_ITEMS(features, WordFeature)[i];
+        Bucket slots;
+        memcpy(&slots, weights->slots[key_bucket(feature->key)], sizeof slots);
+        slots &= (slots & (UINT16_MAX & ~SLOT_IS_ENGLISH)) == key_check(feature->key);
+        int32_t found = slots[0] | slots[1] | slots[2] | slots[3];
+        negative += (int8_t)(found >> 16);
+        positive += found >> 24;
         if (feature->word)
-            english += known ? EVIDENCE_OF_WORD : -evidence_against_english(tokenizer, feature->word);
+            english += found & SLOT_IS_ENGLISH ? EVIDENCE_OF_KNOWN
+                                               : -evidence_against_english(tokenizer, feature->word);
     }
     float scale = word_feature_scale(count) / WEIGHT_STEPS;
     *is_english = english >= 0;

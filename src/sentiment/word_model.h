@@ -37,22 +37,23 @@ typedef struct {
     bool is_pair;
 } WordFeature;
 
-/* Of a folded word or an emoji. */
+/* Of a folded word or an emoji, which is not empty and after which eight bytes may be read. */
 uint64_t word_key(Str word);
 uint64_t stem_key(Str word, bool negated);
 
 /* Sets `features`, of WordFeature, to none for a text without words or emoji. */
 Status word_features(Tokenizer *tokenizer, Str text, Buffer *features);
 
-/* Adds the runs of letters in the words that the tokenizer has just split. Other languages have fewer examples
- * and more inflections than English, so whole words are too rare. */
+/* Adds the runs of letters in the words that the tokenizer has just split. Other languages have fewer
+ * examples and more inflections than English, so whole words are too rare. */
 Status word_features_add_runs(const Tokenizer *tokenizer, Buffer *features);
 
 /* What each of so many features counts for. */
 float word_feature_scale(size_t count);
 
 /* A text is English unless the words that are not outweigh those that are. */
-Odds word_model_odds(const WordWeights *weights, const Tokenizer *tokenizer, const Buffer *features, bool *is_english);
+Odds word_model_odds(const WordWeights *weights, const Tokenizer *tokenizer, const Buffer *features,
+                     bool *is_english);
 
 /* The chances of the two, where neutral has the rest. */
 Odds odds_chances(Odds odds);

@@ -117,7 +117,7 @@ Status documents_load(Transaction *read, const Corpus *corpus, const Scan *scan,
         uint32_t number;
         TRY(interner_add(&names, str_from(parts->columns[c].name), &number));
         in_place = !parts->columns[c].categorical && number == c &&
- derived_find(str_from(parts->columns[c].name), corpus->shadowed) == NOT_DERIVED;
+                   derived_find(str_from(parts->columns[c].name), corpus->shadowed) == NOT_DERIVED;
     }
     if (in_place)
         return load_in_place(read, corpus, scan, parts, &names, arena, dataset, sequences);

@@ -1,5 +1,7 @@
 #include "kindred/view/members.h"
 
+#include "kindred/document/derived.h"
+
 uint32_t locations_find(const MemberLocations *locations, int64_t sequence) {
     size_t place = sequence_place(&locations->sequences, sequence);
     bool found = place < locations->sequences.count && locations->sequences.items[place] == sequence;
@@ -12,6 +14,16 @@ Status locations_load(const Run *run, Arena *arena, const Snapshot *at, const Me
                        loaded));
     for (size_t i = 0; i < loaded->dataset.count; i++)
         loaded->places[i] = locations->members[loaded->places[i]];
+    return STATUS_OK;
+}
+
+Status locations_sentiments(const Snapshot *at, const MemberLocations *locations, Sentiment *by_member) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Sentiment *in_order;
+    TRY(ALLOC(&scratch, in_order, locations->sequences.count));
+    TRY(sentiments_of_stored(at, locations->sequences, in_order));
+    for (size_t i = 0; i < locations->sequences.count; i++)
+        by_member[locations->members[i]] = in_order[i];
     return STATUS_OK;
 }
 
@@ -50,23 +62,65 @@ const void *view_derive(View *view, CacheRequest wanted, const Filter *filter) {
     return cache_obtain(view->at->service->cache, &wanted, &view->derived);
 }
 
+/* What is left to do of a filter, and to which members. */
+typedef struct {
+    MemberLocations locations;
+    Filter filter;
+} Narrowed;
+
+static Status keep_holding(const Snapshot *at, const Condition *condition, Derived derived, Arena *arena,
+                           MemberLocations *locations) {
+    const MemberLocations all = *locations;
+    Sentiment *sentiments;
+    TRY(ALLOC(arena, sentiments, all.sequences.count));
+    TRY(ALLOC(arena, locations->sequences.items, all.sequences.count));
+    TRY(ALLOC(arena, locations->members, all.sequences.count));
+    TRY(sentiments_of_stored(at, all.sequences, sentiments));
+    locations->sequences.count = 0;
+    for (size_t i = 0; i < all.sequences.count; i++)
+        if (condition_holds(condition, derived_field(derived, sentiments[i], &(Field){0}))) {
+            locations->members[locations->sequences.count] = all.members[i];
+            locations->sequences.items[locations->sequences.count++] = all.sequences.items[i];
+        }
+    return STATUS_OK;
+}
+
+/* Applies the conditions on derived fields from what is remembered, so that a poll judges no text again. */
+static Status narrow(const Snapshot *at, const MemberLocations *locations, const Filter *filter, Arena *arena,
+                     Narrowed *rest) {
+    *rest = (Narrowed){*locations, *filter};
+    rest->filter.where_count = 0;
+    TRY(ALLOC(arena, rest->filter.where, filter->where_count));
+    for (size_t i = 0; i < filter->where_count; i++) {
+        Derived derived = derived_find(filter->where[i].field, at->corpus.shadowed);
+        if (derived == NOT_DERIVED)
+            rest->filter.where[rest->filter.where_count++] = filter->where[i];
+        else
+            TRY(keep_holding(at, &filter->where[i], derived, arena, &rest->locations));
+    }
+    return STATUS_OK;
+}
+
 Status locations_filter(View *view, const MemberLocations *locations, const Filter *filter, Arena *arena,
                         Passing *passing) {
-    if (filter->where_count || filter->word_count) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Narrowed rest;
+    TRY(narrow(view->at, locations, filter, &scratch, &rest));
+    if (rest.filter.where_count || filter->word_count) {
         Run run = service_run(view->at->service);
         Loaded loaded;
-        TRY(locations_load(&run, arena, view->at, locations, filter, &(DatasetParts){.without_ids = true},
-                           &loaded));
+        TRY(locations_load(&run, arena, view->at, &rest.locations, &rest.filter,
+                           &(DatasetParts){.without_ids = true}, &loaded));
         *passing = (Passing){locations, loaded.places, loaded.dataset.count};
         return STATUS_OK;
     }
     TimeSpan span = {filter->from, filter->to == TIME_NONE ? INT64_MAX : filter->to};
     uint32_t *members;
-    TRY(ALLOC(arena, members, locations->sequences.count));
+    TRY(ALLOC(arena, members, rest.locations.sequences.count));
     *passing = (Passing){locations, members};
-    for (size_t i = 0; i < locations->sequences.count; i++)
-        if (span_holds(span, locations->times[locations->members[i]]))
-            members[passing->count++] = locations->members[i];
+    for (size_t i = 0; i < rest.locations.sequences.count; i++)
+        if (span_holds(span, locations->times[rest.locations.members[i]]))
+            members[passing->count++] = rest.locations.members[i];
     return STATUS_OK;
 }
 
@@ -135,15 +189,45 @@ Status view_count_passing(View *view, const Filter *filter, const TimeIndex **by
     return OBTAIN(*by_time, view_derive(view, wanted, &timeless));
 }
 
+static Status make_derived_column(const Joining *joining, Derived derived, Arena *arena,
+                                  MemberColumn *column) {
+    SCOPED(arena_free) Arena scratch = {0};
+    SCOPED(dataset_builder_free) DatasetBuilder *builder = NULL;
+    DatasetParts parts = {.columns = &(ColumnRequest){derived_name(derived), joining->column.categorical},
+                          .column_count = 1,
+                          .without_ids = true};
+    Sentiment *sentiments;
+    Passing passing;
+    Dataset dataset;
+    TRY(view_find_passing(joining->view, joining->filter, &passing));
+    TRY(ALLOC(&scratch, sentiments, joining->view->members->count));
+    TRY(locations_sentiments(joining->view->at, passing.locations, sentiments));
+    TRY(dataset_builder_create(&parts, passing.count, &builder));
+    for (size_t i = 0; i < passing.count; i++) {
+        const Field *field = derived_field(derived, sentiments[passing.members[i]], &(Field){0});
+        TRY(dataset_builder_add(builder, &(Document){.fields = field, .field_count = field != NULL}));
+    }
+    TRY(dataset_builder_finish(builder, arena, &dataset));
+    *column = (MemberColumn){passing.count, .column = *dataset.columns};
+    TRY(COPY(arena, column->column.name, joining->column.name, strlen(joining->column.name) + 1));
+    return COPY(arena, column->members, passing.members, passing.count);
+}
+
 static Status make_column(void *context, Arena *arena, void *part) {
     const Joining *joining = context;
     View *view = joining->view;
+    Derived derived = derived_find(str_from(joining->column.name), view->at->corpus.shadowed);
+    if (derived != NOT_DERIVED)
+        return make_derived_column(joining, derived, arena, part);
+    SCOPED(arena_free) Arena scratch = {0};
+    Narrowed rest;
     Run run = service_run(view->at->service);
     DatasetParts parts = {.columns = &joining->column, .column_count = 1, .without_ids = true};
     const MemberLocations *locations;
     Loaded loaded;
     TRY(view->functions->locations(view, &locations));
-    TRY(locations_load(&run, arena, view->at, locations, joining->filter, &parts, &loaded));
+    TRY(narrow(view->at, locations, joining->filter, &scratch, &rest));
+    TRY(locations_load(&run, arena, view->at, &rest.locations, &rest.filter, &parts, &loaded));
     *(MemberColumn *)part = (MemberColumn){loaded.dataset.count, loaded.places, *loaded.dataset.columns};
     return STATUS_OK;
 }

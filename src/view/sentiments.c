@@ -3,19 +3,14 @@
 #include "kindred/view/members.h"
 
 static Status make_sentiments(void *context, Arena *arena, void *part) {
-    SCOPED(arena_free) Arena scratch = {0};
     View *view = context;
     const MemberLocations *locations;
-    Sentiment *in_order, **by_member = part;
+    Sentiment **by_member = part;
     TRY(ALLOC(arena, *by_member, view->members->count));
     if (!view->at->corpus.with_text)
         return STATUS_OK;
     TRY(view->functions->locations(view, &locations));
-    TRY(ALLOC(&scratch, in_order, locations->sequences.count));
-    TRY(sentiments_of_stored(view->at, locations->sequences, in_order));
-    for (size_t i = 0; i < locations->sequences.count; i++)
-        (*by_member)[locations->members[i]] = in_order[i];
-    return STATUS_OK;
+    return locations_sentiments(view->at, locations, *by_member);
 }
 
 Status view_sentiments(View *view, const Sentiment **sentiments) {

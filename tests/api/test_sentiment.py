@@ -176,8 +176,13 @@ def test_clusters_count_their_members_through_changes(daemon, name, kind):
         daemon.run_job(f"{path}/refits", {})
 
     def check():
-        for query in ({}, {"where.shop": "a"}, NEGATIVE, {"from": START + 30 * HOUR}):
+        for query in ({}, {"where.shop": "a"}, NEGATIVE, {**NEGATIVE, "where.shop": "a"}, {"from": START + 30 * HOUR}):
             assigned = replay.assignments(daemon, path, **query)
+            if "where.sentiment" in query:
+                assert {given[id]["known"] for id in assigned} == {"negative"}
+            by_known = daemon.items(f"{path}/breakdown", field="known", **query)
+            assert daemon.items(f"{path}/breakdown", field="sentiment", **query) == by_known
+            assert sum(row["documents"] for row in by_known) == len(assigned)
             clusters = daemon.items(f"{path}/clusters", **query)
             assert [cluster["sentiment"] for cluster in clusters] == [
                 tally(given[id] for id in assigned if assigned[id] == cluster["id"]) for cluster in clusters

@@ -21,7 +21,7 @@ Status file_read_parts(Arena *arena, const char *path, const char *separators, B
         buffer_append(&bytes, block, (size_t)length);
     if (gzclose(file) != Z_OK)
         return FAIL(STATUS_INVALID, "unreadable", "Cannot read %s.", path);
-    buffer_append(&bytes, "", 1);
+    BUFFER_PUSH(&bytes, uint64_t, 0); /* a NUL, and what word_key() may read */
     TRY(BUFFER_FINISH(&bytes, arena, text));
     for (char *part; (part = strtok_r(text, separators, &text));)
         BUFFER_PUSH(parts, Str, str_from(part));
@@ -65,7 +65,9 @@ static Status read_own_mentions(Arena *arena, Buffer *training) {
     TRY(file_read_parts(arena, "tools/sentiment/mentions.txt", "\n", &lines));
     for (size_t i = 0; i < BUFFER_COUNT(&lines, Str); i++) {
         const char *line = BUFFER_ITEMS(&lines, Str)[i].data;
-        Polarity polarity = *line == '-' ? POLARITY_NEGATIVE : *line == '+' ? POLARITY_POSITIVE : POLARITY_NEUTRAL;
+        Polarity polarity = *line == '-'   ? POLARITY_NEGATIVE
+                            : *line == '+' ? POLARITY_POSITIVE
+                                           : POLARITY_NEUTRAL;
         for (size_t copy = 0; copy < OWN_COPIES; copy++)
             BUFFER_PUSH(training, Example, ((Example){str_from(line + 2), polarity, OWN_MENTIONS}));
     }
@@ -87,11 +89,13 @@ static void weigh(Examples examples) {
 Status examples_read(Arena *arena, const char *folder, Examples *training, Examples *validation) {
     SCOPED(buffer_free) Buffer trained = {0}, held_out = {0};
     for (Source source = 0; source < COUNT_OF(data_sets); source++)
-        TRY(read_data_set(arena, folder, source, &trained, &held_out));
+        TRY(read_data_set(arena, folder, source, &trained, validation ? &held_out : &trained));
     TRY(read_own_mentions(arena, &trained));
     training->count = BUFFER_COUNT(&trained, Example);
-    validation->count = BUFFER_COUNT(&held_out, Example);
     TRY(BUFFER_FINISH(&trained, arena, training->items));
     weigh(*training);
+    if (!validation)
+        return STATUS_OK;
+    validation->count = BUFFER_COUNT(&held_out, Example);
     return BUFFER_FINISH(&held_out, arena, validation->items);
 }

@@ -1,4 +1,6 @@
-/* train-sentiment DATA_FOLDER ENCODERS_FOLDER, from the top of the tree. */
+/* train-sentiment DATA_FOLDER ENCODERS_FOLDER [validate], from the top of the tree.
+ *
+ * With `validate` it holds out the validation splits, prints its scores on them, and writes nothing. */
 #include "../../src/sentiment/judge.h"
 #include "kindred/encoder/encoders.h"
 #include "training.h"
@@ -34,40 +36,47 @@ static Status print_validation(const char *name, const Judge *judge, Examples ex
     return STATUS_OK;
 }
 
-static Status make_pieces(Arena *arena, const char *folder, const char *encoder_name, const char *name,
-                          Examples examples, PieceModel *model) {
+static Status make_pieces(Arena *arena, const char *folder, const char *name, Examples examples,
+                          PieceModel *model) {
     char path[PATH_MAX];
     Encoder *encoder;
-    PieceFile file;
-    snprintf(path, sizeof path, "%s/%s", folder, encoder_name);
-    TRY(encoder_open(path, encoder_name, &encoder));
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    TRY(encoder_open(path, name, &encoder));
     if (encoder->dimensions != EMBEDDING_WIDTH)
         return FAIL(STATUS_INVALID, "unreadable", "%s does not have %d dimensions.", path, EMBEDDING_WIDTH);
-    TRY(train_pieces(examples, encoder, &file.weights));
-    memcpy(file.fingerprint, encoder->fingerprint, sizeof file.fingerprint);
-    *model = (PieceModel){encoder, file.weights};
-    TRY(piece_model_project_all(arena, model));
+    model->encoder = encoder;
+    TRY(train_pieces(examples, encoder, &model->weights));
+    return piece_model_project_all(arena, model);
+}
+
+static Status save_pieces(const char *name, const PieceModel *model) {
+    PieceFile file = {.weights = model->weights};
+    memcpy(file.fingerprint, model->encoder->fingerprint, sizeof file.fingerprint);
     return save(name, &file, sizeof file);
 }
 
-static Status make_weights(const char *data, const char *encoders) {
+static Status make_weights(const char *data, const char *encoders, bool validates) {
     SCOPED(arena_free) Arena arena = {0};
     static WordWeights words;
     static Judge judge = {&words};
     Examples training, validation;
-    TRY(examples_read(&arena, data, &training, &validation));
+    TRY(examples_read(&arena, data, &training, validates ? &validation : NULL));
     TRY(train_words(training, &words));
-    TRY(save("words", &words, sizeof words));
-    TRY(print_validation("words", &judge, validation));
-    TRY(make_pieces(&arena, encoders, MULTILINGUAL_ENCODER, "multilingual", training, &judge.multilingual));
-    TRY(print_validation("the multilingual encoder", &judge, validation));
-    TRY(make_pieces(&arena, encoders, ENGLISH_ENCODER, "english", training, &judge.english));
-    return print_validation("both encoders", &judge, validation);
+    TRY(validates ? print_validation("words", &judge, validation) : save("words", &words, sizeof words));
+    TRY(make_pieces(&arena, encoders, MULTILINGUAL_ENCODER, training, &judge.multilingual));
+    TRY(validates ? print_validation("the multilingual encoder", &judge, validation)
+                  : save_pieces("multilingual", &judge.multilingual));
+    TRY(make_pieces(&arena, encoders, ENGLISH_ENCODER, training, &judge.english));
+    return validates ? print_validation("both encoders", &judge, validation)
+                     : save_pieces("english", &judge.english);
 }
 
 int main(int count, char **arguments) {
-    if (count == 3 && make_weights(arguments[1], arguments[2]) == STATUS_OK)
+    bool validates = count == 4 && strcmp(arguments[3], "validate") == 0,
+         understood = count == 3 || validates;
+    if (understood && make_weights(arguments[1], arguments[2], validates) == STATUS_OK)
         return 0;
-    fprintf(stderr, "%s\n", count == 3 ? error_last()->detail : "train-sentiment DATA_FOLDER ENCODERS_FOLDER");
+    fprintf(stderr, "%s\n",
+            understood ? error_last()->detail : "train-sentiment DATA_FOLDER ENCODERS_FOLDER [validate]");
     return 1;
 }

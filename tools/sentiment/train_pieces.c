@@ -34,20 +34,25 @@ static void back_through_window(Training *training, const PieceWeights *weights,
         float by_response = 0;
         for (size_t side = 0; side < 2; side++)
             by_response += by_odds[side] * (weights->by_mean[side][filter] / (float)windows +
-                                            (responses[filter] == pooled->greatest[filter]) * weights->by_greatest[side][filter]);
+                                            (responses[filter] == pooled->greatest[filter]) *
+                                                weights->by_greatest[side][filter]);
         training->gradient.filter_bias[filter] += by_response;
-        vector_add_scaled(training->by_filters_turned[filter], by_response, training->projected[at], FILTER_WIDTH);
-        vector_add_scaled(training->by_projected[at], by_response, training->filters_turned[filter], FILTER_WIDTH);
+        vector_add_scaled(training->by_filters_turned[filter], by_response, training->projected[at],
+                          FILTER_WIDTH);
+        vector_add_scaled(training->by_projected[at], by_response, training->filters_turned[filter],
+                          FILTER_WIDTH);
     }
 }
 
-static Status learn_from(Training *training, const Encoder *encoder, const PieceWeights *weights, Pieces text) {
+static Status learn_from(Training *training, const Encoder *encoder, const PieceWeights *weights,
+                         Pieces text) {
     PieceWeights *gradient = &training->gradient;
     Responses pooled;
     size_t count = 0;
     for (size_t i = 0; i < text.count; i++)
         if (i == 0 || i + 2 >= text.count || random_uniform(&training->random) >= DROPPED_SHARE) {
-            TRY(piece_project(encoder, weights, text.ids[i], training->embeddings[count], training->projected[count]));
+            TRY(piece_project(encoder, weights, text.ids[i], training->embeddings[count],
+                              training->projected[count]));
             count++;
         }
     Odds loss = loss_gradient(piece_model_odds(weights, *training->projected, count, &pooled), text.example);
@@ -62,13 +67,14 @@ static Status learn_from(Training *training, const Encoder *encoder, const Piece
         back_through_window(training, weights, &pooled, by_odds, at, windows);
     for (size_t at = 0; at < count; at++)
         for (size_t i = 0; i < PIECE_WIDTH; i++)
-            vector_add_scaled(gradient->projection[i], training->by_projected[at][i], training->embeddings[at], EMBEDDING_WIDTH);
+            vector_add_scaled(gradient->projection[i], training->by_projected[at][i],
+                              training->embeddings[at], EMBEDDING_WIDTH);
     return STATUS_OK;
 }
 
 static void take_step(Training *training, PieceWeights *weights, float rate) {
-    float *values = (float *)weights, *gradient = (float *)&training->gradient, *mean = (float *)&training->mean,
-          *square = (float *)&training->square;
+    float *values = (float *)weights, *gradient = (float *)&training->gradient,
+          *mean = (float *)&training->mean, *square = (float *)&training->square;
     for (size_t i = 0; i < FILTER_WIDTH; i++)
         for (size_t filter = 0; filter < FILTERS; filter++)
             training->gradient.filters[i][filter] = training->by_filters_turned[filter][i];

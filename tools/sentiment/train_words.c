@@ -98,7 +98,9 @@ static Odds weight_of(const Feature *feature) {
 /* A step moves all three classes' weights, of which neutral's is then taken from the others. */
 static void descend(Weight *weight, Odds gradient, float rate) {
     float neutral = -gradient.negative - gradient.positive;
-    weight->squares += (gradient.negative * gradient.negative + gradient.positive * gradient.positive + neutral * neutral) / 3;
+    weight->squares +=
+        (gradient.negative * gradient.negative + gradient.positive * gradient.positive + neutral * neutral) /
+        3;
     float step = rate / sqrtf(FIRST_SQUARES + weight->squares);
     weight->value.negative -= step * (gradient.negative - neutral);
     weight->value.positive -= step * (gradient.positive - neutral);
@@ -146,7 +148,8 @@ static Status fit(Arena *arena, Training *training) {
 /* Other languages' posts borrow English words, so one may be somewhat commoner there. English posts borrow
  * others' stop words. */
 static bool is_english(const Training *training, const Feature *feature) {
-    return feature->is_word && feature->uses[0] >= (feature->stop_lists & FOREIGN_LISTS ? LEAST_USES_OF_STOP_WORD : LEAST_USES) &&
+    return feature->is_word &&
+           feature->uses[0] >= (feature->stop_lists & FOREIGN_LISTS ? LEAST_USES_OF_STOP_WORD : LEAST_USES) &&
            3 * feature->uses[0] * training->texts[1] > feature->uses[1] * training->texts[0];
 }
 
@@ -156,13 +159,17 @@ static float worth(const Training *training, const Feature *feature) {
     Odds weight = weight_of(feature);
     float size = fabsf(weight.negative) + fabsf(weight.positive) + fabsf(weight.negative - weight.positive);
     return feature->shared ? INFINITY
-                           : (size + WORTH_OF_ENGLISH * is_english(training, feature)) * sqrtf((float)(feature->uses[0] + feature->uses[1]));
+                           : (size + WORTH_OF_ENGLISH * is_english(training, feature)) *
+                                 sqrtf((float)(feature->uses[0] + feature->uses[1]));
 }
 
 static void choose_features(Training *training, Feature *(*chosen)[BUCKET_SLOTS]) {
     for (size_t f = 0; f < BUFFER_COUNT(&training->features, Feature); f++) {
         Feature *feature = &BUFFER_ITEMS(&training->features, Feature)[f];
         Feature **slots = chosen[key_bucket(feature->key)];
+        /* Two with one check could not be told apart. */
+        for (size_t i = 0; i < BUCKET_SLOTS; i++)
+            feature->is_kept &= !slots[i] || key_check(slots[i]->key) != key_check(feature->key);
         for (size_t i = 0; feature && i < BUCKET_SLOTS; i++)
             if (worth(training, feature) > worth(training, slots[i])) {
                 Feature *displaced = slots[i];
@@ -197,9 +204,9 @@ Status train_words(Examples examples, WordWeights *weights) {
     for (size_t bucket = 0; bucket < WORD_BUCKETS; bucket++)
         for (size_t i = 0; i < BUCKET_SLOTS && chosen[bucket][i]; i++) {
             const Feature *feature = chosen[bucket][i];
-            weights->slots[bucket][i] =
-                (struct WordSlot){key_check(feature->key) | is_english(&training, feature),
-                                  quantize(weight_of(feature).negative), quantize(weight_of(feature).positive)};
+            weights->slots[bucket][i] = (struct WordSlot){
+                key_check(feature->key) | is_english(&training, feature),
+                quantize(weight_of(feature).negative), quantize(weight_of(feature).positive)};
         }
     return STATUS_OK;
 }

@@ -19,7 +19,7 @@ typedef struct {
     size_t count;
 } Examples;
 
-/* Reads no `test` split. */
+/* Keeps no `test` split. With `validation` NULL, nothing else is held out. */
 Status examples_read(Arena *arena, const char *folder, Examples *training, Examples *validation);
 
 /* Splits a file at any of the `separators`. `parts` is of Str. */

@@ -3,8 +3,14 @@
 #pragma once
 
 #include "kindred/document/document.h"
+#include "kindred/sentiment/sentiment.h"
 
-typedef enum { DERIVED_SENTIMENT, DERIVED_SENTIMENT_SCORE, DERIVED_COUNT, NOT_DERIVED = DERIVED_COUNT } Derived;
+typedef enum {
+    DERIVED_SENTIMENT,
+    DERIVED_SENTIMENT_SCORE,
+    DERIVED_COUNT,
+    NOT_DERIVED = DERIVED_COUNT
+} Derived;
 
 #define DERIVED_KEY "derived"
 
@@ -13,8 +19,8 @@ const char *derived_name(Derived derived);
 /* `shadowed` has a bit, by Derived, for each short name that is taken. */
 Derived derived_find(Str name, unsigned shadowed);
 
-/* Sets `*field` to `scratch`, which it fills, or to NULL when the document has no such value. */
-Status document_derive(const Document *document, Derived derived, Field *scratch, const Field **field);
+/* `scratch`, filled in, or NULL for a text that could not be judged. */
+const Field *derived_field(Derived derived, Sentiment sentiment, Field *scratch);
 
-/* The same for any name that a user gives, of a derived field or of the document's own. */
+/* The field that a user means by `name`: the document's own, `scratch` for a derived one, or NULL. */
 Status document_value(const Document *document, Str name, Field *scratch, const Field **field);

@@ -1,8 +1,8 @@
 /* A field's value, to and from text. */
 #pragma once
 
-#include "kindred/document/document.h"
 #include "kindred/base/number_text.h"
+#include "kindred/document/document.h"
 
 /* Any value as text: "5", "true". The result may point into `scratch`. */
 Str field_text(const Field *field, char scratch[NUMBER_TEXT_SIZE]);

@@ -48,5 +48,8 @@ bool filter_is_empty(const Filter *filter);
 /* Appends bytes that no filter with another meaning would. */
 void filter_write_key(const Filter *filter, Buffer *key);
 
+/* `field` is NULL when it is missing. */
+bool condition_holds(const Condition *condition, const Field *field);
+
 /* Reads the fields only with `where`, which may name derived ones. Any number of threads may call it. */
 Status filter_matches(const Filter *filter, const Document *document, bool *matches);

@@ -10,7 +10,13 @@
 #include "kindred/base/str.h"
 
 /* POLARITY_NONE is for what cannot be judged: no words or emoji, or a language that nothing loaded reads. */
-typedef enum { POLARITY_NONE, POLARITY_NEGATIVE, POLARITY_NEUTRAL, POLARITY_POSITIVE, POLARITY_COUNT } Polarity;
+typedef enum {
+    POLARITY_NONE,
+    POLARITY_NEGATIVE,
+    POLARITY_NEUTRAL,
+    POLARITY_POSITIVE,
+    POLARITY_COUNT
+} Polarity;
 
 typedef struct {
     uint8_t polarity;

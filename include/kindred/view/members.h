@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kindred/corpus/loader.h"
+#include "kindred/corpus/sentiments.h"
 #include "kindred/view/view.h"
 
 /* The member with that sequence number, or INTERNER_ABSENT. */
@@ -11,6 +12,9 @@ uint32_t locations_find(const MemberLocations *locations, int64_t sequence);
 /* Loads those that pass `filter`, which may be NULL. The `places` are their numbers as members. */
 Status locations_load(const Run *run, Arena *arena, const Snapshot *at, const MemberLocations *locations,
                       const Filter *filter, const DatasetParts *parts, Loaded *loaded);
+
+/* Sets the sentiment of each member that remains. */
+Status locations_sentiments(const Snapshot *at, const MemberLocations *locations, Sentiment *by_member);
 
 /* Some of `all` as they are now; one that was deleted has an absent id. */
 Status members_fetch(const Snapshot *at, const Members *all, const uint32_t *members, size_t count,
