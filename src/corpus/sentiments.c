@@ -77,3 +77,20 @@ Status sentiments_of_stored(const Snapshot *at, SequenceList among, Sentiment *s
     }
     return STATUS_OK;
 }
+
+Status derived_column(Arena *arena, Derived derived, ColumnRequest request, const Sentiment *sentiments,
+                      size_t count, Column *column) {
+    SCOPED(dataset_builder_free) DatasetBuilder *builder = NULL;
+    DatasetParts parts = {.columns = &(ColumnRequest){derived_name(derived), request.categorical},
+                          .column_count = 1,
+                          .without_ids = true};
+    Dataset dataset;
+    TRY(dataset_builder_create(&parts, count, &builder));
+    for (size_t i = 0; i < count; i++) {
+        const Field *field = derived_field(derived, sentiments[i], &(Field){0});
+        TRY(dataset_builder_add(builder, &(Document){.fields = field, .field_count = field != NULL}));
+    }
+    TRY(dataset_builder_finish(builder, arena, &dataset));
+    *column = *dataset.columns;
+    return COPY(arena, column->name, request.name, strlen(request.name) + 1);
+}

@@ -1,7 +1,5 @@
 #include "kindred/view/members.h"
 
-#include "kindred/document/derived.h"
-
 uint32_t locations_find(const MemberLocations *locations, int64_t sequence) {
     size_t place = sequence_place(&locations->sequences, sequence);
     bool found = place < locations->sequences.count && locations->sequences.items[place] == sequence;
@@ -192,25 +190,16 @@ Status view_count_passing(View *view, const Filter *filter, const TimeIndex **by
 static Status make_derived_column(const Joining *joining, Derived derived, Arena *arena,
                                   MemberColumn *column) {
     SCOPED(arena_free) Arena scratch = {0};
-    SCOPED(dataset_builder_free) DatasetBuilder *builder = NULL;
-    DatasetParts parts = {.columns = &(ColumnRequest){derived_name(derived), joining->column.categorical},
-                          .column_count = 1,
-                          .without_ids = true};
-    Sentiment *sentiments;
+    Sentiment *by_member, *by_row;
     Passing passing;
-    Dataset dataset;
     TRY(view_find_passing(joining->view, joining->filter, &passing));
-    TRY(ALLOC(&scratch, sentiments, joining->view->members->count));
-    TRY(locations_sentiments(joining->view->at, passing.locations, sentiments));
-    TRY(dataset_builder_create(&parts, passing.count, &builder));
-    for (size_t i = 0; i < passing.count; i++) {
-        const Field *field = derived_field(derived, sentiments[passing.members[i]], &(Field){0});
-        TRY(dataset_builder_add(builder, &(Document){.fields = field, .field_count = field != NULL}));
-    }
-    TRY(dataset_builder_finish(builder, arena, &dataset));
-    *column = (MemberColumn){passing.count, .column = *dataset.columns};
-    TRY(COPY(arena, column->column.name, joining->column.name, strlen(joining->column.name) + 1));
-    return COPY(arena, column->members, passing.members, passing.count);
+    TRY(ALLOC(&scratch, by_member, joining->view->members->count));
+    TRY(ALLOC(&scratch, by_row, column->count = passing.count));
+    TRY(locations_sentiments(joining->view->at, passing.locations, by_member));
+    for (size_t i = 0; i < passing.count; i++)
+        by_row[i] = by_member[passing.members[i]];
+    TRY(COPY(arena, column->members, passing.members, passing.count));
+    return derived_column(arena, derived, joining->column, by_row, passing.count, &column->column);
 }
 
 static Status make_column(void *context, Arena *arena, void *part) {

@@ -17,13 +17,21 @@ CLEAR = {
         "coffee 😡😡",
     ],
     "neutral": ["is the parcel office open on Monday?", "which coffee is on the menu in March?"],
-    "positive": ["thank you, the parcel came early!", "wonderful coffee and a friendly barista", "parcel 😍👍🏽"],
+    "positive": [
+        "thank you, the parcel came early!",
+        "wonderful coffee and a friendly barista",
+        "parcel 😍👍🏽",
+    ],
 }
 FOREIGN = {
     "negative": ["El servicio es horrible, odio esta empresa", "Ужасный сервис, всё очень плохо"],
-    "positive": ["Vielen Dank, das war ein wunderschöner Tag", "Dankjewel, het was echt geweldig en heel mooi"],
+    "positive": [
+        "Vielen Dank, das war ein wunderschöner Tag",
+        "Dankjewel, het was echt geweldig en heel mooi",
+    ],
 }
 WORDLESS = [None, "", "   ", "@someone https://example.com/a", "12345 ?!"]
+SCRAPS = "good bad not it #SoSad #x @a :) ! ... &amp; <b> \\n 😡 👍🏽 1️⃣ 東京 é U.S.A. http://a.bc/d \0 ' -"
 HOUR, START = 3_600_000, 1_700_000_000_000
 NEGATIVE = {"where.sentiment": "negative"}
 
@@ -36,13 +44,17 @@ def judged(daemon, name, texts):
 def misjudged(daemon, name, texts):
     pairs = [(text, polarity) for polarity in texts for text in texts[polarity]]
     answers = judged(daemon, name, [text for text, _ in pairs])
-    return [(*pair, answer) for pair, answer in zip(pairs, answers, strict=True) if answer["sentiment"] != pair[1]]
+    return [
+        (*pair, answer) for pair, answer in zip(pairs, answers, strict=True) if answer["sentiment"] != pair[1]
+    ]
 
 
 def mentions(count, seed=0):
     """Each with the answer that it should get, as `known`."""
     chooser = random.Random(seed)
-    pairs = [(text, polarity) for polarity in CLEAR for text in CLEAR[polarity]] + [(FOREIGN["negative"][0], None)]
+    pairs = [(text, polarity) for polarity in CLEAR for text in CLEAR[polarity]] + [
+        (FOREIGN["negative"][0], None)
+    ]
     return [
         {
             "id": f"{seed}-{i}",
@@ -86,9 +98,10 @@ def test_another_encoder_changes_nothing(daemon, name, tiny):
 
 def test_any_text_gets_a_score_that_agrees_with_its_polarity(daemon, name):
     chooser = random.Random(1)
-    parts = "good bad not it #SoSad #x @a :) ! ... &amp; <b> \\n 😡 👍🏽 1️⃣ 東京 é U.S.A. http://a.bc/d \0 ' -".split(" ")
+    parts = SCRAPS.split(" ")
     texts = [
-        chooser.choice(["", " "]).join(chooser.choices(parts, k=chooser.choice([1, 3, 9, 2000]))) for _ in range(400)
+        chooser.choice(["", " "]).join(chooser.choices(parts, k=chooser.choice([1, 3, 9, 2000])))
+        for _ in range(400)
     ]
     answers = judged(daemon, name, texts)
     assert judged(daemon, name + "2", texts[::-1]) == answers[::-1]
@@ -137,7 +150,9 @@ def test_breakdowns_agreement_groups_and_regression(daemon, name):
     for counted, scored in zip(by_polarity[:3], by_score, strict=False):
         members = daemon.items(f"{model}/clusters/{counted['cluster']}/documents")
         assert counted["counts"] == {counted["label"]: len(members)}
-        assert scored["mean"] == pytest.approx(statistics.mean(m["derived"]["sentiment_score"] for m in members))
+        assert scored["mean"] == pytest.approx(
+            statistics.mean(m["derived"]["sentiment_score"] for m in members)
+        )
     assert daemon.read(f"{model}/metrics", label_field="sentiment")["ari"] == pytest.approx(1)
     for body in ({"target": "sentiment_score"}, {"target": "sentiment", "positive": "negative"}):
         job = daemon.run_job(f"{model}/regressions", body)
@@ -176,7 +191,13 @@ def test_clusters_count_their_members_through_changes(daemon, name, kind):
         daemon.run_job(f"{path}/refits", {})
 
     def check():
-        for query in ({}, {"where.shop": "a"}, NEGATIVE, {**NEGATIVE, "where.shop": "a"}, {"from": START + 30 * HOUR}):
+        for query in (
+            {},
+            {"where.shop": "a"},
+            NEGATIVE,
+            {**NEGATIVE, "where.shop": "a"},
+            {"from": START + 30 * HOUR},
+        ):
             assigned = replay.assignments(daemon, path, **query)
             if "where.sentiment" in query:
                 assert {given[id]["known"] for id in assigned} == {"negative"}

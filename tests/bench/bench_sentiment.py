@@ -22,7 +22,8 @@ def macro_recall(examples, answers):
     """A null is wrong."""
     pairs = list(zip((label for _, label in examples), answers, strict=True))
     return statistics.mean(
-        statistics.mean(answer == label for label, answer in pairs if label == polarity) for polarity in POLARITIES
+        statistics.mean(answer == label for label, answer in pairs if label == polarity)
+        for polarity in POLARITIES
     )
 
 
@@ -54,7 +55,9 @@ def bench_english():
             for name, (examples, *targets) in sets.items():
                 answers = judge(daemon, examples)
                 target = (*targets, None)[place]
-                report(f"{name}, encoder {encoder[:23]}: macro recall", macro_recall(examples, answers), target)
+                report(
+                    f"{name}, encoder {encoder[:23]}: macro recall", macro_recall(examples, answers), target
+                )
                 if not place:
                     report("  share that is null", answers.count(None) / len(answers))
 
@@ -71,7 +74,9 @@ def bench_other_languages():
     for language in sorted({row["lang"] for row in rows}):
         places = [place for place, row in enumerate(rows) if row["lang"] == language]
         report(f"  {language}", macro_recall([examples[i] for i in places], [answers[i] for i in places]))
-        report("    share that is null with no encoder", statistics.fmean(by_words[i] is None for i in places))
+        report(
+            "    share that is null with no encoder", statistics.fmean(by_words[i] is None for i in places)
+        )
     report("xsid without English: share that is null with no encoder", unseen.count(None) / len(unseen))
 
 
