@@ -3,7 +3,23 @@
 #include "kindred/base/print.h"
 #include "kindred/corpus/filters.h"
 #include "kindred/corpus/snapshot.h"
+#include "kindred/document/derived.h"
 #include "kindred/store/changes.h"
+
+static void add_derived(Listing *listing, const Document *document) {
+    Sentiment sentiment;
+    listing_note_status(listing, sentiment_judge(document->text, &sentiment));
+    row_open_object(listing, DERIVED_KEY);
+    for (Derived derived = 0; derived < DERIVED_COUNT; derived++) {
+        Field scratch;
+        const Field *field = derived_field(derived, sentiment, &scratch);
+        if (field)
+            row_field(listing, field);
+        else
+            row_null(listing, derived_name(derived));
+    }
+    row_close_object(listing);
+}
 
 void document_add_to_row(Listing *listing, const Document *document) {
     row_str(listing, "id", document->id);
@@ -13,6 +29,8 @@ void document_add_to_row(Listing *listing, const Document *document) {
     for (size_t f = 0; f < document->field_count; f++)
         row_field(listing, &document->fields[f]);
     row_close_object(listing);
+    if (document->text.data || !listing_is_table(listing))
+        add_derived(listing, document);
     if (!document->counts)
         return;
     row_open_object(listing, "counts");
