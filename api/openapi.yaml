@@ -2116,18 +2116,40 @@ components:
         updated_at: {type: string, format: date-time}
     Document:
       type: object
-      required: [id, text, timestamp, fields]
+      required: [id, text, timestamp, fields, derived]
       properties:
         id: {type: string}
         text: {type: [string, "null"]}
         timestamp: {$ref: "#/components/schemas/OptionalTime"}
         fields: {type: object}
+        derived: {$ref: "#/components/schemas/Derived"}
         counts:
           type: object
           additionalProperties: {type: number}
         vector:
           type: array
           items: {type: number}
+    Derived:
+      type: object
+      description: >-
+        Worked out from the text; null where it cannot be judged. Wherever a field is named, `derived.NAME` means one of
+        these, and so does `NAME` unless the corpus has a field of that name.
+      required: [sentiment, sentiment_score]
+      properties:
+        sentiment: {enum: [negative, neutral, positive, null]}
+        sentiment_score:
+          type: [number, "null"]
+          minimum: -1
+          maximum: 1
+          description: The chance that it is positive, less the chance that it is negative.
+    SentimentCounts:
+      type: object
+      description: Documents by `derived.sentiment`. Those where it is null, and deleted ones, are in none.
+      required: [negative, neutral, positive]
+      properties:
+        negative: {type: integer}
+        neutral: {type: integer}
+        positive: {type: integer}
     FoundDocument:
       allOf:
         - {$ref: "#/components/schemas/Document"}
@@ -2484,13 +2506,14 @@ components:
         score: {type: number}
     Cluster:
       type: object
-      required: [id, label, size, share, terms, examples, within_ss, silhouette, cohesion]
+      required: [id, label, size, share, sentiment, terms, examples, within_ss, silhouette, cohesion]
       properties:
         id: {type: integer}
         label: {type: string}
         origin: {enum: [given, found], description: "`given` is one of `params.themes`, and may be empty."}
         size: {type: integer}
         share: {type: number, description: "Of all documents, the unassigned included."}
+        sentiment: {$ref: "#/components/schemas/SentimentCounts"}
         terms: {type: array, items: {$ref: "#/components/schemas/Term"}}
         examples: {type: array, items: {$ref: "#/components/schemas/Example"}}
         within_ss: {$ref: "#/components/schemas/Figure"}
@@ -2640,9 +2663,10 @@ components:
         x: {type: number}
         y: {type: number}
         cluster: {type: [integer, "null"]}
-        text: {type: [string, "null"], description: "With `documents=true`, like the next two."}
+        text: {type: [string, "null"], description: "With `documents=true`, like the next three."}
         timestamp: {$ref: "#/components/schemas/OptionalTime"}
         fields: {type: object}
+        derived: {$ref: "#/components/schemas/Derived"}
     CutRequest:
       type: object
       description: Either `k` or `height`.
@@ -2767,11 +2791,13 @@ components:
         last_seen: {$ref: "#/components/schemas/OptionalTime"}
         trend:
           type: object
-          required: [current, previous, change]
+          required: [current, previous, change, current_sentiment, previous_sentiment]
           properties:
             current: {type: integer, description: Documents in the period that ends at `as_of` or `to`.}
             previous: {type: integer}
             change: {type: [number, "null"], description: "(current - previous) / previous; null when previous is 0."}
+            current_sentiment: {$ref: "#/components/schemas/SentimentCounts"}
+            previous_sentiment: {$ref: "#/components/schemas/SentimentCounts"}
     MonitorClusterList:
       allOf: [{$ref: "#/components/schemas/Page"}]
       required: [state, as_of, period, documents, unassigned, muted]

@@ -1,5 +1,5 @@
 # `make lint` checks everything; `make lint-c FILES="a.c b.h"` checks some C files.
-FILES ?= $(sort $(shell find src include tests demo -name '*.[ch]'))
+FILES ?= $(sort $(shell find src include tests demo tools -name '*.[ch]'))
 
 .PHONY: lint format lint-c lint-layers lint-python lint-shell
 lint: test-setup

@@ -2,7 +2,7 @@
 # A module includes only those before it, and each outside library has one home.
 set -eu
 
-layers="base text document linalg encoder features metrics cluster describe regression ingest store jobs render service"
+layers="base text linalg encoder sentiment document features metrics cluster describe regression ingest store jobs render service"
 layers="$layers corpus view model monitor dump pull daemon http cli"
 failed=0
 
@@ -31,7 +31,7 @@ for module in $layers; do
     [ "$module" = http ] || forbid 'microhttpd\.h' "$module" "only http calls libmicrohttpd"
     [ "$module" = pull ] || forbid 'curl/' "$module" "only pull downloads"
     case $module in
-    linalg | text | features | metrics | cluster | describe | regression)
+    linalg | text | sentiment | features | metrics | cluster | describe | regression)
         forbid '(cjson|cJSON|yajl)' "$module" "numerical code sees no JSON"
         ;;
     esac

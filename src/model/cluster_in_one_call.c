@@ -6,6 +6,7 @@
 #include "kindred/model/parts.h"
 #include "kindred/view/examples.h"
 #include "kindred/view/reads.h"
+#include "kindred/view/sentiments.h"
 
 /* Ids may repeat here, in which case this finds the first. */
 typedef struct {
@@ -37,17 +38,31 @@ static Status find_text(void *context, Str id, UNUSED Arena *arena, Document *fo
     return STATUS_OK;
 }
 
-static Status add_clusters(Arena *arena, Build *build, cJSON *reply) {
+static Status count_sentiments(const Str *texts, const Members *members, SentimentCounts *counts) {
+    for (size_t member = 0; texts && member < members->count; member++) {
+        Sentiment sentiment;
+        TRY(sentiment_judge(texts[member], &sentiment));
+        if (members->assignments.labels[member] != CLUSTER_NONE)
+            counts[members->assignments.labels[member]].of[sentiment.polarity]++;
+    }
+    return STATUS_OK;
+}
+
+static Status add_clusters(Arena *arena, Build *build, const Members *members, cJSON *reply) {
+    SentimentCounts *sentiment;
     FitSummary summary = {0};
     SCOPED(texts_free) Texts texts = {0};
     TRY(fit_part_kinds[FIT_SUMMARY].unpack(NULL, &build->bundle, &summary));
     TRY(index_texts(arena, &build->training, &texts));
+    TRY(ALLOC(arena, sentiment, summary.k));
+    TRY(count_sentiments(build->training.texts, members, sentiment));
     cJSON *clusters = json_add_array(reply, "clusters");
     for (size_t cluster = 0; cluster < summary.k; cluster++) {
         SCOPED(json_free) cJSON *object = json_object();
         SCOPED(json_free) cJSON *stored = NULL;
         json_add_integer(object, "id", (int64_t)cluster);
         json_add_str(object, "label", summary.labels[cluster]);
+        json_add_sentiment_counts(object, "sentiment", &sentiment[cluster]);
         TRY(cluster_add_summary(object, &summary, cluster, &stored));
         TRY(examples_add_stored(object, stored, find_text, &texts));
         json_add(clusters, NULL, json_take(&object));
@@ -65,8 +80,8 @@ static Status write_reply(const Run *run, Build *build, Listing *listing) {
         return FAIL_NO_MEMORY();
     for (const cJSON *member = resource->child; member; member = member->next)
         json_add_copy(listing_extras(listing), member->string, member);
-    TRY(add_clusters(arena, build, listing_extras(listing)));
     TRY(members_from_rows(arena, &build->training.features, &fit->assignments, fit->k, &members));
+    TRY(add_clusters(arena, build, &members, listing_extras(listing)));
     for (size_t member = 0; member < members.count && listing_row(listing, member); member++) {
         row_str(listing, "id", build->training.ids[member]);
         assignment_add_to_row(listing, &members, member, NULL);

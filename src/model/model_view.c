@@ -3,6 +3,7 @@
 #include "kindred/model/models.h"
 #include "kindred/view/members.h"
 #include "kindred/view/reads.h"
+#include "kindred/view/sentiments.h"
 #include "live_members.h"
 #include "redaction/redaction.h"
 
@@ -84,6 +85,13 @@ static Status count_by_time(View *view, const Filter *filter, TimeSpan span, con
 
 static Status count_clusters(View *view, UNUSED const ClusterQuery *query, const Filter *filter,
                              ClusterCounts *counts, cJSON *extras) {
+    Passing passing = {0};
+    SentimentCounts *sentiment;
+    TRY(take_members(view, ALL_TIME));
+    if (!filter_is_empty(filter) || view->at->corpus.with_text)
+        TRY(view_find_passing(view, filter, &passing));
+    TRY(view_count_sentiments(view, &passing, ALL_TIME, &sentiment));
+    counts->own = sentiment;
     if (filter_is_empty(filter)) {
         SCOPED(json_free) cJSON *resource = NULL;
         TRY(json_parse(str_from(view->resource), &resource));
@@ -91,9 +99,6 @@ static Status count_clusters(View *view, UNUSED const ClusterQuery *query, const
         json_add_copy(extras, "unassigned", json_get(resource, "unassigned"));
         return STATUS_OK;
     }
-    Passing passing;
-    TRY(take_members(view, ALL_TIME));
-    TRY(view_find_passing(view, filter, &passing));
     TRY(view_group_passing(view, &passing, ALL_TIME, counts));
     json_add_integer(extras, "documents", (int64_t)passing.count);
     json_add_integer(extras, "unassigned", (int64_t)(passing.count - counts->groups.starts[view->k]));
@@ -101,6 +106,7 @@ static Status count_clusters(View *view, UNUSED const ClusterQuery *query, const
 }
 
 static void add_counts(UNUSED const View *view, const ClusterCounts *counts, size_t id, cJSON *cluster) {
+    json_add_sentiment_counts(cluster, "sentiment", (const SentimentCounts *)counts->own + id);
     if (!counts->passing.locations)
         return;
     size_t size = group_size(&counts->groups, id);

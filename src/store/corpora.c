@@ -2,11 +2,28 @@
 
 #include "connection.h"
 #include "kindred/base/clock.h"
+#include "kindred/document/derived.h"
 
 #define SELECT_CORPORA                                                                                       \
     "SELECT id, name, created_at, updated_at, retain, sequence, documents, with_text, with_counts, "         \
     "with_vector, with_timestamp, text_bytes, term_entries, dimensions, date_order, decimal_mark, purging, " \
     "forgotten, edited, revised, erased FROM corpora "
+
+static const CorpusField *own_field(const Corpus *corpus, const char *name) {
+    for (size_t i = 0; i < corpus->field_count; i++)
+        if (strcmp(corpus->fields[i].name, name) == 0)
+            return &corpus->fields[i];
+    return NULL;
+}
+
+unsigned corpus_find_shadowed(const Corpus *corpus) {
+    unsigned shadowed = 0;
+    for (Derived derived = 0; derived < DERIVED_COUNT; derived++) {
+        const char *name = derived_name(derived);
+        shadowed |= (unsigned)(own_field(corpus, name) || corpus_had_field(corpus, name)) << derived;
+    }
+    return shadowed;
+}
 
 static Status read_fields(Transaction *read, Arena *arena, Corpus *corpus) {
     SCOPED(buffer_free) Buffer fields = {0};
@@ -26,7 +43,9 @@ static Status read_fields(Transaction *read, Arena *arena, Corpus *corpus) {
     corpus->past_field_count = BUFFER_COUNT(&past, int64_t);
     TRY(BUFFER_FINISH(&past, arena, corpus->past_fields));
     corpus->field_count = BUFFER_COUNT(&fields, CorpusField);
-    return BUFFER_FINISH(&fields, arena, corpus->fields);
+    TRY(BUFFER_FINISH(&fields, arena, corpus->fields));
+    corpus->shadowed = corpus_find_shadowed(corpus);
+    return STATUS_OK;
 }
 
 static Status read_choices(Transaction *read, Arena *arena, Corpus *corpus) {
@@ -112,10 +131,12 @@ bool corpus_had_field(const Corpus *corpus, const char *name) {
 }
 
 const CorpusField *corpus_field(const Corpus *corpus, const char *name) {
-    for (size_t i = 0; i < corpus->field_count; i++)
-        if (strcmp(corpus->fields[i].name, name) == 0)
-            return &corpus->fields[i];
-    return NULL;
+    static const CorpusField derived_fields[DERIVED_COUNT] = {{"sentiment", FIELD_TEXT},
+                                                              {"sentiment_score", FIELD_NUMBER}};
+    Derived derived = derived_find(str_from(name), corpus->shadowed);
+    if (derived != NOT_DERIVED)
+        return corpus->with_text ? &derived_fields[derived] : NULL;
+    return own_field(corpus, name);
 }
 
 bool corpus_field_is_categorical(const Corpus *corpus, const char *name) {

@@ -11,8 +11,8 @@
 static const char *const inserts[] = {
     [DUMP_CORPORA] =
         "INSERT INTO corpora VALUES (" KEY("name") KEY("documents") KEY("created_at") KEY("updated_at") "?1)",
-    [DUMP_DOCUMENTS] = "INSERT INTO documents VALUES (?3, " KEY("id") KEY("text") KEY("timestamp")
-        KEY("fields") KEY("counts") LAST("vector"),
+    [DUMP_DOCUMENTS] = "INSERT INTO documents VALUES (?3, " KEY("id") KEY("text") KEY("timestamp") KEY(
+        "fields") KEY("counts") KEY("vector") KEY("$.derived.sentiment") LAST("$.derived.sentiment_score"),
     [DUMP_MODELS] = "INSERT INTO models VALUES (" KEY("id") KEY("corpus") KEY("algorithm") KEY("k")
         KEY("created_at") "?1)",
     [DUMP_MONITORS] =

@@ -14,7 +14,9 @@ CREATE TABLE documents (
     timestamp TEXT,
     fields TEXT NOT NULL, -- a JSON object
     counts TEXT, -- a JSON object
-    vector TEXT -- a JSON array
+    vector TEXT, -- a JSON array
+    sentiment TEXT, -- the derived one: negative, neutral, positive or NULL
+    sentiment_score REAL
 );
 
 CREATE TABLE models (

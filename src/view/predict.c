@@ -13,7 +13,12 @@ Status view_predict(View *view, const IngestBody *body, const IngestOptions *opt
     Run run = service_run(at->service);
     DatasetParts parts = vectorizer ? vectorizer_parts(vectorizer) : (DatasetParts){0};
     SCOPED(schema_free) Schema schema = {0};
-    RequestDocuments sent = {at->service, body, options, .schema = &schema, .reply = listing_extras(listing)};
+    RequestDocuments sent = {at->service,
+                             body,
+                             options,
+                             .schema = &schema,
+                             .shadowed = at->corpus.shadowed,
+                             .reply = listing_extras(listing)};
     Loaded loaded;
     Members assigned;
     TRY(corpus_schema(&at->corpus, &schema));

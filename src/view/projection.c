@@ -4,7 +4,7 @@
 #include "kindred/base/print.h"
 #include "kindred/base/random.h"
 #include "kindred/corpus/documents.h"
-#include "kindred/document/field.h"
+#include "kindred/document/derived.h"
 #include "kindred/view/members.h"
 #include "kindred/view/reads.h"
 
@@ -47,7 +47,9 @@ static Status place_by_field(const View *view, const char *option, const char *n
         return FAIL_FIELD(STATUS_INVALID, "not_numeric", option,
                           "`%s` must name a numeric field, and `%.80s` is not.", option, name);
     for (size_t i = 0; i < sample->count; i++) {
-        const Field *field = document_field(&sample->documents[i].document, str_from(name));
+        const Field *field;
+        Field derived;
+        TRY(document_value(&sample->documents[i].document, str_from(name), &derived, &field));
         sample->points[i][axis] = field && field->type == FIELD_NUMBER ? field->number : NAN;
     }
     sample->method = "fields";

@@ -66,6 +66,7 @@ READS = [
     "/silhouettes",
     "/selection",
     "/breakdown?field=stars",
+    "/breakdown?field=sentiment_score&where.sentiment=neutral",
     "/timeline?interval=day&tz=Europe/Paris",
     "/dendrogram",
     "/projection",

@@ -5,6 +5,7 @@ import json
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import ANY
 from urllib.parse import quote
 
 import pytest
@@ -47,7 +48,7 @@ def test_every_part_of_a_document_comes_back(daemon, name):
         "vector": [0.1, -2],
     }
     daemon.upload(name, [{**document, **fields}])
-    expected = {**document, "fields": fields}
+    expected = {**document, "fields": fields, "derived": ANY}
     assert daemon.read(f"{path(name)}/{quote('x/1 ?', safe='')}") == expected
     assert daemon.items(path(name)) == [expected]
 

@@ -70,8 +70,9 @@ def test_corpora_and_documents_are_the_api_s(filled, tmp_path):
     ]
     for corpus in corpora:
         rows = select(file, "SELECT * FROM documents WHERE corpus = ? ORDER BY rowid", corpus["name"])
-        assert [(*row[1:4], *map(parsed, row[4:])) for row in rows] == [
+        assert [(*row[1:4], *map(parsed, row[4:7]), *row[7:]) for row in rows] == [
             tuple(document.get(key) for key in ("id", "text", "timestamp", "fields", "counts", "vector"))
+            + tuple(document["derived"].values())
             for document in filled.items(f"/v1/corpora/{corpus['name']}/documents")
         ]
     assert ("674294161479200769",) in select(file, "SELECT id FROM documents")

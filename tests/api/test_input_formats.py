@@ -9,6 +9,7 @@ import random
 import struct
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from unittest.mock import ANY
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -227,6 +228,7 @@ def test_a_random_dialect_comes_back_the_same(daemon, name, seed):
     zone = chance.choice(["UTC", "Europe/Berlin", "America/Los_Angeles"])
     body = in_random_dialect(chance, documents, ZoneInfo(zone))
     daemon.upload(name, body, chance.choice([CURL, {"Content-Type": "text/csv"}]), tz=zone)
+    documents = [{**document, "derived": ANY} for document in documents]
     assert daemon.items(path(name)) == documents
 
 

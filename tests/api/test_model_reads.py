@@ -63,7 +63,7 @@ def test_later_changes_to_the_corpus_show_only_in_text_and_lists(daemon, name, m
     daemon.upload(name, [{"id": changed, "text": "rewritten"}, {"id": "new", "text": "lost bag"}])
     after = daemon.read(f"{model}/clusters/0")
     assert after["examples"][0]["text"] == "rewritten"
-    assert {**after, "examples": []} == {**before, "examples": []}
+    assert {**after, "examples": [], "sentiment": {}} == {**before, "examples": [], "sentiment": {}}
     assert daemon.items(f"{model}/assignments", limit=10) == [a for a in assignments if a["id"] != gone]
     for read in ("clusters/0/documents", "silhouettes"):
         assert gone not in {item["id"] for item in daemon.items(f"{model}/{read}")}

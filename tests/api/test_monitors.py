@@ -142,10 +142,11 @@ def test_trends_and_filters(daemon, name):
     path = f"{monitor}/clusters/{stream.ids(daemon, monitor)['delay']}"
     delays = [document for document in stream.sent.values() if document["label"] == "delay"]
     cluster = daemon.read(path, to=START + 2 * DAY)
-    assert cluster["trend"] == {"current": 60, "previous": 40, "change": 0.5}
+    assert cluster["trend"].items() >= {"current": 60, "previous": 40, "change": 0.5}.items()
     assert milliseconds(cluster["first_seen"]) == delays[0]["timestamp"]
     assert milliseconds(cluster["last_seen"]) == delays[-1]["timestamp"]
-    assert daemon.read(path, period="12h")["trend"] == {"current": 30, "previous": 30, "change": 0}
+    trend = daemon.read(path, period="12h")["trend"]
+    assert trend.items() >= {"current": 30, "previous": 30, "change": 0}.items()
     negative = [document["timestamp"] for document in delays if document["sentiment"] == "negative"]
     late = sum(time >= START + DAY for time in negative)
     cluster = daemon.read(path, **{"where.sentiment": "negative", "from": START + DAY, "to": START + 2 * DAY})

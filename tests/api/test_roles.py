@@ -2,6 +2,7 @@
 
 import csv
 import io
+from unittest.mock import ANY
 
 import pytest
 
@@ -104,7 +105,7 @@ def test_text_field_takes_several_names(daemon, name, saved):
 def test_ids_lose_their_guards(daemon, name, guarded):
     daemon.upload(name, table(["Tweet Id", "text", "Author Id"], [guarded, '"81"', '"u7"']))
     assert daemon.items(f"/v1/corpora/{name}/documents") == [
-        {"id": "81", "text": '"81"', "timestamp": None, "fields": {"Author Id": "u7"}}
+        {"id": "81", "text": '"81"', "timestamp": None, "fields": {"Author Id": "u7"}, "derived": ANY}
     ]
 
 

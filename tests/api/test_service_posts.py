@@ -1,6 +1,7 @@
 """Posts as X, Mastodon and Bluesky give them. All are invented."""
 
 import json
+from unittest.mock import ANY
 
 import pytest
 
@@ -101,6 +102,7 @@ def test_a_bluesky_repost_is_its_own_document(daemon, name, uri):
         "text": "The tram is late",
         "timestamp": "2025-03-01T07:00:00Z",
         "fields": {"author": "bob.example", "author_id": "did:example:bob", "repost_of": post["id"]},
+        "derived": ANY,
     }
 
 

@@ -39,4 +39,5 @@ typedef struct {
     size_t term_count;
     const float *vector; /* NULL when absent; finite */
     size_t dimensions;
+    unsigned shadowed; /* the derived fields (derived.h) whose names its corpus has for its own */
 } Document;

@@ -32,6 +32,7 @@ typedef struct {
     size_t field_count;
     uint64_t *past_fields; /* the hashes of the others' names */
     size_t past_field_count;
+    unsigned shadowed; /* as a Document's: by fields that it has or has had */
 } Corpus;
 
 /* Fails as STATUS_NOT_FOUND, "corpus_not_found". */
@@ -46,8 +47,9 @@ Status corpora_list(Transaction *read, int64_t from, size_t limit, Arena *arena,
 size_t corpus_documents_within(const Corpus *corpus, size_t bytes);
 
 bool corpus_had_field(const Corpus *corpus, const char *name);
+unsigned corpus_find_shadowed(const Corpus *corpus);
 
-/* NULL when no document has it. */
+/* NULL when no document has it. A corpus with texts also has the derived fields. */
 const CorpusField *corpus_field(const Corpus *corpus, const char *name);
 bool corpus_field_is_categorical(const Corpus *corpus, const char *name);
 

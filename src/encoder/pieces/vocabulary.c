@@ -2,9 +2,9 @@
  * it is streamed. WordPiece writes it as {"piece": id, ...} and Unigram as [["piece", score], ...]. */
 #include "tokenizer.h"
 
+#include "kindred/base/number_text.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/parser_memory.h"
-#include "kindred/document/number_text.h"
 
 #include <math.h>
 #include <yajl/yajl_parse.h>

@@ -2,6 +2,7 @@
 #include "records.h"
 
 #include "../record/counts_and_vector.h"
+#include "kindred/document/derived.h"
 
 /* A value takes its field's settled type when nothing is lost by that. False when it is missing. */
 static bool convert_scalar(const Node *node, FieldType wanted, Field *field) {
@@ -48,6 +49,11 @@ static Status add_field(JsonRecords *records, const Node *node, bool flatten) {
     if (above || node->kind == NODE_OBJECT) {
         buffer_append_str(path, node->key);
         TRY(buffer_status(path));
+    }
+    /* As in our own download. It is worked out again. */
+    if (above && derived_find(buffer_str(path), ~0U) != NOT_DERIVED) {
+        path->length = above;
+        return STATUS_OK;
     }
     uint32_t field_id;
     TRY(input_field_find(records->ingest, path->length ? buffer_str(path) : node->key, &field_id));

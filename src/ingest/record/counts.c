@@ -1,8 +1,8 @@
 #include "counts_and_vector.h"
 
+#include "kindred/base/number_text.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/sort.h"
-#include "kindred/document/number_text.h"
 
 #include <float.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "counts_and_vector.h"
 
-#include "kindred/document/number_text.h"
+#include "kindred/base/number_text.h"
 
 #include <endian.h>
 #include <float.h>

@@ -1,6 +1,8 @@
 /* Makes the columns from the header row, and names the fields that they will be. */
 #include "table.h"
 
+#include "kindred/document/derived.h"
+
 #include <strings.h>
 
 static Str after_dot(Str name) {
@@ -14,7 +16,7 @@ static bool is_download(const Str *header, size_t width) {
         return false;
     for (size_t i = 3; i < width; i++)
         if (!starts_with(header[i], STR("fields.")) && !starts_with(header[i], STR("counts.")) &&
-            !starts_with(header[i], STR("vector.")))
+            !starts_with(header[i], STR("vector.")) && !starts_with(header[i], STR(DERIVED_KEY ".")))
             return false;
     return true;
 }
@@ -51,7 +53,9 @@ static Status name_column(Table *table, const Str *header, size_t index, Str nam
     TableColumn *column = &table->columns[index];
     bool prefixed = table->is_download && index >= ROLE_COUNT;
     if (prefixed && !starts_with(name, STR("fields."))) {
-        column->spread = starts_with(name, STR("counts.")) ? SPREAD_COUNTS : SPREAD_VECTOR;
+        column->spread = starts_with(name, STR("counts."))   ? SPREAD_COUNTS
+                         : starts_with(name, STR("vector.")) ? SPREAD_VECTOR
+                                                             : SPREAD_DERIVED;
         column->meaning.role = ROLE_NONE;
         table->has_spread = true;
         return str_copy(&ingest->scratch, after_dot(name), &column->name);

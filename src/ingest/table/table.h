@@ -8,8 +8,9 @@
 #include "../record/timestamps.h"
 #include "guess_delimiter_and_header.h"
 
-/* Our own download spreads `counts` and `vector` over columns such as "counts.word" and "vector.0". */
-typedef enum { SPREAD_NONE, SPREAD_COUNTS, SPREAD_VECTOR } Spread;
+/* Our own download spreads `counts` and `vector` over columns such as "counts.word" and "vector.0".
+ * What it spreads of `derived` is not read. */
+typedef enum { SPREAD_NONE, SPREAD_COUNTS, SPREAD_VECTOR, SPREAD_DERIVED } Spread;
 
 typedef struct {
     Str name; /* as the header spells it */

@@ -1,6 +1,6 @@
 #include "cell_numbers.h"
 
-#include "kindred/document/number_text.h"
+#include "kindred/base/number_text.h"
 
 #include <ctype.h>
 

@@ -2,6 +2,7 @@
 
 #include "kindred/base/numbers.h"
 #include "kindred/base/random.h"
+#include "kindred/document/derived.h"
 #include "kindred/document/erased.h"
 #include "kindred/document/field.h"
 #include "kindred/features/meaning.h"
@@ -198,7 +199,10 @@ static Status note_features(RemainingContent *content, const StoredDocument *doc
 static Status note_label(RemainingContent *content, ClusterContent *cluster, const Document *document) {
     char digits[NUMBER_TEXT_SIZE];
     const char *group_field = content->spec.group_field;
-    const Field *group = group_field ? document_field(document, str_from(group_field)) : NULL;
+    const Field *group = NULL;
+    Field derived;
+    if (group_field)
+        TRY(document_value(document, str_from(group_field), &derived, &group));
     if (group && str_equal(field_text(group, digits), cluster->label))
         cluster->sought = NULL;
     return label_strike(&cluster->sought, document);

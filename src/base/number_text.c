@@ -1,7 +1,7 @@
 /* Ordinary numbers are converted here, and the rest by strtod() and snprintf(). With those alone, uploading a
  * table of numbers takes 58% more CPU time (embeddings 100% more), and exporting it over four times as much.
  */
-#include "kindred/document/number_text.h"
+#include "kindred/base/number_text.h"
 
 #include <float.h>
 #include <stdio.h>
