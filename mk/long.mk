@@ -1,7 +1,7 @@
 # `make long` runs the long forms of tests that `make test` runs briefly; `make long-NAME` runs one.
 # With LENGTH=middling they take a few minutes in all.
 LENGTH := long
-LONG_FORMS := allocations contract crashes install limits monitor_model soak
+LONG_FORMS := allocations contract crashes install limits monitor_model soak webhook_crashes
 
 .PHONY: long $(LONG_FORMS:%=long-%)
 long:

@@ -1,6 +1,7 @@
 #include "kindred/daemon/daemon.h"
 
 #include "kindred/monitor/monitors.h"
+#include "kindred/notify/notify.h"
 
 #define ENTRY(name) extern const JobKind job_kind_##name;
 #include "job_kinds.def"
@@ -32,12 +33,14 @@ Status daemon_open(const Settings *settings, Daemon *daemon) {
                            .ended = note_job_ended};
     TRY(jobs_open(&setup, &service->jobs));
     TRY(monitors_start(service));
+    TRY(notifier_start(&daemon->notifier, service));
     return background_start(&daemon->upkeep, upkeep_main, service);
 }
 
 void daemon_close(Daemon *daemon) {
     Service *service = &daemon->service;
     background_stop(&daemon->upkeep, service);
+    background_stop(&daemon->notifier, service);
     monitors_stop(service);
     jobs_close(service->jobs);
     monitors_close(service);

@@ -53,12 +53,12 @@ void counters_record(Counters *counters, const Route *route, unsigned status, do
     entry->microseconds += (uint64_t)(seconds * 1e6);
 }
 
-static void describe(Buffer *text, const char *name, const char *type, const char *help) {
+void metric_describe(Buffer *text, const char *name, const char *type, const char *help) {
     buffer_printf(text, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
 
 void metric_write(Buffer *text, const char *name, const char *type, const char *help, double value) {
-    describe(text, name, type, help);
+    metric_describe(text, name, type, help);
     buffer_printf(text, "%s %.15g\n", name, value);
 }
 
@@ -81,13 +81,13 @@ void counters_write(const Counters *counters, Buffer *text) {
     const char *requests = "kindred_http_requests_total",
                *durations = "kindred_http_request_duration_seconds";
     const RouteCounters *end = counters->routes + counters->route_count;
-    describe(text, requests, "counter", "Requests, by route and class of status.");
+    metric_describe(text, requests, "counter", "Requests, by route and class of status.");
     for (const RouteCounters *entry = counters->routes; entry < end; entry++)
         for (int digit = 0; digit < STATUS_CLASSES; digit++)
             if (entry->by_class[digit])
                 buffer_printf(text, "%s{%s,status=\"%dxx\"} %" PRIu64 "\n", requests, entry->labels, digit,
                               entry->by_class[digit]);
-    describe(text, durations, "histogram", "From a request's first line to its reply's last byte.");
+    metric_describe(text, durations, "histogram", "From a request's first line to its reply's last byte.");
     for (const RouteCounters *entry = counters->routes; entry < end; entry++)
         if (entry->microseconds)
             write_histogram(text, durations, entry);

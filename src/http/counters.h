@@ -17,4 +17,5 @@ void counters_record(Counters *counters, const Route *route, unsigned status, do
 
 /* These write Prometheus's text format. */
 void counters_write(const Counters *counters, Buffer *text);
+void metric_describe(Buffer *text, const char *name, const char *type, const char *help);
 void metric_write(Buffer *text, const char *name, const char *type, const char *help, double value);

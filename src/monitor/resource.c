@@ -2,6 +2,7 @@
 #include "kindred/model/training_set.h"
 #include "refit_schedule.h"
 #include "registry.h"
+#include "webhook_list.h"
 
 static Status print_spec(Arena *arena, const MonitorSpec *spec, Str *text) {
     SCOPED(json_free) cJSON *echo = json_object();
@@ -22,7 +23,8 @@ static Status check_against_corpus(Service *service, const MonitorSpec *spec, co
         "model");
 }
 
-static Status create(Service *service, Str name, MonitorSpec *spec, Monitor **monitor) {
+static Status create(Service *service, Str name, MonitorSpec *spec, WebhookList *webhooks,
+                     Monitor **monitor) {
     SCOPED(arena_free) Arena scratch = {0};
     SCOPED(transaction_end) Transaction *write = NULL;
     Str text;
@@ -31,6 +33,7 @@ static Status create(Service *service, Str name, MonitorSpec *spec, Monitor **mo
     TRY(transaction_write(service->database, &write));
     TRY(corpora_ensure(write, spec->corpus, &record.corpus_id));
     TRY(monitor_records_add(write, &record));
+    TRY(webhook_list_store(write, service->settings, record.id, webhooks));
     TRY(monitor_create(service, &record, spec, monitor));
     TRY(transaction_commit(&write));
     monitor_enlist(*monitor);
@@ -50,7 +53,7 @@ static Status check_change(const MonitorSpec *old, const MonitorSpec *spec, cons
         "another name, or delete this monitor first.");
 }
 
-static Status update(Monitor *monitor, MonitorSpec *spec, const cJSON *body) {
+static Status update(Monitor *monitor, MonitorSpec *spec, WebhookList *webhooks, const cJSON *body) {
     SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&monitor->work);
     SCOPED(arena_free) Arena scratch = {0};
     SCOPED(transaction_end) Transaction *write = NULL;
@@ -59,11 +62,12 @@ static Status update(Monitor *monitor, MonitorSpec *spec, const cJSON *body) {
     TRY(check_change(&old, spec, body));
     TRY(print_spec(&scratch, spec, &text));
     TRY(print_spec(&scratch, &old, &old_text));
-    if (str_equal(text, old_text))
-        return STATUS_OK;
     TRY(transaction_write(monitor->service->database, &write));
     TRY(monitor_records_set_spec(write, monitor->record.id, text.data));
+    TRY(webhook_list_store(write, monitor->service->settings, monitor->record.id, webhooks));
     TRY(transaction_commit(&write));
+    if (str_equal(text, old_text))
+        return STATUS_OK;
     if (strcmp(old.model, spec->model) != 0 || old.window != spec->window ||
         old.wall_clock != spec->wall_clock)
         monitor_invalidate_refit(monitor);
@@ -72,21 +76,6 @@ static Status update(Monitor *monitor, MonitorSpec *spec, const cJSON *body) {
     monitor->spec = *spec;
     *spec = old;
     return monitor_end_change(monitor);
-}
-
-Status service_put_monitor(Service *service, Str name, const cJSON *body, bool *created) {
-    SCOPED(monitor_spec_free) MonitorSpec spec = {0};
-    SCOPED(monitor_release) Monitor *monitor = NULL;
-    TRY(check_name("monitor", name));
-    TRY(monitor_spec_read(body, service->settings, &spec));
-    TRY(check_against_corpus(service, &spec, body));
-    {
-        SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&service->monitors->gate);
-        *created = monitor_find(service, name, &monitor) != STATUS_OK;
-        TRY(*created ? create(service, name, &spec, &monitor) : update(monitor, &spec, body));
-    }
-    service_corpus_changed(service, monitor->record.corpus);
-    return STATUS_OK;
 }
 
 static Status add_last_refit(cJSON *object, const OpenResult *model) {
@@ -125,7 +114,7 @@ static void add_state(cJSON *object, const Monitor *monitor, const Corpus *corpu
         json_add(object, "error", json_problem(&monitor->failure));
 }
 
-static Status render(Monitor *monitor, cJSON **reply) {
+static Status render(Monitor *monitor, const WebhookList *put, cJSON **reply) {
     SCOPED(result_close) OpenResult model = {0};
     SCOPED(json_free) cJSON *object = json_object();
     bool busy = monitor_is_busy(monitor);
@@ -137,15 +126,49 @@ static Status render(Monitor *monitor, cJSON **reply) {
     pthread_rwlock_unlock(&monitor->state);
     TRY(status);
     json_add_bool(object, "refitting", busy);
+    TRY(webhook_list_echo(object, model.at.read, monitor->record.id, put));
     TRY(add_last_refit(object, &model));
     *reply = json_take(&object);
     return STATUS_OK;
 }
 
+/* A monitor that was read may be sent back whole. In any other body, `k` or `algorithm` is a mistake. */
+static Status copy_settings(const cJSON *body, cJSON **settings) {
+    if (!(*settings = cJSON_Duplicate(body, true)))
+        return FAIL_NO_MEMORY();
+    for (const char *const *key =
+             CHOICES("name", "created_at", "state", "as_of", "earliest", "k", "documents", "unassigned",
+                     "pending", "refits", "refitted_at", "error", "refitting", "algorithm", "spec",
+                     "features", "timings", "warnings");
+         *key && json_get(body, "created_at"); key++)
+        cJSON_DeleteItemFromObjectCaseSensitive(*settings, *key);
+    return STATUS_OK;
+}
+
+Status service_put_monitor(Service *service, Str name, const cJSON *body, bool *created, cJSON **reply) {
+    SCOPED(json_free) cJSON *settings = NULL;
+    SCOPED(monitor_spec_free) MonitorSpec spec = {0};
+    SCOPED(webhook_list_free) WebhookList webhooks = {0};
+    SCOPED(monitor_release) Monitor *monitor = NULL;
+    TRY(check_name("monitor", name));
+    TRY(copy_settings(body, &settings));
+    TRY(monitor_spec_read(settings, service->settings, &spec));
+    TRY(webhook_list_read(json_get(body, "webhooks"), &webhooks));
+    TRY(check_against_corpus(service, &spec, body));
+    {
+        SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&service->monitors->gate);
+        *created = monitor_find(service, name, &monitor) != STATUS_OK;
+        TRY(*created ? create(service, name, &spec, &webhooks, &monitor)
+                     : update(monitor, &spec, &webhooks, body));
+    }
+    service_corpus_changed(service, monitor->record.corpus);
+    return render(monitor, &webhooks, reply);
+}
+
 Status service_get_monitor(Service *service, Str name, cJSON **reply) {
     SCOPED(monitor_release) Monitor *monitor = NULL;
     TRY(monitor_find(service, name, &monitor));
-    return render(monitor, reply);
+    return render(monitor, NULL, reply);
 }
 
 Status service_list_monitors(Service *service, Listing *listing) {
@@ -156,7 +179,7 @@ Status service_list_monitors(Service *service, Listing *listing) {
         if (!listing_row(listing, (size_t)monitor->record.id))
             break;
         cJSON *object;
-        TRY(render(monitor, &object));
+        TRY(render(monitor, NULL, &object));
         row_members(listing, object);
     }
     return STATUS_OK;

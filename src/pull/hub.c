@@ -53,7 +53,7 @@ static int on_progress(void *context, curl_off_t total, curl_off_t received, UNU
     return transfer->too_large || caller_check() != STATUS_OK;
 }
 
-#define SET(option, value) (curl_easy_setopt(hub->curl, CURLOPT_##option, value) == CURLE_OK)
+#define SET(option, value) CLIENT_SET(hub->curl, option, value)
 
 /* libcurl keeps it from any other host, port or scheme that a redirect names. */
 static Status set_token(Hub *hub, const char *token) {
@@ -66,19 +66,16 @@ static Status set_token(Hub *hub, const char *token) {
 
 Status hub_open(Hub *hub) {
     const char *endpoint = variable("HF_ENDPOINT"), *token = variable("HF_TOKEN");
-    const char *certificates = variable("SSL_CERT_FILE");
     hub->endpoint = endpoint ? endpoint : "https://huggingface.co";
     bool is_plain = strncasecmp(hub->endpoint, "http://", 7) == 0;
     if (!is_plain && strncasecmp(hub->endpoint, "https://", 8) != 0)
         return FAIL(STATUS_INVALID, "invalid_option", "HF_ENDPOINT must begin with https:// or http://.");
-    hub->curl = curl_easy_init();
-    bool ready = hub->curl && SET(ERRORBUFFER, hub->error) && SET(USERAGENT, "kindred/" KINDRED_VERSION) &&
-                 SET(PROTOCOLS_STR, is_plain ? "http,https" : "https") && SET(FOLLOWLOCATION, 1L) &&
+    hub->curl = client_open(is_plain ? "http,https" : "https");
+    bool ready = hub->curl && SET(ERRORBUFFER, hub->error) && SET(FOLLOWLOCATION, 1L) &&
                  SET(MAXREDIRS, (long)MOST_REDIRECTS) && SET(FAILONERROR, 1L) &&
                  SET(CONNECTTIMEOUT, (long)CONNECT_SECONDS) && SET(LOW_SPEED_LIMIT, 1L) &&
                  SET(LOW_SPEED_TIME, (long)SILENT_SECONDS) && SET(WRITEFUNCTION, on_bytes) &&
-                 SET(XFERINFOFUNCTION, on_progress) && SET(NOPROGRESS, 0L) &&
-                 (!certificates || SET(CAINFO, certificates));
+                 SET(XFERINFOFUNCTION, on_progress) && SET(NOPROGRESS, 0L);
     if (!ready)
         return FAIL_NO_MEMORY();
     return token ? set_token(hub, token) : STATUS_OK;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "checksum.h"
+#include "kindred/net/client.h"
 #include "repository.h"
 
-#include <curl/curl.h>
 #include <errno.h>
 #include <string.h>
 

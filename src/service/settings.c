@@ -7,9 +7,11 @@
 #include <ctype.h>
 #include <errno.h>
 #include <ini.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define AT(member) offsetof(Settings, member)
 
@@ -36,6 +38,10 @@ static const Option settings_options[] = {
      "Origins whose pages may call the API, such as https://app.example.com."},
     {"allowed-hosts", OPTION_LIST, AT(allowed_hosts), NULL,
      "Host names to answer to, besides loopback. With a key and no list, any."},
+    {"webhook-hosts", OPTION_LIST, AT(webhook_hosts), NULL,
+     "Hosts, each as HOST or HOST:PORT, that webhooks may call although they are not public."},
+    {"public-url", OPTION_TEXT, AT(public_url), NULL,
+     "Where people reach the dashboard, for links in webhooks. By default it follows from listen."},
     {"max-body-bytes", OPTION_INTEGER, AT(max_body_bytes), "8589934592",
      "The largest upload, before and after decompression.", 1, 1e15},
     {"max-json-bytes", OPTION_INTEGER, AT(max_json_bytes), "4194304",
@@ -169,7 +175,31 @@ static void trim(TextList *list) {
     }
 }
 
-static Status complete(Settings *settings) {
+/* A daemon that listens on every address goes by the machine's name. */
+static void guess_public_url(const Settings *settings, Buffer *url) {
+    const char *listen = settings->listen, *port = strrchr(listen, ':');
+    char machine[HOST_NAME_MAX + 1] = "";
+    if (strncmp(listen, "0.0.0.0:", 8) == 0 || strncmp(listen, "[::]:", 5) == 0)
+        gethostname(machine, sizeof machine);
+    buffer_printf(url, "%s://%s%s", settings->tls_cert ? "https" : "http", machine, *machine ? port : listen);
+}
+
+static Status complete_public_url(Arena *arena, Settings *settings) {
+    SCOPED(buffer_free) Buffer url = {0};
+    const char *given = settings->public_url;
+    if (!given)
+        guess_public_url(settings, &url);
+    else if ((strncmp(given, "http://", 7) == 0 || strncmp(given, "https://", 8) == 0) &&
+             !strpbrk(given, " <>|?#"))
+        buffer_append(&url, given, strlen(given) - (given[strlen(given) - 1] == '/'));
+    else
+        return FAIL(STATUS_INVALID, "invalid_option",
+                    "`public-url` must be a URL without a query, such as https://kindred.example.com.");
+    buffer_append(&url, "", 1);
+    return BUFFER_FINISH(&url, arena, settings->public_url);
+}
+
+static Status complete(Arena *arena, Settings *settings) {
     if (settings->threads == OPTION_UNSET)
         settings->threads = machine_cores();
     if (settings->max_job_memory_bytes == OPTION_UNSET)
@@ -177,6 +207,12 @@ static Status complete(Settings *settings) {
     trim(&settings->encoders);
     trim(&settings->cors_origins);
     trim(&settings->allowed_hosts);
+    trim(&settings->webhook_hosts);
+    for (size_t i = 0; i < settings->webhook_hosts.count; i++)
+        if (strpbrk(settings->webhook_hosts.items[i], "/*"))
+            return FAIL(
+                STATUS_INVALID, "invalid_option",
+                "`webhook-hosts` takes hosts such as alerts.internal or 10.0.0.5:9000, not URLs or ranges.");
     if (!settings->tls_cert != !settings->tls_key)
         return FAIL(STATUS_INVALID, "invalid_option", "Give both `tls-cert` and `tls-key`, or neither.");
     if (settings->api_key && settings->read_key && strcmp(settings->api_key, settings->read_key) == 0)
@@ -190,7 +226,7 @@ static Status complete(Settings *settings) {
                 "not `%.80s`.",
                 origin);
     }
-    return STATUS_OK;
+    return complete_public_url(arena, settings);
 }
 
 Status settings_load(Arena *arena, char *const *arguments, Settings *settings) {
@@ -210,7 +246,7 @@ Status settings_load(Arena *arena, char *const *arguments, Settings *settings) {
     for (size_t i = 0; i < count; i++)
         if (strcmp(flags[i].name, "config") != 0)
             TRY(set_named(arena, flags[i].name, flags[i].value, settings));
-    return complete(settings);
+    return complete(arena, settings);
 }
 
 void settings_print_help(void) {

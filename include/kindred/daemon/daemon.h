@@ -1,4 +1,4 @@
-/* A service with its background work: the monitors, the job workers and the upkeep thread. */
+/* A service with its background work: the monitors, their webhooks, the job workers and the upkeep thread. */
 #pragma once
 
 #include "kindred/service/service.h"
@@ -6,7 +6,7 @@
 /* Starts as {0}. */
 typedef struct {
     Service service;
-    BackgroundThread upkeep;
+    BackgroundThread upkeep, notifier;
 } Daemon;
 
 /* The workers take up the jobs left from last time. It is to be closed even after a failure. */

@@ -13,6 +13,7 @@
 #pragma once
 
 #include "kindred/render/listing.h"
+#include "kindred/store/monitors.h"
 #include "kindred/view/view.h"
 
 /* Loads them, before any job runs; then starts the watcher. */
@@ -21,7 +22,8 @@ Status monitors_start(Service *service);
 void monitors_stop(Service *service);
 void monitors_close(Service *service);
 
-Status service_put_monitor(Service *service, Str name, const cJSON *body, bool *created);
+/* The reply is the only one to show a secret that was made for a webhook. */
+Status service_put_monitor(Service *service, Str name, const cJSON *body, bool *created, cJSON **reply);
 Status service_get_monitor(Service *service, Str name, cJSON **reply);
 Status service_list_monitors(Service *service, Listing *listing);
 Status service_delete_monitor(Service *service, Str name);
@@ -41,6 +43,14 @@ typedef enum { SHOW_LIVE, SHOW_MUTED, SHOW_FADED, SHOW_MERGED, SHOW_ALL } ShownS
 extern const char *const shown_state_names[];
 
 Status service_list_events(Service *service, Str name, int64_t since, bool newest_first, Listing *listing);
+
+/* An event as it is listed. In full, it also has its cluster as `theme`, and its `examples`. */
+Status service_get_event(Service *service, Str name, int64_t id, bool in_full, MonitorEvent *event,
+                         cJSON **reply);
+
+/* Appends {"monitor", "id"} and the counts of each monitor's largest live clusters to the array `all`. It
+ * passes over a monitor that cannot be read. */
+void service_count_clusters(Service *service, size_t most_each, cJSON *all);
 
 /* `body` is {"label", "muted"}. */
 Status service_edit_cluster(Service *service, Str name, Str cluster, const cJSON *body);

@@ -15,6 +15,8 @@ typedef struct {
     const char *api_key, *read_key; /* optional */
     const char *tls_cert, *tls_key; /* optional paths */
     TextList cors_origins, allowed_hosts;
+    TextList webhook_hosts;
+    const char *public_url; /* without a slash at its end */
 
     int64_t max_body_bytes; /* of an upload, before and after decompression */
     int64_t max_json_bytes; /* of any other body */

@@ -1,6 +1,7 @@
 /* The daemon's health and its figures for Prometheus. */
 #include "../server_state.h"
 #include "kindred/corpus/text_vectors.h"
+#include "kindred/monitor/monitors.h"
 
 #include <dirent.h>
 #include <malloc.h>
@@ -8,6 +9,8 @@
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
+
+enum { CLUSTERS_A_MONITOR = 200 };
 
 static Status get_health(Request *request) {
     return reply_bytes(request, "application/json",
@@ -45,11 +48,41 @@ static void write_jobs(Buffer *text, JobCounts jobs) {
     metric_write(text, "kindred_jobs_cancelled_total", "counter", "Jobs cancelled.", (double)jobs.cancelled);
 }
 
+/* By id alone: Prometheus would keep a label's words after their documents had been deleted. */
+static void write_clusters(Buffer *text, Service *service) {
+    static const struct {
+        const char *name, *help, *within, *key;
+    } gauges[] = {
+        {"kindred_cluster_documents", "A cluster's documents in its monitor's window.", NULL, "size"},
+        {"kindred_cluster_recent_documents", "Those of the last day, or half the window if that is less.",
+         "trend", "current"},
+        {"kindred_cluster_negative_documents", "Those in the window whose sentiment is negative.",
+         "sentiment", "negative"},
+        {"kindred_cluster_positive_documents", "Those in the window whose sentiment is positive.",
+         "sentiment", "positive"},
+    };
+    SCOPED(json_free) cJSON *clusters = json_array();
+    service_count_clusters(service, CLUSTERS_A_MONITOR, clusters);
+    for (size_t i = 0; i < COUNT_OF(gauges); i++) {
+        const cJSON *cluster;
+        metric_describe(text, gauges[i].name, "gauge", gauges[i].help);
+        cJSON_ArrayForEach(cluster, clusters) {
+            const cJSON *value =
+                json_get(gauges[i].within ? json_get(cluster, gauges[i].within) : cluster, gauges[i].key);
+            if (value && !json_lost_a_child(cluster))
+                buffer_printf(text, "%s{monitor=\"%s\",cluster=\"%d\"} %.0f\n", gauges[i].name,
+                              json_get(cluster, "monitor")->valuestring, json_get(cluster, "id")->valueint,
+                              value->valuedouble);
+        }
+    }
+}
+
 static Status get_metrics(Request *request) {
     const Server *server = ((Exchange *)request)->server;
     Buffer *text = &reply_stream(request, "text/plain; version=0.0.4; charset=utf-8")->buffer;
     counters_write(&server->counters, text);
     write_jobs(text, jobs_count(request->service->jobs));
+    write_clusters(text, request->service);
     metric_write(text, "kindred_texts_encoded_total", "counter", "Texts encoded for want of a stored vector.",
                  (double)text_vectors_encoded());
     metric_write(text, "kindred_http_connections", "gauge", "Open connections.",

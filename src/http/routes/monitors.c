@@ -14,22 +14,19 @@ static const Option events_query[] = {
     {0},
 };
 
-static Status reply_monitor(Request *request, unsigned status) {
-    cJSON *reply;
-    TRY(service_get_monitor(request->service, request->path[0], &reply));
-    return reply_json(request, status, reply);
-}
-
 static Status put_monitor(Request *request) {
     bool created;
-    TRY(service_put_monitor(request->service, request->path[0], request->body, &created));
+    SCOPED(json_free) cJSON *reply = NULL;
+    TRY(service_put_monitor(request->service, request->path[0], request->body, &created, &reply));
     if (created)
         TRY(reply_location(request, "/v1/monitors/%s", request->path[0].data));
-    return reply_monitor(request, created ? 201 : 200);
+    return reply_json(request, created ? 201 : 200, json_take(&reply));
 }
 
 static Status get_monitor(Request *request) {
-    return reply_monitor(request, 200);
+    cJSON *reply;
+    TRY(service_get_monitor(request->service, request->path[0], &reply));
+    return reply_json(request, 200, reply);
 }
 
 static Status list_monitors(Request *request) {
