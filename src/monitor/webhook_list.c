@@ -58,8 +58,8 @@ static Status read_item(const cJSON *given, Arena *arena, Webhook *webhook) {
     if (!json_get(cJSON_IsObject(given) ? given : NULL, "url"))
         return FAIL_FIELD(STATUS_INVALID, "missing_option", "url",
                           "Each webhook must be an object with a `url`.");
-    TRY(json_read_options(arena, webhook_keys, CHOICES("url", "secret", "pending", "skipped", "error"), given,
-                          &keys));
+    TRY(json_read_options(arena, webhook_keys, CHOICES("url", "secret", "pending", "skipped", "failure"),
+                          given, &keys));
     if (keys.id && service_parse_id("webhook", str_from(keys.id), &webhook->id) != STATUS_OK)
         return FAIL_FIELD(STATUS_INVALID, "invalid_option", "id",
                           "`id` must be one that this monitor has shown.");
@@ -156,7 +156,7 @@ static Status echo_item(cJSON *item, Arena *scratch, const Webhook *webhook, con
             json_add_text(item, "secret", put->items[i].secret);
     json_add_integer(item, "pending", webhook->pending);
     json_add_integer(item, "skipped", webhook->skipped);
-    json_add_text(item, "error", webhook->error);
+    json_add_text(item, "failure", webhook->error);
     return STATUS_OK;
 }
 

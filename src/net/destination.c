@@ -27,7 +27,9 @@ static CURLUcode split(const char *url, Parts *parts) {
     code = code ? code : curl_url_get(parts->url, CURLUPART_SCHEME, &parts->scheme, 0);
     code = code ? code : curl_url_get(parts->url, CURLUPART_HOST, &parts->host, 0);
     code = code ? code : curl_url_get(parts->url, CURLUPART_PORT, &parts->port, CURLU_DEFAULT_PORT);
-    code = code ? code : curl_url_get(parts->url, CURLUPART_PORT, &parts->given_port, 0);
+    if (code)
+        return code;
+    code = curl_url_get(parts->url, CURLUPART_PORT, &parts->given_port, 0);
     return code == CURLUE_NO_PORT ? CURLUE_OK : code;
 }
 

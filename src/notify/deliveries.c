@@ -26,7 +26,7 @@ static cJSON *delivery_json(const Delivery *delivery) {
     json_add_integer(object, "attempts", delivery->attempts);
     json_add_time(object, "attempted_at", delivery->attempts ? delivery->attempted_at : TIME_NONE);
     json_add_number(object, "status", delivery->status ? (double)delivery->status : NAN);
-    json_add_text(object, "error", delivery->error);
+    json_add_text(object, "failure", delivery->error);
     json_add_time(object, "due_at", delivery->state == DELIVERY_PENDING ? delivery->due_at : TIME_NONE);
     return object;
 }

@@ -38,4 +38,6 @@ def test_kill_9_loses_no_event_and_keeps_their_order():
     assert len(raised) >= KILLS and [event["id"] for event in receiver.events()] == raised
     runs = [id for id, _ in itertools.groupby(call.id for call in receiver.calls)]
     assert runs == [delivery["id"] for delivery in deliveries], "a message came between another's attempts"
-    print(f"{KILLS} kills; {len(raised)} events in {len(deliveries)} messages and {len(receiver.calls)} calls")
+    print(
+        f"{KILLS} kills; {len(raised)} events in {len(deliveries)} messages and {len(receiver.calls)} calls"
+    )

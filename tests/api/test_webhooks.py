@@ -54,8 +54,10 @@ def test_an_event_arrives_signed_with_its_theme_quotes_and_link(daemon, name, re
     assert data["link"] == f"https://kindred.example/app/#/monitors/{name}?{query}"
     quoted = [spikes.stream.sent[example["id"]] for example in data["examples"]]
     assert [example["text"] for example in data["examples"]] == [document["text"] for document in quoted]
-    assert [(sent["label"], end - 75_000 <= sent["timestamp"] < end) for sent in quoted] == [("baggage", True)] * 3
-    assert spikes.settled()["error"] is None
+    assert [(sent["label"], end - 75_000 <= sent["timestamp"] < end) for sent in quoted] == [
+        ("baggage", True)
+    ] * 3
+    assert spikes.settled()["failure"] is None
     (delivery,), (call,) = spikes.deliveries(), receiver.calls
     assert (delivery["id"], delivery["events"], delivery["state"]) == (call.id, [event["id"]], "delivered")
     assert (receiver.origin + call.path, call.headers["Content-Type"]) == (receiver.url, "application/json")
@@ -87,7 +89,7 @@ def test_retries_keep_their_id_and_their_order_and_quote_nothing_erased(daemon, 
     assert (delivery["state"], delivery["status"]) == ("pending", 500)
     assert milliseconds(delivery["due_at"]) > milliseconds(delivery["attempted_at"])
     (webhook,) = daemon.read(spikes.path)["webhooks"]
-    assert (webhook["pending"], webhook["error"]) == (3, "The receiver answered 500.")
+    assert (webhook["pending"], webhook["failure"]) == (3, "The receiver answered 500.")
     assert b"zanzibar" in receiver.calls[0].body
     daemon.call("DELETE", f"/v1/corpora/{name}/documents?q=zanzibar")
     assert b"zanzibar" not in daemon.post("/v1/backup").content
@@ -103,7 +105,9 @@ def test_waits_grow_and_end_and_a_receiver_may_ask_for_longer(daemon, name, rece
     def wait_after(change):
         (before,) = eventually(lambda: [item for item in spikes.deliveries() if item["attempts"]])
         sql(daemon, f"UPDATE webhook_deliveries SET due_at = 0, {change}")
-        (item,) = eventually(lambda: [item for item in spikes.deliveries() if item["attempted_at"] != before["attempted_at"]])
+        (item,) = eventually(
+            lambda: [item for item in spikes.deliveries() if item["attempted_at"] != before["attempted_at"]]
+        )
         return item["due_at"] and (milliseconds(item["due_at"]) - milliseconds(item["attempted_at"])) / 1000
 
     receiver.status, receiver.reply_headers = 429, {"Retry-After": 900}
@@ -123,7 +127,7 @@ def test_a_receiver_that_is_gone_is_turned_off(daemon, name, receiver):
     spikes.next()
     assert spikes.settled()["events"] == []
     spikes.next()
-    assert (spikes.settled()["error"], len(receiver.calls)) == ("The receiver answered 410.", 1)
+    assert (spikes.settled()["failure"], len(receiver.calls)) == ("The receiver answered 410.", 1)
 
 
 def test_a_backlog_is_a_digest_which_a_successful_test_lets_through(daemon, name, receiver):
@@ -164,7 +168,9 @@ def test_a_hanging_receiver_holds_up_nothing_else(receiver):
         assert receiver.events()[0]["link"].startswith(f"{daemon.url}/#/monitors/m?")
         eventually(lambda: hanging.calls)
         daemon.stop()
-        assert sql(daemon, "SELECT attempts FROM webhook_deliveries WHERE webhook = 1") == [(0,)], "it timed out"
+        assert sql(daemon, "SELECT attempts FROM webhook_deliveries WHERE webhook = 1") == [(0,)], (
+            "it timed out"
+        )
         hanging.status = 200
         daemon.start()
         spikes.settled()
@@ -187,9 +193,13 @@ def test_in_slack_users_words_stay_text(daemon, name, receiver):
     summary, headline, *quotes, link = texts_in(message)
     assert summary["mrkdwn"] is False and not re.search(r"[<>]|@\w", summary["text"])
     assert f"“&lt;!here&gt; @everyone *hi*”. {event['count']} mentions within 75s" in headline["text"]
-    assert len(quotes) == 3 and any("&lt;!channel&gt; &lt;@U1&gt; &amp; &lt;" in item["text"] for item in quotes)
+    assert len(quotes) == 3 and any(
+        "&lt;!channel&gt; &lt;@U1&gt; &amp; &lt;" in item["text"] for item in quotes
+    )
     for item in (headline, *quotes):
-        assert item["type"] == "plain_text" and not re.search("[<>]", item["text"]) and len(item["text"]) <= 3000
+        assert (
+            item["type"] == "plain_text" and not re.search("[<>]", item["text"]) and len(item["text"]) <= 3000
+        )
     assert link["verbatim"] and re.fullmatch(r"<https://kindred\.example/app/[^<>|]*\|[\w ]*>", link["text"])
     spikes.test()
     assert "This is a test" in receiver.messages(2)[1]["text"]
@@ -211,9 +221,11 @@ def test_secrets_are_shown_once_and_survive_a_round_trip(receiver, tmp_path):
         spikes.settled()
         first, second = sorted(receiver.calls, key=lambda call: call.path)
         assert receiver.verified(first, secret) == receiver.verified(second) and first.id != second.id
-        assert first.headers["Authorization"] == "Basic " + base64.b64encode(b"user:token-as-password").decode()
+        assert (
+            first.headers["Authorization"] == "Basic " + base64.b64encode(b"user:token-as-password").decode()
+        )
         receiver.status = HANG_UP
-        assert spikes.test()["error"].startswith("There was no answer")
+        assert spikes.test()["failure"].startswith("There was no answer")
         shown += [spikes.deliveries(), daemon.items("/v1/monitors"), daemon.get("/metrics").text]
         subprocess.run([BINARY, "dump", "--data-dir", daemon.data_dir, tmp_path / "dump.db"], check=True)
         daemon.stop()
@@ -250,7 +262,9 @@ def test_a_changed_url_gets_what_was_pending_and_a_removed_webhook_is_forgotten(
         ({"format": "xml"}, "format"),
     ],
 )
-def test_mistakes_are_named_without_quoting_secrets_and_change_nothing(daemon, name, receiver, mistake, field):
+def test_mistakes_are_named_without_quoting_secrets_and_change_nothing(
+    daemon, name, receiver, mistake, field
+):
     webhooks = [receiver.webhook, {**receiver.webhook, **mistake}]
     reply = daemon.put(f"/v1/monitors/{name}", json={"corpus": name, "webhooks": webhooks})
     assert (reply.status_code, reply.json()["field"]) == (422, f"webhooks[1].{field}")
@@ -259,12 +273,17 @@ def test_mistakes_are_named_without_quoting_secrets_and_change_nothing(daemon, n
 
 def test_a_host_that_is_not_public_is_called_only_if_listed(receiver):
     with Receiver() as proxy:
-        variables = {"http_proxy": proxy.origin, "ALL_PROXY": proxy.origin, "no_proxy": None, "NO_PROXY": None}
+        variables = {
+            "http_proxy": proxy.origin,
+            "ALL_PROXY": proxy.origin,
+            "no_proxy": None,
+            "NO_PROXY": None,
+        }
         with Daemon(*proxy.allowed, env=variables) as daemon:
             refusal = daemon.put("/v1/monitors/m", json={"corpus": "m", "webhooks": [receiver.webhook]})
             assert refusal.json()["code"] == "address_not_public"
             spikes = Spikes(daemon, "m", {"url": receiver.url.replace("127.0.0.1", "localhost")})
-            assert "no public address" in spikes.test()["error"]
+            assert "no public address" in spikes.test()["failure"]
             daemon.stop()
             daemon.flags = receiver.allowed
             daemon.start()
@@ -273,7 +292,7 @@ def test_a_host_that_is_not_public_is_called_only_if_listed(receiver):
             daemon.stop()
             daemon.flags = []
             daemon.start()
-            assert "no public address" in spikes.test()["error"]
+            assert "no public address" in spikes.test()["failure"]
     assert (len(receiver.calls), proxy.calls) == (1, [])
 
 
@@ -290,8 +309,11 @@ def test_https_needs_a_trusted_certificate(daemon, name, tmp_path):
     subprocess.run([*command.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(certificate, key)
-    with Receiver(tls=tls) as secure, Daemon(*secure.allowed, env={"SSL_CERT_FILE": str(certificate)}) as trusting:
-        assert "certificate" in Spikes(daemon, name, secure.webhook).test()["error"]
+    with (
+        Receiver(tls=tls) as secure,
+        Daemon(*secure.allowed, env={"SSL_CERT_FILE": str(certificate)}) as trusting,
+    ):
+        assert "certificate" in Spikes(daemon, name, secure.webhook).test()["failure"]
         assert Spikes(trusting, name, secure.webhook).test()["state"] == "delivered"
 
 
@@ -304,7 +326,9 @@ def test_clusters_are_gauges_by_id(daemon, name):
     expected = {}
     for cluster in daemon.items(f"{spikes.path}/clusters"):
         counts = {"documents": cluster["size"], "recent_documents": cluster["trend"]["current"]}
-        counts |= {f"{key}_documents": n for key, n in cluster.get("sentiment", {}).items() if key != "neutral"}
+        counts |= {
+            f"{key}_documents": n for key, n in cluster.get("sentiment", {}).items() if key != "neutral"
+        }
         expected |= {(gauge, cluster["id"]): count for gauge, count in counts.items()}
     assert {(gauge, int(id)): int(count) for gauge, id, count in found} == expected
     assert {id for _, id in expected} == {0, 2}

@@ -32,5 +32,7 @@ def delays(older_documents):
 def bench_latency():
     for older in (1000, 200_000):
         times = list(delays(older))
-        report(f"ms to a verified message, slowest of {EVENTS}; {older:,} documents", max(times), at_most=1000)
+        report(
+            f"ms to a verified message, slowest of {EVENTS}; {older:,} documents", max(times), at_most=1000
+        )
         report("  median", statistics.median(times))
