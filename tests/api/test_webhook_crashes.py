@@ -4,11 +4,10 @@ import contextlib
 import itertools
 import random
 import threading
-import time
 
 import requests
 from support.daemon import Daemon
-from support.unattended import by_length
+from support.unattended import by_length, sql
 from support.webhooks import HANG, HANG_UP, Receiver, Spikes
 
 KILLS = by_length(6, 20, 50)
@@ -29,6 +28,8 @@ def test_kill_9_loses_no_event_and_keeps_their_order():
             killer.join()
             daemon.kill()
             daemon.start()
+            # Or else it would all be one storm, with few messages for a kill to interrupt.
+            sql(daemon, "UPDATE webhook_deliveries SET created_at = 0 WHERE state")
             daemon.upload("m", documents)
         receiver.status = 200
         receiver.released.set()
