@@ -3,6 +3,7 @@
 #include "label_redaction.h"
 #include "refit/refit_inputs.h"
 #include "spike_events.h"
+#include "watch_events.h"
 
 static Status load_assignments(Monitor *monitor, AssignmentIndex *assignments, MonitorProgress *progress,
                                Buffer *clusters) {
@@ -69,7 +70,12 @@ Status monitor_load(Monitor *monitor) {
     monitor->corpus_seen = CORPUS_UNSEEN;
     monitor->misfits = monitor->returns = 0;
     monitor_count_misfits(monitor, entries_in(&monitor->assignments.entries));
-    return monitor_end_change(monitor);
+    for (size_t i = 0; i < monitor->spec.watches.count; i++)
+        watch_reset(&monitor->spec.watches.items[i]);
+    TRY(monitor_end_change(monitor));
+    monitor->scanned_to = monitor->as_of;
+    monitor->comparable_from = monitor->as_of == TIME_NONE ? INT64_MIN : monitor_window(monitor).from;
+    return STATUS_OK;
 }
 
 Status monitor_catch_up(Monitor *monitor) {
@@ -88,5 +94,6 @@ Status monitor_catch_up(Monitor *monitor) {
         monitor_begin_change(monitor);
         TRY(monitor_end_change(monitor));
     }
-    return monitor_scan_for_spikes(monitor, SCAN_WHEN_RESTED);
+    TRY(monitor_scan_for_spikes(monitor, SCAN_WHEN_RESTED));
+    return watches_raise_events(monitor);
 }

@@ -5,7 +5,7 @@
 
 Status monitor_load(Monitor *monitor);
 
-/* Counts what has changed in the corpus, redacts labels and reports spikes. Fails if it was deleted. */
+/* Counts what has changed in the corpus, redacts labels and raises events. Fails if it was deleted. */
 Status monitor_catch_up(Monitor *monitor);
 
 /* corpus_changes.c: counts what has been added to, edited in and removed from the corpus. */

@@ -4,6 +4,7 @@
 #include "kindred/document/versions.h"
 #include "kindred/features/meaning.h"
 #include "label_redaction.h"
+#include "watch_events.h"
 
 #include <stdlib.h>
 
@@ -14,6 +15,7 @@ typedef struct {
     Buffer removed; /* int64_t */
     Buffer revised; /* int64_t, ascending: those that no longer have what they were assigned by */
     Buffer retimed; /* MonitorEntry */
+    Buffer edited;  /* MonitorEntry: those that keep their cluster, but that a watch must look at again */
     Buffer added;   /* MonitorEntry: all that are to be assigned */
 } Changes;
 
@@ -22,6 +24,7 @@ static void changes_free(Changes *changes) {
     buffer_free(&changes->removed);
     buffer_free(&changes->revised);
     buffer_free(&changes->retimed);
+    buffer_free(&changes->edited);
     buffer_free(&changes->added);
 }
 
@@ -119,14 +122,16 @@ static Status note_edit(void *context, const StoredDocument *stored, bool *stop)
     TRY(filter_matches(&monitor->spec.filter, &stored->document, &passes));
     if (!passes) {
         note_removal(changes, (Removal){stored->sequence, .replaced = true});
-    } else if (!known || (place < revised.count && revised.items[place] == stored->sequence)) {
+        return STATUS_OK;
+    }
+    if (!known || (place < revised.count && revised.items[place] == stored->sequence))
         return note_arrival(&changes->added, stored, stop);
-    } else if (known->time != stored->document.timestamp || known->undated != stored->undated) {
+    if (known->time != stored->document.timestamp || known->undated != stored->undated) {
         MonitorEntry entry = {known->sequence, stored->document.timestamp, known->cluster, known->score,
                               stored->undated};
         BUFFER_PUSH(&changes->retimed, MonitorEntry, entry);
     }
-    return STATUS_OK;
+    return monitor->spec.watches.count ? note_arrival(&changes->edited, stored, stop) : STATUS_OK;
 }
 
 static Status find_changes(Changes *changes, const Assigner *assigner) {
@@ -143,6 +148,7 @@ static Status find_changes(Changes *changes, const Assigner *assigner) {
     TRY(buffer_status(&changes->removed));
     TRY(buffer_status(&changes->revised));
     TRY(buffer_status(&changes->retimed));
+    TRY(buffer_status(&changes->edited));
     return buffer_status(&changes->added);
 }
 
@@ -165,13 +171,18 @@ Status monitor_count_changes(Monitor *monitor) {
     EntryList added = entries_in(&changes.added);
     TRY(assigner_revise(&changes.run, &assigner, &refit->at, false, added));
     monitor_note_assigned(monitor, added);
+    SequenceList removed = {BUFFER_ITEMS(&changes.removed, int64_t), BUFFER_COUNT(&changes.removed, int64_t)};
+    if (removed.count)
+        qsort(removed.items, removed.count, sizeof *removed.items, compare_int64);
 
     monitor_begin_change(monitor);
-    assignment_index_remove(&monitor->assignments, monitor_clusters(monitor),
-                            BUFFER_ITEMS(&changes.removed, int64_t), BUFFER_COUNT(&changes.removed, int64_t));
+    assignment_index_remove(&monitor->assignments, monitor_clusters(monitor), removed.items, removed.count);
     assignment_index_put(&monitor->assignments, monitor_clusters(monitor), entries_in(&changes.retimed));
     assignment_index_put(&monitor->assignments, monitor_clusters(monitor), added);
     progress->sequence = refit->at.corpus.sequence;
     progress->rescan = false;
-    return monitor_end_change(monitor);
+    TRY(monitor_end_change(monitor));
+    watches_note_changes(monitor, removed, added);
+    watches_note_changes(monitor, (SequenceList){0}, entries_in(&changes.edited));
+    return STATUS_OK;
 }

@@ -40,7 +40,9 @@ Status monitor_create(Service *service, const MonitorRecord *record, MonitorSpec
                          .spec = *spec,
                          .as_of = TIME_NONE,
                          .corpus_seen = CORPUS_UNSEEN,
-                         .unscanned = INT64_MAX};
+                         .unscanned = INT64_MAX,
+                         .scanned_to = INT64_MIN,
+                         .comparable_from = INT64_MIN};
     *spec = (MonitorSpec){0};
     monitor->record.spec = NULL;
     TRY(COPY(&monitor->arena, monitor->record.name, record->name, strlen(record->name) + 1));

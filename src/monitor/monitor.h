@@ -33,12 +33,16 @@ typedef struct Monitor {
 
     /* These need only `work`. */
     bool deleted;
-    bool broken;            /* memory ran out in the middle of a change, so it must be loaded again */
-    uint64_t corpus_seen;   /* corpora_version() before it last caught up */
-    int64_t unscanned;      /* the earliest time that has changed since it was searched for spikes */
-    size_t misfits;         /* documents since the last refit that fit no cluster */
-    size_t returns;         /* and those that fit one that has faded */
-    bool outdated;          /* there has been an invalidation since the last refit */
+    bool broken;          /* memory ran out in the middle of a change, so it must be loaded again */
+    uint64_t corpus_seen; /* corpora_version() before it last caught up */
+    int64_t unscanned;    /* the earliest time that has changed since it was searched for spikes */
+    int64_t scanned_to;   /* `as_of` at that search */
+    bool reshaped;        /* there has been a refit since */
+    int64_t
+        comparable_from; /* documents before this time may have been assigned to clusters of other shapes */
+    size_t misfits;      /* documents since the last refit that fit no cluster */
+    size_t returns;      /* and those that fit one that has faded */
+    bool outdated;       /* there has been an invalidation since the last refit */
     uint64_t invalidations; /* merges and changes of settings, which a refit under way cannot survive */
     int64_t failed_at;      /* the sequence at which a refit last failed */
     int64_t removed_at;     /* the sequence at which it last lost a document */
@@ -84,6 +88,10 @@ static inline size_t monitor_cluster_count(const Monitor *monitor) {
 static inline void monitor_invalidate_refit(Monitor *monitor) {
     monitor->invalidations++;
     monitor->outdated = true;
+}
+
+static inline int64_t later_of(int64_t a, int64_t b) {
+    return a > b ? a : b;
 }
 
 static inline TimeSpan window_span(int64_t as_of, int64_t window) {

@@ -72,7 +72,7 @@ static Status read_model(const cJSON *body, const Settings *settings, MonitorSpe
 
 Status monitor_spec_read(const cJSON *body, const Settings *settings, MonitorSpec *spec) {
     Keys keys;
-    TRY(json_read_options(&spec->arena, monitor_keys, CHOICES("model", "refit"), body, &keys));
+    TRY(json_read_options(&spec->arena, monitor_keys, CHOICES("model", "refit", "watches"), body, &keys));
     if (!keys.corpus)
         return FAIL_FIELD(STATUS_INVALID, "missing_option", "corpus",
                           "Name the corpus to monitor, as in {\"corpus\": \"mentions\"}.");
@@ -82,10 +82,14 @@ Status monitor_spec_read(const cJSON *body, const Settings *settings, MonitorSpe
     spec->wall_clock = keys.clock == 1;
     TRY(duration_parse("window", str_from(keys.window), &spec->window));
     TRY(read_refit(json_get(body, "refit"), spec));
+    TRY(watches_read(&spec->arena, json_get(body, "watches"), &spec->watches));
     return read_model(json_get(body, "model"), settings, spec);
 }
 
 void monitor_spec_free(MonitorSpec *spec) {
+    for (size_t i = 0; i < spec->watches.count; i++)
+        watch_reset(&spec->watches.items[i]);
+    spec->watches = (WatchList){0};
     arena_free(&spec->arena);
 }
 
@@ -95,6 +99,7 @@ void monitor_spec_echo(cJSON *object, const MonitorSpec *spec) {
     json_add_str(object, "window", duration_format(spec->window, text));
     json_add_text(object, "clock", clock_names[spec->wall_clock]);
     json_add_raw(object, "model", str_from(spec->model));
+    watches_echo(json_add_array(object, "watches"), spec->watches);
     if (spec->manual) {
         json_add_text(object, "refit", "manual");
         return;

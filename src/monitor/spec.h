@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kindred/model/spec.h"
+#include "watch.h"
 
 typedef struct {
     const char *corpus;
@@ -10,6 +11,7 @@ typedef struct {
     int64_t every, after_documents;
     const char *model; /* JSON */
     Filter filter;     /* the model's */
+    WatchList watches;
     Arena arena;
 } MonitorSpec;
 

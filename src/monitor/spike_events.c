@@ -1,78 +1,210 @@
-/* A run of raised periods is one spike. */
+/* A cluster is tested at the time of each of its documents, by the documents until then, so what is found
+ * does not depend on how they were batched. An episode lasts until the cluster has been calm for a while, and
+ * is one spike. */
 #include "spike_events.h"
 #include "monitor_update.h"
+#include "reported_episodes.h"
 #include "stream_statistics.h"
 
-enum { MINUTE = 60000, HOUR = 60 * MINUTE, STEPS_A_PERIOD = 4, MOST_STEPS = 4000, CALM_PERIODS = 6 };
+/* All times are in units, which are hours unless the window is under a day. */
+enum { MINUTE = 60000, HOUR = 60 * MINUTE, CALM_UNITS = 6, HISTORY_UNITS = 1000, PERIODS_A_WINDOW = 6 };
 
-/* A slow swell shows only over several periods. */
-enum { SCALE_STEP = 4, LONGEST_SCALE = 16, SCALES_A_WINDOW = 6 };
+static const int64_t period_sixtieths[] = {5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 360, 480, 720, 960};
 
-/* Late documents send the search far back, so it rests for this many times as long as it took. */
-static const double REST = 10;
+enum { LEAST_SPIKE = 8, LEAST_PAST_PERIODS = 2 };
 
-static int64_t period_of(const Monitor *monitor) {
-    int64_t period = monitor->spec.window / 24;
-    return period < MINUTE ? MINUTE : period < HOUR ? period : HOUR;
+typedef struct {
+    double ratio, surprise;
+} Bar;
+
+/* Chance passes the first about every other week, over all of a monitor's clusters. */
+static const Bar TO_BEGIN = {2.5, 9.5}, TO_GO_ON = {2, 5};
+
+/* Each refit gives chance another try at the same documents, so hindsight needs twenty times the odds. */
+static const double HINDSIGHT_SURPRISE = 3;
+
+/* After a slow search of old documents, the next waits for this many times as long as it took. */
+static const double REST = 10, SLOW_SECONDS = 0.02;
+
+static int64_t unit_of(const Monitor *monitor) {
+    int64_t unit = monitor->spec.window / 24;
+    return unit < MINUTE ? MINUTE : unit < HOUR ? unit : HOUR;
+}
+
+static int64_t calm_of(const Monitor *monitor) {
+    return CALM_UNITS * unit_of(monitor);
 }
 
 /* Rounded, so that a spike that goes on is not written again with each upload. */
 int64_t monitor_spike_cooldown_end(const Monitor *monitor, int64_t time) {
-    int64_t period = period_of(monitor);
-    return (time / period + CALM_PERIODS + 1) * period;
+    int64_t unit = unit_of(monitor);
+    return (time / unit + 1) * unit + calm_of(monitor);
 }
 
-static bool find_spike(const Monitor *monitor, bool excited, MonitorEvent *event) {
+typedef struct {
+    const Monitor *monitor;
+    MonitorUpdate *update;
+    int32_t id;
+    int64_t excited_until;
+    MonitorEvent onset; /* without a period unless it is still to be raised */
+    bool confirmed;
+    size_t starts[COUNT_OF(period_sixtieths)]; /* in the cluster's series, of each period when last tried */
+} ClusterScan;
+
+/* Finds the most surprising period that ends with the cluster's document at `place` and passes the bar, or
+ * returns 0. No period reaches back to the documents that last excited the cluster. */
+static double test_periods(ClusterScan *scan, size_t place, Bar bar, MonitorEvent *event) {
+    const Monitor *monitor = scan->monitor;
     const TimeIndex *by_time = &monitor->assignments.by_time;
-    int64_t window = monitor->spec.window, shortest = period_of(monitor);
-    size_t first = series_rank(&by_time->all, event->time + 1 - window);
-    for (event->period = shortest;
-         first < series_size(&by_time->all) && event->period <= LONGEST_SCALE * shortest &&
-         (event->period == shortest || event->period <= window / SCALES_A_WINDOW);
-         event->period *= SCALE_STEP) {
-        SpikeTest test = spike_test(by_time, event->cluster, series_at(&by_time->all, first),
-                                    window_span(event->time, event->period));
-        event->count = test.count;
-        event->expected = test.expected;
-        if (excited ? test.raised : test.spikes)
-            return true;
+    const Series *series = time_index_series(by_time, scan->id);
+    int64_t time = series_at(series, place), unit = unit_of(monitor), window = monitor->spec.window;
+    int64_t since = series_at(
+        &by_time->all, series_rank(&by_time->all, later_of(time + 1 - window, monitor->comparable_from)));
+    size_t first = series_rank(series, since);
+    double best = 0;
+    for (size_t i = 0; i < COUNT_OF(period_sixtieths); i++) {
+        int64_t length = period_sixtieths[i] * unit / 60;
+        TimeSpan period = window_span(time, length);
+        if (length > later_of(unit, window / PERIODS_A_WINDOW) ||
+            period.from - since < later_of(unit, LEAST_PAST_PERIODS * length) ||
+            period.from + calm_of(monitor) < scan->excited_until)
+            break;
+        size_t *start = &scan->starts[i];
+        for (*start = *start ? *start : series_rank(series, period.from);
+             series_at(series, *start) < period.from;)
+            ++*start;
+        /* Most fail by the cluster's own rate, which is quick to tell. */
+        double count = (double)(place + 1 - *start);
+        if (count < LEAST_SPIKE ||
+            count * (double)(period.from - since) < bar.ratio * (double)(*start - first) * (double)length)
+            continue;
+        SpikeTest test = spike_test(by_time, scan->id, since, later_of(length, unit / 2), period);
+        if (count < bar.ratio * test.expected || test.surprise < bar.surprise || test.surprise <= best)
+            continue;
+        best = test.surprise;
+        *event = (MonitorEvent){EVENT_SPIKE, scan->id, -1, time, test.count, test.expected, length};
     }
-    return false;
+    return best;
 }
 
-static Status judge(const Monitor *monitor, int32_t id, int64_t time, MonitorUpdate *update) {
-    int64_t end = monitor_spike_cooldown_end(monitor, time);
-    const MonitorCluster *cluster =
-        (update->clusters.length ? monitor_update_clusters(update) : monitor_clusters(monitor)) + id;
-    MonitorEvent event = {EVENT_SPIKE, id, -1, time};
-    bool excited = time < cluster->excited_until;
-    if (cluster->excited_until >= end || !find_spike(monitor, excited, &event))
-        return STATUS_OK;
-    if (!update->clusters.length)
-        TRY(monitor_update_begin(monitor, update));
-    monitor_update_clusters(update)[id].excited_until = end;
-    if (!excited)
-        BUFFER_PUSH(&update->events, MonitorEvent, event);
-    return STATUS_OK;
+static void close_episode(ClusterScan *scan) {
+    if (scan->confirmed)
+        BUFFER_PUSH(&scan->update->events, MonitorEvent, scan->onset);
+    scan->confirmed = false;
+    scan->onset.period = 0;
+}
+
+/* An episode that runs into one that was reported is the same episode. */
+static void join_reported(ClusterScan *scan, TimeSpan reported) {
+    scan->confirmed &= reported.from >= scan->excited_until;
+    close_episode(scan);
+    scan->excited_until =
+        later_of(scan->excited_until, monitor_spike_cooldown_end(scan->monitor, reported.to - 1));
+}
+
+static void judge(ClusterScan *scan, size_t place, int64_t time) {
+    const Monitor *monitor = scan->monitor;
+    bool excited = time < scan->excited_until;
+    MonitorEvent event;
+    double surprise = test_periods(scan, place, excited ? TO_GO_ON : TO_BEGIN, &event);
+    if (!surprise)
+        return;
+    if (!excited) {
+        if (scan->confirmed || time - scan->onset.time > calm_of(monitor))
+            close_episode(scan);
+        if (!scan->onset.period)
+            scan->onset = event;
+        bool in_hindsight = time + (monitor->reshaped ? 0 : calm_of(monitor)) <= monitor->scanned_to;
+        if (in_hindsight && surprise < TO_BEGIN.surprise + HINDSIGHT_SURPRISE)
+            return;
+        scan->confirmed = true;
+    }
+    scan->excited_until = monitor_spike_cooldown_end(monitor, time);
+    if (event.time != scan->onset.time &&
+        (scan->confirmed || scan->excited_until > monitor_clusters(monitor)[scan->id].excited_until))
+        BUFFER_PUSH(&scan->update->spike_periods, MonitorEvent, event);
+}
+
+/* Appends the cluster's spikes from `from` on, and returns until when it is excited. */
+static int64_t scan_cluster(const Monitor *monitor, int32_t id, int64_t from, const Buffer *episodes,
+                            MonitorUpdate *update) {
+    const Series *series = time_index_series(&monitor->assignments.by_time, id);
+    ClusterScan scan = {monitor, update, id, INT64_MIN};
+    const ReportedEpisode *reported = BUFFER_ITEMS(episodes, ReportedEpisode);
+    size_t next = 0, end = series_rank(series, monitor->as_of + 1);
+    for (size_t place = series_rank(series, from);; place++) {
+        int64_t time = place < end ? series_at(series, place) : INT64_MAX;
+        for (; next < BUFFER_COUNT(episodes, ReportedEpisode) && reported[next].span.from <= time; next++)
+            if (reported[next].cluster == id)
+                join_reported(&scan, reported[next].span);
+        if (place >= end)
+            break;
+        if (place + 1 == end || series_at(series, place + 1) != time)
+            judge(&scan, place, time);
+    }
+    close_episode(&scan);
+    return scan.excited_until;
+}
+
+/* Each cluster remembers its last episode. Only a search further back needs the events. */
+static Status list_episodes(const Monitor *monitor, bool looks_back, int64_t from, Buffer *episodes) {
+    for (int32_t id = 0; id < (int32_t)monitor_cluster_count(monitor); id++) {
+        int64_t until = monitor_clusters(monitor)[id].excited_until;
+        if (until == INT64_MIN)
+            continue;
+        ReportedEpisode last = {id, window_span(until - calm_of(monitor) - 1, unit_of(monitor))};
+        BUFFER_PUSH(episodes, ReportedEpisode, last);
+    }
+    if (looks_back)
+        TRY(reported_episodes_load(monitor, from - calm_of(monitor), episodes));
+    reported_episodes_sort(episodes);
+    return buffer_status(episodes);
+}
+
+static Status find_spikes(const Monitor *monitor, MonitorUpdate *update) {
+    SCOPED(buffer_free) Buffer episodes = {0};
+    bool looks_back = monitor->reshaped || monitor->unscanned + calm_of(monitor) < monitor->scanned_to;
+    int64_t from = later_of(later_of(monitor->comparable_from, looks_back ? INT64_MIN : monitor->unscanned),
+                            monitor->as_of - HISTORY_UNITS * unit_of(monitor));
+    TRY(list_episodes(monitor, looks_back, from, &episodes));
+    for (int32_t id = 0; id < (int32_t)monitor_cluster_count(monitor); id++) {
+        const MonitorCluster *cluster = &monitor_clusters(monitor)[id];
+        if (cluster->state != CLUSTER_LIVE || cluster->muted)
+            continue;
+        int64_t until = scan_cluster(monitor, id, from, &episodes, update);
+        if (!update->clusters.length &&
+            (until > cluster->excited_until || update->events.length || update->spike_periods.length))
+            TRY(monitor_update_begin(monitor, update));
+        if (until > cluster->excited_until)
+            monitor_update_clusters(update)[id].excited_until = until;
+    }
+    monitor_update_sort_events(update);
+    return buffer_status(&update->events);
 }
 
 Status monitor_scan_for_spikes(Monitor *monitor, SpikeScan scan) {
     double began = clock_seconds();
-    if (monitor->as_of == TIME_NONE || monitor->unscanned > monitor->as_of ||
-        (scan == SCAN_WHEN_RESTED && began < monitor->scan_rests_until))
+    if (scan != SCAN_WHEN_RESTED) {
+        monitor->reshaped = true;
+        monitor->comparable_from = scan == SCAN_HISTORY ? INT64_MIN : monitor_window(monitor).from;
+    }
+    if (scan == SCAN_HISTORY)
+        monitor->scanned_to = INT64_MIN;
+    bool repeats =
+        scan == SCAN_WHEN_RESTED && (monitor->reshaped || monitor->unscanned < monitor->scanned_to);
+    if (monitor->as_of == TIME_NONE || (!monitor->reshaped && monitor->unscanned > monitor->as_of) ||
+        (repeats && began < monitor->scan_rests_until))
         return STATUS_OK;
     SCOPED(monitor_update_free) MonitorUpdate update = {0};
-    int64_t step = period_of(monitor) / STEPS_A_PERIOD,
-            start = scan == SCAN_HISTORY ? INT64_MIN : monitor_window(monitor).from;
-    int64_t steps = (monitor->as_of - (monitor->unscanned > start ? monitor->unscanned : start)) / step;
-    for (steps = steps < MOST_STEPS ? steps : MOST_STEPS; steps >= 0; steps--)
-        for (int32_t id = 0; id < (int32_t)monitor_cluster_count(monitor); id++)
-            if (monitor_clusters(monitor)[id].state == CLUSTER_LIVE && !monitor_clusters(monitor)[id].muted)
-                TRY(judge(monitor, id, monitor->as_of - steps * step, &update));
-    if (scan == SCAN_WHEN_RESTED)
+    TRY(find_spikes(monitor, &update));
+    if (repeats && clock_seconds() - began > SLOW_SECONDS)
         monitor->scan_rests_until = began + (1 + REST) * (clock_seconds() - began);
     if (update.clusters.length)
         TRY(monitor_update_commit(monitor, &update));
-    monitor->unscanned = INT64_MAX;
+    const Series *all = &monitor->assignments.by_time.all;
+    size_t ahead = series_rank(all, monitor->as_of + 1);
+    monitor->unscanned = ahead < series_size(all) ? series_at(all, ahead) : INT64_MAX;
+    monitor->scanned_to = monitor->as_of;
+    monitor->reshaped = false;
     return STATUS_OK;
 }

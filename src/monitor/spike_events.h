@@ -3,7 +3,8 @@
 
 #include "monitor.h"
 
-/* Only the last looks at what has changed before the window. */
+/* The second is for after a refit, and searches the whole window again. The third is for after the first
+ * refit, and goes further back. */
 typedef enum { SCAN_WHEN_RESTED, SCAN_NOW, SCAN_HISTORY } SpikeScan;
 
 Status monitor_scan_for_spikes(Monitor *monitor, SpikeScan scan);

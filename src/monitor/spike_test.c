@@ -3,32 +3,41 @@
 
 #include <math.h>
 
-enum { LEAST_SPIKE = 10, LEAST_BASELINE_PERIODS = 2, PRIOR_DOCUMENTS = 20, SOUND_BASELINE = 200 };
+/* The volume just before a period says as much about the period's as this many of its own documents do. */
+static const double FORECAST_DOCUMENTS = 20;
 
-/* Times the expected count. Clusters of few documents share out new ones unevenly, which asks for more. */
-static const double RAISED = 2, SPIKING = 3, SPIKING_EARLY = 8;
+/* Volume also leaps for reasons that say nothing of a cluster, such as a feed that delivers by the hour. So
+ * the forecast adds no more than this to the surprise of the cluster's share. */
+static const double MOST_FORECAST_SURPRISE = 3;
 
-/* A log likelihood ratio: by chance, about once in a hundred million periods. */
-static const double LEAST_SURPRISE = 16;
+/* Jeffreys' prior, added to counts. */
+static const double HALF = 0.5;
 
-SpikeTest spike_test(const TimeIndex *by_time, int32_t cluster, int64_t since, TimeSpan period) {
-    const Series *series = time_index_series(by_time, cluster);
-    TimeSpan baseline = {since, period.from};
-    SpikeTest test = {series_count(series, period)};
-    if (test.count < LEAST_SPIKE || period.from - since < LEAST_BASELINE_PERIODS * (period.to - period.from))
-        return test;
-    double now = (double)test.count, before = (double)series_count(series, baseline);
-    double others_now = (double)series_count(&by_time->all, period) - now;
-    double others_before = (double)series_count(&by_time->all, baseline) - before;
-    double by_elapsed = (double)(period.to - period.from) / (double)(baseline.to - baseline.from);
-    double by_volume = (others_now + PRIOR_DOCUMENTS * by_elapsed) / (others_before + PRIOR_DOCUMENTS);
-    double exposure = fmax(by_elapsed, by_volume), chance = exposure / (1 + exposure), both = now + before;
-    double surprise =
-        now * log(now / (both * chance)) + (before > 0 ? before * log(before / (both * (1 - chance))) : 0);
-    test.expected = before * exposure;
-    test.raised = now >= RAISED * test.expected;
-    test.spikes =
-        now >= (before + others_before < SOUND_BASELINE ? SPIKING_EARLY : SPIKING) * test.expected &&
-        surprise >= LEAST_SURPRISE;
-    return test;
+/* The log likelihood ratio of a negative binomial count, whose mean was estimated from two other counts. */
+static double surprise_of(double count, double expected, double own_before, double others_now) {
+    double shape = 1 / (1 / own_before + 1 / others_now);
+    return count > expected
+               ? count * log(count / expected) - (count + shape) * log((count + shape) / (expected + shape))
+               : 0;
+}
+
+static double length_of(TimeSpan span) {
+    return (double)(span.to - span.from);
+}
+
+SpikeTest spike_test(const TimeIndex *by_time, int32_t cluster, int64_t since, int64_t lately,
+                     TimeSpan period) {
+    const Series *series = time_index_series(by_time, cluster), *all = &by_time->all;
+    TimeSpan past = {since, period.from}, recent = {period.from - lately, period.from};
+    size_t count = series_count(series, period), earlier = series_count(series, past);
+    double before = (double)earlier + HALF, others = (double)(series_count(all, period) - count);
+    double odds = before / ((double)(series_count(all, past) - earlier) + HALF);
+    double forecast =
+        (double)series_count(all, recent) * length_of(period) / length_of(recent) / (1 + odds) + HALF;
+    double by_volume = odds * (others + FORECAST_DOCUMENTS) / (1 + FORECAST_DOCUMENTS / forecast);
+    double expected = fmax(by_volume, before * length_of(period) / length_of(past));
+    double by_share = surprise_of((double)count, odds * (others + HALF), before, others + HALF);
+    return (SpikeTest){count, expected,
+                       fmin(surprise_of((double)count, expected, before, others + FORECAST_DOCUMENTS),
+                            by_share + MOST_FORECAST_SURPRISE)};
 }

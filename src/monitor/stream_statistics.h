@@ -10,10 +10,11 @@ int64_t series_frontier(const Series *series, int64_t window, int64_t now);
 typedef struct {
     size_t count;
     double expected;
-    bool raised; /* well above its baseline */
-    bool spikes; /* and further than chance would take it */
+    double surprise; /* a log likelihood ratio against chance; 0 for no more than expected */
 } SpikeTest;
 
 /* Judges a cluster's count in `period` by its count from `since` until then. It must beat both its own rate
- * and its share of the other documents, so that neither the morning rush nor a quiet night makes a spike. */
-SpikeTest spike_test(const TimeIndex *by_time, int32_t cluster, int64_t since, TimeSpan period);
+ * and its share of the other documents, so that neither the morning rush nor a quiet night makes a spike.
+ * The others' volume is forecast from the span of length `lately` before the period. */
+SpikeTest spike_test(const TimeIndex *by_time, int32_t cluster, int64_t since, int64_t lately,
+                     TimeSpan period);

@@ -1,7 +1,6 @@
 #include "kindred/store/monitors.h"
 
 #include "kindred/base/clock.h"
-#include "kindred/document/document.h"
 #include "sql.h"
 
 #include <stdlib.h>
@@ -163,14 +162,40 @@ Status monitor_pages_clear(Transaction *write, int64_t monitor) {
     return EXECUTE(write, "UPDATE monitors SET sequence = 0 WHERE id = ?", INT(monitor));
 }
 
+static Value sequences_blob(SequenceList sequences) {
+    return BLOB(sequences.items, sequences.count * sizeof *sequences.items);
+}
+
 Status monitor_events_add(Transaction *write, int64_t monitor, const MonitorEvent *event) {
-    return EXECUTE(write,
-                   "INSERT INTO monitor_events VALUES (?1, "
-                   "(SELECT coalesce(max(id), 0) + 1 FROM monitor_events WHERE monitor = ?1), "
-                   "?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                   INT(monitor), INT(event->type), INT(event->cluster), INT(event->related), INT(event->time),
-                   INT(event->count), REAL(event->expected), INT(event->period), INT(event->detected_at),
-                   TEXT(label_str(&event->watch)));
+    TRY(EXECUTE(write,
+                "INSERT INTO monitor_events VALUES (?1, "
+                "(SELECT coalesce(max(id), 0) + 1 FROM monitor_events WHERE monitor = ?1), "
+                "?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                INT(monitor), INT(event->type), INT(event->cluster), INT(event->related), INT(event->time),
+                INT(event->count), REAL(event->expected), INT(event->period), INT(event->detected_at),
+                TEXT(label_str(&event->watch))));
+    if (!event->documents.count)
+        return STATUS_OK;
+    return EXECUTE(
+        write,
+        "INSERT INTO monitor_event_documents SELECT ?1, max(id), ?2 FROM monitor_events WHERE monitor = ?1",
+        INT(monitor), sequences_blob(event->documents));
+}
+
+static Status read_sequences(Query *row, int column, Arena *arena, SequenceList *sequences) {
+    Str bytes = query_str(row, column);
+    TRY(row->status);
+    sequences->count = bytes.length / sizeof(int64_t);
+    return sequences->count ? COPY(arena, sequences->items, bytes.data, sequences->count) : STATUS_OK;
+}
+
+Status monitor_events_get_documents(Transaction *read, int64_t monitor, int64_t event, Arena *arena,
+                                    SequenceList *documents) {
+    SCOPED(query_end)
+    Query query = QUERY(read, "SELECT sequences FROM monitor_event_documents WHERE monitor = ? AND event = ?",
+                        INT(monitor), INT(event));
+    *documents = (SequenceList){0};
+    return query_next(&query) ? read_sequences(&query, 0, arena, documents) : query.status;
 }
 
 #define SELECT_EVENTS                                                                                        \
@@ -198,4 +223,32 @@ Status monitor_events_visit(Transaction *read, int64_t monitor, const EventSelec
             break;
     }
     return query.status;
+}
+
+Status monitor_spike_periods_add(Transaction *write, int64_t monitor, const MonitorEvent *period,
+                                 int64_t oldest) {
+    TRY(EXECUTE(write, "DELETE FROM monitor_spike_periods WHERE monitor = ? AND time < ?", INT(monitor),
+                INT(oldest)));
+    return EXECUTE(write, "REPLACE INTO monitor_spike_periods VALUES (?, ?, ?, ?, ?)", INT(monitor),
+                   INT(period->time), INT(period->cluster), INT(period->period),
+                   sequences_blob(period->documents));
+}
+
+static Status read_surge(Query *row, Arena *arena, void *item) {
+    MonitorEvent *surge = item;
+    *surge = (MonitorEvent){
+        .cluster = (int32_t)query_int(row, 0), .time = query_int(row, 1), .period = query_int(row, 2)};
+    return read_sequences(row, 3, arena, &surge->documents);
+}
+
+Status monitor_surges_list(Transaction *read, int64_t monitor, int64_t from, Arena *arena,
+                           MonitorEvent **surges, size_t *count) {
+    Query query = QUERY(read,
+                        "SELECT cluster, time, period, sequences FROM monitor_spike_periods WHERE monitor = "
+                        "?1 AND time >= ?2 "
+                        "UNION ALL SELECT cluster, time, period, sequences FROM monitor_events e "
+                        "LEFT JOIN monitor_event_documents d ON d.monitor = ?1 AND event = id "
+                        "WHERE e.monitor = ?1 AND time >= ?2 AND type IN (?3, ?4, ?5)",
+                        INT(monitor), INT(from), INT(EVENT_SPIKE), INT(EVENT_EMERGED), INT(EVENT_SPLIT));
+    return QUERY_ALL(query, read_surge, arena, *surges, count);
 }

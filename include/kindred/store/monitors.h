@@ -3,6 +3,7 @@
 
 #include "kindred/base/buffer.h"
 #include "kindred/store/database.h"
+#include "kindred/store/documents.h"
 
 /* How far a monitor has come. */
 typedef struct {
@@ -107,8 +108,9 @@ typedef struct {
     double expected; /* of a spike, or of a cluster that turns negative */
     int64_t period;  /* of those and of a watch, and otherwise 0; it ends at `time`, which it includes */
     int64_t id;
-    int64_t detected_at; /* the monitor's clock when it was written; TIME_NONE before format 8 */
-    Label watch;         /* its name */
+    int64_t detected_at;    /* the monitor's clock when it was written; TIME_NONE before format 8 */
+    Label watch;            /* its name */
+    SequenceList documents; /* behind it, the most telling first; a visit leaves them out */
 } MonitorEvent;
 
 /* Gives it the next id. */
@@ -122,3 +124,16 @@ typedef struct {
 /* Goes on for as long as `visit` returns true. */
 Status monitor_events_visit(Transaction *read, int64_t monitor, const EventSelection *selection,
                             bool (*visit)(void *context, const MonitorEvent *event), void *context);
+
+/* None for an event from before format 8. */
+Status monitor_events_get_documents(Transaction *read, int64_t monitor, int64_t event, Arena *arena,
+                                    SequenceList *documents);
+
+/* A later period of a spike, which is no event. Those before `oldest` are forgotten. */
+Status monitor_spike_periods_add(Transaction *write, int64_t monitor, const MonitorEvent *period,
+                                 int64_t oldest);
+
+/* Those periods, the spikes and the new clusters, from `from` on. Each has only its cluster, time, period and
+ * documents. */
+Status monitor_surges_list(Transaction *read, int64_t monitor, int64_t from, Arena *arena,
+                           MonitorEvent **surges, size_t *count);
