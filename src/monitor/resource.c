@@ -2,6 +2,7 @@
 #include "kindred/model/training_set.h"
 #include "refit_schedule.h"
 #include "registry.h"
+#include "watch_matches.h"
 #include "webhook_list.h"
 
 static Status print_spec(Arena *arena, const MonitorSpec *spec, Str *text) {
@@ -16,8 +17,9 @@ static Status check_against_corpus(Service *service, const MonitorSpec *spec, co
     ModelSpec model;
     Status status = snapshot_open_named(service, str_from(spec->corpus), &at);
     if (status == STATUS_NOT_FOUND || (status == STATUS_OK && !at.corpus.documents))
-        return STATUS_OK;
+        return watches_check(service, NULL, spec->watches);
     TRY(status);
+    TRY(watches_check(service, &at.corpus, spec->watches));
     return error_within(
         monitor_model_read(&at.arena, json_get(body, "model"), service->settings, &at.corpus, &model),
         "model");
@@ -128,6 +130,11 @@ static Status render(Monitor *monitor, const WebhookList *put, cJSON **reply) {
     json_add_bool(object, "refitting", busy);
     TRY(webhook_list_echo(object, model.at.read, monitor->record.id, put));
     TRY(add_last_refit(object, &model));
+    pthread_rwlock_rdlock(&monitor->state);
+    status = watches_add_warnings(monitor->service, monitor->spec.watches,
+                                  cJSON_GetObjectItemCaseSensitive(object, "warnings"));
+    pthread_rwlock_unlock(&monitor->state);
+    TRY(status);
     *reply = json_take(&object);
     return STATUS_OK;
 }

@@ -28,8 +28,8 @@ def test_kill_9_loses_no_event_and_keeps_their_order():
             killer.join()
             daemon.kill()
             daemon.start()
-            # Or else it would all be one storm, with few messages for a kill to interrupt.
-            sql(daemon, "UPDATE webhook_deliveries SET created_at = 0 WHERE state")
+            # As if time had passed. In one long storm or wait, a kill would seldom meet a call.
+            sql(daemon, "UPDATE webhook_deliveries SET due_at = 0, created_at = iif(state, 0, created_at)")
             daemon.upload("m", documents)
         receiver.status = 200
         receiver.released.set()

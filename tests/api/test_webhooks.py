@@ -50,13 +50,13 @@ def test_an_event_arrives_signed_with_its_theme_quotes_and_link(daemon, name, re
     assert (message["type"], message["timestamp"], data["monitor"]) == ("spike", event["time"], name)
     assert event.items() <= data.items()
     assert data["theme"] == daemon.read(f"{spikes.path}/clusters/{event['cluster']}")
-    query = f"cluster={event['cluster']}&start={end - 75_000}&end={end}"
+    count, unit = re.fullmatch(r"(\d+)(ms|s)", event["period"]).groups()
+    start = end - int(count) * {"ms": 1, "s": 1000}[unit]
+    query = f"cluster={event['cluster']}&start={start}&end={end}"
     assert data["link"] == f"https://kindred.example/app/#/monitors/{name}?{query}"
     quoted = [spikes.stream.sent[example["id"]] for example in data["examples"]]
     assert [example["text"] for example in data["examples"]] == [document["text"] for document in quoted]
-    assert [(sent["label"], end - 75_000 <= sent["timestamp"] < end) for sent in quoted] == [
-        ("baggage", True)
-    ] * 3
+    assert [(sent["label"], start <= sent["timestamp"] < end) for sent in quoted] == [("baggage", True)] * 3
     assert spikes.settled()["failure"] is None
     (delivery,), (call,) = spikes.deliveries(), receiver.calls
     assert (delivery["id"], delivery["events"], delivery["state"]) == (call.id, [event["id"]], "delivered")
@@ -72,6 +72,21 @@ def test_a_webhook_gets_only_its_types_and_only_from_when_it_was_added(daemon, n
     daemon.call("POST", f"{spikes.path}/clusters/0/merge", json={"into": 1})
     spikes.settled()
     assert [(event["id"], event["type"]) for event in receiver.events()] == [(3, "merged")]
+
+
+def test_a_watch_quotes_the_start_of_long_texts(daemon, name, receiver):
+    watches = [{"name": "fire", "filter": {"q": "smoke"}, "at_least": 2, "within": "1h"}]
+    webhooks = [receiver.webhook, {**receiver.webhook, "format": "slack"}]
+    daemon.call(
+        "PUT", f"/v1/monitors/{name}", json={"corpus": name, "watches": watches, "webhooks": webhooks}
+    )
+    texts = ["smoke in the cabin", "smoke " * 50_000]
+    daemon.upload(name, [{"text": text} for text in texts])
+    message, slack = sorted(receiver.messages(2), key=lambda message: "blocks" in message)
+    contract.validator(MESSAGE).validate(message)
+    assert (message["type"], message["data"]["watch"], message["data"]["theme"]) == ("watch", "fire", None)
+    assert {example["text"] for example in message["data"]["examples"]} == {text[:1000] for text in texts}
+    assert slack["text"] == f"Watch in {name}: “fire”. 2 mentions within 1h."
 
 
 def test_an_archive_pages_nobody(daemon, name, receiver):
@@ -192,7 +207,10 @@ def test_in_slack_users_words_stay_text(daemon, name, receiver):
     (message,) = receiver.messages(1)
     summary, headline, *quotes, link = texts_in(message)
     assert summary["mrkdwn"] is False and not re.search(r"[<>]|@\w", summary["text"])
-    assert f"“&lt;!here&gt; @everyone *hi*”. {event['count']} mentions within 75s" in headline["text"]
+    assert (
+        f"“&lt;!here&gt; @everyone *hi*”. {event['count']} mentions within {event['period']}"
+        in headline["text"]
+    )
     assert len(quotes) == 3 and any(
         "&lt;!channel&gt; &lt;@U1&gt; &amp; &lt;" in item["text"] for item in quotes
     )

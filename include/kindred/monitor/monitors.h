@@ -43,6 +43,7 @@ typedef enum { SHOW_LIVE, SHOW_MUTED, SHOW_FADED, SHOW_MERGED, SHOW_ALL } ShownS
 extern const char *const shown_state_names[];
 
 Status service_list_events(Service *service, Str name, int64_t since, bool newest_first, Listing *listing);
+Status service_list_event_documents(Service *service, Str name, Str event, Listing *listing);
 
 /* An event as it is listed. In full, it also has its cluster as `theme`, and its `examples`. */
 Status service_get_event(Service *service, Str name, int64_t id, bool in_full, MonitorEvent *event,

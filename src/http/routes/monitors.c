@@ -50,6 +50,11 @@ static Status list_events(Request *request) {
                                request->listing);
 }
 
+static Status list_event_documents(Request *request) {
+    return service_list_event_documents(request->service, request->path[0], request->path[1],
+                                        request->listing);
+}
+
 const Route monitors_routes[] = {
     {"GET", "/v1/monitors", list_monitors, ROUTE_LISTS},
     {"PUT", MONITOR, put_monitor, ROUTE_JSON | ROUTE_SLOW},
@@ -58,5 +63,6 @@ const Route monitors_routes[] = {
     {"POST", MONITOR "/refits", post_refit, ROUTE_JSON | ROUTE_WAITS | ROUTE_SLOW},
     {"GET", MONITOR "/events", list_events, ROUTE_LISTS, QUERY(events_query, EventsQuery),
      .version = monitor_version},
+    {"GET", MONITOR "/events/{event}/documents", list_event_documents, ROUTE_LISTS},
     {0},
 };
