@@ -14,22 +14,19 @@ static const Option events_query[] = {
     {0},
 };
 
-static Status reply_monitor(Request *request, unsigned status) {
-    cJSON *reply;
-    TRY(service_get_monitor(request->service, request->path[0], &reply));
-    return reply_json(request, status, reply);
-}
-
 static Status put_monitor(Request *request) {
     bool created;
-    TRY(service_put_monitor(request->service, request->path[0], request->body, &created));
+    SCOPED(json_free) cJSON *reply = NULL;
+    TRY(service_put_monitor(request->service, request->path[0], request->body, &created, &reply));
     if (created)
         TRY(reply_location(request, "/v1/monitors/%s", request->path[0].data));
-    return reply_monitor(request, created ? 201 : 200);
+    return reply_json(request, created ? 201 : 200, json_take(&reply));
 }
 
 static Status get_monitor(Request *request) {
-    return reply_monitor(request, 200);
+    cJSON *reply;
+    TRY(service_get_monitor(request->service, request->path[0], &reply));
+    return reply_json(request, 200, reply);
 }
 
 static Status list_monitors(Request *request) {
@@ -53,6 +50,11 @@ static Status list_events(Request *request) {
                                request->listing);
 }
 
+static Status list_event_documents(Request *request) {
+    return service_list_event_documents(request->service, request->path[0], request->path[1],
+                                        request->listing);
+}
+
 const Route monitors_routes[] = {
     {"GET", "/v1/monitors", list_monitors, ROUTE_LISTS},
     {"PUT", MONITOR, put_monitor, ROUTE_JSON | ROUTE_SLOW},
@@ -61,5 +63,6 @@ const Route monitors_routes[] = {
     {"POST", MONITOR "/refits", post_refit, ROUTE_JSON | ROUTE_WAITS | ROUTE_SLOW},
     {"GET", MONITOR "/events", list_events, ROUTE_LISTS, QUERY(events_query, EventsQuery),
      .version = monitor_version},
+    {"GET", MONITOR "/events/{event}/documents", list_event_documents, ROUTE_LISTS},
     {0},
 };
