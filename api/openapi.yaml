@@ -1030,6 +1030,7 @@ paths:
       summary: Make a monitor, or change its settings
       description: >
         Makes the corpus if need be. A monitor keeps its clusters when its settings change, and cannot change corpus.
+        A monitor that was read may also be sent back whole; its state is then ignored.
       tags: [Monitors]
       parameters:
         - {$ref: "#/components/parameters/Name"}
@@ -1179,6 +1180,43 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/EventPage"}
         "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/webhooks/{id}/deliveries:
+    get:
+      operationId: listDeliveries
+      summary: What a webhook has been sent, newest first
+      description: The last 1,000 are kept.
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/Name"}
+        - {$ref: "#/components/parameters/WebhookId"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200": {$ref: "#/components/responses/DeliveryPage"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/webhooks/{id}/test:
+    post:
+      operationId: testWebhook
+      summary: Send a webhook a test message
+      description: It is tried once. With `wait`, the reply says how that went.
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/Name"}
+        - {$ref: "#/components/parameters/WebhookId"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200":
+          $ref: "#/components/responses/Delivery"
+          description: It has been delivered, or has failed.
+        "202":
+          $ref: "#/components/responses/Delivery"
+          description: It is still pending.
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
   /v1/monitors/{name}/timeline:
@@ -1514,6 +1552,22 @@ paths:
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
+webhooks:
+  event:
+    post:
+      summary: What a monitor's webhook is sent in the format `json`
+      description: >
+        Signed to the Standard Webhooks specification, in the headers `webhook-id`, `webhook-timestamp` and
+        `webhook-signature`.
+      security: []
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/WebhookMessage"}
+      responses:
+        2XX: {description: Delivered.}
+        "410": {description: The webhook is turned off.}
+        default: {description: It is tried again.}
 components:
   securitySchemes:
     key:
@@ -1576,6 +1630,12 @@ components:
       required: true
       description: A corpus's or a monitor's.
       schema: {type: string, pattern: "^[A-Za-z0-9_-][A-Za-z0-9_.-]{0,127}$"}
+    WebhookId:
+      name: id
+      in: path
+      required: true
+      description: As in the monitor's `webhooks`.
+      schema: {type: string}
     DocumentId:
       name: id
       in: path
@@ -2044,6 +2104,21 @@ components:
             allOf: [{$ref: "#/components/schemas/Page"}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Event"}}
+        text/csv: {}
+        application/x-ndjson: {}
+    Delivery:
+      description: The delivery.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Delivery"}
+    DeliveryPage:
+      description: A page.
+      content:
+        application/json:
+          schema:
+            allOf: [{$ref: "#/components/schemas/Page"}]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Delivery"}}
         text/csv: {}
         application/x-ndjson: {}
     RegressionPage:
@@ -2742,6 +2817,7 @@ components:
         window: {type: string, default: 7d}
         clock: {enum: [data, wall], default: data}
         model: {$ref: "#/components/schemas/ModelRequest"}
+        webhooks: {type: array, maxItems: 16, items: {$ref: "#/components/schemas/Webhook"}}
         refit:
           oneOf:
             - {const: manual}
@@ -2809,6 +2885,73 @@ components:
         documents: {type: integer}
         unassigned: {type: integer}
         muted: {type: integer, description: Documents in muted clusters.}
+    Webhook:
+      type: object
+      required: [url]
+      additionalProperties: false
+      properties:
+        id: {type: string, description: Send it back to change a webhook's `url` and keep the rest.}
+        url:
+          type: string
+          description: Replies show `/...` in place of all but its host. Sent back like that, it stays as it was.
+        events:
+          type: array
+          description: The types of event that it takes; by default all.
+          items: {$ref: "#/components/schemas/Event/properties/type"}
+        format: {enum: [json, slack], default: json}
+        secret:
+          type: string
+          description: >
+            `whsec_` and 24 to 64 bytes in base64. If it is left out, a webhook keeps its own, and a new one is
+            given one, which only that reply shows.
+        pending: {type: integer, readOnly: true, description: Events that have yet to be delivered.}
+        skipped: {type: integer, readOnly: true, description: Events not sent because they were over a day old.}
+        failure: {type: [string, "null"], readOnly: true, description: "Why the latest attempt failed, if it did."}
+    Delivery:
+      type: object
+      required: [id, kind, events, state, created_at, attempts, attempted_at, status, failure, due_at]
+      properties:
+        id: {type: string, description: The message's `webhook-id`.}
+        kind: {enum: [event, digest, test]}
+        events: {type: array, items: {type: integer}, description: Their ids.}
+        state: {enum: [pending, delivered, failed]}
+        created_at: {type: string, format: date-time}
+        attempts: {type: integer}
+        attempted_at: {$ref: "#/components/schemas/OptionalTime"}
+        status: {type: [integer, "null"], description: What the receiver answered to the last attempt.}
+        failure: {type: [string, "null"], description: Why that attempt failed.}
+        due_at: {$ref: "#/components/schemas/OptionalTime"}
+    WebhookEvent:
+      allOf: [{$ref: "#/components/schemas/Event"}]
+      description: In a digest, only the first five have `theme` and `examples`.
+      required: [monitor, link]
+      properties:
+        monitor: {type: string}
+        link: {type: string, description: To the dashboard.}
+        theme:
+          oneOf:
+            - {type: "null"}
+            - {$ref: "#/components/schemas/MonitorCluster"}
+        examples:
+          type: array
+          maxItems: 3
+          items: {type: object, required: [id, text]}
+    WebhookMessage:
+      type: object
+      required: [type, timestamp, data]
+      properties:
+        type: {type: string, description: "The event's type, `digest` or `test`."}
+        timestamp: {type: string, format: date-time, description: "The event's `time`, or when a digest or test was made."}
+        data:
+          oneOf:
+            - {$ref: "#/components/schemas/WebhookEvent"}
+            - type: object
+              required: [monitor, link]
+              additionalProperties: false
+              properties:
+                monitor: {type: string}
+                link: {type: string}
+                events: {type: array, items: {$ref: "#/components/schemas/WebhookEvent"}, description: A digest's.}
     MonitorClusterPatch:
       type: object
       additionalProperties: false

@@ -2,8 +2,8 @@
 # A module includes only those before it, and each outside library has one home.
 set -eu
 
-layers="base text linalg encoder sentiment document features metrics cluster describe regression ingest store jobs render service"
-layers="$layers corpus view model monitor dump pull daemon http cli"
+layers="base net text linalg encoder sentiment document features metrics cluster describe regression ingest store jobs render service"
+layers="$layers corpus view model monitor notify dump pull daemon http cli"
 failed=0
 
 forbid() { # PATTERN MODULE WHY
@@ -29,7 +29,10 @@ for module in $layers; do
     [ "$module" = linalg ] || forbid '(cblas|lapacke)\.h' "$module" "only linalg calls BLAS"
     [ "$module" = store ] || forbid 'sqlite3\.h' "$module" "only store speaks SQL"
     [ "$module" = http ] || forbid 'microhttpd\.h' "$module" "only http calls libmicrohttpd"
-    [ "$module" = pull ] || forbid 'curl/' "$module" "only pull downloads"
+    case $module in
+    net | notify | pull) ;;
+    *) forbid '(curl/|kindred/net/client)' "$module" "only notify and pull call other machines" ;;
+    esac
     case $module in
     linalg | text | sentiment | features | metrics | cluster | describe | regression)
         forbid '(cjson|cJSON|yajl)' "$module" "numerical code sees no JSON"

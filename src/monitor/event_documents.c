@@ -2,6 +2,7 @@
 
 #include "kindred/base/numbers.h"
 #include "kindred/corpus/documents.h"
+#include "kindred/view/examples.h"
 #include "monitor_view.h"
 
 enum { EXAMPLES = 3, FETCHED_AT_ONCE = 16 };
@@ -53,7 +54,7 @@ static bool quote(void *context, UNUSED size_t place, const StoredDocument *stor
             return true;
     cJSON *example = json_add_object(quotes->array, NULL);
     json_add_str(example, "id", document->id);
-    json_add_str(example, "text", document->text);
+    example_add_excerpt(example, document->text);
     json_add_time(example, "timestamp", stored_time(stored));
     quotes->text_hashes[quotes->count++] = hash;
     return quotes->count < EXAMPLES;

@@ -72,7 +72,8 @@ static Status read_model(const cJSON *body, const Settings *settings, MonitorSpe
 
 Status monitor_spec_read(const cJSON *body, const Settings *settings, MonitorSpec *spec) {
     Keys keys;
-    TRY(json_read_options(&spec->arena, monitor_keys, CHOICES("model", "refit", "watches"), body, &keys));
+    TRY(json_read_options(&spec->arena, monitor_keys, CHOICES("model", "refit", "watches", "webhooks"), body,
+                          &keys));
     if (!keys.corpus)
         return FAIL_FIELD(STATUS_INVALID, "missing_option", "corpus",
                           "Name the corpus to monitor, as in {\"corpus\": \"mentions\"}.");

@@ -8,7 +8,7 @@
 enum { EXAMPLES_SHOWN = 3, EXAMPLE_CHARACTERS = 1000, EXAMPLE_TERMS = 30, TYPICAL_TRIED = 12 };
 
 /* Dashboards poll clusters, and a text may be megabytes long. */
-static void add_excerpt(cJSON *example, Str text) {
+void example_add_excerpt(cJSON *example, Str text) {
     size_t end = 0;
     for (size_t characters = 0; characters < EXAMPLE_CHARACTERS && end < text.length; characters++)
         U8_FWD_1_UNSAFE(text.data, end);
@@ -36,7 +36,7 @@ static Status add_commonest_terms(Arena *scratch, cJSON *example, const Document
 static Status add_example(Arena *scratch, cJSON *shown, const Document *document, cJSON **example) {
     *example = json_add_object(shown, NULL);
     json_add_str(*example, "id", document->id);
-    add_excerpt(*example, document->text);
+    example_add_excerpt(*example, document->text);
     return document->counts && !document->text.data ? add_commonest_terms(scratch, *example, document)
                                                     : STATUS_OK;
 }

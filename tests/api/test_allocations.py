@@ -15,7 +15,8 @@ import requests
 from support.daemon import Daemon, eventually, ndjson
 from support.data import ROOT
 from support.samples import blobs, themed
-from support.unattended import SANITIZER, by_length, no_jobs_left
+from support.unattended import SANITIZER, by_length, no_jobs_left, sql
+from support.webhooks import Receiver, Spikes
 
 ONE_IN = by_length(60, 1, 1)
 OUT_OF_MEMORY = object()
@@ -154,7 +155,7 @@ def lasting(body):
 
 @pytest.fixture(scope="module")
 def failing(tiny):
-    with FailingDaemon("--encoder", tiny) as daemon:
+    with FailingDaemon("--encoder", tiny, "--webhook-hosts", "127.0.0.1") as daemon:
         daemon.read("/healthz")  # it has finished starting
         assert "cannot be preloaded" not in daemon.log.read_text()
         daemon.arm(1)
@@ -320,3 +321,24 @@ def test_a_monitor(failing, name, encoder):
     for read in ("/clusters", "/clusters?q=gate&where.stars=1", "/events", "/timeline", "/assignments"):
         failing.in_turn("GET", MONITOR + read)
     failing.in_turn("PATCH", f"{MONITOR}/clusters/0", json={"label": "mine"})
+
+
+@pytest.mark.parametrize("form", ["json", "slack"])
+def test_webhooks(failing, name, form):
+    """Whatever fails, a receiver gets only whole messages, and gets every event."""
+    with Receiver() as receiver:
+        spikes = Spikes(failing, name, {"url": receiver.url, "format": form, "secret": receiver.secret})
+        failing.in_turn("PUT", spikes.path, lambda made: made["webhooks"], json=spikes.settings)
+        failed = True
+        while failed:
+            _, failed = failing.attempt("POST", f"{spikes.webhook}/test?wait=60")
+        for _ in range(by_length(2, 12, 12)):
+            spikes.next()
+            failing.arm(ONE_IN)
+            eventually(lambda: sql(failing, "SELECT * FROM webhook_queue") == [])
+            eventually(lambda: sql(failing, "SELECT * FROM webhook_deliveries WHERE state = 0") == [])
+            failing.arm(0)
+        failing.in_turn("GET", f"{spikes.webhook}/deliveries")
+        sent = {item["id"] for item in spikes.deliveries() if item["events"]}
+        assert sent and sent <= {call.id for call in receiver.calls if receiver.verified(call)}
+        failing.delete(spikes.path)

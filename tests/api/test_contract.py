@@ -17,6 +17,7 @@ from support.daemon import Daemon
 from support.data import ROOT
 from support.samples import themed
 from support.unattended import LENGTH, by_length
+from support.webhooks import Receiver
 
 OPERATIONS = [
     (method.upper(), path)
@@ -65,7 +66,8 @@ class Stocked(Daemon):
         self.delete("/v1/corpora/real")
         self.upload("real", themed(60))
         self.upload("spare", themed(3))
-        self.call("PUT", "/v1/monitors/real", json={"corpus": "real", "refit": "manual"})
+        settings = {"corpus": "real", "refit": "manual", "webhooks": [{"url": self.receiver.url}]}
+        (self.webhook,) = self.call("PUT", "/v1/monitors/real", json=settings)["webhooks"]
         self.run_job("/v1/monitors/real/refits", None)
         job = self.run_job("/v1/corpora/real/models", {"algorithm": "agglomerative", "k": 4})
         regression = self.run_job(f"/v1/models/{job['model']}/regressions", {"target": "stars"})
@@ -82,7 +84,7 @@ class Stocked(Daemon):
             "name": "kmeans" if path.startswith("/v1/algorithms") else "real",
             "c": "1",
             "file": "app.js",
-            "id": self.ids.get([*path.split("/"), ""][2]),
+            "id": self.webhook["id"] if "/webhooks/" in path else self.ids.get([*path.split("/"), ""][2]),
         }
 
     def make_real(self, case, turn):
@@ -97,6 +99,11 @@ class Stocked(Daemon):
         if choice > 1:
             names = {**FITTING, "against": self.ids["models"], "vectorization": self.ids["vectorizations"]}
             case.query, case.body = fitted(case.query, names), fitted(case.body, names)
+        # No generated URL is ever called.
+        with contextlib.suppress(KeyError, TypeError):
+            for webhook in case.body["webhooks"]:
+                with contextlib.suppress(TypeError):
+                    webhook["url"] = self.receiver.url
         if turn == 0:
             for part, value in NEEDED.get((case.method, case.path), {}).items():
                 setattr(case, part, value)
@@ -113,7 +120,9 @@ def fitted(value, names):
 
 @pytest.fixture(scope="module")
 def stocked(tiny):
-    with Stocked("--max-job-seconds", 2, "--threads", 1, "--encoder", tiny, checked=False) as daemon:
+    flags = ["--max-job-seconds", 2, "--threads", 1, "--encoder", tiny]
+    with Receiver() as receiver, Stocked(*flags, *receiver.allowed, checked=False) as daemon:
+        daemon.receiver = receiver
         daemon.stock()
         daemon.schema = schemathesis.openapi.from_dict(daemon.read("/openapi.json"))
         daemon.statuses = collections.Counter()

@@ -3,6 +3,9 @@
 
 #include "kindred/view/view.h"
 
+/* Adds the start of `text`, and `truncated` if there is more. */
+void example_add_excerpt(cJSON *example, Str text);
+
 /* A document that is gone has an absent id. */
 typedef Status (*DocumentFinder)(void *context, Str id, Arena *arena, Document *found);
 

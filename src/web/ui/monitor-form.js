@@ -48,8 +48,8 @@ export function createMonitor(corpus) {
  * @returns {Promise<boolean>} Whether it was saved.
  */
 export function editMonitor(monitor) {
-  const { name, corpus, model, refit } = monitor;
+  const { name, corpus, model, refit, webhooks } = monitor;
   const { fields, read } = windowFields(monitor);
-  const submit = () => send("PUT", path`/v1/monitors/${name}`, { corpus, model, refit, ...read() });
+  const submit = () => send("PUT", path`/v1/monitors/${name}`, { corpus, model, refit, webhooks, ...read() });
   return ask({ title: "Monitor settings", verb: "Save", submit }, fields);
 }
