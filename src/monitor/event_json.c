@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-const char *const event_type_names[] = {"emerged", "spike", "merged", "split", "faded", "watch", "negative", NULL};
+const char *const event_type_names[] = {"emerged", "spike", "merged",   "split",
+                                        "faded",   "watch", "negative", NULL};
 
 cJSON *event_json(const MonitorEvent *event, const Str *labels) {
     bool of_watch = event->type == EVENT_WATCH;
@@ -19,7 +20,8 @@ cJSON *event_json(const MonitorEvent *event, const Str *labels) {
         json_add_integer(related, NULL, event->related);
     json_add_time(object, "time", event->time);
     json_add_integer(object, "count", (int64_t)event->count);
-    json_add_number(object, "expected", event->period && !of_watch ? round(100 * event->expected) / 100 : NAN);
+    json_add_number(object, "expected",
+                    event->period && !of_watch ? round(100 * event->expected) / 100 : NAN);
     json_add_str(object, "period", event->period ? duration_format(event->period, period) : (Str){0});
     json_add_time(object, "detected_at", event->detected_at);
     json_add_str(object, "watch", of_watch ? label_str(&event->watch) : (Str){0});

@@ -34,10 +34,10 @@ typedef struct Monitor {
     /* These need only `work`. */
     bool deleted;
     bool broken;          /* memory ran out in the middle of a change, so it must be loaded again */
+    bool reshaped;        /* there has been a refit since it was searched for spikes */
     uint64_t corpus_seen; /* corpora_version() before it last caught up */
     int64_t unscanned;    /* the earliest time that has changed since it was searched for spikes */
     int64_t scanned_to;   /* `as_of` at that search */
-    bool reshaped;        /* there has been a refit since */
     int64_t
         comparable_from; /* documents before this time may have been assigned to clusters of other shapes */
     size_t misfits;      /* documents since the last refit that fit no cluster */

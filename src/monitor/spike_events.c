@@ -11,7 +11,7 @@ enum { MINUTE = 60000, HOUR = 60 * MINUTE, CALM_UNITS = 6, HISTORY_UNITS = 1000,
 
 static const int64_t period_sixtieths[] = {5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 360, 480, 720, 960};
 
-enum { LEAST_SPIKE = 8, LEAST_PAST_PERIODS = 2 };
+enum { LEAST_SPIKE = 6, LEAST_PAST_PERIODS = 2 };
 
 typedef struct {
     double ratio, surprise;
@@ -87,9 +87,11 @@ static double test_periods(ClusterScan *scan, size_t place, Bar bar, MonitorEven
     return best;
 }
 
+/* A muted cluster's spike is only remembered, so that unmuting does not raise it. */
 static void close_episode(ClusterScan *scan) {
+    bool muted = monitor_clusters(scan->monitor)[scan->id].muted;
     if (scan->confirmed)
-        BUFFER_PUSH(&scan->update->events, MonitorEvent, scan->onset);
+        BUFFER_PUSH(muted ? &scan->update->spike_periods : &scan->update->events, MonitorEvent, scan->onset);
     scan->confirmed = false;
     scan->onset.period = 0;
 }
@@ -105,7 +107,7 @@ static void join_reported(ClusterScan *scan, TimeSpan reported) {
 static void judge(ClusterScan *scan, size_t place, int64_t time) {
     const Monitor *monitor = scan->monitor;
     bool excited = time < scan->excited_until;
-    MonitorEvent event;
+    MonitorEvent event = {0};
     double surprise = test_periods(scan, place, excited ? TO_GO_ON : TO_BEGIN, &event);
     if (!surprise)
         return;
@@ -169,7 +171,7 @@ static Status find_spikes(const Monitor *monitor, MonitorUpdate *update) {
     TRY(list_episodes(monitor, looks_back, from, &episodes));
     for (int32_t id = 0; id < (int32_t)monitor_cluster_count(monitor); id++) {
         const MonitorCluster *cluster = &monitor_clusters(monitor)[id];
-        if (cluster->state != CLUSTER_LIVE || cluster->muted)
+        if (cluster->state != CLUSTER_LIVE)
             continue;
         int64_t until = scan_cluster(monitor, id, from, &episodes, update);
         if (!update->clusters.length &&

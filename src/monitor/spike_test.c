@@ -10,6 +10,9 @@ static const double FORECAST_DOCUMENTS = 20;
  * the forecast adds no more than this to the surprise of the cluster's share. */
 static const double MOST_FORECAST_SURPRISE = 3;
 
+/* A stream that is busier than this gives chance more tries, though they overlap. */
+static const double QUIET_DOCUMENTS_AN_HOUR = 25, HOUR = 3600000;
+
 /* Jeffreys' prior, added to counts. */
 static const double HALF = 0.5;
 
@@ -37,7 +40,8 @@ SpikeTest spike_test(const TimeIndex *by_time, int32_t cluster, int64_t since, i
     double by_volume = odds * (others + FORECAST_DOCUMENTS) / (1 + FORECAST_DOCUMENTS / forecast);
     double expected = fmax(by_volume, before * length_of(period) / length_of(past));
     double by_share = surprise_of((double)count, odds * (others + HALF), before, others + HALF);
+    double by_forecast = surprise_of((double)count, expected, before, others + FORECAST_DOCUMENTS);
+    double busyness = (double)series_count(all, past) * HOUR / length_of(past) / QUIET_DOCUMENTS_AN_HOUR;
     return (SpikeTest){count, expected,
-                       fmin(surprise_of((double)count, expected, before, others + FORECAST_DOCUMENTS),
-                            by_share + MOST_FORECAST_SURPRISE)};
+                       fmin(by_forecast, by_share + MOST_FORECAST_SURPRISE) - log(fmax(1, busyness)) / 2};
 }

@@ -10,7 +10,7 @@ int64_t series_frontier(const Series *series, int64_t window, int64_t now);
 typedef struct {
     size_t count;
     double expected;
-    double surprise; /* a log likelihood ratio against chance; 0 for no more than expected */
+    double surprise; /* a log likelihood ratio against chance, less an allowance for a busy stream */
 } SpikeTest;
 
 /* Judges a cluster's count in `period` by its count from `since` until then. It must beat both its own rate

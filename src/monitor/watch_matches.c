@@ -63,9 +63,10 @@ static Status encode_text(Service *service, Watch *watch) {
                                   (TextBatch){.texts = texts, .count = COUNT_OF(texts)}, state->vector));
     if (!text_vector_scale(state->vector, dimensions))
         return FAIL_FIELD(STATUS_INVALID, "invalid_search", "text", "There are no words to search by.");
-    float usual = 0, count = (float)COUNT_OF(unrelated);
+    size_t count = COUNT_OF(unrelated);
+    float usual = 0;
     for (size_t i = 1; i < COUNT_OF(texts); i++)
-        usual += fmaxf(0, score_of(state, state->vector + i * dimensions)) / count;
+        usual += fmaxf(0, score_of(state, state->vector + i * dimensions)) / (float)count;
     state->least_score = isnan(watch->min_score) ? usual + NEAR * (1 - usual) : (float)watch->min_score;
     return STATUS_OK;
 }
@@ -144,7 +145,7 @@ static Status score_texts(const Snapshot *at, const WatchState *state, Passed *p
     TRY(text_vectors_obtain_bytes(&run, at->service, state->encoder, batch, vectors));
     for (size_t i = 0; i < batch.count; i++)
         BUFFER_ITEMS(&passed->entries, MonitorEntry)
-        [i].score = score_of(state, vectors + i * state->encoder->dimensions);
+    [i].score = score_of(state, vectors + i * state->encoder->dimensions);
     return STATUS_OK;
 }
 

@@ -23,7 +23,8 @@ static const char *const inserts[] = {
         KEY("reason") LAST("weights"),
     [DUMP_TERMS] = "INSERT INTO terms VALUES (?4, ?5, ?6, ?2, " KEY("term") KEY("stem") LAST("weight"),
     [DUMP_EVENTS] = "INSERT INTO events VALUES (?5, " KEY("id") KEY("type") KEY("cluster") KEY("label")
-        KEY("$.related[0]") KEY("time") KEY("count") KEY("expected") KEY("period") KEY("detected_at") LAST("watch"),
+        KEY("$.related[0]") KEY("time") KEY("count") KEY("expected") KEY("period") KEY("detected_at")
+            LAST("watch"),
 };
 
 Status dump_file_create(const char *path, Transaction **file) {

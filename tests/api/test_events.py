@@ -28,7 +28,9 @@ def test_a_spike_has_the_same_time_for_any_batch_size_and_says_when_it_was_detec
     found = []
     for size in (1, 7, 1000):
         stream, monitor = usual(daemon, f"{name}-{size}")
-        later = in_order(stream.take(30, start=SURGE, length=3 * HOUR), stream.take(40, ["delay"], SURGE + 1, HOUR))
+        later = in_order(
+            stream.take(30, start=SURGE, length=3 * HOUR), stream.take(40, ["delay"], SURGE + 1, HOUR)
+        )
         batches = replay.in_batches(later, size)
         for batch in batches:
             daemon.upload(f"{name}-{size}", batch)
@@ -46,16 +48,26 @@ def test_a_burst_and_a_slow_swell_are_each_one_spike_with_its_documents(daemon, 
     stream, monitor = usual(daemon, name)
     daemon.upload(name, stream.take(240, start=SURGE) + stream.take(count, ["delay"], SURGE + HOUR, length))
     (event,) = spikes(daemon, monitor)
-    end, period = milliseconds(event["time"]), int(event["period"][:-1]) * {"m": MINUTE, "h": HOUR}[event["period"][-1]]
-    behind = {id for id, d in stream.sent.items() if d["label"] == "delay" and end - period < d["timestamp"] <= end}
-    assert {item["id"] for item in daemon.items(f"{monitor}/events/{event['id']}/documents", limit=5)} == behind
+    end, period = (
+        milliseconds(event["time"]),
+        int(event["period"][:-1]) * {"m": MINUTE, "h": HOUR}[event["period"][-1]],
+    )
+    behind = {
+        id for id, d in stream.sent.items() if d["label"] == "delay" and end - period < d["timestamp"] <= end
+    }
+    assert {
+        item["id"] for item in daemon.items(f"{monitor}/events/{event['id']}/documents", limit=5)
+    } == behind
     assert event["count"] == len(behind) > 2.5 * event["expected"]
 
 
 def test_a_theme_spikes_again_after_a_calm_and_no_refit_repeats_either(daemon, name):
     stream, monitor = usual(daemon, name)
     for start in (SURGE, SURGE + 12 * HOUR):
-        daemon.upload(name, stream.take(120, start=start, length=12 * HOUR) + stream.take(90, ["delay"], start, 2 * HOUR))
+        daemon.upload(
+            name,
+            stream.take(120, start=start, length=12 * HOUR) + stream.take(90, ["delay"], start, 2 * HOUR),
+        )
     before = spikes(daemon, monitor)
     assert [(milliseconds(event["time"]) - SURGE) // HOUR for event in before] == [0, 12]
     replay.feed(daemon, monitor, stream.take(240, start=SURGE + DAY))
@@ -70,6 +82,16 @@ def test_a_surge_that_arrives_late_is_raised_with_its_own_time(daemon, name):
     assert event["detected_at"] == daemon.read(monitor)["as_of"]
 
 
+def test_a_spike_while_muted_is_not_raised_afterwards(daemon, name):
+    stream, monitor = usual(daemon, name)
+    cluster = f"{monitor}/clusters/{stream.ids(daemon, monitor)['delay']}"
+    daemon.call("PATCH", cluster, json={"muted": True})
+    daemon.upload(name, stream.take(240, start=SURGE) + stream.take(60, ["delay"], SURGE, HOUR))
+    daemon.call("PATCH", cluster, json={"muted": False})
+    daemon.run_job(f"{monitor}/refits", {})
+    assert spikes(daemon, monitor) == []
+
+
 def redraw(daemon, name, k):
     daemon.run_job(replay.start(daemon, name, model={"algorithm": "kmeans", "k": k}) + "/refits", {})
 
@@ -82,7 +104,8 @@ def test_redrawn_themes_raise_only_the_surge_that_was_not_reported(daemon, name,
 
     def take(*arguments):
         return [
-            {**d, "text": d["text"] + " late again today" * (d["label"] != "baggage")} for d in stream.take(*arguments)
+            {**d, "text": d["text"] + " late again today" * (d["label"] != "baggage")}
+            for d in stream.take(*arguments)
         ]
 
     replay.feed(daemon, monitor, take(2400, themes, START, 2 * DAY))

@@ -11,7 +11,10 @@ FIRE = {"name": "fire", "filter": {"q": "smoke OR fire"}, "at_least": 3, "within
 
 
 def at(*minutes, text="smoke in the cabin"):
-    return [{"id": f"{text[:5]}{minute}", "text": text, "timestamp": START + minute * MINUTE} for minute in minutes]
+    return [
+        {"id": f"{text[:5]}{minute}", "text": text, "timestamp": START + minute * MINUTE}
+        for minute in minutes
+    ]
 
 
 def raised(daemon, monitor):
@@ -59,7 +62,12 @@ def test_episodes_are_the_same_for_any_batches(daemon, name, seed):
 
 def test_late_repeated_and_edited_documents_raise_an_episode_once(daemon, name):
     monitor = replay.start(daemon, name, watches=[FIRE])
-    for documents in (at(20, 30, 40), at(0, 10), at(20, 30, 40), at(0, 10, 20, 30, 40, text="smoke and fire")):
+    for documents in (
+        at(20, 30, 40),
+        at(0, 10),
+        at(20, 30, 40),
+        at(0, 10, 20, 30, 40, text="smoke and fire"),
+    ):
         daemon.upload(name, documents)
     assert raised(daemon, monitor) == [40]
     daemon.upload(name, at(500, 510, 520, text="fine flight"))
@@ -88,7 +96,12 @@ def test_a_new_watch_looks_over_the_window_and_a_kept_one_does_not_repeat(daemon
 def test_counts_and_episodes_last_through_kills():
     with Daemon() as daemon:
         monitor = replay.start(daemon, "m", watches=[FIRE])
-        for minutes, expected in (((0, 10), []), ((20,), [20]), ((30, 50, 80), [20]), ((300, 301, 302), [20, 302])):
+        for minutes, expected in (
+            ((0, 10), []),
+            ((20,), [20]),
+            ((30, 50, 80), [20]),
+            ((300, 301, 302), [20, 302]),
+        ):
             daemon.upload("m", at(*minutes))
             daemon.kill()
             daemon.start()

@@ -3,6 +3,7 @@
 Most of the time goes in waiting for monitors to be idle, so several are replayed at once."""
 
 import collections
+import functools
 import random
 import re
 import time
@@ -17,26 +18,43 @@ from bench.harness import report
 MENTIONS, IN_TIME, AT_ONCE, APART = 40, 20, 4, 13 * HOUR
 ALARMS = ("emerged", "split", "spike")
 STREAMS = {"United": "United", "all airlines": ""}
-REASONS = ("Customer Service Issue", "Late Flight", "Cancelled Flight", "Lost Luggage", "Flight Booking Problems")
+REASONS = (
+    "Customer Service Issue",
+    "Late Flight",
+    "Cancelled Flight",
+    "Lost Luggage",
+    "Flight Booking Problems",
+)
 WORDS = ("on hold", "seats?", "gate", "refund|voucher", "thanks?", "weather", "email|dm")
 SOUTHWEST_SPIKE = milliseconds("2015-02-21T15:17:00Z")
 
 
 def tweets(airline=""):
     unique = {tweet["id"]: tweet for tweet in data.documents("airline_tweets")}.values()
-    chosen = [{**t, "timestamp": milliseconds(t["timestamp"])} for t in unique if t["airline"].startswith(airline)]
+    chosen = [
+        {**t, "timestamp": milliseconds(t["timestamp"])} for t in unique if t["airline"].startswith(airline)
+    ]
     return sorted(chosen, key=lambda tweet: tweet["timestamp"])
 
 
 def daemons():
     for way in ("by words", "by meaning"):
-        with Daemon("--encoder", encoders.pulled() if way == "by meaning" else "none", checked=False) as daemon:
+        with Daemon(
+            "--encoder", encoders.pulled() if way == "by meaning" else "none", checked=False
+        ) as daemon:
             yield way, daemon
 
 
-def at_once(work, cases):
-    with ThreadPoolExecutor() as pool:
-        return list(pool.map(lambda case: work(*case), cases))
+def on_each_stream(work, seeds):
+    """A title, and the outcome of `work(daemon, airline, seed)` for each seed."""
+    for way, daemon in daemons():
+        with ThreadPoolExecutor(len(STREAMS) * seeds) as pool:
+            runs = {
+                stream: [pool.submit(work, daemon, airline, seed) for seed in range(seeds)]
+                for stream, airline in STREAMS.items()
+            }
+        for stream, futures in runs.items():
+            yield f"{stream}, {way}", [future.result() for future in futures]
 
 
 class Replay:
@@ -71,8 +89,8 @@ class Replay:
         return collections.Counter(assigned.get(mention["id"]) for mention in mentions)
 
     def inject(self, texts, start):
-        """Whether it is raised in time, on a cluster that holds a quarter of the mentions so far, and the share
-        of them that its main cluster holds in the end."""
+        """Whether it is raised in time, on a cluster that holds a quarter of the mentions so far, and the
+        share of them that its main cluster holds in the end."""
         mentions = [
             {"id": f"{start}-{place}", "text": text, "timestamp": start + place * HOUR // MENTIONS}
             for place, text in enumerate(texts)
@@ -107,7 +125,7 @@ def new_subjects(pick):
     return pick.sample(subjects, len(subjects))
 
 
-def trials(daemon, airline, subjects_of, seed):
+def trials(subjects_of, daemon, airline, seed):
     pick = random.Random(seed)
     subjects = subjects_of(pick)
     taken = {mention["id"] for subject in subjects for mention in subject}
@@ -120,14 +138,14 @@ def trials(daemon, airline, subjects_of, seed):
 
 
 def report_surges(kind, subjects_of, seeds):
-    for way, daemon in daemons():
-        for stream, airline in STREAMS.items():
-            runs = at_once(trials, [(daemon, airline, subjects_of, seed) for seed in range(seeds)])
-            outcomes = [outcome for run in runs for outcome in run]
-            what = f"{stream}, {way}: {kind} raised by the 20th mention, of {len(outcomes)}"
-            report(what, sum(raised for raised, _ in outcomes) / len(outcomes), at_least=0.9)
-            if whole := [raised for raised, share in outcomes if share >= 0.6]:
-                report(f"  of the {len(whole)} with 60% of their mentions in one cluster", sum(whole) / len(whole))
+    for title, runs in on_each_stream(functools.partial(trials, subjects_of), seeds):
+        outcomes = [outcome for run in runs for outcome in run]
+        what = f"{title}: {kind} raised by the 20th mention, of {len(outcomes)}"
+        report(what, sum(raised for raised, _ in outcomes) / len(outcomes), at_least=0.9)
+        if whole := [raised for raised, share in outcomes if share >= 0.6]:
+            report(
+                f"  of the {len(whole)} with 60% of their mentions in one cluster", sum(whole) / len(whole)
+            )
 
 
 def bench_old_subjects():
@@ -142,16 +160,16 @@ def shuffled_alarms(daemon, airline, seed):
     stream = tweets(airline)
     texts = random.Random(seed).sample(stream, len(stream))
     shuffled = [{**text, "timestamp": tweet["timestamp"]} for text, tweet in zip(texts, stream, strict=True)]
-    return Replay(daemon, shuffled).run(12 * HOUR), (stream[-1]["timestamp"] - stream[0]["timestamp"]) / (7 * DAY)
+    return Replay(daemon, shuffled).run(12 * HOUR), (stream[-1]["timestamp"] - stream[0]["timestamp"]) / (
+        7 * DAY
+    )
 
 
 def bench_false_alarms():
-    for way, daemon in daemons():
-        for stream, airline in STREAMS.items():
-            runs = at_once(shuffled_alarms, [(daemon, airline, seed) for seed in range(3)])
-            types = collections.Counter(event["type"] for alarms, _ in runs for event in alarms)
-            rate = types.total() / sum(weeks for _, weeks in runs)
-            report(f"{stream}, {way}, shuffled: alarms a week, {dict(types)}", rate, at_most=1)
+    for title, runs in on_each_stream(shuffled_alarms, seeds=3):
+        types = collections.Counter(event["type"] for alarms, _ in runs for event in alarms)
+        rate = types.total() / sum(weeks for _, weeks in runs)
+        report(f"{title}, shuffled: alarms a week, {dict(types)}", rate, at_most=1)
 
 
 def bench_southwest_spike():
@@ -161,7 +179,8 @@ def bench_southwest_spike():
         delays = [
             (milliseconds(event["detected_at"]) - SOUTHWEST_SPIKE) / 60_000
             for event in Replay(daemon, stream).run(HOUR)
-            if "cancel" in event["label"].lower() and milliseconds(event["time"]) > SOUTHWEST_SPIKE - 12 * HOUR
+            if "cancel" in event["label"].lower()
+            and milliseconds(event["time"]) > SOUTHWEST_SPIKE - 12 * HOUR
         ]
         what = f"{way}: minutes after 15:17 on 21 February that cancellations are raised"
         report(what, min(delays, default=float("inf")), at_most=60)
