@@ -57,6 +57,14 @@ def on_each_stream(work, seeds):
             yield f"{stream}, {way}", [future.result() for future in futures]
 
 
+def rest_left(monitor):
+    """In seconds. After a refit, a monitor rests for twice as long as that took."""
+    if "timings" not in monitor:
+        return 0
+    ended = milliseconds(monitor["refitted_at"]) / 1000
+    return max(0, ended + 2 * sum(monitor["timings"].values()) - time.time())
+
+
 class Replay:
     def __init__(self, daemon, stream):
         self.daemon, self.name = daemon, f"m{random.getrandbits(48)}"
@@ -74,7 +82,7 @@ class Replay:
         before = None
         while (now := self.daemon.read(self.path))["refitting"] or now["refits"] != before:
             before = None if now["refitting"] else now["refits"]
-            time.sleep(0.1 if now["refitting"] else 0.25 + 2 * sum(now.get("timings", {}).values()))
+            time.sleep(0.1 if now["refitting"] else 0.25 + rest_left(now))
 
     def run(self, step):
         while self.waiting:
