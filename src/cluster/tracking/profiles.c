@@ -15,14 +15,15 @@ static const float LEAST_INNER = 0.02F;
 Status profiles_create(Arena *arena, const Partition *partition, int32_t *labels, size_t k, Profiles *profiles) {
     TRY(incremental_create(arena, &partition->points, k, labels, &profiles->sums));
     TRY(ALLOC(arena, profiles->sizes, k));
-    TRY(COPY(arena, profiles->inner, profiles->sums.squares, k));
+    TRY(ALLOC(arena, profiles->inner, k));
     for (size_t row = 0; row < partition->rows; row++)
         if (labels[row] >= 0) {
             profiles->sizes[labels[row]]++;
-            profiles->inner[labels[row]] -= profiles->sums.point_squares[row];
+            profiles->inner[labels[row]] -= row_squared_norm(&partition->points, row);
         }
     for (size_t group = 0; group < k; group++) {
         float size = (float)profiles->sizes[group];
+ profiles->inner[group] += profiles->sums.lengths[group] * profiles->sums.lengths[group];
         profiles->inner[group] = size > 1 ? fmaxf(profiles->inner[group] / (size * (size - 1)), LEAST_INNER) : 1;
     }
     return STATUS_OK;
@@ -45,8 +46,8 @@ static Status search_chunk(void *context, Chunk chunk) {
         search->nearest[row] = CLUSTER_NONE;
         search->fits[row] = 0;
         for (int32_t group = 0; group < (int32_t)sums->k; group++) {
-            float own = group == sums->labels[row] ? sums->point_squares[row] : 0;
-            float square = sums->squares[group] - (own > 0 ? 2 * dots[group] - own : 0);
+            float own = group == sums->labels[row] ? row_squared_norm(sums->points, row) : 0;
+            float square = sums->lengths[group] * sums->lengths[group] - (own > 0 ? 2 * dots[group] - own : 0);
             if (square > 1e-3F && dots[group] - own > search->fits[row] * sqrtf(square)) {
                 search->nearest[row] = group;
                 search->fits[row] = (dots[group] - own) / sqrtf(square);

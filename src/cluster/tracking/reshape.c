@@ -60,45 +60,65 @@ static float second_choice_loss(const float *cosines, size_t k, size_t own) {
     return cosines[own] - second;
 }
 
+/* The rows and groups that are not held, numbered for k-means. */
+typedef struct {
+    size_t count, k;
+    uint32_t *rows;  /* [count] */
+    int32_t *labels; /* [count] */
+    int32_t *groups; /* [k] */
+    Matrix points;
+} FreeRows;
+
+static Status list_free_rows(Arena *arena, const Partition *partition, FreeRows *free_rows) {
+    int32_t *numbers;
+    *free_rows = (FreeRows){0};
+    TRY(ALLOC(arena, free_rows->rows, partition->rows));
+    TRY(ALLOC(arena, free_rows->labels, partition->rows));
+    TRY(ALLOC(arena, free_rows->groups, partition->k));
+    TRY(ALLOC(arena, numbers, partition->k));
+    for (uint32_t row = 0; row < partition->rows; row++) {
+        int32_t group = partition->labels[row];
+        if (group >= 0 && partition->groups[group].held)
+            continue;
+        if (group >= 0 && !numbers[group]) {
+            free_rows->groups[free_rows->k] = group;
+            numbers[group] = (int32_t)++free_rows->k;
+        }
+        free_rows->labels[free_rows->count] = group >= 0 ? numbers[group] - 1 : CLUSTER_NONE;
+        free_rows->rows[free_rows->count++] = row;
+    }
+    return matrix_select(arena, &partition->space.embedding.points, free_rows->rows, free_rows->count, &free_rows->points);
+}
+
 /* Runs k-means, which places the rows that have no group. */
 static Status converge(Arena *arena, Partition *partition, Standing *standing) {
     SCOPED(arena_free) Arena scratch = {0};
-    size_t rows = partition->rows, k = 0;
-    int32_t *labels, *numbers, *groups;
+    FreeRows moving;
+    IncrementalKmeans kmeans;
+    Matrix cosines;
+    int32_t *before;
     *standing = (Standing){0};
     TRY(ALLOC(arena, standing->sizes, partition->capacity));
     TRY(ALLOC(arena, standing->losses, partition->capacity));
-    TRY(ALLOC(arena, standing->fits, rows));
-    TRY(ALLOC(&scratch, labels, rows));
-    TRY(ALLOC(&scratch, numbers, partition->k));
-    TRY(ALLOC(&scratch, groups, partition->k));
-    for (size_t row = 0; row < rows; row++) {
-        int32_t group = partition->labels[row];
-        bool takes_part = group >= 0 && !partition->groups[group].held;
-        if (takes_part && !numbers[group]) {
-            groups[k] = group;
-            numbers[group] = (int32_t)++k;
-            standing->count += !is_kept_whole(&partition->groups[group]);
-        }
-        labels[row] = takes_part ? numbers[group] - 1 : CLUSTER_NONE;
-    }
-    if (!k)
+    TRY(ALLOC(arena, standing->fits, partition->rows));
+    TRY(list_free_rows(&scratch, partition, &moving));
+    if (!moving.k)
         return STATUS_OK;
-    IncrementalKmeans kmeans;
-    Matrix cosines;
-    TRY(incremental_create(&scratch, &partition->space.embedding.points, k, labels, &kmeans));
-    for (size_t row = 0; row < rows; row++)
-        kmeans.rests[row] = is_movable(partition, row) ? 0 : UINT8_MAX;
+    TRY(COPY(&scratch, before, moving.labels, moving.count));
+    TRY(incremental_create(&scratch, &moving.points, moving.k, moving.labels, &kmeans));
     TRY(incremental_converge(partition->run, &kmeans, (size_t)TUNE("PASSES", PASSES)));
+    for (size_t i = 0; i < moving.count; i++)
+        moving.labels[i] = is_fixed(partition, moving.rows[i]) ? before[i] : moving.labels[i];
+    TRY(incremental_create(&scratch, &moving.points, moving.k, moving.labels, &kmeans));
     TRY(measure_cosines(partition->run, &scratch, &kmeans, &cosines));
-    standing->objective = incremental_objective(&kmeans) * (double)rows;
-    for (size_t row = 0; row < rows; row++)
-        if (labels[row] >= 0) {
-            int32_t group = partition->labels[row] = groups[labels[row]];
-            standing->sizes[group]++;
-            standing->losses[group] += second_choice_loss(matrix_row(&cosines, row), k, (size_t)labels[row]);
-            standing->fits[row] = matrix_row(&cosines, row)[labels[row]];
-        }
+    standing->objective = incremental_objective(&kmeans) * (double)moving.count;
+    for (size_t i = 0; i < moving.count; i++) {
+        size_t label = (size_t)moving.labels[i];
+        int32_t group = partition->labels[moving.rows[i]] = moving.groups[label];
+        standing->count += !standing->sizes[group]++ && !is_kept_whole(&partition->groups[group]);
+        standing->losses[group] += second_choice_loss(matrix_row(&cosines, i), moving.k, label);
+        standing->fits[moving.rows[i]] = matrix_row(&cosines, i)[label];
+    }
     return STATUS_OK;
 }
 
@@ -290,13 +310,6 @@ Status reshape(Partition *partition, double *usual_k) {
             TRY(drop_group(&scratch, partition, &standing, &stepped));
         if (!stepped)
             TRY(swap_groups(&scratch, &reshaping, &standing, &stepped));
-    }
-    if (TUNE("EM", 0) > 0 && partition->space.embedding.terms.columns) {
-        int32_t *labels;
-        TRY(COPY(&scratch, labels, partition->labels, partition->rows));
-        for (size_t row = 0; row < partition->rows; row++) if (labels[row] < 0) labels[row] = 0;
-        TRY(multinomial_refine(partition->run, &partition->space.embedding, partition->k, labels));
-        for (size_t row = 0; row < partition->rows; row++) if (is_movable(partition, row) && standing.sizes[labels[row]]) partition->labels[row] = labels[row];
     }
     return STATUS_OK;
 }
