@@ -1182,6 +1182,24 @@ paths:
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/events/{event}/documents:
+    get:
+      operationId: listMonitorEventDocuments
+      summary: The documents behind an event
+      description: Up to 1,000 of those that it counted, less any deleted since, the most telling first.
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/Name"}
+        - {name: event, in: path, required: true, schema: {type: integer}}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200": {$ref: "#/components/responses/DocumentPage"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
   /v1/monitors/{name}/webhooks/{id}/deliveries:
     get:
       operationId: listDeliveries
@@ -2809,6 +2827,19 @@ components:
     OptionalTime:
       type: [string, "null"]
       format: date-time
+    Watch:
+      type: object
+      description: A saved search. It has a `filter`, a `text` or both.
+      required: [name]
+      additionalProperties: false
+      properties:
+        name: {type: string, minLength: 1, description: At most 200 bytes.}
+        filter: {$ref: "#/components/schemas/Filter"}
+        text: {type: string, description: To search for by meaning.}
+        encoder: {type: string, description: "By default, the loaded one that suits `text`."}
+        min_score: {type: number, minimum: -1, maximum: 1, description: "The least `score`, as a search gives it. The default depends on the encoder."}
+        at_least: {type: integer, minimum: 1, maximum: 1000, default: 1}
+        within: {type: string, default: 1h}
     MonitorKeys:
       type: object
       required: [corpus]
@@ -2816,6 +2847,7 @@ components:
         corpus: {type: string}
         window: {type: string, default: 7d}
         clock: {enum: [data, wall], default: data}
+        watches: {type: array, maxItems: 100, items: {$ref: "#/components/schemas/Watch"}}
         model: {$ref: "#/components/schemas/ModelRequest"}
         webhooks: {type: array, maxItems: 16, items: {$ref: "#/components/schemas/Webhook"}}
         refit:
@@ -2966,20 +2998,22 @@ components:
         into: {type: integer, minimum: 0}
     Event:
       type: object
-      required: [id, type, cluster, label, related, time, count, expected, period]
+      required: [id, type, cluster, label, related, time, count, expected, period, detected_at, watch]
       properties:
         id: {type: integer}
-        type: {enum: [emerged, spike, merged, split, faded]}
-        cluster: {type: integer, description: "The one that is new, spiked, was merged away or faded."}
-        label: {type: string, description: That cluster's label now.}
+        type: {enum: [emerged, spike, merged, split, faded, watch, negative]}
+        cluster: {type: [integer, "null"], description: "The one that is new, spiked, was merged away or faded. A watch has none."}
+        label: {type: [string, "null"], description: That cluster's label now.}
         related:
           type: array
           description: The cluster that it was merged into, or split from.
           items: {type: integer}
-        time: {type: string, format: date-time, description: On the monitor's clock.}
-        count: {type: integer, description: "Its documents in the window; for a spike, in `period`; for one that faded, ever."}
-        expected: {type: [number, "null"], description: What its baseline gives for a spike's period.}
-        period: {type: [string, "null"], description: A spike's; it ends at `time`.}
+        time: {type: string, format: date-time, description: "When it happened, on the monitor's clock."}
+        count: {type: integer, description: "Its documents in `period`, or else in the window; for one that faded, ever."}
+        expected: {type: [number, "null"], description: What the cluster's past gives for `period`.}
+        period: {type: [string, "null"], description: "It ends at `time`, which it includes."}
+        detected_at: {type: [string, "null"], format: date-time, description: The monitor's clock when it was raised. Null if that was before version 0.4.}
+        watch: {type: [string, "null"], description: The name of the watch that raised it.}
     TimelineRow:
       type: object
       description: With `layout=wide`, `time` and a count under each `name` of `columns`.

@@ -4,10 +4,10 @@
 #include "refit/refit.h"
 #include "registry.h"
 
-enum { LEAST_FIRST_FIT = 30, LEAST_PILE = 15, SAVE_SECONDS = 30, SAVE_PAGES = 64 };
+enum { LEAST_FIRST_FIT = 30, LEAST_PILE = 5, LONGEST_PILE = 2000, SAVE_SECONDS = 30, SAVE_PAGES = 64 };
 
-/* How many times the usual share of misfits is still usual. */
-static const double PILE_TOLERANCE = 1.5;
+/* The share of new documents that fit nothing in a steady stream, beyond the share that a refit leaves so. */
+static const double USUAL_MISFITS = 0.15;
 
 /* Between the refits that deletions alone bring forward. */
 static const double DELETIONS_REST_SECONDS = 10;
@@ -80,13 +80,25 @@ Status service_submit_refit(Service *service, Str name, int64_t *job) {
     return submit_refit(monitor, false, job);
 }
 
+/* A cumulative sum, so that a few in a row show in a stream of any length. */
 static bool has_many_misfits(const Monitor *monitor, size_t fresh) {
     const TimeIndex *by_time = &monitor->assignments.by_time;
+    EntryList entries = entries_in(&monitor->assignments.entries);
     double documents = (double)series_count(&by_time->all, monitor_window(monitor));
     double unassigned = (double)series_count(&by_time->unassigned, monitor_window(monitor));
-    double misfits = (double)monitor->misfits, older = documents - (double)fresh;
-    double usual = older > 0 && unassigned > misfits ? (unassigned - misfits) / older : 0;
-    return misfits - PILE_TOLERANCE * usual * (double)fresh >= LEAST_PILE;
+    double misfits = (double)monitor->misfits, older = documents - (double)fresh, excess = 0;
+    double usual = USUAL_MISFITS + (older > 0 && unassigned > misfits ? (unassigned - misfits) / older : 0);
+    for (size_t back = 1; back <= min_size(fresh, LONGEST_PILE) && excess < LEAST_PILE; back++)
+        excess += entry_is_misfit(&entries.items[entries.count - back]) - usual;
+    return excess >= LEAST_PILE;
+}
+
+/* By the wall, or by a data clock, so that a replay is refitted as the live stream was. */
+static bool has_waited(const Monitor *monitor, size_t fresh) {
+    const Series *all = &monitor->assignments.by_time.all;
+    size_t seen = monitor->spec.wall_clock || monitor->as_of == TIME_NONE ? 0 : series_rank(all, monitor->as_of + 1);
+    return clock_now() - monitor->record.progress.refitted_at >= monitor->spec.every ||
+           (fresh && seen > fresh && monitor->as_of - series_at(all, seen - fresh - 1) >= monitor->spec.every);
 }
 
 static bool has_lapsed_cluster(const Monitor *monitor) {
@@ -126,7 +138,7 @@ static bool is_due(const Monitor *monitor) {
     if (monitor->outdated || fresh >= (size_t)monitor->spec.after_documents ||
         has_many_misfits(monitor, fresh) || has_returning_cluster(monitor))
         return true;
-    return clock_now() - progress->refitted_at >= monitor->spec.every &&
+    return has_waited(monitor, fresh) &&
            (progress->sequence != progress->refit_sequence || has_lapsed_cluster(monitor));
 }
 

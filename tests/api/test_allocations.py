@@ -307,6 +307,8 @@ def test_a_monitor(failing, name, encoder):
     failing.delete(MONITOR)
     failing.upload(name, unseen(TEXTS, name))
     settings = {"corpus": name, "refit": "manual", "model": {"k": 3, "features": {"encoder": encoder}}}
+    settings["watches"] = [{"name": "gate", "filter": {"q": "gate"}}]
+    settings["watches"] += [{"name": "bags", "text": "bag suitcase"}] * (encoder != "none")
     failing.in_turn("PUT", MONITOR, lambda made: made["window"], json=settings)
 
     def sizes(_):
@@ -320,6 +322,7 @@ def test_a_monitor(failing, name, encoder):
     failing.job_in_turn(f"{MONITOR}/refits", None, sizes)
     for read in ("/clusters", "/clusters?q=gate&where.stars=1", "/events", "/timeline", "/assignments"):
         failing.in_turn("GET", MONITOR + read)
+    failing.in_turn("GET", f"{MONITOR}/events/1/documents")
     failing.in_turn("PATCH", f"{MONITOR}/clusters/0", json={"label": "mine"})
 
 

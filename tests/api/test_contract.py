@@ -66,7 +66,8 @@ class Stocked(Daemon):
         self.delete("/v1/corpora/real")
         self.upload("real", themed(60))
         self.upload("spare", themed(3))
-        settings = {"corpus": "real", "refit": "manual", "webhooks": [{"url": self.receiver.url}]}
+        settings = {"corpus": "real", "refit": "manual", "watches": [{"name": "all", "filter": {}}]}
+        settings["webhooks"] = [{"url": self.receiver.url}]
         (self.webhook,) = self.call("PUT", "/v1/monitors/real", json=settings)["webhooks"]
         self.run_job("/v1/monitors/real/refits", None)
         job = self.run_job("/v1/corpora/real/models", {"algorithm": "agglomerative", "k": 4})
@@ -83,6 +84,7 @@ class Stocked(Daemon):
         return {
             "name": "kmeans" if path.startswith("/v1/algorithms") else "real",
             "c": "1",
+            "event": "1",
             "file": "app.js",
             "id": self.webhook["id"] if "/webhooks/" in path else self.ids.get([*path.split("/"), ""][2]),
         }

@@ -191,7 +191,8 @@ class Watcher(Client):
     def __init__(self, daemon, encoder):
         super().__init__(daemon)
         self.events, self.path = [], f"/v1/monitors/{encoder}"
-        daemon.call("PUT", self.path, json={**MONITOR, "model": {"features": {"encoder": encoder}}})
+        settings = {"model": {"features": {"encoder": encoder}}, "watches": [{"name": "all", "filter": {}}]}
+        daemon.call("PUT", self.path, json={**MONITOR, **settings})
         daemon.run_job(f"{self.path}/refits", None)
 
     def read_events(self):

@@ -125,13 +125,13 @@ def test_a_spike_is_reported_once_with_its_counts_and_without_a_refit(daemon, na
             name, stream.take(10, start=start, length=HOUR) + stream.take(60, ["delay"], start, HOUR)
         )
     (event,) = daemon.items(f"{monitor}/events")
-    assert (event["type"], event["cluster"], event["period"]) == ("spike", delay, "1h")
+    assert (event["type"], event["cluster"], event["period"]) == ("spike", delay, "10m")
     end = milliseconds(event["time"]) + 1
     assert (
         event["count"]
-        == daemon.read(f"{monitor}/clusters/{delay}", **{"from": end - HOUR, "to": end})["size"]
+        == daemon.read(f"{monitor}/clusters/{delay}", **{"from": end - HOUR // 6, "to": end})["size"]
     )
-    assert 3 <= event["expected"] <= 4.5
+    assert 0.5 <= event["expected"] <= 1
 
 
 def test_a_daily_rhythm_is_no_event(daemon, name, monitor, stream):
@@ -344,15 +344,16 @@ def test_a_retweet_storm_is_counted_but_does_not_take_its_theme_over(daemon, nam
 
 @pytest.mark.parametrize("in_turn", [False, True])
 def test_changing_k_raises_no_events(daemon, name, stream, in_turn):
-    """Whether the themes are mixed, or each had its own day."""
+    """Whether the themes are mixed, or each had its own day, which is one spike."""
     monitor = replay.start(daemon, name, model={"k": 2})
     days = [stream.take(60, [theme], START + day * DAY) for day, theme in enumerate(THEMES)]
     replay.feed(
         daemon, monitor, [d for day in days for d in day] if in_turn else stream.take(300, list(THEMES))
     )
-    before = events(daemon, monitor)
     for k in (5, 3, 8, 2):
         replay.start(daemon, name, model={"k": k})
         daemon.run_job(f"{monitor}/refits", {})
         assert daemon.read(monitor)["k"] == k
-    assert events(daemon, monitor) == before
+    later = daemon.items(f"{monitor}/events")
+    days = {event["time"][:10] for event in later if event["type"] == "spike"}
+    assert len(later) == len(days) == (len(THEMES) - 1 if in_turn else 0)

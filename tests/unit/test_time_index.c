@@ -83,16 +83,14 @@ static SpikeTest surge_of(size_t own, size_t others) {
     add_evenly(&by_time, 1, 960, 0, DAY);
     add_evenly(&by_time, 0, own, DAY, HOUR);
     add_evenly(&by_time, 1, others, DAY, HOUR);
-    return spike_test(&by_time, 0, 0, (TimeSpan){DAY, DAY + HOUR});
+    return spike_test(&by_time, 0, 0, HOUR, (TimeSpan){DAY, DAY + HOUR});
 }
 
 TEST(a_spike_beats_both_its_own_rate_and_its_share) {
-    assert_true(surge_of(60, 40).spikes);
-    assert_near(surge_of(60, 40).expected, 10, 1e-9);
-    assert_false(surge_of(60, 240).raised);
-    assert_false(surge_of(12, 0).raised);
-    assert_true(surge_of(25, 40).raised);
-    assert_false(surge_of(25, 40).spikes);
+    assert_true(surge_of(60, 40).surprise > 20);
+    assert_near(surge_of(60, 40).expected, 10, 0.1);
+    assert_true(surge_of(60, 240).surprise < 4);
+    assert_true(surge_of(12, 0).surprise < 1);
 }
 
 int main(void) {

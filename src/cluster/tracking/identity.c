@@ -5,7 +5,7 @@
 #include "kindred/base/sort.h"
 
 /* Two themes with this likeness have grown together, which is news. Other merges only tidy up. */
-static const float GROWN_TOGETHER = 0.8F;
+static const float GROWN_TOGETHER = 0.8F, RELATED = 0.2F;
 
 typedef struct {
     const Partition *partition;
@@ -79,6 +79,9 @@ static Status describe_end(Arena *arena, const Matching *matching, Profiles *bef
         TRY(profiles_create(arena, partition, partition->previous, matching->known, before));
     TRY(profiles_compare(arena, before, theme, &likenesses));
     int32_t heir = matching->themes[group];
+    /* The last rows of a theme may join any other, but its past does not go with them. */
+    if ((size_t)heir < matching->known && likenesses[heir] < RELATED && !partition->input->proposed)
+        return STATUS_OK;
     *fate = (Fate){FATE_MERGED, heir, !partition->input->proposed && (size_t)heir < matching->known && likenesses[heir] >= GROWN_TOGETHER};
     return STATUS_OK;
 }

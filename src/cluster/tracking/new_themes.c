@@ -5,7 +5,7 @@
 
 #include "kindred/base/sort.h"
 
-enum { GROWTH_STEPS = 4, MOST_FAILURES = 6, MOST_FOUND = 16, LEAST_ROWS = 10 };
+enum { GROWTH_STEPS = 4, MOST_FAILURES = 6, MOST_FOUND = 16, LEAST_ROWS = 8 };
 
 /* A row's cosine with a candidate must be this many times that with any theme. */
 static const float ADVANTAGE = 1.25F;

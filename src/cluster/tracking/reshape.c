@@ -14,9 +14,10 @@ static const float LASTING_LIKENESS = 1.5F;
 /* A group whose rows would each lose this much of their cosine has no other to join. */
 static const float ISLAND_LOSS = 0.7F;
 
-typedef struct {
-    Partition *partition;
-    int32_t *fresh; /* [rows]: the fresh fit's labels */
+/* The cosine that a row must gain to leave its theme. */
+static const float LEAST_MOVE = 0.15F;
+
+typedef struct { Partition *partition; int32_t *fresh; /* [rows]: the fresh fit's labels */
     size_t fresh_k;
     Matrix offers;      /* [rows][fresh_k or more]: cosines with its themes */
     bool *offered;      /* [fresh_k]: it may still be added */
@@ -276,6 +277,24 @@ static Status swap_groups(Arena *arena, Reshaping *reshaping, Standing *standing
     return STATUS_OK;
 }
 
+/* Undoes the moves between known themes that gain little. The classifier then learns the themes as users see
+ * them, and shares out the documents to come in the same way. */
+static Status undo_slight_moves(Partition *partition, const Standing *standing) {
+    SCOPED(arena_free) Arena scratch = {0};
+    IncrementalKmeans kmeans;
+    Matrix cosines;
+    TRY(incremental_create(&scratch, &partition->space.embedding.points, partition->k, partition->labels, &kmeans));
+    TRY(measure_cosines(partition->run, &scratch, &kmeans, &cosines));
+    float least = TUNE("MOVE", LEAST_MOVE);
+    for (size_t row = 0; row < partition->rows; row++) {
+        int32_t had = partition->previous[row], *label = &partition->labels[row];
+        if (had >= 0 && standing->sizes[had] && *label >= 0 && (size_t)*label < partition->input->k && is_movable(partition, row) &&
+            matrix_row(&cosines, row)[*label] - matrix_row(&cosines, row)[had] < least)
+            *label = had;
+    }
+    return STATUS_OK;
+}
+
 static double share_of_rows(const Partition *partition, bool moved) {
     size_t count = 0;
     for (size_t row = 0; row < partition->rows; row++)
@@ -310,6 +329,6 @@ Status reshape(Partition *partition, double *usual_k) {
             TRY(drop_group(&scratch, partition, &standing, &stepped));
         if (!stepped)
             TRY(swap_groups(&scratch, &reshaping, &standing, &stepped));
-    }
-    return STATUS_OK;
+ }
+ return undo_slight_moves(partition, &standing);
 }
