@@ -338,7 +338,9 @@ def test_a_retweet_storm_is_counted_but_does_not_take_its_theme_over(daemon, nam
     later = wordy(300, USUAL, START + 2 * DAY)
     replay.feed(daemon, monitor, later)
     assigned = replay.assignments(daemon, monitor)
-    assert sum(assigned[item["id"]] == ids[item["label"]] for item in later) >= 297
+    themes = replay.majorities(assigned, {id: document["label"] for id, document in stream.sent.items()})
+    assert sum(themes.get(assigned[item["id"]]) == item["label"] for item in later) >= 297
+    assert {assigned[item["id"]] for item in later if item["label"] == "delay"} == {ids["delay"]}
     assert daemon.read(monitor)["documents"] == 2900
 
 

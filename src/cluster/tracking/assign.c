@@ -3,7 +3,7 @@
 
 /* How much better another theme must be for a settled document to move: in nats, and as a share of the typical
  * cosine. */
-static const float LOYAL_EVIDENCE = 10, LOYAL_COSINE = 0.4F;
+static const float LOYAL_EVIDENCE = 10, LOYAL_COSINE = 0.3F;
 
 Status track_rule_assign(const Run *run, Arena *arena, const TrackRule *rule, const ThemeData *data,
                          const int32_t *settled, Assignments *assignments) {

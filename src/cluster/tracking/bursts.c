@@ -50,8 +50,8 @@ Status burst_test(const Partition *partition, const int32_t *labels, int32_t lab
     return STATUS_OK;
 }
 
-Status burst_likeness(const Partition *partition, const Profiles *profiles, const int32_t *labels, size_t group,
-                      Burst burst, float *likeness) {
+Status burst_find_kin(const Partition *partition, const Profiles *profiles, const int32_t *labels, size_t group,
+                      Burst burst, Kin *kin) {
     SCOPED(arena_free) Arena scratch = {0};
     float *likenesses, *during;
     TRY(profiles_compare(&scratch, profiles, group, &likenesses));
@@ -59,10 +59,11 @@ Status burst_likeness(const Partition *partition, const Profiles *profiles, cons
     for (size_t row = 0; row < partition->rows; row++)
         if (labels[row] >= 0 && is_live(partition, row) && partition->ranks[row] >= burst.first && partition->ranks[row] < burst.end)
             during[labels[row]]++;
-    *likeness = 0;
+    *kin = (Kin){0};
     for (size_t other = 0; other < profiles->sums.k; other++) {
         float share = during[group] / fmaxf(during[group] + during[other], 1);
-        *likeness = fmaxf(*likeness, likenesses[other] / fmaxf(TUNE("ALIKE", ALIKE) * share, TUNE("OFF", ALIKE_IF_OFFSHOOT)));
+        float nearness = likenesses[other] / fmaxf(TUNE("ALIKE", ALIKE) * share, TUNE("OFF", ALIKE_IF_OFFSHOOT));
+        *kin = nearness > kin->nearness ? (Kin){other, nearness} : *kin;
     }
     return STATUS_OK;
 }

@@ -4,8 +4,8 @@
 
 #include "kindred/base/sort.h"
 
-/* Two themes with this likeness have grown together, which is news. Other merges only tidy up. */
-static const float GROWN_TOGETHER = 0.8F, RELATED = 0.2F;
+/* The least likeness of a theme to the one that takes over its past. */
+static const float RELATED = 0.2F;
 
 typedef struct {
     const Partition *partition;
@@ -58,13 +58,15 @@ static Status describe_birth(const Matching *matching, size_t group, Fate *fate)
     SCOPED(arena_free) Arena scratch = {0};
     Profiles profiles;
     Burst burst;
-    float likeness;
+ Kin kin;
     TRY(burst_test(partition, partition->labels, (int32_t)group, true, &burst, &fate->notable));
     if (!fate->notable)
         return STATUS_OK;
     TRY(profiles_create(&scratch, partition, partition->labels, partition->k, &profiles));
-    TRY(burst_likeness(partition, &profiles, partition->labels, group, burst, &likeness));
-    fate->notable = likeness < 1;
+    TRY(burst_find_kin(partition, &profiles, partition->labels, group, burst, &kin));
+    fate->notable = kin.nearness < BRANCH_NEARNESS;
+    if (kin.nearness >= 1 && (size_t)matching->themes[kin.group] < matching->known)
+        fate->related = matching->themes[kin.group];
     return STATUS_OK;
 }
 

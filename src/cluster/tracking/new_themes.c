@@ -10,9 +10,13 @@ enum { GROWTH_STEPS = 4, MOST_FAILURES = 6, MOST_FOUND = 16, LEAST_ROWS = 8 };
 /* A row's cosine with a candidate must be this many times that with any theme. */
 static const float ADVANTAGE = 1.25F;
 
-typedef struct {
-    Partition *partition;
-    int32_t *nearest; /* [rows]: the nearest group */
+/* Only a row with less than this share of its theme's typical cosine starts a candidate. */
+static const float POOR_FIT = 0.7F;
+
+/* The least likeness of a theme's new rows to its old ones. */
+static const float SAME_SUBJECT = 0.4F;
+
+typedef struct { Partition *partition; int32_t *nearest; /* [rows]: the nearest group */
  float *fits; /* and the cosine with it */
     float *promise;      /* [rows]: the evidence of its neighbours; 0 once it has been in a candidate */
     int32_t *candidate;  /* [rows]: 0 for a member, else CLUSTER_NONE */
@@ -75,7 +79,11 @@ static Status find_fits(Finder *finder) {
     const Partition *partition = finder->partition;
     Profiles profiles;
     TRY(profiles_create(&scratch, partition, partition->labels, partition->k, &profiles));
-    return profiles_find_nearest(partition->run, &profiles, finder->nearest, finder->fits);
+    TRY(profiles_find_nearest(partition->run, &profiles, finder->nearest, finder->fits));
+    for (size_t row = 0; row < partition->rows; row++)
+        if (finder->nearest[row] >= 0 && finder->fits[row] > TUNE("POOR", POOR_FIT) * profiles_typical(&profiles, (size_t)finder->nearest[row]))
+            finder->promise[row] = 0;
+    return STATUS_OK;
 }
 
 /* Against what would be left of the themes. */
@@ -84,7 +92,7 @@ static Status adopt_if_apart(Finder *finder, Burst burst, bool is_news, bool *ad
     Partition *partition = finder->partition;
     Profiles profiles;
     int32_t *labels, *placed;
-    float likeness;
+ Kin kin;
     TRY(ALLOC(&scratch, labels, partition->rows));
     TRY(ALLOC(&scratch, placed, partition->rows));
     for (size_t row = 0; row < partition->rows; row++) {
@@ -92,9 +100,9 @@ static Status adopt_if_apart(Finder *finder, Burst burst, bool is_news, bool *ad
         placed[row] = labels[row] < 0 ? finder->nearest[row] : labels[row];
     }
     TRY(profiles_create(&scratch, partition, labels, partition->k + 1, &profiles));
-    TRY(burst_likeness(partition, &profiles, placed, partition->k, burst, &likeness));
-    TRACE("  candidate of %u news %d likeness %.2f\n", profiles.sizes[partition->k], is_news, likeness);
-    if (!(*adopted = likeness < 1))
+    TRY(burst_find_kin(partition, &profiles, placed, partition->k, burst, &kin));
+    TRACE("  candidate of %u news %d likeness %.2f\n", profiles.sizes[partition->k], is_news, kin.nearness);
+    if (!(*adopted = kin.nearness < 1))
         return STATUS_OK;
     memcpy(partition->labels, labels, partition->rows * sizeof *labels);
     partition->groups[partition->k++] = (Group){.is_new = true, .is_news = is_news};
@@ -118,6 +126,7 @@ static Status try_seed(Finder *finder, size_t seed, bool *adopted) {
     Burst burst;
     bool is_news;
     TRY(burst_test(partition, finder->candidate, 0, true, &burst, &is_news));
+ TRACE("  seed size %zu ev %.1f\n", size, burst.evidence);
     *adopted = false;
     return size >= LEAST_ROWS && (is_news || 2 * misfits > size) ? adopt_if_apart(finder, is_news ? burst : (Burst){0}, is_news, adopted)
                                                                  : STATUS_OK;
@@ -131,14 +140,13 @@ static Status finder_create(Arena *arena, Partition *partition, Finder *finder) 
     TRY(ALLOC(arena, finder->candidate, rows));
     TRY(ALLOC(arena, finder->ranks, rows));
     TRY(ALLOC(arena, finder->nearest, rows));
-    TRY(find_fits(finder));
     for (size_t row = 0; row < rows; row++)
-        misfits += is_misfit(partition, row);
+ misfits += is_misfit(partition, row);
     finder->misfit_share = (double)(misfits + 1) / (double)(partition->live + 1);
     for (size_t row = 0; row < rows; row++)
         if (is_live(partition, row) && partition->previous[row] < 0)
             finder->promise[row] = (float)weigh_neighbours(finder, row, NULL);
-    return STATUS_OK;
+ return find_fits(finder);
 }
 
 Status find_new_themes(Partition *partition) {
@@ -154,5 +162,36 @@ Status find_new_themes(Partition *partition) {
         found += adopted;
         failures += !adopted;
     }
+    return STATUS_OK;
+}
+
+static Status separate_if_unlike(Partition *partition, int32_t group) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Profiles parts;
+    int32_t *is_fresh;
+    float *likenesses;
+    size_t fresh = 0, others = 0;
+    TRY(ALLOC(&scratch, is_fresh, partition->rows));
+    for (size_t row = 0; row < partition->rows; row++) {
+        is_fresh[row] = partition->labels[row] != group ? CLUSTER_NONE : partition->previous[row] != group;
+        fresh += is_fresh[row] == 1 && partition->roles[row] == ROLE_FRESH;
+        others += is_fresh[row] == 0 && is_live(partition, row);
+    }
+    if (fresh < LEAST_ROWS || fresh <= others)
+        return STATUS_OK;
+    TRY(profiles_create(&scratch, partition, is_fresh, 2, &parts));
+    TRY(profiles_compare(&scratch, &parts, 1, &likenesses));
+    TRACE("  newcomers %zu likeness %.2f\n", fresh, likenesses[0]);
+    if (!parts.sizes[0] || likenesses[0] >= TUNE("SAME", SAME_SUBJECT))
+        return STATUS_OK;
+    for (size_t row = 0; row < partition->rows; row++)
+        partition->labels[row] = is_fresh[row] == 1 ? (int32_t)partition->k : partition->labels[row];
+    partition->groups[partition->k++] = (Group){.is_new = true};
+    return STATUS_OK;
+}
+
+Status separate_newcomers(Partition *partition) {
+    for (size_t group = 0; group < partition->input->k && partition->k < partition->capacity; group++)
+        TRY(separate_if_unlike(partition, (int32_t)group));
     return STATUS_OK;
 }

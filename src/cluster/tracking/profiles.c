@@ -62,9 +62,12 @@ Status profiles_find_nearest(const Run *run, const Profiles *profiles, int32_t *
                         &(Search){&profiles->sums, nearest, fits});
 }
 
+float profiles_typical(const Profiles *profiles, size_t group) {
+    return profiles->inner[group] * (float)profiles->sizes[group] / profiles->sums.lengths[group];
+}
+
 bool profiles_admit(const Profiles *profiles, size_t group, float cosine) {
-    float typical = profiles->inner[group] * (float)profiles->sizes[group] / profiles->sums.lengths[group];
-    return cosine >= TUNE("ADMIT", LEAST_SHARE_OF_TYPICAL) * typical;
+    return cosine >= TUNE("ADMIT", LEAST_SHARE_OF_TYPICAL) * profiles_typical(profiles, group);
 }
 
 Status profiles_compare(Arena *arena, const Profiles *profiles, size_t group, float **likenesses) {

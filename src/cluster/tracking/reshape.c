@@ -8,14 +8,13 @@
 
 enum { PASSES = 3, MOST_STEPS = 12, LEAST_ISLAND = 12 };
 
-/* A burst stays a theme of its own until it is this much nearer another than it could be at birth. */
-static const float LASTING_LIKENESS = 1.5F;
+
 
 /* A group whose rows would each lose this much of their cosine has no other to join. */
 static const float ISLAND_LOSS = 0.7F;
 
 /* The cosine that a row must gain to leave its theme. */
-static const float LEAST_MOVE = 0.15F;
+static const float LEAST_MOVE = 0.2F;
 
 typedef struct { Partition *partition; int32_t *fresh; /* [rows]: the fresh fit's labels */
     size_t fresh_k;
@@ -171,15 +170,15 @@ static Status compare_with_fresh(Reshaping *reshaping, const int32_t *labels, bo
 
 static Status find_lasting(const Partition *partition, const Profiles *profiles, const int32_t *labels, size_t group, bool *lasting) {
     Burst burst;
-    float likeness = 0;
+ Kin kin = {0};
     size_t live = 0;
     for (size_t row = 0; row < partition->rows; row++)
         live += labels[row] == (int32_t)group && is_live(partition, row);
     TRY(burst_test(partition, labels, (int32_t)group, false, &burst, lasting));
     if (*lasting)
-        TRY(burst_likeness(partition, profiles, labels, group, burst, &likeness));
+        TRY(burst_find_kin(partition, profiles, labels, group, burst, &kin));
     /* One that is running out is left to fade. */
-    *lasting = (*lasting && likeness < TUNE("ALIKE2", LASTING_LIKENESS)) || (live < TRACKING_LEAST_LIVE && live < profiles->sizes[group]);
+    *lasting = (*lasting && kin.nearness < BRANCH_NEARNESS) || (live < TRACKING_LEAST_LIVE && live < profiles->sizes[group]);
     return STATUS_OK;
 }
 
@@ -221,6 +220,48 @@ static Status hold_small_groups(Reshaping *reshaping) {
     return STATUS_OK;
 }
 
+/* The greatest likeness of this group to another. */
+static Status find_likeness(const Partition *partition, const Profiles *profiles, size_t group, float *likeness, size_t *other) {
+    SCOPED(arena_free) Arena scratch = {0};
+    float *likenesses;
+    TRY(profiles_compare(&scratch, profiles, group, &likenesses));
+    *other = vector_greatest_index(likenesses, partition->k);
+    *likeness = likenesses[*other];
+    return STATUS_OK;
+}
+
+/* k-means will divide even one subject, and a fresh fit sometimes asks it to. */
+static Status is_another_sample(Partition *partition, size_t group, bool *is_sample) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Profiles profiles;
+    float likeness;
+    TRY(profiles_create(&scratch, partition, partition->labels, partition->k, &profiles));
+    TRY(find_likeness(partition, &profiles, group, &likeness, &(size_t){0}));
+    TRACE("  add likeness %.2f size %u\n", likeness, profiles.sizes[group]);
+    *is_sample = likeness >= TUNE("ADDLIKE", 0.7) && !partition->input->given_k;
+    return STATUS_OK;
+}
+
+/* Groups that have grown together are merged whatever their number. The smaller goes, unless it is pinned. */
+static Status merge_alike(Partition *partition) {
+    for (bool merged = !partition->input->given_k; merged;) {
+        SCOPED(arena_free) Arena scratch = {0};
+        Profiles profiles;
+        TRY(profiles_create(&scratch, partition, partition->labels, partition->k, &profiles));
+        merged = false;
+        for (size_t group = 0, other; group < partition->k && !merged; group++) {
+            float likeness;
+            if (partition->groups[group].pinned || profiles.sizes[group] < LEAST_ISLAND)
+                continue;
+            TRY(find_likeness(partition, &profiles, group, &likeness, &other));
+            merged = likeness >= TUNE("GROWN", GROWN_TOGETHER) && (partition->groups[other].pinned || profiles.sizes[other] >= profiles.sizes[group]);
+            for (size_t row = 0; merged && row < partition->rows; row++)
+                partition->labels[row] = partition->labels[row] == (int32_t)group ? (int32_t)other : partition->labels[row];
+        }
+    }
+    return STATUS_OK;
+}
+
 /* The fresh theme that would add most; `*added` is false if there is none. */
 static Status add_group(Arena *arena, Reshaping *reshaping, Standing *standing, bool *added) {
     Partition *partition = reshaping->partition;
@@ -235,12 +276,23 @@ static Status add_group(Arena *arena, Reshaping *reshaping, Standing *standing, 
     if (!(*added = gains[best] > 0 && partition->k < partition->capacity))
         return STATUS_OK;
     reshaping->offered[best] = false;
+    Standing before = *standing;
+    int32_t *labels;
+    bool is_sample;
+    TRY(COPY(arena, labels, partition->labels, partition->rows));
     for (size_t row = 0; row < partition->rows; row++)
         if (reshaping->fresh[row] == (int32_t)best && is_movable(partition, row) &&
             matrix_row(&reshaping->offers, row)[best] > standing->fits[row])
             partition->labels[row] = (int32_t)partition->k;
     partition->groups[partition->k++] = (Group){0};
-    return converge(arena, partition, standing);
+    TRY(converge(arena, partition, standing));
+    TRY(is_another_sample(partition, partition->k - 1, &is_sample));
+    if (is_sample) {
+        memcpy(partition->labels, labels, partition->rows * sizeof *labels);
+        *standing = before;
+        *added = false;
+    }
+    return STATUS_OK;
 }
 
 /* The group that would be missed least; `*dropped` is false if all must stay. */
@@ -313,12 +365,12 @@ Status reshape(Partition *partition, double *usual_k) {
     TRY(converge(&scratch, partition, &standing));
 
     double turnover = share_of_rows(partition, false), found = (double)reshaping.fresh_k;
-    double weight = *usual_k > 0 ? fmin(fmax(3 * turnover, TUNE("ALPHA", 0.15)), 1) : 1;
+    double weight = *usual_k > 0 ? fmin(fmax(TUNE("A3", 3) * turnover, TUNE("ALPHA", 0.15)), 1) : 1;
     *usual_k = input->given_k ? (double)input->given_k : *usual_k + weight * (found - *usual_k);
     double wanted = input->given_k ? found : fmin(*usual_k, (double)(input->max_k - input->max_k / 16));
     wanted *= 1 - (double)reshaping.spoken_for / found;
     double slack = input->given_k ? 0 : TUNE("SLACK", 0.7) + TUNE("SLACK2", 0.04) * wanted;
-    double budget = share_of_rows(partition, true) + fmax(TUNE("BUDGET", 0.03), turnover * TUNE("TB", 0.5));
+    double budget = share_of_rows(partition, true) + fmax(TUNE("BUDGET", 0.03), turnover * TUNE("TB", 0.25));
     TRACE("rows %zu fresh %zu wanted %.1f count %zu moved %.3f\n", partition->rows, reshaping.fresh_k, wanted, standing.count, share_of_rows(partition, true));
     bool stepped = true;
     for (size_t step = 0; stepped && step < MOST_STEPS && share_of_rows(partition, true) < budget; step++) {
@@ -330,5 +382,7 @@ Status reshape(Partition *partition, double *usual_k) {
         if (!stepped)
             TRY(swap_groups(&scratch, &reshaping, &standing, &stepped));
  }
- return undo_slight_moves(partition, &standing);
+ TRY(undo_slight_moves(partition, &standing));
+ TRY(separate_newcomers(partition));
+ return merge_alike(partition);
 }

@@ -10,6 +10,9 @@
 #define TUNE(name, value) (getenv(name) ? (float)atof(getenv(name)) : (float)(value))
 #define TRACE(...) (getenv("TRACE") ? fprintf(stderr, __VA_ARGS__) : 0)
 
+/* The likeness at which two themes have become one. */
+static const float GROWN_TOGETHER = 0.8F;
+
 /* A theme before it has an identity. */
 typedef struct {
     bool pinned;
@@ -63,6 +66,9 @@ Status profiles_create(Arena *arena, const Partition *partition, int32_t *labels
 /* Sets nearest[rows], and fits[rows] to the cosines. A member is compared with its group less itself. */
 Status profiles_find_nearest(const Run *run, const Profiles *profiles, int32_t *nearest, float *fits);
 
+/* A member's usual cosine with its group. */
+float profiles_typical(const Profiles *profiles, size_t group);
+
 /* Whether a row with this cosine is near enough to pass for a member. */
 bool profiles_admit(const Profiles *profiles, size_t group, float cosine);
 
@@ -83,13 +89,25 @@ Burst burst_find(uint32_t *ranks, size_t count, size_t population, bool ongoing)
 Status burst_test(const Partition *partition, const int32_t *labels, int32_t label, bool ongoing, Burst *burst,
                   bool *is_burst);
 
-/* How near a group comes to being more of another: below 1 it is a subject of its own. labels[rows] count the
- * other groups' rows during its burst. */
-Status burst_likeness(const Partition *partition, const Profiles *profiles, const int32_t *labels, size_t group,
-                      Burst burst, float *likeness);
+/* The group that another comes nearest to being more of. */
+typedef struct {
+    size_t group;
+    float nearness; /* below 1 the other is a subject of its own */
+} Kin;
+
+/* Up to this nearness a burst is still a branch of its kin, and not the same again. */
+static const float BRANCH_NEARNESS = 1.5F;
+
+/* labels[rows] count the other groups' rows during the burst. */
+Status burst_find_kin(const Partition *partition, const Profiles *profiles, const int32_t *labels, size_t group,
+                      Burst burst, Kin *kin);
 
 /* new_themes.c: adds the groups that are new. */
 Status find_new_themes(Partition *partition);
+
+/* Where k-means has filled a small theme with fresh rows on another subject, they make a group of their own, so
+ * that they do not take its id. */
+Status separate_newcomers(Partition *partition);
 
 /* reshape.c: places the rows that have no group, and improves the groups. Updates `usual_k`. */
 Status reshape(Partition *partition, double *usual_k);
