@@ -175,8 +175,9 @@ static Status find_lasting(const Partition *partition, const Profiles *profiles,
     for (size_t row = 0; row < partition->rows; row++)
         live += labels[row] == (int32_t)group && is_live(partition, row);
     TRY(burst_test(partition, labels, (int32_t)group, false, &burst, lasting));
-    if (*lasting)
-        TRY(burst_find_kin(partition, profiles, labels, group, burst, &kin));
+    /* Once it is over, there is nothing to gain by redrawing it. */
+ if (*lasting && 10 * (size_t)burst.end > 9 * partition->live)
+ TRY(burst_find_kin(partition, profiles, labels, group, burst, &kin));
     /* One that is running out is left to fade. */
     *lasting = (*lasting && kin.nearness < BRANCH_NEARNESS) || (live < TRACKING_LEAST_LIVE && live < profiles->sizes[group]);
     return STATUS_OK;
@@ -383,6 +384,9 @@ Status reshape(Partition *partition, double *usual_k) {
             TRY(swap_groups(&scratch, &reshaping, &standing, &stepped));
  }
  TRY(undo_slight_moves(partition, &standing));
- TRY(separate_newcomers(partition));
+ for (size_t row = 0; row < partition->rows; row++)
+        if (!is_live(partition, row) && partition->labels[row] != partition->previous[row])
+            partition->labels[row] = CLUSTER_NONE;
+    TRY(separate_newcomers(partition));
  return merge_alike(partition);
 }
