@@ -4,7 +4,8 @@
 
 #include "kindred/base/sort.h"
 
-enum { LEAST_RISE = 4, MOST_BOUNDS = 48 };
+/* A burst has at least one in four of the rows, at four times the rate of the others. */
+enum { LEAST_ONE_IN = 4, LEAST_RISE = 4, MOST_BOUNDS = 48 };
 
 /* By chance, less than once in a hundred thousand groups. */
 static const double LEAST_EVIDENCE = 14;
@@ -21,10 +22,10 @@ static double log_likelihood(double hits, double trials) {
 Burst burst_find(uint32_t *ranks, size_t count, size_t population, bool ongoing) {
     qsort(ranks, count, sizeof *ranks, compare_uint32);
     Burst best = {0};
-    size_t stride = count / MOST_BOUNDS + 1;
+    size_t stride = count / MOST_BOUNDS + 1, most_outside = count - count / LEAST_ONE_IN;
     double all = (double)population, hits = (double)count, even = log_likelihood(hits, all);
-    for (size_t first = 0; 2 * first < count; first += stride)
-        for (size_t left = 0; 2 * (first + left) < count && !(ongoing && left); left += stride) {
+    for (size_t first = 0; first < most_outside; first += stride)
+        for (size_t left = 0; first + left < most_outside && !(ongoing && left); left += stride) {
             uint32_t end = ongoing ? (uint32_t)population : ranks[count - 1 - left] + 1;
             double span = end - ranks[first], outside = (double)(first + left), inside = hits - outside;
             if (inside * (all - span) <= LEAST_RISE * outside * span)
