@@ -96,9 +96,11 @@ static bool has_many_misfits(const Monitor *monitor, size_t fresh) {
 /* By the wall, or by a data clock, so that a replay is refitted as the live stream was. */
 static bool has_waited(const Monitor *monitor, size_t fresh) {
     const Series *all = &monitor->assignments.by_time.all;
-    size_t seen = monitor->spec.wall_clock || monitor->as_of == TIME_NONE ? 0 : series_rank(all, monitor->as_of + 1);
+    size_t seen =
+        monitor->spec.wall_clock || monitor->as_of == TIME_NONE ? 0 : series_rank(all, monitor->as_of + 1);
     return clock_now() - monitor->record.progress.refitted_at >= monitor->spec.every ||
-           (fresh && seen > fresh && monitor->as_of - series_at(all, seen - fresh - 1) >= monitor->spec.every);
+           (fresh && seen > fresh &&
+            monitor->as_of - series_at(all, seen - fresh - 1) >= monitor->spec.every);
 }
 
 static bool has_lapsed_cluster(const Monitor *monitor) {

@@ -23,7 +23,8 @@ typedef struct {
     float evidence, deviations;
 } VectorTrust;
 static const VectorTrust EXACT = {5, 3}, MAPPED = {2, 1};
-/* As a share of the mean's distance from 1, since encoders differ in how much all their vectors have in common. */
+/* As a share of the mean's distance from 1, since encoders differ in how much all their vectors have in
+ * common. */
 static const double LEAST_DEVIATION = 0.125;
 
 static const float MEMBER_MARGIN = 6, MEMBER_MARGIN_A_TERM = 0.5F;
@@ -69,7 +70,8 @@ static void scale_cosines(const Evidence *held, size_t count, VectorTrust trust,
         return;
     double mean = sum / vectors, deviation = sqrt(fmax(squares / vectors - mean * mean, 0));
     scale->mean_cosine = (float)mean;
-    scale->cosine_evidence = trust.evidence / (float)fmax(deviation, fmax(LEAST_DEVIATION * (1 - mean), 1e-3));
+    scale->cosine_evidence =
+        trust.evidence / (float)fmax(deviation, fmax(LEAST_DEVIATION * (1 - mean), 1e-3));
     scale->sure_fit = -trust.evidence * trust.deviations;
 }
 

@@ -1,5 +1,5 @@
-/* Whether some rows crowd together in the stream: a scan statistic (Kulldorff, 1997) over their ranks in time,
- * which the daily rhythm does not move. */
+/* Whether some rows crowd together in the stream: a scan statistic (Kulldorff, 1997) over their ranks in
+ * time, which the daily rhythm does not move. */
 #include "tracking_steps.h"
 
 #include "kindred/base/sort.h"
@@ -10,8 +10,8 @@ enum { LEAST_ONE_IN = 4, LEAST_RISE = 4, MOST_BOUNDS = 48 };
 /* By chance, less than once in a hundred thousand groups. */
 static const double LEAST_EVIDENCE = 14;
 
-/* The likeness from which a burst is more of an old theme. It falls, as far as the second, with the share of the
- * time that the other theme has, because any large theme has offshoots with words of their own. */
+/* The likeness from which a burst is more of an old theme. It falls, as far as the second, with the share of
+ * the time that the other theme has, because any large theme has offshoots with words of their own. */
 static const float ALIKE = 0.6F, ALIKE_IF_OFFSHOOT = 0.2F;
 
 static double log_likelihood(double hits, double trials) {
@@ -37,8 +37,8 @@ Burst burst_find(uint32_t *ranks, size_t count, size_t population, bool ongoing)
     return best;
 }
 
-Status burst_test(const Partition *partition, const int32_t *labels, int32_t label, bool ongoing, Burst *burst,
-                  bool *is_burst) {
+Status burst_test(const Partition *partition, const int32_t *labels, int32_t label, bool ongoing,
+                  Burst *burst, bool *is_burst) {
     SCOPED(arena_free) Arena scratch = {0};
     uint32_t *ranks;
     size_t count = 0;
@@ -51,19 +51,21 @@ Status burst_test(const Partition *partition, const int32_t *labels, int32_t lab
     return STATUS_OK;
 }
 
-Status burst_find_kin(const Partition *partition, const Profiles *profiles, const int32_t *labels, size_t group,
-                      Burst burst, Kin *kin) {
+Status burst_find_kin(const Partition *partition, const Profiles *profiles, const int32_t *labels,
+                      size_t group, Burst burst, Kin *kin) {
     SCOPED(arena_free) Arena scratch = {0};
     float *likenesses, *during;
     TRY(profiles_compare(&scratch, profiles, group, &likenesses));
     TRY(ALLOC(&scratch, during, profiles->sums.k));
     for (size_t row = 0; row < partition->rows; row++)
-        if (labels[row] >= 0 && is_live(partition, row) && partition->ranks[row] >= burst.first && partition->ranks[row] < burst.end)
+        if (labels[row] >= 0 && is_live(partition, row) && partition->ranks[row] >= burst.first &&
+            partition->ranks[row] < burst.end)
             during[labels[row]]++;
     *kin = (Kin){0};
     for (size_t other = 0; other < profiles->sums.k; other++) {
         float share = during[group] / fmaxf(during[group] + during[other], 1);
-        float nearness = likenesses[other] / fmaxf(TUNE("ALIKE", ALIKE) * share, TUNE("OFF", ALIKE_IF_OFFSHOOT));
+        float nearness =
+            likenesses[other] / fmaxf(TUNE("ALIKE", ALIKE) * share, TUNE("OFF", ALIKE_IF_OFFSHOOT));
         *kin = nearness > kin->nearness ? (Kin){other, nearness} : *kin;
     }
     return STATUS_OK;

@@ -10,11 +10,11 @@ static const float RELATED = 0.2F;
 typedef struct {
     const Partition *partition;
     size_t known, groups;
-    uint32_t *overlaps;      /* [known][groups] */
-    uint32_t *had;           /* [known]: rows */
+    uint32_t *overlaps;       /* [known][groups] */
+    uint32_t *had;            /* [known]: rows */
     uint32_t *has, *inherits; /* [groups]: rows, and those that had a theme */
-    int32_t *themes;         /* [groups] */
-    bool *matched;           /* [known] */
+    int32_t *themes;          /* [groups] */
+    bool *matched;            /* [known] */
 } Matching;
 
 static uint32_t shared(const Matching *matching, int32_t theme, size_t group) {
@@ -48,7 +48,8 @@ static Status describe_birth(const Matching *matching, size_t group, Fate *fate)
     const Partition *partition = matching->partition;
     int32_t source = commonest(matching->overlaps + group, matching->known, matching->groups);
     uint32_t taken = shared(matching, source, group);
-    bool is_split = 2 * taken > matching->has[group] && 4 * taken > matching->had[source] && matching->matched[source];
+    bool is_split =
+        2 * taken > matching->has[group] && 4 * taken > matching->had[source] && matching->matched[source];
     *fate = (Fate){FATE_LIVE, is_split ? source : CLUSTER_NONE, partition->groups[group].is_news};
     size_t fresh = 0;
     for (size_t row = 0; row < partition->rows; row++)
@@ -58,7 +59,7 @@ static Status describe_birth(const Matching *matching, size_t group, Fate *fate)
     SCOPED(arena_free) Arena scratch = {0};
     Profiles profiles;
     Burst burst;
- Kin kin;
+    Kin kin;
     TRY(burst_test(partition, partition->labels, (int32_t)group, true, &burst, &fate->notable));
     if (!fate->notable)
         return STATUS_OK;
@@ -70,10 +71,11 @@ static Status describe_birth(const Matching *matching, size_t group, Fate *fate)
     return STATUS_OK;
 }
 
-static Status describe_end(Arena *arena, const Matching *matching, Profiles *before, size_t theme, Fate *fate) {
+static Status describe_end(Arena *arena, const Matching *matching, Profiles *before, size_t theme,
+                           Fate *fate) {
     const Partition *partition = matching->partition;
     int32_t group = commonest(matching->overlaps + theme * matching->groups, matching->groups, 1);
- float *likenesses;
+    float *likenesses;
     *fate = (Fate){FATE_FADED, CLUSTER_NONE};
     if (group < 0 || 2 * shared(matching, (int32_t)theme, (size_t)group) <= matching->had[theme])
         return STATUS_OK;
@@ -84,14 +86,17 @@ static Status describe_end(Arena *arena, const Matching *matching, Profiles *bef
     /* The last rows of a theme may join any other, but its past does not go with them. */
     if ((size_t)heir < matching->known && likenesses[heir] < RELATED && !partition->input->proposed)
         return STATUS_OK;
-    *fate = (Fate){FATE_MERGED, heir, !partition->input->proposed && (size_t)heir < matching->known && likenesses[heir] >= GROWN_TOGETHER};
+    *fate = (Fate){FATE_MERGED, heir,
+                   !partition->input->proposed && (size_t)heir < matching->known &&
+                       likenesses[heir] >= GROWN_TOGETHER};
     return STATUS_OK;
 }
 
 static Status matching_create(Arena *arena, const Partition *partition, Matching *matching) {
     size_t known = partition->input->k, groups = partition->k;
     *matching = (Matching){partition, known, groups};
-    TRY(count_overlaps(arena, partition, false, partition->previous, known, partition->labels, groups, &matching->overlaps));
+    TRY(count_overlaps(arena, partition, false, partition->previous, known, partition->labels, groups,
+                       &matching->overlaps));
     TRY(ALLOC(arena, matching->had, known));
     TRY(ALLOC(arena, matching->matched, known));
     TRY(ALLOC(arena, matching->has, groups));
@@ -109,7 +114,8 @@ static Status matching_create(Arena *arena, const Partition *partition, Matching
     for (size_t group = 0; group < groups; group++)
         matching->themes[group] = partition->groups[group].pinned ? (int32_t)group : CLUSTER_NONE;
     for (size_t theme = 0; theme < known; theme++)
-        matching->matched[theme] = partition->input->known[theme].pinned || partition->input->known[theme].of_copies;
+        matching->matched[theme] =
+            partition->input->known[theme].pinned || partition->input->known[theme].of_copies;
     return STATUS_OK;
 }
 
@@ -131,6 +137,7 @@ Status match_themes(Partition *partition, Tracking *tracking) {
             TRY(describe_end(&scratch, &matching, &before, theme, &tracking->fates[theme]));
     }
     for (size_t row = 0; row < partition->rows; row++)
-        partition->labels[row] = partition->labels[row] < 0 ? CLUSTER_NONE : matching.themes[partition->labels[row]];
+        partition->labels[row] =
+            partition->labels[row] < 0 ? CLUSTER_NONE : matching.themes[partition->labels[row]];
     return STATUS_OK;
 }

@@ -16,8 +16,10 @@ static const float POOR_FIT = 0.7F;
 /* The least likeness of a theme's new rows to its old ones. */
 static const float SAME_SUBJECT = 0.4F;
 
-typedef struct { Partition *partition; int32_t *nearest; /* [rows]: the nearest group */
- float *fits; /* and the cosine with it */
+typedef struct {
+    Partition *partition;
+    int32_t *nearest;    /* [rows]: the nearest group */
+    float *fits;         /* and the cosine with it */
     float *promise;      /* [rows]: the evidence of its neighbours; 0 once it has been in a candidate */
     int32_t *candidate;  /* [rows]: 0 for a member, else CLUSTER_NONE */
     uint32_t *ranks;     /* [rows], scratch */
@@ -81,7 +83,9 @@ static Status find_fits(Finder *finder) {
     TRY(profiles_create(&scratch, partition, partition->labels, partition->k, &profiles));
     TRY(profiles_find_nearest(partition->run, &profiles, finder->nearest, finder->fits));
     for (size_t row = 0; row < partition->rows; row++)
-        if (finder->nearest[row] >= 0 && finder->fits[row] > TUNE("POOR", POOR_FIT) * profiles_typical(&profiles, (size_t)finder->nearest[row]))
+        if (finder->nearest[row] >= 0 &&
+            finder->fits[row] >
+                TUNE("POOR", POOR_FIT) * profiles_typical(&profiles, (size_t)finder->nearest[row]))
             finder->promise[row] = 0;
     return STATUS_OK;
 }
@@ -92,7 +96,7 @@ static Status adopt_if_apart(Finder *finder, Burst burst, bool is_news, bool *ad
     Partition *partition = finder->partition;
     Profiles profiles;
     int32_t *labels, *placed;
- Kin kin;
+    Kin kin;
     TRY(ALLOC(&scratch, labels, partition->rows));
     TRY(ALLOC(&scratch, placed, partition->rows));
     for (size_t row = 0; row < partition->rows; row++) {
@@ -126,10 +130,11 @@ static Status try_seed(Finder *finder, size_t seed, bool *adopted) {
     Burst burst;
     bool is_news;
     TRY(burst_test(partition, finder->candidate, 0, true, &burst, &is_news));
- TRACE("  seed size %zu ev %.1f\n", size, burst.evidence);
+    TRACE("  seed size %zu ev %.1f\n", size, burst.evidence);
     *adopted = false;
-    return size >= LEAST_ROWS && (is_news || 2 * misfits > size) ? adopt_if_apart(finder, is_news ? burst : (Burst){0}, is_news, adopted)
-                                                                 : STATUS_OK;
+    return size >= LEAST_ROWS && (is_news || 2 * misfits > size)
+               ? adopt_if_apart(finder, is_news ? burst : (Burst){0}, is_news, adopted)
+               : STATUS_OK;
 }
 
 static Status finder_create(Arena *arena, Partition *partition, Finder *finder) {
@@ -141,12 +146,12 @@ static Status finder_create(Arena *arena, Partition *partition, Finder *finder) 
     TRY(ALLOC(arena, finder->ranks, rows));
     TRY(ALLOC(arena, finder->nearest, rows));
     for (size_t row = 0; row < rows; row++)
- misfits += is_misfit(partition, row);
+        misfits += is_misfit(partition, row);
     finder->misfit_share = (double)(misfits + 1) / (double)(partition->live + 1);
     for (size_t row = 0; row < rows; row++)
         if (is_live(partition, row) && partition->previous[row] < 0)
             finder->promise[row] = (float)weigh_neighbours(finder, row, NULL);
- return find_fits(finder);
+    return find_fits(finder);
 }
 
 Status find_new_themes(Partition *partition) {

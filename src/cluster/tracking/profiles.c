@@ -12,7 +12,8 @@ static const float LEAST_SHARE_OF_TYPICAL = 0.45F;
 /* Keeps a group whose members have nothing in common from seeming like every other. */
 static const float LEAST_INNER = 0.02F;
 
-Status profiles_create(Arena *arena, const Partition *partition, int32_t *labels, size_t k, Profiles *profiles) {
+Status profiles_create(Arena *arena, const Partition *partition, int32_t *labels, size_t k,
+                       Profiles *profiles) {
     TRY(incremental_create(arena, &partition->points, k, labels, &profiles->sums));
     TRY(ALLOC(arena, profiles->sizes, k));
     TRY(ALLOC(arena, profiles->inner, k));
@@ -23,8 +24,9 @@ Status profiles_create(Arena *arena, const Partition *partition, int32_t *labels
         }
     for (size_t group = 0; group < k; group++) {
         float size = (float)profiles->sizes[group];
- profiles->inner[group] += profiles->sums.lengths[group] * profiles->sums.lengths[group];
-        profiles->inner[group] = size > 1 ? fmaxf(profiles->inner[group] / (size * (size - 1)), LEAST_INNER) : 1;
+        profiles->inner[group] += profiles->sums.lengths[group] * profiles->sums.lengths[group];
+        profiles->inner[group] =
+            size > 1 ? fmaxf(profiles->inner[group] / (size * (size - 1)), LEAST_INNER) : 1;
     }
     return STATUS_OK;
 }
@@ -47,7 +49,8 @@ static Status search_chunk(void *context, Chunk chunk) {
         search->fits[row] = 0;
         for (int32_t group = 0; group < (int32_t)sums->k; group++) {
             float own = group == sums->labels[row] ? row_squared_norm(sums->points, row) : 0;
-            float square = sums->lengths[group] * sums->lengths[group] - (own > 0 ? 2 * dots[group] - own : 0);
+            float square =
+                sums->lengths[group] * sums->lengths[group] - (own > 0 ? 2 * dots[group] - own : 0);
             if (square > 1e-3F && dots[group] - own > search->fits[row] * sqrtf(square)) {
                 search->nearest[row] = group;
                 search->fits[row] = (dots[group] - own) / sqrtf(square);
@@ -81,5 +84,14 @@ Status profiles_compare(Arena *arena, const Profiles *profiles, size_t group, fl
                       sqrtf(profiles->inner[group] * profiles->inner[other]);
         (*likenesses)[other] = other != group && scale > 0 ? (*likenesses)[other] / scale : 0;
     }
+    return STATUS_OK;
+}
+
+Status profiles_find_kin(const Profiles *profiles, size_t group, Kin *kin) {
+    SCOPED(arena_free) Arena scratch = {0};
+    float *likenesses;
+    TRY(profiles_compare(&scratch, profiles, group, &likenesses));
+    kin->group = vector_greatest_index(likenesses, profiles->sums.k);
+    kin->nearness = likenesses[kin->group];
     return STATUS_OK;
 }

@@ -100,8 +100,8 @@ int32_t commonest(const uint32_t *counts, size_t count, size_t stride) {
     return best;
 }
 
-Status count_overlaps(Arena *arena, const Partition *partition, bool only_live, const int32_t *labels, size_t k,
-                      const int32_t *others, size_t other_k, uint32_t **overlaps) {
+Status count_overlaps(Arena *arena, const Partition *partition, bool only_live, const int32_t *labels,
+                      size_t k, const int32_t *others, size_t other_k, uint32_t **overlaps) {
     TRY(ALLOC(arena, *overlaps, k * other_k));
     for (size_t row = 0; row < partition->rows; row++)
         if (labels[row] >= 0 && others[row] >= 0 && (!only_live || is_live(partition, row)))

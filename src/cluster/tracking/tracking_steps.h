@@ -18,7 +18,7 @@ typedef struct {
     bool pinned;
     bool is_new;  /* this refit found it, as a burst of documents or as a pile of unassigned ones */
     bool is_news; /* as a burst */
-    bool lasting; /* it has a time of its own, so it is not merged away */
+    bool lasting; /* it is an event or a small theme, and so is not merged away */
     bool held;    /* too small for the embedding to show, so k-means leaves it alone */
 } Group;
 
@@ -61,7 +61,8 @@ typedef struct {
 } Profiles;
 
 /* Borrows labels[rows], which are below k or CLUSTER_NONE. */
-Status profiles_create(Arena *arena, const Partition *partition, int32_t *labels, size_t k, Profiles *profiles);
+Status profiles_create(Arena *arena, const Partition *partition, int32_t *labels, size_t k,
+                       Profiles *profiles);
 
 /* Sets nearest[rows], and fits[rows] to the cosines. A member is compared with its group less itself. */
 Status profiles_find_nearest(const Run *run, const Profiles *profiles, int32_t *nearest, float *fits);
@@ -72,9 +73,18 @@ float profiles_typical(const Profiles *profiles, size_t group);
 /* Whether a row with this cosine is near enough to pass for a member. */
 bool profiles_admit(const Profiles *profiles, size_t group, float cosine);
 
-/* Makes [k]: how like this group each other one is. Two samples of one subject have a likeness near 1, however
- * small they are, and unrelated ones near 0. */
+/* Makes [k]: how like this group each other one is. Two samples of one subject have a likeness near 1,
+ * however small they are, and unrelated ones near 0. */
 Status profiles_compare(Arena *arena, const Profiles *profiles, size_t group, float **likenesses);
+
+/* The group that is nearest to another. */
+typedef struct {
+    size_t group;
+    float nearness;
+} Kin;
+
+/* By likeness. */
+Status profiles_find_kin(const Profiles *profiles, size_t group, Kin *kin);
 
 /* bursts.c: the span of ranks in which some rows are most crowded. */
 typedef struct {
@@ -86,27 +96,22 @@ typedef struct {
 Burst burst_find(uint32_t *ranks, size_t count, size_t population, bool ongoing);
 
 /* Whether the live rows that have this label make a burst that chance does not explain. */
-Status burst_test(const Partition *partition, const int32_t *labels, int32_t label, bool ongoing, Burst *burst,
-                  bool *is_burst);
-
-/* The group that another comes nearest to being more of. */
-typedef struct {
-    size_t group;
-    float nearness; /* below 1 the other is a subject of its own */
-} Kin;
+Status burst_test(const Partition *partition, const int32_t *labels, int32_t label, bool ongoing,
+                  Burst *burst, bool *is_burst);
 
 /* Up to this nearness a burst is still a branch of its kin, and not the same again. */
 static const float BRANCH_NEARNESS = 1.5F;
 
-/* labels[rows] count the other groups' rows during the burst. */
-Status burst_find_kin(const Partition *partition, const Profiles *profiles, const int32_t *labels, size_t group,
-                      Burst burst, Kin *kin);
+/* By likeness as a share of what a burst may have and be a subject of its own. labels[rows] count the other
+ * groups' rows during the burst. */
+Status burst_find_kin(const Partition *partition, const Profiles *profiles, const int32_t *labels,
+                      size_t group, Burst burst, Kin *kin);
 
 /* new_themes.c: adds the groups that are new. */
 Status find_new_themes(Partition *partition);
 
-/* Where k-means has filled a small theme with fresh rows on another subject, they make a group of their own, so
- * that they do not take its id. */
+/* Where k-means has filled a small theme with fresh rows on another subject, they make a group of their own,
+ * so that they do not take its id. */
 Status separate_newcomers(Partition *partition);
 
 /* reshape.c: places the rows that have no group, and improves the groups. Updates `usual_k`. */
@@ -115,16 +120,16 @@ Status reshape(Partition *partition, double *usual_k);
 /* proposals.c: replaces the groups that are not pinned by clusters[rows], which are below k. */
 Status adopt_clusters(Partition *partition, const int32_t *clusters, size_t k);
 
-/* identity.c: numbers the groups as themes, in `labels`. Sets the tracking's k and its fates, which have room for
- * the partition's capacity. */
+/* identity.c: numbers the groups as themes, in `labels`. Sets the tracking's k and its fates, which have room
+ * for the partition's capacity. */
 Status match_themes(Partition *partition, Tracking *tracking);
 
 /* The commonest of counts[0], counts[stride] and so on; CLUSTER_NONE if all are 0. */
 int32_t commonest(const uint32_t *counts, size_t count, size_t stride);
 
 /* Makes [k][other_k]: how many of the rows that pass have each pair of labels. */
-Status count_overlaps(Arena *arena, const Partition *partition, bool only_live, const int32_t *labels, size_t k,
-                      const int32_t *others, size_t other_k, uint32_t **overlaps);
+Status count_overlaps(Arena *arena, const Partition *partition, bool only_live, const int32_t *labels,
+                      size_t k, const int32_t *others, size_t other_k, uint32_t **overlaps);
 
 /* assign.c: `auto`'s rule, with themes that go by the numbers of tracks. */
 typedef struct {
