@@ -13,7 +13,7 @@ static bool has_extension(const char *file_name, const char *extensions) {
             if (strncasecmp(dot + 1, extension.data, extension.length) != 0)
                 continue;
             const char *rest = dot + 1 + extension.length;
-            if (!*rest || strcasecmp(rest, ".gz") == 0)
+            if (!*rest || word_list_has(".gz|.GZ|.zst|.xz", str_from(rest)))
                 return true;
         }
     }

@@ -1,9 +1,11 @@
 /* An upload's bytes to documents, in bounded memory. docs/input-formats.md lists what is understood.
  *
- * ingest_read() decides from the first bytes whether they are JSON, a table or lines of text. The reader of
- * that format then fills in one record at a time, and each goes to the caller's sink as a Document.
- * In src/ingest:
+ * ingest_read() unpacks an archive's files or a workbook's sheet, and decides from the first bytes of each
+ * whether they are JSON, a table or lines of text. The reader of that format then fills in one record at a
+ * time, and each goes to the caller's sink as a Document. In src/ingest:
  *
+ *     archive/  zip files, and which of their files to read
+ *     workbook/ a sheet of an .xlsx or .ods, written as CSV
  *     stream/   decompresses the body and converts it to UTF-8, a window at a time
  *     values/   what a column's name or a written value means, whatever the format
  *     record/   the steps that all formats share: the choice of id, text and time, fields and warnings
@@ -22,7 +24,7 @@ enum { ON_ERROR_FAIL, ON_ERROR_SKIP };
 /* Filled from `ingest_options`. `dry_run` is not among them: that is a sink which stores nothing. */
 typedef struct {
     const char *id_field, *text_field, *time_field, *records_field;
-    const char *charset, *tz;
+    const char *sheet, *file, *charset, *tz;
     int on_error;
     int input, layout, delimiter, quotes, date_order, decimal, epoch;
     int64_t header_row;
@@ -58,6 +60,7 @@ typedef struct {
     bool with_envelope; /* the body must be {"documents": [...], ...}; the other keys go to the report */
     bool updates;      /* the records are parts of documents, so no column is guessed and no choice is kept */
     IdCheck *check_id; /* asked about ids that were guessed; may be NULL */
+    const char *spool_folder; /* for what is unpacked; NULL for the system's */
 } IngestRequest;
 
 typedef struct {
@@ -69,10 +72,12 @@ enum { SKIPPED_LISTED = 100 };
 
 /* What was understood. Documents may reach the sink before a later record fails the upload. */
 typedef struct {
-    const char *input;  /* "json", "csv" or "text" */
+    const char *input;  /* "json", "csv", "text", "xlsx" or "ods" */
     const char *layout; /* "documents", "table", "lines", "x_v1", "mastodon", ... */
     const char *id_field, *text_field, *time_field; /* as the file spells them; NULL for none */
     const char *records_field; /* the path of the list that held them, if it was named or looked for */
+    const char *sheet;         /* of a workbook */
+    size_t files;              /* read from an archive */
     ReportedField *fields;     /* those that this upload has */
     size_t field_count;
     size_t accepted; /* documents given to the sink */

@@ -10,7 +10,7 @@ static Status survey_dates(Ingest *ingest, Str column) {
     SCOPED(arena_free) Arena scratch = {0};
     SCOPED(ingest_close) Ingest survey = {.surveying = true};
     IngestRequest request = ingest->request;
-    IngestReport report;
+    IngestReport report = {0};
     request.schema = NULL;
     TRY(ingest_open(&survey, &scratch, &request, &report));
     memcpy(survey.choices, ingest->choices, sizeof survey.choices);

@@ -4,30 +4,36 @@
 
 #include "kindred/base/numbers.h"
 
+#include <stdio.h>
+
 enum { DEEPEST = 100 };
 
-Status ingest_open(Ingest *ingest, Arena *arena, const IngestRequest *request, IngestReport *report) {
-    *report = (IngestReport){0};
-    ingest->arena = arena;
-    ingest->report = report;
-    ingest->request = *request;
-    IngestBody *body = &ingest->request.body;
+Status request_fill_defaults(Arena *arena, IngestRequest *request) {
+    IngestBody *body = &request->body;
     body->size = body->bytes.data ? body->bytes.length : body->size;
     body->content_type = body->content_type ? body->content_type : "";
     body->file_name = body->file_name ? body->file_name : "";
-    IngestLimits *limits = &ingest->request.limits;
+    IngestLimits *limits = &request->limits;
     limits->body_bytes = limits->body_bytes ? limits->body_bytes : UINT64_C(16) << 30;
     limits->document_bytes = limits->document_bytes ? limits->document_bytes : 8 << 20;
     limits->depth = limits->depth ? min_size(limits->depth, DEEPEST) : 64;
     limits->fields = limits->fields ? limits->fields : 4096;
+    request->spool_folder = request->spool_folder ? request->spool_folder : P_tmpdir;
+    if (request->options)
+        return STATUS_OK;
+    IngestOptions *defaults;
+    TRY(ALLOC(arena, defaults, 1));
+    request->options = defaults;
+    return options_reset(arena, ingest_options, defaults);
+}
+
+Status ingest_open(Ingest *ingest, Arena *arena, const IngestRequest *request, IngestReport *report) {
+    ingest->arena = arena;
+    ingest->report = report;
+    ingest->request = *request;
+    TRY(request_fill_defaults(&ingest->scratch, &ingest->request));
     if (!request->schema)
         ingest->request.schema = &ingest->own_schema;
-    if (!request->options) {
-        IngestOptions *defaults;
-        TRY(ALLOC(&ingest->scratch, defaults, 1));
-        TRY(options_reset(&ingest->scratch, ingest_options, defaults));
-        ingest->request.options = defaults;
-    }
     TRY(choices_take_options(ingest));
     TRY(dates_open(ingest));
     return stream_open(&ingest->stream, &ingest->request);

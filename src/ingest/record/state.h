@@ -61,6 +61,7 @@ typedef struct {
     Arena *arena, scratch;
     Schema own_schema;
     TextStream stream;
+    size_t sheet_width; /* if the text is a workbook's sheet, written as CSV; else 0 */
     Interner names;
     Buffer input_fields;
 
@@ -92,6 +93,8 @@ typedef struct {
     bool column_is_ambiguous; /* the last failure is the whole column's, so it cannot be skipped */
     bool assumed_utc, read_spreadsheet_days;
 } Ingest;
+
+Status request_fill_defaults(Arena *arena, IngestRequest *request);
 
 /* `ingest` starts as {0}, and must be closed even after a failure. */
 Status ingest_open(Ingest *ingest, Arena *arena, const IngestRequest *request, IngestReport *report);

@@ -1,4 +1,4 @@
-/* The body's bytes a chunk at a time, unzipped if they are gzip or deflate, and counted against the limit. */
+/* The body's bytes a chunk at a time, unpacked if they are compressed, and counted against the limit. */
 #include "text_stream.h"
 
 #include "kindred/base/numbers.h"
@@ -14,31 +14,18 @@ static Status read_chunk(TextStream *stream, Buffer *chunk) {
                             chunk->data);
 }
 
-/* Members may follow one another, as `cat a.gz b.gz` leaves them. */
 static Status unzip_chunk(TextStream *stream) {
-    z_stream *zip = &stream->zip;
     stream->bytes.length = 0;
     TRY(buffer_reserve(&stream->bytes, STREAM_CHUNK));
-    zip->next_out = (Bytef *)stream->bytes.data;
-    for (zip->avail_out = STREAM_CHUNK; zip->avail_out;) {
-        if (!zip->avail_in) {
+    while (stream->bytes.length < STREAM_CHUNK) {
+        if (!stream->pending.length) {
             TRY(read_chunk(stream, &stream->zipped));
-            zip->next_in = (Bytef *)stream->zipped.data;
-            zip->avail_in = (uInt)stream->zipped.length;
+            stream->pending = buffer_str(&stream->zipped);
         }
-        if ((stream->bytes_ended = stream->member_ended && !zip->avail_in))
+        if ((stream->bytes_ended = stream->codec.is_whole && !stream->pending.length))
             break;
-        if (stream->member_ended)
-            inflateReset(zip);
-        int result = inflate(zip, Z_NO_FLUSH);
-        stream->member_ended = result == Z_STREAM_END;
-        if (result == Z_MEM_ERROR)
-            return FAIL_NO_MEMORY();
-        if (result != Z_OK && result != Z_STREAM_END)
-            return FAIL(STATUS_MALFORMED, "malformed_gzip", "The body is not whole, valid gzip: %s.",
-                        zip->msg ? zip->msg : "it is cut short");
+        TRY(codec_step(&stream->codec, &stream->pending, &stream->bytes, STREAM_CHUNK));
     }
-    stream->bytes.length = STREAM_CHUNK - zip->avail_out;
     return STATUS_OK;
 }
 
@@ -46,19 +33,17 @@ Status decompress_next(TextStream *stream) {
     const IngestRequest *request = stream->request;
     if (request->run)
         TRY(run_check(request->run));
-    if (stream->gzipped) {
+    if (stream->codec.kind) {
         TRY(unzip_chunk(stream));
     } else {
         TRY(read_chunk(stream, &stream->bytes));
         stream->bytes_ended = stream->offset == stream->request->body.size;
     }
-    return stream_count_bytes(stream, stream->bytes.length);
+    return unpacked_count(request, &stream->unzipped, stream->bytes.length);
 }
 
-Status stream_count_bytes(TextStream *stream, size_t bytes) {
-    const IngestRequest *request = stream->request;
-    stream->unzipped += bytes;
-    if (stream->unzipped <= request->limits.body_bytes)
+Status unpacked_count(const IngestRequest *request, uint64_t *total, uint64_t bytes) {
+    if (!__builtin_add_overflow(*total, bytes, total) && *total <= request->limits.body_bytes)
         return STATUS_OK;
     return FAIL(STATUS_TOO_LARGE, "body_too_large",
                 "The body holds more than %" PRIu64 " bytes once unzipped. Send it in several uploads.",
@@ -74,16 +59,8 @@ Status decompress_start(TextStream *stream) {
         strcasecmp(encoding, "deflate") != 0)
         return FAIL(STATUS_UNSUPPORTED, "unsupported_encoding",
                     "Content-Encoding `%.80s` is not taken. Send the body as it is, or with gzip.", encoding);
-    char magic[4] = {0};
-    TRY(ingest_body_read(body, 0, min_size(sizeof magic, body->size), magic));
-    if (memcmp(magic, "PK\3\4", 4) == 0 || memcmp(magic, "\xd0\xcf\x11\xe0", 4) == 0)
-        return FAIL(
-            STATUS_UNSUPPORTED, "unsupported_media_type",
-            "The body is a zip archive or a workbook. Send the file inside it, or the sheet saved as CSV.");
-    if (!declared && memcmp(magic, "\x1f\x8b", 2) != 0)
-        return STATUS_OK;
-    if (inflateInit2(&stream->zip, MAX_WBITS + 32) != Z_OK)
-        return FAIL_NO_MEMORY();
-    stream->gzipped = true;
-    return STATUS_OK;
+    char header[CODEC_HEADER_SIZE] = {0};
+    TRY(ingest_body_read(body, 0, min_size(sizeof header, body->size), header));
+    TRY(unpacked_count(stream->request, &(uint64_t){0}, codec_declared_size(header)));
+    return codec_open(&stream->codec, declared ? CODEC_GZIP : codec_by_header(header));
 }

@@ -102,8 +102,7 @@ Status stream_open(TextStream *stream, const IngestRequest *request) {
 }
 
 void stream_close(TextStream *stream) {
-    if (stream->gzipped)
-        inflateEnd(&stream->zip);
+    codec_close(&stream->codec);
     ucnv_close(stream->from);
     ucnv_close(stream->to);
     buffer_free(&stream->zipped);

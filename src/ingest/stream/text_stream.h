@@ -2,10 +2,11 @@
  * its character set. */
 #pragma once
 
+#include "codecs.h"
+
 #include "kindred/ingest/ingest.h"
 
 #include <unicode/ucnv.h>
-#include <zlib.h>
 
 enum { STREAM_CHUNK = 128 * 1024 };
 
@@ -13,9 +14,10 @@ enum { STREAM_CHUNK = 128 * 1024 };
 typedef struct {
     const IngestRequest *request;
     uint64_t offset, unzipped;
-    bool gzipped, member_ended, bytes_ended;
-    z_stream zip;
+    bool bytes_ended;
+    Codec codec;
     Buffer zipped, bytes;
+    Str pending; /* the part of `zipped` that the codec has not had */
     const char *charset;
     UConverter *from, *to;
     UChar pivot[1024], *pivot_read, *pivot_write;
@@ -32,8 +34,8 @@ Status stream_open(TextStream *stream, const IngestRequest *request);
 /* Drops what is before `at` and appends more, or sets `ended`. */
 Status stream_fill(TextStream *stream);
 
-/* Counts bytes towards the limit on the body. */
-Status stream_count_bytes(TextStream *stream, size_t bytes);
+/* Adds to `*total`, and fails if that passes the limit on the body. */
+Status unpacked_count(const IngestRequest *request, uint64_t *total, uint64_t bytes);
 
 /* The line, from 1, of a place in the window. */
 size_t stream_line(const TextStream *stream, size_t at);

@@ -4,15 +4,16 @@
 enum { EXACT_DIGITS = 15 };
 
 /* A spreadsheet keeps fifteen digits of a number and writes zeros for the rest. */
-static void observe_id(TableColumn *column, Str cell) {
+static void observe_id(const Table *table, TableColumn *column, Str cell) {
     column->pointed_ids += cell_without_point(cell).length < cell.length;
-    if (cell.length <= EXACT_DIGITS + 1 || !cell_is_digits(cell))
+    if (cell.length <= EXACT_DIGITS + !table->ingest->sheet_width || !cell_is_digits(cell))
         return;
     size_t digits = cell.length;
     while (digits > EXACT_DIGITS && cell.data[digits - 1] == '0')
         digits--;
     column->long_ids++;
     column->rounded_ids += digits == EXACT_DIGITS;
+    column->id_zeros += cell.length - digits;
 }
 
 static void observe_time(const Table *table, TableColumn *column, Str cell) {
@@ -50,7 +51,7 @@ void column_observe(const Table *table, TableColumn *column, Str cell, size_t li
     column->styles[style]++;
     column->digits += column->unnamed && cell_is_digits(cell);
     if (column->meaning.role == ROLE_ID)
-        observe_id(column, cell);
+        observe_id(table, column, cell);
     else if (column->meaning.role == ROLE_TIME)
         observe_time(table, column, cell);
 }
@@ -130,7 +131,10 @@ static Status choose_mark(const Table *table, TableColumn *column, DecimalMark o
     DecimalMark as_thousands = strchr(column->unsure, ',') ? DECIMAL_POINT : DECIMAL_COMMA;
     bool is_count = *column->unsure && name_is_a_count(column->name);
     bool has_commas = table->shape->dialect.delimiter == ',';
+    bool is_from_number_cells =
+        table->ingest->sheet_width && !column->styles[COMMA_NUMBER] && !strchr(column->unsure, ',');
     const DecimalMark by_priority[] = {
+        is_from_number_cells ? DECIMAL_POINT : DECIMAL_UNKNOWN,
         (DecimalMark)(request->options->decimal + 1),
         shown_mark(column),
         others,
@@ -164,7 +168,9 @@ static Status settle_numbers(Table *table) {
 
 static Status check_ids(const Table *table) {
     const TableColumn *ids = table->roles[ROLE_ID];
-    if (!ids || ids->long_ids < 2 || ids->rounded_ids < ids->long_ids || role_option(table->ingest, ROLE_ID))
+    /* Less is needed to suspect a workbook, which has surely been through a spreadsheet. */
+    bool is_enough = ids && (table->ingest->sheet_width ? ids->id_zeros : ids->long_ids) >= 2;
+    if (!is_enough || ids->rounded_ids < ids->long_ids || role_option(table->ingest, ROLE_ID))
         return STATUS_OK;
     return FAIL_FIELD(
         STATUS_INVALID, "rounded_ids", ids->name.data,

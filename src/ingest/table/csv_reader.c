@@ -143,7 +143,7 @@ static Status read_quoted(CsvReader *csv, size_t first_end, size_t *next) {
         Str *cells = BUFFER_ITEMS(&csv->cell_list, Str);
         for (size_t i = 0; i < BUFFER_COUNT(&csv->cell_list, Str); at += cells[i++].length)
             cells[i].data = cells[i].data ? cells[i].data : at;
-        csv->next_line += lines - 1;
+        csv->next_line += csv->dialect.sheet_width ? 0 : lines - 1;
         *next = stop;
         return STATUS_OK;
     }
@@ -172,6 +172,8 @@ Status csv_reader_next(CsvReader *csv) {
     if (!split(csv, line, !csv->dialect.unquoted))
         TRY(read_quoted(csv, end, &next));
     csv->stream->at += next;
+    for (size_t i = BUFFER_COUNT(&csv->cell_list, Str); end && i < csv->dialect.sheet_width; i++)
+        add_cell(csv, line.data, 0);
     TRY(buffer_status(&csv->cell_list));
     csv->cells = BUFFER_ITEMS(&csv->cell_list, Str);
     csv->count = BUFFER_COUNT(&csv->cell_list, Str);

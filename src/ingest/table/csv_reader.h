@@ -7,8 +7,9 @@
 
 typedef struct {
     char delimiter;
-    bool padded;   /* spaces follow the delimiters, and are no part of the cells */
-    bool unquoted; /* a quote is a character like any other */
+    bool padded;        /* spaces follow the delimiters, and are no part of the cells */
+    bool unquoted;      /* a quote is a character like any other */
+    size_t sheet_width; /* if the rows are a sheet's: each is filled out to this, and counts as one line */
 } Dialect;
 
 typedef struct {

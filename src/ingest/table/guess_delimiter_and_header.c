@@ -192,6 +192,7 @@ static void score_shape(const RowSummary *rows, size_t count, size_t header, Tab
     bool several = names->width > 1, mostly_fits = several && below && fitting * 10 >= below * 8;
     shape->header_line = names->line;
     shape->title_rows = header;
+    shape->has_names = names->filled > 2 || (names->roles && !names->values && !names->is_label);
     size_t last = last_header_row(rows, count, header);
     shape->is_survey = last > header && rows[last].is_survey_header;
     shape->last_header_line = last > header ? rows[last].line : 0;
@@ -222,8 +223,8 @@ static Status try_dialect(const Ingest *ingest, TableShape *shape) {
         return STATUS_OK;
     size_t header = ingest->request.options->header_row == OPTION_UNSET ? find_header(rows, count) : 0;
     const RowSummary *names = &rows[header];
-    if (!shape->dialect.padded && names->spaced && 2 * names->spaced + 1 >= names->extent &&
-        (header + 1 == count || names[1].spaced)) {
+    if (!shape->dialect.padded && !ingest->sheet_width && names->spaced &&
+        2 * names->spaced + 1 >= names->extent && (header + 1 == count || names[1].spaced)) {
         shape->dialect.padded = true;
         return try_dialect(ingest, shape);
     }
@@ -235,13 +236,16 @@ Status guess_table_shape(const Ingest *ingest, TableShape *best) {
     const IngestOptions *options = ingest->request.options;
     Str text = stream_rest(&ingest->stream);
     char given = options->delimiter != OPTION_UNSET ? DELIMITERS[options->delimiter] : '\0';
+    given = ingest->sheet_width ? ',' : given;
     if (!given && starts_with(text, STR("sep=")) && strchr(DELIMITERS, text.data[4]))
         given = text.data[4];
     *best = (TableShape){.dialect.delimiter = given ? given : ',', .header_line = 1, .score = -1};
     for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
         if (given && given != *delimiter)
             continue;
-        TableShape shape = {.dialect = {.delimiter = *delimiter, .unquoted = options->quotes == QUOTES_NONE}};
+        TableShape shape = {.dialect = {.delimiter = *delimiter,
+                                        .unquoted = options->quotes == QUOTES_NONE && !ingest->sheet_width,
+                                        .sheet_width = ingest->sheet_width}};
         TRY(try_dialect(ingest, &shape));
         if (shape.score > best->score)
             *best = shape;

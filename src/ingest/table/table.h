@@ -21,7 +21,7 @@ typedef struct {
 
     /* Counted in the first pass. */
     size_t present, booleans, digits, times, spreadsheet_days, clocks, long_ids, pointed_ids, rounded_ids,
-        vectors, short_codes, pairs;
+        id_zeros, vectors, short_codes, pairs;
     size_t styles[NUMBER_STYLES];
     char unsure[32],
         stray[32]; /* the first number whose mark is in doubt, and the first cell that is no number */
