@@ -7,7 +7,7 @@ FUZZ_FLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_NAMES := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ)/%.o,$(wildcard src/document/*.c src/ingest/*.c src/ingest/*/*.c) \
 	src/http/multipart.c tests/fuzz/upload.c src/text/prose.c $(wildcard src/encoder/pieces/*.c) \
-	$(patsubst %,src/base/%.c,buffer clock interner memory option print run sort status str))
+	$(patsubst %,src/base/%.c,buffer clock interner memory option print run sort spool status str))
 
 .PHONY: fuzz
 fuzz:
