@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from support import samples
 from support.daemon import Daemon, ndjson
+from support.workbooks import by_openpyxl, saved
 
 from browser.steps import press, visit
 
@@ -42,6 +43,41 @@ def test_a_dropped_table_becomes_clusters(page, daemon, name):
     expect(page.locator(".documents li")).to_have_count(sizes[0])
     page.reload()
     expect(page.locator(".documents li")).to_have_count(sizes[0])
+
+
+def test_a_workbook_is_stored_as_its_dry_run_guessed(page, daemon, name):
+    def cases(rows):
+        return [
+            ["Case ID", "What happened", "Theme"],
+            *([n, row["text"], row["theme"]] for n, row in enumerate(rows)),
+        ]
+
+    book = saved(
+        by_openpyxl(Cover=[["Cases"]], May=cases(samples.themed()), June=cases(samples.themed()[:59:-1]))
+    )
+    for sheet, count in (("", 90), ("June", 30)):
+        visit(page, f"/upload?corpus={name}")
+        choose_file(page, "cases.xlsx", book)
+        if sheet:
+            page.get_by_text("How the file is read", exact=True).click()
+            page.get_by_role("textbox", name="Sheet").fill(sheet)
+            page.get_by_label("Corpus name").focus()
+        expect(page.locator(".found")).to_have_text(
+            f"{count} documents read as XLSX from the sheet {sheet or 'May'}"
+        )
+        expect(page.get_by_role("combobox", name="Text")).to_have_value("What happened")
+        expect(page.get_by_role("combobox", name="Id")).to_have_value("Case ID")
+        with page.expect_request(lambda sent: sent.method == "POST" and "dry_run" not in sent.url) as stored:
+            press(page, "Upload only")
+        assert "_field" not in stored.value.url
+        expect(page).to_have_url(re.compile("#/corpora/"))
+    assert len(daemon.items(f"/v1/corpora/{name}/documents")) == 120
+
+
+def test_the_list_of_records_is_shown(page, name):
+    visit(page, "/upload")
+    choose_file(page, f"{name}.json", json.dumps({"store": {"answers": samples.themed()}}).encode())
+    expect(page.locator(".found")).to_have_text("90 documents read as JSON from the list store.answers")
 
 
 def test_refusals_can_be_mended_on_the_page(page, daemon, name):

@@ -32,7 +32,7 @@ export function dropZone(view, onChosen) {
     h("input.unseen", { type: "file", onchange }),
     h("span.badge", icon("upload")),
     h("strong", "Drop a file here, or ", h("u", "browse")),
-    h("span.hint", "CSV, JSON, NDJSON or text, also gzipped"),
+    h("span.hint", "Excel (.xlsx), .ods, CSV, JSON or text, also zipped or compressed"),
   );
   const onDrag = (event) => {
     if (!zone.isConnected) return;

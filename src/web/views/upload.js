@@ -28,8 +28,9 @@ class Upload {
   constructor(view, file, { corpora, catalogue, encoders, openapi }) {
     this.view = view;
     this.file = file;
-    this.type = /\.[ct]sv(\.gz)?$/i.test(file.name) ? "text/csv" : null;
+    this.type = /\.[ct]sv(\.(gz|zst|xz))?$/i.test(file.name) ? "text/csv" : null;
     this.taken = new Set(corpora.items.map(({ name }) => name));
+    // Only what the user chose: a guessed id loses no rows, but one that is named may.
     this.roles = {};
     this.reading = uploadOptions(openapi, (name) => !["dry_run", "mode"].includes(name));
     this.mode = uploadOptions(openapi, (name) => name === "mode");
