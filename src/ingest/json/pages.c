@@ -1,8 +1,6 @@
 /* Objects that hold documents instead of being one: our own {"documents": [...]} and services' pages. */
 #include "records.h"
 
-#include "../values/prose.h"
-
 bool key_holds_documents(Str key) {
     return word_list_has("documents|items|data|statuses|posts|feed|tweets|results|records|mentions|rows",
                          key);
@@ -27,33 +25,6 @@ static bool is_own_content(const JsonRecords *records, const Node *member) {
     Role role = meaning.hint == HINT_PARENT_ID ? ROLE_NONE : meaning.role;
     return ((role == ROLE_ID || role == ROLE_TEXT) && member->kind < NODE_ARRAY) ||
            word_list_has("counts|vector", member->key);
-}
-
-static bool is_all_strings(const Node *list) {
-    EACH_CHILD(item, list) {
-        if (item->kind != NODE_STRING)
-            return false;
-    }
-    return true;
-}
-
-bool text_makes_a_document(Str key, Str text) {
-    return str_equal(key, STR("text")) || (!names_alike(key, STR("message")) && wording_of(text).is_sentence);
-}
-
-/* Under `text`, a list of nothing but strings may well be many texts. */
-bool has_own_text(const Node *value) {
-    EACH_CHILD(member, value) {
-        if (word_list_has("counts|vector", member->key))
-            return true;
-        if (name_meaning(member->key).role != ROLE_TEXT ||
-            (member->kind == NODE_ARRAY && is_all_strings(member)))
-            continue;
-        if (text_makes_a_document(member->key, member->text) ||
-            (node_member(value, STR("id")) && wording_of(member->text).is_sentence))
-            return true;
-    }
-    return false;
 }
 
 static bool holds_documents(const Node *member) {

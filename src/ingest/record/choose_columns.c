@@ -2,38 +2,6 @@
  * else by content. A choice by name is left to the format's reader. */
 #include "sample.h"
 
-static bool has_any_of(const Sample *sample, const char *names) {
-    bool found = sample_find(sample, str_from(names));
-    for (size_t length; !found && *names; names += length + (names[length] == ',')) {
-        length = strcspn(names, ",");
-        found = sample_find(sample, cell_trim((Str){names, length}));
-    }
-    return found;
-}
-
-/* A remembered `none` holds where it kept a column as a field, which would otherwise be taken now. */
-static bool keeps_a_field(const Ingest *ingest, const Sample *sample, Role role) {
-    EACH_SAMPLED(column, sample) {
-        if (column->is_corpus_field && sampled_role(sample, column) == role)
-            return !sample->is_settled && !(role == ROLE_ID && ingest->request.updates);
-    }
-    return false;
-}
-
-/* A guess yields to a column that now comes under our own name for the role. */
-bool sample_has_remembered(const Ingest *ingest, const Sample *sample, Role role) {
-    const ColumnChoice *choice = &ingest->request.schema->choices[role];
-    if (choice->source <= CHOICE_UNRECORDED)
-        return false;
-    EACH_SAMPLED(column, sample) {
-        if (choice->source == CHOICE_GUESSED && !column->is_corpus_field && !column->meaning.rank &&
-            sampled_role(sample, column) == role)
-            return false;
-    }
-    return name_means_none(choice->name) ? keeps_a_field(ingest, sample, role)
-                                         : has_any_of(sample, choice->name);
-}
-
 /* In a corpus that did not record its choice, a column that it has as a field was passed over. */
 static bool is_named(const Ingest *ingest, const Sample *sample, Role role) {
     bool is_unrecorded = ingest->request.schema->choices[role].source == CHOICE_UNRECORDED;
@@ -49,7 +17,7 @@ static bool is_named(const Ingest *ingest, const Sample *sample, Role role) {
 bool sample_has_known_text(const Ingest *ingest, const Sample *sample) {
     const Choice *text = &ingest->choices[ROLE_TEXT];
     if (text->is_option)
-        return role_is_off(ingest, ROLE_TEXT) || has_any_of(sample, text->name);
+        return role_is_off(ingest, ROLE_TEXT) || sample_has_any_of(sample, text->name);
     return sample_has_remembered(ingest, sample, ROLE_TEXT) || is_named(ingest, sample, ROLE_TEXT);
 }
 

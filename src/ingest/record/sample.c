@@ -119,6 +119,38 @@ static bool could_still_be(const Sample *sample, const SampledColumn *column, Ro
     return role == ROLE_TIME ? column->times : column->is_named_as_id && !column->repeats;
 }
 
+bool sample_has_any_of(const Sample *sample, const char *names) {
+    bool found = sample_find(sample, str_from(names));
+    for (size_t length; !found && *names; names += length + (names[length] == ',')) {
+        length = strcspn(names, ",");
+        found = sample_find(sample, cell_trim((Str){names, length}));
+    }
+    return found;
+}
+
+/* A remembered `none` holds where it kept a column as a field, which would otherwise be taken now. */
+static bool keeps_a_field(const Ingest *ingest, const Sample *sample, Role role) {
+    EACH_SAMPLED(column, sample) {
+        if (column->is_corpus_field && sampled_role(sample, column) == role)
+            return !sample->is_settled && !(role == ROLE_ID && ingest->request.updates);
+    }
+    return false;
+}
+
+/* A guess yields to a column that now comes under our own name for the role. */
+bool sample_has_remembered(const Ingest *ingest, const Sample *sample, Role role) {
+    const ColumnChoice *choice = &ingest->request.schema->choices[role];
+    if (choice->source <= CHOICE_UNRECORDED)
+        return false;
+    EACH_SAMPLED(column, sample) {
+        if (choice->source == CHOICE_GUESSED && !column->is_corpus_field && !column->meaning.rank &&
+            sampled_role(sample, column) == role)
+            return false;
+    }
+    return name_means_none(choice->name) ? keeps_a_field(ingest, sample, role)
+                                         : sample_has_any_of(sample, choice->name);
+}
+
 static bool is_open(const Ingest *ingest, const Sample *sample, Role role) {
     if (ingest->choices[role].name || sample_has_remembered(ingest, sample, role))
         return false;

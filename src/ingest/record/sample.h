@@ -41,6 +41,12 @@ void sample_end_record(const Ingest *ingest, Sample *sample);
 /* By its exact name, or else by a like one. NULL if there is none. */
 const SampledColumn *sample_find(const Sample *sample, Str name);
 
+/* `names` is one name, or several with commas. */
+bool sample_has_any_of(const Sample *sample, const char *names);
+
+/* Whether the corpus remembers a column for this choice that the sample has. */
+bool sample_has_remembered(const Ingest *ingest, const Sample *sample, Role role);
+
 /* The role that the column has by its name, if its values bear that out. */
 Role sampled_role(const Sample *sample, const SampledColumn *column);
 void sample_free(Sample *sample);
@@ -50,9 +56,6 @@ double column_fitness(const Ingest *ingest, const Sample *sample, const SampledC
 
 /* choose_columns.c: fills in `ingest->choices` where no option does. */
 Status roles_choose(Ingest *ingest, Sample *sample);
-
-/* Whether the corpus remembers a column for this choice that the sample has. */
-bool sample_has_remembered(const Ingest *ingest, const Sample *sample, Role role);
 
 /* Whether the text is known without a guess: by an option, the corpus's memory or its name. */
 bool sample_has_known_text(const Ingest *ingest, const Sample *sample);
