@@ -100,6 +100,8 @@ paths:
         - {$ref: "#/components/parameters/OnError"}
         - {$ref: "#/components/parameters/Input"}
         - {$ref: "#/components/parameters/Layout"}
+        - {$ref: "#/components/parameters/Sheet"}
+        - {$ref: "#/components/parameters/File"}
         - {$ref: "#/components/parameters/Charset"}
         - {$ref: "#/components/parameters/UploadZone"}
         - {$ref: "#/components/parameters/DateOrder"}
@@ -539,6 +541,8 @@ paths:
         - {$ref: "#/components/parameters/OnError"}
         - {$ref: "#/components/parameters/Input"}
         - {$ref: "#/components/parameters/Layout"}
+        - {$ref: "#/components/parameters/Sheet"}
+        - {$ref: "#/components/parameters/File"}
         - {$ref: "#/components/parameters/Charset"}
         - {$ref: "#/components/parameters/UploadZone"}
         - {$ref: "#/components/parameters/DateOrder"}
@@ -890,6 +894,8 @@ paths:
         - {$ref: "#/components/parameters/OnError"}
         - {$ref: "#/components/parameters/Input"}
         - {$ref: "#/components/parameters/Layout"}
+        - {$ref: "#/components/parameters/Sheet"}
+        - {$ref: "#/components/parameters/File"}
         - {$ref: "#/components/parameters/Charset"}
         - {$ref: "#/components/parameters/UploadZone"}
         - {$ref: "#/components/parameters/DateOrder"}
@@ -1448,6 +1454,8 @@ paths:
         - {$ref: "#/components/parameters/OnError"}
         - {$ref: "#/components/parameters/Input"}
         - {$ref: "#/components/parameters/Layout"}
+        - {$ref: "#/components/parameters/Sheet"}
+        - {$ref: "#/components/parameters/File"}
         - {$ref: "#/components/parameters/Charset"}
         - {$ref: "#/components/parameters/UploadZone"}
         - {$ref: "#/components/parameters/DateOrder"}
@@ -1709,6 +1717,16 @@ components:
       name: layout
       in: query
       description: The shape of JSON records; `documents` takes them as they are.
+      schema: {type: string}
+    Sheet:
+      name: sheet
+      in: query
+      description: The name of a workbook's sheet; by default the first with a table.
+      schema: {type: string}
+    File:
+      name: file
+      in: query
+      description: The file to read in a zip archive, or a pattern such as `posts-*.csv`.
       schema: {type: string}
     Charset:
       name: charset
@@ -2277,7 +2295,7 @@ components:
     Upload:
       type: object
       required: [corpus, received, added, updated, total, skipped, errors, dry_run, input, layout, id_field,
-                 text_field, time_field, records_field, fields, warnings]
+                 text_field, time_field, records_field, sheet, files, fields, warnings]
       properties:
         corpus: {type: string}
         received: {type: integer, description: "Records in the body, the skipped among them."}
@@ -2290,12 +2308,14 @@ components:
           description: Why, for the first 100 that could not be read and the first that could not be applied.
           items: {$ref: "#/components/schemas/Problem"}
         dry_run: {type: boolean}
-        input: {type: string, enum: [json, csv, text]}
+        input: {type: string, enum: [json, csv, text, xlsx, ods]}
         layout: {type: string}
         id_field: {type: [string, "null"]}
         text_field: {type: [string, "null"]}
         time_field: {type: [string, "null"]}
         records_field: {type: [string, "null"], description: "The JSON list that was read, if it was named or looked for."}
+        sheet: {type: [string, "null"], description: The sheet that was read in a workbook.}
+        files: {type: integer, description: "How many files were read in a zip archive; 0 for any other body."}
         fields:
           type: array
           items:
@@ -3047,7 +3067,7 @@ components:
   requestBodies:
     Documents:
       required: true
-      description: JSON, NDJSON, a table or lines of text, gzipped or not.
+      description: JSON, NDJSON, a table, a workbook or lines of text; as it is, compressed, or in a zip archive.
       content:
         application/json:
           schema: {$ref: "#/components/schemas/DocumentsBody"}
@@ -3057,6 +3077,7 @@ components:
           schema: {type: string}
         text/plain:
           schema: {type: string}
+        application/octet-stream: {}
         multipart/form-data:
           schema:
             type: object

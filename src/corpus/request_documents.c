@@ -50,6 +50,7 @@ static Status read_documents(const RequestDocuments *sent, Arena *arena, Reading
     IngestRequest request = {.body = *sent->body,
                              .options = sent->options,
                              .limits = service_ingest_limits(sent->service),
+                             .spool_folder = settings->data_dir,
                              .schema = sent->schema,
                              .run = &run,
                              .sink = take_document,

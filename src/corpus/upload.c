@@ -94,6 +94,8 @@ static cJSON *upload_json(const Upload *upload, const IngestReport *report, cons
     json_add_text(object, "text_field", report->text_field);
     json_add_text(object, "time_field", report->time_field);
     json_add_text(object, "records_field", report->records_field);
+    json_add_text(object, "sheet", report->sheet);
+    json_add_integer(object, "files", (int64_t)report->files);
     cJSON *fields = json_add_array(object, "fields");
     for (size_t i = 0; i < report->field_count; i++) {
         cJSON *field = json_add_object(fields, NULL);
@@ -139,6 +141,7 @@ static Status attempt_upload(Service *service, const Upload *upload, ChangeOutco
     IngestRequest request = {.body = upload->body,
                              .options = upload->options,
                              .limits = service_ingest_limits(service),
+                             .spool_folder = service->settings->data_dir,
                              .schema = &schema,
                              .sink = receive,
                              .context = &receiver,

@@ -6,17 +6,20 @@ import collections
 import contextlib
 import gzip
 import json
+import lzma
 import mmap
 import os
 import struct
 
 import pytest
 import requests
+import zstandard
 from support.daemon import Daemon, eventually, ndjson
 from support.data import ROOT
 from support.samples import blobs, themed
 from support.unattended import SANITIZER, by_length, no_jobs_left, sql
 from support.webhooks import Receiver, Spikes
+from support.workbooks import by_openpyxl, ods, ods_row, saved, zipped
 
 ONE_IN = by_length(60, 1, 1)
 OUT_OF_MEMORY = object()
@@ -83,7 +86,10 @@ class FailingDaemon(Daemon):
         with (self.folder / "control").open("w+b") as file:
             file.truncate(8 << 20)
             self.control = mmap.mmap(file.fileno(), 4)
+        # libzip 1.7 loses 216 bytes of its own when it has no memory to open a file.
+        (self.folder / "known-leaks").write_text("leak:libzip.so\n")
         self.env = {
+            "LSAN_OPTIONS": f"suppressions={self.folder}/known-leaks",
             "FAILING_MALLOC_FILE": file.name,
             "LD_PRELOAD": f"{ROOT}/build/failing_malloc.so" + ("" if SANITIZER else " liblsan.so.0"),
             "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
@@ -181,8 +187,19 @@ def filled(failing):
         ((ROOT / "tests/fixtures/exports/mastodon.json").read_bytes(), {}),
         (b'{"a": {"b": [{"Case ID": 1, "x": "it came late again", "y": "it was cold too"}]}}', {}),
         (b"Case ID,Said,On\n1,it came late again,2025-06-10\n", {}),
+        (saved(by_openpyxl(Cover=[["Notes"]], Notes=[["id", "text"], [1, "late"]])), {}),
+        (ods(ods_row("id", "text") + ods_row("1", "late")), {}),
+        (
+            zipped(
+                {
+                    "a.csv.xz": lzma.compress(b"id,text,n\n1,a,2"),
+                    "b.csv.zst": zstandard.compress(b"id,text\n2,b"),
+                }
+            ),
+            {},
+        ),
     ],
-    ids=["ndjson", "gzip", "table", "export", "nested", "guessed"],
+    ids=["ndjson", "gzip", "table", "export", "nested", "guessed", "xlsx", "ods", "zip"],
 )
 def test_an_upload(failing, name, body, headers):
     def stored(_):

@@ -102,7 +102,7 @@ TEST(broken_json) {
         {"[\042\351\200\042]", "|é€", "charset=windows-1252"},
         {"[\042\351\042]", "|é", NULL, "application/json; charset=\"ISO-8859-1\""},
         {"[\"a\"]", "invalid_option: `charset`", "charset=../x"},
-        {"PK\003\004", "unsupported_media_type: workbook"},
+        {"PK\003\004", "malformed_archive: workbook"},
     };
     assert_uploads(cases, COUNT_OF(cases), NULL);
 }
