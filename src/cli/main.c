@@ -1,3 +1,4 @@
+#include "cluster_command.h"
 #include "kindred/base/caller.h"
 #include "kindred/base/clock.h"
 #include "kindred/base/icu_reserve.h"
@@ -14,8 +15,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-
-enum { EXIT_USAGE = 2 };
 
 static sem_t stop_asked;
 static RunControl command; /* of `dump` or `pull` */
@@ -114,14 +113,17 @@ static Status run(char **arguments) {
 
 int main(int count, char **arguments) {
     arguments += count > 0;
+    bool clusters = *arguments && strcmp(*arguments, "cluster") == 0;
     if (has_flag(arguments, "--help") || has_flag(arguments, "-h")) {
-        settings_print_help();
+        (clusters ? cluster_print_help : settings_print_help)();
         return EXIT_SUCCESS;
     }
     if (has_flag(arguments, "--version")) {
         puts("kindred " KINDRED_VERSION);
         return EXIT_SUCCESS;
     }
+    if (clusters)
+        return cluster_command(arguments + 1);
     Status status = run(arguments);
     if (status == STATUS_OK)
         return EXIT_SUCCESS;

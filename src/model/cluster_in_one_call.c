@@ -1,40 +1,42 @@
-/* POST /v1/cluster: the steps of a model's job, within the request and with nothing stored. */
 #include "kindred/base/interner.h"
+#include "kindred/encoder/encoders.h"
+#include "kindred/features/meaning.h"
 #include "kindred/model/build.h"
 #include "kindred/model/guide_rows.h"
-#include "kindred/model/models.h"
+#include "kindred/model/one_call.h"
 #include "kindred/model/parts.h"
 #include "kindred/view/examples.h"
 #include "kindred/view/reads.h"
 #include "kindred/view/sentiments.h"
+#include "own_rows.h"
 
-/* Ids may repeat here, in which case this finds the first. */
+/* Finds a cluster's examples. Ids may repeat here, so each is known together with its cluster. */
 typedef struct {
-    const TrainingSet *training;
-    Interner ids;
-    uint32_t *documents;
+    const Str *texts;
+    int32_t cluster;
+    Buffer key;
+    StrMap documents;
 } Texts;
 
 static void texts_free(Texts *texts) {
-    interner_free(&texts->ids);
+    buffer_free(&texts->key);
+    str_map_free(&texts->documents);
 }
 
-static Status index_texts(Arena *arena, const TrainingSet *training, Texts *texts) {
-    texts->training = training;
-    TRY(ALLOC(arena, texts->documents, training->features.documents));
-    for (size_t document = training->features.documents; document-- > 0;) {
-        uint32_t number;
-        TRY(interner_add(&texts->ids, training->ids[document], &number));
-        texts->documents[number] = (uint32_t)document;
-    }
-    return STATUS_OK;
+/* `*found` is the first document that was given with this id and cluster. */
+static Status look_up(Texts *texts, int32_t cluster, Str id, size_t document, MapValue **found) {
+    texts->key.length = 0;
+    BUFFER_PUSH(&texts->key, int32_t, cluster);
+    buffer_append_str(&texts->key, id);
+    TRY(buffer_status(&texts->key));
+    return str_map_add(&texts->documents, buffer_str(&texts->key), (MapValue){document}, found);
 }
 
 static Status find_text(void *context, Str id, UNUSED Arena *arena, Document *found) {
-    const Texts *texts = context;
-    *found = (Document){.id = id};
-    if (texts->training->texts)
-        found->text = texts->training->texts[texts->documents[interner_find(&texts->ids, id)]];
+    Texts *texts = context;
+    MapValue *document;
+    TRY(look_up(texts, texts->cluster, id, SIZE_MAX, &document));
+    *found = (Document){id, document->number == SIZE_MAX ? (Str){0} : texts->texts[document->number]};
     return STATUS_OK;
 }
 
@@ -48,81 +50,123 @@ static Status count_sentiments(const Str *texts, const Members *members, Sentime
     return STATUS_OK;
 }
 
-static Status add_clusters(Arena *arena, Build *build, const Members *members, cJSON *reply) {
+static Status add_clusters(Arena *arena, const TrainingSet *training, const FitSummary *summary, const Members *members, cJSON *reply) {
     SentimentCounts *sentiment;
-    FitSummary summary = {0};
-    SCOPED(texts_free) Texts texts = {0};
-    TRY(fit_part_kinds[FIT_SUMMARY].unpack(NULL, &build->bundle, &summary));
-    TRY(index_texts(arena, &build->training, &texts));
-    TRY(ALLOC(arena, sentiment, summary.k));
-    TRY(count_sentiments(build->training.texts, members, sentiment));
+    SCOPED(texts_free) Texts texts = {training->texts};
+    for (size_t i = 0; training->texts && i < members->count; i++)
+        TRY(look_up(&texts, members->assignments.labels[i], training->ids[i], i, &(MapValue *){0}));
+    TRY(ALLOC(arena, sentiment, summary->k));
+    TRY(count_sentiments(training->texts, members, sentiment));
     cJSON *clusters = json_add_array(reply, "clusters");
-    for (size_t cluster = 0; cluster < summary.k; cluster++) {
+    for (size_t cluster = 0; cluster < summary->k; cluster++) {
         SCOPED(json_free) cJSON *object = json_object();
         SCOPED(json_free) cJSON *stored = NULL;
         json_add_integer(object, "id", (int64_t)cluster);
-        json_add_str(object, "label", summary.labels[cluster]);
+        json_add_str(object, "label", summary->labels[cluster]);
         json_add_sentiment_counts(object, "sentiment", &sentiment[cluster]);
-        TRY(cluster_add_summary(object, &summary, cluster, &stored));
+        TRY(cluster_add_summary(object, summary, cluster, &stored));
+        texts.cluster = (int32_t)cluster;
         TRY(examples_add_stored(object, stored, find_text, &texts));
         json_add(clusters, NULL, json_take(&object));
     }
-    json_add_raw(reply, "metrics", *summary.metrics);
+    json_add_raw(reply, "metrics", *summary->metrics);
     return STATUS_OK;
 }
 
-static Status write_reply(const Run *run, Build *build, Listing *listing) {
-    const Fit *fit = &build->clustering.fit;
-    Arena *arena = build->bundle.arena;
-    Members members;
-    SCOPED(json_free) cJSON *resource = build_resource(run, build);
-    if (json_lost_a_child(resource))
-        return FAIL_NO_MEMORY();
-    for (const cJSON *member = resource->child; member; member = member->next)
-        json_add_copy(listing_extras(listing), member->string, member);
-    TRY(members_from_rows(arena, &build->training.features, &fit->assignments, fit->k, &members));
-    TRY(add_clusters(arena, build, &members, listing_extras(listing)));
-    for (size_t member = 0; member < members.count && listing_row(listing, member); member++) {
-        row_str(listing, "id", build->training.ids[member]);
-        assignment_add_to_row(listing, &members, member, NULL);
+static void add_copies(cJSON *object, const cJSON *members) {
+    for (const cJSON *member = members->child; member; member = member->next)
+        json_add_copy(object, member->string, member);
+}
+
+static Status write_json(const cJSON *summary, const Str *ids, const Members *members, Spool *output) {
+    SCOPED(listing_close) Listing *listing = NULL;
+    TRY(listing_open_within("assignments", output, &listing));
+    add_copies(listing_extras(listing), summary);
+    for (size_t member = 0; member < members->count && listing_row(listing, member); member++) {
+        row_str(listing, "id", ids[member]);
+        assignment_add_to_row(listing, members, member, NULL);
     }
     return listing_finish(listing);
 }
 
-Status service_cluster(Service *service, const IngestBody *body, const IngestOptions *options,
-                       Spool *output) {
-    SCOPED(listing_close) Listing *listing = NULL;
-    TRY(listing_open_within("assignments", output, &listing));
-    SCOPED(jobs_return_memory) MemoryLoan loan = {0};
-    SCOPED(arena_free) Arena arena = {0};
-    SCOPED(json_free) cJSON *keys = NULL;
-    SCOPED(model_plan_free) ModelPlan plan = {0};
-    RequestDocuments sent = {service, body, options, .with_envelope = true, .reply = listing_extras(listing)};
-    Corpus corpus;
-    Str envelope;
-    TRY(request_documents_describe(&sent, &arena, &corpus, &envelope));
-    TRY(json_parse(envelope, &keys));
-    TRY(model_plan_read(&arena, NULL, &corpus, service->settings, keys, &plan));
+/* Without a queue, no other work shares the limit. */
+static Status borrow_memory(const Run *run, Service *service, size_t bytes, MemoryLoan *loan) {
+    return service->jobs ? jobs_borrow_memory(service->jobs, bytes, loan)
+                         : jobs_check_memory(bytes, run->memory_budget);
+}
 
-    Warnings warnings = {0};
-    Run run = service_run(service);
-    run.warnings = &warnings;
-    Build build = {.spec = plan.spec, .bundle = {.arena = &arena}};
-    FeatureSpec *features = &build.spec.features;
+static Status load_and_fit(const Run *run, const RequestDocuments *sent, const Corpus *corpus, MemoryLoan *loan, Build *build) {
+    Arena *arena = build->bundle.arena;
+    ModelSpec *spec = &build->spec;
+    FeatureSpec *features = &spec->features;
     DatasetParts parts;
     Loaded loaded;
     Shape shape;
     size_t memory;
-    TRY(feature_spec_estimate(NULL, features, &corpus, &shape, &memory));
-    TRY(clustering_check(&plan.spec.clustering, &shape, run.memory_budget));
-    TRY(jobs_borrow_memory(service->jobs, memory + clustering_memory(&plan.spec.clustering, &shape), &loan));
-    TRY(feature_spec_parts(&arena, features, &corpus, plan.spec.group_field, &parts));
-    TRY(load_documents(&run, &arena, &(DocumentSource){.sent = &sent, .filter = &features->filter}, &parts,
-                       &loaded));
-    TRY(training_set_make(&run, &arena, features, &loaded.dataset, plan.spec.group_field, &build.training));
-    TRY(guides_make(&run, &arena, service, &build.spec.given, &features->options, &build.training,
-                    &build.spec.clustering.guides));
-    TRY(build_fit(&run, &build));
-    TRY(build_describe(&run, &build));
-    return write_reply(&run, &build, listing);
+    TRY(feature_spec_estimate(NULL, features, corpus, &shape, &memory));
+    TRY(clustering_check(&spec->clustering, &shape, run->memory_budget));
+    TRY(borrow_memory(run, sent->service, memory + clustering_memory(&spec->clustering, &shape), loan));
+    TRY(feature_spec_parts(arena, features, corpus, spec->group_field, &parts));
+    TRY(load_documents(run, arena, &(DocumentSource){.sent = sent, .filter = &features->filter}, &parts, &loaded));
+    /* Encoding takes most of the time, where there is any. */
+    double vectorized = encoder_is_wanted(&features->options) && *encoders_loaded() ? 0.8 : 0;
+    Run vectorizing = run_stage(run, "vectorizing", 0.02, vectorized ? vectorized : 0.25);
+    TRY(training_set_make(&vectorizing, arena, features, &loaded.dataset, spec->group_field, &build->training));
+    Run rest = run_stage(run, NULL, vectorized, 1), guiding = run_stage(&rest, NULL, 0.25, 0.25);
+    TRY(guides_make(&guiding, arena, sent->service, &spec->given, &features->options, &build->training,
+                    &spec->clustering.guides));
+    TRY(build_fit(&rest, build));
+    return build_describe(&rest, build);
+}
+
+static Status summarize(const Run *run, Build *build, const IngestReport *report, Members *members, FitSummary *fitted, cJSON *summary) {
+    const Fit *fit = &build->clustering.fit;
+    Arena *arena = build->bundle.arena;
+    for (size_t i = 0; i < report->warnings.count; i++)
+        run_warn(run, "%s", report->warnings.items[i]);
+    SCOPED(json_free) cJSON *resource = build_resource(run, build);
+    if (json_lost_a_child(resource))
+        return FAIL_NO_MEMORY();
+    add_copies(summary, resource);
+    json_add_text(summary, "id_field", report->id_field);
+    json_add_text(summary, "text_field", report->text_field);
+    json_add_text(summary, "time_field", report->time_field);
+    TRY(members_from_rows(arena, &build->training.features, &fit->assignments, fit->k, members));
+    TRY(fit_part_kinds[FIT_SUMMARY].unpack(NULL, &build->bundle, fitted));
+    TRY(add_clusters(arena, &build->training, fitted, members, summary));
+    return json_print(arena, summary, &(Str){0}); /* which fails if some part could not be added */
+}
+
+Status service_cluster(Service *service, const IngestBody *body, const ClusterOptions *options, Spool *output,
+                       cJSON **summary) {
+    SCOPED(jobs_return_memory) MemoryLoan loan = {0};
+    SCOPED(arena_free) Arena arena = {0};
+    SCOPED(json_free) cJSON *keys = NULL;
+    SCOPED(model_plan_free) ModelPlan plan = {0};
+    SCOPED(own_rows_free) OwnRows rows = {.most_columns = (size_t)service->settings->max_fields};
+    Warnings warnings = {0};
+    Run run = service_run(service);
+    run.warnings = &warnings;
+    run.progress_span = 1;
+    bool as_rows = options->format == CLUSTER_AS_CSV;
+    RequestDocuments sent = {service, body, &options->ingest, options->keys_may_be_in_body, .reply = *summary = json_object()};
+    Corpus corpus;
+    IngestReport report;
+    if (as_rows)
+        sent.watcher = own_rows_learn_columns(&rows);
+    TRY(request_documents_describe(&sent, &arena, &corpus, &report));
+    sent.watcher = (RecordWatcher){0};
+    TRY(own_rows_name_added(&run, &rows));
+    TRY(json_parse(report.envelope.data ? report.envelope : STR("{}"), &keys));
+    TRY(cluster_options_add_keys(&run, options, keys));
+    TRY(model_plan_read(&arena, NULL, &corpus, service->settings, keys, &plan));
+
+    Build build = {.spec = plan.spec, .bundle = {.arena = &arena}};
+    Members members;
+    FitSummary fitted = {0};
+    TRY(load_and_fit(&run, &sent, &corpus, &loan, &build));
+    TRY(summarize(&run, &build, &report, &members, &fitted, *summary));
+    if (as_rows)
+        return own_rows_write(&rows, sent, &build.spec.features.filter, &members, fitted.labels, output);
+    return options->format == CLUSTER_AS_JSON ? write_json(*summary, build.training.ids, &members, output) : STATUS_OK;
 }

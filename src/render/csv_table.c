@@ -2,6 +2,7 @@
 
 #include "kindred/base/caller.h"
 #include "kindred/base/numbers.h"
+#include "kindred/render/listing.h"
 
 #include <csv.h>
 
@@ -30,10 +31,11 @@ static bool needs_quotes(Str text) {
     return text.length == 0;
 }
 
-/* An apostrophe goes before what a spreadsheet would take for a formula, and before another apostrophe so
- * that an upload can tell the two apart. */
-static void write_text(Buffer *buffer, Str text) {
-    bool guarded = text.length && text.data[0] && strchr("=+-@\t\r'", text.data[0]);
+static bool opens_formula(Str text) {
+    return text.length && text.data[0] && strchr("=+-@\t\r", text.data[0]);
+}
+
+static void write_cell(Buffer *buffer, Str text, bool guarded) {
     if (!needs_quotes(text)) {
         buffer_append(buffer, "'", guarded);
         buffer_append_str(buffer, text);
@@ -48,6 +50,21 @@ static void write_text(Buffer *buffer, Str text) {
         cell[0] = '"';
         cell[1] = '\'';
     }
+}
+
+/* An apostrophe goes before what a spreadsheet would take for a formula, and before another apostrophe so
+ * that an upload can tell the two apart. */
+static void write_text(Buffer *buffer, Str text) {
+    write_cell(buffer, text, opens_formula(text) || (text.length && text.data[0] == '\''));
+}
+
+static void write_users_text(Buffer *buffer, Str text) {
+    if (text.length)
+        write_cell(buffer, text, opens_formula(text));
+}
+
+static void write_users_number(Buffer *buffer, Str text) {
+    write_cell(buffer, text, false);
 }
 
 static Status set_cell(CsvTable *table, Str column, Str value, void (*write)(Buffer *, Str)) {
@@ -65,6 +82,10 @@ Status csv_set_plain(CsvTable *table, Str column, Str plain) {
 
 Status csv_set_text(CsvTable *table, Str column, Str text) {
     return set_cell(table, column, text, write_text);
+}
+
+Status csv_set_written(CsvTable *table, Str column, Str cell, bool is_number) {
+    return set_cell(table, column, cell, is_number ? write_users_number : write_users_text);
 }
 
 static Status append_unpacked(Buffer *buffer, const char *packed) {
@@ -120,7 +141,9 @@ Status csv_set_tree(CsvTable *table, Str column, const cJSON *tree) {
 static void write_header(CsvTable *table) {
     Buffer *line = &table->output->buffer;
     for (uint32_t column = 0; column < table->columns.count; column++) {
-        write_text(line, interner_get(&table->columns, column));
+        Str name = interner_get(&table->columns, column);
+        const char *tag = memchr(name.data, COLUMN_TAG[0], name.length);
+        write_users_text(line, (Str){name.data, tag ? (size_t)(tag - name.data) : name.length});
         buffer_append_str(line, column + 1 < table->columns.count ? STR(",") : STR("\r\n"));
     }
     table->header_length = line->length;

@@ -20,6 +20,7 @@ typedef struct {
 /* `plain` needs no quotes and no guard: a number, a boolean or nothing. */
 Status csv_set_plain(CsvTable *table, Str column, Str plain);
 Status csv_set_text(CsvTable *table, Str column, Str text);
+Status csv_set_written(CsvTable *table, Str column, Str cell, bool is_number);
 Status csv_set_tree(CsvTable *table, Str column, const cJSON *tree);
 Status csv_end_row(CsvTable *table);
 

@@ -209,6 +209,10 @@ static void add_text(Listing *listing, Str key, Str value) {
         print_quoted(begin_member(listing, key), value);
 }
 
+void row_cell(Listing *listing, Str column, Str value, bool is_number) {
+    listing_note_status(listing, csv_set_written(&listing->table, column, value, is_number));
+}
+
 void row_open_object(Listing *listing, const char *key) {
     if (listing->format != LISTING_CSV) {
         buffer_append_str(begin_member(listing, str_from(key)), STR("{"));

@@ -52,6 +52,11 @@ void row_text(Listing *listing, const char *key, const char *value);
 void row_str(Listing *listing, const char *key, Str value);
 void row_time(Listing *listing, const char *key, int64_t time);
 
+/* For CSV only: a cell as its user wrote it, but guarded if it could be a formula. What follows COLUMN_TAG in
+ * a column's name is not shown, so that two may look the same. No UTF-8 has that byte. */
+#define COLUMN_TAG "\xFF"
+void row_cell(Listing *listing, Str column, Str value, bool is_number);
+
 /* An object within the row, one level deep, whose members are fields. */
 void row_open_object(Listing *listing, const char *key);
 void row_field(Listing *listing, const Field *field);
