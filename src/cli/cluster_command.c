@@ -36,8 +36,9 @@ static Status say_what_was_done(const cJSON *summary) {
     const char *source = text_at(features, "source"), *encoder = text_at(features, "encoder");
     double count = cJSON_GetNumberValue(json_get(summary, "k"));
     double skipped = cJSON_GetNumberValue(json_get(summary, "skipped"));
-    buffer_printf(&line, "%.0f theme%s in %.0f documents", count, count == 1 ? "" : "s",
-                  cJSON_GetNumberValue(json_get(summary, "documents")));
+    double documents = cJSON_GetNumberValue(json_get(summary, "documents"));
+    buffer_printf(&line, "%.0f theme%s in %.0f document%s", count, count == 1 ? "" : "s", documents,
+                  documents == 1 ? "" : "s");
     if (strcmp(source, "text") != 0)
         buffer_printf(&line, ", by their %s", source);
     else if (encoder && strcmp(encoder, "none") != 0)
@@ -67,8 +68,9 @@ static void erase_and_end(int signal) {
 }
 
 static Status cluster(const ClusterCommand *command, const IngestBody *body, Spool *output, cJSON **summary) {
-    SCOPED(service_close) Service service = {&command->settings, .lock = PTHREAD_MUTEX_INITIALIZER,
-                                             .woken = PTHREAD_COND_INITIALIZER, .requests.stage = "reading"};
+    SCOPED(service_close)
+    Service service = {&command->settings, .lock = PTHREAD_MUTEX_INITIALIZER,
+                       .woken = PTHREAD_COND_INITIALIZER, .requests.stage = "reading"};
     BackgroundThread progress = {0};
     TRY(pool_create((size_t)command->settings.threads, &service.pool));
     if (progress_is_shown()) {
@@ -90,7 +92,8 @@ static Status find_body(const ClusterCommand *command, FILE *file, Buffer *piped
     struct stat facts;
     *body = (IngestBody){.descriptor = fileno(file), .file_name = basename(command->path)};
     off_t start = ftello(file);
-    if (fstat(body->descriptor, &facts) == 0 && S_ISREG(facts.st_mode) && start >= 0 && start < facts.st_size) {
+    if (fstat(body->descriptor, &facts) == 0 && S_ISREG(facts.st_mode) && start >= 0 &&
+        start < facts.st_size) {
         body->start = (uint64_t)start;
         body->size = (uint64_t)(facts.st_size - start);
         return STATUS_OK;
@@ -139,8 +142,8 @@ static Status run(const ClusterCommand *command) {
 
 static bool blames_an_option(const Error *error) {
     return error->status == STATUS_INVALID &&
-           (strstr(error->code, "option") || strstr(error->code, "unknown") || strstr(error->code, "encoder") ||
-            strcmp(error->code, "invalid_config") == 0);
+           (strstr(error->code, "option") || strstr(error->code, "unknown") ||
+            strstr(error->code, "encoder") || strcmp(error->code, "invalid_config") == 0);
 }
 
 int cluster_command(char *const *arguments) {

@@ -1,4 +1,4 @@
-/* `kindred cluster FILE`: the use case of POST /v1/cluster, with no daemon, database or temporary file. */
+/* `kindred cluster FILE`: the use case of POST /v1/cluster, with no daemon or database. */
 #pragma once
 
 #include "kindred/model/one_call.h"

@@ -4,6 +4,7 @@
 #include "kindred/features/features.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
 enum { THEMES_FILE_BYTES = 4 << 20 };
 
@@ -34,7 +35,8 @@ static Status add_themes(FlagReader *reader, const char *source) {
     if (*source == '[') {
         buffer_printf(&bytes, "%s", source);
     } else if (file_open(source, &file) != STATUS_OK) {
-        return FAIL(STATUS_INVALID, "invalid_option", "%s To name a theme, use --theme LABEL.", error_last()->detail);
+        return FAIL(STATUS_INVALID, "invalid_option", "%s To name a theme, use --theme LABEL.",
+                    error_last()->detail);
     } else {
         TRY(file_read(file, source, THEMES_FILE_BYTES, &bytes));
     }
@@ -60,7 +62,8 @@ static Status add_themes(FlagReader *reader, const char *source) {
 
 static bool is_setting(const char *name) {
     return strcmp(name, "encoder") == 0 || strcmp(name, "threads") == 0 || strcmp(name, "config") == 0 ||
-           (strncmp(name, "max_", 4) == 0 && options_find(feature_options, name, &(const Option *){0}) != STATUS_OK);
+           (strncmp(name, "max_", 4) == 0 &&
+            options_find(feature_options, name, &(const Option *){0}) != STATUS_OK);
 }
 
 static Status set_flag(FlagReader *reader, const char *flag, const char *name, const char *value) {
@@ -87,9 +90,9 @@ static Status set_flag(FlagReader *reader, const char *flag, const char *name, c
     snprintf(path, sizeof path, "features.%s", name);
     bool is_feature = options_find(feature_options, name, &option) == STATUS_OK;
     Status status = cluster_options_add_inner(reader->arena, is_feature ? path : name, value, options);
-    return status == STATUS_INVALID
-               ? FAIL(status, "unknown_option", "There is no option %.80s. See `kindred cluster --help`.", flag)
-               : status;
+    return status == STATUS_INVALID ? FAIL(status, "unknown_option",
+                                           "There is no option %.80s. See `kindred cluster --help`.", flag)
+                                    : status;
 }
 
 /* Moves on to the flag's value, if that is an argument of its own. */
@@ -104,7 +107,8 @@ static Status read_flag(FlagReader *reader, char *const **arguments) {
         *letter = *letter == '-' ? '_' : *letter;
     const char *value = *end ? end + 1 : *++*arguments;
     if (!value || (!*end && strncmp(value, "--", 2) == 0))
-        return FAIL(STATUS_INVALID, "invalid_option", "%.80s needs a value. See `kindred cluster --help`.", flag.data);
+        return FAIL(STATUS_INVALID, "invalid_option", "%.80s needs a value. See `kindred cluster --help`.",
+                    flag.data);
     return set_flag(reader, flag.data, name.data + 2, value);
 }
 
@@ -122,19 +126,25 @@ Status cluster_read_flags(Arena *arena, char *const *arguments, ClusterCommand *
         else if (is_flag && argument[1] == '-')
             TRY(read_flag(&reader, &arguments));
         else if (is_flag || command->path)
-            return FAIL(STATUS_INVALID, "invalid_option", "Give one file, and flags as --NAME VALUE, not `%.80s`.", argument);
+            return FAIL(STATUS_INVALID, "invalid_option",
+                        "Give one file, and flags as --NAME VALUE, not `%.80s`.", argument);
         else
             command->path = argument;
     }
     if (!command->path)
-        return FAIL(STATUS_INVALID, "missing_option", "Name a file, or - for standard input: kindred cluster FILE");
+        return FAIL(STATUS_INVALID, "missing_option",
+                    "Name a file, or - for standard input: kindred cluster FILE");
     Str themes;
     TRY(json_print(arena, reader.themes, &themes));
     if (reader.themes->child)
         TRY(cluster_options_add_inner(arena, "params.themes", themes.data, &command->options));
     BUFFER_PUSH(&reader.settings, const char *, NULL);
     TRY(buffer_status(&reader.settings));
-    return settings_load(arena, BUFFER_ITEMS(&reader.settings, char *), &command->settings);
+    TRY(settings_load(arena, BUFFER_ITEMS(&reader.settings, char *), &command->settings));
+    /* Only for files without a name, such as an unpacked sheet. */
+    const char *temporary = getenv("TMPDIR");
+    command->settings.data_dir = temporary && *temporary ? temporary : P_tmpdir;
+    return STATUS_OK;
 }
 
 static void append_flag(Buffer *text, const char *name) {
@@ -175,17 +185,19 @@ static void print_flags(const char *title, const Option *option, size_t count) {
 }
 
 void cluster_print_help(void) {
-    puts("Usage: kindred cluster FILE [--NAME VALUE]...\n\n"
-         "Finds the themes in a file, or in standard input if FILE is -. It takes whatever an upload takes, and\n"
-         "goes by meaning if `kindred pull` has fetched an encoder. It needs no daemon and stores nothing.\n"
-         "It exits with 0, with 1 if the file cannot be read or clustered, or with 2 for a wrong option.\n\n"
-         "  --format table|csv|json\n"
-         "        The themes (the default); every row with its cluster, label and score; or all the figures.\n"
-         "  --theme LABEL\n        A theme of your own. Give it once for each.\n"
-         "  --themes FILE\n        Themes with a label on each line, or as a JSON list.\n"
-         "  --discover true|false\n        Whether other themes are found beside those; by default true.\n"
-         "  --encoder LIST\n        none, to go by words; or folders and pulled names.\n"
-         "  --threads N, --config FILE, --max-...\n        As in `kindred --help`.");
+    puts(
+        "Usage: kindred cluster FILE [--NAME VALUE]...\n\n"
+        "Finds the themes in a file, or in standard input if FILE is -. It takes whatever an upload takes, "
+        "and\n"
+        "goes by meaning if `kindred pull` has fetched an encoder. It needs no daemon and stores nothing.\n"
+        "It exits with 0, with 1 if the file cannot be read or clustered, or with 2 for a wrong option.\n\n"
+        "  --format table|csv|json\n"
+        "        The themes (the default); every row with its cluster, label and score; or all the figures.\n"
+        "  --theme LABEL\n        A theme of your own. Give it once for each.\n"
+        "  --themes FILE\n        Themes with a label on each line, or as a JSON list.\n"
+        "  --discover true|false\n        Whether other themes are found beside those; by default true.\n"
+        "  --encoder LIST\n        none, to go by words; or folders and pulled names.\n"
+        "  --threads N, --config FILE, --max-...\n        As in `kindred --help`.");
     print_flags("The model", cluster_options, MODEL_KEY_COUNT);
     print_flags("Reading the file", ingest_options, SIZE_MAX);
     print_flags("Features", feature_options, SIZE_MAX);

@@ -42,8 +42,9 @@ static Status set_sentiment(Arena *arena, const cJSON *counts, Row *row) {
     if (!(judged > 0))
         return STATUS_OK;
     char text[48];
-    snprintf(text, sizeof text, "%3.0f%% %s", 100 * cJSON_GetNumberValue(commonest) / judged, commonest->string);
-    return str_copy(arena, str_from(text + strspn(text, " ")), &row->cells[SENTIMENT]);
+    snprintf(text, sizeof text, "%.0f%% %s", 100 * cJSON_GetNumberValue(commonest) / judged,
+             commonest->string);
+    return str_copy(arena, str_from(text), &row->cells[SENTIMENT]);
 }
 
 static Status fill_row(Arena *arena, const cJSON *summary, const cJSON *cluster, Row *row) {
@@ -63,8 +64,13 @@ static size_t whole_width(const size_t widths[COLUMNS]) {
 
 /* Columns give way in this order, each down to the width beside it. One with no width is left out. */
 static void narrow_to(size_t room, size_t widths[COLUMNS]) {
-    static const size_t steps[][2] = {{THEME, WIDEST_THEME}, {EXAMPLE, NARROWEST_TEXT}, {EXAMPLE, 0},
-                                      {THEME, NARROWEST_TEXT}, {SENTIMENT, 0}, {SHARE, 0}, {THEME, 1}};
+    static const size_t steps[][2] = {{THEME, WIDEST_THEME},
+                                      {EXAMPLE, NARROWEST_TEXT},
+                                      {EXAMPLE, 0},
+                                      {THEME, NARROWEST_TEXT},
+                                      {SENTIMENT, 0},
+                                      {SHARE, 0},
+                                      {THEME, 1}};
     for (size_t step = 0; step < COUNT_OF(steps) && whole_width(widths) > room; step++) {
         size_t *width = &widths[steps[step][0]], least = min_size(steps[step][1], *width);
         *width = least ? *width - min_size(*width - least, whole_width(widths) - room) : 0;
@@ -95,7 +101,8 @@ Status theme_table_write(const cJSON *summary, size_t width, Buffer *table) {
     Row *rows;
     size_t count = 0, widths[COLUMNS] = {0};
     TRY(ALLOC(&arena, rows, (size_t)cJSON_GetArraySize(clusters) + 2));
-    rows[count++] = (Row){{STR("#"), STR("THEME"), STR("SIZE"), STR("SHARE"), STR("SENTIMENT"), STR("EXAMPLE")}};
+    rows[count++] =
+        (Row){{STR("#"), STR("THEME"), STR("SIZE"), STR("SHARE"), STR("SENTIMENT"), STR("EXAMPLE")}};
     for (const cJSON *cluster = clusters->child; cluster; cluster = cluster->next)
         TRY(fill_row(&arena, summary, cluster, &rows[count++]));
     if (number_at(summary, "unassigned") > 0) {

@@ -70,12 +70,14 @@ static Status read_documents(const RequestDocuments *sent, Arena *arena, Reading
                              .sink = take_document,
                              .context = reading,
                              .with_envelope = sent->with_envelope,
- .cell_sink = sent->watcher.cell ? take_cell : NULL};
+                             .cell_sink = sent->watcher.cell ? take_cell : NULL};
     request.limits.body_bytes = request_documents_byte_limit(settings);
     if (sent->body->size > request.limits.body_bytes)
-        return FAIL(STATUS_TOO_LARGE, "body_too_large",
-                    "One call takes at most %zu bytes: max-body-bytes, or a sixteenth of max-job-memory-bytes. "
-                    "Raise that, or upload a corpus.", (size_t)request.limits.body_bytes);
+        return FAIL(
+            STATUS_TOO_LARGE, "body_too_large",
+            "One call takes at most %zu bytes: max-body-bytes, or a sixteenth of max-job-memory-bytes. "
+            "Raise that, or upload a corpus.",
+            (size_t)request.limits.body_bytes);
     return ingest_read(arena, &request, report);
 }
 
@@ -94,13 +96,15 @@ static Status read_first(RequestDocuments *sent, Arena *arena, Reading *reading,
     TRY(read_documents(sent, arena, reading, report));
     /* Such as {"k": 2}, which is no document. */
     const Corpus *found = &reading->corpus;
-    if (!lacks_documents || found->documents != 1 || found->with_text || found->with_counts || found->with_vector)
+    if (!lacks_documents || found->documents != 1 || found->with_text || found->with_counts ||
+        found->with_vector)
         return STATUS_OK;
     *error_last() = first;
     return status;
 }
 
-Status request_documents_describe(RequestDocuments *sent, Arena *arena, Corpus *corpus, IngestReport *report) {
+Status request_documents_describe(RequestDocuments *sent, Arena *arena, Corpus *corpus,
+                                  IngestReport *report) {
     Reading reading = {0};
     TRY(read_first(sent, arena, &reading, report));
     *corpus = reading.corpus;

@@ -50,7 +50,8 @@ static Status count_sentiments(const Str *texts, const Members *members, Sentime
     return STATUS_OK;
 }
 
-static Status add_clusters(Arena *arena, const TrainingSet *training, const FitSummary *summary, const Members *members, cJSON *reply) {
+static Status add_clusters(Arena *arena, const TrainingSet *training, const FitSummary *summary,
+                           const Members *members, cJSON *reply) {
     SentimentCounts *sentiment;
     SCOPED(texts_free) Texts texts = {training->texts};
     for (size_t i = 0; training->texts && i < members->count; i++)
@@ -95,7 +96,8 @@ static Status borrow_memory(const Run *run, Service *service, size_t bytes, Memo
                          : jobs_check_memory(bytes, run->memory_budget);
 }
 
-static Status load_and_fit(const Run *run, const RequestDocuments *sent, const Corpus *corpus, MemoryLoan *loan, Build *build) {
+static Status load_and_fit(const Run *run, const RequestDocuments *sent, const Corpus *corpus,
+                           MemoryLoan *loan, Build *build) {
     Arena *arena = build->bundle.arena;
     ModelSpec *spec = &build->spec;
     FeatureSpec *features = &spec->features;
@@ -107,19 +109,22 @@ static Status load_and_fit(const Run *run, const RequestDocuments *sent, const C
     TRY(clustering_check(&spec->clustering, &shape, run->memory_budget));
     TRY(borrow_memory(run, sent->service, memory + clustering_memory(&spec->clustering, &shape), loan));
     TRY(feature_spec_parts(arena, features, corpus, spec->group_field, &parts));
-    TRY(load_documents(run, arena, &(DocumentSource){.sent = sent, .filter = &features->filter}, &parts, &loaded));
+    TRY(load_documents(run, arena, &(DocumentSource){.sent = sent, .filter = &features->filter}, &parts,
+                       &loaded));
     /* Encoding takes most of the time, where there is any. */
-    double vectorized = encoder_is_wanted(&features->options) && *encoders_loaded() ? 0.8 : 0;
-    Run vectorizing = run_stage(run, "vectorizing", 0.02, vectorized ? vectorized : 0.25);
-    TRY(training_set_make(&vectorizing, arena, features, &loaded.dataset, spec->group_field, &build->training));
-    Run rest = run_stage(run, NULL, vectorized, 1), guiding = run_stage(&rest, NULL, 0.25, 0.25);
+    double encoded = encoder_is_wanted(&features->options) && *encoders_loaded() ? 0.75 : 0;
+    Run vectorizing = run_stage(run, "vectorizing", 0, encoded + 0.25 * (1 - encoded));
+    TRY(training_set_make(&vectorizing, arena, features, &loaded.dataset, spec->group_field,
+                          &build->training));
+    Run rest = run_stage(run, NULL, encoded, 1), guiding = run_stage(&rest, NULL, 0.25, 0.25);
     TRY(guides_make(&guiding, arena, sent->service, &spec->given, &features->options, &build->training,
                     &spec->clustering.guides));
     TRY(build_fit(&rest, build));
     return build_describe(&rest, build);
 }
 
-static Status summarize(const Run *run, Build *build, const IngestReport *report, Members *members, FitSummary *fitted, cJSON *summary) {
+static Status summarize(const Run *run, Build *build, const IngestReport *report, Members *members,
+                        FitSummary *fitted, cJSON *summary) {
     const Fit *fit = &build->clustering.fit;
     Arena *arena = build->bundle.arena;
     for (size_t i = 0; i < report->warnings.count; i++)
@@ -149,7 +154,8 @@ Status service_cluster(Service *service, const IngestBody *body, const ClusterOp
     run.warnings = &warnings;
     run.progress_span = 1;
     bool as_rows = options->format == CLUSTER_AS_CSV;
-    RequestDocuments sent = {service, body, &options->ingest, options->keys_may_be_in_body, .reply = *summary = json_object()};
+    RequestDocuments sent = {service, body, &options->ingest, options->keys_may_be_in_body,
+                             .reply = *summary = json_object()};
     Corpus corpus;
     IngestReport report;
     if (as_rows)
@@ -168,5 +174,6 @@ Status service_cluster(Service *service, const IngestBody *body, const ClusterOp
     TRY(summarize(&run, &build, &report, &members, &fitted, *summary));
     if (as_rows)
         return own_rows_write(&rows, sent, &build.spec.features.filter, &members, fitted.labels, output);
-    return options->format == CLUSTER_AS_JSON ? write_json(*summary, build.training.ids, &members, output) : STATUS_OK;
+    return options->format == CLUSTER_AS_JSON ? write_json(*summary, build.training.ids, &members, output)
+                                              : STATUS_OK;
 }

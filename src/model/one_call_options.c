@@ -42,7 +42,8 @@ Status cluster_options_add_inner(Arena *arena, const char *path, const char *tex
 }
 
 static Status refuse_repeat(const char *name) {
-    return FAIL_FIELD(STATUS_INVALID, "duplicate_option", name, "`%.80s` is there twice. Give it once.", name);
+    return FAIL_FIELD(STATUS_INVALID, "duplicate_option", name, "`%.80s` is there twice. Give it once.",
+                      name);
 }
 
 /* For a key that no option describes: JSON, or values with commas between them, or else a word. */
@@ -91,7 +92,8 @@ static Status enter(cJSON **node, const char *name, int type) {
 }
 
 static Status add_inner(cJSON *body, const InnerKey *key) {
-    static const Option filter_options[] = {{"q", OPTION_TEXT}, {"from", OPTION_TEXT}, {"to", OPTION_TEXT}, {0}};
+    static const Option filter_options[] = {
+        {"q", OPTION_TEXT}, {"from", OPTION_TEXT}, {"to", OPTION_TEXT}, {0}};
     const char *name = strchr(key->path, '.') + 1, *field = after(key->path, "filter.where.");
     if (after(key->path, "features.")) {
         TRY(enter(&body, "features", cJSON_Object));

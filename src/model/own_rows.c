@@ -4,10 +4,14 @@ enum { CLUSTER, LABEL, SCORE };
 
 /* A table's columns may share a name. */
 static Status column_key(OwnRows *rows, const WrittenCell *cell, Str *key) {
+    MapValue *last;
+    rows->record += cell->is_first;
+    TRY(str_map_add(&rows->last_uses, cell->name, (MapValue){0}, &last));
+    last->number = last->number >> 32 == rows->record ? last->number + 1 : rows->record << 32;
     rows->key.length = 0;
     buffer_append_str(&rows->key, cell->name);
-    if (cell->place)
-        buffer_printf(&rows->key, COLUMN_TAG "%zu", cell->place);
+    if ((uint32_t)last->number)
+        buffer_printf(&rows->key, COLUMN_TAG "%u", (uint32_t)last->number);
     *key = buffer_str(&rows->key);
     return buffer_status(&rows->key);
 }
@@ -29,12 +33,7 @@ RecordWatcher own_rows_learn_columns(OwnRows *rows) {
 }
 
 static bool has_column(const OwnRows *rows, const char *name) {
-    for (uint32_t column = 0; column < rows->columns.count; column++) {
-        const char *key = interner_get(&rows->columns, column).data;
-        if (strcspn(key, COLUMN_TAG) == strlen(name) && strncmp(key, name, strlen(name)) == 0)
-            return true;
-    }
-    return false;
+    return interner_find(&rows->columns, str_from(name)) != INTERNER_ABSENT;
 }
 
 Status own_rows_name_added(const Run *run, OwnRows *rows) {
@@ -96,6 +95,7 @@ Status own_rows_write(OwnRows *rows, RequestDocuments sent, const Filter *filter
 void own_rows_free(OwnRows *rows) {
     interner_free(&rows->columns);
     buffer_free(&rows->key);
+    str_map_free(&rows->last_uses);
     for (size_t i = 0; i < COUNT_OF(rows->added); i++)
         buffer_free(&rows->added[i]);
     listing_close(&rows->listing);

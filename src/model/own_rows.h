@@ -11,6 +11,8 @@ typedef struct {
     size_t most_columns;
     Interner columns;
     Buffer key;
+    StrMap last_uses; /* by name, its last record in the high half, and its repeats there in the low */
+    uint64_t record;
     Buffer added[3]; /* the names of our columns */
     Listing *listing;
     const Members *members;

@@ -3,7 +3,8 @@
 #include "kindred/corpus/documents.h"
 
 Status joined_read(const TextList *include, Listing *listing, Joined *joined) {
-    const Option option = {"include", OPTION_CHOICE, .choices = CHOICES("label", "text", "timestamp", "fields")};
+    const Option option = {"include", OPTION_CHOICE,
+                           .choices = CHOICES("label", "text", "timestamp", "fields")};
     bool *const wanted[] = {&joined->label, &joined->text, &joined->timestamp, &joined->fields};
     *joined = (Joined){0};
     for (size_t i = 0; i < include->count; i++) {

@@ -18,9 +18,9 @@ typedef struct {
     const IngestBody *body;
     const IngestOptions *options;
     bool with_envelope; /* describing them clears it, if the body has none */
-    Schema *schema;    /* of the corpus that they are to be read like, or NULL */
-    cJSON *reply;      /* under on_error=skip, loading adds `skipped` and `errors` to it */
-    unsigned shadowed; /* as a Document's; describing them sets it */
+    Schema *schema;     /* of the corpus that they are to be read like, or NULL */
+    cJSON *reply;       /* under on_error=skip, loading adds `skipped` and `errors` to it */
+    unsigned shadowed;  /* as a Document's; describing them sets it */
     RecordWatcher watcher;
 } RequestDocuments;
 

@@ -6,7 +6,6 @@
  * when its documents are deleted (redaction/). Reads open it (open_result.h) as a view (model_view.h). */
 #pragma once
 
-#include "kindred/ingest/ingest.h"
 #include "kindred/render/listing.h"
 #include "kindred/view/view.h"
 
@@ -15,9 +14,6 @@ Status service_submit_vectorization(Service *service, Str corpus, const cJSON *b
 Status service_submit_model(Service *service, Str corpus, const cJSON *body, int64_t *job);
 Status service_submit_cut(Service *service, Str model, const cJSON *body, int64_t *job);
 Status service_submit_regression(Service *service, Str model, const cJSON *body, int64_t *job);
-
-/* A model's job within the request, with nothing stored. */
-Status service_cluster(Service *service, const IngestBody *body, const IngestOptions *options, Spool *output);
 
 Status service_list_algorithms(Listing *listing);
 Status service_get_algorithm(Str name, cJSON **reply);

@@ -1,11 +1,11 @@
 #include "written_cells.h"
 
-Status written_cell(const Ingest *ingest, size_t place, Str name, Str value) {
+Status written_cell(const Ingest *ingest, size_t column, Str name, Str value) {
     if (!ingest->request.cell_sink)
         return STATUS_OK;
     bool is_number = value.length && cell_number_style(value) != NOT_A_NUMBER;
     return ingest->request.cell_sink(ingest->request.context,
-                                     &(WrittenCell){name, value, place, place == 1, is_number});
+                                     &(WrittenCell){name, value, column == 0, is_number});
 }
 
 static Status visit_node(const Ingest *ingest, const Node *node, Buffer *path, bool *is_first) {
