@@ -15,6 +15,7 @@ printf 'kindred (%s) unstable; urgency=medium\n\n  * See CHANGELOG.md.\n\n -- %s
     "$2" "$(sed -n 's/^Maintainer: //p' debian/control)" "$(date -R)" >debian/changelog
 { echo "The dashboard includes D3, under these terms:" && echo && cat /usr/share/doc/node-d3/copyright; } \
     >$root/usr/share/doc/kindred/copyright
+gzip -9n $root/usr/share/man/man1/kindred.1
 strip $root/usr/bin/kindred
 dpkg-shlibdeps $root/usr/bin/kindred
 dpkg-gencontrol -P$root

@@ -36,6 +36,10 @@ def test_make_install(tmp_path, monkeypatch):
     assert "\ndata-dir = /var/lib/kindred\n" in config.read_text()
     assert not config.stat().st_mode & 0o007
     assert_it_clusters(monkeypatch, prefix / "bin/kindred", config)
+    page = prefix / "share/man/man1/kindred.1"
+    assert run("sh", "-c", f"groff -man -ww -z {page} 2>&1") == ""
+    shown = run("groff", "-man", "-Tascii", "-P-cbu", page)
+    assert all(part in shown for part in ("kindred cluster", "--text-field", "--data-dir", "EXIT STATUS"))
     config.write_text("workers = 1\n")
     run(*make, "install")
     run(*make, "uninstall")
@@ -60,6 +64,7 @@ def test_make_deb(tmp_path, monkeypatch):
             "libdnnl",
         )
     )
+    assert (tmp_path / "root/usr/share/man/man1/kindred.1.gz").exists()
     assert (tmp_path / "root/DEBIAN/conffiles").read_text() == "/etc/kindred/kindred.conf\n"
     assert_it_clusters(
         monkeypatch, tmp_path / "root/usr/bin/kindred", tmp_path / "root/etc/kindred/kindred.conf"
