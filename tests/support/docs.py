@@ -3,26 +3,49 @@
 import os
 import re
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
+from support.daemon import BINARY
 from support.data import DATA, ROOT
 
 SEPARATOR = "\x1e"
 
 
-def blocks(page):
-    """The blocks fenced as `sh`. A page fences what must not be run, such as installing, as `bash`."""
-    return re.findall(r"^```sh\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
+def blocks(page, language="sh"):
+    """The blocks fenced as that. A page fences what must not be run, such as installing, as `bash`."""
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
 
 
-def run(page, daemon):
+def aimed_at(daemon, script):
+    return re.sub(r"(127\.0\.0\.1|localhost):8080", f"127.0.0.1:{daemon.port}", script) if daemon else script
+
+
+def environment(**more):
+    """With `kindred` and the tests' Python on the path."""
+    path = os.pathsep.join([str(BINARY.parent), str(Path(sys.executable).parent), os.environ["PATH"]])
+    return {**os.environ, "PATH": path, "no_proxy": "127.0.0.1", **more}
+
+
+def run_python(page, daemon=None, runner=()):
+    """What the blocks fenced as `python` printed, as one file. `runner` goes between Python and its name."""
+    with tempfile.TemporaryDirectory(prefix="kindred-") as folder:
+        Path(folder, "test_page.py").write_text(aimed_at(daemon, "\n\n".join(blocks(page, "python"))))
+        command = [sys.executable, *runner, "test_page.py"]
+        done = subprocess.run(
+            command, cwd=folder, env=environment(), capture_output=True, text=True, timeout=600, check=False
+        )
+    assert done.returncode == 0, f"{page} failed:\n{done.stderr[-2000:]}\n{done.stdout[-2000:]}"
+    return done.stdout
+
+
+def run(page, daemon=None):
     """What each block printed. They share one shell, so variables carry over, and any failure fails the test:
     a command, a part of a pipe, or an HTTP error from curl. They run in a scratch folder that looks like the
     checkout, with the public data at ../shared/data."""
     script = "".join(f"{block}printf '{SEPARATOR}'\n" for block in blocks(page))
     assert script, f"{page} has no sh blocks"
-    script = re.sub(r"(127\.0\.0\.1|localhost):8080", f"127.0.0.1:{daemon.port}", script)
     with tempfile.TemporaryDirectory(prefix="kindred-") as folder:
         checkout = Path(folder, "checkout")
         checkout.mkdir()
@@ -32,9 +55,9 @@ def run(page, daemon):
         Path(folder, "shared").symlink_to(DATA.parent)
         Path(folder, ".curlrc").write_text("fail-with-body\nshow-error\nnoproxy = 127.0.0.1\n")
         shell = subprocess.run(
-            ["bash", "-euxo", "pipefail", "-c", script],
+            ["bash", "-euxo", "pipefail", "-c", aimed_at(daemon, script)],
             cwd=checkout,
-            env={**os.environ, "CURL_HOME": folder},
+            env=environment(CURL_HOME=folder),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
