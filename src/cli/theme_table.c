@@ -39,7 +39,7 @@ static Status set_sentiment(Arena *arena, const cJSON *counts, Row *row) {
         judged += cJSON_GetNumberValue(count);
         commonest = cJSON_GetNumberValue(count) > cJSON_GetNumberValue(commonest) ? count : commonest;
     }
-    if (!(judged > 0))
+    if (!commonest || judged == 0)
         return STATUS_OK;
     char text[48];
     snprintf(text, sizeof text, "%.0f%% %s", 100 * cJSON_GetNumberValue(commonest) / judged,

@@ -51,7 +51,8 @@ def test_a_generated_client_does_the_main_job(daemon, name, tmp_path, monkeypatc
     assert [cluster.size for cluster in clusters] == [10] * 3
     row = call("models.list_assignments", job.model, include="label,text").items[0]
     assert (row.text, row.label) == (themed()[0]["text"], clusters[row.cluster].label)
-    assert len(call("models.cluster", body=file(), k=3).assignments) == 30
+    more_keys = models.ClusterMoreKeys.from_dict({"filter.where.theme": "delay"})
+    assert len(call("models.cluster", body=file(), k=1, more_keys=more_keys).assignments) == 10
     monitor = models.MonitorRequest(corpus=name, model=models.ModelRequest(k=3))
     assert call("monitors.put_monitor", name, body=monitor).corpus == name
     daemon.run_job(f"/v1/monitors/{name}/refits", None)
