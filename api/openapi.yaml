@@ -531,9 +531,29 @@ paths:
       operationId: cluster
       summary: Cluster documents in one call, storing nothing
       description: >
-        Takes the query options of an upload. A document without an id is known by its place, from 0.
+        Takes any body that an upload takes, with its options. A model's keys go in the query, or beside `documents` in a
+        JSON body. In the query, `params.NAME`, `features.NAME`, `filter.q`, `filter.from`, `filter.to` and
+        `filter.where.FIELD` each give one key within those. A document without an id is known by its place, from 0.
       tags: [Models]
       parameters:
+        - {name: k, in: query, description: "A number, several with commas, or `auto`.", schema: {type: [integer, string]}}
+        - {name: algorithm, in: query, schema: {type: string}}
+        - {name: criterion, in: query, schema: {type: string}}
+        - {name: seed, in: query, schema: {type: integer, minimum: 0}}
+        - {name: silhouette_sample, in: query, description: A number or `all`., schema: {type: [integer, string]}}
+        # Generated code may have a variable `params` of its own.
+        - name: more_keys
+          in: query
+          description: "`params` as JSON, and keys with a dot, such as `features.language`."
+          style: form
+          explode: true
+          schema: {type: object, additionalProperties: {type: string}}
+        - {name: features, in: query, description: As JSON., schema: {type: string}}
+        - {name: filter, in: query, description: As JSON., schema: {type: string}}
+        - name: format
+          in: query
+          description: "`csv` is the body's own rows, each with `cluster`, `label` and `score`."
+          schema: {enum: [json, csv], default: json}
         - {$ref: "#/components/parameters/IdField"}
         - {$ref: "#/components/parameters/TextField"}
         - {$ref: "#/components/parameters/TimeField"}
@@ -556,12 +576,15 @@ paths:
         content:
           application/json:
             schema: {$ref: "#/components/schemas/ClusterRequest"}
+          application/octet-stream:
+            schema: {type: string, format: binary, description: "A file. Its own media type, or a form, will do too."}
       responses:
         "200":
           description: The clusters and each document's assignment.
           content:
             application/json:
               schema: {$ref: "#/components/schemas/ClusterReply"}
+            text/csv: {}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
   /v1/corpora/{name}/models:
@@ -741,6 +764,7 @@ paths:
       tags: [Models]
       parameters:
         - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/Include"}
         - {$ref: "#/components/parameters/From"}
         - {$ref: "#/components/parameters/To"}
         - {$ref: "#/components/parameters/Q"}
@@ -1318,6 +1342,7 @@ paths:
       tags: [Monitors]
       parameters:
         - {$ref: "#/components/parameters/Name"}
+        - {$ref: "#/components/parameters/Include"}
         - {$ref: "#/components/parameters/From"}
         - {$ref: "#/components/parameters/To"}
         - {$ref: "#/components/parameters/Q"}
@@ -1523,7 +1548,7 @@ paths:
                 type: object
                 required: [status, version]
                 properties:
-                  status: {const: ok}
+                  status: {type: string, enum: [ok]}
                   version: {type: string}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
@@ -1638,6 +1663,11 @@ components:
         Only documents whose text has all these words, whole and in any case. `bag*` is a prefix and `"on hold"` a phrase.
         `OR` gives a choice, `-` excludes a word, phrase or group, and brackets group. `AND` is the same as a space, and
         `OR` binds tighter: `lost bag OR suitcase` is `lost (bag OR suitcase)`. At most 64 words, and brackets 16 deep.
+      schema: {type: string}
+    Include:
+      name: include
+      in: query
+      description: What to join to each row, with commas, of `label`, `text`, `timestamp` and `fields`.
       schema: {type: string}
     Where:
       name: where
@@ -1908,7 +1938,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Corpus"}}
         text/csv: {}
@@ -1923,7 +1953,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Document"}}
         text/csv: {}
@@ -1933,7 +1963,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Job"}}
         text/csv: {}
@@ -1943,7 +1973,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Vectorization"}}
         text/csv: {}
@@ -1953,7 +1983,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/VocabularyTerm"}}
         text/csv: {}
@@ -1963,7 +1993,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/MatrixRow"}}
         text/csv: {}
@@ -1973,7 +2003,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Algorithm"}}
               features: {type: array, items: {$ref: "#/components/schemas/OptionDescription"}}
@@ -1984,7 +2014,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Encoder"}}
         text/csv: {}
@@ -1994,7 +2024,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Model"}}
         text/csv: {}
@@ -2004,7 +2034,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Cluster"}}
               documents: {type: integer}
@@ -2021,7 +2051,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Term"}}
         text/csv: {}
@@ -2031,7 +2061,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/AssignedDocument"}}
         text/csv: {}
@@ -2041,9 +2071,9 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
-              items: {type: array, items: {$ref: "#/components/schemas/Assignment"}}
+              items: {type: array, items: {$ref: "#/components/schemas/JoinedAssignment"}}
               skipped: {type: integer, description: "From `predict` with `on_error=skip`, like `errors`."}
               errors: {type: array, items: {$ref: "#/components/schemas/Problem"}}
         text/csv: {}
@@ -2053,7 +2083,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Silhouette"}}
         text/csv: {}
@@ -2063,7 +2093,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Trial"}}
               criterion: {type: [string, "null"]}
@@ -2079,7 +2109,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Breakdown"}}
               field: {type: string}
@@ -2097,7 +2127,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Point"}}
               method: {enum: [pca, neighbours, fields]}
@@ -2117,7 +2147,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Monitor"}}
         text/csv: {}
@@ -2137,7 +2167,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Event"}}
         text/csv: {}
@@ -2152,7 +2182,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Delivery"}}
         text/csv: {}
@@ -2162,7 +2192,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Regression"}}
         text/csv: {}
@@ -2180,9 +2210,9 @@ components:
         record: {type: integer, description: "The record at fault, from 1."}
     Page:
       type: object
+      description: Each kind of page says what its `items` are.
       required: [items, next]
       properties:
-        items: {type: array}
         next: {type: [string, "null"], description: "The `cursor` of the next page, or null on the last."}
     OptionDescription:
       type: object
@@ -2264,12 +2294,16 @@ components:
     FoundDocument:
       allOf:
         - {$ref: "#/components/schemas/Document"}
+        - {type: object}
       required: [score]
       properties:
         score: {type: number, minimum: -1, maximum: 1, description: The cosine with what was searched for.}
     NewDocument:
-      description: Its text alone, or an object in which any key not listed is a field.
-      type: [string, object]
+      description: Its text alone, or an object.
+      anyOf: [{type: string}, {$ref: "#/components/schemas/DocumentRecord"}]
+    DocumentRecord:
+      description: Any key not listed is a field.
+      type: object
       properties:
         id: {type: [string, integer], description: Given one if absent.}
         text: {type: [string, "null"]}
@@ -2282,16 +2316,16 @@ components:
           description: Numbers, or base64 of little-endian float32.
           items: {type: number}
         fields: {type: object}
+    # No `type`, since generators that meet an array beside other media types make code that fails.
     DocumentsBody:
-      anyOf:
-        - type: array
+      description: An object with `documents`, or that array alone.
+      not: {type: [string, number, boolean, "null"]}
+      items: {$ref: "#/components/schemas/NewDocument"}
+      required: [documents]
+      properties:
+        documents:
+          type: array
           items: {$ref: "#/components/schemas/NewDocument"}
-        - type: object
-          required: [documents]
-          properties:
-            documents:
-              type: array
-              items: {$ref: "#/components/schemas/NewDocument"}
     Upload:
       type: object
       required: [corpus, received, added, updated, total, skipped, errors, dry_run, input, layout, id_field,
@@ -2456,7 +2490,7 @@ components:
         id: {type: string}
         reason:
           description: Why its row is empty.
-          anyOf: [{$ref: "#/components/schemas/Reason"}, {const: deleted}]
+          anyOf: [{$ref: "#/components/schemas/Reason"}, {type: string, enum: [deleted]}]
     Algorithm:
       type: object
       required: [name, summary, sources, categorical, takes_k, takes_themes, criteria, default_criterion, params]
@@ -2496,14 +2530,14 @@ components:
       type: object
       required: [object, data, model, usage]
       properties:
-        object: {const: list}
+        object: {type: string, enum: [list]}
         data:
           type: array
           items:
             type: object
             required: [object, index, embedding]
             properties:
-              object: {const: embedding}
+              object: {type: string, enum: [embedding]}
               index: {type: integer}
               embedding:
                 oneOf:
@@ -2538,7 +2572,7 @@ components:
           oneOf:
             - {type: integer, minimum: 1}
             - {type: array, items: {type: integer, minimum: 1}, minItems: 1, maxItems: 200}
-            - {const: auto}
+            - {type: string, enum: [auto]}
         criterion: {enum: [silhouette, bic, aicc, bayes_factor]}
         seed: {type: integer, minimum: 0, default: 0}
         params:
@@ -2555,9 +2589,9 @@ components:
           default: 3000
           oneOf:
             - {type: integer, minimum: 0}
-            - {const: all}
+            - {type: string, enum: [all]}
     ModelRequest:
-      allOf: [{$ref: "#/components/schemas/ModelKeys"}]
+      allOf: [{$ref: "#/components/schemas/ModelKeys"}, {type: object}]
       unevaluatedProperties: false
     ModelFacts:
       type: object
@@ -2584,18 +2618,21 @@ components:
         - {$ref: "#/components/schemas/Stored"}
         - {$ref: "#/components/schemas/ModelFacts"}
     ClusterRequest:
-      allOf: [{$ref: "#/components/schemas/ModelKeys"}]
+      allOf: [{$ref: "#/components/schemas/ModelKeys"}, {type: object}]
       required: [documents]
       properties:
         documents: {type: array, minItems: 1, items: {type: [object, string]}}
       unevaluatedProperties: false
     ClusterReply:
-      allOf: [{$ref: "#/components/schemas/ModelFacts"}]
+      allOf: [{$ref: "#/components/schemas/ModelFacts"}, {type: object}]
       required: [clusters, assignments, metrics]
       properties:
         clusters: {type: array, items: {$ref: "#/components/schemas/Cluster"}}
         skipped: {type: integer, description: "With `on_error=skip`, like `errors`."}
         errors: {type: array, items: {$ref: "#/components/schemas/Problem"}}
+        id_field: {type: [string, "null"], description: "As in an upload's reply, like the next two."}
+        text_field: {type: [string, "null"]}
+        time_field: {type: [string, "null"]}
         assignments: {type: array, items: {$ref: "#/components/schemas/Assignment"}}
         metrics: {$ref: "#/components/schemas/Metrics"}
     Term:
@@ -2665,10 +2702,17 @@ components:
       properties:
         id: {type: string}
         cluster: {type: [integer, "null"]}
-        label: {type: string, description: From `predict` only.}
+        label: {type: [string, "null"], description: "From `predict`, or with `include`."}
         score: {type: [number, "null"], minimum: 0, maximum: 1, description: Higher for a more typical member.}
         weights: {type: array, items: {type: number}, description: "By cluster, for `gmm` and `topics`."}
         reason: {$ref: "#/components/schemas/Reason"}
+    JoinedAssignment:
+      allOf: [{$ref: "#/components/schemas/Assignment"}, {type: object}]
+      description: With what `include` asks for.
+      properties:
+        text: {type: [string, "null"]}
+        timestamp: {$ref: "#/components/schemas/OptionalTime"}
+        fields: {type: object}
     AssignedDocument:
       allOf:
         - {$ref: "#/components/schemas/Document"}
@@ -2694,7 +2738,7 @@ components:
         dispersion: {$ref: "#/components/schemas/Figure"}
         cost: {$ref: "#/components/schemas/Figure"}
     Trial:
-      allOf: [{$ref: "#/components/schemas/Figures"}]
+      allOf: [{$ref: "#/components/schemas/Figures"}, {type: object}]
       required: [k, chosen, clusters]
       properties:
         k: {type: integer}
@@ -2713,7 +2757,7 @@ components:
                 required: [mean, min, q1, median, q3, max]
                 additionalProperties: {$ref: "#/components/schemas/Figure"}
     Metrics:
-      allOf: [{$ref: "#/components/schemas/Figures"}]
+      allOf: [{$ref: "#/components/schemas/Figures"}, {type: object}]
       required: [k, documents, unassigned, silhouette_sample, coherence, warnings]
       properties:
         k: {type: integer}
@@ -2800,7 +2844,7 @@ components:
         seed: {type: [integer, "null"], minimum: 0, maximum: 4294967295, default: 0, description: Picks the folds.}
         baseline: {type: [boolean, "null"], default: true, description: Whether to regress on the raw features too.}
     Regression:
-      allOf: [{$ref: "#/components/schemas/Stored"}]
+      allOf: [{$ref: "#/components/schemas/Stored"}, {type: object}]
       required: [model, target, positive, seed, family, regressors, documents, missing_target, unassigned, folds,
                  nonzero, r2, oos_r2, intercept, coefficients, baseline, warnings]
       properties:
@@ -2872,17 +2916,17 @@ components:
         webhooks: {type: array, maxItems: 16, items: {$ref: "#/components/schemas/Webhook"}}
         refit:
           oneOf:
-            - {const: manual}
+            - {type: string, enum: [manual]}
             - type: object
               additionalProperties: false
               properties:
                 every: {type: string, default: 10m}
                 after_documents: {type: integer, minimum: 1, default: 1000}
     MonitorRequest:
-      allOf: [{$ref: "#/components/schemas/MonitorKeys"}]
+      allOf: [{$ref: "#/components/schemas/MonitorKeys"}, {type: object}]
       unevaluatedProperties: false
     Monitor:
-      allOf: [{$ref: "#/components/schemas/MonitorKeys"}]
+      allOf: [{$ref: "#/components/schemas/MonitorKeys"}, {type: object}]
       required: [name, window, clock, model, refit, created_at, state, as_of, earliest, k, documents, unassigned,
         pending, refits, refitted_at, refitting, error, warnings]
       properties:
@@ -2909,7 +2953,7 @@ components:
         timings: {type: object, additionalProperties: {type: number}}
         warnings: {$ref: "#/components/schemas/Warnings"}
     MonitorCluster:
-      allOf: [{$ref: "#/components/schemas/Cluster"}]
+      allOf: [{$ref: "#/components/schemas/Cluster"}, {type: object}]
       required: [state, muted, merged_into, first_seen, last_seen, trend]
       properties:
         state: {enum: [live, muted, faded, merged]}
@@ -2927,7 +2971,7 @@ components:
             current_sentiment: {$ref: "#/components/schemas/SentimentCounts"}
             previous_sentiment: {$ref: "#/components/schemas/SentimentCounts"}
     MonitorClusterList:
-      allOf: [{$ref: "#/components/schemas/Page"}]
+      allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
       required: [state, as_of, period, documents, unassigned, muted]
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/MonitorCluster"}}
@@ -2949,7 +2993,7 @@ components:
         events:
           type: array
           description: The types of event that it takes; by default all.
-          items: {$ref: "#/components/schemas/Event/properties/type"}
+          items: {$ref: "#/components/schemas/EventType"}
         format: {enum: [json, slack], default: json}
         secret:
           type: string
@@ -2974,7 +3018,7 @@ components:
         failure: {type: [string, "null"], description: Why that attempt failed.}
         due_at: {$ref: "#/components/schemas/OptionalTime"}
     WebhookEvent:
-      allOf: [{$ref: "#/components/schemas/Event"}]
+      allOf: [{$ref: "#/components/schemas/Event"}, {type: object}]
       description: In a digest, only the first five have `theme` and `examples`.
       required: [monitor, link]
       properties:
@@ -3016,12 +3060,13 @@ components:
       additionalProperties: false
       properties:
         into: {type: integer, minimum: 0}
+    EventType: {enum: [emerged, spike, merged, split, faded, watch, negative]}
     Event:
       type: object
       required: [id, type, cluster, label, related, time, count, expected, period, detected_at, watch]
       properties:
         id: {type: integer}
-        type: {enum: [emerged, spike, merged, split, faded, watch, negative]}
+        type: {$ref: "#/components/schemas/EventType"}
         cluster: {type: [integer, "null"], description: "The one that is new, spiked, was merged away or faded. A watch has none."}
         label: {type: [string, "null"], description: That cluster's label now.}
         related:
@@ -3045,7 +3090,7 @@ components:
         label: {type: [string, "null"], description: "The cluster's `name` in `columns`."}
         count: {type: integer}
     Timeline:
-      allOf: [{$ref: "#/components/schemas/Page"}]
+      allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
       required: [interval, stride, tz, from, to, documents, columns]
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/TimelineRow"}}
@@ -3071,6 +3116,8 @@ components:
       content:
         application/json:
           schema: {$ref: "#/components/schemas/DocumentsBody"}
+        application/octet-stream:
+          schema: {type: string, format: binary}
         application/x-ndjson:
           schema: {type: string}
         text/csv:
@@ -3082,4 +3129,4 @@ components:
           schema:
             type: object
             properties:
-              file: {type: string, contentMediaType: application/octet-stream}
+              file: {type: string, format: binary, contentMediaType: application/octet-stream}

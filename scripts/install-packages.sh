@@ -22,7 +22,7 @@ packages_of() {
             node-d3 esbuild tzdata "$(time_zones)"
         ;;
     demo) echo ca-certificates curl jq ;;
-    test) echo libcmocka-dev python3-venv ca-certificates curl jq openssl dpkg-dev "$(browser)" ;;
+    test) echo libcmocka-dev python3-venv ca-certificates curl jq groff-base openssl dpkg-dev "$(browser)" ;;
     screenshot) echo fonts-inter ;;
     deb) echo dpkg-dev ;;
     lint) echo clang clang-format clang-tidy libclang-rt-dev shellcheck eslint node-js-yaml node-typescript ;;

@@ -21,14 +21,18 @@ static void add_derived(Listing *listing, const Document *document) {
     row_close_object(listing);
 }
 
-void document_add_to_row(Listing *listing, const Document *document) {
-    row_str(listing, "id", document->id);
-    row_str(listing, "text", document->text);
-    row_time(listing, "timestamp", document->timestamp);
+void document_add_fields_to_row(Listing *listing, const Document *document) {
     row_open_object(listing, "fields");
     for (size_t f = 0; f < document->field_count; f++)
         row_field(listing, &document->fields[f]);
     row_close_object(listing);
+}
+
+void document_add_to_row(Listing *listing, const Document *document) {
+    row_str(listing, "id", document->id);
+    row_str(listing, "text", document->text);
+    row_time(listing, "timestamp", document->timestamp);
+    document_add_fields_to_row(listing, document);
     if (document->text.data || !listing_is_table(listing))
         add_derived(listing, document);
     if (!document->counts)

@@ -70,10 +70,12 @@ static Status look_up(Obtaining *work, size_t begin, size_t end, Buffer *missing
     const TextBatch *batch = &work->batch;
     VectorSpace space = text_vector_space(work->encoder);
     missing->length = documents->length = 0;
-    TRY(transaction_read(work->database, &read));
+    if (work->database)
+        TRY(transaction_read(work->database, &read));
     for (size_t t = begin; t < end; t++) {
         if (work->originals[t] == t && !work->done[t]) {
-            TRY(vectors_find(read, space, work->hashes[t], vector_of(work, t), &work->done[t]));
+            if (read)
+                TRY(vectors_find(read, space, work->hashes[t], vector_of(work, t), &work->done[t]));
             if (!work->done[t])
                 BUFFER_PUSH(missing, size_t, t);
         }

@@ -30,7 +30,7 @@ static Status list_assignments(Dump *dump, Listing *listing) {
         TRY(json_parse(STR("{\"from\": \"0001-01-01T00:00:00Z\", \"to\": \"9999-12-31T23:59:59Z\"}"),
                        &always));
     TRY(open_view(dump));
-    return view_list_assignments(dump->view, always, listing);
+    return view_list_assignments(dump->view, &(TextList){0}, always, listing);
 }
 
 static Status list(Dump *dump, DumpTable table, Listing *listing) {

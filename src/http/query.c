@@ -73,6 +73,9 @@ static Status read_pair(Exchange *exchange, QueryReader *reader, const char *nam
     const Str where = STR("where.");
     if (exchange->route->flags & ROUTE_FILTERS && strncmp(name, where.data, where.length) == 0)
         return add_condition(exchange, name + where.length, value);
+    if (exchange->route->read_dotted && strchr(name, '.') && strlen(value.data) == value.length)
+        return exchange->route->read_dotted(&exchange->arena, name, value.data,
+                                            (void *)exchange->request.query);
     const Option *option;
     TRY(options_find(reader->known, name, &option));
     size_t index = (size_t)(option - reader->known);

@@ -1,6 +1,7 @@
 #include "read_file.h"
 
 #include "detect_format.h"
+#include "record/written_cells.h"
 #include "table/table.h"
 #include "json/parser.h"
 
@@ -18,6 +19,7 @@ static Status read_lines(Ingest *ingest) {
         if (!cell_trim(csv.cells[0]).length)
             continue;
         record_begin(ingest);
+        TRY(written_cell(ingest, 0, STR("text"), csv.cells[0]));
         ingest->document.text = csv.cells[0];
         TRY(record_end(ingest, STATUS_OK));
     }

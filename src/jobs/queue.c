@@ -125,18 +125,18 @@ static Status add_record(Database *database, JobRecord *job) {
     return transaction_commit(&write);
 }
 
-static Status check_memory(const JobQueue *queue, size_t memory) {
-    if (memory > queue->setup.memory_limit)
+Status jobs_check_memory(size_t memory, size_t limit) {
+    if (memory > limit)
         return FAIL(
             STATUS_TOO_LARGE, "memory_limit",
             "This job needs about %.0f MB, but max-job-memory-bytes allows %.0f MB. Use fewer documents, "
             "features or clusters, or raise that setting.",
-            (double)memory / 1e6, (double)queue->setup.memory_limit / 1e6);
+            (double)memory / 1e6, (double)limit / 1e6);
     return STATUS_OK;
 }
 
 Status jobs_borrow_memory(JobQueue *queue, size_t bytes, MemoryLoan *loan) {
-    TRY(check_memory(queue, bytes));
+    TRY(jobs_check_memory(bytes, queue->setup.memory_limit));
     if (queue_is_small(queue, bytes))
         return STATUS_OK;
     pthread_mutex_lock(&queue->lock);
@@ -164,7 +164,7 @@ void jobs_return_memory(MemoryLoan *loan) {
 }
 
 Status jobs_submit(JobQueue *queue, const JobRequest *request, int64_t *id) {
-    TRY(check_memory(queue, request->memory));
+    TRY(jobs_check_memory(request->memory, queue->setup.memory_limit));
     TRY(hold_place(queue));
     JobRecord job = {.kind = request->kind->name,
                      .corpus_id = request->corpus_id,

@@ -251,11 +251,13 @@ Status settings_load(Arena *arena, char *const *arguments, Settings *settings) {
 
 void settings_print_help(void) {
     puts("Usage: kindred [--NAME VALUE]...\n"
+         "       kindred cluster FILE [--NAME VALUE]...\n"
          "       kindred pull [multilingual | OWNER/NAME]\n"
          "       kindred dump --data-dir DIR OUT.db\n\n"
          "Clusters documents, over HTTP. Each setting is a flag, a variable such as KINDRED_DATA_DIR and a\n"
          "key of the --config file, in that order of precedence.\n"
          "Sizes take K, M, G or T; lists take commas.\n\n"
+         "`cluster` finds the themes in a file, with no daemon. It has a --help of its own.\n"
          "`pull` fetches a sentence encoder from Hugging Face, by default an English one, into\n"
          "$XDG_DATA_HOME/kindred/encoders. It reads HF_ENDPOINT, HF_TOKEN and the proxy variables.\n"
          "`dump` writes a data directory, in use or not, or a backup file as plain SQLite tables.\n\n"

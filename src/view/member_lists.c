@@ -1,6 +1,7 @@
 /* Lists of a view's members: assignments, documents and silhouettes. Deleted documents drop out. */
 #include "kindred/base/numbers.h"
 #include "kindred/corpus/documents.h"
+#include "kindred/view/joined.h"
 #include "kindred/view/members.h"
 #include "member_order.h"
 
@@ -16,6 +17,7 @@ typedef struct Walk {
     /* `document` may be NULL unless they are shown or have no ids. */
     void (*add_row)(const struct Walk *walk, Listing *listing, size_t place, size_t member,
                     const Document *document);
+    Joined joined;
 } Walk;
 
 static Status walk_batch(const Walk *walk, Listing *listing, size_t begin, size_t count, bool *full) {
@@ -25,7 +27,7 @@ static Status walk_batch(const Walk *walk, Listing *listing, size_t begin, size_
     TRY(ALLOC(&scratch, members, count));
     for (size_t i = 0; i < count; i++)
         members[i] = (uint32_t)selection_at(walk->selection, begin + i);
-    if (walk->shows_documents || !walk->part ||
+    if (walk->shows_documents || joined_needs_documents(&walk->joined) || !walk->part ||
         corpus_removal_count(&walk->view->at->corpus) != walk->part->removal_count)
         TRY(members_fetch(walk->view->at, walk->members, members, count, &scratch, &found));
     for (size_t i = 0; i < count; i++) {
@@ -76,22 +78,26 @@ static void add_assignment(const Walk *walk, Listing *listing, UNUSED size_t pla
     else
         row_str(listing, "id", document ? document->id : walk->members->ids[member]);
     assignment_add_to_row(listing, walk->members, member, NULL);
+    joined_add_to_row(listing, &walk->joined, walk->members->assignments.labels[member], document);
 }
 
-static Status list_selected(SelectionRequest request, const cJSON *filter, Listing *listing) {
+static Status list_selected(SelectionRequest request, Joined joined, const cJSON *filter, Listing *listing) {
     View *view = request.view;
     TRY(view_take_members(view, filter, &request.filter));
     Walk walk = {view, view->members, .shows_documents = request.order != SORT_ARRIVAL,
-                 .add_row = add_assignment};
+                 .add_row = add_assignment, .joined = joined};
+    if (joined.label)
+        TRY(view->functions->labels(view, &walk.joined.labels));
     if (!view->follows_corpus)
         TRY(VIEW_PART(view, FIT_MEMBERS, walk.part));
     TRY(selection_make(&request, &walk.selection));
     return walk_members(&walk, listing);
 }
 
-Status view_list_assignments(View *view, const cJSON *filter, Listing *listing) {
-    listing_columns(listing, CHOICES("id", "cluster", "score", "reason"));
-    return list_selected((SelectionRequest){view, .order = SORT_ARRIVAL}, filter, listing);
+Status view_list_assignments(View *view, const TextList *include, const cJSON *filter, Listing *listing) {
+    Joined joined;
+    TRY(joined_read(include, listing, &joined));
+    return list_selected((SelectionRequest){view, .order = SORT_ARRIVAL}, joined, filter, listing);
 }
 
 Status view_list_documents(View *view, Str cluster, DocumentOrder order, const cJSON *filter,
@@ -100,7 +106,7 @@ Status view_list_documents(View *view, Str cluster, DocumentOrder order, const c
     if (!str_equal(cluster, STR("unassigned")))
         TRY(cluster_parse_id(cluster, view->cluster_count, &id));
     listing_columns(listing, CHOICES("id", "text", "timestamp", "cluster", "score"));
-    return list_selected((SelectionRequest){view, id, order}, filter, listing);
+    return list_selected((SelectionRequest){view, id, order}, (Joined){0}, filter, listing);
 }
 
 static void add_silhouette(const Walk *walk, Listing *listing, size_t place, size_t member,

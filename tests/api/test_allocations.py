@@ -280,6 +280,8 @@ def test_the_other_jobs_and_one_call(filled):
     ]:
         filled.job_in_turn(path, spec, lambda job, kind=kind: filled.read(f"/v1/{kind}s/{job[kind]}"))
     filled.in_turn("POST", "/v1/cluster", json={"algorithm": "kmeans", "k": 3, "documents": TEXTS})
+    query = {"algorithm": "kmeans", "k": 3, "features.ngrams": "1,1", "filter.q": "-none", "format": "csv"}
+    filled.in_turn("POST", "/v1/cluster", params=query, json=TEXTS)
 
 
 def unseen(documents, name):

@@ -19,7 +19,8 @@ def test_the_api_walk_through():
 
 def test_the_readme():
     with Daemon() as daemon:
-        (printed,) = docs.run("README.md", daemon)
+        table, printed = docs.run("README.md", daemon)
+    assert "on hold" in table and table.count("50.0%") == 2
     assert 'bag",2]' in printed and 'on hold",2]' in printed
 
 
@@ -39,8 +40,8 @@ def test_the_regression():
 
 def test_every_page_with_commands_has_a_test():
     tests = "".join(file.read_text() for file in (ROOT / "tests" / "api").glob("*.py"))
-    pages = [page.relative_to(ROOT) for page in PAGES if docs.blocks(page)]
-    assert [page for page in pages if f'docs.run("{page}"' not in tests] == []
+    pages = [page.relative_to(ROOT) for page in PAGES if docs.blocks(page) or docs.blocks(page, "python")]
+    assert [page for page in pages if not re.search(rf'docs\.run\w*\("{page}"', tests)] == []
 
 
 def anchors(page):

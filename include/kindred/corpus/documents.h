@@ -7,6 +7,7 @@
 
 /* Adds `id`, `text`, `timestamp`, `fields` and any `counts` to the current row. */
 void document_add_to_row(Listing *listing, const Document *document);
+void document_add_fields_to_row(Listing *listing, const Document *document);
 
 /* These two also give `vector`, where a document has one. */
 Status service_list_documents(Service *service, Str corpus, const cJSON *filter, Listing *listing);

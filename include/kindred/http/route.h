@@ -71,6 +71,9 @@ typedef struct {
 
     size_t page_size;    /* the default `limit`; 0 for 100 */
     const char *subject; /* for a handler that serves several routes: which thing this one is about */
+
+    /* Optional: reads into the struct of QUERY() an option whose name has a dot. */
+    Status (*read_dotted)(Arena *arena, const char *name, const char *text, void *query);
 } Route;
 
 /* The table of each file in routes/. Ends with NULL. */

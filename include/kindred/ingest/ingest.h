@@ -46,6 +46,16 @@ typedef struct {
  * A failure ends the upload. */
 typedef Status DocumentSink(void *context, const Document *document);
 
+/* A cell or key of a record, as the body has it. */
+typedef struct {
+    Str name, value;
+    bool is_first; /* of its record */
+    bool is_number;
+} WrittenCell;
+
+/* Gets each record's cells, and then the DocumentSink gets its document, unless it is left out. */
+typedef Status CellSink(void *context, const WrittenCell *cell);
+
 /* Whether the corpus has a document with this one's id, but with another text or time. */
 typedef Status IdCheck(void *context, const Document *document, bool *clashes);
 
@@ -61,6 +71,7 @@ typedef struct {
     bool updates;      /* the records are parts of documents, so no column is guessed and no choice is kept */
     IdCheck *check_id; /* asked about ids that were guessed; may be NULL */
     const char *spool_folder; /* for what is unpacked; NULL for the system's */
+    CellSink *cell_sink; /* may be NULL */
 } IngestRequest;
 
 typedef struct {

@@ -76,6 +76,9 @@ typedef struct {
 Status jobs_borrow_memory(JobQueue *queue, size_t bytes, MemoryLoan *loan);
 void jobs_return_memory(MemoryLoan *loan);
 
+/* Refuses work that could never fit. */
+Status jobs_check_memory(size_t memory, size_t limit);
+
 typedef struct {
     JobRecord record;
     const char *result_key;

@@ -16,7 +16,7 @@ typedef enum { SORT_TYPICAL, SORT_TIME, SORT_ARRIVAL } DocumentOrder;
 /* `cluster` may be "unassigned". */
 Status view_list_documents(View *view, Str cluster, DocumentOrder order, const cJSON *filter,
                            Listing *listing);
-Status view_list_assignments(View *view, const cJSON *filter, Listing *listing);
+Status view_list_assignments(View *view, const TextList *include, const cJSON *filter, Listing *listing);
 Status view_list_silhouettes(View *view, Listing *listing);
 Status view_list_selection(View *view, Listing *listing);
 

@@ -22,6 +22,8 @@ static const Option documents_query[] = {
     {0},
 };
 
+static const Option assignments_query[] = {{"include", OPTION_LIST}, {0}};
+
 static const Option metrics_query[] = {
     {"label_field", OPTION_TEXT, offsetof(ModelQuery, label_field)},
     {"against", OPTION_TEXT, offsetof(ModelQuery, against)},
@@ -100,7 +102,7 @@ static Status merge_cluster(Request *request) {
 }
 
 static Status list_assignments(Request *request) {
-    return view_list_assignments(request->view, request->filter, request->listing);
+    return view_list_assignments(request->view, request->query, request->filter, request->listing);
 }
 
 static Status list_silhouettes(Request *request) {
@@ -208,7 +210,7 @@ const Route clusterings_routes[] = {
     {"POST", MONITOR "/clusters/{c}/merge", merge_cluster, ROUTE_JSON | ROUTE_SLOW},
     GET_BOTH("/clusters/{c}/terms", list_terms, ROUTE_LISTS, QUERY(terms_query, ModelQuery)),
     GET_BOTH("/clusters/{c}/documents", list_documents, FILTERED_LIST, QUERY(documents_query, ModelQuery)),
-    GET_BOTH("/assignments", list_assignments, FILTERED_LIST),
+    GET_BOTH("/assignments", list_assignments, FILTERED_LIST, QUERY(assignments_query, TextList)),
     GET_BOTH("/silhouettes", list_silhouettes, ROUTE_LISTS),
     GET_BOTH("/selection", list_selection, ROUTE_LISTS, .page_size = 1000),
     {"GET", MODEL "/metrics", get_metrics, ROUTE_VIEWS, QUERY(metrics_query, ModelQuery),

@@ -2,6 +2,7 @@
 #include "records.h"
 
 #include "../record/timestamps.h"
+#include "../record/written_cells.h"
 
 /* Our own names always have their role. Another name has it only with a value that suits. */
 static bool suits(const Ingest *ingest, NameMeaning meaning, const Node *node) {
@@ -136,6 +137,7 @@ Status json_read_record(JsonRecords *records, const Node *value) {
     if (records->sample)
         return records->sample->is_cut ? STATUS_OK : json_sample_record(records, value);
     record_begin(records->ingest);
+    TRY(written_json(records->ingest, value));
     records->zone = records->clock = NULL;
     records->taken_texts.length = 0;
     return record_end(records->ingest, fill(records, value));

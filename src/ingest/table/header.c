@@ -89,6 +89,8 @@ Status columns_name(Table *table, const Str *header, size_t width) {
     for (size_t i = 0; i < width; i++) {
         Str name = table->shape->header_line ? cell_trim(header[i]) : STR("");
         TRY(name_column(table, header, i, name));
+        TRY(str_copy(&table->ingest->scratch, table->shape->header_line ? header[i] : table->columns[i].name,
+                     &table->columns[i].title));
         if (name.length || !table->shape->header_line)
             table->named_width = i + 1;
     }

@@ -1,6 +1,7 @@
 #include "table.h"
 
 #include "../record/counts_and_vector.h"
+#include "../record/written_cells.h"
 
 #include "kindred/base/numbers.h"
 
@@ -280,6 +281,10 @@ static Status fill_record(Table *table, const CsvReader *csv) {
 }
 
 static Status read_row(Table *table, const CsvReader *csv) {
+    size_t written = table->ingest->request.cell_sink ? max_size(table->named_width, row_extent(csv)) : 0;
+    for (size_t i = 0; i < written; i++)
+        TRY(written_cell(table->ingest, i, i < table->width ? table->columns[i].title : STR(""),
+                         i < csv->count ? csv->cells[i] : STR("")));
     return record_end(table->ingest, fill_record(table, csv));
 }
 

@@ -13,7 +13,8 @@
 typedef enum { SPREAD_NONE, SPREAD_COUNTS, SPREAD_VECTOR, SPREAD_DERIVED } Spread;
 
 typedef struct {
-    Str name; /* as the header spells it */
+    Str name;  /* as the header spells it */
+    Str title; /* untrimmed, and empty if the header has none for it */
     uint32_t field_id;
     NameMeaning meaning;
     bool unnamed;
