@@ -44,12 +44,21 @@ def passing_themes(name, days=180, at_once=8, a_day=12):
         batch = []
         for spell in spells:
             if not spell:
-                unused = rows[next(label for label in labels if all(s[0]["label"] != label for s in spells if s))]
-                spell += pick.sample(unused, pick.randint(min(10 * a_day, len(unused) // 2), min(40 * a_day, len(unused))))
+                unused = rows[
+                    next(label for label in labels if all(s[0]["label"] != label for s in spells if s))
+                ]
+                spell += pick.sample(
+                    unused, pick.randint(min(10 * a_day, len(unused) // 2), min(40 * a_day, len(unused)))
+                )
             batch += [spell.pop() for _ in range(min(a_day, len(spell)))]
         pick.shuffle(batch)
         yield [
-            {"id": next(numbers), "text": row["text"], "label": row["label"], "timestamp": START + day * DAY + DAY * place // len(batch)}
+            {
+                "id": next(numbers),
+                "text": row["text"],
+                "label": row["label"],
+                "timestamp": START + day * DAY + DAY * place // len(batch),
+            }
             for place, row in enumerate(batch)
         ]
 
@@ -94,7 +103,11 @@ def compare(name, outcome):
         outcome.nmi - outcome.model_nmi,
         at_least=-0.02,
     )
-    report(f"  kept their id (95% did at {outcome.kept_often:.0%} of refits; {outcome.alarms} alarms)", outcome.kept, at_least=0.95)
+    report(
+        f"  kept their id (95% did at {outcome.kept_often:.0%} of refits; {outcome.alarms} alarms)",
+        outcome.kept,
+        at_least=0.95,
+    )
 
 
 def replay_all(encoder):

@@ -2,7 +2,7 @@
 
 #include "../values/cells.h"
 
-#include "kindred/document/number_text.h"
+#include "kindred/base/number_text.h"
 #include "kindred/document/time.h"
 
 #include <ctype.h>
