@@ -8,12 +8,17 @@
 enum { EXAMPLES_SHOWN = 3, EXAMPLE_CHARACTERS = 1000, EXAMPLE_TERMS = 30, TYPICAL_TRIED = 12 };
 
 /* Dashboards poll clusters, and a text may be megabytes long. */
-void example_add_excerpt(cJSON *example, Str text) {
+Str example_excerpt(Str text) {
     size_t end = 0;
     for (size_t characters = 0; characters < EXAMPLE_CHARACTERS && end < text.length; characters++)
         U8_FWD_1_UNSAFE(text.data, end);
-    json_add_str(example, "text", (Str){text.data, end});
-    if (end < text.length)
+    return (Str){text.data, end};
+}
+
+void example_add_excerpt(cJSON *example, Str text) {
+    Str excerpt = example_excerpt(text);
+    json_add_str(example, "text", excerpt);
+    if (excerpt.length < text.length)
         json_add_bool(example, "truncated", true);
 }
 

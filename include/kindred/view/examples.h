@@ -3,7 +3,10 @@
 
 #include "kindred/view/view.h"
 
-/* Adds the start of `text`, and `truncated` if there is more. */
+/* As much of a text as is shown. */
+Str example_excerpt(Str text);
+
+/* Adds that as `text`, and `truncated` if there is more. */
 void example_add_excerpt(cJSON *example, Str text);
 
 /* A document that is gone has an absent id. */

@@ -1,5 +1,4 @@
-/* Whether a cluster has more documents in a period than its past explains. */
-#include "stream_statistics.h"
+#include "kindred/view/surprise.h"
 
 #include <math.h>
 
@@ -12,6 +11,10 @@ static const double MOST_FORECAST_SURPRISE = 3;
 
 /* A stream that is busier than this gives chance more tries, though they overlap. */
 static const double QUIET_DOCUMENTS_AN_HOUR = 25, HOUR = 3600000;
+
+/* In a busy stream even a slight drift in tone is beyond chance. */
+static const double LEAST_RISE = 0.2;
+enum { LEAST_NEGATIVE = 6 };
 
 /* Jeffreys' prior, added to counts. */
 static const double HALF = 0.5;
@@ -44,4 +47,23 @@ SpikeTest spike_test(const TimeIndex *by_time, int32_t cluster, int64_t since, i
     double busyness = (double)series_count(all, past) * HOUR / length_of(past) / QUIET_DOCUMENTS_AN_HOUR;
     return (SpikeTest){count, expected,
                        fmin(by_forecast, by_share + MOST_FORECAST_SURPRISE) - log(fmax(1, busyness)) / 2};
+}
+
+static double log_likelihood(Share share) {
+    double whole = (double)share.whole, part = (double)share.part, rest = whole - part;
+    return (part ? part * log(part / whole) : 0) + (rest ? rest * log(rest / whole) : 0);
+}
+
+double share_rise_surprise(Share before, Share now) {
+    if (now.part * before.whole <= before.part * now.whole)
+        return 0;
+    return log_likelihood(before) + log_likelihood(now) -
+           log_likelihood((Share){before.part + now.part, before.whole + now.whole});
+}
+
+double negative_turn_surprise(Share before, Share now) {
+    if (!before.whole || now.part < LEAST_NEGATIVE ||
+        (double)now.part < share_expected(before, now) + LEAST_RISE * (double)now.whole)
+        return 0;
+    return share_rise_surprise(before, now);
 }
