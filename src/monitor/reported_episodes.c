@@ -40,6 +40,37 @@ Status reported_episodes_load(const Monitor *monitor, int64_t from, Buffer *epis
     return STATUS_OK;
 }
 
+typedef struct {
+    int64_t from;
+    Buffer events;
+} Recent;
+
+static void recent_free(Recent *recent) {
+    buffer_free(&recent->events);
+}
+
+static bool note_negative(void *context, const MonitorEvent *event) {
+    Recent *recent = context;
+    if (event->type == EVENT_NEGATIVE && event->time >= recent->from)
+        BUFFER_PUSH(&recent->events, MonitorEvent, *event);
+    return event->detected_at >= recent->from;
+}
+
+Status reported_episodes_load_negative(const Monitor *monitor, int64_t from, Buffer *episodes) {
+    SCOPED(transaction_end) Transaction *read = NULL;
+    SCOPED(recent_free) Recent recent = {from};
+    TRY(transaction_read(monitor->service->database, &read));
+    TRY(monitor_events_visit(read, monitor->record.id, &(EventSelection){0, INT64_MAX, true}, note_negative,
+                             &recent));
+    for (size_t i = 0; i < BUFFER_COUNT(&recent.events, MonitorEvent); i++) {
+        SCOPED(arena_free) Arena scratch = {0};
+        MonitorEvent event = BUFFER_ITEMS(&recent.events, MonitorEvent)[i];
+        TRY(monitor_events_get_documents(read, monitor->record.id, event.id, &scratch, &event.documents));
+        TRY(add_heirs(monitor, &event, episodes));
+    }
+    return buffer_status(&recent.events);
+}
+
 static int compare_beginnings(const void *a, const void *b) {
     return compare_int64(&((const ReportedEpisode *)a)->span.from, &((const ReportedEpisode *)b)->span.from);
 }

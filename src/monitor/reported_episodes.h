@@ -12,5 +12,8 @@ typedef struct {
 /* Appends those of the spikes and new clusters since `from`. With `work` held. */
 Status reported_episodes_load(const Monitor *monitor, int64_t from, Buffer *episodes);
 
+/* The same for the clusters that turned negative. */
+Status reported_episodes_load_negative(const Monitor *monitor, int64_t from, Buffer *episodes);
+
 /* By where they begin. */
 void reported_episodes_sort(Buffer *episodes);

@@ -26,19 +26,19 @@ static const double HINDSIGHT_SURPRISE = 3;
 /* After a slow search of old documents, the next waits for this many times as long as it took. */
 static const double REST = 10, SLOW_SECONDS = 0.02;
 
-static int64_t unit_of(const Monitor *monitor) {
+int64_t monitor_time_unit(const Monitor *monitor) {
     int64_t unit = monitor->spec.window / 24;
     return unit < MINUTE ? MINUTE : unit < HOUR ? unit : HOUR;
 }
 
-static int64_t calm_of(const Monitor *monitor) {
-    return CALM_UNITS * unit_of(monitor);
+int64_t monitor_calm_time(const Monitor *monitor) {
+    return CALM_UNITS * monitor_time_unit(monitor);
 }
 
 /* Rounded, so that a spike that goes on is not written again with each upload. */
 int64_t monitor_spike_cooldown_end(const Monitor *monitor, int64_t time) {
-    int64_t unit = unit_of(monitor);
-    return (time / unit + 1) * unit + calm_of(monitor);
+    int64_t unit = monitor_time_unit(monitor);
+    return (time / unit + 1) * unit + monitor_calm_time(monitor);
 }
 
 typedef struct {
@@ -57,7 +57,7 @@ static double test_periods(ClusterScan *scan, size_t place, Bar bar, MonitorEven
     const Monitor *monitor = scan->monitor;
     const TimeIndex *by_time = &monitor->assignments.by_time;
     const Series *series = time_index_series(by_time, scan->id);
-    int64_t time = series_at(series, place), unit = unit_of(monitor), window = monitor->spec.window;
+    int64_t time = series_at(series, place), unit = monitor_time_unit(monitor), window = monitor->spec.window;
     int64_t since = series_at(
         &by_time->all, series_rank(&by_time->all, later_of(time + 1 - window, monitor->comparable_from)));
     size_t first = series_rank(series, since);
@@ -67,7 +67,7 @@ static double test_periods(ClusterScan *scan, size_t place, Bar bar, MonitorEven
         TimeSpan period = window_span(time, length);
         if (length > later_of(unit, window / PERIODS_A_WINDOW) ||
             period.from - since < later_of(unit, LEAST_PAST_PERIODS * length) ||
-            period.from + calm_of(monitor) < scan->excited_until)
+            period.from + monitor_calm_time(monitor) < scan->excited_until)
             break;
         size_t *start = &scan->starts[i];
         for (*start = *start ? *start : series_rank(series, period.from);
@@ -112,11 +112,11 @@ static void judge(ClusterScan *scan, size_t place, int64_t time) {
     if (!surprise)
         return;
     if (!excited) {
-        if (scan->confirmed || time - scan->onset.time > calm_of(monitor))
+        if (scan->confirmed || time - scan->onset.time > monitor_calm_time(monitor))
             close_episode(scan);
         if (!scan->onset.period)
             scan->onset = event;
-        bool in_hindsight = time + (monitor->reshaped ? 0 : calm_of(monitor)) <= monitor->scanned_to;
+        bool in_hindsight = time + (monitor->reshaped ? 0 : monitor_calm_time(monitor)) <= monitor->scanned_to;
         if (in_hindsight && surprise < TO_BEGIN.surprise + HINDSIGHT_SURPRISE)
             return;
         scan->confirmed = true;
@@ -154,20 +154,20 @@ static Status list_episodes(const Monitor *monitor, bool looks_back, int64_t fro
         int64_t until = monitor_clusters(monitor)[id].excited_until;
         if (until == INT64_MIN)
             continue;
-        ReportedEpisode last = {id, window_span(until - calm_of(monitor) - 1, unit_of(monitor))};
+        ReportedEpisode last = {id, window_span(until - monitor_calm_time(monitor) - 1, monitor_time_unit(monitor))};
         BUFFER_PUSH(episodes, ReportedEpisode, last);
     }
     if (looks_back)
-        TRY(reported_episodes_load(monitor, from - calm_of(monitor), episodes));
+        TRY(reported_episodes_load(monitor, from - monitor_calm_time(monitor), episodes));
     reported_episodes_sort(episodes);
     return buffer_status(episodes);
 }
 
 static Status find_spikes(const Monitor *monitor, MonitorUpdate *update) {
     SCOPED(buffer_free) Buffer episodes = {0};
-    bool looks_back = monitor->reshaped || monitor->unscanned + calm_of(monitor) < monitor->scanned_to;
+    bool looks_back = monitor->reshaped || monitor->unscanned + monitor_calm_time(monitor) < monitor->scanned_to;
     int64_t from = later_of(later_of(monitor->comparable_from, looks_back ? INT64_MIN : monitor->unscanned),
-                            monitor->as_of - HISTORY_UNITS * unit_of(monitor));
+                            monitor->as_of - HISTORY_UNITS * monitor_time_unit(monitor));
     TRY(list_episodes(monitor, looks_back, from, &episodes));
     for (int32_t id = 0; id < (int32_t)monitor_cluster_count(monitor); id++) {
         const MonitorCluster *cluster = &monitor_clusters(monitor)[id];

@@ -31,6 +31,10 @@ static double length_of(TimeSpan span) {
     return (double)(span.to - span.from);
 }
 
+double busy_stream_allowance(size_t documents, TimeSpan span) {
+    return log(fmax(1, (double)documents * HOUR / length_of(span) / QUIET_DOCUMENTS_AN_HOUR)) / 2;
+}
+
 SpikeTest spike_test(const TimeIndex *by_time, int32_t cluster, int64_t since, int64_t lately,
                      TimeSpan period) {
     const Series *series = time_index_series(by_time, cluster), *all = &by_time->all;
@@ -44,9 +48,8 @@ SpikeTest spike_test(const TimeIndex *by_time, int32_t cluster, int64_t since, i
     double expected = fmax(by_volume, before * length_of(period) / length_of(past));
     double by_share = surprise_of((double)count, odds * (others + HALF), before, others + HALF);
     double by_forecast = surprise_of((double)count, expected, before, others + FORECAST_DOCUMENTS);
-    double busyness = (double)series_count(all, past) * HOUR / length_of(past) / QUIET_DOCUMENTS_AN_HOUR;
     return (SpikeTest){count, expected,
-                       fmin(by_forecast, by_share + MOST_FORECAST_SURPRISE) - log(fmax(1, busyness)) / 2};
+                       fmin(by_forecast, by_share + MOST_FORECAST_SURPRISE) - busy_stream_allowance(series_count(all, past), past)};
 }
 
 static double log_likelihood(Share share) {

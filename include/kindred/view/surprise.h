@@ -3,6 +3,9 @@
 
 #include "kindred/view/time_index.h"
 
+/* What to take off a surprise, since a stream with so many documents gives chance more tries. */
+double busy_stream_allowance(size_t documents, TimeSpan span);
+
 typedef struct {
     size_t count;
     double expected;

@@ -18,6 +18,7 @@ static const char head[] =
     "footer, thead, figcaption { font-size: .85em }\n"
     "footer { margin-top: 2em }\n"
     ".summary { font-size: 1.1em; margin: 1em 0 }\n"
+    "figcaption { margin-bottom: .4em }\n"
     ".figures { display: flex; flex-wrap: wrap; gap: .7em }\n"
     ".figures p { flex: 1 1 8em; padding: .6em .9em; border-radius: 6px; background: #f3f5f8 }\n"
     ".figures b { display: block; font-size: 1.7em; line-height: 1.2 }\n"

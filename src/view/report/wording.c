@@ -209,11 +209,12 @@ void say_highlight(const Writer *writer, const Highlight *highlight) {
         say_count(writer, counts_total(&counts->previous));
     } else {
         say_counted(writer, highlight->test.count, "mention");
-        PUT(writer, " against a usual ");
-        say_count(writer, (size_t)round(highlight->test.expected));
-        PUT(writer, " (");
-        say_span(writer, highlight->span);
-        PUT(writer, ")");
+        PUT(writer, " in the ");
+        say_length(writer, span_length(highlight->span));
+        PUT(writer, " from ");
+        say_moment(writer, highlight->span.from);
+        PUT(writer, "; usually %s", highlight->test.expected < 1 ? "under " : "");
+        say_count(writer, (size_t)round(fmax(1, highlight->test.expected)));
     }
     PUT(writer, ".");
 }
