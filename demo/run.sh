@@ -1,5 +1,6 @@
 #!/bin/sh
-# Starts the daemon on a scratch folder, clusters the synthetic mentions, prints the clusters and stays up.
+# Starts the daemon on a scratch folder, clusters six days of synthetic mentions, and then streams the rest to a
+# monitor, which raises the outage among them.
 set -eu
 
 address=${KINDRED_LISTEN:-127.0.0.1:8080}
@@ -29,17 +30,52 @@ done
 
 call() { curl --silent --show-error --fail-with-body --noproxy '*' "$@"; }
 
-build/generate-mentions demo/mentions.txt >"$folder/mentions.jsonl"
-total=$(call --data-binary "@$folder/mentions.jsonl" "$url/v1/corpora/skylark/documents" | jq .total)
-model=$(call --data '{}' "$url/v1/corpora/skylark/models?wait=60" | jq -r .model)
-call --request PUT --data '{"corpus": "skylark", "window": "14d"}' "$url/v1/monitors/skylark" >/dev/null
+# The outage begins eight days before the mentions end. It is put within the last day, which webhooks still send.
+# The stream starts a little before it, and runs at three minutes a second until it reaches the present.
+outage=$(($(date +%s) - 20 * 3600))
+step=180
+clock=$((outage - 15 * step))
+build/generate-mentions demo/mentions.txt $((outage + 8 * 86400)) |
+    jq -rs 'sort_by(.timestamp)[] | "\(.timestamp | fromdate) \(tojson)"' >"$folder/mentions"
 
-printf '\n%s synthetic mentions of Skylark Air, an invented airline, fall into these clusters:\n\n' "$total"
+# Uploads those after one time and until another, and leaves them in a file.
+send() {
+    awk -v from="$1" -v to="$2" '$1 > from && $1 <= to' "$folder/mentions" | cut -d ' ' -f 2- >"$folder/sent"
+    [ ! -s "$folder/sent" ] || call --data-binary "@$folder/sent" "$url/v1/corpora/skylark/documents" >/dev/null
+}
+
+monitor=$url/v1/monitors/skylark
+send 0 $clock
+model=$(call --data '{}' "$url/v1/corpora/skylark/models?wait=60" | jq -r .model)
+call --request PUT --data '{"corpus": "skylark"}' "$monitor" >/dev/null
+call --request POST "$monitor/refits?wait=60" >/dev/null
+
+printf '\n%s synthetic mentions of Skylark Air, an invented airline, fall into these clusters:\n\n' \
+    "$(wc -l <"$folder/sent")"
 call "$url/v1/models/$model/clusters" |
     jq -r '.items[] | [.size, .label, ([.terms[:5][].term] | join(", "))] | @tsv' |
     while IFS="$(printf '\t')" read -r size label terms; do
         printf '%6s  %-26s %s\n' "$size" "$label" "$terms"
     done
-printf '\nOpen %s, or try: curl %s\nCtrl-C stops the daemon and removes its data.\n' \
-    "$url" "$url/v1/models/$model/clusters/0/documents?limit=3"
-wait $daemon
+printf '\nMore are arriving, and something is about to go wrong. Follow it at %s/#/monitors/skylark\n\n' "$url"
+
+seen=$(call "$monitor/events" | jq '.items[-1].id // 0')
+alerted=
+while sleep 1; do
+    now=$(date +%s)
+    next=$((clock + step < now ? clock + step : now))
+    send $clock $next
+    clock=$next
+    [ "$alerted" ] || jq -r '"  \(.timestamp | fromdate | strflocaltime("%H:%M"))  \(.text[:100])"' "$folder/sent"
+    call "$monitor/events?since=$seen" >"$folder/events"
+    seen=$(jq ".items[-1].id // $seen" "$folder/events")
+    for id in $(jq '.items[] | select(.type | IN("emerged", "spike", "negative")) | .id' "$folder/events"); do
+        jq -r --argjson id "$id" '.items[] | select(.id == $id) |
+            "\nALERT, \(.type): \"\(.label)\", \(.count) mentions\(if .period then " in \(.period)" else "" end)"' \
+            "$folder/events"
+        call "$monitor/events/$id/documents?limit=3" | jq -r '"  > \(.items[].text)"'
+        [ "$alerted" ] || printf '\n%s\n%s\n' "For a report, open $monitor/report?format=html" \
+            "Mentions keep arriving. Ctrl-C stops the daemon and removes its data."
+        alerted=yes
+    done
+done

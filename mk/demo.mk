@@ -1,4 +1,4 @@
-# `make demo` installs what is missing, builds, pulls an encoder, clusters synthetic mentions and stays up.
+# `make demo` installs what is missing, builds, pulls an encoder, and streams synthetic mentions to a monitor.
 .PHONY: demo
 demo:
 	@sh scripts/install-packages.sh build demo

@@ -16,7 +16,8 @@ static const int64_t period_sixtieths[] = {5, 15, 30, 60, 120, 240, 480, 960};
 
 enum { LEAST_PAST = 20 };
 
-static const double TO_BEGIN = 9.5, TO_GO_ON = 5;
+/* Chance passes the first about once a month in a busy stream, over all of its clusters. */
+static const double TO_BEGIN = 8.5, TO_GO_ON = 5;
 
 /* The next search waits for this many times as long as the last took, the judging of texts aside. */
 static const double REST = 20;
@@ -47,7 +48,7 @@ typedef struct {
     size_t count;
     uint32_t *members;
     int64_t *times;
-    size_t *negative_before;                           /* [count + 1] */
+    size_t *negative_before;                         /* [count + 1] */
     size_t past, starts[COUNT_OF(period_sixtieths)]; /* where each began when last tried */
 } History;
 
@@ -83,8 +84,8 @@ static double test_periods(const Search *search, History *history, size_t end, M
         if (surprise <= best)
             continue;
         best = surprise;
-        *event =
-            (MonitorEvent){EVENT_NEGATIVE, history->id, -1, time, now.part, share_expected(before, now), length};
+        *event = (MonitorEvent){EVENT_NEGATIVE, history->id, -1, time, now.part, share_expected(before, now),
+                                length};
     }
     return best < TO_GO_ON ? 0 : best - allowance_until(search, time);
 }
@@ -146,7 +147,8 @@ static Status search_cluster(Search *search, int32_t id, const uint32_t *order, 
         history.members[i] = order[places[i]];
         history.times[i] = search->all_times[places[i]];
         history.negative_before[i + 1] =
-            history.negative_before[i] + (search->sentiments[history.members[i]].polarity == POLARITY_NEGATIVE);
+            history.negative_before[i] +
+            (search->sentiments[history.members[i]].polarity == POLARITY_NEGATIVE);
     }
     return find_episodes(search, &history);
 }
@@ -167,7 +169,8 @@ static Status search_clusters(Search *search) {
     TRY(sort_by_key(keys, members->count, order));
     for (size_t i = 0; i < members->count; i++) {
         search->all_times[i] = members->times[order[i]];
-        clusters[i] = search->sentiments[order[i]].polarity ? members->assignments.labels[order[i]] : CLUSTER_NONE;
+        clusters[i] =
+            search->sentiments[order[i]].polarity ? members->assignments.labels[order[i]] : CLUSTER_NONE;
     }
     TRY(group_by_label(search->arena, clusters, members->count, view->cluster_count, &groups));
     for (size_t id = 0; id < view->cluster_count; id++)
@@ -215,10 +218,13 @@ static bool plan_search(Monitor *monitor, Search *search, NegativeScan *next, Ti
     search->window = monitor->spec.window;
     search->unit = monitor_time_unit(monitor);
     search->calm = monitor_calm_time(monitor);
-    search->raise_from = !last->refits ? monitor_window(monitor).from
-                                       : (last->as_of < next->as_of ? last->as_of : next->as_of) - search->calm;
-    *span = (TimeSpan){later_of(search->raise_from - search->window, monitor->comparable_from), next->as_of + 1};
-    return next->refits != last->refits || next->sequence != last->sequence || next->documents != last->documents;
+    search->raise_from = !last->refits
+                             ? monitor_window(monitor).from
+                             : (last->as_of < next->as_of ? last->as_of : next->as_of) - search->calm;
+    *span =
+        (TimeSpan){later_of(search->raise_from - search->window, monitor->comparable_from), next->as_of + 1};
+    return next->refits != last->refits || next->sequence != last->sequence ||
+           next->documents != last->documents;
 }
 
 Status monitor_scan_for_negative_turns(Monitor *monitor) {

@@ -116,7 +116,8 @@ static void judge(ClusterScan *scan, size_t place, int64_t time) {
             close_episode(scan);
         if (!scan->onset.period)
             scan->onset = event;
-        bool in_hindsight = time + (monitor->reshaped ? 0 : monitor_calm_time(monitor)) <= monitor->scanned_to;
+        bool in_hindsight =
+            time + (monitor->reshaped ? 0 : monitor_calm_time(monitor)) <= monitor->scanned_to;
         if (in_hindsight && surprise < TO_BEGIN.surprise + HINDSIGHT_SURPRISE)
             return;
         scan->confirmed = true;
@@ -154,7 +155,8 @@ static Status list_episodes(const Monitor *monitor, bool looks_back, int64_t fro
         int64_t until = monitor_clusters(monitor)[id].excited_until;
         if (until == INT64_MIN)
             continue;
-        ReportedEpisode last = {id, window_span(until - monitor_calm_time(monitor) - 1, monitor_time_unit(monitor))};
+        ReportedEpisode last = {
+            id, window_span(until - monitor_calm_time(monitor) - 1, monitor_time_unit(monitor))};
         BUFFER_PUSH(episodes, ReportedEpisode, last);
     }
     if (looks_back)
@@ -165,7 +167,8 @@ static Status list_episodes(const Monitor *monitor, bool looks_back, int64_t fro
 
 static Status find_spikes(const Monitor *monitor, MonitorUpdate *update) {
     SCOPED(buffer_free) Buffer episodes = {0};
-    bool looks_back = monitor->reshaped || monitor->unscanned + monitor_calm_time(monitor) < monitor->scanned_to;
+    bool looks_back =
+        monitor->reshaped || monitor->unscanned + monitor_calm_time(monitor) < monitor->scanned_to;
     int64_t from = later_of(later_of(monitor->comparable_from, looks_back ? INT64_MIN : monitor->unscanned),
                             monitor->as_of - HISTORY_UNITS * monitor_time_unit(monitor));
     TRY(list_episodes(monitor, looks_back, from, &episodes));

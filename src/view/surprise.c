@@ -49,7 +49,8 @@ SpikeTest spike_test(const TimeIndex *by_time, int32_t cluster, int64_t since, i
     double by_share = surprise_of((double)count, odds * (others + HALF), before, others + HALF);
     double by_forecast = surprise_of((double)count, expected, before, others + FORECAST_DOCUMENTS);
     return (SpikeTest){count, expected,
-                       fmin(by_forecast, by_share + MOST_FORECAST_SURPRISE) - busy_stream_allowance(series_count(all, past), past)};
+                       fmin(by_forecast, by_share + MOST_FORECAST_SURPRISE) -
+                           busy_stream_allowance(series_count(all, past), past)};
 }
 
 static double log_likelihood(Share share) {

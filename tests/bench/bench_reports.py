@@ -6,6 +6,7 @@ import statistics
 import time
 
 from support import replay
+from support.daemon import Daemon
 from support.streams import DAY, HOUR, milliseconds
 
 from bench import inputs
@@ -50,8 +51,8 @@ def bench_southwest_report():
             for field in ("sentiment", "derived.sentiment"):
                 themes = daemon.read(f"{path}/report", **period, sentiment=field)["themes"]
                 labels = [theme["label"].lower() for theme in themes]
-                for subject, words in {"cancellations": ["cancel"], "time on hold": ["hold"]}.items():
-                    ranks = (n for n, label in enumerate(labels, 1) if any(word in label for word in words))
+                for subject, word in {"cancellations": "cancel", "time on hold": "hold"}.items():
+                    ranks = (n for n, label in enumerate(labels, 1) if word in label)
                     report(f"{kind}, {way}, {field}: rank of {subject}", next(ranks, 99), at_most=2)
                 days = [quote["timestamp"][:10] for theme in themes[:2] for quote in theme["quotes"]]
                 within = sum(period["from"] <= day < period["to"] for day in days)
@@ -68,56 +69,58 @@ def turns(daemon, monitor):
     return [event for event in daemon.items(f"{monitor}/events") if event["type"] == "negative"]
 
 
-def bench_false_negative_turns(seeds=8):
+def shuffled_turns(daemon, stream, seed):
     """Texts are shuffled over the real times, with a refit each day."""
-    _, daemon = next(running := daemons())
+    texts, days = random.Random(seed).sample(stream, len(stream)), collections.defaultdict(list)
+    for text, tweet in zip(texts, stream, strict=True):
+        day = (tweet["timestamp"] - stream[0]["timestamp"]) // DAY
+        days[day].append(plain(text, timestamp=tweet["timestamp"]))
+    monitor = replay.start(daemon, f"shuffled{seed}")
+    for day in days.values():
+        replay.feed(daemon, monitor, day)
+        found = turns(daemon, monitor)
+    return found
+
+
+def bench_false_negative_turns(seeds=8):
     for title, airline in STREAMS.items():
-        stream, alarms = tweets(airline), 0
-        for seed in range(seeds):
-            texts = random.Random(seed).sample(stream, len(stream))
-            days = collections.defaultdict(list)
-            for text, tweet in zip(texts, stream, strict=True):
-                days[tweet["timestamp"] // DAY].append(plain(text, timestamp=tweet["timestamp"]))
-            monitor = replay.start(daemon, f"s{len(stream)}-{seed}")
-            for day in list(days.values())[1:]:
-                replay.feed(daemon, monitor, day)
-                found = turns(daemon, monitor)
-            alarms += len(found)
-            daemon.delete(monitor)
+        stream = tweets(airline)
+        with Daemon(checked=False) as daemon:
+            alarms = sum(len(shuffled_turns(daemon, stream, seed)) for seed in range(seeds))
         weeks = seeds * (stream[-1]["timestamp"] - stream[0]["timestamp"]) / (7 * DAY)
         report(f"{title}, shuffled: false turns a week, in {weeks:.0f} weeks", alarms / weeks, at_most=0.3)
-    running.close()
 
 
 def bench_negative_turns(complaints=30):
-    """Each theme that is mostly not negative gets 30 of its own complaints in an hour, by people's labels."""
+    """Each theme that is mostly not negative gets 30 of its own later complaints in an hour, among the stream.
+    Those that people call complaints try the sentiment too; those that Kindred does try the test alone."""
     for way, daemon in daemons():
-        stream = tweets()
-        by_id, start = {t["id"]: t for t in stream}, stream[0]["timestamp"] + 4 * DAY
-        monitor = replay.start(daemon, "turns")
-        replay.feed(daemon, monitor, [plain(t) for t in stream if t["timestamp"] < start])
-        before = turns(daemon, monitor)
-        report(f"{way}: turns in the real stream's first four days", len(before))
-        themes = [c for c in daemon.items(f"{monitor}/clusters") if 2 * c["sentiment"]["negative"] < c["size"]]
-        daemon.upload("turns", [plain(t) for t in stream if t["timestamp"] >= start + 2 * HOUR])
-        pools = collections.defaultdict(list)
-        for id, cluster in replay.assignments(daemon, monitor, **{"from": start}).items():
-            if by_id[id]["sentiment"] == "negative":
-                pools[cluster].append(by_id[id])
-        daemon.call("DELETE", "/v1/corpora/turns/documents", params={"from": start})
-        daemon.upload("turns", [plain(t) for t in stream if start <= t["timestamp"] < start + HOUR])
-        tried = [theme["id"] for theme in themes if len(pools[theme["id"]]) >= complaints]
-        known, step = len(turns(daemon, monitor)), HOUR // complaints
-        surge = [
-            plain(tweet, timestamp=start + place * step)
-            for cluster in tried
-            for place, tweet in enumerate(pools[cluster][:complaints])
-        ]
-        daemon.upload("turns", surge)
-        needed = [
-            (milliseconds(event["time"]) - start) // step + 1
-            for event in turns(daemon, monitor)[known:]
-            if event["cluster"] in tried
-        ]
-        report(f"{way}: share of {len(tried)} themes whose turn is raised", len(needed) / len(tried))
-        report("  complaints until then, at the median", statistics.median(needed or [float("inf")]))
+        for judge, field in {"people": "sentiment", "Kindred": "derived.sentiment"}.items():
+            tried, needed = inject_complaints(daemon, judge.lower(), field, complaints)
+            report(f"{way}, complaints by {judge}: share raised, of {tried} themes", len(needed) / tried)
+            report("  complaints until then, at the median", statistics.median(needed or [float("inf")]))
+
+
+def inject_complaints(daemon, name, field, complaints):
+    stream, step = tweets(), HOUR // complaints
+    by_id, start = {t["id"]: t for t in stream}, stream[0]["timestamp"] + 4 * DAY
+    monitor = replay.start(daemon, name, window="30d")
+    replay.feed(daemon, monitor, [plain(t) for t in stream if t["timestamp"] < start])
+    themes = [
+        c["id"] for c in daemon.items(f"{monitor}/clusters") if 2 * c["sentiment"]["negative"] < c["size"]
+    ]
+    later = [t for t in stream if t["timestamp"] >= start + HOUR]
+    daemon.upload(f"{name}-later", [plain(t, sentiment=t["sentiment"]) for t in later])
+    negative = daemon.items(f"/v1/corpora/{name}-later/documents", **{f"where.{field}": "negative"})
+    pools = collections.defaultdict(list)
+    for item in daemon.call("POST", f"{monitor}/predict", json=[plain(t) for t in negative])["items"]:
+        pools[item["cluster"]].append(by_id[item["id"]])
+    tried = [theme for theme in themes if len(pools[theme]) >= complaints]
+    surge = [
+        plain(tweet, timestamp=start + place * step)
+        for theme in tried
+        for place, tweet in enumerate(pools[theme][:complaints])
+    ]
+    daemon.upload(name, surge + [plain(t) for t in stream if start <= t["timestamp"] < start + HOUR])
+    times = [milliseconds(event["time"]) for event in turns(daemon, monitor) if event["cluster"] in tried]
+    return len(tried), [(when - start) // step + 1 for when in times if when >= start]

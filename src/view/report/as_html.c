@@ -98,8 +98,9 @@ static void open_chart(const Writer *writer) {
 static void write_bar(const Writer *writer, size_t bucket, size_t count, size_t most, bool negative) {
     double height = CHART_HEIGHT * ratio_of(count, most);
     if (count)
-        PUT(writer, "<rect class=\"%s%s\" x=%zu.1 y=%.1f width=.8 height=%.1f />", negative ? "negative " : "",
-            bucket < writer->report->previous_buckets ? "before" : "", bucket, CHART_HEIGHT - height, height);
+        PUT(writer, "<rect class=\"%s%s\" x=%zu.1 y=%.1f width=.8 height=%.1f />",
+            negative ? "negative " : "", bucket < writer->report->previous_buckets ? "before" : "", bucket,
+            CHART_HEIGHT - height, height);
 }
 
 static void write_timeline(const Writer *writer) {
@@ -137,7 +138,8 @@ static void write_label(const Writer *writer, int32_t cluster) {
 static void write_highlights(const Writer *writer) {
     const Report *report = writer->report;
     PUT(writer, "<h2>What changed</h2>\n<ul>");
-    for (const Highlight *item = report->highlights; item < report->highlights + report->highlight_count; item++) {
+    for (const Highlight *item = report->highlights; item < report->highlights + report->highlight_count;
+         item++) {
         PUT(writer, "<li><mark>%s</mark> <b>", highlight_titles[item->type]);
         write_label(writer, item->cluster);
         PUT(writer, "</b>: ");
@@ -228,7 +230,8 @@ static void write_quotes(const Writer *writer) {
         say_theme_counts(writer, theme);
         PUT(writer, "</small></h3>\n");
         for (const Quote *quote = theme->quotes; quote < theme->quotes + theme->quote_count; quote++) {
-            PUT(writer, "<blockquote class=\"%s\"><bdi>", quote->polarity ? polarity_name(quote->polarity) : "");
+            PUT(writer, "<blockquote class=\"%s\"><bdi>",
+                quote->polarity ? polarity_name(quote->polarity) : "");
             say_quote(writer, quote);
             PUT(writer, "</bdi> <small>");
             say_moment(writer, quote->time);

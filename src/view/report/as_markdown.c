@@ -2,7 +2,8 @@
 #include "wording.h"
 
 static bool ends_with(const Buffer *text, Str end) {
-    return text->length >= end.length && memcmp(text->data + text->length - end.length, end.data, end.length) == 0;
+    return text->length >= end.length &&
+           memcmp(text->data + text->length - end.length, end.data, end.length) == 0;
 }
 
 /* Bare addresses would become links, and on some sites @name calls a person, even when escaped. A word joiner
@@ -20,7 +21,8 @@ static void escape(Buffer *text, Str plain) {
 static void write_highlights(const Writer *writer) {
     const Report *report = writer->report;
     PUT(writer, "\n## What changed\n\n");
-    for (const Highlight *item = report->highlights; item < report->highlights + report->highlight_count; item++) {
+    for (const Highlight *item = report->highlights; item < report->highlights + report->highlight_count;
+         item++) {
         PUT(writer, "- **%s:** “", highlight_titles[item->type]);
         say_text(writer, report->labels[item->cluster]);
         PUT(writer, "”. ");

@@ -1,5 +1,5 @@
-/* What was new, spiked or turned negative. It goes by the report's own mentions and not by a monitor's events,
- * so that it follows the filter and serves models too. */
+/* What was new, spiked or turned negative. It goes by the report's own mentions and not by a monitor's
+ * events, so that it follows the filter and serves models too. */
 #include "contents.h"
 
 enum { LEAST_MENTIONS = 6, STEPS_A_SPAN = 4, MOST_SPANS = 200, LEAST_PAST_SPANS = 2 };

@@ -128,7 +128,8 @@ static Status find_groups(const Gathering *gathering) {
             report->other_groups += sizes[level] > 0;
     }
     for (size_t i = 0; i < joined->count; i++)
-        mentions->groups[joined->members[i]] = places[column->codes[i] < 0 ? missing : (size_t)column->codes[i]];
+        mentions->groups[joined->members[i]] =
+            places[column->codes[i] < 0 ? missing : (size_t)column->codes[i]];
     return STATUS_OK;
 }
 

@@ -12,8 +12,8 @@ enum { RARE_ONE_IN = 5, ENOUGH_WORDS = 16, TOO_MANY_WORDS = 50, STEM_BYTES = 4, 
 /* What each flaw leaves of a candidate's merit. */
 static const double OFF_LABEL = 0.5, WITH_LINK = 0.6, WITH_ENTITY = 0.7, EACH_TAG = 0.85, LEAST_TYPICAL = 0.7;
 
-/* One that shares this much of its words with a quote repeats it. */
-static const double REPEAT_OVERLAP = 0.8;
+/* Two that share this much of their words are the same quote. */
+static const double REPEAT_OVERLAP = 0.9;
 
 /* A bit for the start of each word. */
 typedef struct {
@@ -33,7 +33,7 @@ static Status read_wording(Tokenizer *tokenizer, Str text, Wording *wording) {
     for (const Token *token = tokens; token < tokens + count; token++) {
         Str word = token_text(tokenizer, token);
         wording->tags += token->tagged || token->kind == TOKEN_HANDLE;
-        if (token->kind != TOKEN_WORD)
+        if (token->kind != TOKEN_WORD || str_equal(word, STR("rt")))
             continue;
         uint64_t hash = str_hash((Str){word.data, min_size(word.length, STEM_BYTES)}, 0);
         wording->set.blocks[hash / 64 % SET_BLOCKS] |= UINT64_C(1) << hash % 64;
@@ -138,7 +138,8 @@ static size_t take_best(Rating *ratings, size_t count) {
             best = i;
     for (size_t i = 0; best < count && i < count; i++) {
         const WordSet *own = &ratings[i].wording.set, *taken = &ratings[best].wording.set;
-        ratings[i].merit *= fmax(0, 1 - share_within(own, taken) / REPEAT_OVERLAP);
+        double overlap = fmin(share_within(own, taken), share_within(taken, own));
+        ratings[i].merit *= fmax(0, 1 - overlap / REPEAT_OVERLAP);
     }
     return best;
 }

@@ -11,7 +11,8 @@ static void count_clusters(const Mentions *mentions, Report *report) {
         int32_t cluster = mentions->clusters[*member];
         Polarity polarity = mentions->sentiments[*member].polarity;
         count_in(&report->total, current, polarity);
-        count_in(cluster == CLUSTER_NONE ? &report->unassigned : &report->clusters[cluster], current, polarity);
+        count_in(cluster == CLUSTER_NONE ? &report->unassigned : &report->clusters[cluster], current,
+                 polarity);
     }
 }
 

@@ -16,7 +16,8 @@ static void say_start_of(const Writer *writer, Str text, size_t most) {
         size_t start = at;
         UChar32 character;
         U8_NEXT((const uint8_t *)text.data, at, text.length, character);
-        bool is_space = character < 0 || u_isUWhiteSpace(character) || u_charType(character) == U_CONTROL_CHAR;
+        bool is_space =
+            character < 0 || u_isUWhiteSpace(character) || u_charType(character) == U_CONTROL_CHAR;
         if (!is_space && u_hasBinaryProperty(character, UCHAR_BIDI_CONTROL))
             continue;
         if (!is_space)
@@ -83,6 +84,13 @@ void say_moment(const Writer *writer, int64_t time) {
 void say_span(const Writer *writer, TimeSpan span) {
     struct tm from = local_time(writer, span.from), to = local_time(writer, span.to);
     bool whole_days = !(from.tm_hour | from.tm_min | to.tm_hour | to.tm_min) && span_length(span) > HOUR;
+    if (!whole_days && span_length(span) % DAY == 0) {
+        int64_t days = span_length(span) / DAY;
+        PUT(writer, "%lld %s to ", days == 1 ? 24LL : days, days == 1 ? "hours" : "days");
+        say_date(writer, &to, true, true);
+        PUT(writer, ", %02d:%02d", to.tm_hour, to.tm_min);
+        return;
+    }
     if (whole_days)
         to = local_time(writer, span.to - 1);
     bool same_year = from.tm_year == to.tm_year, same_day = same_year && from.tm_yday == to.tm_yday;
@@ -275,7 +283,7 @@ bool theme_row(const Report *report, size_t place, ThemeRow *row) {
         *row = (ThemeRow){&report->themes[place], &report->themes[place].counts};
     else
         *row = (ThemeRow){.counts = place < report->theme_count + others ? &report->other_themes
-                                                                          : &report->unassigned};
+                                                                         : &report->unassigned};
     return place < report->theme_count + others + (counts_total(&report->unassigned.current) > 0);
 }
 
