@@ -1,4 +1,4 @@
-"""How fast a report is and what it leads with, and how well a monitor tells that a theme has turned negative."""
+"""How fast a report is and what it leads with, and how well a monitor raises negative turns."""
 
 import collections
 import random
@@ -92,7 +92,7 @@ def bench_false_negative_turns(seeds=8):
 
 
 def bench_negative_turns(complaints=30):
-    """Each theme that is mostly not negative gets 30 of its own later complaints in an hour, among the stream.
+    """Each theme that is mostly not negative gets 30 of its own later complaints in an hour of the stream.
     Those that people call complaints try the sentiment too; those that Kindred does try the test alone."""
     for way, daemon in daemons():
         for judge, field in {"people": "sentiment", "Kindred": "derived.sentiment"}.items():
