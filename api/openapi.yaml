@@ -1015,6 +1015,31 @@ paths:
         "204": {description: Deleted.}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
+  /v1/models/{id}/report:
+    get:
+      operationId: getReport
+      summary: A report on a period
+      description: >
+        Against the period of the same length before it. Without `from`, it is the last week, or the last day, four
+        weeks, quarter or year if that suits the documents better. A `from` or `to` without an offset is in `tz`.
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/ReportBy"}
+        - {$ref: "#/components/parameters/ReportSentiment"}
+        - {$ref: "#/components/parameters/ReportThemes"}
+        - {$ref: "#/components/parameters/ReportFormat"}
+        - {$ref: "#/components/parameters/Zone"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200": {$ref: "#/components/responses/Report"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
   /v1/models/{id}/timeline:
     get:
       operationId: listTimeline
@@ -1265,6 +1290,31 @@ paths:
         "202":
           $ref: "#/components/responses/Delivery"
           description: It is still pending.
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/report:
+    get:
+      operationId: getMonitorReport
+      summary: A report on a period
+      description: >
+        Against the period of the same length before it. Without `from`, it is the last week, or the last day, four
+        weeks, quarter or year if that suits the documents better. A `from` or `to` without an offset is in `tz`.
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/Name"}
+        - {$ref: "#/components/parameters/ReportBy"}
+        - {$ref: "#/components/parameters/ReportSentiment"}
+        - {$ref: "#/components/parameters/ReportThemes"}
+        - {$ref: "#/components/parameters/ReportFormat"}
+        - {$ref: "#/components/parameters/Zone"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200": {$ref: "#/components/responses/Report"}
+        "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
   /v1/monitors/{name}/timeline:
@@ -1881,6 +1931,28 @@ components:
       in: query
       description: The time zone of the calendar, such as `America/New_York` or `+05:30`.
       schema: {type: string, default: UTC}
+    ReportBy:
+      name: by
+      in: query
+      description: A field. Gives each theme's rate within each of its 12 commonest values.
+      schema: {type: string}
+    ReportSentiment:
+      name: sentiment
+      in: query
+      description: >-
+        The field that says negative, neutral or positive. By default the corpus's own `sentiment`, if it says so of
+        nine in ten documents, and otherwise `derived.sentiment`.
+      schema: {type: string}
+    ReportThemes:
+      name: themes
+      in: query
+      description: The most themes to list.
+      schema: {type: integer, minimum: 1, maximum: 200, default: 20}
+    ReportFormat:
+      name: format
+      in: query
+      description: "`html` is one page that runs and fetches nothing."
+      schema: {type: string, enum: [json, html, markdown], default: json}
     TimelineLayout:
       name: layout
       in: query
@@ -2142,6 +2214,13 @@ components:
           schema: {$ref: "#/components/schemas/Timeline"}
         text/csv: {}
         application/x-ndjson: {}
+    Report:
+      description: The report.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Report"}
+        text/html: {}
+        text/markdown: {}
     MonitorPage:
       description: Oldest first.
       content:
@@ -3079,6 +3158,97 @@ components:
         period: {type: [string, "null"], description: "It ends at `time`, which it includes."}
         detected_at: {type: [string, "null"], format: date-time, description: The monitor's clock when it was raised. Null if that was before version 0.4.}
         watch: {type: [string, "null"], description: The name of the watch that raised it.}
+    ReportCounts:
+      type: object
+      required: [documents, sentiment, negative_share]
+      properties:
+        documents: {type: integer}
+        sentiment: {$ref: "#/components/schemas/SentimentCounts", description: By the report's `sentiment_field`.}
+        negative_share: {type: [number, "null"], description: Of those that have a sentiment.}
+    ReportComparison:
+      allOf: [{$ref: "#/components/schemas/ReportCounts"}, {type: object}]
+      required: [previous, change, negative_change]
+      properties:
+        previous:
+          description: Null if the documents do not go back through the period before.
+          oneOf: [{$ref: "#/components/schemas/ReportCounts"}, {type: "null"}]
+        change: {type: [number, "null"], description: "In documents: 0.5 is half as many again. Null if there were none."}
+        negative_change: {type: [number, "null"], description: The same for negative documents.}
+    ReportTheme:
+      allOf: [{$ref: "#/components/schemas/ReportComparison"}, {type: object}]
+      required: [cluster, label, share, timeline, quotes, groups]
+      properties:
+        cluster: {type: integer}
+        label: {type: string}
+        share: {type: number, description: Of the period's documents.}
+        timeline: {type: array, items: {type: integer}, description: Its documents in each bucket of the report's `timeline`.}
+        quotes:
+          type: array
+          maxItems: 3
+          items:
+            type: object
+            required: [id, text, timestamp, sentiment]
+            properties:
+              id: {type: string}
+              text: {type: string, description: "Its first 1,000 characters."}
+              truncated: {type: boolean}
+              timestamp: {type: string, format: date-time}
+              sentiment: {enum: [negative, neutral, positive, null]}
+        groups:
+          type: array
+          description: In the order of the report's `groups`.
+          items:
+            allOf: [{$ref: "#/components/schemas/ReportGroup"}, {type: object}]
+            required: [rate]
+            properties:
+              rate: {type: number, description: The share of the group's documents that are in this theme.}
+    ReportGroup:
+      allOf: [{$ref: "#/components/schemas/ReportCounts"}, {type: object}]
+      required: [value]
+      properties:
+        value: {type: [string, "null"], description: Null for documents without the field.}
+    Report:
+      description: Muted clusters are in none of its counts.
+      allOf: [{$ref: "#/components/schemas/ReportComparison"}, {type: object}]
+      required: [corpus, from, to, previous_from, tz, sentiment_field, summary, timeline, highlights, themes, other_themes,
+        unassigned, by, groups, other_groups]
+      properties:
+        corpus: {type: string}
+        from: {$ref: "#/components/schemas/OptionalTime"}
+        to: {$ref: "#/components/schemas/OptionalTime"}
+        previous_from: {$ref: "#/components/schemas/OptionalTime", description: The period before ends at `from`.}
+        tz: {type: string}
+        sentiment_field: {type: string}
+        summary: {type: string, description: A few sentences in English.}
+        timeline:
+          type: array
+          description: At most 200 buckets, over both periods.
+          items:
+            allOf: [{$ref: "#/components/schemas/ReportCounts"}, {type: object}]
+            required: [time, end]
+            properties:
+              time: {type: string, format: date-time}
+              end: {type: string, format: date-time}
+        highlights:
+          type: array
+          description: Themes that were new, spiked or turned negative; the most surprising first.
+          items:
+            type: object
+            required: [type, cluster, label, from, to, count, expected]
+            properties:
+              type: {enum: [new, spike, negative]}
+              cluster: {type: integer}
+              label: {type: string}
+              from: {type: string, format: date-time}
+              to: {type: string, format: date-time}
+              count: {type: integer, description: "Its documents in that time; for `negative`, the negative ones."}
+              expected: {type: number}
+        themes: {type: array, items: {$ref: "#/components/schemas/ReportTheme"}, description: Most negative documents first.}
+        other_themes: {$ref: "#/components/schemas/ReportComparison", description: "All that are not listed, together."}
+        unassigned: {$ref: "#/components/schemas/ReportComparison"}
+        by: {type: [string, "null"]}
+        groups: {type: array, items: {$ref: "#/components/schemas/ReportGroup"}, description: Largest first.}
+        other_groups: {type: integer, description: How many smaller ones are left out.}
     TimelineRow:
       type: object
       description: With `layout=wide`, `time` and a count under each `name` of `columns`.

@@ -15,6 +15,13 @@
 
 #define CORPUS_UNSEEN UINT64_MAX
 
+/* What the last search for negative turns saw. `refits` is 0 until there has been one. */
+typedef struct {
+    int64_t refits, sequence, as_of;
+    size_t documents; /* until `as_of` */
+    double rests_until;
+} NegativeScan;
+
 typedef struct Monitor {
     Service *service;
     MonitorRecord record; /* only its progress changes */
@@ -50,6 +57,8 @@ typedef struct Monitor {
     bool redaction_due;
     Buffer labels_checked; /* bool, by id: its labels' words have been found in its documents */
     double saved_at, rests_until, scan_rests_until, deletions_rest_until;
+
+    NegativeScan negative_scan; /* the watcher's alone */
 
     pthread_mutex_t queueing;
     _Atomic int64_t job; /* the last refit submitted, until it is seen to have ended */

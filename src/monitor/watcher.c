@@ -1,5 +1,6 @@
 /* Loads the monitors, and runs the thread that tends them. */
 #include "catch_up.h"
+#include "negative_events.h"
 #include "refit_schedule.h"
 #include "registry.h"
 
@@ -51,8 +52,10 @@ static void *watch(void *argument) {
     Service *service = argument;
     double quiet_until = 0;
     while (background_pause(service, TENDING_MILLISECONDS))
-        for (Monitor *monitor = NULL; monitor_next(service, &monitor);)
+        for (Monitor *monitor = NULL; monitor_next(service, &monitor);) {
             background_report(monitor_tend(monitor), &quiet_until);
+            background_report(monitor_scan_for_negative_turns(monitor), &quiet_until);
+        }
     return NULL;
 }
 

@@ -72,6 +72,8 @@ READS = [
     "/breakdown?field=stars",
     "/breakdown?field=sentiment_score&where.sentiment=neutral",
     "/timeline?interval=day&tz=Europe/Paris",
+    "/report?by=theme&tz=Europe/Paris",
+    "/report?format=html&from=2023-11-16&q=gate",
     "/dendrogram",
     "/projection",
 ]
@@ -342,6 +344,7 @@ def test_a_monitor(failing, name, encoder):
     for read in ("/clusters", "/clusters?q=gate&where.stars=1", "/events", "/timeline", "/assignments"):
         failing.in_turn("GET", MONITOR + read)
     failing.in_turn("GET", f"{MONITOR}/events/1/documents")
+    failing.in_turn("GET", f"{MONITOR}/report?format=markdown&by=stars")
     failing.in_turn("PATCH", f"{MONITOR}/clusters/0", json={"label": "mine"})
 
 

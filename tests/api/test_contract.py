@@ -33,7 +33,8 @@ CHECKS = [
 ]
 # What a free string must be for a request to get past the first look-up.
 FITTING = {
-    **dict.fromkeys(["field", "label_field", "target", "x", "y"], "stars"),
+    **dict.fromkeys(["field", "label_field", "target", "x", "y", "by"], "stars"),
+    "sentiment": "derived.sentiment",
     **dict.fromkeys(["window", "period", "every"], "30d"),
     **{"retain": "9000d", "corpus": "real", "tz": "Asia/Tokyo", "q": "gate", "cursor": "1"},
     **{"from": "2023-11-15T00:00:00Z", "to": "1700200000000", "id_field": "id", "text_field": "text"},

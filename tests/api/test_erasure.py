@@ -20,6 +20,7 @@ MODELS = [
     {"algorithm": "groups", "params": {"field": "author"}},
 ]
 READS = "clusters timeline dendrogram assignments silhouettes selection metrics?label_field=author projection"
+READS += " report?by=author"
 
 
 def forty_posts():
