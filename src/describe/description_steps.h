@@ -4,7 +4,7 @@
 #include "kindred/base/sort.h"
 #include "kindred/describe/description.h"
 
-enum { LABEL_WORDS = 5, LABEL_CANDIDATES = 80 };
+enum { LABEL_WORDS = 5, LABEL_PARTS = 3, LABEL_CANDIDATES = 80 };
 
 /* Between the parts of a label. */
 #define LABEL_JOINT ", "
@@ -12,10 +12,11 @@ enum { LABEL_WORDS = 5, LABEL_CANDIDATES = 80 };
 typedef struct {
     Str text;
     double merit;                  /* 1 is the worth of filing all the members rightly */
+    double merit_alone;            /* added if it is the whole label */
     uint32_t columns[LABEL_WORDS]; /* of its words that are terms */
     size_t column_count, words;
-    float reach; /* the share of the cluster that holds its most distinctive term */
-    bool former; /* is the cluster's former label, or a part of it */
+    float reach;     /* the share of the cluster that holds its most distinctive term */
+    unsigned former; /* a bit for each part of the cluster's former label that it is */
 } LabelCandidate;
 
 /* A member that stands for a share of its cluster. */
@@ -48,11 +49,19 @@ typedef struct {
     size_t candidate_count;
 } ClusterProfile;
 
+/* A handle that much of the corpus addresses. */
+typedef struct {
+    Str name;
+    float share; /* of the texts */
+} BrandHandle;
+
 typedef struct {
     const DescriptionInput *input;
     const Features *features;
     ClusterProfile *profiles; /* [k + 1]; the last is of the unassigned */
-    Interner brands;          /* the handles that much of the corpus addresses, and how they start */
+    BrandHandle *handles;
+    size_t handle_count;
+    Interner brands;          /* those in lower case, and how they start */
     float *display_weight;    /* [vocabulary.count]: 0 for what must not be shown, up to 1 for a plain word */
     double *counts, *holders; /* [vocabulary.count], over all rows */
     double total_weight;
@@ -92,8 +101,11 @@ double term_share_outside(const CorpusProfile *corpus, const ClusterProfile *pro
 Status phrase_labels_propose(const Run *run, const CorpusProfile *corpus, ClusterProfile *profile);
 void term_labels_propose(const CorpusProfile *corpus, ClusterProfile *profile);
 
-/* label_contest.c: turns every cluster's phrases into its labels, alone or in pairs. */
+/* label_contest.c: turns every cluster's phrases into its labels, alone or joined. */
 Status labels_compete(const Run *run, const CorpusProfile *corpus);
+
+/* label_options.c: returns how many parts. */
+size_t label_split(Str label, Str parts[LABEL_PARTS]);
 
 /* field_labels.c: candidates from the members' fields. */
 Status field_labels_survey(CorpusProfile *corpus);

@@ -116,9 +116,14 @@ static Status find_brands(CorpusProfile *corpus) {
     TRY(ALLOC(&handles.bytes, counts, handles.count));
     for (size_t i = 0; i < BUFFER_COUNT(&mentions, uint32_t); i++)
         counts[BUFFER_ITEMS(&mentions, uint32_t)[i]]++;
+    TRY(ALLOC(&corpus->arena, corpus->handles, handles.count));
     for (uint32_t id = 0; id < handles.count; id++) {
-        if (counts[id] >= BRAND_MENTIONS && counts[id] * BRAND_ONE_IN >= sampled)
-            TRY(add_brand(interner_get(&handles, id), corpus));
+        if (counts[id] < BRAND_MENTIONS || counts[id] * BRAND_ONE_IN < sampled)
+            continue;
+        BrandHandle *handle = &corpus->handles[corpus->handle_count++];
+        handle->share = (float)counts[id] / (float)max_size(sampled, BUFFER_COUNT(&mentions, uint32_t));
+        TRY(str_copy(&corpus->arena, interner_get(&handles, id), &handle->name));
+        TRY(add_brand(handle->name, corpus));
     }
     return STATUS_OK;
 }

@@ -5,10 +5,11 @@
 
 #include "description_steps.h"
 
-/* One of a cluster's phrases, with `second` the same as `first`, or a pair of them. */
+#include "kindred/features/phrase_vectors.h"
+
+/* Some of a cluster's candidates, joined. */
 typedef struct {
-    uint32_t first, second;
-    float scale; /* takes the sum of the two to the length of one */
+    uint32_t count, parts[LABEL_PARTS];
 } LabelOption;
 
 typedef struct FiledMember FiledMember;
@@ -17,25 +18,32 @@ typedef struct FiledMember FiledMember;
 typedef struct {
     const CorpusProfile *corpus;
     size_t k, size;
-    FiledMember *members; /* [size] */
-    Matrix vectors;       /* [size]; no columns without an encoder */
-    Matrix holders;       /* sparse [terms][size] */
-    float common;         /* the mean cosine of two members */
-    float *claims;        /* [size][k + 1]: how near each cluster's present label is, and nowhere */
+    FiledMember *members;  /* [size] */
+    Matrix vectors;        /* [size]; no columns without an encoder */
+    PhraseVectors phrases; /* all the candidates, cluster by cluster, and then the brand's handles */
+    Matrix holders;        /* sparse [terms][size] */
+    float common;          /* the mean cosine of two members */
+    float offset;          /* the nearness of any label to any member, on average */
+    float *claims;         /* [size][k + 1]: how near each cluster's present label is, and nowhere */
 
     /* For the cluster whose turn it is. */
-    size_t cluster;
-    float *nearness;        /* [candidates][size] */
-    float *stakes, *bounds; /* [size]: what it gains by being nearer to a member than the bound */
-    float *verdicts;        /* [size] */
+    size_t cluster, first_phrase;
+    ClusterProfile *profile;
+    float *nearness;                    /* [candidates][size] */
+    float affinities[LABEL_CANDIDATES]; /* how much nearer each is to its members than to others; at most 1 */
+    float *stakes, *bounds;             /* [size]: what it gains by being nearer to a member than the bound */
+    float *contrasts; /* [size]: weights for a mean over its members, less a mean over all */
+    float *verdicts;  /* [size] */
     Arena arena;
 } Filing;
 
 Status filing_begin(Filing *filing, bool by_meaning);
 
-/* `vectors` has a row for each of the cluster's candidates, if filing is by meaning. */
-void filing_take_turn(Filing *filing, size_t cluster, const float *vectors);
+void filing_take_turn(Filing *filing, size_t cluster, size_t first_phrase);
+
+/* Of two of its candidates: 1 if they mean the same, and 0 if they are no nearer than two members. */
+float filing_likeness(const Filing *filing, uint32_t first, uint32_t second);
 
 /* Of that cluster's options, against the labels that the others have adopted. */
-float filing_worth(const Filing *filing, LabelOption option);
-void filing_adopt(Filing *filing, LabelOption option);
+float filing_worth(const Filing *filing, const LabelOption *option);
+void filing_adopt(Filing *filing, const LabelOption *option);

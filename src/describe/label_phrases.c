@@ -37,17 +37,27 @@ static const float BRAND_SHARE = 0.6F;
 
 /* Merit for each factor of e in the share of members who wrote the phrase, in how whole it is, and in how
  * distinctive. The last counts for more in deciding which phrases are candidates at all. */
-static const double WRITTEN = 0.028, WHOLE = 0.07, DISTINCTIVE = 0.01, PROMISING = 0.04;
+static const double WRITTEN = 0.013, WHOLE = 0.045, DISTINCTIVE = 0.005, PROMISING = 0.018;
 
-/* Merit lost for the square of such factors in the share who wrote its rarest word. */
-static const double RARE_WORD = 0.008;
+/* Merit lost for the square of such factors in the share who wrote its rarest word, and in how far a name
+ * falls short of most members. */
+static const double RARE_WORD = 0.0055, RARE_NAME = 0.16, NAME_SHARE = 0.5;
 
-/* Merit lost for each factor by which its commonest word, or a name in it, falls short of these shares. */
-static const double NARROW = 0.12, BROAD_SHARE = 0.2, RARE_NAME = 0.1, NAME_SHARE = 1.0 / 3;
+/* Merit lost for each factor by which its commonest word falls short of this share. */
+static const double NARROW = 0.16, BROAD_SHARE = 0.15;
 
 /* Added to merit. */
-static const double LONE_WORD = -0.16, LONE_UNSPACED_WORD = -0.08, SMALL_WORD = -0.01, FEW_WRITERS = -0.12;
-static const double CUT_SHORT = -0.12, VAGUE_END = -0.15, VAGUE_START = -0.075, TROUBLE = 0.05;
+static const double SMALL_WORD = -0.012, VERBAL_WORD = -0.09, FEW_WRITERS = -0.14, TROUBLE = 0.03;
+static const double CUT_SHORT = -0.2, VAGUE_END = -0.32, VAGUE_INSIDE = -0.14;
+
+/* The same for a lone word: always, for each factor of e in how whole it is, and if only others use it. */
+static const double LONE_WORD = -0.015, LONE_WHOLE = 0.023, GENERIC = -0.13;
+
+/* The same for a whole label of one word that few members have, and for one of a short phrase. */
+static const double BARE_WORD = -0.35, SHORT_PHRASE = -0.015;
+
+/* Merit that a whole label loses for each factor by which its rarest word falls short of this share. */
+static const double NARROW_ALONE = 0.05, WIDE_SHARE = 0.2;
 
 /* Where terms stand in for phrases, each has this much less merit than the one before. */
 static const double RANK_COST = 0.01;
@@ -66,6 +76,11 @@ typedef struct {
 typedef struct {
     uint32_t start, earlier;
 } Use;
+
+typedef struct {
+    Str parts[LABEL_PARTS];
+    size_t count;
+} FormerLabel;
 
 typedef struct {
     LabelWords sample;
@@ -130,6 +145,12 @@ static bool keeps_capital(const LabelRoot *root) {
 /* German gives a capital to every noun. */
 static bool is_name(const PhraseTable *table, const LabelRoot *root) {
     return keeps_capital(root) && table->language != LANGUAGE_german;
+}
+
+/* From 0 to 1. Hashtags are names too, and not everyone gives a name its capital. */
+static double name_likelihood(const PhraseTable *table, const LabelRoot *root) {
+    double capitals = table->language == LANGUAGE_german ? 0 : root->capital / (root->inner + 1.0);
+    return fmin(1, fmax(capitals, (double)root->tags / root->uses) / NAME_CAPITALS);
 }
 
 static bool has_writers(uint32_t texts, float share) {
@@ -213,7 +234,9 @@ static double clean_start(const PhraseTable *table, const Use *use, size_t lengt
 static double clean_end(const PhraseTable *table, const Use *use, size_t length) {
     const LabelWord *after = neighbour(table, use, length, true);
     if (!after)
-        return 1;
+        return table->occurrences[use->start + length - 1].numbered ? 0.2 : 1;
+    if (after->role == ROLE_ARTICLE)
+        return 0;
     if (word_at(table, use->start + length - 1)->role == ROLE_PARTICLE)
         return after->role == ROLE_CLAUSAL ? 0.5 : 0;
     return after->role == ROLE_CONTENT || after->role == ROLE_BARRED ? 0.1
@@ -245,47 +268,80 @@ static bool is_cut_short(const PhraseTable *table, const Phrase *phrase, bool af
     EACH_USE(use, table, phrase)
     agreeing += neighbour(table, use, phrase->length, after) == leader;
     bool matters = leader && (leader->role == ROLE_CONTENT || leader->role == ROLE_NEGATION ||
-                              leader->role == ROLE_OPENER || (after && !goes_with_verbs(leader)));
+                              leader->role == ROLE_OPENER || (after && leader->role != ROLE_CLAUSAL));
     return matters && count > 1 && (double)agreeing >= INSEPARABLE * (double)count;
 }
 
-/* Each word claims something of all the members, and a name claims most. Only those who wrote the whole
- * phrase bear out a negation. */
+/* Only those who wrote the whole phrase bear out a negation. */
+static double rarest_share(const PhraseTable *table, const Phrase *phrase) {
+    double rarest = 1;
+    for (size_t place = phrase->start; place < phrase->start + phrase->length; place++) {
+        Role role = word_at(table, place)->role;
+        if (role == ROLE_NEGATION || role == ROLE_CONTENT)
+            rarest = fmin(rarest, role == ROLE_NEGATION ? phrase->share : root_at(table, place)->share);
+    }
+    return rarest;
+}
+
+/* Each word claims something of all the members, and a name claims most. */
 static double claims_merit(const PhraseTable *table, const Phrase *phrase) {
-    double rarest = 1, commonest = 0, rarest_name = 1, small = 0;
+    double rarest = rarest_share(table, phrase), commonest = 0, naming = 0, small = 0;
     bool trouble = false;
     for (size_t place = phrase->start; place < phrase->start + phrase->length; place++) {
         const LabelWord *word = word_at(table, place);
         const LabelRoot *root = root_at(table, place);
-        if (word->role == ROLE_NEGATION)
-            rarest = fmin(rarest, phrase->share);
-        small += word->role == ROLE_LINK || word->role == ROLE_VERBAL;
+        small += SMALL_WORD * (word->role == ROLE_LINK || word->role == ROLE_ARTICLE) +
+                 VERBAL_WORD * (word->role == ROLE_VERBAL);
         if (word->role != ROLE_CONTENT)
             continue;
-        rarest = fmin(rarest, root->share);
         commonest = fmax(commonest, root->share);
-        rarest_name = is_name(table, root) ? fmin(rarest_name, root->share) : rarest_name;
+        naming = fmax(naming, name_likelihood(table, root) * pow(log(fmin(1, root->share / NAME_SHARE)), 2));
         trouble |= word->trouble;
     }
     /* Uncommon words may meet by chance in a text or two. */
     double chance = phrase->length > 1 ? (1 - rarest) / (fmax(1, phrase->writers) - 0.5) : 0;
-    return SMALL_WORD * small + FEW_WRITERS * chance + TROUBLE * trouble - RARE_WORD * pow(log(rarest), 2) +
-           NARROW * log(fmin(1, commonest / BROAD_SHARE)) +
-           RARE_NAME * log(fmin(1, rarest_name / NAME_SHARE));
+    return small + FEW_WRITERS * chance + TROUBLE * trouble - RARE_WORD * pow(log(rarest), 2) +
+           NARROW * log(fmin(1, commonest / BROAD_SHARE)) - RARE_NAME * naming;
+}
+
+/* As in "trolley needs work", which is a sentence. */
+static bool has_vague_middle(const PhraseTable *table, const Phrase *phrase) {
+    bool vague = false;
+    for (size_t i = 1; i + 1 < phrase->length; i++)
+        vague |= word_at(table, phrase->start + i)->vague;
+    return vague;
 }
 
 static double merit_of(const PhraseTable *table, const Phrase *phrase, double worth) {
     size_t first = phrase->start, last = first + phrase->length - 1;
-    double merit = WRITTEN * logf(phrase->share) + WHOLE * log(wholeness(table, phrase)) +
-                   DISTINCTIVE * log(fmin(1, worth)) + claims_merit(table, phrase);
-    if (first == last)
-        merit += (text_is_unspaced(table->occurrences[first].written) ? LONE_UNSPACED_WORD : LONE_WORD) *
-                 (1 - phrase->share / 2);
+    double whole = log(wholeness(table, phrase));
+    double merit = WRITTEN * logf(phrase->share) + WHOLE * whole + DISTINCTIVE * log(fmin(1, worth)) +
+                   claims_merit(table, phrase);
+    if (first == last) {
+        const LabelRoot *root = root_at(table, first);
+        merit += LONE_WORD + LONE_WHOLE * whole +
+                 GENERIC * root->share_outside / (root->share + root->share_outside);
+    }
     if (word_at(table, last)->vague)
         merit += VAGUE_END;
-    else if (word_at(table, first)->vague && !is_bound(table, first + 1, first))
-        merit += VAGUE_START;
+    else if (has_vague_middle(table, phrase) ||
+             (word_at(table, first)->vague && !is_bound(table, first + 1, first)))
+        merit += VAGUE_INSIDE;
     return merit + CUT_SHORT * (is_cut_short(table, phrase, false) || is_cut_short(table, phrase, true));
+}
+
+/* One word says too little to be a label, unless most members have it or it is all that they say. One phrase
+ * says too much if few have its words. */
+static double thinness(const PhraseTable *table, const Phrase *phrase, size_t terms) {
+    double uses = 0, clauses = 0;
+    if (phrase->length > 1)
+        return SHORT_PHRASE * (terms <= 2) +
+               NARROW_ALONE * log(fmin(1, rarest_share(table, phrase) / WIDE_SHARE));
+    EACH_USE(use, table, phrase) {
+        uses++;
+        clauses += !neighbour(table, use, 1, false) && !neighbour(table, use, 1, true);
+    }
+    return BARE_WORD * (1 - clauses / uses) * (1 - phrase->share);
 }
 
 /* Sets the candidate's columns and reach, and returns their worth; 0 if one comes twice, as in "very very".
@@ -351,28 +407,24 @@ static Status spell(const PhraseTable *table, const Phrase *phrase, Arena *arena
     return STATUS_OK;
 }
 
-/* The label's first or last part, if that is `text` but for case; otherwise nothing. */
-static Str part_spelt(Str label, Str text) {
-    const char *joint =
-        label.length ? memmem(label.data, label.length, LABEL_JOINT, strlen(LABEL_JOINT)) : NULL;
-    size_t head = joint ? (size_t)(joint - label.data) : label.length,
-           tail = joint ? head + strlen(LABEL_JOINT) : 0;
-    for (size_t i = 0; label.length && i < 2; i++) {
-        Str part = i ? (Str){label.data + tail, label.length - tail} : (Str){label.data, head};
-        if (part.length == text.length && strncasecmp(part.data, text.data, text.length) == 0)
-            return part;
+/* If `text` is a part of the former label but for case, the candidate becomes that part. */
+static void match_former(const FormerLabel *former, Str text, LabelCandidate *candidate) {
+    for (size_t i = 0; i < former->count; i++) {
+        Str part = former->parts[i];
+        if (part.length == text.length && strncasecmp(part.data, text.data, text.length) == 0) {
+            candidate->text = part;
+            candidate->former = 1U << i;
+        }
     }
-    return (Str){0};
 }
 
-/* The part of the former label that some member still writes as this phrase, or nothing. */
-static Str former_spelling(const PhraseTable *table, const Phrase *phrase, Str former) {
-    EACH_USE(use, table, phrase) {
-        Str part = part_spelt(former, span_of(table, use->start, phrase->length));
-        if (part.length)
-            return part;
-    }
-    return (Str){0};
+/* It has a text only if some member still writes it as the former label does. */
+static LabelCandidate candidate_of(const PhraseTable *table, const Phrase *phrase,
+                                   const FormerLabel *former) {
+    LabelCandidate candidate = {.words = phrase->length};
+    EACH_USE(use, table, phrase)
+    match_former(former, span_of(table, use->start, phrase->length), &candidate);
+    return candidate;
 }
 
 Status phrase_labels_propose(const Run *run, const CorpusProfile *corpus, ClusterProfile *profile) {
@@ -383,18 +435,20 @@ Status phrase_labels_propose(const Run *run, const CorpusProfile *corpus, Cluste
 
     const Phrase *phrases = BUFFER_ITEMS(&table.phrases, Phrase);
     size_t count = BUFFER_COUNT(&table.phrases, Phrase);
-    Str former = former_label(corpus, profile);
+    FormerLabel former;
+    former.count = label_split(former_label(corpus, profile), former.parts);
     float *promise;
     uint32_t *order;
     TRY(ALLOC(&table.sample.arena, promise, count));
     TRY(ALLOC(&table.sample.arena, order, count));
     for (size_t i = 0; i < count; i++) {
         const Phrase *phrase = &phrases[i];
-        double worth = list_terms(&table, phrase, &(LabelCandidate){0});
-        if (worth == 0 || !has_writers(phrase->texts, phrase->share) || has_loose_end(&table, phrase))
-            promise[i] = -INFINITY;
-        else if (former_spelling(&table, phrase, former).length)
+        LabelCandidate candidate = candidate_of(&table, phrase, &former);
+        double worth = list_terms(&table, phrase, &candidate);
+        if (worth > 0 && candidate.former)
             promise[i] = INFINITY;
+        else if (worth == 0 || !has_writers(phrase->texts, phrase->share) || has_loose_end(&table, phrase))
+            promise[i] = -INFINITY;
         else
             promise[i] = (float)(merit_of(&table, phrase, worth) + PROMISING * log(worth));
     }
@@ -403,9 +457,9 @@ Status phrase_labels_propose(const Run *run, const CorpusProfile *corpus, Cluste
          rank++) {
         const Phrase *phrase = &phrases[order[rank]];
         LabelCandidate *candidate = &profile->candidates[profile->candidate_count++];
-        *candidate = (LabelCandidate){former_spelling(&table, phrase, former), .words = phrase->length};
-        candidate->former = candidate->text.length > 0;
+        *candidate = candidate_of(&table, phrase, &former);
         candidate->merit = merit_of(&table, phrase, list_terms(&table, phrase, candidate));
+        candidate->merit_alone = thinness(&table, phrase, candidate->column_count);
         if (!candidate->former)
             TRY(spell(&table, phrase, &profile->arena, &candidate->text));
     }
@@ -413,16 +467,20 @@ Status phrase_labels_propose(const Run *run, const CorpusProfile *corpus, Cluste
 }
 
 void term_labels_propose(const CorpusProfile *corpus, ClusterProfile *profile) {
+    FormerLabel former;
+    former.count = label_split(former_label(corpus, profile), former.parts);
     for (size_t rank = 0; rank < min_size(profile->ranked, CONSIDERED_TERMS); rank++) {
-        uint32_t column = profile->columns[profile->ranking[rank]];
+        uint32_t place = profile->ranking[rank], column = profile->columns[place];
         Str term = corpus->features->vocabulary.terms[column];
-        profile->candidates[profile->candidate_count++] =
-            (LabelCandidate){term,
-                             -RANK_COST * (double)rank,
-                             {column},
-                             1,
-                             1,
-                             (float)(profile->holders[profile->ranking[rank]] / profile->total_weight),
-                             part_spelt(former_label(corpus, profile), term).length > 0};
+        LabelCandidate *candidate = &profile->candidates[profile->candidate_count++];
+        *candidate = (LabelCandidate){term,
+                                      -RANK_COST * (double)rank,
+                                      .columns = {column},
+                                      1,
+                                      1,
+                                      (float)(profile->holders[place] / profile->total_weight)};
+        for (size_t at = 0; at < term.length; at++)
+            candidate->words += term.data[at] == ' ';
+        match_former(&former, term, candidate);
     }
 }

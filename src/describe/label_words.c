@@ -46,6 +46,10 @@ static Status read_text(Tokenizer *tokenizer, Str text, uint32_t number, LabelWo
                                  .text = number,
                                  .joined = previous && runs_on(previous, token),
                                  .counted = previous && previous->kind == TOKEN_NUMBER};
+        if (token->kind == TOKEN_NUMBER && previous && is_word(previous) && sample->occurrences.length &&
+            token->written.data == end_of(previous) + 1)
+            BUFFER_ITEMS(&sample->occurrences, Occurrence)
+            [BUFFER_COUNT(&sample->occurrences, Occurrence) - 1].numbered = true;
         previous = token;
         if (token->kind == TOKEN_NUMBER || token->kind == TOKEN_HANDLE)
             continue;
@@ -107,8 +111,9 @@ static Role function_role(Str word, Language language) {
         return ROLE_PARTICLE;
     if (is_among(word, CHOICES("to", "is", "are", "was")))
         return ROLE_VERBAL;
-    return is_among(word, CHOICES("a", "an", "the", "my", "your", "our", "of", "for", "at", "with", "from",
-                                  "by", "about", "and", "into"))
+    if (is_among(word, CHOICES("a", "an", "the", "my", "your", "our")))
+        return ROLE_ARTICLE;
+    return is_among(word, CHOICES("of", "for", "at", "with", "from", "by", "about", "and", "into"))
                ? ROLE_LINK
                : ROLE_CLAUSAL;
 }
@@ -134,6 +139,8 @@ static void count_roots(LabelWords *sample) {
         LabelRoot *root = &sample->roots[sample->words[use->word].root];
         /* The start of a sentence explains one capital. */
         bool inner = use->joined || (use->written.length > 1 && is_capital(use->written.data[1]));
+        root->uses++;
+        root->tags += use->written.data[0] == '#';
         root->inner += inner;
         root->capital += inner && is_capital(use->written.data[0]);
         if (root->last_text == use->text + 1)

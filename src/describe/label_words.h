@@ -5,7 +5,8 @@
 
 typedef enum {
     ROLE_CONTENT,
-    ROLE_LINK,     /* "my", "de": only inside a phrase */
+    ROLE_LINK,     /* "of", "de": only inside a phrase */
+    ROLE_ARTICLE,  /* "the", "my": likewise, and what comes before it is seldom a noun */
     ROLE_OPENER,   /* "on": may also start one */
     ROLE_NEGATION, /* likewise, and changes what it means */
     ROLE_PARTICLE, /* "up", "in": may also end one */
@@ -22,6 +23,7 @@ typedef struct {
     float share_outside;     /* of everyone else */
     float worth;             /* 1 for the most distinctive */
     uint32_t inner, capital; /* its uses that need no capital, and those of them that have one */
+    uint32_t uses, tags;     /* all of them, and those as a hashtag */
 } LabelRoot;
 
 typedef struct {
@@ -34,8 +36,8 @@ typedef struct {
     Str written;
     uint32_t word, text;
     bool joined;
-    bool counted; /* follows a number */
-    bool quoted;  /* is in a long passage that an earlier text has too, such as a signature */
+    bool counted, numbered; /* follows a number; is followed by one */
+    bool quoted;            /* is in a long passage that an earlier text has too, such as a signature */
 } Occurrence;
 
 /* Starts as {0}. */

@@ -1,15 +1,17 @@
-"""Automatic labels: whether another encoder files each mention under its own cluster's, and what they cost.
+"""Automatic labels: whether another encoder files each mention under its own cluster's, how long they last,
+and what they cost.
 
 The constants for labels were chosen on TUNED.
 """
 
 import html
+import itertools
 import re
 import statistics
 
 import numpy as np
 from huggingface_hub import snapshot_download
-from support import data, encoders
+from support import data, encoders, replay
 from support.daemon import Daemon
 
 from bench.bench_encoder import embed, serving
@@ -18,11 +20,13 @@ from bench.harness import CACHE, report
 JUDGE = "all-MiniLM-L12-v2"
 TUNED, HELD_OUT = ["United", "Southwest", "Delta"], ["American", "US Airways"]
 K = 12
+FIRST_FIT = 30
 
 
 def mentions_of(airline):
     tweets = (tweet for tweet in data.documents("airline_tweets") if tweet["airline"] == airline)
-    return list({tweet["id"]: {"id": tweet["id"], "text": tweet["text"]} for tweet in tweets}.values())
+    fields = ("id", "text", "timestamp")
+    return list({tweet["id"]: {field: tweet[field] for field in fields} for tweet in tweets}.values())
 
 
 def judging():
@@ -81,6 +85,30 @@ def bench_filing():
                 report("  without handles and links", cleaned, at_least=target)
                 report("  the same, with each cluster's mean vector for its label", centres)
                 report("  most words in a label", max(words), at_most=5)
+
+
+def share_relabelled(daemon, airline):
+    """Of the clusters that outlive a refit, in a replay by the hour."""
+    corpus, hours = airline.replace(" ", ""), replay.by_hour(mentions_of(airline))
+    monitor, before, changes = replay.start(daemon, corpus, window="30d"), {}, []
+    for hour, total in zip(hours, itertools.accumulate(map(len, hours)), strict=True):
+        if total < FIRST_FIT:
+            daemon.upload(corpus, hour)
+            continue
+        replay.feed(daemon, monitor, hour)
+        now = {cluster["id"]: cluster["label"] for cluster in daemon.items(f"{monitor}/clusters")}
+        changes += [label != before[id] for id, label in now.items() if id in before]
+        before = now
+    print(f"    {airline}: {' | '.join(before.values())}")
+    return statistics.mean(changes)
+
+
+def bench_steadiness():
+    for how, names in (("by meaning", [encoders.ENGLISH]), ("by words", [])):
+        with serving(*names) as daemon:
+            for airline in ("Delta", "US Airways"):
+                share = share_relabelled(daemon, airline)
+                report(f"{how}, {airline}: labels changed by an hourly refit", share, at_most=0.03)
 
 
 def bench_cost():

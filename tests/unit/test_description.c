@@ -157,6 +157,33 @@ TEST(a_former_pair_keeps_its_order) {
     assert_string_equal(label_of_mix(&arena, 35, "tennis", "golf", "golf, tennis"), "golf, tennis");
 }
 
+TEST(a_mixed_cluster_is_named_by_its_three_parts_and_keeps_them) {
+    SCOPED(arena_free) Arena arena = {0};
+    enum { MIXED = 90, TEXTS = 120 };
+    char written[TEXTS][40], clusters[TEXTS + 1] = "";
+    const char *texts[TEXTS + 1] = {0};
+    for (size_t i = 0; i < TEXTS; i++) {
+        const char *theme = i < 35 ? "tennis" : i < 65 ? "golf" : i < MIXED ? "ice hockey" : "oil prices";
+        snprintf(written[i], sizeof written[i], "%s. a%zu. b%zu", theme, i, i);
+        texts[i] = written[i];
+        clusters[i] = i < MIXED ? '0' : '1';
+    }
+    Description description = describe_texts(&arena, clusters, texts);
+    assert_string_equal(labels_of(&arena, &description), "tennis, golf, ice hockey|oil prices");
+    Dataset dataset = texts_dataset(&arena, texts);
+    Features features = fitted_features(&arena, &dataset, SOURCE_TEXT, NULL);
+    Str former[] = {STR("golf, ice hockey, tennis"), {0}};
+    description =
+        describe(&arena, &dataset, &features, clusters, (DescriptionInput){.former_labels = former});
+    assert_string_equal(labels_of(&arena, &description), "golf, ice hockey, tennis|oil prices");
+}
+
+TEST(a_place_that_few_members_name_is_no_part_of_the_label) {
+    SCOPED(arena_free) Arena arena = {0};
+    assert_string_equal(label_of_mix(&arena, 48, "luggage", "the carousel", ""), "luggage, carousel");
+    assert_string_equal(label_of_mix(&arena, 48, "luggage", "here in Denver", ""), "luggage");
+}
+
 TEST(a_label_is_no_scrap_of_a_sentence) {
     SCOPED(arena_free) Arena arena = {0};
     assert_string_equal(label_of_mix(&arena, 40, "I'm sure you lost my bag again", "so they lost my bag", ""),
@@ -227,6 +254,8 @@ int main(void) {
         cmocka_unit_test(copies_do_not_name_a_cluster_that_is_mostly_something_else),
         cmocka_unit_test(a_former_label_stays_while_it_is_nearly_as_true),
         cmocka_unit_test(a_former_pair_keeps_its_order),
+        cmocka_unit_test(a_mixed_cluster_is_named_by_its_three_parts_and_keeps_them),
+        cmocka_unit_test(a_place_that_few_members_name_is_no_part_of_the_label),
         cmocka_unit_test(a_label_is_no_scrap_of_a_sentence),
         cmocka_unit_test(one_word_many_times_is_its_own_label),
         cmocka_unit_test(no_two_labels_are_alike),

@@ -43,18 +43,20 @@ static Status project(const Run *run, Arena *arena, const Matrix *axes, Matrix *
 }
 
 Status phrases_encode(const Run *run, Arena *arena, const PhraseEncoder *encoder, const Str *phrases,
-                      size_t count, bool estimate, Matrix *vectors) {
+                      size_t count, bool estimate, PhraseVectors *vectors) {
     const PieceMap *map = &encoder->meaning.map;
     size_t dimensions = encoder->encoder->dimensions;
     PieceLists pieces;
     TRY(encoder_tokenize(run, arena, encoder->encoder, phrases, count, TEXT_FOR_MEANING, &pieces));
     /* Without its axes, only the map knows the way into its columns. */
     if (estimate || (map->known.columns < dimensions && !map->axes.columns)) {
-        TRY(apply_map(run, arena, encoder, &pieces, vectors));
+        TRY(apply_map(run, arena, encoder, &pieces, &vectors->whole));
+        vectors->placed = vectors->whole;
     } else {
-        TRY(matrix_create(arena, count, dimensions, vectors));
-        TRY(encoder_encode(run, encoder->encoder, &pieces, vectors->values));
-        TRY(project(run, arena, &map->axes, vectors));
+        TRY(matrix_create(arena, count, dimensions, &vectors->whole));
+        TRY(encoder_encode(run, encoder->encoder, &pieces, vectors->whole.values));
+        vectors->placed = vectors->whole;
+        TRY(project(run, arena, &map->axes, &vectors->placed));
     }
-    return project(run, arena, &encoder->components, vectors);
+    return project(run, arena, &encoder->components, &vectors->placed);
 }
