@@ -12,7 +12,7 @@
 Status result_view_create(size_t size, const ViewFunctions *functions, View **view) {
     if (!(*view = calloc(1, size)))
         return FAIL_NO_MEMORY();
-    **view = (View){functions, &view_result(*view)->at};
+    **view = (View){functions, &view_result(*view)->at, &view_result(*view)->result.id};
     return STATUS_OK;
 }
 
@@ -21,7 +21,15 @@ void result_view_close(View *view) {
     free(view);
 }
 
+static Status unpack_vectorizer(const Result *result, Bundle *bundle, void *state) {
+    *(Bundle *)state = (Bundle){.arena = bundle->arena};
+    return bundle_part(bundle, vectorizer_prefix(result), state);
+}
+
 const void *result_view_part(View *view, FitPart part) {
+    static const PartKind vectorizer_kind = {"predictor.vectorizer.", sizeof(Bundle), unpack_vectorizer};
+    if (part == FIT_VECTORIZER)
+        return redacted_part(view_result(view), &vectorizer_kind);
     bool has_words = part == FIT_SUMMARY || part == FIT_DESCRIPTION;
     return (has_words ? redacted_part : result_part)(view_result(view), &fit_part_kinds[part]);
 }

@@ -4,6 +4,7 @@
 #include "kindred/base/clock.h"
 #include "kindred/base/mutex.h"
 
+#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -19,7 +20,7 @@ struct CachedPart {
     Str name;
     void (*release)(void *part);
     size_t holders; /* the list counts as one */
-    double used_at;
+    double used_at, lingers;
     Arena arena;
     void *value;
 };
@@ -51,7 +52,7 @@ static void evict(Cache *cache, double unused_since) {
         bytes += part->arena.size;
         size_t assured = part->bundle == cache->parts->bundle ? KEPT_OF_LATEST_BUNDLE : ALWAYS_KEPT;
         bool fits = kept < MOST_KEPT && (!is_large || large < assured || bytes <= cache->bytes);
-        if (fits && part->used_at > unused_since) {
+        if (fits && part->used_at + part->lingers > unused_since) {
             kept++;
             large += is_large;
             link = &part->next;
@@ -127,7 +128,7 @@ static Status make(Cache *cache, const CacheRequest *wanted, CachedPart **made) 
     if (!fresh)
         return FAIL_NO_MEMORY();
     *fresh = (CachedPart){cache, .bundle = wanted->bundle, .edition = wanted->edition,
-                          .release = wanted->release, .holders = 1};
+                          .release = wanted->release, .holders = 1, .lingers = wanted->lingers};
     TRY(str_copy(&fresh->arena, wanted->name, &fresh->name));
     TRY(OBTAIN(fresh->value, arena_alloc(&fresh->arena, 1, wanted->size)));
     TRY(wanted->make(wanted->context, &fresh->arena, fresh->value));
@@ -194,7 +195,7 @@ void cache_expire(Cache *cache, double seconds) {
 void cache_free(Cache *cache) {
     if (!cache)
         return;
-    evict(cache, clock_seconds() + 1);
+    evict(cache, INFINITY);
     pthread_mutex_destroy(&cache->lock);
     free(cache);
 }

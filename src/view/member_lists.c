@@ -3,6 +3,7 @@
 #include "kindred/corpus/documents.h"
 #include "kindred/view/members.h"
 #include "member_order.h"
+#include "subthemes.h"
 
 enum { FETCH_BATCH = 2048, FETCH_BYTES = 8 << 20 };
 
@@ -78,9 +79,11 @@ static void add_assignment(const Walk *walk, Listing *listing, UNUSED size_t pla
     assignment_add_to_row(listing, walk->members, member, NULL);
 }
 
-static Status list_selected(SelectionRequest request, const cJSON *filter, Listing *listing) {
+static Status list_selected(SelectionRequest request, Str subtheme, const cJSON *filter, Listing *listing) {
     View *view = request.view;
     TRY(view_take_members(view, filter, &request.filter));
+    if (subtheme.data)
+        TRY(view_narrow_to_subtheme(view, request.cluster, subtheme));
     Walk walk = {view, view->members, .shows_documents = request.order != SORT_ARRIVAL,
                  .add_row = add_assignment};
     if (!view->follows_corpus)
@@ -91,16 +94,20 @@ static Status list_selected(SelectionRequest request, const cJSON *filter, Listi
 
 Status view_list_assignments(View *view, const cJSON *filter, Listing *listing) {
     listing_columns(listing, CHOICES("id", "cluster", "score", "reason"));
-    return list_selected((SelectionRequest){view, .order = SORT_ARRIVAL}, filter, listing);
+    return list_selected((SelectionRequest){view, .order = SORT_ARRIVAL}, (Str){0}, filter, listing);
+}
+
+Status view_list_subtheme_documents(View *view, Str cluster, Str subtheme, DocumentOrder order,
+                                    const cJSON *filter, Listing *listing) {
+    size_t id;
+    TRY(cluster_parse_id_or_unassigned(cluster, view->cluster_count, &id));
+    listing_columns(listing, CHOICES("id", "text", "timestamp", "cluster", "score"));
+    return list_selected((SelectionRequest){view, id, order}, subtheme, filter, listing);
 }
 
 Status view_list_documents(View *view, Str cluster, DocumentOrder order, const cJSON *filter,
                            Listing *listing) {
-    size_t id = view->cluster_count;
-    if (!str_equal(cluster, STR("unassigned")))
-        TRY(cluster_parse_id(cluster, view->cluster_count, &id));
-    listing_columns(listing, CHOICES("id", "text", "timestamp", "cluster", "score"));
-    return list_selected((SelectionRequest){view, id, order}, filter, listing);
+    return view_list_subtheme_documents(view, cluster, (Str){0}, order, filter, listing);
 }
 
 static void add_silhouette(const Walk *walk, Listing *listing, size_t place, size_t member,

@@ -50,6 +50,7 @@ const void *view_derive(View *view, CacheRequest wanted, const Filter *filter) {
     BUFFER_PUSH(&name, size_t, wanted.name.length);
     buffer_append_str(&name, wanted.name);
     BUFFER_PUSH(&name, unsigned, filter ? view->at->corpus.shadowed : 0);
+    BUFFER_PUSH(&name, Narrowing, view->narrowing);
     filter_write_key(filter ? filter : &FILTER_ALL, &name);
     wanted.name = buffer_str(&name);
     if (buffer_status(&name) != STATUS_OK)

@@ -1,4 +1,4 @@
-#include "kindred/view/view.h"
+#include "kindred/view/reads.h"
 
 #include "kindred/corpus/filters.h"
 
@@ -28,4 +28,19 @@ Status cluster_parse_id(Str text, size_t count, size_t *cluster) {
         return STATUS_OK;
     return FAIL(STATUS_NOT_FOUND, "cluster_not_found",
                 "There is no cluster `%.*s`. There are %zu, from 0 up.", STR_ARG(text), count);
+}
+
+Status cluster_parse_id_or_unassigned(Str text, size_t count, size_t *cluster) {
+    *cluster = count;
+    return str_equal(text, STR("unassigned")) ? STATUS_OK : cluster_parse_id(text, count, cluster);
+}
+
+void cluster_add_terms(cJSON *cluster, const ClusterDescription *described) {
+    cJSON *terms = json_add_array(cluster, "terms");
+    for (size_t i = 0; i < described->term_count; i++) {
+        cJSON *term = json_add_object(terms, NULL);
+        json_add_str(term, "term", described->terms[i].term);
+        json_add_str(term, "stem", described->terms[i].stem);
+        json_add_float(term, "weight", (float)described->terms[i].weight);
+    }
 }

@@ -25,6 +25,7 @@ typedef struct {
     Status (*make)(void *context, Arena *arena, void *part);
     void (*release)(void *part); /* optional; also called after a failure to make */
     void *context;
+    double lingers; /* seconds for which it outlasts cache_expire(), while there is room */
 } CacheRequest;
 
 /* The parts that a reader holds, which stay, read-only, until it gives them back. Starts as {0}. */

@@ -23,6 +23,7 @@ typedef enum {
     FIT_MEMBER_IDS,  /* an Interner that numbers them */
     FIT_DESCRIPTION, /* Description */
     FIT_TREES,       /* FitTrees */
+    FIT_VECTORIZER,  /* a Bundle: its state, without deleted words */
 } FitPart;
 
 /* Each Str but the labels is a JSON object. */

@@ -16,6 +16,12 @@ typedef enum { SORT_TYPICAL, SORT_TIME, SORT_ARRIVAL } DocumentOrder;
 /* `cluster` may be "unassigned". */
 Status view_list_documents(View *view, Str cluster, DocumentOrder order, const cJSON *filter,
                            Listing *listing);
+
+/* These two may take seconds. `cluster` and `subtheme` may be "unassigned". */
+Status view_list_subthemes(View *view, Str cluster, const cJSON *filter, Listing *listing);
+Status view_list_subtheme_documents(View *view, Str cluster, Str subtheme, DocumentOrder order,
+                                    const cJSON *filter, Listing *listing);
+
 Status view_list_assignments(View *view, const cJSON *filter, Listing *listing);
 Status view_list_silhouettes(View *view, Listing *listing);
 Status view_list_selection(View *view, Listing *listing);
@@ -57,6 +63,8 @@ void assignment_add_to_row(Listing *listing, const Members *members, size_t memb
 /* Adds the keys that the fit stored of a cluster and `object` lacks, with an empty list of `examples`. The
  * stored examples are handed over. `fitted` may be the summary's k, for a cluster that the fit lacks. */
 Status cluster_add_summary(cJSON *object, const FitSummary *summary, size_t fitted, cJSON **examples);
+
+void cluster_add_terms(cJSON *cluster, const ClusterDescription *described);
 
 /* A body's `label`, which is absent if it is missing or null. */
 Status cluster_read_label(Arena *arena, const cJSON *body, Str *label);

@@ -81,9 +81,16 @@ typedef struct {
     bool muted;
 } ViewCluster;
 
+/* Which sub-theme the members have been narrowed to; all zero for none. */
+typedef struct {
+    int64_t serial;
+    size_t subtheme;
+} Narrowing;
+
 struct View {
     const ViewFunctions *functions;
     Snapshot *at;
+    const int64_t *fit_id; /* never used again; 0 without a fit */
     const char *resource; /* the fit's, as JSON */
     size_t k;             /* the fit's clusters */
     int32_t *ids;         /* [k] */
@@ -92,6 +99,7 @@ struct View {
     bool waiting;        /* for a first fit, so the corpus may not have its fields yet */
     bool follows_corpus; /* its members are not the fit's */
     const Members *members;
+    Narrowing narrowing;
     HeldParts derived;
 };
 
@@ -111,6 +119,9 @@ Status view_take_members(View *view, const cJSON *json, Filter *filter);
 
 /* A cluster's id as in a path, below `count`. */
 Status cluster_parse_id(Str text, size_t count, size_t *cluster);
+
+/* The same, or `count` for "unassigned". */
+Status cluster_parse_id_or_unassigned(Str text, size_t count, size_t *cluster);
 
 /* Rises whenever a document is deleted, replaced or edited. */
 static inline int64_t corpus_removal_count(const Corpus *corpus) {
