@@ -127,8 +127,9 @@ static Status make(Cache *cache, const CacheRequest *wanted, CachedPart **made) 
     SCOPED(give_back) CachedPart *fresh = malloc(sizeof *fresh);
     if (!fresh)
         return FAIL_NO_MEMORY();
-    *fresh = (CachedPart){cache, .bundle = wanted->bundle, .edition = wanted->edition,
-                          .release = wanted->release, .holders = 1, .lingers = wanted->lingers};
+    *fresh = (CachedPart){
+        cache,        .bundle = wanted->bundle,  .edition = wanted->edition, .release = wanted->release,
+        .holders = 1, .lingers = wanted->lingers};
     TRY(str_copy(&fresh->arena, wanted->name, &fresh->name));
     TRY(OBTAIN(fresh->value, arena_alloc(&fresh->arena, 1, wanted->size)));
     TRY(wanted->make(wanted->context, &fresh->arena, fresh->value));

@@ -92,8 +92,8 @@ static Status find_divider(Dividing *work) {
         if (was_fitted_to(work, fitted))
             BUFFER_PUSH(&name, int32_t, fitted);
     TRY(buffer_status(&name));
-    CacheRequest wanted = {-*view->fit_id, buffer_str(&name), .size = sizeof *work->kept,
-                           .make = make_divider, .context = work, .lingers = DIVIDER_SECONDS};
+    CacheRequest wanted = {-*view->fit_id,       buffer_str(&name), .size = sizeof *work->kept,
+                           .make = make_divider, .context = work,   .lingers = DIVIDER_SECONDS};
     return OBTAIN(work->kept, cache_obtain(view->at->service->cache, &wanted, &view->derived));
 }
 
@@ -128,8 +128,13 @@ static Status find_placements(Dividing *work) {
     Cache *cache = view->at->service->cache;
     char name[48];
     snprintf(name, sizeof name, "placements %lld", (long long)work->kept->serial);
-    CacheRequest wanted = {-*view->fit_id,       str_from(name),  ++last_serial,
-                           sizeof *work->placed, make_placements, .context = work, .lingers = PLACEMENTS_SECONDS};
+    CacheRequest wanted = {-*view->fit_id,
+                           str_from(name),
+                           ++last_serial,
+                           sizeof *work->placed,
+                           make_placements,
+                           .context = work,
+                           .lingers = PLACEMENTS_SECONDS};
     work->placed = cache_find_any_edition(cache, &wanted, &view->derived);
     TRY(unite(&scratch, known_placements(work)->sequences, work->members.sequences, &work->wanted));
     if (work->placed && work->wanted.count == work->placed->placements.sequences.count)
@@ -269,8 +274,7 @@ Status view_list_subthemes(View *view, Str cluster, const cJSON *filter_json, Li
     ClusterCounts counts = {0};
     Passing passing;
     SentimentCounts *sentiments;
-    const Description *description =
-        &(Description){1, &(ClusterDescription){.label = STR("Unassigned")}};
+    const Description *description = &(Description){1, &(ClusterDescription){.label = STR("Unassigned")}};
     TRY(cluster_parse_id_or_unassigned(cluster, view->cluster_count, &id));
     TRY(view_take_members(view, filter_json, &filter));
     TRY(divide(view, id, &work));

@@ -91,10 +91,10 @@ struct View {
     const ViewFunctions *functions;
     Snapshot *at;
     const int64_t *fit_id; /* never used again; 0 without a fit */
-    const char *resource; /* the fit's, as JSON */
-    size_t k;             /* the fit's clusters */
-    int32_t *ids;         /* [k] */
-    size_t cluster_count; /* ids are below this */
+    const char *resource;  /* the fit's, as JSON */
+    size_t k;              /* the fit's clusters */
+    int32_t *ids;          /* [k] */
+    size_t cluster_count;  /* ids are below this */
     ViewCluster *clusters;
     bool waiting;        /* for a first fit, so the corpus may not have its fields yet */
     bool follows_corpus; /* its members are not the fit's */

@@ -1,6 +1,8 @@
 /* Divides an embedding into themes. */
 #include "themes.h"
 
+#include "relatives.h"
+
 Status themes_partition(const Run *run, Arena *arena, const Embedding *embedding, bool choose, Fit *fit,
                         int32_t *labels) {
     size_t rows = embedding->points.rows, max_k = fit->k;
@@ -19,5 +21,6 @@ Status themes_partition(const Run *run, Arena *arena, const Embedding *embedding
     if (!choose || !words_count(embedding) || embedding->terms.columns == 0)
         return STATUS_OK;
     TRY(small_themes_separate(run, embedding, max_k, labels, &fit->k));
-    return phrasings_merge(run, &embedding->terms, labels, &fit->k);
+    TRY(phrasings_merge(run, &embedding->terms, labels, &fit->k));
+    return relatives_merge(run, &embedding->points, labels, &fit->k);
 }

@@ -1,12 +1,16 @@
 #include "kindred/cluster/subthemes.h"
 
 #include "classifier.h"
+#include "held_out_words.h"
 #include "kindred/base/numbers.h"
 #include "kindred/cluster/clustering.h"
 
-enum { MOST_SUBTHEMES = 12, ROWS_A_SUBTHEME = 20 };
+enum { MOST_SUBTHEMES = 12, ROWS_A_SUBTHEME = 20, STEP_DIVISOR = 6 };
 
-static const double LEAST_MERIT = 0.2;
+/* Sub-themes must repay these from what they tell of held-out words. Each after the first costs some nats,
+ * which holds back small clusters. A nat of ln k costs a share of the gain, which holds back large ones, and
+ * a little for each word, which holds back vague ones. */
+static const double COST_OF_SUBTHEME = 10, COST_IN_GAIN = 0.15, COST_A_WORD = 0.005;
 
 static Status predict(const Run *run, Arena *arena, UNUSED const void *params, const Bundle *state,
                       const Features *features, Assignments *assignments) {
@@ -17,14 +21,30 @@ static Status predict(const Run *run, Arena *arena, UNUSED const void *params, c
     return themes_assign(run, arena, &themes, &data, NULL, assignments);
 }
 
+static double merit_of(HeldOutGain gain, size_t k) {
+    return gain.nats - COST_OF_SUBTHEME * (double)(k - 1) -
+           (COST_IN_GAIN * gain.nats + COST_A_WORD * (double)gain.words) * log((double)k);
+}
+
+/* The graph always shows some division, so `auto`'s own choice is never 1. `labels` start as zeros. */
 static Status choose_partition(const Run *run, Arena *arena, const Embedding *embedding, Fit *fit,
                                int32_t *labels) {
-    fit->k = max_size(1, min_size(fit->k, embedding->points.rows / ROWS_A_SUBTHEME));
-    if (fit->k > 1)
-        TRY(themes_choose_k(run, arena, embedding, fit->k, fit));
-    if (fit->figures.merit < LEAST_MERIT)
-        fit->k = 1;
-    return themes_partition(run, arena, embedding, false, fit, labels);
+    size_t rows = embedding->points.rows, most = min_size(fit->k, rows / ROWS_A_SUBTHEME);
+    int32_t *tried;
+    double best = 0;
+    TRY(ALLOC(arena, tried, rows));
+    fit->k = 1;
+    for (size_t k = 2; k <= most; k += 1 + k / STEP_DIVISOR) {
+        HeldOutGain gain;
+        TRY(consensus_find(run, embedding, k, tried));
+        TRY(held_out_gain(&embedding->terms, tried, k, &gain));
+        if (merit_of(gain, k) > best) {
+            best = merit_of(gain, k);
+            fit->k = k;
+            memcpy(labels, tried, rows * sizeof *labels);
+        }
+    }
+    return STATUS_OK;
 }
 
 static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *result) {
@@ -42,19 +62,23 @@ static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *resu
     return predict(run, arena, NULL, &result->state, input->features, &result->assignments);
 }
 
-/* Fields and coordinates are left to `auto` itself. */
+/* Fields, coordinates and vectors without text have no words to judge by, and are left to `auto` itself. */
 static Status choose_algorithm(Arena *arena, const Features *features, Subthemes *subthemes) {
     Algorithm *algorithm;
+    const Option *max_k;
     TRY(algorithm_find("auto", &subthemes->algorithm));
     TRY(COPY(arena, algorithm, subthemes->algorithm, 1));
-    if (source_is_terms(features->source) ||
-        (features->source == SOURCE_VECTOR && features->matrix.columns >= LEAST_EMBEDDING)) {
+    bool is_embedded = features->source == SOURCE_VECTOR && features->matrix.columns >= LEAST_EMBEDDING;
+    if ((source_is_terms(features->source) || is_embedded) && features->term_counts.columns) {
         algorithm->fit = fit;
         algorithm->predict = predict;
     }
     subthemes->algorithm = algorithm;
-    subthemes->params = arena_alloc(arena, 1, algorithm->params_size);
-    return subthemes->params ? options_reset(arena, algorithm->params, subthemes->params) : STATUS_NO_MEMORY;
+    if (!(subthemes->params = arena_alloc(arena, 1, algorithm->params_size)))
+        return STATUS_NO_MEMORY;
+    TRY(options_find(algorithm->params, "max_k", &max_k));
+    *(int64_t *)((char *)subthemes->params + max_k->offset) = MOST_SUBTHEMES;
+    return STATUS_OK;
 }
 
 Status subthemes_fit(const Run *run, Arena *arena, const Features *features, size_t k, Subthemes *subthemes) {
