@@ -7,7 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { READABLE_THEMES = 25 };
+/* A list that is only a little too long gains less than its merges lose. */
+enum { READABLE_THEMES = 25, LONGEST_KEPT = 30 };
 
 /* Between the means of two themes' points, which are centred. */
 static const float RELATED_COSINE = 0.35F;
@@ -32,7 +33,7 @@ static Pair closest_pair(const Matrix *sums, float *lengths) {
 }
 
 Status relatives_merge(const Run *run, const Matrix *points, int32_t *labels, size_t *k) {
-    if (*k <= READABLE_THEMES)
+    if (*k <= LONGEST_KEPT)
         return STATUS_OK;
     SCOPED(arena_free) Arena scratch = {0};
     Matrix sums;
