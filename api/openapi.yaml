@@ -744,6 +744,7 @@ paths:
         - {$ref: "#/components/parameters/Id"}
         - {$ref: "#/components/parameters/ClusterId"}
         - {$ref: "#/components/parameters/Sort"}
+        - {$ref: "#/components/parameters/Subtheme"}
         - {$ref: "#/components/parameters/From"}
         - {$ref: "#/components/parameters/To"}
         - {$ref: "#/components/parameters/Q"}
@@ -754,6 +755,29 @@ paths:
         - {$ref: "#/components/parameters/Wait"}
       responses:
         "200": {$ref: "#/components/responses/AssignedDocumentPage"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/models/{id}/clusters/{c}/subthemes:
+    get:
+      operationId: listSubthemes
+      summary: A cluster's sub-themes
+      description: >
+        `c` may be `unassigned`. The first read of a cluster may take seconds.
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/ClusterId"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200": {$ref: "#/components/responses/SubthemePage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -1372,6 +1396,7 @@ paths:
         - {$ref: "#/components/parameters/Name"}
         - {$ref: "#/components/parameters/ClusterId"}
         - {$ref: "#/components/parameters/Sort"}
+        - {$ref: "#/components/parameters/Subtheme"}
         - {$ref: "#/components/parameters/From"}
         - {$ref: "#/components/parameters/To"}
         - {$ref: "#/components/parameters/Q"}
@@ -1382,6 +1407,29 @@ paths:
         - {$ref: "#/components/parameters/Wait"}
       responses:
         "200": {$ref: "#/components/responses/AssignedDocumentPage"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/clusters/{c}/subthemes:
+    get:
+      operationId: listMonitorSubthemes
+      summary: A cluster's sub-themes
+      description: >
+        `c` may be `unassigned`. The first read of a cluster may take seconds.
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/Name"}
+        - {$ref: "#/components/parameters/ClusterId"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200": {$ref: "#/components/responses/SubthemePage"}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -1865,6 +1913,11 @@ components:
       in: query
       description: Best score first, or newest first.
       schema: {type: string, enum: [typical, time], default: typical}
+    Subtheme:
+      name: subtheme
+      in: query
+      description: The id of one of the cluster's sub-themes, or `unassigned`. Scores are then for that sub-theme.
+      schema: {type: string}
     LabelField:
       name: label_field
       in: query
@@ -2118,6 +2171,18 @@ components:
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Cluster"}
+    SubthemePage:
+      description: By id. Ids change at a refit or a merge, and may once documents have been deleted.
+      content:
+        application/json:
+          schema:
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Subtheme"}}
+              documents: {type: integer, description: Those of the cluster that pass the filter.}
+              unassigned: {type: integer, description: Those of them that are in no sub-theme.}
+        text/csv: {}
+        application/x-ndjson: {}
     TermPage:
       description: Heaviest first.
       content:
@@ -2733,6 +2798,17 @@ components:
           additionalProperties: {type: number}
         truncated: {type: boolean, description: "Present, and true, when the document has more."}
         score: {type: number}
+    Subtheme:
+      type: object
+      required: [id, label, size, share, sentiment, terms, examples]
+      properties:
+        id: {type: integer}
+        label: {type: string, description: What tells it from the cluster's other sub-themes.}
+        size: {type: integer}
+        share: {type: number, description: Of the cluster's documents that pass the filter.}
+        sentiment: {$ref: "#/components/schemas/SentimentCounts"}
+        terms: {type: array, items: {$ref: "#/components/schemas/Term"}}
+        examples: {type: array, items: {$ref: "#/components/schemas/Example"}}
     Cluster:
       type: object
       required: [id, label, size, share, sentiment, terms, examples, within_ss, silhouette, cohesion]

@@ -50,7 +50,8 @@ Status lanes_start(Lane lanes[LANE_COUNT], void (*handle)(Exchange *exchange)) {
 
 static LaneKind lane_for(const Exchange *exchange, bool is_recheck) {
     if (exchange->route->flags & ROUTE_SLOW || exchange->body.has_file ||
-        exchange->common.format != LISTING_JSON)
+        exchange->common.format != LISTING_JSON ||
+        (exchange->route->is_slow && exchange->route->is_slow(&exchange->request)))
         return exchange->route->flags & ROUTE_STORES_NOTHING ? LANE_CALL : LANE_BULK;
     return is_recheck ? LANE_RECHECK : exchange->is_read ? LANE_READ : LANE_WRITE;
 }

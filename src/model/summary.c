@@ -88,13 +88,7 @@ static Status find_modes(Arena *arena, const Features *features, const Fit *fit,
 
 static void add_words(cJSON *object, const FitResults *results, size_t cluster) {
     const ClusterDescription *described = &results->description->clusters[cluster];
-    cJSON *terms = json_add_array(object, "terms");
-    for (size_t i = 0; i < described->term_count; i++) {
-        cJSON *term = json_add_object(terms, NULL);
-        json_add_str(term, "term", described->terms[i].term);
-        json_add_str(term, "stem", described->terms[i].stem);
-        json_add_float(term, "weight", (float)described->terms[i].weight);
-    }
+    cluster_add_terms(object, described);
     cJSON *examples = json_add_array(object, "examples");
     for (size_t i = 0; i < described->example_count; i++) {
         uint32_t row = described->examples[i];

@@ -11,7 +11,7 @@ enum { MINUTE = 60000, HOUR = 60 * MINUTE, CALM_UNITS = 6, HISTORY_UNITS = 1000,
 
 static const int64_t period_sixtieths[] = {5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 360, 480, 720, 960};
 
-enum { LEAST_SPIKE = 6, LEAST_PAST_PERIODS = 2 };
+enum { LEAST_SPIKE = 8, LEAST_PAST_PERIODS = 2 };
 
 typedef struct {
     double ratio, surprise;

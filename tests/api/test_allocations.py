@@ -65,6 +65,8 @@ READS = [
     "/clusters/0/terms?rank=tfidf",
     "/clusters/0/documents?q=gate&format=csv",
     "/clusters/0/documents?sort=time",
+    "/clusters/0/subthemes?q=gate",
+    "/clusters/0/documents?subtheme=0",
     "/assignments",
     "/metrics?label_field=theme",
     "/silhouettes",
@@ -246,6 +248,13 @@ def test_no_algorithm_is_left_out(daemon):
 @pytest.mark.parametrize("read", READS)
 def test_a_read(filled, read):
     filled.in_turn("GET", filled.fit("texts", algorithm="kmeans", k=[3, 4]) + read)
+
+
+def test_subthemes(failing, name):
+    failing.upload(name, themed(150))
+    cluster = failing.fit(name, k=1) + "/clusters/0"
+    failing.call("DELETE", f"/v1/corpora/{name}/documents/d0")
+    assert len(failing.in_turn("GET", f"{cluster}/subthemes")["items"]) > 1
 
 
 def test_reads_after_a_deletion(failing, name):

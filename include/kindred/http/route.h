@@ -66,6 +66,9 @@ typedef struct {
      * no SQL. */
     uint64_t (*version)(const Request *request);
 
+    /* Optional: whether this request's `query` makes it ROUTE_SLOW. */
+    bool (*is_slow)(const Request *request);
+
     /* For submit_job(). */
     Status (*submit)(Service *service, Str owner, const cJSON *body, int64_t *job);
 

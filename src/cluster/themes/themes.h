@@ -5,7 +5,7 @@
  * 3. The sample is embedded by an SVD, and smoothed over that graph. Vectors, if any, join both.
  * 4. Unless k is given, it is chosen by Markov stability and by what the clusters tell of the words. The
  *    clusters are the consensus of several runs of spherical k-means. Where k was chosen, small themes are
- *    then set apart, and the phrasings of one theme merged.
+ *    then set apart, and the phrasings of one theme merged, as are close relatives in a long list.
  * 5. A linear classifier is trained on them, and it alone assigns documents (classifier.h).
  * 6. A text whose copies swamp a theme gets a cluster of its own. */
 #pragma once

@@ -7,7 +7,7 @@
 typedef struct {
     int rank, sort, as_category, over, format;
     int64_t top;
-    const char *label_field, *against, *field;
+    const char *label_field, *against, *field, *subtheme;
 } ModelQuery;
 
 enum { FORMAT_JSON, FORMAT_NEWICK };
@@ -19,6 +19,7 @@ static const Option terms_query[] = {
 
 static const Option documents_query[] = {
     {"sort", OPTION_CHOICE, offsetof(ModelQuery, sort), "typical", .choices = CHOICES("typical", "time")},
+    {"subtheme", OPTION_TEXT, offsetof(ModelQuery, subtheme)},
     {0},
 };
 
@@ -118,8 +119,19 @@ static Status list_terms(Request *request) {
     return view_list_terms(request->view, request->path[1], query->rank, request->listing);
 }
 
+static Status list_subthemes(Request *request) {
+    return view_list_subthemes(request->view, request->path[1], request->filter, request->listing);
+}
+
+static bool names_subtheme(const Request *request) {
+    return ((const ModelQuery *)request->query)->subtheme;
+}
+
 static Status list_documents(Request *request) {
     const ModelQuery *query = request->query;
+    if (query->subtheme)
+        return view_list_subtheme_documents(request->view, request->path[1], str_from(query->subtheme),
+                                            query->sort, request->filter, request->listing);
     return view_list_documents(request->view, request->path[1], query->sort, request->filter,
                                request->listing);
 }
@@ -209,7 +221,9 @@ const Route clusterings_routes[] = {
     {"PATCH", MONITOR "/clusters/{c}", edit_cluster, ROUTE_JSON | ROUTE_SLOW},
     {"POST", MONITOR "/clusters/{c}/merge", merge_cluster, ROUTE_JSON | ROUTE_SLOW},
     GET_BOTH("/clusters/{c}/terms", list_terms, ROUTE_LISTS, QUERY(terms_query, ModelQuery)),
-    GET_BOTH("/clusters/{c}/documents", list_documents, FILTERED_LIST, QUERY(documents_query, ModelQuery)),
+    GET_BOTH("/clusters/{c}/documents", list_documents, FILTERED_LIST, QUERY(documents_query, ModelQuery),
+             .is_slow = names_subtheme),
+    GET_BOTH("/clusters/{c}/subthemes", list_subthemes, FILTERED_LIST | ROUTE_SLOW),
     GET_BOTH("/assignments", list_assignments, FILTERED_LIST, QUERY(assignments_query, TextList)),
     GET_BOTH("/silhouettes", list_silhouettes, ROUTE_LISTS),
     GET_BOTH("/selection", list_selection, ROUTE_LISTS, .page_size = 1000),
