@@ -46,17 +46,19 @@ static Status read_text(Tokenizer *tokenizer, Str text, uint32_t number, LabelWo
                                  .text = number,
                                  .joined = previous && runs_on(previous, token),
                                  .counted = previous && previous->kind == TOKEN_NUMBER};
-        if (token->kind == TOKEN_NUMBER && previous && is_word(previous) && sample->occurrences.length &&
-            token->written.data == end_of(previous) + 1)
-            BUFFER_ITEMS(&sample->occurrences, Occurrence)
-            [BUFFER_COUNT(&sample->occurrences, Occurrence) - 1].numbered = true;
+        if (token->kind == TOKEN_NUMBER && previous && is_word(previous) &&
+            token->written.data == end_of(previous) + 1) {
+            Occurrence *earlier = BUFFER_ITEMS(&sample->occurrences, Occurrence);
+            earlier[BUFFER_COUNT(&sample->occurrences, Occurrence) - 1].numbered = true;
+        }
         previous = token;
         if (token->kind == TOKEN_NUMBER || token->kind == TOKEN_HANDLE)
             continue;
         TRY(interner_add(&sample->spellings, token_text(tokenizer, token), &occurrence.word));
         BUFFER_PUSH(&sample->occurrences, Occurrence, occurrence);
+        TRY(buffer_status(&sample->occurrences));
     }
-    return buffer_status(&sample->occurrences);
+    return STATUS_OK;
 }
 
 static Status read_texts(const CorpusProfile *corpus, const ClusterProfile *profile, LabelWords *sample) {
@@ -161,6 +163,9 @@ static void rate_roots(const CorpusProfile *corpus, const ClusterProfile *profil
         if (!held)
             continue;
         size_t place = (size_t)(held - profile->columns);
+        /* An original speaks for its near-copies, but not with the words that they lack. Copies that count
+         * for less are under half of the cluster. */
+        root->share = fminf(root->share, 2 * profile->counts[place] / (float)profile->size);
         root->worth =
             corpus->display_weight[*held] * term_distinctiveness(corpus, profile, place, root->share);
         root->share_outside = (float)term_share_outside(corpus, profile, place);

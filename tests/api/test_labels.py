@@ -92,7 +92,8 @@ def test_meaning_prefers_the_phrase_that_speaks_for_those_who_use_other_words():
 
 def test_a_monitors_label_outlasts_a_narrow_lead_but_not_a_wide_one(daemon, name):
     monitor = replay.start(daemon, name, model={"k": 1})
-    replay.feed(daemon, monitor, saying("parcel. late courier", 20) + saying("parcel. late courier. broken box", 20, 20))
+    first = saying("parcel. late courier", 20) + saying("parcel. late courier. broken box", 20, 20)
+    replay.feed(daemon, monitor, first)
     assert labels_of(daemon, monitor) == ["late courier"]
     replay.feed(daemon, monitor, saying("parcel. late courier. broken box", 900, 40))
     replay.feed(daemon, monitor, saying("parcel. broken box", 50, 940))
