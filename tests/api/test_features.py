@@ -126,16 +126,16 @@ def test_five_newsgroups_match_the_published_matrix_and_terms(daemon, name):
     assert {item["stem"]: item["weight"] for item in terms} == pytest.approx(published, abs=0.02)
 
 
-@pytest.mark.parametrize(("golfers", "label"), [(4, "golf, tennis"), (7, "golf")])
-def test_counts_are_labelled_by_as_many_terms_as_cover_half_the_cluster(daemon, name, golfers, label):
-    sports = (["golf"] * golfers + ["tennis"] * 3 + ["polo", "judo", "chess"])[:10]
+@pytest.mark.parametrize(("golfers", "label"), [(4, "golf, tennis"), (9, "golf")])
+def test_counts_are_labelled_by_the_terms_that_many_members_have(daemon, name, golfers, label):
+    sports = (["golf"] * golfers + ["tennis"] * 3 + ["polo", "judo", "chess"])[:10] * 4
     daemon.upload(name, [{"counts": {sport: 1, f"own{n}": 1}} for n, sport in enumerate(sports)])
     assert daemon.read(f"{daemon.fit(name, k=1)}/clusters/0")["label"] == label
 
 
 def test_a_label_of_counted_phrases_repeats_no_word(daemon, name):
     phrases = 4 * ["great food"] + 3 * ["food great"] + 2 * ["greater wine"] + ["slow"]
-    daemon.upload(name, [{"counts": {phrase: 1, f"own{n}": 1}} for n, phrase in enumerate(phrases)])
+    daemon.upload(name, [{"counts": {phrase: 1, f"own{n}": 1}} for n, phrase in enumerate(phrases * 4)])
     assert daemon.read(f"{daemon.fit(name, k=1)}/clusters/0")["label"] == "great food, greater wine"
 
 
