@@ -3370,7 +3370,6 @@ components:
           schema: {type: string}
         text/plain:
           schema: {type: string}
-        application/octet-stream: {}
         multipart/form-data:
           schema:
             type: object

@@ -3,7 +3,7 @@ CREATE TABLE webhooks (
     monitor INTEGER NOT NULL REFERENCES monitors (id) ON DELETE CASCADE,
     position INTEGER NOT NULL, -- in the monitor's list
     url TEXT NOT NULL,
-    secret TEXT NOT NULL,
+    signing_key TEXT NOT NULL,
     format INTEGER NOT NULL, -- 0 json, 1 slack
     types INTEGER NOT NULL, -- a bit for each type of event that it takes
     skipped INTEGER NOT NULL DEFAULT 0 -- events that were old when they were raised

@@ -336,7 +336,9 @@ def test_a_guess_is_remembered_for_a_single_row(daemon, name, saved):  # noqa: F
     first = daemon.upload(name, saved(list(ticket(0, "")), *(row.values() for row in rows(ticket))))
     later = daemon.upload(name, saved(list(ticket(0, "")), ["C-77", 5, "unknown", "Thanks", ENGLISH[0]]))
     assert roles(first) == roles(later) == ("Case ID", "What happened", "Opened")
-    assert daemon.read(f"/v1/corpora/{name}/documents/C-77") == {
+    document = daemon.read(f"/v1/corpora/{name}/documents/C-77")
+    del document["derived"]
+    assert document == {
         "id": "C-77",
         "text": "Thanks",
         "timestamp": None,

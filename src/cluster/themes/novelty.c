@@ -23,9 +23,8 @@ typedef struct {
     float evidence, deviations;
 } VectorTrust;
 static const VectorTrust EXACT = {5, 3}, MAPPED = {2, 1};
-/* As a share of the mean's distance from 1, since encoders differ in how much all their vectors have in
- * common. */
-static const double LEAST_DEVIATION = 0.125;
+/* Less, where vectors have so much in common that all their cosines are near 1. */
+static const double LEAST_DEVIATION = 0.05;
 
 static const float MEMBER_MARGIN = 6, MEMBER_MARGIN_A_TERM = 0.5F;
 
@@ -71,7 +70,7 @@ static void scale_cosines(const Evidence *held, size_t count, VectorTrust trust,
     double mean = sum / vectors, deviation = sqrt(fmax(squares / vectors - mean * mean, 0));
     scale->mean_cosine = (float)mean;
     scale->cosine_evidence =
-        trust.evidence / (float)fmax(deviation, fmax(LEAST_DEVIATION * (1 - mean), 1e-3));
+        trust.evidence / (float)fmax(deviation, fmin(LEAST_DEVIATION, fmax((1 - mean) / 2, 1e-3)));
     scale->sure_fit = -trust.evidence * trust.deviations;
 }
 
