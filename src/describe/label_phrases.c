@@ -427,6 +427,36 @@ static LabelCandidate candidate_of(const PhraseTable *table, const Phrase *phras
     return candidate;
 }
 
+/* Whether each of the candidate's words is one of the cluster's leading terms. Lists them. */
+static bool lists_leading_terms(const CorpusProfile *corpus, const ClusterProfile *profile, LabelCandidate *candidate) {
+    for (size_t rank = 0; rank < min_size(profile->ranked, CONSIDERED_TERMS); rank++) {
+        uint32_t column = profile->columns[profile->ranking[rank]];
+        Str term = corpus->features->vocabulary.terms[column];
+        if (candidate->column_count < LABEL_WORDS && memmem(candidate->text.data, candidate->text.length, term.data, term.length))
+            candidate->columns[candidate->column_count++] = column;
+    }
+    for (size_t at = 0; at < candidate->text.length; at++)
+        candidate->words += candidate->text.data[at] == ' ';
+    return candidate->column_count == candidate->words;
+}
+
+/* The members who wrote a part of the former label may not be in this sample, though it is as true as ever. */
+static void recall_former(const CorpusProfile *corpus, ClusterProfile *profile, const FormerLabel *former) {
+    unsigned found = 0;
+    double merit = -INFINITY;
+    for (size_t i = 0; i < profile->candidate_count; i++) {
+        found |= profile->candidates[i].former;
+        merit = fmax(merit, profile->candidates[i].merit);
+    }
+    for (size_t part = 0; part < former->count && profile->candidate_count; part++) {
+        LabelCandidate candidate = {former->parts[part], merit, .words = 1, .former = 1U << part};
+        if (found & candidate.former || !lists_leading_terms(corpus, profile, &candidate))
+            continue;
+        size_t place = profile->candidate_count < LABEL_CANDIDATES ? profile->candidate_count++ : LABEL_CANDIDATES - 1 - part;
+        profile->candidates[place] = candidate;
+    }
+}
+
 Status phrase_labels_propose(const Run *run, const CorpusProfile *corpus, ClusterProfile *profile) {
     SCOPED(phrase_table_free) PhraseTable table = {.language = corpus->features->lexicon->language};
     TRY(label_words_read(run, corpus, profile, &table.sample));
@@ -463,6 +493,7 @@ Status phrase_labels_propose(const Run *run, const CorpusProfile *corpus, Cluste
         if (!candidate->former)
             TRY(spell(&table, phrase, &profile->arena, &candidate->text));
     }
+    recall_former(corpus, profile, &former);
     return STATUS_OK;
 }
 

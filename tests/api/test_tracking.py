@@ -24,6 +24,7 @@ def events(daemon, monitor, **query):
     return [
         (item["type"], item["cluster"], item["related"])
         for item in daemon.items(f"{monitor}/events", **query)
+        if item["type"] != "negative"
     ]
 
 
