@@ -17,8 +17,8 @@ typedef struct {
     double ratio, surprise;
 } Bar;
 
-/* Chance passes the first about every other week, over all of a monitor's clusters. */
-static const Bar TO_BEGIN = {2.5, 9.5}, TO_GO_ON = {2, 5};
+/* Chance passes the first less than once a week, over all of a monitor's clusters. */
+static const Bar TO_BEGIN = {3, 11}, TO_GO_ON = {2, 5};
 
 /* Each refit gives chance another try at the same documents, so hindsight needs twenty times the odds. */
 static const double HINDSIGHT_SURPRISE = 3;
