@@ -6,7 +6,8 @@ import random
 import re
 
 import pytest
-from support import data, replay
+from support import data, docs, replay
+from support.daemon import Daemon
 from support.streams import DAY, HOUR, START, milliseconds
 from support.toned import ANGRY, MODEL, PLEASED, toned
 
@@ -243,3 +244,17 @@ def test_southwests_bad_weekend_leads_with_cancellations_and_time_on_hold(daemon
     daemon.upload(name, [t for t in data.documents("airline_tweets") if t["airline"] == "Southwest"])
     themes = daemon.read(f"{daemon.fit(name)}/report", **{"from": "2015-02-21", "to": "2015-02-24"})["themes"]
     assert "cancel" in themes[0]["label"].lower() and "hold" in themes[1]["label"]
+
+
+def test_markdown_links_to_nothing(daemon, name):
+    addresses = ["https://a", "www.1", "evil.example", "WWW.EVIL.EXAMPLE", "@ann", "#12"]
+    path = clustered(daemon, name, "model", toned("delay", 9, START, DAY), k=1)
+    daemon.call("PATCH", f"{path}/clusters/0", json={"label": " ".join(addresses)})
+    markdown = daemon.get(f"{path}/report", params={"format": "markdown"}).text
+    assert [a for a in addresses if a in markdown or a not in markdown.replace("\u2060", "")] == []
+
+
+def test_the_manual():
+    with Daemon() as daemon:
+        (printed,) = docs.run("docs/reports.md", daemon)
+    assert "Complaints were led by" in printed

@@ -1,18 +1,22 @@
 /* CommonMark, with GitHub's tables. Users' text never starts a line, so only inline markup can be in it. */
 #include "wording.h"
 
+#include <ctype.h>
+
 static bool ends_with(const Buffer *text, Str end) {
     return text->length >= end.length &&
            memcmp(text->data + text->length - end.length, end.data, end.length) == 0;
 }
 
-/* Bare addresses would become links, and on some sites @name calls a person, even when escaped. A word joiner
- * parts them unseen. */
+/* Bare addresses would become links, and on some sites @name calls a person and #12 links to an issue, even
+ * when escaped. A word joiner parts them unseen. */
 static void escape(Buffer *text, Str plain) {
     for (const char *at = plain.data; at < plain.data + plain.length; at++) {
         if (strchr("\\`*_[]<>|&~#$", *at))
             buffer_append_str(text, STR("\\"));
-        else if ((*at == '/' && ends_with(text, STR(":"))) || (*at == '.' && ends_with(text, STR("www"))))
+        else if ((*at == '/' && ends_with(text, STR(":"))) || (*at == '.' && ends_with(text, STR("www"))) ||
+                 (ends_with(text, STR(".")) && (isalpha((unsigned char)*at))) ||
+                 (ends_with(text, STR("#")) && isdigit((unsigned char)*at)))
             buffer_append_str(text, STR("\u2060"));
         buffer_append_str(text, *at == '@' ? STR("@\u2060") : (Str){at, 1});
     }
