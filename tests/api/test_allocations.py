@@ -88,10 +88,7 @@ class FailingDaemon(Daemon):
         with (self.folder / "control").open("w+b") as file:
             file.truncate(8 << 20)
             self.control = mmap.mmap(file.fileno(), 4)
-        # libzip 1.7 loses 216 bytes of its own when it has no memory to open a file.
-        (self.folder / "known-leaks").write_text("leak:libzip.so\n")
         self.env = {
-            "LSAN_OPTIONS": f"suppressions={self.folder}/known-leaks",
             "FAILING_MALLOC_FILE": file.name,
             "LD_PRELOAD": f"{ROOT}/build/failing_malloc.so" + ("" if SANITIZER else " liblsan.so.0"),
             "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
@@ -189,25 +186,33 @@ def filled(failing):
         ((ROOT / "tests/fixtures/exports/mastodon.json").read_bytes(), {}),
         (b'{"a": {"b": [{"Case ID": 1, "x": "it came late again", "y": "it was cold too"}]}}', {}),
         (b"Case ID,Said,On\n1,it came late again,2025-06-10\n", {}),
-        (saved(by_openpyxl(Cover=[["Notes"]], Notes=[["id", "text"], [1, "late"]])), {}),
-        (ods(ods_row("id", "text") + ods_row("1", "late")), {}),
-        (
-            zipped(
-                {
-                    "a.csv.xz": lzma.compress(b"id,text,n\n1,a,2"),
-                    "b.csv.zst": zstandard.compress(b"id,text\n2,b"),
-                }
-            ),
-            {},
-        ),
     ],
-    ids=["ndjson", "gzip", "table", "export", "nested", "guessed", "xlsx", "ods", "zip"],
+    ids=["ndjson", "gzip", "table", "export", "nested", "guessed"],
 )
 def test_an_upload(failing, name, body, headers):
     def stored(_):
         return failing.items(f"/v1/corpora/{name}/documents")
 
     failing.in_turn("POST", f"/v1/corpora/{name}/documents", stored, data=body, headers=headers)
+
+
+def test_an_upload_in_a_zip(name):
+    """libzip 1.7 loses a layer of its own when it has no memory to open a file. It has no frame pointers, so
+    telling that leak from others takes the slow unwinder, and a daemon of its own."""
+    packed = {
+        "a.csv.xz": lzma.compress(b"id,text,n\n1,a,2"),
+        "b.csv.zst": zstandard.compress(b"id,text\n2,b"),
+    }
+    book = by_openpyxl(Cover=[["Notes"]], Notes=[["id", "text"], [1, "late"]])
+    daemon = FailingDaemon()
+    known = daemon.folder / "known-leaks"
+    known.write_text("leak:^zip_fopen_index\n")
+    daemon.env["LSAN_OPTIONS"] = f"suppressions={known}:fast_unwind_on_malloc=0"
+    with daemon:
+        for n, body in enumerate(
+            [saved(book), ods(ods_row("id", "text") + ods_row("1", "late")), zipped(packed)]
+        ):
+            test_an_upload(daemon, f"{name}-{n}", body, {})
 
 
 @pytest.mark.parametrize("mode", EDITS)

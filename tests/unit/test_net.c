@@ -1,9 +1,11 @@
 /* Addresses are judged as values: nothing here opens a socket. */
 #include "kindred/net/destination.h"
+#include "kindred/service/settings.h"
 #include "support/unit.h"
 
 #include <arpa/inet.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static bool ipv6_is_public(const char *prefix, const char *text) {
     char whole[80];
@@ -90,12 +92,29 @@ TEST(an_address_is_known_however_it_is_spelt) {
                         "https://alerts.example/...");
 }
 
+static const char *public_url(Arena *arena, char *listen) {
+    Settings settings;
+    assert_int_equal(settings_load(arena, (char *[]){"--listen", listen, NULL}, &settings), STATUS_OK);
+    return settings.public_url;
+}
+
+TEST(links_name_the_machine_when_it_listens_on_every_address) {
+    SCOPED(arena_free) Arena arena = {0};
+    char machine[256], expected[300];
+    assert_int_equal(gethostname(machine, sizeof machine), 0);
+    snprintf(expected, sizeof expected, "http://%s:81", machine);
+    assert_string_equal(public_url(&arena, "0.0.0.0:81"), expected);
+    assert_string_equal(public_url(&arena, "[::]:81"), expected);
+    assert_string_equal(public_url(&arena, "[::1]:81"), "http://[::1]:81");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(special_ipv4_ranges_end_where_they_should),
         cmocka_unit_test(only_global_unicast_ipv6_is_public),
         cmocka_unit_test(a_list_names_whole_hosts_and_perhaps_ports),
         cmocka_unit_test(an_address_is_known_however_it_is_spelt),
+        cmocka_unit_test(links_name_the_machine_when_it_listens_on_every_address),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
