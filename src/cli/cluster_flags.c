@@ -156,11 +156,14 @@ void cluster_reword(Buffer *reworded, const char *message) {
     for (const char *at = message; *at;) {
         size_t length = strspn(at, "abcdefghijklmnopqrstuvwxyz_");
         const Option *option = ingest_options;
-        while (option->name && !(at[length] == '=' && str_equal(str_from(option->name), (Str){at, length})))
+        /* A plain word in backticks, such as `file`, may be a column's name. */
+        bool is_set = at[length] == '=', is_cited = at[length] == '`' && memchr(at, '_', length);
+        while (option->name &&
+               !((is_set || is_cited) && str_equal(str_from(option->name), (Str){at, length})))
             option++;
         if (option->name) {
             append_flag(reworded, option->name);
-            at += length + 1;
+            at += length + is_set;
             buffer_append(reworded, " ", isalnum((unsigned char)*at) != 0);
         } else {
             buffer_append(reworded, at, length + !length);

@@ -114,7 +114,8 @@ static void warn_of_repeats(const Corpus *corpus, const Schema *schema, const Ch
         outcome->updated < corpus->documents + 2)
         return;
     size_t repeats = outcome->updated - corpus->documents;
-    if (repeats * REPEATING_ONE_IN >= report->accepted)
+    /* Each of an archive's files may number its rows from 1. */
+    if (repeats * REPEATING_ONE_IN >= report->accepted || report->files > 1)
         run_warn(
             &(Run){.warnings = &report->warnings},
             "At least %zu of these documents replaced an earlier one of this upload with the same `%.80s`. "

@@ -85,17 +85,20 @@ static bool has_json_lines(Str text, int declared) {
 }
 
 /* For a body that is not declared as JSON or a table, and does not open like JSON. */
-static Status input_by_content(Str text, int declared, const TableShape *shape, int *input) {
+static Status input_by_content(const IngestBody *body, Str text, int declared, const TableShape *shape,
+                               int *input) {
     bool one_line = first_line(text).length == text.length;
     if (!shape->evident && has_json_below(text))
         *input = INPUT_JSON;
     else if (shape->evident && !(declared == INPUT_TEXT && shape->header_is_data))
         *input = INPUT_CSV;
-    else if (declared != INPUT_TEXT && shape->regular)
-        return refuse_input("The body could be a table or lines of text.");
+    else if (declared != INPUT_TEXT && shape->is_plausible)
+        return refuse_input("The input could be a table or lines of text.");
     else if (declared != INPUT_TEXT && (one_line || text.data[0] == '<'))
         return refuse_input(
-            "The body is neither JSON nor a table. (With curl, send files with --data-binary.)");
+            *body->content_type
+                ? "The input is neither JSON nor a table. (With curl, send files with --data-binary.)"
+                : "The input is neither JSON nor a table.");
     else
         *input = INPUT_TEXT;
     return STATUS_OK;
@@ -107,7 +110,7 @@ Status detect_format(const Ingest *ingest, TableShape *shape, int *input) {
     int declared = declared_input(&ingest->request.body);
     if (!text.length && ingest->stream.ended)
         return FAIL(STATUS_MALFORMED, "empty_body",
-                    "The body is empty. Send documents as JSON, NDJSON, CSV or lines of text.");
+                    "The input is empty. Send documents as JSON, NDJSON, CSV or lines of text.");
     *input = ingest->request.with_envelope ? INPUT_JSON : options->input;
     if (*input == OPTION_UNSET) {
         if (options->delimiter != OPTION_UNSET || options->header_row != OPTION_UNSET)
@@ -127,5 +130,6 @@ Status detect_format(const Ingest *ingest, TableShape *shape, int *input) {
         *input = INPUT_JSON;
     if (*input == INPUT_CSV || *input == OPTION_UNSET)
         TRY(guess_table_shape(ingest, shape));
-    return *input == OPTION_UNSET ? input_by_content(text, declared, shape, input) : STATUS_OK;
+    return *input == OPTION_UNSET ? input_by_content(&ingest->request.body, text, declared, shape, input)
+                                  : STATUS_OK;
 }

@@ -94,7 +94,7 @@ static Status read_archive(Files *files, ZipFile *zip) {
 static Status read_zip(Files *files, const IngestRequest *request, bool is_member) {
     SCOPED(zip_file_close) ZipFile zip = {request, &files->unzipped};
     TRY(zip_file_open(&zip));
-    SCOPED(workbook_free) Workbook book = {&zip, sheet_has_table};
+    SCOPED(workbook_free) Workbook book = {&zip, sheet_classify};
     TRY(workbook_read(&book));
     if (book.format)
         return read_workbook(files, request, &book);

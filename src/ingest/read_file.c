@@ -64,7 +64,9 @@ static Status join_fields(Arena *arena, const IngestReport *earlier, IngestRepor
 }
 
 static Status read_file(Files *files, const IngestRequest *request, size_t sheet_width) {
-    SCOPED(ingest_close) Ingest ingest = {.sheet_width = sheet_width, .doubtful_ids = files->doubtful_ids};
+    SCOPED(ingest_close)
+    Ingest ingest = {
+        .sheet_width = sheet_width, .doubtful_ids = files->doubtful_ids, .file_number = files->count++};
     IngestReport *report = files->report, earlier = *report;
     files->doubtful_ids = (StrMap){0};
     *report = (IngestReport){.accepted = earlier.accepted,
@@ -106,7 +108,7 @@ Status read_sheet(Files *files, const IngestRequest *request, const Sheet *sheet
     return read_file(files, &table, sheet->width);
 }
 
-Status sheet_has_table(const IngestRequest *request, const Sheet *sheet, bool *found) {
+Status sheet_classify(const IngestRequest *request, Sheet *sheet) {
     SCOPED(arena_free) Arena scratch = {0};
     SCOPED(ingest_close) Ingest ingest = {.sheet_width = sheet->width};
     IngestOptions options;
@@ -116,6 +118,9 @@ Status sheet_has_table(const IngestRequest *request, const Sheet *sheet, bool *f
     TRY(ingest_open(&ingest, &scratch, &table, &report));
     TRY(guess_table_shape(&ingest, &shape));
     size_t records = sheet->filled_rows - min_size(sheet->filled_rows, shape.title_rows + 1);
-    *found = records > COVER_ROWS || (records && !shape.header_is_data && shape.evident && shape.has_names);
+    bool is_table = records && !shape.header_is_data && shape.evident && shape.has_names;
+    sheet->kind = records > COVER_ROWS || (is_table && shape.has_texts) ? SHEET_TABLE
+                  : is_table                                            ? SHEET_SUMMARY
+                                                                        : SHEET_COVER;
     return STATUS_OK;
 }

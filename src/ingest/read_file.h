@@ -10,6 +10,7 @@ typedef struct {
     Arena *arena;
     IngestReport *report;
     StrMap doubtful_ids;
+    size_t count;
     uint64_t unzipped, text_bytes;
 } Files;
 
@@ -17,8 +18,8 @@ typedef struct {
 Status read_text_file(Files *files, const IngestRequest *request);
 Status read_sheet(Files *files, const IngestRequest *request, const Sheet *sheet);
 
-/* Unlike a cover, which has notes or a few labels with their values. */
-Status sheet_has_table(const IngestRequest *request, const Sheet *sheet, bool *found);
+/* Sets its `kind`. */
+Status sheet_classify(const IngestRequest *request, Sheet *sheet);
 
 /* A spool that has a file must have been flushed. */
 IngestBody spool_body(const Spool *spool);

@@ -160,3 +160,24 @@ def test_the_limit_is_on_all_that_is_unpacked():
     ]
     with Daemon("--max-body-bytes", "100000") as small:
         assert [refusal(small, body)["code"] for body in bodies] == ["body_too_large"] * 5
+
+
+def cases(column, numbers, said="was late"):
+    return f"{column},What happened\n" + "".join(f"{n},the tram of day {n} {said}\n" for n in numbers)
+
+
+def test_files_that_overlap_give_what_uploading_them_in_turn_gives(daemon, name):
+    parts = [cases("Case ID", range(6)), cases("Case ID", range(3, 9)), cases("Case ID", [1], "never came")]
+    parts.append(parts[-1])
+    for part in parts:
+        daemon.upload(f"{name}-apart", part.encode())
+    expected = {(item["id"], item["text"]) for item in documents(daemon, f"{name}-apart")}
+    for _ in range(2):
+        daemon.upload(name, zipped({f"{n}.csv": part for n, part in enumerate(parts)}))
+        assert {(item["id"], item["text"]) for item in documents(daemon, name)} == expected
+    assert len(expected) == 10
+
+
+def test_files_that_each_number_their_rows_get_a_warning(daemon, name):
+    body = zipped({"may.csv": cases("ID", range(30)), "june.csv": cases("ID", range(3), "never came")})
+    assert "At least 3 of these documents replaced" in daemon.upload(name, body)["warnings"][-1]

@@ -336,7 +336,9 @@ def test_a_guess_is_remembered_for_a_single_row(daemon, name, saved):  # noqa: F
     first = daemon.upload(name, saved(list(ticket(0, "")), *(row.values() for row in rows(ticket))))
     later = daemon.upload(name, saved(list(ticket(0, "")), ["C-77", 5, "unknown", "Thanks", ENGLISH[0]]))
     assert roles(first) == roles(later) == ("Case ID", "What happened", "Opened")
-    assert daemon.read(f"/v1/corpora/{name}/documents/C-77") == {
+    document = daemon.read(f"/v1/corpora/{name}/documents/C-77")
+    del document["derived"]
+    assert document == {
         "id": "C-77",
         "text": "Thanks",
         "timestamp": None,
@@ -389,3 +391,57 @@ def test_a_corpus_from_before_choices_were_kept_shows_them_by_its_fields():
             reply = daemon.upload("named", later)
             assert (roles(reply), reply["total"]) == (("Vorgang", "Antwort", "Am"), 2)
         assert roles(daemon.upload("unnamed", later)) == (None, "comment", "Am")
+
+
+def test_a_long_list_of_rivals_ends_cleanly(daemon, name):
+    columns = [f"What about part {n}?" for n in range(12)]
+    reply = daemon.upload(name, table(columns, *([text] * 12 for text in ENGLISH)))
+    assert reply["warnings"][0].endswith("` or others. Choose with `text_field=`.")
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        lambda n: {"Comment": "we are looking into it" * (n == 0)},
+        lambda n: {"Feedback": ["Positive", "Negative"][n % 2]},
+        lambda n: {"Resolution": f"The desk rang back and then sent out a voucher by post, number {n}"},
+    ],
+    ids=["sparse", "stock words", "reply"],
+)
+def test_the_customers_words_win_over_a_column_that_only_seems_the_text(daemon, name, saved, column):  # noqa: F811
+    records = rows(lambda n, text: {**column(n), "Description": text, "Stars": n % 5})
+    reply = daemon.upload(name, saved(list(records[0]), *(list(record.values()) for record in records)))
+    assert stored(daemon, name, "text") == ENGLISH
+    assert f"could also be `{next(iter(column(0)))}`" in reply["warnings"][0]
+
+
+@pytest.mark.parametrize(("text", "other"), [("text", "Description"), ("Review", "Developer reply")])
+def test_a_sparse_text_keeps_its_place_by_our_own_name_or_beside_replies(daemon, name, text, other):
+    body = table([text, other], *(["too slow" * (n == 0), said] for n, said in enumerate(ENGLISH)))
+    assert daemon.upload(name, body)["text_field"] == text
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        {"said": dict(enumerate(ENGLISH[:2])), "stars": {0: 1, 1: 5}},
+        {n: {"said": text} for n, text in enumerate(ENGLISH[:2])},
+        {f"k{n}": {"said": f"{text} {n}"} for n, text in enumerate(ENGLISH * 2)},
+    ],
+    ids=["by column", "by row", "by id"],
+)
+def test_rows_under_keys_of_their_own_are_not_taken_for_one_document(daemon, name, frame):
+    assert 'orient="records"' in daemon.post(f"/v1/corpora/{name}/documents", json=frame).json()["detail"]
+
+
+def test_a_short_table_with_a_ragged_row_is_not_taken_for_lines(daemon, name):
+    ragged = b"Name,Said\nAnn,lost my bag\nBo,on hold, again\n"
+    assert daemon.post(f"/v1/corpora/{name}/documents", data=ragged).json()["code"] == "ambiguous_input"
+    assert daemon.upload(name, b"Well, that was slow\nLost my bag\nLate, cold, and rude\n")["input"] == "text"
+
+
+def test_a_title_with_few_bodies_stays_the_text(daemon, name):
+    body = table(
+        ["title", "selftext", "bio", "score"], *([SHORT[n], "", t, n] for n, t in enumerate(ENGLISH))
+    )
+    assert daemon.upload(name, body)["text_field"] == "title,selftext"

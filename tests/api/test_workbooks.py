@@ -220,3 +220,11 @@ def test_a_shared_text_counts_each_time_it_is_used():
             refusal(small, zipped(xlsx_parts(rows, f"<si><t>{'a' * 1000}</t></si>")))["code"]
             == "body_too_large"
         )
+
+
+def test_a_pivot_table_is_read_only_if_there_is_no_other(daemon, name):
+    pivot = [["Status", "Count", "Share"], ["open", 4, 0.4], ["closed", 6, 0.6]]
+    notes = [[f"This is what note {n} says"] for n in range(8)]
+    assert daemon.upload(name, saved(by_openpyxl(Pivot=pivot, Data=NOTES)), dry_run="true")["sheet"] == "Data"
+    book = by_openpyxl(Before=notes, Pivot=pivot, After=notes, Again=pivot + pivot[1:])
+    assert daemon.upload(name, saved(book), dry_run="true")["sheet"] == "Pivot"

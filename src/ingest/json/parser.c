@@ -389,7 +389,7 @@ static Status parse_body(JsonParser *json) {
         return STATUS_OK;
     Status status = json->stopped != STATUS_OK
                         ? json->stopped
-                        : FAIL(STATUS_MALFORMED, "malformed_json", "The body ends before its JSON does.");
+                        : FAIL(STATUS_MALFORMED, "malformed_json", "The input ends before its JSON does.");
     return fail_at(json, status, stream->window.length);
 }
 

@@ -35,7 +35,7 @@ static Status read_records(Ingest *ingest) {
         return STATUS_OK;
     return FAIL_FIELD(
         STATUS_INVALID, "unknown_field", "records_field",
-        "`records_field` names `%.*s`, but the upload has no list there. Give all the keys on the "
+        "`records_field` names `%.*s`, but the input has no list there. Give all the keys on the "
         "way to it, with dots between them.",
         STR_ARG(outline.wanted));
 }

@@ -2,6 +2,8 @@
  * else by content. A choice by name is left to the format's reader. */
 #include "sample.h"
 
+#include "kindred/base/numbers.h"
+
 /* In a corpus that did not record its choice, a column that it has as a field was passed over. */
 static bool is_named(const Ingest *ingest, const Sample *sample, Role role) {
     bool is_unrecorded = ingest->request.schema->choices[role].source == CHOICE_UNRECORDED;
@@ -50,6 +52,44 @@ static const SampledColumn *sibling(const Sample *sample, const SampledColumn *o
     return NULL;
 }
 
+/* A `Comment` that few records have, or a `Feedback` of a few stock words, yields to a column with four times
+ * as many sentences, unless that is a reply or would stand in for it anyway. */
+static bool named_text_is_outdone(const Ingest *ingest, const Sample *sample) {
+    size_t named = 0, other = 0;
+    EACH_SAMPLED(column, sample) {
+        if (sampled_role(sample, column) == ROLE_TEXT) {
+            if (is_plainly_text(sample, column) ||
+                (column->meaning.hint == HINT_BODY && sample_find(sample, STR("title"))))
+                return false;
+            named += column->phrases;
+        } else if (!column->meaning.hint && !column->is_nested &&
+                   !name_suggests(column->name, SUGGESTS_REPLY) &&
+                   fitness_if_free(ingest, sample, column, ROLE_TEXT) > 0) {
+            other = max_size(other, column->sentences);
+        }
+    }
+    return sample->records >= MANY_RECORDS && other > 4 * named && 4 * other > sample->records;
+}
+
+/* As pandas writes a frame by default: one object, with a key for each row. */
+static Status refuse_keyed_rows(const SampledColumn *best) {
+    return FAIL_FIELD(
+        STATUS_INVALID, "invalid_document", "text_field",
+        "The input is one object with many texts, such as `%.80s`, each under a key of its own. If they "
+        "are rows, write them as a list, as pandas does with orient=\"records\". If it is one "
+        "document, name its text with `text_field=`.",
+        best->name.data);
+}
+
+static bool has_numbered_key(Str path) {
+    for (const char *key = path.data, *end; key < path.data + path.length; key = end + 1) {
+        end = strchrnul(key, '.');
+        if (cell_is_digits((Str){key, (size_t)(end - key)}))
+            return true;
+    }
+    return false;
+}
+
 static Status guess(Ingest *ingest, const Sample *sample, Role role) {
     const SampledColumn *best = NULL;
     double highest = 0;
@@ -63,11 +103,19 @@ static Status guess(Ingest *ingest, const Sample *sample, Role role) {
     const SampledColumn *title = sibling(sample, best, HINT_TITLE), *body = sibling(sample, best, HINT_BODY);
     bool is_pair = title && body && (best == title || best == body);
     SCOPED(buffer_free) Buffer rivals = {0}, name = {0};
+    size_t rival_count = 0;
     EACH_SAMPLED(column, sample) {
+        bool is_named_text = role == ROLE_TEXT && column->filled && !column->is_corpus_field &&
+                             sampled_role(sample, column) == role;
         if (column != best && !(is_pair && (column == title || column == body)) &&
-            fitness_if_free(ingest, sample, column, role) > 0)
+            (is_named_text || fitness_if_free(ingest, sample, column, role) > 0)) {
             rivals_add(&rivals, column->name);
+            rival_count++;
+        }
     }
+    if (role == ROLE_TEXT && sample->records == 1 && best->is_nested &&
+        rival_count >= (has_numbered_key(best->name) ? 1 : MANY_RECORDS))
+        return refuse_keyed_rows(best);
     if (is_pair)
         buffer_printf(&name, "%s,", title->name.data);
     buffer_append_str(&name, is_pair ? body->name : best->name);
@@ -86,7 +134,9 @@ static Status choose(Ingest *ingest, const Sample *sample, Role role, bool may_g
         return choice_set(ingest, role, column ? column->name : str_from(remembered->name),
                           remembered->source);
     }
-    return may_guess && !is_named(ingest, sample, role) ? guess(ingest, sample, role) : STATUS_OK;
+    bool is_open =
+        !is_named(ingest, sample, role) || (role == ROLE_TEXT && named_text_is_outdone(ingest, sample));
+    return may_guess && is_open ? guess(ingest, sample, role) : STATUS_OK;
 }
 
 /* Without a text, the rows are measurements or categories, and every column is one of them. */

@@ -7,12 +7,24 @@
 
 enum { ID_KEPT = 960 };
 
-/* Counts the id as used. */
-static Status count_use(Ingest *ingest, Str id, uint64_t *earlier) {
+/* What is known of an id within an upload. It fits in a MapValue. */
+typedef struct {
+    uint64_t content : 24;          /* from the hash of the first record that had it */
+    uint64_t file : 12, count : 28; /* the last of an archive's files that had it, and how often */
+} Uses;
+
+/* Counts the id as used. Sets `earlier` to the number of records that it must not replace. A later file of an
+ * archive may repeat a record, as a later upload may. */
+static Status count_use(Ingest *ingest, Str id, uint64_t content, uint64_t *earlier) {
     uint64_t hash = str_hash(id, 0);
-    MapValue *uses;
-    TRY(str_map_add(&ingest->doubtful_ids, (Str){(const char *)&hash, sizeof hash}, (MapValue){0}, &uses));
-    *earlier = uses->number++;
+    Uses uses, own = {content & 0xffffff, ingest->file_number & 0xfff};
+    MapValue *known;
+    TRY(str_map_add(&ingest->doubtful_ids, (Str){(const char *)&hash, sizeof hash}, (MapValue){0}, &known));
+    memcpy(&uses, known, sizeof uses);
+    if (!uses.count || (uses.content == own.content && uses.file != own.file))
+        uses = own;
+    *earlier = uses.count++;
+    memcpy(known, &uses, sizeof uses);
     return STATUS_OK;
 }
 
@@ -22,21 +34,21 @@ Status doubtful_id_keep_apart(Ingest *ingest) {
     if (!ingest->id_is_doubtful || ingest->id_is_sure || request->updates || !document->id.data)
         return STATUS_OK;
     ingest->id_is_sure = true;
-    uint64_t earlier;
+    uint64_t earlier, content = str_hash(document->text, (uint64_t)document->timestamp);
     bool clashes = false;
     if (request->check_id)
         TRY(request->check_id(request->context, document, &clashes));
     if (!clashes)
-        TRY(count_use(ingest, document->id, &earlier));
+        TRY(count_use(ingest, document->id, content, &earlier));
     if (!clashes && !earlier)
         return STATUS_OK;
     char start[ID_KEPT];
     str_copy_valid(start, sizeof start, document->id);
     Buffer *id = &ingest->longer_id;
     id->length = 0;
-    buffer_printf(id, "%s#%016" PRIx64, start, str_hash(document->text, (uint64_t)document->timestamp));
+    buffer_printf(id, "%s#%016" PRIx64, start, content);
     TRY(buffer_status(id));
-    TRY(count_use(ingest, buffer_str(id), &earlier));
+    TRY(count_use(ingest, buffer_str(id), content, &earlier));
     if (earlier)
         buffer_printf(id, "-%" PRIu64, earlier + 1);
     document->id = buffer_str(id);

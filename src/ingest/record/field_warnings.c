@@ -71,7 +71,7 @@ Status field_warnings_report(Ingest *ingest, const InputField *input) {
     if (!ingest->report->id_field &&
         (input->resembles == RESEMBLES_RECORDS || ingest->document.field_count == 1))
         return FAIL_FIELD(STATUS_INVALID, "invalid_document", input->name.data,
-                          "The body is one document with no text. If `%.*s` holds the documents, say so "
+                          "The input is one document with no text. If `%.*s` holds the documents, say so "
                           "with `records_field=`; if not, say `text_field=none`.",
                           STR_ARG(input->name));
     ingest_warn(

@@ -1,8 +1,7 @@
 /* How well a column suits the id, the text or the time, by what it holds. Its name only tips the scale. */
 #include "sample.h"
 
-/* Distinct values in fewer records than this may be chance. */
-enum { MANY_RECORDS = 20, MANY_SENTENCES = 12, LONG_SENTENCE = 7, MANY_NUMBERS = 4, MANY_DECIMALS = 3 };
+enum { MANY_SENTENCES = 12, LONG_SENTENCE = 7, MANY_NUMBERS = 4, MANY_DECIMALS = 3 };
 
 static Str parent_of(const SampledColumn *column) {
     return (Str){column->name.data, column->name.length - column->leaf.length};
@@ -36,8 +35,10 @@ static double text_fitness(const Ingest *ingest, const Sample *sample, const Sam
     if (!suits && (!is_unrecorded || column->codes == column->filled))
         return 0;
     double weight = is_named ? 4 : is_suggested ? 2 : is_label ? 0.5 : 1;
+    bool is_anothers =
+        name_suggests(parent_of(column), SUGGESTS_OTHER_THING) || name_suggests(column->name, SUGGESTS_REPLY);
     return (double)(column->words + (suits ? 4 * column->sentences : 0)) * (suits ? weight : weight / 16) /
-           (name_suggests(parent_of(column), SUGGESTS_OTHER_THING) ? 16 : 1);
+           (is_anothers ? 16 : 1);
 }
 
 static bool has_unclear_dates(const Ingest *ingest, const Sample *sample, const DateEvidence *dates) {

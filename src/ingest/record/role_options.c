@@ -43,7 +43,7 @@ void rivals_add(Buffer *rivals, Str name) {
         buffer_printf(rivals, "%s`%s%s`", rivals->length ? ", " : "", shortened,
                       name.length < sizeof shortened ? "" : "…");
     else if (rivals->data[rivals->length - 1] == '`')
-        buffer_append_str(rivals, STR(" or others"));
+        buffer_printf(rivals, " or others");
 }
 
 Status rivals_warn(Ingest *ingest, size_t choice, Str chosen, const Buffer *rivals) {
@@ -126,7 +126,7 @@ Status roles_check(const Ingest *ingest) {
                           STR_ARG(input_field(ingest, field_id)->name));
         TRY(buffer_status(&known));
         return FAIL_FIELD(STATUS_INVALID, "unknown_field", ROLE_OPTIONS[role],
-                          "`%s` names `%.*s`, which is not in the upload. It has: %s.", ROLE_OPTIONS[role],
+                          "`%s` names `%.*s`, which is not in the input. It has: %s.", ROLE_OPTIONS[role],
                           STR_ARG(missing), known.data ? known.data : "no fields");
     }
     return STATUS_OK;

@@ -113,6 +113,11 @@ Role sampled_role(const Sample *sample, const SampledColumn *column) {
     return is_ours ? meaning.role : ROLE_NONE;
 }
 
+bool is_plainly_text(const Sample *sample, const SampledColumn *column) {
+    return column->meaning.rank <= 1 ||
+           (sample->records >= FEW_RECORDS && 4 * column->phrases > sample->records);
+}
+
 static bool could_still_be(const Sample *sample, const SampledColumn *column, Role role) {
     if (!column->filled)
         return sample->records < FEW_RECORDS;
@@ -157,7 +162,8 @@ static bool is_open(const Ingest *ingest, const Sample *sample, Role role) {
     bool is_named = false, has_candidate = role == ROLE_TEXT;
     EACH_SAMPLED(column, sample) {
         if (sampled_role(sample, column) == role && column->meaning.hint != HINT_PARENT_ID)
-            is_named |= !column->is_corpus_field;
+            is_named |= !column->is_corpus_field &&
+                        (role != ROLE_TEXT || sample->is_settled || is_plainly_text(sample, column));
         has_candidate |= could_still_be(sample, column, role);
     }
     ChoiceSource remembered = ingest->request.schema->choices[role].source;

@@ -4,6 +4,9 @@
 
 #include "record.h"
 
+/* What fewer records than this show may be chance. */
+enum { MANY_RECORDS = 20 };
+
 typedef struct {
     Str name;
     Str leaf;            /* what follows the last dot of a nested key; else the name */
@@ -49,6 +52,9 @@ bool sample_has_remembered(const Ingest *ingest, const Sample *sample, Role role
 
 /* The role that the column has by its name, if its values bear that out. */
 Role sampled_role(const Sample *sample, const SampledColumn *column);
+
+/* Whether a column that is named as the text is so beyond doubt: by our own name, or by its many phrases. */
+bool is_plainly_text(const Sample *sample, const SampledColumn *column);
 void sample_free(Sample *sample);
 
 /* guess_columns.c: above zero if the column could have the role, and the higher the likelier. */

@@ -81,6 +81,7 @@ typedef struct {
 
     bool id_is_doubtful, has_several_lists;
     StrMap doubtful_ids; /* by their hashes, with how many records had each */
+    size_t file_number;  /* within an archive */
     Buffer longer_id;
     size_t ids_kept_apart;
 

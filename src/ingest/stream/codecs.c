@@ -30,10 +30,11 @@ Status codec_open(Codec *codec, CodecKind kind) {
 }
 
 static Status refuse_window(void) {
-    return FAIL(STATUS_UNSUPPORTED, "unsupported_encoding",
-                "The body needs more than %d MB to unpack, as after `zstd --long=31`. Compress it again with "
-                "the usual settings.",
-                WINDOW_BYTES >> 20);
+    return FAIL(
+        STATUS_UNSUPPORTED, "unsupported_encoding",
+        "The input needs more than %d MB to unpack, as after `zstd --long=31`. Compress it again with "
+        "the usual settings.",
+        WINDOW_BYTES >> 20);
 }
 
 static Status step_gzip(Codec *codec, ZSTD_inBuffer *in, ZSTD_outBuffer *out) {
@@ -52,7 +53,7 @@ static Status step_gzip(Codec *codec, ZSTD_inBuffer *in, ZSTD_outBuffer *out) {
         return STATUS_OK;
     return result == Z_MEM_ERROR
                ? FAIL_NO_MEMORY()
-               : FAIL(STATUS_MALFORMED, "malformed_gzip", "The body is not whole, valid gzip: %s.",
+               : FAIL(STATUS_MALFORMED, "malformed_gzip", "The input is not whole, valid gzip: %s.",
                       gzip->msg ? gzip->msg : "it is cut short");
 }
 
@@ -65,7 +66,7 @@ static Status step_zstd(Codec *codec, ZSTD_inBuffer *in, ZSTD_outBuffer *out) {
     if (error == ZSTD_error_frameParameter_windowTooLarge)
         return refuse_window();
     if (error || (!in->size && !out->pos && !codec->is_whole))
-        return FAIL(STATUS_MALFORMED, "malformed_archive", "The body is not whole, valid Zstandard: %s.",
+        return FAIL(STATUS_MALFORMED, "malformed_archive", "The input is not whole, valid Zstandard: %s.",
                     error ? ZSTD_getErrorName(result) : "it is cut short");
     return STATUS_OK;
 }
@@ -86,7 +87,7 @@ static Status step_xz(Codec *codec, ZSTD_inBuffer *in, ZSTD_outBuffer *out) {
         return refuse_window();
     return result == LZMA_MEM_ERROR
                ? FAIL_NO_MEMORY()
-               : FAIL(STATUS_MALFORMED, "malformed_archive", "The body is not whole, valid xz: it is %s.",
+               : FAIL(STATUS_MALFORMED, "malformed_archive", "The input is not whole, valid xz: it is %s.",
                       result == LZMA_BUF_ERROR ? "cut short" : "damaged");
 }
 

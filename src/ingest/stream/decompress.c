@@ -46,7 +46,7 @@ Status unpacked_count(const IngestRequest *request, uint64_t *total, uint64_t by
     if (!__builtin_add_overflow(*total, bytes, total) && *total <= request->limits.body_bytes)
         return STATUS_OK;
     return FAIL(STATUS_TOO_LARGE, "body_too_large",
-                "The body holds more than %" PRIu64 " bytes once unzipped. Send it in several uploads.",
+                "The input holds more than %" PRIu64 " bytes once unzipped. Split it.",
                 request->limits.body_bytes);
 }
 

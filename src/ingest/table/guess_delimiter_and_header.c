@@ -184,10 +184,13 @@ static bool is_like_those_below(const RowSummary *rows, size_t count, size_t hea
 
 static void score_shape(const RowSummary *rows, size_t count, size_t header, TableShape *shape) {
     const RowSummary *names = &rows[header];
-    size_t below = count - header - 1, fitting = 0, with_values = 0;
+    size_t below = count - header - 1, fitting = 0, with_values = 0, delimited = 0;
+    bool has_prose = false;
     for (size_t i = header + 1; i < count; i++) {
         fitting += rows[i].width >= names->extent && rows[i].extent <= names->width;
         with_values += rows[i].values > 0;
+        delimited += rows[i].width > 1;
+        has_prose |= rows[i].prose_columns != 0;
     }
     bool several = names->width > 1, mostly_fits = several && below && fitting * 10 >= below * 8;
     shape->header_line = names->line;
@@ -199,7 +202,10 @@ static void score_shape(const RowSummary *rows, size_t count, size_t header, Tab
     shape->header_is_data =
         (!names->roles && names->strays) || (last == header && is_like_those_below(rows, count, header));
 
-    shape->regular = several && below && fitting == below && !header;
+    bool are_bare_names = !names->spaced && !shape->dialect.padded && !names->values && !names->prose_columns;
+    shape->is_plausible =
+        several && below && !header && (fitting == below || (are_bare_names && 2 * delimited >= below));
+    shape->has_texts = has_prose || names->roles;
     bool has_values = 2 * with_values > min_size(below, TITLE_ROWS);
     bool is_wide = names->width >= 3 && fitting >= 4 && !shape->dialect.padded;
     if (several)

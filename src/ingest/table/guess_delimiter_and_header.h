@@ -11,9 +11,10 @@ typedef struct {
     size_t title_rows;       /* with something in them, above the header */
     bool is_survey;          /* the header has a row that only survey tools write */
     bool header_is_data;
-    bool has_names; /* the header has one that we know, or more than a label and its value */
-    bool evident;   /* this is a table, whatever the content type */
-    bool regular;   /* every row has as many cells as the header, and that is several */
+    bool has_names;    /* the header has one that we know, or more than a label and its value */
+    bool evident;      /* this is a table, whatever the content type */
+    bool is_plausible; /* the header has several cells, and the rows have as many or it reads as names */
+    bool has_texts;    /* there is prose below the header, or a name that we know in it */
     double score;
 } TableShape;
 

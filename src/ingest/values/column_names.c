@@ -37,6 +37,7 @@ static const char *const SUGGESTING_WORDS[] = {
     [SUGGESTS_LABEL] =
         "name|nickname|author|product|company|category|tag|keyword|名|昵称|商品|" ADDRESS_WORDS,
     [SUGGESTS_ADDRESS] = ADDRESS_WORDS,
+    [SUGGESTS_REPLY] = "reply|replies|resolution|solution|owner|developer|回复",
     [SUGGESTS_TIME] = "time|timestamp|date|ts|at|utc|created|ctime|时间|日期",
     [SUGGESTS_FIRST_TIME] = "created|create|creation|opened|submitted|submit|posted|published|received|sent|"
                             "start|started|review|创建|发布|提交|评论",

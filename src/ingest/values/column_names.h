@@ -39,6 +39,7 @@ typedef enum {
     SUGGESTS_TEXT,
     SUGGESTS_LABEL, /* several words, but no prose */
     SUGGESTS_ADDRESS,
+    SUGGESTS_REPLY, /* prose, but in answer to the record's own */
     SUGGESTS_TIME,
     SUGGESTS_FIRST_TIME,
     SUGGESTS_LATER_TIME,

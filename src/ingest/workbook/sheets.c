@@ -1,4 +1,5 @@
-/* Writes sheets as CSV, and keeps the one that is named, else the first with a table, else the longest. */
+/* Writes sheets as CSV, and keeps the one that is named, else the first table or summary, else the longest.
+ */
 #include "workbook.h"
 
 #include "../stream/text_stream.h"
@@ -101,10 +102,11 @@ Status sheet_end(Workbook *book) {
     const IngestRequest *request = book->zip->request;
     if (book->sheet.csv.has_file)
         TRY(spool_flush(&book->sheet.csv));
-    book->is_settled = request->options->sheet;
-    if (!book->is_settled && book->sheet.filled_rows)
-        TRY(book->has_table(request, &book->sheet, &book->is_settled));
-    if (book->is_settled || book->sheet.filled_rows > book->chosen.filled_rows) {
+    if (!request->options->sheet && book->sheet.filled_rows)
+        TRY(book->classify(request, &book->sheet));
+    book->is_settled = request->options->sheet || book->sheet.kind == SHEET_TABLE;
+    if (book->is_settled || book->sheet.kind > book->chosen.kind ||
+        (book->chosen.kind == SHEET_COVER && book->sheet.filled_rows > book->chosen.filled_rows)) {
         Sheet earlier = book->chosen;
         book->chosen = book->sheet;
         book->sheet = earlier;

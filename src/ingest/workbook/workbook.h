@@ -8,18 +8,23 @@
 
 enum { SHEET_NAME_SIZE = 128 };
 
+/* A cover has notes, or a few labels with their values. A summary is a short table without texts, such as a
+ * pivot table, which Excel puts before the sheet that it sums up. */
+typedef enum { SHEET_COVER, SHEET_SUMMARY, SHEET_TABLE } SheetKind;
+
 /* Empty cells at the end of a row are not written. */
 typedef struct {
     char name[SHEET_NAME_SIZE];
     Spool csv;
+    SheetKind kind;
     size_t width, filled_rows, last_row;
     size_t uncalculated; /* formulas that were saved without a value */
 } Sheet;
 
-/* Starts with only `zip` and `has_table` set. */
+/* Starts with only `zip` and `classify` set. */
 typedef struct {
     ZipFile *zip;
-    Status (*has_table)(const IngestRequest *request, const Sheet *sheet, bool *found);
+    Status (*classify)(const IngestRequest *request, Sheet *sheet);
     const char *format; /* "xlsx" or "ods"; NULL if the zip is no workbook */
     Sheet chosen, sheet;
     bool is_settled;
