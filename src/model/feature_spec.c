@@ -112,11 +112,11 @@ static Status default_fields(Arena *arena, const Corpus *corpus, FeatureUse use,
     if (corpus->with_text || corpus->with_counts || corpus->with_vector)
         return FAIL_FIELD(
             STATUS_NO_FEATURES, "no_features", "fields",
-            "The corpus has no fields to go by. Leave `source` out, and choose an algorithm that takes "
+            "The input has no fields to go by. Leave `source` out, and choose an algorithm that takes "
             "text, counts or vectors, such as auto.");
     return FAIL_FIELD(
         STATUS_NO_FEATURES, "no_features", "fields",
-        "The corpus has no text, counts, vectors or numeric fields to go by. For categories, use "
+        "The input has no text, counts, vectors or numeric fields to go by. For categories, use "
         "the algorithm kmodes; if a column holds text, upload again with text_field= naming it.");
 }
 
@@ -191,7 +191,7 @@ static Status read_options(Arena *arena, const cJSON *json, const Corpus *corpus
 Status feature_spec_read(Arena *arena, const cJSON *body, const Corpus *corpus, FeatureUse use,
                          FeatureSpec *spec) {
     if (corpus && !corpus->documents)
-        return FAIL(STATUS_INVALID, "no_documents", "There are no documents. Upload some first.");
+        return FAIL(STATUS_INVALID, "no_documents", "There are no documents to go by.");
     *spec = (FeatureSpec){0};
     TRY(error_within(read_options(arena, json_get(body, "features"), corpus, use, &spec->options),
                      "features"));

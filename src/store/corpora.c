@@ -151,11 +151,10 @@ Status corpus_require_field(const Corpus *corpus, const char *name, const char *
         return STATUS_OK;
     SCOPED(buffer_free) Buffer names = {0};
     for (size_t i = 0; i < corpus->field_count && names.length < sizeof error_last()->detail; i++)
-        buffer_printf(&names, "%s`%s`", i ? ", " : "Its fields are ", corpus->fields[i].name);
+        buffer_printf(&names, "%s`%s`", i ? ", " : "Their fields are ", corpus->fields[i].name);
     TRY(buffer_status(&names));
-    return FAIL_FIELD(STATUS_INVALID, "unknown_field", option, "Corpus `%s` has no field `%.*s`. %s.",
-                      corpus->name, STR_ARG(str_from(name)),
-                      names.length ? names.data : "It has no fields at all");
+    return FAIL_FIELD(STATUS_INVALID, "unknown_field", option, "The documents have no field `%.*s`. %s.",
+                      STR_ARG(str_from(name)), names.length ? names.data : "They have no fields at all");
 }
 
 Status corpus_schema(const Corpus *corpus, Schema *schema) {
