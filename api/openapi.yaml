@@ -1112,6 +1112,23 @@ paths:
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: giveMonitorTheme
+      summary: Add a theme of your own
+      description: >
+        It joins `model.params.themes`. The documents that it names are in it at once, and a refit starts, even if
+        refits are manual, to give it the rest.
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/Name"}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/GivenTheme"}
+      responses:
+        "201": {$ref: "#/components/responses/MonitorCluster"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
   /v1/monitors/{name}/clusters/{c}:
     get:
       operationId: getMonitorCluster
@@ -1146,10 +1163,22 @@ paths:
         "200": {$ref: "#/components/responses/MonitorCluster"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: withdrawMonitorTheme
+      summary: Give up a given theme
+      description: It fades, and a refit starts, to find other clusters for its documents. A found cluster is refused.
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/Name"}
+        - {$ref: "#/components/parameters/ClusterId"}
+      responses:
+        "204": {description: Given up.}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
   /v1/monitors/{name}/clusters/{c}/merge:
     post:
       operationId: mergeMonitorCluster
-      summary: Merge a cluster into another, for good
+      summary: Merge a cluster into another
       tags: [Monitors]
       parameters:
         - {$ref: "#/components/parameters/Name"}
@@ -1161,7 +1190,90 @@ paths:
       responses:
         "200":
           $ref: "#/components/responses/MonitorCluster"
-          description: The cluster that was merged away.
+          description: The cluster that was merged away, with `edit`.
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/clusters/{c}/split:
+    post:
+      operationId: splitMonitorCluster
+      summary: Make clusters of a cluster's sub-themes
+      description: The largest part keeps the id. Once the job has succeeded, its `edit` names the edit, which lists the parts.
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/Name"}
+        - {$ref: "#/components/parameters/ClusterId"}
+        - {$ref: "#/components/parameters/Wait"}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/SplitRequest"}
+      responses:
+        "200": {$ref: "#/components/responses/JobEnded"}
+        "202": {$ref: "#/components/responses/JobAccepted"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/themes:
+    get:
+      operationId: listMonitorThemes
+      summary: Its given themes, as a list for another monitor or a model
+      description: The documents that a theme names are given as example texts, so `items` suits any corpus.
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/Name"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200":
+          description: Oldest first; 1,000 to a page.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/GivenTheme"}}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/edits:
+    get:
+      operationId: listMonitorEdits
+      summary: The merges, splits and moves that users have made
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/Name"}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Format"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200":
+          description: Newest first. One that has been undone is not listed.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Edit"}}
+            text/csv: {}
+            application/x-ndjson: {}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/edits/{id}:
+    delete:
+      operationId: undoMonitorEdit
+      summary: Undo a merge, split or move
+      description: Refused with 409 `edit_in_use`, which names the later edit, while one rests on it.
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/Name"}
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        "204": {description: Undone.}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
   /v1/monitors/{name}/events:
@@ -1285,6 +1397,27 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/AssignedDocumentPage"}
         "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: moveMonitorDocuments
+      summary: Move documents to a cluster
+      description: >
+        They are there at once, and stay. Documents like them follow at the next refit. `c` may be `unassigned`.
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/Name"}
+        - {$ref: "#/components/parameters/ClusterId"}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/MoveRequest"}
+      responses:
+        "200":
+          description: The edit.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Move"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
   /v1/monitors/{name}/assignments:
@@ -2317,7 +2450,7 @@ components:
       required: [id, kind, corpus, state, stage, progress, error, estimated_memory, created_at, started_at, ended_at]
       properties:
         id: {type: string}
-        kind: {type: string, examples: [model, cut, vectorization, regression, refit, encoding]}
+        kind: {type: string, examples: [model, cut, vectorization, regression, refit, split, encoding]}
         corpus: {type: string}
         state: {$ref: "#/components/schemas/JobState"}
         stage: {type: [string, "null"], description: What a running job is doing.}
@@ -2327,6 +2460,7 @@ components:
         regression: {type: [string, "null"]}
         monitor: {type: [string, "null"]}
         encoder: {type: [string, "null"]}
+        edit: {type: [string, "null"]}
         error:
           anyOf:
             - {$ref: "#/components/schemas/Problem"}
@@ -2863,6 +2997,7 @@ components:
         state: {enum: [live, muted, faded, merged]}
         muted: {type: boolean}
         merged_into: {type: [integer, "null"]}
+        edit: {type: string, description: "Only in the reply to a merge: the edit's id."}
         first_seen: {$ref: "#/components/schemas/OptionalTime"}
         last_seen: {$ref: "#/components/schemas/OptionalTime"}
         trend:
@@ -2964,6 +3099,37 @@ components:
       additionalProperties: false
       properties:
         into: {type: integer, minimum: 0}
+    SplitRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        k: {type: integer, minimum: 2, maximum: 50, description: "How many parts. By default, as few as the data support."}
+    MoveRequest:
+      type: object
+      required: [ids]
+      additionalProperties: false
+      properties:
+        ids: {type: array, minItems: 1, maxItems: 1000, items: {type: [string, number]}}
+    Move:
+      type: object
+      required: [edit, cluster, count]
+      properties:
+        edit: {type: string, description: The edit's id.}
+        cluster: {type: [integer, "null"]}
+        count: {type: integer, description: Documents moved.}
+    Edit:
+      type: object
+      required: [id, type, cluster, label, related, count, created_at]
+      properties:
+        id: {type: string}
+        type: {enum: [merge, split, move]}
+        cluster:
+          type: [integer, "null"]
+          description: The one that was merged away, split or moved to; null for a move to `unassigned`.
+        label: {type: [string, "null"], description: That cluster's label now.}
+        related: {type: array, items: {type: integer}, description: "The cluster that it was merged into, or its new parts."}
+        count: {type: integer, description: Documents that changed cluster.}
+        created_at: {type: string, format: date-time}
     Event:
       type: object
       required: [id, type, cluster, label, related, time, count, expected, period]
