@@ -1,6 +1,5 @@
 #include "kindred/model/given_themes.h"
 
-#include "kindred/base/interner.h"
 #include "kindred/store/monitors.h"
 
 #include <ctype.h>
@@ -60,18 +59,33 @@ Status given_theme_read(Arena *arena, const cJSON *object, GivenTheme *theme) {
     return read_list(arena, object, "keywords", LABEL_BYTES, theme->label, &theme->keywords);
 }
 
+/* Texts that differ only in case or in surrounding space have the same key. */
+static Status make_key(const char *what, Str item, Buffer *key) {
+    bool is_id = strcmp(what, "document") == 0;
+    key->length = 0;
+    buffer_printf(key, "%s ", what);
+    buffer_append_str(key, is_id ? item : trimmed(item));
+    TRY(buffer_status(key));
+    for (size_t i = 0; !is_id && i < key->length; i++)
+        key->data[i] = (char)tolower((unsigned char)key->data[i]);
+    return STATUS_OK;
+}
+
+Status given_themes_note_example(StrMap *taken, Str text, bool *is_new) {
+    SCOPED(buffer_free) Buffer key = {0};
+    MapValue *uses;
+    TRY(make_key("example", text, &key));
+    TRY(str_map_add(taken, buffer_str(&key), (MapValue){0}, &uses));
+    *is_new = !uses->number++ && trimmed(text).length;
+    return STATUS_OK;
+}
+
 /* Notes that the items are the theme's, and fails if one is another's. */
 static Status claim(StrMap *owners, const GivenThemes *given, size_t theme, const char *what, StrList list) {
     SCOPED(buffer_free) Buffer key = {0};
-    bool are_ids = strcmp(what, "document") == 0;
     for (const Str *item = list.items; item && item < list.items + list.count; item++) {
         MapValue *owner;
-        key.length = 0;
-        buffer_printf(&key, "%s ", what);
-        buffer_append_str(&key, are_ids ? *item : trimmed(*item));
-        TRY(buffer_status(&key));
-        for (size_t i = 0; !are_ids && i < key.length; i++)
-            key.data[i] = (char)tolower((unsigned char)key.data[i]);
+        TRY(make_key(what, *item, &key));
         TRY(str_map_add(owners, buffer_str(&key), (MapValue){theme}, &owner));
         if (owner->number != theme)
             return REFUSE("conflicting_themes",
@@ -108,17 +122,24 @@ Status given_themes_check(const GivenThemes *given) {
     return STATUS_OK;
 }
 
-Status given_themes_read(Arena *arena, const cJSON *params, GivenThemes *given) {
-    const cJSON *list = json_get(params, "themes"), *discover = json_get(params, "discover");
+Status given_themes_read_closed(Arena *arena, const cJSON *params, bool *closed) {
+    const cJSON *discover = json_get(params, "discover");
     int discovers = true;
     if (discover)
         TRY(json_read_option(arena, &(Option){"discover", OPTION_BOOLEAN}, discover, &discovers));
+    *closed = !discovers;
+    return STATUS_OK;
+}
+
+Status given_themes_read(Arena *arena, const cJSON *params, GivenThemes *given) {
+    const cJSON *list = json_get(params, "themes");
+    *given = (GivenThemes){0};
+    TRY(given_themes_read_closed(arena, params, &given->closed));
     if (list && !cJSON_IsArray(list))
         return REFUSE("invalid_option", "`themes` must be a list, such as [{\"label\": \"delays\"}].");
     size_t count = (size_t)cJSON_GetArraySize(list);
-    *given = (GivenThemes){.closed = !discovers};
     if (!list || !count)
-        return discovers
+        return !given->closed
                    ? STATUS_OK
                    : REFUSE("invalid_option", "With `discover` false, `themes` must list at least one.");
     TRY(check_count(count));
@@ -142,9 +163,9 @@ void given_theme_echo(cJSON *object, const GivenTheme *theme) {
 }
 
 void given_themes_echo(cJSON *params, const GivenThemes *given) {
-    if (!given->count)
+    if (!given->count && !given->closed)
         return;
-    cJSON *list = json_add_array(params, "themes");
+    cJSON *list = given->count ? json_add_array(params, "themes") : NULL;
     for (size_t i = 0; i < given->count; i++)
         given_theme_echo(json_add_object(list, NULL), &given->themes[i]);
     json_add_bool(params, "discover", !given->closed);
@@ -156,8 +177,7 @@ Status given_theme_refuse_document(const GivenTheme *theme, Str id) {
                       STR_ARG(theme->label), STR_ARG(id));
 }
 
-/* Makes sequences[ids.count], with 0 for a document that is not there. */
-static Status locate(const Snapshot *at, Arena *arena, StrList ids, int64_t **sequences) {
+Status documents_locate_all(const Snapshot *at, Arena *arena, StrList ids, int64_t **sequences) {
     int64_t *times;
     TRY(ALLOC(arena, *sequences, ids.count));
     TRY(ALLOC(arena, times, ids.count));
@@ -169,7 +189,7 @@ Status given_themes_find_documents(const Snapshot *at, const GivenThemes *given)
     for (size_t theme = 0; theme < given->count; theme++) {
         StrList ids = given->themes[theme].documents;
         int64_t *sequences;
-        TRY(locate(at, &scratch, ids, &sequences));
+        TRY(documents_locate_all(at, &scratch, ids, &sequences));
         for (size_t i = 0; i < ids.count; i++)
             if (!sequences[i])
                 return given_theme_refuse_document(&given->themes[theme], ids.items[i]);
@@ -185,7 +205,7 @@ Status given_themes_redact(const Snapshot *at, const cJSON *resource) {
         StrList ids = {0};
         int64_t *sequences;
         TRY(read_list(&scratch, object, "documents", MOST_EXAMPLE_BYTES, (Str){0}, &ids));
-        TRY(locate(at, &scratch, ids, &sequences));
+        TRY(documents_locate_all(at, &scratch, ids, &sequences));
         for (size_t i = ids.count; i-- > 0;)
             if (!sequences[i])
                 cJSON_DeleteItemFromArray(documents, (int)i);

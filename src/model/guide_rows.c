@@ -1,6 +1,7 @@
 #include "kindred/model/guide_rows.h"
 
 #include "kindred/base/numbers.h"
+#include "kindred/encoder/encoders.h"
 #include "kindred/linalg/vector.h"
 
 /* One text or document of a theme, which may turn out to have no row. */
@@ -50,7 +51,7 @@ static Status list_documents(Arena *arena, const GivenThemes *given, const Train
     }
     for (const GivenTheme *theme = given->themes; theme < given->themes + given->count; theme++)
         for (size_t i = 0; i < theme->documents.count; i++)
-            if (str_map_find(&owners, theme->documents.items[i])->number)
+            if (!given->is_standing && str_map_find(&owners, theme->documents.items[i])->number)
                 return given_theme_refuse_document(theme, theme->documents.items[i]);
     for (size_t row = 0; row < features->rows; row++) {
         size_t document = features->row_documents[row];
@@ -61,16 +62,20 @@ static Status list_documents(Arena *arena, const GivenThemes *given, const Train
     return STATUS_OK;
 }
 
-static Status vectorize(const Run *run, Arena *arena, Service *service, const Vectorizer *vectorizer,
-                        EntryList entries) {
+static Status load_texts(const Run *run, Arena *arena, Service *service, EntryList entries, Loaded *loaded) {
     StoredDocument *documents;
-    Loaded *loaded;
     TRY(ALLOC(arena, documents, entries.count));
-    TRY(ALLOC(arena, loaded, 1));
     for (size_t i = 0; i < entries.count; i++)
         documents[i].document = (Document){STR("guide"), entries.items[i].text, TIME_NONE};
     DocumentSource source = {.fetched = documents, .fetched_count = entries.count, .service = service};
-    TRY(load_documents(run, arena, &source, &(DatasetParts){.texts = true}, loaded));
+    return load_documents(run, arena, &source, &(DatasetParts){.texts = true}, loaded);
+}
+
+static Status vectorize(const Run *run, Arena *arena, Service *service, const Vectorizer *vectorizer,
+                        EntryList entries) {
+    Loaded *loaded;
+    TRY(ALLOC(arena, loaded, 1));
+    TRY(load_texts(run, arena, service, entries, loaded));
     loaded->dataset.encoding.is_exacting = true;
     TRY(vectorizer_transform(run, arena, vectorizer, &loaded->dataset, &loaded->features));
     for (size_t row = 0; row < loaded->features.rows; row++) {
@@ -122,19 +127,43 @@ static Status gather_rows(Arena *arena, const Features *features, EntryList entr
     return STATUS_OK;
 }
 
-static Status refuse_empty(Arena *arena, const Guides *guides, bool from_text) {
+static Status refuse_empty(Str label, bool from_text) {
+    return FAIL_FIELD(STATUS_INVALID, "empty_theme", "params.themes", "The theme `%.*s` has nothing to go by. Give it %s.", STR_ARG(label),
+                      from_text ? "examples or keywords with more than stop words" : "documents that have the features being clustered");
+}
+
+static Status check_guided(Arena *arena, const Guides *guides, bool from_text) {
     bool *guided;
     TRY(ALLOC(arena, guided, guides->given));
     for (size_t i = 0; i < guides->count; i++)
         guided[guides->themes[i]] = true;
     for (size_t theme = 0; theme < guides->given; theme++)
         if (!guided[theme])
-            return FAIL_FIELD(STATUS_INVALID, "empty_theme", "params.themes",
-                              "The theme `%.*s` has nothing to go by. Give it %s.",
-                              STR_ARG(guides->labels[theme]),
-                              from_text ? "examples or keywords with more than stop words"
-                                        : "documents that have the features being clustered");
+            return refuse_empty(guides->labels[theme], from_text);
     return STATUS_OK;
+}
+
+Status given_theme_check_content(const Run *run, Service *service, const GivenTheme *theme, const FeatureOptions *options) {
+    SCOPED(arena_free) Arena scratch = {0};
+    FeatureOptions by_words = *options;
+    /* An empty corpus has no source yet. */
+    by_words.source = options->source == OPTION_UNSET ? SOURCE_TEXT : options->source;
+    feature_options_settle(&by_words);
+    bool from_text = by_words.source == SOURCE_TEXT;
+    if (theme->documents.count || (from_text && (!options->encoder || encoder_is_wanted(options)) && *encoders_loaded()))
+        return STATUS_OK;
+    if (!from_text)
+        return refuse_empty(theme->label, false);
+    GivenTheme only = *theme;
+    EntryList entries = {0};
+    Loaded loaded;
+    by_words.encoder = NULL;
+    TRY(ALLOC(&scratch, entries.items, 1 + theme->keywords.count + theme->examples.count));
+    TRY(list_texts(&scratch, &(GivenThemes){&only, 1}, &entries));
+    TRY(load_texts(run, &scratch, service, entries, &loaded));
+    Status status = features_fit(run, &scratch, &loaded.dataset, &by_words, &loaded.features, &(Bundle){.arena = &scratch});
+    /* Other settings may not suit so few texts. */
+    return status == STATUS_NO_FEATURES ? refuse_empty(theme->label, true) : status_is_invalid(status) ? STATUS_OK : status;
 }
 
 Status guides_make(const Run *run, Arena *arena, Service *service, const GivenThemes *given,
@@ -164,5 +193,5 @@ Status guides_make(const Run *run, Arena *arena, Service *service, const GivenTh
         TRY(vectorize(run, &scratch, service, vectorizer, entries));
     }
     TRY(gather_rows(arena, features, entries, guides));
-    return refuse_empty(&scratch, guides, from_text);
+    return given->is_standing ? STATUS_OK : check_guided(&scratch, guides, from_text);
 }

@@ -38,14 +38,22 @@ Status assigner_of(OpenResult *refit, Assigner *assigner) {
     return OBTAIN(assigner->tracks, result_part(refit, &stored_tracks_kind));
 }
 
+Status flags_by_document(Arena *arena, const Features *features, const bool *by_row, bool **by_document) {
+    TRY(ALLOC(arena, *by_document, features->documents));
+    for (size_t row = 0; by_row && row < features->rows; row++)
+        (*by_document)[features->row_documents[row]] = by_row[row];
+    return STATUS_OK;
+}
+
 Status assigner_assign(const Run *run, Arena *arena, const Assigner *assigner, const Dataset *dataset,
-                       const int32_t *settled, Members *assigned) {
+                       const int32_t *settled, Members *assigned, bool **steered) {
     SCOPED(arena_free) Arena scratch = {0};
     Features features = {.documents = dataset->count};
     Assignments by_row = {0};
+    bool *followed = NULL;
     if (assigner->vectorizer) {
         TRY(vectorizer_transform(run, &scratch, assigner->vectorizer, dataset, &features));
-        TRY(tracks_assign(run, &scratch, &assigner->tracks->tracks, &features, settled, &by_row));
+        TRY(tracks_assign(run, &scratch, &assigner->tracks->tracks, &features, settled, &by_row, &followed));
     } else {
         TRY(ALLOC(&scratch, features.reasons, dataset->count));
         memset(features.reasons, REASON_POOR_FIT, dataset->count);
@@ -53,6 +61,8 @@ Status assigner_assign(const Run *run, Arena *arena, const Assigner *assigner, c
     for (size_t row = 0; row < features.rows; row++)
         if (by_row.labels[row] != CLUSTER_NONE)
             by_row.labels[row] = assigner->tracks->track_ids[by_row.labels[row]];
+    if (steered)
+        TRY(flags_by_document(arena, &features, followed, steered));
     return members_from_rows(arena, &features, &by_row, 0, assigned);
 }
 
@@ -64,6 +74,7 @@ static Status revise_some(const Run *run, const Assigner *assigner, const Snapsh
     Loaded loaded;
     Members assigned;
     int32_t *settled = NULL;
+    bool *steered;
     TRY(entries_list_sequences(&scratch, entries, &among));
     TRY(load_documents(run, &scratch, &(DocumentSource){at, &among}, &parts, &loaded));
     loaded.dataset.encoding.is_hurried = entries.count > MOST_ENCODED;
@@ -71,11 +82,11 @@ static Status revise_some(const Run *run, const Assigner *assigner, const Snapsh
         TRY(ALLOC(&scratch, settled, loaded.dataset.count));
     for (size_t i = 0; loyal && i < loaded.dataset.count; i++)
         settled[i] = entries.items[loaded.places[i]].cluster;
-    TRY(assigner_assign(run, &scratch, assigner, &loaded.dataset, settled, &assigned));
+    TRY(assigner_assign(run, &scratch, assigner, &loaded.dataset, settled, &assigned, &steered));
     for (size_t i = 0; i < entries.count; i++)
         entries.items[i].cluster = ENTRY_UNASSIGNED;
     for (size_t i = 0; i < loaded.dataset.count; i++)
-        entry_take(&entries.items[loaded.places[i]], &assigned.assignments, i);
+        entry_take(&entries.items[loaded.places[i]], &assigned.assignments, steered, i);
     return STATUS_OK;
 }
 

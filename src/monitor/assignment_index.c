@@ -129,6 +129,7 @@ void assignment_index_remove(AssignmentIndex *assignments, const MonitorCluster 
 static MonitorEntry with_revision(MonitorEntry entry, const MonitorEntry *revision) {
     entry.cluster = revision->cluster;
     entry.score = revision->score;
+    entry.steered = revision->steered;
     return entry;
 }
 
@@ -145,10 +146,14 @@ void assignment_index_revise(AssignmentIndex *assignments, const MonitorCluster 
     }
 }
 
-void assignment_index_merge(AssignmentIndex *assignments, int32_t from, int32_t into) {
-    for (size_t i = 0; i < series_size(time_index_series(&assignments->by_time, from)); i++)
-        time_index_move(&assignments->by_time, from, into,
-                        series_at(time_index_series(&assignments->by_time, from), i));
+void assignment_index_regroup(AssignmentIndex *assignments, const MonitorCluster *before, const MonitorCluster *after, size_t count) {
+    EntryList entries = entries_in(&assignments->entries);
+    bool differ = false;
+    for (int32_t id = 0; id < (int32_t)count; id++)
+        differ |= cluster_heir(before, id) != cluster_heir(after, id);
+    for (size_t i = 0; differ && i < entries.count; i++)
+        time_index_move(&assignments->by_time, cluster_heir(before, entries.items[i].cluster),
+                        cluster_heir(after, entries.items[i].cluster), entries.items[i].time);
 }
 
 Status assignment_index_settle(AssignmentIndex *assignments) {

@@ -47,15 +47,15 @@ void assignment_index_free(AssignmentIndex *assignments);
 const MonitorEntry *assignment_index_find(const AssignmentIndex *assignments, int64_t sequence);
 
 /* These count once assignment_index_settle() is called. The first adds or overwrites entries, which are in
- * order of sequence. The others pass over what is not there, and the last changes only clusters and scores.
+ * order of sequence. The others pass over what is not there, and the last changes only where they are.
  */
 void assignment_index_put(AssignmentIndex *assignments, const MonitorCluster *clusters, EntryList entries);
 void assignment_index_remove(AssignmentIndex *assignments, const MonitorCluster *clusters,
                              const int64_t *sequences, size_t count);
 void assignment_index_revise(AssignmentIndex *assignments, const MonitorCluster *clusters, EntryList revised);
 
-/* Counts the documents of one cluster as another's. Only for when nothing is waiting to be settled. */
-void assignment_index_merge(AssignmentIndex *assignments, int32_t from, int32_t into);
+/* Counts the documents by other merges, if these differ among the first `count` clusters. */
+void assignment_index_regroup(AssignmentIndex *assignments, const MonitorCluster *before, const MonitorCluster *after, size_t count);
 Status assignment_index_settle(AssignmentIndex *assignments);
 
 /* Writes the dirty pages, and those that `revised` (in order of sequence) changes, with its changes. */

@@ -66,7 +66,7 @@ Status monitor_load(Monitor *monitor) {
     assignments = (AssignmentIndex){0};
     clusters = (Buffer){0};
     monitor->record.progress = progress;
-    monitor->broken = false;
+    monitor->broken = monitor->holds.known = false;
     monitor->corpus_seen = CORPUS_UNSEEN;
     monitor->misfits = monitor->returns = 0;
     monitor_count_misfits(monitor, entries_in(&monitor->assignments.entries));
@@ -86,9 +86,10 @@ Status monitor_catch_up(Monitor *monitor) {
     if (monitor->corpus_seen == CORPUS_UNSEEN)
         TRY(recall(monitor));
     uint64_t version = corpora_version(monitor->service->database, monitor->record.corpus_id).changes;
-    if (version != monitor->corpus_seen)
+    if (version != monitor->corpus_seen || !monitor->holds.known)
         TRY(monitor_count_changes(monitor));
     monitor->corpus_seen = version;
+    TRY(holds_forget_lost(&monitor->holds, monitor->service->database, monitor->record.id));
     TRY(labels_redact(monitor));
     if (monitor_clock(monitor) != monitor->as_of) {
         monitor_begin_change(monitor);
@@ -96,4 +97,15 @@ Status monitor_catch_up(Monitor *monitor) {
     }
     TRY(monitor_scan_for_spikes(monitor, SCAN_WHEN_RESTED));
     return watches_raise_events(monitor);
+}
+
+Status monitor_catch_up_fully(Monitor *monitor) {
+    monitor->scan_rests_until = 0;
+    return monitor_catch_up(monitor);
+}
+
+void monitor_absorb_spikes(Monitor *monitor) {
+    monitor->absorbs_spikes = true;
+    (void)monitor_scan_for_spikes(monitor, SCAN_NOW);
+    monitor->absorbs_spikes = false;
 }

@@ -33,7 +33,7 @@ void monitor_count_misfits(Monitor *monitor, EntryList entries) {
     for (size_t i = entries_seek(entries, monitor->record.progress.refit_sequence + 1); i < entries.count;
          i++) {
         int32_t heir = cluster_heir(clusters, entries.items[i].cluster);
-        monitor->misfits += entry_is_misfit(&entries.items[i]);
+        monitor->misfits += entry_is_misfit(&entries.items[i]) && !entries.items[i].steered;
         monitor->returns += heir >= 0 && clusters[heir].state == CLUSTER_FADED;
     }
 }
@@ -57,6 +57,7 @@ static void note_removal(Changes *changes, Removal removal) {
     Monitor *monitor = changes->monitor;
     const Corpus *corpus = &changes->refit.at.corpus;
     const MonitorEntry *entry = assignment_index_find(&monitor->assignments, removal.sequence);
+    monitor->holds.known &= !holds_find(&monitor->holds, removal.sequence);
     if (!entry)
         return;
     if (!removal.revised)
@@ -105,6 +106,7 @@ static Status find_removals(Changes *changes, unsigned content) {
     if (changes->revised.length)
         qsort(changes->revised.data, BUFFER_COUNT(&changes->revised, int64_t), sizeof(int64_t),
               compare_int64);
+    changes->monitor->holds.known &= complete;
     return complete || !changes->monitor->assignments.entries.length ? STATUS_OK : find_missing(changes);
 }
 
@@ -128,7 +130,7 @@ static Status note_edit(void *context, const StoredDocument *stored, bool *stop)
         return note_arrival(&changes->added, stored, stop);
     if (known->time != stored->document.timestamp || known->undated != stored->undated) {
         MonitorEntry entry = {known->sequence, stored->document.timestamp, known->cluster, known->score,
-                              stored->undated};
+                              stored->undated, known->steered};
         BUFFER_PUSH(&changes->retimed, MonitorEntry, entry);
     }
     return monitor->spec.watches.count ? note_arrival(&changes->edited, stored, stop) : STATUS_OK;
@@ -159,7 +161,7 @@ Status monitor_count_changes(Monitor *monitor) {
     Assigner assigner;
     TRY(monitor_open_refit(monitor, refit));
     if (refit->at.corpus.sequence == progress->sequence && !progress->rescan)
-        return STATUS_OK;
+        return holds_locate(&monitor->holds, &refit->at, monitor->record.id);
     Status status = assigner_of(refit, &assigner);
     /* With a damaged refit or without its encoder, new documents are unassigned until the next one. */
     if (status == STATUS_DAMAGED || (status == STATUS_OK && assigner.vectorizer &&
@@ -170,6 +172,8 @@ Status monitor_count_changes(Monitor *monitor) {
     TRY(find_changes(&changes, &assigner));
     EntryList added = entries_in(&changes.added);
     TRY(assigner_revise(&changes.run, &assigner, &refit->at, false, added));
+    TRY(holds_locate(&monitor->holds, &refit->at, monitor->record.id));
+    holds_apply(&monitor->holds, added);
     monitor_note_assigned(monitor, added);
     SequenceList removed = {BUFFER_ITEMS(&changes.removed, int64_t), BUFFER_COUNT(&changes.removed, int64_t)};
     if (removed.count)

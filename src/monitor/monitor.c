@@ -17,6 +17,7 @@ void monitor_release(Monitor **held) {
         return;
     assignment_index_free(&monitor->assignments);
     buffer_free(&monitor->clusters);
+    holds_free(&monitor->holds);
     buffer_free(&monitor->labels_checked);
     monitor_spec_free(&monitor->spec);
     arena_free(&monitor->arena);

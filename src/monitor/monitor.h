@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "assignment_index.h"
+#include "holds.h"
 #include "kindred/base/clock.h"
 #include "kindred/model/open_result.h"
 #include "kindred/monitor/monitors.h"
@@ -32,9 +32,11 @@ typedef struct Monitor {
     Error failure; /* of the last refit, with a status of STATUS_OK if it had none */
 
     /* These need only `work`. */
+    Holds holds; /* known, once it has caught up */
     bool deleted;
     bool broken;          /* memory ran out in the middle of a change, so it must be loaded again */
     bool reshaped;        /* there has been a refit since it was searched for spikes */
+    bool absorbs_spikes; /* the search under way follows an edit, so what it finds is only remembered */
     uint64_t corpus_seen; /* corpora_version() before it last caught up */
     int64_t unscanned;    /* the earliest time that has changed since it was searched for spikes */
     int64_t scanned_to;   /* `as_of` at that search */
@@ -42,8 +44,8 @@ typedef struct Monitor {
         comparable_from; /* documents before this time may have been assigned to clusters of other shapes */
     size_t misfits;      /* documents since the last refit that fit no cluster */
     size_t returns;      /* and those that fit one that has faded */
-    bool outdated;       /* there has been an invalidation since the last refit */
-    uint64_t invalidations; /* merges and changes of settings, which a refit under way cannot survive */
+    bool outdated;       /* there has been an invalidation or an edit since the last refit */
+    uint64_t invalidations; /* the edits and changes of settings that a refit under way cannot survive */
     int64_t failed_at;      /* the sequence at which a refit last failed */
     int64_t removed_at;     /* the sequence at which it last lost a document */
     int64_t deleted_at;     /* and at which a user deleted one, or a live cluster lost its label */
@@ -100,6 +102,11 @@ static inline TimeSpan window_span(int64_t as_of, int64_t window) {
 
 static inline TimeSpan monitor_window(const Monitor *monitor) {
     return window_span(monitor->as_of, monitor->spec.window);
+}
+
+/* In the window. */
+static inline size_t monitor_cluster_size(const Monitor *monitor, int32_t id) {
+    return series_count(time_index_series(&monitor->assignments.by_time, id), monitor_window(monitor));
 }
 
 static inline int64_t monitor_event_time(const Monitor *monitor) {

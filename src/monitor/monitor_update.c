@@ -105,9 +105,7 @@ Status monitor_update_apply(Monitor *monitor, MonitorUpdate *update) {
     update->clusters = before;
     monitor->record.progress = update->progress;
     const MonitorCluster *clusters = monitor_clusters(monitor);
-    for (int32_t id = 0; id < (int32_t)BUFFER_COUNT(&before, MonitorCluster); id++)
-        if (clusters[id].state == CLUSTER_MERGED)
-            assignment_index_merge(&monitor->assignments, id, cluster_heir(clusters, id));
+    assignment_index_regroup(&monitor->assignments, BUFFER_ITEMS(&before, MonitorCluster), clusters, BUFFER_COUNT(&before, MonitorCluster));
     assignment_index_revise(&monitor->assignments, clusters, update->revised);
     monitor->assignments.dirty.length = 0;
     monitor->saved_at = clock_seconds();

@@ -99,11 +99,16 @@ static Status get_labels(View *view, Str **labels) {
 static Status assign(View *view, const Run *run, const Dataset *dataset, Members *assigned) {
     Assigner assigner;
     TRY(assigner_of(view_result(view), &assigner));
-    TRY(assigner_assign(run, &view->at->arena, &assigner, dataset, NULL, assigned));
+    TRY(assigner_assign(run, &view->at->arena, &assigner, dataset, NULL, assigned, NULL));
     for (int32_t *label = assigned->assignments.labels;
          label < assigned->assignments.labels + assigned->count; label++)
         *label = cluster_heir(((MonitorView *)view)->clusters, *label);
     return STATUS_OK;
+}
+
+static void add_counts(const View *view, const ClusterCounts *counts, size_t id, cJSON *cluster) {
+    json_add_text(cluster, "origin", ((const MonitorView *)view)->clusters[id].is_given ? "given" : "found");
+    monitor_add_counts(view, counts, id, cluster);
 }
 
 static const ViewFunctions monitor_functions = {
@@ -117,7 +122,7 @@ static const ViewFunctions monitor_functions = {
     .count_by_time = count_by_time,
     .count_clusters = monitor_count_clusters,
     .release = release,
-    .add_counts = monitor_add_counts,
+    .add_counts = add_counts,
     .locations = locate,
     .cache_key = cache_key,
     .close = close_view,

@@ -1,28 +1,30 @@
 /* Making, changing, reading and deleting monitors. */
+#include "edits/editing.h"
 #include "kindred/model/training_set.h"
 #include "refit_schedule.h"
 #include "registry.h"
+#include "theme_list.h"
 #include "watch_matches.h"
 #include "webhook_list.h"
 
 static Status print_spec(Arena *arena, const MonitorSpec *spec, Str *text) {
     SCOPED(json_free) cJSON *echo = json_object();
-    monitor_spec_echo(echo, spec);
+    TRY(monitor_spec_echo(echo, spec, (GivenThemes){0}));
     return json_print(arena, echo, text);
 }
 
 /* What depends on the documents is checked now if there are any, and otherwise by the first fit. */
-static Status check_against_corpus(Service *service, const MonitorSpec *spec, const cJSON *body) {
+static Status check_against_corpus(Service *service, const MonitorSpec *spec) {
     SCOPED(snapshot_close) Snapshot at = {0};
+    SCOPED(json_free) cJSON *body = NULL;
     ModelSpec model;
     Status status = snapshot_open_named(service, str_from(spec->corpus), &at);
     if (status == STATUS_NOT_FOUND || (status == STATUS_OK && !at.corpus.documents))
         return watches_check(service, NULL, spec->watches);
     TRY(status);
     TRY(watches_check(service, &at.corpus, spec->watches));
-    return error_within(
-        monitor_model_read(&at.arena, json_get(body, "model"), service->settings, &at.corpus, &model),
-        "model");
+    TRY(json_parse(str_from(spec->model), &body));
+    return error_within(monitor_model_read_with(&at.arena, body, &at.corpus, spec->listed, &model), "model");
 }
 
 static Status create(Service *service, Str name, MonitorSpec *spec, WebhookList *webhooks,
@@ -37,9 +39,14 @@ static Status create(Service *service, Str name, MonitorSpec *spec, WebhookList 
     TRY(monitor_records_add(write, &record));
     TRY(webhook_list_store(write, service->settings, record.id, webhooks));
     TRY(monitor_create(service, &record, spec, monitor));
-    TRY(transaction_commit(&write));
-    monitor_enlist(*monitor);
-    return STATUS_OK;
+    SCOPED(editing_end) Editing editing = {0};
+    TRY(editing_begin_new(*monitor, &write, &editing));
+    TRY(editing_list_themes(&editing, &(*monitor)->spec));
+    Status status = editing_commit(&editing);
+    /* Once it is committed, a failure in memory is mended by loading it again. */
+    if (status == STATUS_OK || (*monitor)->broken)
+        monitor_enlist(*monitor);
+    return status;
 }
 
 static Status check_change(const MonitorSpec *old, const MonitorSpec *spec, const cJSON *body) {
@@ -56,20 +63,21 @@ static Status check_change(const MonitorSpec *old, const MonitorSpec *spec, cons
 }
 
 static Status update(Monitor *monitor, MonitorSpec *spec, WebhookList *webhooks, const cJSON *body) {
-    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&monitor->work);
+    SCOPED(editing_end) Editing editing = {0};
     SCOPED(arena_free) Arena scratch = {0};
-    SCOPED(transaction_end) Transaction *write = NULL;
+    TRY(editing_begin(monitor, &editing));
+    Transaction *write = editing.at.read;
     MonitorSpec old = monitor->spec;
     Str text, old_text;
     TRY(check_change(&old, spec, body));
     TRY(print_spec(&scratch, spec, &text));
     TRY(print_spec(&scratch, &old, &old_text));
-    TRY(transaction_write(monitor->service->database, &write));
     TRY(monitor_records_set_spec(write, monitor->record.id, text.data));
     TRY(webhook_list_store(write, monitor->service->settings, monitor->record.id, webhooks));
-    TRY(transaction_commit(&write));
-    if (str_equal(text, old_text))
-        return STATUS_OK;
+    TRY(editing_list_themes(&editing, spec));
+    Status status = editing.reshapes ? editing_commit(&editing) : transaction_commit(&editing.at.read);
+    if ((status != STATUS_OK && !monitor->broken) || str_equal(text, old_text))
+        return status;
     if (strcmp(old.model, spec->model) != 0 || old.window != spec->window ||
         old.wall_clock != spec->wall_clock)
         monitor_invalidate_refit(monitor);
@@ -116,15 +124,22 @@ static void add_state(cJSON *object, const Monitor *monitor, const Corpus *corpu
         json_add(object, "error", json_problem(&monitor->failure));
 }
 
+static Status add_settings_and_state(cJSON *object, const Monitor *monitor, OpenResult *model) {
+    ThemeList listed;
+    TRY(monitor_open_refit(monitor, model));
+    TRY(theme_list_load(model->at.read, monitor->record.id, THEMES_LISTED, &model->at.arena, &listed));
+    TRY(monitor_spec_echo(object, &monitor->spec, listed.given));
+    add_state(object, monitor, &model->at.corpus);
+    return STATUS_OK;
+}
+
 static Status render(Monitor *monitor, const WebhookList *put, cJSON **reply) {
     SCOPED(result_close) OpenResult model = {0};
     SCOPED(json_free) cJSON *object = json_object();
     bool busy = monitor_is_busy(monitor);
     json_add_text(object, "name", monitor->record.name);
     pthread_rwlock_rdlock(&monitor->state);
-    Status status = monitor_open_refit(monitor, &model);
-    monitor_spec_echo(object, &monitor->spec);
-    add_state(object, monitor, &model.at.corpus);
+    Status status = add_settings_and_state(object, monitor, &model);
     pthread_rwlock_unlock(&monitor->state);
     TRY(status);
     json_add_bool(object, "refitting", busy);
@@ -161,7 +176,7 @@ Status service_put_monitor(Service *service, Str name, const cJSON *body, bool *
     TRY(copy_settings(body, &settings));
     TRY(monitor_spec_read(settings, service->settings, &spec));
     TRY(webhook_list_read(json_get(body, "webhooks"), &webhooks));
-    TRY(check_against_corpus(service, &spec, body));
+    TRY(check_against_corpus(service, &spec));
     {
         SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&service->monitors->gate);
         *created = monitor_find(service, name, &monitor) != STATUS_OK;

@@ -44,6 +44,15 @@ Status monitor_model_read(Arena *arena, const cJSON *body, const Settings *setti
     return STATUS_OK;
 }
 
+/* The spec is left without them, since it is echoed into a refit, where no document's id may stay. */
+Status monitor_model_read_with(Arena *arena, const cJSON *body, const Corpus *corpus, GivenThemes given, ModelSpec *model) {
+    TRY(monitor_model_read(arena, body, NULL, corpus, model));
+    model->given = given;
+    TRY(model_spec_read_features(arena, body, corpus, model));
+    model->given = (GivenThemes){0};
+    return STATUS_OK;
+}
+
 static Status read_refit(const cJSON *refit, MonitorSpec *spec) {
     Keys keys;
     spec->manual = cJSON_IsString(refit) && strcmp(refit->valuestring, "manual") == 0;
@@ -56,15 +65,31 @@ static Status read_refit(const cJSON *refit, MonitorSpec *spec) {
     return error_within(duration_parse("every", str_from(keys.every), &spec->every), "refit");
 }
 
+/* `discover` is read apart, since it also concerns the themes that were added one by one. */
+static Status read_steered_model(cJSON *body, const Settings *settings, MonitorSpec *spec, ModelSpec *model) {
+    cJSON *params = cJSON_GetObjectItemCaseSensitive(body, "params");
+    bool had_params = cJSON_IsObject(params) && params->child, closed;
+    TRY(error_within(given_themes_read_closed(&spec->arena, params, &closed), "params"));
+    cJSON_DeleteItemFromObjectCaseSensitive(params, "discover");
+    TRY(monitor_model_read(&spec->arena, body, settings, NULL, model));
+    spec->listed = (GivenThemes){model->given.themes, model->given.count, closed};
+    cJSON_DeleteItemFromObjectCaseSensitive(params, "themes");
+    if (had_params && !params->child)
+        cJSON_DeleteItemFromObjectCaseSensitive(body, "params");
+    return STATUS_OK;
+}
+
 static Status read_model(const cJSON *body, const Settings *settings, MonitorSpec *spec) {
     ModelSpec model;
-    Str text = STR("{}");
+    Str text;
     if (body && !cJSON_IsObject(body))
         return FAIL_FIELD(STATUS_INVALID, "invalid_option", "model",
                           "`model` must be an object with a model's keys, such as {\"k\": 10}.");
-    TRY(error_within(monitor_model_read(&spec->arena, body, settings, NULL, &model), "model"));
-    if (body)
-        TRY(json_print(&spec->arena, body, &text));
+    SCOPED(json_free) cJSON *copy = body ? cJSON_Duplicate(body, true) : json_object();
+    if (!copy)
+        return FAIL_NO_MEMORY();
+    TRY(error_within(read_steered_model(copy, settings, spec, &model), "model"));
+    TRY(json_print(&spec->arena, copy, &text));
     spec->model = text.data;
     spec->filter = model.features.filter;
     return STATUS_OK;
@@ -94,18 +119,34 @@ void monitor_spec_free(MonitorSpec *spec) {
     arena_free(&spec->arena);
 }
 
-void monitor_spec_echo(cJSON *object, const MonitorSpec *spec) {
+static Status echo_model(cJSON *object, const MonitorSpec *spec, GivenThemes listed) {
+    SCOPED(json_free) cJSON *model = NULL;
+    TRY(json_parse(str_from(spec->model), &model));
+    listed.closed = spec->listed.closed;
+    if (listed.count || listed.closed) {
+        if (!json_get(model, "params")) {
+            cJSON_DeleteItemFromObjectCaseSensitive(model, "params");
+            json_add_object(model, "params");
+        }
+        given_themes_echo(cJSON_GetObjectItemCaseSensitive(model, "params"), &listed);
+    }
+    json_add(object, "model", json_take(&model));
+    return STATUS_OK;
+}
+
+Status monitor_spec_echo(cJSON *object, const MonitorSpec *spec, GivenThemes listed) {
     char text[DURATION_TEXT_SIZE];
     json_add_text(object, "corpus", spec->corpus);
     json_add_str(object, "window", duration_format(spec->window, text));
     json_add_text(object, "clock", clock_names[spec->wall_clock]);
-    json_add_raw(object, "model", str_from(spec->model));
+    TRY(echo_model(object, spec, listed));
     watches_echo(json_add_array(object, "watches"), spec->watches);
     if (spec->manual) {
         json_add_text(object, "refit", "manual");
-        return;
+        return STATUS_OK;
     }
     cJSON *refit = json_add_object(object, "refit");
     json_add_str(refit, "every", duration_format(spec->every, text));
     json_add_integer(refit, "after_documents", spec->after_documents);
+    return STATUS_OK;
 }

@@ -3,6 +3,7 @@
 #include "kindred/base/clock.h"
 #include "sql.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 Status monitor_records_add(Transaction *write, MonitorRecord *record) {
@@ -13,22 +14,22 @@ Status monitor_records_add(Transaction *write, MonitorRecord *record) {
     return STATUS_OK;
 }
 
-#define PROGRESS_COLUMNS "m.sequence, refit, refit_sequence, refits, refitted_at, rescan"
+#define PROGRESS_COLUMNS "m.sequence, refit, refit_sequence, refits, refitted_at, rescan, revision"
 
 static MonitorProgress read_progress(Query *query) {
     return (MonitorProgress){query_int(query, 0), query_int(query, 1), query_int(query, 2),
-                             query_int(query, 3), query_int(query, 4), query_int(query, 5)};
+                             query_int(query, 3), query_int(query, 4), query_int(query, 5), query_int(query, 6)};
 }
 
 static Status read_record(Query *row, Arena *arena, void *item) {
     MonitorRecord *record = item;
     *record = (MonitorRecord){.progress = read_progress(row),
-                              .id = query_int(row, 6),
-                              .corpus_id = query_int(row, 7),
-                              .created_at = query_int(row, 8)};
-    TRY(query_copy(row, 9, arena, &record->name));
-    TRY(query_copy(row, 10, arena, &record->corpus));
-    return query_copy(row, 11, arena, &record->spec);
+                              .id = query_int(row, 7),
+                              .corpus_id = query_int(row, 8),
+                              .created_at = query_int(row, 9)};
+    TRY(query_copy(row, 10, arena, &record->name));
+    TRY(query_copy(row, 11, arena, &record->corpus));
+    return query_copy(row, 12, arena, &record->spec);
 }
 
 Status monitor_records_list(Transaction *read, Arena *arena, MonitorRecord **records, size_t *count) {
@@ -57,9 +58,9 @@ Status monitor_records_advance(Transaction *write, int64_t id, const MonitorProg
     return EXECUTE(
         write,
         "UPDATE monitors SET retired = iif(refit = ?2, retired, refit), sequence = ?1, refit = ?2, "
-        "refit_sequence = ?3, refits = ?4, refitted_at = ?5, rescan = ?7 WHERE id = ?6",
+        "refit_sequence = ?3, refits = ?4, refitted_at = ?5, rescan = ?7, revision = ?8 WHERE id = ?6",
         INT(progress->sequence), INT(progress->refit), INT(progress->refit_sequence), INT(progress->refits),
-        INT(progress->refitted_at), INT(id), INT(progress->rescan));
+        INT(progress->refitted_at), INT(id), INT(progress->rescan), INT(progress->revision));
 }
 
 Status monitor_records_prune(Transaction *write, int64_t id, const char *job_spec, size_t keep) {
@@ -94,8 +95,9 @@ Status monitor_clusters_put(Transaction *write, int64_t monitor, size_t id, cons
 Status monitor_clusters_load(Transaction *read, int64_t monitor, Buffer *clusters) {
     SCOPED(query_end)
     Query query = QUERY(read,
-                        "SELECT state, merged_into, muted, tracked, excited_until, own_label, given_label "
-                        "FROM monitor_clusters WHERE monitor = ? ORDER BY id",
+                        "SELECT state, merged_into, muted, tracked, excited_until, own_label, given_label, "
+                        "id IN (SELECT cluster FROM monitor_themes WHERE monitor = ?1) "
+                        "FROM monitor_clusters WHERE monitor = ?1 ORDER BY id",
                         INT(monitor));
     while (query_next(&query)) {
         MonitorCluster cluster = {(ClusterState)query_int(&query, 0),
@@ -104,14 +106,14 @@ Status monitor_clusters_load(Transaction *read, int64_t monitor, Buffer *cluster
                                   query_int(&query, 3),
                                   query_int(&query, 4),
                                   label_from(query_str(&query, 5)),
-                                  label_from(query_str(&query, 6))};
+                                  label_from(query_str(&query, 6)), query_int(&query, 7)};
         BUFFER_PUSH(clusters, MonitorCluster, cluster);
     }
     TRY(query.status);
     return buffer_status(clusters);
 }
 
-/* An entry as it lies in a page, little-endian. The sequence number of an undated one is negated. */
+/* An entry as it lies in a page, little-endian. The sequence number of an undated one is negated, and so is the score of one that is steered. */
 typedef struct {
     int64_t sequence, time;
     int32_t cluster;
@@ -126,7 +128,7 @@ Status monitor_pages_put(Transaction *write, int64_t monitor, int64_t page, cons
     StoredEntry stored[MONITOR_PAGE_SPAN];
     for (size_t i = 0; i < count; i++)
         stored[i] = (StoredEntry){entries[i].undated ? -entries[i].sequence : entries[i].sequence,
-                                  entries[i].time, entries[i].cluster, entries[i].score};
+                                  entries[i].time, entries[i].cluster, copysignf(entries[i].score, entries[i].steered ? -1 : 1)};
     Str bytes = {(const char *)stored, count * sizeof *stored};
     return EXECUTE(write,
                    "INSERT INTO monitor_pages VALUES (?1, ?2, ?3, ?4) "
@@ -148,8 +150,7 @@ Status monitor_pages_load(Transaction *read, int64_t monitor, Buffer *entries) {
         for (size_t at = 0; at + sizeof(StoredEntry) <= bytes.length; at += sizeof(StoredEntry)) {
             StoredEntry stored;
             memcpy(&stored, bytes.data + at, sizeof stored);
-            MonitorEntry entry = {llabs(stored.sequence), stored.time, stored.cluster, stored.score,
-                                  stored.sequence < 0};
+            MonitorEntry entry = {llabs(stored.sequence), stored.time, stored.cluster, fabsf(stored.score), stored.sequence < 0, signbit(stored.score)};
             BUFFER_PUSH(entries, MonitorEntry, entry);
         }
     }

@@ -1,6 +1,7 @@
 /* The themes that a user gives, as `params.themes` and `params.discover`. */
 #pragma once
 
+#include "kindred/base/interner.h"
 #include "kindred/corpus/snapshot.h"
 #include "kindred/render/json.h"
 
@@ -24,6 +25,7 @@ typedef struct {
     GivenTheme *themes;
     size_t count;
     bool closed; /* `discover` is false */
+    bool is_standing; /* it was checked when it was given, and documents may have gone since */
 } GivenThemes;
 
 /* One {"label", "examples", "documents", "keywords"}. */
@@ -32,12 +34,21 @@ Status given_theme_read(Arena *arena, const cJSON *object, GivenTheme *theme);
 /* Refuses a list past the limits, and two themes that share a label, example, document or keyword. */
 Status given_themes_check(const GivenThemes *given);
 
-/* Both, for the keys `themes` and `discover` of `params`, which may be NULL or lack them. */
+/* Whether `params`, which may be NULL, has `discover` false. */
+Status given_themes_read_closed(Arena *arena, const cJSON *params, bool *closed);
+
+/* Whether a text can join a list whose examples have all been noted in `taken`, as it then is. */
+Status given_themes_note_example(StrMap *taken, Str text, bool *is_new);
+
+/* The first two, for the keys `themes` and `discover` of `params`, which may be NULL or lack them. */
 Status given_themes_read(Arena *arena, const cJSON *params, GivenThemes *given);
 
-/* Add what those read. An empty list adds nothing. */
+/* Add what those read. An empty list adds nothing, unless it is closed. */
 void given_theme_echo(cJSON *object, const GivenTheme *theme);
 void given_themes_echo(cJSON *params, const GivenThemes *given);
+
+/* Makes sequences[ids.count], with 0 for a document that is not there. */
+Status documents_locate_all(const Snapshot *at, Arena *arena, StrList ids, int64_t **sequences);
 
 /* Refuses an id that the corpus does not have. */
 Status given_themes_find_documents(const Snapshot *at, const GivenThemes *given);

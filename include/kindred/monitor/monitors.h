@@ -7,7 +7,7 @@
  *  - A refit, which is an ordinary job (refit/). It learns from a sample of the window on the side, matches
  * its clusters to the old ones, and is switched in by one commit. The watcher thread queues it when it is
  * due.
- *  - A user's name, mute or merge (user_edits.c).
+ *  - A user's edit (edits/): a name, mute, merge, split or move, or a theme of their own.
  *
  * Reads go through a view (monitor_view.h). */
 #pragma once
@@ -56,5 +56,18 @@ void service_count_clusters(Service *service, size_t most_each, cJSON *all);
 /* `body` is {"label", "muted"}. */
 Status service_edit_cluster(Service *service, Str name, Str cluster, const cJSON *body);
 
-/* `body` is {"into"}. */
-Status service_merge_cluster(Service *service, Str name, Str cluster, const cJSON *body);
+/* `body` is {"into"}. `*edit` is 0 if a refit had merged them already. */
+Status service_merge_cluster(Service *service, Str name, Str cluster, const cJSON *body, int64_t *edit);
+
+/* `body` is {"k"}. */
+Status service_submit_split(Service *service, Str name, Str cluster, const cJSON *body, int64_t *job);
+
+/* `body` is {"ids"}, and `cluster` may be "unassigned". */
+Status service_move_documents(Service *service, Str name, Str cluster, const cJSON *body, cJSON **reply);
+Status service_list_edits(Service *service, Str name, Listing *listing);
+Status service_undo_edit(Service *service, Str name, Str edit);
+
+/* `body` is a given theme. The first two queue a refit. */
+Status service_give_theme(Service *service, Str name, const cJSON *body, int32_t *cluster);
+Status service_withdraw_theme(Service *service, Str name, Str cluster);
+Status service_list_themes(Service *service, Str name, Listing *listing);

@@ -12,6 +12,7 @@ typedef struct {
     int64_t refit_sequence; /* the corpus's, when that refit began */
     int64_t refits, refitted_at;
     bool rescan; /* its entries were stored without `undated` */
+    int64_t revision; /* rises with each edit, and each change to its given themes */
 } MonitorProgress;
 
 typedef struct {
@@ -64,6 +65,7 @@ typedef struct {
     bool tracked; /* it has a centre; one that a user merged keeps its own, so that the merge lasts */
     int64_t excited_until; /* on the monitor's clock: a spike before then is part of the last one */
     Label own_label, given_label;
+    bool is_given; /* it has a ThemeRecord, which alone is stored */
 } MonitorCluster;
 
 Status monitor_clusters_put(Transaction *write, int64_t monitor, size_t id, const MonitorCluster *cluster);
@@ -77,6 +79,7 @@ typedef struct {
     int32_t cluster; /* the id that it was given, which may since have been merged; or minus a Reason */
     float score;
     bool undated; /* `time` is when it arrived */
+    bool steered; /* a user put it there, or it followed one that was; so it says nothing of the theme */
 } MonitorEntry;
 
 enum { MONITOR_PAGE_SPAN = 1024 }; /* of sequence numbers */

@@ -8,8 +8,7 @@ static size_t finer_than(size_t given) {
     return 2 * given;
 }
 
-/* Sets the fit's k. */
-static Status partition_unguided(const Run *run, Arena *arena, const ThemeSpace *space, size_t given,
+Status partition_unguided(const Run *run, Arena *arena, const ThemeSpace *space, size_t given,
                                  bool choose, Fit *fit, int32_t *labels) {
     size_t least = min_size(finer_than(given), space->most_k);
     fit->k = space->most_k;
@@ -36,7 +35,7 @@ Status guided_fit(const Run *run, Arena *arena, const ThemeData *data, const Gui
     TRY(ALLOC(&scratch, labels, space.sample.count));
     TRY(partition_unguided(&partitioning, &scratch, &space, guides->given, total <= guides->given, &unguided,
                            found));
-    TRY(guided_partition(&guiding, data, &space, guides, found, unguided.k, max_k, &total, labels));
+    TRY(guided_partition(&guiding, data, &space, guides, found, unguided.k, NULL, max_k, &total, labels));
     TRY(guided_learn(&guiding, arena, data, &space, guides, labels, total, themes));
     fit->k = total;
     TRY(matrix_copy(arena, &space.embedding.points, &fit->space));

@@ -34,6 +34,7 @@ typedef struct {
     const Guides *guides;
     const int32_t *unguided; /* [rows] */
     size_t rows, unguided_k;
+    const Matrix *leanings;
     Affinity affinity;
     bool *broad;   /* [given] */
     float *claims; /* [unguided_k]: the strongest on each; 1 is enough */
@@ -124,6 +125,7 @@ static Status weigh_claims(Arena *arena, Division *division, const Matrix *lande
         if (division->guides->closed)
             claim = fmaxf(claim, lead_of(matrix_row(cosines, i / given), given, i % given) /
                                      (ENOUGH_IF_CLOSED * usual_best));
+        claim += division->leanings ? division->leanings->values[i] : 0;
         division->claims[i / given] = fmaxf(division->claims[i / given], claim);
     }
     return STATUS_OK;
@@ -137,7 +139,8 @@ static Status claim_deserted(Arena *arena, Division *division, const int32_t *la
         if (division->unguided[row] >= 0)
             staying[division->unguided[row]] += labels[row] < 0 && nearer_theme(division, row) < 0 ? 1 : -1;
     for (size_t i = 0; i < division->unguided_k; i++)
-        division->claims[i] += staying[i] <= 0 ? 1 : 0;
+        if (staying[i] <= 0 && !(division->leanings && isinf(*matrix_row(division->leanings, i))))
+            division->claims[i]++;
     return STATUS_OK;
 }
 
@@ -199,11 +202,11 @@ static void label_unclaimed(const Division *division, const int32_t *numbers, in
 }
 
 Status guided_partition(const Run *run, const ThemeData *data, const ThemeSpace *space, const Guides *guides,
-                        const int32_t *unguided, size_t unguided_k, size_t max_k, size_t *k,
+                        const int32_t *unguided, size_t unguided_k, const Matrix *leanings, size_t max_k, size_t *k,
                         int32_t *labels) {
     SCOPED(arena_free) Arena scratch = {0};
     const Embedding *embedding = &space->embedding;
-    Division division = {guides, unguided, space->sample.count, unguided_k};
+    Division division = {guides, unguided, space->sample.count, unguided_k, leanings};
     size_t given = guides->given, least = *k ? *k - given : 0, most = *k ? least : max_k, found;
     ThemeData joined;
     Matrix landed;

@@ -63,6 +63,37 @@ static Status list_originals(Arena *arena, Refitting *refitting, const Matrix *f
     return count ? matrix_select(arena, counts, rows, count, &rule->originals) : STATUS_OK;
 }
 
+/* A pinned theme keeps its rows from all but the given ones, and those keep only the rows that they name. */
+static int32_t pinned_theme(const TrackingInput *input, size_t row, int32_t label) {
+    const Guides *guides = &input->steering.guides;
+    int32_t had = input->labels[row], given = (int32_t)guides->given;
+    if (guides->fixed && guides->fixed[row] >= 0)
+        return guides->fixed[row];
+    return had >= given && is_pinned(input, had) && (label < 0 || label >= given) ? had : label;
+}
+
+static Status follow_moves(Arena *arena, Refitting *refitting) {
+    const Partition *partition = &refitting->partition;
+    const Steering *steering = &partition->input->steering;
+    Tracking *tracking = refitting->tracking;
+    Assignments *assignments = &tracking->assignments;
+    size_t rows = partition->input->features->rows;
+    for (size_t row = 0; row < rows; row++)
+        assignments->labels[row] = pinned_theme(partition->input, row, assignments->labels[row]);
+    TRY(corrections_learn(arena, &refitting->rule.themes, &partition->data, steering->moves, assignments->labels, &refitting->rule.corrections));
+    TRY(track_rule_follow_moves(partition->run, arena, &refitting->rule, &partition->data, assignments, &tracking->steered));
+    for (size_t row = 0; row < rows; row++) {
+        bool is_named = steering->guides.fixed && steering->guides.fixed[row] >= 0;
+        if (!is_named && !steering->moves[row].is_moved)
+            continue;
+        int32_t theme = is_named ? steering->guides.fixed[row] : steering->moves[row].theme;
+        assignments->scores[row] = theme == assignments->labels[row] ? assignments->scores[row] : PLACED_SCORE;
+        assignments->labels[row] = theme;
+        tracking->steered[row] = true;
+    }
+    return STATUS_OK;
+}
+
 static Status assign(Arena *arena, Refitting *refitting) {
     const Partition *partition = &refitting->partition;
     const TrackingInput *input = partition->input;
@@ -79,14 +110,15 @@ static Status assign(Arena *arena, Refitting *refitting) {
             theme = tracking->fates[theme].related;
         refitting->settled[row] = theme >= 0 && taught[theme] && !input->proposed ? theme : CLUSTER_NONE;
     }
-    for (size_t row = 0; input->proposed && row < partition->rows; row++)
+    for (size_t row = 0; input->proposed && !(input->steering.guides.count && TUNE("FREE", 1)) && row < partition->rows; row++)
         refitting->settled[partition->space.sample.rows[row]] = partition->labels[row];
     Assignments *assignments = &tracking->assignments;
     TRY(track_rule_assign(partition->run, arena, &refitting->rule, &partition->data, refitting->settled, assignments));
+    TRY(follow_moves(arena, refitting));
     memset(refitting->present, 0, tracking->k * sizeof *refitting->present);
     for (size_t row = 0; row < rows; row++) {
         int32_t *label = &assignments->labels[row];
-        *label = input->roles[row] == ROLE_ANCHOR ? CLUSTER_NONE : is_pinned(input, input->labels[row]) ? input->labels[row] : *label;
+        *label = input->roles[row] == ROLE_ANCHOR ? CLUSTER_NONE : *label;
         if (*label >= 0)
             refitting->present[*label]++;
     }
@@ -95,8 +127,11 @@ static Status assign(Arena *arena, Refitting *refitting) {
 
 static Status learn_and_assign(Arena *arena, Refitting *refitting) {
     const Partition *partition = &refitting->partition;
-    TRY(themes_learn(partition->run, arena, &partition->data, &partition->space, partition->labels,
-                     refitting->tracking->k, &refitting->rule.themes));
+    const Guides *guides = &partition->input->steering.guides;
+    size_t k = refitting->tracking->k;
+    Themes *themes = &refitting->rule.themes;
+    TRY(guides->count ? guided_learn(partition->run, arena, &partition->data, &partition->space, guides, partition->labels, k, themes)
+                      : themes_learn(partition->run, arena, &partition->data, &partition->space, partition->labels, k, themes));
     return assign(arena, refitting);
 }
 
@@ -173,13 +208,20 @@ static void crowd_out(Refitting *refitting) {
     }
 }
 
+/* Beside a closed list, other themes only catch what fits none of it. */
+static void hide_found(const TrackingInput *input, Tracking *tracking) {
+    for (size_t theme = 0; theme < tracking->k; theme++)
+        if (tracking->fates[theme].kind == FATE_LIVE && !is_pinned(input, (int32_t)theme))
+            retire(tracking, theme, FATE_CROWDED_OUT, false);
+}
+
 /* As in a model, copies that swamp a theme get one of their own. They are news if most have just come. */
 static Status separate_copies(Arena *arena, Refitting *refitting) {
     const Partition *partition = &refitting->partition;
     const TrackingInput *input = partition->input;
     Tracking *tracking = refitting->tracking;
     size_t rows = input->features->rows, first = tracking->k;
-    if (!partition->data.from_text || !partition->data.counts.columns || partition->repeats.count || input->given_k)
+    if (!partition->data.from_text || !partition->data.counts.columns || partition->repeats.count || input->given_k || input->steering.guides.closed)
         return STATUS_OK;
     Matrix found;
     int32_t *labels;
@@ -204,13 +246,18 @@ static Status separate_copies(Arena *arena, Refitting *refitting) {
 
 static Status find_themes(Arena *arena, Partition *partition, Tracking *tracking) {
     const Fit *proposed = partition->input->proposed;
-    if (proposed || partition->repeats.count) {
+    const Guides *guides = &partition->input->steering.guides;
+    if (guides->count && guides->closed) {
+        tracking->usual_k = 0;
+    } else if (proposed || partition->repeats.count) {
         TRY(adopt_proposal(arena, partition));
         tracking->usual_k = (double)(proposed ? proposed->k : partition->repeats.count);
     } else {
         TRY(find_new_themes(partition));
         TRY(reshape(partition, &tracking->usual_k));
     }
+    if (guides->count)
+        TRY(follow_guides(partition));
     return match_themes(partition, tracking);
 }
 
@@ -225,6 +272,9 @@ Status tracking_refit(const Run *run, Arena *arena, const TrackingInput *input, 
     TRY(ALLOC(arena, tracking->fates, most));
     TRY(ALLOC(&scratch, refitting.present, most));
     TRY(ALLOC(&scratch, refitting.settled, rows));
+    TRY(guide_rules_make(arena, &input->steering.guides, &refitting.rule.guides));
+    refitting.rule.guides.closed = false; /* hide_found() sees to that, and spares the pinned themes */
+    refitting.rule.revised = input->steering.revised;
     TRY(find_themes(&scratch, partition, tracking));
     TRY(list_originals(arena, &refitting, &(Matrix){0}));
     TRY(learn_and_assign(arena, &refitting));
@@ -238,6 +288,8 @@ Status tracking_refit(const Run *run, Arena *arena, const TrackingInput *input, 
     }
     TRY(separate_copies(arena, &refitting));
     TRY(fade_empty(&refitting, 1, &changed));
+    if (input->steering.guides.closed)
+        hide_found(input, tracking);
     if (!input->proposed)
         crowd_out(&refitting);
     Assignments *assignments = &tracking->assignments;

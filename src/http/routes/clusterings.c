@@ -4,6 +4,8 @@
 #include "kindred/document/calendar.h"
 #include "kindred/view/reads.h"
 
+#include <stdio.h>
+
 typedef struct {
     int rank, sort, as_category, over, format;
     int64_t top;
@@ -74,13 +76,15 @@ static Status list_clusters(Request *request) {
     return view_list_clusters(request->view, request->query, request->filter, request->listing);
 }
 
-static Status get_cluster(Request *request) {
+static Status read_cluster(Request *request, Str cluster, cJSON **reply) {
     SCOPED(view_close) View *view = NULL;
-    cJSON *reply;
     TRY(request_view(request, &view));
-    TRY(view_get_cluster(view, request->path[1],
-                         request_route(request)->query_size ? request->query : &(ClusterQuery){0},
-                         request->filter, &reply));
+    return view_get_cluster(view, cluster, request_route(request)->query_size ? request->query : &(ClusterQuery){0}, request->filter, reply);
+}
+
+static Status get_cluster(Request *request) {
+    cJSON *reply;
+    TRY(read_cluster(request, request->path[1], &reply));
     return reply_json(request, 200, reply);
 }
 
@@ -95,8 +99,24 @@ static Status edit_cluster(Request *request) {
 }
 
 static Status merge_cluster(Request *request) {
-    TRY(service_merge_cluster(request->service, request->path[0], request->path[1], request->body));
-    return get_cluster(request);
+    int64_t edit;
+    cJSON *reply;
+    TRY(service_merge_cluster(request->service, request->path[0], request->path[1], request->body, &edit));
+    TRY(read_cluster(request, request->path[1], &reply));
+    if (edit)
+        json_add_id(reply, "edit", edit);
+    return reply_json(request, 200, reply);
+}
+
+static Status give_theme(Request *request) {
+    int32_t id;
+    char cluster[16];
+    cJSON *reply;
+    TRY(service_give_theme(request->service, request->path[0], request->body, &id));
+    snprintf(cluster, sizeof cluster, "%d", id);
+    TRY(reply_location(request, "/v1/monitors/%s/clusters/%s", request->path[0].data, cluster));
+    TRY(read_cluster(request, str_from(cluster), &reply));
+    return reply_json(request, 201, reply);
 }
 
 static Status list_assignments(Request *request) {
@@ -205,6 +225,7 @@ const Route clusterings_routes[] = {
      .version = monitor_version},
     {"PATCH", MODEL "/clusters/{c}", label_cluster, ROUTE_JSON},
     {"PATCH", MONITOR "/clusters/{c}", edit_cluster, ROUTE_JSON | ROUTE_SLOW},
+    {"POST", MONITOR "/clusters", give_theme, ROUTE_JSON | ROUTE_SLOW},
     {"POST", MONITOR "/clusters/{c}/merge", merge_cluster, ROUTE_JSON | ROUTE_SLOW},
     GET_BOTH("/clusters/{c}/terms", list_terms, ROUTE_LISTS, QUERY(terms_query, ModelQuery)),
     GET_BOTH("/clusters/{c}/documents", list_documents, FILTERED_LIST, QUERY(documents_query, ModelQuery)),

@@ -55,6 +55,34 @@ static Status list_event_documents(Request *request) {
                                         request->listing);
 }
 
+static Status withdraw_theme(Request *request) {
+    return service_withdraw_theme(request->service, request->path[0], request->path[1]);
+}
+
+static Status list_themes(Request *request) {
+    return service_list_themes(request->service, request->path[0], request->listing);
+}
+
+static Status move_documents(Request *request) {
+    cJSON *reply;
+    TRY(service_move_documents(request->service, request->path[0], request->path[1], request->body, &reply));
+    return reply_json(request, 200, reply);
+}
+
+static Status post_split(Request *request) {
+    int64_t job;
+    TRY(service_submit_split(request->service, request->path[0], request->path[1], request->body, &job));
+    return reply_job(request, job);
+}
+
+static Status list_edits(Request *request) {
+    return service_list_edits(request->service, request->path[0], request->listing);
+}
+
+static Status undo_edit(Request *request) {
+    return service_undo_edit(request->service, request->path[0], request->path[1]);
+}
+
 const Route monitors_routes[] = {
     {"GET", "/v1/monitors", list_monitors, ROUTE_LISTS},
     {"PUT", MONITOR, put_monitor, ROUTE_JSON | ROUTE_SLOW},
@@ -64,5 +92,11 @@ const Route monitors_routes[] = {
     {"GET", MONITOR "/events", list_events, ROUTE_LISTS, QUERY(events_query, EventsQuery),
      .version = monitor_version},
     {"GET", MONITOR "/events/{event}/documents", list_event_documents, ROUTE_LISTS},
+    {"DELETE", MONITOR "/clusters/{c}", withdraw_theme, ROUTE_SLOW},
+    {"POST", MONITOR "/clusters/{c}/documents", move_documents, ROUTE_JSON | ROUTE_SLOW},
+    {"POST", MONITOR "/clusters/{c}/split", post_split, ROUTE_JSON | ROUTE_WAITS | ROUTE_SLOW},
+    {"GET", MONITOR "/themes", list_themes, ROUTE_LISTS, .page_size = 1000},
+    {"GET", MONITOR "/edits", list_edits, ROUTE_LISTS, .version = monitor_version},
+    {"DELETE", MONITOR "/edits/{id}", undo_edit, ROUTE_SLOW},
     {0},
 };

@@ -21,7 +21,7 @@ static Status begin(Refit *refit, OpenResult *last) {
     TRY(monitor_open_refit(monitor, last));
     TRY(json_parse(str_from(last->result.summary), &summary));
     TRY(OBTAIN(refit->last_tracks, result_part(last, &stored_tracks_kind)));
-    return refit_draw_sample(refit, summary);
+    return refit_draw_sample(refit, last->at.read, summary);
 }
 
 static Status assign(const Refit *refit, const Assigner *assigner, bool loyal, EntryList entries) {
@@ -52,7 +52,9 @@ static Status gather_revisions(const Refit *refit, const Assigner *assigner, Ent
     EntryList latecomers = {revised->items + revised->count, late};
     for (size_t i = 0; i < late; i++)
         revised->items[revised->count++] = all.items[first_late + i];
-    return assign(refit, assigner, false, latecomers);
+    TRY(assign(refit, assigner, false, latecomers));
+    holds_apply(&refit->monitor->holds, *revised);
+    return STATUS_OK;
 }
 
 static Status store_result(const Refit *refit, const StagedBundle *staged, Transaction *write,
@@ -64,7 +66,7 @@ static Status store_result(const Refit *refit, const StagedBundle *staged, Trans
                      .redacted = refit->build.training.sequence};
     SCOPED(json_free) cJSON *resource = build_resource(&job->run, &refit->build);
     Str summary;
-    refit_inputs_record(resource, &refit->monitor->spec, &update->clusters);
+    refit_inputs_record(resource, &refit->monitor->spec, &update->clusters, refit->progress.revision);
     TRY(refit_record_sizes(refit, update, resource));
     TRY(json_print(job->arena, resource, &summary));
     result.summary = summary.data;
@@ -81,13 +83,16 @@ static void take_effect(const Refit *refit, MonitorUpdate *update) {
     size_t settled = entries_seek(revised, refit->progress.refit_sequence + 1);
     if (monitor_update_apply(monitor, update) != STATUS_OK)
         return;
-    monitor->outdated = false;
+    monitor->outdated = monitor->record.progress.revision != refit->progress.revision;
     monitor->misfits = monitor->returns = 0;
     monitor_note_assigned(monitor, (EntryList){revised.items + settled, revised.count - settled});
     labels_recheck_all(monitor);
     /* The new labels may come from documents that have gone meanwhile. */
     monitor->redaction_due = monitor->removed_at > refit->progress.sequence;
     (void)labels_redact(monitor);
+    if (refit->progress.refit && refit->progress.revision != refit->last_revision)
+        monitor_absorb_spikes(monitor);
+    else
     (void)monitor_scan_for_spikes(monitor, refit->progress.refits ? SCAN_NOW : SCAN_HISTORY);
 }
 
@@ -95,12 +100,12 @@ static Status switch_in(Refit *refit, const Assigner *assigner, const StagedBund
     Monitor *monitor = refit->monitor;
     SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&monitor->work);
     SCOPED(monitor_update_free) MonitorUpdate update = {0};
-    TRY(monitor_catch_up(monitor));
+    TRY(monitor_catch_up_fully(monitor));
     if (monitor->invalidations != refit->invalidations || refit_ignores_an_edit(refit))
         return STATUS_OK;
     TRY(monitor_update_begin(monitor, &update));
     update.progress = (MonitorProgress){update.progress.sequence, 0, refit->progress.sequence,
-                                        refit->progress.refits + 1, clock_now()};
+                                        refit->progress.refits + 1, clock_now(), .revision = update.progress.revision};
     TRY(gather_revisions(refit, assigner, &update.revised));
     TRY(refit_update_clusters(refit, &update));
 
@@ -159,25 +164,33 @@ static Status take_turn(const Job *job, Monitor *monitor) {
     return STATUS_OK;
 }
 
-static Status run_refit(Job *job) {
-    SCOPED(json_free) cJSON *spec = NULL;
-    SCOPED(monitor_release) Monitor *monitor = NULL;
-    TRY(json_parse(str_from(job->record.spec), &spec));
-    Str name = str_from(cJSON_GetStringValue(json_get(spec, "monitor")));
-    TRY(monitor_find(job->host, name, &monitor));
-    if ((double)monitor->record.id != cJSON_GetNumberValue(json_get(spec, "id")))
-        return service_not_found("monitor", name);
+Status monitor_refit(Job *job, Monitor *monitor) {
     TRY(take_turn(job, monitor));
     double start = clock_seconds();
     Status status = STATUS_OK;
     int64_t sequence = 0;
     for (bool done = false; status == STATUS_OK && !done;)
         status = attempt(job, monitor, &sequence, &done);
-    Error outcome = *error_last();
     pthread_mutex_lock(&monitor->work);
     monitor_note_outcome(monitor, status, sequence, clock_seconds() - start);
     pthread_mutex_unlock(&monitor->work);
     monitor->refitting = false;
+    return status;
+}
+
+Status monitor_of_job(const Job *job, cJSON **spec, Monitor **monitor) {
+    TRY(json_parse(str_from(job->record.spec), spec));
+    Str name = str_from(cJSON_GetStringValue(json_get(*spec, "monitor")));
+    TRY(monitor_find(job->host, name, monitor));
+    return (double)(*monitor)->record.id == cJSON_GetNumberValue(json_get(*spec, "id")) ? STATUS_OK : service_not_found("monitor", name);
+}
+
+static Status run_refit(Job *job) {
+    SCOPED(json_free) cJSON *spec = NULL;
+    SCOPED(monitor_release) Monitor *monitor = NULL;
+    TRY(monitor_of_job(job, &spec, &monitor));
+    Status status = monitor_refit(job, monitor);
+    Error outcome = *error_last();
     Status concluded = conclude(job, monitor, cJSON_IsTrue(json_get(spec, "automatic")), status == STATUS_OK);
     if (status == STATUS_OK)
         return concluded;

@@ -47,7 +47,7 @@ static size_t most_clusters(const Refit *refit) {
     size_t live = 0;
     for (size_t id = 0; id < refit->cluster_count; id++)
         live += refit->clusters[id].state == CLUSTER_LIVE;
-    return max_size(live, most_themes(&refit->build.spec.clustering, refit->monitor->service->settings));
+    return max_size(live, most_themes(&refit->build.spec.clustering, refit->monitor->service->settings) + refit->themes.given.count);
 }
 
 static Status describe_rows(const Refit *refit, TrackingInput *input) {
@@ -109,6 +109,7 @@ static Status track(Refit *refit) {
     run.seed = (uint64_t)build->spec.seed;
     TrackingInput input = {&build->training.features, .k = refit->known, .max_k = most_clusters(refit),
                            .usual_k = refit->usual_k};
+    TRY(refit_steer(refit, &input.steering));
     TRY(describe_rows(refit, &input));
     TRY(describe_tracks(refit, &input));
     if (refit->anew)
@@ -150,12 +151,14 @@ static Status make_clustering(Refit *refit, const int32_t *clusters) {
 /* Anchors drop out, and keep the cluster that they had. */
 static Status revise_sample(Refit *refit) {
     Members members;
+    bool *steered;
     size_t kept = 0;
     TRY(members_from_rows(refit->job->arena, &refit->build.training.features, &refit->tracking.assignments, 0,
                           &members));
+    TRY(flags_by_document(refit->job->arena, &refit->build.training.features, refit->tracking.steered, &steered));
     for (size_t i = 0; i < refit->sample.count; i++) {
         MonitorEntry entry = refit->sample.items[i];
-        entry_take(&entry, &members.assignments, i);
+        entry_take(&entry, &members.assignments, steered, i);
         entry.cluster = entry.cluster < 0 ? entry.cluster : refit->track_ids[entry.cluster];
         if (span_holds(refit->window, entry.time))
             refit->sample.items[kept++] = entry;
@@ -180,7 +183,7 @@ Status refit_fit(Refit *refit, const cJSON *model, Snapshot *at) {
     Run run = run_stage(&refit->job->run, NULL, 0, 0.85);
     int32_t *clusters;
     build->bundle.arena = arena;
-    TRY(error_within(monitor_model_read(arena, model, NULL, &at->corpus, &build->spec), "model"));
+    TRY(error_within(monitor_model_read_with(arena, model, &at->corpus, refit->themes.given, &build->spec), "model"));
     Status status = read_sample(refit, at);
     /* With settings that have worked before, it is the window that has nothing left in it. To fail would keep
      * the last refit, and the words of documents that are gone. */

@@ -32,8 +32,7 @@ Status refit_name_tracks(Refit *refit, int32_t *clusters) {
 
 static size_t count_in_window(const Refit *refit, const MonitorUpdate *update, int32_t id) {
     if ((size_t)id < refit->cluster_count)
-        return series_count(time_index_series(&refit->monitor->assignments.by_time, id),
-                            monitor_window(refit->monitor));
+        return monitor_cluster_size(refit->monitor, id);
     size_t count = 0;
     for (const MonitorEntry *entry = update->revised.items;
          entry < update->revised.items + update->revised.count; entry++)
@@ -60,11 +59,17 @@ static Fate fate_of(const Refit *refit, size_t track) {
     return refit->tracking.k ? refit->tracking.fates[track] : (Fate){FATE_FADED, CLUSTER_NONE, true};
 }
 
+static bool is_edited(const Monitor *monitor, int32_t id) {
+    for (size_t i = 0; i < monitor->holds.count; i++)
+        if (monitor->holds.items[i].cluster == id)
+            return true;
+    return cluster_is_named_or_muted(&monitor_clusters(monitor)[id]);
+}
+
 bool refit_ignores_an_edit(const Refit *refit) {
     for (size_t track = 0; track < refit->known; track++) {
         int32_t id = refit->known_ids[track];
-        if (!refit->pinned[id] && cluster_is_named_or_muted(&monitor_clusters(refit->monitor)[id]) &&
-            (refit->anew || fate_of(refit, track).kind != FATE_LIVE))
+        if (!refit->pinned[id] && (refit->anew || fate_of(refit, track).kind != FATE_LIVE) && is_edited(refit->monitor, id))
             return true;
     }
     return false;
@@ -113,7 +118,7 @@ static void record_fading_and_returns(const Refit *refit, MonitorUpdate *update)
         bool fitted = false;
         for (size_t i = 0; i < refit->build.clustering.fit.k; i++)
             fitted |= refit->cluster_ids[i] == id;
-        if (!fitted && clusters[id].state == CLUSTER_LIVE) {
+        if (!fitted && clusters[id].state == CLUSTER_LIVE && !clusters[id].is_given) {
             clusters[id].state = CLUSTER_FADED;
             if (is_notable_end(refit, id))
                 report(refit, update, EVENT_FADED, id, CLUSTER_NONE);

@@ -4,6 +4,7 @@
 
 #include "../assign.h"
 #include "../monitor_update.h"
+#include "../theme_list.h"
 #include "kindred/model/build.h"
 
 /* The most documents that shape the themes. The rest of the window is only assigned. */
@@ -13,6 +14,12 @@ enum { REFIT_SAMPLE = 14000 };
     FAIL(STATUS_INVALID, "no_documents", "There are no documents in the window. Upload some first.")
 
 extern const JobKind job_kind_refit;
+
+/* job_kinds/refit.c: the monitor that a job's spec names by "monitor" and "id". */
+Status monitor_of_job(const Job *job, cJSON **spec, Monitor **monitor);
+
+/* job_kinds/refit.c: refits it once it is this job's turn, and notes the outcome. */
+Status monitor_refit(Job *job, Monitor *monitor);
 
 typedef struct {
     Job *job;
@@ -25,7 +32,10 @@ typedef struct {
     const char *model;
     MonitorCluster *clusters; /* a faded one that is back in the window counts as tracked */
     size_t cluster_count;
-    bool *pinned;      /* by id: a user has named, muted or merged its cluster */
+    bool *pinned;      /* by id: a user has edited its cluster, or put documents in it */
+    ThemeList themes;
+    Holds holds; /* only the items */
+    int64_t last_revision; /* the monitor's, when the last refit began */
     bool anew;         /* run the algorithm afresh: there are no themes, or the model has changed */
     double usual_k;    /* as the last refit left it */
     const StoredTracks *last_tracks;
@@ -34,7 +44,8 @@ typedef struct {
      * which a fresh document has only if it stands in for the track's lost ones. */
     EntryList sample, rest;
     size_t known;       /* tracks */
-    int32_t *known_ids; /* [known] */
+    int32_t *known_ids; /* [known], those of the given themes first */
+    int32_t *numbers; /* by id: the track that has its documents, or CLUSTER_NONE */
 
     Build build;
     Tracking tracking;    /* with no tracks when there was nothing to learn from */
@@ -43,8 +54,14 @@ typedef struct {
     size_t born;
 } Refit;
 
-/* sample.c, with `work` held: fills in all down to `known_ids`. `last` is the last refit's summary. */
-Status refit_draw_sample(Refit *refit, const cJSON *last);
+/* sample.c, with `work` held: fills in all down to `numbers`. `last` is the last refit's summary. */
+Status refit_draw_sample(Refit *refit, Transaction *read, const cJSON *last);
+
+/* steering.c, with `work` held: sets `themes` and `holds`, and pins the clusters of moves and splits. */
+Status refit_recall_edits(Refit *refit, Transaction *read);
+
+/* steering.c, once the sample is read. */
+Status refit_steer(Refit *refit, Steering *steering);
 
 /* sample.c: adds to this refit's summary what the next will ask of it. */
 Status refit_record_sizes(const Refit *refit, const MonitorUpdate *update, cJSON *summary);
@@ -56,7 +73,7 @@ Status refit_fit(Refit *refit, const cJSON *model, Snapshot *at);
  */
 Status refit_name_tracks(Refit *refit, int32_t *clusters);
 
-/* ids_and_events.c, with `work` held: whether it would end a cluster that was named or muted meanwhile. */
+/* ids_and_events.c, with `work` held: whether it would end a cluster that was edited meanwhile. */
 bool refit_ignores_an_edit(const Refit *refit);
 
 /* ids_and_events.c, with `work` held: what has become of each cluster, and the events that say so. */
