@@ -208,7 +208,7 @@ class Scenario:
 
     def step(self):
         """A few operations, half of the time while a refit runs."""
-        operations = [self.upload_new] * 4 + [
+        operations = [self.upload_new] * 8 + [
             self.upload_again,
             self.update,
             self.rewrite,
