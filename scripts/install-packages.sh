@@ -18,10 +18,11 @@ packages_of() {
         echo gcc libc6-dev pkg-config libmicrohttpd-dev libcjson-dev libsqlite3-dev libopenblas-pthread-dev \
             liblapacke-dev libicu-dev libstemmer-dev libyajl-dev libcsv-dev zlib1g-dev libinih-dev \
             libxxhash-dev libyaml-dev libxml2-dev libdnnl-dev libcurl4-gnutls-dev nettle-dev \
+            libzip-dev libexpat1-dev libzstd-dev liblzma-dev \
             node-d3 esbuild tzdata "$(time_zones)"
         ;;
     demo) echo ca-certificates curl jq ;;
-    test) echo libcmocka-dev python3-venv ca-certificates curl jq openssl dpkg-dev "$(browser)" ;;
+    test) echo libcmocka-dev python3-venv ca-certificates curl jq groff-base openssl dpkg-dev "$(browser)" ;;
     screenshot) echo fonts-inter ;;
     deb) echo dpkg-dev ;;
     lint) echo clang clang-format clang-tidy libclang-rt-dev shellcheck eslint node-js-yaml node-typescript ;;

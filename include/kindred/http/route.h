@@ -66,11 +66,17 @@ typedef struct {
      * no SQL. */
     uint64_t (*version)(const Request *request);
 
+    /* Optional: whether this request's `query` makes it ROUTE_SLOW. */
+    bool (*is_slow)(const Request *request);
+
     /* For submit_job(). */
     Status (*submit)(Service *service, Str owner, const cJSON *body, int64_t *job);
 
     size_t page_size;    /* the default `limit`; 0 for 100 */
     const char *subject; /* for a handler that serves several routes: which thing this one is about */
+
+    /* Optional: reads into the struct of QUERY() an option whose name has a dot. */
+    Status (*read_dotted)(Arena *arena, const char *name, const char *text, void *query);
 } Route;
 
 /* The table of each file in routes/. Ends with NULL. */

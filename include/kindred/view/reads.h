@@ -16,13 +16,13 @@ typedef enum { SORT_TYPICAL, SORT_TIME, SORT_ARRIVAL } DocumentOrder;
 /* `cluster` may be "unassigned". */
 Status view_list_documents(View *view, Str cluster, DocumentOrder order, const cJSON *filter,
                            Listing *listing);
+Status view_list_assignments(View *view, const TextList *include, const cJSON *filter, Listing *listing);
 
 /* These two may take seconds. `cluster` and `subtheme` may be "unassigned". */
 Status view_list_subthemes(View *view, Str cluster, const cJSON *filter, Listing *listing);
 Status view_list_subtheme_documents(View *view, Str cluster, Str subtheme, DocumentOrder order,
                                     const cJSON *filter, Listing *listing);
 
-Status view_list_assignments(View *view, const cJSON *filter, Listing *listing);
 Status view_list_silhouettes(View *view, Listing *listing);
 Status view_list_selection(View *view, Listing *listing);
 

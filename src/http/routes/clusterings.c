@@ -9,7 +9,7 @@
 typedef struct {
     int rank, sort, as_category, over, format;
     int64_t top;
-    const char *label_field, *against, *field;
+    const char *label_field, *against, *field, *subtheme;
 } ModelQuery;
 
 enum { FORMAT_JSON, FORMAT_NEWICK };
@@ -21,8 +21,11 @@ static const Option terms_query[] = {
 
 static const Option documents_query[] = {
     {"sort", OPTION_CHOICE, offsetof(ModelQuery, sort), "typical", .choices = CHOICES("typical", "time")},
+    {"subtheme", OPTION_TEXT, offsetof(ModelQuery, subtheme)},
     {0},
 };
+
+static const Option assignments_query[] = {{"include", OPTION_LIST}, {0}};
 
 static const Option metrics_query[] = {
     {"label_field", OPTION_TEXT, offsetof(ModelQuery, label_field)},
@@ -120,7 +123,7 @@ static Status give_theme(Request *request) {
 }
 
 static Status list_assignments(Request *request) {
-    return view_list_assignments(request->view, request->filter, request->listing);
+    return view_list_assignments(request->view, request->query, request->filter, request->listing);
 }
 
 static Status list_silhouettes(Request *request) {
@@ -136,8 +139,19 @@ static Status list_terms(Request *request) {
     return view_list_terms(request->view, request->path[1], query->rank, request->listing);
 }
 
+static Status list_subthemes(Request *request) {
+    return view_list_subthemes(request->view, request->path[1], request->filter, request->listing);
+}
+
+static bool names_subtheme(const Request *request) {
+    return ((const ModelQuery *)request->query)->subtheme;
+}
+
 static Status list_documents(Request *request) {
     const ModelQuery *query = request->query;
+    if (query->subtheme)
+        return view_list_subtheme_documents(request->view, request->path[1], str_from(query->subtheme),
+                                            query->sort, request->filter, request->listing);
     return view_list_documents(request->view, request->path[1], query->sort, request->filter,
                                request->listing);
 }
@@ -228,8 +242,10 @@ const Route clusterings_routes[] = {
     {"POST", MONITOR "/clusters", give_theme, ROUTE_JSON | ROUTE_SLOW},
     {"POST", MONITOR "/clusters/{c}/merge", merge_cluster, ROUTE_JSON | ROUTE_SLOW},
     GET_BOTH("/clusters/{c}/terms", list_terms, ROUTE_LISTS, QUERY(terms_query, ModelQuery)),
-    GET_BOTH("/clusters/{c}/documents", list_documents, FILTERED_LIST, QUERY(documents_query, ModelQuery)),
-    GET_BOTH("/assignments", list_assignments, FILTERED_LIST),
+    GET_BOTH("/clusters/{c}/documents", list_documents, FILTERED_LIST, QUERY(documents_query, ModelQuery),
+             .is_slow = names_subtheme),
+    GET_BOTH("/clusters/{c}/subthemes", list_subthemes, FILTERED_LIST | ROUTE_SLOW),
+    GET_BOTH("/assignments", list_assignments, FILTERED_LIST, QUERY(assignments_query, TextList)),
     GET_BOTH("/silhouettes", list_silhouettes, ROUTE_LISTS),
     GET_BOTH("/selection", list_selection, ROUTE_LISTS, .page_size = 1000),
     {"GET", MODEL "/metrics", get_metrics, ROUTE_VIEWS, QUERY(metrics_query, ModelQuery),
