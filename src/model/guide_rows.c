@@ -128,8 +128,10 @@ static Status gather_rows(Arena *arena, const Features *features, EntryList entr
 }
 
 static Status refuse_empty(Str label, bool from_text) {
-    return FAIL_FIELD(STATUS_INVALID, "empty_theme", "params.themes", "The theme `%.*s` has nothing to go by. Give it %s.", STR_ARG(label),
-                      from_text ? "examples or keywords with more than stop words" : "documents that have the features being clustered");
+    return FAIL_FIELD(STATUS_INVALID, "empty_theme", "params.themes",
+                      "The theme `%.*s` has nothing to go by. Give it %s.", STR_ARG(label),
+                      from_text ? "examples or keywords with more than stop words"
+                                : "documents that have the features being clustered");
 }
 
 static Status check_guided(Arena *arena, const Guides *guides, bool from_text) {
@@ -143,14 +145,16 @@ static Status check_guided(Arena *arena, const Guides *guides, bool from_text) {
     return STATUS_OK;
 }
 
-Status given_theme_check_content(const Run *run, Service *service, const GivenTheme *theme, const FeatureOptions *options) {
+Status given_theme_check_content(const Run *run, Service *service, const GivenTheme *theme,
+                                 const FeatureOptions *options) {
     SCOPED(arena_free) Arena scratch = {0};
     FeatureOptions by_words = *options;
     /* An empty corpus has no source yet. */
     by_words.source = options->source == OPTION_UNSET ? SOURCE_TEXT : options->source;
     feature_options_settle(&by_words);
     bool from_text = by_words.source == SOURCE_TEXT;
-    if (theme->documents.count || (from_text && (!options->encoder || encoder_is_wanted(options)) && *encoders_loaded()))
+    if (theme->documents.count ||
+        (from_text && (!options->encoder || encoder_is_wanted(options)) && *encoders_loaded()))
         return STATUS_OK;
     if (!from_text)
         return refuse_empty(theme->label, false);
@@ -161,9 +165,12 @@ Status given_theme_check_content(const Run *run, Service *service, const GivenTh
     TRY(ALLOC(&scratch, entries.items, 1 + theme->keywords.count + theme->examples.count));
     TRY(list_texts(&scratch, &(GivenThemes){&only, 1}, &entries));
     TRY(load_texts(run, &scratch, service, entries, &loaded));
-    Status status = features_fit(run, &scratch, &loaded.dataset, &by_words, &loaded.features, &(Bundle){.arena = &scratch});
+    Status status = features_fit(run, &scratch, &loaded.dataset, &by_words, &loaded.features,
+                                 &(Bundle){.arena = &scratch});
     /* Other settings may not suit so few texts. */
-    return status == STATUS_NO_FEATURES ? refuse_empty(theme->label, true) : status_is_invalid(status) ? STATUS_OK : status;
+    return status == STATUS_NO_FEATURES ? refuse_empty(theme->label, true)
+           : status_is_invalid(status)  ? STATUS_OK
+                                        : status;
 }
 
 Status guides_make(const Run *run, Arena *arena, Service *service, const GivenThemes *given,

@@ -39,7 +39,8 @@ Status flags_by_document(Arena *arena, const Features *features, const bool *by_
 Status assigner_revise(const Run *run, const Assigner *assigner, const Snapshot *at, bool loyal,
                        EntryList entries);
 
-static inline void entry_take(MonitorEntry *entry, const Assignments *assignments, const bool *steered, size_t member) {
+static inline void entry_take(MonitorEntry *entry, const Assignments *assignments, const bool *steered,
+                              size_t member) {
     int32_t label = assignments->labels[member];
     entry->cluster = label == CLUSTER_NONE ? -(int32_t)assignments->reasons[member] : label;
     entry->score = assignments->scores[member];

@@ -146,7 +146,8 @@ void assignment_index_revise(AssignmentIndex *assignments, const MonitorCluster 
     }
 }
 
-void assignment_index_regroup(AssignmentIndex *assignments, const MonitorCluster *before, const MonitorCluster *after, size_t count) {
+void assignment_index_regroup(AssignmentIndex *assignments, const MonitorCluster *before,
+                              const MonitorCluster *after, size_t count) {
     EntryList entries = entries_in(&assignments->entries);
     bool differ = false;
     for (int32_t id = 0; id < (int32_t)count; id++)

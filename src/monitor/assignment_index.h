@@ -55,7 +55,8 @@ void assignment_index_remove(AssignmentIndex *assignments, const MonitorCluster 
 void assignment_index_revise(AssignmentIndex *assignments, const MonitorCluster *clusters, EntryList revised);
 
 /* Counts the documents by other merges, if these differ among the first `count` clusters. */
-void assignment_index_regroup(AssignmentIndex *assignments, const MonitorCluster *before, const MonitorCluster *after, size_t count);
+void assignment_index_regroup(AssignmentIndex *assignments, const MonitorCluster *before,
+                              const MonitorCluster *after, size_t count);
 Status assignment_index_settle(AssignmentIndex *assignments);
 
 /* Writes the dirty pages, and those that `revised` (in order of sequence) changes, with its changes. */

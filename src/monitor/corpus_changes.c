@@ -129,7 +129,8 @@ static Status note_edit(void *context, const StoredDocument *stored, bool *stop)
     if (!known || (place < revised.count && revised.items[place] == stored->sequence))
         return note_arrival(&changes->added, stored, stop);
     if (known->time != stored->document.timestamp || known->undated != stored->undated) {
-        MonitorEntry entry = {known->sequence, stored->document.timestamp, known->cluster, known->score,
+        MonitorEntry entry = {known->sequence, stored->document.timestamp,
+                              known->cluster,  known->score,
                               stored->undated, known->steered};
         BUFFER_PUSH(&changes->retimed, MonitorEntry, entry);
     }

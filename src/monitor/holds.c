@@ -43,7 +43,8 @@ Status holds_locate(Holds *holds, const Snapshot *at, int64_t monitor) {
             continue;
         }
         bool teaches = !placement->is_example && moves++ < MOST_TEACHING_MOVES;
-        holds->items[holds->count++] = (Hold){sequences[i], placement->cluster, teaches, placement->is_example};
+        holds->items[holds->count++] =
+            (Hold){sequences[i], placement->cluster, teaches, placement->is_example};
     }
     qsort(holds->items, holds->count, sizeof *holds->items, compare_int64);
     holds->known = true;

@@ -1,5 +1,5 @@
-/* The documents that users have placed, by sequence number. They are stored by id, and are found again whenever
- * one of them is replaced or removed. */
+/* The documents that users have placed, by sequence number. They are stored by id, and are found again
+ * whenever one of them is replaced or removed. */
 #pragma once
 
 #include "assignment_index.h"

@@ -43,7 +43,7 @@ typedef struct Monitor {
     bool deleted;
     bool broken;          /* memory ran out in the middle of a change, so it must be loaded again */
     bool reshaped;        /* there has been a refit since it was searched for spikes */
-    bool absorbs_spikes; /* the search under way follows an edit, so what it finds is only remembered */
+    bool absorbs_spikes;  /* the search under way follows an edit, so what it finds is only remembered */
     uint64_t corpus_seen; /* corpora_version() before it last caught up */
     int64_t unscanned;    /* the earliest time that has changed since it was searched for spikes */
     int64_t scanned_to;   /* `as_of` at that search */

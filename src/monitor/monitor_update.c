@@ -105,7 +105,8 @@ Status monitor_update_apply(Monitor *monitor, MonitorUpdate *update) {
     update->clusters = before;
     monitor->record.progress = update->progress;
     const MonitorCluster *clusters = monitor_clusters(monitor);
-    assignment_index_regroup(&monitor->assignments, BUFFER_ITEMS(&before, MonitorCluster), clusters, BUFFER_COUNT(&before, MonitorCluster));
+    assignment_index_regroup(&monitor->assignments, BUFFER_ITEMS(&before, MonitorCluster), clusters,
+                             BUFFER_COUNT(&before, MonitorCluster));
     assignment_index_revise(&monitor->assignments, clusters, update->revised);
     monitor->assignments.dirty.length = 0;
     monitor->saved_at = clock_seconds();

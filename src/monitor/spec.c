@@ -45,7 +45,8 @@ Status monitor_model_read(Arena *arena, const cJSON *body, const Settings *setti
 }
 
 /* The spec is left without them, since it is echoed into a refit, where no document's id may stay. */
-Status monitor_model_read_with(Arena *arena, const cJSON *body, const Corpus *corpus, GivenThemes given, ModelSpec *model) {
+Status monitor_model_read_with(Arena *arena, const cJSON *body, const Corpus *corpus, GivenThemes given,
+                               ModelSpec *model) {
     TRY(monitor_model_read(arena, body, NULL, corpus, model));
     model->given = given;
     TRY(model_spec_read_features(arena, body, corpus, model));

@@ -9,9 +9,9 @@ typedef struct {
     int64_t window;
     bool wall_clock, manual;
     int64_t every, after_documents;
-    const char *model; /* JSON, without `params.themes` and `params.discover` */
+    const char *model;  /* JSON, without `params.themes` and `params.discover` */
     GivenThemes listed; /* those two, as a request gave them; a monitor reads its themes from the database */
-    Filter filter;     /* the model's */
+    Filter filter;      /* the model's */
     WatchList watches;
     Arena arena;
 } MonitorSpec;
@@ -28,4 +28,5 @@ Status monitor_model_read(Arena *arena, const cJSON *body, const Settings *setti
                           ModelSpec *model);
 
 /* The same, with features that suit these themes. */
-Status monitor_model_read_with(Arena *arena, const cJSON *body, const Corpus *corpus, GivenThemes given, ModelSpec *model);
+Status monitor_model_read_with(Arena *arena, const cJSON *body, const Corpus *corpus, GivenThemes given,
+                               ModelSpec *model);

@@ -33,7 +33,8 @@ Status theme_list_load(Transaction *read, int64_t monitor, ThemeChoice choice, A
         TRY(read_definition(arena, &record, theme));
         theme->documents.items = ids;
         for (size_t j = 0; j < example_count; j++)
-            if (examples[j].cluster == record.cluster && !(choice == THEMES_IN_FORCE && examples[j].overruled_by))
+            if (examples[j].cluster == record.cluster &&
+                !(choice == THEMES_IN_FORCE && examples[j].overruled_by))
                 ids[theme->documents.count++] = examples[j].document;
         ids += theme->documents.count;
     }

@@ -22,8 +22,10 @@ static Status read_theme(Query *row, Arena *arena, void *item) {
 
 Status monitor_themes_list(Transaction *read, int64_t monitor, Arena *arena, ThemeRecord **themes,
                            size_t *count) {
-    Query query = QUERY(read, "SELECT cluster, listed, revision, definition FROM monitor_themes "
-                        "WHERE monitor = ? ORDER BY cluster", INT(monitor));
+    Query query = QUERY(read,
+                        "SELECT cluster, listed, revision, definition FROM monitor_themes "
+                        "WHERE monitor = ? ORDER BY cluster",
+                        INT(monitor));
     return QUERY_ALL(query, read_theme, arena, *themes, count);
 }
 
@@ -41,9 +43,10 @@ Status monitor_edits_delete(Transaction *write, int64_t monitor, int64_t id) {
 }
 
 static Status read_edit(Query *row, UNUSED Arena *arena, void *item) {
-    *(MonitorEdit *)item = (MonitorEdit){(EditType)query_int(row, 0), (int32_t)query_int(row, 1),
-        (int32_t)query_int(row, 2), (int32_t)query_int(row, 3), (size_t)query_int(row, 4), query_int(row, 5),
-        query_int(row, 6), query_int(row, 7), query_int(row, 8)};
+    *(MonitorEdit *)item =
+        (MonitorEdit){(EditType)query_int(row, 0), (int32_t)query_int(row, 1), (int32_t)query_int(row, 2),
+                      (int32_t)query_int(row, 3),  (size_t)query_int(row, 4),  query_int(row, 5),
+                      query_int(row, 6),           query_int(row, 7),          query_int(row, 8)};
     return STATUS_OK;
 }
 
@@ -51,7 +54,8 @@ Status monitor_edits_list(Transaction *read, int64_t monitor, Arena *arena, Moni
                           size_t *count) {
     Query query = QUERY(read,
                         "SELECT type, cluster, related, related_count, count, was_muted, job, id, created_at "
-                        "FROM monitor_edits WHERE monitor = ? ORDER BY id DESC", INT(monitor));
+                        "FROM monitor_edits WHERE monitor = ? ORDER BY id DESC",
+                        INT(monitor));
     return QUERY_ALL(query, read_edit, arena, *edits, count);
 }
 
@@ -68,7 +72,7 @@ Status monitor_placements_forget(Transaction *write, int64_t monitor, Str docume
 
 static Status read_placement(Query *row, Arena *arena, void *item) {
     Placement *placement = item;
-    *placement = (Placement){query_str(row, 0), query_int(row, 1), (int32_t)query_int(row, 2),
+    *placement = (Placement){query_str(row, 0),          query_int(row, 1), (int32_t)query_int(row, 2),
                              (int32_t)query_int(row, 3), query_int(row, 4), query_int(row, 5)};
     TRY(row->status);
     return str_copy(arena, placement->document, &placement->document);

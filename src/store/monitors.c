@@ -18,7 +18,8 @@ Status monitor_records_add(Transaction *write, MonitorRecord *record) {
 
 static MonitorProgress read_progress(Query *query) {
     return (MonitorProgress){query_int(query, 0), query_int(query, 1), query_int(query, 2),
-                             query_int(query, 3), query_int(query, 4), query_int(query, 5), query_int(query, 6)};
+                             query_int(query, 3), query_int(query, 4), query_int(query, 5),
+                             query_int(query, 6)};
 }
 
 static Status read_record(Query *row, Arena *arena, void *item) {
@@ -106,14 +107,16 @@ Status monitor_clusters_load(Transaction *read, int64_t monitor, Buffer *cluster
                                   query_int(&query, 3),
                                   query_int(&query, 4),
                                   label_from(query_str(&query, 5)),
-                                  label_from(query_str(&query, 6)), query_int(&query, 7)};
+                                  label_from(query_str(&query, 6)),
+                                  query_int(&query, 7)};
         BUFFER_PUSH(clusters, MonitorCluster, cluster);
     }
     TRY(query.status);
     return buffer_status(clusters);
 }
 
-/* An entry as it lies in a page, little-endian. The sequence number of an undated one is negated, and so is the score of one that is steered. */
+/* An entry as it lies in a page, little-endian. The sequence number of an undated one is negated, and so is
+ * the score of one that is steered. */
 typedef struct {
     int64_t sequence, time;
     int32_t cluster;
@@ -127,8 +130,9 @@ Status monitor_pages_put(Transaction *write, int64_t monitor, int64_t page, cons
                        INT(page));
     StoredEntry stored[MONITOR_PAGE_SPAN];
     for (size_t i = 0; i < count; i++)
-        stored[i] = (StoredEntry){entries[i].undated ? -entries[i].sequence : entries[i].sequence,
-                                  entries[i].time, entries[i].cluster, copysignf(entries[i].score, entries[i].steered ? -1 : 1)};
+        stored[i] =
+            (StoredEntry){entries[i].undated ? -entries[i].sequence : entries[i].sequence, entries[i].time,
+                          entries[i].cluster, copysignf(entries[i].score, entries[i].steered ? -1 : 1)};
     Str bytes = {(const char *)stored, count * sizeof *stored};
     return EXECUTE(write,
                    "INSERT INTO monitor_pages VALUES (?1, ?2, ?3, ?4) "
@@ -150,7 +154,8 @@ Status monitor_pages_load(Transaction *read, int64_t monitor, Buffer *entries) {
         for (size_t at = 0; at + sizeof(StoredEntry) <= bytes.length; at += sizeof(StoredEntry)) {
             StoredEntry stored;
             memcpy(&stored, bytes.data + at, sizeof stored);
-            MonitorEntry entry = {llabs(stored.sequence), stored.time, stored.cluster, fabsf(stored.score), stored.sequence < 0, signbit(stored.score)};
+            MonitorEntry entry = {llabs(stored.sequence), stored.time,         stored.cluster,
+                                  fabsf(stored.score),    stored.sequence < 0, signbit(stored.score)};
             BUFFER_PUSH(entries, MonitorEntry, entry);
         }
     }

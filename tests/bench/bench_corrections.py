@@ -48,15 +48,25 @@ def watch(daemon, corpus, model):
     return "/v1/monitors/bench"
 
 
+def interpret(assigned, truth, classes=None):
+    """Each cluster's class, and each class's cluster."""
+    counts = collections.Counter((cluster, truth[id]) for id, cluster in assigned.items() if cluster is not None)
+    rising = [pair for pair, _ in reversed(counts.most_common())]
+    meanings = classes or dict(rising)
+    return meanings, {label: cluster for cluster, label in rising if meanings[cluster] == label}
+
+
+def count_fixed(before, after, meanings, truth, moved):
+    return sum((meanings.get(after[id]) == truth[id]) - (meanings.get(before[id]) == truth[id]) for id in truth.keys() - moved)
+
+
 def net_fixed(daemon, monitor, truth, draws, classes=None):
     """The mean of a few draws, each of which is undone before the next."""
     refit(daemon, monitor)
     gains, control = [], refit(daemon, monitor)
     for draw in range(draws):
         before = control
-        counts = collections.Counter((cluster, truth[id]) for id, cluster in before.items() if cluster is not None)
-        meanings = classes or {cluster: label for (cluster, label), _ in counts.most_common()[::-1]}
-        homes = {label: cluster for (cluster, label), _ in counts.most_common()[::-1] if meanings[cluster] == label}
+        meanings, homes = interpret(before, truth, classes)
         wrong = [id for id in sorted(truth) if meanings.get(before[id]) != truth[id] and truth[id] in homes]
         moved = random.Random(draw).sample(wrong, CORRECTIONS)
         edits = [daemon.call("POST", f"{monitor}/clusters/{homes[truth[id]]}/documents", json={"ids": [id]})["edit"] for id in moved]
@@ -66,8 +76,23 @@ def net_fixed(daemon, monitor, truth, draws, classes=None):
             daemon.call("DELETE", f"{monitor}/edits/{edit}")
         # What a refit changes with no correction is no gain of theirs.
         control = refit(daemon, monitor)
-        gains.append(sum((meanings.get(after[id]) == truth[id]) - (meanings.get(control[id]) == truth[id]) for id in truth.keys() - moved))
+        gains.append(count_fixed(control, after, meanings, truth, moved))
     return statistics.mean(gains)
+
+
+def net_fixed_with_new_themes(daemon, monitor, truth):
+    """Here the mistakes are drawn among all. Those of a class that has no cluster become a theme."""
+    before = refit(daemon, monitor)
+    meanings, homes = interpret(before, truth)
+    moved = random.Random(0).sample([id for id in sorted(truth) if meanings.get(before[id]) != truth[id]], CORRECTIONS)
+    for number, label in enumerate(sorted({truth[id] for id in moved})):
+        ids = [id for id in moved if truth[id] == label]
+        if label in homes:
+            daemon.call("POST", f"{monitor}/clusters/{homes[label]}/documents", json={"ids": ids})
+        else:
+            theme = {"label": str(number), "documents": ids}
+            meanings[daemon.call("POST", f"{monitor}/clusters", json=theme)["id"]] = label
+    return count_fixed(before, refit(daemon, monitor), meanings, truth, moved)
 
 
 def bench_fifty_corrections():
@@ -81,6 +106,8 @@ def bench_fifty_corrections():
             for by, features in FEATURES.items():
                 found = net_fixed(daemon, watch(daemon, name, {"features": features}), truth, draws)
                 report(f"{name}, {by}: other documents fixed, net, among found themes", found, at_least=floor)
+                if name == "stackoverflow":
+                    report("  where a subject with no cluster may become a theme", net_fixed_with_new_themes(daemon, "/v1/monitors/bench", truth))
                 given = net_fixed(daemon, watch(daemon, name, {"features": features, "params": params}), truth, draws, classes)
                 report("  among given themes, with five examples each", given, at_least=floor)
 

@@ -6,8 +6,8 @@
 /* The most moves that other documents follow. */
 enum { MOST_TEACHING_MOVES = 1000 };
 
-/* Of a document that was put where the classifier would not have it: below an ordinary fit, so that it does not
- * stand as an example of its cluster. */
+/* Of a document that was put where the classifier would not have it: below an ordinary fit, so that it does
+ * not stand as an example of its cluster. */
 static const float PLACED_SCORE = 0.4F;
 
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
 } Move;
 
 typedef struct {
-    Guides guides; /* whose themes are the first of the known ones, and are pinned */
+    Guides guides;    /* whose themes are the first of the known ones, and are pinned */
     uint8_t *revised; /* [guides.given]: it is new, or has changed since the last refit */
-    Move *moves;   /* [rows] */
+    Move *moves;      /* [rows] */
 } Steering;

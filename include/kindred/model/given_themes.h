@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     GivenTheme *themes;
     size_t count;
-    bool closed; /* `discover` is false */
+    bool closed;      /* `discover` is false */
     bool is_standing; /* it was checked when it was given, and documents may have gone since */
 } GivenThemes;
 

@@ -13,4 +13,5 @@ Status guides_make(const Run *run, Arena *arena, Service *service, const GivenTh
                    const FeatureOptions *options, const TrainingSet *training, Guides *guides);
 
 /* Refuses, without the corpus, a theme that will have nothing to go by. */
-Status given_theme_check_content(const Run *run, Service *service, const GivenTheme *theme, const FeatureOptions *options);
+Status given_theme_check_content(const Run *run, Service *service, const GivenTheme *theme,
+                                 const FeatureOptions *options);

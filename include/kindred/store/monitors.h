@@ -11,7 +11,7 @@ typedef struct {
     int64_t refit;          /* the result that holds its clusters, or 0 */
     int64_t refit_sequence; /* the corpus's, when that refit began */
     int64_t refits, refitted_at;
-    bool rescan; /* its entries were stored without `undated` */
+    bool rescan;      /* its entries were stored without `undated` */
     int64_t revision; /* rises with each edit, and each change to its given themes */
 } MonitorProgress;
 

@@ -9,10 +9,11 @@
  * partition of the sample into `unguided_k` themes, fresh or carried over from an earlier fit. Those of its
  * themes that no guide accounts for follow the given ones, in their order. `*k` comes as the number of themes
  * that there must be in all, or as 0 for up to `max_k` found ones. A row that is in no unguided theme stays
- * in none, unless it is near a given one. `leanings` [unguided_k][given] are added to the claims, of which 1 is
- * enough, and a row of -INFINITY keeps its theme. It may be NULL. */
+ * in none, unless it is near a given one. `leanings` [unguided_k][given] are added to the claims, of which 1
+ * is enough, and a row of -INFINITY keeps its theme. It may be NULL. */
 Status guided_partition(const Run *run, const ThemeData *data, const ThemeSpace *space, const Guides *guides,
-                        const int32_t *unguided, size_t unguided_k, const Matrix *leanings, size_t max_k, size_t *k, int32_t *labels);
+                        const int32_t *unguided, size_t unguided_k, const Matrix *leanings, size_t max_k,
+                        size_t *k, int32_t *labels);
 
 /* guided_classifier.c: themes_learn(), taught by the guides too. */
 Status guided_learn(const Run *run, Arena *arena, const ThemeData *data, const ThemeSpace *space,
@@ -40,8 +41,10 @@ Status guided_assign(const Run *run, Arena *arena, const Themes *themes, const G
 Status guide_rules_save(const GuideRules *rules, Bundle *bundle);
 Status guide_rules_load(const Bundle *bundle, const ThemeData *data, size_t k, GuideRules *rules);
 
-/* guided_fit.c: themes_partition(), into enough themes to show what a list of `given` leaves out. Sets the fit's k. */
-Status partition_unguided(const Run *run, Arena *arena, const ThemeSpace *space, size_t given, bool choose, Fit *fit, int32_t *labels);
+/* guided_fit.c: themes_partition(), into enough themes to show what a list of `given` leaves out. Sets the
+ * fit's k. */
+Status partition_unguided(const Run *run, Arena *arena, const ThemeSpace *space, size_t given, bool choose,
+                          Fit *fit, int32_t *labels);
 
 /* guided_fit.c: themes_fit() with guides. `k`, unless it is 0, counts given and found themes together. */
 Status guided_fit(const Run *run, Arena *arena, const ThemeData *data, const Guides *guides, size_t k,

@@ -8,8 +8,8 @@ static size_t finer_than(size_t given) {
     return 2 * given;
 }
 
-Status partition_unguided(const Run *run, Arena *arena, const ThemeSpace *space, size_t given,
-                                 bool choose, Fit *fit, int32_t *labels) {
+Status partition_unguided(const Run *run, Arena *arena, const ThemeSpace *space, size_t given, bool choose,
+                          Fit *fit, int32_t *labels) {
     size_t least = min_size(finer_than(given), space->most_k);
     fit->k = space->most_k;
     TRY(themes_partition(run, arena, &space->embedding, choose && least < space->most_k, fit, labels));

@@ -202,8 +202,8 @@ static void label_unclaimed(const Division *division, const int32_t *numbers, in
 }
 
 Status guided_partition(const Run *run, const ThemeData *data, const ThemeSpace *space, const Guides *guides,
-                        const int32_t *unguided, size_t unguided_k, const Matrix *leanings, size_t max_k, size_t *k,
-                        int32_t *labels) {
+                        const int32_t *unguided, size_t unguided_k, const Matrix *leanings, size_t max_k,
+                        size_t *k, int32_t *labels) {
     SCOPED(arena_free) Arena scratch = {0};
     const Embedding *embedding = &space->embedding;
     Division division = {guides, unguided, space->sample.count, unguided_k, leanings};

@@ -2,8 +2,8 @@
 #include "../themes/guided_rows.h"
 #include "tracking_steps.h"
 
-/* How much better another theme must be for a settled document to move: in nats, and as a share of the typical
- * cosine. */
+/* How much better another theme must be for a settled document to move: in nats, and as a share of the
+ * typical cosine. */
 static const float LOYAL_EVIDENCE = 10, LOYAL_COSINE = 0.3F;
 
 static Status release_to_revised(const Run *run, const TrackRule *rule, const ThemeData *data, int32_t *had) {
@@ -13,7 +13,8 @@ static Status release_to_revised(const Run *run, const TrackRule *rule, const Th
         return STATUS_OK;
     TRY(themes_assign(run, &scratch, &rule->themes, data, NULL, &afresh));
     for (size_t row = 0; row < theme_data_rows(data); row++)
-        if (afresh.labels[row] >= 0 && (size_t)afresh.labels[row] < rule->guides.given && rule->revised[afresh.labels[row]])
+        if (afresh.labels[row] >= 0 && (size_t)afresh.labels[row] < rule->guides.given &&
+            rule->revised[afresh.labels[row]])
             had[row] = afresh.labels[row];
     return STATUS_OK;
 }
@@ -31,7 +32,8 @@ Status track_rule_assign(const Run *run, Arena *arena, const TrackRule *rule, co
     if (had)
         TRY(release_to_revised(run, rule, data, had));
     Loyalty loyalty = {had, TUNE("LE", LOYAL_EVIDENCE), TUNE("LC", LOYAL_COSINE)};
-    TRY(guided_assign(run, arena, &rule->themes, &rule->guides, data, NULL, had ? &loyalty : NULL, assignments));
+    TRY(guided_assign(run, arena, &rule->themes, &rule->guides, data, NULL, had ? &loyalty : NULL,
+                      assignments));
     if (!rule->originals.rows)
         return STATUS_OK;
     TRY(duplicate_clusters_assign(run, &rule->originals, &data->counts, k, assignments));
@@ -50,7 +52,8 @@ Status track_rule_follow_moves(const Run *run, Arena *arena, const TrackRule *ru
     memset(by_keyword, CLUSTER_NONE, rows * sizeof *by_keyword);
     if (rule->corrections.count)
         TRY(keywords_apply(run, &rule->guides, &rule->themes.rocchio, &data->counts, by_keyword));
-    return corrections_apply(run, &rule->corrections, &rule->themes, data, by_keyword, assignments, *followed);
+    return corrections_apply(run, &rule->corrections, &rule->themes, data, by_keyword, assignments,
+                             *followed);
 }
 
 Status track_rule_save(const TrackRule *rule, const ThemeData *data, Bundle *state) {
@@ -115,5 +118,6 @@ Status tracks_save(const Tracks *tracks, Bundle *bundle) {
 Status tracks_load(const Bundle *bundle, Tracks *tracks) {
     tracks->state = (Bundle){.arena = bundle->arena};
     TRY(bundle_get_size(bundle, "tracks.k", &tracks->k));
-    return bundle_part(bundle, bundle_find(bundle, "tracks.floor") ? "tracks." : "tracks.state.", &tracks->state);
+    return bundle_part(bundle, bundle_find(bundle, "tracks.floor") ? "tracks." : "tracks.state.",
+                       &tracks->state);
 }

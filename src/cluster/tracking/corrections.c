@@ -6,12 +6,13 @@
 
 enum { ROWS_A_CHUNK = 1024 };
 
-/* A row's support for a correction is the sum, over the moved rows, of how much more like it each is than like
- * the source's usual row. It follows if that exceeds the classifier's margin by this. */
-static const float LEAST_SUPPORT = 0.15F;
+/* A row's support for a correction is the sum, over the moved rows, of how much more like it each is than
+ * like the source's usual row. It follows if that exceeds the classifier's margin by this. */
+static const float LEAST_SUPPORT = 0.1F;
 
-/* More moves than this only sharpen the direction, or a bulk move would take half of the source with it. */
-static const float MOST_WEIGHT = 8;
+/* Moves count as this much less than their number, since a lone one is often an oddity. Past the most they
+ * only sharpen the direction, or a bulk move would take half of the source with it. */
+static const float DISCOUNT = 0.35F, MOST_WEIGHT = 8;
 
 /* A margin of 1 is the typical cosine or, for a row with a vector, this many nats. */
 static const float NATS_A_MARGIN = 100;
@@ -44,7 +45,8 @@ static void read_row(Reading *reading, size_t row) {
     float square = 1e-12F;
     for (size_t i = 0; i < reading->counts.count; i++)
         reading->terms[reading->counts.indices[i]] = 0;
-    Entries counts = reading->counts = data->counts.columns ? sparse_entries(&data->counts, row) : (Entries){0};
+    Entries counts = reading->counts =
+        data->counts.columns ? sparse_entries(&data->counts, row) : (Entries){0};
     for (size_t i = 0; i < counts.count; i++) {
         float weight = sublinear_tf(counts.values[i]) * themes->rocchio.term_weights[counts.indices[i]];
         reading->terms[counts.indices[i]] = weight;
@@ -54,7 +56,8 @@ static void read_row(Reading *reading, size_t row) {
         reading->terms[counts.indices[i]] /= sqrtf(square);
     memset(reading->direction, 0, data->vectors.columns * sizeof(float));
     if ((reading->has_direction = data->vectors.columns && has_vector(&data->vectors, row)))
-        discriminant_match(&themes->discriminant, matrix_row(&data->vectors, row), reading->direction, reading->evidence);
+        discriminant_match(&themes->discriminant, matrix_row(&data->vectors, row), reading->direction,
+                           reading->evidence);
 }
 
 static float product_with(const Reading *reading, const Corrections *corrections, size_t i) {
@@ -62,9 +65,10 @@ static float product_with(const Reading *reading, const Corrections *corrections
            (corrections->directions.columns ? row_dot(&corrections->directions, i, reading->direction) : 0);
 }
 
-/* Makes numbers[rows]: the correction that each row is part of, or CLUSTER_NONE. Sets `*stored` to their terms. */
-static Status pair_moves(Arena *arena, Arena *scratch, const ThemeData *data, const Move *moves, const int32_t *labels,
-                         Corrections *corrections, int32_t **numbers, size_t *stored) {
+/* Makes numbers[rows]: the correction that each row is part of, or CLUSTER_NONE. Sets `*stored` to their
+ * terms. */
+static Status pair_moves(Arena *arena, Arena *scratch, const ThemeData *data, const Move *moves,
+                         const int32_t *labels, Corrections *corrections, int32_t **numbers, size_t *stored) {
     size_t rows = theme_data_rows(data);
     TRY(ALLOC(scratch, *numbers, rows));
     TRY(ALLOC(arena, corrections->sources, MOST_TEACHING_MOVES));
@@ -74,7 +78,8 @@ static Status pair_moves(Arena *arena, Arena *scratch, const ThemeData *data, co
         if (!moves[row].teaches || moves[row].theme == labels[row])
             continue;
         size_t i = 0;
-        while (i < corrections->count && (corrections->sources[i] != labels[row] || corrections->targets[i] != moves[row].theme))
+        while (i < corrections->count &&
+               (corrections->sources[i] != labels[row] || corrections->targets[i] != moves[row].theme))
             i++;
         corrections->count += i == corrections->count;
         corrections->sources[i] = labels[row];
@@ -86,9 +91,11 @@ static Status pair_moves(Arena *arena, Arena *scratch, const ThemeData *data, co
 }
 
 /* Words and vector count alike. `sums` [counts.columns] comes and is left empty. */
-static void sum_moved(Reading *reading, const uint32_t *rows, size_t count, float *sums, Corrections *corrections, size_t i) {
+static void sum_moved(Reading *reading, const uint32_t *rows, size_t count, float *sums,
+                      Corrections *corrections, size_t i) {
     Matrix *terms = &corrections->terms, *directions = &corrections->directions;
-    float weight = fminf(MOST_WEIGHT / (float)count, 1) / (terms->columns && directions->columns ? 2 : 1);
+    float weight = fminf((float)count - DISCOUNT, MOST_WEIGHT) / (float)count /
+                   (terms->columns && directions->columns ? 2 : 1);
     for (size_t place = 0; place < count; place++) {
         read_row(reading, rows[place]);
         vector_add_scaled(sums, weight, reading->terms, terms->columns);
@@ -113,7 +120,8 @@ static bool is_source(const Corrections *corrections, int32_t theme) {
     return false;
 }
 
-static Status find_usual(Arena *scratch, Reading *reading, const Move *moves, const int32_t *labels, Corrections *corrections) {
+static Status find_usual(Arena *scratch, Reading *reading, const Move *moves, const int32_t *labels,
+                         Corrections *corrections) {
     float *sizes;
     TRY(ALLOC(scratch, sizes, corrections->count));
     for (size_t row = 0; row < theme_data_rows(reading->data); row++) {
@@ -122,7 +130,8 @@ static Status find_usual(Arena *scratch, Reading *reading, const Move *moves, co
         read_row(reading, row);
         for (size_t i = 0; i < corrections->count; i++)
             if (corrections->sources[i] == labels[row])
-                corrections->usual[i] += (product_with(reading, corrections, i) - corrections->usual[i]) / ++sizes[i];
+                corrections->usual[i] +=
+                    (product_with(reading, corrections, i) - corrections->usual[i]) / ++sizes[i];
     }
     return STATUS_OK;
 }
@@ -157,7 +166,8 @@ static float merit_of(const Reading *reading, size_t theme) {
     const Themes *themes = reading->themes;
     if (reading->has_direction)
         return (reading->evidence[theme] + themes->text_evidence * reading->cosines[theme]) / NATS_A_MARGIN;
-    return reading->cosines[theme] / (themes->typical_text_cosine > 0 ? themes->typical_text_cosine : themes->typical_cosine);
+    return reading->cosines[theme] /
+           (themes->typical_text_cosine > 0 ? themes->typical_text_cosine : themes->typical_cosine);
 }
 
 /* How much better the classifier thinks the source. For a row that has none, that is its best theme. */
@@ -198,7 +208,9 @@ static Status follow_chunk(void *context, Chunk chunk) {
         read_row(&reading, row);
         for (size_t i = 0; i < corrections->count; i++) {
             int32_t target = corrections->targets[i];
-            float support = corrections->sources[i] == source ? product_with(&reading, corrections, i) - corrections->usual[i] : 0;
+            float support = corrections->sources[i] == source
+                                ? product_with(&reading, corrections, i) - corrections->usual[i]
+                                : 0;
             if (support <= most || (support -= margin_of(&reading, source, target)) <= most)
                 continue;
             most = support;
@@ -212,9 +224,11 @@ static Status follow_chunk(void *context, Chunk chunk) {
 }
 
 Status corrections_apply(const Run *run, const Corrections *corrections, const Themes *themes,
-                         const ThemeData *data, const int32_t *fixed, Assignments *assignments, bool *followed) {
+                         const ThemeData *data, const int32_t *fixed, Assignments *assignments,
+                         bool *followed) {
     Following job = {corrections, themes, data, fixed, assignments, followed};
-    return corrections->count ? parallel_for(run, theme_data_rows(data), ROWS_A_CHUNK, follow_chunk, &job) : STATUS_OK;
+    return corrections->count ? parallel_for(run, theme_data_rows(data), ROWS_A_CHUNK, follow_chunk, &job)
+                              : STATUS_OK;
 }
 
 Status corrections_save(const Corrections *corrections, Bundle *bundle) {
@@ -233,7 +247,9 @@ static Status load_sums(const Bundle *bundle, const char *name, size_t rows, siz
     if (!columns)
         return STATUS_OK;
     TRY(matrix_load(bundle, name, sums));
-    return sums->rows == rows && sums->columns == columns ? STATUS_OK : FAIL(STATUS_DAMAGED, "damaged", "The stored corrections do not match the refit.");
+    return sums->rows == rows && sums->columns == columns
+               ? STATUS_OK
+               : FAIL(STATUS_DAMAGED, "damaged", "The stored corrections do not match the refit.");
 }
 
 Status corrections_load(const Bundle *bundle, const ThemeData *data, Corrections *corrections) {
@@ -242,7 +258,8 @@ Status corrections_load(const Bundle *bundle, const ThemeData *data, Corrections
     if (!sources)
         return STATUS_OK;
     TRY(load_sums(bundle, "correction_terms", corrections->count, data->counts.columns, &corrections->terms));
-    TRY(load_sums(bundle, "correction_directions", corrections->count, data->vectors.columns, &corrections->directions));
+    TRY(load_sums(bundle, "correction_directions", corrections->count, data->vectors.columns,
+                  &corrections->directions));
     TRY(BUNDLE_GET(bundle, "correction_sources", corrections->sources, corrections->count));
     TRY(BUNDLE_GET(bundle, "correction_targets", corrections->targets, corrections->count));
     return BUNDLE_GET(bundle, "correction_usual", corrections->usual, corrections->count);

@@ -1,6 +1,6 @@
 /* What moves teach. The moves from one theme to another make one correction, which other rows of the first
- * follow if they are unusually like the moved ones, and the classifier was not sure of them. The rule comes after
- * the classifier and leaves no mark on it. */
+ * follow if they are unusually like the moved ones, and the classifier was not sure of them. The rule comes
+ * after the classifier and leaves no mark on it. */
 #pragma once
 
 #include "../themes/classifier.h"
@@ -19,7 +19,8 @@ Status corrections_learn(Arena *arena, const Themes *themes, const ThemeData *da
 
 /* Moves the rows that follow, and sets followed[rows] for them. Those with a theme in fixed[rows] stay. */
 Status corrections_apply(const Run *run, const Corrections *corrections, const Themes *themes,
-                         const ThemeData *data, const int32_t *fixed, Assignments *assignments, bool *followed);
+                         const ThemeData *data, const int32_t *fixed, Assignments *assignments,
+                         bool *followed);
 
 /* As the arrays correction_sources, correction_targets (i32) and correction_usual (f32), and the matrices
  * correction_terms and correction_directions. A bundle without them gives none. */

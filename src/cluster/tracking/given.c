@@ -5,11 +5,12 @@
 #include "kindred/linalg/row_product.h"
 #include "tracking_steps.h"
 
-/* Added to the claim on a theme all of whose rows were in given ones, and taken from that on one with none. */
+/* Added to the claim on a theme all of whose rows were in given ones, and taken from that on one with none.
+ */
 static const float LEANING = 0.25F;
 
 /* The cosine that a row must gain to enter or leave a given theme that has not changed. */
-static const float LEAST_MOVE = 0.1F;
+static const float LEAST_CROSSING = 0.1F;
 
 /* The themes that there would be with no list: the groups, and then those of a fresh fit. */
 typedef struct {
@@ -25,13 +26,18 @@ static bool is_revised(const Partition *partition, int32_t group) {
     return is_given(partition, group) && partition->input->steering.revised[group];
 }
 
-static bool needs_fresh_theme(const Partition *partition, size_t row) {
-    int32_t label = partition->labels[row];
-    return label < 0 ? partition->input->steering.guides.closed : is_given(partition, label);
+bool guides_start_afresh(const TrackingInput *input) {
+    const Guides *guides = &input->steering.guides;
+    return guides->count && (guides->closed || (input->proposed && !input->given_k));
 }
 
-/* The rows of given themes go by a fresh fit, so that a subject which has grown up among them can be found. Where
- * one of its themes is mostly a group, they join that. */
+static bool needs_fresh_theme(const Partition *partition, size_t row) {
+    int32_t label = partition->labels[row];
+    return label < 0 ? guides_start_afresh(partition->input) : is_given(partition, label);
+}
+
+/* The rows of given themes go by a fresh fit, so that a subject which has grown up among them can be found.
+ * Where one of its themes is mostly a group, they join that. */
 static Status set_list_aside(Arena *arena, const Partition *partition, Unguided *unguided) {
     size_t given = partition->input->steering.guides.given, k = partition->k, wanting = 0;
     Run run = run_stage(partition->run, NULL, 0.85, 0.95);
@@ -55,7 +61,8 @@ static Status set_list_aside(Arena *arena, const Partition *partition, Unguided 
     for (size_t theme = 0; theme < fit.k; theme++) {
         const uint32_t *found = overlaps + theme * k + given;
         int32_t host = commonest(found, k - given, 1);
-        hosts[theme] = host >= 0 && found[host] >= needy[theme] ? (int32_t)given + host : (int32_t)(k + theme);
+        hosts[theme] =
+            host >= 0 && found[host] >= needy[theme] ? (int32_t)given + host : (int32_t)(k + theme);
     }
     for (size_t row = 0; row < partition->rows; row++)
         if (needs_fresh_theme(partition, row))
@@ -64,7 +71,8 @@ static Status set_list_aside(Arena *arena, const Partition *partition, Unguided 
     return STATUS_OK;
 }
 
-static Status find_leanings(Arena *arena, const Partition *partition, const Unguided *unguided, Matrix *leanings) {
+static Status find_leanings(Arena *arena, const Partition *partition, const Unguided *unguided,
+                            Matrix *leanings) {
     float *sizes, *balances;
     TRY(matrix_create(arena, unguided->k, partition->input->steering.guides.given, leanings));
     TRY(ALLOC(arena, sizes, unguided->k));
@@ -82,12 +90,13 @@ static Status find_leanings(Arena *arena, const Partition *partition, const Ungu
             matrix_row(leanings, theme)[given] =
                 theme < partition->k && partition->groups[theme].pinned ? -INFINITY
                 : is_revised(partition, (int32_t)given)                 ? 0
-                                                                        : TUNE("LEAN", LEANING) * balances[theme] / fmaxf(sizes[theme], 1);
+                                                        : LEANING * balances[theme] / fmaxf(sizes[theme], 1);
     return STATUS_OK;
 }
 
 /* A fresh theme that nothing has claimed becomes a group, while there is room. */
-static Status take_labels(Arena *arena, Partition *partition, const Unguided *unguided, const int32_t *guided) {
+static Status take_labels(Arena *arena, Partition *partition, const Unguided *unguided,
+                          const int32_t *guided) {
     int32_t *groups;
     TRY(ALLOC(arena, groups, unguided->k));
     for (size_t theme = 0; theme < unguided->k; theme++)
@@ -119,7 +128,7 @@ static Status undo_slight_crossings(Arena *arena, Partition *partition) {
             is_revised(partition, had) || is_revised(partition, has) || centers.lengths[had] <= 0)
             continue;
         row_times_table(matrix_entries(points, row), &centers.sums, dots);
-        if (dots[has] / centers.lengths[has] - dots[had] / centers.lengths[had] < TUNE("CROSS", LEAST_MOVE))
+        if (dots[has] / centers.lengths[has] - dots[had] / centers.lengths[had] < LEAST_CROSSING)
             partition->labels[row] = had;
     }
     return STATUS_OK;
@@ -131,13 +140,13 @@ Status follow_guides(Partition *partition) {
     Unguided unguided;
     Matrix leanings;
     int32_t *guided;
-    for (size_t row = 0; guides->closed && row < partition->rows; row++)
+    for (size_t row = 0; guides_start_afresh(partition->input) && row < partition->rows; row++)
         partition->labels[row] = is_fixed(partition, row) ? partition->previous[row] : CLUSTER_NONE;
     TRY(set_list_aside(&scratch, partition, &unguided));
     TRY(find_leanings(&scratch, partition, &unguided, &leanings));
     TRY(ALLOC(&scratch, guided, partition->rows));
-    TRY(guided_partition(partition->run, &partition->data, &partition->space, guides, unguided.labels, unguided.k,
-                         &leanings, unguided.k, &(size_t){0}, guided));
+    TRY(guided_partition(partition->run, &partition->data, &partition->space, guides, unguided.labels,
+                         unguided.k, &leanings, unguided.k, &(size_t){0}, guided));
     TRY(take_labels(&scratch, partition, &unguided, guided));
     return undo_slight_crossings(&scratch, partition);
 }

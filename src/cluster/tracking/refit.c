@@ -25,9 +25,10 @@ static Status adopt_proposal(Arena *arena, Partition *partition) {
     for (size_t place = 0; place < partition->rows; place++) {
         /* An anchor has no cluster, but its copies may. */
         size_t first = partition->space.sample.rows[place], row = first;
-        while (proposed ? proposed->assignments.labels[row] < 0 && row + 1 < partition->input->features->rows &&
-                              is_copy(&partition->data, first, row + 1)
-                        : false)
+        while (proposed
+                   ? proposed->assignments.labels[row] < 0 && row + 1 < partition->input->features->rows &&
+                         is_copy(&partition->data, first, row + 1)
+                   : false)
             row++;
         clusters[place] = proposed ? proposed->assignments.labels[row] : (int32_t)place;
     }
@@ -47,7 +48,8 @@ static Status list_originals(Arena *arena, Refitting *refitting, const Matrix *f
     TRY(ALLOC(arena, rule->original_tracks, input->k + found->rows));
     for (uint32_t row = 0; row < counts->rows; row++) {
         int32_t theme = input->labels[row];
-        if (theme >= 0 && input->known[theme].of_copies && !listed[theme] && fate_keeps_id(refitting->tracking->fates[theme])) {
+        if (theme >= 0 && input->known[theme].of_copies && !listed[theme] &&
+            fate_keeps_id(refitting->tracking->fates[theme])) {
             listed[theme] = true;
             rule->original_tracks[count] = theme;
             rows[count++] = row;
@@ -80,14 +82,17 @@ static Status follow_moves(Arena *arena, Refitting *refitting) {
     size_t rows = partition->input->features->rows;
     for (size_t row = 0; row < rows; row++)
         assignments->labels[row] = pinned_theme(partition->input, row, assignments->labels[row]);
-    TRY(corrections_learn(arena, &refitting->rule.themes, &partition->data, steering->moves, assignments->labels, &refitting->rule.corrections));
-    TRY(track_rule_follow_moves(partition->run, arena, &refitting->rule, &partition->data, assignments, &tracking->steered));
+    TRY(corrections_learn(arena, &refitting->rule.themes, &partition->data, steering->moves,
+                          assignments->labels, &refitting->rule.corrections));
+    TRY(track_rule_follow_moves(partition->run, arena, &refitting->rule, &partition->data, assignments,
+                                &tracking->steered));
     for (size_t row = 0; row < rows; row++) {
         bool is_named = steering->guides.fixed && steering->guides.fixed[row] >= 0;
         if (!is_named && !steering->moves[row].is_moved)
             continue;
         int32_t theme = is_named ? steering->guides.fixed[row] : steering->moves[row].theme;
-        assignments->scores[row] = theme == assignments->labels[row] ? assignments->scores[row] : PLACED_SCORE;
+        assignments->scores[row] =
+            theme == assignments->labels[row] ? assignments->scores[row] : PLACED_SCORE;
         assignments->labels[row] = theme;
         tracking->steered[row] = true;
     }
@@ -110,10 +115,11 @@ static Status assign(Arena *arena, Refitting *refitting) {
             theme = tracking->fates[theme].related;
         refitting->settled[row] = theme >= 0 && taught[theme] && !input->proposed ? theme : CLUSTER_NONE;
     }
-    for (size_t row = 0; input->proposed && !(input->steering.guides.count && TUNE("FREE", 1)) && row < partition->rows; row++)
+    for (size_t row = 0; input->proposed && !input->steering.guides.count && row < partition->rows; row++)
         refitting->settled[partition->space.sample.rows[row]] = partition->labels[row];
     Assignments *assignments = &tracking->assignments;
-    TRY(track_rule_assign(partition->run, arena, &refitting->rule, &partition->data, refitting->settled, assignments));
+    TRY(track_rule_assign(partition->run, arena, &refitting->rule, &partition->data, refitting->settled,
+                          assignments));
     TRY(follow_moves(arena, refitting));
     memset(refitting->present, 0, tracking->k * sizeof *refitting->present);
     for (size_t row = 0; row < rows; row++) {
@@ -130,8 +136,10 @@ static Status learn_and_assign(Arena *arena, Refitting *refitting) {
     const Guides *guides = &partition->input->steering.guides;
     size_t k = refitting->tracking->k;
     Themes *themes = &refitting->rule.themes;
-    TRY(guides->count ? guided_learn(partition->run, arena, &partition->data, &partition->space, guides, partition->labels, k, themes)
-                      : themes_learn(partition->run, arena, &partition->data, &partition->space, partition->labels, k, themes));
+    TRY(guides->count ? guided_learn(partition->run, arena, &partition->data, &partition->space, guides,
+                                     partition->labels, k, themes)
+                      : themes_learn(partition->run, arena, &partition->data, &partition->space,
+                                     partition->labels, k, themes));
     return assign(arena, refitting);
 }
 
@@ -162,7 +170,8 @@ static Status fade_empty(Refitting *refitting, size_t least, bool *changed) {
         bool ran_out = theme < input->k && remaining[theme] < TRACKING_LEAST_LIVE;
         if (is_pinned(input, (int32_t)theme)) {
             *fate = (Fate){refitting->present[theme] >= least ? FATE_LIVE : FATE_DORMANT, CLUSTER_NONE, true};
-        } else if (fate->kind == FATE_FADED || (fate->kind == FATE_LIVE && refitting->present[theme] < least)) {
+        } else if (fate->kind == FATE_FADED ||
+                   (fate->kind == FATE_LIVE && refitting->present[theme] < least)) {
             *changed |= fate->kind == FATE_LIVE;
             retire(tracking, theme, FATE_FADED, ran_out);
         }
@@ -178,7 +187,8 @@ static size_t count_clusters(const TrackingInput *input, const Tracking *trackin
     for (size_t theme = 0; theme < tracking->k; theme++) {
         bool counts = tracking->fates[theme].kind == FATE_LIVE;
         for (size_t other = 0; counts && theme < input->k && other < theme; other++)
-            counts = tracking->fates[other].kind != FATE_LIVE || input->known[other].cluster != input->known[theme].cluster;
+            counts = tracking->fates[other].kind != FATE_LIVE ||
+                     input->known[other].cluster != input->known[theme].cluster;
         count += counts;
     }
     return count;
@@ -191,7 +201,8 @@ static int32_t find_weakest(const Refitting *refitting) {
     float least = INFINITY;
     for (size_t theme = 0; theme < refitting->tracking->k; theme++) {
         float strength = (float)refitting->present[theme] * (theme < input->k ? INCUMBENT_ADVANTAGE : 1);
-        if (refitting->tracking->fates[theme].kind == FATE_LIVE && !is_pinned(input, (int32_t)theme) && strength < least) {
+        if (refitting->tracking->fates[theme].kind == FATE_LIVE && !is_pinned(input, (int32_t)theme) &&
+            strength < least) {
             weakest = (int32_t)theme;
             least = strength;
         }
@@ -221,15 +232,18 @@ static Status separate_copies(Arena *arena, Refitting *refitting) {
     const TrackingInput *input = partition->input;
     Tracking *tracking = refitting->tracking;
     size_t rows = input->features->rows, first = tracking->k;
-    if (!partition->data.from_text || !partition->data.counts.columns || partition->repeats.count || input->given_k || input->steering.guides.closed)
+    if (!partition->data.from_text || !partition->data.counts.columns || partition->repeats.count ||
+        input->given_k || input->steering.guides.closed)
         return STATUS_OK;
     Matrix found;
     int32_t *labels;
     TRY(COPY(arena, labels, tracking->assignments.labels, rows));
     for (size_t row = 0; row < rows; row++)
-        if (labels[row] >= 0 && (size_t)labels[row] < input->k && (input->known[labels[row]].of_copies || input->known[labels[row]].pinned))
+        if (labels[row] >= 0 && (size_t)labels[row] < input->k &&
+            (input->known[labels[row]].of_copies || input->known[labels[row]].pinned))
             labels[row] = CLUSTER_NONE;
-    TRY(duplicate_clusters_find(partition->run, arena, &partition->data.counts, labels, first, MOST_NEW_STORMS, &found));
+    TRY(duplicate_clusters_find(partition->run, arena, &partition->data.counts, labels, first,
+                                MOST_NEW_STORMS, &found));
     if (!found.rows)
         return STATUS_OK;
     tracking->k += found.rows;
@@ -247,8 +261,8 @@ static Status separate_copies(Arena *arena, Refitting *refitting) {
 static Status find_themes(Arena *arena, Partition *partition, Tracking *tracking) {
     const Fit *proposed = partition->input->proposed;
     const Guides *guides = &partition->input->steering.guides;
-    if (guides->count && guides->closed) {
-        tracking->usual_k = 0;
+    if (guides_start_afresh(partition->input)) {
+        tracking->usual_k = proposed ? (double)proposed->k : 0;
     } else if (proposed || partition->repeats.count) {
         TRY(adopt_proposal(arena, partition));
         tracking->usual_k = (double)(proposed ? proposed->k : partition->repeats.count);
@@ -296,7 +310,9 @@ Status tracking_refit(const Run *run, Arena *arena, const TrackingInput *input, 
     for (size_t row = 0; row < rows; row++) {
         int32_t *label = &assignments->labels[row];
         *label = *label >= 0 && tracking->fates[*label].kind == FATE_LIVE ? *label : CLUSTER_NONE;
-        assignments->reasons[row] = *label >= 0 ? REASON_NONE : assignments->reasons[row] ? assignments->reasons[row] : REASON_POOR_FIT;
+        assignments->reasons[row] = *label >= 0                 ? REASON_NONE
+                                    : assignments->reasons[row] ? assignments->reasons[row]
+                                                                : REASON_POOR_FIT;
     }
     tracking->tracks.k = tracking->k;
     return track_rule_save(&refitting.rule, &partition->data, &tracking->tracks.state);

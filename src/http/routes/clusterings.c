@@ -82,7 +82,9 @@ static Status list_clusters(Request *request) {
 static Status read_cluster(Request *request, Str cluster, cJSON **reply) {
     SCOPED(view_close) View *view = NULL;
     TRY(request_view(request, &view));
-    return view_get_cluster(view, cluster, request_route(request)->query_size ? request->query : &(ClusterQuery){0}, request->filter, reply);
+    return view_get_cluster(view, cluster,
+                            request_route(request)->query_size ? request->query : &(ClusterQuery){0},
+                            request->filter, reply);
 }
 
 static Status get_cluster(Request *request) {

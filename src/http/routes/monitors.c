@@ -95,7 +95,7 @@ const Route monitors_routes[] = {
     {"DELETE", MONITOR "/clusters/{c}", withdraw_theme, ROUTE_SLOW},
     {"POST", MONITOR "/clusters/{c}/documents", move_documents, ROUTE_JSON | ROUTE_SLOW},
     {"POST", MONITOR "/clusters/{c}/split", post_split, ROUTE_JSON | ROUTE_WAITS | ROUTE_SLOW},
-    {"GET", MONITOR "/themes", list_themes, ROUTE_LISTS, .page_size = 1000},
+    {"GET", MONITOR "/themes", list_themes, ROUTE_LISTS, .version = monitor_version, .page_size = 1000},
     {"GET", MONITOR "/edits", list_edits, ROUTE_LISTS, .version = monitor_version},
     {"DELETE", MONITOR "/edits/{id}", undo_edit, ROUTE_SLOW},
     {0},

@@ -54,9 +54,9 @@ Status refuse_merged(const MonitorCluster *clusters, size_t id, const char *fiel
 /* Commits, and queues a refit if the window has documents. A failure to queue is the monitor's `error`. */
 Status editing_commit_and_refit(Editing *editing);
 
-/* moves.c: stores a placement like `like` for each of the ids, and puts their documents there. Sets `*unknown` to
- * the place of the first that the monitor does not have, or to their count; those are passed over. `*moved` is
- * how many changed cluster. */
+/* moves.c: stores a placement like `like` for each of the ids, and puts their documents there. Sets
+ * `*unknown` to the place of the first that the monitor does not have, or to their count; those are passed
+ * over. `*moved` is how many changed cluster. */
 Status editing_place(Editing *editing, Placement like, StrList ids, size_t *unknown, size_t *moved);
 
 /* undo.c: undoes the moves and merges into a cluster. */

@@ -54,13 +54,15 @@ static Str as_example(Str text) {
     return (Str){text.data, length};
 }
 
-/* Two themes may name copies of one text, which a list may hold only once. `taken` has all the examples so far. */
+/* Two themes may name copies of one text, which a list may hold only once. `taken` has all the examples so
+ * far. */
 static Status turn_documents_to_examples(Snapshot *at, StrMap *taken, GivenTheme *theme) {
     StoredDocument *found;
     Str *examples;
     TRY(ALLOC(&at->arena, found, theme->documents.count));
     TRY(ALLOC(&at->arena, examples, theme->examples.count + theme->documents.count));
-    TRY(documents_fetch(at->read, &at->corpus, theme->documents.items, theme->documents.count, &at->arena, found));
+    TRY(documents_fetch(at->read, &at->corpus, theme->documents.items, theme->documents.count, &at->arena,
+                        found));
     for (size_t i = 0; i < theme->examples.count; i++)
         examples[i] = theme->examples.items[i];
     theme->examples.items = examples;

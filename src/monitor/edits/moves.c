@@ -21,7 +21,8 @@ Status editing_place(Editing *editing, Placement like, StrList ids, size_t *unkn
         like.document = ids.items[i];
         like.previous = known ? known->cluster : ENTRY_UNASSIGNED;
         TRY(monitor_placements_add(editing->at.read, monitor->record.id, &like));
-        *moved += like.cluster < 0 ? like.previous >= 0 : cluster_heir(clusters, like.previous) != like.cluster;
+        *moved +=
+            like.cluster < 0 ? like.previous >= 0 : cluster_heir(clusters, like.previous) != like.cluster;
         if (!known)
             continue;
         MonitorEntry entry = *known;
@@ -44,7 +45,8 @@ static Status read_ids(Arena *arena, const cJSON *body, StrList *ids) {
     for (const cJSON *item = list->child; item; item = item->next) {
         uint32_t number;
         if (!cJSON_IsString(item) && !cJSON_IsNumber(item))
-            return FAIL_FIELD(STATUS_INVALID, "invalid_option", "ids", "Each of `ids` must be a string or a number.");
+            return FAIL_FIELD(STATUS_INVALID, "invalid_option", "ids",
+                              "Each of `ids` must be a string or a number.");
         TRY(json_scalar_text(arena, item, &ids->items[ids->count]));
         TRY(interner_add(&seen, ids->items[ids->count], &number));
         ids->count = seen.count;
@@ -75,7 +77,8 @@ Status service_move_documents(Service *service, Str name, Str cluster, const cJS
     TRY(editing_place(&editing, like, ids, &unknown, &edit.count));
     if (unknown < ids.count)
         return FAIL_FIELD(STATUS_INVALID, "unknown_document", "ids",
-                          "The monitor has no document `%.*s`, so nothing was moved.", STR_ARG(ids.items[unknown]));
+                          "The monitor has no document `%.*s`, so nothing was moved.",
+                          STR_ARG(ids.items[unknown]));
     TRY(editing_record(&editing, &edit));
     TRY(editing_commit(&editing));
     *reply = json_object();

@@ -6,7 +6,8 @@
 /* A given theme has no automatic label. */
 static Status restore_label(Editing *editing, size_t id) {
     ThemeList list;
-    TRY(theme_list_load(editing->at.read, editing->monitor->record.id, THEMES_ALL, &editing->at.arena, &list));
+    TRY(theme_list_load(editing->at.read, editing->monitor->record.id, THEMES_ALL, &editing->at.arena,
+                        &list));
     editing_clusters(editing)[id].given_label =
         label_from(list.given.themes[theme_list_find(&list, (int32_t)id)].label);
     return STATUS_OK;
@@ -55,7 +56,8 @@ static Status read_target(const cJSON *body, const MonitorCluster *clusters, siz
 static Status find_merge(Editing *editing, size_t id, int64_t *edit) {
     MonitorEdit *edits;
     size_t count;
-    TRY(monitor_edits_list(editing->at.read, editing->monitor->record.id, &editing->at.arena, &edits, &count));
+    TRY(monitor_edits_list(editing->at.read, editing->monitor->record.id, &editing->at.arena, &edits,
+                           &count));
     for (size_t i = 0; i < count; i++)
         if (edits[i].type == EDIT_MERGE && edits[i].cluster == (int32_t)id)
             *edit = edits[i].id;
@@ -75,8 +77,9 @@ Status service_merge_cluster(Service *service, Str name, Str cluster, const cJSO
     if (clusters[id].state == CLUSTER_MERGED)
         return cluster_heir(clusters, (int32_t)id) == into ? find_merge(&editing, id, edit_id)
                                                            : refuse_merged(clusters, id, "");
-    MonitorEdit edit = {EDIT_MERGE, (int32_t)id, (int32_t)into, 1, monitor_cluster_size(monitor, (int32_t)id),
-                        clusters[id].muted};
+    MonitorEdit edit = {
+        EDIT_MERGE,        (int32_t)id, (int32_t)into, 1, monitor_cluster_size(monitor, (int32_t)id),
+        clusters[id].muted};
     clusters[id].state = CLUSTER_MERGED;
     clusters[id].merged_into = (int32_t)into;
     clusters[id].muted = false;

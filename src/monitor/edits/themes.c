@@ -5,7 +5,8 @@
 #include "kindred/model/guide_rows.h"
 
 static Status load(Editing *editing, ThemeList *list) {
-    return theme_list_load(editing->at.read, editing->monitor->record.id, THEMES_ALL, &editing->at.arena, list);
+    return theme_list_load(editing->at.read, editing->monitor->record.id, THEMES_ALL, &editing->at.arena,
+                           list);
 }
 
 static Status print_theme(Arena *arena, const GivenTheme *theme, Str *text) {
@@ -42,12 +43,14 @@ static Status store(Editing *editing, const GivenTheme *theme, ThemeRecord recor
     Placement like = {.revision = record.revision, .cluster = record.cluster, .is_example = true};
     TRY(editing_place(editing, like, theme->documents, &unknown, &(size_t){0}));
     return is_new && unknown < theme->documents.count
-               ? given_theme_refuse_document(theme, theme->documents.items[unknown]) : STATUS_OK;
+               ? given_theme_refuse_document(theme, theme->documents.items[unknown])
+               : STATUS_OK;
 }
 
 static Status add(Editing *editing, const MonitorSpec *spec, GivenTheme *theme, bool listed, int32_t *id) {
     TRY(check_usable(editing, spec, theme));
-    TRY(editing_add_cluster(editing, (MonitorCluster){.given_label = label_from(theme->label), .is_given = true}, id));
+    TRY(editing_add_cluster(editing,
+                            (MonitorCluster){.given_label = label_from(theme->label), .is_given = true}, id));
     return store(editing, theme, (ThemeRecord){*id, listed}, true);
 }
 
@@ -97,7 +100,8 @@ static Status withdraw(Editing *editing, int32_t id) {
         BUFFER_PUSH(&editing->revised, MonitorEntry, entry);
     }
     if (!cluster->muted)
-        editing_report(editing, EVENT_FADED, id, CLUSTER_NONE, series_size(time_index_series(&monitor->assignments.by_time, id)));
+        editing_report(editing, EVENT_FADED, id, CLUSTER_NONE,
+                       series_size(time_index_series(&monitor->assignments.by_time, id)));
     cluster->own_label = cluster->given_label;
     cluster->given_label = (Label){0};
     cluster->muted = false;
@@ -118,11 +122,13 @@ static Status check_closed(bool closed, size_t themes) {
 }
 
 /* Of the themes that stay, and `wanted`. */
-static Status check_together(Editing *editing, const ThemeList *old, const GivenThemes *wanted, bool replaces) {
+static Status check_together(Editing *editing, const ThemeList *old, const GivenThemes *wanted,
+                             bool replaces) {
     GivenThemes all = {0};
     TRY(ALLOC(&editing->at.arena, all.themes, old->given.count + wanted->count));
     for (size_t i = 0; i < old->given.count; i++)
-        if (!replaces || (!old->records[i].listed && find_label(wanted, old->given.themes[i].label) == wanted->count))
+        if (!replaces ||
+            (!old->records[i].listed && find_label(wanted, old->given.themes[i].label) == wanted->count))
             all.themes[all.count++] = old->given.themes[i];
     for (size_t i = 0; i < wanted->count; i++)
         all.themes[all.count++] = wanted->themes[i];
@@ -144,8 +150,10 @@ Status editing_list_themes(Editing *editing, const MonitorSpec *spec) {
             TRY(withdraw(editing, old.records[i].cluster));
     for (GivenTheme *theme = wanted->themes; theme < wanted->themes + wanted->count; theme++) {
         size_t place = find_label(&old.given, theme->label);
-        TRY(error_within(place < old.given.count ? change(editing, *theme, &old.given.themes[place], old.records[place])
-                                                 : add(editing, spec, theme, true, &(int32_t){0}), "model"));
+        TRY(error_within(place < old.given.count
+                             ? change(editing, *theme, &old.given.themes[place], old.records[place])
+                             : add(editing, spec, theme, true, &(int32_t){0}),
+                         "model"));
     }
     return STATUS_OK;
 }
@@ -170,7 +178,8 @@ Status service_withdraw_theme(Service *service, Str name, Str cluster) {
     TRY(cluster_parse_id(cluster, editing_cluster_count(&editing), &id));
     if (!editing_clusters(&editing)[id].is_given)
         return FAIL(STATUS_CONFLICT, "cluster_not_given",
-                    "Cluster %zu is not a given theme, so it cannot be given up. Mute or merge it instead.", id);
+                    "Cluster %zu is not a given theme, so it cannot be given up. Mute or merge it instead.",
+                    id);
     TRY(load(&editing, &list));
     TRY(check_closed(editing.monitor->spec.listed.closed, list.given.count - 1));
     TRY(withdraw(&editing, (int32_t)id));

@@ -21,8 +21,10 @@ static bool is_within(const MonitorCluster *clusters, int32_t id, int32_t heir) 
 /* A split shares out all that had been merged, and a later edit may name one of its parts. */
 static bool rests_on(const MonitorCluster *clusters, const MonitorEdit *later, const MonitorEdit *edit) {
     if (edit->type == EDIT_SPLIT)
-        return is_related(edit, later->cluster) || (later->type == EDIT_MERGE && is_related(edit, later->related));
-    return edit->type == EDIT_MERGE && later->type == EDIT_SPLIT && is_within(clusters, edit->cluster, later->cluster);
+        return is_related(edit, later->cluster) ||
+               (later->type == EDIT_MERGE && is_related(edit, later->related));
+    return edit->type == EDIT_MERGE && later->type == EDIT_SPLIT &&
+           is_within(clusters, edit->cluster, later->cluster);
 }
 
 static void undo_merge(Editing *editing, const MonitorEdit *edit) {
@@ -36,7 +38,6 @@ static void undo_merge(Editing *editing, const MonitorEdit *edit) {
     cluster->state = count || cluster->is_given ? CLUSTER_LIVE : CLUSTER_FADED;
     cluster->merged_into = -1;
     cluster->muted = edit->was_muted;
-    editing->reshapes = true;
     if (count)
         editing_report(editing, EVENT_SPLIT, edit->cluster, cluster_heir(clusters, edit->related), count);
 }
@@ -51,7 +52,6 @@ static void undo_split(Editing *editing, const MonitorEdit *edit) {
         editing_report(editing, EVENT_MERGED, id, cluster_heir(clusters, id),
                        monitor_cluster_size(editing->monitor, id));
     }
-    editing->reshapes = true;
 }
 
 /* A document that has been placed again since makes it fail or, unless `strict`, stays there. */
@@ -61,7 +61,8 @@ static Status undo_move(Editing *editing, const MonitorEdit *edit, const Monitor
     Placement *placements;
     int64_t *sequences;
     size_t count;
-    TRY(monitor_placements_list(editing->at.read, monitor->record.id, edit->id, &editing->at.arena, &placements, &count));
+    TRY(monitor_placements_list(editing->at.read, monitor->record.id, edit->id, &editing->at.arena,
+                                &placements, &count));
     TRY(placements_locate(&editing->at, &editing->at.arena, placements, count, &sequences));
     for (size_t i = 0; i < count; i++) {
         for (const MonitorEdit *later = edits; strict && placements[i].overruled_by && later < edit; later++)
@@ -72,7 +73,8 @@ static Status undo_move(Editing *editing, const MonitorEdit *edit, const Monitor
             continue;
         MonitorEntry entry = *known;
         int32_t heir = cluster_heir(clusters, placements[i].previous);
-        bool is_gone = heir >= 0 && clusters[heir].state == CLUSTER_FADED && span_holds(monitor_window(monitor), entry.time);
+        bool is_gone = heir >= 0 && clusters[heir].state == CLUSTER_FADED &&
+                       span_holds(monitor_window(monitor), entry.time);
         entry.cluster = is_gone ? ENTRY_UNASSIGNED : placements[i].previous;
         entry.steered = false;
         BUFFER_PUSH(&editing->revised, MonitorEntry, entry);
@@ -89,13 +91,15 @@ static Status undo(Editing *editing, const MonitorEdit *edit, const MonitorEdit 
     else
         TRY(undo_move(editing, edit, edits, strict));
     editing_revision(editing);
+    editing->reshapes = true;
     return monitor_edits_delete(editing->at.read, editing->monitor->record.id, edit->id);
 }
 
 Status editing_undo_into(Editing *editing, int32_t id) {
     MonitorEdit *edits;
     size_t count;
-    TRY(monitor_edits_list(editing->at.read, editing->monitor->record.id, &editing->at.arena, &edits, &count));
+    TRY(monitor_edits_list(editing->at.read, editing->monitor->record.id, &editing->at.arena, &edits,
+                           &count));
     for (const MonitorEdit *edit = edits; edit < edits + count; edit++)
         if (edit->type != EDIT_SPLIT && (edit->type == EDIT_MOVE ? edit->cluster : edit->related) == id)
             TRY(undo(editing, edit, edits, false));

@@ -93,7 +93,7 @@ static void take_effect(const Refit *refit, MonitorUpdate *update) {
     if (refit->progress.refit && refit->progress.revision != refit->last_revision)
         monitor_absorb_spikes(monitor);
     else
-    (void)monitor_scan_for_spikes(monitor, refit->progress.refits ? SCAN_NOW : SCAN_HISTORY);
+        (void)monitor_scan_for_spikes(monitor, refit->progress.refits ? SCAN_NOW : SCAN_HISTORY);
 }
 
 static Status switch_in(Refit *refit, const Assigner *assigner, const StagedBundle *staged, bool *done) {
@@ -104,8 +104,9 @@ static Status switch_in(Refit *refit, const Assigner *assigner, const StagedBund
     if (monitor->invalidations != refit->invalidations || refit_ignores_an_edit(refit))
         return STATUS_OK;
     TRY(monitor_update_begin(monitor, &update));
-    update.progress = (MonitorProgress){update.progress.sequence, 0, refit->progress.sequence,
-                                        refit->progress.refits + 1, clock_now(), .revision = update.progress.revision};
+    update.progress =
+        (MonitorProgress){update.progress.sequence,   0,           refit->progress.sequence,
+                          refit->progress.refits + 1, clock_now(), .revision = update.progress.revision};
     TRY(gather_revisions(refit, assigner, &update.revised));
     TRY(refit_update_clusters(refit, &update));
 
@@ -182,7 +183,9 @@ Status monitor_of_job(const Job *job, cJSON **spec, Monitor **monitor) {
     TRY(json_parse(str_from(job->record.spec), spec));
     Str name = str_from(cJSON_GetStringValue(json_get(*spec, "monitor")));
     TRY(monitor_find(job->host, name, monitor));
-    return (double)(*monitor)->record.id == cJSON_GetNumberValue(json_get(*spec, "id")) ? STATUS_OK : service_not_found("monitor", name);
+    return (double)(*monitor)->record.id == cJSON_GetNumberValue(json_get(*spec, "id"))
+               ? STATUS_OK
+               : service_not_found("monitor", name);
 }
 
 static Status run_refit(Job *job) {

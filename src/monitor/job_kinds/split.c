@@ -1,5 +1,5 @@
-/* Makes clusters of the sub-themes of one, and then refits, so that new documents are told apart too. The job's
- * spec is {"monitor", "id", "cluster", "k"}. */
+/* Makes clusters of the sub-themes of one, and then refits, so that new documents are told apart too. The
+ * job's spec is {"monitor", "id", "cluster", "k"}. */
 #include "../edits/editing.h"
 #include "../refit/refit.h"
 #include "../refit_schedule.h"
@@ -24,11 +24,12 @@ static Status divide(Split *split, size_t k) {
     TRY(monitor_open_view(split->monitor->service, str_from(split->monitor->record.name), &view));
     TRY(view_take_members(view, NULL, &filter));
     split->division = (Division){.k = 1};
-    return view->k ? view_divide_cluster(view, &run, split->job->arena, split->cluster, k, &split->division) : STATUS_OK;
+    return view->k ? view_divide_cluster(view, &run, split->job->arena, split->cluster, k, &split->division)
+                   : STATUS_OK;
 }
 
-/* Makes sizes[k], of the documents that are still in the cluster. The others, and those that a user has placed,
- * get no part. */
+/* Makes sizes[k], of the documents that are still in the cluster. The others, and those that a user has
+ * placed, get no part. */
 static Status count_parts(const Editing *editing, Split *split, size_t **sizes) {
     const Monitor *monitor = editing->monitor;
     Placements *members = &split->division.members;
@@ -53,8 +54,9 @@ static Status add_part(Editing *editing, const Split *split, size_t part, size_t
     TRY(editing_add_cluster(editing, cluster, &id));
     for (size_t i = 0; i < members->sequences.count; i++)
         if (members->parts[i] == (int32_t)part)
-            BUFFER_PUSH(&editing->revised, MonitorEntry,
-                        ((MonitorEntry){members->sequences.items[i], .cluster = id, .score = members->scores[i]}));
+            BUFFER_PUSH(
+                &editing->revised, MonitorEntry,
+                ((MonitorEntry){members->sequences.items[i], .cluster = id, .score = members->scores[i]}));
     if (!cluster.muted)
         editing_report(editing, EVENT_SPLIT, id, (int32_t)split->cluster, size);
     return STATUS_OK;
@@ -81,7 +83,8 @@ static Status promote_parts(Split *split, int64_t *id) {
                     "The documents of cluster %zu are too few or too alike to be divided.", split->cluster);
     /* Its label was that of the whole. */
     const ClusterDescription *kept = &split->division.description.clusters[largest];
-    editing_clusters(&editing)[split->cluster].own_label = kept->term_count ? label_from(kept->label) : (Label){0};
+    editing_clusters(&editing)[split->cluster].own_label =
+        kept->term_count ? label_from(kept->label) : (Label){0};
     /* The labels may come from documents that have gone meanwhile. */
     split->monitor->redaction_due = true;
     TRY(editing_record(&editing, &edit));
@@ -153,5 +156,7 @@ Status service_submit_split(Service *service, Str name, Str cluster, const cJSON
     TRY(monitor_find(service, name, &monitor));
     TRY(read_request(monitor, cluster, body, spec));
     TRY(monitor_estimate_refit(monitor, &memory));
-    return service_submit_job(service, &job_kind_split, &(Corpus){monitor->record.corpus_id, monitor->record.corpus}, spec, memory, job);
+    return service_submit_job(service, &job_kind_split,
+                              &(Corpus){monitor->record.corpus_id, monitor->record.corpus}, spec, memory,
+                              job);
 }

@@ -47,21 +47,22 @@ static size_t most_clusters(const Refit *refit) {
     size_t live = 0;
     for (size_t id = 0; id < refit->cluster_count; id++)
         live += refit->clusters[id].state == CLUSTER_LIVE;
-    return max_size(live, most_themes(&refit->build.spec.clustering, refit->monitor->service->settings) + refit->themes.given.count);
+    return max_size(live, most_themes(&refit->build.spec.clustering, refit->monitor->service->settings) +
+                              refit->themes.given.count);
 }
 
 static Status describe_rows(const Refit *refit, TrackingInput *input) {
     const Features *features = input->features;
     int32_t *labels;
     uint8_t *roles;
- int64_t *times;
- TRY(ALLOC(refit->job->arena, times, features->rows));
- TRY(ALLOC(refit->job->arena, labels, features->rows));
+    int64_t *times;
+    TRY(ALLOC(refit->job->arena, times, features->rows));
+    TRY(ALLOC(refit->job->arena, labels, features->rows));
     TRY(ALLOC(refit->job->arena, roles, features->rows));
     for (size_t row = 0; row < features->rows; row++) {
         const MonitorEntry *entry = &refit->sample.items[features->row_documents[row]];
         labels[row] = entry->cluster;
- times[row] = entry->time;
+        times[row] = entry->time;
         bool fresh = entry->sequence > refit->progress.refit_sequence && entry->cluster < 0;
         roles[row] = !span_holds(refit->window, entry->time) ? ROLE_ANCHOR
                      : fresh                                 ? ROLE_FRESH
@@ -69,7 +70,7 @@ static Status describe_rows(const Refit *refit, TrackingInput *input) {
     }
     input->labels = labels;
     input->roles = roles;
- input->times = times;
+    input->times = times;
     return STATUS_OK;
 }
 
@@ -114,11 +115,14 @@ static Status track(Refit *refit) {
     TRY(describe_tracks(refit, &input));
     if (refit->anew)
         TRY(propose(refit, &input));
-    /* Only `auto` is asked for its k again. Otherwise the monitor keeps to the number that was first found. */
+    /* Only `auto` is asked for its k again. Otherwise the monitor keeps to the number that was first found.
+     */
     if (spec->k_count == 1)
         input.given_k = spec->ks[0];
     else if (spec->k_count || strcmp(spec->algorithm->name, "auto") != 0)
-        input.given_k = refit->anew ? input.proposed->k : input.usual_k > 0 ? (size_t)input.usual_k : refit->known;
+        input.given_k = refit->anew         ? input.proposed->k
+                        : input.usual_k > 0 ? (size_t)input.usual_k
+                                            : refit->known;
     return tracking_refit(&run, refit->job->arena, &input, &refit->tracking);
 }
 
@@ -155,7 +159,8 @@ static Status revise_sample(Refit *refit) {
     size_t kept = 0;
     TRY(members_from_rows(refit->job->arena, &refit->build.training.features, &refit->tracking.assignments, 0,
                           &members));
-    TRY(flags_by_document(refit->job->arena, &refit->build.training.features, refit->tracking.steered, &steered));
+    TRY(flags_by_document(refit->job->arena, &refit->build.training.features, refit->tracking.steered,
+                          &steered));
     for (size_t i = 0; i < refit->sample.count; i++) {
         MonitorEntry entry = refit->sample.items[i];
         entry_take(&entry, &members.assignments, steered, i);
@@ -183,7 +188,8 @@ Status refit_fit(Refit *refit, const cJSON *model, Snapshot *at) {
     Run run = run_stage(&refit->job->run, NULL, 0, 0.85);
     int32_t *clusters;
     build->bundle.arena = arena;
-    TRY(error_within(monitor_model_read_with(arena, model, &at->corpus, refit->themes.given, &build->spec), "model"));
+    TRY(error_within(monitor_model_read_with(arena, model, &at->corpus, refit->themes.given, &build->spec),
+                     "model"));
     Status status = read_sample(refit, at);
     /* With settings that have worked before, it is the window that has nothing left in it. To fail would keep
      * the last refit, and the words of documents that are gone. */

@@ -69,7 +69,8 @@ static bool is_edited(const Monitor *monitor, int32_t id) {
 bool refit_ignores_an_edit(const Refit *refit) {
     for (size_t track = 0; track < refit->known; track++) {
         int32_t id = refit->known_ids[track];
-        if (!refit->pinned[id] && (refit->anew || fate_of(refit, track).kind != FATE_LIVE) && is_edited(refit->monitor, id))
+        if (!refit->pinned[id] && (refit->anew || fate_of(refit, track).kind != FATE_LIVE) &&
+            is_edited(refit->monitor, id))
             return true;
     }
     return false;

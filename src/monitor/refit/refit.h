@@ -32,12 +32,12 @@ typedef struct {
     const char *model;
     MonitorCluster *clusters; /* a faded one that is back in the window counts as tracked */
     size_t cluster_count;
-    bool *pinned;      /* by id: a user has edited its cluster, or put documents in it */
+    bool *pinned; /* by id: a user has edited its cluster, or put documents in it */
     ThemeList themes;
-    Holds holds; /* only the items */
+    Holds holds;           /* only the items */
     int64_t last_revision; /* the monitor's, when the last refit began */
-    bool anew;         /* run the algorithm afresh: there are no themes, or the model has changed */
-    double usual_k;    /* as the last refit left it */
+    bool anew;             /* run the algorithm afresh: there are no themes, or the model has changed */
+    double usual_k;        /* as the last refit left it */
     const StoredTracks *last_tracks;
 
     /* In order of sequence. Until they are assigned, an entry's cluster is the number of its track,
@@ -45,7 +45,7 @@ typedef struct {
     EntryList sample, rest;
     size_t known;       /* tracks */
     int32_t *known_ids; /* [known], those of the given themes first */
-    int32_t *numbers; /* by id: the track that has its documents, or CLUSTER_NONE */
+    int32_t *numbers;   /* by id: the track that has its documents, or CLUSTER_NONE */
 
     Build build;
     Tracking tracking;    /* with no tracks when there was nothing to learn from */

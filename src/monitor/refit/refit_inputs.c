@@ -32,7 +32,8 @@ static bool agrees(const cJSON *summary, const char *key, int64_t value) {
 }
 
 bool refit_inputs_holds(const cJSON *summary, const Monitor *monitor) {
-    return refit_inputs_has_model(summary, monitor->spec.model) && refit_inputs_revision(summary) == monitor->record.progress.revision &&
+    return refit_inputs_has_model(summary, monitor->spec.model) &&
+           refit_inputs_revision(summary) == monitor->record.progress.revision &&
            agrees(summary, "window", monitor->spec.window) &&
            agrees(summary, "wall_clock", monitor->spec.wall_clock) &&
            agrees(summary, "merged", count_merged(&monitor->clusters));

@@ -63,11 +63,11 @@ static Status number_tracks(Refit *refit, int32_t **numbers) {
     TRY(ALLOC(arena, *numbers, refit->cluster_count));
     TRY(ALLOC(arena, refit->known_ids, refit->cluster_count));
     for (int given = 1; given >= 0; given--)
-    for (size_t id = 0; id < refit->cluster_count; id++)
-        if (clusters[id].tracked && clusters[id].is_given == given) {
-            (*numbers)[id] = (int32_t)refit->known;
-            refit->known_ids[refit->known++] = (int32_t)id;
-        }
+        for (size_t id = 0; id < refit->cluster_count; id++)
+            if (clusters[id].tracked && clusters[id].is_given == given) {
+                (*numbers)[id] = (int32_t)refit->known;
+                refit->known_ids[refit->known++] = (int32_t)id;
+            }
     for (size_t id = 0; id < refit->cluster_count; id++) {
         size_t heir = id;
         while (!clusters[heir].tracked && clusters[heir].state == CLUSTER_MERGED)
@@ -124,7 +124,8 @@ static int compare_newest_first(const void *a, const void *b) {
 /* Those that teach from outside the window, which leaves all the anchors newest first. */
 static Status add_teachers(const Refit *refit, Buffer *anchors) {
     for (size_t i = 0; i < refit->holds.count; i++) {
-        const MonitorEntry *found = assignment_index_find(&refit->monitor->assignments, refit->holds.items[i].sequence);
+        const MonitorEntry *found =
+            assignment_index_find(&refit->monitor->assignments, refit->holds.items[i].sequence);
         if (!found || span_holds(refit->window, found->time) || !teaches(refit, found))
             continue;
         MonitorEntry entry = *found;
@@ -144,7 +145,8 @@ static Status find_depleted(const Refit *refit, const cJSON *last, const size_t 
     TRY(ALLOC(refit->job->arena, *depleted, refit->known));
     for (size_t id = 0; size && id < refit->cluster_count; size = size->next, id++)
         if (refit->clusters[id].tracked)
-            (*depleted)[refit->numbers[id]] = 2 * (double)sizes[refit->numbers[id]] < fmin(size->valuedouble, ANCHORED_SIZE);
+            (*depleted)[refit->numbers[id]] =
+                2 * (double)sizes[refit->numbers[id]] < fmin(size->valuedouble, ANCHORED_SIZE);
     return STATUS_OK;
 }
 
@@ -162,7 +164,8 @@ static Status divide(Refit *refit, EntryList entries, const double *rates, const
             continue;
         /* By sequence number, so that one refit's sample is mostly the last one's. */
         bool drawn = span_holds(refit->window, entry.time) &&
-                     (teaches(refit, &entry) || random_uniform(&(Random){(uint64_t)entry.sequence}) < rates[stratum_of(refit, &entry)]);
+                     (teaches(refit, &entry) ||
+                      random_uniform(&(Random){(uint64_t)entry.sequence}) < rates[stratum_of(refit, &entry)]);
         bool stands_in = entry.cluster >= 0 && depleted[entry.cluster];
         if ((entry.sequence > refit->progress.refit_sequence && !stands_in) || (refit->anew && !drawn))
             entry.cluster = CLUSTER_NONE;

@@ -30,9 +30,11 @@ static Status list_moves(const Refit *refit, Steering *steering) {
     const Features *features = &refit->build.training.features;
     TRY(ALLOC(refit->job->arena, steering->moves, features->rows));
     for (size_t row = 0; row < features->rows; row++) {
-        const Hold *hold = holds_find(&refit->holds, refit->sample.items[features->row_documents[row]].sequence);
+        const Hold *hold =
+            holds_find(&refit->holds, refit->sample.items[features->row_documents[row]].sequence);
         if (hold && !hold->is_example)
-            steering->moves[row] = (Move){true, hold->teaches, hold->cluster < 0 ? CLUSTER_NONE : refit->numbers[hold->cluster]};
+            steering->moves[row] =
+                (Move){true, hold->teaches, hold->cluster < 0 ? CLUSTER_NONE : refit->numbers[hold->cluster]};
     }
     return STATUS_OK;
 }
