@@ -148,13 +148,19 @@ class Scenario:
                 self.forget(edit)
             else:
                 later = reply.json()["detail"].split()[1]
-                assert reply.json()["code"] == "edit_in_use" and int(later) > int(edit) and later in self.edits
+                assert (
+                    reply.json()["code"] == "edit_in_use" and int(later) > int(edit) and later in self.edits
+                )
 
     def new_theme(self):
         taken = {id for id, _, cause in self.placed if cause in self.themes.values()}
         documents = [d["id"] for d in self.some_documents(2) if d["id"] not in taken]
         label = f"theme {self.pick.random()}"
-        return {"label": label, "examples": [f"{self.pick.choice(list(THEMES.values()))} {label}"], "documents": documents}
+        return {
+            "label": label,
+            "examples": [f"{self.pick.choice(list(THEMES.values()))} {label}"],
+            "documents": documents,
+        }
 
     def note_theme(self, theme, id):
         self.themes[id] = self.labels[id] = theme["label"]
@@ -178,7 +184,11 @@ class Scenario:
         self.muted.pop(id, None)
         self.labels.pop(id, None)
         for edit, (type, cluster, related) in list(self.edits.items()):
-            if id not in self.merges and type != "split" and id == (cluster if type == "move" else related[0]):
+            if (
+                id not in self.merges
+                and type != "split"
+                and id == (cluster if type == "move" else related[0])
+            ):
                 self.forget(edit)
 
     def withdraw_theme(self):
@@ -215,7 +225,15 @@ class Scenario:
             self.delete_author,
         ]
         operations += [self.name, self.mute, self.merge, self.change_settings, self.restart]
-        operations += [self.move, self.split, self.undo, self.undo, self.give_theme, self.list_theme, self.withdraw_theme]
+        operations += [
+            self.move,
+            self.split,
+            self.undo,
+            self.undo,
+            self.give_theme,
+            self.list_theme,
+            self.withdraw_theme,
+        ]
         job = self.pick.random() < 0.6 and self.daemon.call("POST", f"{self.monitor}/refits")
         for operation in self.pick.choices(operations, k=3):
             operation()

@@ -75,7 +75,9 @@ def test_a_closed_list_leaves_the_rest_unassigned(daemon, name):
         replay.feed(daemon, monitor, stream.take(200, FIVE, START + day * DAY))
     daemon.upload(name, stream.take(50, FIVE, START + 2 * DAY))
     assert set(clusters(daemon, monitor, "all")) == set(themes.values())
-    assert replay.assignments(daemon, monitor) == {id: expected.get(d["label"]) for id, d in stream.sent.items()}
+    assert replay.assignments(daemon, monitor) == {
+        id: expected.get(d["label"]) for id, d in stream.sent.items()
+    }
 
 
 def test_a_posted_theme_takes_its_documents_and_leaves_the_other_ids(daemon, fed):
@@ -141,7 +143,9 @@ def test_themes_can_be_given_to_another_monitor(daemon, name, fed):
     meals = [id for id, document in stream.sent.items() if document["label"] == "meal"][:4]
     daemon.call("POST", f"{monitor}/clusters", json={"label": "x7", "documents": meals, "keywords": ["tray"]})
     themes = daemon.items(f"{monitor}/themes")
-    assert themes == [{"label": "x7", "examples": [stream.sent[id]["text"] for id in meals], "keywords": ["tray"]}]
+    assert themes == [
+        {"label": "x7", "examples": [stream.sent[id]["text"] for id in meals], "keywords": ["tray"]}
+    ]
     other, second = Stream(1), replay.start(daemon, f"{name}-2", **with_themes(*themes))
     replay.feed(daemon, second, other.take(300, FIVE))
     assert other.ids(daemon, second)["meal"] == given(daemon, second)["x7"]
@@ -160,7 +164,9 @@ def test_a_theme_that_cannot_work_is_refused_by_name(daemon, name, theme, code):
     monitor = replay.start(daemon, name, **with_themes(BAGS))
     posted = daemon.post(f"{monitor}/clusters", json=theme).json()
     put = daemon.put(monitor, json={"corpus": name, **with_themes(BAGS, theme)}).json()
-    assert [(reply["code"], theme["label"] in reply["detail"]) for reply in (posted, put)] == [(code, True)] * 2
+    assert [(reply["code"], theme["label"] in reply["detail"]) for reply in (posted, put)] == [
+        (code, True)
+    ] * 2
     assert list(given(daemon, monitor)) == ["bags"]
 
 
@@ -276,7 +282,9 @@ def test_merges_can_be_undone_in_any_order(daemon, fed):
     before = replay.assignments(daemon, monitor)
     for order in itertools.permutations(range(3)):
         pairs = [(0, 1), (1, 2), (3, 2)]
-        edits = [daemon.call("POST", f"{monitor}/clusters/{a}/merge", json={"into": b})["edit"] for a, b in pairs]
+        edits = [
+            daemon.call("POST", f"{monitor}/clusters/{a}/merge", json={"into": b})["edit"] for a, b in pairs
+        ]
         assert [edit["id"] for edit in daemon.items(f"{monitor}/edits", limit=2)] == edits[::-1]
         refit(daemon, monitor)
         assert all(undo(daemon, monitor, edits[place]).ok for place in order)
@@ -288,8 +296,15 @@ def test_merges_can_be_undone_in_any_order(daemon, fed):
 def test_a_move_is_whole_or_not_at_all(daemon, fed):
     _, monitor, ids = fed
     before = replay.assignments(daemon, monitor)
-    for wrong, code in (["m0", "nobody"], "unknown_document"), ([], "invalid_option"), ([{}], "invalid_option"):
-        assert daemon.post(f"{monitor}/clusters/{ids['meal']}/documents", json={"ids": wrong}).json()["code"] == code
+    for wrong, code in (
+        (["m0", "nobody"], "unknown_document"),
+        ([], "invalid_option"),
+        ([{}], "invalid_option"),
+    ):
+        assert (
+            daemon.post(f"{monitor}/clusters/{ids['meal']}/documents", json={"ids": wrong}).json()["code"]
+            == code
+        )
     first, second = (move(daemon, monitor, ["m0", "m0"], ids[theme]) for theme in ("meal", "outage"))
     assert undo(daemon, monitor, first).json()["code"] == "edit_in_use"
     assert undo(daemon, monitor, second).ok and undo(daemon, monitor, first).ok

@@ -2,7 +2,7 @@
 
 A cluster stands for the class that most of its documents had before any correction, and a given theme for its
 own. The mistakes are drawn at random among the documents whose class has a cluster, and each is moved to the
-largest such. The figure is the other documents that became right, less those that became wrong, after a refit.
+largest such. The figure is the other documents that became right, less those that became wrong.
 
 The rule's constants were chosen on the first three sets.
 """
@@ -50,14 +50,19 @@ def watch(daemon, corpus, model):
 
 def interpret(assigned, truth, classes=None):
     """Each cluster's class, and each class's cluster."""
-    counts = collections.Counter((cluster, truth[id]) for id, cluster in assigned.items() if cluster is not None)
+    counts = collections.Counter(
+        (cluster, truth[id]) for id, cluster in assigned.items() if cluster is not None
+    )
     rising = [pair for pair, _ in reversed(counts.most_common())]
     meanings = classes or dict(rising)
     return meanings, {label: cluster for cluster, label in rising if meanings[cluster] == label}
 
 
 def count_fixed(before, after, meanings, truth, moved):
-    return sum((meanings.get(after[id]) == truth[id]) - (meanings.get(before[id]) == truth[id]) for id in truth.keys() - moved)
+    return sum(
+        (meanings.get(after[id]) == truth[id]) - (meanings.get(before[id]) == truth[id])
+        for id in truth.keys() - moved
+    )
 
 
 def net_fixed(daemon, monitor, truth, draws, classes=None):
@@ -69,7 +74,12 @@ def net_fixed(daemon, monitor, truth, draws, classes=None):
         meanings, homes = interpret(before, truth, classes)
         wrong = [id for id in sorted(truth) if meanings.get(before[id]) != truth[id] and truth[id] in homes]
         moved = random.Random(draw).sample(wrong, CORRECTIONS)
-        edits = [daemon.call("POST", f"{monitor}/clusters/{homes[truth[id]]}/documents", json={"ids": [id]})["edit"] for id in moved]
+        edits = [
+            daemon.call("POST", f"{monitor}/clusters/{homes[truth[id]]}/documents", json={"ids": [id]})[
+                "edit"
+            ]
+            for id in moved
+        ]
         after = refit(daemon, monitor)
         assert all(after[id] == homes[truth[id]] for id in moved)
         for edit in edits:
@@ -84,7 +94,9 @@ def net_fixed_with_new_themes(daemon, monitor, truth):
     """Here the mistakes are drawn among all. Those of a class that has no cluster become a theme."""
     before = refit(daemon, monitor)
     meanings, homes = interpret(before, truth)
-    moved = random.Random(0).sample([id for id in sorted(truth) if meanings.get(before[id]) != truth[id]], CORRECTIONS)
+    moved = random.Random(0).sample(
+        [id for id in sorted(truth) if meanings.get(before[id]) != truth[id]], CORRECTIONS
+    )
     for number, label in enumerate(sorted({truth[id] for id in moved})):
         ids = [id for id in moved if truth[id] == label]
         if label in homes:
@@ -107,8 +119,17 @@ def bench_fifty_corrections():
                 found = net_fixed(daemon, watch(daemon, name, {"features": features}), truth, draws)
                 report(f"{name}, {by}: other documents fixed, net, among found themes", found, at_least=floor)
                 if name == "stackoverflow":
-                    report("  where a subject with no cluster may become a theme", net_fixed_with_new_themes(daemon, "/v1/monitors/bench", truth))
-                given = net_fixed(daemon, watch(daemon, name, {"features": features, "params": params}), truth, draws, classes)
+                    report(
+                        "  where a subject with no cluster may become a theme",
+                        net_fixed_with_new_themes(daemon, "/v1/monitors/bench", truth),
+                    )
+                given = net_fixed(
+                    daemon,
+                    watch(daemon, name, {"features": features, "params": params}),
+                    truth,
+                    draws,
+                    classes,
+                )
                 report("  among given themes, with five examples each", given, at_least=floor)
 
 
@@ -125,10 +146,29 @@ def bench_given_themes_in_a_stream():
                 for batch in replay.in_batches(documents, len(documents) // BATCHES):
                     daemon.upload(corpus, unlabelled(batch))
                     before, now = now, refit(daemon, monitor)
-                    stayed.append([now[id] == cluster for id, cluster in before.items() if cluster is not None and cluster < kept])
-                report(f"{name}, {by}: share of given themes' documents that a refit leaves", statistics.mean(map(float, sum(stayed, []))), at_least=0.95)
-                for how, assigned in ("a stream", now), ("one fit", refit(daemon, watch(daemon, corpus, model))):
+                    stayed.append(
+                        [
+                            now[id] == cluster
+                            for id, cluster in before.items()
+                            if cluster is not None and cluster < kept
+                        ]
+                    )
+                report(
+                    f"{name}, {by}: share of given themes' documents that a refit leaves",
+                    statistics.mean(map(float, sum(stayed, []))),
+                    at_least=0.95,
+                )
+                for how, assigned in (
+                    ("a stream", now),
+                    ("one fit", refit(daemon, watch(daemon, corpus, model))),
+                ):
                     numbers = {label: number for number, label in classes.items()}
                     pairs = [(numbers[one["label"]], assigned[one["id"]]) for one in documents]
-                    report(f"  after {how}, accuracy in the given themes", statistics.mean(float(own == got) for own, got in pairs if own < kept))
-                    report("    share of left-out themes' documents in found themes", statistics.mean(float((got or 0) >= kept) for own, got in pairs if own >= kept))
+                    report(
+                        f"  after {how}, accuracy in the given themes",
+                        statistics.mean(float(own == got) for own, got in pairs if own < kept),
+                    )
+                    report(
+                        "    share of left-out themes' documents in found themes",
+                        statistics.mean(float((got or 0) >= kept) for own, got in pairs if own >= kept),
+                    )
