@@ -1195,7 +1195,7 @@ paths:
       operationId: giveMonitorTheme
       summary: Add a theme of your own
       description: >
-        It joins `model.params.themes`. The documents that it names are in it at once, and a refit starts, even if
+        It is no part of the settings, so a `PUT` keeps it. The documents that it names are in it at once, and a refit starts, even if
         refits are manual, to give it the rest.
       tags: [Monitors]
       parameters:

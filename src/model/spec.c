@@ -109,7 +109,7 @@ Status model_spec_read_features(Arena *arena, const cJSON *body, const Corpus *c
     FeatureUse use = {spec->clustering.algorithm, spec->group_field};
     FeatureOptions *options = &spec->features.options;
     TRY(feature_spec_read(arena, body, corpus, use, &spec->features));
-    if (!spec->given.count)
+    if (!spec->given.count || options->source == OPTION_UNSET)
         return STATUS_OK;
     if (options->source != SOURCE_TEXT)
         return refuse_texts(&spec->given, options->source);

@@ -29,8 +29,7 @@ bool monitor_is_busy(Monitor *monitor) {
     return job_state(monitor) != JOB_SUCCEEDED || monitor->refitting;
 }
 
-/* Refuses what a refit would fail at. */
-static Status estimate_memory(Monitor *monitor, size_t *memory) {
+Status monitor_estimate_refit(Monitor *monitor, size_t *memory) {
     Service *service = monitor->service;
     SCOPED(snapshot_close) Snapshot at = {0};
     SCOPED(json_free) cJSON *body = NULL;
@@ -48,6 +47,8 @@ static Status estimate_memory(Monitor *monitor, size_t *memory) {
     TRY(snapshot_open(service, monitor->record.corpus_id, &at));
     TRY(json_parse(str_from(monitor->spec.model), &body));
     TRY(error_within(monitor_model_read(&at.arena, body, NULL, &at.corpus, &spec), "model"));
+    for (size_t id = 0; id < monitor_cluster_count(monitor); id++)
+        spec.clustering.guides.given += monitor_clusters(monitor)[id].is_given;
     feature_spec_estimate_rows(&spec.features, &at.corpus, min_size(documents, REFIT_SAMPLE), &shape,
                                &features);
     if (!monitor->record.progress.refits)
@@ -63,7 +64,7 @@ static Status submit_refit(Monitor *monitor, bool automatic, int64_t *job) {
     if (job_state(monitor) == JOB_QUEUED)
         return STATUS_OK;
     size_t memory;
-    TRY(estimate_memory(monitor, &memory));
+    TRY(monitor_estimate_refit(monitor, &memory));
     SCOPED(json_free) cJSON *spec = json_object();
     json_add_text(spec, "monitor", monitor->record.name);
     json_add_integer(spec, "id", monitor->record.id);
@@ -105,7 +106,7 @@ static bool has_waited(const Monitor *monitor, size_t fresh) {
 
 static bool has_lapsed_cluster(const Monitor *monitor) {
     for (int32_t id = 0; id < (int32_t)monitor_cluster_count(monitor); id++)
-        if (monitor_clusters(monitor)[id].state == CLUSTER_LIVE &&
+        if (monitor_clusters(monitor)[id].state == CLUSTER_LIVE && !monitor_clusters(monitor)[id].is_given &&
             !series_count(time_index_series(&monitor->assignments.by_time, id), monitor_window(monitor)))
             return true;
     return false;
@@ -160,16 +161,19 @@ static Status look_over(Monitor *monitor, bool busy, bool *due) {
     return monitor_update_commit(monitor, &update);
 }
 
-Status monitor_tend(Monitor *monitor) {
-    /* Read before the monitor is, or a refit that ends in between would still seem due. */
-    bool busy = monitor_is_busy(monitor), due = false;
-    TRY(look_over(monitor, busy, &due));
-    if (!due)
-        return STATUS_OK;
+void monitor_queue_refit(Monitor *monitor) {
     Status status = submit_refit(monitor, true, &(int64_t){0});
     if (status != STATUS_OK) {
         SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&monitor->work);
         monitor_note_outcome(monitor, status, monitor->record.progress.sequence, 0);
     }
+}
+
+Status monitor_tend(Monitor *monitor) {
+    /* Read before the monitor is, or a refit that ends in between would still seem due. */
+    bool busy = monitor_is_busy(monitor), due = false;
+    TRY(look_over(monitor, busy, &due));
+    if (due)
+        monitor_queue_refit(monitor);
     return STATUS_OK;
 }

@@ -89,7 +89,7 @@ static double test_periods(ClusterScan *scan, size_t place, Bar bar, MonitorEven
 
 /* A muted cluster's spike is only remembered, so that unmuting does not raise it. */
 static void close_episode(ClusterScan *scan) {
-    bool muted = monitor_clusters(scan->monitor)[scan->id].muted;
+    bool muted = monitor_clusters(scan->monitor)[scan->id].muted || scan->monitor->absorbs_spikes;
     if (scan->confirmed)
         BUFFER_PUSH(muted ? &scan->update->spike_periods : &scan->update->events, MonitorEvent, scan->onset);
     scan->confirmed = false;
@@ -118,7 +118,7 @@ static void judge(ClusterScan *scan, size_t place, int64_t time) {
             scan->onset = event;
         bool in_hindsight =
             time + (monitor->reshaped ? 0 : monitor_calm_time(monitor)) <= monitor->scanned_to;
-        if (in_hindsight && surprise < TO_BEGIN.surprise + HINDSIGHT_SURPRISE)
+        if (in_hindsight && !monitor->absorbs_spikes && surprise < TO_BEGIN.surprise + HINDSIGHT_SURPRISE)
             return;
         scan->confirmed = true;
     }

@@ -14,6 +14,7 @@ import struct
 import pytest
 import requests
 import zstandard
+from support import replay
 from support.daemon import Daemon, eventually, ndjson
 from support.data import ROOT
 from support.samples import blobs, themed
@@ -360,6 +361,41 @@ def test_a_monitor(failing, name, encoder):
     failing.in_turn("GET", f"{MONITOR}/events/1/documents")
     failing.in_turn("GET", f"{MONITOR}/report?format=markdown&by=stars")
     failing.in_turn("PATCH", f"{MONITOR}/clusters/0", json={"label": "mine"})
+
+
+def test_steering_a_monitor(failing, name):
+    """Each try that goes through is undone, so that the next starts alike."""
+    failing.delete(MONITOR)
+    failing.upload(name, TEXTS)
+    themes = [{"label": "bags", "keywords": ["lost"], "documents": ["d0"]}]
+    settings = {"corpus": name, "refit": "manual", "model": {"params": {"themes": themes}}}
+    failing.in_turn("PUT", MONITOR, lambda made: made["model"], json=settings)
+    failing.run_job(f"{MONITOR}/refits", None)
+
+    def undo_all():
+        for edit in failing.items(f"{MONITOR}/edits"):
+            failing.attempt("DELETE", f"{MONITOR}/edits/{edit['id']}")
+        for edit in failing.items(f"{MONITOR}/edits"):
+            failing.call("DELETE", f"{MONITOR}/edits/{edit['id']}")
+        for cluster in failing.items(f"{MONITOR}/clusters"):
+            if cluster["label"] == "gates":
+                failing.attempt("DELETE", f"{MONITOR}/clusters/{cluster['id']}")
+                failing.delete(f"{MONITOR}/clusters/{cluster['id']}")
+                eventually(failing.settled)
+
+    for path, body in {
+        "/0/documents": {"ids": ["d1", "d2"]},
+        "/1/merge": {"into": 0},
+        "/1/split?wait=60": {"k": 2},
+        "": {"label": "gates", "documents": ["d4"]},
+    }.items():
+        while failing.attempt("POST", f"{MONITOR}/clusters{path}", json=body)[1]:
+            undo_all()
+        failing.in_turn("GET", f"{MONITOR}/edits")
+        undo_all()
+    failing.call("POST", f"{MONITOR}/clusters/0/documents", json={"ids": ["d1", "d4"]})
+    failing.job_in_turn(f"{MONITOR}/refits", None, lambda _: replay.assignments(failing, MONITOR)["d1"])
+    failing.in_turn("GET", f"{MONITOR}/themes")
 
 
 @pytest.mark.parametrize("form", ["json", "slack"])

@@ -46,6 +46,8 @@ NEEDED = {
     ("POST", "/v1/cluster"): {"body": {"documents": themed(9)}, "media_type": "application/json"},
     ("POST", "/v1/embeddings"): {"body": {"input": "gate"}},
     ("POST", "/v1/models/{id}/cuts"): {"body": {"k": 2}},
+    ("POST", "/v1/monitors/{name}/clusters"): {"body": {"label": "gate"}},
+    ("POST", "/v1/monitors/{name}/clusters/{c}/documents"): {"body": {"ids": ["d1"]}},
 }
 
 
@@ -69,13 +71,16 @@ class Stocked(Daemon):
         self.upload("spare", themed(3))
         settings = {"corpus": "real", "refit": "manual", "watches": [{"name": "all", "filter": {}}]}
         settings["webhooks"] = [{"url": self.receiver.url}]
+        settings["model"] = {"params": {"themes": [{"label": "bag"}, {"label": "refund"}]}}
         (self.webhook,) = self.call("PUT", "/v1/monitors/real", json=settings)["webhooks"]
         self.run_job("/v1/monitors/real/refits", None)
+        move = self.call("POST", "/v1/monitors/real/clusters/0/documents", json={"ids": ["d2"]})
         job = self.run_job("/v1/corpora/real/models", {"algorithm": "agglomerative", "k": 4})
         regression = self.run_job(f"/v1/models/{job['model']}/regressions", {"target": "stars"})
         self.ids = {
             "corpora": "d1",
             "jobs": job["id"],
+            "monitors": move["edit"],
             "models": job["model"],
             "regressions": regression["regression"],
             "vectorizations": self.run_job("/v1/corpora/real/vectorizations", {})["vectorization"],

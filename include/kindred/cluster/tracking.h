@@ -12,6 +12,7 @@
 #pragma once
 
 #include "kindred/cluster/algorithm.h"
+#include "kindred/cluster/steering.h"
 
 typedef enum {
     ROLE_SETTLED, /* the last fit saw it */
@@ -36,6 +37,7 @@ typedef struct {
     size_t given_k;          /* the number of themes to keep up, new ones aside; 0 leaves it to the data */
     double usual_k;          /* the last refit's, or 0 */
     const Fit *proposed;     /* an algorithm's clusters, to take the place of the known themes; or NULL */
+    Steering steering;
 } TrackingInput;
 
 /* The fewest documents in the window that keep a theme alive. */
@@ -72,14 +74,16 @@ typedef struct {
     Assignments assignments; /* anchors have no theme */
     Tracks tracks;
     double usual_k; /* the number of themes that fresh fits have been choosing */
+    bool *steered;  /* [rows]: it was moved, or has followed one that was */
 } Tracking;
 
 /* Takes about as long as a fit by `auto`. */
 Status tracking_refit(const Run *run, Arena *arena, const TrackingInput *input, Tracking *tracking);
 
-/* `settled` [features->documents] is each one's theme so far, or NULL. A row may fit no theme. */
+/* `settled` [features->documents] is each one's theme so far, or NULL. A row may fit no theme. Makes
+ * followed[rows], or leaves it NULL: whether each has followed a move. */
 Status tracks_assign(const Run *run, Arena *arena, const Tracks *tracks, const Features *features,
-                     const int32_t *settled, Assignments *assignments);
+                     const int32_t *settled, Assignments *assignments, bool **followed);
 
 bool tracks_is_of_copies(const Tracks *tracks, size_t track);
 

@@ -75,7 +75,7 @@ Status embed_sample(const Run *run, Arena *arena, const TrackingInput *input, Pa
     *partition = (Partition){run, input, theme_data_of(input->features), .k = input->k};
     size_t k = input->proposed ? input->proposed->k : input->given_k;
     Run embedding = run_stage(run, NULL, 0, 0.45);
-    if (!input->proposed)
+    if (!input->proposed && !input->steering.guides.count)
         TRY(repeated_answers_find(run, arena, &partition->data, k, input->max_k, &partition->repeats));
     TRY(theme_space_create(&embedding, arena, &partition->data, partition->repeats, input->given_k ? k : 0,
                            k > input->max_k ? k : input->max_k, &partition->space));

@@ -1,8 +1,9 @@
 /* What the steps of a refit share. */
 #pragma once
 
-#include "../themes/classifier.h"
+#include "../themes/guided.h"
 #include "../themes/incremental_kmeans.h"
+#include "corrections.h"
 #include "kindred/cluster/tracking.h"
 
 #include <stdio.h>
@@ -120,6 +121,13 @@ Status reshape(Partition *partition, double *usual_k);
 /* proposals.c: replaces the groups that are not pinned by clusters[rows], which are below k. */
 Status adopt_clusters(Partition *partition, const int32_t *clusters, size_t k);
 
+/* given.c: gives the given themes their rows. */
+Status follow_guides(Partition *partition);
+
+/* given.c: whether that step finds the other themes too, as a model would: beside a closed list, or where
+ * `auto` starts over. */
+bool guides_start_afresh(const TrackingInput *input);
+
 /* identity.c: numbers the groups as themes, in `labels`. Sets the tracking's k and its fates, which have room
  * for the partition's capacity. */
 Status match_themes(Partition *partition, Tracking *tracking);
@@ -136,11 +144,18 @@ typedef struct {
     Themes themes;
     Matrix originals;         /* term counts of the texts whose copies are a theme */
     int32_t *original_tracks; /* [originals.rows] */
+    GuideRules guides;
+    uint8_t *revised; /* [guides.given]: no row is loyal to another theme against these */
+    Corrections corrections;
 } TrackRule;
 
 /* `settled` is by row, or NULL. */
 Status track_rule_assign(const Run *run, Arena *arena, const TrackRule *rule, const ThemeData *data,
                          const int32_t *settled, Assignments *assignments);
+
+/* The last step, which that one leaves out. Makes followed[rows]. */
+Status track_rule_follow_moves(const Run *run, Arena *arena, const TrackRule *rule, const ThemeData *data,
+                               Assignments *assignments, bool **followed);
 Status track_rule_save(const TrackRule *rule, const ThemeData *data, Bundle *state);
 
 /* centre_tracks.c: for a refit that was stored as centres, as in formats 4 to 7. */
