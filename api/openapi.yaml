@@ -1309,7 +1309,7 @@ paths:
           content:
             application/json:
               schema:
-                allOf: [{$ref: "#/components/schemas/Page"}]
+                allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
                 properties:
                   items: {type: array, items: {$ref: "#/components/schemas/GivenTheme"}}
             text/csv: {}
@@ -1334,7 +1334,7 @@ paths:
           content:
             application/json:
               schema:
-                allOf: [{$ref: "#/components/schemas/Page"}]
+                allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
                 properties:
                   items: {type: array, items: {$ref: "#/components/schemas/Edit"}}
             text/csv: {}

@@ -428,11 +428,13 @@ static LabelCandidate candidate_of(const PhraseTable *table, const Phrase *phras
 }
 
 /* Whether each of the candidate's words is one of the cluster's leading terms. Lists them. */
-static bool lists_leading_terms(const CorpusProfile *corpus, const ClusterProfile *profile, LabelCandidate *candidate) {
+static bool lists_leading_terms(const CorpusProfile *corpus, const ClusterProfile *profile,
+                                LabelCandidate *candidate) {
     for (size_t rank = 0; rank < min_size(profile->ranked, CONSIDERED_TERMS); rank++) {
         uint32_t column = profile->columns[profile->ranking[rank]];
         Str term = corpus->features->vocabulary.terms[column];
-        if (candidate->column_count < LABEL_WORDS && memmem(candidate->text.data, candidate->text.length, term.data, term.length))
+        if (candidate->column_count < LABEL_WORDS &&
+            memmem(candidate->text.data, candidate->text.length, term.data, term.length))
             candidate->columns[candidate->column_count++] = column;
     }
     for (size_t at = 0; at < candidate->text.length; at++)
@@ -440,7 +442,8 @@ static bool lists_leading_terms(const CorpusProfile *corpus, const ClusterProfil
     return candidate->column_count == candidate->words;
 }
 
-/* The members who wrote a part of the former label may not be in this sample, though it is as true as ever. */
+/* The members who wrote a part of the former label may not be in this sample, though it is as true as ever.
+ */
 static void recall_former(const CorpusProfile *corpus, ClusterProfile *profile, const FormerLabel *former) {
     unsigned found = 0;
     double merit = -INFINITY;
@@ -452,7 +455,8 @@ static void recall_former(const CorpusProfile *corpus, ClusterProfile *profile, 
         LabelCandidate candidate = {former->parts[part], merit, .words = 1, .former = 1U << part};
         if (found & candidate.former || !lists_leading_terms(corpus, profile, &candidate))
             continue;
-        size_t place = profile->candidate_count < LABEL_CANDIDATES ? profile->candidate_count++ : LABEL_CANDIDATES - 1 - part;
+        size_t place = profile->candidate_count < LABEL_CANDIDATES ? profile->candidate_count++
+                                                                   : LABEL_CANDIDATES - 1 - part;
         profile->candidates[place] = candidate;
     }
 }

@@ -9,7 +9,7 @@ enum { DELIVERIES_KEPT = 1000 };
     "SELECT w.id, format, types, skipped, (SELECT count(*) FROM webhook_queue WHERE webhook = w.id) + "      \
     "(SELECT coalesce(sum(json_array_length(events)), 0) FROM webhook_deliveries WHERE webhook = w.id AND "  \
     "state = 0), "                                                                                           \
-    "url, signing_key, name, "                                                                                    \
+    "url, signing_key, name, "                                                                               \
     "(SELECT error FROM webhook_deliveries WHERE webhook = w.id ORDER BY attempted_at DESC, id DESC LIMIT "  \
     "1) "                                                                                                    \
     "FROM webhooks w JOIN monitors m ON m.id = monitor "
@@ -44,12 +44,13 @@ Status webhooks_put(Transaction *write, int64_t monitor, size_t position, Webhoo
                            STRING(webhook->url), STRING(webhook->secret), INT(webhook->format),
                            INT(webhook->id)),
                      &changed));
-    TRY(EXECUTE(write,
-                "INSERT INTO webhooks (id, monitor, position, url, signing_key, format, types) "
-                "VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?) "
-                "ON CONFLICT DO UPDATE SET position = ?3, url = ?4, signing_key = ?5, format = ?6, types = ?7",
-                INT(webhook->id), INT(monitor), INT(position), STRING(webhook->url), STRING(webhook->secret),
-                INT(webhook->format), INT(webhook->types)));
+    TRY(EXECUTE(
+        write,
+        "INSERT INTO webhooks (id, monitor, position, url, signing_key, format, types) "
+        "VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?) "
+        "ON CONFLICT DO UPDATE SET position = ?3, url = ?4, signing_key = ?5, format = ?6, types = ?7",
+        INT(webhook->id), INT(monitor), INT(position), STRING(webhook->url), STRING(webhook->secret),
+        INT(webhook->format), INT(webhook->types)));
     if (!webhook->id)
         webhook->id = sql_inserted_id(write);
     return changed ? webhooks_hasten(write, webhook->id) : STATUS_OK;

@@ -82,7 +82,8 @@ static void add_assignment(const Walk *walk, Listing *listing, UNUSED size_t pla
     joined_add_to_row(listing, &walk->joined, walk->members->assignments.labels[member], document);
 }
 
-static Status list_selected(SelectionRequest request, Joined joined, Str subtheme, const cJSON *filter, Listing *listing) {
+static Status list_selected(SelectionRequest request, Joined joined, Str subtheme, const cJSON *filter,
+                            Listing *listing) {
     View *view = request.view;
     TRY(view_take_members(view, filter, &request.filter));
     if (subtheme.data)

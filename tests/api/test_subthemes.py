@@ -163,7 +163,13 @@ def test_the_unassigned_have_sub_themes(daemon):
 def test_fields_are_divided_too(daemon):
     pick = random.Random(0)
     rows = [
-        {"id": n, "theme": "all", "part": n % 2, "x": pick.gauss(20 * (n % 2), 1), "y": pick.gauss(20 * (n % 2), 1)}
+        {
+            "id": n,
+            "theme": "all",
+            "part": n % 2,
+            "x": pick.gauss(20 * (n % 2), 1),
+            "y": pick.gauss(20 * (n % 2), 1),
+        }
         for n in range(200)
     ]
     daemon.upload("table", rows)

@@ -71,7 +71,7 @@ typedef struct {
     bool updates;      /* the records are parts of documents, so no column is guessed and no choice is kept */
     IdCheck *check_id; /* asked about ids that were guessed; may be NULL */
     const char *spool_folder; /* for what is unpacked; NULL for the system's */
-    CellSink *cell_sink; /* may be NULL */
+    CellSink *cell_sink;      /* may be NULL */
 } IngestRequest;
 
 typedef struct {

@@ -31,7 +31,7 @@ Status track_rule_assign(const Run *run, Arena *arena, const TrackRule *rule, co
             had[row] = had[row] == rule->original_tracks[i] ? CLUSTER_NONE : had[row];
     if (had)
         TRY(release_to_revised(run, rule, data, had));
-    Loyalty loyalty = {had, TUNE("LE", LOYAL_EVIDENCE), TUNE("LC", LOYAL_COSINE)};
+    Loyalty loyalty = {had, LOYAL_EVIDENCE, LOYAL_COSINE};
     TRY(guided_assign(run, arena, &rule->themes, &rule->guides, data, NULL, had ? &loyalty : NULL,
                       assignments));
     if (!rule->originals.rows)

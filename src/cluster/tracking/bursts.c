@@ -64,8 +64,7 @@ Status burst_find_kin(const Partition *partition, const Profiles *profiles, cons
     *kin = (Kin){0};
     for (size_t other = 0; other < profiles->sums.k; other++) {
         float share = during[group] / fmaxf(during[group] + during[other], 1);
-        float nearness =
-            likenesses[other] / fmaxf(TUNE("ALIKE", ALIKE) * share, TUNE("OFF", ALIKE_IF_OFFSHOOT));
+        float nearness = likenesses[other] / fmaxf(ALIKE * share, ALIKE_IF_OFFSHOOT);
         *kin = nearness > kin->nearness ? (Kin){other, nearness} : *kin;
     }
     return STATUS_OK;

@@ -16,16 +16,14 @@ static Status find_small(const Partition *partition, FreshFit *fresh) {
     TRY(profiles_create(&scratch, partition, fresh->labels, fresh->k, &profiles));
     for (size_t theme = 0; theme < fresh->k; theme++)
         squares += (double)profiles.sizes[theme] * profiles.sizes[theme];
-    size_t most_small = partition->input->given_k
-                            ? 0
-                            : (size_t)(TUNE("SMALL", SMALL_SHARE) * squares / (double)partition->rows);
+    size_t most_small =
+        partition->input->given_k ? 0 : (size_t)(SMALL_SHARE * squares / (double)partition->rows);
     for (size_t theme = 0; theme < fresh->k; theme++) {
         Kin kin;
         if (profiles.sizes[theme] > most_small || profiles.sizes[theme] < LEAST_JUDGED)
             continue;
         TRY(profiles_find_kin(&profiles, theme, &kin));
-        TRACE("  small %u %.2f\n", profiles.sizes[theme], kin.nearness);
-        fresh->small_count += fresh->is_small[theme] = kin.nearness < TUNE("DIST", DISTINCT);
+        fresh->small_count += fresh->is_small[theme] = kin.nearness < DISTINCT;
     }
     return STATUS_OK;
 }

@@ -68,7 +68,7 @@ static Status gather(Finder *finder, size_t *size) {
     TRY(profiles_find_nearest(partition->run, &profile, nearest, cosines));
     *size = 0;
     for (size_t row = 0; row < partition->rows; row++) {
-        bool joins = is_free(partition, row) && cosines[row] > TUNE("ADV", ADVANTAGE) * finder->fits[row] &&
+        bool joins = is_free(partition, row) && cosines[row] > ADVANTAGE * finder->fits[row] &&
                      profiles_admit(&profile, 0, cosines[row]);
         finder->candidate[row] = joins ? 0 : CLUSTER_NONE;
         *size += joins;
@@ -84,8 +84,7 @@ static Status find_fits(Finder *finder) {
     TRY(profiles_find_nearest(partition->run, &profiles, finder->nearest, finder->fits));
     for (size_t row = 0; row < partition->rows; row++)
         if (finder->nearest[row] >= 0 &&
-            finder->fits[row] >
-                TUNE("POOR", POOR_FIT) * profiles_typical(&profiles, (size_t)finder->nearest[row]))
+            finder->fits[row] > POOR_FIT * profiles_typical(&profiles, (size_t)finder->nearest[row]))
             finder->promise[row] = 0;
     return STATUS_OK;
 }
@@ -105,7 +104,6 @@ static Status adopt_if_apart(Finder *finder, Burst burst, bool is_news, bool *ad
     }
     TRY(profiles_create(&scratch, partition, labels, partition->k + 1, &profiles));
     TRY(burst_find_kin(partition, &profiles, placed, partition->k, burst, &kin));
-    TRACE("  candidate of %u news %d likeness %.2f\n", profiles.sizes[partition->k], is_news, kin.nearness);
     if (!(*adopted = kin.nearness < 1))
         return STATUS_OK;
     memcpy(partition->labels, labels, partition->rows * sizeof *labels);
@@ -130,7 +128,6 @@ static Status try_seed(Finder *finder, size_t seed, bool *adopted) {
     Burst burst;
     bool is_news;
     TRY(burst_test(partition, finder->candidate, 0, true, &burst, &is_news));
-    TRACE("  seed size %zu ev %.1f\n", size, burst.evidence);
     *adopted = false;
     return size >= LEAST_ROWS && (is_news || 2 * misfits > size)
                ? adopt_if_apart(finder, is_news ? burst : (Burst){0}, is_news, adopted)
@@ -186,8 +183,7 @@ static Status separate_if_unlike(Partition *partition, int32_t group) {
         return STATUS_OK;
     TRY(profiles_create(&scratch, partition, is_fresh, 2, &parts));
     TRY(profiles_compare(&scratch, &parts, 1, &likenesses));
-    TRACE("  newcomers %zu likeness %.2f\n", fresh, likenesses[0]);
-    if (!parts.sizes[0] || likenesses[0] >= TUNE("SAME", SAME_SUBJECT))
+    if (!parts.sizes[0] || likenesses[0] >= SAME_SUBJECT)
         return STATUS_OK;
     for (size_t row = 0; row < partition->rows; row++)
         partition->labels[row] = is_fresh[row] == 1 ? (int32_t)partition->k : partition->labels[row];

@@ -70,7 +70,7 @@ float profiles_typical(const Profiles *profiles, size_t group) {
 }
 
 bool profiles_admit(const Profiles *profiles, size_t group, float cosine) {
-    return cosine >= TUNE("ADMIT", LEAST_SHARE_OF_TYPICAL) * profiles_typical(profiles, group);
+    return cosine >= LEAST_SHARE_OF_TYPICAL * profiles_typical(profiles, group);
 }
 
 Status profiles_compare(Arena *arena, const Profiles *profiles, size_t group, float **likenesses) {

@@ -16,7 +16,8 @@ Status adopt_clusters(Partition *partition, const int32_t *clusters, size_t k) {
     TRY(profiles_find_nearest(partition->run, &profiles, claims, fits));
     for (size_t row = 0; row < partition->rows; row++) {
         int32_t near = claims[row];
-        bool claimed = near >= 0 && partition->groups[near].pinned && profiles_admit(&profiles, (size_t)near, fits[row]);
+        bool claimed =
+            near >= 0 && partition->groups[near].pinned && profiles_admit(&profiles, (size_t)near, fits[row]);
         claims[row] = is_fixed(partition, row) ? partition->previous[row] : claimed ? near : CLUSTER_NONE;
         if (clusters[row] >= 0)
             sizes[clusters[row]]++;

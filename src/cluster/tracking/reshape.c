@@ -113,8 +113,8 @@ static Status swap_groups(Search *search, bool *swapped) {
     TRY(add_group(search, swapped));
     if (*swapped)
         TRY(drop_group(search, swapped));
-    *swapped &= search->standing.objective >
-                before.standing.objective + TUNE("SWAP", LEAST_SWAP) * search->fresh.usual_worth;
+    *swapped &=
+        search->standing.objective > before.standing.objective + LEAST_SWAP * search->fresh.usual_worth;
     if (!*swapped)
         roll_back(search, &before);
     return STATUS_OK;
@@ -141,8 +141,6 @@ static Status take_steps(Search *search, double *usual_k) {
                     (double)search->fresh.offered_count / fmax(found, 1);
     double slack = input->given_k ? 0 : SLACK + SLACK_A_THEME * wanted;
     double budget = share_of_rows(partition, true) + fmax(MOST_MOVED, MOVED_A_FRESH_ROW * turnover);
-    TRACE("rows %zu fresh %zu small %zu wanted %.1f count %zu\n", partition->rows, search->fresh.k,
-          search->fresh.small_count, wanted, search->standing.count);
     bool stepped = true;
     for (size_t step = 0; stepped && step < MOST_STEPS && share_of_rows(partition, true) < budget; step++) {
         double count = (double)search->standing.count;
@@ -167,7 +165,7 @@ static Status undo_slight_moves(Search *search) {
         int32_t had = partition->previous[row], *label = &partition->labels[row];
         if (had >= 0 && search->standing.sizes[had] && *label >= 0 && (size_t)*label < partition->input->k &&
             is_movable(partition, row) &&
-            matrix_row(&cosines, row)[*label] - matrix_row(&cosines, row)[had] < TUNE("MOVE", LEAST_MOVE))
+            matrix_row(&cosines, row)[*label] - matrix_row(&cosines, row)[had] < LEAST_MOVE)
             *label = had;
         if (!is_live(partition, row) && *label != had)
             *label = CLUSTER_NONE;

@@ -6,10 +6,7 @@
 #include "corrections.h"
 #include "kindred/cluster/tracking.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#define TUNE(name, value) (getenv(name) ? (float)atof(getenv(name)) : (float)(value))
-#define TRACE(...) (getenv("TRACE") ? fprintf(stderr, __VA_ARGS__) : 0)
 
 /* The likeness at which two themes have become one. */
 static const float GROWN_TOGETHER = 0.8F;
