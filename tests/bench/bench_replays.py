@@ -17,7 +17,8 @@ from bench.harness import report
 
 AIRLINES = ["United", "US Airways", "American", "Southwest", "Delta"]
 SHUFFLED = ["banking77", "stackoverflow", "finnews_topic", "hwu64", "agnews"]
-TUNED = ["Southwest", "Delta", "stackoverflow", "banking77", "agnews"]
+TUNED = ["Southwest", "Delta", "stackoverflow", "banking77", "agnews", "180 days of hwu64"]
+TUNED += ["180 days of stackoverflow"]
 SEEDS = 3
 
 Replay = collections.namedtuple("Replay", "nmi model_nmi kept kept_often k model_k alarms")
@@ -98,11 +99,8 @@ def run(daemon, name, batches, **settings):
 
 def compare(name, outcome):
     title = f"{name}{'' if name in TUNED else ' (held out)'}"
-    report(
-        f"{title}: NMI {outcome.nmi:.3f} at k {outcome.k}; a model's {outcome.model_nmi:.3f} at {outcome.model_k}; gap",
-        outcome.nmi - outcome.model_nmi,
-        at_least=-0.02,
-    )
+    ours, model = f"{outcome.nmi:.3f} at k {outcome.k}", f"{outcome.model_nmi:.3f} at {outcome.model_k}"
+    report(f"{title}: NMI {ours}; a model's {model}; gap", outcome.nmi - outcome.model_nmi, at_least=-0.02)
     report(
         f"  kept their id (95% did at {outcome.kept_often:.0%} of refits; {outcome.alarms} alarms)",
         outcome.kept,
@@ -120,7 +118,7 @@ def replay_all(encoder):
         report("the airlines' mean NMI", mean, at_least=None if encoder == "none" else 0.25)
         for name in SHUFFLED:
             compare(name, run(daemon, next(numbers), shuffled_batches(name)))
-        for name in ("hwu64", "stackoverflow"):
+        for name in ("hwu64", "stackoverflow", "banking77"):
             compare(f"180 days of {name}", run(daemon, next(numbers), passing_themes(name)))
 
 
