@@ -6,7 +6,7 @@ ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc) --no-print-directory
 endif
 
-VERSION := 0.3.0
+VERSION := 0.4.0
 
 # VARIANT=asan or tsan builds under that sanitizer, in a folder of its own.
 VARIANT ?= release

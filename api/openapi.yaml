@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: Kindred
-  version: 0.3.0
+  version: 0.4.0
   description: |
     Upload documents, cluster them and read the clusters.
 

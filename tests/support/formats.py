@@ -67,13 +67,33 @@ def fill_by_meaning(daemon):
     return calls
 
 
+def fill_steered(daemon):
+    """A model with given themes, and a monitor with every kind of edit, a watch and a silent webhook."""
+    texts, monitor = themed(120, seed=2), "/v1/monitors/steered"
+    themes = [{"label": "Money", "keywords": ["refund"], "documents": [texts[2]["id"]]}]
+    daemon.upload("steered", texts, text_field="text")
+    settings = {"corpus": "steered", "refit": "manual", "model": {"params": {"themes": themes}}}
+    settings["watches"] = [{"name": "bags", "filter": {"q": "bag"}}]
+    settings["webhooks"] = [{"url": "https://hooks.invalid/kindred", "events": []}]
+    daemon.call("PUT", monitor, json=settings)
+    daemon.run_job(f"{monitor}/refits", None)
+    daemon.call("POST", f"{monitor}/clusters/1/documents", json={"ids": [texts[5]["id"]]})
+    daemon.run_job(f"{monitor}/clusters/1/split", {"k": 2})
+    daemon.call("POST", f"{monitor}/clusters/2/merge", json={"into": 1})
+    daemon.run_job(f"{monitor}/refits", None)
+    calls = [(f"{monitor}/{read}", None) for read in ("themes", "edits", "events")]
+    for model in (daemon.fit("steered", params={"themes": themes}), monitor):
+        calls += [(model + read, None) for read in READS[:3]] + [(f"{model}/predict", texts[:6])]
+    return calls
+
+
 def answer(daemon, path, body):
     return daemon.call("POST", path, json=body) if body else daemon.read(path)
 
 
 def main():
     with Daemon() as daemon:
-        calls = fill(daemon)
+        calls = fill(daemon) + fill_steered(daemon)
         daemon.stop()
         daemon.flags = ["--encoder", tiny_encoder.make(daemon.folder / "tiny")]
         daemon.start()
