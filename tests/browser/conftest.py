@@ -1,6 +1,6 @@
 import pytest
 from playwright.sync_api import expect
-from support import chromium
+from support import chromium, replay, samples
 
 # Only a failing test waits this long.
 PATIENCE_MS = 30000
@@ -25,3 +25,10 @@ def page(browser, daemon):
     yield page
     context.close()
     assert [error for error in errors if not any(part in error for part in page.tolerated)] == []
+
+
+@pytest.fixture
+def monitor(daemon, name):
+    path = replay.start(daemon, name, model={"k": 3})
+    replay.feed(daemon, path, samples.themed())
+    return path

@@ -1,9 +1,13 @@
 """What a person does on the page."""
 
 import csv
+import re
 from pathlib import Path
 
 from playwright.sync_api import expect
+from support import samples
+
+MARKUP = '<img src="x" onerror="document.title=1"><b id="made">bold</b>'
 
 
 def visit(page, resource):
@@ -48,3 +52,24 @@ def download(page, scope, label):
 
 def download_table(page, scope):
     return list(csv.reader(download(page, scope, "CSV").decode("utf-8-sig").splitlines()))
+
+
+def fits_a_phone(page):
+    page.set_viewport_size({"width": 375, "height": 700})
+    boxes = page.locator("html, dialog .body")
+    return boxes.evaluate_all("boxes => boxes.every(box => box.scrollWidth <= box.clientWidth)")
+
+
+def theme(page, name):
+    """The row of one of the samples' themes."""
+    words = re.compile(samples.THEMES[name].replace(" ", "|"))
+    return page.locator("li.theme").filter(has=page.locator(".hint", has_text=words))
+
+
+def sizes(page):
+    return page.locator("li.theme .volume strong")
+
+
+def choose_action(row, label):
+    press(row, "More")
+    press(row.page.get_by_role("dialog"), label)

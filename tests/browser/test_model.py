@@ -6,11 +6,10 @@ import pytest
 from playwright.sync_api import expect
 from support import samples
 
-from browser.steps import download, download_table, hold, open_tab, press, release, settle, visit
+from browser.steps import MARKUP, download, download_table, hold, open_tab, press, release, settle, visit
 
 pytestmark = pytest.mark.heavy
 
-MARKUP = '<img src="x" onerror="document.title=1"><b id="made">bold</b>'
 CATEGORIES = [{"hue": f"h{n % 3}", "cut": f"c{n % 3}"} for n in range(30)]
 KINDS = {
     "topics": (

@@ -1,39 +1,21 @@
 """A monitor, while documents arrive."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
-from support import replay, samples
+from support import samples
 from support.daemon import Daemon
 
-from browser.steps import hold, open_tab, press, release, visit
+from browser.steps import choose_action, hold, open_tab, press, release, sizes, theme, visit
 
 pytestmark = pytest.mark.heavy
 
 LAST_TIME = samples.themed()[-1]["timestamp"]
 
 
-@pytest.fixture
-def monitor(daemon, name):
-    path = replay.start(daemon, name, model={"k": 3})
-    replay.feed(daemon, path, samples.themed())
-    return path
-
-
 def lost_bags(count):
     return [
         {"text": f"lost bag luggage suitcase {n}", "timestamp": LAST_TIME + 1000 * n} for n in range(count)
     ]
-
-
-def theme(page, name):
-    words = re.compile(samples.THEMES[name].replace(" ", "|"))
-    return page.locator("li.theme").filter(has=page.locator(".hint", has_text=words))
-
-
-def sizes(page):
-    return page.locator("li.theme .volume strong")
 
 
 def test_an_update_arrives_without_disturbing_the_reader(page, daemon, name, monitor):
@@ -51,6 +33,9 @@ def test_an_update_arrives_without_disturbing_the_reader(page, daemon, name, mon
     assert page.locator("li.theme .dot").first.get_attribute("style") == colour
     expect(page.get_by_text("A triangle marks a spike.")).to_be_visible()
     page.locator(".event.spike").click()
+    expect(page.locator(".documents .text").last).to_have_text("lost bag luggage suitcase 0")
+    press(page, "Whole theme")
+    press(page, "Newest")
     expect(page.locator(".documents")).to_contain_text("lost bag luggage suitcase 39")
 
 
@@ -70,12 +55,12 @@ def test_a_rename_survives_a_refit(page, daemon, name, monitor):
 
 def test_muting_and_merging(page, monitor):
     visit(page, monitor)
-    press(theme(page, "refund"), "Mute")
+    choose_action(theme(page, "refund"), "Mute")
     expect(page.locator(".legend li")).to_have_count(2)
-    press(theme(page, "delay"), "Merge into another theme")
+    choose_action(theme(page, "delay"), "Merge into another theme")
     press(page, "Merge")
     expect(sizes(page)).to_have_text(["60", "30"])
-    press(page, "Unmute")
+    choose_action(theme(page, "refund"), "Unmute")
     expect(page.locator("li.theme.live")).to_have_count(2)
     for tab in ("Word clouds", "Map", "Compare"):
         open_tab(page, tab)

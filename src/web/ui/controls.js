@@ -110,3 +110,13 @@ export function searchBox(label, value, onSearch) {
 export function field(label, control, help) {
   return h("div.field", h("label", h("span", label), control), help && h("small", help));
 }
+
+/**
+ * @param {*} label
+ * @param {boolean} checked
+ * @param {string} [value]
+ * @returns {HTMLLabelElement & {control: HTMLInputElement}}
+ */
+export function checkbox(label, checked, value) {
+  return /** @type {*} */ (h("label.check", h("input", { type: "checkbox", checked, value }), h("span", label)));
+}

@@ -4,7 +4,7 @@ import { attempt, notice } from "./states.js";
 
 /**
  * Opens a modal dialog, which goes when it is closed or the address changes.
- * @param {"box"|"wide"|"sheet"} shape
+ * @param {"box"|"wide"|"sheet"|"menu"} shape
  * @param {string} title
  * @param {...*} content
  * @returns {HTMLDialogElement}
@@ -54,4 +54,24 @@ export function ask({ title, verb, danger, submit }, ...content) {
   const dialog = openDialog("box", title, form);
   /** @type {HTMLElement} */ (form.elements[0]).focus();
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "done")));
+}
+
+/**
+ * A list of actions by the button that was pressed. As a dialog, it outlasts a live update of that button's row.
+ * @param {Element} anchor
+ * @param {string} title
+ * @param {Array<false|{label: string, symbol: import("./icons.js").Icon, work: function(): *}>} actions
+ */
+export function openMenu(anchor, title, actions) {
+  const choice = ({ label, symbol, work }) => {
+    const choose = () => {
+      dialog.close();
+      return work();
+    };
+    return button(label, choose, { symbol, kind: "quiet" });
+  };
+  const dialog = openDialog("menu", title, actions.map((action) => action && choice(action)));
+  const { right, bottom } = anchor.getBoundingClientRect();
+  dialog.style.left = `${Math.max(8, right - dialog.offsetWidth)}px`;
+  dialog.style.top = `${Math.min(bottom, innerHeight - dialog.offsetHeight - 8)}px`;
 }

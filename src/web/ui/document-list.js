@@ -2,6 +2,8 @@
 import { h } from "../lib/dom.js";
 import { decodeEntities } from "../lib/entities.js";
 import { clip, countsText, fieldText, fullMoment, moment } from "../lib/format.js";
+import { reasonTag } from "./fit.js";
+import { SENTIMENT_FILTER, sentimentOf } from "./sentiment.js";
 
 const MOST_FIELDS = 16;
 const OPENING = 400;
@@ -10,10 +12,13 @@ function wordsOf({ text, counts }) {
   return text ? decodeEntities(text) : countsText(counts);
 }
 
-function detailsOf({ timestamp, fields }) {
+function detailsOf(item) {
+  const { timestamp, fields } = item;
   const names = Object.keys(fields).filter((name) => fieldText(fields, name));
   return h(
     "p.values",
+    reasonTag(item),
+    sentimentOf(item),
     timestamp && h("time", { datetime: timestamp }, fullMoment(timestamp)),
     names.slice(0, MOST_FIELDS).map((name) => h("span", `${name} `, h("b", clip(fieldText(fields, name), 60)))),
   );
@@ -51,16 +56,27 @@ export function documentRow(item, ...actions) {
 
 /**
  * @param {object} filter A query for the API.
- * @returns {HTMLElement|false} A line that says what it narrows, if anything.
+ * @returns {string[]} What it asks of a document, in words.
  */
-export function scopeOf({ from, to, q, ...where }) {
-  const parts = [
+export function conditionsOf({ from, to, q, ...where }) {
+  const having = ([name, values]) => {
+    const choices = [values].flat().join(" or ");
+    if (!choices) return "";
+    return name === SENTIMENT_FILTER ? `that are ${choices}` : `where ${name.replace("where.", "")} is ${choices}`;
+  };
+  return [
     from && `from ${moment(from)}`,
     to && `to ${moment(to)}`,
     q && `matching “${q}”`,
-    ...Object.entries(where).map(
-      ([name, values]) => `where ${name.replace("where.", "")} is ${[values].flat().join(" or ")}`,
-    ),
+    ...Object.entries(where).map(having),
   ].filter(Boolean);
+}
+
+/**
+ * @param {object} filter A query for the API.
+ * @returns {HTMLElement|false} A line that says what it narrows, if anything.
+ */
+export function scopeOf(filter) {
+  const parts = conditionsOf(filter);
   return parts.length > 0 && h("p.hint", `Only those ${parts.join(" ")}`);
 }

@@ -4,16 +4,43 @@ import { h } from "../lib/dom.js";
 import { searchBox, segments } from "./controls.js";
 import { openDialog } from "./dialog.js";
 import { documentRow, scopeOf } from "./document-list.js";
+import { cohesionNote } from "./fit.js";
 import { csvButton } from "./layout.js";
 import { dot, termList } from "./marks.js";
 import { likeButton, reopenSearch } from "./meaning-search.js";
 import { pageInto } from "./paging.js";
+import { SENTIMENT_FILTER, judged, mixBar, mixText, sentimentSelect } from "./sentiment.js";
 import { empty, region } from "./states.js";
 
 const ORDERS = [
   ["typical", "Most typical"],
   ["time", "Newest"],
 ];
+
+/**
+ * @param {import("../views/model/subject.js").Subject} subject
+ * @param {function(): string} url
+ * @param {string} advice For when there are none.
+ * @returns {ReturnType<typeof region>}
+ */
+export function documentList(subject, url, advice) {
+  return region(async () => {
+    const list = h("ul.documents");
+    const more = await pageInto(subject.view, url(), list, (item) => documentRow(item, likeButton(subject, item)));
+    return more ? [list, more] : empty("Nothing here", advice);
+  });
+}
+
+async function portrait({ view, base }, id, filter) {
+  const cluster = await view.get(base + path`/clusters/${id}`, filter);
+  const { terms, sentiment } = cluster;
+  return h(
+    "div.stack.portrait",
+    termList(terms),
+    judged(sentiment) > 0 && h("div", mixBar(sentiment), h("p.hint", mixText(sentiment))),
+    cohesionNote(cluster),
+  );
+}
 
 /**
  * @param {import("../views/model/subject.js").Subject} subject
@@ -28,27 +55,23 @@ export function openDocuments(subject, id, period = {}) {
   const url = () =>
     withQuery(subject.base + path`/clusters/${part}/documents`, {
       ...filter,
-      sort: choices.sort,
+      ...choices,
       q: [filter.q, choices.q].filter(Boolean).join(" "),
     });
-  const rowOf = (item) => documentRow(item, likeButton(subject, item));
-  const results = region(async () => {
-    const list = h("ul.documents");
-    const more = await pageInto(view, url(), list, rowOf);
-    return more ? [list, more] : empty("Nothing here", "Try other words, or a wider time range.");
-  });
+  const results = documentList(subject, url, "Try other words, or a wider time range.");
   const choose = (name) => (value) => {
     choices[name] = value;
     results.reload();
   };
-  const { terms = [] } = subject.clusters.find((cluster) => cluster.id === id) || {};
   const controls = h(
     "div.row",
     corpus.with_text > 0 && searchBox("Search these", "", choose("q")),
+    corpus.with_text > 0 && !filter[SENTIMENT_FILTER] && sentimentSelect("", choose(SENTIMENT_FILTER)),
     corpus.with_timestamp > 0 && segments("Order", ORDERS, choices.sort, choose("sort")),
     csvButton(subject.labelOf(id), url),
   );
-  const content = h("div.stack", termList(terms), scopeOf(filter), controls, results);
+  const about = id !== null && region(() => portrait(subject, id, filter));
+  const content = h("div.stack", about, scopeOf(filter), controls, results);
   const dialog = openDialog("sheet", subject.labelOf(id), content);
   view.remember({ cluster: part, start: period.from, end: period.to });
   dialog.querySelector("h2").prepend(dot(id));

@@ -16,6 +16,7 @@ import { attempt, empty, region, toast } from "./states.js";
  * @property {object} corpus
  * @property {string[]} encoders The names of those that are loaded.
  * @property {function(): object} corpusFilter The query that narrows the corpus to what the page is about.
+ * @property {function(string): *} [searchActions] Buttons for what a monitor can make of a search for this meaning.
  */
 
 const TITLE = "Search by meaning";
@@ -49,7 +50,7 @@ class SearchSheet {
 
   /** @param {{text?: string, like?: object}} sought Words, or a document. */
   search({ text = "", like }) {
-    const { view, corpus } = this.subject;
+    const { view, corpus, searchActions } = this.subject;
     this.input.value = text;
     view.remember({ meaning: text, like: like && like.id });
     if (!text && !like) {
@@ -60,7 +61,8 @@ class SearchSheet {
     const url = withQuery(path`/v1/corpora/${corpus.name}/search`, { ...this.filter, text, like: like && like.id });
     const results = region(() => this.results(url, results.reload));
     fill(results.firstElementChild, "Searching… The first time can take a minute.");
-    fill(this.body, like && h("blockquote.liked", h("p.hint", "More like"), documentSummary(like, 280)[0]), results);
+    const liked = like && h("blockquote.liked", h("p.hint", "More like"), documentSummary(like, 280)[0]);
+    fill(this.body, liked, text && searchActions && h("div.row", searchActions(text)), results);
     this.dialog.querySelector(".body").scrollTop = 0;
     // The button that was pressed has gone with the last results.
     if (like) this.dialog.querySelector("button").focus();

@@ -3,6 +3,7 @@ import { fill, h } from "../lib/dom.js";
 import { field, select } from "./controls.js";
 import { optionFields } from "./options.js";
 import { prose } from "./states.js";
+import { themesForm } from "./themes-form.js";
 
 const MOST_KS = 200;
 const SEED = {
@@ -50,10 +51,12 @@ function algorithmFields({ takes_k: takesK, criteria, default_criterion: preset,
 export function modelForm(catalogue, encoders) {
   const summary = h("span");
   const chosenFields = h("div.contents");
+  const given = themesForm({});
   let chosen = null;
   const choose = (name) => {
     const description = catalogue.items.find((item) => item.name === name);
     chosen = algorithmFields(description);
+    given.element.hidden = !description.takes_themes;
     fill(summary, prose(description.summary));
     fill(chosenFields, chosen.fields);
   };
@@ -68,18 +71,18 @@ export function modelForm(catalogue, encoders) {
   );
   choose("auto");
   const isSet = ([, value]) => value !== "auto" && JSON.stringify(value) !== "{}";
-  return {
-    element: h(
-      "details",
-      h("summary", "Advanced options"),
-      h("h3", "Algorithm"),
-      h("div.fields", field("Algorithm", algorithm, summary), chosenFields),
-      h("h3", "Features"),
-      h("div.fields", features.fields),
-    ),
-    read: () =>
-      Object.fromEntries(
-        Object.entries({ algorithm: algorithm.value, ...chosen.read(), features: features.read() }).filter(isSet),
-      ),
+  const advanced = h(
+    "details",
+    h("summary", "Advanced options"),
+    h("h3", "Algorithm"),
+    h("div.fields", field("Algorithm", algorithm, summary), chosenFields),
+    h("h3", "Features"),
+    h("div.fields", features.fields),
+  );
+  const read = () => {
+    const keys = { algorithm: algorithm.value, ...chosen.read(), features: features.read() };
+    if (!given.element.hidden) Object.assign(keys.params, given.read());
+    return Object.fromEntries(Object.entries(keys).filter(isSet));
   };
+  return { element: h("div", given.element, advanced), read };
 }

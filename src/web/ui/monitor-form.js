@@ -2,6 +2,7 @@ import { path, request, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { field, select } from "./controls.js";
 import { ask } from "./dialog.js";
+import { themesForm } from "./themes-form.js";
 
 const CLOCKS = [
   ["data", "The newest documents"],
@@ -20,19 +21,32 @@ function windowFields({ window: length = "7d", clock = "data" }) {
 }
 
 /**
+ * A PUT replaces every setting, so the monitor is read afresh and goes back whole.
+ * @param {string} url
+ * @param {function(object): object} change Given the monitor, gives the keys to replace.
+ * @returns {Promise<object>} The monitor as it is now.
+ */
+export async function changeMonitor(url, change) {
+  const monitor = await (await request(url)).json();
+  return send("PUT", url, { ...monitor, ...change(monitor) });
+}
+
+/**
  * Asks for a new monitor's settings, makes it and goes to it.
  * @param {string} corpus
+ * @param {object} [params] Those of a model whose given themes it starts with.
  * @returns {Promise<boolean>}
  */
-export function createMonitor(corpus) {
+export function createMonitor(corpus, params = {}) {
   const name = h("input", { value: corpus, required: true });
   const { fields, read } = windowFields({});
+  const given = themesForm(params);
   const submit = async () => {
     // PUT would change a monitor of that name.
     const { items } = await (await request("/v1/monitors?limit=10000")).json();
     if (items.some((monitor) => monitor.name === name.value))
       throw new Error("A monitor has that name already. Choose another.");
-    await send("PUT", path`/v1/monitors/${name.value}`, { corpus, ...read() });
+    await send("PUT", path`/v1/monitors/${name.value}`, { corpus, ...read(), model: { params: given.read() } });
     location.hash = path`#/monitors/${name.value}`;
   };
   return ask(
@@ -40,6 +54,7 @@ export function createMonitor(corpus) {
     h("p.hint", "A monitor sorts new documents into themes as they arrive, and tells you what is new or spiking."),
     field("Name", name),
     fields,
+    given.element,
   );
 }
 
@@ -48,8 +63,15 @@ export function createMonitor(corpus) {
  * @returns {Promise<boolean>} Whether it was saved.
  */
 export function editMonitor(monitor) {
-  const { name, corpus, model, refit, webhooks } = monitor;
   const { fields, read } = windowFields(monitor);
-  const submit = () => send("PUT", path`/v1/monitors/${name}`, { corpus, model, refit, webhooks, ...read() });
-  return ask({ title: "Monitor settings", verb: "Save", submit }, fields);
+  const given = themesForm(monitor.model.params || {});
+  const before = JSON.stringify(given.read());
+  // An untouched list is not sent, since a theme may have been added meanwhile.
+  const change = ({ model }) => {
+    if (JSON.stringify(given.read()) === before) return read();
+    const params = { ...model.params, themes: undefined, discover: undefined, ...given.read() };
+    return { ...read(), model: { ...model, params } };
+  };
+  const submit = () => changeMonitor(path`/v1/monitors/${monitor.name}`, change);
+  return ask({ title: "Monitor settings", verb: "Save", submit }, fields, given.element);
 }

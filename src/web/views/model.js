@@ -44,7 +44,7 @@ export async function render(view) {
         csvButton("assignments", filtered("assignments"), "Assignments"),
         subject.corpus.with_timestamp > 0 &&
           !subject.clusters.some((cluster) => cluster.center || cluster.modes) &&
-          button("Monitor", () => createMonitor(model.corpus), { symbol: "spike" }),
+          button("Monitor", () => createMonitor(model.corpus, model.spec.params), { symbol: "spike" }),
         deleteButton("model", model.id, base, path`#/corpora/${model.corpus}`),
       ],
     }),

@@ -16,7 +16,15 @@ import { notice } from "../ui/states.js";
 import { corpusLink } from "../ui/tables.js";
 import { loadSubject } from "./model/subject.js";
 import { tabContent, tabsFor } from "./model/tabs.js";
+import { alerts } from "./monitor/alerts.js";
+import { reopenEvent } from "./monitor/events.js";
 import { overview } from "./monitor/overview.js";
+import { searchActions } from "./monitor/search-actions.js";
+
+/** @typedef {{element: HTMLElement, refresh: function(): Promise<void>}} LivePage */
+
+const ALERTS = { name: "alerts", label: "Alerts" };
+const LIVE_PAGES = { "": overview, alerts };
 
 function statusParts(subject) {
   const parts = { badge: h("span", { role: "status" }), facts: h("span"), trouble: h("div.contents"), tabs: h("div") };
@@ -33,7 +41,7 @@ function statusParts(subject) {
     const problems = [error && error.message, monitor.error && `The last refit failed. ${monitor.error.detail}`].filter(
       Boolean,
     );
-    const { entries, chosen } = tabsFor(subject, "Overview", ["words", "map", "compare"]);
+    const { entries, chosen } = tabsFor(subject, "Overview", ["words", "map", "compare"], [ALERTS]);
     parts.chosen = chosen;
     show("badge", state, stateBadge(state));
     show("facts", facts, facts, " · corpus ", corpusLink(monitor.corpus));
@@ -59,17 +67,19 @@ export async function render(view) {
   view.signal.throwIfAborted();
   const monitor = subject.model;
   const status = statusParts(subject);
-  const live = !status.chosen.name && overview(subject);
+  const live = LIVE_PAGES[status.chosen.name] && LIVE_PAGES[status.chosen.name](subject);
   const refresh = async () => {
     const [model, corpus] = await Promise.all([view.get(base), view.get(path`/v1/corpora/${monitor.corpus}`)]);
     Object.assign(subject, { model, corpus });
     if (live) await live.refresh();
     status.update(null);
   };
+  Object.assign(subject, { refresh, searchActions: (text) => searchActions(subject, text) });
   if (live) await live.refresh();
   // Any new document, refit or edit changes this reply.
   watch(view, `${base}/clusters?state=all`, refresh, status.update);
   reopenDocuments(subject);
+  reopenEvent(subject);
   return [
     heading(view, {
       title: monitor.name,

@@ -6,9 +6,11 @@ import { excerpt } from "../../lib/excerpt.js";
 import { count, countsText, figure, percent, plural, signed } from "../../lib/format.js";
 import { button, iconButton } from "../../ui/controls.js";
 import { openDocuments } from "../../ui/documents.js";
+import { clusterTags } from "../../ui/fit.js";
 import { dot, meter, termList } from "../../ui/marks.js";
 import { gradually } from "../../ui/paging.js";
 import { renameInPlace } from "../../ui/rename.js";
+import { judged, mixBar, negativeShare } from "../../ui/sentiment.js";
 import { empty, region } from "../../ui/states.js";
 import { filterBar, filterOf } from "./filters.js";
 import { EMPTIED, isEmptied } from "./subject.js";
@@ -50,7 +52,7 @@ function quotes({ examples, terms }) {
 }
 
 function card(subject, cluster, largest) {
-  const { id, size, share, terms } = cluster;
+  const { id, size, share, terms, sentiment } = cluster;
   const open = () => openDocuments(subject, id);
   const name = h("button.name", { dir: "auto", onclick: open }, cluster.label);
   // `cluster` may be a filtered copy of the subject's own.
@@ -59,8 +61,9 @@ function card(subject, cluster, largest) {
   return h(
     "article.panel.card",
     { "--color": colorOf(id) },
-    h("header", dot(id), h("h2", name), iconButton("pencil", "Rename", rename)),
+    h("header", dot(id), h("h2", name), clusterTags(cluster), iconButton("pencil", "Rename", rename)),
     h("p.size", h("strong", count(size)), h("span", percent(share)), meter(size / largest, id)),
+    judged(sentiment) > 0 && h("p.size.hint", `${negativeShare(sentiment)} negative`, mixBar(sentiment)),
     termList(terms.slice(0, 8)),
     traits(cluster),
     quotes(cluster),

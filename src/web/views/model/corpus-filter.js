@@ -6,6 +6,27 @@ function pickTime(pick, ...times) {
 }
 
 /**
+ * @param {object} filter As in the body of a request.
+ * @returns {object} The same as a query.
+ */
+export function queryOf({ where, ...rest }) {
+  return { ...rest, ...Object.fromEntries(Object.entries(where || {}).map(([name, all]) => [`where.${name}`, all])) };
+}
+
+/**
+ * @param {object} query A filter.
+ * @returns {?object} The same for the body of a request, or null if it narrows nothing.
+ */
+export function bodyOf(query) {
+  const body = {};
+  for (const [key, value] of Object.entries(query).filter(([, given]) => given)) {
+    if (key.startsWith("where.")) body.where = { ...body.where, [key.slice("where.".length)]: value };
+    else body[key] = value;
+  }
+  return Object.keys(body).length ? body : null;
+}
+
+/**
  * A corpus knows nothing of a model's own filter or of a monitor's window, so they join the page's filter.
  * @param {import("./subject.js").Subject} subject
  * @returns {object} A query for the API.
@@ -16,7 +37,7 @@ export function corpusFilterOf({ model, corpus, filter }) {
   // A bound would leave out the documents that have no time.
   const windowed = model.as_of && !chosen.from && !chosen.to && corpus.with_timestamp === corpus.documents;
   return {
-    ...Object.fromEntries(Object.entries(own.where || {}).map(([name, values]) => [`where.${name}`, values])),
+    ...queryOf(own),
     ...chosen,
     from: pickTime(Math.max, own.from, chosen.from, windowed && Date.parse(model.as_of) - millisecondsOf(model.window)),
     to: pickTime(Math.min, own.to, chosen.to),

@@ -6,6 +6,7 @@ import { button, picker } from "../../ui/controls.js";
 import { runJob } from "../../ui/job.js";
 import { panel, stats } from "../../ui/layout.js";
 import { empty, notice, region } from "../../ui/states.js";
+import { fieldChoices } from "./subject.js";
 import { commonValues } from "./values.js";
 
 function weightsPanel({ clusters }) {
@@ -72,10 +73,9 @@ function invitation({ target, positive }, run) {
 }
 
 function regressionPanel(subject) {
-  const { view, base, fields } = subject;
+  const { view, base } = subject;
   const url = `${base}/regressions`;
-  const names = fields.map(({ name }) => name);
-  const field = picker(view, "target", "Explain", names, () => plot.reload());
+  const field = picker(view, "target", "Explain", fieldChoices(subject), () => plot.reload());
   const slot = h("div.contents");
   let values = { target: null, picker: null };
   let shown = [];

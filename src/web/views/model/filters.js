@@ -4,6 +4,7 @@ import { clip, count, duration, millisecondsOf, sentence } from "../../lib/forma
 import { button, field, iconButton, searchBox, segments, select } from "../../ui/controls.js";
 import { ask } from "../../ui/dialog.js";
 import { meaningButton } from "../../ui/meaning-search.js";
+import { SENTIMENT, SENTIMENT_FILTER, sentimentSelect } from "../../ui/sentiment.js";
 import { region } from "../../ui/states.js";
 import { commonValues } from "./values.js";
 
@@ -46,7 +47,8 @@ function timeInputs(query, change) {
 }
 
 function chipsOf(query, change) {
-  return Object.entries(whereOf(query)).map(([name, values]) =>
+  const chosen = Object.entries(whereOf(query)).filter(([name]) => name !== SENTIMENT_FILTER);
+  return chosen.map(([name, values]) =>
     h(
       "span.chip",
       `${name.slice("where.".length)}: `,
@@ -65,13 +67,14 @@ function rangesAround(length) {
   return [...ranges, ["all", "All"], CUSTOM];
 }
 
+// Sentiment has a control of its own.
+function fieldNames({ fields }) {
+  return fields.map(({ name }) => name).filter((name) => name !== SENTIMENT);
+}
+
 function askForValues(subject, change) {
-  if (!subject.fields.length) throw new Error("There are no fields. Upload more columns to filter by them.");
-  const names = select(
-    subject.fields.map(({ name }) => name),
-    null,
-    () => values.reload(),
-  );
+  if (!fieldNames(subject).length) throw new Error("There are no fields. Upload more columns to filter by them.");
+  const names = select(fieldNames(subject), null, () => values.reload());
   const other = h("input");
   let boxes = [];
   const values = region(async (isLatest) => {
@@ -130,7 +133,9 @@ export function filterBar(subject, noun, onChange) {
       segments("Time range", rangesAround(length), view.query.get("range") || "", chooseRange),
     times,
     offers(corpus.with_text) && searchBox(`Search ${noun}`, view.query.get("q"), (q) => change({ q })),
-    offers(subject.fields.length) && button("Filter", () => askForValues(subject, change), { symbol: "filter" }),
+    offers(corpus.with_text) &&
+      sentimentSelect(view.query.get(SENTIMENT_FILTER), (value) => change({ [SENTIMENT_FILTER]: value })),
+    offers(fieldNames(subject).length) && button("Filter", () => askForValues(subject, change), { symbol: "filter" }),
     offers(corpus.with_text) && meaningButton(subject),
     chips,
   );

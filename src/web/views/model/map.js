@@ -10,7 +10,9 @@ import { documentSummary } from "../../ui/document-list.js";
 import { openDocuments } from "../../ui/documents.js";
 import { panel } from "../../ui/layout.js";
 import { dot } from "../../ui/marks.js";
+import { SENTIMENT } from "../../ui/sentiment.js";
 import { empty, region } from "../../ui/states.js";
+import { fieldChoices } from "./subject.js";
 
 const MOST_CATEGORIES = 11;
 const NO_VALUE = { key: null, label: "Other or none", color: colorOf(null) };
@@ -25,7 +27,7 @@ function byCluster(subject, points) {
 }
 
 function byCategory(name, points) {
-  const textOf = ({ fields }) => fieldText(fields, name);
+  const textOf = ({ fields, derived }) => (name === SENTIMENT ? derived.sentiment || "" : fieldText(fields, name));
   const tallies = d3
     .nest()
     .key(textOf)
@@ -78,7 +80,7 @@ export function render(subject) {
   const redraw = () => plot.reload();
   const x = picker(view, "x", "Across", [["", "Similarity"], ...numeric], redraw);
   const y = picker(view, "y", "Up", [...numeric.slice(1), ...numeric.slice(0, 1)], redraw);
-  const colour = picker(view, "colour", "Colour by", [["", "Cluster"], ...fields.map(({ name }) => name)], redraw);
+  const colour = picker(view, "colour", "Colour by", [["", "Cluster"], ...fieldChoices(subject)], redraw);
   const url = () => withQuery(`${base}/projection`, { documents: true, x: x.value, y: x.value && y.value });
   const plot = region(async () => {
     y.hidden = !x.value;

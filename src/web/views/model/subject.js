@@ -1,6 +1,7 @@
 // What a model and a monitor have in common, so that one set of views serves both.
 import { path } from "../../lib/api.js";
 import { loadEncoders } from "../../ui/encoders.js";
+import { SENTIMENT } from "../../ui/sentiment.js";
 import { corpusFilterOf } from "./corpus-filter.js";
 
 /**
@@ -11,11 +12,29 @@ import { corpusFilterOf } from "./corpus-filter.js";
  * @property {object} corpus
  * @property {string[]} encoders
  * @property {object[]} clusters
- * @property {object[]} fields The corpus's fields that can be compared or filtered by, categories first.
+ * @property {object[]} fields What can be compared or filtered by: the corpus's categories, then its numbers, then
+ *     sentiment. Each has a `label` to show.
  * @property {function(?number): string} labelOf
  * @property {function(): object} filter The query that narrows its documents.
  * @property {function(): object} corpusFilter The query that narrows its corpus in the same way.
+ * @property {function(): Promise<void>} [refresh] Brings a monitor's page up to date.
+ * @property {function(string=): *} [searchActions] Buttons for what a monitor can make of a search.
  */
+
+function fieldsOf({ fields, with_text: texts }) {
+  const ofTypes = (...types) => fields.filter(({ type }) => types.includes(type));
+  const own = [...ofTypes("text", "boolean"), ...ofTypes("number")].map((field) => ({ ...field, label: field.name }));
+  const label = own.some(({ name }) => name.toLowerCase() === "sentiment") ? "Kindred's sentiment" : "Sentiment";
+  return texts ? [...own, { name: SENTIMENT, type: "text", label }] : own;
+}
+
+/**
+ * @param {Subject} subject
+ * @returns {string[][]} Its fields, as the choices of a select.
+ */
+export function fieldChoices({ fields }) {
+  return fields.map(({ name, label }) => [name, label]);
+}
 
 /**
  * @param {import("../../lib/view.js").View} view
@@ -30,7 +49,6 @@ export async function loadSubject(view, base) {
     view.get(`${base}/clusters`, { limit: 10000 }),
     loadEncoders(view),
   ]);
-  const ofTypes = (...types) => subject.corpus.fields.filter(({ type }) => types.includes(type));
   const subject = {
     view,
     base,
@@ -39,7 +57,7 @@ export async function loadSubject(view, base) {
     encoders,
     clusters,
     get fields() {
-      return [...ofTypes("text", "boolean"), ...ofTypes("number")];
+      return fieldsOf(subject.corpus);
     },
     filter: () => ({}),
     corpusFilter: () => corpusFilterOf(subject),

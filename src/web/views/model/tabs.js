@@ -35,12 +35,13 @@ const TABS = {
  * @param {import("./subject.js").Subject} subject
  * @param {string} home The label of the first tab, which has no name and is the caller's to draw.
  * @param {string[]} [names] The others to consider.
+ * @param {import("../../ui/layout.js").Tab[]} [last] More that are the caller's to draw.
  * @returns {{entries: import("../../ui/layout.js").Tab[], chosen: import("../../ui/layout.js").Tab}} The tabs that
  *     apply, and the one that the address names.
  */
-export function tabsFor(subject, home, names = Object.keys(TABS)) {
+export function tabsFor(subject, home, names = Object.keys(TABS), last = []) {
   const others = names.filter((name) => subject.clusters.length && TABS[name].applies(subject));
-  const entries = [{ name: "", label: home }, ...others.map((name) => ({ name, label: TABS[name].label }))];
+  const entries = [{ name: "", label: home }, ...others.map((name) => ({ name, label: TABS[name].label })), ...last];
   return { entries, chosen: entries.find(({ name }) => name === subject.view.parts[2]) || entries[0] };
 }
 

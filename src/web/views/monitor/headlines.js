@@ -4,7 +4,31 @@ import { h } from "../../lib/dom.js";
 import { count, percent, span } from "../../lib/format.js";
 import { openDocuments } from "../../ui/documents.js";
 import { stats } from "../../ui/layout.js";
-import { directionOf, trendBadge } from "./themes.js";
+import { judged, negativeShare, sumOf, turnBadge } from "../../ui/sentiment.js";
+import { byComplaints, directionOf, trendBadge } from "./themes.js";
+
+function largest(live) {
+  return {
+    label: "Largest theme",
+    value: h("span.words", live.length ? live[0].label : "–"),
+    note: live.length > 0 && `${percent(live[0].share)} of mentions`,
+  };
+}
+
+function complaints(live) {
+  const whole = sumOf(live.map(({ sentiment }) => sentiment));
+  const [now, before] = ["current_sentiment", "previous_sentiment"].map((period) =>
+    sumOf(live.map(({ trend }) => trend[period])),
+  );
+  const [worst] = [...live].sort(byComplaints);
+  return (
+    judged(whole) > 0 && {
+      label: "Negative, in themes",
+      value: [negativeShare(whole), turnBadge(now, before)],
+      note: whole.negative > 0 && `most of all about ${worst.label}`,
+    }
+  );
+}
 
 /**
  * @param {import("../model/subject.js").Subject} subject
@@ -28,11 +52,7 @@ export function headlines(subject, list) {
       value: [count(total("current")), trendBadge({ current: total("current"), previous: total("previous") })],
       note: `in themes, against ${count(total("previous"))} the period before`,
     },
-    {
-      label: "Largest theme",
-      value: h("span.words", live.length ? live[0].label : "–"),
-      note: live.length > 0 && `${percent(live[0].share)} of mentions`,
-    },
+    complaints(live) || largest(live),
     {
       label: "Rising most",
       value: h("span.words", riser ? riser.label : "–"),

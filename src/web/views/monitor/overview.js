@@ -7,6 +7,7 @@ import { curlOf } from "../../lib/curl.js";
 import { fill, h, reconcile } from "../../lib/dom.js";
 import { millisecondsOf, span } from "../../lib/format.js";
 import { turns } from "../../lib/turns.js";
+import { picker } from "../../ui/controls.js";
 import { openDocuments } from "../../ui/documents.js";
 import { panel } from "../../ui/layout.js";
 import { empty, notice } from "../../ui/states.js";
@@ -14,9 +15,14 @@ import { filterBar, filterOf } from "../model/filters.js";
 import { timelineUrl } from "../model/timeline.js";
 import { eventRow, openEvent } from "./events.js";
 import { headlines } from "./headlines.js";
-import { themeRow } from "./themes.js";
+import { searchActions } from "./search-actions.js";
+import { byComplaints, themeRow } from "./themes.js";
 
 const MOST_EVENTS = 30;
+const ORDERS = [
+  ["size", "Largest"],
+  ["complaints", "Most complaints"],
+];
 
 function waitingPanel({ corpus }) {
   const command = curlOf({ method: "POST", url: path`/v1/corpora/${corpus}/documents`, file: "mentions.jsonl" });
@@ -46,8 +52,11 @@ class Overview {
     this.events = h("ol.events");
     this.trendTitle = h("span.change");
     this.waiting = waitingPanel(subject.model);
-    const filters = filterBar(subject, "mentions", () => this.refresh().catch((error) => this.complain(error)));
-    this.body = h("div.stack", filters, this.trouble, this.headlines, this.panels());
+    const refresh = () => this.refresh().catch((error) => this.complain(error));
+    this.order = picker(subject.view, "sort", "Sort by", ORDERS, refresh);
+    this.searchActions = h("div.row", { hidden: true }, searchActions(subject));
+    const filters = filterBar(subject, "mentions", refresh);
+    this.body = h("div.stack", filters, this.searchActions, this.trouble, this.headlines, this.panels());
     this.element = h("div", this.waiting, this.body);
     this.showState(subject.model);
   }
@@ -58,6 +67,7 @@ class Overview {
       { "aria-hidden": true },
       h("span.about", "Theme"),
       h("span.volume", "Mentions"),
+      h("span.mood", "Negative"),
       this.trendTitle,
       h("span.spark", "Over time"),
       h("span.actions"),
@@ -65,11 +75,11 @@ class Overview {
     const hint = h("span.spike-key", "A triangle marks a spike.");
     return h(
       "div.overview",
-      panel({ title: "Themes", csv: () => this.themesUrl() }, head, this.themes),
+      panel({ title: "Themes", controls: this.order, csv: () => this.themesUrl() }, head, this.themes),
       h(
         "div.stack",
         panel({ title: "Mentions over time", hint, csv: () => this.timelineUrl(), image: true }, this.chart),
-        panel({ title: "New and spiking", csv: () => `${this.subject.base}/events` }, this.events),
+        panel({ title: "What changed", csv: () => `${this.subject.base}/events` }, this.events),
       ),
     );
   }
@@ -120,6 +130,7 @@ class Overview {
     subject.clusters = list.items;
     this.showState(list);
     fill(this.trouble);
+    this.searchActions.hidden = !subject.filter().q;
     const muted = new Set(list.items.filter((theme) => theme.muted).map(({ id }) => id));
     const news = events.items.filter(({ cluster }) => !muted.has(cluster));
     reconcile(this.headlines, headlines(subject, list));
@@ -136,7 +147,7 @@ class Overview {
         open: () => openEvent(this.subject, event),
       }));
     this.chart.update(timeline, { spikes });
-    const quiet = emptyRow("All quiet", "New themes and sudden spikes show up here as they happen.");
+    const quiet = emptyRow("All quiet", "New themes, spikes and what you watch for show up here as they happen.");
     reconcile(this.events, news.length ? news.map((event) => eventRow(this.subject, event)) : [quiet]);
   }
 
@@ -146,9 +157,10 @@ class Overview {
     this.trendTitle.textContent = `Last ${span(list.period)}`;
     const buckets = bucketsOf(timeline, Infinity);
     const recent = Date.parse(list.as_of) - millisecondsOf(list.period);
+    const isAwaited = (origin) => origin === "given" && !withQuery("", this.subject.filter());
     const shown = list.items
-      .filter(({ state, size }) => state === "muted" || (state !== "merged" && size))
-      .sort((a, b) => a.muted - b.muted);
+      .filter(({ state, size, origin }) => state !== "merged" && (size || state === "muted" || isAwaited(origin)))
+      .sort((a, b) => a.muted - b.muted || (this.order.value === "complaints" ? byComplaints(a, b) : 0));
     const largest = d3.max(shown, ({ size, muted }) => (muted ? 0 : size)) || 1;
     const rows = shown.map((theme) => {
       const column = timeline.columns.findIndex(({ cluster }) => cluster === theme.id);
@@ -158,7 +170,6 @@ class Overview {
         isNew: news.some(
           ({ type, cluster, time }) => type === "emerged" && cluster === theme.id && Date.parse(time) >= recent,
         ),
-        refresh: () => this.refresh(),
         highlight: this.chart.highlight,
       });
     });
@@ -169,7 +180,7 @@ class Overview {
 
 /**
  * @param {import("../model/subject.js").Subject} subject Takes its filter from the address from now on.
- * @returns {{element: HTMLElement, refresh: function(): Promise<void>}}
+ * @returns {import("../monitor.js").LivePage}
  */
 export function overview(subject) {
   subject.filter = () => filterOf(subject);

@@ -5,10 +5,21 @@ import { colorOf } from "../../lib/colors.js";
 import { h } from "../../lib/dom.js";
 import { count, dotted, figure, percent, wholePercent } from "../../lib/format.js";
 import { field, iconButton, select } from "../../ui/controls.js";
-import { ask } from "../../ui/dialog.js";
+import { ask, openMenu } from "../../ui/dialog.js";
 import { openDocuments } from "../../ui/documents.js";
+import { clusterTags } from "../../ui/fit.js";
 import { dot, meter } from "../../ui/marks.js";
 import { renameInPlace } from "../../ui/rename.js";
+import { mixBar, negativeShare, turnBadge } from "../../ui/sentiment.js";
+
+/**
+ * @param {object} a A theme.
+ * @param {object} b
+ * @returns {number} For sorting, with the most negative mentions first.
+ */
+export function byComplaints(a, b) {
+  return b.sentiment.negative - a.sentiment.negative;
+}
 
 /**
  * @param {{current: number, previous: number}} trend
@@ -44,17 +55,32 @@ function askToMerge(subject, id) {
   );
 }
 
+function actionsOf(subject, { id, label, muted }, name) {
+  const url = `${subject.base}/clusters/${id}`;
+  const thenRefresh = (work) => () => work().then(subject.refresh);
+  const menu = ({ currentTarget }) =>
+    openMenu(currentTarget, label, [
+      { symbol: "merged", label: "Merge into another theme", work: thenRefresh(() => askToMerge(subject, id)) },
+      {
+        symbol: muted ? "unmute" : "mute",
+        label: muted ? "Unmute" : "Mute",
+        work: thenRefresh(() => send("PATCH", url, { muted: !muted })),
+      },
+    ]);
+  const rename = thenRefresh(() => renameInPlace(name, url));
+  return [iconButton("pencil", "Rename", rename), iconButton("more", "More", menu)];
+}
+
 /**
  * @param {import("../model/subject.js").Subject} subject
  * @param {object} theme
- * @param {{largest: number, counts: number[], isNew: boolean, refresh: Function, highlight: Function}} context
+ * @param {{largest: number, counts: number[], isNew: boolean, highlight: Function}} context
  * @returns {HTMLElement}
  */
-export function themeRow(subject, theme, { largest, counts, isNew, refresh, highlight }) {
-  const { id, label, size, share, terms, muted, state } = theme;
-  const url = `${subject.base}/clusters/${id}`;
-  const name = h("button.name", { dir: "auto", onclick: () => openDocuments(subject, id) }, label);
-  const action = (symbol, title, work) => iconButton(symbol, title, () => work().then(refresh));
+export function themeRow(subject, theme, { largest, counts, isNew, highlight }) {
+  const { id, label, size, share, terms, muted, state, sentiment, trend } = theme;
+  const name = h("button.name", { dir: "auto", title: label, onclick: () => openDocuments(subject, id) }, label);
+  const tags = [isNew && h("span.tag.new", "new"), clusterTags(theme), state !== "live" && h("span.tag", state)];
   return h(
     `li.theme.${state}`,
     {
@@ -64,19 +90,19 @@ export function themeRow(subject, theme, { largest, counts, isNew, refresh, high
     },
     h(
       "div.about",
-      h("div.title", dot(id), name, isNew && h("span.tag.new", "new"), state !== "live" && h("span.tag", state)),
+      h("div.title", dot(id), name, tags),
       h("p.hint", { dir: "auto" }, dotted(...terms.slice(0, 6).map(({ term }) => term))),
     ),
     h("div.volume", h("strong", count(size)), h("small", percent(share)), meter(Math.min(1, size / largest), id)),
-    h("div.change", trendBadge(theme.trend)),
-    h("div.spark", counts.length > 1 && sparkline(counts, colorOf(id))),
     h(
-      "div.actions",
-      state !== "faded" && [
-        action("pencil", "Rename", () => renameInPlace(name, url)),
-        action("merged", "Merge into another theme", () => askToMerge(subject, id)),
-        action(muted ? "unmute" : "mute", muted ? "Unmute" : "Mute", () => send("PATCH", url, { muted: !muted })),
-      ],
+      "div.mood",
+      h("strong", negativeShare(sentiment)),
+      h("small", "negative"),
+      turnBadge(trend.current_sentiment, trend.previous_sentiment),
+      mixBar(sentiment),
     ),
+    h("div.change", trendBadge(trend)),
+    h("div.spark", counts.length > 1 && sparkline(counts, colorOf(id))),
+    h("div.actions", state !== "faded" && actionsOf(subject, theme, name)),
   );
 }

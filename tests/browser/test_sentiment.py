@@ -1,0 +1,53 @@
+"""Sentiment in a monitor's themes, its mentions and Compare."""
+
+import pytest
+from playwright.sync_api import expect
+from support import replay, samples
+
+from browser.steps import download_table, fits_a_phone, press, sizes, theme, visit
+
+pytestmark = pytest.mark.heavy
+
+ANGER, PRAISE = "awful, the worst, I hate it", "wonderful, the best, I love it"
+
+
+@pytest.fixture
+def monitor(daemon, name):
+    """Refunds turn angry on the last day. The corpus's own `sentiment` says otherwise, and is not used."""
+    rows = samples.themed()
+    for number, row in enumerate(rows):
+        angry = row["theme"] == "refund" and number >= 66
+        row.update(text=f"{row['text']} {ANGER if angry else PRAISE}", sentiment="neutral")
+    features = {"stop_words": f"{ANGER} {PRAISE}".lower().replace(",", "").split()}
+    path = replay.start(daemon, name, model={"k": 3, "features": features})
+    replay.feed(daemon, path, rows)
+    return path
+
+
+def test_themes_show_sort_and_filter_by_sentiment(page, monitor):
+    visit(page, monitor)
+    expect(page.locator(".stats > div", has_text="Negative").locator(".value")).to_contain_text("9%")
+    page.get_by_role("combobox", name="Sort by").select_option("complaints")
+    expect(page.locator("li.theme .mood strong")).to_have_text(["27%", "0%", "0%"])
+    expect(page.locator("li.theme .turn")).to_have_text(["↑ worse"])
+    assert fits_a_phone(page)
+    theme(page, "refund").locator(".name").click()
+    sheet = page.get_by_role("dialog")
+    expect(sheet).to_contain_text("27% negative, 0% neutral, 73% positive")
+    sheet.get_by_label("Sentiment").select_option("negative")
+    expect(sheet.locator(".feeling")).to_have_text(["Negative"] * 8)
+    press(sheet, "Close")
+    page.get_by_label("Sentiment").select_option("positive")
+    page.reload()
+    expect(sizes(page)).to_have_text(["30", "30", "22"])
+
+
+def test_compare_gives_rates_within_each_group_for_a_range(page, monitor):
+    visit(page, f"{monitor}/compare")
+    page.get_by_role("combobox", name="Field").select_option(label="Kindred's sentiment")
+    cells = page.locator(".chart g:has(> rect) > text")
+    expect(cells).to_have_count(6)
+    assert sorted(cells.all_text_contents()) == ["", "", "100%", "27%", "37%", "37%"]
+    press(page, "24 hours")
+    expect(cells.filter(has_text="47%")).to_have_count(2)
+    assert sorted(row[1:] for row in download_table(page, page)[1:]) == [["0", "8"], ["0", "8"], ["8", "1"]]
