@@ -71,7 +71,7 @@ def test_cards_are_filtered_as_the_address_says(page, daemon, name):
     page.reload()
     expect(page.locator(".documents li")).to_have_count(len(starred))
     page.keyboard.press("Escape")
-    assert download(page, page, "Assignments").count(b"\n") == 1 + len(starred)
+    assert download(page, page, "Documents").count(b"\n") == 1 + len(starred)
     page.get_by_label("Search documents").fill("gate")
     expect(page.get_by_text("No documents match")).to_be_visible()
     press(page, "Remove this filter")

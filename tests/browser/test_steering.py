@@ -1,12 +1,12 @@
-"""Given themes, and how far a theme can be trusted."""
+"""Given themes, sub-themes and edits, and how far a theme can be trusted."""
 
 import re
 
 import pytest
 from playwright.sync_api import expect
-from support import samples
+from support import replay, samples
 
-from browser.steps import MARKUP, fits_a_phone, press, visit
+from browser.steps import MARKUP, choose_action, fits_a_phone, press, sizes, theme, visit
 
 pytestmark = pytest.mark.heavy
 
@@ -56,3 +56,91 @@ def test_a_loose_cluster_is_called_so(page, daemon, name):
     expect(page.locator(".card .tag")).to_have_text(["loose"])
     press(page.locator(".card", has_text="loose"), "Read the documents")
     expect(page.locator(".portrait")).to_contain_text("little in common")
+
+
+@pytest.fixture
+def merged(daemon, monitor):
+    """The monitor, with one theme that holds both baggage and delays."""
+    clusters = replay.assignments(daemon, monitor)
+    daemon.call("POST", f"{monitor}/clusters/{clusters['d0']}/merge", json={"into": clusters["d1"]})
+    return monitor
+
+
+def test_a_sub_theme_narrows_the_mentions(page, merged):
+    visit(page, merged)
+    page.locator("li.theme .name").first.click()
+    parts = page.get_by_role("group", name="Sub-themes").get_by_role("button")
+    expect(parts.locator(".number")).to_have_text(["30", "30"])
+    assert fits_a_phone(page)
+    parts.first.click()
+    expect(page.locator(".documents li")).to_have_count(30)
+    assert len(set(page.locator(".documents .values span", has_text="theme").all_text_contents())) == 1
+    parts.first.click()
+    expect(page.locator(".documents li")).to_have_count(50)
+
+
+def test_a_split_and_a_merge_are_undone(page, merged):
+    visit(page, merged)
+    choose_action(page.locator("li.theme").first, "Split")
+    expect(page.locator("dialog .terms small")).to_have_text(["30", "30"])
+    press(page, "Split")
+    expect(sizes(page)).to_have_text(["30"] * 3)
+    press(page.locator(".toast"), "Undo")
+    expect(sizes(page)).to_have_text(["60", "30"])
+    press(page, "Edits")
+    expect(page.locator(".entries li")).to_contain_text(["Merged"])
+    press(page.locator(".entries"), "Undo")
+    expect(page.get_by_text("No edits")).to_be_visible()
+    expect(sizes(page)).to_have_text(["30"] * 3)
+
+
+def test_chosen_mentions_are_moved_moved_back_and_made_a_theme(page, daemon, monitor):
+    visit(page, monitor)
+    refunds = theme(page, "refund").locator(".name").text_content()
+    theme(page, "delay").locator(".name").click()
+    rows = page.locator(".documents li")
+    for place in (0, 2):
+        rows.nth(place).get_by_label("Choose").check()
+    texts = rows.locator(".text").all_text_contents()[0:3:2]
+    assert fits_a_phone(page)
+    press(page, "Move to…")
+    page.get_by_role("combobox", name="To").select_option(label=refunds)
+    press(page, "Move")
+    expect(rows).to_have_count(28)
+    expect(sizes(page)).to_have_text(["32", "30", "28"])
+    press(page, "Undo")
+    expect(rows).to_have_count(30)
+    for text in texts:
+        rows.filter(has_text=text).first.get_by_label("Choose").check()
+    press(page, "Make a theme")
+    page.get_by_label("Theme name").fill(MARKUP)
+    page.locator(".belonging input").last.uncheck()
+    press(page, "Make the theme")
+    expect(page.locator("li.theme", has_text="yours").locator(".name")).to_have_text(MARKUP)
+    [given] = daemon.items(f"{monitor}/themes")
+    assert given["examples"] == texts[:1] and page.locator("#made").count() == 0
+
+
+def test_a_search_becomes_a_theme_that_settings_keep_and_that_is_given_up(page, daemon, monitor):
+    def given():
+        return daemon.read(monitor)["model"]["params"]["themes"]
+
+    visit(page, f"{monitor}?q=voucher+OR+bank")
+    press(page, "Make this a theme")
+    expect(page.get_by_label("Keywords")).to_have_value("voucher, bank")
+    page.get_by_label("Theme name").fill("Money")
+    press(page, "Make the theme")
+    mine = page.locator("li.theme", has_text="yours")
+    matches = sum(bool({"voucher", "bank"} & set(row["text"].split())) for row in samples.themed())
+    expect(mine.locator(".volume strong")).to_have_text(str(matches))
+    [money] = given()
+    press(page, "Monitor settings")
+    add_theme(page, "Bags", keywords="bag")
+    press(page, "Save")
+    expect(page.locator("dialog")).to_have_count(0)
+    assert given()[0] == money and given()[1]["keywords"] == ["bag"]
+    visit(page, monitor)
+    expect(mine).to_have_count(2)
+    choose_action(mine.filter(has=page.get_by_title("Money")), "Give up this theme")
+    press(page, "Give up")
+    expect(mine.locator(".name")).to_have_text(["Bags"])

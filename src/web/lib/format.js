@@ -36,6 +36,20 @@ export const moment = times({ month: "short", day: "numeric", hour: "numeric", m
 /** @type {function(?(string|number|Date)): string} */
 export const fullMoment = times({ dateStyle: "medium", timeStyle: "short" });
 
+/** @returns {string} The reader's, as in "Europe/Oslo". */
+export function timeZone() {
+  return Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
+
+/**
+ * @param {number} time
+ * @returns {string} As an input holds it, such as "2024-03-10T17:58".
+ */
+export function localMinute(time) {
+  const shifted = new Date(time - new Date(time).getTimezoneOffset() * 60000);
+  return String(shifted.toJSON()).slice(0, 16);
+}
+
 /**
  * @param {?number} value
  * @returns {string} Three significant digits, or every whole one.

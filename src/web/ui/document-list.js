@@ -5,6 +5,8 @@ import { clip, countsText, fieldText, fullMoment, moment } from "../lib/format.j
 import { reasonTag } from "./fit.js";
 import { SENTIMENT_FILTER, sentimentOf } from "./sentiment.js";
 
+/** @typedef {{box: function(object): HTMLElement, bar: HTMLElement}} Chooser A tick for each row, and their uses. */
+
 const MOST_FIELDS = 16;
 const OPENING = 400;
 
@@ -52,6 +54,15 @@ export function documentRow(item, ...actions) {
   };
   const toggle = h("button.link", { type: "button", onclick }, "Read all");
   return h("li", text, details, h("div.row", whole && whole !== opening && toggle, actions));
+}
+
+/**
+ * @param {import("./meaning-search.js").Searchable} subject
+ * @param {function(): Promise<*>} reload
+ * @returns {Chooser} One that adds nothing, unless the subject is a monitor.
+ */
+export function chooserOf({ chooser }, reload) {
+  return chooser ? chooser(reload) : { box: () => null, bar: null };
 }
 
 /**

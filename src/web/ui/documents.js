@@ -3,7 +3,7 @@ import { path, withQuery } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { searchBox, segments } from "./controls.js";
 import { openDialog } from "./dialog.js";
-import { documentRow, scopeOf } from "./document-list.js";
+import { chooserOf, documentRow, scopeOf } from "./document-list.js";
 import { cohesionNote } from "./fit.js";
 import { csvButton } from "./layout.js";
 import { dot, termList } from "./marks.js";
@@ -11,6 +11,7 @@ import { likeButton, reopenSearch } from "./meaning-search.js";
 import { pageInto } from "./paging.js";
 import { SENTIMENT_FILTER, judged, mixBar, mixText, sentimentSelect } from "./sentiment.js";
 import { empty, region } from "./states.js";
+import { loadSubthemes, subthemeList } from "./subthemes.js";
 
 const ORDERS = [
   ["typical", "Most typical"],
@@ -21,14 +22,18 @@ const ORDERS = [
  * @param {import("../views/model/subject.js").Subject} subject
  * @param {function(): string} url
  * @param {string} advice For when there are none.
+ * @param {function(): void} [onEdit] Called when some have changed cluster.
  * @returns {ReturnType<typeof region>}
  */
-export function documentList(subject, url, advice) {
-  return region(async () => {
+export function documentList(subject, url, advice, onEdit = () => {}) {
+  const element = region(async () => {
     const list = h("ul.documents");
-    const more = await pageInto(subject.view, url(), list, (item) => documentRow(item, likeButton(subject, item)));
-    return more ? [list, more] : empty("Nothing here", advice);
+    const { box, bar } = chooserOf(subject, () => Promise.all([element.reload(), onEdit()]));
+    const rowOf = (item) => documentRow(item, box(item), likeButton(subject, item));
+    const more = await pageInto(subject.view, url(), list, rowOf);
+    return more ? [list, more, bar] : empty("Nothing here", advice);
   });
+  return element;
 }
 
 async function portrait({ view, base }, id, filter) {
@@ -51,14 +56,20 @@ export function openDocuments(subject, id, period = {}) {
   const { view, corpus } = subject;
   const part = id === null ? "unassigned" : id;
   const filter = { ...subject.filter(), ...period };
-  const choices = { sort: "typical", q: "" };
+  const choices = { sort: "typical", q: "", subtheme: null };
   const url = () =>
     withQuery(subject.base + path`/clusters/${part}/documents`, {
       ...filter,
       ...choices,
       q: [filter.q, choices.q].filter(Boolean).join(" "),
     });
-  const results = documentList(subject, url, "Try other words, or a wider time range.");
+  const about = region(async () => id !== null && portrait(subject, id, filter));
+  const parts = region(async () => {
+    const found = corpus.with_text > 0 ? await loadSubthemes(subject, part, filter) : [];
+    return found.length > 0 && subthemeList(found, id, choices.subtheme, choose("subtheme"));
+  });
+  const recount = () => Promise.all([about.reload(), parts.reload()]);
+  const results = documentList(subject, url, "Try other words, or a wider time range.", recount);
   const choose = (name) => (value) => {
     choices[name] = value;
     results.reload();
@@ -70,8 +81,7 @@ export function openDocuments(subject, id, period = {}) {
     corpus.with_timestamp > 0 && segments("Order", ORDERS, choices.sort, choose("sort")),
     csvButton(subject.labelOf(id), url),
   );
-  const about = id !== null && region(() => portrait(subject, id, filter));
-  const content = h("div.stack", about, scopeOf(filter), controls, results);
+  const content = h("div.stack", scopeOf(filter), about, parts, controls, results);
   const dialog = openDialog("sheet", subject.labelOf(id), content);
   view.remember({ cluster: part, start: period.from, end: period.to });
   dialog.querySelector("h2").prepend(dot(id));

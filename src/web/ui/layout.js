@@ -6,7 +6,7 @@ import { button } from "./controls.js";
 /**
  * Also names the browser tab.
  * @param {import("../lib/view.js").View} view
- * @param {{title: string, above?: *, badge?: Node, facts?: *, actions?: Node[]}} parts
+ * @param {{title: string, above?: *, badge?: Node, facts?: *, actions?: *}} parts
  * @returns {HTMLElement}
  */
 export function heading(view, { title, above, badge, facts, actions }) {

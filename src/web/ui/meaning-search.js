@@ -4,7 +4,7 @@ import { fill, h } from "../lib/dom.js";
 import { plural, score } from "../lib/format.js";
 import { button } from "./controls.js";
 import { openDialog } from "./dialog.js";
-import { documentRow, documentSummary, scopeOf } from "./document-list.js";
+import { chooserOf, documentRow, documentSummary, scopeOf } from "./document-list.js";
 import { encodingNote } from "./encoders.js";
 import { csvButton } from "./layout.js";
 import { pageInto } from "./paging.js";
@@ -17,6 +17,7 @@ import { attempt, empty, region, toast } from "./states.js";
  * @property {string[]} encoders The names of those that are loaded.
  * @property {function(): object} corpusFilter The query that narrows the corpus to what the page is about.
  * @property {function(string): *} [searchActions] Buttons for what a monitor can make of a search for this meaning.
+ * @property {function(function(): Promise<*>): import("./document-list.js").Chooser} [chooser] A monitor's.
  */
 
 const TITLE = "Search by meaning";
@@ -68,22 +69,24 @@ class SearchSheet {
     if (like) this.dialog.querySelector("button").focus();
   }
 
-  row(item) {
+  row(item, box) {
     const like = isComparable(this.subject, item) && linkButton(() => this.search({ like: item }));
-    return documentRow(item, h("span.score", "Score ", h("b", score(item.score))), like);
+    return documentRow(item, box, h("span.score", "Score ", h("b", score(item.score))), like);
   }
 
   async results(url, reload) {
     const { view } = this.subject;
     const list = h("ul.documents");
     const page = { searched: 0, pending: 0, job: "" };
-    const more = await pageInto(view, url, list, this.row.bind(this), (latest) => Object.assign(page, latest));
+    const { box, bar } = chooserOf(this.subject, reload);
+    const rowOf = (item) => this.row(item, box(item));
+    const more = await pageInto(view, url, list, rowOf, (latest) => Object.assign(page, latest));
     const note = page.pending > 0 && encodingNote(view, page, reload);
     if (!more) return [note, empty("Nothing to compare", "Try a wider time range or fewer filters.")];
     const coverage = h("p.hint", `${plural(page.searched, "document")}, closest first. Scores go up to 1.`);
     const summary = h("div.row.summary", coverage, csvButton(TITLE, () => url));
     // While documents are being encoded their ranks move, so a second page would repeat some.
-    return h("div.stack", note, summary, list, !note && more);
+    return h("div.stack", note, summary, list, !note && more, bar);
   }
 }
 

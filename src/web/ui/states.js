@@ -74,13 +74,14 @@ export function region(load) {
 /**
  * A passing message.
  * @param {string} message
+ * @param {HTMLElement} [action] A button, for which it stays longer.
  */
-export function toast(message) {
-  const element = h("div.toast", { role: "alert" }, prose(message));
+export function toast(message, action) {
+  const element = h("div.toast", { role: "alert" }, prose(message), action);
   for (const old of document.querySelectorAll(".toast")) old.remove();
   // A modal dialog covers all that is outside it.
   ([...document.querySelectorAll("dialog[open]")].pop() || document.body).append(element);
-  setTimeout(() => element.remove(), 7000);
+  setTimeout(() => element.remove(), action ? 20000 : 7000);
 }
 
 /**

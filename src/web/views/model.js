@@ -8,6 +8,7 @@ import { reopenDocuments } from "../ui/documents.js";
 import { encoderAdvice, encoderFact } from "../ui/encoders.js";
 import { csvButton, heading, tabs } from "../ui/layout.js";
 import { createMonitor } from "../ui/monitor-form.js";
+import { reportButton } from "../ui/report.js";
 import { notice } from "../ui/states.js";
 import { corpusLink } from "../ui/tables.js";
 import { cards } from "./model/cards.js";
@@ -26,7 +27,6 @@ export async function render(view) {
   const content = chosen.name
     ? tabContent(subject, chosen)
     : [model.warnings.map((warning) => notice(warning)), cards(subject), encoderAdvice(subject)];
-  const filtered = (part) => () => withQuery(`${base}/${part}`, subject.filter());
   reopenDocuments(subject);
   return [
     heading(view, {
@@ -40,8 +40,9 @@ export async function render(view) {
         fullMoment(model.created_at),
       ),
       actions: [
-        !chosen.name && csvButton("clusters", filtered("clusters"), "Clusters"),
-        csvButton("assignments", filtered("assignments"), "Assignments"),
+        !chosen.name && csvButton("clusters", () => withQuery(`${base}/clusters`, subject.filter()), "Clusters"),
+        csvButton(model.corpus, subject.exportUrl, "Documents"),
+        reportButton(subject),
         subject.corpus.with_timestamp > 0 &&
           !subject.clusters.some((cluster) => cluster.center || cluster.modes) &&
           button("Monitor", () => createMonitor(model.corpus, model.spec.params), { symbol: "spike" }),

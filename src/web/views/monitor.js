@@ -9,9 +9,10 @@ import { deleteButton } from "../ui/delete.js";
 import { reopenDocuments } from "../ui/documents.js";
 import { encoderAdvice, encoderFact } from "../ui/encoders.js";
 import { runJob } from "../ui/job.js";
-import { heading, tabs } from "../ui/layout.js";
+import { csvButton, heading, tabs } from "../ui/layout.js";
 import { stateBadge } from "../ui/marks.js";
 import { editMonitor } from "../ui/monitor-form.js";
+import { reportButton } from "../ui/report.js";
 import { notice } from "../ui/states.js";
 import { corpusLink } from "../ui/tables.js";
 import { loadSubject } from "./model/subject.js";
@@ -19,7 +20,7 @@ import { tabContent, tabsFor } from "./model/tabs.js";
 import { alerts } from "./monitor/alerts.js";
 import { reopenEvent } from "./monitor/events.js";
 import { overview } from "./monitor/overview.js";
-import { searchActions } from "./monitor/search-actions.js";
+import { chooser, searchActions } from "./monitor/steering.js";
 
 /** @typedef {{element: HTMLElement, refresh: function(): Promise<void>}} LivePage */
 
@@ -57,6 +58,18 @@ function statusParts(subject) {
   return parts;
 }
 
+function actionsOf(subject) {
+  const { view, base, model } = subject;
+  const edit = async () => (await editMonitor(subject.model)) && dispatchEvent(new Event("hashchange"));
+  return [
+    csvButton(model.name, subject.exportUrl, "Mentions"),
+    reportButton(subject),
+    button("Refit now", () => runJob(view, `${base}/refits`).then(subject.refresh), { symbol: "refresh" }),
+    iconButton("settings", "Monitor settings", edit),
+    deleteButton("monitor", model.name, base, "#/monitors"),
+  ];
+}
+
 /**
  * @param {import("../lib/view.js").View} view
  * @returns {Promise<*>}
@@ -74,27 +87,18 @@ export async function render(view) {
     if (live) await live.refresh();
     status.update(null);
   };
-  Object.assign(subject, { refresh, searchActions: (text) => searchActions(subject, text) });
+  Object.assign(subject, {
+    refresh,
+    searchActions: (text) => searchActions(subject, text),
+    chooser: (reload) => chooser(subject, reload),
+  });
   if (live) await live.refresh();
   // Any new document, refit or edit changes this reply.
   watch(view, `${base}/clusters?state=all`, refresh, status.update);
   reopenDocuments(subject);
   reopenEvent(subject);
   return [
-    heading(view, {
-      title: monitor.name,
-      badge: status.badge,
-      facts: status.facts,
-      actions: [
-        button("Refit now", () => runJob(view, `${base}/refits`).then(refresh), { symbol: "refresh" }),
-        iconButton(
-          "settings",
-          "Monitor settings",
-          async () => (await editMonitor(subject.model)) && dispatchEvent(new Event("hashchange")),
-        ),
-        deleteButton("monitor", monitor.name, base, "#/monitors"),
-      ],
-    }),
+    heading(view, { title: monitor.name, badge: status.badge, facts: status.facts, actions: actionsOf(subject) }),
     status.tabs,
     status.trouble,
     live ? [live.element, encoderAdvice(subject)] : tabContent(subject, status.chosen),

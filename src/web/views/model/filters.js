@@ -1,6 +1,6 @@
 // The time range, search and field filters of a model or monitor. The address is the only place where they are kept.
 import { fill, h } from "../../lib/dom.js";
-import { clip, count, duration, millisecondsOf, sentence } from "../../lib/format.js";
+import { clip, count, duration, localMinute, millisecondsOf, sentence } from "../../lib/format.js";
 import { button, field, iconButton, searchBox, segments, select } from "../../ui/controls.js";
 import { ask } from "../../ui/dialog.js";
 import { meaningButton } from "../../ui/meaning-search.js";
@@ -30,11 +30,6 @@ export function filterOf({ view: { query }, model: monitor }) {
   return RANGES.includes(range) && monitor.as_of
     ? { ...filter, from: Date.parse(monitor.as_of) - millisecondsOf(range) }
     : filter;
-}
-
-function localMinute(time) {
-  const shifted = new Date(time - new Date(time).getTimezoneOffset() * 60000);
-  return String(shifted.toJSON()).slice(0, 16);
 }
 
 function timeInputs(query, change) {

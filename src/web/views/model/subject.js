@@ -1,5 +1,5 @@
 // What a model and a monitor have in common, so that one set of views serves both.
-import { path } from "../../lib/api.js";
+import { path, withQuery } from "../../lib/api.js";
 import { loadEncoders } from "../../ui/encoders.js";
 import { SENTIMENT } from "../../ui/sentiment.js";
 import { corpusFilterOf } from "./corpus-filter.js";
@@ -17,8 +17,10 @@ import { corpusFilterOf } from "./corpus-filter.js";
  * @property {function(?number): string} labelOf
  * @property {function(): object} filter The query that narrows its documents.
  * @property {function(): object} corpusFilter The query that narrows its corpus in the same way.
+ * @property {function(): string} exportUrl Its documents that pass the filter, each with its cluster.
  * @property {function(): Promise<void>} [refresh] Brings a monitor's page up to date.
  * @property {function(string=): *} [searchActions] Buttons for what a monitor can make of a search.
+ * @property {import("../../ui/meaning-search.js").Searchable["chooser"]} [chooser]
  */
 
 function fieldsOf({ fields, with_text: texts }) {
@@ -61,6 +63,7 @@ export async function loadSubject(view, base) {
     },
     filter: () => ({}),
     corpusFilter: () => corpusFilterOf(subject),
+    exportUrl: () => withQuery(`${base}/assignments`, { ...subject.filter(), include: "label,text,timestamp,fields" }),
     labelOf: (id) =>
       id === null
         ? "Unassigned"

@@ -1,5 +1,6 @@
 import { timelineChart } from "../../charts/timeline.js";
 import { withQuery } from "../../lib/api.js";
+import { timeZone } from "../../lib/format.js";
 import { picker } from "../../ui/controls.js";
 import { openDocuments } from "../../ui/documents.js";
 import { panel } from "../../ui/layout.js";
@@ -19,11 +20,7 @@ const INTERVALS = [
  * @returns {string} Its timeline in the reader's time zone, a column to a cluster.
  */
 export function timelineUrl(subject, query) {
-  return withQuery(`${subject.base}/timeline`, {
-    layout: "wide",
-    tz: Intl.DateTimeFormat().resolvedOptions().timeZone,
-    ...query,
-  });
+  return withQuery(`${subject.base}/timeline`, { layout: "wide", tz: timeZone(), ...query });
 }
 
 /**

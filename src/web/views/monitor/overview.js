@@ -7,15 +7,17 @@ import { curlOf } from "../../lib/curl.js";
 import { fill, h, reconcile } from "../../lib/dom.js";
 import { millisecondsOf, span } from "../../lib/format.js";
 import { turns } from "../../lib/turns.js";
-import { picker } from "../../ui/controls.js";
+import { button, picker } from "../../ui/controls.js";
 import { openDocuments } from "../../ui/documents.js";
 import { panel } from "../../ui/layout.js";
 import { empty, notice } from "../../ui/states.js";
 import { filterBar, filterOf } from "../model/filters.js";
 import { timelineUrl } from "../model/timeline.js";
+import { openEdits } from "./edits.js";
 import { eventRow, openEvent } from "./events.js";
+import { askForTheme } from "./given-themes.js";
 import { headlines } from "./headlines.js";
-import { searchActions } from "./search-actions.js";
+import { searchActions } from "./steering.js";
 import { byComplaints, themeRow } from "./themes.js";
 
 const MOST_EVENTS = 30;
@@ -72,10 +74,15 @@ class Overview {
       h("span.spark", "Over time"),
       h("span.actions"),
     );
+    const controls = [
+      this.order,
+      button("New theme", () => askForTheme(this.subject, {}), { symbol: "plus", kind: "quiet" }),
+      button("Edits", () => openEdits(this.subject), { symbol: "undo", kind: "quiet" }),
+    ];
     const hint = h("span.spike-key", "A triangle marks a spike.");
     return h(
       "div.overview",
-      panel({ title: "Themes", controls: this.order, csv: () => this.themesUrl() }, head, this.themes),
+      panel({ title: "Themes", controls, csv: () => this.themesUrl() }, head, this.themes),
       h(
         "div.stack",
         panel({ title: "Mentions over time", hint, csv: () => this.timelineUrl(), image: true }, this.chart),

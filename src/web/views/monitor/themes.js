@@ -1,16 +1,18 @@
-// The rows of a monitor's themes, with renaming, merging and muting.
+// The rows of a monitor's themes, and what can be done to each.
 import { sparkline } from "../../charts/sparkline.js";
 import { send } from "../../lib/api.js";
 import { colorOf } from "../../lib/colors.js";
 import { h } from "../../lib/dom.js";
 import { count, dotted, figure, percent, wholePercent } from "../../lib/format.js";
-import { field, iconButton, select } from "../../ui/controls.js";
-import { ask, openMenu } from "../../ui/dialog.js";
+import { iconButton } from "../../ui/controls.js";
+import { openMenu } from "../../ui/dialog.js";
 import { openDocuments } from "../../ui/documents.js";
 import { clusterTags } from "../../ui/fit.js";
 import { dot, meter } from "../../ui/marks.js";
 import { renameInPlace } from "../../ui/rename.js";
 import { mixBar, negativeShare, turnBadge } from "../../ui/sentiment.js";
+import { askToMerge, askToSplit } from "./edits.js";
+import { askToGiveUp } from "./given-themes.js";
 
 /**
  * @param {object} a A theme.
@@ -44,30 +46,17 @@ export function trendBadge({ current, previous }) {
   return h(`span.trend.${kind}`, { title }, `${ratio > 1 ? "↑" : "↓"} ${size}`);
 }
 
-function askToMerge(subject, id) {
-  const others = subject.clusters.filter((other) => other.id !== id && other.state === "live");
-  if (!others.length) throw new Error("There is no other theme to merge it into.");
-  const into = select(others.map((other) => [String(other.id), other.label]));
-  const submit = () => send("POST", `${subject.base}/clusters/${id}/merge`, { into: Number(into.value) });
-  return ask(
-    { title: `Merge “${subject.labelOf(id)}”`, verb: "Merge", submit },
-    field("Into", into, "The two stay one theme through later refits. This cannot be undone."),
-  );
-}
-
-function actionsOf(subject, { id, label, muted }, name) {
+function actionsOf(subject, { id, label, muted, origin }, name) {
   const url = `${subject.base}/clusters/${id}`;
-  const thenRefresh = (work) => () => work().then(subject.refresh);
+  const mute = () => send("PATCH", url, { muted: !muted }).then(subject.refresh);
   const menu = ({ currentTarget }) =>
     openMenu(currentTarget, label, [
-      { symbol: "merged", label: "Merge into another theme", work: thenRefresh(() => askToMerge(subject, id)) },
-      {
-        symbol: muted ? "unmute" : "mute",
-        label: muted ? "Unmute" : "Mute",
-        work: thenRefresh(() => send("PATCH", url, { muted: !muted })),
-      },
+      { symbol: "split", label: "Split", work: () => askToSplit(subject, id) },
+      { symbol: "merged", label: "Merge into another theme", work: () => askToMerge(subject, id) },
+      { symbol: muted ? "unmute" : "mute", label: muted ? "Unmute" : "Mute", work: mute },
+      origin === "given" && { symbol: "trash", label: "Give up this theme", work: () => askToGiveUp(subject, id) },
     ]);
-  const rename = thenRefresh(() => renameInPlace(name, url));
+  const rename = () => renameInPlace(name, url).then(subject.refresh);
   return [iconButton("pencil", "Rename", rename), iconButton("more", "More", menu)];
 }
 
