@@ -100,6 +100,8 @@ paths:
         - {$ref: "#/components/parameters/OnError"}
         - {$ref: "#/components/parameters/Input"}
         - {$ref: "#/components/parameters/Layout"}
+        - {$ref: "#/components/parameters/Sheet"}
+        - {$ref: "#/components/parameters/File"}
         - {$ref: "#/components/parameters/Charset"}
         - {$ref: "#/components/parameters/UploadZone"}
         - {$ref: "#/components/parameters/DateOrder"}
@@ -529,9 +531,29 @@ paths:
       operationId: cluster
       summary: Cluster documents in one call, storing nothing
       description: >
-        Takes the query options of an upload. A document without an id is known by its place, from 0.
+        Takes any body that an upload takes, with its options. A model's keys go in the query, or beside `documents` in a
+        JSON body. In the query, `params.NAME`, `features.NAME`, `filter.q`, `filter.from`, `filter.to` and
+        `filter.where.FIELD` each give one key within those. A document without an id is known by its place, from 0.
       tags: [Models]
       parameters:
+        - {name: k, in: query, description: "A number, several with commas, or `auto`.", schema: {type: [integer, string]}}
+        - {name: algorithm, in: query, schema: {type: string}}
+        - {name: criterion, in: query, schema: {type: string}}
+        - {name: seed, in: query, schema: {type: integer, minimum: 0}}
+        - {name: silhouette_sample, in: query, description: A number or `all`., schema: {type: [integer, string]}}
+        # Generated code may have a variable `params` of its own.
+        - name: more_keys
+          in: query
+          description: "`params` as JSON, and keys with a dot, such as `features.language`."
+          style: form
+          explode: true
+          schema: {type: object, additionalProperties: {type: string}}
+        - {name: features, in: query, description: As JSON., schema: {type: string}}
+        - {name: filter, in: query, description: As JSON., schema: {type: string}}
+        - name: format
+          in: query
+          description: "`csv` is the body's own rows, each with `cluster`, `label` and `score`."
+          schema: {enum: [json, csv], default: json}
         - {$ref: "#/components/parameters/IdField"}
         - {$ref: "#/components/parameters/TextField"}
         - {$ref: "#/components/parameters/TimeField"}
@@ -539,6 +561,8 @@ paths:
         - {$ref: "#/components/parameters/OnError"}
         - {$ref: "#/components/parameters/Input"}
         - {$ref: "#/components/parameters/Layout"}
+        - {$ref: "#/components/parameters/Sheet"}
+        - {$ref: "#/components/parameters/File"}
         - {$ref: "#/components/parameters/Charset"}
         - {$ref: "#/components/parameters/UploadZone"}
         - {$ref: "#/components/parameters/DateOrder"}
@@ -552,12 +576,15 @@ paths:
         content:
           application/json:
             schema: {$ref: "#/components/schemas/ClusterRequest"}
+          application/octet-stream:
+            schema: {type: string, format: binary, description: "A file. Its own media type, or a form, will do too."}
       responses:
         "200":
           description: The clusters and each document's assignment.
           content:
             application/json:
               schema: {$ref: "#/components/schemas/ClusterReply"}
+            text/csv: {}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
   /v1/corpora/{name}/models:
@@ -737,6 +764,7 @@ paths:
       tags: [Models]
       parameters:
         - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/Include"}
         - {$ref: "#/components/parameters/From"}
         - {$ref: "#/components/parameters/To"}
         - {$ref: "#/components/parameters/Q"}
@@ -890,6 +918,8 @@ paths:
         - {$ref: "#/components/parameters/OnError"}
         - {$ref: "#/components/parameters/Input"}
         - {$ref: "#/components/parameters/Layout"}
+        - {$ref: "#/components/parameters/Sheet"}
+        - {$ref: "#/components/parameters/File"}
         - {$ref: "#/components/parameters/Charset"}
         - {$ref: "#/components/parameters/UploadZone"}
         - {$ref: "#/components/parameters/DateOrder"}
@@ -983,6 +1013,31 @@ paths:
         - {$ref: "#/components/parameters/Id"}
       responses:
         "204": {description: Deleted.}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+  /v1/models/{id}/report:
+    get:
+      operationId: getReport
+      summary: A report on a period
+      description: >
+        Against the period of the same length before it. Without `from`, it is the last week, or the last day, four
+        weeks, quarter or year if that suits the documents better. A `from` or `to` without an offset is in `tz`.
+      tags: [Models]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/ReportBy"}
+        - {$ref: "#/components/parameters/ReportSentiment"}
+        - {$ref: "#/components/parameters/ReportThemes"}
+        - {$ref: "#/components/parameters/ReportFormat"}
+        - {$ref: "#/components/parameters/Zone"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200": {$ref: "#/components/responses/Report"}
+        "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
   /v1/models/{id}/timeline:
@@ -1237,6 +1292,31 @@ paths:
           description: It is still pending.
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
+  /v1/monitors/{name}/report:
+    get:
+      operationId: getMonitorReport
+      summary: A report on a period
+      description: >
+        Against the period of the same length before it. Without `from`, it is the last week, or the last day, four
+        weeks, quarter or year if that suits the documents better. A `from` or `to` without an offset is in `tz`.
+      tags: [Monitors]
+      parameters:
+        - {$ref: "#/components/parameters/Name"}
+        - {$ref: "#/components/parameters/ReportBy"}
+        - {$ref: "#/components/parameters/ReportSentiment"}
+        - {$ref: "#/components/parameters/ReportThemes"}
+        - {$ref: "#/components/parameters/ReportFormat"}
+        - {$ref: "#/components/parameters/Zone"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {$ref: "#/components/parameters/Q"}
+        - {$ref: "#/components/parameters/Where"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200": {$ref: "#/components/responses/Report"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
   /v1/monitors/{name}/timeline:
     get:
       operationId: listMonitorTimeline
@@ -1312,6 +1392,7 @@ paths:
       tags: [Monitors]
       parameters:
         - {$ref: "#/components/parameters/Name"}
+        - {$ref: "#/components/parameters/Include"}
         - {$ref: "#/components/parameters/From"}
         - {$ref: "#/components/parameters/To"}
         - {$ref: "#/components/parameters/Q"}
@@ -1448,6 +1529,8 @@ paths:
         - {$ref: "#/components/parameters/OnError"}
         - {$ref: "#/components/parameters/Input"}
         - {$ref: "#/components/parameters/Layout"}
+        - {$ref: "#/components/parameters/Sheet"}
+        - {$ref: "#/components/parameters/File"}
         - {$ref: "#/components/parameters/Charset"}
         - {$ref: "#/components/parameters/UploadZone"}
         - {$ref: "#/components/parameters/DateOrder"}
@@ -1515,7 +1598,7 @@ paths:
                 type: object
                 required: [status, version]
                 properties:
-                  status: {const: ok}
+                  status: {type: string, enum: [ok]}
                   version: {type: string}
         "304": {$ref: "#/components/responses/NotModified"}
         4XX: {$ref: "#/components/responses/Problem"}
@@ -1631,6 +1714,11 @@ components:
         `OR` gives a choice, `-` excludes a word, phrase or group, and brackets group. `AND` is the same as a space, and
         `OR` binds tighter: `lost bag OR suitcase` is `lost (bag OR suitcase)`. At most 64 words, and brackets 16 deep.
       schema: {type: string}
+    Include:
+      name: include
+      in: query
+      description: What to join to each row, with commas, of `label`, `text`, `timestamp` and `fields`.
+      schema: {type: string}
     Where:
       name: where
       in: query
@@ -1709,6 +1797,16 @@ components:
       name: layout
       in: query
       description: The shape of JSON records; `documents` takes them as they are.
+      schema: {type: string}
+    Sheet:
+      name: sheet
+      in: query
+      description: The name of a workbook's sheet; by default the first with a table.
+      schema: {type: string}
+    File:
+      name: file
+      in: query
+      description: The file to read in a zip archive, or a pattern such as `posts-*.csv`.
       schema: {type: string}
     Charset:
       name: charset
@@ -1833,6 +1931,28 @@ components:
       in: query
       description: The time zone of the calendar, such as `America/New_York` or `+05:30`.
       schema: {type: string, default: UTC}
+    ReportBy:
+      name: by
+      in: query
+      description: A field. Gives each theme's rate within each of its 12 commonest values.
+      schema: {type: string}
+    ReportSentiment:
+      name: sentiment
+      in: query
+      description: >-
+        The field that says negative, neutral or positive. By default the corpus's own `sentiment`, if it says so of
+        nine in ten documents, and otherwise `derived.sentiment`.
+      schema: {type: string}
+    ReportThemes:
+      name: themes
+      in: query
+      description: The most themes to list.
+      schema: {type: integer, minimum: 1, maximum: 200, default: 20}
+    ReportFormat:
+      name: format
+      in: query
+      description: "`html` is one page that runs and fetches nothing."
+      schema: {type: string, enum: [json, html, markdown], default: json}
     TimelineLayout:
       name: layout
       in: query
@@ -1890,7 +2010,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Corpus"}}
         text/csv: {}
@@ -1905,7 +2025,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Document"}}
         text/csv: {}
@@ -1915,7 +2035,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Job"}}
         text/csv: {}
@@ -1925,7 +2045,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Vectorization"}}
         text/csv: {}
@@ -1935,7 +2055,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/VocabularyTerm"}}
         text/csv: {}
@@ -1945,7 +2065,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/MatrixRow"}}
         text/csv: {}
@@ -1955,7 +2075,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Algorithm"}}
               features: {type: array, items: {$ref: "#/components/schemas/OptionDescription"}}
@@ -1966,7 +2086,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Encoder"}}
         text/csv: {}
@@ -1976,7 +2096,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Model"}}
         text/csv: {}
@@ -1986,7 +2106,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Cluster"}}
               documents: {type: integer}
@@ -2003,7 +2123,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Term"}}
         text/csv: {}
@@ -2013,7 +2133,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/AssignedDocument"}}
         text/csv: {}
@@ -2023,9 +2143,9 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
-              items: {type: array, items: {$ref: "#/components/schemas/Assignment"}}
+              items: {type: array, items: {$ref: "#/components/schemas/JoinedAssignment"}}
               skipped: {type: integer, description: "From `predict` with `on_error=skip`, like `errors`."}
               errors: {type: array, items: {$ref: "#/components/schemas/Problem"}}
         text/csv: {}
@@ -2035,7 +2155,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Silhouette"}}
         text/csv: {}
@@ -2045,7 +2165,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Trial"}}
               criterion: {type: [string, "null"]}
@@ -2061,7 +2181,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Breakdown"}}
               field: {type: string}
@@ -2079,7 +2199,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Point"}}
               method: {enum: [pca, neighbours, fields]}
@@ -2094,12 +2214,19 @@ components:
           schema: {$ref: "#/components/schemas/Timeline"}
         text/csv: {}
         application/x-ndjson: {}
+    Report:
+      description: The report.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Report"}
+        text/html: {}
+        text/markdown: {}
     MonitorPage:
       description: Oldest first.
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Monitor"}}
         text/csv: {}
@@ -2119,7 +2246,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Event"}}
         text/csv: {}
@@ -2134,7 +2261,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Delivery"}}
         text/csv: {}
@@ -2144,7 +2271,7 @@ components:
       content:
         application/json:
           schema:
-            allOf: [{$ref: "#/components/schemas/Page"}]
+            allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Regression"}}
         text/csv: {}
@@ -2162,9 +2289,9 @@ components:
         record: {type: integer, description: "The record at fault, from 1."}
     Page:
       type: object
+      description: Each kind of page says what its `items` are.
       required: [items, next]
       properties:
-        items: {type: array}
         next: {type: [string, "null"], description: "The `cursor` of the next page, or null on the last."}
     OptionDescription:
       type: object
@@ -2246,12 +2373,16 @@ components:
     FoundDocument:
       allOf:
         - {$ref: "#/components/schemas/Document"}
+        - {type: object}
       required: [score]
       properties:
         score: {type: number, minimum: -1, maximum: 1, description: The cosine with what was searched for.}
     NewDocument:
-      description: Its text alone, or an object in which any key not listed is a field.
-      type: [string, object]
+      description: Its text alone, or an object.
+      anyOf: [{type: string}, {$ref: "#/components/schemas/DocumentRecord"}]
+    DocumentRecord:
+      description: Any key not listed is a field.
+      type: object
       properties:
         id: {type: [string, integer], description: Given one if absent.}
         text: {type: [string, "null"]}
@@ -2264,20 +2395,20 @@ components:
           description: Numbers, or base64 of little-endian float32.
           items: {type: number}
         fields: {type: object}
+    # No `type`, since generators that meet an array beside other media types make code that fails.
     DocumentsBody:
-      anyOf:
-        - type: array
+      description: An object with `documents`, or that array alone.
+      not: {type: [string, number, boolean, "null"]}
+      items: {$ref: "#/components/schemas/NewDocument"}
+      required: [documents]
+      properties:
+        documents:
+          type: array
           items: {$ref: "#/components/schemas/NewDocument"}
-        - type: object
-          required: [documents]
-          properties:
-            documents:
-              type: array
-              items: {$ref: "#/components/schemas/NewDocument"}
     Upload:
       type: object
       required: [corpus, received, added, updated, total, skipped, errors, dry_run, input, layout, id_field,
-                 text_field, time_field, records_field, fields, warnings]
+                 text_field, time_field, records_field, sheet, files, fields, warnings]
       properties:
         corpus: {type: string}
         received: {type: integer, description: "Records in the body, the skipped among them."}
@@ -2290,12 +2421,14 @@ components:
           description: Why, for the first 100 that could not be read and the first that could not be applied.
           items: {$ref: "#/components/schemas/Problem"}
         dry_run: {type: boolean}
-        input: {type: string, enum: [json, csv, text]}
+        input: {type: string, enum: [json, csv, text, xlsx, ods]}
         layout: {type: string}
         id_field: {type: [string, "null"]}
         text_field: {type: [string, "null"]}
         time_field: {type: [string, "null"]}
         records_field: {type: [string, "null"], description: "The JSON list that was read, if it was named or looked for."}
+        sheet: {type: [string, "null"], description: The sheet that was read in a workbook.}
+        files: {type: integer, description: "How many files were read in a zip archive; 0 for any other body."}
         fields:
           type: array
           items:
@@ -2436,7 +2569,7 @@ components:
         id: {type: string}
         reason:
           description: Why its row is empty.
-          anyOf: [{$ref: "#/components/schemas/Reason"}, {const: deleted}]
+          anyOf: [{$ref: "#/components/schemas/Reason"}, {type: string, enum: [deleted]}]
     Algorithm:
       type: object
       required: [name, summary, sources, categorical, takes_k, takes_themes, criteria, default_criterion, params]
@@ -2476,14 +2609,14 @@ components:
       type: object
       required: [object, data, model, usage]
       properties:
-        object: {const: list}
+        object: {type: string, enum: [list]}
         data:
           type: array
           items:
             type: object
             required: [object, index, embedding]
             properties:
-              object: {const: embedding}
+              object: {type: string, enum: [embedding]}
               index: {type: integer}
               embedding:
                 oneOf:
@@ -2518,7 +2651,7 @@ components:
           oneOf:
             - {type: integer, minimum: 1}
             - {type: array, items: {type: integer, minimum: 1}, minItems: 1, maxItems: 200}
-            - {const: auto}
+            - {type: string, enum: [auto]}
         criterion: {enum: [silhouette, bic, aicc, bayes_factor]}
         seed: {type: integer, minimum: 0, default: 0}
         params:
@@ -2535,9 +2668,9 @@ components:
           default: 3000
           oneOf:
             - {type: integer, minimum: 0}
-            - {const: all}
+            - {type: string, enum: [all]}
     ModelRequest:
-      allOf: [{$ref: "#/components/schemas/ModelKeys"}]
+      allOf: [{$ref: "#/components/schemas/ModelKeys"}, {type: object}]
       unevaluatedProperties: false
     ModelFacts:
       type: object
@@ -2564,18 +2697,21 @@ components:
         - {$ref: "#/components/schemas/Stored"}
         - {$ref: "#/components/schemas/ModelFacts"}
     ClusterRequest:
-      allOf: [{$ref: "#/components/schemas/ModelKeys"}]
+      allOf: [{$ref: "#/components/schemas/ModelKeys"}, {type: object}]
       required: [documents]
       properties:
         documents: {type: array, minItems: 1, items: {type: [object, string]}}
       unevaluatedProperties: false
     ClusterReply:
-      allOf: [{$ref: "#/components/schemas/ModelFacts"}]
+      allOf: [{$ref: "#/components/schemas/ModelFacts"}, {type: object}]
       required: [clusters, assignments, metrics]
       properties:
         clusters: {type: array, items: {$ref: "#/components/schemas/Cluster"}}
         skipped: {type: integer, description: "With `on_error=skip`, like `errors`."}
         errors: {type: array, items: {$ref: "#/components/schemas/Problem"}}
+        id_field: {type: [string, "null"], description: "As in an upload's reply, like the next two."}
+        text_field: {type: [string, "null"]}
+        time_field: {type: [string, "null"]}
         assignments: {type: array, items: {$ref: "#/components/schemas/Assignment"}}
         metrics: {$ref: "#/components/schemas/Metrics"}
     Term:
@@ -2645,10 +2781,17 @@ components:
       properties:
         id: {type: string}
         cluster: {type: [integer, "null"]}
-        label: {type: string, description: From `predict` only.}
+        label: {type: [string, "null"], description: "From `predict`, or with `include`."}
         score: {type: [number, "null"], minimum: 0, maximum: 1, description: Higher for a more typical member.}
         weights: {type: array, items: {type: number}, description: "By cluster, for `gmm` and `topics`."}
         reason: {$ref: "#/components/schemas/Reason"}
+    JoinedAssignment:
+      allOf: [{$ref: "#/components/schemas/Assignment"}, {type: object}]
+      description: With what `include` asks for.
+      properties:
+        text: {type: [string, "null"]}
+        timestamp: {$ref: "#/components/schemas/OptionalTime"}
+        fields: {type: object}
     AssignedDocument:
       allOf:
         - {$ref: "#/components/schemas/Document"}
@@ -2674,7 +2817,7 @@ components:
         dispersion: {$ref: "#/components/schemas/Figure"}
         cost: {$ref: "#/components/schemas/Figure"}
     Trial:
-      allOf: [{$ref: "#/components/schemas/Figures"}]
+      allOf: [{$ref: "#/components/schemas/Figures"}, {type: object}]
       required: [k, chosen, clusters]
       properties:
         k: {type: integer}
@@ -2693,7 +2836,7 @@ components:
                 required: [mean, min, q1, median, q3, max]
                 additionalProperties: {$ref: "#/components/schemas/Figure"}
     Metrics:
-      allOf: [{$ref: "#/components/schemas/Figures"}]
+      allOf: [{$ref: "#/components/schemas/Figures"}, {type: object}]
       required: [k, documents, unassigned, silhouette_sample, coherence, warnings]
       properties:
         k: {type: integer}
@@ -2780,7 +2923,7 @@ components:
         seed: {type: [integer, "null"], minimum: 0, maximum: 4294967295, default: 0, description: Picks the folds.}
         baseline: {type: [boolean, "null"], default: true, description: Whether to regress on the raw features too.}
     Regression:
-      allOf: [{$ref: "#/components/schemas/Stored"}]
+      allOf: [{$ref: "#/components/schemas/Stored"}, {type: object}]
       required: [model, target, positive, seed, family, regressors, documents, missing_target, unassigned, folds,
                  nonzero, r2, oos_r2, intercept, coefficients, baseline, warnings]
       properties:
@@ -2852,17 +2995,17 @@ components:
         webhooks: {type: array, maxItems: 16, items: {$ref: "#/components/schemas/Webhook"}}
         refit:
           oneOf:
-            - {const: manual}
+            - {type: string, enum: [manual]}
             - type: object
               additionalProperties: false
               properties:
                 every: {type: string, default: 10m}
                 after_documents: {type: integer, minimum: 1, default: 1000}
     MonitorRequest:
-      allOf: [{$ref: "#/components/schemas/MonitorKeys"}]
+      allOf: [{$ref: "#/components/schemas/MonitorKeys"}, {type: object}]
       unevaluatedProperties: false
     Monitor:
-      allOf: [{$ref: "#/components/schemas/MonitorKeys"}]
+      allOf: [{$ref: "#/components/schemas/MonitorKeys"}, {type: object}]
       required: [name, window, clock, model, refit, created_at, state, as_of, earliest, k, documents, unassigned,
         pending, refits, refitted_at, refitting, error, warnings]
       properties:
@@ -2889,7 +3032,7 @@ components:
         timings: {type: object, additionalProperties: {type: number}}
         warnings: {$ref: "#/components/schemas/Warnings"}
     MonitorCluster:
-      allOf: [{$ref: "#/components/schemas/Cluster"}]
+      allOf: [{$ref: "#/components/schemas/Cluster"}, {type: object}]
       required: [state, muted, merged_into, first_seen, last_seen, trend]
       properties:
         state: {enum: [live, muted, faded, merged]}
@@ -2907,7 +3050,7 @@ components:
             current_sentiment: {$ref: "#/components/schemas/SentimentCounts"}
             previous_sentiment: {$ref: "#/components/schemas/SentimentCounts"}
     MonitorClusterList:
-      allOf: [{$ref: "#/components/schemas/Page"}]
+      allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
       required: [state, as_of, period, documents, unassigned, muted]
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/MonitorCluster"}}
@@ -2929,7 +3072,7 @@ components:
         events:
           type: array
           description: The types of event that it takes; by default all.
-          items: {$ref: "#/components/schemas/Event/properties/type"}
+          items: {$ref: "#/components/schemas/EventType"}
         format: {enum: [json, slack], default: json}
         secret:
           type: string
@@ -2954,7 +3097,7 @@ components:
         failure: {type: [string, "null"], description: Why that attempt failed.}
         due_at: {$ref: "#/components/schemas/OptionalTime"}
     WebhookEvent:
-      allOf: [{$ref: "#/components/schemas/Event"}]
+      allOf: [{$ref: "#/components/schemas/Event"}, {type: object}]
       description: In a digest, only the first five have `theme` and `examples`.
       required: [monitor, link]
       properties:
@@ -2996,12 +3139,13 @@ components:
       additionalProperties: false
       properties:
         into: {type: integer, minimum: 0}
+    EventType: {enum: [emerged, spike, merged, split, faded, watch, negative]}
     Event:
       type: object
       required: [id, type, cluster, label, related, time, count, expected, period, detected_at, watch]
       properties:
         id: {type: integer}
-        type: {enum: [emerged, spike, merged, split, faded, watch, negative]}
+        type: {$ref: "#/components/schemas/EventType"}
         cluster: {type: [integer, "null"], description: "The one that is new, spiked, was merged away or faded. A watch has none."}
         label: {type: [string, "null"], description: That cluster's label now.}
         related:
@@ -3014,6 +3158,97 @@ components:
         period: {type: [string, "null"], description: "It ends at `time`, which it includes."}
         detected_at: {type: [string, "null"], format: date-time, description: The monitor's clock when it was raised. Null if that was before version 0.4.}
         watch: {type: [string, "null"], description: The name of the watch that raised it.}
+    ReportCounts:
+      type: object
+      required: [documents, sentiment, negative_share]
+      properties:
+        documents: {type: integer}
+        sentiment: {$ref: "#/components/schemas/SentimentCounts", description: By the report's `sentiment_field`.}
+        negative_share: {type: [number, "null"], description: Of those that have a sentiment.}
+    ReportComparison:
+      allOf: [{$ref: "#/components/schemas/ReportCounts"}, {type: object}]
+      required: [previous, change, negative_change]
+      properties:
+        previous:
+          description: Null if the documents do not go back through the period before.
+          oneOf: [{$ref: "#/components/schemas/ReportCounts"}, {type: "null"}]
+        change: {type: [number, "null"], description: "In documents: 0.5 is half as many again. Null if there were none."}
+        negative_change: {type: [number, "null"], description: The same for negative documents.}
+    ReportTheme:
+      allOf: [{$ref: "#/components/schemas/ReportComparison"}, {type: object}]
+      required: [cluster, label, share, timeline, quotes, groups]
+      properties:
+        cluster: {type: integer}
+        label: {type: string}
+        share: {type: number, description: Of the period's documents.}
+        timeline: {type: array, items: {type: integer}, description: Its documents in each bucket of the report's `timeline`.}
+        quotes:
+          type: array
+          maxItems: 3
+          items:
+            type: object
+            required: [id, text, timestamp, sentiment]
+            properties:
+              id: {type: string}
+              text: {type: string, description: "Its first 1,000 characters."}
+              truncated: {type: boolean}
+              timestamp: {type: string, format: date-time}
+              sentiment: {enum: [negative, neutral, positive, null]}
+        groups:
+          type: array
+          description: In the order of the report's `groups`.
+          items:
+            allOf: [{$ref: "#/components/schemas/ReportGroup"}, {type: object}]
+            required: [rate]
+            properties:
+              rate: {type: number, description: The share of the group's documents that are in this theme.}
+    ReportGroup:
+      allOf: [{$ref: "#/components/schemas/ReportCounts"}, {type: object}]
+      required: [value]
+      properties:
+        value: {type: [string, "null"], description: Null for documents without the field.}
+    Report:
+      description: Muted clusters are in none of its counts.
+      allOf: [{$ref: "#/components/schemas/ReportComparison"}, {type: object}]
+      required: [corpus, from, to, previous_from, tz, sentiment_field, summary, timeline, highlights, themes, other_themes,
+        unassigned, by, groups, other_groups]
+      properties:
+        corpus: {type: string}
+        from: {$ref: "#/components/schemas/OptionalTime"}
+        to: {$ref: "#/components/schemas/OptionalTime"}
+        previous_from: {$ref: "#/components/schemas/OptionalTime", description: The period before ends at `from`.}
+        tz: {type: string}
+        sentiment_field: {type: string}
+        summary: {type: string, description: A few sentences in English.}
+        timeline:
+          type: array
+          description: At most 200 buckets, over both periods.
+          items:
+            allOf: [{$ref: "#/components/schemas/ReportCounts"}, {type: object}]
+            required: [time, end]
+            properties:
+              time: {type: string, format: date-time}
+              end: {type: string, format: date-time}
+        highlights:
+          type: array
+          description: Themes that were new, spiked or turned negative; the most surprising first.
+          items:
+            type: object
+            required: [type, cluster, label, from, to, count, expected]
+            properties:
+              type: {enum: [new, spike, negative]}
+              cluster: {type: integer}
+              label: {type: string}
+              from: {type: string, format: date-time}
+              to: {type: string, format: date-time}
+              count: {type: integer, description: "Its documents in that time; for `negative`, the negative ones."}
+              expected: {type: number}
+        themes: {type: array, items: {$ref: "#/components/schemas/ReportTheme"}, description: Most negative documents first.}
+        other_themes: {$ref: "#/components/schemas/ReportComparison", description: "All that are not listed, together."}
+        unassigned: {$ref: "#/components/schemas/ReportComparison"}
+        by: {type: [string, "null"]}
+        groups: {type: array, items: {$ref: "#/components/schemas/ReportGroup"}, description: Largest first.}
+        other_groups: {type: integer, description: How many smaller ones are left out.}
     TimelineRow:
       type: object
       description: With `layout=wide`, `time` and a count under each `name` of `columns`.
@@ -3025,7 +3260,7 @@ components:
         label: {type: [string, "null"], description: "The cluster's `name` in `columns`."}
         count: {type: integer}
     Timeline:
-      allOf: [{$ref: "#/components/schemas/Page"}]
+      allOf: [{$ref: "#/components/schemas/Page"}, {type: object}]
       required: [interval, stride, tz, from, to, documents, columns]
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/TimelineRow"}}
@@ -3047,18 +3282,21 @@ components:
   requestBodies:
     Documents:
       required: true
-      description: JSON, NDJSON, a table or lines of text, gzipped or not.
+      description: JSON, NDJSON, a table, a workbook or lines of text; as it is, compressed, or in a zip archive.
       content:
         application/json:
           schema: {$ref: "#/components/schemas/DocumentsBody"}
+        application/octet-stream:
+          schema: {type: string, format: binary}
         application/x-ndjson:
           schema: {type: string}
         text/csv:
           schema: {type: string}
         text/plain:
           schema: {type: string}
+        application/octet-stream: {}
         multipart/form-data:
           schema:
             type: object
             properties:
-              file: {type: string, contentMediaType: application/octet-stream}
+              file: {type: string, format: binary, contentMediaType: application/octet-stream}

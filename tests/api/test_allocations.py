@@ -6,17 +6,20 @@ import collections
 import contextlib
 import gzip
 import json
+import lzma
 import mmap
 import os
 import struct
 
 import pytest
 import requests
+import zstandard
 from support.daemon import Daemon, eventually, ndjson
 from support.data import ROOT
 from support.samples import blobs, themed
 from support.unattended import SANITIZER, by_length, no_jobs_left, sql
 from support.webhooks import Receiver, Spikes
+from support.workbooks import by_openpyxl, ods, ods_row, saved, zipped
 
 ONE_IN = by_length(60, 1, 1)
 OUT_OF_MEMORY = object()
@@ -69,6 +72,8 @@ READS = [
     "/breakdown?field=stars",
     "/breakdown?field=sentiment_score&where.sentiment=neutral",
     "/timeline?interval=day&tz=Europe/Paris",
+    "/report?by=theme&tz=Europe/Paris",
+    "/report?format=html&from=2023-11-16&q=gate",
     "/dendrogram",
     "/projection",
 ]
@@ -83,7 +88,10 @@ class FailingDaemon(Daemon):
         with (self.folder / "control").open("w+b") as file:
             file.truncate(8 << 20)
             self.control = mmap.mmap(file.fileno(), 4)
+        # libzip 1.7 loses 216 bytes of its own when it has no memory to open a file.
+        (self.folder / "known-leaks").write_text("leak:libzip.so\n")
         self.env = {
+            "LSAN_OPTIONS": f"suppressions={self.folder}/known-leaks",
             "FAILING_MALLOC_FILE": file.name,
             "LD_PRELOAD": f"{ROOT}/build/failing_malloc.so" + ("" if SANITIZER else " liblsan.so.0"),
             "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
@@ -181,8 +189,19 @@ def filled(failing):
         ((ROOT / "tests/fixtures/exports/mastodon.json").read_bytes(), {}),
         (b'{"a": {"b": [{"Case ID": 1, "x": "it came late again", "y": "it was cold too"}]}}', {}),
         (b"Case ID,Said,On\n1,it came late again,2025-06-10\n", {}),
+        (saved(by_openpyxl(Cover=[["Notes"]], Notes=[["id", "text"], [1, "late"]])), {}),
+        (ods(ods_row("id", "text") + ods_row("1", "late")), {}),
+        (
+            zipped(
+                {
+                    "a.csv.xz": lzma.compress(b"id,text,n\n1,a,2"),
+                    "b.csv.zst": zstandard.compress(b"id,text\n2,b"),
+                }
+            ),
+            {},
+        ),
     ],
-    ids=["ndjson", "gzip", "table", "export", "nested", "guessed"],
+    ids=["ndjson", "gzip", "table", "export", "nested", "guessed", "xlsx", "ods", "zip"],
 )
 def test_an_upload(failing, name, body, headers):
     def stored(_):
@@ -263,6 +282,8 @@ def test_the_other_jobs_and_one_call(filled):
     ]:
         filled.job_in_turn(path, spec, lambda job, kind=kind: filled.read(f"/v1/{kind}s/{job[kind]}"))
     filled.in_turn("POST", "/v1/cluster", json={"algorithm": "kmeans", "k": 3, "documents": TEXTS})
+    query = {"algorithm": "kmeans", "k": 3, "features.ngrams": "1,1", "filter.q": "-none", "format": "csv"}
+    filled.in_turn("POST", "/v1/cluster", params=query, json=TEXTS)
 
 
 def unseen(documents, name):
@@ -323,6 +344,7 @@ def test_a_monitor(failing, name, encoder):
     for read in ("/clusters", "/clusters?q=gate&where.stars=1", "/events", "/timeline", "/assignments"):
         failing.in_turn("GET", MONITOR + read)
     failing.in_turn("GET", f"{MONITOR}/events/1/documents")
+    failing.in_turn("GET", f"{MONITOR}/report?format=markdown&by=stars")
     failing.in_turn("PATCH", f"{MONITOR}/clusters/0", json={"label": "mine"})
 
 
