@@ -31,9 +31,10 @@ def test_a_report_covers_the_days_chosen_within_the_pages_filter(page, daemon, m
     assert download(page, page, "Make the report").startswith(b"# ")
 
 
-def test_mentions_download_with_their_themes_and_columns(page, daemon, monitor):
+def test_mentions_download_with_their_themes_and_columns(page, monitor):
     visit(page, f"{monitor}?where.theme=delay")
     rows = list(csv.DictReader(download(page, page, "Mentions").decode("utf-8-sig").splitlines()))
     delays = samples.themed()[1::3]
-    assert [(row["text"], int(row["stars"])) for row in rows] == [(one["text"], one["stars"]) for one in delays]
+    assert [row["text"] for row in rows] == [one["text"] for one in delays]
+    assert [int(row["fields.stars"]) for row in rows] == [one["stars"] for one in delays]
     assert {row["label"] for row in rows} == {page.locator("li.theme .name").text_content()}

@@ -51,3 +51,14 @@ def test_compare_gives_rates_within_each_group_for_a_range(page, monitor):
     press(page, "24 hours")
     expect(cells.filter(has_text="47%")).to_have_count(2)
     assert sorted(row[1:] for row in download_table(page, page)[1:]) == [["0", "8"], ["0", "8"], ["8", "1"]]
+
+
+def test_a_theme_that_turns_negative_is_an_event(page, daemon, name, monitor):
+    last = samples.themed()[-1]["timestamp"]
+    daemon.upload(name, [{"text": f"lost bag {n} {ANGER}", "timestamp": last + 1000 * n} for n in range(12)])
+    visit(page, monitor)
+    event = page.locator(".event.negative", has_text="negative mentions within").first
+    expect(event).to_contain_text("Turned negative")
+    event.click()
+    expect(page.locator(".documents .text").first).to_contain_text("lost bag")
+    assert set(page.locator(".documents .feeling").all_text_contents()) == {"Negative"}

@@ -44,7 +44,7 @@ function askForReport({ view, base, corpus, fields, filter }) {
   };
   return ask(
     { title: "Report", verb: "Make the report", submit },
-    h("p.hint", "Themes ranked by complaints, with quotes, against the period before. Without days, it is the latest."),
+    h("p.hint", "Themes by complaints, against the period before. Leave the days empty for the latest."),
     corpus.with_timestamp > 0 && h("div.pair", field("First day", first), field("Last day", last)),
     scopeOf(rest),
     groups.length > 0 && field("Compare by", by, "Gives each theme's rate for each brand, country or the like."),
