@@ -146,3 +146,17 @@ def test_without_its_encoder_a_model_warns_and_the_page_says_how_to_add_one(page
             expect(page.locator(".hint code")).to_have_text("kindred pull")
             expect(page.get_by_role("button", name=re.compile("meaning|More like"))).to_have_count(0)
         expect(page.locator(".notice")).to_contain_text("tiny")
+
+
+def test_a_meaning_is_watched_and_made_a_theme(page, daemon, monitor):
+    visit(page, f"{monitor}?meaning=lost+bag")
+    found = sheet(page).locator("li .text").all_text_contents()
+    press(page, "Watch this search")
+    press(page, "Watch")
+    expect(page.locator(".toast")).to_contain_text("Watching")
+    assert [watch["text"] for watch in daemon.read(monitor)["watches"]] == ["lost bag"]
+    press(page, "Make this a theme")
+    press(page, "Make the theme")
+    expect(page.locator("li.theme", has_text="yours").locator(".name")).to_have_text("lost bag")
+    [given] = daemon.items(f"{monitor}/themes")
+    assert set(given["examples"]) == {"lost bag", *found[:8]}

@@ -122,9 +122,6 @@ def test_chosen_mentions_are_moved_moved_back_and_made_a_theme(page, daemon, mon
 
 
 def test_a_search_becomes_a_theme_that_settings_keep_and_that_is_given_up(page, daemon, monitor):
-    def given():
-        return daemon.read(monitor)["model"]["params"]["themes"]
-
     visit(page, f"{monitor}?q=voucher+OR+bank")
     press(page, "Make this a theme")
     expect(page.get_by_label("Keywords")).to_have_value("voucher, bank")
@@ -133,12 +130,14 @@ def test_a_search_becomes_a_theme_that_settings_keep_and_that_is_given_up(page, 
     mine = page.locator("li.theme", has_text="yours")
     matches = sum(bool({"voucher", "bank"} & set(row["text"].split())) for row in samples.themed())
     expect(mine.locator(".volume strong")).to_have_text(str(matches))
-    [money] = given()
+    [money] = daemon.items(f"{monitor}/themes")
     press(page, "Monitor settings")
+    page.get_by_text("Your own themes").click()
     add_theme(page, "Bags", keywords="bag")
     press(page, "Save")
     expect(page.locator("dialog")).to_have_count(0)
-    assert given()[0] == money and given()[1]["keywords"] == ["bag"]
+    kept, bags = daemon.items(f"{monitor}/themes")
+    assert (kept, bags["keywords"]) == (money, ["bag"])
     visit(page, monitor)
     expect(mine).to_have_count(2)
     choose_action(mine.filter(has=page.get_by_title("Money")), "Give up this theme")

@@ -66,7 +66,7 @@ export function editMonitor(monitor) {
   const { fields, read } = windowFields(monitor);
   const given = themesForm(monitor.model.params || {});
   const before = JSON.stringify(given.read());
-  // An untouched list is not sent, since a theme may have been added meanwhile.
+  // An untouched list is not sent, since someone else may have changed it meanwhile.
   const change = ({ model }) => {
     if (JSON.stringify(given.read()) === before) return read();
     const params = { ...model.params, themes: undefined, discover: undefined, ...given.read() };

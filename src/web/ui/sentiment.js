@@ -60,7 +60,9 @@ export function turnBadge(now, before) {
   const [n, m] = [judged(now), judged(before)];
   const pooled = (now.negative + before.negative) / (n + m);
   const change = now.negative / n - before.negative / m;
-  if (!(Math.abs(change) > 2 * Math.sqrt(pooled * (1 - pooled) * (1 / n + 1 / m)))) return false;
+  const inverses = 1 / n + 1 / m;
+  // With Yates's correction, so that a handful of mentions is not a turn.
+  if (!(Math.abs(change) - inverses / 2 > 2 * Math.sqrt(pooled * (1 - pooled) * inverses))) return false;
   const title = `${negativeShare(now)} of the latest ${count(n)} are negative, against ${negativeShare(before)} before`;
   return h(`span.turn.${change > 0 ? "worse" : "better"}`, { title }, change > 0 ? "↑ worse" : "↓ better");
 }

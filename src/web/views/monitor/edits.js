@@ -59,17 +59,17 @@ export function askToMerge(subject, id) {
  * @returns {Promise<void>}
  */
 export function askToSplit(subject, id) {
-  const parts = h("input", { type: "number", min: 2, max: 50, placeholder: "As its sub-themes" });
+  const parts = h("input", { type: "number", min: 2, max: 50, value: 2, required: true });
   const preview = region(async () => {
     const found = await loadSubthemes(subject, id);
-    parts.required = !found.length;
-    if (found.length) return h("ul.terms", found.map(({ label, size }) => h("li", label, h("small", size))));
-    parts.placeholder = "Such as 2";
-    return h("p.hint", "It has no clear sub-themes. To split it anyway, say into how many parts.");
+    if (!found.length) return h("p.hint", "It has no clear sub-themes, so its parts may be much alike.");
+    // Unlike `value`, this leaves a number that has been typed.
+    parts.defaultValue = String(found.length);
+    const items = found.map(({ label, size }) => h("li", label, h("small", size)));
+    return h("div.field", h("span", "Its sub-themes"), h("ul.terms", items));
   });
   const submit = async () => {
-    const body = parts.value ? { k: Number(parts.value) } : {};
-    const { edit } = await runJob(subject.view, `${subject.base}/clusters/${id}/split`, body);
+    const { edit } = await runJob(subject.view, `${subject.base}/clusters/${id}/split`, { k: Number(parts.value) });
     return { edit, news: "Split." };
   };
   return askForEdit(

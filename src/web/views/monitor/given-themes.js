@@ -49,7 +49,7 @@ export async function askForThemeOfSearch(subject, text) {
   const url = path`/v1/corpora/${subject.corpus.name}/${text ? "search" : "documents"}`;
   const { items } = await subject.view.get(url, { ...subject.corpusFilter(), text, limit: MATCHES });
   const keywords = text ? [] : keywordsOf(subject.filter().q || "");
-  await askForTheme(subject, { label: text || keywords[0], keywords }, items);
+  await askForTheme(subject, { label: text || keywords[0], examples: text ? [text] : [], keywords }, items);
 }
 
 /**
