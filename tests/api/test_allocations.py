@@ -14,6 +14,7 @@ import struct
 import pytest
 import requests
 import zstandard
+from support import replay
 from support.daemon import Daemon, eventually, ndjson
 from support.data import ROOT
 from support.samples import blobs, themed
@@ -90,10 +91,7 @@ class FailingDaemon(Daemon):
         with (self.folder / "control").open("w+b") as file:
             file.truncate(8 << 20)
             self.control = mmap.mmap(file.fileno(), 4)
-        # libzip 1.7 loses 216 bytes of its own when it has no memory to open a file.
-        (self.folder / "known-leaks").write_text("leak:libzip.so\n")
         self.env = {
-            "LSAN_OPTIONS": f"suppressions={self.folder}/known-leaks",
             "FAILING_MALLOC_FILE": file.name,
             "LD_PRELOAD": f"{ROOT}/build/failing_malloc.so" + ("" if SANITIZER else " liblsan.so.0"),
             "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
@@ -191,25 +189,33 @@ def filled(failing):
         ((ROOT / "tests/fixtures/exports/mastodon.json").read_bytes(), {}),
         (b'{"a": {"b": [{"Case ID": 1, "x": "it came late again", "y": "it was cold too"}]}}', {}),
         (b"Case ID,Said,On\n1,it came late again,2025-06-10\n", {}),
-        (saved(by_openpyxl(Cover=[["Notes"]], Notes=[["id", "text"], [1, "late"]])), {}),
-        (ods(ods_row("id", "text") + ods_row("1", "late")), {}),
-        (
-            zipped(
-                {
-                    "a.csv.xz": lzma.compress(b"id,text,n\n1,a,2"),
-                    "b.csv.zst": zstandard.compress(b"id,text\n2,b"),
-                }
-            ),
-            {},
-        ),
     ],
-    ids=["ndjson", "gzip", "table", "export", "nested", "guessed", "xlsx", "ods", "zip"],
+    ids=["ndjson", "gzip", "table", "export", "nested", "guessed"],
 )
 def test_an_upload(failing, name, body, headers):
     def stored(_):
         return failing.items(f"/v1/corpora/{name}/documents")
 
     failing.in_turn("POST", f"/v1/corpora/{name}/documents", stored, data=body, headers=headers)
+
+
+def test_an_upload_in_a_zip(name):
+    """libzip 1.7 loses a layer of its own when it has no memory to open a file. It has no frame pointers, so
+    telling that leak from others takes the slow unwinder, and a daemon of its own."""
+    packed = {
+        "a.csv.xz": lzma.compress(b"id,text,n\n1,a,2"),
+        "b.csv.zst": zstandard.compress(b"id,text\n2,b"),
+    }
+    book = by_openpyxl(Cover=[["Notes"]], Notes=[["id", "text"], [1, "late"]])
+    daemon = FailingDaemon()
+    known = daemon.folder / "known-leaks"
+    known.write_text("leak:^zip_fopen_index\n")
+    daemon.env["LSAN_OPTIONS"] = f"suppressions={known}:fast_unwind_on_malloc=0"
+    with daemon:
+        for n, body in enumerate(
+            [saved(book), ods(ods_row("id", "text") + ods_row("1", "late")), zipped(packed)]
+        ):
+            test_an_upload(daemon, f"{name}-{n}", body, {})
 
 
 @pytest.mark.parametrize("mode", EDITS)
@@ -355,6 +361,41 @@ def test_a_monitor(failing, name, encoder):
     failing.in_turn("GET", f"{MONITOR}/events/1/documents")
     failing.in_turn("GET", f"{MONITOR}/report?format=markdown&by=stars")
     failing.in_turn("PATCH", f"{MONITOR}/clusters/0", json={"label": "mine"})
+
+
+def test_steering_a_monitor(failing, name):
+    """Each try that goes through is undone, so that the next starts alike."""
+    failing.delete(MONITOR)
+    failing.upload(name, TEXTS)
+    themes = [{"label": "bags", "keywords": ["lost"], "documents": ["d0"]}]
+    settings = {"corpus": name, "refit": "manual", "model": {"params": {"themes": themes}}}
+    failing.in_turn("PUT", MONITOR, lambda made: made["model"], json=settings)
+    failing.run_job(f"{MONITOR}/refits", None)
+
+    def undo_all():
+        for edit in failing.items(f"{MONITOR}/edits"):
+            failing.attempt("DELETE", f"{MONITOR}/edits/{edit['id']}")
+        for edit in failing.items(f"{MONITOR}/edits"):
+            failing.call("DELETE", f"{MONITOR}/edits/{edit['id']}")
+        for cluster in failing.items(f"{MONITOR}/clusters"):
+            if cluster["label"] == "gates":
+                failing.attempt("DELETE", f"{MONITOR}/clusters/{cluster['id']}")
+                failing.delete(f"{MONITOR}/clusters/{cluster['id']}")
+                eventually(failing.settled)
+
+    for path, body in {
+        "/0/documents": {"ids": ["d1", "d2"]},
+        "/1/merge": {"into": 0},
+        "/1/split?wait=60": {"k": 2},
+        "": {"label": "gates", "documents": ["d4"]},
+    }.items():
+        while failing.attempt("POST", f"{MONITOR}/clusters{path}", json=body)[1]:
+            undo_all()
+        failing.in_turn("GET", f"{MONITOR}/edits")
+        undo_all()
+    failing.call("POST", f"{MONITOR}/clusters/0/documents", json={"ids": ["d1", "d4"]})
+    failing.job_in_turn(f"{MONITOR}/refits", None, lambda _: replay.assignments(failing, MONITOR)["d1"])
+    failing.in_turn("GET", f"{MONITOR}/themes")
 
 
 @pytest.mark.parametrize("form", ["json", "slack"])
