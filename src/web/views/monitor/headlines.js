@@ -25,7 +25,7 @@ function complaints(live) {
     judged(whole) > 0 && {
       label: "Negative, in themes",
       value: [negativeShare(whole), turnBadge(now, before)],
-      note: whole.negative > 0 && `most of all about ${worst.label}`,
+      note: whole.negative > 0 && `most of all in “${worst.label}”`,
     }
   );
 }
