@@ -6,11 +6,10 @@ import pytest
 from playwright.sync_api import expect
 from support import samples
 
-from browser.steps import download, download_table, hold, open_tab, press, release, settle, visit
+from browser.steps import MARKUP, download, download_table, hold, open_tab, press, release, settle, visit
 
 pytestmark = pytest.mark.heavy
 
-MARKUP = '<img src="x" onerror="document.title=1"><b id="made">bold</b>'
 CATEGORIES = [{"hue": f"h{n % 3}", "cut": f"c{n % 3}"} for n in range(30)]
 KINDS = {
     "topics": (
@@ -72,7 +71,7 @@ def test_cards_are_filtered_as_the_address_says(page, daemon, name):
     page.reload()
     expect(page.locator(".documents li")).to_have_count(len(starred))
     page.keyboard.press("Escape")
-    assert download(page, page, "Assignments").count(b"\n") == 1 + len(starred)
+    assert download(page, page, "Documents").count(b"\n") == 1 + len(starred)
     page.get_by_label("Search documents").fill("gate")
     expect(page.get_by_text("No documents match")).to_be_visible()
     press(page, "Remove this filter")

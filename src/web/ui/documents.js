@@ -3,17 +3,49 @@ import { path, withQuery } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { searchBox, segments } from "./controls.js";
 import { openDialog } from "./dialog.js";
-import { documentRow, scopeOf } from "./document-list.js";
+import { chooserOf, documentRow, scopeOf } from "./document-list.js";
+import { cohesionNote } from "./fit.js";
 import { csvButton } from "./layout.js";
 import { dot, termList } from "./marks.js";
 import { likeButton, reopenSearch } from "./meaning-search.js";
 import { pageInto } from "./paging.js";
+import { SENTIMENT_FILTER, judged, mixBar, mixText, sentimentSelect } from "./sentiment.js";
 import { empty, region } from "./states.js";
+import { loadSubthemes, subthemeList } from "./subthemes.js";
 
 const ORDERS = [
   ["typical", "Most typical"],
   ["time", "Newest"],
 ];
+
+/**
+ * @param {import("../views/model/subject.js").Subject} subject
+ * @param {function(): string} url
+ * @param {string} advice For when there are none.
+ * @param {function(): void} [onEdit] Called when some have changed cluster.
+ * @returns {ReturnType<typeof region>}
+ */
+export function documentList(subject, url, advice, onEdit = () => {}) {
+  const element = region(async () => {
+    const list = h("ul.documents");
+    const { box, bar } = chooserOf(subject, () => Promise.all([element.reload(), onEdit()]));
+    const rowOf = (item) => documentRow(item, box(item), likeButton(subject, item));
+    const more = await pageInto(subject.view, url(), list, rowOf);
+    return more ? [list, more, bar] : empty("Nothing here", advice);
+  });
+  return element;
+}
+
+async function portrait({ view, base }, id, filter) {
+  const cluster = await view.get(base + path`/clusters/${id}`, filter);
+  const { terms, sentiment } = cluster;
+  return h(
+    "div.stack.portrait",
+    termList(terms),
+    judged(sentiment) > 0 && h("div", mixBar(sentiment), h("p.hint", mixText(sentiment))),
+    cohesionNote(cluster),
+  );
+}
 
 /**
  * @param {import("../views/model/subject.js").Subject} subject
@@ -24,31 +56,32 @@ export function openDocuments(subject, id, period = {}) {
   const { view, corpus } = subject;
   const part = id === null ? "unassigned" : id;
   const filter = { ...subject.filter(), ...period };
-  const choices = { sort: "typical", q: "" };
+  const choices = { sort: "typical", q: "", subtheme: null };
   const url = () =>
     withQuery(subject.base + path`/clusters/${part}/documents`, {
       ...filter,
-      sort: choices.sort,
+      ...choices,
       q: [filter.q, choices.q].filter(Boolean).join(" "),
     });
-  const rowOf = (item) => documentRow(item, likeButton(subject, item));
-  const results = region(async () => {
-    const list = h("ul.documents");
-    const more = await pageInto(view, url(), list, rowOf);
-    return more ? [list, more] : empty("Nothing here", "Try other words, or a wider time range.");
+  const about = region(async () => id !== null && portrait(subject, id, filter));
+  const parts = region(async () => {
+    const found = corpus.with_text > 0 ? await loadSubthemes(subject, part, filter) : [];
+    return found.length > 0 && subthemeList(found, id, choices.subtheme, choose("subtheme"));
   });
+  const recount = () => Promise.all([about.reload(), parts.reload()]);
+  const results = documentList(subject, url, "Try other words, or a wider time range.", recount);
   const choose = (name) => (value) => {
     choices[name] = value;
     results.reload();
   };
-  const { terms = [] } = subject.clusters.find((cluster) => cluster.id === id) || {};
   const controls = h(
     "div.row",
     corpus.with_text > 0 && searchBox("Search these", "", choose("q")),
+    corpus.with_text > 0 && !filter[SENTIMENT_FILTER] && sentimentSelect("", choose(SENTIMENT_FILTER)),
     corpus.with_timestamp > 0 && segments("Order", ORDERS, choices.sort, choose("sort")),
     csvButton(subject.labelOf(id), url),
   );
-  const content = h("div.stack", termList(terms), scopeOf(filter), controls, results);
+  const content = h("div.stack", scopeOf(filter), about, parts, controls, results);
   const dialog = openDialog("sheet", subject.labelOf(id), content);
   view.remember({ cluster: part, start: period.from, end: period.to });
   dialog.querySelector("h2").prepend(dot(id));
