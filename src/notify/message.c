@@ -6,7 +6,8 @@
 
 enum { EVENTS_IN_FULL = 5 };
 
-/* The dashboard opens an event's cluster at the documents of its period. `event` may be NULL. */
+/* The dashboard opens an event's cluster at the documents of its period, and a watch's event itself.
+ * `event` may be NULL. */
 static Status add_monitor(cJSON *data, const Service *service, const char *monitor,
                           const MonitorEvent *event) {
     SCOPED(buffer_free) Buffer link = {0};
@@ -16,6 +17,8 @@ static Status add_monitor(cJSON *data, const Service *service, const char *monit
         if (event->period)
             buffer_printf(&link, "&start=%" PRId64 "&end=%" PRId64, event->time + 1 - event->period,
                           event->time + 1);
+    } else if (event) {
+        buffer_printf(&link, "?event=%" PRId64, event->id);
     }
     json_add_text(data, "monitor", monitor);
     json_add_str(data, "link", buffer_str(&link));
