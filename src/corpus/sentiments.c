@@ -1,11 +1,10 @@
 #include "kindred/corpus/sentiments.h"
 
-#include "kindred/base/parallel.h"
 #include "kindred/corpus/loader.h"
 
 #include <stdatomic.h>
 
-enum { PAGE_SPAN = 1 << 16, LOADED_BYTES = 16 << 20, TEXTS_A_CHUNK = 512, IS_KNOWN = 1 << 15 };
+enum { PAGE_SPAN = 1 << 16, LOADED_BYTES = 16 << 20, IS_KNOWN = 1 << 15 };
 
 /* For a span of sequence numbers. Readers fill it in as they go, and any two would write the same. */
 typedef struct {
@@ -16,33 +15,22 @@ static Status make_page(UNUSED void *context, Arena *arena, void *page) {
     return ALLOC(arena, ((Page *)page)->answers, PAGE_SPAN);
 }
 
-typedef struct {
-    const Page *page;
-    SequenceList among;
+static Status judge_documents(const Run *run, const Snapshot *at, const Page *page, SequenceList among) {
+    SCOPED(arena_free) Arena scratch = {0};
     Loaded loaded;
-} Judging;
-
-static Status judge_chunk(void *context, Chunk chunk) {
-    const Judging *judging = context;
-    for (size_t i = chunk.begin; i < chunk.end; i++) {
-        Sentiment sentiment;
-        TRY(sentiment_judge(judging->loaded.dataset.texts[i], &sentiment));
-        judging->page->answers[judging->among.items[judging->loaded.places[i]] % PAGE_SPAN] =
-            (uint16_t)(IS_KNOWN | sentiment.polarity << 8 | (uint8_t)sentiment.hundredths);
-    }
+    Sentiment *judged;
+    TRY(load_documents(run, &scratch, &(DocumentSource){at, &among},
+                       &(DatasetParts){.texts = true, .without_ids = true}, &loaded));
+    TRY(ALLOC(&scratch, judged, loaded.dataset.count));
+    TRY(sentiments_judge(run, loaded.dataset.texts, loaded.dataset.count, judged));
+    for (size_t i = 0; i < loaded.dataset.count; i++)
+        atomic_store_explicit(&page->answers[among.items[loaded.places[i]] % PAGE_SPAN],
+                              (uint16_t)(IS_KNOWN | judged[i].polarity << 8 | (uint8_t)judged[i].hundredths),
+                              memory_order_relaxed);
     return STATUS_OK;
 }
 
-static Status judge_documents(const Snapshot *at, const Page *page, SequenceList among) {
-    SCOPED(arena_free) Arena scratch = {0};
-    Run run = service_run(at->service);
-    Judging judging = {page, among};
-    TRY(load_documents(&run, &scratch, &(DocumentSource){at, &among},
-                       &(DatasetParts){.texts = true, .without_ids = true}, &judging.loaded));
-    return parallel_for(&run, judging.loaded.dataset.count, TEXTS_A_CHUNK, judge_chunk, &judging);
-}
-
-static Status read_page(const Snapshot *at, SequenceList among, Sentiment *sentiments) {
+static Status read_page(const Run *run, const Snapshot *at, SequenceList among, Sentiment *sentiments) {
     SCOPED(cache_give_back) HeldParts held = {0};
     SCOPED(buffer_free) Buffer unknown = {0};
     const int64_t number = among.items[0] / PAGE_SPAN;
@@ -58,7 +46,7 @@ static Status read_page(const Snapshot *at, SequenceList among, Sentiment *senti
             BUFFER_PUSH(&unknown, int64_t, among.items[i]);
         size_t count = BUFFER_COUNT(&unknown, int64_t);
         if (count == most || (count && i + 1 == among.count)) {
-            TRY(judge_documents(at, page, (SequenceList){BUFFER_ITEMS(&unknown, int64_t), count}));
+            TRY(judge_documents(run, at, page, (SequenceList){BUFFER_ITEMS(&unknown, int64_t), count}));
             unknown.length = 0;
         }
     }
@@ -69,13 +57,18 @@ static Status read_page(const Snapshot *at, SequenceList among, Sentiment *senti
     return buffer_status(&unknown);
 }
 
-Status sentiments_of_stored(const Snapshot *at, SequenceList among, Sentiment *sentiments) {
+Status sentiments_obtain(const Run *run, const Snapshot *at, SequenceList among, Sentiment *sentiments) {
     memset(sentiments, 0, among.count * sizeof *sentiments);
     for (size_t begin = 0, end; at->corpus.with_text && begin < among.count; begin = end) {
         end = sequence_place(&among, (among.items[begin] / PAGE_SPAN + 1) * PAGE_SPAN);
-        TRY(read_page(at, (SequenceList){among.items + begin, end - begin}, sentiments + begin));
+        TRY(read_page(run, at, (SequenceList){among.items + begin, end - begin}, sentiments + begin));
     }
     return STATUS_OK;
+}
+
+Status sentiments_of_stored(const Snapshot *at, SequenceList among, Sentiment *sentiments) {
+    Run run = service_run(at->service);
+    return sentiments_obtain(&run, at, among, sentiments);
 }
 
 Status derived_column(Arena *arena, Derived derived, ColumnRequest request, const Sentiment *sentiments,

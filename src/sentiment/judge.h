@@ -2,19 +2,12 @@
 #pragma once
 
 #include "kindred/sentiment/sentiment.h"
-#include "piece_model.h"
-
-typedef struct {
-    const Encoder *encoder; /* NULL for none */
-    PieceWeights weights;
-    float (*projected)[PIECE_WIDTH]; /* by piece */
-} PieceModel;
-
-Status piece_model_project_all(Arena *arena, PieceModel *model);
+#include "word_vectors.h"
 
 typedef struct {
     const WordWeights *words;
     PieceModel english, multilingual;
 } Judge;
 
-Status judge_text(const Judge *judge, Str text, Sentiment *sentiment);
+/* Sets sentiments[count]. Any number of threads may share a judge. */
+Status judge_texts(Judge *judge, const Str *texts, size_t count, Sentiment *sentiments);

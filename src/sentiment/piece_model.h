@@ -1,17 +1,19 @@
 /* A small convolutional network over an encoder's word pieces (after Kim 2014).
  *
- * Each piece's input embedding is projected to a few numbers, once for the whole vocabulary. Filters slide
- * over those, and the odds are linear in each filter's greatest and mean response. */
+ * Each piece's input embedding is projected to a few numbers, and a word's vector is the scaled sum of its
+ * pieces'. Filters slide over the words, and the odds are linear in each filter's greatest and mean response.
+ */
 #pragma once
 
 #include "kindred/encoder/encoder.h"
 #include "word_model.h"
 
-enum { EMBEDDING_WIDTH = 384, PIECE_WIDTH = 16, FILTER_PIECES = 3, FILTERS = 64, MOST_PIECES = 256 };
-enum { FILTER_WIDTH = FILTER_PIECES * PIECE_WIDTH };
+enum { EMBEDDING_WIDTH = 384, WORD_WIDTH = 16, FILTER_WORDS = 3, FILTERS = 64, MOST_WORDS = 256 };
+enum { FILTER_WIDTH = FILTER_WORDS * WORD_WIDTH };
 
 typedef struct {
-    float projection[PIECE_WIDTH][EMBEDDING_WIDTH];
+    float projection[WORD_WIDTH][EMBEDDING_WIDTH];
+    float edge[WORD_WIDTH]; /* stands before a text's first word and after its last */
     float filters[FILTER_WIDTH][FILTERS], filter_bias[FILTERS];
     float by_greatest[2][FILTERS], by_mean[2][FILTERS], bias[2]; /* negative, then positive */
 } PieceWeights;
@@ -22,19 +24,23 @@ typedef struct {
     PieceWeights weights;
 } PieceFile;
 
-/* Sets `ids`, of uint32_t, to at most MOST_PIECES; to under FILTER_PIECES for a text that says nothing. */
-Status text_pieces(const Encoder *encoder, Tokenizer *tokenizer, Str text, Buffer *ids);
+/* Sets `ids`, of uint32_t, to those of a feature with a spelling, without what the vocabulary lacks. */
+Status spelling_pieces(const Encoder *encoder, PieceScratch *scratch, Str spelling, Buffer *ids);
 
-/* Sets embedding[EMBEDDING_WIDTH], of unit length, and projected[PIECE_WIDTH]. */
-Status piece_project(const Encoder *encoder, const PieceWeights *weights, uint32_t id, float *embedding,
-                     float *projected);
+/* Sets embedding[EMBEDDING_WIDTH], of unit length. */
+Status piece_embedding(const Encoder *encoder, uint32_t id, float *embedding);
+
+/* What each of a word's pieces counts for. */
+float piece_share(size_t pieces);
+
+/* Sets vector[WORD_WIDTH]. */
+void embedding_project(const PieceWeights *weights, const float *embedding, float *vector);
 
 typedef struct {
     float greatest[FILTERS], mean[FILTERS];
 } Responses;
 
-/* Sets responses[FILTERS] for the window of projected pieces that starts there. */
-void filters_respond(const PieceWeights *weights, const float *window, float *responses);
-
-/* `projected` is [count][PIECE_WIDTH], of at least FILTER_PIECES. */
-Odds piece_model_odds(const PieceWeights *weights, const float *projected, size_t count, Responses *pooled);
+/* `vectors` is [words + 2][WORD_WIDTH], of which this sets the first and the last. Sets responses[words],
+ * of the filters centred on each word. */
+Odds piece_model_odds(const PieceWeights *weights, float (*vectors)[WORD_WIDTH], size_t words,
+                      float (*responses)[FILTERS], Responses *pooled);

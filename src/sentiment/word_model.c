@@ -9,14 +9,21 @@ enum {
     NEGATION_REACH = 4,
     SHORTEST_STEM = 4,
     LONGEST_SIGN = 3,
-    RUN_LETTERS = 4,
+    SHORTEST_RUN = 3,
+    LONGEST_RUN = 5,
     FEATURES_A_TOKEN = 3,
     DAMPING = 16,
     USUAL_TOKENS = 32
 };
 
 /* What a word tells of its text's language. */
-enum { EVIDENCE_OF_NAME = 1, EVIDENCE_OF_UNKNOWN = 2, EVIDENCE_OF_KNOWN = 5, EVIDENCE_OF_FOREIGN = 10 };
+enum {
+    EVIDENCE_OF_NAME = 1,
+    EVIDENCE_OF_SHARED = 2,
+    EVIDENCE_OF_UNKNOWN = 2,
+    EVIDENCE_OF_KNOWN = 5,
+    EVIDENCE_OF_FOREIGN = 10
+};
 
 static inline bool ends_with(Str word, Str ending) {
     return word.length >= ending.length &&
@@ -74,30 +81,34 @@ typedef struct {
     size_t negated; /* how many more words are */
 } Reading;
 
-static void add_with_pair(Reading *reading, uint64_t key, const Token *word) {
-    *reading->next++ = (WordFeature){key, word};
-    *reading->next++ = (WordFeature){scramble(3 * reading->previous + key + 1), .is_pair = true};
-    reading->previous = key;
+static inline void add_with_pair(Reading *reading, WordFeature feature) {
+    *reading->next++ = feature;
+    *reading->next++ = (WordFeature){scramble(3 * reading->previous + feature.key + 1), .is_pair = true};
+    reading->previous = feature.key;
 }
 
 /* The tokenizer drops punctuation, such as "!" and ":(". Letters in a gap are a link's. */
 static inline void add_signs(Reading *reading, const char *at, const char *end) {
-    uint64_t signs = 0;
-    for (; at < end && !(signs >> 8 * (LONGEST_SIGN - 1)); at++) {
+    WordFeature feature = {.is_spelt = true};
+    for (size_t count = 0; at < end && count < LONGEST_SIGN; at++) {
         unsigned char sign = (unsigned char)*at;
         if ((unsigned char)((sign | 0x20) - 'a') < 26)
             break;
-        if (sign > ' ' && sign < 0x80 && sign != '@' && sign != (unsigned char)signs)
-            signs = signs << 8 | sign;
+        if (sign > ' ' && sign < 0x80 && sign != '@' && sign != (unsigned char)feature.key) {
+            feature.key = feature.key << 8 | sign;
+            feature.signs[count++] = *at;
+        }
     }
-    if (!signs)
+    if (!feature.key)
         return;
-    add_with_pair(reading, scramble(signs), NULL);
+    feature.key = scramble(feature.key);
+    add_with_pair(reading, feature);
     reading->negated = 0;
 }
 
 static void add_word(Reading *reading, const Token *token, Str word) {
-    add_with_pair(reading, word_key(word), token->kind == TOKEN_WORD ? token : NULL);
+    add_with_pair(reading, (WordFeature){word_key(word), token, .is_spelt = token->kind != TOKEN_COMPOUND,
+                                         .is_word = token->kind == TOKEN_WORD});
     *reading->next++ = (WordFeature){stem_key(word, reading->negated)};
     reading->negated = negates(word)                 ? NEGATION_REACH
                        : str_equal(word, STR("but")) ? 0
@@ -121,7 +132,7 @@ Status word_features(Tokenizer *tokenizer, Str text, Buffer *features) {
         add_signs(&reading, read, token->written.data);
         read = token->written.data + token->written.length;
         if (token->kind == TOKEN_NUMBER) {
-            add_with_pair(&reading, scramble('0'), NULL);
+            add_with_pair(&reading, (WordFeature){scramble('0'), .signs = "0", .is_spelt = true});
         } else if (token->kind != TOKEN_HANDLE) {
             add_word(&reading, token, token_text(tokenizer, token));
             says_something = true;
@@ -132,6 +143,13 @@ Status word_features(Tokenizer *tokenizer, Str text, Buffer *features) {
     return STATUS_OK;
 }
 
+Str feature_spelling(const Tokenizer *tokenizer, const WordFeature *feature) {
+    if (!feature->token)
+        return str_from(feature->signs);
+    Str word = token_text(tokenizer, feature->token);
+    return word.data[0] == '#' ? (Str){word.data + 1, word.length - 1} : word;
+}
+
 Status word_features_add_runs(const Tokenizer *tokenizer, Buffer *features) {
     for (size_t t = 0; t < BUFFER_COUNT(&tokenizer->tokens, Token); t++) {
         const Token *token = &BUFFER_ITEMS(&tokenizer->tokens, Token)[t];
@@ -139,13 +157,14 @@ Status word_features_add_runs(const Tokenizer *tokenizer, Buffer *features) {
             continue;
         char spaced[UINT8_MAX];
         Str word = token_text(tokenizer, token);
-        size_t length = (size_t)snprintf(spaced, sizeof spaced, " %.*s ", STR_ARG(word)), begin = 0, end = 0;
-        for (size_t letters = 1; end < length; letters++) {
-            U8_FWD_1((const uint8_t *)spaced, end, length);
-            if (letters < RUN_LETTERS)
-                continue;
-            BUFFER_PUSH(features, WordFeature,
-                        (WordFeature){str_hash((Str){spaced + begin, end - begin}, SEED_RUN)});
+        size_t length = (size_t)snprintf(spaced, sizeof spaced, " %.*s ", STR_ARG(word));
+        for (size_t begin = 0; begin < length;) {
+            for (size_t letters = 1, end = begin; letters <= LONGEST_RUN && end < length; letters++) {
+                U8_FWD_1((const uint8_t *)spaced, end, length);
+                if (letters >= SHORTEST_RUN)
+                    BUFFER_PUSH(features, WordFeature,
+                                (WordFeature){str_hash((Str){spaced + begin, end - begin}, SEED_RUN)});
+            }
             U8_FWD_1((const uint8_t *)spaced, begin, length);
         }
     }
@@ -156,13 +175,14 @@ float word_feature_scale(size_t count) {
     return sqrtf(DAMPING / (float)(count + DAMPING));
 }
 
-static int evidence_against_english(const Tokenizer *tokenizer, const Token *token) {
+static int evidence_of_english(const Tokenizer *tokenizer, const Token *token, int origin) {
+    if (origin == ORIGIN_ENGLISH || origin == ORIGIN_SHARED)
+        return origin == ORIGIN_ENGLISH ? EVIDENCE_OF_KNOWN : EVIDENCE_OF_SHARED;
     Str word = token_text(tokenizer, token);
-    bool has_other_letters = text_characters(word) < word.length;
+    bool is_foreign = origin == ORIGIN_FOREIGN || text_characters(word) < word.length;
     if (token->tagged || (unsigned char)(token->written.data[0] - 'A') < 26)
-        return has_other_letters ? EVIDENCE_OF_UNKNOWN : EVIDENCE_OF_NAME;
-    return has_other_letters || stop_word_lists(word) & FOREIGN_LISTS ? EVIDENCE_OF_FOREIGN
-                                                                      : EVIDENCE_OF_UNKNOWN;
+        return is_foreign ? -EVIDENCE_OF_UNKNOWN : -EVIDENCE_OF_NAME;
+    return is_foreign || stop_word_lists(word) & FOREIGN_LISTS ? -EVIDENCE_OF_FOREIGN : -EVIDENCE_OF_UNKNOWN;
 }
 
 /* A bucket's slots, each as one little-endian integer. */
@@ -176,13 +196,12 @@ Odds word_model_odds(const WordWeights *weights, const Tokenizer *tokenizer, con
         const WordFeature *feature = &BUFFER_ITEMS(features, WordFeature)[i];
         Bucket slots;
         memcpy(&slots, weights->slots[key_bucket(feature->key)], sizeof slots);
-        slots &= (slots & (UINT16_MAX & ~SLOT_IS_ENGLISH)) == key_check(feature->key);
+        slots &= (slots & (UINT16_MAX & ~ORIGIN_BITS)) == key_check(feature->key);
         int32_t found = slots[0] | slots[1] | slots[2] | slots[3];
         negative += (int8_t)(found >> 16);
         positive += found >> 24;
-        if (feature->word)
-            english += found & SLOT_IS_ENGLISH ? EVIDENCE_OF_KNOWN
-                                               : -evidence_against_english(tokenizer, feature->word);
+        if (feature->is_word)
+            english += evidence_of_english(tokenizer, feature->token, found & ORIGIN_BITS);
     }
     float scale = word_feature_scale(count) / WEIGHT_STEPS;
     *is_english = english >= 0;

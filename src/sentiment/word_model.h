@@ -12,13 +12,16 @@ typedef struct {
     float negative, positive;
 } Odds;
 
-enum { WORD_BUCKETS = 1 << 14, BUCKET_SLOTS = 4, WEIGHT_STEPS = 32, SLOT_IS_ENGLISH = 1 };
+enum { WORD_BUCKETS = 1 << 14, BUCKET_SLOTS = 4, WEIGHT_STEPS = 32 };
+
+/* Where training met a word. */
+enum { ORIGIN_UNKNOWN, ORIGIN_ENGLISH, ORIGIN_SHARED, ORIGIN_FOREIGN, ORIGIN_BITS = 3 };
 
 /* The weights' file. A feature's key picks a bucket, and its slot there has the key's check. */
 typedef struct __attribute__((packed)) {
     float negative, positive;
     struct __attribute__((packed)) WordSlot {
-        uint16_t check;            /* with SLOT_IS_ENGLISH for an English word */
+        uint16_t check;            /* with the origin in its ORIGIN_BITS */
         int8_t negative, positive; /* in 1 / WEIGHT_STEPS */
     } slots[WORD_BUCKETS][BUCKET_SLOTS];
 } WordWeights;
@@ -28,14 +31,19 @@ static inline size_t key_bucket(uint64_t key) {
 }
 
 static inline uint16_t key_check(uint64_t key) {
-    return (uint16_t)(key >> 48) & ~SLOT_IS_ENGLISH;
+    return (uint16_t)(key >> 48) & ~ORIGIN_BITS;
 }
 
 typedef struct {
     uint64_t key;
-    const Token *word; /* NULL unless the feature is a word as it is written */
-    bool is_pair;
+    const Token *token; /* NULL unless the feature is one as it is written */
+    char signs[4];      /* or else the punctuation that it is; any number is "0" */
+    bool is_spelt;      /* it is one of those two, and not a compound, whose parts follow it */
+    bool is_word, is_pair;
 } WordFeature;
+
+/* Of a feature that is spelt. Equal keys have equal spellings. */
+Str feature_spelling(const Tokenizer *tokenizer, const WordFeature *feature);
 
 /* Of a folded word or an emoji, which is not empty and after which eight bytes may be read. */
 uint64_t word_key(Str word);

@@ -91,6 +91,28 @@ def test_the_weights_belong_to_the_pulled_encoders(daemon, name, encoder):
         assert misjudged(own, "foreign", foreign) == misjudged(own, "wordless", {None: WORDLESS}) == []
 
 
+def test_remembered_words_change_no_answer(name):
+    """There are more words than places for them, and the texts come in both orders."""
+    chooser = random.Random(2)
+    texts = [
+        f"the {' and the '.join(''.join(chooser.choices('aeioulnrst', k=6)) for _ in range(40))} is good"
+        for _ in range(2500)
+    ]
+    with Daemon("--encoder", encoders.pulled()) as own:
+        answers = judged(own, "forward", texts)
+        assert len({answer["sentiment_score"] for answer in answers} - {None}) > 1
+        assert judged(own, "backward", texts[::-1]) == answers[::-1]
+
+
+def test_a_corpus_that_is_judged_during_its_fit_is_counted_whole(daemon, name):
+    given = mentions(20_000)
+    daemon.upload(name, given)
+    model = daemon.fit(name, algorithm="groups", params={"field": "shop"})
+    assert {cluster["label"]: cluster["sentiment"] for cluster in daemon.items(f"{model}/clusters")} == {
+        shop: tally(mention for mention in given if mention["shop"] == shop) for shop in "ab"
+    }
+
+
 def test_another_encoder_changes_nothing(daemon, name, tiny):
     with Daemon("--encoder", tiny) as own:
         assert judged(own, name, CLEAR["negative"]) == judged(daemon, name, CLEAR["negative"])

@@ -108,5 +108,7 @@ def bench_polls():
 
         report("a monitor's clusters, with 200,000 in its window: the first read, ms", poll())
         report("after each new document, ms", statistics.median(poll() for _ in range(9)))
+        scrapes = (timed(lambda: daemon.get("/metrics").raise_for_status())[0] for _ in range(9))
+        report("a scrape of /metrics, ms", 1000 * statistics.median(scrapes))
         negative = {"where.sentiment": "negative"}
         report("the same, of the negative ones, ms", statistics.median(poll(**negative) for _ in range(9)))

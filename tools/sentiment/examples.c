@@ -6,7 +6,8 @@
 #include <zlib.h>
 
 /* Few, but the only examples of what customers write to a brand. */
-enum { OWN_COPIES = 6 };
+enum { OWN_COPIES = 8 };
+enum { RUN_OF_TWEETS = 500 };
 
 static const char *const data_sets[] = {[TWEETS] = "tweeteval_sentiment",
                                         [FOREIGN_TWEETS] = "umsab",
@@ -54,13 +55,15 @@ static Status read_data_set(Arena *arena, const char *folder, Source source, Buf
         TRY(str_copy(arena, member(row, "text"), &example.text));
         /* The reviews have only a `dev` split. */
         bool trains = source == REVIEWS ? i % 5 : str_equal(member(row, "split"), STR("train"));
+        /* Tweets come topic by topic, so whole runs are held out too: users' topics will be new. */
+        trains &= source != TWEETS || i / RUN_OF_TWEETS % 5;
         BUFFER_PUSH(trains ? training : validation, Example, example);
     }
     return STATUS_OK;
 }
 
-/* A line starts with -, = or +. */
-static Status read_own_mentions(Arena *arena, Buffer *training) {
+/* A line starts with -, = or +. Every fifth is for validation. */
+static Status read_own_mentions(Arena *arena, Buffer *training, Buffer *validation) {
     SCOPED(buffer_free) Buffer lines = {0};
     TRY(file_read_parts(arena, "tools/sentiment/mentions.txt", "\n", &lines));
     for (size_t i = 0; i < BUFFER_COUNT(&lines, Str); i++) {
@@ -69,12 +72,13 @@ static Status read_own_mentions(Arena *arena, Buffer *training) {
                             : *line == '+' ? POLARITY_POSITIVE
                                            : POLARITY_NEUTRAL;
         for (size_t copy = 0; copy < OWN_COPIES; copy++)
-            BUFFER_PUSH(training, Example, ((Example){str_from(line + 2), polarity, OWN_MENTIONS}));
+            BUFFER_PUSH(i % 5 ? training : validation, Example,
+                        ((Example){str_from(line + 2), polarity, OWN_MENTIONS}));
     }
-    return STATUS_OK;
+    return buffer_status(training);
 }
 
-/* The comments count half, since their labels are emotions grouped by polarity. */
+/* The comments count for less, since their labels are emotions grouped by polarity. */
 static void weigh(Examples examples) {
     size_t counts[SOURCE_COUNT][POLARITY_COUNT] = {0}, totals[SOURCE_COUNT] = {0};
     for (Example *example = examples.items; example < examples.items + examples.count; example++) {
@@ -82,7 +86,7 @@ static void weigh(Examples examples) {
         totals[example->source]++;
     }
     for (Example *example = examples.items; example < examples.items + examples.count; example++)
-        example->weight = (example->source == COMMENTS ? 0.5F : 1) * (float)totals[example->source] /
+        example->weight = (example->source == COMMENTS ? 0.35F : 1) * (float)totals[example->source] /
                           (float)(3 * counts[example->source][example->polarity]);
 }
 
@@ -90,7 +94,7 @@ Status examples_read(Arena *arena, const char *folder, Examples *training, Examp
     SCOPED(buffer_free) Buffer trained = {0}, held_out = {0};
     for (Source source = 0; source < COUNT_OF(data_sets); source++)
         TRY(read_data_set(arena, folder, source, &trained, validation ? &held_out : &trained));
-    TRY(read_own_mentions(arena, &trained));
+    TRY(read_own_mentions(arena, &trained, validation ? &held_out : &trained));
     training->count = BUFFER_COUNT(&trained, Example);
     TRY(BUFFER_FINISH(&trained, arena, training->items));
     weigh(*training);

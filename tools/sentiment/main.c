@@ -15,12 +15,12 @@ static Status save(const char *name, const void *bytes, size_t size) {
     return file && !fclose(file) && written ? STATUS_OK : FAIL(STATUS_INVALID, "unwritable", "%s: %m.", path);
 }
 
-static Status print_validation(const char *name, const Judge *judge, Examples examples) {
-    static const char *const names[] = {"tweets", "foreign tweets", "comments", "reviews"};
+static Status print_validation(const char *name, Judge *judge, Examples examples) {
+    static const char *const names[] = {"tweets", "foreign tweets", "comments", "reviews", "mentions"};
     double all[SOURCE_COUNT][POLARITY_COUNT] = {0}, right[SOURCE_COUNT][POLARITY_COUNT] = {0};
     for (const Example *example = examples.items; example < examples.items + examples.count; example++) {
         Sentiment sentiment;
-        TRY(judge_text(judge, example->text, &sentiment));
+        TRY(judge_texts(judge, &example->text, 1, &sentiment));
         all[example->source][example->polarity]++;
         right[example->source][example->polarity] += sentiment.polarity == example->polarity;
         all[example->source][POLARITY_NONE] += sentiment.polarity == POLARITY_NONE;
@@ -36,8 +36,7 @@ static Status print_validation(const char *name, const Judge *judge, Examples ex
     return STATUS_OK;
 }
 
-static Status make_pieces(Arena *arena, const char *folder, const char *name, Examples examples,
-                          PieceModel *model) {
+static Status make_pieces(const char *folder, const char *name, Examples examples, PieceModel *model) {
     char path[PATH_MAX];
     Encoder *encoder;
     snprintf(path, sizeof path, "%s/%s", folder, name);
@@ -45,8 +44,7 @@ static Status make_pieces(Arena *arena, const char *folder, const char *name, Ex
     if (encoder->dimensions != EMBEDDING_WIDTH)
         return FAIL(STATUS_INVALID, "unreadable", "%s does not have %d dimensions.", path, EMBEDDING_WIDTH);
     model->encoder = encoder;
-    TRY(train_pieces(examples, encoder, &model->weights));
-    return piece_model_project_all(arena, model);
+    return train_pieces(examples, encoder, &model->weights);
 }
 
 static Status save_pieces(const char *name, const PieceModel *model) {
@@ -58,15 +56,16 @@ static Status save_pieces(const char *name, const PieceModel *model) {
 static Status make_weights(const char *data, const char *encoders, bool validates) {
     SCOPED(arena_free) Arena arena = {0};
     static WordWeights words;
-    static Judge judge = {&words};
+    static Judge judge;
+    judge.words = &words;
     Examples training, validation;
     TRY(examples_read(&arena, data, &training, validates ? &validation : NULL));
     TRY(train_words(training, &words));
     TRY(validates ? print_validation("words", &judge, validation) : save("words", &words, sizeof words));
-    TRY(make_pieces(&arena, encoders, MULTILINGUAL_ENCODER, training, &judge.multilingual));
+    TRY(make_pieces(encoders, MULTILINGUAL_ENCODER, training, &judge.multilingual));
     TRY(validates ? print_validation("the multilingual encoder", &judge, validation)
                   : save_pieces("multilingual", &judge.multilingual));
-    TRY(make_pieces(&arena, encoders, ENGLISH_ENCODER, training, &judge.english));
+    TRY(make_pieces(encoders, ENGLISH_ENCODER, training, &judge.english));
     return validates ? print_validation("both encoders", &judge, validation)
                      : save_pieces("english", &judge.english);
 }

@@ -1,78 +1,83 @@
-/* Back-propagation with AdamW, at a rate that falls to zero. Pieces are dropped at random, against
- * overfitting. */
+/* Back-propagation with AdamW, at a rate that falls to zero. Words are dropped and jittered at random,
+ * against overfitting. */
 #include "training.h"
 
+#include "kindred/base/kernel.h"
 #include "kindred/base/numbers.h"
 #include "kindred/linalg/vector.h"
 
 #include <math.h>
 
-enum { BATCH = 32, PASSES = 5, FOREIGN_COPIES = 2, WEIGHT_COUNT = sizeof(PieceWeights) / sizeof(float) };
-static const float FIRST_RATE = 0.005F, DECAY = 0.02F, DROPPED_SHARE = 0.1F;
+enum { BATCH = 32, PASSES = 8, FOREIGN_COPIES = 3, WEIGHT_COUNT = sizeof(PieceWeights) / sizeof(float) };
+static const float FIRST_RATE = 0.005F, DECAY = 0.005F, DROPPED_SHARE = 0.1F, NOISE = 0.5F;
 
 typedef struct {
     PieceWeights gradient, mean, square;
-    float embeddings[MOST_PIECES][EMBEDDING_WIDTH];
-    float projected[MOST_PIECES][PIECE_WIDTH], by_projected[MOST_PIECES][PIECE_WIDTH];
+    float vectors[MOST_WORDS + 2][WORD_WIDTH], by_vectors[MOST_WORDS + 2][WORD_WIDTH];
+    float responses[MOST_WORDS][FILTERS];
     float filters_turned[FILTERS][FILTER_WIDTH], by_filters_turned[FILTERS][FILTER_WIDTH];
     Random random;
 } Training;
 
 typedef struct {
     const Example *example;
-    uint32_t *ids;
+    const float **embeddings; /* of its words */
     size_t count;
-} Pieces;
+} Words;
 
-static void back_through_window(Training *training, const PieceWeights *weights, const Responses *pooled,
-                                const float *by_odds, size_t at, size_t windows) {
-    float responses[FILTERS];
-    filters_respond(weights, training->projected[at], responses);
+KERNEL static void back_through_filters(Training *restrict training, const PieceWeights *weights,
+                                        const Responses *pooled, Odds by_odds, size_t words) {
+    float *by_vectors = (float *)training->by_vectors, *vectors = (float *)training->vectors;
+    memset(by_vectors, 0, (words + 2) * sizeof *training->by_vectors);
     for (size_t filter = 0; filter < FILTERS; filter++) {
-        if (responses[filter] == 0)
-            continue;
-        float by_response = 0;
-        for (size_t side = 0; side < 2; side++)
-            by_response += by_odds[side] * (weights->by_mean[side][filter] / (float)windows +
-                                            (responses[filter] == pooled->greatest[filter]) *
-                                                weights->by_greatest[side][filter]);
-        training->gradient.filter_bias[filter] += by_response;
-        vector_add_scaled(training->by_filters_turned[filter], by_response, training->projected[at],
-                          FILTER_WIDTH);
-        vector_add_scaled(training->by_projected[at], by_response, training->filters_turned[filter],
-                          FILTER_WIDTH);
+        float by_mean = by_odds.negative * weights->by_mean[0][filter] +
+                        by_odds.positive * weights->by_mean[1][filter],
+              by_greatest = by_odds.negative * weights->by_greatest[0][filter] +
+                            by_odds.positive * weights->by_greatest[1][filter];
+        for (size_t at = 0; at < words; at++) {
+            float response = training->responses[at][filter];
+            if (response == 0)
+                continue;
+            float by_response = by_mean / (float)words + (response == pooled->greatest[filter]) * by_greatest;
+            training->gradient.filter_bias[filter] += by_response;
+            for (size_t i = 0; i < FILTER_WIDTH; i++)
+                training->by_filters_turned[filter][i] += by_response * vectors[at * WORD_WIDTH + i];
+            for (size_t i = 0; i < FILTER_WIDTH; i++)
+                by_vectors[at * WORD_WIDTH + i] += by_response * training->filters_turned[filter][i];
+        }
     }
 }
 
-static Status learn_from(Training *training, const Encoder *encoder, const PieceWeights *weights,
-                         Pieces text) {
+static void learn_from(Training *training, const PieceWeights *weights, Words text) {
     PieceWeights *gradient = &training->gradient;
+    const float *kept[MOST_WORDS];
     Responses pooled;
     size_t count = 0;
     for (size_t i = 0; i < text.count; i++)
-        if (i == 0 || i + 2 >= text.count || random_uniform(&training->random) >= DROPPED_SHARE) {
-            TRY(piece_project(encoder, weights, text.ids[i], training->embeddings[count],
-                              training->projected[count]));
-            count++;
+        if (random_uniform(&training->random) >= DROPPED_SHARE || (!count && i + 1 == text.count)) {
+            kept[count++] = text.embeddings[i];
+            embedding_project(weights, text.embeddings[i], training->vectors[count]);
+            for (size_t j = 0; j < WORD_WIDTH; j++)
+                training->vectors[count][j] += NOISE * (float)(random_uniform(&training->random) - 0.5);
         }
-    Odds loss = loss_gradient(piece_model_odds(weights, *training->projected, count, &pooled), text.example);
+    Odds loss = loss_gradient(
+        piece_model_odds(weights, training->vectors, count, training->responses, &pooled), text.example);
     const float by_odds[2] = {loss.negative, loss.positive};
     for (size_t side = 0; side < 2; side++) {
         gradient->bias[side] += by_odds[side];
         vector_add_scaled(gradient->by_greatest[side], by_odds[side], pooled.greatest, FILTERS);
         vector_add_scaled(gradient->by_mean[side], by_odds[side], pooled.mean, FILTERS);
     }
-    memset(training->by_projected, 0, count * sizeof *training->by_projected);
-    for (size_t at = 0, windows = count - FILTER_PIECES + 1; at < windows; at++)
-        back_through_window(training, weights, &pooled, by_odds, at, windows);
+    back_through_filters(training, weights, &pooled, loss, count);
+    vector_add_scaled(gradient->edge, 1, training->by_vectors[0], WORD_WIDTH);
+    vector_add_scaled(gradient->edge, 1, training->by_vectors[count + 1], WORD_WIDTH);
     for (size_t at = 0; at < count; at++)
-        for (size_t i = 0; i < PIECE_WIDTH; i++)
-            vector_add_scaled(gradient->projection[i], training->by_projected[at][i],
-                              training->embeddings[at], EMBEDDING_WIDTH);
-    return STATUS_OK;
+        for (size_t i = 0; i < WORD_WIDTH; i++)
+            vector_add_scaled(gradient->projection[i], training->by_vectors[at + 1][i], kept[at],
+                              EMBEDDING_WIDTH);
 }
 
-static void take_step(Training *training, PieceWeights *weights, float rate) {
+KERNEL static void take_step(Training *training, PieceWeights *weights, float rate) {
     float *values = (float *)weights, *gradient = (float *)&training->gradient,
           *mean = (float *)&training->mean, *square = (float *)&training->square;
     for (size_t i = 0; i < FILTER_WIDTH; i++)
@@ -90,17 +95,44 @@ static void take_step(Training *training, PieceWeights *weights, float rate) {
             training->filters_turned[filter][i] = weights->filters[i][filter];
 }
 
+/* Projecting is linear, so a word's pieces can be summed before it. */
+static Status embed_word(Arena *arena, const Encoder *encoder, Str spelling, void **sum) {
+    SCOPED(spelling_scratch_free) SpellingScratch scratch = {0};
+    float embedding[EMBEDDING_WIDTH], *row;
+    TRY(ALLOC(arena, row, EMBEDDING_WIDTH));
+    TRY(spelling_pieces(encoder, &scratch.pieces, spelling, &scratch.ids));
+    for (size_t i = 0, count = BUFFER_COUNT(&scratch.ids, uint32_t); i < count; i++) {
+        TRY(piece_embedding(encoder, BUFFER_ITEMS(&scratch.ids, uint32_t)[i], embedding));
+        vector_add_scaled(row, piece_share(count), embedding, EMBEDDING_WIDTH);
+    }
+    *sum = row;
+    return STATUS_OK;
+}
+
 static Status split_texts(Arena *arena, Examples examples, const Encoder *encoder, Buffer *texts) {
     SCOPED(tokenizer_free) Tokenizer tokenizer = {.social = true};
-    SCOPED(buffer_free) Buffer ids = {0};
+    SCOPED(buffer_free) Buffer features = {0};
+    SCOPED(str_map_free) StrMap embeddings = {0};
     for (const Example *example = examples.items; example < examples.items + examples.count; example++) {
-        TRY(text_pieces(encoder, &tokenizer, example->text, &ids));
-        Pieces text = {example, .count = BUFFER_COUNT(&ids, uint32_t)};
-        if (text.count < FILTER_PIECES || (example->source == FOREIGN_TWEETS && !encoder->multilingual))
+        if (example->source == FOREIGN_TWEETS && !encoder->multilingual)
             continue;
-        TRY(COPY(arena, text.ids, BUFFER_ITEMS(&ids, uint32_t), text.count));
-        for (size_t copy = 0; copy < (example->source == FOREIGN_TWEETS ? FOREIGN_COPIES : 1); copy++)
-            BUFFER_PUSH(texts, Pieces, text);
+        Words text = {example};
+        TRY(word_features(&tokenizer, example->text, &features));
+        TRY(ALLOC(arena, text.embeddings, BUFFER_COUNT(&features, WordFeature)));
+        for (size_t i = 0; i < BUFFER_COUNT(&features, WordFeature) && text.count < MOST_WORDS; i++) {
+            const WordFeature *feature = &BUFFER_ITEMS(&features, WordFeature)[i];
+            MapValue *embedding;
+            if (!feature->is_spelt)
+                continue;
+            Str spelling = feature_spelling(&tokenizer, feature);
+            TRY(str_map_add(&embeddings, spelling, (MapValue){0}, &embedding));
+            if (!embedding->pointer)
+                TRY(embed_word(arena, encoder, spelling, &embedding->pointer));
+            text.embeddings[text.count++] = embedding->pointer;
+        }
+        for (size_t copy = 0; text.count && copy < (example->source == FOREIGN_TWEETS ? FOREIGN_COPIES : 1);
+             copy++)
+            BUFFER_PUSH(texts, Words, text);
     }
     return buffer_status(texts);
 }
@@ -112,7 +144,7 @@ Status train_pieces(Examples examples, const Encoder *encoder, PieceWeights *wei
     uint32_t *order;
     TRY(ALLOC(&scratch, training, 1));
     TRY(split_texts(&scratch, examples, encoder, &texts));
-    size_t count = BUFFER_COUNT(&texts, Pieces), total = PASSES * count;
+    size_t count = BUFFER_COUNT(&texts, Words), total = PASSES * count;
     TRY(ALLOC(&scratch, order, count));
     for (uint32_t i = 0; i < count; i++)
         order[i] = i;
@@ -123,7 +155,7 @@ Status train_pieces(Examples examples, const Encoder *encoder, PieceWeights *wei
             random_shuffle(&training->random, order, count);
         if (done % BATCH == 0)
             take_step(training, weights, FIRST_RATE * (1 - (float)done / (float)total));
-        TRY(learn_from(training, encoder, weights, BUFFER_ITEMS(&texts, Pieces)[order[done % count]]));
+        learn_from(training, weights, BUFFER_ITEMS(&texts, Words)[order[done % count]]);
     }
     return STATUS_OK;
 }

@@ -6,11 +6,11 @@
 
 #include <math.h>
 
-enum { LEAST_USES = 2, LEAST_USES_OF_STOP_WORD = 20, LISTS = 4, PASSES = 4 };
+enum { LEAST_USES = 2, LEAST_FOREIGN_USES = 3, LEAST_USES_OF_STOP_WORD = 20, LISTS = 4, PASSES = 4 };
 
 /* Pairs are many and rare, so they overfit first. */
 static const float WORD_RATE = 0.07F, PAIR_RATE = 0.035F, LIST_RATE = 0.2F;
-static const float FIRST_SQUARES = 2, WORTH_OF_ENGLISH = 0.3F;
+static const float FIRST_SQUARES = 2, WORTH_OF_ORIGIN = 0.3F;
 
 typedef struct {
     Odds value;
@@ -78,10 +78,10 @@ static Status count_features(Arena *arena, Training *training) {
             Feature *feature;
             TRY(find_feature(training, BUFFER_ITEMS(&found, WordFeature)[i].key, &feature));
             feature->uses[foreign]++;
-            feature->is_pair = BUFFER_ITEMS(&found, WordFeature)[i].is_pair;
-            const Token *word = BUFFER_ITEMS(&found, WordFeature)[i].word;
-            feature->is_word |= word != NULL;
-            feature->stop_lists = word ? stop_word_lists(token_text(&tokenizer, word)) : 0;
+            const WordFeature *use = &BUFFER_ITEMS(&found, WordFeature)[i];
+            feature->is_pair = use->is_pair;
+            feature->is_word |= use->is_word;
+            feature->stop_lists = use->is_word ? stop_word_lists(token_text(&tokenizer, use->token)) : 0;
             BUFFER_PUSH(&training->numbers, uint32_t,
                         (uint32_t)(feature - BUFFER_ITEMS(&training->features, Feature)));
         }
@@ -147,10 +147,16 @@ static Status fit(Arena *arena, Training *training) {
 
 /* Other languages' posts borrow English words, so one may be somewhat commoner there. English posts borrow
  * others' stop words. */
-static bool is_english(const Training *training, const Feature *feature) {
-    return feature->is_word &&
-           feature->uses[0] >= (feature->stop_lists & FOREIGN_LISTS ? LEAST_USES_OF_STOP_WORD : LEAST_USES) &&
-           3 * feature->uses[0] * training->texts[1] > feature->uses[1] * training->texts[0];
+static uint16_t origin_of(const Training *training, const Feature *feature) {
+    size_t english = feature->uses[0] * training->texts[1], foreign = feature->uses[1] * training->texts[0];
+    if (!feature->is_word)
+        return ORIGIN_UNKNOWN;
+    if (3 * english <= foreign)
+        return feature->uses[1] >= LEAST_FOREIGN_USES && 10 * english <= foreign ? ORIGIN_FOREIGN
+                                                                                 : ORIGIN_UNKNOWN;
+    if (feature->uses[0] < (feature->stop_lists & FOREIGN_LISTS ? LEAST_USES_OF_STOP_WORD : LEAST_USES))
+        return ORIGIN_UNKNOWN;
+    return english < 2 * foreign && feature->uses[1] >= LEAST_FOREIGN_USES ? ORIGIN_SHARED : ORIGIN_ENGLISH;
 }
 
 static float worth(const Training *training, const Feature *feature) {
@@ -159,7 +165,7 @@ static float worth(const Training *training, const Feature *feature) {
     Odds weight = weight_of(feature);
     float size = fabsf(weight.negative) + fabsf(weight.positive) + fabsf(weight.negative - weight.positive);
     return feature->shared ? INFINITY
-                           : (size + WORTH_OF_ENGLISH * is_english(training, feature)) *
+                           : (size + WORTH_OF_ORIGIN * (origin_of(training, feature) != ORIGIN_UNKNOWN)) *
                                  sqrtf((float)(feature->uses[0] + feature->uses[1]));
 }
 
@@ -205,7 +211,7 @@ Status train_words(Examples examples, WordWeights *weights) {
         for (size_t i = 0; i < BUCKET_SLOTS && chosen[bucket][i]; i++) {
             const Feature *feature = chosen[bucket][i];
             weights->slots[bucket][i] = (struct WordSlot){
-                key_check(feature->key) | is_english(&training, feature),
+                key_check(feature->key) | origin_of(&training, feature),
                 quantize(weight_of(feature).negative), quantize(weight_of(feature).positive)};
         }
     return STATUS_OK;

@@ -1,7 +1,7 @@
 /* Makes the weights in src/sentiment/weights. docs/sentiment.md has an outline. */
 #pragma once
 
-#include "../../src/sentiment/piece_model.h"
+#include "../../src/sentiment/word_vectors.h"
 #include "kindred/base/random.h"
 #include "kindred/sentiment/sentiment.h"
 

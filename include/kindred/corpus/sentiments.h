@@ -8,6 +8,14 @@
 /* Sets sentiments[among.count]. One that has been deleted has POLARITY_NONE, or what it had before. */
 Status sentiments_of_stored(const Snapshot *at, SequenceList among, Sentiment *sentiments);
 
+/* The same, within a run of the caller's. */
+Status sentiments_obtain(const Run *run, const Snapshot *at, SequenceList among, Sentiment *sentiments);
+
+/* Says that they will soon be asked for. A thread then judges them while a core is idle, and reads do
+ * whatever it has not, so no answer depends on it. */
+void sentiments_expect(Service *service, const Corpus *corpus);
+void *sentiments_ahead_main(void *service);
+
 /* The column that a dataset would have, for texts that have been judged already. */
 Status derived_column(Arena *arena, Derived derived, ColumnRequest request, const Sentiment *sentiments,
                       size_t count, Column *column);

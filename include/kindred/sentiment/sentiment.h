@@ -7,6 +7,7 @@
  * For many stored documents see corpus/sentiments.h, and for a view's members view/sentiments.h. */
 #pragma once
 
+#include "kindred/base/run.h"
 #include "kindred/base/str.h"
 
 /* POLARITY_NONE is for what cannot be judged: no words or emoji, or a language that nothing loaded reads. */
@@ -35,3 +36,6 @@ double sentiment_score(Sentiment sentiment);
 
 /* `text` may be absent. Any number of threads may call it, once the encoders are loaded. */
 Status sentiment_judge(Str text, Sentiment *sentiment);
+
+/* The same for many, on the run's pool. Sets sentiments[count]. */
+Status sentiments_judge(const Run *run, const Str *texts, size_t count, Sentiment *sentiments);
