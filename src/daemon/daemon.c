@@ -1,5 +1,6 @@
 #include "kindred/daemon/daemon.h"
 
+#include "kindred/corpus/sentiments.h"
 #include "kindred/monitor/monitors.h"
 #include "kindred/notify/notify.h"
 
@@ -34,6 +35,7 @@ Status daemon_open(const Settings *settings, Daemon *daemon) {
     TRY(jobs_open(&setup, &service->jobs));
     TRY(monitors_start(service));
     TRY(notifier_start(&daemon->notifier, service));
+    TRY(background_start(&daemon->judge, sentiments_ahead_main, service));
     return background_start(&daemon->upkeep, upkeep_main, service);
 }
 
@@ -41,6 +43,7 @@ void daemon_close(Daemon *daemon) {
     Service *service = &daemon->service;
     background_stop(&daemon->upkeep, service);
     background_stop(&daemon->notifier, service);
+    background_stop(&daemon->judge, service);
     monitors_stop(service);
     jobs_close(service->jobs);
     monitors_close(service);

@@ -40,24 +40,26 @@ static Status find_text(void *context, Str id, UNUSED Arena *arena, Document *fo
     return STATUS_OK;
 }
 
-static Status count_sentiments(const Str *texts, const Members *members, SentimentCounts *counts) {
-    for (size_t member = 0; texts && member < members->count; member++) {
-        Sentiment sentiment;
-        TRY(sentiment_judge(texts[member], &sentiment));
+static Status count_sentiments(const Run *run, Arena *arena, const Str *texts, const Members *members,
+                               SentimentCounts *counts) {
+    Sentiment *sentiments;
+    size_t count = texts ? members->count : 0;
+    TRY(ALLOC(arena, sentiments, count));
+    TRY(sentiments_judge(run, texts, count, sentiments));
+    for (size_t member = 0; member < count; member++)
         if (members->assignments.labels[member] != CLUSTER_NONE)
-            counts[members->assignments.labels[member]].of[sentiment.polarity]++;
-    }
+            counts[members->assignments.labels[member]].of[sentiments[member].polarity]++;
     return STATUS_OK;
 }
 
-static Status add_clusters(Arena *arena, const TrainingSet *training, const FitSummary *summary,
-                           const Members *members, cJSON *reply) {
+static Status add_clusters(const Run *run, Arena *arena, const TrainingSet *training,
+                           const FitSummary *summary, const Members *members, cJSON *reply) {
     SentimentCounts *sentiment;
     SCOPED(texts_free) Texts texts = {training->texts};
     for (size_t i = 0; training->texts && i < members->count; i++)
         TRY(look_up(&texts, members->assignments.labels[i], training->ids[i], i, &(MapValue *){0}));
     TRY(ALLOC(arena, sentiment, summary->k));
-    TRY(count_sentiments(training->texts, members, sentiment));
+    TRY(count_sentiments(run, arena, training->texts, members, sentiment));
     cJSON *clusters = json_add_array(reply, "clusters");
     for (size_t cluster = 0; cluster < summary->k; cluster++) {
         SCOPED(json_free) cJSON *object = json_object();
@@ -138,7 +140,7 @@ static Status summarize(const Run *run, Build *build, const IngestReport *report
     json_add_text(summary, "time_field", report->time_field);
     TRY(members_from_rows(arena, &build->training.features, &fit->assignments, fit->k, members));
     TRY(fit_part_kinds[FIT_SUMMARY].unpack(NULL, &build->bundle, fitted));
-    TRY(add_clusters(arena, &build->training, fitted, members, summary));
+    TRY(add_clusters(run, arena, &build->training, fitted, members, summary));
     return json_print(arena, summary, &(Str){0}); /* which fails if some part could not be added */
 }
 

@@ -6,7 +6,7 @@
 /* Starts as {0}. */
 typedef struct {
     Service service;
-    BackgroundThread upkeep, notifier;
+    BackgroundThread upkeep, notifier, judge;
 } Daemon;
 
 /* The workers take up the jobs left from last time. It is to be closed even after a failure. */

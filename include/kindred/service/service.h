@@ -24,6 +24,7 @@ typedef struct Service {
     void *context;
     pthread_cond_t woken;
     atomic_bool stopping;
+    _Atomic int64_t corpus_to_judge; /* see sentiments_expect() */
     RunControl requests; /* shared by the runs of service_run() */
 } Service;
 

@@ -1,5 +1,6 @@
 /* Fits a model. The job's spec is the request as it was posted. */
 #include "../remaining_features.h"
+#include "kindred/corpus/sentiments.h"
 #include "kindred/model/build.h"
 #include "kindred/model/guide_rows.h"
 #include "kindred/model/models.h"
@@ -9,6 +10,7 @@ static Status gather(Job *job, const cJSON *body, Snapshot *at, ModelPlan *plan,
     Run run = run_stage(&job->run, NULL, 0, 0.25);
     TRY(snapshot_open(service, job->record.corpus_id, at));
     TRY(model_plan_read(job->arena, at->read, &at->corpus, service->settings, body, plan));
+    sentiments_expect(service, &at->corpus);
     const ModelSpec *spec = &plan->spec;
     build->spec = *spec;
     if (!spec->vectorization)
