@@ -165,6 +165,16 @@ static Status divide(View *view, size_t cluster, Dividing *work) {
     return STATUS_OK;
 }
 
+Status view_divide_as_listed(View *view, const Run *run, Arena *arena, size_t cluster, Division *division) {
+    Dividing work;
+    TRY(divide(view, cluster, &work));
+    const Divider *divider = &work.kept->divider;
+    division->k = divider->subthemes.k;
+    TRY(divider_place(view, run, arena, divider, &work.placed->placements, work.members.sequences,
+                      &division->members));
+    return division->k > 1 ? divider_describe(view, run, arena, divider, &division->description) : STATUS_OK;
+}
+
 Status view_narrow_to_subtheme(View *view, size_t cluster, Str subtheme) {
     Dividing work;
     Members *narrowed;

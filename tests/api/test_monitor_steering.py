@@ -309,3 +309,12 @@ def test_a_move_is_whole_or_not_at_all(daemon, fed):
     assert undo(daemon, monitor, first).json()["code"] == "edit_in_use"
     assert undo(daemon, monitor, second).ok and undo(daemon, monitor, first).ok
     assert replay.assignments(daemon, monitor) == before
+
+
+def test_a_split_gives_the_subthemes_that_were_listed(daemon, name):
+    stream, monitor = Stream(), replay.start(daemon, name, model={"k": 1})
+    replay.feed(daemon, monitor, stream.take(400, ("delay", "delay", "baggage", *USUAL)))
+    daemon.upload(name, stream.take(30, ["refund"], START + DAY))
+    listed = sorted(item["size"] for item in daemon.items(f"{monitor}/clusters/0/subthemes"))
+    daemon.run_job(f"{monitor}/clusters/0/split", {})
+    assert sorted(item["size"] for item in daemon.items(f"{monitor}/clusters")) == listed == [96, 134, 200]

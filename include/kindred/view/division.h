@@ -25,7 +25,10 @@ typedef struct {
 Status view_divide_cluster(View *view, const Run *run, Arena *arena, size_t cluster, size_t k,
                            Division *division);
 
-/* Its steps. */
+/* The same, but as the cluster's list of sub-themes shows it. */
+Status view_divide_as_listed(View *view, const Run *run, Arena *arena, size_t cluster, Division *division);
+
+/* Their steps. */
 
 typedef struct {
     Subthemes subthemes;

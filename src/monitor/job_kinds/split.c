@@ -24,8 +24,13 @@ static Status divide(Split *split, size_t k) {
     TRY(monitor_open_view(split->monitor->service, str_from(split->monitor->record.name), &view));
     TRY(view_take_members(view, NULL, &filter));
     split->division = (Division){.k = 1};
-    return view->k ? view_divide_cluster(view, &run, split->job->arena, split->cluster, k, &split->division)
-                   : STATUS_OK;
+    if (!view->k)
+        return STATUS_OK;
+    /* The user may be looking at its sub-themes, and expects those. */
+    TRY(view_divide_as_listed(view, &run, split->job->arena, split->cluster, &split->division));
+    return !k || k == split->division.k
+               ? STATUS_OK
+               : view_divide_cluster(view, &run, split->job->arena, split->cluster, k, &split->division);
 }
 
 /* Makes sizes[k], of the documents that are still in the cluster. The others, and those that a user has
