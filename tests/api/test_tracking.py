@@ -320,6 +320,17 @@ def test_a_window_too_large_to_learn_from_whole_loses_neither_ids_nor_a_small_ne
     assert daemon.read(monitor)["features"]["rows"] < 41000
 
 
+def test_a_retweet_storm_that_fits_no_theme_gets_a_cluster(daemon, name):
+    stream, monitor = Stream(), replay.start(daemon, name)
+    replay.feed(daemon, monitor, stream.take(300))
+    text = "RT @star: my hamster flew the plane to Reykjavik"
+    storm = [{**item, "text": text} for item in stream.take(50, ["meal"], START + DAY, HOUR)]
+    replay.feed(daemon, monitor, storm)
+    assert (stream.ids(daemon, monitor)["meal"], events(daemon, monitor)) == (3, [("emerged", 3, [])])
+    replay.feed(daemon, monitor, stream.take(30, start=START + 2 * DAY))
+    assert [item["size"] for item in daemon.items(f"{monitor}/clusters")] == [110, 110, 110, 50]
+
+
 def test_a_retweet_storm_is_counted_but_does_not_take_its_theme_over(daemon, name):
     pick, stream, monitor = random.Random(0), Stream(), replay.start(daemon, name)
 

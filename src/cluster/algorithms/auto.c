@@ -49,12 +49,12 @@ static Status check(UNUSED const void *params, const Shape *shape, UNUSED size_t
 /* A much-copied text gets a cluster of its own if there is `room`, and otherwise a warning. */
 static Status separate_duplicates(const Run *run, Arena *arena, const Matrix *counts, size_t room, Fit *fit) {
     Matrix originals;
-    TRY(duplicate_clusters_find(run, arena, counts, fit->assignments.labels, fit->k, room ? room : 1,
+    TRY(duplicate_clusters_find(run, arena, counts, fit->assignments.labels, NULL, fit->k, room ? room : 1,
                                 &originals));
     if (originals.rows == 0)
         return STATUS_OK;
     if (room == 0) {
-        run_warn(run, "Most of one cluster is copies of one text, which its label may not describe. With `k: "
+        run_warn(run, "Many documents are copies of one text, which no label may describe. With `k: "
                       "\"auto\"` and room under `params.max_k`, they get a cluster of their own.");
         return STATUS_OK;
     }

@@ -1,6 +1,6 @@
 /* Copies do not shape the themes, so a much-copied text lands in whichever theme is nearest, which may be
- * about something else. Where such copies outnumber the rest of a theme, each text gets a cluster of its
- * own. */
+ * about something else. Where such copies outnumber the rest of a theme, or fit none, each text gets a
+ * cluster of its own. */
 #include "themes.h"
 
 #include "kindred/base/numbers.h"
@@ -29,11 +29,11 @@ static bool follows(const Matrix *counts, const Leader *probe, const Leader *lea
     return candidate && are_alike(sparse_entries(counts, probe->row), sparse_entries(counts, leader->row));
 }
 
-static size_t find_leaders(const Matrix *counts, size_t probes, Leader *leaders) {
+static size_t find_leaders(const Matrix *counts, const int32_t *homes, size_t probes, Leader *leaders) {
     size_t count = 0;
     for (size_t i = 0; i < probes; i++) {
         Leader probe = {(uint32_t)(i * counts->rows / probes)}, *leader = leaders;
-        if (sparse_entries(counts, probe.row).count == 0)
+        if (homes[probe.row] < 0 || sparse_entries(counts, probe.row).count == 0)
             continue;
         minhash_keys(counts, probe.row, probe.keys);
         while (leader < leaders + count && !follows(counts, &probe, leader))
@@ -53,21 +53,25 @@ static size_t count_copies(const Matrix *counts, uint32_t row, const Grouping *c
 }
 
 Status duplicate_clusters_find(const Run *run, Arena *arena, const Matrix *counts, const int32_t *labels,
-                               size_t k, size_t most, Matrix *originals) {
+                               const bool *exempt, size_t k, size_t most, Matrix *originals) {
     SCOPED(arena_free) Arena scratch = {0};
     size_t probes = min_size(PROBES, counts->rows), found = 0;
     Leader *leaders;
     Grouping clusters;
-    size_t *copied, *taken; /* by cluster */
+    int32_t *homes;         /* by row: its cluster, or k if it has none */
+    size_t *copied, *taken; /* by home */
     uint32_t rows[ONE_IN];
     TRY(ALLOC(&scratch, leaders, probes));
-    TRY(ALLOC(&scratch, copied, k));
-    TRY(ALLOC(&scratch, taken, k));
-    TRY(group_by_label(&scratch, labels, counts->rows, k, &clusters));
-    size_t count = find_leaders(counts, probes, leaders);
+    TRY(ALLOC(&scratch, copied, k + 1));
+    TRY(ALLOC(&scratch, taken, k + 1));
+    TRY(ALLOC(&scratch, homes, counts->rows));
+    for (size_t row = 0; row < counts->rows; row++)
+        homes[row] = exempt && exempt[row] ? CLUSTER_NONE : labels[row] < 0 ? (int32_t)k : labels[row];
+    TRY(group_by_label(&scratch, homes, counts->rows, k + 1, &clusters));
+    size_t count = find_leaders(counts, homes, probes, leaders);
     for (Leader *leader = leaders; leader < leaders + count; leader++) {
-        int32_t cluster = labels[leader->row];
-        if (leader->hits * ONE_IN < probes || cluster < 0)
+        int32_t cluster = homes[leader->row];
+        if (leader->hits * ONE_IN < probes)
             continue;
         TRY(run_check(run));
         size_t copies = count_copies(counts, leader->row, &clusters, (size_t)cluster);
@@ -76,11 +80,11 @@ Status duplicate_clusters_find(const Run *run, Arena *arena, const Matrix *count
     for (const Leader *leader = leaders; leader < leaders + count && found < most; leader++) {
         if (leader->copies == 0)
             continue;
-        size_t cluster = (size_t)labels[leader->row], size = group_size(&clusters, cluster);
+        size_t cluster = (size_t)homes[leader->row], size = group_size(&clusters, cluster);
         taken[cluster] += leader->copies;
         /* If a cluster holds nothing but copies, the last of its texts stays, so that it is not left empty.
          */
-        if (2 * copied[cluster] > size && taken[cluster] < size)
+        if (cluster == k || (2 * copied[cluster] > size && taken[cluster] < size))
             rows[found++] = leader->row;
     }
     return matrix_select(arena, counts, rows, found, originals);

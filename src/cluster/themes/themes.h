@@ -164,10 +164,10 @@ Status multinomial_information(const Matrix *terms, const int32_t *labels, size_
 Status warn_if_disconnected(const Run *run, const Matrix *counts, RowList sample, const int32_t *labels,
                             size_t k);
 
-/* duplicate_clusters.c: makes `originals` one row of `counts` for each text whose copies swamp a theme, up to
- * `most`, given labels[rows] below k. */
+/* duplicate_clusters.c: makes `originals` one row of `counts` for each text whose copies swamp a theme or have
+ * none, up to `most`, given labels[rows] below k. It passes over exempt[rows], which may be NULL. */
 Status duplicate_clusters_find(const Run *run, Arena *arena, const Matrix *counts, const int32_t *labels,
-                               size_t k, size_t most, Matrix *originals);
+                               const bool *exempt, size_t k, size_t most, Matrix *originals);
 
 /* Gives the copies and near-copies of original i the label k + i and a score of 1. */
 Status duplicate_clusters_assign(const Run *run, const Matrix *originals, const Matrix *counts, size_t k,

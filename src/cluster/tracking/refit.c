@@ -226,7 +226,30 @@ static void hide_found(const TrackingInput *input, Tracking *tracking) {
             retire(tracking, theme, FATE_CROWDED_OUT, false);
 }
 
-/* As in a model, copies that swamp a theme get one of their own. They are news if most have just come. */
+/* The classifier learns a stray text as part of whichever theme it fell into, and then puts all of its copies
+ * there. Takes them out of labels[features.rows]. */
+static Status unlabel_strays(const Partition *partition, size_t k, int32_t *labels) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Profiles profiles;
+    int32_t *nearest;
+    float *fits;
+    TRY(ALLOC(&scratch, nearest, partition->rows));
+    TRY(ALLOC(&scratch, fits, partition->rows));
+    TRY(profiles_create(&scratch, partition, partition->labels, k, &profiles));
+    TRY(profiles_find_nearest(partition->run, &profiles, nearest, fits));
+    for (size_t place = 0; place < partition->rows; place++) {
+        size_t first = partition->space.sample.rows[place], end = partition->input->features->rows;
+        int32_t theme = partition->labels[place];
+        if ((theme >= 0 && profiles.sizes[theme] <= TRACKING_LEAST_LIVE) ||
+            (nearest[place] >= 0 && profiles_admit(&profiles, (size_t)nearest[place], fits[place])))
+            continue;
+        for (size_t row = first; row < end && is_copy(&partition->data, first, row); row++)
+            labels[row] = CLUSTER_NONE;
+    }
+    return STATUS_OK;
+}
+
+/* As in a model, copies that swamp a theme or fit none get their own. They are news if most are fresh. */
 static Status separate_copies(Arena *arena, Refitting *refitting) {
     const Partition *partition = &refitting->partition;
     const TrackingInput *input = partition->input;
@@ -237,12 +260,15 @@ static Status separate_copies(Arena *arena, Refitting *refitting) {
         return STATUS_OK;
     Matrix found;
     int32_t *labels;
+    bool *exempt;
     TRY(COPY(arena, labels, tracking->assignments.labels, rows));
+    TRY(ALLOC(arena, exempt, rows));
     for (size_t row = 0; row < rows; row++)
-        if (labels[row] >= 0 && (size_t)labels[row] < input->k &&
-            (input->known[labels[row]].of_copies || input->known[labels[row]].pinned))
-            labels[row] = CLUSTER_NONE;
-    TRY(duplicate_clusters_find(partition->run, arena, &partition->data.counts, labels, first,
+        exempt[row] = input->roles[row] == ROLE_ANCHOR || tracking->steered[row] ||
+                      is_pinned(input, labels[row]) ||
+                      ((size_t)labels[row] < input->k && input->known[labels[row]].of_copies);
+    TRY(unlabel_strays(partition, first, labels));
+    TRY(duplicate_clusters_find(partition->run, arena, &partition->data.counts, labels, exempt, first,
                                 MOST_NEW_STORMS, &found));
     if (!found.rows)
         return STATUS_OK;
@@ -316,4 +342,8 @@ Status tracking_refit(const Run *run, Arena *arena, const TrackingInput *input, 
     }
     tracking->tracks.k = tracking->k;
     return track_rule_save(&refitting.rule, &partition->data, &tracking->tracks.state);
+}
+
+size_t tracking_memory(const Shape *shape) {
+    return shape->given ? guided_fit_memory(shape) : themes_fit_memory(shape);
 }
