@@ -54,7 +54,7 @@ Status monitor_estimate_refit(Monitor *monitor, size_t *memory) {
     if (!monitor->record.progress.refits)
         TRY(error_within(clustering_check(&spec.clustering, &shape, service_run(service).memory_budget),
                          "model"));
-    *memory += features + clustering_memory(&spec.clustering, &shape);
+    *memory += features + refit_fit_memory(&spec.clustering, service->settings, shape);
     return STATUS_OK;
 }
 

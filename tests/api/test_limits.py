@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import requests
+from support import replay
 from support.daemon import Daemon, eventually, ndjson
 from support.data import ROOT
 from support.samples import mentions, themed
@@ -257,4 +258,34 @@ def test_a_job_stays_within_its_estimate(make, spec):
         estimate = daemon.run_job(MODELS, spec)["estimated_memory"] / 2**20
         used = daemon.memory_mb() - before
         print(f"{make.__name__} {spec}: {used:.0f} MB used, {estimate:.0f} MB estimated")
+        assert used <= estimate
+
+
+REFITTED = [
+    (vectors, {"algorithm": "kmeans", "k": 20}),
+    (prose, {"algorithm": "spherical_kmeans", "k": 20}),
+    (prose, {}),
+    (prose, {"k": 200}),
+    (vectors, {}),
+    (prose, {"params": {"themes": [{"label": post["text"][:100]} for post in prose(20)]}}),
+]
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(("make", "model"), REFITTED[:1] if LENGTH == "short" else REFITTED)
+def test_a_later_refit_stays_within_its_estimate(make, model):
+    """Whatever the algorithm, it is a fit by `auto` and more."""
+    documents = [{"id": n, **document} for n, document in enumerate(make(by_length(8000, 8000, 20_000)))]
+    with Daemon("--threads", 2, checked=False) as daemon:
+        first, monitor = (replay.start(daemon, name, model=model) for name in ("first", "c"))
+        replay.feed(daemon, first, documents[:250])
+        replay.feed(daemon, monitor, documents[:1000])
+        daemon.upload("c", documents[1000:])
+        daemon.stop()
+        daemon.start()
+        daemon.run_job(f"{first}/refits", None)  # brings in the libraries' code and tables
+        before = daemon.memory_mb("VmRSS")
+        estimate = daemon.run_job(f"{monitor}/refits", None)["estimated_memory"] / 2**20
+        used = daemon.memory_mb() - before
+        print(f"{make.__name__} {model!s:.60}: {used:.0f} MB used, {estimate:.0f} MB estimated")
         assert used <= estimate

@@ -80,6 +80,9 @@ typedef struct {
 /* Takes about as long as a fit by `auto`. */
 Status tracking_refit(const Run *run, Arena *arena, const TrackingInput *input, Tracking *tracking);
 
+/* Its peak bytes, for a shape whose k is the most that a fresh fit may find. */
+size_t tracking_memory(const Shape *shape);
+
 /* `settled` [features->documents] is each one's theme so far, or NULL. A row may fit no theme. Makes
  * followed[rows], or leaves it NULL: whether each has followed a move. */
 Status tracks_assign(const Run *run, Arena *arena, const Tracks *tracks, const Features *features,

@@ -42,6 +42,13 @@ static size_t most_themes(const ClusteringSpec *spec, const Settings *settings) 
     return min_size(most, (size_t)settings->max_k);
 }
 
+size_t refit_fit_memory(const ClusteringSpec *spec, const Settings *settings, Shape shape) {
+    size_t of_algorithm = clustering_memory(spec, &shape);
+    shape.k = spec->k_count == 1 ? spec->ks[0] : most_themes(spec, settings);
+    shape.given = spec->guides.given;
+    return max_size(of_algorithm, tracking_memory(&shape));
+}
+
 /* No cluster is displaced only because the algorithm found more than the limit. */
 static size_t most_clusters(const Refit *refit) {
     size_t live = 0;

@@ -69,6 +69,9 @@ Status refit_record_sizes(const Refit *refit, const MonitorUpdate *update, cJSON
 /* fit.c: from the sample's documents to the build, and the sample's new clusters. Ends the transaction. */
 Status refit_fit(Refit *refit, const cJSON *model, Snapshot *at);
 
+/* fit.c: its peak bytes, beside the features. The model's algorithm may run, and then `auto` does. */
+size_t refit_fit_memory(const ClusteringSpec *spec, const Settings *settings, Shape shape);
+
 /* ids_and_events.c: gives the new tracks ids, and sets clusters[tracking.k] to the cluster that each is in.
  */
 Status refit_name_tracks(Refit *refit, int32_t *clusters);
