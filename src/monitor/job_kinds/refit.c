@@ -139,7 +139,10 @@ static Status attempt(Job *job, Monitor *monitor, int64_t *sequence, bool *done)
                             &vectorizer));
         TRY(bundles_stage(monitor->service->database, &saving, &refit.build.bundle, &staged));
     } else if (!refit.progress.refits) {
-        return FAIL_EMPTY_WINDOW();
+        return refit.sample.count
+                   ? FAIL_FIELD(STATUS_INVALID, "no_documents", "model",
+                                "The algorithm put no document in a cluster. Upload more, or change `model`.")
+                   : FAIL_EMPTY_WINDOW();
     }
     transaction_end(&last.at.read);
     Assigner assigner = {vectorizer, &(StoredTracks){refit.tracking.tracks, refit.track_ids}};
