@@ -241,8 +241,10 @@ static Status list_candidates(const Dividing *work, const ClusterDescription *de
         cJSON *candidate = json_add_object(candidates, NULL);
         json_add_str(candidate, "id", found.document.id);
         json_add_float(candidate, "score", work->divided.assignments.scores[member]);
+        if (json_lost_a_child(candidate))
+            return FAIL_NO_MEMORY();
     }
-    return !candidates || json_lost_a_child(candidates) ? FAIL_NO_MEMORY() : STATUS_OK;
+    return STATUS_OK;
 }
 
 static Status add_row(Listing *listing, const Dividing *work, const ClusterDescription *described, size_t id,
