@@ -164,8 +164,8 @@ Status multinomial_information(const Matrix *terms, const int32_t *labels, size_
 Status warn_if_disconnected(const Run *run, const Matrix *counts, RowList sample, const int32_t *labels,
                             size_t k);
 
-/* duplicate_clusters.c: makes `originals` one row of `counts` for each text whose copies swamp a theme or have
- * none, up to `most`, given labels[rows] below k. It passes over exempt[rows], which may be NULL. */
+/* duplicate_clusters.c: makes `originals` one row of `counts` for each text whose copies swamp a theme or
+ * have none, up to `most`, given labels[rows] below k. It passes over exempt[rows], which may be NULL. */
 Status duplicate_clusters_find(const Run *run, Arena *arena, const Matrix *counts, const int32_t *labels,
                                const bool *exempt, size_t k, size_t most, Matrix *originals);
 
