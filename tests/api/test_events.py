@@ -21,7 +21,7 @@ def in_order(*parts):
 
 
 def spikes(daemon, monitor):
-    return [event for event in daemon.items(f"{monitor}/events") if event["type"] == "spike"]
+    return [event for event in replay.events(daemon, monitor) if event["type"] == "spike"]
 
 
 def test_a_spike_has_the_same_time_for_any_batch_size_and_says_when_it_was_detected(daemon, name):
@@ -34,7 +34,7 @@ def test_a_spike_has_the_same_time_for_any_batch_size_and_says_when_it_was_detec
         batches = replay.in_batches(later, size)
         for batch in batches:
             daemon.upload(f"{name}-{size}", batch)
-        (event,) = daemon.items(f"{monitor}/events")
+        (event,) = replay.events(daemon, monitor)
         time = milliseconds(event["time"])
         assert event["cluster"] == stream.ids(daemon, monitor)["delay"] and time < SURGE + HOUR / 2
         ends = [batch[-1]["timestamp"] for batch in batches]

@@ -64,7 +64,7 @@ def test_listed_themes_take_their_documents_and_others_are_found(daemon, name):
         assert (ids["baggage"], ids["meal"], len(ids)) == (themes["bags"], themes["meals"], len(FIVE))
         assert given(daemon, monitor) == themes
     assert clusters(daemon, monitor)[themes["mortgage"]]["size"] == 0
-    assert daemon.items(f"{monitor}/events") == []
+    assert replay.events(daemon, monitor) == []
 
 
 def test_a_closed_list_leaves_the_rest_unassigned(daemon, name):
@@ -237,7 +237,7 @@ def test_an_erased_id_leaves_the_database(name):
 
 def test_edits_raise_no_spike(daemon, name):
     def spikes():
-        return [event["cluster"] for event in daemon.items(f"{monitor}/events") if event["type"] == "spike"]
+        return [event["cluster"] for event in replay.events(daemon, monitor) if event["type"] == "spike"]
 
     stream, monitor = Stream(), replay.start(daemon, name)
     replay.feed(daemon, monitor, stream.take(3000, FIVE, length=3 * DAY))
@@ -258,7 +258,7 @@ def test_a_split_lasts_until_it_is_undone(daemon, name):
     job = daemon.call("POST", f"{monitor}/clusters/0/split", json={"k": 3}, params={"wait": 60})
     (edit,) = daemon.items(f"{monitor}/edits")
     assert (edit["id"], edit["type"], edit["related"], edit["count"]) == (job["edit"], "split", [1, 2], 200)
-    assert [(e["type"], e["related"]) for e in daemon.items(f"{monitor}/events")] == [("split", [0])] * 2
+    assert [(e["type"], e["related"]) for e in replay.events(daemon, monitor)] == [("split", [0])] * 2
     ids = stream.ids(daemon, monitor)
     assert (ids["delay"], predict(daemon, monitor, THEMES["refund"])) == (0, ids["refund"])
     replay.feed(daemon, monitor, stream.take(90, start=START + DAY))

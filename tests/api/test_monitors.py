@@ -93,7 +93,7 @@ def test_a_pile_of_misfits_brings_the_refit_forward(daemon, name):
     stream, monitor = live(daemon, name, refit={"every": "1d", "after_documents": 10**6})
     daemon.upload(name, stream.take(30, ["outage"], START + DAY, HOUR))
     eventually(lambda: "outage" in stream.ids(daemon, monitor))
-    assert [event["type"] for event in daemon.items(f"{monitor}/events")] == ["emerged"]
+    assert [event["type"] for event in replay.events(daemon, monitor)] == ["emerged"]
 
 
 def test_late_replaced_and_deleted_documents_are_counted(daemon, name):

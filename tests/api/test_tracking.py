@@ -22,9 +22,7 @@ def monitor(daemon, name, stream):
 
 def events(daemon, monitor, **query):
     return [
-        (item["type"], item["cluster"], item["related"])
-        for item in daemon.items(f"{monitor}/events", **query)
-        if item["type"] != "negative"
+        (item["type"], item["cluster"], item["related"]) for item in replay.events(daemon, monitor, **query)
     ]
 
 
@@ -37,9 +35,9 @@ def test_themes_keep_their_ids_and_labels_and_a_new_one_gets_a_new_id(daemon, mo
     assert (
         labels.items() <= {item["id"]: item["label"] for item in daemon.items(f"{monitor}/clusters")}.items()
     )
-    (event,) = daemon.items(f"{monitor}/events")
+    (event,) = replay.events(daemon, monitor)
     assert (event["type"], event["cluster"], event["count"]) == ("emerged", 3, 48)
-    assert daemon.items(f"{monitor}/events", since=event["id"]) == []
+    assert replay.events(daemon, monitor, since=event["id"]) == []
 
 
 def test_two_themes_that_arrive_together_get_a_cluster_each(daemon, monitor, stream):
@@ -125,7 +123,7 @@ def test_a_spike_is_reported_once_with_its_counts_and_without_a_refit(daemon, na
         daemon.upload(
             name, stream.take(10, start=start, length=HOUR) + stream.take(60, ["delay"], start, HOUR)
         )
-    (event,) = daemon.items(f"{monitor}/events")
+    (event,) = replay.events(daemon, monitor)
     assert (event["type"], event["cluster"], event["period"]) == ("spike", delay, "10m")
     end = milliseconds(event["time"]) + 1
     assert (
@@ -179,7 +177,7 @@ def test_the_demos_outage_shows_whether_streamed_or_uploaded_whole(daemon, name,
     monitor, mentions = replay.start(daemon, name), samples.mentions()
     for batch in replay.in_batches(mentions, size):
         replay.feed(daemon, monitor, batch)
-    news = [item for item in daemon.items(f"{monitor}/events") if item["type"] in ("emerged", "spike")]
+    news = [item for item in replay.events(daemon, monitor) if item["type"] in ("emerged", "spike")]
     themes = daemon.items(f"{monitor}/breakdown", field="theme")
     outages = {item["cluster"] for item in themes if 2 * item["counts"].get("outage", 0) > item["documents"]}
     assert outages & {item["cluster"] for item in news}
@@ -368,6 +366,6 @@ def test_changing_k_raises_no_events(daemon, name, stream, in_turn):
         replay.start(daemon, name, model={"k": k})
         daemon.run_job(f"{monitor}/refits", {})
         assert daemon.read(monitor)["k"] == k
-    later = daemon.items(f"{monitor}/events")
+    later = replay.events(daemon, monitor)
     days = {event["time"][:10] for event in later if event["type"] == "spike"}
     assert len(later) == len(days) == (len(THEMES) - 1 if in_turn else 0)

@@ -20,6 +20,11 @@ def assignments(daemon, monitor, **query):
     return {item["id"]: item["cluster"] for item in daemon.items(f"{monitor}/assignments", **query)}
 
 
+def events(daemon, monitor, **query):
+    """Less the negative turns, which are raised in the background at no set moment."""
+    return [item for item in daemon.items(f"{monitor}/events", **query) if item["type"] != "negative"]
+
+
 def in_batches(documents, size):
     return [documents[first : first + size] for first in range(0, len(documents), size)]
 
