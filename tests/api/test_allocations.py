@@ -18,6 +18,7 @@ from support import replay
 from support.daemon import Daemon, eventually, ndjson
 from support.data import ROOT
 from support.samples import blobs, themed
+from support.streams import DAY, HOUR, START, USUAL, Stream
 from support.unattended import SANITIZER, by_length, no_jobs_left, sql
 from support.webhooks import Receiver, Spikes
 from support.workbooks import by_openpyxl, ods, ods_row, saved, zipped
@@ -361,6 +362,45 @@ def test_a_monitor(failing, name, encoder):
     failing.in_turn("GET", f"{MONITOR}/events/1/documents")
     failing.in_turn("GET", f"{MONITOR}/report?format=markdown&by=stars")
     failing.in_turn("PATCH", f"{MONITOR}/clusters/0", json={"label": "mine"})
+
+
+@pytest.mark.parametrize("encoder", ["none", "tiny"])
+def test_a_refit_that_has_much_to_change(failing, name, encoder):
+    """A subject is new, a text is much copied, one cluster is named and another has two subjects. A refit
+    that goes through leaves none of that to do, so the monitor is then made again."""
+    stream = Stream()
+    first = stream.take(120, [*USUAL, "meal"])
+    first = [{**d, "text": d["text"] + " flight" * (d["label"] in ("meal", "delay"))} for d in first]
+    later = stream.take(160, [*USUAL, "meal"], START + DAY) + stream.take(
+        25, ["outage"], START + 2 * DAY, HOUR
+    )
+    new = later[-1]["id"]
+    later += [{**later[0], "id": f"copy{n}", "text": "my hamster flew the plane"} for n in range(40)]
+    settings = {"corpus": name, "refit": "manual", "model": {"features": {"encoder": encoder}}}
+
+    def prepare():
+        failing.delete(MONITOR)
+        failing.delete(f"/v1/corpora/{name}")
+        failing.call("PUT", MONITOR, json=settings)
+        failing.upload(name, first)
+        failing.run_job(f"{MONITOR}/refits", None)
+        failing.upload(name, later)
+        known = replay.assignments(failing, MONITOR)
+        assert known["m1"] == known["m3"]
+        failing.call("PATCH", f"{MONITOR}/clusters/{known['m2']}", json={"label": "mine"})
+        failing.call("POST", f"{MONITOR}/clusters/{known['m2']}/documents", json={"ids": ["m0"]})
+
+    answers, failed = [], True
+    while failed:
+        prepare()
+        body = OUT_OF_MEMORY
+        while body is OUT_OF_MEMORY:
+            body, failed = failing.attempt("POST", f"{MONITOR}/refits?wait=60")
+            failing.tally["failures"] += failed
+        answers.append(replay.assignments(failing, MONITOR))
+    assert all(answer == answers[-1] for answer in answers)
+    assert answers[-1]["m1"] != answers[-1]["m3"]
+    assert answers[-1][new] not in {answers[-1][document["id"]] for document in first}
 
 
 def test_steering_a_monitor(failing, name):

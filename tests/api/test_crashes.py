@@ -1,4 +1,4 @@
-"""`kill -9` at random moments under uploads, edits, deletions, jobs, searches and two monitors."""
+"""`kill -9` at random moments under uploads, edits, deletions, jobs, searches and three monitors."""
 
 import contextlib
 import itertools
@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import requests
+from support import replay
 from support.daemon import Daemon, eventually, ndjson
 from support.samples import mentions, themed
 from support.tiny_encoder import WORDS
@@ -208,6 +209,42 @@ class Watcher(Client):
         assert self.daemon.read(self.path)["state"] == "live"
 
 
+class Steerer(Client):
+    """By turns moves a document, splits a cluster and gives a theme, and takes each back."""
+
+    path = "/v1/monitors/steered"
+
+    def __init__(self, daemon):
+        super().__init__(daemon)
+        self.kept = {}
+        replay.feed(daemon, replay.start(daemon, "steered", window="30d", model={"k": 2}), themed(150))
+        for cluster in (0, 1):  # so that the theme takes in neither
+            daemon.call("PATCH", f"{self.path}/clusters/{cluster}", json={"label": f"mine {cluster}"})
+
+    def step(self):
+        id, cluster = f"d{self.done % 150}", self.done % 2
+        self.kept.pop(id, None)
+        self.send("POST", f"{self.path}/clusters/{cluster}/documents", json={"ids": [id]})
+        self.kept[id] = cluster
+        split = self.send("POST", f"{self.path}/clusters/0/split?wait=60", json={"k": 2})
+        if split["state"] == "succeeded":
+            self.send("DELETE", f"{self.path}/edits/{split['edit']}")
+        theme = self.send("POST", f"{self.path}/clusters", json={"label": "bank"})
+        self.send("DELETE", f"{self.path}/clusters/{theme['id']}")
+
+    def check(self):
+        for job in self.daemon.items("/v1/jobs", corpus="steered"):
+            self.daemon.get(f"/v1/jobs/{job['id']}?wait=600")
+        for edit in self.daemon.items(f"{self.path}/edits"):
+            if edit["type"] == "split":
+                self.send("DELETE", f"{self.path}/edits/{edit['id']}")
+        for cluster in self.daemon.items(f"{self.path}/clusters"):
+            if cluster["origin"] == "given":
+                self.send("DELETE", f"{self.path}/clusters/{cluster['id']}")
+        assigned = replay.assignments(self.daemon, self.path)
+        assert len(assigned) == 150 and self.kept.items() <= assigned.items()
+
+
 def assert_all_jobs_finished(daemon, acknowledged):
     eventually(lambda: no_jobs_left(daemon), 600)
     assert daemon.items("/v1/jobs", state="failed") == []
@@ -228,7 +265,7 @@ def test_kill_9_loses_nothing_acknowledged_and_leaves_nothing_half_made(tiny_for
         for client in [*[streamer] * 20, *clients]:
             client.step()
             client.done += 1
-        clients += [Watcher(daemon, encoder) for encoder in ("none", "tiny")]
+        clients += [Watcher(daemon, encoder) for encoder in ("none", "tiny")] + [Steerer(daemon)]
         for kill in range(KILLS):
             with ThreadPoolExecutor(len(clients)) as threads:
                 running = [threads.submit(client.run) for client in clients]

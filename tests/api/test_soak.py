@@ -19,7 +19,7 @@ from support.wire import Wire, metric
 SAMPLES = 60
 READS = [
     *("clusters", "clusters?q=bag", "clusters?from=1700003000000", "clusters/0/terms", "metrics"),
-    *("assignments", "assignments?format=csv", "timeline", "timeline?q=bag"),
+    *("assignments", "assignments?format=csv", "timeline", "timeline?q=bag", "report"),
 ]
 SPECS = [
     *({"features": features} for features in ({"encode_sample": 100}, {"encoder": "none"}, {})),
@@ -34,6 +34,7 @@ class Load:
     def __init__(self, daemon):
         self.daemon, self.ended, self.local = daemon, threading.Event(), threading.local()
         self.texts = [mention["text"] for mention in mentions()]
+        self.splits = []
 
     def send(self, method, path, status=None, **options):
         reply = self.local.session.request(method, self.daemon.url + path, timeout=600, **options)
@@ -67,6 +68,25 @@ class Load:
         for corpus in ("stream", "fixed"):
             self.send("POST", f"/v1/corpora/{corpus}/documents?mode=update", json=likes)
         self.send("POST", "/v1/corpora/fixed/documents", data=self.batch(turn % 480, 20))
+
+    def steer(self, turn):
+        """Documents leave and clusters change meanwhile, so any of this may be refused."""
+        monitor = list(MONITORS)[turn % 2]
+
+        def ask(method, path, **options):
+            reply = self.local.session.request(method, self.daemon.url + monitor + path, **options)
+            assert reply.status_code < 500, reply.text
+            return reply.json() if reply.ok and reply.content else {}
+
+        largest, second = (item["id"] for item in ask("GET", "/clusters")["items"][:2])
+        ids = [item["id"] for item in ask("GET", f"/clusters/{second}/documents?limit=3")["items"]]
+        ask("POST", f"/clusters/{largest}/documents", json={"ids": ids})
+        theme = ask("POST", "/clusters", json={"label": "bags", "keywords": ["luggage"]})
+        self.splits.append(ask("POST", f"/clusters/{largest}/split?wait=60", json={"k": 2}))
+        ask("GET", f"/clusters/{largest}/subthemes")
+        for edit in ask("GET", "/edits")["items"]:
+            ask("DELETE", f"/edits/{edit['id']}")
+        ask("DELETE", f"/clusters/{theme['id']}")
 
     def erase(self, _):
         """The models outlive what they were fitted on. What is deleted comes back."""
@@ -135,6 +155,7 @@ class Load:
             self.edit: 0.3,
             self.search: 0.5,
             self.erase: 2,
+            self.steer: 2,
             self.fit: 1.5,
             self.call: 1,
             self.bulk: by_length(10, 3, 10),
@@ -201,7 +222,8 @@ def soak(encoder, seconds, env=None):
             client.result()
         eventually(lambda: no_jobs_left(daemon) and metric(daemon, "kindred_http_connections") == 1)
         eventually(lambda: held(daemon) <= at_rest)
-        assert metric(daemon, "kindred_jobs_failed_total") == 0
+        refused = [job for job in load.splits if job.get("error")]
+        assert metric(daemon, "kindred_jobs_failed_total") == len(refused)
         assert '"level":"error"' not in daemon.log.read_text()
         assert "cannot be preloaded" not in daemon.log.read_text()
         assert sql(daemon, "PRAGMA integrity_check") == [("ok",)]
