@@ -96,6 +96,7 @@ Status service_delete_corpus(Service *service, Str name) {
     TRY(check_name("corpus", name));
     TRY(changes_delete_corpus(service->database, name.data, &id));
     jobs_cancel_corpus(service->jobs, id);
+    cache_forget(service->vector_cache, -id); /* its sentiments */
     service_changed(service);
     (void)changes_sweep(service->database, SWEEP_STEPS_AWAITED, &(bool){false});
     database_scrub(service->database);

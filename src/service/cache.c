@@ -193,6 +193,13 @@ void cache_expire(Cache *cache, double seconds) {
     pthread_mutex_unlock(&cache->lock);
 }
 
+void cache_forget(Cache *cache, int64_t bundle) {
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&cache->lock);
+    for (CachedPart *part = cache->parts; part; part = part->next)
+        part->used_at = part->bundle == bundle ? -INFINITY : part->used_at;
+    evict(cache, 0);
+}
+
 void cache_free(Cache *cache) {
     if (!cache)
         return;

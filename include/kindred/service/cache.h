@@ -16,6 +16,9 @@ void cache_free(Cache *cache);
 /* Lets go of the parts that nobody has read for so long. */
 void cache_expire(Cache *cache, double seconds);
 
+/* Lets go of all that is kept under one `bundle`. */
+void cache_forget(Cache *cache, int64_t bundle);
+
 /* What a part is kept under, and how to make it when it is not there. */
 typedef struct {
     int64_t bundle;  /* 0 for a part that is made each time */
