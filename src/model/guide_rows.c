@@ -3,6 +3,7 @@
 #include "kindred/base/numbers.h"
 #include "kindred/encoder/encoders.h"
 #include "kindred/linalg/vector.h"
+#include "label_roots.h"
 
 /* One text or document of a theme, which may turn out to have no row. */
 typedef struct {
@@ -200,5 +201,7 @@ Status guides_make(const Run *run, Arena *arena, Service *service, const GivenTh
         TRY(vectorize(run, &scratch, service, vectorizer, entries));
     }
     TRY(gather_rows(arena, features, entries, guides));
+    if (from_text && !guides->vectors.columns)
+        TRY(label_roots_add(run, arena, features, guides));
     return given->is_standing ? STATUS_OK : check_guided(&scratch, guides, from_text);
 }

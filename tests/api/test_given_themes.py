@@ -7,6 +7,7 @@ import sqlite3
 import pytest
 from support import encoders, tiny_encoder
 from support.daemon import Daemon, eventually
+from support.narrow_theme import with_narrow_theme
 from support.samples import THEMES, blobs, themed
 
 DOCUMENTS = themed(300)
@@ -87,6 +88,38 @@ def test_any_documents_of_any_themes_will_do(daemon, seed):
 def test_labels_alone(plain):
     model = fit(plain, [{"label": "lost_luggage"}, {"label": "Refunds"}])
     assert by_theme(plain, model) == {"baggage": {"lost_luggage"}, "delay": {"found"}, "refund": {"Refunds"}}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_narrow_theme_leaves_its_broad_neighbour(plain, name, seed):
+    documents, narrow = with_narrow_theme(seed)
+    plain.upload(name, documents)
+    where = filed(plain, fit(plain, [narrow], name))
+    assert {one["id"] for one in documents if "stroller" in one["text"]} == {
+        id for id, label in where.items() if label == narrow["label"]
+    }
+
+
+def test_a_label_takes_its_root_only_if_the_two_are_used_alike(plain, name):
+    pick = random.Random(0)
+    subjects = {
+        "bag": "carousel lost claim courier tag handle zip belt",
+        "car": "rental garage driver fuel tyre parking valet road",
+        "fee": "refund money voucher charged payment bank receipt price",
+    }
+    longer = {"bag": "baggage", "car": "car", "fee": "card"}
+    documents = [
+        {
+            "id": f"{word}-{n}",
+            "text": " ".join([word if n % 8 else longer[word], *pick.sample(rest.split(), 5)]),
+        }
+        for word, rest in subjects.items()
+        for n in range(80)
+    ]
+    plain.upload(name, documents)
+    where = filed(plain, fit(plain, [{"label": "baggage"}, {"label": "card"}], name))
+    assert {where[f"bag-{n}"] for n in range(80)} == {"baggage"}
+    assert {where[f"car-{n}"] for n in range(80)} == {"found"}
 
 
 def test_a_named_document_stays_where_it_is_put(daemon):

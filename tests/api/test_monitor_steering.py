@@ -7,6 +7,7 @@ import sqlite3
 import pytest
 from support import replay
 from support.daemon import Daemon, eventually
+from support.narrow_theme import with_narrow_theme
 from support.streams import DAY, HOUR, MINUTE, START, THEMES, USUAL, Stream
 
 FIVE = tuple(THEMES)
@@ -88,6 +89,18 @@ def test_a_posted_theme_takes_its_documents_and_leaves_the_other_ids(daemon, fed
     settle(daemon, monitor)
     assert stream.ids(daemon, monitor) == {**before, "meal": theme["id"]}
     assert daemon.read(reply.headers["Location"])["size"] == 60
+
+
+def test_a_posted_narrow_theme_leaves_its_broad_neighbour(daemon, name):
+    documents, narrow = with_narrow_theme()
+    monitor = replay.start(daemon, name, window="30d")
+    replay.feed(daemon, monitor, documents)
+    before = replay.assignments(daemon, monitor)
+    added = daemon.call("POST", f"{monitor}/clusters", json=narrow)["id"]
+    daemon.run_job(f"{monitor}/refits", None)
+    assert replay.assignments(daemon, monitor) == {
+        one["id"]: added if "stroller" in one["text"] else before[one["id"]] for one in documents
+    }
 
 
 def test_a_keyword_takes_documents_from_a_named_cluster(daemon, fed):

@@ -19,24 +19,35 @@ static const float WORTH_OF_LANDING = 2;
 static const float ENOUGH_IF_CLOSED = 0.35F, WORTH_OF_LEAD = 1.2F;
 
 /* Only broad themes make claims, or one with no documents would take whatever is least unlike it. A theme is
- * narrow if its best cosine is below this share of that with its closest rows, */
-static const float LEAST_BREADTH = 0.5F, LEAST_BREADTH_IF_CLOSED = 0.25F;
+ * narrow if its best cosine is below this share of that with its closest rows. Vectors need more, since they
+ * make all of sport somewhat like "golf". */
+static const float LEAST_BREADTH_BY_WORDS = 0.7F, LEAST_BREADTH_BY_VECTORS = 0.85F;
+static const float LEAST_BREADTH_IF_CLOSED = 0.25F;
 
-/* or if neither is SURE_PRESENCE, nor this share of a row's usual cosine with its own theme. In a closed list
- * it need only keep up with the others, since labels alone are far from every row. */
+/* And it needs this much more where its best theme leans to staying, so that no chance refit hands it over.
+ */
+static const float BREADTH_TO_TAKE_OVER = 0.1F;
+
+/* It is absent if neither cosine is SURE_PRESENCE, nor this share of a row's usual one with its own theme. In
+ * a closed list it need only keep up with the others, since labels alone are far from every row. */
 static const float LEAST_PRESENCE = 0.95F, SURE_PRESENCE = 0.35F;
 static const float LEAST_PRESENCE_IF_CLOSED = 0.5F, SHARE_OF_LISTED = 0.65F;
 
 /* A single row leaves its theme for a given one only with at least this cosine. */
 static const float LEAST_COSINE = 0.2F;
 
+/* A narrow theme of an open list takes the rows that have this share of its cosine with the closest. */
+static const float NARROW_REACH = 0.6F;
+
 typedef struct {
     const Guides *guides;
     const int32_t *unguided; /* [rows] */
     size_t rows, unguided_k;
     const Matrix *leanings;
+    float least_breadth; /* in an open list */
     Affinity affinity;
     bool *broad;   /* [given] */
+    float *reach;  /* [given]: the cosine at which it takes a row, however well that fits its own theme */
     float *claims; /* [unguided_k]: the strongest on each; 1 is enough */
 } Division;
 
@@ -60,6 +71,12 @@ static int32_t nearer_theme(const Division *division, size_t row) {
     const float *cosines = matrix_row(&division->affinity.to_center, row);
     size_t best = vector_greatest_index(cosines, division->guides->given);
     return cosines[best] > fmaxf(division->affinity.to_own[row], LEAST_COSINE) ? (int32_t)best : CLUSTER_NONE;
+}
+
+static int32_t taking_theme(const Division *division, size_t row) {
+    const float *cosines = matrix_row(&division->affinity.to_center, row);
+    size_t best = vector_greatest_index(cosines, division->guides->given);
+    return cosines[best] > division->reach[best] ? (int32_t)best : nearer_theme(division, row);
 }
 
 /* Makes landed[unguided_k][given]: where a short walk from the guides' nearest rows ends. */
@@ -86,8 +103,9 @@ static float mean_of(const float *values, size_t count) {
     return (float)(total / (double)count);
 }
 
-/* best[given] are the themes' greatest cosines with an unguided one. */
-static void judge_breadth(Division *division, const float *best) {
+/* best[given] are the themes' greatest cosines with an unguided one, and resisted[given] whether that leans
+ * away. */
+static void judge_breadth(Division *division, const float *best, const bool *resisted) {
     const Guides *guides = division->guides;
     const float *closest = division->affinity.closest;
     float usual = mean_of(division->affinity.to_own, division->rows);
@@ -95,10 +113,16 @@ static void judge_breadth(Division *division, const float *best) {
     if (guides->closed)
         least = fminf(least, fmaxf(SHARE_OF_LISTED * mean_of(closest, guides->given),
                                    LEAST_PRESENCE_IF_CLOSED * least));
-    float breadth = guides->closed ? LEAST_BREADTH_IF_CLOSED : LEAST_BREADTH;
-    for (size_t theme = 0; theme < guides->given; theme++)
-        division->broad[theme] =
-            fmaxf(best[theme], closest[theme]) > least && best[theme] > fmaxf(breadth * closest[theme], 0);
+    for (size_t theme = 0; theme < guides->given; theme++) {
+        float breadth = guides->closed
+                            ? LEAST_BREADTH_IF_CLOSED
+                            : division->least_breadth + (resisted[theme] ? BREADTH_TO_TAKE_OVER : 0);
+        bool is_present = fmaxf(best[theme], closest[theme]) > least;
+        division->broad[theme] = is_present && best[theme] > fmaxf(breadth * closest[theme], 0);
+        division->reach[theme] = is_present && !division->broad[theme] && !guides->closed
+                                     ? fmaxf(NARROW_REACH * closest[theme], LEAST_COSINE)
+                                     : INFINITY;
+    }
 }
 
 /* A theme's cosine or, if that is more, its weighted lead over every other. */
@@ -113,10 +137,15 @@ static Status weigh_claims(Arena *arena, Division *division, const Matrix *lande
     const Matrix *cosines = &division->affinity.of_themes;
     size_t given = division->guides->given;
     float *best;
+    bool *resisted;
     TRY(ALLOC(arena, best, given));
+    TRY(ALLOC(arena, resisted, given));
     for (size_t i = 0; i < matrix_stored(cosines); i++)
-        best[i % given] = fmaxf(best[i % given], cosines->values[i]);
-    judge_breadth(division, best);
+        if (cosines->values[i] > best[i % given]) {
+            best[i % given] = cosines->values[i];
+            resisted[i % given] = division->leanings && division->leanings->values[i] < 0;
+        }
+    judge_breadth(division, best, resisted);
     float usual_best = mean_of(best, given);
     for (size_t i = 0; i < matrix_stored(cosines); i++) {
         if (!division->broad[i % given])
@@ -190,7 +219,7 @@ static Status merge_found(const Run *run, const Matrix *points, size_t given, si
 /* Leaves at CLUSTER_NONE the rows that the broad themes are to divide. */
 static void label_unclaimed(const Division *division, const int32_t *numbers, int32_t *labels) {
     for (size_t row = 0; row < division->rows; row++) {
-        int32_t own = division->unguided[row], nearer = nearer_theme(division, row);
+        int32_t own = division->unguided[row], nearer = taking_theme(division, row);
         bool is_found = own >= 0 && numbers[own] >= 0;
         if (labels[row] >= 0)
             continue;
@@ -206,12 +235,15 @@ Status guided_partition(const Run *run, const ThemeData *data, const ThemeSpace 
                         size_t *k, int32_t *labels) {
     SCOPED(arena_free) Arena scratch = {0};
     const Embedding *embedding = &space->embedding;
-    Division division = {guides, unguided, space->sample.count, unguided_k, leanings};
+    Division division = {
+        guides,     unguided, space->sample.count,
+        unguided_k, leanings, data->vectors.columns ? LEAST_BREADTH_BY_VECTORS : LEAST_BREADTH_BY_WORDS};
     size_t given = guides->given, least = *k ? *k - given : 0, most = *k ? least : max_k, found;
     ThemeData joined;
     Matrix landed;
     int32_t *numbers;
     TRY(ALLOC(&scratch, division.broad, given));
+    TRY(ALLOC(&scratch, division.reach, given));
     TRY(ALLOC(&scratch, division.claims, unguided_k));
     TRY(guided_rows_join(&scratch, data, space->sample, guides, &joined));
     TRY(affinity_measure(run, &scratch, &joined, space, guides, unguided, unguided_k, &division.affinity));
@@ -225,7 +257,7 @@ Status guided_partition(const Run *run, const ThemeData *data, const ThemeSpace 
         memset(division.broad, true, given);
     TRY(guided_em(run, embedding, &division.affinity, unguided, division.broad, labels));
     for (size_t row = 0; row < division.rows; row++)
-        labels[row] = unguided[row] < 0 && nearer_theme(&division, row) < 0 ? CLUSTER_NONE : labels[row];
+        labels[row] = unguided[row] < 0 && taking_theme(&division, row) < 0 ? CLUSTER_NONE : labels[row];
     *k = given + min_size(found, most);
     return found > most ? merge_found(run, &embedding->points, given, found, most, labels) : STATUS_OK;
 }
