@@ -190,6 +190,17 @@ static bool was_reported(const Episode *episode, const Buffer *reported) {
     return false;
 }
 
+void monitor_absorb_negative_turns(const Monitor *monitor, MonitorProgress *progress) {
+    if (monitor->negative_scan.refits)
+        progress->edited_until = monitor->negative_scan.as_of;
+}
+
+/* A data clock may have gone back since the edit. */
+static bool comes_of_edit(const Monitor *monitor, const Episode *episode) {
+    int64_t until = monitor->record.progress.edited_until;
+    return until && episode->onset.time <= until && until <= monitor->as_of;
+}
+
 static Status raise_events(Monitor *monitor, const Search *search, int64_t from) {
     SCOPED(buffer_free) Buffer reported = {0};
     SCOPED(monitor_update_free) MonitorUpdate update = {0};
@@ -197,7 +208,7 @@ static Status raise_events(Monitor *monitor, const Search *search, int64_t from)
     TRY(reported_episodes_load_negative(monitor, from, &reported));
     TRY(buffer_status(&reported));
     for (size_t i = 0; i < BUFFER_COUNT(&search->episodes, Episode); i++)
-        if (!was_reported(&episodes[i], &reported))
+        if (!was_reported(&episodes[i], &reported) && !comes_of_edit(monitor, &episodes[i]))
             BUFFER_PUSH(&update.events, MonitorEvent, episodes[i].onset);
     if (!update.events.length)
         return buffer_status(&update.events);

@@ -81,6 +81,23 @@ def test_neither_a_muted_theme_nor_more_of_the_same_turns(daemon, name):
     assert themes_of(daemon, monitor, turns(daemon, monitor, 1)) == ["baggage"]
 
 
+def test_a_move_raises_no_turn_then_or_after_a_refit_or_a_restart():
+    with Daemon() as daemon:
+        monitor = begin(daemon, "m")
+        steady = toned("refund", 224, START - 2 * DAY + 1, 56 * HOUR, angry_every=1)
+        daemon.upload("m", steady + turn("delay", START))
+        turns(daemon, monitor, 1)
+        (bags,) = daemon.clusters_of(monitor, [f"baggage-{START}-0"])
+        latest = [document["id"] for document in steady[-20:]]
+        daemon.call("POST", f"{monitor}/clusters/{bags}/documents", json={"ids": latest})
+        daemon.run_job(f"{monitor}/refits", None)
+        daemon.kill()
+        daemon.start()
+        daemon.upload("m", calm(START + 8 * HOUR, 64) + turn("baggage", START + 3 * DAY))
+        events = turns(daemon, monitor, 2)
+        assert [milliseconds(event["time"]) // DAY - START // DAY for event in events] == [0, 3]
+
+
 def test_a_webhook_gets_complaints_as_quotes():
     start = round(time.time() * 1000) - 9 * HOUR
     with Receiver() as receiver, Daemon("--webhook-hosts", "127.0.0.1") as daemon:

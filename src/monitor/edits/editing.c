@@ -2,6 +2,7 @@
 
 #include "../catch_up.h"
 #include "../label_redaction.h"
+#include "../negative_events.h"
 #include "../refit_schedule.h"
 #include "../registry.h"
 
@@ -108,6 +109,8 @@ static Status order_revisions(Editing *editing) {
 Status editing_commit(Editing *editing) {
     Monitor *monitor = editing->monitor;
     bool steers = editing->update.progress.revision != monitor->record.progress.revision;
+    if (steers)
+        monitor_absorb_negative_turns(monitor, &editing->update.progress);
     TRY(order_revisions(editing));
     TRY(monitor_update_write(monitor, &editing->update, editing->at.read));
     TRY(transaction_commit(&editing->at.read));
