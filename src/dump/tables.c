@@ -50,6 +50,10 @@ static Status list(Dump *dump, DumpTable table, Listing *listing) {
         return list_assignments(dump, listing);
     case DUMP_TERMS:
         return view_list_terms(dump->view, dump->owner.cluster, RANK_DISTINCTIVE, listing);
+    case DUMP_THEMES:
+        return service_list_themes(dump->service, dump->owner.monitor, listing);
+    case DUMP_EDITS:
+        return service_list_edits(dump->service, dump->owner.monitor, listing);
     default:
         return service_list_events(dump->service, dump->owner.monitor, 0, false, listing);
     }
@@ -74,7 +78,11 @@ static Status add_clustering(Dump *dump) {
         dump->owner.cluster = (Str){0};
     }
     TRY(add_rows(dump, DUMP_ASSIGNMENTS));
-    return dump->owner.monitor.data ? add_rows(dump, DUMP_EVENTS) : STATUS_OK;
+    if (!dump->owner.monitor.data)
+        return STATUS_OK;
+    TRY(add_rows(dump, DUMP_EVENTS));
+    TRY(add_rows(dump, DUMP_THEMES));
+    return add_rows(dump, DUMP_EDITS);
 }
 
 static void dump_close(Dump *dump) {

@@ -25,6 +25,9 @@ static const char *const inserts[] = {
     [DUMP_EVENTS] = "INSERT INTO events VALUES (?5, " KEY("id") KEY("type") KEY("cluster") KEY("label")
         KEY("$.related[0]") KEY("time") KEY("count") KEY("expected") KEY("period") KEY("detected_at")
             LAST("watch"),
+    [DUMP_THEMES] = "INSERT INTO themes VALUES (?5, " KEY("label") KEY("examples") LAST("keywords"),
+    [DUMP_EDITS] = "INSERT INTO edits VALUES (?5, " KEY("id") KEY("type") KEY("cluster") KEY("label")
+        KEY("related") KEY("count") LAST("created_at"),
 };
 
 Status dump_file_create(const char *path, Transaction **file) {

@@ -82,3 +82,21 @@ CREATE TABLE events (
     detected_at TEXT,
     watch TEXT
 );
+
+CREATE TABLE themes (
+    monitor TEXT NOT NULL REFERENCES monitors,
+    label TEXT NOT NULL, -- that of its cluster
+    examples TEXT, -- a JSON array, which includes the texts of the documents that it names
+    keywords TEXT -- a JSON array
+);
+
+CREATE TABLE edits (
+    monitor TEXT NOT NULL REFERENCES monitors,
+    id INTEGER NOT NULL,
+    type TEXT NOT NULL, -- merge, split or move
+    cluster INTEGER, -- NULL for a move to the unassigned
+    label TEXT,
+    related TEXT NOT NULL, -- a JSON array of the other clusters of a merge or split
+    count INTEGER NOT NULL,
+    created_at TEXT NOT NULL
+);

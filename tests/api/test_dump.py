@@ -124,11 +124,31 @@ def test_models_and_monitors_are_the_api_s(filled, tmp_path):
     ]
 
 
+def test_themes_and_edits_are_the_api_s(tmp_path):
+    monitor, theme = "/v1/monitors/m", {"label": "Bags", "keywords": ["suitcase"], "documents": ["d0"]}
+    with Daemon() as daemon:
+        daemon.upload("c", themed(90))
+        daemon.call("PUT", monitor, json={"corpus": "c", "model": {"params": {"themes": [theme]}}})
+        daemon.run_job(f"{monitor}/refits", None)
+        daemon.call("POST", f"{monitor}/clusters/unassigned/documents", json={"ids": ["d1", "d2"]})
+        daemon.call("POST", f"{monitor}/clusters/2/merge", json={"into": 1})
+        file, edits = dump(daemon.data_dir, tmp_path / "out.db"), daemon.items(f"{monitor}/edits")
+    assert [(*row[:2], *map(parsed, row[2:])) for row in select(file, "SELECT * FROM themes")] == [
+        ("m", "Bags", [themed(90)[0]["text"]], ["suitcase"])
+    ]
+    assert [edit["type"] for edit in edits] == ["merge", "move"]
+    assert [(*row[:5], parsed(row[5]), *row[6:]) for row in select(file, "SELECT * FROM edits")] == [
+        ("m", int(edit.pop("id")), *edit.values()) for edit in edits
+    ]
+
+
 def test_a_running_stopped_or_killed_daemon_and_its_backup_give_the_same(tmp_path):
     backup = tmp_path / "odd ?#% folder" / "backup.db"
     backup.parent.mkdir()
     with Daemon() as daemon:
         formats.fill(daemon)
+        daemon.call("POST", "/v1/monitors/live/clusters", json={"label": "Given", "keywords": ["suitcase"]})
+        daemon.run_job("/v1/monitors/live/refits", None)
         backup.write_bytes(daemon.post("/v1/backup").content)
         expected = contents(dump(daemon.data_dir, tmp_path / "running.db"))
         assert all(expected.values())

@@ -12,6 +12,8 @@ typedef enum {
     DUMP_ASSIGNMENTS,
     DUMP_TERMS,
     DUMP_EVENTS,
+    DUMP_THEMES,
+    DUMP_EDITS,
 } DumpTable;
 
 /* Whose rows they are. What does not apply is absent. */
