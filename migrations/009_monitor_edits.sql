@@ -1,6 +1,9 @@
 -- Rises with each merge, split, move and undo, and each change to the given themes.
 ALTER TABLE monitors ADD COLUMN revision INTEGER NOT NULL DEFAULT 0;
 
+-- How far the search for negative turns had come when an edit last took effect, or 0.
+ALTER TABLE monitors ADD COLUMN edited_until INTEGER NOT NULL DEFAULT 0;
+
 CREATE TABLE monitor_themes (
     monitor INTEGER NOT NULL REFERENCES monitors (id) ON DELETE CASCADE,
     cluster INTEGER NOT NULL,

@@ -14,23 +14,24 @@ Status monitor_records_add(Transaction *write, MonitorRecord *record) {
     return STATUS_OK;
 }
 
-#define PROGRESS_COLUMNS "m.sequence, refit, refit_sequence, refits, refitted_at, rescan, revision"
+#define PROGRESS_COLUMNS                                                                                     \
+    "m.sequence, refit, refit_sequence, refits, refitted_at, rescan, revision, edited_until"
 
 static MonitorProgress read_progress(Query *query) {
     return (MonitorProgress){query_int(query, 0), query_int(query, 1), query_int(query, 2),
                              query_int(query, 3), query_int(query, 4), query_int(query, 5),
-                             query_int(query, 6)};
+                             query_int(query, 6), query_int(query, 7)};
 }
 
 static Status read_record(Query *row, Arena *arena, void *item) {
     MonitorRecord *record = item;
     *record = (MonitorRecord){.progress = read_progress(row),
-                              .id = query_int(row, 7),
-                              .corpus_id = query_int(row, 8),
-                              .created_at = query_int(row, 9)};
-    TRY(query_copy(row, 10, arena, &record->name));
-    TRY(query_copy(row, 11, arena, &record->corpus));
-    return query_copy(row, 12, arena, &record->spec);
+                              .id = query_int(row, 8),
+                              .corpus_id = query_int(row, 9),
+                              .created_at = query_int(row, 10)};
+    TRY(query_copy(row, 11, arena, &record->name));
+    TRY(query_copy(row, 12, arena, &record->corpus));
+    return query_copy(row, 13, arena, &record->spec);
 }
 
 Status monitor_records_list(Transaction *read, Arena *arena, MonitorRecord **records, size_t *count) {
@@ -59,9 +60,11 @@ Status monitor_records_advance(Transaction *write, int64_t id, const MonitorProg
     return EXECUTE(
         write,
         "UPDATE monitors SET retired = iif(refit = ?2, retired, refit), sequence = ?1, refit = ?2, "
-        "refit_sequence = ?3, refits = ?4, refitted_at = ?5, rescan = ?7, revision = ?8 WHERE id = ?6",
+        "refit_sequence = ?3, refits = ?4, refitted_at = ?5, rescan = ?7, revision = ?8, "
+        "edited_until = ?9 WHERE id = ?6",
         INT(progress->sequence), INT(progress->refit), INT(progress->refit_sequence), INT(progress->refits),
-        INT(progress->refitted_at), INT(id), INT(progress->rescan), INT(progress->revision));
+        INT(progress->refitted_at), INT(id), INT(progress->rescan), INT(progress->revision),
+        INT(progress->edited_until));
 }
 
 Status monitor_records_prune(Transaction *write, int64_t id, const char *job_spec, size_t keep) {

@@ -13,6 +13,8 @@ typedef struct {
     int64_t refits, refitted_at;
     bool rescan;      /* its entries were stored without `undated` */
     int64_t revision; /* rises with each edit, and each change to its given themes */
+    /* How far the search for negative turns had come when an edit last took effect, or 0. */
+    int64_t edited_until;
 } MonitorProgress;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "../refit/refit.h"
 #include "../catch_up.h"
 #include "../label_redaction.h"
+#include "../negative_events.h"
 #include "../refit/refit_inputs.h"
 #include "../registry.h"
 #include "../spike_events.h"
@@ -76,6 +77,10 @@ static Status store_result(const Refit *refit, const StagedBundle *staged, Trans
     return STATUS_OK;
 }
 
+static bool follows_an_edit(const Refit *refit) {
+    return refit->progress.refit && refit->progress.revision != refit->last_revision;
+}
+
 /* The refit is committed by now, so a failure here is left for the watcher to retry. */
 static void take_effect(const Refit *refit, MonitorUpdate *update) {
     Monitor *monitor = refit->monitor;
@@ -90,7 +95,7 @@ static void take_effect(const Refit *refit, MonitorUpdate *update) {
     /* The new labels may come from documents that have gone meanwhile. */
     monitor->redaction_due = monitor->removed_at > refit->progress.sequence;
     (void)labels_redact(monitor);
-    if (refit->progress.refit && refit->progress.revision != refit->last_revision)
+    if (follows_an_edit(refit))
         monitor_absorb_spikes(monitor);
     else
         (void)monitor_scan_for_spikes(monitor, refit->progress.refits ? SCAN_NOW : SCAN_HISTORY);
@@ -104,9 +109,13 @@ static Status switch_in(Refit *refit, const Assigner *assigner, const StagedBund
     if (monitor->invalidations != refit->invalidations || refit_ignores_an_edit(refit))
         return STATUS_OK;
     TRY(monitor_update_begin(monitor, &update));
-    update.progress =
-        (MonitorProgress){update.progress.sequence,   0,           refit->progress.sequence,
-                          refit->progress.refits + 1, clock_now(), .revision = update.progress.revision};
+    update.progress.refit = 0;
+    update.progress.refit_sequence = refit->progress.sequence;
+    update.progress.refits = refit->progress.refits + 1;
+    update.progress.refitted_at = clock_now();
+    update.progress.rescan = false;
+    if (follows_an_edit(refit))
+        monitor_absorb_negative_turns(monitor, &update.progress);
     TRY(gather_revisions(refit, assigner, &update.revised));
     TRY(refit_update_clusters(refit, &update));
 
