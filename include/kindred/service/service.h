@@ -25,7 +25,7 @@ typedef struct Service {
     pthread_cond_t woken;
     atomic_bool stopping;
     _Atomic int64_t corpus_to_judge; /* see sentiments_expect() */
-    RunControl requests; /* shared by the runs of service_run() */
+    RunControl requests;             /* shared by the runs of service_run() */
 } Service;
 
 /* `service` starts as {0}, and is to be closed even after a failure. `settings` must outlive it. */
