@@ -20,7 +20,8 @@ Status themes_partition(const Run *run, Arena *arena, const Embedding *embedding
     TRY(consensus_find(&clustering, embedding, fit->k, labels));
     if (!choose || !words_count(embedding) || embedding->terms.columns == 0)
         return STATUS_OK;
+    size_t broad = fit->k;
     TRY(small_themes_separate(run, embedding, max_k, labels, &fit->k));
-    TRY(phrasings_merge(run, &embedding->terms, labels, &fit->k));
-    return relatives_merge(run, &embedding->points, labels, &fit->k);
+    TRY(relatives_merge(run, &embedding->points, broad, labels, &fit->k));
+    return phrasings_merge(run, &embedding->terms, labels, &fit->k);
 }

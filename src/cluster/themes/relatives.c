@@ -32,7 +32,7 @@ static Pair closest_pair(const Matrix *sums, float *lengths) {
     return best;
 }
 
-Status relatives_merge(const Run *run, const Matrix *points, int32_t *labels, size_t *k) {
+Status relatives_merge(const Run *run, const Matrix *points, size_t broad, int32_t *labels, size_t *k) {
     if (*k <= LONGEST_KEPT)
         return STATUS_OK;
     SCOPED(arena_free) Arena scratch = {0};
@@ -44,7 +44,8 @@ Status relatives_merge(const Run *run, const Matrix *points, int32_t *labels, si
     TRY(ALLOC(&scratch, numbers, *k));
     TRY(all_rows(&scratch, *k, &parents));
     for (size_t row = 0; row < points->rows; row++)
-        row_add_scaled(points, row, 1, matrix_row(&sums, (size_t)labels[row]));
+        if ((size_t)labels[row] < broad)
+            row_add_scaled(points, row, 1, matrix_row(&sums, (size_t)labels[row]));
     for (size_t left = *k; left > READABLE_THEMES; left--) {
         TRY(run_check(run));
         Pair pair = closest_pair(&sums, lengths);

@@ -4,6 +4,7 @@
 #include "../stream/text_stream.h"
 #include "../values/cells.h"
 
+#include <errno.h>
 #include <fnmatch.h>
 
 /* The first kind that the archive has is read: X's or Mastodon's posts, data, plain text. */
@@ -26,21 +27,28 @@ static bool is_litter(const zip_stat_t *file) {
            strstr(file->name, "__MACOSX/");
 }
 
-static bool is_of_kind(const char *kind, const char *path) {
-    return fnmatch(kind, path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+/* These answer as fnmatch() does, which may fail for want of memory. */
+static int match_kind(const char *kind, const char *path) {
+    return fnmatch(kind, path, FNM_EXTMATCH | FNM_CASEFOLD);
 }
 
-static bool is_named(const char *pattern, const char *path) {
-    return strcmp(pattern, path) == 0 || fnmatch(pattern, path, FNM_CASEFOLD) == 0 ||
-           fnmatch(pattern, base_name(path), FNM_CASEFOLD) == 0;
+static int match_name(const char *pattern, const char *path) {
+    int whole = strcmp(pattern, path) == 0 ? 0 : fnmatch(pattern, path, FNM_CASEFOLD);
+    return whole == FNM_NOMATCH ? fnmatch(pattern, base_name(path), FNM_CASEFOLD) : whole;
 }
 
-static Status add_matches(const ZipFile *zip, bool (*matches)(const char *, const char *),
-                          const char *pattern, Buffer *files) {
+static Status add_matches(const ZipFile *zip, int (*match)(const char *, const char *), const char *pattern,
+                          Buffer *files) {
     for (int64_t i = 0; i < zip_get_num_entries(zip->archive, 0); i++) {
         zip_stat_t file;
         TRY(zip_file_stat(zip, (uint64_t)i, &file));
-        if (!is_litter(&file) && strlen(file.name) < HEADER_VALUE_SIZE && matches(pattern, file.name))
+        if (is_litter(&file) || strlen(file.name) >= HEADER_VALUE_SIZE)
+            continue;
+        errno = 0;
+        int outcome = match(pattern, file.name);
+        if (outcome != 0 && errno == ENOMEM)
+            return FAIL_NO_MEMORY();
+        if (outcome == 0)
             BUFFER_PUSH(files, zip_stat_t, file);
     }
     return buffer_status(files);
@@ -65,11 +73,11 @@ static Status refuse_archive(const char *wanted, const Buffer *files) {
 Status archive_choose_files(const ZipFile *zip, Buffer *files) {
     const char *wanted = zip->request->options->file;
     if (wanted)
-        TRY(add_matches(zip, is_named, wanted, files));
+        TRY(add_matches(zip, match_name, wanted, files));
     for (size_t i = 0; !wanted && !files->length && i < COUNT_OF(KINDS); i++)
-        TRY(add_matches(zip, is_of_kind, KINDS[i], files));
+        TRY(add_matches(zip, match_kind, KINDS[i], files));
     if (!files->length) {
-        TRY(add_matches(zip, is_named, "*", files));
+        TRY(add_matches(zip, match_name, "*", files));
         if (wanted || BUFFER_COUNT(files, zip_stat_t) != 1)
             return refuse_archive(wanted, files);
     }
