@@ -1,7 +1,5 @@
 """A read stops when its client leaves."""
 
-import contextlib
-import os
 import re
 from pathlib import Path
 
@@ -13,19 +11,13 @@ from support.wire import Wire, log_lines
 pytestmark = pytest.mark.concurrent
 
 
-def is_spooling(daemon):
-    files = Path(f"/proc/{daemon.process.pid}/fd").iterdir()
-    with contextlib.suppress(FileNotFoundError):
-        return any("/spool-" in os.readlink(file) for file in files)
-
-
 def test_an_abandoned_export_is_not_finished():
     with Daemon(env={"KINDRED_MAX_TIMELINE_CELLS": "20000000"}) as daemon:
         daemon.upload("c", [{"x": x} for x in range(200)])
         path = daemon.fit("c", algorithm="kmeans", k=199) + "/timeline"
         with Wire(daemon) as wire:
             wire.begin("GET", f"{path}?interval=minute&from={START}&to={START + 100000 * 60000}&format=csv")
-            eventually(lambda: is_spooling(daemon))
+            eventually(lambda: daemon.is_spooling())
         (line,) = eventually(lambda: [line for line in log_lines(daemon) if line.get("path") == path])
         assert (line["status"], line["bytes"]) == (499, 0)
         written = re.search(r"wchar: (\d+)", Path(f"/proc/{daemon.process.pid}/io").read_text())

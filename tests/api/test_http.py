@@ -7,7 +7,6 @@ import resource
 import select
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from urllib.parse import quote
 
 import pytest
@@ -175,15 +174,6 @@ def test_bodies_past_their_limit_are_refused():
         assert len(daemon.items(DOCUMENTS)) == 1
 
 
-def unnamed_files(daemon):
-    """Background threads open database connections as they start, so the count of all descriptors may rise."""
-    names = []
-    for link in Path(f"/proc/{daemon.process.pid}/fd").iterdir():
-        with contextlib.suppress(FileNotFoundError):
-            names.append(str(link.readlink()))
-    return [name for name in names if name.endswith("(deleted)")]
-
-
 @pytest.mark.heavy
 def test_a_body_waits_on_disk_and_an_abandoned_one_leaves_nothing():
     with Daemon() as daemon:
@@ -192,9 +182,9 @@ def test_a_body_waits_on_disk_and_an_abandoned_one_leaves_nothing():
             wire.begin("POST", DOCUMENTS, {"Content-Length": 2**30})
             for _ in range(100):
                 wire.send(b'{"text": "abcd"}\n' * 2**16)
-            assert unnamed_files(daemon)
+            assert daemon.is_spooling()
         eventually(lambda: metric(daemon, "kindred_http_received_bytes_total") > 10**8)
-        eventually(lambda: not unnamed_files(daemon))
+        eventually(lambda: not daemon.is_spooling())
         assert daemon.memory_mb() < memory + 20 and daemon.items("/v1/corpora") == []
 
 

@@ -1,5 +1,6 @@
 """A real daemon on a free loopback port, and a client for it."""
 
+import contextlib
 import functools
 import json
 import os
@@ -91,6 +92,13 @@ class Daemon:
         self.process.wait()
         self.process = None
         self.session.close()
+
+    def is_spooling(self):
+        for file in Path(f"/proc/{self.process.pid}/fd").iterdir():
+            with contextlib.suppress(FileNotFoundError):
+                if "/spool-" in os.readlink(file):
+                    return True
+        return False
 
     def memory_mb(self, measure="VmHWM"):
         """The peak by default; VmRSS for now."""
