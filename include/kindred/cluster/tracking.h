@@ -8,7 +8,7 @@
  *    (reshape.c).
  * 4. The themes are matched to the known ones by the documents that they share (identity.c).
  * 5. `auto`'s classifier learns them and assigns every document, which keeps its theme unless another is
- *    clearly better. Themes that have died out or exceed the limit are dropped (refit.c). */
+ *    clearly better. Themes that have died out or exceed the limit are dropped (fading.c). */
 #pragma once
 
 #include "kindred/cluster/algorithm.h"

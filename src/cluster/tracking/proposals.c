@@ -1,7 +1,7 @@
 /* Puts an algorithm's clusters in the place of the themes that no user has edited. */
 #include "tracking_steps.h"
 
-Status adopt_clusters(Partition *partition, const int32_t *clusters, size_t k) {
+static Status adopt_clusters(Partition *partition, const int32_t *clusters, size_t k) {
     SCOPED(arena_free) Arena scratch = {0};
     size_t known = partition->k;
     Profiles profiles;
@@ -33,4 +33,24 @@ Status adopt_clusters(Partition *partition, const int32_t *clusters, size_t k) {
         if (!is_fixed(partition, row))
             partition->labels[row] = clusters[row] < 0 ? CLUSTER_NONE : groups[clusters[row]];
     return STATUS_OK;
+}
+
+/* An anchor has no cluster, but its copies may. */
+static int32_t proposed_cluster(const Partition *partition, size_t first) {
+    const int32_t *labels = partition->input->proposed->assignments.labels;
+    size_t row = first, rows = partition->input->features->rows;
+    while (labels[row] < 0 && row + 1 < rows && is_copy(&partition->data, first, row + 1))
+        row++;
+    return labels[row];
+}
+
+Status adopt_proposal(Partition *partition) {
+    SCOPED(arena_free) Arena scratch = {0};
+    const Fit *proposed = partition->input->proposed;
+    int32_t *clusters;
+    TRY(ALLOC(&scratch, clusters, partition->rows));
+    for (size_t place = 0; place < partition->rows; place++)
+        clusters[place] =
+            proposed ? proposed_cluster(partition, partition->space.sample.rows[place]) : (int32_t)place;
+    return adopt_clusters(partition, clusters, proposed ? proposed->k : partition->rows);
 }

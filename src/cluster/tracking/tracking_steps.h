@@ -115,8 +115,8 @@ Status separate_newcomers(Partition *partition);
 /* reshape.c: places the rows that have no group, and improves the groups. Updates `usual_k`. */
 Status reshape(Partition *partition, double *usual_k);
 
-/* proposals.c: replaces the groups that are not pinned by clusters[rows], which are below k. */
-Status adopt_clusters(Partition *partition, const int32_t *clusters, size_t k);
+/* proposals.c: replaces the groups that are not pinned by the proposed clusters, or one for each answer. */
+Status adopt_proposal(Partition *partition);
 
 /* given.c: gives the given themes their rows. */
 Status follow_guides(Partition *partition);
