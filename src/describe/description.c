@@ -13,6 +13,7 @@ static void work_free(Work *work) {
     for (size_t cluster = 0; corpus->profiles && cluster <= corpus->input->k; cluster++)
         arena_free(&corpus->profiles[cluster].arena);
     interner_free(&corpus->brands);
+    interner_free(&corpus->stems);
     arena_free(&corpus->arena);
 }
 

@@ -62,6 +62,7 @@ typedef struct {
     BrandHandle *handles;
     size_t handle_count;
     Interner brands;          /* those in lower case, and how they start */
+    Interner stems;           /* text only: the vocabulary's, numbered by column */
     float *display_weight;    /* [vocabulary.count]: 0 for what must not be shown, up to 1 for a plain word */
     double *counts, *holders; /* [vocabulary.count], over all rows */
     double total_weight;

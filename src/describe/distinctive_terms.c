@@ -3,6 +3,7 @@
 #include "description_steps.h"
 
 #include "kindred/base/numbers.h"
+#include "kindred/linalg/row_groups.h"
 
 #include <math.h>
 
@@ -17,14 +18,17 @@ static const double EVERYWHERE = 1.0 / 3;
 Status terms_count(const CorpusProfile *corpus, double *sums, ClusterProfile *profile) {
     const Matrix *counts = &corpus->features->term_counts;
     size_t found = 0;
-    for (size_t place = 0; place < profile->size; place++)
-        for (size_t row = profile->rows[place], at = counts->starts[row]; at < counts->starts[row + 1];
-             at++) {
-            double *sum = &sums[2 * (size_t)counts->indices[at]];
+    for (size_t place = 0; counts->columns && place < profile->size; place++) {
+        Entries terms = sparse_entries(counts, profile->rows[place]);
+        double weight = profile->member_weights[place];
+        prefetch_listed_rows(counts, profile->rows, place, profile->size);
+        for (size_t i = 0; i < terms.count; i++) {
+            double *sum = &sums[2 * (size_t)terms.indices[i]];
             found += sum[0] == 0;
-            sum[0] += counts->values[at];
-            sum[1] += profile->member_weights[place];
+            sum[0] += terms.values[i];
+            sum[1] += weight;
         }
+    }
     TRY(ALLOC(&profile->arena, profile->columns, found));
     TRY(ALLOC(&profile->arena, profile->counts, found));
     TRY(ALLOC(&profile->arena, profile->holders, found));
@@ -170,6 +174,8 @@ Status terms_survey(CorpusProfile *corpus) {
     if (from_text) {
         TRY(stop_words_prepare());
         TRY(find_brands(corpus));
+        for (uint32_t column = 0, id; column < vocabulary->count; column++)
+            TRY(interner_add(&corpus->stems, vocabulary->stems[column], &id));
     }
     for (size_t column = 0; column < vocabulary->count; column++)
         corpus->display_weight[column] =

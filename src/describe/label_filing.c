@@ -1,5 +1,6 @@
 #include "label_filing.h"
 
+#include "kindred/base/kernel.h"
 #include "kindred/base/numbers.h"
 #include "kindred/linalg/matrix_product.h"
 #include "kindred/linalg/vector.h"
@@ -110,7 +111,8 @@ static float brand_pull(const Filing *filing, size_t phrase) {
 static void measure_nearness(Filing *filing) {
     const ClusterProfile *profile = filing->profile;
     size_t size = filing->size, columns = filing->vectors.columns;
-    for (size_t i = 0; i < profile->candidate_count; i++) {
+    memset(filing->nearness, 0, profile->candidate_count * size * sizeof *filing->nearness);
+    for (size_t i = 0; columns && i < profile->candidate_count; i++) {
         float pull = brand_pull(filing, filing->first_phrase + i) / (1 - filing->common);
         for (size_t member = 0; member < size; member++)
             filing->nearness[i * size + member] = filing->members[member].has_vector ? pull : 0;
@@ -136,7 +138,7 @@ static float offset_of(const Filing *filing, size_t member) {
 }
 
 /* From 0 to 1 as the lead grows. */
-static inline float verdict(float lead) {
+KERNEL_INLINE float verdict(float lead) {
     return (1 + lead / sqrtf(DOUBT * DOUBT + lead * lead)) / 2;
 }
 
@@ -197,7 +199,7 @@ static void measure_option(const Filing *filing, const LabelOption *option) {
                           filing->nearness + option->parts[i] * filing->size, filing->size);
 }
 
-float filing_worth(const Filing *filing, const LabelOption *option) {
+KERNEL float filing_worth(const Filing *filing, const LabelOption *option) {
     measure_option(filing, option);
     float margin = vector_dot(filing->verdicts, filing->contrasts, filing->size);
     for (size_t i = 0; i < filing->size; i++)

@@ -121,16 +121,15 @@ static Role function_role(Str word, Language language) {
 }
 
 static void cast_word(const CorpusProfile *corpus, Str spelling, Str stem, LabelWord *word, LabelRoot *root) {
-    const Vocabulary *vocabulary = &corpus->features->vocabulary;
     const Lexicon *lexicon = corpus->features->lexicon;
-    const Str *term = str_find_sorted(vocabulary->stems, vocabulary->count, stem.length ? stem : spelling);
     bool stray = text_is_unspaced(spelling) && text_characters(spelling) == 1;
-    root->column = term ? (uint32_t)(term - vocabulary->stems) : UINT32_MAX;
-    word->trouble = stop_word_lists(spelling) & TROUBLE_WORDS;
-    word->vague = stop_word_lists(spelling) & VAGUE_WORDS;
-    if (stray || lexicon_is_function_word(lexicon, spelling) || (!stem.length && stop_word_lists(spelling)))
+    LanguageSet lists = stop_word_lists(spelling);
+    root->column = interner_find(&corpus->stems, stem.length ? stem : spelling);
+    word->trouble = lists & TROUBLE_WORDS;
+    word->vague = lists & VAGUE_WORDS;
+    if (stray || lexicon_is_function_word(lexicon, spelling) || (!stem.length && lists))
         word->role = function_role(spelling, lexicon->language);
-    else if (!stem.length || !term || corpus->display_weight[root->column] == 0)
+    else if (!stem.length || root->column == INTERNER_ABSENT || corpus->display_weight[root->column] == 0)
         word->role = ROLE_BARRED;
 }
 

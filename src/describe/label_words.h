@@ -17,7 +17,7 @@ typedef enum {
 
 /* What the words that share a stem have in common. */
 typedef struct {
-    uint32_t column; /* UINT32_MAX if it is no term */
+    uint32_t column; /* INTERNER_ABSENT if it is no term */
     uint32_t texts, last_text;
     float share;             /* of the cluster, that holds it */
     float share_outside;     /* of everyone else */

@@ -4,10 +4,11 @@
 
 #include "kindred/base/numbers.h"
 #include "kindred/features/near_duplicates.h"
+#include "kindred/linalg/row_groups.h"
 
 #include <math.h>
 
-enum { PREFETCH_AHEAD = 4, READABLE_TERMS = 6, LONG_TERMS = 100, EXAMPLES_TRIED = 300, FEWEST_EXAMPLES = 3 };
+enum { READABLE_TERMS = 6, LONG_TERMS = 100, EXAMPLES_TRIED = 300, FEWEST_EXAMPLES = 3 };
 
 static const double EXAMPLE_OVERLAP = 0.45;
 
@@ -82,8 +83,8 @@ Status members_weigh(const CorpusProfile *corpus, ClusterProfile *profile) {
     TRY(ALLOC(&scratch, repeats, profile->size));
     for (size_t place = 0, original = 0; place < profile->size; place++) {
         size_t row = profile->rows[place], terms = term_count(counts, row);
-        if (place + PREFETCH_AHEAD < profile->size && terms)
-            __builtin_prefetch(counts->indices + counts->starts[profile->rows[place + PREFETCH_AHEAD]]);
+        if (terms)
+            prefetch_listed_rows(counts, profile->rows, place, profile->size);
         bool exact = place && row == profile->rows[place - 1] + 1 && is_exact_copy(corpus, row, row - 1);
         if (!exact)
             original = terms ? find_original(counts, profile, place, seen, slots) : place;

@@ -3,7 +3,7 @@
  * 1. Members are weighted so that copies of a text count once (representatives.c).
  * 2. Terms are ranked by how much commoner they are in the cluster than outside it (distinctive_terms.c).
  * 3. Examples are the typical, readable members that do not repeat each other (representatives.c).
- * 4. Phrases that members wrote are rated by how well they read (label_phrases.c), and then by how many
+ * 4. Phrases that members wrote are rated by how well they read (phrase_merit.c), and then by how many
  *    members would be filed under them, alone or joined (label_contest.c). Fields have labels of their own
  * (field_labels.c).
  * 5. Each cluster gets its best label that no other has (label_choice.c). */
