@@ -74,14 +74,26 @@ KERNEL float vector_least(const float *values, size_t count) {
     return least;
 }
 
-KERNEL size_t vector_least_index(const float *values, size_t count) {
-    float least = vector_least(values, count);
+/* The last place if there is none. */
+KERNEL_INLINE size_t first_place_of(float value, const float *values, size_t count) {
     int32_t first = (int32_t)count - 1;
     for (int32_t i = 0; i < (int32_t)count; i++) {
-        int32_t place = values[i] == least ? i : INT32_MAX;
+        int32_t place = values[i] == value ? i : INT32_MAX;
         first = place < first ? place : first;
     }
     return (size_t)first;
+}
+
+KERNEL size_t vector_least_index(const float *values, size_t count) {
+    return first_place_of(vector_least(values, count), values, count);
+}
+
+KERNEL size_t vector_greatest_index(const float *values, size_t count) {
+    float greatest = -INFINITY;
+#pragma omp simd reduction(max : greatest)
+    for (size_t i = 0; i < count; i++)
+        greatest = values[i] > greatest ? values[i] : greatest;
+    return count ? first_place_of(greatest, values, count) : 0;
 }
 
 float row_dot(const Matrix *matrix, size_t row, const float *vector) {

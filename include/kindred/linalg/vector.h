@@ -20,13 +20,8 @@ float vector_least(const float *values, size_t count);
 /* The first place where the least is. */
 size_t vector_least_index(const float *values, size_t count);
 
-/* The first place where the greatest is. */
-static inline size_t vector_greatest_index(const float *values, size_t count) {
-    size_t best = 0;
-    for (size_t i = 1; i < count; i++)
-        best = values[i] > values[best] ? i : best;
-    return best;
-}
+/* The first place where the greatest is; 0 if there are no values. */
+size_t vector_greatest_index(const float *values, size_t count);
 
 /* These take dense or sparse rows as they are stored, without the shift. Vectors are [matrix->columns]. */
 float row_dot(const Matrix *matrix, size_t row, const float *vector);

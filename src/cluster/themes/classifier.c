@@ -10,13 +10,17 @@
 
 enum { ROWS_A_CHUNK = 512 };
 
-/* The text's evidence is this times the square of the words' share. Themes stored without it had the other.
- */
-static const float MOST_TEXT_EVIDENCE = 4000, FIXED_TEXT_EVIDENCE = 100;
+/* The text's evidence is this times the square of the words' share. */
+static const float MOST_TEXT_EVIDENCE = 4000;
+
+/* What it was for themes that were stored without it. */
+static const float FIXED_TEXT_EVIDENCE = 100;
+
+/* Keeps a score defined where nothing fits. */
 static const float LEAST_TYPICAL_COSINE = 0.01F;
 
 typedef struct {
-    const Themes *themes;
+    Themes themes;
     const ThemeData *data;
     const uint32_t *rows;   /* NULL for all */
     const Loyalty *loyalty; /* or NULL */
@@ -31,13 +35,16 @@ static bool goes_by_vector(const Themes *themes, const ThemeData *data, size_t r
 
 static Status match_chunk(void *context, Chunk chunk) {
     const Matching *job = context;
-    const Themes *themes = job->themes;
+    const Themes *themes = &job->themes;
     const Matrix *counts = &job->data->counts, *vectors = &job->data->vectors;
     SCOPED(arena_free) Arena scratch = {0};
     float *cosines, *evidence, *direction;
     TRY(ALLOC(&scratch, cosines, themes->k));
     TRY(ALLOC(&scratch, evidence, round_up_to_lanes(themes->k)));
     TRY(ALLOC(&scratch, direction, vectors->columns));
+    /* In a loop of its own, whose scattered reads can overlap. */
+    for (size_t i = chunk.begin; i < chunk.end; i++)
+        job->cosines[i] = novelty_discount(&themes->novelty, job->data, job->rows ? job->rows[i] : i);
     for (size_t i = chunk.begin; i < chunk.end; i++) {
         size_t row = job->rows ? job->rows[i] : i;
         if (counts->columns > 0)
@@ -57,7 +64,7 @@ static Status match_chunk(void *context, Chunk chunk) {
         float cosine = by_vector ? row_dot(&themes->discriminant.centers, best, direction) : cosines[best];
         job->labels[i] = by_vector || cosine > 0 ? (int32_t)best : CLUSTER_NONE;
         job->reasons[i] = job->labels[i] == CLUSTER_NONE ? REASON_NO_TERMS : REASON_NONE;
-        job->cosines[i] = fmaxf(cosine, 0) * novelty_discount(&themes->novelty, job->data, row);
+        job->cosines[i] *= fmaxf(cosine, 0);
         if (!job->reasons[i] && is_novel(&themes->novelty, job->data, row, had >= 0, evidence)) {
             job->labels[i] = CLUSTER_NONE;
             job->reasons[i] = REASON_POOR_FIT;
@@ -68,6 +75,8 @@ static Status match_chunk(void *context, Chunk chunk) {
 }
 
 static Status match(const Run *run, Arena *arena, size_t count, Matching *job) {
+    SCOPED(arena_free) Arena scratch = {0};
+    TRY(rocchio_prepare(&scratch, count, &job->themes.rocchio));
     TRY(ALLOC(arena, job->labels, count));
     TRY(ALLOC(arena, job->cosines, count));
     TRY(ALLOC(arena, job->reasons, count));
@@ -77,7 +86,7 @@ static Status match(const Run *run, Arena *arena, size_t count, Matching *job) {
 static Status find_typical_cosine(const Run *run, const Themes *themes, const ThemeData *data, RowList rows,
                                   float *typical) {
     SCOPED(arena_free) Arena scratch = {0};
-    Matching job = {themes, data, rows.rows};
+    Matching job = {*themes, data, rows.rows};
     TRY(match(run, &scratch, rows.count, &job));
     double total = 0, assigned = 0;
     for (size_t i = 0; i < rows.count; i++) {
@@ -97,7 +106,7 @@ static Status extend_labels(const Run *run, Arena *arena, const ThemeData *data,
         strays += (*labels)[i] < 0;
     if (strays)
         TRY(novelty_learn(run, arena, data, space->sample, *labels, themes.k, &themes.novelty));
-    Matching job = {&themes, data, space->distinct.rows};
+    Matching job = {themes, data, space->distinct.rows};
     TRY(match(run, arena, space->distinct.count, &job));
     *labels = memcpy(job.labels, *labels, space->sample.count * sizeof **labels);
     return STATUS_OK;
@@ -133,7 +142,7 @@ Status themes_learn(const Run *run, Arena *arena, const ThemeData *data, const T
 Status themes_assign(const Run *run, Arena *arena, const Themes *themes, const ThemeData *data,
                      const Loyalty *loyalty, Assignments *assignments) {
     size_t rows = theme_data_rows(data);
-    Matching job = {themes, data, .loyalty = loyalty};
+    Matching job = {*themes, data, .loyalty = loyalty};
     TRY(match(run, arena, rows, &job));
     *assignments = (Assignments){.labels = job.labels, .reasons = job.reasons, .scores = job.cosines};
     for (size_t row = 0; row < rows; row++) {

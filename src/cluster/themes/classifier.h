@@ -9,12 +9,16 @@ typedef struct {
     /* Sparse [terms][k]. A theme's column is the square root of the sum of its documents' weighted unit rows,
      * scaled to unit length. The root keeps a few common words from outvoting the many telling ones. */
     Matrix table;
+    const float **dense_rows; /* [terms], or NULL: a common term's row of the table, with its zeros */
 } Rocchio;
 
 /* rocchio.c: makes the table, given the weights. labels[rows.count] are below k, or negative to leave a row
  * out. */
 Status rocchio_learn(const Run *run, Arena *arena, const Matrix *counts, RowList rows, const int32_t *labels,
                      size_t k, Rocchio *rocchio);
+
+/* Makes the dense rows, if matching this many `rows` repays them. They change no result. */
+Status rocchio_prepare(Arena *arena, size_t rows, Rocchio *rocchio);
 
 /* Fills cosines[k] for one row of term counts; all are zero if no theme has any of its terms. */
 void rocchio_match(const Rocchio *rocchio, Entries counts, float *cosines);

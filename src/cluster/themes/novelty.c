@@ -49,7 +49,7 @@ static Status hold_out(const Run *run, const Lesson *lesson, const int32_t *labe
         TRY(COPY(&scratch, taught, labels, rows.count));
         for (size_t i = fold; i < rows.count; i += folds)
             taught[i] = CLUSTER_NONE;
-        TRY(evidence_learn(&scratch, lesson, taught, &test));
+        TRY(evidence_learn(run, &scratch, lesson, taught, &test));
         for (size_t i = fold; i < rows.count; i += folds)
             if (labels[i] >= 0)
                 held[(*count)++] = evidence_weigh(&test, lesson->data, rows.rows[i], spare);
@@ -91,13 +91,25 @@ static Status find_least_fit(Arena *arena, const Evidence *held, size_t count, s
 
 typedef enum { FITS, DOUBTFUL, NOVEL } Verdict;
 
+static bool terms_suffice(const struct NoveltyScale *scale, Evidence evidence) {
+    float count = evidence.term_count;
+    return count > 0 && evidence.terms > fminf(scale->doubt_a_term, ENOUGH_A_TERM) * count;
+}
+
 static bool falls_short(const struct NoveltyScale *scale, Evidence evidence) {
-    float count = evidence.term_count, doubt = scale->doubt_a_term * count;
-    bool terms_suffice = count > 0 && evidence.terms > fminf(doubt, ENOUGH_A_TERM * count);
-    return !terms_suffice && fit_of(scale, evidence) < fminf(scale->least_fit, scale->sure_fit + doubt);
+    float sure = scale->sure_fit + scale->doubt_a_term * evidence.term_count;
+    return !terms_suffice(scale, evidence) && fit_of(scale, evidence) < fminf(scale->least_fit, sure);
+}
+
+/* Most rows pass on their quick evidence alone. A vector may count against a row, and so must be heard. */
+static bool plainly_fits(const NoveltyTest *test, const ThemeData *data, size_t row) {
+    Evidence least = evidence_for_any_theme(test, data, row);
+    return test->centers.rows ? terms_suffice(&test->scale, least) : !falls_short(&test->scale, least);
 }
 
 static Verdict judge(const NoveltyTest *test, const ThemeData *data, size_t row, float *spare) {
+    if (plainly_fits(test, data, row))
+        return FITS;
     Evidence evidence = evidence_weigh(test, data, row, spare);
     if (!falls_short(&test->scale, evidence))
         return FITS;
@@ -149,20 +161,35 @@ static Status remember_members(const Run *run, Arena *arena, const Lesson *lesso
     return STATUS_OK;
 }
 
+typedef struct {
+    const Run *run;
+    Arena *arena;
+    const Lesson *lesson;
+    const int32_t *labels;
+    NoveltyTest *test;
+    Evidence *held;
+    size_t held_count;
+} Learning;
+
+/* The test and its trial on held-out rows are learnt side by side. */
+static Status learn_or_hold_out(void *context, Chunk chunk) {
+    Learning *job = context;
+    return chunk.index ? evidence_learn(job->run, job->arena, job->lesson, job->labels, job->test)
+                       : hold_out(job->run, job->lesson, job->labels, job->held, &job->held_count);
+}
+
 Status novelty_learn(const Run *run, Arena *arena, const ThemeData *data, RowList rows, const int32_t *labels,
                      size_t k, NoveltyTest *test) {
     SCOPED(arena_free) Arena scratch = {0};
     Lesson lesson = {data, rows, k};
-    Evidence *held;
-    size_t count;
+    Learning job = {run, arena, &lesson, labels, test};
     if (has_own_terms(data))
         TRY(lesson_count_copies(&scratch, &lesson));
-    TRY(ALLOC(&scratch, held, rows.count));
-    TRY(hold_out(run, &lesson, labels, held, &count));
-    TRY(evidence_learn(arena, &lesson, labels, test));
-    scale_cosines(held, count, data->mapped ? MAPPED : EXACT, &test->scale);
-    if (count)
-        TRY(find_least_fit(&scratch, held, count, &test->scale));
+    TRY(ALLOC(&scratch, job.held, rows.count));
+    TRY(parallel_for(run, 2, 1, learn_or_hold_out, &job));
+    scale_cosines(job.held, job.held_count, data->mapped ? MAPPED : EXACT, &test->scale);
+    if (job.held_count)
+        TRY(find_least_fit(&scratch, job.held, job.held_count, &test->scale));
     return has_own_terms(data) ? remember_members(run, arena, &lesson, labels, test) : STATUS_OK;
 }
 

@@ -1,8 +1,7 @@
 #include "novelty_evidence.h"
 
 #include "kindred/base/kernel.h"
-#include "kindred/base/numbers.h"
-#include "kindred/base/sort.h"
+#include "kindred/linalg/row_groups.h"
 #include "kindred/linalg/row_product.h"
 
 #include <math.h>
@@ -15,8 +14,7 @@ static const float LEAST_UNKNOWN_SHARE = 0.05F;
  * and its share of new terms. */
 static const float DOUBT = 0.025F, LEAST_DOUBT = 0.4F;
 
-static void tally(const Matrix *counts, size_t row, float *holders) {
-    Entries terms = sparse_entries(counts, row);
+static void tally(UNUSED const void *context, Entries terms, float *holders) {
     for (size_t i = 0; i < terms.count; i++)
         holders[terms.indices[i]]++;
 }
@@ -27,48 +25,26 @@ Status lesson_count_copies(Arena *arena, Lesson *lesson) {
     TRY(ALLOC(arena, listed, counts->columns));
     TRY(ALLOC(arena, lesson->copies, counts->columns));
     for (size_t i = 0, row = 0; i < lesson->rows.count; i++) {
-        tally(counts, lesson->rows.rows[i], listed);
+        tally(NULL, sparse_entries(counts, lesson->rows.rows[i]), listed);
         while (row <= lesson->rows.rows[i])
-            tally(counts, row++, lesson->copies);
+            tally(NULL, sparse_entries(counts, row++), lesson->copies);
     }
     for (size_t term = 0; term < counts->columns; term++)
         lesson->copies[term] /= fmaxf(listed[term], 1);
     return STATUS_OK;
 }
 
-/* Makes row t of `themes` say how many of theme t's rows hold each term. */
-static Status count_holders(Arena *arena, const Matrix *counts, RowList rows, const Grouping *groups,
-                            Matrix *themes) {
-    float *holders;
-    size_t stored = 0;
-    for (size_t i = 0; i < rows.count; i++)
-        stored += sparse_entries(counts, rows.rows[i]).count;
-    TRY(ALLOC(arena, holders, counts->columns));
-    TRY(matrix_create_sparse(arena, groups->count, counts->columns,
-                             min_size(stored, groups->count * counts->columns), themes));
-    for (size_t theme = 0, end = 0; theme < groups->count; themes->starts[++theme] = end) {
-        for (size_t member = groups->starts[theme]; member < groups->starts[theme + 1]; member++)
-            tally(counts, rows.rows[groups->members[member]], holders);
-        for (uint32_t term = 0; term < counts->columns; term++)
-            if (holders[term] > 0) {
-                themes->indices[end] = term;
-                themes->values[end++] = holders[term];
-                holders[term] = 0;
-            }
-    }
-    return STATUS_OK;
-}
-
 /* A member takes half of its known terms from its theme and half from the corpus. A text on another subject
  * knows half as many, and takes them from the whole vocabulary alike. */
-static Status learn_terms(Arena *arena, const Lesson *lesson, const Grouping *groups, NoveltyTest *test) {
+static Status learn_terms(const Run *run, Arena *arena, const Lesson *lesson, const Grouping *groups,
+                          NoveltyTest *test) {
     SCOPED(arena_free) Arena scratch = {0};
     const ThemeData *data = lesson->data;
     RowList rows = lesson->rows;
     size_t terms = data->counts.columns;
     Matrix themes;
     float *holders, known = 0, unknown = 0, seen = 0, seen_once = 0;
-    TRY(count_holders(&scratch, &data->counts, rows, groups, &themes));
+    TRY(rows_sum_by_group(run, &scratch, &data->counts, rows.rows, groups, tally, NULL, &themes));
     TRY(ALLOC(&scratch, holders, terms));
     for (size_t theme = 0; theme < test->k; theme++)
         row_add_scaled(&themes, theme, 1, holders);
@@ -117,7 +93,8 @@ static Status learn_centers(Arena *arena, const Matrix *vectors, RowList rows, c
     return STATUS_OK;
 }
 
-Status evidence_learn(Arena *arena, const Lesson *lesson, const int32_t *labels, NoveltyTest *test) {
+Status evidence_learn(const Run *run, Arena *arena, const Lesson *lesson, const int32_t *labels,
+                      NoveltyTest *test) {
     SCOPED(arena_free) Arena scratch = {0};
     const Matrix *vectors = &lesson->data->vectors;
     size_t k = lesson->k;
@@ -125,23 +102,29 @@ Status evidence_learn(Arena *arena, const Lesson *lesson, const int32_t *labels,
     *test = (NoveltyTest){k};
     TRY(group_by_label(&scratch, labels, lesson->rows.count, k, &groups));
     if (lesson->copies)
-        TRY(learn_terms(arena, lesson, &groups, test));
+        TRY(learn_terms(run, arena, lesson, &groups, test));
     return vectors->columns ? learn_centers(arena, vectors, lesson->rows, &groups, &test->centers)
                             : STATUS_OK;
 }
 
+Evidence evidence_for_any_theme(const NoveltyTest *test, const ThemeData *data, size_t row) {
+    if (!test->term_evidence)
+        return (Evidence){0, NAN};
+    Entries terms = sparse_entries(&data->counts, row);
+    float unknown = unknown_terms(data, row), sum = unknown * test->scale.unknown_evidence;
+    for (size_t i = 0; i < terms.count; i++)
+        sum += test->term_evidence[terms.indices[i]];
+    return (Evidence){sum, NAN, (float)terms.count + unknown};
+}
+
 Evidence evidence_weigh(const NoveltyTest *test, const ThemeData *data, size_t row, float *spare) {
-    Evidence evidence = {0, NAN};
+    Evidence evidence = evidence_for_any_theme(test, data, row);
     if (test->term_evidence) {
         Entries terms = sparse_entries(&data->counts, row);
-        evidence.term_count = (float)terms.count + unknown_terms(data, row);
         memset(spare, 0, test->k * sizeof *spare);
-        for (size_t i = 0; i < terms.count; i++) {
-            evidence.terms += test->term_evidence[terms.indices[i]];
+        for (size_t i = 0; i < terms.count; i++)
             row_add_scaled(&test->theme_evidence, terms.indices[i], 1, spare);
-        }
-        evidence.terms += spare[vector_greatest_index(spare, test->k)] +
-                          unknown_terms(data, row) * test->scale.unknown_evidence;
+        evidence.terms += spare[vector_greatest_index(spare, test->k)];
     }
     if (test->centers.rows && has_vector(&data->vectors, row)) {
         row_times_table(matrix_entries(&data->vectors, row), &test->centers, spare);

@@ -22,7 +22,8 @@ typedef struct {
 Status lesson_count_copies(Arena *arena, Lesson *lesson);
 
 /* Makes a test that is not yet calibrated. */
-Status evidence_learn(Arena *arena, const Lesson *lesson, const int32_t *labels, NoveltyTest *test);
+Status evidence_learn(const Run *run, Arena *arena, const Lesson *lesson, const int32_t *labels,
+                      NoveltyTest *test);
 
 typedef struct {
     float terms;  /* their log likelihood ratio */
@@ -31,3 +32,7 @@ typedef struct {
 } Evidence;
 
 Evidence evidence_weigh(const NoveltyTest *test, const ThemeData *data, size_t row, float *spare);
+
+/* The part of that which is quick to weigh. It has no cosine, and the best theme can only add to its terms.
+ */
+Evidence evidence_for_any_theme(const NoveltyTest *test, const ThemeData *data, size_t row);
