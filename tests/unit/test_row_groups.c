@@ -1,6 +1,7 @@
 /* Sums of groups of rows, and the classifier that is made of them, against plain loops. */
 #include "cluster/themes/classifier.h"
 #include "kindred/base/parallel.h"
+#include "kindred/base/random.h"
 #include "kindred/linalg/row_groups.h"
 #include "kindred/linalg/vector.h"
 #include "support/unit.h"

@@ -66,9 +66,20 @@ Status rocchio_prepare(Arena *arena, size_t rows, Rocchio *rocchio) {
     return STATUS_OK;
 }
 
+/* Whether a term is common cannot be guessed, and each wrong guess would otherwise wait for memory. */
+KERNEL_INLINE void prefetch_terms(const Rocchio *rocchio, Entries counts) {
+    for (size_t entry = 0; rocchio->dense_rows && entry < counts.count; entry++) {
+        Entries themes = sparse_entries(&rocchio->table, counts.indices[entry]);
+        const float *line = rocchio->dense_rows[counts.indices[entry]];
+        __builtin_prefetch(line ? line : themes.values);
+        __builtin_prefetch(line ? (const void *)(line + LANE_COUNT) : themes.indices);
+    }
+}
+
 /* One kernel, so that a dense row and a sparse one round alike. */
 KERNEL void rocchio_match(const Rocchio *rocchio, Entries counts, float *cosines) {
     size_t k = rocchio->table.columns;
+    prefetch_terms(rocchio, counts);
     memset(cosines, 0, k * sizeof *cosines);
     float scale = inverse_length(rocchio, counts);
     for (size_t entry = 0; entry < counts.count; entry++) {
