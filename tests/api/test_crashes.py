@@ -1,4 +1,4 @@
-"""`kill -9` at random moments under uploads, edits, deletions, jobs, searches and three monitors."""
+"""`kill -9` at random moments under uploads, edits, deletions, jobs, searches, monitors and webhooks."""
 
 import contextlib
 import itertools
@@ -14,6 +14,7 @@ from support.daemon import Daemon, eventually, ndjson
 from support.samples import mentions, themed
 from support.tiny_encoder import WORDS
 from support.unattended import by_length, no_jobs_left, sql
+from support.webhooks import Receiver, Spikes
 
 KILLS = by_length(5, 40, 200)
 SPECS = [
@@ -245,6 +246,29 @@ class Steerer(Client):
         assert len(assigned) == 150 and self.kept.items() <= assigned.items()
 
 
+class Alerter(Client):
+    """Raises spikes, each of which must reach a webhook."""
+
+    pause = 0.4
+
+    def __init__(self, daemon, receiver):
+        super().__init__(daemon)
+        self.receiver, self.spikes = receiver, Spikes(daemon, "alerts", receiver.webhook)
+
+    def step(self):
+        if self.spikes.has_room:
+            self.send("POST", "/v1/corpora/alerts/documents", json=self.spikes.documents())
+
+    def check(self):
+        """As if time had passed, so that no message waits for a storm to end."""
+        sql(self.daemon, "UPDATE webhook_deliveries SET due_at = 0, created_at = iif(state, 0, created_at)")
+
+    def assert_all_arrived(self):
+        self.spikes.settled()
+        raised = [event["id"] for event in self.spikes.events()]
+        assert raised and [event["id"] for event in self.receiver.events()] == raised
+
+
 def assert_all_jobs_finished(daemon, acknowledged):
     eventually(lambda: no_jobs_left(daemon), 600)
     assert daemon.items("/v1/jobs", state="failed") == []
@@ -257,11 +281,13 @@ def assert_all_jobs_finished(daemon, acknowledged):
 
 def test_kill_9_loses_nothing_acknowledged_and_leaves_nothing_half_made(tiny_for_mentions):
     moments = random.Random(0)
-    with Daemon("--threads", 2, "--encoder", tiny_for_mentions, checked=False) as daemon:
+    flags = ["--threads", 2, "--encoder", tiny_for_mentions]
+    with Receiver() as receiver, Daemon(*flags, *receiver.allowed, checked=False) as daemon:
         daemon.upload("fixed", mentions()[:1000])
         streamer, fitter = Streamer(daemon), Fitter(daemon)
         clients = [Replacer(daemon), streamer, Editor(daemon), Eraser(daemon), Deleter(daemon), fitter]
-        clients.append(Searcher(daemon))
+        alerter = Alerter(daemon, receiver)
+        clients += [Searcher(daemon), alerter]
         for client in [*[streamer] * 20, *clients]:
             client.step()
             client.done += 1
@@ -281,6 +307,7 @@ def test_kill_9_loses_nothing_acknowledged_and_leaves_nothing_half_made(tiny_for
             for client in clients:
                 client.check()
         assert_all_jobs_finished(daemon, fitter.jobs)
+        alerter.assert_all_arrived()
         stored = sum(corpus["documents"] for corpus in daemon.items("/v1/corpora"))
         eventually(lambda: sql(daemon, "SELECT sum(count) FROM blocks") == [(stored,)])
         print(

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from support.daemon import Daemon
 from support.data import ROOT
+from support.hub import Hub
 from support.samples import themed
 from support.unattended import LENGTH
 
@@ -17,16 +18,28 @@ def run(*command):
     return subprocess.check_output(command, cwd=ROOT, env=alone, text=True)
 
 
-def assert_it_clusters(monkeypatch, binary, config):
-    monkeypatch.setattr("support.daemon.BINARY", binary)
-    monkeypatch.chdir("/")
-    with Daemon("--config", config) as daemon:
-        daemon.upload("c", themed())
-        assert [cluster["size"] for cluster in daemon.items(daemon.fit("c", k=3) + "/clusters")] == [30] * 3
-        assert daemon.get("/").ok and daemon.read("/openapi.json")["paths"]
+@pytest.fixture
+def assert_it_clusters(monkeypatch, tiny, tmp_path_factory):
+    """By words, and then by an encoder that it has pulled."""
+
+    def check(binary, config):
+        monkeypatch.setattr("support.daemon.BINARY", binary)
+        monkeypatch.chdir("/")
+        home = {"XDG_DATA_HOME": str(tmp_path_factory.mktemp("home"))}
+        for encoder in ("none", "tiny"):
+            with Daemon("--config", config, env={**home, "KINDRED_ENCODER": None}) as daemon:
+                daemon.upload("c", themed())
+                model = daemon.fit("c", k=3)
+                assert daemon.read(model)["spec"]["features"].get("encoder", "none") == encoder
+                assert [cluster["size"] for cluster in daemon.items(f"{model}/clusters")] == [30] * 3
+                assert daemon.get("/").ok and daemon.read("/openapi.json")["paths"]
+            with Hub(tiny) as hub:
+                subprocess.run([binary, "pull", "acme/tiny"], env={**home, "HF_ENDPOINT": hub.url}, check=True)
+
+    return check
 
 
-def test_make_install(tmp_path, monkeypatch):
+def test_make_install(tmp_path, assert_it_clusters):
     # The binary under test is not rebuilt beneath the other tests.
     make = ["make", "--old-file=all", f"DESTDIR={tmp_path}", "PREFIX=/opt/k"]
     run(*make, "install")
@@ -35,7 +48,7 @@ def test_make_install(tmp_path, monkeypatch):
     assert "ExecStart=/opt/k/bin/kindred --config /opt/k/etc/kindred/kindred.conf\n" in unit.read_text()
     assert "\ndata-dir = /var/lib/kindred\n" in config.read_text()
     assert not config.stat().st_mode & 0o007
-    assert_it_clusters(monkeypatch, prefix / "bin/kindred", config)
+    assert_it_clusters(prefix / "bin/kindred", config)
     page = prefix / "share/man/man1/kindred.1"
     assert run("sh", "-c", f"groff -man -ww -z {page} 2>&1") == ""
     shown = run("groff", "-man", "-Tascii", "-P-cbu", page)
@@ -47,7 +60,7 @@ def test_make_install(tmp_path, monkeypatch):
 
 
 @pytest.mark.skipif(LENGTH == "short", reason="too slow for the short form")
-def test_make_deb(tmp_path, monkeypatch):
+def test_make_deb(tmp_path, assert_it_clusters):
     run("make", "deb")
     package = max(ROOT.glob("build/kindred_*.deb"), key=os.path.getmtime)
     run("dpkg-deb", "--raw-extract", package, tmp_path / "root")
@@ -66,6 +79,4 @@ def test_make_deb(tmp_path, monkeypatch):
     )
     assert (tmp_path / "root/usr/share/man/man1/kindred.1.gz").exists()
     assert (tmp_path / "root/DEBIAN/conffiles").read_text() == "/etc/kindred/kindred.conf\n"
-    assert_it_clusters(
-        monkeypatch, tmp_path / "root/usr/bin/kindred", tmp_path / "root/etc/kindred/kindred.conf"
-    )
+    assert_it_clusters(tmp_path / "root/usr/bin/kindred", tmp_path / "root/etc/kindred/kindred.conf")

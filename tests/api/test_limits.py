@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import requests
-from support import replay
+from support import encoders, replay
 from support.daemon import Daemon, eventually, ndjson
 from support.data import ROOT
 from support.samples import mentions, themed
@@ -218,6 +218,17 @@ def prose(count):
     return [{"text": " ".join(f"{rank:x}oq" for rank in row).translate(letters)} for row in ranks.tolist()]
 
 
+def posts(count):
+    """English that an encoder can read, with few copies."""
+    pick, texts = random.Random(0), [mention["text"] for mention in mentions()]
+    return [{"text": " ".join(pick.sample(texts, 2))} for _ in range(count)]
+
+
+def measured(make):
+    """A daemon for documents of that kind."""
+    return Daemon("--threads", 2, *["--encoder", encoders.pulled()] if make is posts else [], checked=False)
+
+
 def vectors(count):
     pick = np.random.default_rng(0)
     points = pick.normal(size=(count, 32)) + 4 * pick.normal(size=(20, 32))[np.arange(count) % 20]
@@ -242,13 +253,15 @@ ESTIMATED = [
     (vectors, {"algorithm": "agglomerative", "k": 20}),
     (vectors, {"algorithm": "hdbscan"}),
     (table, {"algorithm": "kmodes", "k": 20}),
+    (posts, {}),
+    (posts, {"params": {"themes": [{"label": "lost bags"}, {"label": "delays"}]}}),
 ]
 
 
 @pytest.mark.heavy
 @pytest.mark.parametrize(("make", "spec"), ESTIMATED[:2] if LENGTH == "short" else ESTIMATED)
 def test_a_job_stays_within_its_estimate(make, spec):
-    with Daemon("--threads", 2, checked=False) as daemon:
+    with measured(make) as daemon:
         daemon.upload("c", make(by_length(10_000, 10_000, 50_000)))
         daemon.upload("first", make(100))
         daemon.stop()
@@ -267,6 +280,7 @@ REFITTED = [
     (prose, {}),
     (prose, {"k": 200}),
     (vectors, {}),
+    (posts, {}),
     (prose, {"params": {"themes": [{"label": post["text"][:100]} for post in prose(20)]}}),
 ]
 
@@ -276,7 +290,7 @@ REFITTED = [
 def test_a_later_refit_stays_within_its_estimate(make, model):
     """Whatever the algorithm, it is a fit by `auto` and more."""
     documents = [{"id": n, **document} for n, document in enumerate(make(by_length(8000, 8000, 20_000)))]
-    with Daemon("--threads", 2, checked=False) as daemon:
+    with measured(make) as daemon:
         first, monitor = (replay.start(daemon, name, model=model) for name in ("first", "c"))
         replay.feed(daemon, first, documents[:250])
         replay.feed(daemon, monitor, documents[:1000])

@@ -14,6 +14,7 @@ import requests
 from support.daemon import Daemon, eventually, ndjson
 from support.samples import mentions
 from support.unattended import LENGTH, SANITIZER, by_length, no_jobs_left, sql
+from support.webhooks import Receiver, Spikes
 from support.wire import Wire, metric
 
 SAMPLES = 60
@@ -31,8 +32,9 @@ MONITORS = {"/v1/monitors/words": "none", "/v1/monitors/meaning": "tiny"}
 class Load:
     """Each method is one step of a client, and what it adds it later removes or replaces."""
 
-    def __init__(self, daemon):
+    def __init__(self, daemon, receiver):
         self.daemon, self.ended, self.local = daemon, threading.Event(), threading.local()
+        self.receiver, self.spikes = receiver, Spikes(daemon, "alerts", receiver.webhook)
         self.texts = [mention["text"] for mention in mentions()]
         self.splits = []
 
@@ -87,6 +89,14 @@ class Load:
         for edit in ask("GET", "/edits")["items"]:
             ask("DELETE", f"/edits/{edit['id']}")
         ask("DELETE", f"/clusters/{theme['id']}")
+
+    def alert(self, turn):
+        """The receiver refuses now and then, so that some events are sent again."""
+        self.receiver.status = 503 if turn % 7 == 1 else 200
+        if self.spikes.has_room:
+            self.send("POST", "/v1/corpora/alerts/documents", json=self.spikes.documents())
+        self.send("POST", f"{self.spikes.webhook}/test?wait=60")
+        self.send("GET", f"{self.spikes.webhook}/deliveries")
 
     def erase(self, _):
         """The models outlive what they were fitted on. What is deleted comes back."""
@@ -146,6 +156,8 @@ class Load:
             self.daemon.upload(corpus, self.batch(0, 500))
         self.models = [self.daemon.fit("fixed", **spec) for spec in SPECS[:2]]
         settings = {"corpus": "stream", "window": "1d", "refit": {"every": "5s", "after_documents": 400}}
+        settings["watches"] = [{"name": "bags", "filter": {"q": "bag"}}]
+        settings["webhooks"] = [self.receiver.webhook]
         for monitor, encoder in MONITORS.items():
             self.daemon.call("PUT", monitor, json={**settings, "model": {"features": {"encoder": encoder}}})
             self.daemon.run_job(f"{monitor}/refits", None)
@@ -154,6 +166,7 @@ class Load:
             **pauses,
             self.edit: 0.3,
             self.search: 0.5,
+            self.alert: by_length(1, 1, 5),
             self.erase: 2,
             self.steer: 2,
             self.fit: 1.5,
@@ -207,8 +220,9 @@ def assert_flat(samples):
 def soak(encoder, seconds, env=None):
     """The gauges, at even steps through the time."""
     flags = ["--threads", 2, "--cache-bytes", by_length("1M", "1M", "8M"), "--log-level", "warning"]
-    with Daemon(*flags, "--encoder", encoder, env=env, checked=False) as daemon:
-        load, samples = Load(daemon), []
+    flags += ["--encoder", encoder]
+    with Receiver() as receiver, Daemon(*flags, *receiver.allowed, env=env, checked=False) as daemon:
+        load, samples = Load(daemon, receiver), []
         clients = load.prepare()
         at_rest = held(daemon)
         with ThreadPoolExecutor(len(clients)) as threads:
@@ -220,6 +234,8 @@ def soak(encoder, seconds, env=None):
                 load.ended.set()
         for client in running:
             client.result()
+        receiver.status = 200
+        eventually(receiver.events)
         eventually(lambda: no_jobs_left(daemon) and metric(daemon, "kindred_http_connections") == 1)
         eventually(lambda: held(daemon) <= at_rest)
         refused = [job for job in load.splits if job.get("error")]
@@ -231,7 +247,8 @@ def soak(encoder, seconds, env=None):
         served = sum(
             int(line.split()[-1]) for line in counts if line.startswith("kindred_http_requests_total")
         )
-        print(f"{served} requests, {metric(daemon, 'kindred_jobs_succeeded_total'):.0f} jobs")
+        jobs = metric(daemon, "kindred_jobs_succeeded_total")
+        print(f"{served} requests, {jobs:.0f} jobs, {len(receiver.events())} events delivered")
     return samples
 
 

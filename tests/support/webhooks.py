@@ -110,6 +110,11 @@ class Spikes:
         burst = self.stream.take(45, (next(self.themes),), start=self.clock - 5000, length=5000)
         return calm + [{**document, "text": document["text"] + suffix} for document in burst]
 
+    @property
+    def has_room(self):
+        """Whether another spike would still lie in the past."""
+        return self.clock + 10 * MINUTE < time.time() * 1000
+
     def events(self):
         return self.daemon.items(f"{self.path}/events")
 
