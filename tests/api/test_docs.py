@@ -41,7 +41,7 @@ def test_the_regression():
 def test_every_page_with_commands_has_a_test():
     tests = "".join(file.read_text() for file in (ROOT / "tests" / "api").glob("*.py"))
     pages = [page.relative_to(ROOT) for page in PAGES if docs.blocks(page) or docs.blocks(page, "python")]
-    assert [page for page in pages if not re.search(rf'docs\.run\w*\("{page}"', tests)] == []
+    assert [page for page in pages if not re.search(rf'docs\.run\w*\(\s*"{page}"', tests)] == []
 
 
 def anchors(page):
@@ -68,4 +68,4 @@ def test_relative_links_lead_somewhere():
 def test_every_page_is_listed_in_the_readme_or_among_the_algorithms():
     readme = ROOT / "README.md"
     listed = {target for index in (readme, ROOT / "docs/algorithms.md") for target, _ in links(index)}
-    assert set(PAGES) - listed == {readme}
+    assert set(PAGES) - {readme} - listed == set()

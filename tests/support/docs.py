@@ -1,5 +1,6 @@
 """Runs the commands of a page of the manual against a test daemon."""
 
+import math
 import os
 import re
 import subprocess
@@ -11,6 +12,11 @@ from support.daemon import BINARY
 from support.data import DATA, ROOT
 
 SEPARATOR = "\x1e"
+COMMANDS_AND_OUTPUT = re.compile(r"^```sh\n.*?^```\n(?:\n```text\n(.*?)^```\n)?", re.MULTILINE | re.DOTALL)
+# Not a part of a name, date or time.
+FIGURE = re.compile(r"(?<![\w.-])(?<!\d:)(-?\d+(?:\.\d+)?)(?![\w:-])")
+# Processors round differently, and an iterative fit then stops at a slightly different place.
+FIGURE_TOLERANCE = 0.02
 
 
 def blocks(page, language="sh"):
@@ -23,9 +29,9 @@ def aimed_at(daemon, script):
 
 
 def environment(**more):
-    """With `kindred` and the tests' Python on the path."""
+    """With `kindred` and the tests' Python on the path, and tables of one width in any terminal."""
     path = os.pathsep.join([str(BINARY.parent), str(Path(sys.executable).parent), os.environ["PATH"]])
-    return {**os.environ, "PATH": path, "no_proxy": "127.0.0.1", **more}
+    return {**os.environ, "PATH": path, "no_proxy": "127.0.0.1", "COLUMNS": "120", **more}
 
 
 def run_python(page, daemon=None, runner=()):
@@ -66,3 +72,31 @@ def run(page, daemon=None):
         )
     assert shell.returncode == 0, f"{page} failed:\n{shell.stderr[-2000:]}\n{shell.stdout[-2000:]}"
     return shell.stdout.split(SEPARATOR)[:-1]
+
+
+def reads_the_same(shown, printed):
+    """Words must be equal and figures close. Spacing does not count."""
+    ours, theirs = (FIGURE.split(" ".join(output.split())) for output in (shown, printed))
+    return ours[::2] == theirs[::2] and all(
+        math.isclose(float(a), float(b), rel_tol=FIGURE_TOLERANCE)
+        for a, b in zip(ours[1::2], theirs[1::2], strict=True)
+    )
+
+
+def with_outputs(text, printed):
+    """The page with those outputs in place of the ones that it shows."""
+    for block, output in reversed(list(zip(COMMANDS_AND_OUTPUT.finditer(text), printed, strict=True))):
+        if block[1] is not None:
+            text = text[: block.start(1)] + output.rstrip() + "\n" + text[block.end(1) :]
+    return text
+
+
+def run_as_shown(page, daemon):
+    """Like run(), but each block must print what the `text` block after it shows, or nothing if it has none.
+    Gives only the outputs that are shown."""
+    file, printed = ROOT / page, run(page, daemon)
+    if os.environ.get("REWRITE_OUTPUTS"):
+        file.write_text(with_outputs(file.read_text(), printed))
+    for shown, output in zip(COMMANDS_AND_OUTPUT.findall(file.read_text()), printed, strict=True):
+        assert reads_the_same(shown, output), f"{page} shows\n{shown}\nbut the commands printed\n{output}"
+    return [output for output in printed if output]
