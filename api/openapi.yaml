@@ -2115,7 +2115,7 @@ components:
     Zone:
       name: tz
       in: query
-      description: The time zone of the calendar, such as `America/New_York` or `+05:30`.
+      description: The time zone of the calendar, and of a `from` or `to` without an offset, such as `America/New_York` or `+05:30`.
       schema: {type: string, default: UTC}
     ReportBy:
       name: by

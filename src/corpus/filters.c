@@ -21,9 +21,18 @@ static Status check_polarity(const char *field, Str value) {
                       STR_ARG(value));
 }
 
+/* Or ">10" would quietly match no number. */
+static Status check_not_a_range(const CorpusField *field, Str value) {
+    if (field->type != FIELD_NUMBER || !value.length || (value.data[0] != '<' && value.data[0] != '>'))
+        return STATUS_OK;
+    return FAIL_FIELD(STATUS_INVALID, "invalid_filter", field->name,
+                      "`where` matches values exactly, and takes no range such as `%.*s`. List the values.",
+                      STR_ARG(value));
+}
+
 static Status read_condition(Arena *arena, const cJSON *member, const Corpus *corpus, Filter *filter) {
     Str field, value;
-    const CorpusField *known;
+    const CorpusField *known = NULL;
     TRY(json_unpack(arena, member->string, &field));
     /* An empty corpus has yet to show its fields. */
     if (corpus && corpus->documents && strcmp(member->string, "id") != 0 &&
@@ -40,6 +49,8 @@ static Status read_condition(Arena *arena, const cJSON *member, const Corpus *co
         TRY(scalar_text(arena, item, member->string, &value));
         if (is_polarity)
             TRY(check_polarity(member->string, value));
+        if (known)
+            TRY(check_not_a_range(known, value));
         TRY(filter_add_value(arena, filter, field, value));
     }
     return STATUS_OK;

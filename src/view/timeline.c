@@ -177,7 +177,7 @@ Status view_list_timeline(View *view, const TimelineRequest *request, const cJSO
     Filter filter;
     Str *labels;
     TRY(calendar_open(request->tz, &calendar));
-    TRY(view_read_filter(view, filter_json, &filter));
+    TRY(view_read_local_filter(view, filter_json, calendar, &filter));
     TimeSpan span = view->waiting ? (TimeSpan){0} : view->functions->span(view, &filter);
     TRY(view->functions->count_by_time(view, &filter, span, &by_time));
     Timeline timeline = {close_span(span, &by_time->all), .stride = 1};

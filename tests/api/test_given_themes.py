@@ -145,6 +145,8 @@ def test_a_theme_with_no_documents_is_listed_and_can_be_read(plain):
     clusters = plain.items(f"{model}/clusters")
     assert [(one["label"], one["size"]) for one in clusters[-2:]] == [("Fire", 0), ("Pets", 0)]
     assert predicted(plain, model, ["flames and smoke"]) == ["Fire"]
+    warnings = " ".join(plain.read(model)["warnings"])
+    assert "`Fire`" in warnings and "`Pets`" in warnings and BAGS["label"] not in warnings
     empty = f"clusters/{clusters[-1]['id']}"
     for read in (
         f"{empty} {empty}/terms {empty}/documents dendrogram silhouettes metrics projection timeline".split()

@@ -61,6 +61,13 @@ def test_the_day_when_clocks_go_back_has_25_hours(daemon, year):
     )
 
 
+def test_a_date_is_read_in_the_zone(daemon, year):
+    span = {"from": "2024-11-03", "to": "2024-11-04", "tz": "America/New_York"}
+    page = daemon.read(f"{year[2]}/timeline", **span)
+    assert (page["from"], page["to"]) == ("2024-11-03T04:00:00Z", "2024-11-04T05:00:00Z")
+    assert page["from"] == daemon.read(f"{year[2]}/report", **span)["from"]
+
+
 def test_filters(daemon, year):
     documents, model, monitor = year
     span = {"from": START + 5 * HOUR, "to": START + 40 * DAY, "where.sentiment": "negative"}

@@ -11,6 +11,7 @@
 
 #include "kindred/base/sort.h"
 #include "kindred/corpus/snapshot.h"
+#include "kindred/document/zone.h"
 #include "kindred/view/fit.h"
 #include "kindred/view/time_index.h"
 
@@ -113,6 +114,9 @@ static inline void view_release(View *view) {
 }
 
 Status view_read_filter(View *view, const cJSON *json, Filter *filter);
+
+/* The same, where a `from` or `to` without an offset is in `zone`. */
+Status view_read_local_filter(View *view, const cJSON *json, const Zone *zone, Filter *filter);
 
 /* Reads the filter, which may be NULL, and takes the members in its span. */
 Status view_take_members(View *view, const cJSON *json, Filter *filter);

@@ -3,6 +3,8 @@
 #include "../clustering_steps.h"
 #include "../themes/guided.h"
 
+#include "kindred/base/sort.h"
+
 #include <math.h>
 
 typedef struct {
@@ -77,6 +79,18 @@ static Status check_for_groups(const Run *run, const Features *features, size_t 
     return STATUS_OK;
 }
 
+static Status warn_of_empty_themes(const Run *run, const Guides *guides, size_t k,
+                                   const Assignments *assignments, size_t rows) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Grouping members;
+    TRY(group_by_label(&scratch, assignments->labels, rows, k, &members));
+    for (size_t theme = 0; theme < guides->given; theme++)
+        if (group_size(&members, theme) == 0)
+            run_warn(run, "No document fits the theme `%.*s`. Examples in the documents' own words may help.",
+                     STR_ARG(guides->labels[theme]));
+    return STATUS_OK;
+}
+
 static Status fit_given(const Run *run, Arena *arena, const FitInput *input, Fit *result) {
     const Guides *guides = input->guides;
     ThemeData data = theme_data_of(input->features);
@@ -85,6 +99,7 @@ static Status fit_given(const Run *run, Arena *arena, const FitInput *input, Fit
     TRY(guided_fit(run, arena, &data, guides, input->k, most_k(input->params), &themes, result));
     TRY(guide_rules_make(arena, guides, &rules));
     TRY(guided_assign(run, arena, &themes, &rules, &data, guides->fixed, NULL, &result->assignments));
+    TRY(warn_of_empty_themes(run, guides, result->k, &result->assignments, input->features->rows));
     TRY(ALLOC(arena, result->names, result->k));
     TRY(ALLOC(arena, result->given, result->k));
     memcpy(result->names, guides->labels, guides->given * sizeof(Str));

@@ -12,22 +12,6 @@ static int64_t to_local(const Zone *zone, int64_t time) {
     return time + zone_offset(zone, time);
 }
 
-/* Whether a bound is a date, with or without a time of day, that names no offset. */
-static bool is_local(const char *bound) {
-    const size_t date = strlen("2000-01-01");
-    return strlen(bound) >= date && bound[4] == '-' && (!bound[date] || !strpbrk(bound + date + 1, "Zz+- "));
-}
-
-static Status read_bound(Arena *arena, const Zone *zone, const cJSON *filter, const char *key,
-                         int64_t *time) {
-    Str text;
-    TRY(json_scalar_text(arena, json_get(filter, key), &text));
-    TRY(str_copy(arena, text, &text));
-    if (text.data && is_local(text.data))
-        *time = zone_to_utc(zone, *time);
-    return STATUS_OK;
-}
-
 /* Whole days stay whole when the clocks change. */
 static TimeSpan period_before(const Zone *zone, TimeSpan span) {
     int64_t from = to_local(zone, span.from), length = to_local(zone, span.to) - from;
@@ -58,10 +42,7 @@ static int64_t minute_of(int64_t time) {
 Status report_choose_periods(View *view, const cJSON *filter_json, Report *report) {
     Filter *filter = &report->filter;
     const TimeIndex *by_time;
-    TRY(view_read_filter(view, filter_json, filter));
-    TRY(read_bound(&view->at->arena, report->zone, filter_json, "from", &filter->from));
-    TRY(read_bound(&view->at->arena, report->zone, filter_json, "to", &filter->to));
-    TRY(filter_check(filter));
+    TRY(view_read_local_filter(view, filter_json, report->zone, filter));
     TRY(view->functions->count_by_time(view, &FILTER_ALL, ALL_TIME, &by_time));
     const Series *all = &by_time->all;
     TimeSpan *current = &report->current, shown = view->functions->span(view, filter);
