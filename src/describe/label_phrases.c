@@ -10,6 +10,11 @@
 /* "seats" names a theme better than "seat". */
 static const float PLURAL_VOTES = 4;
 
+/* Each word of a label must be in this share of the members, or in half as many as those of the best
+ * supported phrase. Otherwise a vague cluster takes any word that happens to lie near it in meaning. A former
+ * label needs only a part of that, so that chance does not replace it. */
+static const float LEAST_SUPPORT = 0.04F, FORMER_SUPPORT = 0.75F;
+
 /* Where terms stand in for phrases, each has this much less merit than the one before. */
 static const double RANK_COST = 0.01;
 enum { CONSIDERED_TERMS = 12 };
@@ -136,6 +141,28 @@ static void recall_former(const CorpusProfile *corpus, ClusterProfile *profile, 
     }
 }
 
+/* The share of the members that have its rarest word. */
+static float support_of(const PhraseTable *table, const Phrase *phrase) {
+    float support = 1;
+    for (size_t place = phrase->start; place < phrase->start + phrase->length; place++)
+        if (word_at(table, place)->role == ROLE_CONTENT)
+            support = fminf(support, root_at(table, place)->share);
+    return support;
+}
+
+static void rule_out_unsupported(const PhraseTable *table, float *promise) {
+    const Phrase *phrases = BUFFER_ITEMS(&table->phrases, Phrase);
+    size_t count = BUFFER_COUNT(&table->phrases, Phrase);
+    float best = 0;
+    for (size_t i = 0; i < count; i++)
+        if (promise[i] > -INFINITY)
+            best = fmaxf(best, support_of(table, &phrases[i]));
+    float least = fminf(LEAST_SUPPORT, best / 2);
+    for (size_t i = 0; i < count; i++)
+        if (support_of(table, &phrases[i]) < (promise[i] == INFINITY ? FORMER_SUPPORT * least : least))
+            promise[i] = -INFINITY;
+}
+
 Status phrase_labels_propose(const Run *run, const CorpusProfile *corpus, ClusterProfile *profile) {
     SCOPED(phrase_table_free) PhraseTable table = {0};
     TRY(phrase_table_make(run, corpus, profile, &table));
@@ -160,6 +187,7 @@ Status phrase_labels_propose(const Run *run, const CorpusProfile *corpus, Cluste
         else
             promise[i] = (float)phrase_promise(&table, phrase, worth);
     }
+    rule_out_unsupported(&table, promise);
     TRY(sort_descending(promise, count, order));
     for (size_t rank = 0; rank < min_size(count, LABEL_CANDIDATES) && promise[order[rank]] > -INFINITY;
          rank++) {
