@@ -6,7 +6,7 @@
  *
  *     archive/  zip files, and which of their files to read
  *     workbook/ a sheet of an .xlsx or .ods, written as CSV
- *     stream/   decompresses the body and converts it to UTF-8, a window at a time
+ *     stream/   decompresses the body and converts it to UTF-8, on a second thread if it is large
  *     values/   what a column's name or a written value means, whatever the format
  *     record/   the steps that all formats share: the choice of id, text and time, fields and warnings
  *     table/    CSV and TSV

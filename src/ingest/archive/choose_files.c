@@ -37,7 +37,7 @@ static int match_name(const char *pattern, const char *path) {
     return whole == FNM_NOMATCH ? fnmatch(pattern, base_name(path), FNM_CASEFOLD) : whole;
 }
 
-static Status add_matches(const ZipFile *zip, int (*match)(const char *, const char *), const char *pattern,
+static Status add_matches(ZipFile *zip, int (*match)(const char *, const char *), const char *pattern,
                           Buffer *files) {
     for (int64_t i = 0; i < zip_get_num_entries(zip->archive, 0); i++) {
         zip_stat_t file;
@@ -70,7 +70,7 @@ static Status refuse_archive(const char *wanted, const Buffer *files) {
         buffer_str(&names).data);
 }
 
-Status archive_choose_files(const ZipFile *zip, Buffer *files) {
+Status archive_choose_files(ZipFile *zip, Buffer *files) {
     const char *wanted = zip->request->options->file;
     if (wanted)
         TRY(add_matches(zip, match_name, wanted, files));

@@ -5,4 +5,4 @@
 #include "kindred/base/buffer.h"
 
 /* Appends a zip_stat_t for each of the archive's files that is to be read. */
-Status archive_choose_files(const ZipFile *zip, Buffer *files);
+Status archive_choose_files(ZipFile *zip, Buffer *files);

@@ -2,6 +2,7 @@
 
 #include "../stream/text_stream.h"
 
+#include "kindred/base/mutex.h"
 #include "kindred/base/numbers.h"
 
 #include <errno.h>
@@ -59,6 +60,7 @@ static Status zip_failure(zip_error_t *error) {
 Status zip_file_open(ZipFile *zip) {
     SCOPED(zip_error_fini) zip_error_t error;
     zip_error_init(&error);
+    zip->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     errno = 0;
     zip_source_t *source = zip_source_function_create(serve_body, zip, &error);
     if (source && (zip->archive = zip_open_from_source(source, ZIP_RDONLY, &error)))
@@ -74,42 +76,64 @@ void zip_file_close(ZipFile *zip) {
         zip_discard(zip->archive);
 }
 
-int64_t zip_file_find(const ZipFile *zip, const char *name) {
+int64_t zip_file_find(ZipFile *zip, const char *name) {
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&zip->lock);
     int64_t exact = zip_name_locate(zip->archive, name, 0); /* which is hashed */
     return exact >= 0 ? exact : zip_name_locate(zip->archive, name, ZIP_FL_NOCASE | ZIP_FL_ENC_RAW);
 }
 
-Status zip_file_stat(const ZipFile *zip, uint64_t member, zip_stat_t *stat) {
+Status zip_file_stat(ZipFile *zip, uint64_t member, zip_stat_t *stat) {
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&zip->lock);
     return zip_stat_index(zip->archive, member, 0, stat) ? zip_failure(zip_get_error(zip->archive))
                                                          : STATUS_OK;
 }
 
-static void close_member(zip_file_t **file) {
-    if (*file)
-        zip_fclose(*file);
+typedef struct {
+    ZipFile *zip;
+    uint64_t left; /* of the size that it declares */
+    zip_file_t *file;
+} Member;
+
+static Status open_member(Member *member, uint64_t index) {
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&member->zip->lock);
+    member->file = zip_fopen_index(member->zip->archive, index, 0);
+    return member->file ? STATUS_OK : zip_failure(zip_get_error(member->zip->archive));
 }
 
-Status zip_file_read(ZipFile *zip, uint64_t member, Status (*visit)(void *, Str), void *context) {
+static void close_member(Member *member) {
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&member->zip->lock);
+    if (member->file)
+        zip_fclose(member->file);
+}
+
+static Status unpack_piece(void *context, Buffer *piece, bool *is_last) {
+    Member *member = context;
+    if (member->zip->request->run)
+        TRY(run_check(member->zip->request->run));
+    TRY(buffer_reserve(piece, STREAM_CHUNK));
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&member->zip->lock);
+    zip_int64_t length = zip_fread(member->file, piece->data, STREAM_CHUNK);
+    if (length < 0)
+        return zip_failure(zip_file_get_error(member->file));
+    if ((uint64_t)length > member->left)
+        return refuse_damage("a file in it is larger than it says");
+    piece->length = (size_t)length;
+    member->left -= piece->length;
+    *is_last = !length;
+    return STATUS_OK;
+}
+
+Status zip_file_read(ZipFile *zip, uint64_t index, Status (*visit)(void *, Str), void *context) {
     zip_stat_t stat;
-    TRY(zip_file_stat(zip, member, &stat));
+    TRY(zip_file_stat(zip, index, &stat));
     TRY(unpacked_count(zip->request, zip->unpacked, stat.size));
-    SCOPED(close_member) zip_file_t *file = zip_fopen_index(zip->archive, member, 0);
-    if (!file)
-        return zip_failure(zip_get_error(zip->archive));
-    SCOPED(buffer_free) Buffer piece = {0};
-    TRY(buffer_reserve(&piece, STREAM_CHUNK));
-    uint64_t left = stat.size;
-    do {
-        if (zip->request->run)
-            TRY(run_check(zip->request->run));
-        zip_int64_t length = zip_fread(file, piece.data, STREAM_CHUNK);
-        if (length < 0)
-            return zip_failure(zip_file_get_error(file));
-        piece.length = (size_t)length;
-        if (piece.length > left)
-            return refuse_damage("a file in it is larger than it says");
-        left -= piece.length;
-        TRY(visit(context, buffer_str(&piece)));
-    } while (piece.length);
+    SCOPED(close_member) Member member = {zip, stat.size};
+    TRY(open_member(&member, index));
+    SCOPED(read_ahead_close) ReadAhead ahead = {unpack_piece, &member};
+    for (bool is_last = false; !is_last;) {
+        Str piece;
+        TRY(read_ahead_next(&ahead, &piece, &is_last));
+        TRY(visit(context, piece));
+    }
     return STATUS_OK;
 }

@@ -17,28 +17,38 @@ size_t stream_line(const TextStream *stream, size_t at) {
     return 1 + stream->dropped_lines + count_lines(stream->window.data, min_size(at, stream->window.length));
 }
 
-static Status convert(TextStream *stream, size_t skipped) {
-    Buffer *window = &stream->window;
+static Status convert(TextStream *stream, size_t skipped, Buffer *text, bool *is_last) {
     const char *next = stream->bytes.data + skipped, *end = stream->bytes.data + stream->bytes.length;
     UErrorCode error;
     do {
-        TRY(buffer_reserve(window, (size_t)(end - next) + 64));
-        char *target = window->data + window->length;
+        TRY(buffer_reserve(text, (size_t)(end - next) + 64));
+        char *target = text->data + text->length;
         error = U_ZERO_ERROR;
-        ucnv_convertEx(stream->to, stream->from, &target, window->data + window->capacity - 1, &next, end,
+        ucnv_convertEx(stream->to, stream->from, &target, text->data + text->capacity - 1, &next, end,
                        stream->pivot, &stream->pivot_read, &stream->pivot_write,
                        stream->pivot + COUNT_OF(stream->pivot), false, stream->bytes_ended, &error);
-        window->length = (size_t)(target - window->data);
-        *target = '\0';
+        text->length = (size_t)(target - text->data);
     } while (error == U_BUFFER_OVERFLOW_ERROR);
-    stream->ended = stream->bytes_ended;
-    if (U_SUCCESS(error))
+    stream->has_bad_bytes = U_FAILURE(error);
+    *is_last = stream->bytes_ended || stream->has_bad_bytes;
+    return STATUS_OK;
+}
+
+static Status convert_next(void *stream, Buffer *text, bool *is_last) {
+    TRY(decompress_next(stream));
+    return convert(stream, 0, text, is_last);
+}
+
+/* After text has been added to the window, which has room for the NUL. */
+static Status end_window(TextStream *stream) {
+    stream->window.data[stream->window.length] = '\0';
+    if (!stream->ended || !stream->has_bad_bytes)
         return STATUS_OK;
     return FAIL_FIELD(
         STATUS_MALFORMED, "invalid_charset", "charset",
         "Line %zu has bytes that are not %s. Name the file's character set with `charset=`, such "
         "as charset=windows-1252, or save it as UTF-8.",
-        stream_line(stream, window->length), stream->charset);
+        stream_line(stream, stream->window.length), stream->charset);
 }
 
 Status stream_fill(TextStream *stream) {
@@ -51,8 +61,11 @@ Status stream_fill(TextStream *stream) {
     window->length -= dropped;
     memmove(window->data, window->data + dropped, window->length);
     stream->at -= dropped;
-    TRY(decompress_next(stream));
-    return convert(stream, 0);
+    Str text;
+    TRY(read_ahead_next(&stream->ahead, &text, &stream->ended));
+    TRY(buffer_reserve(window, text.length + 1));
+    buffer_append_str(window, text);
+    return end_window(stream);
 }
 
 static Status start_converting(TextStream *stream) {
@@ -83,11 +96,15 @@ static Status start_converting(TextStream *stream) {
     ucnv_setFromUCallBack(stream->to, UCNV_FROM_U_CALLBACK_STOP, NULL, NULL, NULL, &error);
     stream->charset = ucnv_getName(stream->from, &error);
     stream->pivot_read = stream->pivot_write = stream->pivot;
-    return U_SUCCESS(error) ? convert(stream, (size_t)mark_size) : FAIL_NO_MEMORY();
+    if (U_FAILURE(error))
+        return FAIL_NO_MEMORY();
+    TRY(convert(stream, (size_t)mark_size, &stream->window, &stream->ended));
+    return end_window(stream);
 }
 
 Status stream_open(TextStream *stream, const IngestRequest *request) {
     stream->request = request;
+    stream->ahead = (ReadAhead){convert_next, stream};
     TRY(decompress_start(stream));
     TRY(decompress_next(stream));
     TRY(start_converting(stream));
@@ -102,6 +119,7 @@ Status stream_open(TextStream *stream, const IngestRequest *request) {
 }
 
 void stream_close(TextStream *stream) {
+    read_ahead_close(&stream->ahead);
     codec_close(&stream->codec);
     ucnv_close(stream->from);
     ucnv_close(stream->to);

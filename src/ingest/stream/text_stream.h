@@ -1,8 +1,9 @@
 /* A body as a sliding window of valid UTF-8: decompress.c unzips it, and text_stream.c converts it from
- * its character set. */
+ * its character set. In a large body, both are done ahead of the reader. */
 #pragma once
 
 #include "codecs.h"
+#include "read_ahead.h"
 
 #include "kindred/ingest/ingest.h"
 
@@ -10,9 +11,11 @@
 
 enum { STREAM_CHUNK = 128 * 1024 };
 
-/* Starts as {0}. */
+/* Starts as {0}, and may not move once it is open. */
 typedef struct {
     const IngestRequest *request;
+
+    /* These belong to `ahead` until the text has ended. */
     uint64_t offset, unzipped;
     bool bytes_ended;
     Codec codec;
@@ -21,7 +24,9 @@ typedef struct {
     const char *charset;
     UConverter *from, *to;
     UChar pivot[1024], *pivot_read, *pivot_write;
+    bool has_bad_bytes; /* right after what was converted last */
 
+    ReadAhead ahead;
     Buffer window; /* a NUL follows it */
     size_t at;     /* what is before this may be dropped */
     size_t dropped_lines;

@@ -1,7 +1,7 @@
 #include "workbook.h"
 
 Status workbook_read(Workbook *book) {
-    const ZipFile *zip = book->zip;
+    ZipFile *zip = book->zip;
     if (zip_file_find(zip, "_rels/.rels") >= 0) {
         book->format = "xlsx";
         TRY(xlsx_read(book));
