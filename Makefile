@@ -20,7 +20,7 @@ FLAGS_tsan := -O1 -g1 -fsanitize=thread
 # Names for pkg-config. After a colon is the oldest version that is accepted.
 REQUIRED := libmicrohttpd:0.9.75 libcjson:1.7.15 sqlite3:3.38 openblas:0.3.21 lapacke icu-uc:72 icu-i18n yajl:2.1 \
 	zlib inih:55 libxxhash:0.8 yaml-0.1 libxml-2.0:2.9.14 libcurl:7.87 nettle libzip:1.7 expat:2.5 \
-	libzstd liblzma
+	libzstd liblzma libisal:2.30
 PACKAGES := $(foreach library,$(REQUIRED),$(firstword $(subst :, ,$(library))))
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wundef -Wvla -Wwrite-strings -Wno-missing-field-initializers -Wno-psabi

@@ -18,7 +18,7 @@ packages_of() {
         echo gcc libc6-dev pkg-config libmicrohttpd-dev libcjson-dev libsqlite3-dev libopenblas-pthread-dev \
             liblapacke-dev libicu-dev libstemmer-dev libyajl-dev libcsv-dev zlib1g-dev libinih-dev \
             libxxhash-dev libyaml-dev libxml2-dev libdnnl-dev libcurl4-gnutls-dev nettle-dev \
-            libzip-dev libexpat1-dev libzstd-dev liblzma-dev \
+            libzip-dev libexpat1-dev libzstd-dev liblzma-dev libisal-dev \
             node-d3 esbuild tzdata "$(time_zones)"
         ;;
     demo) echo ca-certificates curl jq ;;

@@ -1,5 +1,6 @@
 #include "codecs.h"
 
+#include <stdlib.h>
 #include <zstd_errors.h>
 
 /* The most that Zstandard takes by default, and twice what `xz -9` needs. */
@@ -19,9 +20,17 @@ uint64_t codec_declared_size(const char header[CODEC_HEADER_SIZE]) {
     return size == ZSTD_CONTENTSIZE_UNKNOWN || size == ZSTD_CONTENTSIZE_ERROR ? 0 : size;
 }
 
+static bool open_gzip(Gzip *gzip) {
+    gzip->isal = malloc(sizeof *gzip->isal);
+    if (gzip->isal && inflateInit2(&gzip->zlib, MAX_WBITS + 32) == Z_OK)
+        return true;
+    free(gzip->isal);
+    return false;
+}
+
 Status codec_open(Codec *codec, CodecKind kind) {
     memset(codec, 0, sizeof *codec);
-    if ((kind == CODEC_GZIP && inflateInit2(&codec->gzip, MAX_WBITS + 32) != Z_OK) ||
+    if ((kind == CODEC_GZIP && !open_gzip(&codec->gzip)) ||
         (kind == CODEC_ZSTD && !(codec->zstd = ZSTD_createDStream())) ||
         (kind == CODEC_XZ && lzma_stream_decoder(&codec->xz, WINDOW_BYTES, LZMA_CONCATENATED) != LZMA_OK))
         return FAIL_NO_MEMORY();
@@ -37,24 +46,59 @@ static Status refuse_window(void) {
         WINDOW_BYTES >> 20);
 }
 
-static Status step_gzip(Codec *codec, ZSTD_inBuffer *in, ZSTD_outBuffer *out) {
-    z_stream *gzip = &codec->gzip;
-    if (codec->is_whole)
-        inflateReset(gzip);
-    gzip->next_in = (Bytef *)in->src;
-    gzip->avail_in = (uInt)in->size;
-    gzip->next_out = out->dst;
-    gzip->avail_out = (uInt)out->size;
-    int result = inflate(gzip, Z_NO_FLUSH);
-    in->pos = in->size - gzip->avail_in;
-    out->pos = out->size - gzip->avail_out;
+static Status refuse_gzip(const char *reason) {
+    return FAIL(STATUS_MALFORMED, "malformed_gzip", "The input is not whole, valid gzip: %s.",
+                reason ? reason : "it is cut short");
+}
+
+/* zlib sets `done` to 1 at the end of a gzip header, and to -1 if the member is in zlib's own wrapping. */
+static bool is_past_header(const Gzip *gzip) {
+    return gzip->header.done == 1;
+}
+
+static Status step_zlib(Codec *codec, ZSTD_inBuffer *in, ZSTD_outBuffer *out) {
+    Gzip *gzip = &codec->gzip;
+    z_stream *zlib = &gzip->zlib;
+    if (codec->is_whole || !zlib->total_in) {
+        inflateReset(zlib);
+        inflateGetHeader(zlib, &gzip->header);
+    }
+    zlib->next_in = (Bytef *)in->src;
+    zlib->avail_in = (uInt)in->size;
+    zlib->next_out = out->dst;
+    zlib->avail_out = (uInt)out->size;
+    int result = inflate(zlib, gzip->header.done ? Z_NO_FLUSH : Z_BLOCK);
+    in->pos = in->size - zlib->avail_in;
+    out->pos = out->size - zlib->avail_out;
     codec->is_whole = result == Z_STREAM_END;
+    if (is_past_header(gzip)) {
+        isal_inflate_init(gzip->isal);
+        gzip->isal->crc_flag = ISAL_GZIP_NO_HDR_VER;
+    }
     if (result == Z_OK || result == Z_STREAM_END)
         return STATUS_OK;
-    return result == Z_MEM_ERROR
-               ? FAIL_NO_MEMORY()
-               : FAIL(STATUS_MALFORMED, "malformed_gzip", "The input is not whole, valid gzip: %s.",
-                      gzip->msg ? gzip->msg : "it is cut short");
+    return result == Z_MEM_ERROR ? FAIL_NO_MEMORY() : refuse_gzip(zlib->msg);
+}
+
+static Status step_isal(Codec *codec, ZSTD_inBuffer *in, ZSTD_outBuffer *out) {
+    struct inflate_state *isal = codec->gzip.isal;
+    isal->next_in = (uint8_t *)in->src;
+    isal->avail_in = (uint32_t)in->size;
+    isal->next_out = out->dst;
+    isal->avail_out = (uint32_t)out->size;
+    int result = isal_inflate(isal);
+    in->pos = in->size - isal->avail_in;
+    out->pos = out->size - isal->avail_out;
+    codec->is_whole = isal->block_state == ISAL_BLOCK_FINISH;
+    if (result != ISAL_DECOMP_OK)
+        return refuse_gzip(result == ISAL_INCORRECT_CHECKSUM ? "incorrect data check" : "it is damaged");
+    return in->size || out->pos || codec->is_whole ? STATUS_OK : refuse_gzip(NULL);
+}
+
+/* ISA-L inflates over twice as fast as zlib. But it misreads a header that comes in two pieces, and may read
+ * past the end of zlib's wrapping, so those are left to zlib. */
+static Status step_gzip(Codec *codec, ZSTD_inBuffer *in, ZSTD_outBuffer *out) {
+    return (is_past_header(&codec->gzip) && !codec->is_whole ? step_isal : step_zlib)(codec, in, out);
 }
 
 static Status step_zstd(Codec *codec, ZSTD_inBuffer *in, ZSTD_outBuffer *out) {
@@ -104,10 +148,12 @@ Status codec_step(Codec *codec, Str *input, Buffer *output, size_t full) {
 }
 
 void codec_close(Codec *codec) {
-    if (codec->kind == CODEC_GZIP)
-        inflateEnd(&codec->gzip);
-    else if (codec->kind == CODEC_ZSTD)
+    if (codec->kind == CODEC_GZIP) {
+        inflateEnd(&codec->gzip.zlib);
+        free(codec->gzip.isal);
+    } else if (codec->kind == CODEC_ZSTD) {
         ZSTD_freeDStream(codec->zstd);
-    else if (codec->kind == CODEC_XZ)
+    } else if (codec->kind == CODEC_XZ) {
         lzma_end(&codec->xz);
+    }
 }

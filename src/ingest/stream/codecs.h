@@ -3,18 +3,25 @@
 
 #include "kindred/base/buffer.h"
 
+#include <isa-l/igzip_lib.h>
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
 
 typedef enum { CODEC_NONE, CODEC_GZIP, CODEC_ZSTD, CODEC_XZ } CodecKind;
 
-/* Starts as {0}. */
+typedef struct {
+    z_stream zlib;
+    gz_header header;
+    struct inflate_state *isal;
+} Gzip;
+
+/* Starts as {0}, and may not move once it is open. */
 typedef struct {
     CodecKind kind;
     bool is_whole; /* the input may end here */
     union {
-        z_stream gzip;
+        Gzip gzip;
         ZSTD_DStream *zstd;
         lzma_stream xz;
     };

@@ -1,0 +1,93 @@
+"""Bodies that are long enough to be unpacked and converted ahead of their reader."""
+
+import gzip
+import lzma
+import random
+import struct
+import zlib
+
+import pytest
+import zstandard
+from support.daemon import Daemon, ndjson
+from support.workbooks import xlsx_parts, xlsx_row, zipped
+
+COUNT = 3000
+CHUNK = 128 * 1024  # what the daemon reads at a time
+TEXTS = [f"née {n} " + "très en retard " * 60 for n in range(COUNT)]
+LINES = ndjson({"id": str(n), "text": text} for n, text in enumerate(TEXTS))
+PACKERS = {
+    "plain": bytes,
+    "gzip": gzip.compress,
+    "xz": lambda body: lzma.compress(body, preset=0),
+    "zstd": zstandard.ZstdCompressor(write_content_size=False).compress,
+    "zip": lambda body: zipped({"posts.jsonl": body}),
+}
+
+
+def texts(daemon, name):
+    return [item["text"] for item in daemon.items(f"/v1/corpora/{name}/documents", limit=1000)]
+
+
+def outcome(daemon, body, **options):
+    return daemon.post("/v1/corpora/tried/documents?dry_run=true", data=body, **options).json()
+
+
+@pytest.mark.parametrize("kind", PACKERS)
+def test_every_text_arrives_in_order(daemon, name, kind):
+    daemon.upload(name, PACKERS[kind](LINES))
+    assert texts(daemon, name) == TEXTS
+
+
+@pytest.mark.parametrize("kind", PACKERS)
+def test_the_first_fault_is_the_one_reported(daemon, kind):
+    lines = LINES.splitlines(keepends=True)
+    lines[2100] = b'{"text": "\xe9"}\n'
+    assert "Line 2101 has bytes" in outcome(daemon, PACKERS[kind](b"".join(lines)))["detail"]
+    lines[1800] = b'{"text": late}\n'
+    assert "Record 1801, line 1801" in outcome(daemon, PACKERS[kind](b"".join(lines)))["detail"]
+
+
+def test_the_limit_holds_for_what_is_unpacked():
+    with Daemon("--max-body-bytes", "2M") as daemon:
+        for kind in ("gzip", "xz", "zstd", "zip"):
+            assert outcome(daemon, PACKERS[kind](LINES))["code"] == "body_too_large"
+
+
+def named_member(body, name_length):
+    packed = gzip.compress(body)
+    return packed[:3] + b"\x08" + packed[4:10] + b"n" * name_length + b"\0" + packed[10:]
+
+
+def test_gzip_members_may_end_anywhere_in_a_chunk(daemon):
+    first, second = b'{"text": "a"}\n', b'{"text": "b"}\n'
+    shortest = len(named_member(first, 0))
+    for end in range(CHUNK - 24, CHUNK + 24):
+        body = named_member(first, end - shortest) + named_member(second, 5) + gzip.compress(b"")
+        assert outcome(daemon, body)["received"] == 2
+
+
+def test_damaged_gzip_is_refused(daemon):
+    body, generator = gzip.compress(LINES), random.Random(1)
+    wrong_sum = body[:-8] + struct.pack("<I", zlib.crc32(LINES) ^ 1) + body[-4:]
+    wrong_length = body[:-4] + struct.pack("<I", len(LINES) + 1)
+    cut = [body[:end] for end in (5, 10, *generator.sample(range(len(body)), 3), -8, -1)]
+    for damaged in (wrong_sum, wrong_length, body + b"junk", *cut):
+        assert outcome(daemon, damaged)["code"] == "malformed_gzip"
+
+
+def test_zlibs_wrapping_is_taken_as_deflate(daemon):
+    headers = {"Content-Encoding": "deflate"}
+    assert outcome(daemon, zlib.compress(LINES), headers=headers)["received"] == COUNT
+    assert outcome(daemon, zlib.compress(LINES) + b"xx", headers=headers)["code"] == "malformed_gzip"
+
+
+def test_a_sheet_is_read_while_the_list_of_sheets_is_being_unpacked(daemon, name):
+    parts = xlsx_parts("".join(xlsx_row(text) for text in ["text", *TEXTS]))
+    main = next(part for part in parts if part.endswith("workbook.xml"))
+    padding = " " * (12 * CHUNK)
+    parts[main] = (
+        parts[main].replace("<sheets>", f"<sheets>{padding}").replace("</sheets>", f"{padding}</sheets>")
+    )
+    assert len(parts[main]) > 2 * len(padding)
+    daemon.upload(name, zipped(parts))
+    assert texts(daemon, name) == TEXTS
