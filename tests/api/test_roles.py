@@ -158,6 +158,23 @@ def test_a_second_header_row(daemon, name, second):
 
 
 @pytest.mark.parametrize(
+    ("second", "is_record"),
+    [
+        (["", "", "EUR", ""], False),
+        (["", "", "EUR", "-"], False),
+        (["", "Nobody came", "unknown", ""], True),
+        (["699", "", "unknown", ""], True),
+    ],
+)
+def test_units_under_only_some_columns(daemon, name, second, is_record):
+    rows = ([700 + n, answer, 2.5, n] for n, answer in enumerate(ANSWERS))
+    reply = daemon.upload(name, table(["id", "text", "fare", "stops"], second, *rows))
+    assert reply["total"] == len(ANSWERS) + is_record
+    assert {"name": "fare", "type": "text" if is_record else "number"} in reply["fields"]
+    assert any("describe the columns" in warning for warning in reply["warnings"]) != is_record
+
+
+@pytest.mark.parametrize(
     "rows",
     [
         list(zip("abcde", ANSWERS, strict=True)),

@@ -10,7 +10,7 @@
 /* In the order of the option's choices, which is also the order of preference. */
 static const char DELIMITERS[] = "\t;,|";
 
-enum { SAMPLE_ROWS = 100, TITLE_ROWS = 40, COMPARED_CELLS = 16, FEWEST_RECORDS = 3 };
+enum { SAMPLE_ROWS = 100, TITLE_ROWS = 40, COMPARED_CELLS = 16, MARKED_COLUMNS = 64, FEWEST_RECORDS = 3 };
 
 typedef struct {
     size_t line, width;
@@ -22,7 +22,7 @@ typedef struct {
     bool has_delimiter;
     bool is_survey_header; /* the last row of one */
 
-    /* A bit for each of the first 64 columns: its cell is a number or date; words; prose but no question. */
+    /* A bit for each of the MARKED_COLUMNS: its cell is a number or date; words; prose but no question. */
     uint64_t value_columns, word_columns, prose_columns;
     uint64_t hashes[COMPARED_CELLS]; /* 0 for an empty cell */
 } RowSummary;
@@ -76,7 +76,7 @@ static RowSummary summarize_row(const Ingest *ingest, const CsvReader *rows, boo
              date = !number && written_time_parse(cell, &written);
         row.values += number || date;
         row.strays += (number && !could_be_name(cell, i)) || (date && written.has_clock);
-        uint64_t column = i < 64 && cell_absence(cell) == PRESENT ? UINT64_C(1) << i : 0;
+        uint64_t column = i < MARKED_COLUMNS && cell_absence(cell) == PRESENT ? UINT64_C(1) << i : 0;
         *(number || date ? &row.value_columns : &row.word_columns) |= column;
         row.prose_columns |= is_prose(cell) && !colon && !memchr(cell.data, '?', cell.length) ? column : 0;
         row.is_survey_header |= ends_survey_header(cell);
@@ -149,16 +149,22 @@ static uint64_t columns_of_values(const RowSummary *rows, size_t first, size_t c
     return values & ~words;
 }
 
-/* Up to two rows below the names may hold questions or units: words in columns of numbers or dates. */
+/* Up to two rows below the names may hold questions or units: words in columns of numbers or dates. They are
+ * in most such columns, or else in no other kind, with gaps where a column has no unit. */
 static size_t last_header_row(const RowSummary *rows, size_t count, size_t header) {
     for (size_t last = min_size(header + 2, count - 1); last > header; last--) {
         if (rows[last].is_survey_header && !rows[last].values)
             return last;
         uint64_t columns = columns_of_values(rows, last + 1, count), described = columns;
-        for (size_t i = header + 1; i <= last; i++)
-            described &= rows[i].values ? 0 : rows[i].word_columns;
-        if (count - last > FEWEST_RECORDS && __builtin_popcountll(described) >= 2 &&
-            2 * __builtin_popcountll(described) > __builtin_popcountll(columns))
+        bool only_units = true;
+        for (const RowSummary *row = rows + header + 1; row <= rows + last; row++) {
+            described &= row->values ? 0 : row->word_columns;
+            only_units &= !(row->word_columns & ~columns) && row->extent <= MARKED_COLUMNS &&
+                          row->filled < rows[header].filled;
+        }
+        int found = __builtin_popcountll(described);
+        bool in_most = found >= 2 && 2 * found > __builtin_popcountll(columns);
+        if (count - last > FEWEST_RECORDS && (in_most || (found && only_units)))
             return last;
     }
     return header;
