@@ -2,8 +2,6 @@
 
 #include "kindred/base/number_text.h"
 
-#include <ctype.h>
-
 enum { NUMBER_SIZE = 64 };
 
 bool cell_plain_number(Str text, char mark, Field *field) {
@@ -56,7 +54,7 @@ static bool parse_grouped(Str cell, char mark, double *number) {
 
 /* Codes that only look like numbers: 007, or a telephone number such as +4420794600. */
 static inline bool is_code(Str cell, Str size) {
-    return (size.length > 1 && isdigit((uint8_t)size.data[1]) && size.data[0] == '0') ||
+    return (size.length > 1 && is_digit(size.data[1]) && size.data[0] == '0') ||
            (cell.data[0] == '+' && size.length > 8 && !memchr(size.data, '.', size.length));
 }
 
@@ -92,7 +90,7 @@ bool cell_number(Str cell, DecimalMark decimal, Field *field) {
 
 NumberStyle cell_number_style(Str cell) {
     Str size = cell.length ? without_sign(cell) : cell;
-    if (!size.length || !(isdigit((uint8_t)size.data[0]) || size.data[0] == '.' || size.data[0] == ',') ||
+    if (!size.length || !(is_digit(size.data[0]) || size.data[0] == '.' || size.data[0] == ',') ||
         is_code(cell, size))
         return NOT_A_NUMBER;
     /* The common forms are told apart without converting them. */

@@ -1,6 +1,5 @@
 #include "cells.h"
 
-#include <ctype.h>
 #include <strings.h>
 
 bool word_list_has(const char *list, Str word) {
@@ -12,16 +11,12 @@ bool word_list_has(const char *list, Str word) {
     return false;
 }
 
-bool starts_with(Str text, Str prefix) {
-    return text.length >= prefix.length && str_equal((Str){text.data, prefix.length}, prefix);
-}
-
 size_t edge_space(Str text, bool at_end) {
     static const Str spaces[] = {
         {" ", 1},           {"\t", 1},           {"\r", 1},           {"\n", 1},
         {"\xc2\xa0", 2},    {"\xe2\x80\xaf", 3}, {"\xe2\x80\x89", 3}, {"\xe2\x80\x8b", 3},
         {"\xef\xbb\xbf", 3}};
-    if (!text.length || (signed char)text.data[at_end ? text.length - 1 : 0] > ' ')
+    if (!text.length || !may_be_space(text.data[at_end ? text.length - 1 : 0]))
         return 0;
     for (size_t i = 0; i < COUNT_OF(spaces); i++) {
         size_t length = spaces[i].length;
@@ -32,19 +27,12 @@ size_t edge_space(Str text, bool at_end) {
     return 0;
 }
 
-Str cell_trim(Str text) {
+Str trim_spaces(Str text) {
     for (size_t space; (space = edge_space(text, false)); text.length -= space)
         text.data += space;
     for (size_t space; (space = edge_space(text, true));)
         text.length -= space;
     return text;
-}
-
-size_t count_digits(Str text, size_t from) {
-    size_t at = from;
-    while (at < text.length && isdigit((uint8_t)text.data[at]))
-        at++;
-    return at - from;
 }
 
 bool cell_is_digits(Str text) {

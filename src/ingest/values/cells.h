@@ -18,9 +18,35 @@ bool word_list_has(const char *list, Str word);
 /* The length of the space at one end of `text`: ASCII, no-break or a stray byte-order mark. */
 size_t edge_space(Str text, bool at_end);
 
-Str cell_trim(Str text);
-bool starts_with(Str text, Str prefix);
-size_t count_digits(Str text, size_t from);
+/* Whether a space could start or end with this byte. */
+static inline bool may_be_space(char byte) {
+    return (signed char)byte <= ' ';
+}
+
+Str trim_spaces(Str text);
+
+/* Inline, like the three below, since they run for every cell. */
+static inline Str cell_trim(Str text) {
+    bool may_have_spaces =
+        text.length && (may_be_space(*text.data) || may_be_space(text.data[text.length - 1]));
+    return may_have_spaces ? trim_spaces(text) : text;
+}
+
+static inline bool starts_with(Str text, Str prefix) {
+    return text.length >= prefix.length && str_equal((Str){text.data, prefix.length}, prefix);
+}
+
+static inline bool is_digit(char byte) {
+    return byte >= '0' && byte <= '9';
+}
+
+static inline size_t count_digits(Str text, size_t from) {
+    size_t at = from;
+    while (at < text.length && is_digit(text.data[at]))
+        at++;
+    return at - from;
+}
+
 bool cell_is_digits(Str text);
 
 /* "NA" marks a missing value anywhere; markers such as "-" do so only among numbers and dates. */
