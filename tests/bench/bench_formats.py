@@ -91,10 +91,11 @@ def upload_seconds(daemon, body, kind, count):
     return min(runs)
 
 
-def compare(daemon, name, body, kind, peers, count, floor):
+def compare(daemon, name, body, kind, peers, count, floor, at_least=None):
     seconds = upload_seconds(daemon, body, kind, count)
     rate = f"{count / seconds:,.0f} and {len(body) / seconds / 1e6:.0f} MB a second"
-    report(f"{name}, {count:,}: {seconds * 1000:,.1f} ms, {rate}; share of the bare loop", floor / seconds)
+    what = f"{name}, {count:,}: {seconds * 1000:,.1f} ms, {rate}; share of the bare loop"
+    report(what, floor / seconds, at_least=at_least)
     parsing, peer = min((parse_seconds(parse, body, count), peer) for peer, parse in peers.items())
     report(f"  {peer}, parsing only: {parsing * 1000:,.1f} ms; share of its rate", parsing / seconds)
 
@@ -109,6 +110,7 @@ def bench_texts(sizes=SIZES):
 
 
 def bench_numbers(sizes=(100, 5_000, 50_000)):
+    """The target is for the largest size, where a request's fixed cost no longer counts."""
     with Daemon(checked=False) as daemon:
         for size in sizes:
             points = overlapping(size, 64, 10)[0]
@@ -123,4 +125,4 @@ def bench_numbers(sizes=(100, 5_000, 50_000)):
                 ("up to 64 counts", ndjson(counts), "application/x-ndjson"),
             ):
                 peers = CSV_PEERS if kind == "text/csv" else NDJSON_PEERS
-                compare(daemon, name, body, kind, peers, size, floor)
+                compare(daemon, name, body, kind, peers, size, floor, 0.5 if size == max(sizes) else None)

@@ -86,6 +86,7 @@ TEST(names_and_times) {
 TEST(broken_json) {
     const UploadCase cases[] = {
         {"{\"text\":\"a\"}\n{\"text\":b}\n", "malformed_json: Record 2, line 2"},
+        {"{\"text\":\"a\"}\n{\"text\":\"b\"\n{\"text\":\"c\"}\n", "malformed_json: Record 2, line 2"},
         {"{\"documents\":[\"a\",\"b\",c]}", "malformed_json: Record 3"},
         {"{\"text\":\"a\"}\n{\"text\"", "malformed_json: on_error=skip"},
         {"[\"a\"", "malformed_json: ends before"},

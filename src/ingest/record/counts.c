@@ -1,5 +1,6 @@
 #include "counts_and_vector.h"
 
+#include "kindred/base/kernel.h"
 #include "kindred/base/number_text.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/sort.h"
@@ -33,6 +34,19 @@ static inline uint64_t prefix_key(Str term) {
     return length ? key & UINT64_MAX << 8 * (sizeof key - length) : 0;
 }
 
+/* Up to here, comparing every pair of keys in lanes is quicker than sorting, whose branches go at random. */
+enum { FEW_TERMS = 128 };
+
+KERNEL static void order_few(const uint64_t *keys, size_t count, uint32_t *order) {
+    uint8_t ties[FEW_TERMS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        size_t below = 0;
+        for (size_t other = 0; other < count; other++)
+            below += keys[other] < keys[i];
+        order[below + ties[below]++] = (uint32_t)i;
+    }
+}
+
 /* Sorts by the first bytes, and compares only the terms that share those. With qsort() alone, an upload of
  * word counts takes 41% more CPU time. */
 static Status sort_terms(Buffer *scratch, const TermCount *terms, size_t count, TermCount *sorted) {
@@ -41,7 +55,10 @@ static Status sort_terms(Buffer *scratch, const TermCount *terms, size_t count, 
     uint32_t *order = (uint32_t *)(keys + count);
     for (size_t i = 0; i < count; i++)
         keys[i] = prefix_key(terms[i].term);
-    TRY(sort_by_key(keys, count, order));
+    if (count <= FEW_TERMS)
+        order_few(keys, count, order);
+    else
+        TRY(sort_by_key(keys, count, order));
     for (size_t i = 0; i < count; i++)
         sorted[i] = terms[order[i]];
     for (size_t start = 0, end = 1; start < count; start = end++) {
