@@ -95,7 +95,7 @@ Status centroids_predict(const Run *run, Arena *arena, const void *params, const
     Matrix rows = *matrix;
     Centers centers;
     const float *spread;
-    TRY(centers_load(state, "nearest", matrix, &centers));
+    TRY(centers_load(&scratch, state, "nearest", matrix, &centers));
     TRY(BUNDLE_GET(state, "nearest.spread", spread, 1));
     if (*spread == ANGULAR)
         TRY(matrix_unit_rows(run, &scratch, matrix, &rows));

@@ -2,16 +2,23 @@
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/linalg/centers.h"
-#include "kindred/linalg/matrix_product.h"
 #include "kindred/linalg/vector.h"
 #include "prefetch.h"
 #include "row_product_kernel.h"
 
 #include <math.h>
 
-/* Narrow rows share each load of the table with others, and all their sums stay in registers. Eight
- * registers of sums keep two adders busy. */
-enum { MOST_TILE_ROWS = 8 };
+/* A tile's rows share each load of the table, its strips of centres share each load of a row, and all their
+ * sums stay in registers. */
+enum { MOST_TILE_ROWS = 8, MOST_STRIPS = 2, ROWS_AHEAD = 2 * MOST_TILE_ROWS };
+
+/* So much of a table stays in the CPU's cache while all the rows of a block go by. */
+enum { BAND_VALUES = 32768 };
+
+typedef struct {
+    size_t rows, strips;
+    bool products; /* rather than squared differences */
+} Tile;
 
 /* A product leaves too few digits in a squared distance below this share of the row's squared norm. */
 static const float BLURRED_BELOW = 1.0F / 512;
@@ -20,91 +27,98 @@ static const float BLURRED_BELOW = 1.0F / 512;
 static const float PRODUCT_ERROR = 1e-4F;
 
 size_t centers_block_size(const Centers *centers) {
-    return CENTERS_BLOCK * (centers->stride + (centers->layout == CENTERS_WIDE ? centers->columns : 0));
+    return CENTERS_BLOCK * centers->stride;
 }
 
-KERNEL_INLINE void narrow_tile(const Centers *centers, const float *const *rows, size_t count, size_t first,
-                               float *distances) {
+/* `tile` is a constant. */
+KERNEL_INLINE void sum_tile(const Centers *centers, const float *const *rows, Tile tile, size_t first,
+                            float *distances) {
     size_t stride = centers->stride;
-    float sums[MOST_TILE_ROWS][LANE_COUNT];
-#pragma GCC unroll 8
-    for (size_t r = 0; r < count; r++) {
+    float sums[MOST_TILE_ROWS * MOST_STRIPS][LANE_COUNT];
+#pragma GCC unroll 16
+    for (size_t i = 0; i < tile.rows * tile.strips; i++) {
+        const float *norms = centers->norms + first + i % tile.strips * LANE_COUNT;
 #pragma omp simd
         for (size_t lane = 0; lane < LANE_COUNT; lane++)
-            sums[r][lane] = centers->norms[first + lane] < INFINITY ? 0 : INFINITY;
+            sums[i][lane] = tile.products || norms[lane] < INFINITY ? 0 : INFINITY;
     }
-    const float *line = centers->table + first;
-    for (size_t column = 0; column < centers->columns; column++, line += stride) {
-#pragma GCC unroll 8
-        for (size_t r = 0; r < count; r++) {
-            float value = rows[r][column];
+    const float *line = tile.products ? panels_row(&centers->panels, first) : centers->table + first;
+    size_t column_step = tile.products ? LANE_COUNT : stride;
+    size_t strip_step = tile.products ? LANE_COUNT * centers->columns : LANE_COUNT;
+    for (size_t column = 0; column < centers->columns; column++, line += column_step) {
+#pragma GCC unroll 16
+        for (size_t i = 0; i < tile.rows * tile.strips; i++) {
+            const float *strip = line + i % tile.strips * strip_step;
+            float value = rows[i / tile.strips][column];
 #pragma omp simd
             for (size_t lane = 0; lane < LANE_COUNT; lane++)
-                sums[r][lane] += (line[lane] - value) * (line[lane] - value);
+                sums[i][lane] +=
+                    tile.products ? strip[lane] * value : (strip[lane] - value) * (strip[lane] - value);
         }
     }
-#pragma GCC unroll 8
-    for (size_t r = 0; r < count; r++)
+#pragma GCC unroll 16
+    for (size_t i = 0; i < tile.rows * tile.strips; i++) {
+        float *target = distances + i / tile.strips * stride + first + i % tile.strips * LANE_COUNT;
 #pragma omp simd
         for (size_t lane = 0; lane < LANE_COUNT; lane++)
-            distances[r * stride + first + lane] = sums[r][lane];
+            target[lane] = sums[i][lane];
+    }
 }
 
-KERNEL_INLINE void narrow_tiles(const Centers *centers, const Matrix *matrix, const uint32_t *rows,
-                                size_t count, size_t tile_rows, float *distances) {
-    for (size_t i = 0; i < count; i += tile_rows) {
-        const float *tile[MOST_TILE_ROWS];
-        for (size_t r = 0; r < tile_rows; r++) {
-            tile[r] = matrix_row(matrix, rows[min_size(i + r, count - 1)]);
-            prefetch_row(matrix, rows[min_size(i + r + MOST_TILE_ROWS, count - 1)]);
+KERNEL_INLINE void sum_tiles(const Centers *centers, const Matrix *matrix, const uint32_t *rows, size_t count,
+                             Tile tile, float *distances) {
+    size_t stride = centers->stride, width = tile.strips * LANE_COUNT;
+    size_t band = (BAND_VALUES / (width * centers->columns + 1) + 1) * width;
+    for (size_t begin = 0; begin < stride; begin += band)
+        for (size_t i = 0; i < count; i += tile.rows) {
+            const float *values[MOST_TILE_ROWS];
+            for (size_t r = 0; r < tile.rows; r++) {
+                values[r] = matrix_row(matrix, rows[min_size(i + r, count - 1)]);
+                prefetch_row(matrix, rows[min_size(i + r + ROWS_AHEAD, count - 1)]);
+            }
+            size_t first = begin, end = min_size(begin + band, stride);
+            for (; first + width <= end; first += width)
+                sum_tile(centers, values, tile, first, distances + i * stride);
+            if (tile.strips > 1 && first < end)
+                sum_tile(centers, values, (Tile){tile.rows, 1, tile.products}, first, distances + i * stride);
         }
-        for (size_t first = 0; first < centers->stride; first += LANE_COUNT)
-            narrow_tile(centers, tile, tile_rows, first, distances + i * centers->stride);
-    }
+}
+
+KERNEL_INLINE void sum_block(const Centers *centers, const Matrix *matrix, const uint32_t *rows, size_t count,
+                             bool products, float *distances) {
+    if (LANES_FIT_A_REGISTER)
+        sum_tiles(centers, matrix, rows, count, (Tile){MOST_TILE_ROWS, MOST_STRIPS, products}, distances);
+    else
+        sum_tiles(centers, matrix, rows, count, (Tile){MOST_TILE_ROWS / 2, 1, products}, distances);
 }
 
 KERNEL static void narrow_distances(const Centers *centers, const Matrix *matrix, const uint32_t *rows,
                                     size_t count, float *distances) {
-    if (LANES_FIT_A_REGISTER)
-        narrow_tiles(centers, matrix, rows, count, MOST_TILE_ROWS, distances);
-    else
-        narrow_tiles(centers, matrix, rows, count, MOST_TILE_ROWS / 2, distances);
+    sum_block(centers, matrix, rows, count, false, distances);
 }
 
 static float wide_distance(const Centers *centers, const float *row, size_t center) {
     return vector_squared_distance(row, centers->table + center * centers->columns, centers->columns);
 }
 
-/* The rows side by side: where they are, if they are so already, or else in `room`. */
-static const float *gather(const Matrix *matrix, const uint32_t *rows, size_t count, float *room) {
-    size_t run = 1;
-    while (run < count && rows[run] == rows[0] + run)
-        run++;
-    if (run == count)
-        return matrix_row(matrix, rows[0]);
-    for (size_t i = 0; i < count; i++)
-        memcpy(room + i * matrix->columns, matrix_row(matrix, rows[i]), matrix->columns * sizeof *room);
-    return room;
-}
-
 KERNEL static void wide_distances(const Centers *centers, const Matrix *matrix, const uint32_t *rows,
                                   size_t count, float *distances) {
     size_t columns = centers->columns, stride = centers->stride;
-    const float *gathered = gather(matrix, rows, count, distances + CENTERS_BLOCK * stride);
-    memset(distances, 0, count * stride * sizeof *distances);
-    dense_multiply(count, centers->count, columns, -2, (Operand){gathered, columns},
-                   (Operand){centers->table, columns, true}, 1, distances, stride);
+    const float *norms = centers->norms;
+    sum_block(centers, matrix, rows, count, true, distances);
     for (size_t i = 0; i < count; i++) {
-        const float *row = gathered + i * columns;
+        const float *row = matrix_row(matrix, rows[i]);
         float *line = distances + i * stride;
         float norm = vector_dot(row, row, columns), blurred = BLURRED_BELOW * norm;
-        int any_blurred = 0;
-        for (size_t center = 0; center < stride; center++) {
-            line[center] += norm + centers->norms[center];
-            any_blurred |= line[center] <= blurred;
+        unsigned any_blurred = 0;
+        for (size_t first = 0; first < stride; first += LANE_COUNT) {
+#pragma omp simd
+            for (size_t lane = 0; lane < LANE_COUNT; lane++)
+                line[first + lane] = norm + norms[first + lane] - 2 * line[first + lane];
+            any_blurred |= lanes_below(line + first, blurred);
         }
         for (size_t center = 0; any_blurred && center < centers->count; center++)
-            if (line[center] <= blurred)
+            if (line[center] < blurred)
                 line[center] = wide_distance(centers, row, center);
     }
 }
@@ -148,39 +162,14 @@ void centers_range_distances(const Centers *centers, const Matrix *matrix, size_
     centers_distances(centers, matrix, rows, count, distances);
 }
 
-/* Floats that are not negative are in the order of their bits, and integers' minima vectorise best. */
-typedef uint32_t Bits __attribute__((may_alias));
-
-KERNEL void centers_least(const Centers *centers, const float *distances, size_t count, float *least,
-                          int32_t *nearest) {
-    uint32_t stride = (uint32_t)(centers->stride / LANE_COUNT * LANE_COUNT),
-             last = (uint32_t)centers->count - 1;
-    const Bits *lines = (const Bits *)distances;
-    Bits *least_bits = (Bits *)least;
-    for (size_t i = 0; i < count; i++) {
-        const Bits *line = lines + i * stride;
-        uint32_t bits = UINT32_MAX;
-        for (size_t center = 0; center < stride; center++)
-            bits = line[center] < bits ? line[center] : bits;
-        least_bits[i] = bits;
-    }
-    for (size_t i = 0; nearest && i < count; i++) {
-        const Bits *line = lines + i * stride;
-        uint32_t bits = least_bits[i], first = last;
-        for (uint32_t center = 0; center < stride; center++, line++) {
-            uint32_t place = center | -(uint32_t)(*line != bits);
-            first = place < first ? place : first;
-        }
-        nearest[i] = (int32_t)first;
-    }
-}
-
 /* Measures directly each centre that could be the nearest, so that the product's rounding decides nothing. */
-static void remeasure_near_ties(const Centers *centers, const float *row, float least, float *line) {
+KERNEL static void remeasure_near_ties(const Centers *centers, const float *row, float least, float *line) {
     float reach = least + PRODUCT_ERROR * (least + vector_dot(row, row, centers->columns));
-    for (size_t center = 0; center < centers->count; center++)
-        if (line[center] <= reach && line[center] < INFINITY)
+    for (size_t first = 0; first < centers->stride; first += LANE_COUNT)
+        for (unsigned near = lanes_below(line + first, reach); near;) {
+            size_t center = first + take_lane(&near);
             line[center] = wide_distance(centers, row, center);
+        }
 }
 
 typedef struct {

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* A product first copies the rows, which so few centres do not repay. */
+/* A product needs each row's norm and a second look at its nearest, which so few centres do not repay. */
 enum { FEW_CENTERS = 32 };
 
 static CentersLayout layout_for(const Matrix *matrix, size_t count) {
@@ -30,7 +30,10 @@ static Status create_without_table(Arena *arena, const Matrix *like, size_t coun
     TRY(ALLOC(arena, centers->scales, centers->stride));
     TRY(ALLOC(arena, centers->norms, centers->stride));
     make_absent(centers);
-    return STATUS_OK;
+    if (centers->layout != CENTERS_WIDE)
+        return STATUS_OK;
+    centers->panels = (Panels){count, like->columns};
+    return ALLOC(arena, centers->panels.values, centers->stride * like->columns);
 }
 
 Status centers_create(Arena *arena, const Matrix *like, size_t count, Centers *centers) {
@@ -62,11 +65,13 @@ Status centers_from(Arena *arena, const Matrix *like, const Matrix *points, Cent
 }
 
 void centers_set(Centers *centers, size_t center, const float *point) {
-    if (centers->layout == CENTERS_WIDE)
+    bool wide = centers->layout == CENTERS_WIDE;
+    if (wide)
         memcpy(centers->table + center * centers->columns, point, centers->columns * sizeof *point);
-    else
-        for (size_t column = 0; column < centers->columns; column++)
-            centers->table[column * centers->stride + center] = point[column];
+    float *values = wide ? panels_row(&centers->panels, center) : centers->table + center;
+    size_t step = wide ? LANE_COUNT : centers->stride;
+    for (size_t column = 0; column < centers->columns; column++)
+        values[column * step] = point[column];
     centers->scales[center] = 1;
     centers->norms[center] = vector_dot(point, point, centers->columns);
 }
@@ -149,7 +154,8 @@ Status centers_save(const Centers *centers, const char *name, Bundle *bundle) {
     return bundle_put_all(bundle, name, &part);
 }
 
-Status centers_load(const Bundle *bundle, const char *name, const Matrix *like, Centers *centers) {
+Status centers_load(Arena *arena, const Bundle *bundle, const char *name, const Matrix *like,
+                    Centers *centers) {
     SCOPED(arena_free) Arena scratch = {0};
     Bundle part = {.arena = &scratch};
     const uint64_t *shape;
@@ -160,6 +166,9 @@ Status centers_load(const Bundle *bundle, const char *name, const Matrix *like, 
         return FAIL(STATUS_DAMAGED, "damaged", "The stored centres `%s` do not suit the features.", name);
     *centers = (Centers){(CentersLayout)shape[0], shape[1], shape[2], round_up_to_lanes(shape[1])};
     TRY(load_table(&part, centers));
+    if (centers->layout == CENTERS_WIDE)
+        TRY(panels_create(arena, &(Matrix){centers->count, centers->columns, centers->table}, NULL,
+                          centers->count, 0, &centers->panels));
     TRY(BUNDLE_GET(&part, ".scales", centers->scales, centers->stride));
     return BUNDLE_GET(&part, ".norms", centers->norms, centers->stride);
 }

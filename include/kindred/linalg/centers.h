@@ -1,11 +1,11 @@
 /* Squared Euclidean distances from dense or sparse rows to a set of dense points.
  *
- * Dense rows are subtracted directly, sixteen centres at a time. Wide ones with many centres go through a
- * matrix product, and the distances that this would blur are taken again directly. Sparse rows read one line
+ * Dense rows are subtracted directly, sixteen centres at a time. Wide ones with many centres go through
+ * dot products, and the distances that these would blur are taken again directly. Sparse rows read one line
  * of a table for each entry. Rows are taken as stored, without their shift, and so are centres. */
 #pragma once
 
-#include "kindred/linalg/matrix.h"
+#include "kindred/linalg/simd_panels.h"
 
 typedef enum { CENTERS_NARROW, CENTERS_WIDE, CENTERS_SPARSE } CentersLayout;
 
@@ -22,6 +22,7 @@ typedef struct {
     float *scales; /* [stride]; sparse only: a centre is its scale times its entries in the table */
     float *norms;  /* [stride], squared; infinite for a centre that is absent, which is then never near */
     Matrix thin;   /* finished centres of text may have their table here instead, as a sparse matrix */
+    Panels panels; /* wide only: the table again, as the products read it */
 } Centers;
 
 /* All absent, and laid out for rows like those of `like`. */
@@ -40,10 +41,10 @@ void centers_set_rows(Centers *centers, const Matrix *matrix, const uint32_t *ro
 /* The most rows in one call of centers_distances(). */
 enum { CENTERS_BLOCK = 128 };
 
-/* The floats that `distances` must have room for: the answer, and working space after it. */
+/* The floats that `distances` must have room for, however few the rows. */
 size_t centers_block_size(const Centers *centers);
 
-/* Fills distances[count][stride] for rows[count]. Wide rows' last bits depend on their block. */
+/* Fills distances[count][stride] for rows[count]. */
 void centers_distances(const Centers *centers, const Matrix *matrix, const uint32_t *rows, size_t count,
                        float *distances);
 
@@ -51,7 +52,7 @@ void centers_distances(const Centers *centers, const Matrix *matrix, const uint3
 void centers_range_distances(const Centers *centers, const Matrix *matrix, size_t first, size_t count,
                              float *distances);
 
-/* The least of each line of distances[count][stride] and, unless `nearest` is NULL, its first place. */
+/* The least of each line of a block's distances and, unless `nearest` is NULL, its first place. */
 void centers_least(const Centers *centers, const float *distances, size_t count, float *least,
                    int32_t *nearest);
 
@@ -67,4 +68,5 @@ int32_t centers_nearest_double(const Centers *centers, const Matrix *matrix, siz
 Status centers_save(const Centers *centers, const char *name, Bundle *bundle);
 
 /* Fails as damaged unless they suit rows like those of `like`. They are good only for measuring distances. */
-Status centers_load(const Bundle *bundle, const char *name, const Matrix *like, Centers *centers);
+Status centers_load(Arena *arena, const Bundle *bundle, const char *name, const Matrix *like,
+                    Centers *centers);
