@@ -1,5 +1,6 @@
 #include "vectorizer.h"
 
+#include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/base/random.h"
 #include "kindred/base/sort.h"
@@ -7,11 +8,15 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { DOCUMENTS_A_CHUNK = 512 };
+/* Documents are dealt into buckets by their hashes' first bits, and the buckets are sorted side by side, each
+ * within the CPU's cache. */
+enum { DOCUMENTS_A_CHUNK = 512, DOCUMENTS_A_BUCKET = 512, MOST_BUCKETS = 2048 };
 
 typedef struct {
     const Pass *pass;
     uint64_t *hashes;
+    int32_t *bucket_of; /* negative for a document that makes no row */
+    Grouping buckets;
 } Ordering;
 
 static uint64_t mix(uint64_t hash, double value) {
@@ -77,8 +82,12 @@ static Status hash_chunk(void *context, Chunk chunk) {
     for (size_t document = chunk.begin; document < chunk.end; document++) {
         /* So that a text takes the same place however it was exported. */
         Str text = pass->dataset->texts ? pass->dataset->texts[document] : (Str){0};
-        TRY(text_unwrap(&tokenizer, &text));
-        pass->features->reasons[document] = hash_document(pass, document, text, &ordering->hashes[document]);
+        if (pass->features->source == SOURCE_TEXT)
+            TRY(text_unwrap(&tokenizer, &text));
+        uint64_t *hash = &ordering->hashes[document];
+        Reason reason = pass->features->reasons[document] = hash_document(pass, document, text, hash);
+        ordering->bucket_of[document] =
+            reason == REASON_NONE ? (int32_t)((*hash >> 32) * ordering->buckets.count >> 32) : -1;
     }
     return STATUS_OK;
 }
@@ -93,29 +102,43 @@ static int compare_copies(const void *left, const void *right, void *context) {
     return order ? order : (a > b) - (a < b);
 }
 
-Status rows_order(Pass *pass) {
-    const Dataset *dataset = pass->dataset;
-    Features *features = pass->features;
+static Status sort_bucket(void *context, Chunk chunk) {
+    const Ordering *ordering = context;
     SCOPED(arena_free) Arena scratch = {0};
-    Ordering ordering = {pass};
-    uint32_t *order;
-    size_t rows = 0;
-    TRY(ALLOC(pass->arena, features->reasons, dataset->count));
-    TRY(ALLOC(pass->arena, order, dataset->count));
-    TRY(ALLOC(&scratch, ordering.hashes, dataset->count));
-    TRY(parallel_for(pass->run, dataset->count, DOCUMENTS_A_CHUNK, hash_chunk, &ordering));
-    TRY(sort_by_key(ordering.hashes, dataset->count, order));
-    for (size_t i = 0; i < dataset->count; i++)
-        if (features->reasons[order[i]] == REASON_NONE)
-            order[rows++] = order[i];
-    for (size_t begin = 0, end; begin < rows; begin = end) {
-        for (end = begin + 1; end < rows && ordering.hashes[order[end]] == ordering.hashes[order[begin]];)
+    size_t count = group_size(&ordering->buckets, chunk.index);
+    uint32_t *documents = ordering->buckets.members + ordering->buckets.starts[chunk.index], *dealt, *order;
+    uint64_t *hashes;
+    TRY(COPY(&scratch, dealt, documents, count));
+    TRY(ALLOC(&scratch, hashes, count));
+    TRY(ALLOC(&scratch, order, count));
+    for (size_t i = 0; i < count; i++)
+        hashes[i] = ordering->hashes[dealt[i]];
+    TRY(sort_by_key(hashes, count, order));
+    for (size_t i = 0; i < count; i++)
+        documents[i] = dealt[order[i]];
+    for (size_t begin = 0, end; begin < count; begin = end) {
+        for (end = begin + 1; end < count && hashes[order[end]] == hashes[order[begin]];)
             end++;
         if (end - begin > 1)
-            qsort_r(order + begin, end - begin, sizeof *order, compare_copies, (void *)dataset);
+            qsort_r(documents + begin, end - begin, sizeof *documents, compare_copies,
+                    (void *)ordering->pass->dataset);
     }
-    features->documents = dataset->count;
-    features->rows = rows;
-    features->row_documents = order;
+    return STATUS_OK;
+}
+
+Status rows_order(Pass *pass) {
+    Features *features = pass->features;
+    SCOPED(arena_free) Arena scratch = {0};
+    size_t count = pass->dataset->count, buckets = min_size(count / DOCUMENTS_A_BUCKET + 1, MOST_BUCKETS);
+    Ordering ordering = {pass, .buckets.count = buckets};
+    TRY(ALLOC(pass->arena, features->reasons, count));
+    TRY(ALLOC(&scratch, ordering.hashes, count));
+    TRY(ALLOC(&scratch, ordering.bucket_of, count));
+    TRY(parallel_for(pass->run, count, DOCUMENTS_A_CHUNK, hash_chunk, &ordering));
+    TRY(group_by_label(pass->arena, ordering.bucket_of, count, buckets, &ordering.buckets));
+    TRY(parallel_for(pass->run, buckets, 1, sort_bucket, &ordering));
+    features->documents = count;
+    features->rows = ordering.buckets.starts[buckets];
+    features->row_documents = ordering.buckets.members;
     return STATUS_OK;
 }
