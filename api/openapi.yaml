@@ -2855,10 +2855,11 @@ components:
         seed: {type: integer, minimum: 0, default: 0}
         params:
           type: object
-          description: "`GET /v1/algorithms` lists them. `auto` also takes these two."
+          description: "`GET /v1/algorithms` lists them. `auto` also takes `themes` and `discover`."
           properties:
             themes: {type: array, maxItems: 500, items: {$ref: "#/components/schemas/GivenTheme"}}
             discover: {type: boolean, default: true, description: Whether other themes are found beside the given ones.}
+            effort: {enum: [normal, least], default: normal, description: "For `kmeans` and `spherical_kmeans`: `least` gives the quickest fit."}
         features: {$ref: "#/components/schemas/Features"}
         filter: {$ref: "#/components/schemas/Filter"}
         vectorization: {type: string, description: Stands for `features` and `filter`.}

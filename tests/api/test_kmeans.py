@@ -109,6 +109,20 @@ def test_one_start_on_a_mixture_is_no_worse_than_scikit_learns(daemon, name, col
     assert ours == pytest.approx(metrics.silhouette_samples(points, clusters), abs=1e-4)
 
 
+@pytest.mark.parametrize(("rows", "columns", "k"), [(34_000, 8, 12), (2000, 64, 40)])
+def test_least_effort_is_near_scikit_learn_and_predicts_its_own_clusters(daemon, name, rows, columns, k):
+    points, _ = mixtures.overlapping(rows, columns, k)
+    documents = mixtures.vector_documents(points)
+    daemon.upload(name, documents)
+    model = daemon.fit(name, algorithm="kmeans", k=k, params={"effort": "least", "tolerance": 1e-4})
+    params = daemon.read(model)["spec"]["params"]
+    assert (params["effort"], params["restarts"], params["tolerance"]) == ("least", 1, 1e-4)
+    clusters = daemon.clusters_of(model, range(rows))
+    assert within_ss(points, clusters) <= 1.01 * KMeans(k, n_init=1, random_state=0).fit(points).inertia_
+    predicted = daemon.call("POST", f"{model}/predict", json={"documents": documents[:500]})["items"]
+    assert [item["cluster"] for item in predicted] == list(clusters[:500])
+
+
 def test_only_spherical_kmeans_ignores_length(daemon, name):
     vectors = [[length, 0.1] for length in (1, 2, 100)] + [[0.1, length] for length in (1, 2)]
     daemon.upload(name, mixtures.vector_documents(np.array(vectors)))

@@ -18,6 +18,10 @@ from bench.harness import report, report_speedup, timed
 UPLOAD_ROWS = 20_000
 NEAR_PERCENT = 0.1
 
+WIDE = {"rows": 100_000, "columns": 384, "k": 100, "components": 100}
+TALL = {"rows": 1_000_000, "columns": 16, "k": 50, "components": 50}
+WRONG_K = {"rows": 200_000, "columns": 64, "k": 20, "components": 75}
+
 
 def percent_above(value, base):
     return 100 * (value / base - 1)
@@ -78,16 +82,47 @@ def compare_dense(rows, columns, k, components):
 
 
 def bench_wide():
-    compare_dense(100_000, 384, k=100, components=100)
+    compare_dense(**WIDE)
 
 
 def bench_tall():
-    compare_dense(1_000_000, 16, k=50, components=50)
+    compare_dense(**TALL)
 
 
 def bench_wrong_k():
     """With fewer centres than components there is no one right answer for relocating to find."""
-    compare_dense(200_000, 64, k=20, components=75)
+    compare_dense(**WRONG_K)
+
+
+def default_faiss(points, k):
+    """Its seconds and labels on one thread or on all, whichever is quicker."""
+    import faiss
+
+    runs = []
+    for threads in (1, faiss.omp_get_max_threads()):
+        faiss.omp_set_num_threads(threads)
+        runs.append(timed(lambda: faiss_labels(points, k), 3))
+        report(f"Faiss, defaults, threads = {threads}; seconds", runs[-1][0])
+    return min(runs, key=lambda run: run[0])
+
+
+def compare_least_effort(rows, columns, k, components):
+    points, _ = overlapping(rows, columns, components)
+    what = f"least effort, {rows:,} x {columns}, k = {k}"
+    spec = {"algorithm": "kmeans", "k": k, "params": {"effort": "least"}}
+    with Daemon(checked=False) as daemon:
+        upload(daemon, vector_documents(points))
+        seconds, model = timed(lambda: daemon.fit("points", **spec), 3)
+        ours = within_ss(points, daemon.clusters_of(model, range(rows)))
+        report(f"{what}: the fit and its metrics alone, seconds", daemon.read(model)["timings"]["fit"])
+    peer_seconds, labels = default_faiss(points, k)
+    report_speedup(what, seconds, "Faiss", peer_seconds, at_least=1)
+    report(f"{what}: our within SS above its, %", percent_above(ours, within_ss(points, labels)), at_most=0)
+
+
+def bench_least_effort():
+    for case in (WIDE, TALL, WRONG_K):
+        compare_least_effort(**case)
 
 
 def bench_sparse():

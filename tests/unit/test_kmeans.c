@@ -270,6 +270,50 @@ TEST(a_far_row_that_the_sample_missed_gets_its_centre_on_any_threads) {
     pool_destroy(pool);
 }
 
+TEST(least_effort_finds_the_groups_and_a_far_row_on_any_threads) {
+    enum { ROWS = 40000, GROUPS = 5, COLUMNS = 9 };
+    Matrix matrix = grouped_rows(ROWS, COLUMNS, GROUPS, 0.1);
+    KmeansParams params = kmeans_defaults();
+    params.effort = KMEANS_EFFORT_LEAST;
+    Pool *pool;
+    assert_ok(pool_create(3, &pool));
+    Kmeans one = fitted(&RUN, &matrix, GROUPS, false, params);
+    Kmeans many = fitted(&(Run){.pool = pool}, &matrix, GROUPS, false, params);
+    pool_destroy(pool);
+    assert_near(agreement_with_groups(one.labels, ROWS, GROUPS, GROUPS), 1, 0);
+    assert_memory_equal(one.distances, many.distances, ROWS * sizeof(float));
+    for (size_t row = 0; row < ROWS; row += 97) {
+        float center[COLUMNS];
+        centers_get(&one.centers, one.labels[row], center);
+        assert_near(one.distances[row], squared_distance(matrix_row(&matrix, row), center, COLUMNS), 1e-5);
+    }
+    matrix_row(&matrix, 1)[0] = 300;
+    for (size_t seed = 0; seed < 6; seed++)
+        assert_near(fitted(&(Run){.seed = seed}, &matrix, GROUPS + 1, false, params).distances[1], 0, 1e-3);
+}
+
+TEST(the_least_of_a_line_is_its_first_on_a_tie) {
+    Random random = {5};
+    for (size_t trial = 0; trial < 200; trial++) {
+        size_t k = 1 + random_below(&random, 70), count = 1 + random_below(&random, CENTERS_BLOCK);
+        Centers centers;
+        float *lines, least[CENTERS_BLOCK];
+        int32_t nearest[CENTERS_BLOCK];
+        assert_ok(centers_create(&arena, &(Matrix){0, 1}, k, &centers));
+        assert_ok(ALLOC(&arena, lines, centers_block_size(&centers)));
+        for (size_t i = 0; i < count * centers.stride; i++)
+            lines[i] = i % centers.stride < k ? (float)random_below(&random, 20) : INFINITY;
+        centers_least(&centers, lines, count, least, nearest);
+        for (size_t i = 0; i < count; i++, lines += centers.stride) {
+            size_t first = 0;
+            for (size_t center = 1; center < k; center++)
+                first = lines[center] < lines[first] ? center : first;
+            assert_int_equal(nearest[i], first);
+            assert_near(least[i], lines[first], 0);
+        }
+    }
+}
+
 int main(void) {
     spare_thread_sanitizer();
     const struct CMUnitTest tests[] = {
@@ -285,6 +329,8 @@ int main(void) {
         cmocka_unit_test(a_large_offset_changes_no_cluster),
         cmocka_unit_test(copies_leave_spare_clusters_empty),
         cmocka_unit_test(a_far_row_that_the_sample_missed_gets_its_centre_on_any_threads),
+        cmocka_unit_test(least_effort_finds_the_groups_and_a_far_row_on_any_threads),
+        cmocka_unit_test(the_least_of_a_line_is_its_first_on_a_tie),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     arena_free(&arena);

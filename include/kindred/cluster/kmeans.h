@@ -6,7 +6,8 @@
  *    (hartigan.c).
  * 3. The best starts have centres moved from where they do least to where a split gains most
  *    (relocate_centers.c).
- * 4. The winner converges on larger and larger samples, and last on all the rows (fit.c). */
+ * 4. The winner converges on larger and larger samples, and last on all the rows (fit.c). With least effort
+ *    it stops at a sample, and the other rows only join their nearest centres. */
 #pragma once
 
 #include "kindred/cluster/algorithm.h"
@@ -18,12 +19,15 @@ typedef enum {
     KMEANS_INIT_PARTITION, /* each row to a cluster at random */
 } KmeansInit;
 
+typedef enum { KMEANS_EFFORT_NORMAL, KMEANS_EFFORT_LEAST } KmeansEffort;
+
 typedef struct {
     int64_t restarts;
     int64_t max_iterations; /* passes over the rows, each time that they are left to settle */
     double tolerance;       /* they have settled when a pass gains less than this share of the objective */
     int init;
     int64_t patience; /* failed tries at relocating centres before giving up; 0 makes none */
+    int effort;
 } KmeansParams;
 
 extern const Option kmeans_options[];

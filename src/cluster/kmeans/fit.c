@@ -1,5 +1,5 @@
 /* Restarts and relocation run on a sample. Their answer then converges on larger and larger samples, so
- * that all the rows need only a few passes. */
+ * that all the rows need only a few passes, or with least effort one. */
 #include "partition.h"
 
 #include <math.h>
@@ -28,41 +28,86 @@ static bool sample_missed_far_rows(const Partition *partition, const uint32_t *s
     return strange > FAR_SHARE * total;
 }
 
-static Status solve(const Run *run, Partition *partition, const KmeansParams *params);
-
-static Status start_from_sample(const Run *run, Partition *partition, const KmeansParams *params,
-                                const KmeansParams *loose, size_t count) {
-    SCOPED(arena_free) Arena scratch = {0};
-    Random random = random_stream(run->seed, ~(uint64_t)count);
-    uint32_t *sampled;
-    Matrix sample;
-    Partition smaller;
-    TRY(ALLOC(&scratch, sampled, count));
-    random_sample(&random, partition->matrix->rows, count, sampled);
-    TRY(matrix_select(&scratch, partition->matrix, sampled, count, &sample));
-    TRY(partition_create(&scratch, &sample, partition->k, partition->angular, &smaller));
-    Run first = run_stage(run, NULL, 0, 0.6);
-    TRY(solve(&first, &smaller, params));
-    TRY(partition_assign(run, partition, &smaller.centers));
-    TRY(partition_rebuild(run, partition));
-    run_progress(run, 0.7);
-    return sample_missed_far_rows(partition, sampled, count)
-               ? partition_relocate(run, partition, loose, &random)
-               : STATUS_OK;
-}
-
-static Status solve(const Run *run, Partition *partition, const KmeansParams *params) {
-    size_t rows = partition->matrix->rows;
-    size_t searched = kmeans_search_rows(rows, partition->k, matrix_is_sparse(partition->matrix));
+static KmeansParams loosened(const KmeansParams *params) {
     KmeansParams loose = *params;
     loose.tolerance = fmax(params->tolerance, SEARCH_TOLERANCE);
-    if (searched == rows)
+    return loose;
+}
+
+/* What was learnt from some of the rows. */
+typedef struct {
+    Arena arena; /* holds the centres */
+    Random random;
+    Centers centers;
+    bool missed_far_rows;
+} Sample;
+
+static void sample_free(Sample *sample) {
+    arena_free(&sample->arena);
+}
+
+static Status converge(const Run *run, Partition *partition, const KmeansParams *params);
+
+/* Labels the rows by the centres of `count` of them. */
+static Status assign_from_sample(const Run *run, Partition *partition, const KmeansParams *params,
+                                 size_t count, Sample *sample) {
+    sample->random = random_stream(run->seed, ~(uint64_t)count);
+    uint32_t *sampled;
+    Matrix matrix;
+    Partition smaller;
+    TRY(ALLOC(&sample->arena, sampled, count));
+    random_sample(&sample->random, partition->matrix->rows, count, sampled);
+    TRY(matrix_select(&sample->arena, partition->matrix, sampled, count, &matrix));
+    TRY(partition_create(&sample->arena, &matrix, partition->k, partition->angular, &smaller));
+    Run first = run_stage(run, NULL, 0, 0.6);
+    TRY(converge(&first, &smaller, params));
+    sample->centers = smaller.centers;
+    TRY(partition_assign(run, partition, &sample->centers));
+    sample->missed_far_rows = sample_missed_far_rows(partition, sampled, count);
+    run_progress(run, 0.7);
+    return STATUS_OK;
+}
+
+/* Frees the sample first, to make room. */
+static Status converge_from_sample(const Run *run, Partition *partition, const KmeansParams *params,
+                                   Sample *sample) {
+    KmeansParams loose = loosened(params);
+    sample_free(sample);
+    TRY(partition_rebuild(run, partition));
+    if (sample->missed_far_rows)
+        TRY(partition_relocate(run, partition, &loose, &sample->random));
+    return partition_hartigan(run, partition, params, INFINITY);
+}
+
+static Status converge(const Run *run, Partition *partition, const KmeansParams *params) {
+    Shape shape = matrix_shape(partition->matrix, partition->k);
+    size_t searched = kmeans_search_rows(params, &shape), smaller = shape.rows / GROWTH;
+    if (searched == shape.rows) {
+        KmeansParams loose = loosened(params);
         TRY(partition_best_restart(run, partition, &loose));
-    else
-        TRY(start_from_sample(run, partition, params, &loose,
-                              rows / GROWTH < 2 * searched ? searched : rows / GROWTH));
-    TRY(partition_hartigan(run, partition, params, INFINITY));
-    run_progress(run, 1);
+        return partition_hartigan(run, partition, params, INFINITY);
+    }
+    SCOPED(sample_free) Sample sample = {0};
+    TRY(assign_from_sample(run, partition, params, smaller < 2 * searched ? searched : smaller, &sample));
+    return converge_from_sample(run, partition, params, &sample);
+}
+
+/* Leaves each row with its nearest centre. */
+static Status solve(const Run *run, Arena *arena, Partition *partition, const KmeansParams *params) {
+    Shape shape = matrix_shape(partition->matrix, partition->k);
+    size_t fitted = kmeans_fitted_rows(params, &shape);
+    if (fitted == shape.rows) {
+        TRY(converge(run, partition, params));
+        return partition_assign(run, partition, &partition->centers);
+    }
+    SCOPED(sample_free) Sample sample = {0};
+    TRY(assign_from_sample(run, partition, params, fitted, &sample));
+    if (sample.missed_far_rows) {
+        TRY(converge_from_sample(run, partition, params, &sample));
+        return partition_assign(run, partition, &partition->centers);
+    }
+    partition->centers = sample.centers;
+    arena_absorb(arena, &sample.arena);
     return STATUS_OK;
 }
 
@@ -74,8 +119,8 @@ Status kmeans_fit(const Run *run, Arena *arena, const Matrix *matrix, size_t k, 
     kmeans_fill_defaults(&settled, &shape);
     Partition partition;
     TRY(partition_create(&scratch, matrix, k, angular, &partition));
-    TRY(solve(run, &partition, &settled));
-    TRY(partition_assign(run, &partition, &partition.centers));
+    TRY(solve(run, &scratch, &partition, &settled));
+    run_progress(run, 1);
 
     *kmeans = (Kmeans){partition.labels, partition.distances, partition.centers};
     for (size_t row = 0; row < matrix->rows; row++)

@@ -7,6 +7,12 @@
 #include <math.h>
 
 enum { FEW_CLUSTERS = 128, ROWS_PER_CLUSTER = 100, LEAST_DENSE_SEARCH = 16384, LEAST_SPARSE_SEARCH = 32768 };
+
+/* Least effort searches a small sample, since a search takes many passes, and then converges on one that is
+ * large enough to place the centres well. */
+enum { BRIEF_ROWS_PER_CLUSTER = 25, LEAST_BRIEF_SEARCH = 2048, BRIEF_GROWTH = 8 };
+static const double BRIEF_TOLERANCE = 3e-4;
+
 enum { LEAST_FINALISTS = 2, STARTS_A_FINALIST = 5 };
 
 /* Multiplications in one pass, summed over restarts, that are too few to notice; and the same for starts that
@@ -17,6 +23,9 @@ static const double SMALL_WORK = 3e7, TINY_WORK = 1e5;
 static const double TOLERANCE = 5e-5, NARROW_TOLERANCE = 3e-6;
 
 const Option kmeans_options[] = {
+    {"effort", OPTION_CHOICE, offsetof(KmeansParams, effort), "normal",
+     "With least, one short start is made, and the centres of large dense data are fitted to a sample.",
+     .choices = CHOICES("normal", "least")},
     {"restarts", OPTION_INTEGER, offsetof(KmeansParams, restarts), NULL,
      "Independent starts, of which the best is kept. By default 10 for small data, falling to 1 for large.",
      1, 1000},
@@ -43,9 +52,22 @@ KmeansParams kmeans_quick(void) {
     return (KmeansParams){.restarts = 1, .max_iterations = 20, .tolerance = 1e-3, .init = OPTION_UNSET};
 }
 
-size_t kmeans_search_rows(size_t rows, size_t k, bool sparse) {
-    size_t enough = max_size(ROWS_PER_CLUSTER * k, sparse ? LEAST_SPARSE_SEARCH : LEAST_DENSE_SEARCH);
+/* A sample that is over half of the rows saves too little. */
+static size_t sample_size(size_t rows, size_t enough) {
     return rows < 2 * enough ? rows : enough;
+}
+
+size_t kmeans_search_rows(const KmeansParams *params, const Shape *shape) {
+    if (params->effort == KMEANS_EFFORT_LEAST && !shape->sparse)
+        return sample_size(shape->rows, max_size(BRIEF_ROWS_PER_CLUSTER * shape->k, LEAST_BRIEF_SEARCH));
+    size_t least = shape->sparse ? LEAST_SPARSE_SEARCH : LEAST_DENSE_SEARCH;
+    return sample_size(shape->rows, max_size(ROWS_PER_CLUSTER * shape->k, least));
+}
+
+size_t kmeans_fitted_rows(const KmeansParams *params, const Shape *shape) {
+    if (params->effort != KMEANS_EFFORT_LEAST || shape->sparse)
+        return shape->rows;
+    return sample_size(shape->rows, BRIEF_GROWTH * kmeans_search_rows(params, shape));
 }
 
 static int64_t within(double value, double low, double high) {
@@ -62,9 +84,21 @@ size_t kmeans_finalists(size_t starts, const Shape *shape) {
     return max_size(least, (size_t)(TINY_WORK / pass_work(shape->rows, shape)));
 }
 
+/* With no patience at all, far rows that a sample missed would get no centre. */
+static void fill_for_least_effort(KmeansParams *params) {
+    if (params->restarts == OPTION_UNSET)
+        params->restarts = 1;
+    if (params->patience == OPTION_UNSET)
+        params->patience = 1;
+    if (isnan(params->tolerance))
+        params->tolerance = BRIEF_TOLERANCE;
+}
+
 void kmeans_fill_defaults(void *values, const Shape *shape) {
     KmeansParams *params = values;
-    size_t searched = kmeans_search_rows(shape->rows, shape->k, shape->sparse);
+    if (params->effort == KMEANS_EFFORT_LEAST)
+        fill_for_least_effort(params);
+    size_t searched = kmeans_search_rows(params, shape);
     double affordable = SMALL_WORK / pass_work(searched, shape);
     if (params->restarts == OPTION_UNSET)
         params->restarts = within(affordable / 2, 1, 10);
@@ -80,12 +114,12 @@ void kmeans_fill_defaults(void *values, const Shape *shape) {
 }
 
 size_t kmeans_memory(const void *params, const Shape *shape) {
-    (void)params;
-    /* Sparse: the tables of two levels and of the answer. Dense: those, the sums, and the snapshots. */
-    size_t tables = (shape->sparse ? 3 : 16) * round_up_to_lanes(shape->k) * shape->columns * sizeof(float);
+    /* Sparse: the tables of two levels and of the answer. Dense: those, their panels, the sums, and the
+     * snapshots. */
+    size_t tables = (shape->sparse ? 3 : 20) * round_up_to_lanes(shape->k) * shape->columns * sizeof(float);
     /* The samples are a sixth of the rows, a sixth of that, and so on, and the last may be larger. */
-    size_t searched = kmeans_search_rows(shape->rows, shape->k, shape->sparse);
-    size_t sampled = searched < shape->rows ? shape->rows / 5 + searched : 0;
+    size_t searched = kmeans_search_rows(params, shape), fitted = kmeans_fitted_rows(params, shape);
+    size_t sampled = (searched < fitted ? fitted / 5 + searched : 0) + (fitted < shape->rows ? fitted : 0);
     size_t copies = sampled * shape_row_bytes(shape);
     return tables + copies + 64 * shape->rows;
 }

@@ -56,7 +56,10 @@ Status partition_relocate(const Run *run, Partition *partition, const KmeansPara
 Status partition_best_restart(const Run *run, Partition *partition, const KmeansParams *params);
 
 /* params.c: how many of the rows are searched for a good start. */
-size_t kmeans_search_rows(size_t rows, size_t k, bool sparse);
+size_t kmeans_search_rows(const KmeansParams *params, const Shape *shape);
+
+/* params.c: how many of the rows the centres converge on in the end. */
+size_t kmeans_fitted_rows(const KmeansParams *params, const Shape *shape);
 
 /* params.c: how many of the starts, at most, go on to have their centres relocated. */
 size_t kmeans_finalists(size_t starts, const Shape *shape);
