@@ -3,7 +3,7 @@
 #include "description_steps.h"
 
 #include "kindred/base/numbers.h"
-#include "kindred/linalg/row_groups.h"
+#include "kindred/linalg/prefetch.h"
 
 #include <math.h>
 

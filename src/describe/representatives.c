@@ -4,7 +4,7 @@
 
 #include "kindred/base/numbers.h"
 #include "kindred/features/near_duplicates.h"
-#include "kindred/linalg/row_groups.h"
+#include "kindred/linalg/prefetch.h"
 
 #include <math.h>
 
@@ -82,7 +82,7 @@ Status members_weigh(const CorpusProfile *corpus, ClusterProfile *profile) {
     TRY(ALLOC(&scratch, seen, slots));
     TRY(ALLOC(&scratch, repeats, profile->size));
     for (size_t place = 0, original = 0; place < profile->size; place++) {
-        size_t row = profile->rows[place], terms = term_count(counts, row);
+        size_t row = profile->rows[place], terms = counts->columns ? term_count(counts, row) : 0;
         if (terms)
             prefetch_listed_rows(counts, profile->rows, place, profile->size);
         bool exact = place && row == profile->rows[place - 1] + 1 && is_exact_copy(corpus, row, row - 1);

@@ -3,10 +3,11 @@
 
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
+#include "kindred/linalg/prefetch.h"
 
 #include <math.h>
 
-enum { VALUES_A_CHUNK = 65536, COLUMNS_A_CHUNK = 16 };
+enum { VALUES_A_CHUNK = 65536, COLUMNS_A_CHUNK = 16, ROWS_AHEAD = 24 };
 
 /* A field whose mean is this many deviations from zero is centred even if it is not standardised. */
 static const double FAR_FROM_ZERO = 100;
@@ -110,16 +111,19 @@ static Status refuse_value(const Pass *pass, size_t row, size_t column) {
         name, STR_ARG(id), dense_value(pass, row, column), LARGEST_VALUE);
 }
 
-static Status fill_rows(void *context, Chunk chunk) {
+KERNEL static Status fill_rows(void *context, Chunk chunk) {
     const Pass *pass = context;
     const double *origins = pass->vectorizer->origins, *scales = pass->vectorizer->scales;
     const Matrix *matrix = &pass->features->matrix;
+    const uint32_t *documents = pass->features->row_documents;
     size_t columns = matrix->columns;
+    Matrix vectors = {pass->dataset->count, columns, pass->dataset->vectors};
     for (size_t row = chunk.begin; row < chunk.end; row++) {
         float *target = matrix_row(matrix, row);
-        if (!origins)
-            memcpy(target, pass->dataset->vectors + pass->features->row_documents[row] * columns,
-                   columns * sizeof *target);
+        if (!origins) {
+            prefetch_row(&vectors, documents[min_size(row + ROWS_AHEAD, matrix->rows - 1)]);
+            memcpy(target, matrix_row(&vectors, documents[row]), columns * sizeof *target);
+        }
         for (size_t column = 0; origins && column < columns; column++)
             target[column] = (float)((dense_value(pass, row, column) - origins[column]) / scales[column]);
     }

@@ -2,8 +2,8 @@
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/linalg/centers.h"
+#include "kindred/linalg/prefetch.h"
 #include "kindred/linalg/vector.h"
-#include "prefetch.h"
 #include "row_product_kernel.h"
 
 #include <math.h>

@@ -16,7 +16,7 @@ bool distance_matrix_is_faster(size_t rows, size_t columns, bool sparse) {
 }
 
 size_t distance_matrix_memory(size_t rows, size_t columns) {
-    return round_up_to_lanes(rows) * (rows + columns) * sizeof(float);
+    return round_up_to_lanes(rows) * (rows + 2 * columns) * sizeof(float);
 }
 
 typedef struct {
@@ -29,17 +29,20 @@ typedef struct {
 
 /* Products lose least about the middle. */
 static Status center_rows(Arena *arena, const Matrix *matrix, Centers *centered) {
-    TRY(centers_create(arena, matrix, matrix->rows, centered));
+    *centered = (Centers){CENTERS_WIDE, matrix->rows, matrix->columns, round_up_to_lanes(matrix->rows)};
+    TRY(COPY(arena, centered->table, matrix->values, matrix_stored(matrix)));
+    TRY(ALLOC(arena, centered->norms, centered->stride));
     Matrix points = {matrix->rows, matrix->columns, centered->table};
     float *middle;
     TRY(ALLOC(arena, middle, matrix->columns));
     sample_medians(matrix, middle);
-    memcpy(points.values, matrix->values, matrix_stored(matrix) * sizeof(float));
     for (size_t row = 0; row < points.rows; row++) {
         vector_add_scaled(matrix_row(&points, row), -1, middle, points.columns);
         centered->norms[row] = row_squared_norm(&points, row);
     }
-    return STATUS_OK;
+    for (size_t padding = points.rows; padding < centered->stride; padding++)
+        centered->norms[padding] = INFINITY;
+    return panels_create(arena, &points, NULL, points.rows, 0, &centered->panels);
 }
 
 static Centers strip_of(const Centers *all, size_t first, size_t count) {
@@ -48,8 +51,8 @@ static Centers strip_of(const Centers *all, size_t first, size_t count) {
                      all->columns,
                      round_up_to_lanes(count),
                      all->table + first * all->columns,
-                     all->scales + first,
-                     all->norms + first};
+                     .norms = all->norms + first,
+                     .panels = {count, all->columns, panels_row(&all->panels, first)}};
 }
 
 /* Measures a block of rows against all rows up to its own, and writes both sides of the diagonal. */

@@ -2,6 +2,7 @@
 
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
+#include "kindred/linalg/prefetch.h"
 
 typedef struct {
     const Matrix *matrix;

@@ -1,8 +1,8 @@
 /* The kernels of vector.h that add in double precision. */
+#include "kindred/linalg/prefetch.h"
 #include "kindred/linalg/vector.h"
-#include "prefetch.h"
 
-enum { WIDTH = 8, ROW_TILE = 4, PREFETCH_AHEAD = 8 };
+enum { WIDTH = 8, ROW_TILE = 4, PREFETCH_AHEAD = 24 };
 
 /* By halves: the compiler's own reduction adds lanes one by one, which outlasts a short sum. */
 KERNEL_INLINE double fold(const double *sums) {

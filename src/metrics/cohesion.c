@@ -3,7 +3,8 @@
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/base/random.h"
-#include "kindred/linalg/row_groups.h"
+#include "kindred/base/sort.h"
+#include "kindred/linalg/prefetch.h"
 #include "kindred/linalg/vector.h"
 
 #include <math.h>

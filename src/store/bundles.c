@@ -41,11 +41,7 @@ static Status write_arrays(Transaction **write, const Run *run, const Bundle *bu
     return transaction_commit(write);
 }
 
-Status bundles_stage(Database *database, const Run *run, const Bundle *bundle, StagedBundle *staged) {
-    size_t bytes = 0;
-    for (const NamedArray *array = bundle->arrays; array; array = array->next)
-        bytes += array_bytes(array);
-    TRY(database_require_room(database, bytes));
+static Status begin_bundle(Database *database, StagedBundle *staged) {
     SCOPED(transaction_end) Transaction *write = NULL;
     TRY(transaction_stage(database, &write));
     TRY(EXECUTE(write, "INSERT INTO bundles (state) VALUES ('staged')"));
@@ -53,6 +49,17 @@ Status bundles_stage(Database *database, const Run *run, const Bundle *bundle, S
     /* Committed by itself, since an id that is rolled back is given out again. */
     TRY(transaction_commit(&write));
     *staged = (StagedBundle){database, id};
+    return STATUS_OK;
+}
+
+Status bundles_stage(Database *database, const Run *run, const Bundle *bundle, StagedBundle *staged) {
+    size_t bytes = 0;
+    for (const NamedArray *array = bundle->arrays; array; array = array->next)
+        bytes += array_bytes(array);
+    TRY(database_require_room(database, bytes));
+    if (!staged->id)
+        TRY(begin_bundle(database, staged));
+    SCOPED(transaction_end) Transaction *write = NULL;
     TRY(transaction_stage(database, &write));
     return write_arrays(&write, run, bundle, staged);
 }

@@ -4,20 +4,6 @@
 #include "kindred/base/sort.h"
 #include "kindred/linalg/matrix.h"
 
-/* For a loop over rows[count] that is at `place`: asks for the rows that it will soon read. */
-static inline void prefetch_listed_rows(const Matrix *matrix, const uint32_t *rows, size_t place,
-                                        size_t count) {
-    enum { AHEAD = 8 };
-    if (place + 2 * AHEAD >= count)
-        return;
-    __builtin_prefetch(matrix->starts + rows[place + 2 * AHEAD]);
-    size_t start = matrix->starts[rows[place + AHEAD]], end = matrix->starts[rows[place + AHEAD] + 1];
-    __builtin_prefetch(matrix->indices + start);
-    __builtin_prefetch(matrix->indices + end);
-    __builtin_prefetch(matrix->values + start);
-    __builtin_prefetch(matrix->values + end);
-}
-
 /* Adds what a row stands for to sums[columns]. It adds nothing negative, and only at the row's columns. */
 typedef void (*RowAdder)(const void *context, Entries row, float *sums);
 

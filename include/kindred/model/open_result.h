@@ -8,6 +8,7 @@
 
 #include "kindred/base/bundle.h"
 #include "kindred/corpus/snapshot.h"
+#include "kindred/store/bundles.h"
 #include "kindred/store/results.h"
 
 typedef struct {
@@ -28,6 +29,10 @@ void result_close(OpenResult *open);
 /* Stores a new result and ends its job. It comes with its kind, and any parent and `redacted`. `bundle` may
  * be NULL. */
 Status result_save(Job *job, Result result, const cJSON *summary, const Bundle *bundle);
+
+/* The same, when some of the result's arrays are in `staged` already. */
+Status result_save_rest(Job *job, Result result, const cJSON *summary, const Bundle *bundle,
+                        StagedBundle *staged);
 
 /* One way of unpacking a result's bundle. */
 typedef struct {

@@ -22,6 +22,7 @@ typedef struct {
     int64_t id; /* never reused */
 } StagedBundle;
 
+/* Adds to what `staged` holds, if anything; no name may come twice. */
 Status bundles_stage(Database *database, const Run *run, const Bundle *bundle, StagedBundle *staged);
 Status bundles_publish(Transaction *write, const StagedBundle *staged);
 

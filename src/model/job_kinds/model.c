@@ -1,9 +1,11 @@
 /* Fits a model. The job's spec is the request as it was posted. */
 #include "../remaining_features.h"
+#include "kindred/base/parallel.h"
 #include "kindred/corpus/sentiments.h"
 #include "kindred/model/build.h"
 #include "kindred/model/guide_rows.h"
 #include "kindred/model/models.h"
+#include "kindred/model/parts.h"
 
 static Status gather(Job *job, const cJSON *body, Snapshot *at, ModelPlan *plan, Build *build) {
     Service *service = job->host;
@@ -22,6 +24,32 @@ static Status gather(Job *job, const cJSON *body, Snapshot *at, ModelPlan *plan,
     return training_set_load(&run, job->arena, &vectorization, spec->group_field, &build->training);
 }
 
+typedef struct {
+    Job *job;
+    Build *build;
+    StagedBundle *staged;
+} Finishing;
+
+static Status stage_members(const Finishing *finishing) {
+    const Service *service = finishing->job->host;
+    const Build *build = finishing->build;
+    SCOPED(arena_free) Arena scratch = {0};
+    Bundle members = {.arena = &scratch};
+    TRY(members_save(&build->training, &build->clustering, &members));
+    return bundles_stage(service->database, &finishing->job->run, &members, finishing->staged);
+}
+
+/* The members are most of a model's bytes, and writing takes one thread, so the others describe meanwhile. */
+static Status stage_or_describe(void *context, Chunk chunk) {
+    const Finishing *finishing = context;
+    const Run *run = &finishing->job->run;
+    Build *build = finishing->build;
+    if (chunk.index == 0)
+        return stage_members(finishing);
+    TRY(build_describe(run, build));
+    return trees_save(run, &build->training.features, &build->clustering, &build->bundle);
+}
+
 static Status run_model(Job *job) {
     SCOPED(json_free) cJSON *body = NULL;
     SCOPED(model_plan_free) ModelPlan plan = {0};
@@ -33,13 +61,13 @@ static Status run_model(Job *job) {
     TRY(guides_make(&guiding, job->arena, job->host, &build.spec.given, &build.spec.features.options,
                     &build.training, &build.spec.clustering.guides));
     TRY(build_fit(&job->run, &build));
-    TRY(build_describe(&job->run, &build));
-    TRY(build_pack(&job->run, &build));
+    SCOPED(bundles_abandon) StagedBundle staged = {0};
+    TRY(parallel_for(&job->run, 2, 1, stage_or_describe, &(Finishing){job, &build, &staged}));
     const Fit *fit = &build.clustering.fit;
     TRY(predictor_save(&build.training.vectorizer, &fit->state, NULL, fit->k, &build.bundle));
     SCOPED(json_free) cJSON *resource = build_resource(&job->run, &build);
-    return result_save(job, (Result){.kind = "model", .redacted = build.training.sequence}, resource,
-                       &build.bundle);
+    return result_save_rest(job, (Result){.kind = "model", .redacted = build.training.sequence}, resource,
+                            &build.bundle, &staged);
 }
 
 const JobKind job_kind_model = {"model", "model", run_model};
