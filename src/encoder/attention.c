@@ -1,4 +1,4 @@
-/* Each lane holds one query, so that the softmax needs no sums across lanes. */
+/* For the scores, each lane holds one query, so that the softmax needs no sums across lanes. */
 #include "attention.h"
 
 #include "kindred/base/numbers.h"
@@ -7,19 +7,24 @@
 
 typedef float Lanes[LANE_COUNT];
 
-/* out[r] = the sum over k < depth of matrix[r * row_step + k * depth_step] * in[k], in whole tiles of rows.
- */
-KERNEL_INLINE void multiply_in_tiles(size_t tile, const float *matrix, size_t rows, size_t row_step,
-                                     size_t depth, size_t depth_step, Lanes *in, Lanes *out) {
-    for (size_t first = 0; first < rows; first += tile) {
+/* Factor (r, k) is values[r * row_step + k * depth_step]. */
+typedef struct {
+    const float *values;
+    size_t rows, row_step, depth, depth_step;
+} Factors;
+
+/* out[r] = the sum over k of factor (r, k) times the lanes at in[k * in_step], in whole tiles of rows. */
+KERNEL_INLINE void multiply_in_tiles(size_t tile, Factors factors, const float *in, size_t in_step,
+                                     Lanes *out) {
+    for (size_t first = 0; first < factors.rows; first += tile) {
         Lanes sums[ATTENTION_SPARE_ROWS] = {0};
-        for (size_t k = 0; k < depth; k++) {
+        for (size_t k = 0; k < factors.depth; k++) {
 #pragma GCC unroll 8
             for (size_t r = 0; r < tile; r++) {
-                float factor = matrix[(first + r) * row_step + k * depth_step];
+                float factor = factors.values[(first + r) * factors.row_step + k * factors.depth_step];
 #pragma omp simd
                 for (size_t lane = 0; lane < LANE_COUNT; lane++)
-                    sums[r][lane] += factor * in[k][lane];
+                    sums[r][lane] += factor * in[k * in_step + lane];
             }
         }
 #pragma GCC unroll 8
@@ -30,12 +35,11 @@ KERNEL_INLINE void multiply_in_tiles(size_t tile, const float *matrix, size_t ro
     }
 }
 
-KERNEL_INLINE void multiply(const float *matrix, size_t rows, size_t row_step, size_t depth,
-                            size_t depth_step, Lanes *in, Lanes *out) {
+KERNEL_INLINE void multiply(Factors factors, const float *in, size_t in_step, Lanes *out) {
     if (LANES_FIT_A_REGISTER)
-        multiply_in_tiles(ATTENTION_SPARE_ROWS, matrix, rows, row_step, depth, depth_step, in, out);
+        multiply_in_tiles(ATTENTION_SPARE_ROWS, factors, in, in_step, out);
     else
-        multiply_in_tiles(ATTENTION_SPARE_ROWS / 2, matrix, rows, row_step, depth, depth_step, in, out);
+        multiply_in_tiles(ATTENTION_SPARE_ROWS / 2, factors, in, in_step, out);
 }
 
 /* For x <= 0, to five digits: the Taylor series for x's fraction, times a float made from its whole part. */
@@ -73,26 +77,44 @@ KERNEL_INLINE void exponentiate(Lanes *scores, size_t count, float *shares) {
         shares[lane] = 1 / sums[lane];
 }
 
+/* Here each lane holds one of the head's columns, so the contexts come out as rows. */
+KERNEL_INLINE void mix_values(const EncoderConfig *config, Factors weights, const float *shares,
+                              const float *values, float *restrict contexts) {
+    size_t width = config->width, head_width = width / config->heads;
+    Lanes mixed[LANE_COUNT];
+    for (size_t column = 0; column < head_width; column += LANE_COUNT) {
+        multiply(weights, values + column, 3 * width, mixed);
+        for (size_t query = 0; query < weights.rows; query++) {
+#pragma omp simd
+            for (size_t lane = 0; lane < LANE_COUNT; lane++)
+                mixed[query][lane] *= shares[query];
+            float *context = contexts + query * width + column;
+            if (head_width - column >= LANE_COUNT) /* a known size is one instruction */
+                memcpy(context, mixed[query], sizeof(Lanes));
+            else
+                memcpy(context, mixed[query], (head_width - column) * sizeof *context);
+        }
+    }
+}
+
 KERNEL void attend(const EncoderConfig *config, const float *projections, size_t pieces, float *scratch,
                    float *contexts) {
     size_t width = config->width, head_width = width / config->heads, stride = 3 * width;
     float scale = (float)M_LOG2E / sqrtf((float)head_width);
-    /* The queries, and then their contexts. */
-    Lanes *columns = (Lanes *)scratch, *scores = columns + head_width + ATTENTION_SPARE_ROWS, shares;
-    for (size_t head = 0; head < width; head += head_width) {
-        const float *queries = projections + head, *keys = queries + width, *values = keys + width;
-        for (size_t first = 0; first < pieces; first += LANE_COUNT) {
-            size_t lanes = min_size(LANE_COUNT, pieces - first);
-            memset(columns, 0, head_width * sizeof *columns);
-            for (size_t lane = 0; lane < lanes; lane++)
-                for (size_t c = 0; c < head_width; c++)
-                    columns[c][lane] = scale * queries[(first + lane) * stride + c];
-            multiply(keys, pieces, stride, head_width, 1, columns, scores);
+    Lanes *queries = (Lanes *)scratch, *scores = queries + width, shares;
+    for (size_t first = 0; first < pieces; first += LANE_COUNT) {
+        size_t count = min_size(LANE_COUNT, pieces - first);
+        const float *rows = projections + first * stride;
+        memset(queries, 0, width * sizeof *queries);
+        for (size_t lane = 0; lane < count; lane++)
+            for (size_t column = 0; column < width; column++)
+                queries[column][lane] = scale * rows[lane * stride + column];
+        for (size_t head = 0; head < width; head += head_width) {
+            const float *keys = projections + width + head, *values = keys + width;
+            multiply((Factors){keys, pieces, stride, head_width, 1}, queries[head], LANE_COUNT, scores);
             exponentiate(scores, pieces, shares);
-            multiply(values, head_width, 1, pieces, stride, scores, columns);
-            for (size_t lane = 0; lane < lanes; lane++)
-                for (size_t c = 0; c < head_width; c++)
-                    contexts[(first + lane) * width + head + c] = shares[lane] * columns[c][lane];
+            mix_values(config, (Factors){scores[0], count, 1, pieces, LANE_COUNT}, shares, values,
+                       contexts + first * width + head);
         }
     }
 }

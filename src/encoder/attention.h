@@ -8,7 +8,7 @@
 enum { ATTENTION_SPARE_ROWS = 8 };
 
 static inline size_t attention_scratch_floats(const EncoderConfig *config, size_t pieces) {
-    return (pieces + config->width / config->heads + 2 * (size_t)ATTENTION_SPARE_ROWS) * LANE_COUNT;
+    return (config->width + pieces + ATTENTION_SPARE_ROWS) * LANE_COUNT;
 }
 
 /* From each piece's query, key and value, projections[pieces][3][width], sets contexts[pieces][width]. */

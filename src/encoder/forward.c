@@ -23,11 +23,16 @@ typedef struct {
 } Workspace;
 
 typedef struct {
+    size_t count, most_rows, longest_text;
+    size_t *starts; /* [count + 1]: each one's first text */
+} Batches;
+
+typedef struct {
     const Run *run;
     const Network *network;
     const PieceLists *pieces;
     float *vectors;
-    size_t *batch_starts; /* each batch's first text */
+    Batches batches;
     Workspace *workspaces;
     atomic_size_t rows_done;
 } Encoding;
@@ -152,8 +157,8 @@ static Status encode_batch(void *context, Chunk chunk) {
     const EncoderConfig *config = &network->config;
     const PieceLists *all = encoding->pieces;
     Workspace *work = &encoding->workspaces[chunk.worker];
-    size_t first = encoding->batch_starts[chunk.index];
-    PieceLists batch = {encoding->batch_starts[chunk.index + 1] - first, all->starts + first, all->ids};
+    size_t first = encoding->batches.starts[chunk.index];
+    PieceLists batch = {encoding->batches.starts[chunk.index + 1] - first, all->starts + first, all->ids};
     size_t rows = row_count(&batch);
     TRY(embed(network, &batch, work));
     for (size_t layer = 0; rows && layer < config->layers; layer++) {
@@ -167,8 +172,9 @@ static Status encode_batch(void *context, Chunk chunk) {
     return STATUS_OK;
 }
 
-static Status allocate_workspace(Arena *arena, const EncoderConfig *config, size_t rows, size_t longest,
+static Status allocate_workspace(Arena *arena, const EncoderConfig *config, const Batches *batches,
                                  Workspace *work) {
+    size_t rows = batches->most_rows, longest = batches->longest_text;
     size_t width = config->width, widest = max_size(3 * width, config->inner_width);
     TRY(ALLOC(arena, work->hidden, rows * width));
     TRY(ALLOC(arena, work->projections, (longest + ATTENTION_SPARE_ROWS) * 3 * width));
@@ -182,32 +188,39 @@ static Status allocate_workspace(Arena *arena, const EncoderConfig *config, size
     return ALLOC(arena, work->wide.ranges, rows);
 }
 
+/* Batches are about equal, and as many for each thread, so that none waits for another's last. */
+static Status plan_batches(Arena *arena, const PieceLists *pieces, size_t threads, Batches *batches) {
+    size_t rows = row_count(pieces), rounds = max_size(1, chunk_count(rows, threads * MOST_BATCH_ROWS));
+    size_t share = max_size(LEAST_BATCH_ROWS, chunk_count(rows, rounds * threads));
+    *batches = (Batches){.count = 1};
+    TRY(ALLOC(arena, batches->starts, pieces->count + 1));
+    for (size_t text = 0; text < pieces->count; text++) {
+        if (first_row(pieces, text) / share > first_row(pieces, batches->starts[batches->count - 1]) / share)
+            batches->starts[batches->count++] = text;
+        size_t held = first_row(pieces, text + 1) - first_row(pieces, batches->starts[batches->count - 1]);
+        batches->most_rows = max_size(batches->most_rows, held);
+        batches->longest_text = max_size(batches->longest_text, piece_count(pieces, text));
+    }
+    batches->starts[batches->count] = pieces->count;
+    return STATUS_OK;
+}
+
 Status encoder_encode(const Run *run, const Encoder *encoder, const PieceLists *pieces, float *vectors) {
     if (!pieces->count)
         return STATUS_OK;
     SCOPED(arena_free) Arena scratch = {0};
     Encoding encoding = {run, encoder->network, pieces};
     encoding.vectors = vectors;
-    TRY(ALLOC(&scratch, encoding.batch_starts, pieces->count + 1));
-    size_t share = row_count(pieces) / (2 * run_threads(run));
-    size_t batch_rows = max_size(LEAST_BATCH_ROWS, min_size(share, MOST_BATCH_ROWS));
-    size_t batches = 1, longest = 0, *starts = encoding.batch_starts;
-    for (size_t text = 0; text < pieces->count; text++) {
-        longest = max_size(longest, piece_count(pieces, text));
-        if (text && pieces->starts[text + 1] - pieces->starts[starts[batches - 1]] > batch_rows)
-            starts[batches++] = text;
-    }
-    starts[batches] = pieces->count;
-    if (longest > encoder->most_pieces)
+    Batches *batches = &encoding.batches;
+    TRY(plan_batches(&scratch, pieces, run_threads(run), batches));
+    if (batches->longest_text > encoder->most_pieces)
         return FAIL(STATUS_INVALID, "too_many_pieces", "A text has %zu word pieces, and %s takes %zu.",
-                    longest, encoder->name, encoder->most_pieces);
+                    batches->longest_text, encoder->name, encoder->most_pieces);
     Run batch_run = *run;
-    if (batches == 1)
+    if (batches->count == 1)
         batch_run.pool = NULL; /* one workspace will do */
-    size_t rows = min_size(row_count(pieces), max_size(longest, batch_rows));
     TRY(ALLOC(&scratch, encoding.workspaces, run_threads(&batch_run)));
     for (size_t worker = 0; worker < run_threads(&batch_run); worker++)
-        TRY(allocate_workspace(&scratch, &encoder->network->config, rows, longest,
-                               &encoding.workspaces[worker]));
-    return parallel_for(&batch_run, batches, 1, encode_batch, &encoding);
+        TRY(allocate_workspace(&scratch, &encoder->network->config, batches, &encoding.workspaces[worker]));
+    return parallel_for(&batch_run, batches->count, 1, encode_batch, &encoding);
 }
