@@ -146,6 +146,23 @@ def test_a_sample_places_the_rest_whatever_the_order_or_the_cache(daemon, tiny, 
         assert {item["id"]: item for item in fresh.items(fresh.fit("c", **spec) + "/assignments")} == expected
 
 
+@pytest.mark.heavy
+@pytest.mark.parametrize("texts", [1, 30])
+def test_many_copies_of_few_texts_stay_within_the_estimate(tmp_path, texts):
+    wide = tiny_encoder.make(tmp_path / "wide", hidden_size=1536, num_hidden_layers=1)
+    documents = [{**document, "id": n} for n, document in enumerate(themed(30)[:texts] * (90_000 // texts))]
+    with Daemon("--encoder", wide, "--threads", 2, checked=False) as daemon:
+        daemon.upload("c", documents)
+        before = daemon.memory_mb("VmRSS")
+        job = daemon.run_job("/v1/corpora/c/models", {"k": min(texts, 3)})
+        assert daemon.memory_mb() - before < job["estimated_memory"] / 2**20
+        model = f"/v1/models/{job['model']}"
+        fitted = daemon.clusters_of(model, [document["id"] for document in documents[:texts]])
+        assert partition(fitted) == partition([document["theme"] for document in documents[:texts]])
+        predicted = daemon.call("POST", f"{model}/predict", json=documents[:texts])["items"]
+        assert [item["cluster"] for item in predicted] == fitted
+
+
 def test_one_call_uses_it_and_a_text_needs_something_to_read(daemon):
     documents = [
         *themed(30),

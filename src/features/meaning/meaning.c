@@ -9,8 +9,11 @@
 enum {
     USUAL_SAMPLE = 2000,
     USUAL_CORPUS = 15000,
-    MULTILINGUAL_FACTOR = 3, /* each language has its own pieces to be taught */
+    MULTILINGUAL_FACTOR = 3,       /* each language has its own pieces to be taught */
+    WHOLE_ROWS_A_SAMPLED_TEXT = 3, /* copies may have whole vectors while there are only so many */
     AXES = 128,
+    FEWER_AXES = 64,
+    FEWER_AXES_ABOVE = 1000000, /* documents */
     AXES_ITERATIONS = 2,
 };
 
@@ -25,13 +28,18 @@ static size_t sample_size(const FeatureOptions *options, bool multilingual, size
     return min_size((size_t)size * (multilingual ? MULTILINGUAL_FACTOR : 1), distinct);
 }
 
+/* The vectors are most of a large fit's memory, and themes show as well in the first half of the axes. */
+static size_t axis_count(size_t documents) {
+    return documents > FEWER_AXES_ABOVE ? FEWER_AXES : AXES;
+}
+
 size_t meaning_estimate(const FeatureOptions *options, size_t rows, size_t text_bytes, size_t *columns) {
     size_t dimensions = 0, sample = 0;
     for (const Encoder *const *encoder = encoders_loaded(); *encoder; encoder++) {
         dimensions = max_size(dimensions, (*encoder)->dimensions);
         sample = max_size(sample, sample_size(options, (*encoder)->multilingual, rows));
     }
-    *columns = sample < rows ? min_size(dimensions, AXES) : dimensions;
+    *columns = sample < rows ? min_size(dimensions, axis_count(rows)) : dimensions;
     return sizeof(float) * (rows * *columns + sample * (8 * dimensions + 10 * *columns)) + 3 * text_bytes;
 }
 
@@ -99,7 +107,7 @@ Status meaning_note_languages(const Pass *pass, WordTable *table) {
     return STATUS_OK;
 }
 
-/* The readable rows. */
+/* The readable rows, in the order of their documents, which is that of their pieces in memory. */
 typedef struct {
     size_t count, distinct;
     uint32_t *rows, *documents; /* [count] */
@@ -110,23 +118,30 @@ typedef struct {
 static Status list_readable(const Pass *pass, Arena *arena, Readable *readable) {
     const Features *features = pass->features;
     *readable = (Readable){0};
+    SCOPED(arena_free) Arena scratch = {0};
+    uint32_t *rows_plus_one;
+    TRY(ALLOC(&scratch, rows_plus_one, features->documents));
     TRY(ALLOC(arena, readable->rows, features->rows));
     TRY(ALLOC(arena, readable->documents, features->rows));
-    for (uint32_t row = 0; row < features->rows; row++) {
-        readable->rows[readable->count] = row;
-        readable->documents[readable->count] = features->row_documents[row];
-        readable->count += pass->readable[features->row_documents[row]];
-    }
+    for (uint32_t row = 0; row < features->rows; row++)
+        rows_plus_one[features->row_documents[row]] = row + 1;
+    for (uint32_t document = 0; document < features->documents; document++)
+        if (rows_plus_one[document] && pass->readable[document]) {
+            readable->rows[readable->count] = rows_plus_one[document] - 1;
+            readable->documents[readable->count++] = document;
+        }
     return STATUS_OK;
 }
 
-/* Retweets that differ in a link or a handle are one text. */
+/* Retweets that differ in a link or a handle are one text. The first row stands for them, so that the order
+ * of arrival changes nothing. */
 static Status find_distinct(const Pass *pass, Arena *arena, Readable *readable) {
+    SCOPED(arena_free) Arena scratch = {0};
     const size_t *starts = pass->pieces.starts;
     uint64_t *hashes;
     uint32_t *order;
-    TRY(ALLOC(arena, hashes, readable->count));
-    TRY(ALLOC(arena, order, readable->count));
+    TRY(ALLOC(&scratch, hashes, readable->count));
+    TRY(ALLOC(&scratch, order, readable->count));
     TRY(ALLOC(arena, readable->originals, readable->count));
     TRY(ALLOC(arena, readable->firsts, readable->count));
     for (size_t i = 0; i < readable->count; i++) {
@@ -134,9 +149,12 @@ static Status find_distinct(const Pass *pass, Arena *arena, Readable *readable) 
         hashes[i] = str_hash((Str){(const char *)(pass->pieces.ids + start), length * sizeof(uint32_t)}, 0);
     }
     TRY(sort_by_key(hashes, readable->count, order));
-    for (size_t i = 0; i < readable->count; i++) {
-        if (!i || hashes[order[i]] != hashes[order[i - 1]])
-            readable->firsts[readable->distinct++] = readable->documents[order[i]];
+    for (size_t i = 0, first = 0; i < readable->count; i++) {
+        bool is_new = !i || hashes[order[i]] != hashes[order[i - 1]];
+        readable->distinct += is_new;
+        if (is_new || readable->rows[order[i]] < readable->rows[first])
+            first = order[i];
+        readable->firsts[readable->distinct - 1] = readable->documents[first];
         readable->originals[order[i]] = (uint32_t)readable->distinct - 1;
     }
     return STATUS_OK;
@@ -151,12 +169,13 @@ static Status encode_firsts(const Pass *pass, Arena *arena, const Readable *read
 }
 
 /* Fewer columns make all that follows quicker. They are not centred, so angles stay as they were. */
-static Status keep_main_axes(const Run *run, Arena *arena, Arena *scratch, Matrix *vectors, Matrix *axes) {
+static Status keep_main_axes(const Run *run, Arena *arena, Arena *scratch, size_t count, Matrix *vectors,
+                             Matrix *axes) {
     Matrix all = *vectors;
     Svd svd;
-    if (all.columns <= AXES)
+    if (all.columns <= count)
         return STATUS_OK;
-    TRY(svd_fit(run, arena, &all, AXES, AXES_ITERATIONS, &svd));
+    TRY(svd_fit(run, arena, &all, count, AXES_ITERATIONS, &svd));
     *axes = svd.components;
     return svd_project(run, scratch, &all, axes, vectors);
 }
@@ -168,14 +187,17 @@ static Status learn(Pass *pass, Arena *scratch, const Readable *readable, Matrix
     if (!readable->count)
         return FAIL_FIELD(STATUS_NO_FEATURES, "no_features", "encoder",
                           "`%s` can read none of the texts. Set `encoder` to `none`.", encoder->name);
-    size_t size = sample_size(&pass->learner->options, encoder->multilingual, readable->distinct);
+    const FeatureOptions *options = &pass->learner->options;
+    size_t size = sample_size(options, encoder->multilingual, readable->distinct),
+           documents = pass->dataset->count;
     *meaning = (Meaning){encoder->name, encoder->fingerprint, size, size == readable->distinct};
     Matrix targets;
     TRY(encode_firsts(pass, scratch, readable, size, exact));
     Run run = run_stage(pass->run, "vectorizing", 0.9, 0.95);
     TRY(matrix_copy(scratch, exact, &targets));
-    if (!meaning->exact)
-        TRY(keep_main_axes(&run, pass->arena, scratch, &targets, &meaning->map.axes));
+    if (!meaning->exact ||
+        documents > WHOLE_ROWS_A_SAMPLED_TEXT * sample_size(options, encoder->multilingual, documents))
+        TRY(keep_main_axes(&run, pass->arena, scratch, axis_count(documents), &targets, &meaning->map.axes));
     pass->learner->columns = targets.columns;
     return piece_map_fit(&run, pass->arena, (PieceRows){encoder, &pass->pieces, readable->firsts, size},
                          &targets, &meaning->map);

@@ -2,10 +2,11 @@
  * X' A. A step costs two products with X, so the time is linear in the rows. */
 #include "ridge.h"
 
+#include "kindred/base/parallel.h"
 #include "kindred/linalg/matrix_product.h"
 #include "kindred/linalg/vector.h"
 
-enum { MOST_STEPS = 40 };
+enum { MOST_STEPS = 40, INPUTS_A_CHUNK = 96 };
 
 /* Of the targets' sum of squares. The map's own error is fifty times that. */
 static const double TOLERANCE = 0.005;
@@ -13,13 +14,26 @@ static const double TOLERANCE = 0.005;
 typedef struct {
     const Run *run;
     const RidgeInputs *inputs;
-    RidgeInputs transposed, *weights;
-    Matrix part;
+    RidgeInputs *weights;
+    Matrix sparse_transposed, part;
+    const Matrix *dual; /* that the weights are being made from */
 } Solver;
 
+static Status weigh_dense_inputs(void *context, Chunk chunk) {
+    const Solver *solver = context;
+    const Matrix *inputs = &solver->inputs->dense, *dual = solver->dual;
+    dense_multiply(chunk.end - chunk.begin, dual->columns, dual->rows, 1,
+                   (Operand){inputs->values + chunk.begin, inputs->columns, true},
+                   (Operand){dual->values, dual->columns}, 0,
+                   matrix_row(&solver->weights->dense, chunk.begin), dual->columns);
+    return STATUS_OK;
+}
+
 static Status weights_from_dual(Solver *solver, const Matrix *dual) {
-    TRY(matrix_multiply(solver->run, &solver->transposed.sparse, dual, &solver->weights->sparse));
-    return matrix_multiply(solver->run, &solver->transposed.dense, dual, &solver->weights->dense);
+    solver->dual = dual;
+    TRY(matrix_multiply(solver->run, &solver->sparse_transposed, dual, &solver->weights->sparse));
+    return parallel_for(solver->run, solver->inputs->dense.columns, INPUTS_A_CHUNK, weigh_dense_inputs,
+                        solver);
 }
 
 static Status apply_system(Solver *solver, float penalty, const Matrix *dual, Matrix *image) {
@@ -54,14 +68,6 @@ static void combine(const Matrix *target, const Matrix *base, double sign, const
                 matrix_row(base, row)[column] + ratios[column] * matrix_row(added, row)[column];
 }
 
-static Status transpose_dense(Arena *arena, const Matrix *matrix, Matrix *transposed) {
-    TRY(matrix_create(arena, matrix->columns, matrix->rows, transposed));
-    for (size_t row = 0; row < matrix->rows; row++)
-        for (size_t column = 0; column < matrix->columns; column++)
-            matrix_row(transposed, column)[row] = matrix_row(matrix, row)[column];
-    return STATUS_OK;
-}
-
 Status ridge_fit(const Run *run, Arena *arena, const RidgeInputs *inputs, const Matrix *targets,
                  float penalty, RidgeInputs *weights) {
     SCOPED(arena_free) Arena scratch = {0};
@@ -72,8 +78,7 @@ Status ridge_fit(const Run *run, Arena *arena, const RidgeInputs *inputs, const 
     float *ratios;
     TRY(matrix_create(arena, inputs->sparse.columns, columns, &weights->sparse));
     TRY(matrix_create(arena, inputs->dense.columns, columns, &weights->dense));
-    TRY(matrix_transpose(&scratch, &inputs->sparse, &solver.transposed.sparse));
-    TRY(transpose_dense(&scratch, &inputs->dense, &solver.transposed.dense));
+    TRY(matrix_transpose(&scratch, &inputs->sparse, &solver.sparse_transposed));
     TRY(matrix_create(&scratch, rows, columns, &solver.part));
     TRY(matrix_create(&scratch, rows, columns, &dual));
     TRY(matrix_create(&scratch, rows, columns, &image));
