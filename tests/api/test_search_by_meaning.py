@@ -104,6 +104,18 @@ def test_like_filters_pages_and_formats(shared, name):
     ]
 
 
+@pytest.mark.parametrize("limit", [1, 9, 60, 119, 120])
+def test_pages_of_any_size_keep_the_order_of_copies(shared, name, limit):
+    texts = [document["text"] for document in distinct(15)] + ["@nobody"]
+    pick = random.Random(limit)
+    shared.upload(name, [{"id": n, "text": pick.choice(texts)} for n in range(120)])
+    path = f"/v1/corpora/{name}/search"
+    lines = shared.get(path, params={"text": "lost bag", "format": "ndjson"}).text.splitlines()
+    expected = sorted(map(json.loads, lines), key=lambda item: (-item["score"], int(item["id"])))
+    assert len(expected) > 100
+    assert shared.items(path, text="lost bag", limit=limit) == expected
+
+
 def test_the_manual(own):
     own.upload("mentions", themed())
     (printed,) = docs.run("docs/search.md", own)
@@ -146,6 +158,8 @@ def test_the_encoder_suits_the_corpus_and_the_query(tiny, tmp_path):
             "wide",
             "wide",
         ]
+        daemon.upload("english", [{"text": f"{russian} {n}"} for n in range(9)])
+        assert search(daemon, "english", text="lost bag")["encoder"] == "wide"
         daemon.upload("mostly", [*themed(200), {"id": "russian", "text": russian}])
         assert search(daemon, "mostly", text="lost bag")["encoder"] == "tiny"
         assert search(daemon, "mostly", like="russian")["encoder"] == "wide"

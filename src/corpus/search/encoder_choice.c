@@ -35,18 +35,44 @@ static Status require_suited(const Encoder *encoder, const char *field, const ch
                                 encoders_loaded()[0]->name, what);
 }
 
+typedef struct {
+    const Run *run;
+    const Snapshot *at;
+} Judging;
+
+static Status judge_sample(void *context, UNUSED Arena *arena, void *encoder) {
+    const Judging *judging = context;
+    const Snapshot *at = judging->at;
+    SCOPED(sample_free) Sample sample = {0};
+    for (int64_t place = 0; place < SAMPLE_PLACES; place++) {
+        int64_t after = at->corpus.sequence * place / SAMPLE_PLACES;
+        Scan scan = {.after = after > sample.last ? after : sample.last, .run = judging->run};
+        TRY(documents_scan(at->read, &at->corpus, &scan, add_to_sample, &sample));
+    }
+    return encoder_choose(judging->run, sample.texts, sample.count, encoder);
+}
+
+/* Kept until the corpus changes, since choosing takes longer than searching most corpora. */
+static Status choose_for_texts(const Run *run, const Snapshot *at, const Encoder **encoder) {
+    SCOPED(cache_give_back) HeldParts held = {0};
+    CacheRequest wanted = {.bundle = at->corpus.id,
+                           .name = STR("encoder"),
+                           .edition = at->corpus.sequence,
+                           .size = sizeof(const Encoder *),
+                           .make = judge_sample,
+                           .context = &(Judging){run, at}};
+    const Encoder *const *chosen;
+    TRY(OBTAIN(chosen, cache_obtain(at->service->vector_cache, &wanted, &held)));
+    *encoder = *chosen;
+    return STATUS_OK;
+}
+
 Status corpus_choose_encoder(const Run *run, const Snapshot *at, const char *name, Str query,
                              const char *query_field, const Encoder **encoder) {
     TRY(encoders_require(name, "encoder", encoder));
     if (name)
         return STATUS_OK;
-    SCOPED(sample_free) Sample sample = {0};
-    for (int64_t place = 0; place < SAMPLE_PLACES; place++) {
-        int64_t after = at->corpus.sequence * place / SAMPLE_PLACES;
-        Scan scan = {.after = after > sample.last ? after : sample.last, .run = run};
-        TRY(documents_scan(at->read, &at->corpus, &scan, add_to_sample, &sample));
-    }
-    TRY(encoder_choose(run, sample.texts, sample.count, encoder));
+    TRY(choose_for_texts(run, at, encoder));
     TRY(require_suited(*encoder, "encoder", "many of this corpus's texts are"));
     if ((*encoder)->multilingual || !query.length)
         return STATUS_OK;

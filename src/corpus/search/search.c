@@ -1,5 +1,6 @@
 #include "kindred/corpus/search.h"
 
+#include "kindred/base/numbers.h"
 #include "kindred/base/sort.h"
 #include "kindred/corpus/documents.h"
 #include "kindred/corpus/filters.h"
@@ -142,8 +143,8 @@ static Status score_own_vector(void *context, const StoredDocument *stored, UNUS
         return STATUS_OK;
     float lengths =
         sqrtf(vector_dot(liked, liked, dimensions)) * sqrtf(vector_dot(vector, vector, dimensions));
-    return candidates_add(&search->candidates, stored->sequence,
-                          vector_dot(liked, vector, dimensions) / lengths);
+    float cosine = vector_dot(liked, vector, dimensions) / lengths;
+    return candidates_add(&search->candidates, stored->sequence, isfinite(cosine) ? cosine : -INFINITY);
 }
 
 static Status score_documents(Search *search, const char *encoder, SearchCoverage *coverage) {
@@ -180,18 +181,16 @@ static Status list_some(const Search *search, const uint32_t *order, size_t end,
 }
 
 static Status list_best(Search *search, Listing *listing) {
-    float *scores = BUFFER_ITEMS(&search->candidates.scores, float);
-    size_t count = candidate_list(search).count, scored = 0;
+    size_t count = candidate_list(search).count;
     uint32_t *order;
-    for (size_t i = 0; i < count; i++) {
-        scores[i] = isfinite(scores[i]) ? scores[i] : -INFINITY;
-        scored += scores[i] > -INFINITY;
-    }
+    TRY(candidates_keep_best(&search->candidates, min_size(listing_start(listing), count) +
+                                                      min_size(listing_limit(listing), count) + 1));
+    count = candidate_list(search).count;
     TRY(ALLOC(&search->at.arena, order, count));
-    TRY(sort_descending(scores, count, order));
+    TRY(sort_descending(BUFFER_ITEMS(&search->candidates.scores, float), count, order));
     listing_columns(listing, CHOICES("id", "score", "text", "timestamp"));
-    for (size_t rank = listing_start(listing); rank < scored;)
-        TRY(list_some(search, order, scored, listing, &rank));
+    for (size_t rank = listing_start(listing); rank < count;)
+        TRY(list_some(search, order, count, listing, &rank));
     return STATUS_OK;
 }
 

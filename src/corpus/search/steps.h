@@ -35,6 +35,9 @@ void candidates_free(Candidates *candidates);
 Status candidates_score(const Run *run, const Snapshot *at, const Filter *filter, const QueryVector *query,
                         Candidates *candidates);
 
+/* Drops those without a score, and those that `wanted` others score higher than. */
+Status candidates_keep_best(Candidates *candidates, size_t wanted);
+
 /* In bytes of a short text. The encoder reads only the start of a long one, but all of it is held. */
 static inline size_t encoding_work(Str text) {
     enum { EACH_TEXT = 24, READ_BYTES = 600 };
