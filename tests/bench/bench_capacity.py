@@ -8,9 +8,11 @@ import socket
 import statistics
 import time
 
+from support import encoders
 from support.daemon import Daemon, eventually, ndjson
 
 from bench import inputs
+from bench.bench_encoder import serving
 from bench.bench_reads import fetch
 from bench.harness import report, timed
 
@@ -70,6 +72,51 @@ def bench_documents(usual=USUAL, large=2_000_000):
         report("disk, bytes a tweet, model included", (daemon.data_dir / "kindred.db").stat().st_size / large)
 
 
+def disk_bytes(daemon):
+    """With the log written back, which stopping does."""
+    daemon.stop()
+    size = (daemon.data_dir / "kindred.db").stat().st_size
+    daemon.start()
+    return size
+
+
+def bench_encoder_documents(count=2_000_000):
+    """From the file to the list of clusters, with default settings and nothing encoded beforehand."""
+    body = inputs.varied_tweets_body(count)
+
+    def file_to_clusters():
+        assert daemon.upload("c", body)["total"] == count
+        before = daemon.memory_mb("VmRSS")
+        job = daemon.run_job("/v1/corpora/c/models", {})
+        assert daemon.items(f"/v1/models/{job['model']}/clusters")
+        return before, job
+
+    with serving(encoders.ENGLISH) as daemon:
+        seconds, (before, job) = timed(file_to_clusters)
+        peak, path = daemon.memory_mb(), f"/v1/models/{job['model']}"
+        model, quality = daemon.read(path), daemon.read(f"{path}/metrics", label_field="label")["nmi"]
+        assert model["spec"]["features"]["encoder"] == encoders.ENGLISH
+        found = f"k = {model['k']}, NMI with the tweets' sources {quality:.3f}"
+        report(f"{count:,} tweets with the encoder, {found}; seconds", seconds, at_most=60)
+        report("microseconds a tweet", 1e6 * seconds / count)
+        report("peak memory, MB", peak, at_most=1500)
+        report("peak memory, bytes a tweet", peak * 2**20 / count)
+        report("the job's estimate, MB", job["estimated_memory"] / 2**20, at_least=round(peak - before))
+        report("disk, bytes a tweet, model included", disk_bytes(daemon) / count)
+        report("ms to start", start_ms(daemon))
+        report("idle memory after starting, MB", daemon.memory_mb("VmRSS"))
+
+
+def bench_encoder_vectors(count=20_000):
+    with serving(encoders.ENGLISH) as daemon:
+        texts = {tweet["text"] for tweet in inputs.varied_tweets(count)}
+        daemon.upload("c", [{"text": text} for text in sorted(texts)])
+        before = disk_bytes(daemon)
+        seconds, _ = timed(lambda: daemon.run_job("/v1/corpora/c/encodings", {}))
+        report("tweets encoded and stored a second", len(texts) / seconds)
+        report("disk, bytes for each stored vector", (disk_bytes(daemon) - before) / len(texts))
+
+
 def start_monitors(daemon, count, tweets):
     names = [f"m{number}" for number in range(count)]
     for name in names:
@@ -115,6 +162,33 @@ def bench_monitors(count=100, window=5000):
             assert daemon.read(f"/v1/monitors/{name}/clusters")["items"]
         report("memory for each, MB, the daemon's own included", daemon.memory_mb("VmRSS") / count)
         report("ms to start with them all", start_ms(daemon))
+
+
+def bench_encoder_monitors(count=20, small=5000, large=200_000):
+    """The small ones hold the same tweets, so only the first of them has any to encode."""
+    with serving(encoders.ENGLISH) as daemon:
+        body = inputs.varied_tweets_body(small)
+        names = start_monitors(daemon, 1, body)
+        assert encoders.ENGLISH in json.dumps(daemon.read(f"/v1/monitors/{names[0]}"))
+        one = resting_mb(daemon, names)
+        names = start_monitors(daemon, count, body)
+        each = (resting_mb(daemon, names) - one) / (count - 1)
+        report(f"{count} monitors of {small:,} tweets with the encoder: MB for each after the first", each)
+    with serving(encoders.ENGLISH) as daemon:
+        names = start_monitors(daemon, 1, inputs.varied_tweets_body(large))
+        refit, _ = timed(lambda: daemon.run_job(f"/v1/monitors/{names[0]}/refits", {}))
+        report(f"a monitor of {large:,} with the encoder: seconds to refit, with its sample encoded", refit)
+        report("the whole daemon at the peak, MB", daemon.memory_mb())
+        report("the whole daemon at rest, MB", resting_mb(daemon, names))
+
+
+def resting_mb(daemon, monitors):
+    """With the monitors in use, once the daemon has handed back what it freed, as it does every 5 s."""
+    for name in monitors:
+        daemon.upload(name, [{"text": "One more mention", "timestamp": inputs.START_MS}])
+        assert daemon.read(f"/v1/monitors/{name}/clusters")["items"]
+    time.sleep(6)
+    return daemon.memory_mb("VmRSS")
 
 
 def bench_pollers(count=4000):

@@ -1,20 +1,35 @@
 """The encoder through /v1/embeddings, beside sentence-transformers and ONNX Runtime in 8 bits."""
 
 import base64
+import itertools
 import os
 import random
 
 import numpy as np
-from support import data, encoders
+from support import data, encoders, replay
 from support.daemon import Daemon
 
 from bench.harness import report, report_speedup, timed
 
+SIZES = SMALL, USUAL, LARGE = 100, 20_000, 200_000
 MODELS = {encoders.ENGLISH: 100, encoders.MULTILINGUAL: 300, encoders.E5: 100}  # the most MB that each adds
 
 
 def sample(name, count):
     return [document["text"] for document in random.Random(0).sample(data.documents(name), count)]
+
+
+def comments(count):
+    """Distinct Reddit comments, on which no part of the encoder was tuned. Past the last, they come round
+    again with one more word."""
+    pick = random.Random(0)
+    known = sorted({document["text"] for document in data.documents("goemotions_sentiment")})
+    pick.shuffle(known)
+    texts, words = dict.fromkeys(known[:count]), " ".join(known).split()
+    for text in itertools.cycle(known):
+        if len(texts) == count:
+            return list(texts)
+        texts[f"{text} {pick.choice(words)}"] = None
 
 
 def serving(*names, env=None):
@@ -88,6 +103,41 @@ def bench_speed():
         seconds, theirs = timed(lambda encode=encode: encode(texts), repeats=3)
         report_speedup("2,000 tweets", ours, name, seconds, at_least=target)
         report(f"mean cosine with {name}", float((vectors * theirs).sum(1).mean()), at_least=0.97)
+
+
+def peer_seconds(encode, texts):
+    """Its time is linear, so past the usual size it is scaled up."""
+    timed_texts = texts[:USUAL]
+    seconds, _ = timed(lambda: encode(timed_texts), repeats=5 if len(texts) <= SMALL else 1)
+    return seconds * len(texts) / len(timed_texts)
+
+
+def compare_sizes(what, our_seconds, sizes):
+    encode = onnx_runtime(len(os.sched_getaffinity(0)))
+    for size in sizes:
+        texts = comments(size)
+        with serving(encoders.ENGLISH) as daemon:
+            embed(daemon, sample("airline_tweets", SMALL))  # oneDNN compiles its kernels at first use
+            ours = our_seconds(daemon, texts)
+        report_speedup(f"{what}, {size:,} comments", ours, "ONNX Runtime, int8", peer_seconds(encode, texts))
+
+
+def bench_embeddings_by_size(sizes=SIZES):
+    def seconds(daemon, texts):
+        batches = list(replay.in_batches(texts, 2000))
+        return timed(lambda: [embed(daemon, batch) for batch in batches], 5 if len(texts) <= SMALL else 1)[0]
+
+    compare_sizes("/v1/embeddings", seconds, sizes)
+
+
+def bench_job_by_size(sizes=SIZES):
+    """The job also stores the vectors, which the peer does not."""
+
+    def seconds(daemon, texts):
+        daemon.upload("c", [{"text": text} for text in texts])
+        return timed(lambda: daemon.run_job("/v1/corpora/c/encodings", {}))[0]
+
+    compare_sizes("the encoding job", seconds, sizes)
 
 
 def bench_memory_and_start():

@@ -1,21 +1,28 @@
 """Search by meaning: what it finds straight after an upload, and its speed and recall on 200,000 documents.
 
-Encoding 200,000 texts would take minutes, so the large corpus uses a one-layer model with random weights
-and the English model's 384 dimensions. A scan costs the same whatever the vectors mean."""
+A scan costs the same whatever the vectors mean. So the quick benchmark of 200,000 uses a one-layer model with
+random weights and the English model's 384 dimensions, and the peers scan random vectors."""
 
 import base64
+import functools
+import itertools
+import json
+import os
 import re
 import statistics
 import tempfile
 import time
+from urllib.parse import urlencode
 
 import numpy as np
 from support import data, encoders, tiny_encoder
-from support.daemon import Daemon
+from support.daemon import Daemon, eventually
 
-from bench.harness import report, timed
+from bench.bench_encoder import SIZES, SMALL, comments, embed, onnx_runtime, peer_seconds, sample, serving
+from bench.bench_reads import fetch, floor_ms
+from bench.harness import report, report_speedup, timed
 
-DOCUMENTS, QUERIES = 200_000, 20
+DOCUMENTS, QUERIES, GROUPS = 200_000, 20, 4
 
 
 def milliseconds(daemon, **query):
@@ -87,3 +94,87 @@ def bench_search_speed():
                 daemon.call("DELETE", f"/v1/corpora/c/documents/{number}")
                 times.append(milliseconds(daemon, text=text))
             report("after an upload and a deletion, median ms", statistics.median(times), at_most=100)
+
+
+def search(daemon, **query):
+    return fetch(daemon.port, f"/v1/corpora/c/search?{urlencode(query)}")
+
+
+def peer_scans(vectors, groups):
+    """Exact searches of vectors in memory for the best 20, among one group if it is given."""
+    import faiss
+
+    index = faiss.IndexFlatIP(vectors.shape[1])
+    index.add(vectors)
+
+    def with_numpy(query, group):
+        scores = vectors @ query
+        scores = scores if group is None else scores[groups == group]
+        best = np.argpartition(-scores, 20)[:20]
+        return best[np.argsort(-scores[best])]
+
+    def with_faiss(query, group):
+        if group is None:
+            return index.search(query[None], 20)
+        bits = np.packbits(groups == group, bitorder="little")
+        return index.search(query[None], 20, params=faiss.SearchParameters(sel=faiss.IDSelectorBitmap(bits)))
+
+    return {"numpy": with_numpy, "Faiss": with_faiss}
+
+
+def median_ms(work, arguments):
+    """After a pause, in which the threads of the one before stop spinning."""
+    time.sleep(0.25)
+    times = []
+    for argument in arguments:
+        start = time.perf_counter()
+        work(argument)
+        times.append(1000 * (time.perf_counter() - start))
+    return statistics.median(times)
+
+
+def compare_first_search(daemon, encode, texts):
+    milliseconds, body = search(daemon, text="my dog is ill")
+    page, what = json.loads(body), f"{len(texts):,} comments, first search"
+    if not page["pending"]:
+        report_speedup(what, milliseconds / 1000, "ONNX Runtime", peer_seconds(encode, texts))
+        return
+    report(f"{what}, which answers from {page['searched']:,} and queues a job, ms", milliseconds)
+    eventually(lambda: daemon.read(f"/v1/jobs/{page['job']}", wait=60)["state"] == "succeeded", 600)
+    report("  the first after that job, which reads the vectors, ms", search(daemon, text="my cat is ill")[0])
+
+
+def compare_later_searches(daemon, encode, size):
+    """The peers run in this process, so they are charged a bare HTTP exchange of our reply."""
+    vectors = np.random.default_rng(0).standard_normal((size, 384), np.float32)
+    scans = peer_scans(vectors, np.arange(size) % GROUPS)
+    queries, exchange = sample("hwu64", QUERIES), floor_ms(search(daemon, like=size - 1)[1])
+    kinds = [
+        ("by text", "text", queries, lambda text: encode([text])[0]),
+        ("like a document", "like", range(QUERIES), vectors.__getitem__),
+    ]
+    for (what, key, values, vector_of), group in itertools.product(kinds, (None, 1)):
+        where = {} if group is None else {"where.group": group}
+        time.sleep(0.25)
+        ours = statistics.median(search(daemon, **{key: value}, **where)[0] for value in values)
+        theirs, peer = min(
+            (exchange + median_ms(functools.partial(peer_search, scan, vector_of, group), values), name)
+            for name, scan in scans.items()
+        )
+        what += ", with a filter" * bool(where)
+        report(f"  {what}: {ours:.2f} ms; {peer} {theirs:.2f} ms; ratio", theirs / ours)
+
+
+def peer_search(scan, vector_of, group, value):
+    return scan(vector_of(value), group)
+
+
+def bench_search_by_size(sizes=SIZES):
+    encode = onnx_runtime(len(os.sched_getaffinity(0)))
+    for size in sizes:
+        texts = comments(size)
+        with serving(encoders.ENGLISH) as daemon:
+            embed(daemon, sample("airline_tweets", SMALL))  # oneDNN compiles its kernels at first use
+            daemon.upload("c", [{"id": n, "text": text, "group": n % GROUPS} for n, text in enumerate(texts)])
+            compare_first_search(daemon, encode, texts)
+            compare_later_searches(daemon, encode, size)
