@@ -33,13 +33,17 @@ void *upkeep_main(void *argument) {
             background_report(erasure_schedule(service), &quiet_until);
             age_at = clock_seconds() + AGE_EVERY_SECONDS;
         }
-        bool more, more_to_erase;
+        bool more_to_erase, more_to_merge, more_to_sweep;
         Status erased = erasure_step(service, &more_to_erase);
         background_report(erased, &quiet_until);
-        Status swept = changes_sweep(service->database, SWEEP_STEPS, &more);
+        Status merged = changes_merge_blocks(service->database, &service->stopping, &more_to_merge);
+        background_report(merged, &quiet_until);
+        Status swept = changes_sweep(service->database, SWEEP_STEPS, &more_to_sweep);
         background_report(swept, &quiet_until);
         database_rest(service->database);
-        if ((swept != STATUS_OK || !more) && (erased != STATUS_OK || !more_to_erase))
+        bool busy = (erased == STATUS_OK && more_to_erase) || (merged == STATUS_OK && more_to_merge) ||
+                    (swept == STATUS_OK && more_to_sweep);
+        if (!busy)
             background_pause(service, 1000);
     }
     return NULL;

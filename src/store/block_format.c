@@ -4,7 +4,7 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are stored as they lie in memory");
 
-enum { HAS_TIMESTAMP = 1, HAS_TEXT = 2, HAS_COUNTS = 4, HAS_VECTOR = 8 };
+enum { HAS_TIMESTAMP = 1, HAS_TEXT = 2, HAS_COUNTS = 4, HAS_VECTOR = 8, HAS_ARRIVAL = 16 };
 enum { TAG_NUMBER, TAG_LONG_NUMBER, TAG_TEXT, TAG_JSON, TAG_FALSE, TAG_TRUE, TAG_BITS = 3, TAG_MASK = 7 };
 enum { COUNT_BYTES = 10 }; /* the most that an `n` takes */
 
@@ -69,7 +69,7 @@ static Status name_fields(BlockWriter *writer, const Document *document, const u
 }
 
 static size_t most_bytes(const Document *document) {
-    size_t bytes = 10 * COUNT_BYTES + document->id.length + document->text.length;
+    size_t bytes = 11 * COUNT_BYTES + document->id.length + document->text.length;
     for (size_t f = 0; f < document->field_count; f++)
         bytes += 3 * COUNT_BYTES + document->fields[f].text.length;
     for (size_t t = 0; t < document->term_count; t++)
@@ -94,8 +94,10 @@ static char *put_record(char *at, const BlockWriter *writer, const Document *doc
     bool dated = document->timestamp != TIME_NONE;
     at = put_count(at, writer->count);
     *at++ = (char)((dated ? HAS_TIMESTAMP : 0) | (document->text.data ? HAS_TEXT : 0) |
-                   (document->counts ? HAS_COUNTS : 0) | (document->vector ? HAS_VECTOR : 0));
+                   (document->counts ? HAS_COUNTS : 0) | (document->vector ? HAS_VECTOR : 0) | (writer->arrived_at ? HAS_ARRIVAL : 0));
     at = put_string(at, document->id);
+    if (writer->arrived_at)
+        at = put_bytes(at, &writer->arrived_at, sizeof writer->arrived_at);
     if (dated)
         at = put_bytes(at, &document->timestamp, sizeof document->timestamp);
     if (document->text.data)
@@ -176,6 +178,13 @@ bool block_reader_next(BlockReader *reader, Record *record) {
     return true;
 }
 
+int64_t record_arrival(const Record *record, int64_t of_block) {
+    int64_t arrived_at = of_block;
+    if (record->flags & HAS_ARRIVAL)
+        memcpy(&arrived_at, record->rest, sizeof arrived_at);
+    return arrived_at;
+}
+
 /* `key` has been taken. */
 static inline Field take_field(const char **at, size_t key, const Str *names) {
     size_t tag = key & TAG_MASK;
@@ -192,7 +201,7 @@ static inline Field take_field(const char **at, size_t key, const Str *names) {
 }
 
 static const char *take_head(const Record *record, Document *document) {
-    const char *at = record->rest;
+    const char *at = record->rest + (record->flags & HAS_ARRIVAL ? sizeof(int64_t) : 0);
     *document = (Document){.id = record->id, .timestamp = TIME_NONE};
     if (record->flags & HAS_TIMESTAMP)
         take_bytes(&at, &document->timestamp, sizeof document->timestamp);

@@ -1,10 +1,14 @@
 #include "blocks.h"
 
+#include "block_pieces.h"
 #include "corpus_totals.h"
+#include "kindred/base/numbers.h"
 
 #include <stdlib.h>
 
-#define SELECT_BLOCKS "SELECT id, first, last, count, edited FROM blocks AS b "
+#define SELECT_BLOCKS "SELECT " BLOCK_COLUMNS " FROM blocks AS b "
+#define CONTENT_COLUMNS "arrived_at, checksum, length(bytes)"
+#define SPANNING "WHERE corpus = ? AND last >= ? AND edited <= ? ORDER BY last, edited DESC LIMIT 1"
 
 /* A block has two published versions only while the change that edited it is being purged. */
 #define IN_SCAN                                                                                              \
@@ -13,8 +17,7 @@
     "(SELECT 1 FROM blocks WHERE corpus = ?1 AND last = b.last AND edited = ?6 AND edited > b.edited)) "     \
     "ORDER BY last"
 
-void block_info_add(BlockInfo *info, int64_t timestamp) {
-    int64_t time = timestamp == TIME_NONE ? info->arrived_at : timestamp;
+void block_info_add(BlockInfo *info, int64_t time) {
     if (info->count == 0 || time < info->earliest)
         info->earliest = time;
     if (info->count == 0 || time > info->latest)
@@ -23,10 +26,13 @@ void block_info_add(BlockInfo *info, int64_t timestamp) {
 }
 
 Status blocks_put(Transaction *write, int64_t corpus, const BlockInfo *info, Str bytes) {
+    SCOPED(buffer_free) Buffer scratch = {0};
+    Str stored;
+    TRY(pieces_wrap(bytes, &scratch, &stored));
     return EXECUTE(write, "INSERT OR REPLACE INTO blocks VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                    INT(info->row), INT(corpus), INT(info->first), INT(info->last), INT(info->count),
-                   INT(info->earliest), INT(info->latest), INT(info->arrived_at), INT(str_hash(bytes, 0)),
-                   BLOB(bytes.data, bytes.length), INT(info->edited));
+                   INT(info->earliest), INT(info->latest), INT(info->arrived_at), INT(pieces_head_checksum(stored)),
+                   BLOB(stored.data, stored.length), INT(info->edited));
 }
 
 Query blocks_select(Transaction *read, const Corpus *corpus, const Scan *scan) {
@@ -40,11 +46,15 @@ Query blocks_select(Transaction *read, const Corpus *corpus, const Scan *scan) {
                  INT(scan->edited_from));
 }
 
+BlockInfo block_info_of(const Query *row) {
+    return (BlockInfo){query_int(row, 0), query_int(row, 1), query_int(row, 2), (size_t)query_int(row, 3),
+                       .edited = query_int(row, 4)};
+}
+
 bool blocks_next(Query *blocks, BlockInfo *info) {
     if (!query_next(blocks))
         return false;
-    *info = (BlockInfo){query_int(blocks, 0), query_int(blocks, 1), query_int(blocks, 2),
-                        (size_t)query_int(blocks, 3), .edited = query_int(blocks, 4)};
+    *info = block_info_of(blocks);
     return true;
 }
 
@@ -61,37 +71,50 @@ static Status read_removed(Block *block, Transaction *read) {
     return buffer_status(&block->removed);
 }
 
+/* Takes the CONTENT_COLUMNS, which start at `column`, and makes room for the bytes. */
+static Status prepare(Block *block, const Query *row, int column) {
+    block->info.arrived_at = query_int(row, column);
+    block->checksum = query_int(row, column + 1);
+    block->bytes.length = block->removed.length = 0;
+    if (!buffer_extend(&block->bytes, (size_t)query_int(row, column + 2)))
+        return STATUS_NO_MEMORY;
+    return block->corpus->purging ? read_removed(block, row->transaction) : STATUS_OK;
+}
+
 Status block_read(Block *block, Transaction *read, const BlockInfo *info) {
     block->info = *info;
-    block->bytes.length = block->removed.length = 0;
     /* Opening a blob saves a copy, but costs more than all else about the block of a one-document upload. */
     SCOPED(query_end)
     Query query = QUERY(read,
-                        "SELECT arrived_at, checksum, length(bytes), iif(length(bytes) < 8000, bytes, NULL) "
-                        "FROM blocks WHERE id = ?",
+                        "SELECT iif(length(bytes) < 8000, bytes, NULL), " CONTENT_COLUMNS " FROM blocks WHERE id = ?",
                         INT(info->row));
     if (!query_next(&query))
         return query.status != STATUS_OK ? query.status : sql_status(read, SQLITE_CORRUPT);
-    block->info.arrived_at = query_int(&query, 0);
-    block->checksum = query_int(&query, 1);
-    size_t size = (size_t)query_int(&query, 2);
-    Str small = query_str(&query, 3);
+    TRY(prepare(block, &query, 1));
+    Str small = query_str(&query, 0);
     TRY(query.status);
-    if (!buffer_extend(&block->bytes, size))
-        return STATUS_NO_MEMORY;
-    if (small.data)
-        memcpy(block->bytes.data, small.data, size);
-    else
-        TRY(sql_read_blob(read, "blocks", "bytes", info->row, block->bytes.data, size));
-    return block->corpus->purging ? read_removed(block, read) : STATUS_OK;
+    if (!small.data)
+        return sql_read_blob(read, "blocks", "bytes", info->row, block->bytes.data, block->bytes.length);
+    memcpy(block->bytes.data, small.data, block->bytes.length);
+    return STATUS_OK;
 }
 
-Status block_parse(Block *block) {
-    if ((int64_t)str_hash(buffer_str(&block->bytes), 0) != block->checksum)
-        return FAIL(STATUS_DAMAGED, "damaged", "Some documents of corpus `%s` are damaged. Restore a backup.",
-                    block->corpus->name);
+static Status fail_damaged(const Block *block) {
+    return FAIL(STATUS_DAMAGED, "damaged", "Some documents of corpus `%s` are damaged. Restore a backup.",
+                block->corpus->name);
+}
+
+static Status open_head(Block *block) {
+    Str stored = buffer_str(&block->bytes);
+    if ((int64_t)pieces_head_checksum(stored) != block->checksum)
+        return fail_damaged(block);
+    size_t start = pieces_directory(stored).block_at;
+    return block_reader_open(&block->reader, (Str){stored.data + start, stored.length - start});
+}
+
+/* Those that the reader has yet to give. */
+static Status list_records(Block *block) {
     block->records.length = block->dropped.length = 0;
-    TRY(block_reader_open(&block->reader, buffer_str(&block->bytes)));
     const int64_t *removed = BUFFER_ITEMS(&block->removed, int64_t);
     size_t next = 0, count = BUFFER_COUNT(&block->removed, int64_t);
     for (Record record; block_reader_next(&block->reader, &record);) {
@@ -105,14 +128,25 @@ Status block_parse(Block *block) {
     return buffer_status(&block->records);
 }
 
+Status block_parse(Block *block) {
+    Str stored = buffer_str(&block->bytes);
+    TRY(open_head(block));
+    for (size_t piece = 0, count = pieces_directory(stored).count; piece < count; piece++)
+        if (!piece_is_sound(stored, piece))
+            return fail_damaged(block);
+    return list_records(block);
+}
+
+static bool spans(const Block *block, int64_t sequence) {
+    return block->info.row && block->info.first <= sequence && sequence <= block->info.last;
+}
+
 Status block_seek(Block *block, Transaction *read, int64_t sequence) {
-    if (block->info.row && block->info.first <= sequence && sequence <= block->info.last)
+    if (spans(block, sequence))
         return STATUS_OK;
     SCOPED(query_end)
-    Query query = QUERY(read,
-                        SELECT_BLOCKS
-                        "WHERE corpus = ? AND last >= ? AND edited <= ? ORDER BY last, edited DESC LIMIT 1",
-                        INT(block->corpus->id), INT(sequence), INT(block->corpus->sequence));
+    Query query = QUERY(read, SELECT_BLOCKS SPANNING, INT(block->corpus->id), INT(sequence),
+                        INT(block->corpus->sequence));
     BlockInfo info;
     if (!blocks_next(&query, &info) || info.first > sequence) {
         block->info.row = 0;
@@ -120,6 +154,57 @@ Status block_seek(Block *block, Transaction *read, int64_t sequence) {
     }
     TRY(block_read(block, read, &info));
     return block_parse(block);
+}
+
+static Status read_range(Block *block, Transaction *read, size_t start, size_t end) {
+    return sql_read_blob_at(read, block->blob, start, block->bytes.data + start, end - start);
+}
+
+/* As block_seek(), but a block that has pieces is left without any. */
+static Status seek_head(Block *block, Transaction *read, int64_t sequence) {
+    SCOPED(query_end)
+    Query query = QUERY(read, "SELECT " BLOCK_COLUMNS ", " CONTENT_COLUMNS " FROM blocks " SPANNING,
+                        INT(block->corpus->id), INT(sequence), INT(block->corpus->sequence));
+    if (!blocks_next(&query, &block->info) || block->info.first > sequence) {
+        block->info.row = 0;
+        return query.status;
+    }
+    TRY(prepare(block, &query, BLOCK_COLUMN_COUNT));
+    TRY(sql_open_blob(read, "blocks", "bytes", block->info.row, &block->blob));
+    size_t lead = min_size(DIRECTORY_LEAD_BYTES, block->bytes.length);
+    TRY(read_range(block, read, 0, lead));
+    Directory directory = pieces_directory(buffer_str(&block->bytes));
+    TRY(read_range(block, read, lead, directory.head_bytes));
+    TRY(open_head(block));
+    block->piece = directory.count ? SIZE_MAX : 0;
+    return directory.count ? STATUS_OK : list_records(block);
+}
+
+static Status read_piece(Block *block, Transaction *read, size_t index) {
+    Str stored = buffer_str(&block->bytes), piece = piece_bytes(stored, index);
+    if (!piece.data)
+        return fail_damaged(block);
+    size_t start = (size_t)(piece.data - stored.data);
+    TRY(read_range(block, read, start, start + piece.length));
+    if (!piece_is_sound(stored, index))
+        return fail_damaged(block);
+    block->piece = index;
+    block->reader.next = piece.data;
+    block->reader.end = piece.data + piece.length;
+    return list_records(block);
+}
+
+Status block_pick(Block *block, Transaction *read, int64_t sequence, const Record **record) {
+    *record = NULL;
+    if (!spans(block, sequence))
+        TRY(seek_head(block, read, sequence));
+    if (!block->info.row)
+        return STATUS_OK;
+    size_t piece = pieces_find(buffer_str(&block->bytes), (size_t)(sequence - block->info.first));
+    if (piece != block->piece)
+        TRY(read_piece(block, read, piece));
+    *record = block_find(block, sequence);
+    return STATUS_OK;
 }
 
 static int compare_ordinal(const void *wanted, const void *record) {
@@ -137,7 +222,7 @@ const Record *block_find(const Block *block, int64_t sequence) {
 
 Status block_decode(Block *block, const Record *record, bool whole, StoredDocument *stored) {
     stored->sequence = block->info.first + (int64_t)record->ordinal;
-    stored->arrived_at = block->info.arrived_at;
+    stored->arrived_at = record_arrival(record, block->info.arrived_at);
     TRY(block_reader_decode(&block->reader, record, whole, &stored->document));
     stored->document.shadowed = block->corpus->shadowed;
     stored->undated = stored->document.timestamp == TIME_NONE;
@@ -171,6 +256,8 @@ void block_free(Block *block) {
     buffer_free(&block->records);
     buffer_free(&block->dropped);
     block_reader_free(&block->reader);
+    sqlite3_blob_close(block->blob);
+    block->blob = NULL;
 }
 
 BlockDraft block_draft_of(const Block *block, const Schema *schema) {
@@ -181,9 +268,19 @@ BlockDraft block_draft_of(const Block *block, const Schema *schema) {
 
 Status block_draft_add(BlockDraft *draft, const StoredDocument *stored) {
     TRY(number_fields(draft->schema, &stored->document, &draft->numbers));
-    block_info_add(&draft->info, stored->document.timestamp);
+    block_info_add(&draft->info, stored_time(stored));
+    draft->writer.arrived_at = stored->arrived_at == draft->info.arrived_at ? 0 : stored->arrived_at;
     draft->writer.count = (size_t)(stored->sequence - draft->info.first);
     return block_writer_add(&draft->writer, &stored->document, BUFFER_ITEMS(&draft->numbers, uint32_t));
+}
+
+Status block_draft_add_all(BlockDraft *draft, Block *block) {
+    for (size_t i = 0; i < BUFFER_COUNT(&block->records, Record); i++) {
+        StoredDocument stored;
+        TRY(block_decode(block, &BUFFER_ITEMS(&block->records, Record)[i], true, &stored));
+        TRY(block_draft_add(draft, &stored));
+    }
+    return STATUS_OK;
 }
 
 Status block_draft_put(BlockDraft *draft, Transaction *write, int64_t corpus) {

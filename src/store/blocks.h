@@ -13,12 +13,17 @@ typedef struct {
     int64_t first, last; /* sequence numbers */
     size_t count;
     int64_t earliest, latest;
-    int64_t arrived_at;
+    int64_t arrived_at; /* of the documents that carry no arrival of their own */
     int64_t edited; /* the change that wrote this version of it, or 0 */
 } BlockInfo;
 
-/* Widens `earliest` and `latest` for a document's timestamp, and counts it. */
-void block_info_add(BlockInfo *info, int64_t timestamp);
+/* What block_info_of() reads, all of it from an index. */
+#define BLOCK_COLUMNS "id, first, last, count, edited"
+enum { BLOCK_COLUMN_COUNT = 5 };
+BlockInfo block_info_of(const Query *row);
+
+/* Widens `earliest` and `latest` for a document's timestamp, or else its arrival, and counts it. */
+void block_info_add(BlockInfo *info, int64_t time);
 
 /* Replaces the block at `info->row`, or adds one if that is 0. */
 Status blocks_put(Transaction *write, int64_t corpus, const BlockInfo *info, Str bytes);
@@ -37,6 +42,8 @@ typedef struct {
     Buffer records; /* Record: the documents that are there, in order */
     Buffer dropped; /* Record: those in `removed` */
     BlockReader reader;
+    sqlite3_blob *blob; /* this and `piece` are block_pick()'s */
+    size_t piece;
 } Block;
 
 /* Two steps, since only the first needs the connection. */
@@ -45,6 +52,10 @@ Status block_parse(Block *block);
 
 /* Loads the block that spans `sequence`, unless it is loaded. Without one, `info.row` is 0. */
 Status block_seek(Block *block, Transaction *read, int64_t sequence);
+
+/* Reads little more than the document, which is NULL if there is none. `records` is then only its neighbours,
+ * so use the Block for nothing else, and free it before the transaction ends. */
+Status block_pick(Block *block, Transaction *read, int64_t sequence, const Record **record);
 
 /* NULL when the block has no such document. */
 const Record *block_find(const Block *block, int64_t sequence);
@@ -70,5 +81,6 @@ BlockDraft block_draft_of(const Block *block, const Schema *schema);
 
 /* In order of sequence. */
 Status block_draft_add(BlockDraft *draft, const StoredDocument *stored);
+Status block_draft_add_all(BlockDraft *draft, Block *block);
 Status block_draft_put(BlockDraft *draft, Transaction *write, int64_t corpus);
 void block_draft_free(BlockDraft *draft);

@@ -81,3 +81,27 @@ Status change_finish(Change *change) {
     /* Once it is published, what is left undone falls to changes_recover(). */
     return change->durable ? STATUS_OK : status;
 }
+
+Status change_each_free(Database *database, const char *sql, int64_t number, const atomic_bool *stopping,
+                        Status (*act)(Change *, void *context), void *context) {
+    SCOPED(arena_free) Arena arena = {0};
+    SCOPED(buffer_free) Buffer names = {0};
+    {
+        SCOPED(transaction_end) Transaction *read = NULL;
+        TRY(transaction_read(database, &read));
+        SCOPED(query_end) Query query = QUERY(read, sql, INT(number));
+        for (const char *name; query_next(&query);) {
+            TRY(query_copy(&query, 0, &arena, &name));
+            BUFFER_PUSH(&names, const char *, name);
+        }
+        TRY(query.status);
+    }
+    Status status = buffer_status(&names);
+    for (size_t i = 0; i < BUFFER_COUNT(&names, const char *); i++) {
+        SCOPED(change_end) Change change = {database, BUFFER_ITEMS(&names, const char *)[i], stopping};
+        Status acted = change_claim(&change, false) ? act(&change, context) : STATUS_OK;
+        if (acted != STATUS_OK && acted != STATUS_NOT_FOUND)
+            status = acted;
+    }
+    return status;
+}

@@ -65,6 +65,14 @@ Status change_finish(Change *change);
 /* Rolls back what is not committed and gives up the turn. */
 void change_end(Change *change);
 
+/* Calls `act` on each corpus that `sql` names, given `number`, and that nobody is changing. A failure does
+ * not stop the rest. */
+Status change_each_free(Database *database, const char *sql, int64_t number, const atomic_bool *stopping,
+                        Status (*act)(Change *, void *context), void *context);
+
+/* Merges some small blocks, if that is due. Nothing may be staged yet. */
+Status change_merge_blocks(Change *change);
+
 /* Makes kept replies about the corpus stale. */
 void change_announce(const Change *change, bool removals);
 

@@ -43,10 +43,7 @@ static Status rewrite_block(Change *change, Block *block, CorpusTotals *totals) 
     if (block->records.length == 0)
         return EXECUTE(change->write, "DELETE FROM blocks WHERE id = ?", INT(block->info.row));
     SCOPED(block_draft_free) BlockDraft kept = block_draft_of(block, totals->schema);
-    for (size_t i = 0; i < BUFFER_COUNT(&block->records, Record); i++) {
-        TRY(block_decode(block, &BUFFER_ITEMS(&block->records, Record)[i], true, &stored));
-        TRY(block_draft_add(&kept, &stored));
-    }
+    TRY(block_draft_add_all(&kept, block));
     return block_draft_put(&kept, change->write, change->corpus.id);
 }
 

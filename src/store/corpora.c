@@ -7,7 +7,7 @@
 #define SELECT_CORPORA                                                                                       \
     "SELECT id, name, created_at, updated_at, retain, sequence, documents, with_text, with_counts, "         \
     "with_vector, with_timestamp, text_bytes, term_entries, dimensions, date_order, decimal_mark, purging, " \
-    "forgotten, edited, revised, erased FROM corpora "
+    "forgotten, edited, revised, erased, merged FROM corpora "
 
 static const CorpusField *own_field(const Corpus *corpus, const char *name) {
     for (size_t i = 0; i < corpus->field_count; i++)
@@ -86,7 +86,8 @@ static Status read_corpus(Query *row, Arena *arena, void *item) {
                        .forgotten = query_int(row, 17),
                        .edited = query_int(row, 18),
                        .revised = query_int(row, 19),
-                       .erased = query_int(row, 20)};
+                       .erased = query_int(row, 20),
+.merged = query_int(row, 21)};
     TRY(query_copy(row, 1, arena, &corpus->name));
     TRY(read_choices(row->transaction, arena, corpus));
     return read_fields(row->transaction, arena, corpus);

@@ -79,35 +79,7 @@ Status changes_delete_corpus(Database *database, const char *corpus, int64_t *id
     return STATUS_OK;
 }
 
-/* Calls `act` on each corpus that `sql` names, given `number`, and that nobody is changing. A failure does
- * not stop the rest. */
-static Status for_each_free(Database *database, const char *sql, int64_t number, const atomic_bool *stopping,
-                            Status (*act)(Change *, ChangeOutcome *), size_t *deleted) {
-    SCOPED(arena_free) Arena arena = {0};
-    SCOPED(buffer_free) Buffer names = {0};
-    {
-        SCOPED(transaction_end) Transaction *read = NULL;
-        TRY(transaction_read(database, &read));
-        SCOPED(query_end) Query query = QUERY(read, sql, INT(number));
-        for (const char *name; query_next(&query);) {
-            TRY(query_copy(&query, 0, &arena, &name));
-            BUFFER_PUSH(&names, const char *, name);
-        }
-        TRY(query.status);
-    }
-    Status status = buffer_status(&names);
-    for (size_t i = 0; i < BUFFER_COUNT(&names, const char *); i++) {
-        SCOPED(change_end) Change change = {database, BUFFER_ITEMS(&names, const char *)[i], stopping};
-        ChangeOutcome outcome = {0};
-        Status acted = change_claim(&change, false) ? act(&change, &outcome) : STATUS_OK;
-        if (acted != STATUS_OK && acted != STATUS_NOT_FOUND)
-            status = acted;
-        *deleted += outcome.deleted;
-    }
-    return status;
-}
-
-static Status settle(Change *change, UNUSED ChangeOutcome *outcome) {
+static Status settle(Change *change, UNUSED void *context) {
     TRY(transaction_stage(change->database, &change->write));
     TRY(EXECUTE(change->write, "DELETE FROM corpora WHERE name = ? AND NOT visible", STRING(change->name)));
     TRY(transaction_commit(&change->write));
@@ -116,12 +88,12 @@ static Status settle(Change *change, UNUSED ChangeOutcome *outcome) {
 }
 
 Status changes_recover(Database *database, const atomic_bool *stopping) {
-    return for_each_free(database, "SELECT name FROM corpora WHERE (staging OR purging) AND id > ?", 0,
-                         stopping, settle, &(size_t){0});
+    return change_each_free(database, "SELECT name FROM corpora WHERE (staging OR purging) AND id > ?", 0,
+                         stopping, settle, NULL);
 }
 
 /* Oldest first, and never the removals that are yet to be purged or published. */
-static Status forget_removals(Change *change, UNUSED ChangeOutcome *outcome) {
+static Status forget_removals(Change *change, UNUSED void *context) {
     TRY(change_begin(change, false));
     for (int64_t id = change->corpus.id, oldest;;) {
         TRY(query_single(QUERY(change->write,
@@ -147,14 +119,21 @@ static Status forget_receipts(Database *database) {
                          INT(clock_now() - RECEIPTS_KEPT));
 }
 
+static Status expire_and_count(Change *change, void *deleted) {
+    ChangeOutcome outcome = {0};
+    Status status = expire(change, &outcome);
+    *(size_t *)deleted += outcome.deleted;
+    return status;
+}
+
 Status changes_age(Database *database, const atomic_bool *stopping, size_t *deleted) {
     *deleted = 0;
-    TRY(for_each_free(database, "SELECT name FROM corpora WHERE retain > ?", 0, stopping, expire, deleted));
-    TRY(for_each_free(
+    TRY(change_each_free(database, "SELECT name FROM corpora WHERE retain > ?", 0, stopping, expire_and_count, deleted));
+    TRY(change_each_free(
         database,
         "SELECT name FROM corpora WHERE (SELECT removed_at FROM removals WHERE corpus = corpora.id "
         "ORDER BY change, sequence LIMIT 1) < ?",
-        clock_now() - REMOVALS_KEPT, stopping, forget_removals, deleted));
+        clock_now() - REMOVALS_KEPT, stopping, forget_removals, NULL));
     return forget_receipts(database);
 }
 

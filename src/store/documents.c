@@ -76,8 +76,8 @@ Status documents_pick(Transaction *read, const Corpus *corpus, const int64_t *se
                       PickVisitor visit, void *context) {
     SCOPED(block_free) Block block = {.corpus = corpus};
     for (size_t i = 0; i < count; i++) {
-        TRY(block_seek(&block, read, sequences[i]));
-        const Record *record = block_find(&block, sequences[i]);
+        const Record *record;
+        TRY(block_pick(&block, read, sequences[i], &record));
         StoredDocument stored;
         if (!record)
             continue;
@@ -97,8 +97,8 @@ Status documents_fetch_numbered(Transaction *read, const Corpus *corpus, const i
     TRY(sort_by_key((const uint64_t *)sequences, count, order));
     for (size_t i = 0; i < count; i++) {
         found[order[i]] = (StoredDocument){.document.timestamp = TIME_NONE};
-        TRY(block_seek(&block, read, sequences[order[i]]));
-        const Record *record = block_find(&block, sequences[order[i]]);
+        const Record *record;
+        TRY(block_pick(&block, read, sequences[order[i]], &record));
         if (record)
             TRY(keep_document(&fetch, order[i], &block, record));
     }

@@ -193,8 +193,8 @@ static Status check_candidates(const Search *search, const Corpus *corpus, const
         int64_t sequence = corpus->sequence - (int64_t)ages[order[i]];
         if (found[index])
             continue;
-        TRY(block_seek(&block, search->read, sequence));
-        const Record *record = block_find(&block, sequence);
+        const Record *record;
+        TRY(block_pick(&block, search->read, sequence, &record));
         found[index] = record && str_equal(record->id, ids[index]);
         if (found[index])
             TRY(visit(context, index, &block, record));

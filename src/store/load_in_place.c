@@ -50,7 +50,7 @@ static Status place(const Loading *loading, Loader *loader, Block *block, const 
         loading->sequences[row] = block->info.first + (int64_t)record->ordinal;
     if (dataset->timestamps)
         dataset->timestamps[row] = loading->scan->date_by_arrival && document.timestamp == TIME_NONE
-                                       ? block->info.arrived_at
+                                       ? record_arrival(record, block->info.arrived_at)
                                        : document.timestamp;
     if (dimensions && document.dimensions == dimensions)
         memcpy(dataset->vectors + row * dimensions, document.vector, dimensions * sizeof(float));

@@ -27,15 +27,15 @@ Status parallel_scan_list(Transaction *read, const Corpus *corpus, const Scan *s
     return buffer_status(blocks);
 }
 
-/* A snapshot cannot be shared, but a later one holds the same blocks unless the corpus has changed, or some
- * of them were yet to be purged. */
+/* A snapshot cannot be shared, but a later one holds the same blocks unless the corpus has changed, some
+ * have been merged, or some were yet to be purged. */
 static void try_to_connect(const Sharing *sharing, Reader *reader) {
     const Corpus *corpus = sharing->corpus;
     int64_t same = 0;
     reader->tried_to_connect = true;
     if (!corpus->purging && transaction_read(sharing->read->database, &reader->read) == STATUS_OK)
-        (void)query_single(QUERY(reader->read, "SELECT sequence = ? FROM corpora WHERE id = ?",
-                                 INT(corpus->sequence), INT(corpus->id)),
+        (void)query_single(QUERY(reader->read, "SELECT sequence = ? AND merged = ? FROM corpora WHERE id = ?",
+                                 INT(corpus->sequence), INT(corpus->merged), INT(corpus->id)),
                            &same);
     if (!same)
         transaction_end(&reader->read);

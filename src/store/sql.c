@@ -203,14 +203,27 @@ size_t sql_changes(Transaction *write) {
     return (size_t)sqlite3_changes64(write->handle);
 }
 
+/* A plain error means that the row is missing or too short. */
+static Status blob_status(Transaction *read, int code) {
+    return sql_status(read, code == SQLITE_ERROR ? SQLITE_CORRUPT : code);
+}
+
+Status sql_open_blob(Transaction *read, const char *table, const char *column, int64_t row,
+                     sqlite3_blob **blob) {
+    return blob_status(read, *blob ? sqlite3_blob_reopen(*blob, row)
+                                   : sqlite3_blob_open(read->handle, "main", table, column, row, 0, blob));
+}
+
+Status sql_read_blob_at(Transaction *read, sqlite3_blob *blob, size_t offset, void *target, size_t size) {
+    return blob_status(read, sqlite3_blob_read(blob, target, (int)size, (int)offset));
+}
+
 Status sql_read_blob(Transaction *read, const char *table, const char *column, int64_t row, void *target,
                      size_t size) {
     sqlite3_blob *blob = NULL;
-    int code = sqlite3_blob_open(read->handle, "main", table, column, row, 0, &blob);
-    if (code == SQLITE_OK)
-        code = sqlite3_blob_read(blob, target, (int)size, 0);
-    /* A plain error means that the row is missing or too short. */
-    Status status = sql_status(read, code == SQLITE_ERROR ? SQLITE_CORRUPT : code);
+    Status status = sql_open_blob(read, table, column, row, &blob);
+    if (status == STATUS_OK)
+        status = sql_read_blob_at(read, blob, 0, target, size);
     sqlite3_blob_close(blob);
     return status;
 }

@@ -8,6 +8,7 @@ Status staging_open(Staging *staging) {
     if (change->corpus.id)
         return transaction_stage(change->database, &change->write);
     TRY(change_begin(change, true));
+    TRY(change_merge_blocks(change));
     staging->indexed = change->corpus;
     staging->sequence = change->corpus.sequence;
     return STATUS_OK;

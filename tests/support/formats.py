@@ -87,13 +87,21 @@ def fill_steered(daemon):
     return calls
 
 
+def fill_streamed(daemon):
+    """Merged blocks, whose documents have no time but that of their arrival."""
+    for document in themed(80, seed=3):
+        daemon.upload("streamed", [{"id": document["id"], "text": document["text"]}])
+    model = daemon.fit("streamed", k=3)
+    return [("/v1/corpora/streamed/documents", None), (f"{model}/clusters/0/documents?sort=time", None)]
+
+
 def answer(daemon, path, body):
     return daemon.call("POST", path, json=body) if body else daemon.read(path)
 
 
 def main():
     with Daemon() as daemon:
-        calls = fill(daemon) + fill_steered(daemon)
+        calls = fill(daemon) + fill_steered(daemon) + fill_streamed(daemon)
         daemon.stop()
         daemon.flags = ["--encoder", tiny_encoder.make(daemon.folder / "tiny")]
         daemon.start()

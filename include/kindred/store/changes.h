@@ -64,5 +64,8 @@ Status changes_recover(Database *database, const atomic_bool *stopping);
 /* Expires documents in each corpus that is not being changed, and forgets old removals and keys. */
 Status changes_age(Database *database, const atomic_bool *stopping, size_t *deleted);
 
+/* Merges the small blocks that uploads have left unmerged, in one short transaction for each corpus. */
+Status changes_merge_blocks(Database *database, const atomic_bool *stopping, bool *more);
+
 /* Frees the space of what has been deleted, in at most `steps` short transactions. */
 Status changes_sweep(Database *database, size_t steps, bool *more);
