@@ -12,6 +12,7 @@ typedef struct Walk {
     View *view;
     const Members *members;
     const FitMembers *part; /* that they are from, or NULL if they are not the fit's */
+    const int64_t *sequences; /* by member; may be NULL */
     bool is_fixed;          /* so that a place in it serves as a cursor */
     Selection selection;
     bool shows_documents;
@@ -21,6 +22,23 @@ typedef struct Walk {
     Joined joined;
 } Walk;
 
+static bool needs_documents(const Walk *walk) {
+    return walk->shows_documents || joined_needs_documents(&walk->joined) || !walk->part ||
+           corpus_removal_count(&walk->view->at->corpus) != walk->part->removal_count;
+}
+
+static Status fetch(const Walk *walk, const uint32_t *members, size_t count, Arena *arena, StoredDocument **found) {
+    const Snapshot *at = walk->view->at;
+    int64_t *sequences;
+    if (!walk->sequences)
+        return members_fetch(at, walk->members, members, count, arena, found);
+    TRY(ALLOC(arena, *found, count));
+    TRY(ALLOC(arena, sequences, count));
+    for (size_t i = 0; i < count; i++)
+        sequences[i] = walk->sequences[members[i]];
+    return documents_fetch_numbered(at->read, &at->corpus, sequences, count, arena, *found);
+}
+
 static Status walk_batch(const Walk *walk, Listing *listing, size_t begin, size_t count, bool *full) {
     SCOPED(arena_free) Arena scratch = {0};
     uint32_t *members;
@@ -28,9 +46,8 @@ static Status walk_batch(const Walk *walk, Listing *listing, size_t begin, size_
     TRY(ALLOC(&scratch, members, count));
     for (size_t i = 0; i < count; i++)
         members[i] = (uint32_t)selection_at(walk->selection, begin + i);
-    if (walk->shows_documents || joined_needs_documents(&walk->joined) || !walk->part ||
-        corpus_removal_count(&walk->view->at->corpus) != walk->part->removal_count)
-        TRY(members_fetch(walk->view->at, walk->members, members, count, &scratch, &found));
+    if (needs_documents(walk))
+        TRY(fetch(walk, members, count, &scratch, &found));
     for (size_t i = 0; i < count; i++) {
         if (found && !found[i].document.id.data)
             continue;
@@ -86,14 +103,18 @@ static Status list_selected(SelectionRequest request, Joined joined, Str subthem
                             Listing *listing) {
     View *view = request.view;
     TRY(view_take_members(view, filter, &request.filter));
-    if (subtheme.data)
-        TRY(view_narrow_to_subtheme(view, request.cluster, subtheme));
-    Walk walk = {view, view->members, .shows_documents = request.order != SORT_ARRIVAL,
+    Walk walk = {view, .shows_documents = request.order != SORT_ARRIVAL,
                  .add_row = add_assignment, .joined = joined};
-    if (joined.label)
-        TRY(view->functions->labels(view, &walk.joined.labels));
     if (!view->follows_corpus)
         TRY(VIEW_PART(view, FIT_MEMBERS, walk.part));
+    /* Before any narrowing, so that all lists share them. */
+    if (walk.part && needs_documents(&walk))
+        TRY(view_find_sequences(view, &walk.sequences));
+    if (subtheme.data)
+        TRY(view_narrow_to_subtheme(view, request.cluster, subtheme));
+    walk.members = view->members;
+    if (joined.label)
+        TRY(view->functions->labels(view, &walk.joined.labels));
     TRY(selection_make(&request, &walk.selection));
     return walk_members(&walk, listing);
 }

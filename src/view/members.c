@@ -148,6 +148,26 @@ Status view_find_passing(View *view, const Filter *filter, Passing *passing) {
     return view->functions->locations(view, &passing->locations);
 }
 
+static Status make_sequences(void *context, Arena *arena, void *part) {
+    View *view = context;
+    const MemberLocations *locations;
+    int64_t *by_member;
+    TRY(view->functions->locations(view, &locations));
+    TRY(ALLOC(arena, by_member, view->members->count));
+    for (size_t i = 0; i < locations->sequences.count; i++)
+        by_member[locations->members[i]] = locations->sequences.items[i];
+    *(int64_t **)part = by_member;
+    return STATUS_OK;
+}
+
+Status view_find_sequences(View *view, const int64_t **by_member) {
+    CacheRequest wanted = {.name = STR("sequences"), .size = sizeof *by_member, .make = make_sequences, .context = view};
+    const int64_t *const *kept;
+    TRY(OBTAIN(kept, view_derive(view, wanted, &FILTER_ALL)));
+    *by_member = *kept;
+    return STATUS_OK;
+}
+
 Status view_group_passing(View *view, const Passing *passing, TimeSpan span, ClusterCounts *counts) {
     const Members *all = view->members;
     int32_t *clusters;
