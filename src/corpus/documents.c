@@ -1,14 +1,15 @@
 #include "kindred/corpus/documents.h"
 #include "kindred/base/caller.h"
+#include "kindred/base/numbers.h"
 #include "kindred/base/print.h"
 #include "kindred/corpus/filters.h"
-#include "kindred/corpus/snapshot.h"
-#include "kindred/document/derived.h"
+#include "kindred/corpus/sentiments.h"
 #include "kindred/store/changes.h"
 
-static void add_derived(Listing *listing, const Document *document) {
-    Sentiment sentiment;
-    listing_note_status(listing, sentiment_judge(document->text, &sentiment));
+/* An export has the sentiments of so many sequence numbers worked out at once. */
+enum { JUDGED_AHEAD = 1 << 16 };
+
+static void add_derived(Listing *listing, Sentiment sentiment) {
     row_open_object(listing, DERIVED_KEY);
     for (Derived derived = 0; derived < DERIVED_COUNT; derived++) {
         Field scratch;
@@ -28,13 +29,13 @@ void document_add_fields_to_row(Listing *listing, const Document *document) {
     row_close_object(listing);
 }
 
-void document_add_to_row(Listing *listing, const Document *document) {
+void document_add_judged_to_row(Listing *listing, const Document *document, Sentiment sentiment) {
     row_str(listing, "id", document->id);
     row_str(listing, "text", document->text);
     row_time(listing, "timestamp", document->timestamp);
     document_add_fields_to_row(listing, document);
     if (document->text.data || !listing_is_table(listing))
-        add_derived(listing, document);
+        add_derived(listing, sentiment);
     if (!document->counts)
         return;
     row_open_object(listing, "counts");
@@ -43,14 +44,44 @@ void document_add_to_row(Listing *listing, const Document *document) {
     row_close_object(listing);
 }
 
-static Status list_document(void *listing, const StoredDocument *stored, bool *stop) {
+void document_add_to_row(Listing *listing, const Document *document) {
+    Sentiment sentiment = {0};
+    listing_note_status(listing, sentiment_judge(document->text, &sentiment));
+    document_add_judged_to_row(listing, document, sentiment);
+}
+
+typedef struct {
+    Listing *listing;
+    const Snapshot *at;
+    SequenceList ahead;    /* consecutive numbers */
+    Sentiment *sentiments; /* theirs, or NULL if each document is judged as it is met */
+} Lister;
+
+static Status find_sentiment(Lister *lister, const StoredDocument *stored, Sentiment *sentiment) {
+    SequenceList *ahead = &lister->ahead;
+    if (!lister->sentiments)
+        return sentiment_judge(stored->document.text, sentiment);
+    if (!ahead->count || stored->sequence > ahead->items[ahead->count - 1]) {
+        ahead->count = min_size(JUDGED_AHEAD, (size_t)(lister->at->corpus.sequence - stored->sequence) + 1);
+        for (size_t i = 0; i < ahead->count; i++)
+            ahead->items[i] = stored->sequence + (int64_t)i;
+        TRY(sentiments_of_stored(lister->at, *ahead, lister->sentiments));
+    }
+    *sentiment = lister->sentiments[stored->sequence - ahead->items[0]];
+    return STATUS_OK;
+}
+
+static Status list_document(void *context, const StoredDocument *stored, bool *stop) {
+    Lister *lister = context;
     const Document *document = &stored->document;
-    *stop = !listing_row(listing, (size_t)stored->sequence);
+    Sentiment sentiment;
+    *stop = !listing_row(lister->listing, (size_t)stored->sequence);
     if (*stop)
         return STATUS_OK;
-    document_add_to_row(listing, document);
+    TRY(find_sentiment(lister, stored, &sentiment));
+    document_add_judged_to_row(lister->listing, document, sentiment);
     if (document->vector)
-        row_floats(listing, "vector", document->vector, document->dimensions);
+        row_floats(lister->listing, "vector", document->vector, document->dimensions);
     return STATUS_OK;
 }
 
@@ -63,7 +94,15 @@ Status service_list_documents(Service *service, Str name, const cJSON *filter_js
     size_t start = listing_start(listing);
     Run run = caller_run();
     Scan scan = {.filter = &filter, .after = start ? (int64_t)(start - 1) : 0, .run = &run};
-    return documents_scan(at.read, &at.corpus, &scan, list_document, listing);
+    Lister lister = {listing, &at};
+    /* When all are wanted, all threads can judge them, and what a model's reads have judged is not judged
+     * again. */
+    if (listing_limit(listing) == SIZE_MAX && filter_is_empty(&filter)) {
+        size_t most = min_size(JUDGED_AHEAD, (size_t)at.corpus.sequence);
+        TRY(ALLOC(&at.arena, lister.ahead.items, most));
+        TRY(ALLOC(&at.arena, lister.sentiments, most));
+    }
+    return documents_scan(at.read, &at.corpus, &scan, list_document, &lister);
 }
 
 Status service_write_document(Service *service, Str name, Str id, Spool *output) {
@@ -75,7 +114,7 @@ Status service_write_document(Service *service, Str name, Str id, Spool *output)
         return service_not_found("document", id);
     SCOPED(listing_close) Listing *line = NULL;
     TRY(listing_open(LISTING_NDJSON, 1, NULL, output, &line));
-    TRY(list_document(line, &stored, &(bool){false}));
+    TRY(list_document(&(Lister){line}, &stored, &(bool){false}));
     return listing_finish(line);
 }
 

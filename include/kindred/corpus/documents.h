@@ -2,11 +2,13 @@
 #pragma once
 
 #include "kindred/render/listing.h"
+#include "kindred/sentiment/sentiment.h"
 #include "kindred/service/service.h"
 #include "kindred/store/documents.h"
 
-/* Adds `id`, `text`, `timestamp`, `fields` and any `counts` to the current row. */
+/* Adds `id`, `text`, `timestamp`, `fields` `derived` and any `counts` to the current row. */
 void document_add_to_row(Listing *listing, const Document *document);
+void document_add_judged_to_row(Listing *listing, const Document *document, Sentiment sentiment);
 void document_add_fields_to_row(Listing *listing, const Document *document);
 
 /* These two also give `vector`, where a document has one. */
