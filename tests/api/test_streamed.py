@@ -30,9 +30,13 @@ def check(daemon, plain, model, fitted):
     assert [(item["id"], (item["text"], item["fields"]["stars"])) for item in listed] == list(plain.items())
     for view, ids in ((model, fitted & plain.keys()), (MONITOR, plain.keys())):
         clusters = [cluster["id"] for cluster in daemon.items(f"{view}/clusters")] + ["unassigned"]
-        members = [item for id in clusters for item in daemon.items(f"{view}/clusters/{id}/documents", limit=30)]
+        members = [
+            item for id in clusters for item in daemon.items(f"{view}/clusters/{id}/documents", limit=30)
+        ]
         assert len(members) == len(ids)
-        assert {item["id"]: (item["text"], item["fields"]["stars"]) for item in members} == {id: plain[id] for id in ids}
+        assert {item["id"]: (item["text"], item["fields"]["stars"]) for item in members} == {
+            id: plain[id] for id in ids
+        }
 
 
 @pytest.mark.parametrize("seed", [1, 2])

@@ -7,6 +7,7 @@ cache of replies. The floor is bare libmicrohttpd sending as many bytes from mem
 A peer runs in this process, with its data loaded and indexed beforehand, and so stands beside the second.
 """
 
+import contextlib
 import http.client
 import io
 import json
@@ -39,6 +40,11 @@ READS = """
     {corpus}/documents?format=csv {corpus}/documents?format=ndjson
     {model}/assignments?format=csv {model}/assignments?format=ndjson {features}/matrix
 """
+CLUSTERS, PAGES = 20, 10
+PAGE_ORDERS = {
+    "most typical first": ("limit=100", "score"),
+    "newest first": ("limit=100&sort=time", "timestamp"),
+}
 
 
 def fetch(port, path, sent=None):
@@ -70,23 +76,74 @@ def stored_frame(daemon, places):
     return frame.astype({"cluster": "Int32", "label": "category"})
 
 
-def sqlite_peers(frame, database):
+def indexed(frame, file):
+    database = sqlite3.connect(file.name)
     frame.to_sql("documents", database, index=False)
     database.executescript("""
         CREATE INDEX by_score ON documents (cluster, score DESC);
         CREATE INDEX by_time ON documents (cluster, timestamp DESC);
     """)
     database.row_factory = sqlite3.Row
+    return database
 
-    def page(rest):
-        query = f"SELECT * FROM documents WHERE cluster = 0 {rest} LIMIT 100"
-        return "indexed SQLite", lambda: json.dumps([dict(row) for row in database.execute(query)])
 
+def sqlite_peers(database):
+    query = (
+        "SELECT * FROM documents WHERE cluster = 0 AND text LIKE '%earthquake%' ORDER BY score DESC LIMIT 100"
+    )
     return {
-        "{model}/clusters/0/documents": page("ORDER BY score DESC"),
-        "{model}/clusters/0/documents?sort=time": page("ORDER BY timestamp DESC"),
-        "{model}/clusters/0/documents?q=earthquake": page("AND text LIKE '%earthquake%' ORDER BY score DESC"),
+        "{model}/clusters/0/documents?q=earthquake": (
+            "indexed SQLite",
+            lambda: json.dumps([dict(row) for row in database.execute(query)]),
+        )
     }
+
+
+def walk_ours(port, model, query):
+    """Milliseconds for each page after a cluster's first, which sorts the cluster as an index would have."""
+    times = []
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
+        for cluster in range(CLUSTERS):
+            cursor = ""
+            for page in range(PAGES):
+                start = time.perf_counter()
+                connection.request("GET", f"{model}/clusters/{cluster}/documents?{query}&cursor={cursor}")
+                body = connection.getresponse().read()
+                milliseconds = 1000 * (time.perf_counter() - start)
+                if not (cursor := json.loads(body)["next"]):
+                    break
+                times += [milliseconds] if page else []
+    return times
+
+
+def walk_sqlite(database, key):
+    """The same. Each page starts in the index where the last one ended."""
+    times = []
+    for cluster in range(CLUSTERS):
+        after, last = "", ()
+        for page in range(PAGES):
+            query = f"SELECT * FROM documents WHERE cluster = ? {after} ORDER BY {key} DESC LIMIT 100"
+            start = time.perf_counter()
+            json.dumps(rows := [dict(row) for row in database.execute(query, (cluster, *last))])
+            milliseconds = 1000 * (time.perf_counter() - start)
+            if len(rows) < 100:
+                break
+            times += [milliseconds] if page else []
+            after, last = f"AND {key} < ?", (rows[-1][key],)
+    return times
+
+
+def bench_pages(sizes=(20_000, 200_000)):
+    """The median full page of a cluster's documents. Neither side is asked for a page twice."""
+    for size in sizes:
+        with Daemon(checked=False) as daemon, tempfile.NamedTemporaryFile() as file:
+            daemon.upload("c", inputs.varied_tweets_body(size))
+            model = daemon.fit("c", k=CLUSTERS)
+            database = indexed(stored_frame(daemon, {"corpus": "/v1/corpora/c", "model": model}), file)
+            for name, (query, key) in PAGE_ORDERS.items():
+                ours = np.median(walk_ours(daemon.port, model, query)) / 1000
+                theirs = np.median(walk_sqlite(database, key)) / 1000
+                report_speedup(f"{size:,}: {name}", ours, "indexed SQLite", theirs, at_least=1)
 
 
 def frame_peers(frame, matrix):
@@ -145,9 +202,7 @@ def bench_routes(sizes=(100, 20_000, 200_000)):
             matrix = scipy.io.mmread(
                 io.BytesIO(fetch(daemon.port, f"{places['features']}/matrix")[1]), spmatrix=False
             )
-            peers = sqlite_peers(frame, sqlite3.connect(file.name)) | frame_peers(
-                frame, matrix.astype(np.float32)
-            )
+            peers = sqlite_peers(indexed(frame, file)) | frame_peers(frame, matrix.astype(np.float32))
             for route, (peer, work) in peers.items():
                 report_speedup(f"{size:,}: {route}", seconds[route], peer, timed(work, 3)[0])
 
