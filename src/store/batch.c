@@ -86,7 +86,8 @@ Status batch_add(Batch *batch, const Document *given) {
         document.id = generate_id(batch);
     TRY(totals_add(&batch->totals, &document));
     TRY(block_writer_add(&batch->writer, &document, BUFFER_ITEMS(&batch->totals.numbers, uint32_t)));
-    block_info_add(&batch->info, document.timestamp == TIME_NONE ? batch->info.arrived_at : document.timestamp);
+    block_info_add(&batch->info,
+                   document.timestamp == TIME_NONE ? batch->info.arrived_at : document.timestamp);
     batch->count++;
     return batch->writer.records.length >= BLOCK_BYTES ? batch_finish(batch) : STATUS_OK;
 }

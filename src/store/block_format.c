@@ -94,7 +94,8 @@ static char *put_record(char *at, const BlockWriter *writer, const Document *doc
     bool dated = document->timestamp != TIME_NONE;
     at = put_count(at, writer->count);
     *at++ = (char)((dated ? HAS_TIMESTAMP : 0) | (document->text.data ? HAS_TEXT : 0) |
-                   (document->counts ? HAS_COUNTS : 0) | (document->vector ? HAS_VECTOR : 0) | (writer->arrived_at ? HAS_ARRIVAL : 0));
+                   (document->counts ? HAS_COUNTS : 0) | (document->vector ? HAS_VECTOR : 0) |
+                   (writer->arrived_at ? HAS_ARRIVAL : 0));
     at = put_string(at, document->id);
     if (writer->arrived_at)
         at = put_bytes(at, &writer->arrived_at, sizeof writer->arrived_at);

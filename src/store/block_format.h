@@ -20,8 +20,8 @@ typedef struct {
     Buffer records;
     Buffer names;
     size_t name_count;
-    Buffer slots; /* for each of the caller's field numbers, its index in `names` plus 1, or 0 */
-    size_t count; /* the next record's ordinal */
+    Buffer slots;       /* for each of the caller's field numbers, its index in `names` plus 1, or 0 */
+    size_t count;       /* the next record's ordinal */
     int64_t arrived_at; /* the next record's, or 0 for the block's */
 } BlockWriter;
 

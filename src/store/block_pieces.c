@@ -2,7 +2,8 @@
 
 #include "block_format.h"
 
-/* Most pieces then lie in one page of the database, and the directory takes under a hundredth of the space. */
+/* Most pieces then lie in one page of the database, and the directory takes under a hundredth of the space.
+ */
 enum { PIECE_BYTES = 2 << 10, MARK = 0x0080 };
 
 typedef struct {
@@ -18,7 +19,8 @@ static Status cut(BlockReader *reader, Str block, Buffer *entries) {
         while (reader->next - first.bytes.data < PIECE_BYTES && block_reader_next(reader, &record)) {
         }
         Str piece = {first.bytes.data, (size_t)(reader->next - first.bytes.data)};
-        PieceEntry entry = {(uint32_t)first.ordinal, (uint32_t)(reader->next - block.data), str_hash(piece, 0)};
+        PieceEntry entry = {(uint32_t)first.ordinal, (uint32_t)(reader->next - block.data),
+                            str_hash(piece, 0)};
         BUFFER_PUSH(entries, PieceEntry, entry);
     }
     return buffer_status(entries);
@@ -52,7 +54,8 @@ Directory pieces_directory(Str stored) {
         memcpy(&lead, stored.data, sizeof lead);
     size_t block_at = sizeof lead + lead.count * sizeof(PieceEntry);
     bool fits = lead.mark == MARK && block_at < lead.head_bytes && lead.head_bytes <= stored.length;
-    return fits ? (Directory){lead.count, block_at, lead.head_bytes} : (Directory){.head_bytes = stored.length};
+    return fits ? (Directory){lead.count, block_at, lead.head_bytes}
+                : (Directory){.head_bytes = stored.length};
 }
 
 uint64_t pieces_head_checksum(Str stored) {

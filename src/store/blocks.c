@@ -1,7 +1,6 @@
 #include "blocks.h"
 
 #include "block_pieces.h"
-#include "corpus_totals.h"
 #include "kindred/base/numbers.h"
 
 #include <stdlib.h>
@@ -31,8 +30,8 @@ Status blocks_put(Transaction *write, int64_t corpus, const BlockInfo *info, Str
     TRY(pieces_wrap(bytes, &scratch, &stored));
     return EXECUTE(write, "INSERT OR REPLACE INTO blocks VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                    INT(info->row), INT(corpus), INT(info->first), INT(info->last), INT(info->count),
-                   INT(info->earliest), INT(info->latest), INT(info->arrived_at), INT(pieces_head_checksum(stored)),
-                   BLOB(stored.data, stored.length), INT(info->edited));
+                   INT(info->earliest), INT(info->latest), INT(info->arrived_at),
+                   INT(pieces_head_checksum(stored)), BLOB(stored.data, stored.length), INT(info->edited));
 }
 
 Query blocks_select(Transaction *read, const Corpus *corpus, const Scan *scan) {
@@ -85,9 +84,9 @@ Status block_read(Block *block, Transaction *read, const BlockInfo *info) {
     block->info = *info;
     /* Opening a blob saves a copy, but costs more than all else about the block of a one-document upload. */
     SCOPED(query_end)
-    Query query = QUERY(read,
-                        "SELECT iif(length(bytes) < 8000, bytes, NULL), " CONTENT_COLUMNS " FROM blocks WHERE id = ?",
-                        INT(info->row));
+    Query query = QUERY(
+        read, "SELECT iif(length(bytes) < 8000, bytes, NULL), " CONTENT_COLUMNS " FROM blocks WHERE id = ?",
+        INT(info->row));
     if (!query_next(&query))
         return query.status != STATUS_OK ? query.status : sql_status(read, SQLITE_CORRUPT);
     TRY(prepare(block, &query, 1));
@@ -258,39 +257,4 @@ void block_free(Block *block) {
     block_reader_free(&block->reader);
     sqlite3_blob_close(block->blob);
     block->blob = NULL;
-}
-
-BlockDraft block_draft_of(const Block *block, const Schema *schema) {
-    BlockDraft draft = {schema, block->info};
-    draft.info.count = 0;
-    return draft;
-}
-
-Status block_draft_add(BlockDraft *draft, const StoredDocument *stored) {
-    TRY(number_fields(draft->schema, &stored->document, &draft->numbers));
-    block_info_add(&draft->info, stored_time(stored));
-    draft->writer.arrived_at = stored->arrived_at == draft->info.arrived_at ? 0 : stored->arrived_at;
-    draft->writer.count = (size_t)(stored->sequence - draft->info.first);
-    return block_writer_add(&draft->writer, &stored->document, BUFFER_ITEMS(&draft->numbers, uint32_t));
-}
-
-Status block_draft_add_all(BlockDraft *draft, Block *block) {
-    for (size_t i = 0; i < BUFFER_COUNT(&block->records, Record); i++) {
-        StoredDocument stored;
-        TRY(block_decode(block, &BUFFER_ITEMS(&block->records, Record)[i], true, &stored));
-        TRY(block_draft_add(draft, &stored));
-    }
-    return STATUS_OK;
-}
-
-Status block_draft_put(BlockDraft *draft, Transaction *write, int64_t corpus) {
-    SCOPED(buffer_free) Buffer bytes = {0};
-    block_writer_finish(&draft->writer, &bytes);
-    TRY(buffer_status(&bytes));
-    return blocks_put(write, corpus, &draft->info, buffer_str(&bytes));
-}
-
-void block_draft_free(BlockDraft *draft) {
-    block_writer_free(&draft->writer);
-    buffer_free(&draft->numbers);
 }

@@ -14,7 +14,7 @@ typedef struct {
     size_t count;
     int64_t earliest, latest;
     int64_t arrived_at; /* of the documents that carry no arrival of their own */
-    int64_t edited; /* the change that wrote this version of it, or 0 */
+    int64_t edited;     /* the change that wrote this version of it, or 0 */
 } BlockInfo;
 
 /* What block_info_of() reads, all of it from an index. */

@@ -87,7 +87,7 @@ static Status read_corpus(Query *row, Arena *arena, void *item) {
                        .edited = query_int(row, 18),
                        .revised = query_int(row, 19),
                        .erased = query_int(row, 20),
-.merged = query_int(row, 21)};
+                       .merged = query_int(row, 21)};
     TRY(query_copy(row, 1, arena, &corpus->name));
     TRY(read_choices(row->transaction, arena, corpus));
     return read_fields(row->transaction, arena, corpus);

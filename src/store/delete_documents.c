@@ -89,7 +89,7 @@ static Status settle(Change *change, UNUSED void *context) {
 
 Status changes_recover(Database *database, const atomic_bool *stopping) {
     return change_each_free(database, "SELECT name FROM corpora WHERE (staging OR purging) AND id > ?", 0,
-                         stopping, settle, NULL);
+                            stopping, settle, NULL);
 }
 
 /* Oldest first, and never the removals that are yet to be purged or published. */
@@ -128,7 +128,8 @@ static Status expire_and_count(Change *change, void *deleted) {
 
 Status changes_age(Database *database, const atomic_bool *stopping, size_t *deleted) {
     *deleted = 0;
-    TRY(change_each_free(database, "SELECT name FROM corpora WHERE retain > ?", 0, stopping, expire_and_count, deleted));
+    TRY(change_each_free(database, "SELECT name FROM corpora WHERE retain > ?", 0, stopping, expire_and_count,
+                         deleted));
     TRY(change_each_free(
         database,
         "SELECT name FROM corpora WHERE (SELECT removed_at FROM removals WHERE corpus = corpora.id "

@@ -1,6 +1,7 @@
-/* An upload of a few documents leaves a small block, and a read pays for each block. So neighbours are merged:
- * by an upload, before it adds its own, and by upkeep where there is a backlog. No document or sequence number
- * changes, so this is not published; it only raises the corpus's `merged`, in the same transaction. */
+/* An upload of a few documents leaves a small block, and a read pays for each block. So neighbours are
+ * merged: by an upload, before it adds its own, and by upkeep where there is a backlog. No document or
+ * sequence number changes, so this is not published; it only raises the corpus's `merged`, in the same
+ * transaction. */
 #include "change.h"
 
 enum {

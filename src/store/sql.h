@@ -85,7 +85,8 @@ size_t sql_changes(Transaction *write);
 Status sql_read_blob(Transaction *read, const char *table, const char *column, int64_t row, void *target,
                      size_t size);
 
-/* For reading parts. `*blob` is NULL, or open on the same column, which is much quicker. The caller closes it. */
+/* For reading parts. `*blob` is NULL, or open on the same column, which is much quicker. The caller closes
+ * it. */
 Status sql_open_blob(Transaction *read, const char *table, const char *column, int64_t row,
                      sqlite3_blob **blob);
 Status sql_read_blob_at(Transaction *read, sqlite3_blob *blob, size_t offset, void *target, size_t size);

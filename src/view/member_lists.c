@@ -11,9 +11,9 @@ enum { FETCH_BATCH = 2048, FETCH_BYTES = 8 << 20 };
 typedef struct Walk {
     View *view;
     const Members *members;
-    const FitMembers *part; /* that they are from, or NULL if they are not the fit's */
+    const FitMembers *part;   /* that they are from, or NULL if they are not the fit's */
     const int64_t *sequences; /* by member; may be NULL */
-    bool is_fixed;          /* so that a place in it serves as a cursor */
+    bool is_fixed;            /* so that a place in it serves as a cursor */
     Selection selection;
     bool shows_documents;
     /* `document` may be NULL unless they are shown or have no ids. */
@@ -27,7 +27,8 @@ static bool needs_documents(const Walk *walk) {
            corpus_removal_count(&walk->view->at->corpus) != walk->part->removal_count;
 }
 
-static Status fetch(const Walk *walk, const uint32_t *members, size_t count, Arena *arena, StoredDocument **found) {
+static Status fetch(const Walk *walk, const uint32_t *members, size_t count, Arena *arena,
+                    StoredDocument **found) {
     const Snapshot *at = walk->view->at;
     int64_t *sequences;
     if (!walk->sequences)
@@ -103,8 +104,8 @@ static Status list_selected(SelectionRequest request, Joined joined, Str subthem
                             Listing *listing) {
     View *view = request.view;
     TRY(view_take_members(view, filter, &request.filter));
-    Walk walk = {view, .shows_documents = request.order != SORT_ARRIVAL,
-                 .add_row = add_assignment, .joined = joined};
+    Walk walk = {view, .shows_documents = request.order != SORT_ARRIVAL, .add_row = add_assignment,
+                 .joined = joined};
     if (!view->follows_corpus)
         TRY(VIEW_PART(view, FIT_MEMBERS, walk.part));
     /* Before any narrowing, so that all lists share them. */

@@ -161,7 +161,8 @@ static Status make_sequences(void *context, Arena *arena, void *part) {
 }
 
 Status view_find_sequences(View *view, const int64_t **by_member) {
-    CacheRequest wanted = {.name = STR("sequences"), .size = sizeof *by_member, .make = make_sequences, .context = view};
+    CacheRequest wanted = {
+        .name = STR("sequences"), .size = sizeof *by_member, .make = make_sequences, .context = view};
     const int64_t *const *kept;
     TRY(OBTAIN(kept, view_derive(view, wanted, &FILTER_ALL)));
     *by_member = *kept;

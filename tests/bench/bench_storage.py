@@ -111,7 +111,7 @@ def marked(tweets):
     """One tweet, and then a hundredth of them, get a text, an id and a field that can be looked for."""
     for number, tweet in enumerate(tweets):
         mark = "zqone" if number == 0 else "zqsome" if number % 100 == 1 else "zqrest"
-        yield {**tweet, "id": f"{mark}id{number}", "text": f"{tweet['text']} #{mark}#", "mark": mark}
+        yield {**tweet, "id": f"{mark}id{number}", "text": f"{tweet['text']} ({mark}!)", "mark": mark}
 
 
 def on_disk(folder, text):
@@ -143,7 +143,7 @@ def sqlite_erasures(tweets):
 
 def time_erasure(daemon, mark, paths):
     """Seconds to the last reply, until the text is off the disk, and until ids and terms are too."""
-    assert on_disk(daemon.data_dir, f"#{mark}#")
+    assert on_disk(daemon.data_dir, f"({mark}!)")
     replied, _ = timed(lambda: [daemon.call("DELETE", path) for path in paths])
     start = time.perf_counter() - replied
 
@@ -152,7 +152,7 @@ def time_erasure(daemon, mark, paths):
         looked_at = time.perf_counter()
         return None if on_disk(daemon.data_dir, text) else looked_at - start
 
-    text_gone = eventually(lambda: gone_after(f"#{mark}#"), pause=0.05)
+    text_gone = eventually(lambda: gone_after(f"({mark}!)"), pause=0.05)
     return replied, text_gone, eventually(lambda: gone_after(mark), pause=0.25)
 
 

@@ -343,7 +343,8 @@ TEST(a_flipped_bit_anywhere_in_a_block_is_found_and_never_served) {
                 continue;
             served++;
             assert_ok(status);
-            assert_true(str_equal(found.document.text, sound[i].document.text) && found.document.timestamp == i);
+            assert_true(str_equal(found.document.text, sound[i].document.text) &&
+                        found.document.timestamp == i);
         }
         assert_true(refused > 0);
         flip_byte(&fixture, offset);
@@ -391,7 +392,8 @@ TEST(a_backlog_is_merged_whole_or_not_at_all_and_under_a_reader) {
     assert_true(!more && fixture_sql(&fixture, "SELECT count(*) FROM blocks") <= 6);
     assert_ok(pool_create(3, &run.pool));
     for (int round = 0; round < 20; round++) {
-        assert_ok(documents_load(read, &corpus, &(Scan){.run = &run}, &(DatasetParts){.timestamps = true}, &arena, &dataset, NULL));
+        assert_ok(documents_load(read, &corpus, &(Scan){.run = &run}, &(DatasetParts){.timestamps = true},
+                                 &arena, &dataset, NULL));
         assert_true(dataset.count == COUNT && dataset.timestamps[COUNT - 1] == COUNT - 1);
     }
     pool_destroy(run.pool);

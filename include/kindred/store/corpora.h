@@ -28,7 +28,7 @@ typedef struct {
     /* The last changes that edited documents in place, that so changed a text, counts or vector, and that
      * did the latter or removed a document. */
     int64_t edited, revised, erased;
-    int64_t merged; /* the sequence number up to which small blocks have been merged */
+    int64_t merged;      /* the sequence number up to which small blocks have been merged */
     CorpusField *fields; /* those that a document has, in order of first appearance */
     size_t field_count;
     uint64_t *past_fields; /* the hashes of the others' names */

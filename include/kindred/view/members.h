@@ -31,7 +31,8 @@ Status locations_filter(View *view, const MemberLocations *locations, const Filt
 /* Of all the members, in the order of their locations. */
 Status view_find_passing(View *view, const Filter *filter, Passing *passing);
 
-/* Each member's sequence number, or 0 if it was deleted. A document is found quicker by that than by its id. */
+/* Each member's sequence number, or 0 if it was deleted. A document is found quicker by that than by its id.
+ */
 Status view_find_sequences(View *view, const int64_t **by_member);
 
 /* Sets the counts' `passing` and `groups` to those of the members that are in the span. */
