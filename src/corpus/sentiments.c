@@ -15,6 +15,19 @@ static Status make_page(UNUSED void *context, Arena *arena, void *page) {
     return ALLOC(arena, ((Page *)page)->answers, PAGE_SPAN);
 }
 
+static const Page *obtain_page(const Snapshot *at, int64_t number, HeldParts *held) {
+    /* It is kept as long as the texts' vectors are, under a key that is none of theirs. A text changes under
+     * its sequence number only by a revision. */
+    CacheRequest wanted = {
+        -at->corpus.id, {(const char *)&number, sizeof number}, at->corpus.revised, sizeof(Page), make_page};
+    const Page *page = held_part(held, wanted.name);
+    return page ? page : cache_obtain(at->service->vector_cache, &wanted, held);
+}
+
+static Sentiment unpack(uint16_t answer) {
+    return (Sentiment){(uint8_t)((answer & ~IS_KNOWN) >> 8), (int8_t)answer};
+}
+
 static Status judge_documents(const Run *run, const Snapshot *at, const Page *page, SequenceList among) {
     SCOPED(arena_free) Arena scratch = {0};
     Loaded loaded;
@@ -33,13 +46,8 @@ static Status judge_documents(const Run *run, const Snapshot *at, const Page *pa
 static Status read_page(const Run *run, const Snapshot *at, SequenceList among, Sentiment *sentiments) {
     SCOPED(cache_give_back) HeldParts held = {0};
     SCOPED(buffer_free) Buffer unknown = {0};
-    const int64_t number = among.items[0] / PAGE_SPAN;
     const Page *page;
-    /* It is kept as long as the texts' vectors are, under a key that is none of theirs. A text changes under
-     * its sequence number only by a revision. */
-    CacheRequest wanted = {
-        -at->corpus.id, {(const char *)&number, sizeof number}, at->corpus.revised, sizeof *page, make_page};
-    TRY(OBTAIN(page, cache_obtain(at->service->vector_cache, &wanted, &held)));
+    TRY(OBTAIN(page, obtain_page(at, among.items[0] / PAGE_SPAN, &held)));
     size_t most = corpus_documents_within(&at->corpus, LOADED_BYTES);
     for (size_t i = 0; i < among.count; i++) {
         if (!page->answers[among.items[i] % PAGE_SPAN])
@@ -50,10 +58,8 @@ static Status read_page(const Run *run, const Snapshot *at, SequenceList among, 
             unknown.length = 0;
         }
     }
-    for (size_t i = 0; i < among.count; i++) {
-        uint16_t answer = page->answers[among.items[i] % PAGE_SPAN];
-        sentiments[i] = (Sentiment){(uint8_t)((answer & ~IS_KNOWN) >> 8), (int8_t)answer};
-    }
+    for (size_t i = 0; i < among.count; i++)
+        sentiments[i] = unpack(page->answers[among.items[i] % PAGE_SPAN]);
     return buffer_status(&unknown);
 }
 
@@ -69,6 +75,22 @@ Status sentiments_obtain(const Run *run, const Snapshot *at, SequenceList among,
 Status sentiments_of_stored(const Snapshot *at, SequenceList among, Sentiment *sentiments) {
     Run run = service_run(at->service);
     return sentiments_obtain(&run, at, among, sentiments);
+}
+
+Status sentiments_of_fetched(const Snapshot *at, const StoredDocument *found, size_t count,
+                             Sentiment *sentiments) {
+    SCOPED(cache_give_back) HeldParts held = {0};
+    for (size_t i = 0; i < count; i++) {
+        const Page *page = NULL;
+        if (found[i].document.text.data)
+            TRY(OBTAIN(page, obtain_page(at, found[i].sequence / PAGE_SPAN, &held)));
+        uint16_t answer = page ? page->answers[found[i].sequence % PAGE_SPAN] : 0;
+        if (answer)
+            sentiments[i] = unpack(answer);
+        else
+            TRY(sentiment_judge(found[i].document.text, &sentiments[i]));
+    }
+    return STATUS_OK;
 }
 
 Status derived_column(Arena *arena, Derived derived, ColumnRequest request, const Sentiment *sentiments,

@@ -49,6 +49,10 @@ static Status walk_batch(const Walk *walk, Listing *listing, size_t begin, size_
         members[i] = (uint32_t)selection_at(walk->selection, begin + i);
     if (needs_documents(walk))
         TRY(fetch(walk, members, count, &scratch, &found));
+    Sentiment *sentiments;
+    TRY(ALLOC(&scratch, sentiments, count));
+    if (walk->shows_documents)
+        TRY(sentiments_of_fetched(walk->view->at, found, count, sentiments));
     for (size_t i = 0; i < count; i++) {
         if (found && !found[i].document.id.data)
             continue;
@@ -56,6 +60,8 @@ static Status walk_batch(const Walk *walk, Listing *listing, size_t begin, size_
                                : !selection_row(walk->selection, begin + i, listing);
         if (*full)
             break;
+        if (found && walk->shows_documents)
+            document_add_judged_to_row(listing, &found[i].document, sentiments[i]);
         walk->add_row(walk, listing, begin + i, members[i], found ? &found[i].document : NULL);
     }
     return STATUS_OK;
@@ -92,9 +98,7 @@ void assignment_add_to_row(Listing *listing, const Members *members, size_t memb
 
 static void add_assignment(const Walk *walk, Listing *listing, UNUSED size_t place, size_t member,
                            const Document *document) {
-    if (walk->shows_documents)
-        document_add_to_row(listing, document);
-    else
+    if (!walk->shows_documents)
         row_str(listing, "id", document ? document->id : walk->members->ids[member]);
     assignment_add_to_row(listing, walk->members, member, NULL);
     joined_add_to_row(listing, &walk->joined, walk->members->assignments.labels[member], document);

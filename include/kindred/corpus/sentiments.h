@@ -11,6 +11,10 @@ Status sentiments_of_stored(const Snapshot *at, SequenceList among, Sentiment *s
 /* The same, within a run of the caller's. */
 Status sentiments_obtain(const Run *run, const Snapshot *at, SequenceList among, Sentiment *sentiments);
 
+/* Of documents in hand, in any order. Those that are not remembered are judged on this thread. */
+Status sentiments_of_fetched(const Snapshot *at, const StoredDocument *found, size_t count,
+                             Sentiment *sentiments);
+
 /* Says that they will soon be asked for. A thread then judges them while a core is idle, and reads do
  * whatever it has not, so no answer depends on it. */
 void sentiments_expect(Service *service, const Corpus *corpus);
