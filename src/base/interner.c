@@ -2,7 +2,12 @@
  * rehashing never touch the strings. */
 #include "kindred/base/interner.h"
 
+#include "kindred/base/kernel.h"
+#include "kindred/base/numbers.h"
+
 #include <stdlib.h>
+
+enum { BATCH = 64, COMPARED_AT_ONCE = 32 /* by memcmp(), however short the string */ };
 
 static uint64_t *find_slot(const Interner *interner, Str text, uint32_t hash) {
     size_t mask = interner->slot_count - 1;
@@ -18,6 +23,7 @@ static Status grow(Interner *interner) {
     uint64_t *slots = calloc(slot_count, sizeof *slots);
     if (!slots)
         return FAIL_NO_MEMORY();
+    claim_pages((char *)slots, slot_count * sizeof *slots);
     for (size_t old = 0; old < interner->slot_count; old++) {
         uint64_t slot = interner->slots[old];
         size_t at = (slot >> 32) & (slot_count - 1);
@@ -32,10 +38,9 @@ static Status grow(Interner *interner) {
     return STATUS_OK;
 }
 
-Status interner_add(Interner *interner, Str text, uint32_t *id) {
+static inline Status add_hashed(Interner *interner, Str text, uint32_t hash, uint32_t *id) {
     if (2 * interner->count >= interner->slot_count)
         TRY(grow(interner));
-    uint32_t hash = (uint32_t)str_hash(text, 0);
     uint64_t *slot = find_slot(interner, text, hash);
     if (!*slot) {
         Str copy;
@@ -48,10 +53,58 @@ Status interner_add(Interner *interner, Str text, uint32_t *id) {
     return STATUS_OK;
 }
 
+static uint32_t find_hashed(const Interner *interner, Str text, uint32_t hash) {
+    return interner->count ? (uint32_t)*find_slot(interner, text, hash) - 1 : INTERNER_ABSENT;
+}
+
+Status interner_add(Interner *interner, Str text, uint32_t *id) {
+    return add_hashed(interner, text, (uint32_t)str_hash(text, 0), id);
+}
+
 uint32_t interner_find(const Interner *interner, Str text) {
+    return find_hashed(interner, text, (uint32_t)str_hash(text, 0));
+}
+
+/* A look-up in a large table misses the cache three times: for its slot, its Str and its bytes. Taking each
+ * step for a whole batch lets those waits overlap. Inline, because GCC drops a call that only prefetches. */
+KERNEL_INLINE void hash_and_prefetch(const Interner *interner, const Str *texts, size_t count,
+                                     uint32_t *hashes) {
+    for (size_t i = 0; i < count; i++)
+        hashes[i] = (uint32_t)str_hash(texts[i], 0);
     if (!interner->count)
-        return INTERNER_ABSENT;
-    return (uint32_t)*find_slot(interner, text, (uint32_t)str_hash(text, 0)) - 1;
+        return;
+    const Str *strings = BUFFER_ITEMS(&interner->strings, Str), *likely[BATCH];
+    size_t mask = interner->slot_count - 1;
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(&interner->slots[hashes[i] & mask]);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t slot = interner->slots[hashes[i] & mask];
+        likely[i] = strings + ((uint32_t)slot - 1) * ((slot != 0) & (slot >> 32 == hashes[i]));
+        __builtin_prefetch(likely[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(likely[i]->data);
+        __builtin_prefetch(likely[i]->data + COMPARED_AT_ONCE - 1);
+    }
+}
+
+Status interner_add_many(Interner *interner, const Str *texts, size_t count, uint32_t *ids) {
+    uint32_t hashes[BATCH];
+    for (size_t i = 0; i < count; i++) {
+        if (i % BATCH == 0)
+            hash_and_prefetch(interner, texts + i, min_size(BATCH, count - i), hashes);
+        TRY(add_hashed(interner, texts[i], hashes[i % BATCH], &ids[i]));
+    }
+    return STATUS_OK;
+}
+
+void interner_find_many(const Interner *interner, const Str *texts, size_t count, uint32_t *ids) {
+    uint32_t hashes[BATCH];
+    for (size_t i = 0; i < count; i++) {
+        if (i % BATCH == 0)
+            hash_and_prefetch(interner, texts + i, min_size(BATCH, count - i), hashes);
+        ids[i] = find_hashed(interner, texts[i], hashes[i % BATCH]);
+    }
 }
 
 void interner_free(Interner *interner) {

@@ -28,6 +28,11 @@ void prefer_huge_pages(char *start, size_t bytes) {
         madvise(align_up(start, PAGE), (bytes - PAGE) / PAGE * PAGE, MADV_HUGEPAGE);
 }
 
+void claim_pages(char *start, size_t bytes) {
+    for (size_t at = 0; at < bytes; at += PAGE)
+        ((volatile char *)start)[at] = 0;
+}
+
 static char *add_block(Arena *arena, size_t bytes) {
     ArenaBlock *block = calloc(1, sizeof *block + CACHE_LINE + bytes);
     if (!block) {

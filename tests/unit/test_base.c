@@ -7,6 +7,7 @@
 #include "support/unit.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 TEST(allocation_sizes_are_overflow_checked) {
     SCOPED(arena_free) Arena arena = {0};
@@ -118,6 +119,37 @@ TEST(bundles_check_shapes) {
     assert_fails(bundle_get_strings(&bundle, "words", &arena, 2, &strings), "damaged");
 }
 
+TEST(strings_in_bulk_are_numbered_and_sorted_as_one_by_one) {
+    enum { COUNT = 5001, LONGEST = 12 };
+    static char bytes[COUNT][LONGEST];
+    static Str texts[COUNT], sorted[COUNT];
+    static uint32_t ids[COUNT];
+    Random random = random_stream(2, 0);
+    for (size_t i = 0; i < COUNT; i++) {
+        for (size_t at = 0; at < LONGEST; at++)
+            bytes[i][at] = random_below(&random, 2) ? '\0' : '\xe9';
+        sorted[i] = texts[i] = (Str){bytes[i], random_below(&random, LONGEST + 1)};
+    }
+    SCOPED(interner_free) Interner bulk = {0};
+    SCOPED(interner_free) Interner single = {0};
+    interner_find_many(&bulk, texts, 1, ids);
+    assert_int_equal(ids[0], INTERNER_ABSENT);
+    assert_ok(interner_add_many(&bulk, texts, COUNT / 2, ids));
+    for (size_t i = 0; i < COUNT / 2; i++) {
+        uint32_t id;
+        assert_ok(interner_add(&single, texts[i], &id));
+        assert_int_equal(ids[i], id);
+    }
+    interner_find_many(&bulk, texts, COUNT, ids);
+    for (size_t i = 0; i < COUNT; i++)
+        assert_int_equal(ids[i], interner_find(&single, texts[i]));
+
+    assert_ok(str_sort_items(sorted, COUNT, sizeof *sorted));
+    qsort(texts, COUNT, sizeof *texts, str_compare_items);
+    for (size_t i = 0; i < COUNT; i++)
+        assert_true(str_equal(sorted[i], texts[i]));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(allocation_sizes_are_overflow_checked),
@@ -128,6 +160,7 @@ int main(void) {
         cmocka_unit_test(loops_nest_fail_and_cancel),
         cmocka_unit_test(options_name_their_range),
         cmocka_unit_test(bundles_check_shapes),
+        cmocka_unit_test(strings_in_bulk_are_numbered_and_sorted_as_one_by_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

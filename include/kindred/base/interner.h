@@ -18,9 +18,18 @@ typedef struct {
 Status interner_add(Interner *interner, Str text, uint32_t *id);
 uint32_t interner_find(const Interner *interner, Str text);
 
+/* The same for each of `texts` in turn, but quicker once the interner has outgrown the cache. */
+Status interner_add_many(Interner *interner, const Str *texts, size_t count, uint32_t *ids);
+void interner_find_many(const Interner *interner, const Str *texts, size_t count, uint32_t *ids);
+
 /* The bytes last as long as the interner, or as the arena that absorbs `bytes`. */
 static inline Str interner_get(const Interner *interner, uint32_t id) {
     return BUFFER_ITEMS(&interner->strings, Str)[id];
+}
+
+/* All of them, by number, until the next is added. */
+static inline const Str *interner_strings(const Interner *interner) {
+    return BUFFER_ITEMS(&interner->strings, Str);
 }
 
 void interner_free(Interner *interner);

@@ -41,6 +41,10 @@ void arena_free(Arena *arena);
 /* For a block about to be filled: if it is large, faulting in small pages can cost more than the filling. */
 void prefer_huge_pages(char *start, size_t bytes);
 
+/* For a zeroed block that will be read before it is written, as a hash table is. Each of its pages would
+ * otherwise fault twice, and the second fault interrupts every core that the process runs on. */
+void claim_pages(char *start, size_t bytes);
+
 #define ALLOC(arena, pointer, count)                                                                         \
     (((pointer) = arena_alloc((arena), (count), sizeof *(pointer))) ? STATUS_OK : STATUS_NO_MEMORY)
 #define COPY(arena, pointer, items, count)                                                                   \

@@ -30,6 +30,9 @@ int str_compare(Str a, Str b);
 /* The same for qsort() and bsearch(), on items that are a Str or start with one. */
 int str_compare_items(const void *a, const void *b);
 
+/* Sorts such items of `size` bytes, several times quicker than qsort(). */
+Status str_sort_items(void *items, size_t count, size_t size);
+
 /* In strings sorted by str_compare(); NULL when absent. */
 const Str *str_find_sorted(const Str *strings, size_t count, Str wanted);
 
