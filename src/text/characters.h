@@ -26,6 +26,10 @@ static inline bool is_ascii_letter(int byte) {
     return (unsigned)((byte | 0x20) - 'a') < 26;
 }
 
+static inline bool is_ascii_lower_case(int byte) {
+    return (unsigned)(byte - 'a') < 26;
+}
+
 static inline bool is_ascii_digit(int byte) {
     return (unsigned)(byte - '0') < 10;
 }
@@ -81,5 +85,3 @@ size_t name_end(Str text, size_t at);
 
 /* Where a word of "#NYCFlight_delay2015" ends. */
 size_t hashtag_word_end(Str tag, size_t at);
-
-enum { FOLDED_SLACK = 8 };

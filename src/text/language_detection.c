@@ -18,18 +18,24 @@ enum {
     UNDECIDED = -1,
 };
 
+/* Half a LanguageSet, so that more words stay in the cache. */
+typedef uint32_t LatinSet;
+#define FITS_IF_LATIN(name, script) &&(USCRIPT_##script != USCRIPT_LATIN || LANGUAGE_##name < 32)
+_Static_assert(true LANGUAGES(FITS_IF_LATIN), "a LatinSet is too narrow");
+
 typedef struct {
     const WordTable *table;
     const Str *texts;
-    LanguageSet *lists; /* by word */
-    int32_t *votes;     /* by text */
+    LatinSet *lists; /* by word */
+    int32_t *votes;  /* by text */
 } Ballot;
 
 static Status look_up_lists(void *context, Chunk chunk) {
     Ballot *ballot = context;
     LanguageSet latin = latin_languages();
     for (size_t word = chunk.begin; word < chunk.end; word++)
-        ballot->lists[word] = stop_word_lists(interner_get(&ballot->table->words, (uint32_t)word)) & latin;
+        ballot->lists[word] =
+            (LatinSet)(stop_word_lists(interner_get(&ballot->table->words, (uint32_t)word)) & latin);
     return STATUS_OK;
 }
 

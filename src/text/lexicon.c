@@ -2,13 +2,34 @@
 
 #include "kindred/base/parallel.h"
 
-#include <stdlib.h>
+enum { WORDS_A_CHUNK = 2048, SETTING_COUNT = 7, FILTER_BITS_AN_EXCEPTION = 64 };
 
-enum { WORDS_A_CHUNK = 2048, SETTING_COUNT = 7 };
+static size_t filter_bit(const Lexicon *lexicon, Str word) {
+    return str_hash(word, 0) % lexicon->filter_bits;
+}
+
+static Status fill_filter(Arena *arena, Lexicon *lexicon) {
+    lexicon->filter_bits = FILTER_BITS_AN_EXCEPTION * lexicon->exception_count;
+    TRY(ALLOC(arena, lexicon->exception_filter, lexicon->filter_bits / 64));
+    for (size_t i = 0; i < lexicon->exception_count; i++) {
+        size_t bit = filter_bit(lexicon, lexicon->exceptions[i]);
+        lexicon->exception_filter[bit / 64] |= 1ULL << bit % 64;
+    }
+    return STATUS_OK;
+}
+
+static const Str *find_exception(const Lexicon *lexicon, Str word) {
+    if (!lexicon->exception_count)
+        return NULL;
+    size_t bit = filter_bit(lexicon, word);
+    return lexicon->exception_filter[bit / 64] >> bit % 64 & 1
+               ? str_find_sorted(lexicon->exceptions, lexicon->exception_count, word)
+               : NULL;
+}
 
 static Status find_stem(Stemmer *stemmer, Str word, Str *stem) {
     const Lexicon *lexicon = stemmer->lexicon;
-    const Str *exception = str_find_sorted(lexicon->exceptions, lexicon->exception_count, word);
+    const Str *exception = find_exception(lexicon, word);
     if (exception)
         *stem = lexicon->exception_stems[exception - lexicon->exceptions];
     else
@@ -63,12 +84,11 @@ static Status choose_repeats(Stemmer *stemmer, const WordTable *table, Str word,
 }
 
 typedef struct {
-    Str word, stem; /* the word first, for str_compare_items() */
+    Str word, stem; /* the word first, for str_sort_items() */
 } Exception;
 
 static Status keep_exceptions(Arena *arena, Exception *found, size_t count, Lexicon *lexicon) {
-    if (count)
-        qsort(found, count, sizeof *found, str_compare_items);
+    TRY(str_sort_items(found, count, sizeof *found));
     TRY(ALLOC(arena, lexicon->exceptions, count));
     TRY(ALLOC(arena, lexicon->exception_stems, count));
     for (size_t i = 0; i < count; i++) {
@@ -76,29 +96,53 @@ static Status keep_exceptions(Arena *arena, Exception *found, size_t count, Lexi
         TRY(str_copy(arena, found[i].stem, &lexicon->exception_stems[i]));
     }
     lexicon->exception_count = count;
-    return STATUS_OK;
+    return fill_filter(arena, lexicon);
 }
 
-/* A hashtag must share its word's stem, wherever it was used. */
-static Language word_language(const WordTable *table, const uint8_t *languages, uint32_t id) {
-    Str word = interner_get(&table->words, id);
-    uint32_t plain =
-        word.data[0] == '#' ? interner_find(&table->words, (Str){word.data + 1, word.length - 1}) : id;
-    return (Language)languages[plain == INTERNER_ABSENT ? id : plain];
+/* Sets a language for each of the chunk's words. A hashtag must share its word's stem, wherever it was used.
+ */
+static void choose_languages(const Interner *words, const uint8_t *languages, Chunk chunk, uint8_t *chosen) {
+    Str untagged[WORDS_A_CHUNK] = {0};
+    uint32_t owners[WORDS_A_CHUNK], found[WORDS_A_CHUNK];
+    size_t count = 0;
+    for (uint32_t i = 0; i < chunk.end - chunk.begin; i++) {
+        Str word = interner_strings(words)[chunk.begin + i];
+        chosen[i] = languages[chunk.begin + i];
+        owners[count] = i;
+        untagged[count] = (Str){word.data + 1, word.length - 1};
+        count += word.data[0] == '#';
+    }
+    interner_find_many(words, untagged, count, found);
+    for (size_t i = 0; i < count; i++)
+        if (found[i] != INTERNER_ABSENT)
+            chosen[owners[i]] = languages[found[i]];
 }
 
-static Status find_exceptions(const Run *run, Arena *arena, const WordTable *table, const uint8_t *languages,
-                              Lexicon *lexicon) {
+typedef struct {
+    Buffer exceptions;
+    Arena stems;
+} Findings;
+
+typedef struct {
+    const Lexicon *lexicon;
+    const WordTable *table;
+    const uint8_t *languages;
+    Findings *findings; /* by chunk */
+} ExceptionSearch;
+
+static Status search_chunk(void *context, Chunk chunk) {
+    const ExceptionSearch *search = context;
+    const Lexicon *lexicon = search->lexicon;
+    Findings *findings = &search->findings[chunk.index];
     SCOPED(stemmer_free) Stemmer stemmer = {.lexicon = lexicon};
-    SCOPED(buffer_free) Buffer found = {0};
-    for (uint32_t id = 0; id < table->words.count; id++) {
-        if (id % WORDS_A_CHUNK == 0)
-            TRY(run_check(run));
-        Exception exception = {interner_get(&table->words, id)};
+    uint8_t languages[WORDS_A_CHUNK];
+    choose_languages(&search->table->words, search->languages, chunk, languages);
+    for (uint32_t id = (uint32_t)chunk.begin; id < chunk.end; id++) {
+        Exception exception = {interner_get(&search->table->words, id)};
         size_t repeats = 1;
         if (lexicon->social && is_elongated(exception.word))
-            TRY(choose_repeats(&stemmer, table, exception.word, &repeats));
-        Language language = word_language(table, languages, id);
+            TRY(choose_repeats(&stemmer, search->table, exception.word, &repeats));
+        Language language = (Language)languages[id - chunk.begin];
         if (repeats == 1 && language == LANGUAGE_AUTO)
             continue;
         Str usual;
@@ -106,8 +150,26 @@ static Status find_exceptions(const Run *run, Arena *arena, const WordTable *tab
         TRY(stemmer_stem(&stemmer, exception.word, language ? language : lexicon->language, repeats,
                          &exception.stem));
         if (!str_equal(usual, exception.stem))
-            BUFFER_PUSH(&found, Exception, exception);
+            BUFFER_PUSH(&findings->exceptions, Exception, exception);
     }
+    arena_absorb(&findings->stems, &stemmer.stems);
+    return buffer_status(&findings->exceptions);
+}
+
+static Status find_exceptions(const Run *run, Arena *arena, const WordTable *table, const uint8_t *languages,
+                              Lexicon *lexicon) {
+    SCOPED(arena_free) Arena scratch = {0};
+    SCOPED(buffer_free) Buffer found = {0};
+    ExceptionSearch search = {lexicon, table, languages};
+    size_t chunks = chunk_count(table->words.count, WORDS_A_CHUNK);
+    TRY(ALLOC(&scratch, search.findings, chunks));
+    Status status = parallel_for(run, table->words.count, WORDS_A_CHUNK, search_chunk, &search);
+    for (Findings *findings = search.findings; findings < search.findings + chunks; findings++) {
+        buffer_append_str(&found, buffer_str(&findings->exceptions));
+        buffer_free(&findings->exceptions);
+        arena_absorb(&scratch, &findings->stems);
+    }
+    TRY(status);
     TRY(buffer_status(&found));
     return keep_exceptions(arena, BUFFER_ITEMS(&found, Exception), BUFFER_COUNT(&found, Exception), lexicon);
 }
@@ -129,8 +191,7 @@ static Status add_stop_words(const Run *run, Arena *arena, const char *const *wo
             if (table.items[at] & WORD_ASIDE)
                 break; /* the stop word #FlightDelay does not make "flight" one */
         }
-    qsort(lexicon->added, lexicon->added_count, sizeof(Str), str_compare_items);
-    return STATUS_OK;
+    return str_sort_items(lexicon->added, lexicon->added_count, sizeof(Str));
 }
 
 Status lexicon_fit(const Run *run, Arena *arena, const WordTable *table, const Str *texts,
@@ -167,5 +228,6 @@ Status lexicon_load(Arena *arena, const Bundle *bundle, Lexicon *lexicon) {
     size_t exceptions = lexicon->exception_count;
     TRY(bundle_get_strings(bundle, "lexicon.exceptions", arena, exceptions, &lexicon->exceptions));
     TRY(bundle_get_strings(bundle, "lexicon.exception_stems", arena, exceptions, &lexicon->exception_stems));
+    TRY(fill_filter(arena, lexicon));
     return bundle_get_strings(bundle, "lexicon.added", arena, lexicon->added_count, &lexicon->added);
 }

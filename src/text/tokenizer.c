@@ -40,7 +40,7 @@ static inline bool take_word_character(Str text, size_t *at) {
 static Status split_words(Tokenizer *tokenizer, Str text) {
     TRY(fold_text(tokenizer, text));
     buffer_append(&tokenizer->folded, " ", 1);
-    TRY(buffer_reserve(&tokenizer->folded, FOLDED_SLACK));
+    TRY(buffer_reserve(&tokenizer->folded, TOKEN_READABLE));
     Str folded = buffer_str(&tokenizer->folded);
     for (size_t at = 0; at < folded.length;) {
         size_t begin = at, end = at, characters = 0;
@@ -98,6 +98,7 @@ void tokenizer_free(Tokenizer *tokenizer) {
     buffer_free(&tokenizer->tokens);
     buffer_free(&tokenizer->folded);
     buffer_free(&tokenizer->decoded);
+    buffer_free(&tokenizer->marked);
     buffer_free(&tokenizer->wide);
     buffer_free(&tokenizer->rewritten);
     if (tokenizer->breaker)

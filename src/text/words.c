@@ -1,25 +1,44 @@
 /* Each thread numbers the words that it meets; the numberings are then merged into the first thread's. */
 #include "kindred/text/words.h"
 
+#include "kindred/base/kernel.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 
 #include <stdalign.h>
 
-enum { CHUNK_BYTES = 64 * 1024, PREFETCH_AHEAD = 4, SHORT_WORD = 8, MOST_RECENT_BITS = 15 };
+enum {
+    CHUNK_BYTES = 64 * 1024,
+    CACHE_LINE = 64,
+    PREFETCH_TEXTS = 32,
+    PREFETCH_BYTES = 4 * CACHE_LINE,
+    SHORT_WORD = 12,
+    MOST_RECENT_BITS = 15,
+    MOST_WAITING = 256
+};
 
-/* A word of up to eight bytes is its own key, which spares most tokens a hash and a comparison. */
+/* A short word, padded with zeros, is its own key, which spares most tokens a hash and a comparison. */
 typedef struct {
-    uint64_t bytes;
-    uint32_t id;
+    uint64_t head;
+    uint32_t tail, id;
 } RecentWord;
 
+/* Words are numbered many at a time, so that their cache misses overlap. */
 typedef struct {
-    alignas(64) Tokenizer tokenizer;
+    char spelling[TOKEN_READABLE];
+    RecentWord key, *slot;
+    uint32_t length, flags;
+} WaitingWord;
+
+typedef struct {
+    alignas(CACHE_LINE) Tokenizer tokenizer;
     Interner words;
     Buffer items;
     RecentWord *recent;
-    uint32_t *merged; /* its numbers in the table's numbering */
+    int recent_bits;
+    WaitingWord waiting[MOST_WAITING];
+    size_t waiting_count;
+    uint32_t *occurrences, *merged; /* by its own numbers; the second has the table's */
 } Reader;
 
 typedef struct {
@@ -31,7 +50,6 @@ typedef struct {
     WordTable *table;
     Reader *readers;
     size_t reader_count;
-    int recent_bits;
     Placement *placements; /* by chunk */
     Arena arena;
 } Reading;
@@ -45,40 +63,88 @@ static void reading_free(Reading *reading) {
     arena_free(&reading->arena);
 }
 
-static inline Status number_word(Reader *reader, int recent_bits, Str word, uint32_t *id) {
-    if (word.length > SHORT_WORD)
-        return interner_add(&reader->words, word, id);
-    static const unsigned char ones[2 * SHORT_WORD] = {255, 255, 255, 255, 255, 255, 255, 255};
-    uint64_t bytes, mask;
-    memcpy(&bytes, word.data, SHORT_WORD);
-    memcpy(&mask, ones + SHORT_WORD - word.length, SHORT_WORD);
-    bytes &= mask;
-    RecentWord *recent = &reader->recent[bytes * 0x9e3779b97f4a7c15ULL >> (64 - recent_bits)];
-    if (recent->bytes != bytes) {
-        TRY(interner_add(&reader->words, word, &recent->id));
-        recent->bytes = bytes;
-    }
-    *id = recent->id;
-    return STATUS_OK;
+/* A word that is not short gets a key that neither a recent word nor an empty slot has. */
+static inline RecentWord recent_key(Str word) {
+    static const unsigned char ones[2 * SHORT_WORD] = {[0 ... SHORT_WORD - 1] = UINT8_MAX};
+    const unsigned char *within = ones + SHORT_WORD - word.length * (word.length <= SHORT_WORD);
+    RecentWord key, mask;
+    memcpy(&key.head, word.data, sizeof key.head);
+    memcpy(&key.tail, word.data + sizeof key.head, sizeof key.tail);
+    memcpy(&mask.head, within, sizeof mask.head);
+    memcpy(&mask.tail, within + sizeof mask.head, sizeof mask.tail);
+    return (RecentWord){key.head & mask.head, (key.tail & mask.tail) | (word.length > SHORT_WORD)};
 }
 
-static Status read_text(const Reading *reading, Reader *reader, Str text, size_t *kept) {
-    const Token *tokens;
-    size_t count, used = 0;
-    TRY(tokenizer_split(&reader->tokenizer, text, &tokens, &count));
+static Status number_waiting(Reader *reader) {
+    size_t count = reader->waiting_count, missed = 0;
+    uint32_t places[MOST_WAITING], ids[MOST_WAITING];
+    Str words[MOST_WAITING];
     uint32_t *items = buffer_extend(&reader->items, count * sizeof *items);
     if (!items)
         return buffer_status(&reader->items);
-    for (const Token *token = tokens; count && token < tokens + count; token++) {
-        if (token->kind == TOKEN_NUMBER || token->kind == TOKEN_HANDLE)
-            continue;
-        uint32_t id;
-        TRY(number_word(reader, reading->recent_bits, token_text(&reader->tokenizer, token), &id));
-        items[used++] = token->kind == TOKEN_COMPOUND ? id | WORD_ASIDE : id;
+    reader->waiting_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const WaitingWord *word = &reader->waiting[i];
+        items[i] = word->slot->id | word->flags;
+        places[missed] = i;
+        missed += ((word->slot->head ^ word->key.head) | (word->slot->tail ^ word->key.tail)) != 0;
     }
-    reader->items.length -= (count - used) * sizeof *items;
-    *kept = used;
+    for (size_t i = 0; i < missed; i++)
+        words[i] = (Str){reader->waiting[places[i]].spelling, reader->waiting[places[i]].length};
+    TRY(interner_add_many(&reader->words, words, missed, ids));
+    for (size_t i = 0; i < missed; i++) {
+        const WaitingWord *word = &reader->waiting[places[i]];
+        items[places[i]] = ids[i] | word->flags;
+        if (word->length <= SHORT_WORD)
+            *word->slot = (RecentWord){word->key.head, word->key.tail, ids[i]};
+    }
     return STATUS_OK;
+}
+
+static Status add_long_word(Reader *reader, Str word, uint32_t flags) {
+    uint32_t id;
+    TRY(number_waiting(reader));
+    TRY(interner_add(&reader->words, word, &id));
+    BUFFER_PUSH(&reader->items, uint32_t, id | flags);
+    return buffer_status(&reader->items);
+}
+
+static inline Status add_word(Reader *reader, Str word, uint32_t flags) {
+    if (word.length > TOKEN_READABLE)
+        return add_long_word(reader, word, flags);
+    WaitingWord *waiting = &reader->waiting[reader->waiting_count++];
+    RecentWord key = recent_key(word);
+    waiting->key = key;
+    waiting->slot =
+        &reader->recent[(key.head + key.tail) * 0x9e3779b97f4a7c15ULL >> (64 - reader->recent_bits)];
+    __builtin_prefetch(waiting->slot);
+    waiting->length = (uint32_t)word.length;
+    waiting->flags = flags;
+    memcpy(waiting->spelling, word.data, TOKEN_READABLE);
+    return reader->waiting_count == MOST_WAITING ? number_waiting(reader) : STATUS_OK;
+}
+
+static Status read_text(Reader *reader, Str text, size_t *kept) {
+    const Token *tokens;
+    size_t count, added = 0;
+    TRY(tokenizer_split(&reader->tokenizer, text, &tokens, &count));
+    for (size_t i = 0; i < count; i++) {
+        if (tokens[i].kind == TOKEN_NUMBER || tokens[i].kind == TOKEN_HANDLE)
+            continue;
+        TRY(add_word(reader, token_text(&reader->tokenizer, &tokens[i]),
+                     tokens[i].kind == TOKEN_COMPOUND ? WORD_ASIDE : 0));
+        added++;
+    }
+    *kept = added;
+    return STATUS_OK;
+}
+
+/* Texts are read in another order than they lie in. GCC drops a call that does no more than prefetch. */
+KERNEL_INLINE void prefetch_texts(const Str *texts, size_t count) {
+    for (size_t at = 0; at < PREFETCH_BYTES; at += CACHE_LINE)
+        for (size_t i = 0; i < count; i++)
+            if (texts[i].length)
+                __builtin_prefetch(texts[i].data + min_size(at, texts[i].length));
 }
 
 static Status read_chunk(void *context, Chunk chunk) {
@@ -86,24 +152,42 @@ static Status read_chunk(void *context, Chunk chunk) {
     Reader *reader = &reading->readers[chunk.worker];
     reading->placements[chunk.index] = (Placement){chunk.worker, BUFFER_COUNT(&reader->items, uint32_t)};
     for (size_t text = chunk.begin; text < chunk.end; text++) {
-        Str ahead = reading->texts[min_size(text + PREFETCH_AHEAD, chunk.end - 1)];
-        for (size_t at = 0; at < min_size(ahead.length, 192); at += 64)
-            __builtin_prefetch(ahead.data + at);
+        if ((text - chunk.begin) % PREFETCH_TEXTS == 0)
+            prefetch_texts(reading->texts + text, min_size(PREFETCH_TEXTS, chunk.end - text));
         if (reading->texts[text].length)
-            TRY(read_text(reading, reader, reading->texts[text], &reading->table->starts[text + 1]));
+            TRY(read_text(reader, reading->texts[text], &reading->table->starts[text + 1]));
     }
+    return number_waiting(reader);
+}
+
+static Status count_occurrences(void *context, Chunk chunk) {
+    const Reader *reader = &((Reading *)context)->readers[chunk.index];
+    for (size_t i = 0; i < BUFFER_COUNT(&reader->items, uint32_t); i++)
+        reader->occurrences[BUFFER_ITEMS(&reader->items, uint32_t)[i] & ~WORD_ASIDE]++;
     return STATUS_OK;
 }
 
 static Status merge_numberings(const Run *run, Reading *reading) {
-    Interner *words = &reading->table->words;
-    *words = reading->readers[0].words;
-    reading->readers[0].words = (Interner){0};
-    for (Reader *reader = reading->readers + 1; reader < reading->readers + reading->reader_count; reader++) {
+    WordTable *table = reading->table;
+    Reader *readers = reading->readers, *end = readers + reading->reader_count;
+    size_t most_words = 0;
+    for (Reader *reader = readers; reader < end; reader++)
+        most_words += reader->words.count;
+    TRY(ALLOC(&table->arena, table->occurrences, most_words));
+    readers[0].occurrences = table->occurrences;
+    for (Reader *reader = readers + 1; reader < end; reader++)
+        TRY(ALLOC(&reading->arena, reader->occurrences, reader->words.count));
+    TRY(parallel_for(run, reading->reader_count, 1, count_occurrences, reading));
+
+    table->words = readers[0].words;
+    readers[0].words = (Interner){0};
+    for (Reader *reader = readers + 1; reader < end; reader++) {
         TRY(run_check(run));
-        TRY(ALLOC(&reading->arena, reader->merged, reader->words.count));
-        for (uint32_t id = 0; id < reader->words.count; id++)
-            TRY(interner_add(words, interner_get(&reader->words, id), &reader->merged[id]));
+        size_t count = reader->words.count;
+        TRY(ALLOC(&reading->arena, reader->merged, count));
+        TRY(interner_add_many(&table->words, interner_strings(&reader->words), count, reader->merged));
+        for (size_t id = 0; id < count; id++)
+            table->occurrences[reader->merged[id]] += reader->occurrences[id];
         interner_free(&reader->words);
     }
     return STATUS_OK;
@@ -129,9 +213,10 @@ Status word_table_read(const Run *run, bool social, const Str *texts, size_t cou
     size_t chunk_size = max_size(1, count / chunk_count(bytes, CHUNK_BYTES));
     size_t chunks = chunk_count(count, chunk_size), readers = chunks > 1 ? run_threads(run) : 1;
 
-    SCOPED(reading_free) Reading reading = {.texts = texts, .table = table, .recent_bits = 1};
-    while (reading.recent_bits < MOST_RECENT_BITS && (size_t)32 << reading.recent_bits < bytes)
-        reading.recent_bits++;
+    SCOPED(reading_free) Reading reading = {.texts = texts, .table = table};
+    int recent_bits = 1;
+    while (recent_bits < MOST_RECENT_BITS && (size_t)32 << recent_bits < bytes)
+        recent_bits++;
     table->texts = count;
     TRY(ALLOC(&table->arena, table->starts, count + 1));
     TRY(ALLOC(&reading.arena, reading.placements, chunks));
@@ -139,7 +224,9 @@ Status word_table_read(const Run *run, bool social, const Str *texts, size_t cou
     for (; reading.reader_count < readers; reading.reader_count++) {
         Reader *reader = &reading.readers[reading.reader_count];
         reader->tokenizer.social = social;
-        TRY(ALLOC(&reading.arena, reader->recent, (size_t)1 << reading.recent_bits));
+        reader->recent_bits = recent_bits;
+        TRY(ALLOC(&reading.arena, reader->recent, (size_t)1 << recent_bits));
+        claim_pages((char *)reader->recent, sizeof(RecentWord) << recent_bits);
     }
     TRY(parallel_for(run, count, chunk_size, read_chunk, &reading));
     TRY(merge_numberings(run, &reading));
@@ -147,11 +234,7 @@ Status word_table_read(const Run *run, bool social, const Str *texts, size_t cou
     for (size_t text = 0; text < count; text++)
         table->starts[text + 1] += table->starts[text];
     TRY(ALLOC(&table->arena, table->items, table->starts[count]));
-    TRY(parallel_for(run, count, chunk_size, gather_chunk, &reading));
-    TRY(ALLOC(&table->arena, table->occurrences, table->words.count));
-    for (size_t i = 0; i < table->starts[count]; i++)
-        table->occurrences[table->items[i] & ~WORD_ASIDE]++;
-    return STATUS_OK;
+    return parallel_for(run, count, chunk_size, gather_chunk, &reading);
 }
 
 void word_table_free(WordTable *table) {

@@ -18,6 +18,8 @@ typedef struct {
     size_t exception_count, added_count;
     Str *exceptions, *exception_stems; /* sorted by the first */
     Str *added;                        /* the stems of the user's stop words, sorted */
+    uint64_t *exception_filter;        /* a bit for each one's hash, which spares most other words a search */
+    size_t filter_bits;
 } Lexicon;
 
 /* Completes a lexicon that has only its settings; a language of LANGUAGE_AUTO is worked out. `texts` are

@@ -26,7 +26,7 @@ typedef struct {
 /* Set `social` and zero the rest. One thread at a time. */
 typedef struct {
     bool social; /* otherwise scikit-learn's rule: lower-cased runs of two or more word characters */
-    Buffer tokens, folded, decoded, wide, rewritten;
+    Buffer tokens, folded, decoded, marked, wide, rewritten;
     struct UBreakIterator *breaker;
 } Tokenizer;
 
@@ -37,8 +37,10 @@ void tokenizer_free(Tokenizer *tokenizer);
 /* Leaves `*text` alone, or points it into `decoded`, without its HTML tags and written line breaks. */
 Status text_unwrap(Tokenizer *tokenizer, Str *text);
 
+enum { TOKEN_READABLE = 32 };
+
 /* In lower case and, if social, in NFKC, with straight apostrophes and no letter more than thrice running.
- * Eight bytes may be read from its start, whatever its length. */
+ * TOKEN_READABLE bytes may be read from its start, whatever its length. */
 static inline Str token_text(const Tokenizer *tokenizer, const Token *token) {
     return (Str){tokenizer->folded.data + token->offset, token->length};
 }

@@ -1,10 +1,6 @@
 /* Line breaks and tabs that an export wrote as \n, \r and \t. */
 #include "steps.h"
 
-static bool is_lower_case(int byte) {
-    return (unsigned)(byte - 'a') < 26;
-}
-
 static bool is_hex_escape(Str run, size_t letter) {
     return is_one_of(byte_at(run, letter), "uUx") &&
            is_one_of(byte_at(run, letter + 1), "0123456789abcdefABCDEF") &&
@@ -31,7 +27,7 @@ static bool is_path_or_command(Str run) {
 static bool is_escape(Str run, size_t backslash, size_t letter, bool in_path) {
     if (!is_one_of(byte_at(run, letter), "nrt"))
         return false;
-    if (!is_lower_case(byte_at(run, letter + 1)))
+    if (!is_ascii_lower_case(byte_at(run, letter + 1)))
         return true;
     return !in_path && (run.data[letter] == 'n' || (backslash && run.data[backslash - 1] != '$'));
 }
@@ -43,7 +39,8 @@ bool replace_escapes(Str text, Buffer *output) {
         Str run = run_around(text, found, end);
         size_t begin = (size_t)(run.data - text.data);
         /* A path goes on past the space in "Program Files". */
-        in_path = (in_path && begin == end + 1 && !is_lower_case(run.data[0])) || is_path_or_command(run);
+        in_path =
+            (in_path && begin == end + 1 && !is_ascii_lower_case(run.data[0])) || is_path_or_command(run);
         end = begin + run.length;
         for (size_t at = found - begin, letter; at < run.length; at = find_byte(run, letter, '\\')) {
             for (letter = at; byte_at(run, letter) == '\\';)
