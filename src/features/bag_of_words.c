@@ -1,63 +1,55 @@
-/* Each row's terms, from its text or its counts. Words that share a stem become one term. */
+/* Each row's terms, from its text or its counts. */
 #include "vectorizer.h"
 
+#include "kindred/base/parallel.h"
 #include "kindred/features/near_duplicates.h"
 
-enum { HASHTAG_DISCOUNT = 8, ANSWER_WORDS = 4, MOST_ANSWERS = 100 };
+enum { ANSWER_WORDS = 4, MOST_ANSWERS = 100 };
 
 void bags_free(Bags *bags) {
     word_table_free(&bags->table);
 }
 
-static bool is_better_spelling(Str word, uint32_t occurrences, Str best, uint32_t best_occurrences) {
-    if (occurrences != best_occurrences)
-        return occurrences > best_occurrences;
-    return word.length != best.length ? word.length < best.length : str_compare(word, best) < 0;
-}
+typedef struct {
+    const int32_t *word_terms;
+    Bags *bags;
+    size_t *lengths; /* by chunk */
+} Bagging;
 
-/* Gives the words that share a stem one term. */
-static Status merge_words(const Lexicon *lexicon, const Str *word_stems, int32_t *word_terms, Bags *bags) {
-    WordTable *table = &bags->table;
-    SCOPED(interner_free) Interner stems = {0};
-    Str *term_stems, *spellings;
-    uint32_t *occurrences;
-    TRY(ALLOC(&table->arena, term_stems, table->words.count));
-    TRY(ALLOC(&table->arena, spellings, table->words.count));
-    TRY(ALLOC(&table->arena, occurrences, table->words.count));
-    for (uint32_t word = 0, term; word < table->words.count; word++) {
-        word_terms[word] = -1;
-        if (!word_stems[word].length)
-            continue;
-        term = (uint32_t)bags->word_count;
-        if (lexicon->social || lexicon->snowball || lexicon->porter)
-            TRY(interner_add(&stems, word_stems[word], &term));
-        bags->word_count += term == bags->word_count;
-        word_terms[word] = (int32_t)term;
-        term_stems[term] = word_stems[word];
-        Str spelling = interner_get(&table->words, word);
-        /* A word reads better than its hashtag. */
-        uint32_t uses = table->occurrences[word] / (spelling.data[0] == '#' ? HASHTAG_DISCOUNT : 1);
-        if (!spellings[term].data || is_better_spelling(spelling, uses, spellings[term], occurrences[term])) {
-            spellings[term] = spelling;
-            occurrences[term] = uses;
+/* Leaves the chunk's terms where its words began, and the starts inside it counted from there. */
+static Status bag_chunk(void *context, Chunk chunk) {
+    const Bagging *bagging = context;
+    size_t *starts = bagging->bags->starts, at = starts[chunk.begin], kept = 0;
+    uint32_t *items = bagging->bags->terms, *terms = items + at;
+    for (size_t bag = chunk.begin; bag < chunk.end; bag++) {
+        for (size_t end = starts[bag + 1]; at < end; at++) {
+            int32_t term = bagging->word_terms[items[at] & ~WORD_ASIDE];
+            terms[kept] = (uint32_t)term;
+            kept += term >= 0;
         }
+        *(bag + 1 < chunk.end ? &starts[bag + 1] : &bagging->lengths[chunk.index]) = kept;
     }
-    bags->term_count = bags->word_count;
-    bags->stems = term_stems;
-    bags->spellings = spellings;
     return STATUS_OK;
 }
 
 /* Takes over the table's sequences. */
-static void bags_of_words(const int32_t *word_terms, Bags *bags) {
-    size_t *starts = bags->starts = bags->table.starts;
-    uint32_t *items = bags->terms = bags->table.items;
-    for (size_t bag = 0, at = 0, kept = 0; bag < bags->count; starts[++bag] = kept)
-        for (size_t end = starts[bag + 1]; at < end; at++) {
-            int32_t term = word_terms[items[at] & ~WORD_ASIDE];
-            items[kept] = (uint32_t)term;
-            kept += term >= 0;
-        }
+static Status bags_of_words(const Run *run, const int32_t *word_terms, Bags *bags) {
+    size_t *starts = bags->starts = bags->table.starts, kept = 0;
+    size_t chunk_size = rows_a_chunk(starts, bags->count);
+    Bagging bagging = {word_terms, bags};
+    bags->terms = bags->table.items;
+    TRY(ALLOC(&bags->table.arena, bagging.lengths, chunk_count(bags->count, chunk_size)));
+    TRY(parallel_for(run, bags->count, chunk_size, bag_chunk, &bagging));
+    for (size_t first = 0; first < bags->count; first += chunk_size) {
+        size_t length = bagging.lengths[first / chunk_size];
+        memmove(bags->terms + kept, bags->terms + starts[first], length * sizeof *bags->terms);
+        starts[first] = 0;
+        for (size_t bag = first; bag < min_size(first + chunk_size, bags->count); bag++)
+            starts[bag] += kept;
+        kept += length;
+    }
+    starts[bags->count] = kept;
+    return STATUS_OK;
 }
 
 /* Whether the corpus is mostly a few short texts over and over, such as "yes", "no" and "not sure". Copies
@@ -102,11 +94,11 @@ Status bags_from_texts(const Pass *pass, Bags *bags) {
 
     TRY(lexicon_stems(pass->run, scratch, &vectorizer->lexicon, &bags->table.words, &stems));
     TRY(ALLOC(scratch, word_terms, bags->table.words.count));
-    TRY(merge_words(&vectorizer->lexicon, stems, word_terms, bags));
+    TRY(terms_of_words(pass->run, stems, word_terms, bags));
     if (options->ngrams[1] > 1)
         TRY(bags_of_ngrams(pass->run, word_terms, options->ngrams, bags));
     else
-        bags_of_words(word_terms, bags);
+        TRY(bags_of_words(pass->run, word_terms, bags));
     bags->count = rows;
     return STATUS_OK;
 }

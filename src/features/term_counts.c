@@ -1,6 +1,7 @@
 /* Bags of words to a sparse matrix of counts. */
 #include "vectorizer.h"
 
+#include "kindred/base/kernel.h"
 #include "kindred/base/parallel.h"
 
 enum { BITS = 64 };
@@ -29,16 +30,14 @@ static Status measure_rows(void *context, Chunk chunk) {
     for (size_t bag = chunk.begin; bag < chunk.end; bag++) {
         uint32_t length = 0, unknown = 0;
         for (size_t at = bags->starts[bag]; at < bags->starts[bag + 1]; at++) {
-            uint32_t column = bags->terms[at] = (uint32_t)counting->columns[bags->terms[at]];
-            unknown += column == UINT32_MAX;
-            if (column == UINT32_MAX)
-                continue;
-            length += !(seen[column / BITS] >> column % BITS & 1);
-            seen[column / BITS] |= 1ULL << column % BITS;
+            bags->terms[at] = (uint32_t)counting->columns[bags->terms[at]];
+            uint32_t bit = bags->terms[at] + 1; /* 0 for a term that has no column */
+            unknown += !bit;
+            length += !(seen[bit / BITS] >> bit % BITS & 1) & (bit != 0);
+            seen[bit / BITS] |= 1ULL << bit % BITS;
         }
         for (size_t at = bags->starts[bag]; at < bags->starts[bag + 1]; at++)
-            if (bags->terms[at] != UINT32_MAX)
-                seen[bags->terms[at] / BITS] = 0;
+            seen[(bags->terms[at] + 1) / BITS] = 0;
         counting->lengths[bag] = length;
         counting->features->unknown_terms[counting->features->row_documents[bag]] = unknown;
     }
@@ -59,23 +58,52 @@ static void drain(Accumulator accumulator, size_t block_words, uint32_t *indices
         }
 }
 
+/* A row of a few terms is put in order by comparing each with all, which has no branches to mispredict. */
+KERNEL static void fill_short_row(const uint32_t *columns, size_t count, uint32_t *indices, float *values) {
+    uint32_t lanes[LANE_COUNT], ranks[LANE_COUNT] = {0}, repeats[LANE_COUNT] = {0}, owners[LANE_COUNT],
+                                taken = 0;
+    memcpy(lanes, columns, sizeof lanes);
+    for (size_t i = 0; i < count; i++)
+#pragma omp simd
+        for (size_t lane = 0; lane < LANE_COUNT; lane++) {
+            ranks[lane] += columns[i] < lanes[lane];
+            repeats[lane] += columns[i] == lanes[lane];
+        }
+    for (uint32_t lane = 0; lane < count; lane++) {
+        owners[ranks[lane]] = lane;
+        taken |= (uint32_t)(lanes[lane] != UINT32_MAX) << ranks[lane];
+    }
+    for (; taken; taken &= taken - 1) {
+        uint32_t lane = owners[__builtin_ctz(taken)];
+        *indices++ = lanes[lane];
+        *values++ = (float)repeats[lane];
+    }
+}
+
+static void fill_row(const Counting *counting, Accumulator accumulator, size_t bag) {
+    const Bags *bags = counting->bags;
+    size_t begin = bags->starts[bag], end = bags->starts[bag + 1];
+    uint32_t *indices = counting->counts->indices + counting->targets[bag];
+    float *values = counting->counts->values + counting->targets[bag];
+    if (!bags->values && end - begin <= LANE_COUNT && begin + LANE_COUNT <= bags->starts[bags->count]) {
+        fill_short_row(bags->terms + begin, end - begin, indices, values);
+        return;
+    }
+    for (size_t at = begin; at < end; at++) {
+        uint32_t column = bags->terms[at];
+        if (column == UINT32_MAX)
+            continue;
+        accumulator.sums[column] += bags->values ? bags->values[at] : 1;
+        accumulator.columns[column / BITS] |= 1ULL << column % BITS;
+        accumulator.blocks[column / BITS / BITS] |= 1ULL << column / BITS % BITS;
+    }
+    drain(accumulator, counting->block_words, indices, values);
+}
+
 static Status fill_rows(void *context, Chunk chunk) {
     const Counting *counting = context;
-    const Bags *bags = counting->bags;
-    Accumulator accumulator = counting->accumulators[chunk.worker];
-    for (size_t bag = chunk.begin; bag < chunk.end; bag++) {
-        for (size_t at = bags->starts[bag]; at < bags->starts[bag + 1]; at++) {
-            uint32_t column = bags->terms[at];
-            if (column == UINT32_MAX)
-                continue;
-            accumulator.sums[column] += bags->values ? bags->values[at] : 1;
-            accumulator.columns[column / BITS] |= 1ULL << column % BITS;
-            accumulator.blocks[column / BITS / BITS] |= 1ULL << column / BITS % BITS;
-        }
-        size_t target = counting->targets[bag];
-        drain(accumulator, counting->block_words, counting->counts->indices + target,
-              counting->counts->values + target);
-    }
+    for (size_t bag = chunk.begin; bag < chunk.end; bag++)
+        fill_row(counting, counting->accumulators[chunk.worker], bag);
     return STATUS_OK;
 }
 

@@ -92,7 +92,10 @@ Status bags_from_texts(const Pass *pass, Bags *bags);
 Status bags_from_counts(const CountTable *counts, const Features *features, Bags *bags);
 void bags_free(Bags *bags);
 
-/* ngrams.c: fills the bags with n-grams. `word_terms` has each word's term, or -1 for a stop word. */
+/* word_terms.c: sets each word's term, or -1 for a stop word, and the bags' stems and spellings. */
+Status terms_of_words(const Run *run, const Str *word_stems, int32_t *word_terms, Bags *bags);
+
+/* ngrams.c: fills the bags with n-grams. */
 Status bags_of_ngrams(const Run *run, const int32_t *word_terms, const int64_t lengths[2], Bags *bags);
 
 /* Appends the stem of a term of several words, or how it is written. */

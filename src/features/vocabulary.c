@@ -2,32 +2,62 @@
 #include "vectorizer.h"
 
 #include "kindred/base/numbers.h"
+#include "kindred/base/parallel.h"
 #include "kindred/base/sort.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { PRUNE_FROM_TEXTS = 1000, CHECK_EVERY = 1 << 16, PREFETCH_AHEAD = 8 };
 
 typedef struct {
     uint32_t documents, last_bag;
-    bool kept;
 } Tally;
 
+/* In place of a tally's last bag, once all are counted: the term stays, however rare. */
+static const uint32_t KEPT = UINT32_MAX;
+
 typedef struct {
-    Str stem; /* first, for str_compare_items() */
+    Str stem; /* first, for str_sort_items() */
     uint32_t term;
 } Candidate;
 
-static void tally_terms(const Bags *bags, Tally *tallies) {
-    for (uint32_t bag = 0; bag < bags->count; bag++)
+typedef struct {
+    const Bags *bags;
+    Tally **parts; /* by chunk, then by term */
+} Tallying;
+
+static Status tally_part(void *context, Chunk chunk) {
+    const Tallying *tallying = context;
+    const Bags *bags = tallying->bags;
+    Tally *tallies = tallying->parts[chunk.index];
+    claim_pages((char *)tallies, bags->term_count * sizeof *tallies);
+    for (uint32_t bag = (uint32_t)chunk.begin; bag < chunk.end; bag++)
         for (size_t at = bags->starts[bag]; at < bags->starts[bag + 1]; at++) {
             Tally *tally = &tallies[bags->terms[at]];
             tally->documents += tally->last_bag != bag + 1;
             tally->last_bag = bag + 1;
         }
+    return STATUS_OK;
+}
+
+static Status tally_terms(const Run *run, const Bags *bags, Tally *tallies) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Tallying tallying = {bags};
+    /* The further parts take no more memory than the bags do. */
+    size_t affordable =
+        bags->starts[bags->count] * sizeof *bags->terms / ((bags->term_count + 1) * sizeof(Tally));
+    size_t parts = min_size(run_threads(run), 1 + affordable);
+    TRY(ALLOC(&scratch, tallying.parts, parts));
+    tallying.parts[0] = tallies;
+    for (size_t part = 1; part < parts; part++)
+        TRY(ALLOC(&scratch, tallying.parts[part], bags->term_count));
+    TRY(parallel_for(run, bags->count, bags->count / parts + 1, tally_part, &tallying));
+    for (size_t part = 1; part < parts; part++)
+        for (size_t term = 0; term < bags->term_count; term++)
+            tallies[term].documents += tallying.parts[part][term].documents;
     for (size_t at = bags->starts[bags->count]; at < bags->starts[bags->count + bags->kept]; at++)
-        tallies[bags->terms[at]].kept = true;
+        tallies[bags->terms[at]].last_bag = KEPT;
+    return STATUS_OK;
 }
 
 typedef struct {
@@ -35,7 +65,7 @@ typedef struct {
 } Bounds;
 
 static bool is_within(Tally tally, Bounds bounds) {
-    return tally.kept || (tally.documents >= bounds.fewest && tally.documents <= bounds.most);
+    return (tally.last_bag == KEPT) | ((tally.documents >= bounds.fewest) & (tally.documents <= bounds.most));
 }
 
 static size_t count_within(const Bags *bags, const Tally *tallies, Bounds bounds) {
@@ -116,30 +146,6 @@ static Status spell(Arena *arena, const Bags *bags, uint32_t term, bool written,
     return str_copy(arena, buffer_str(spare), text);
 }
 
-/* By the first eight bytes in linear time, then each run of ties in full. */
-static Status sort_candidates(Arena *arena, Candidate **candidates, size_t count) {
-    uint64_t *keys;
-    uint32_t *order;
-    Candidate *sorted;
-    TRY(ALLOC(arena, keys, count));
-    TRY(ALLOC(arena, order, count));
-    TRY(ALLOC(arena, sorted, count));
-    for (size_t i = 0; i < count; i++) {
-        Str stem = (*candidates)[i].stem;
-        for (size_t at = 0; at < min_size(stem.length, sizeof *keys); at++)
-            keys[i] |= (uint64_t)(unsigned char)stem.data[at] << (56 - 8 * at);
-    }
-    TRY(sort_by_key(keys, count, order));
-    for (size_t begin = 0, end = 0; begin < count; begin = end) {
-        for (; end < count && keys[order[end]] == keys[order[begin]]; end++)
-            sorted[end] = (*candidates)[order[end]];
-        if (end - begin > 1)
-            qsort(sorted + begin, end - begin, sizeof *sorted, str_compare_items);
-    }
-    *candidates = sorted;
-    return STATUS_OK;
-}
-
 /* Of terms that tie, those first in the alphabet stay. */
 static Status keep_most_frequent(const Bags *bags, Candidate *candidates, size_t count, size_t limit) {
     SCOPED(arena_free) Arena scratch = {0};
@@ -191,7 +197,7 @@ Status vocabulary_fit(const Run *run, Arena *arena, const Bags *bags, size_t doc
     Tally *tallies;
     Candidate *candidates;
     TRY(ALLOC(&scratch, tallies, bags->term_count));
-    tally_terms(bags, tallies);
+    TRY(tally_terms(run, bags, tallies));
     Bounds bounds = find_bounds(bags, tallies, documents, vectorizer);
     size_t count = count_within(bags, tallies, bounds);
     if (!count && source_is_terms(vectorizer->source))
@@ -207,7 +213,7 @@ Status vocabulary_fit(const Run *run, Arena *arena, const Bags *bags, size_t doc
         candidates[kept].term = term;
         TRY(spell(&scratch, bags, term, false, &spare, &candidates[kept++].stem));
     }
-    TRY(sort_candidates(&scratch, &candidates, count));
+    TRY(str_sort_items(candidates, count, sizeof *candidates));
     int64_t limit = vectorizer->options.max_terms;
     if (limit != OPTION_UNSET && count > (size_t)limit) {
         TRY(keep_most_frequent(bags, candidates, count, (size_t)limit));

@@ -1,8 +1,11 @@
 #include "kindred/base/embedded.h"
+#include "kindred/base/parallel.h"
 #include "kindred/base/random.h"
 #include "kindred/text/search.h"
 #include "support/texts.h"
 #include "support/unit.h"
+
+#include <stdio.h>
 
 /* Handles and numbers are left out, as they are from terms. */
 static void assert_split(bool social, Str text, const char *expected) {
@@ -189,6 +192,91 @@ TEST(any_bytes_give_tokens_that_are_in_the_text_and_find_it) {
     }
 }
 
+TEST(plain_words_of_any_length_and_place_are_folded) {
+    static const struct {
+        const char *written;
+        bool joins;
+    } gaps[] = {{" ", true},   {"   ", true},  {"-", true},   {" 7 ", true},   {", ", false}, {". ", false},
+                {"\n", false}, {" - ", false}, {"?(", false}, {"... ", false}, {"/", false},  {" @ ", false}};
+    enum { WORDS = 12, LONGEST = 70 };
+    SCOPED(tokenizer_free) Tokenizer tokenizer = {.social = true};
+    Random random = random_stream(4, 0);
+    for (size_t round = 0; round < 2000; round++) {
+        SCOPED(buffer_free) Buffer text = {0};
+        char expected[WORDS][LONGEST + 1] = {0};
+        bool joined[WORDS] = {0};
+        for (size_t word = 0; word < WORDS; word++) {
+            size_t gap = random_below(&random, COUNT_OF(gaps)), length = 0;
+            buffer_printf(&text, "%s", word ? gaps[gap].written : "");
+            joined[word] = word && gaps[gap].joins;
+            for (size_t left = 1 + random_below(&random, word % 3 ? 8 : LONGEST); left; left--) {
+                size_t letter = random_below(&random, 6);
+                buffer_append(&text, &"amzAMZ"[letter], 1);
+                char fourth[] = {"amz"[letter % 3], "amz"[letter % 3], "amz"[letter % 3]};
+                if (length < 3 || memcmp(expected[word] + length - 3, fourth, 3) != 0)
+                    expected[word][length++] = fourth[0];
+            }
+        }
+        const Token *tokens;
+        size_t count, word = 0;
+        assert_ok(tokenizer_split(&tokenizer, buffer_str(&text), &tokens, &count));
+        for (const Token *token = tokens; token < tokens + count; token++) {
+            if (token->kind == TOKEN_NUMBER)
+                continue;
+            assert_true(word < WORDS && str_equal(token_text(&tokenizer, token), str_from(expected[word])));
+            assert_int_equal(token->joined, joined[word++]);
+        }
+        assert_int_equal(word, WORDS);
+    }
+}
+
+TEST(words_that_share_a_beginning_are_counted_apart_on_any_threads) {
+    enum { TEXTS = 3000, KINDS = 160, MOST_WORDS = 40 };
+    static uint8_t counts[TEXTS][KINDS];
+    SCOPED(arena_free) Arena arena = {0};
+    char words[KINDS][KINDS / 4 + 4];
+    for (size_t kind = 0; kind < KINDS; kind++)
+        snprintf(words[kind], sizeof *words, "%.*s%c", (int)(kind / 4 + 1),
+                 "abcdefghijklmnopqrstuvabcdefghijklmnopqrstuv", "wxyz"[kind % 4]);
+    Dataset dataset = {.count = TEXTS};
+    assert_ok(ALLOC(&arena, dataset.texts, TEXTS));
+    Random random = random_stream(5, 0);
+    for (size_t text = 0; text < TEXTS; text++) {
+        Str parts[MOST_WORDS];
+        size_t count = 1 + random_below(&random, MOST_WORDS);
+        for (size_t i = 0; i < count; i++) {
+            size_t kind = random_below(&random, KINDS);
+            counts[text][kind]++;
+            parts[i] = str_from(words[kind]);
+        }
+        dataset.texts[text] = str_from(joined_strings(&arena, parts, count, text % 2 ? " " : " the "));
+    }
+    FeatureOptions options = settled_options(&arena, SOURCE_TEXT, (const char *[]){"stemmer", "none", NULL});
+    for (size_t threads = 1; threads <= 3; threads += 2) {
+        Run run = {0};
+        Features features;
+        assert_ok(pool_create(threads, &run.pool));
+        assert_ok(features_fit(&run, &arena, &dataset, &options, &features, &(Bundle){&arena}));
+        pool_destroy(run.pool);
+        const Matrix *matrix = &features.term_counts;
+        assert_true(matrix->rows == TEXTS && matrix->columns == KINDS);
+        for (size_t kind = 0; kind < KINDS; kind++) {
+            const Str *stem = str_find_sorted(features.vocabulary.stems, KINDS, str_from(words[kind]));
+            assert_non_null(stem);
+            size_t column = (size_t)(stem - features.vocabulary.stems), holders = 0;
+            for (size_t row = 0; row < TEXTS; row++) {
+                size_t at = matrix->starts[row], end = matrix->starts[row + 1];
+                while (at < end && matrix->indices[at] < column)
+                    at++;
+                float count = at < end && matrix->indices[at] == column ? matrix->values[at] : 0;
+                assert_true(count == counts[features.row_documents[row]][kind]);
+                holders += count > 0;
+            }
+            assert_int_equal(features.vocabulary.documents[column], holders);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_word_tokenizer_is_scikit_learns),
@@ -208,6 +296,8 @@ int main(void) {
         cmocka_unit_test(every_language_can_be_chosen),
         cmocka_unit_test(stop_words_are_written_as_they_are_folded),
         cmocka_unit_test(any_bytes_give_tokens_that_are_in_the_text_and_find_it),
+        cmocka_unit_test(plain_words_of_any_length_and_place_are_folded),
+        cmocka_unit_test(words_that_share_a_beginning_are_counted_apart_on_any_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
