@@ -1,5 +1,8 @@
 #include "word_model.h"
 
+#include "kindred/base/kernel.h"
+#include "kindred/base/numbers.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <unicode/utf8.h>
@@ -25,17 +28,45 @@ enum {
     EVIDENCE_OF_FOREIGN = 10
 };
 
-static inline bool ends_with(Str word, Str ending) {
-    return word.length >= ending.length &&
-           !memcmp(word.data + word.length - ending.length, ending.data, ending.length);
+/* Words are compared as integers, without the branches that their many lengths would mispredict. */
+static inline uint64_t eight_bytes(const char *bytes) {
+    uint64_t number;
+    memcpy(&number, bytes, sizeof number);
+    return number;
 }
 
-static bool negates(Str word) {
-#define IS(literal) str_equal(word, STR(literal))
-    return IS("not") || IS("no") || IS("never") || IS("without") || IS("nothing") || IS("nobody") ||
-           IS("hardly") || IS("zero") || IS("cannot") || IS("cant") || IS("dont") || IS("wont") ||
-           IS("didnt") || IS("doesnt") || IS("isnt") || IS("wasnt") || ends_with(word, STR("n't"));
-#undef IS
+/* Up to eight bytes from the end of a word, the last of them highest. */
+static inline uint64_t tail_of(Str word) {
+    size_t kept = min_size(word.length, 8);
+    return eight_bytes(word.data + word.length - kept) << 8 * (8 - kept);
+}
+
+typedef struct {
+    char letters[8];
+    size_t length;
+} Affix;
+
+#define AFFIX(literal)                                                                                       \
+    { literal, sizeof(literal) - 1 }
+
+static inline bool ends_with(uint64_t tail, Affix ending) {
+    return tail >> 8 * (8 - ending.length) == eight_bytes(ending.letters);
+}
+
+/* A word of under eight bytes, padded with zeros. No longer word gives the same. */
+static inline uint64_t short_word(Str word) {
+    return tail_of(word) >> 8 * (8 - min_size(word.length, 8));
+}
+
+KERNEL_INLINE bool negates(Str word) {
+    static const char negations[][8] = {"not",    "no",     "never",  "without", "nothing", "nobody",
+                                        "hardly", "zero",   "cannot", "cant",    "dont",    "wont",
+                                        "didnt",  "doesnt", "isnt",   "wasnt"};
+    uint64_t letters = short_word(word), found = 0;
+#pragma omp simd reduction(| : found)
+    for (size_t i = 0; i < COUNT_OF(negations); i++)
+        found |= letters == eight_bytes(negations[i]);
+    return found | ends_with(tail_of(word), (Affix)AFFIX("n't"));
 }
 
 static inline uint64_t scramble(uint64_t bits) {
@@ -46,11 +77,7 @@ static inline uint64_t scramble(uint64_t bits) {
 
 /* Most words fit in one integer, which is several times quicker than a general hash. */
 static inline uint64_t key_of(Str word, uint64_t seed) {
-    uint64_t bytes;
-    if (word.length > sizeof bytes)
-        return str_hash(word, seed);
-    memcpy(&bytes, word.data, sizeof bytes);
-    return scramble(bytes << 8 * (sizeof bytes - word.length) ^ scramble(seed));
+    return word.length > sizeof(uint64_t) ? str_hash(word, seed) : scramble(tail_of(word) ^ scramble(seed));
 }
 
 uint64_t word_key(Str word) {
@@ -59,20 +86,24 @@ uint64_t word_key(Str word) {
 
 /* A stemmer would take longer than all the rest. An emoji loses its modifiers. */
 uint64_t stem_key(Str word, bool negated) {
-    static const Str endings[] = {{"ing", 3}, {"ed", 2}, {"es", 2}, {"ly", 2}, {"s", 1}, {"d", 1}, {"e", 1}};
+    static const Affix endings[] = {AFFIX("e"),  AFFIX("d"),  AFFIX("s"),  AFFIX("ly"),
+                                    AFFIX("es"), AFFIX("ed"), AFFIX("ing")};
     if (word.data[0] == '#' && word.length > 1) {
         word = (Str){word.data + 1, word.length - 1};
     } else if ((unsigned char)word.data[0] >= 0xe2 && text_is_emoji(word)) {
         word.length = (unsigned char)word.data[0] >= 0xf0 ? 4 : 3;
         negated = false;
     }
+    uint64_t tail = tail_of(word);
+    size_t longest = 0;
 #pragma GCC unroll 8
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (word.length >= SHORTEST_STEM + endings[i].length && ends_with(word, endings[i])) {
-            word.length -= endings[i].length;
-            break;
-        }
-    return negated ? key_of(word, SEED_NEGATED) : key_of(word, SEED_STEM);
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        size_t fits =
+            -(size_t)((word.length >= SHORTEST_STEM + endings[i].length) & ends_with(tail, endings[i]));
+        longest = max_size(longest, endings[i].length & fits);
+    }
+    word.length -= longest;
+    return key_of(word, negated ? SEED_NEGATED : SEED_STEM);
 }
 
 typedef struct {
@@ -81,41 +112,50 @@ typedef struct {
     size_t negated; /* how many more words are */
 } Reading;
 
-static inline void add_with_pair(Reading *reading, WordFeature feature) {
-    *reading->next++ = feature;
-    *reading->next++ = (WordFeature){scramble(3 * reading->previous + feature.key + 1), .is_pair = true};
-    reading->previous = feature.key;
+/* Returns the feature, to be completed in place: copying one whose members were just set stalls the CPU. */
+static inline WordFeature *add_with_pair(Reading *reading, uint64_t key) {
+    WordFeature *feature = reading->next;
+    feature[0] = (WordFeature){key, .is_spelt = true};
+    feature[1] = (WordFeature){scramble(3 * reading->previous + key + 1), .is_pair = true};
+    reading->next += 2;
+    reading->previous = key;
+    return feature;
 }
 
 /* The tokenizer drops punctuation, such as "!" and ":(". Letters in a gap are a link's. */
 static inline void add_signs(Reading *reading, const char *at, const char *end) {
-    WordFeature feature = {.is_spelt = true};
+    if (end - at == 1 && *at == ' ')
+        return;
+    char signs[LONGEST_SIGN] = {0};
+    uint64_t key = 0;
     for (size_t count = 0; at < end && count < LONGEST_SIGN; at++) {
         unsigned char sign = (unsigned char)*at;
         if ((unsigned char)((sign | 0x20) - 'a') < 26)
             break;
-        if (sign > ' ' && sign < 0x80 && sign != '@' && sign != (unsigned char)feature.key) {
-            feature.key = feature.key << 8 | sign;
-            feature.signs[count++] = *at;
+        if (sign > ' ' && sign < 0x80 && sign != '@' && sign != (unsigned char)key) {
+            key = key << 8 | sign;
+            signs[count++] = *at;
         }
     }
-    if (!feature.key)
+    if (!key)
         return;
-    feature.key = scramble(feature.key);
-    add_with_pair(reading, feature);
+    memcpy(add_with_pair(reading, scramble(key))->signs, signs, sizeof signs);
     reading->negated = 0;
 }
 
-static void add_word(Reading *reading, const Token *token, Str word) {
-    add_with_pair(reading, (WordFeature){word_key(word), token, .is_spelt = token->kind != TOKEN_COMPOUND,
-                                         .is_word = token->kind == TOKEN_WORD});
+KERNEL_INLINE void add_word(Reading *reading, const Token *token, Str word) {
+    WordFeature *feature = add_with_pair(reading, word_key(word));
+    feature->token = token;
+    feature->is_spelt = token->kind != TOKEN_COMPOUND;
+    feature->is_word = token->kind == TOKEN_WORD;
     *reading->next++ = (WordFeature){stem_key(word, reading->negated)};
-    reading->negated = negates(word)                 ? NEGATION_REACH
-                       : str_equal(word, STR("but")) ? 0
-                                                     : reading->negated - (reading->negated > 0);
+    reading->negated = negates(word) ? NEGATION_REACH
+                       : short_word(word) == eight_bytes((char[8]){"but"})
+                           ? 0
+                           : reading->negated - (reading->negated > 0);
 }
 
-Status word_features(Tokenizer *tokenizer, Str text, Buffer *features) {
+KERNEL Status word_features(Tokenizer *tokenizer, Str text, Buffer *features) {
     const Token *tokens;
     size_t count;
     features->length = 0;
@@ -132,7 +172,7 @@ Status word_features(Tokenizer *tokenizer, Str text, Buffer *features) {
         add_signs(&reading, read, token->written.data);
         read = token->written.data + token->written.length;
         if (token->kind == TOKEN_NUMBER) {
-            add_with_pair(&reading, (WordFeature){scramble('0'), .signs = "0", .is_spelt = true});
+            add_with_pair(&reading, scramble('0'))->signs[0] = '0';
         } else if (token->kind != TOKEN_HANDLE) {
             add_word(&reading, token, token_text(tokenizer, token));
             says_something = true;
@@ -175,9 +215,26 @@ float word_feature_scale(size_t count) {
     return sqrtf(DAMPING / (float)(count + DAMPING));
 }
 
+/* A bucket's slots, each as one little-endian integer. */
+typedef int32_t Bucket __attribute__((vector_size(BUCKET_SLOTS * sizeof(struct WordSlot))));
+
+/* 0 if the key has none. */
+static inline int32_t find_slot(const WordWeights *weights, uint64_t key) {
+    Bucket slots;
+    memcpy(&slots, weights->slots[key_bucket(key)], sizeof slots);
+    slots &= (slots & (UINT16_MAX & ~ORIGIN_BITS)) == key_check(key);
+    return slots[0] | slots[1] | slots[2] | slots[3];
+}
+
+/* By a word's origin alone, at the worst. */
+static const int LEAST_EVIDENCE[] = {[ORIGIN_UNKNOWN] = -EVIDENCE_OF_FOREIGN,
+                                     [ORIGIN_ENGLISH] = EVIDENCE_OF_KNOWN,
+                                     [ORIGIN_SHARED] = EVIDENCE_OF_SHARED,
+                                     [ORIGIN_FOREIGN] = -EVIDENCE_OF_FOREIGN};
+
 static int evidence_of_english(const Tokenizer *tokenizer, const Token *token, int origin) {
     if (origin == ORIGIN_ENGLISH || origin == ORIGIN_SHARED)
-        return origin == ORIGIN_ENGLISH ? EVIDENCE_OF_KNOWN : EVIDENCE_OF_SHARED;
+        return LEAST_EVIDENCE[origin];
     Str word = token_text(tokenizer, token);
     bool is_foreign = origin == ORIGIN_FOREIGN || text_characters(word) < word.length;
     if (token->tagged || (unsigned char)(token->written.data[0] - 'A') < 26)
@@ -185,26 +242,32 @@ static int evidence_of_english(const Tokenizer *tokenizer, const Token *token, i
     return is_foreign || stop_word_lists(word) & FOREIGN_LISTS ? -EVIDENCE_OF_FOREIGN : -EVIDENCE_OF_UNKNOWN;
 }
 
-/* A bucket's slots, each as one little-endian integer. */
-typedef int32_t Bucket __attribute__((vector_size(BUCKET_SLOTS * sizeof(struct WordSlot))));
+/* Looks more closely at each word, until the evidence has risen from its least to enough. */
+static bool proves_english(const WordWeights *weights, const Tokenizer *tokenizer, const Buffer *features,
+                           int evidence) {
+    for (size_t i = 0; evidence < 0 && i < BUFFER_COUNT(features, WordFeature); i++) {
+        const WordFeature *feature = &BUFFER_ITEMS(features, WordFeature)[i];
+        if (!feature->is_word)
+            continue;
+        int origin = find_slot(weights, feature->key) & ORIGIN_BITS;
+        evidence += evidence_of_english(tokenizer, feature->token, origin) - LEAST_EVIDENCE[origin];
+    }
+    return evidence >= 0;
+}
 
 Odds word_model_odds(const WordWeights *weights, const Tokenizer *tokenizer, const Buffer *features,
                      bool *is_english) {
     size_t count = BUFFER_COUNT(features, WordFeature);
-    int negative = 0, positive = 0, english = 0;
+    int negative = 0, positive = 0, least_evidence = 0;
     for (size_t i = 0; i < count; i++) {
         const WordFeature *feature = &BUFFER_ITEMS(features, WordFeature)[i];
-        Bucket slots;
-        memcpy(&slots, weights->slots[key_bucket(feature->key)], sizeof slots);
-        slots &= (slots & (UINT16_MAX & ~ORIGIN_BITS)) == key_check(feature->key);
-        int32_t found = slots[0] | slots[1] | slots[2] | slots[3];
+        int32_t found = find_slot(weights, feature->key);
         negative += (int8_t)(found >> 16);
         positive += found >> 24;
-        if (feature->is_word)
-            english += evidence_of_english(tokenizer, feature->token, found & ORIGIN_BITS);
+        least_evidence += LEAST_EVIDENCE[found & ORIGIN_BITS] * feature->is_word;
     }
     float scale = word_feature_scale(count) / WEIGHT_STEPS;
-    *is_english = english >= 0;
+    *is_english = proves_english(weights, tokenizer, features, least_evidence);
     return (Odds){weights->negative + scale * (float)negative, weights->positive + scale * (float)positive};
 }
 
