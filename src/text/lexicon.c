@@ -135,7 +135,7 @@ static Status search_chunk(void *context, Chunk chunk) {
     const Lexicon *lexicon = search->lexicon;
     Findings *findings = &search->findings[chunk.index];
     SCOPED(stemmer_free) Stemmer stemmer = {.lexicon = lexicon};
-    uint8_t languages[WORDS_A_CHUNK];
+    uint8_t languages[WORDS_A_CHUNK] = {0};
     choose_languages(&search->table->words, search->languages, chunk, languages);
     for (uint32_t id = (uint32_t)chunk.begin; id < chunk.end; id++) {
         Exception exception = {interner_get(&search->table->words, id)};

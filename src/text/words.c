@@ -77,7 +77,7 @@ static inline RecentWord recent_key(Str word) {
 
 static Status number_waiting(Reader *reader) {
     size_t count = reader->waiting_count, missed = 0;
-    uint32_t places[MOST_WAITING], ids[MOST_WAITING];
+    uint32_t places[MOST_WAITING] = {0}, ids[MOST_WAITING];
     Str words[MOST_WAITING];
     uint32_t *items = buffer_extend(&reader->items, count * sizeof *items);
     if (!items)
