@@ -14,7 +14,7 @@ KERNEL_INLINE void prefetch_row(const Matrix *matrix, size_t row) {
 
 /* For a loop over rows[count] of a sparse matrix that is at `place`: asks for the rows that it will soon
  * read. */
-static inline void prefetch_listed_rows(const Matrix *matrix, const uint32_t *rows, size_t place,
+KERNEL_INLINE void prefetch_listed_rows(const Matrix *matrix, const uint32_t *rows, size_t place,
                                         size_t count) {
     enum { AHEAD = 8 };
     if (place + 2 * AHEAD >= count)
