@@ -1,0 +1,208 @@
+"""Steering, sub-themes, sentiment, reports, watches, exports and the command line, at three sizes.
+
+Each row is timed once, as a user first meets it, beside a peer or a floor. A peer runs in this process with
+its data loaded, and with the clusters and sentiments given, unless those are what is timed. A floor is the
+nearest thing that Kindred does without the feature.
+"""
+
+import functools
+import io
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import pandas
+from support import data, encoders, replay
+from support.daemon import BINARY, Daemon, eventually
+from support.streams import HOUR
+from support.webhooks import Receiver
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+from bench import bench_workbooks, inputs
+from bench.bench_auto import plain_pipeline
+from bench.bench_reads import fetch
+from bench.harness import report_speedup, timed
+
+SIZES = (100, 20_000, 200_000)
+WATCHES, SOURCES, SAMPLE = 100, 8, 2000
+THEMES = [
+    {"label": "earnings", "examples": ["Results beat estimates", "Revenue fell last quarter"]},
+    {"label": "new phones", "keywords": ["iphone"]},
+    {"label": "storms and floods", "examples": ["The river has flooded the town", "A storm is coming"]},
+]
+
+
+def mentions(size):
+    """A real stream where one is long enough, moved into the last hours, whose events webhooks are sent."""
+    stream = data.documents("stream_aapl")
+    frame = pandas.DataFrame(stream[:size] if size <= len(stream) else inputs.varied_tweets(size))
+    times = pandas.to_datetime(frame.timestamp).astype("int64")
+    ages = (times.max() - times) / (times.max() - times.min()) * 20 * HOUR
+    return frame[["id", "text"]].assign(
+        timestamp=(1000 * time.time() - ages).astype("int64"), source=[f"s{n % SOURCES}" for n in range(size)]
+    )
+
+
+def seconds(work, *arguments, **keywords):
+    return timed(lambda: work(*arguments, **keywords))[0]
+
+
+def seconds_from_sample(work, texts):
+    """For a slow peer that takes one text at a time."""
+    return seconds(work, texts[:SAMPLE]) * max(1, len(texts) / SAMPLE)
+
+
+def given_themes(daemon, _):
+    daemon.fit("c", seed=1)  # so that neither has the first encoding to pay for
+    plain = seconds(daemon.fit, "c")
+    yield "a model with given themes", seconds(daemon.fit, "c", params={"themes": THEMES}), "without", plain
+
+
+def reads(daemon, frame):
+    def read(route):
+        return seconds(fetch, daemon.port, f"{model}/{route}")
+
+    vader = SentimentIntensityAnalyzer()
+    judging = seconds_from_sample(lambda texts: texts.map(vader.polarity_scores), frame.text)
+    daemon.upload("unjudged", frame.to_json(orient="records", lines=True).encode())
+    path = "/v1/corpora/unjudged/documents?format=csv"
+    yield "an export that judges every text", seconds(fetch, daemon.port, path), "VADER", judging
+
+    model = daemon.fit("c")
+    assigned = pandas.read_csv(
+        io.BytesIO(fetch(daemon.port, f"{model}/assignments?format=csv")[1]), dtype=str
+    )
+    sentiments = pandas.read_csv(io.BytesIO(fetch(daemon.port, path)[1]))["derived.sentiment"]
+    whole = frame.merge(assigned, how="left").assign(sentiment=sentiments.astype("category"))
+    whole = whole.astype({"cluster": "category", "source": "category"})
+    daemon.read("/v1/corpora/c/documents", **{"where.sentiment_score": 2})
+
+    def tally(*keys, rows=whole):
+        return rows.groupby(list(keys), observed=True).size()
+
+    def tables():
+        hours = whole.timestamp // HOUR
+        return tally("cluster", "sentiment", hours), tally("cluster", "source", "sentiment")
+
+    joined, report = "assignments?include=label,text,timestamp,fields", "report?by=source"
+    for route, peer in {
+        "clusters?where.sentiment=negative": lambda: tally(
+            "cluster", rows=whole[whole.sentiment == "negative"]
+        ),
+        "breakdown?field=sentiment": lambda: tally("cluster", "sentiment"),
+        f"{report}&format=json": tables,
+        f"{report}&format=markdown": tables,
+        f"{report}&format=html": tables,
+        f"{joined}&format=csv": lambda: frame.merge(assigned).to_csv(index=False),
+        f"{joined}&format=ndjson": lambda: frame.merge(assigned).to_json(orient="records", lines=True),
+    }.items():
+        yield route.replace(joined, "assignments?include=..."), read(route), "pandas", seconds(peer)
+
+    largest = whole.text[whole.cluster == "0"]
+    ours, k = read("clusters/0/subthemes"), len(daemon.items(f"{model}/clusters/0/subthemes"))
+    yield f"{k} sub-themes of {len(largest):,}", ours, "scikit-learn", seconds(plain_pipeline, largest, k)
+
+
+def edits(daemon, frame):
+    """A theme and a split refit by themselves. The others hold at the reply, and teach at the next refit."""
+
+    def call(method, route, body=None):
+        return daemon.call(method, f"{monitor}/{route}", json=body)
+
+    def refit():
+        daemon.run_job(f"{monitor}/refits", {})
+
+    def await_refit():
+        eventually(lambda: not daemon.read(monitor)["refitting"])
+
+    monitor = replay.start(daemon, "c")
+    refit()
+    plain, write = seconds(refit), seconds(daemon.upload, "other", [{"text": "one line"}])
+    yield "a plain refit", plain, "a model", seconds(daemon.fit, "c")
+    first, second = (cluster["id"] for cluster in daemon.items(f"{monitor}/clusters")[:2])
+    for name, method, route, body, settle in (
+        ("a move", "POST", f"clusters/{first}/documents", {"ids": list(frame.id[::-1][:20])}, refit),
+        ("a merge", "POST", f"clusters/{second}/merge", {"into": first}, refit),
+        ("an undo", "DELETE", "edits/{latest}", None, refit),
+        ("a split", "POST", f"clusters/{first}/split", {}, lambda: daemon.read(f"/v1/jobs/{job}", wait=60)),
+        ("a new theme", "POST", "clusters", THEMES[0], await_refit),
+    ):
+        latest = next((edit["id"] for edit in daemon.items(f"{monitor}/edits")), None)
+        replied, reply = timed(functools.partial(call, method, route.format(latest=latest), body))
+        job = (reply or {}).get("id")
+        yield f"{name}, to its reply", replied, "a one-line upload", write
+        yield f"{name}, until refitted", replied + seconds(settle), "a plain refit", plain
+    daemon.delete(monitor)
+
+
+def watches(daemon, frame):
+    """Each is for a common word, so all fire at once."""
+    words = (
+        frame.text[:SAMPLE].str.lower().str.findall(r"\b[a-z]{5,}\b").explode().value_counts().index[:WATCHES]
+    )
+    listed = [{"name": word, "filter": {"q": word}, "within": "1d"} for word in words]
+    body = frame.to_json(orient="records", lines=True).encode()
+
+    def search(texts):
+        return [texts.str.contains(rf"\b{word}\b", case=False).sum() for word in words]
+
+    with Receiver() as receiver:
+
+        def burst():
+            monitor = replay.start(daemon, "c", watches=listed, webhooks=[receiver.webhook])
+            eventually(lambda: not daemon.read(monitor)["webhooks"][0]["pending"], pause=0.002)
+
+        ours, peer = seconds(burst), seconds_from_sample(search, frame.text)
+        yield f"{len(words)} new watches, until {len(receiver.events())} events arrive", ours, "pandas", peer
+    replay.start(daemon, "watched", watches=listed)
+    yield "an upload under those watches", seconds(daemon.upload, "watched", body), "pandas", peer
+
+
+def run(features, encoder, sizes):
+    for size in sizes:
+        frame = mentions(size)
+        with Daemon("--encoder", encoder, "--webhook-hosts", "127.0.0.1", checked=False) as daemon:
+            daemon.upload("c", frame.to_json(orient="records", lines=True).encode())
+            for feature in features:
+                for what, *figures in feature(daemon, frame):
+                    report_speedup(f"{size:,}: {what}", *figures, at_least=None)
+
+
+def bench_by_words(sizes=SIZES):
+    run((given_themes, reads, edits, watches), "none", sizes)
+
+
+def bench_by_meaning(sizes=SIZES):
+    run((given_themes, reads, edits), encoders.pulled(), sizes)
+
+
+def bench_spreadsheets(sizes=SIZES[:2]):
+    """`workbooks` has the largest size."""
+    for size in sizes:
+        bench_workbooks.compare(size, "shared")
+
+
+def bench_command(sizes=SIZES, k=20):
+    """The peer goes by words, and has been imported already. `meaning` has one that encodes."""
+
+    def cluster(*flags):
+        subprocess.run([BINARY, "cluster", path, "--k", str(k), *flags], capture_output=True, check=True)
+
+    def peer():
+        frame = pandas.read_csv(path)
+        frame.assign(cluster=plain_pipeline(frame.text, k)).to_csv(index=False)
+
+    news = data.documents("finnews_topic")
+    for size in sizes:
+        with tempfile.TemporaryDirectory(prefix="kindred-") as folder:
+            path = Path(folder, "texts.csv")
+            rows = news[:size] if size <= len(news) else inputs.varied_tweets(size)
+            pandas.DataFrame(rows).to_csv(path, index=False)
+            theirs = seconds(peer)
+            for way, encoder in {"words": "none", "meaning": encoders.pulled()}.items():
+                for kind in ("table", "csv"):
+                    ours = seconds(cluster, "--encoder", encoder, "--format", kind)
+                    report_speedup(
+                        f"{size:,} by {way}, as {kind}", ours, "scikit-learn", theirs, at_least=None
+                    )
