@@ -1,6 +1,6 @@
 /* One page that needs nothing else. Users' text goes only between tags, never in an attribute. */
 #include "kindred/base/numbers.h"
-#include "wording.h"
+#include "layout.h"
 
 static const char head[] =
     "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
@@ -45,7 +45,7 @@ static const char head[] =
     "@media print { body { max-width: none; padding: 0; font-size: 9.5pt } .table { overflow: visible } }\n"
     "</style>\n";
 
-enum { CHART_HEIGHT = 100, MANY_GROUPS = 7, LEAST_MARKED = 10 };
+enum { CHART_HEIGHT = 100, MANY_GROUPS = 7 };
 
 static void escape(Buffer *text, Str plain) {
     for (const char *at = plain.data; at < plain.data + plain.length; at++)
@@ -129,24 +129,9 @@ static void write_timeline(const Writer *writer) {
     PUT(writer, "</span></div></figure>\n");
 }
 
-static void write_label(const Writer *writer, int32_t cluster) {
-    PUT(writer, "<bdi>");
-    say_text(writer, writer->report->labels[cluster]);
-    PUT(writer, "</bdi>");
-}
-
-static void write_highlights(const Writer *writer) {
-    const Report *report = writer->report;
-    PUT(writer, "<h2>What changed</h2>\n<ul>");
-    for (const Highlight *item = report->highlights; item < report->highlights + report->highlight_count;
-         item++) {
-        PUT(writer, "<li><mark>%s</mark> <b>", highlight_titles[item->type]);
-        write_label(writer, item->cluster);
-        PUT(writer, "</b>: ");
-        say_highlight(writer, item);
-        PUT(writer, "\n");
-    }
-    PUT(writer, "</ul>\n");
+static void write_overview(const Writer *writer) {
+    write_figures(writer);
+    write_timeline(writer);
 }
 
 static void write_sparkline(const Writer *writer, const size_t *counts) {
@@ -159,113 +144,57 @@ static void write_sparkline(const Writer *writer, const size_t *counts) {
     PUT(writer, "</svg>");
 }
 
-/* Half as many complaints again, and more than a handful. */
-static bool is_worse(const Comparison *counts) {
-    size_t before = counts_negative(&counts->previous), now = counts_negative(&counts->current);
-    return 2 * now >= 3 * before && now >= before + LEAST_MARKED;
+static void open_quote(const Writer *writer, Polarity polarity) {
+    PUT(writer, "<blockquote class=\"%s\">", polarity ? polarity_name(polarity) : "");
 }
 
-static void write_table(const Writer *writer) {
-    ThemeRow row;
-    PUT(writer, "<h2>Themes, by complaints</h2>\n<div class=table><table><thead><tr><th>Theme");
-    for (ThemeColumn column = 0; column < THEME_COLUMNS; column++)
-        if (column_title(writer->report, column))
-            PUT(writer, "<th>%s", column_title(writer->report, column));
-    PUT(writer, "<th>Over time<tbody>\n");
-    for (size_t place = 0; theme_row(writer->report, place, &row); place++) {
-        PUT(writer, "<tr%s><th scope=row>", row.theme ? "" : " class=rest");
-        say_row_name(writer, &row);
-        for (ThemeColumn column = 0; column < THEME_COLUMNS; column++)
-            if (column_title(writer->report, column)) {
-                bool marked = row.theme && column == COLUMN_COMPLAINTS_CHANGE && is_worse(row.counts);
-                PUT(writer, "<td%s>", marked ? " class=worse" : "");
-                say_cell(writer, row.counts, column);
-            }
+static void open_head(const Writer *writer, Table table) {
+    PUT(writer, "<div class=table><table%s><thead><tr><th>Theme",
+        table == TABLE_OF_GROUPS && writer->report->group_count >= MANY_GROUPS ? " class=many" : "");
+}
+
+static void close_head(const Writer *writer, Table table, UNUSED size_t figures) {
+    PUT(writer, "%s<tbody>\n", table == TABLE_OF_THEMES ? "<th>Over time" : "");
+}
+
+static void open_row(const Writer *writer, Table table, const Theme *theme) {
+    PUT(writer, "<tr%s><th scope=row>", theme ? "" : table == TABLE_OF_THEMES ? " class=rest" : " class=total");
+}
+
+static void open_cell(const Writer *writer, Table table, Emphasis emphasis) {
+    if (table == TABLE_OF_GROUPS)
+        PUT(writer, "<td style=\"background: rgb(60 120 200 / %.2f)\">", emphasis.strength / 2);
+    else
+        PUT(writer, "<td%s>", emphasis.is_worse ? " class=worse" : "");
+}
+
+static void close_row(const Writer *writer, Table table, const Theme *theme) {
+    if (table == TABLE_OF_THEMES) {
         PUT(writer, "<td>");
-        if (row.theme)
-            write_sparkline(writer, row.theme->timeline);
-        PUT(writer, "\n");
+        if (theme)
+            write_sparkline(writer, theme->timeline);
     }
-    PUT(writer, "</table></div>\n");
+    PUT(writer, "\n");
 }
 
-static void write_groups(const Writer *writer) {
-    const Report *report = writer->report;
-    double highest = 0;
-    for (size_t place = 0; place < report->theme_count; place++)
-        for (size_t group = 0; group < report->group_count; group++)
-            highest = fmax(highest, theme_rate(report, &report->themes[place], group));
-    PUT(writer, "<section class=groups><h2>By ");
-    say_text(writer, str_from(report->request->by));
-    PUT(writer, "</h2>\n<p class=note>");
-    say_groups_note(writer);
-    PUT(writer, "</p><div class=table><table%s><thead><tr><th>Theme",
-        report->group_count >= MANY_GROUPS ? " class=many" : "");
-    for (size_t group = 0; group < report->group_count; group++) {
-        PUT(writer, "<th>");
-        say_group(writer, &report->groups[group]);
-    }
-    PUT(writer, "<tbody>\n");
-    for (size_t place = 0; place < GROUP_TOTAL_ROWS + report->theme_count; place++) {
-        const Theme *theme = place < GROUP_TOTAL_ROWS ? NULL : &report->themes[place - GROUP_TOTAL_ROWS];
-        PUT(writer, "<tr%s><th scope=row>", theme ? "" : " class=total");
-        say_group_row_name(writer, place);
-        for (size_t group = 0; group < report->group_count; group++) {
-            PUT(writer, "<td style=\"background: rgb(60 120 200 / %.2f)\">",
-                theme && highest ? theme_rate(report, theme, group) / highest / 2 : 0);
-            say_group_cell(writer, place, group);
-        }
-        PUT(writer, "\n");
-    }
-    PUT(writer, "</table></div></section>\n");
-}
-
-static void write_quotes(const Writer *writer) {
-    const Report *report = writer->report;
-    PUT(writer, "<h2>In their words</h2>\n");
-    for (const Theme *theme = report->themes; theme < report->themes + report->theme_count; theme++) {
-        PUT(writer, "<section><h3>%td. ", theme - report->themes + 1);
-        write_label(writer, theme->cluster);
-        PUT(writer, " <small>");
-        say_theme_counts(writer, theme);
-        PUT(writer, "</small></h3>\n");
-        for (const Quote *quote = theme->quotes; quote < theme->quotes + theme->quote_count; quote++) {
-            PUT(writer, "<blockquote class=\"%s\"><bdi>",
-                quote->polarity ? polarity_name(quote->polarity) : "");
-            say_quote(writer, quote);
-            PUT(writer, "</bdi> <small>");
-            say_moment(writer, quote->time);
-            PUT(writer, "</small></blockquote>\n");
-        }
-        PUT(writer, "</section>\n");
-    }
-}
+static const Markup html = {
+    .opening = "<h1>{}</h1>\n<p class=note>{}</p>\n<p class=summary>{}</p>\n",
+    .section = "<h2>{}</h2>\n{}",
+    .list = "<ul>{}</ul>\n",
+    .highlight = "<li><mark>{}</mark> <b><bdi>{}</bdi></b>: {}\n",
+    .groups = "<section class=groups><h2>{}</h2>\n<p class=note>{}</p>{}</section>\n",
+    .theme = "<section><h3>{}. <bdi>{}</bdi> <small>{}</small></h3>\n{}</section>\n",
+    .quote = "<bdi>{}</bdi> <small>{}</small></blockquote>\n",
+    .closing = "<footer>{}</footer>\n</html>\n",
+    .table = {"<th>", "</table></div>\n", open_head, close_head, open_row, open_cell, close_row},
+    .open_quote = open_quote,
+    .write_overview = write_overview,
+};
 
 Status report_write_html(const Report *report, Buffer *text) {
     const Writer *writer = &(Writer){report, text, escape};
     PUT(writer, "%s<title>", head);
     say_title(writer);
-    PUT(writer, "</title>\n<h1>");
-    say_title(writer);
-    PUT(writer, "</h1>\n<p class=note>");
-    say_scope(writer);
-    PUT(writer, "</p>\n<p class=summary>");
-    say_summary(writer);
-    PUT(writer, "</p>\n");
-    if (counts_total(&report->total.current)) {
-        write_figures(writer);
-        write_timeline(writer);
-    }
-    if (report->highlight_count)
-        write_highlights(writer);
-    if (report->theme_count)
-        write_table(writer);
-    if (report->group_count)
-        write_groups(writer);
-    if (report->has_quotes)
-        write_quotes(writer);
-    PUT(writer, "<footer>");
-    say_method(writer);
-    PUT(writer, "</footer>\n</html>\n");
-    return buffer_status(text);
+    PUT(writer, "</title>\n");
+    return report_lay_out(writer, &html);
 }

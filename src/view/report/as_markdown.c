@@ -1,5 +1,5 @@
 /* CommonMark, with GitHub's tables. Users' text never starts a line, so only inline markup can be in it. */
-#include "wording.h"
+#include "layout.h"
 
 #include <ctype.h>
 
@@ -22,109 +22,46 @@ static void escape(Buffer *text, Str plain) {
     }
 }
 
-static void write_highlights(const Writer *writer) {
-    const Report *report = writer->report;
-    PUT(writer, "\n## What changed\n\n");
-    for (const Highlight *item = report->highlights; item < report->highlights + report->highlight_count;
-         item++) {
-        PUT(writer, "- **%s:** “", highlight_titles[item->type]);
-        say_text(writer, report->labels[item->cluster]);
-        PUT(writer, "”. ");
-        say_highlight(writer, item);
-        PUT(writer, "\n");
-    }
+static void open_quote(const Writer *writer, UNUSED Polarity polarity) {
+    PUT(writer, "\n> ");
 }
 
-static void end_table_head(const Writer *writer, size_t figures) {
+static void open_head(const Writer *writer, UNUSED Table table) {
+    PUT(writer, "\n| Theme");
+}
+
+static void close_head(const Writer *writer, UNUSED Table table, size_t figures) {
     PUT(writer, " |\n|:--|");
     while (figures--)
         PUT(writer, "--:|");
     PUT(writer, "\n");
 }
 
-static void write_table(const Writer *writer) {
-    size_t figures = 0;
-    ThemeRow row;
-    PUT(writer, "\n## Themes, by complaints\n\n| Theme");
-    for (ThemeColumn column = 0; column < THEME_COLUMNS; column++)
-        if (column_title(writer->report, column)) {
-            PUT(writer, " | %s", column_title(writer->report, column));
-            figures++;
-        }
-    end_table_head(writer, figures);
-    for (size_t place = 0; theme_row(writer->report, place, &row); place++) {
-        PUT(writer, "| ");
-        say_row_name(writer, &row);
-        for (ThemeColumn column = 0; column < THEME_COLUMNS; column++)
-            if (column_title(writer->report, column)) {
-                PUT(writer, " | ");
-                say_cell(writer, row.counts, column);
-            }
-        PUT(writer, " |\n");
-    }
+static void open_row(const Writer *writer, UNUSED Table table, UNUSED const Theme *theme) {
+    PUT(writer, "| ");
 }
 
-static void write_groups(const Writer *writer) {
-    const Report *report = writer->report;
-    PUT(writer, "\n## By ");
-    say_text(writer, str_from(report->request->by));
-    PUT(writer, "\n\n");
-    say_groups_note(writer);
-    PUT(writer, "\n\n| Theme");
-    for (size_t group = 0; group < report->group_count; group++) {
-        PUT(writer, " | ");
-        say_group(writer, &report->groups[group]);
-    }
-    end_table_head(writer, report->group_count);
-    for (size_t place = 0; place < GROUP_TOTAL_ROWS + report->theme_count; place++) {
-        PUT(writer, "| ");
-        say_group_row_name(writer, place);
-        for (size_t group = 0; group < report->group_count; group++) {
-            PUT(writer, " | ");
-            say_group_cell(writer, place, group);
-        }
-        PUT(writer, " |\n");
-    }
+static void open_cell(const Writer *writer, UNUSED Table table, UNUSED Emphasis emphasis) {
+    PUT(writer, " | ");
 }
 
-static void write_quotes(const Writer *writer) {
-    const Report *report = writer->report;
-    PUT(writer, "\n## In their words\n");
-    for (const Theme *theme = report->themes; theme < report->themes + report->theme_count; theme++) {
-        PUT(writer, "\n### %td. ", theme - report->themes + 1);
-        say_text(writer, report->labels[theme->cluster]);
-        PUT(writer, "\n\n");
-        say_theme_counts(writer, theme);
-        PUT(writer, "\n");
-        for (const Quote *quote = theme->quotes; quote < theme->quotes + theme->quote_count; quote++) {
-            PUT(writer, "\n> ");
-            say_quote(writer, quote);
-            PUT(writer, " (");
-            say_moment(writer, quote->time);
-            PUT(writer, ")\n");
-        }
-    }
+static void close_row(const Writer *writer, UNUSED Table table, UNUSED const Theme *theme) {
+    PUT(writer, " |\n");
 }
+
+static const Markup markdown = {
+    .opening = "# {}\n\n{}\n\n{}\n",
+    .section = "\n## {}\n{}",
+    .list = "\n{}",
+    .highlight = "- **{}:** “{}”. {}\n",
+    .groups = "\n## {}\n\n{}\n{}",
+    .theme = "\n### {}. {}\n\n{}\n{}",
+    .quote = "{} ({})\n",
+    .closing = "\n---\n\n{}\n",
+    .table = {" | ", "", open_head, close_head, open_row, open_cell, close_row},
+    .open_quote = open_quote,
+};
 
 Status report_write_markdown(const Report *report, Buffer *text) {
-    const Writer *writer = &(Writer){report, text, escape};
-    PUT(writer, "# ");
-    say_title(writer);
-    PUT(writer, "\n\n");
-    say_scope(writer);
-    PUT(writer, "\n\n");
-    say_summary(writer);
-    PUT(writer, "\n");
-    if (report->highlight_count)
-        write_highlights(writer);
-    if (report->theme_count)
-        write_table(writer);
-    if (report->group_count)
-        write_groups(writer);
-    if (report->has_quotes)
-        write_quotes(writer);
-    PUT(writer, "\n---\n\n");
-    say_method(writer);
-    PUT(writer, "\n");
-    return buffer_status(text);
+    return report_lay_out(&(Writer){report, text, escape}, &markdown);
 }
