@@ -13,6 +13,9 @@ static const int64_t period_sixtieths[] = {5, 10, 15, 20, 30, 45, 60, 90, 120, 1
 
 enum { LEAST_SPIKE = 8, LEAST_PAST_PERIODS = 2 };
 
+/* To rule a stretch out costs about as much as to test two documents. */
+enum { SHORT_STRETCH = 2 };
+
 typedef struct {
     double ratio, surprise;
 } Bar;
@@ -45,41 +48,82 @@ typedef struct {
     const Monitor *monitor;
     MonitorUpdate *update;
     int32_t id;
+    const Buffer *reported; /* ReportedEpisode, of all clusters, in order of time */
+    size_t joined;          /* so many of which have been passed */
     int64_t excited_until;
     MonitorEvent onset; /* without a period unless it is still to be raised */
     bool confirmed;
-    size_t starts[COUNT_OF(period_sixtieths)]; /* in the cluster's series, of each period when last tried */
 } ClusterScan;
 
-/* Finds the most surprising period that ends with the cluster's document at `place` and passes the bar, or
- * returns 0. No period reaches back to the documents that last excited the cluster. */
-static double test_periods(ClusterScan *scan, size_t place, Bar bar, MonitorEvent *event) {
+/* Where the past of the periods that end at `time` begins. */
+static int64_t past_start(const Monitor *monitor, int64_t time) {
+    const Series *all = &monitor->assignments.by_time.all;
+    int64_t earliest = later_of(time + 1 - monitor->spec.window, monitor->comparable_from);
+    return series_at(all, series_rank(all, earliest));
+}
+
+static int64_t period_length(const Monitor *monitor, size_t period) {
+    return period_sixtieths[period] * monitor_time_unit(monitor) / 60;
+}
+
+static bool fits_before(const Monitor *monitor, int64_t since, TimeSpan period) {
+    int64_t unit = monitor_time_unit(monitor), length = period.to - period.from;
+    return length <= later_of(unit, monitor->spec.window / PERIODS_A_WINDOW) &&
+           period.from - since >= later_of(unit, LEAST_PAST_PERIODS * length);
+}
+
+/* Most periods fail by the cluster's own rate, which is quick to tell. */
+static bool beats_own_rate(size_t count, int64_t length, size_t before, int64_t past_length, double ratio) {
+    return count >= LEAST_SPIKE &&
+           (double)count * (double)past_length >= ratio * (double)before * (double)length;
+}
+
+/* A bit for each period. */
+typedef unsigned Periods;
+
+/* Those of `periods` that may beat the cluster's own rate at some document from `first` to `last`. Each is
+ * given the most documents that it has at any of them, and the thinnest past. */
+static Periods rule_out(const ClusterScan *scan, Periods periods, size_t first, size_t last) {
+    const Monitor *monitor = scan->monitor;
+    const Series *series = time_index_series(&monitor->assignments.by_time, scan->id);
+    int64_t early = series_at(series, first), late = series_at(series, last);
+    int64_t since = past_start(monitor, early);
+    size_t past = series_rank(series, past_start(monitor, late));
+    for (size_t i = 0; periods >> i; i++) {
+        if (!(periods >> i & 1))
+            continue;
+        int64_t length = period_length(monitor, i);
+        TimeSpan latest = window_span(late, length);
+        size_t start = series_rank(series, window_span(early, length).from);
+        if (!fits_before(monitor, since, latest) ||
+            !beats_own_rate(last + 1 - start, length, start > past ? start - past : 0, latest.from - since,
+                            TO_GO_ON.ratio))
+            periods &= ~(1U << i);
+    }
+    return periods;
+}
+
+/* Finds the most surprising of the periods that ends with the cluster's document at `place` and passes the
+ * bar, or returns 0. No period reaches back to the documents that last excited the cluster. */
+static double test_periods(ClusterScan *scan, Periods periods, size_t place, Bar bar, MonitorEvent *event) {
     const Monitor *monitor = scan->monitor;
     const TimeIndex *by_time = &monitor->assignments.by_time;
     const Series *series = time_index_series(by_time, scan->id);
-    int64_t time = series_at(series, place), unit = monitor_time_unit(monitor), window = monitor->spec.window;
-    int64_t since = series_at(
-        &by_time->all, series_rank(&by_time->all, later_of(time + 1 - window, monitor->comparable_from)));
+    int64_t time = series_at(series, place), unit = monitor_time_unit(monitor);
+    int64_t since = past_start(monitor, time);
     size_t first = series_rank(series, since);
     double best = 0;
-    for (size_t i = 0; i < COUNT_OF(period_sixtieths); i++) {
-        int64_t length = period_sixtieths[i] * unit / 60;
+    for (size_t i = 0; periods >> i; i++) {
+        int64_t length = period_length(monitor, i);
         TimeSpan period = window_span(time, length);
-        if (length > later_of(unit, window / PERIODS_A_WINDOW) ||
-            period.from - since < later_of(unit, LEAST_PAST_PERIODS * length) ||
+        if (!(periods >> i & 1) || !fits_before(monitor, since, period) ||
             period.from + monitor_calm_time(monitor) < scan->excited_until)
-            break;
-        size_t *start = &scan->starts[i];
-        for (*start = *start ? *start : series_rank(series, period.from);
-             series_at(series, *start) < period.from;)
-            ++*start;
-        /* Most fail by the cluster's own rate, which is quick to tell. */
-        double count = (double)(place + 1 - *start);
-        if (count < LEAST_SPIKE ||
-            count * (double)(period.from - since) < bar.ratio * (double)(*start - first) * (double)length)
+            continue;
+        size_t start = series_rank(series, period.from), count = place + 1 - start;
+        if (!beats_own_rate(count, length, start - first, period.from - since, bar.ratio))
             continue;
         SpikeTest test = spike_test(by_time, scan->id, since, later_of(length, unit / 2), period);
-        if (count < bar.ratio * test.expected || test.surprise < bar.surprise || test.surprise <= best)
+        if ((double)count < bar.ratio * test.expected || test.surprise < bar.surprise || test.surprise <= best)
             continue;
         best = test.surprise;
         *event = (MonitorEvent){EVENT_SPIKE, scan->id, -1, time, test.count, test.expected, length};
@@ -104,11 +148,11 @@ static void join_reported(ClusterScan *scan, TimeSpan reported) {
         later_of(scan->excited_until, monitor_spike_cooldown_end(scan->monitor, reported.to - 1));
 }
 
-static void judge(ClusterScan *scan, size_t place, int64_t time) {
+static void judge(ClusterScan *scan, Periods periods, size_t place, int64_t time) {
     const Monitor *monitor = scan->monitor;
     bool excited = time < scan->excited_until;
     MonitorEvent event = {0};
-    double surprise = test_periods(scan, place, excited ? TO_GO_ON : TO_BEGIN, &event);
+    double surprise = test_periods(scan, periods, place, excited ? TO_GO_ON : TO_BEGIN, &event);
     if (!surprise)
         return;
     if (!excited) {
@@ -128,23 +172,40 @@ static void judge(ClusterScan *scan, size_t place, int64_t time) {
         BUFFER_PUSH(&scan->update->spike_periods, MonitorEvent, event);
 }
 
+static void join_reported_until(ClusterScan *scan, int64_t time) {
+    const ReportedEpisode *reported = BUFFER_ITEMS(scan->reported, ReportedEpisode);
+    size_t count = BUFFER_COUNT(scan->reported, ReportedEpisode);
+    for (; scan->joined < count && reported[scan->joined].span.from <= time; scan->joined++)
+        if (reported[scan->joined].cluster == scan->id)
+            join_reported(scan, reported[scan->joined].span);
+}
+
+/* Halves the documents from `first` up to `end`, so that a calm stretch is passed over whole. */
+static void scan_stretch(ClusterScan *scan, Periods periods, size_t first, size_t end) {
+    const Series *series = time_index_series(&scan->monitor->assignments.by_time, scan->id);
+    if (end > first + SHORT_STRETCH) {
+        if (!(periods = rule_out(scan, periods, first, end - 1)))
+            return;
+        scan_stretch(scan, periods, first, (first + end) / 2);
+        scan_stretch(scan, periods, (first + end) / 2, end);
+        return;
+    }
+    for (size_t place = first; place < end; place++) {
+        int64_t time = series_at(series, place);
+        join_reported_until(scan, time);
+        if (place + 1 == series_size(series) || series_at(series, place + 1) != time)
+            judge(scan, periods, place, time);
+    }
+}
+
 /* Appends the cluster's spikes from `from` on, and returns until when it is excited. */
 static int64_t scan_cluster(const Monitor *monitor, int32_t id, int64_t from, const Buffer *episodes,
                             MonitorUpdate *update) {
     const Series *series = time_index_series(&monitor->assignments.by_time, id);
-    ClusterScan scan = {monitor, update, id, INT64_MIN};
-    const ReportedEpisode *reported = BUFFER_ITEMS(episodes, ReportedEpisode);
-    size_t next = 0, end = series_rank(series, monitor->as_of + 1);
-    for (size_t place = series_rank(series, from);; place++) {
-        int64_t time = place < end ? series_at(series, place) : INT64_MAX;
-        for (; next < BUFFER_COUNT(episodes, ReportedEpisode) && reported[next].span.from <= time; next++)
-            if (reported[next].cluster == id)
-                join_reported(&scan, reported[next].span);
-        if (place >= end)
-            break;
-        if (place + 1 == end || series_at(series, place + 1) != time)
-            judge(&scan, place, time);
-    }
+    ClusterScan scan = {monitor, update, id, episodes, .excited_until = INT64_MIN};
+    scan_stretch(&scan, (1U << COUNT_OF(period_sixtieths)) - 1, series_rank(series, from),
+                 series_rank(series, monitor->as_of + 1));
+    join_reported_until(&scan, INT64_MAX);
     close_episode(&scan);
     return scan.excited_until;
 }
