@@ -139,9 +139,7 @@ static Status summarize(const Run *run, Build *build, const IngestReport *report
     json_add_text(summary, "text_field", report->text_field);
     json_add_text(summary, "time_field", report->time_field);
     TRY(members_from_rows(arena, &build->training.features, &fit->assignments, fit->k, members));
-    TRY(fit_part_kinds[FIT_SUMMARY].unpack(NULL, &build->bundle, fitted));
-    TRY(add_clusters(run, arena, &build->training, fitted, members, summary));
-    return json_print(arena, summary, &(Str){0}); /* which fails if some part could not be added */
+    return fit_part_kinds[FIT_SUMMARY].unpack(NULL, &build->bundle, fitted);
 }
 
 Status service_cluster(Service *service, const IngestBody *body, const ClusterOptions *options, Spool *output,
@@ -174,6 +172,10 @@ Status service_cluster(Service *service, const IngestBody *body, const ClusterOp
     FitSummary fitted = {0};
     TRY(load_and_fit(&run, &sent, &corpus, &loan, &build));
     TRY(summarize(&run, &build, &report, &members, &fitted, *summary));
+    /* Rows have no use for the clusters' sentiment, which takes a look at every text. */
+    if (!as_rows)
+        TRY(add_clusters(&run, &arena, &build.training, &fitted, &members, *summary));
+    TRY(json_print(&arena, *summary, &(Str){0})); /* which fails if some part could not be added */
     if (as_rows)
         return own_rows_write(&rows, sent, &build.spec.features.filter, &members, fitted.labels, output);
     return options->format == CLUSTER_AS_JSON ? write_json(*summary, build.training.ids, &members, output)

@@ -123,7 +123,8 @@ static double test_periods(ClusterScan *scan, Periods periods, size_t place, Bar
         if (!beats_own_rate(count, length, start - first, period.from - since, bar.ratio))
             continue;
         SpikeTest test = spike_test(by_time, scan->id, since, later_of(length, unit / 2), period);
-        if ((double)count < bar.ratio * test.expected || test.surprise < bar.surprise || test.surprise <= best)
+        if ((double)count < bar.ratio * test.expected || test.surprise < bar.surprise ||
+            test.surprise <= best)
             continue;
         best = test.surprise;
         *event = (MonitorEvent){EVENT_SPIKE, scan->id, -1, time, test.count, test.expected, length};

@@ -158,7 +158,10 @@ static void close_head(const Writer *writer, Table table, UNUSED size_t figures)
 }
 
 static void open_row(const Writer *writer, Table table, const Theme *theme) {
-    PUT(writer, "<tr%s><th scope=row>", theme ? "" : table == TABLE_OF_THEMES ? " class=rest" : " class=total");
+    PUT(writer, "<tr%s><th scope=row>",
+        theme                      ? ""
+        : table == TABLE_OF_THEMES ? " class=rest"
+                                   : " class=total");
 }
 
 static void open_cell(const Writer *writer, Table table, Emphasis emphasis) {

@@ -41,6 +41,13 @@ static void find_negative_turn(Report *report, int32_t id) {
         keep_if_notable(report, (Highlight){HIGHLIGHT_NEGATIVE, id, report->current, test});
 }
 
+/* A spike is at least this much above the theme's own rate, which is quicker to tell than the whole test. */
+static bool could_spike(const Series *series, int64_t since, TimeSpan span) {
+    size_t before = series_rank(series, span.from), count = series_rank(series, span.to) - before;
+    return count >= LEAST_MENTIONS && (double)count * (double)(span.from - since) >=
+                                          SPIKE_RATIO * (double)before * (double)span_length(span);
+}
+
 static void find_spike(Report *report, const TimeIndex *by_time, int32_t id) {
     const Series *series = time_index_series(by_time, id);
     const TimeSpan period = report->current;
@@ -50,7 +57,7 @@ static void find_spike(Report *report, const TimeIndex *by_time, int32_t id) {
          length = next_round_length(length))
         for (int64_t from = period.from; from + length <= period.to; from += length / STEPS_A_SPAN) {
             TimeSpan span = {from, from + length};
-            if (from - since < LEAST_PAST_SPANS * length || series_count(series, span) < LEAST_MENTIONS)
+            if (from - since < LEAST_PAST_SPANS * length || !could_spike(series, since, span))
                 continue;
             SpikeTest test = spike_test(by_time, id, since, length, span);
             if (test.surprise > best.test.surprise && (double)test.count >= SPIKE_RATIO * test.expected)
