@@ -47,13 +47,14 @@ Status monitor_estimate_refit(Monitor *monitor, size_t *memory) {
     TRY(snapshot_open(service, monitor->record.corpus_id, &at));
     TRY(json_parse(str_from(monitor->spec.model), &body));
     TRY(error_within(monitor_model_read(&at.arena, body, NULL, &at.corpus, &spec), "model"));
-    for (size_t id = 0; id < monitor_cluster_count(monitor); id++)
-        spec.clustering.guides.given += monitor_clusters(monitor)[id].is_given;
     feature_spec_estimate_rows(&spec.features, &at.corpus, min_size(documents, REFIT_SAMPLE), &shape,
                                &features);
     if (!monitor->record.progress.refits)
         TRY(error_within(clustering_check(&spec.clustering, &shape, service_run(service).memory_budget),
                          "model"));
+    /* Only now, since they take memory but do not count in k. */
+    for (size_t id = 0; id < monitor_cluster_count(monitor); id++)
+        spec.clustering.guides.given += monitor_clusters(monitor)[id].is_given;
     *memory += features + refit_fit_memory(&spec.clustering, service->settings, shape);
     return STATUS_OK;
 }

@@ -331,3 +331,9 @@ def test_a_split_gives_the_subthemes_that_were_listed(daemon, name):
     listed = sorted(item["size"] for item in daemon.items(f"{monitor}/clusters/0/subthemes"))
     daemon.run_job(f"{monitor}/clusters/0/split", {})
     assert sorted(item["size"] for item in daemon.items(f"{monitor}/clusters")) == listed == [96, 134, 200]
+
+
+def test_given_themes_do_not_count_in_a_monitors_k(daemon, name):
+    monitor = replay.start(daemon, name, model={"k": 1, "params": {"themes": [BAGS, MEALS]}})
+    replay.feed(daemon, monitor, Stream().take(200, FIVE, START, HOUR))
+    assert given(daemon, monitor).keys() == {"bags", "meals"} and len(clusters(daemon, monitor)) > 2
