@@ -44,6 +44,10 @@ def mentions(size):
     )
 
 
+def as_lines(frame):
+    return frame.to_json(orient="records", lines=True).encode()
+
+
 def seconds(work, *arguments, **keywords):
     return timed(lambda: work(*arguments, **keywords))[0]
 
@@ -59,24 +63,34 @@ def given_themes(daemon, _):
     yield "a model with given themes", seconds(daemon.fit, "c", params={"themes": THEMES}), "without", plain
 
 
-def reads(daemon, frame):
-    def read(route):
-        return seconds(fetch, daemon.port, f"{model}/{route}")
+def table(daemon, path):
+    return pandas.read_csv(io.BytesIO(fetch(daemon.port, f"{path}?format=csv")[1]), dtype=str)
 
+
+def sentiment(daemon, frame):
     vader = SentimentIntensityAnalyzer()
-    judging = seconds_from_sample(lambda texts: texts.map(vader.polarity_scores), frame.text)
-    daemon.upload("unjudged", frame.to_json(orient="records", lines=True).encode())
-    path = "/v1/corpora/unjudged/documents?format=csv"
-    yield "an export that judges every text", seconds(fetch, daemon.port, path), "VADER", judging
+    peer = seconds_from_sample(lambda texts: texts.map(vader.polarity_scores), frame.text)
+    daemon.upload("unjudged", as_lines(frame))
+    ours = seconds(fetch, daemon.port, "/v1/corpora/unjudged/documents?format=csv")
+    yield "an export that judges every text", ours, "VADER", peer
 
+
+def subthemes(daemon, frame):
+    """The peer goes by words and is told k. By meaning, the time is that of encoding the sample."""
     model = daemon.fit("c")
-    assigned = pandas.read_csv(
-        io.BytesIO(fetch(daemon.port, f"{model}/assignments?format=csv")[1]), dtype=str
-    )
-    sentiments = pandas.read_csv(io.BytesIO(fetch(daemon.port, path)[1]))["derived.sentiment"]
-    whole = frame.merge(assigned, how="left").assign(sentiment=sentiments.astype("category"))
-    whole = whole.astype({"cluster": "category", "source": "category"})
-    daemon.read("/v1/corpora/c/documents", **{"where.sentiment_score": 2})
+    largest = frame.merge(table(daemon, f"{model}/assignments")).query("cluster == '0'").text
+    ours, found = timed(lambda: daemon.items(f"{model}/clusters/0/subthemes"))
+    peer = seconds(plain_pipeline, largest, len(found))
+    yield f"{len(found)} sub-themes of {len(largest):,}", ours, "scikit-learn", peer
+
+
+def reads(daemon, frame):
+    """A report's peer only counts. It chooses no quotes, looks for no spikes and writes nothing."""
+    model = daemon.fit("c")
+    assigned = table(daemon, f"{model}/assignments")
+    judged = table(daemon, "/v1/corpora/c/documents")["derived.sentiment"]
+    whole = frame.merge(assigned, how="left").assign(sentiment=judged)
+    whole = whole.astype(dict.fromkeys(["cluster", "source", "sentiment"], "category"))
 
     def tally(*keys, rows=whole):
         return rows.groupby(list(keys), observed=True).size()
@@ -95,13 +109,10 @@ def reads(daemon, frame):
         f"{report}&format=markdown": tables,
         f"{report}&format=html": tables,
         f"{joined}&format=csv": lambda: frame.merge(assigned).to_csv(index=False),
-        f"{joined}&format=ndjson": lambda: frame.merge(assigned).to_json(orient="records", lines=True),
+        f"{joined}&format=ndjson": lambda: as_lines(frame.merge(assigned)),
     }.items():
-        yield route.replace(joined, "assignments?include=..."), read(route), "pandas", seconds(peer)
-
-    largest = whole.text[whole.cluster == "0"]
-    ours, k = read("clusters/0/subthemes"), len(daemon.items(f"{model}/clusters/0/subthemes"))
-    yield f"{k} sub-themes of {len(largest):,}", ours, "scikit-learn", seconds(plain_pipeline, largest, k)
+        ours = seconds(fetch, daemon.port, f"{model}/{route}")
+        yield route.replace(joined, "assignments?include=..."), ours, "pandas", seconds(peer)
 
 
 def edits(daemon, frame):
@@ -112,6 +123,9 @@ def edits(daemon, frame):
 
     def refit():
         daemon.run_job(f"{monitor}/refits", {})
+
+    def await_job():
+        assert daemon.read(f"/v1/jobs/{reply['id']}", wait=60)["state"] == "succeeded"
 
     def await_refit():
         eventually(lambda: not daemon.read(monitor)["refitting"])
@@ -125,27 +139,27 @@ def edits(daemon, frame):
         ("a move", "POST", f"clusters/{first}/documents", {"ids": list(frame.id[::-1][:20])}, refit),
         ("a merge", "POST", f"clusters/{second}/merge", {"into": first}, refit),
         ("an undo", "DELETE", "edits/{latest}", None, refit),
-        ("a split", "POST", f"clusters/{first}/split", {}, lambda: daemon.read(f"/v1/jobs/{job}", wait=60)),
+        ("a split", "POST", f"clusters/{first}/split", {}, await_job),
         ("a new theme", "POST", "clusters", THEMES[0], await_refit),
     ):
         latest = next((edit["id"] for edit in daemon.items(f"{monitor}/edits")), None)
         replied, reply = timed(functools.partial(call, method, route.format(latest=latest), body))
-        job = (reply or {}).get("id")
         yield f"{name}, to its reply", replied, "a one-line upload", write
         yield f"{name}, until refitted", replied + seconds(settle), "a plain refit", plain
     daemon.delete(monitor)
 
 
 def watches(daemon, frame):
-    """Each is for a common word, so all fire at once."""
+    """Each is for a common word, so all fire at once. The peer only counts substrings."""
     words = (
         frame.text[:SAMPLE].str.lower().str.findall(r"\b[a-z]{5,}\b").explode().value_counts().index[:WATCHES]
     )
     listed = [{"name": word, "filter": {"q": word}, "within": "1d"} for word in words]
-    body = frame.to_json(orient="records", lines=True).encode()
+    body = as_lines(frame)
 
     def search(texts):
-        return [texts.str.contains(rf"\b{word}\b", case=False).sum() for word in words]
+        folded = texts.str.lower()
+        return [folded.str.contains(word, regex=False).sum() for word in words]
 
     with Receiver() as receiver:
 
@@ -163,18 +177,18 @@ def run(features, encoder, sizes):
     for size in sizes:
         frame = mentions(size)
         with Daemon("--encoder", encoder, "--webhook-hosts", "127.0.0.1", checked=False) as daemon:
-            daemon.upload("c", frame.to_json(orient="records", lines=True).encode())
+            daemon.upload("c", as_lines(frame))
             for feature in features:
                 for what, *figures in feature(daemon, frame):
                     report_speedup(f"{size:,}: {what}", *figures, at_least=None)
 
 
 def bench_by_words(sizes=SIZES):
-    run((given_themes, reads, edits, watches), "none", sizes)
+    run((given_themes, sentiment, subthemes, reads, edits, watches), "none", sizes)
 
 
 def bench_by_meaning(sizes=SIZES):
-    run((given_themes, reads, edits), encoders.pulled(), sizes)
+    run((given_themes, sentiment, subthemes, edits), encoders.pulled(), sizes)
 
 
 def bench_spreadsheets(sizes=SIZES[:2]):
@@ -190,7 +204,7 @@ def bench_command(sizes=SIZES, k=20):
         subprocess.run([BINARY, "cluster", path, "--k", str(k), *flags], capture_output=True, check=True)
 
     def peer():
-        frame = pandas.read_csv(path)
+        frame = pandas.read_csv(path, na_filter=False)
         frame.assign(cluster=plain_pipeline(frame.text, k)).to_csv(index=False)
 
     news = data.documents("finnews_topic")
@@ -198,7 +212,7 @@ def bench_command(sizes=SIZES, k=20):
         with tempfile.TemporaryDirectory(prefix="kindred-") as folder:
             path = Path(folder, "texts.csv")
             rows = news[:size] if size <= len(news) else inputs.varied_tweets(size)
-            pandas.DataFrame(rows).to_csv(path, index=False)
+            pandas.DataFrame(rows).to_csv(path, index=False, lineterminator="\r\n")
             theirs = seconds(peer)
             for way, encoder in {"words": "none", "meaning": encoders.pulled()}.items():
                 for kind in ("table", "csv"):
