@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 typedef struct {
-    const char *id;
+    const char *id, *url, *secret;
     TextList events;
     int format;
 } Keys;
@@ -17,6 +17,8 @@ static const char *const format_names[] = {"json", "slack", NULL};
 
 static const Option webhook_keys[] = {
     {"id", OPTION_TEXT, offsetof(Keys, id)},
+    {"url", OPTION_TEXT, offsetof(Keys, url)},
+    {"secret", OPTION_TEXT, offsetof(Keys, secret)},
     {"events", OPTION_LIST, offsetof(Keys, events)},
     {"format", OPTION_CHOICE, offsetof(Keys, format), "json", .choices = format_names},
     {0},
@@ -32,22 +34,20 @@ static Status within_item(Status status, size_t position) {
     return error_within(status, parent);
 }
 
-/* Not an Option, whose refusal would quote the value. */
-static Status read_private(const cJSON *given, const char *key, Arena *arena, const char **text) {
-    const cJSON *value = json_get(given, key);
-    if (!value)
-        return STATUS_OK;
-    if (!cJSON_IsString(value) || strstr(value->valuestring, PACKED_NUL))
-        return FAIL_FIELD(STATUS_INVALID, "invalid_option", key, "`%s` must be a string.", key);
-    return COPY(arena, *text, value->valuestring, strlen(value->valuestring) + 1);
+/* A refusal would quote the value, and a secret may have been pasted into any key. */
+static Status unquoted(Status status, const Option *options) {
+    for (const Option *option = options; status == STATUS_INVALID && option->name; option++)
+        if (strcmp(option->name, error_last()->field) == 0)
+            return option_refuse(option, "...");
+    return status;
 }
 
 static Status read_types(Arena *arena, const TextList *names, uint32_t *types) {
-    const Option option = {"events", OPTION_CHOICE, .choices = event_type_names};
+    const Option type_key[] = {{"events", OPTION_CHOICE, .choices = event_type_names}, {0}};
     *types = names->items ? 0 : UINT32_MAX;
     for (size_t i = 0; names->items && i < names->count; i++) {
         int type;
-        TRY(option_parse(arena, &option, names->items[i], &type));
+        TRY(unquoted(option_parse(arena, type_key, names->items[i], &type), type_key));
         *types |= 1U << type;
     }
     return STATUS_OK;
@@ -58,15 +58,16 @@ static Status read_item(const cJSON *given, Arena *arena, Webhook *webhook) {
     if (!json_get(cJSON_IsObject(given) ? given : NULL, "url"))
         return FAIL_FIELD(STATUS_INVALID, "missing_option", "url",
                           "Each webhook must be an object with a `url`.");
-    TRY(json_read_options(arena, webhook_keys, CHOICES("url", "secret", "pending", "skipped", "failure"),
-                          given, &keys));
+    TRY(unquoted(
+        json_read_options(arena, webhook_keys, CHOICES("pending", "skipped", "failure"), given, &keys),
+        webhook_keys));
     if (keys.id && service_parse_id("webhook", str_from(keys.id), &webhook->id) != STATUS_OK)
         return FAIL_FIELD(STATUS_INVALID, "invalid_option", "id",
                           "`id` must be one that this monitor has shown.");
+    webhook->url = keys.url;
+    webhook->secret = keys.secret;
     webhook->format = keys.format;
     TRY(read_types(arena, &keys.events, &webhook->types));
-    TRY(read_private(given, "url", arena, &webhook->url));
-    TRY(read_private(given, "secret", arena, &webhook->secret));
     return webhook->secret ? secret_check(webhook->secret) : STATUS_OK;
 }
 

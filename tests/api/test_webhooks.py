@@ -278,6 +278,12 @@ def test_a_changed_url_gets_what_was_pending_and_a_removed_webhook_is_forgotten(
         ({"secret": "whsec_" + "A" * 88}, "secret"),
         ({"events": ["spiked"]}, "events"),
         ({"format": "xml"}, "format"),
+        ({"format": "http://127.0.0.1/token-"}, "format"),
+        ({"format": {"url": "http://127.0.0.1/token-"}}, "format"),
+        ({"events": ["spike", "http://127.0.0.1/token-"]}, "events"),
+        ({"events": [{"url": "http://127.0.0.1/token-"}]}, "events"),
+        ({"id": "http://127.0.0.1/token-"}, "id"),
+        ({"id": ["http://127.0.0.1/token-"]}, "id"),
     ],
 )
 def test_mistakes_are_named_without_quoting_secrets_and_change_nothing(
