@@ -73,6 +73,11 @@ static Status read_steered_model(cJSON *body, const Settings *settings, MonitorS
     TRY(error_within(given_themes_read_closed(&spec->arena, params, &closed), "params"));
     cJSON_DeleteItemFromObjectCaseSensitive(params, "discover");
     TRY(monitor_model_read(&spec->arena, body, settings, NULL, model));
+    /* Given themes do not count in a monitor's k, and its documents are yet to come. What is stored stands.
+     */
+    model->clustering.guides = (Guides){0};
+    if (settings)
+        TRY(clustering_check_choice(&model->clustering, INT32_MAX));
     spec->listed = (GivenThemes){model->given.themes, model->given.count, closed};
     cJSON_DeleteItemFromObjectCaseSensitive(params, "themes");
     if (had_params && !params->child)

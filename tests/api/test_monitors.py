@@ -54,6 +54,8 @@ def test_it_waits_on_an_empty_corpus_and_then_fits_by_itself(daemon, name):
         ({"refit": {"every": "0s"}}, "refit.every"),
         ({"widow": "7d"}, "widow"),
         ({"model": {"k": 0}}, "model.k"),
+        ({"model": {"algorithm": "hdbscan", "k": 5}}, "model.k"),
+        ({"model": {"algorithm": "kmeans", "criterion": "bayes_factor"}}, "model.criterion"),
         ({"model": {"algorithm": "kmodes"}}, "model.algorithm"),
         ({"model": {"vectorization": "1"}}, "model.vectorization"),
         ({"model": {"features": {"source": "fields"}}}, "model.features.source"),
