@@ -70,8 +70,7 @@ Status monitor_load(Monitor *monitor) {
     monitor->corpus_seen = CORPUS_UNSEEN;
     monitor->misfits = monitor->returns = 0;
     monitor_count_misfits(monitor, entries_in(&monitor->assignments.entries));
-    for (size_t i = 0; i < monitor->spec.watches.count; i++)
-        watch_reset(&monitor->spec.watches.items[i]);
+    watches_reset(monitor->spec.watches);
     TRY(monitor_end_change(monitor));
     monitor->scanned_to = monitor->as_of;
     monitor->comparable_from = monitor->as_of == TIME_NONE ? INT64_MIN : monitor_window(monitor).from;

@@ -119,8 +119,7 @@ Status monitor_spec_read(const cJSON *body, const Settings *settings, MonitorSpe
 }
 
 void monitor_spec_free(MonitorSpec *spec) {
-    for (size_t i = 0; i < spec->watches.count; i++)
-        watch_reset(&spec->watches.items[i]);
+    watches_reset(spec->watches);
     spec->watches = (WatchList){0};
     arena_free(&spec->arena);
 }

@@ -69,6 +69,25 @@ Status watch_error(Status status, size_t place) {
     return error_within(status, field);
 }
 
+/* Those by words come first, since they are quick. */
+static Status form_groups(Arena *arena, WatchList *list) {
+    Watch **ordered;
+    size_t placed = 0;
+    TRY(ALLOC(arena, ordered, list->count));
+    TRY(ALLOC(arena, list->groups, list->count));
+    for (size_t i = 0; i < list->count; i++)
+        if (!list->items[i].text)
+            ordered[placed++] = &list->items[i];
+    if (placed)
+        list->groups[list->group_count++] = (WatchGroup){ordered, placed};
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].text) {
+            ordered[placed] = &list->items[i];
+            list->groups[list->group_count++] = (WatchGroup){ordered + placed++, 1};
+        }
+    return STATUS_OK;
+}
+
 Status watches_read(Arena *arena, const cJSON *json, WatchList *watches) {
     if (json && (!cJSON_IsArray(json) || cJSON_GetArraySize(json) > MOST_WATCHES))
         return FAIL_FIELD(STATUS_INVALID, "invalid_option", "watches",
@@ -76,7 +95,7 @@ Status watches_read(Arena *arena, const cJSON *json, WatchList *watches) {
     TRY(ALLOC(arena, watches->items, (size_t)cJSON_GetArraySize(json)));
     for (const cJSON *item = json ? json->child : NULL; item; item = item->next, watches->count++)
         TRY(watch_error(read_watch(arena, item, *watches), watches->count));
-    return STATUS_OK;
+    return form_groups(arena, watches);
 }
 
 void watches_echo(cJSON *array, WatchList watches) {
@@ -90,9 +109,20 @@ void watches_echo(cJSON *array, WatchList watches) {
     }
 }
 
-void watch_reset(Watch *watch) {
-    buffer_free(&watch->state->queue);
-    buffer_free(&watch->state->matches);
-    free(watch->state->vector);
-    *watch->state = (WatchState){0};
+static void reset_state(WatchState *state) {
+    buffer_free(&state->matches);
+    free(state->vector);
+    *state = (WatchState){0};
+}
+
+void watch_group_reset(WatchGroup *group) {
+    for (size_t i = 0; i < group->count; i++)
+        reset_state(group->watches[i]->state);
+    buffer_free(&group->queue);
+    *group = (WatchGroup){group->watches, group->count};
+}
+
+void watches_reset(WatchList watches) {
+    for (size_t i = 0; i < watches.group_count; i++)
+        watch_group_reset(&watches.groups[i]);
 }

@@ -9,10 +9,7 @@
 /* Never stored: it is worked out again from the window, and the events say what has been raised. It starts as
  * {0}, and needs the monitor's `work`. */
 typedef struct {
-    bool started, unusable;
     int64_t horizon;    /* an episode that began before this is not raised */
-    Buffer queue;       /* int64_t: the sequence numbers of documents that are still to be looked at */
-    size_t done;        /* so many of which have been */
     Buffer matches;     /* MonitorEntry, in order of time but for those added since `changed` was set */
     int64_t newest;     /* the highest sequence number that has matched */
     bool changed;       /* since episodes were last sought ... */
@@ -34,9 +31,22 @@ typedef struct {
     WatchState *state;
 } Watch;
 
+/* Watches that look at documents together, so that each is read once: all those by words, or one by meaning.
+ * Its state is not stored either. */
+typedef struct {
+    Watch **watches;
+    size_t count;
+
+    bool started, unusable;
+    Buffer queue; /* int64_t: the sequence numbers of documents that are still to be looked at */
+    size_t done;  /* so many of which have been */
+} WatchGroup;
+
 typedef struct {
     Watch *items;
     size_t count;
+    WatchGroup *groups;
+    size_t group_count;
 } WatchList;
 
 /* `json` may be NULL. */
@@ -46,5 +56,15 @@ void watches_echo(cJSON *array, WatchList watches);
 /* Says which of a request's watches a failure is of. Returns `status`. */
 Status watch_error(Status status, size_t place);
 
-/* Frees its state, and leaves that as it started. */
-void watch_reset(Watch *watch);
+/* These free the state, and leave it as it started. */
+void watch_group_reset(WatchGroup *group);
+void watches_reset(WatchList watches);
+
+/* To tell that an episode begins, its first match must have this many times `within` in sight before it. */
+enum { WITHINS_BEFORE = 2 };
+
+/* Documents before this time are nothing to it. */
+static inline int64_t watch_sight(const Watch *watch) {
+    int64_t horizon = watch->state->horizon;
+    return horizon == INT64_MIN ? horizon : horizon - WITHINS_BEFORE * watch->within;
+}

@@ -9,9 +9,6 @@
 
 #include <stdlib.h>
 
-/* To tell that an episode begins, its first match must have this many times `within` in sight before it. */
-enum { WITHINS_BEFORE = 2 };
-
 static bool lists(SequenceList list, int64_t sequence) {
     size_t place = sequence_place(&list, sequence);
     return place < list.count && list.items[place] == sequence;
@@ -32,45 +29,49 @@ static void forget_matches(WatchState *state, SequenceList gone, EntryList fresh
 }
 
 /* Encoding an archive would keep live documents waiting, so a watch by meaning keeps to the window. */
-static void enqueue(const Monitor *monitor, Watch *watch, EntryList entries) {
-    WatchState *state = watch->state;
-    if (watch->text && monitor->as_of != TIME_NONE && !state->queue.length)
-        state->horizon = later_of(state->horizon, monitor_window(monitor).from);
-    size_t before = BUFFER_COUNT(&state->queue, int64_t);
+static void enqueue(const Monitor *monitor, WatchGroup *group, EntryList entries) {
+    int64_t sight = INT64_MAX;
+    for (Watch **watch = group->watches; watch < group->watches + group->count; watch++) {
+        if ((*watch)->text && monitor->as_of != TIME_NONE && !group->queue.length)
+            (*watch)->state->horizon = later_of((*watch)->state->horizon, monitor_window(monitor).from);
+        sight = watch_sight(*watch) < sight ? watch_sight(*watch) : sight;
+    }
+    size_t before = BUFFER_COUNT(&group->queue, int64_t);
     for (size_t i = 0; i < entries.count; i++)
-        if (entries.items[i].cluster != ENTRY_GONE &&
-            entries.items[i].time + WITHINS_BEFORE * watch->within >= state->horizon)
-            BUFFER_PUSH(&state->queue, int64_t, entries.items[i].sequence);
-    int64_t *queue = BUFFER_ITEMS(&state->queue, int64_t);
-    size_t count = BUFFER_COUNT(&state->queue, int64_t), kept = state->done + 1;
+        if (entries.items[i].cluster != ENTRY_GONE && entries.items[i].time >= sight)
+            BUFFER_PUSH(&group->queue, int64_t, entries.items[i].sequence);
+    int64_t *queue = BUFFER_ITEMS(&group->queue, int64_t);
+    size_t count = BUFFER_COUNT(&group->queue, int64_t), kept = group->done + 1;
     if (!before || before == count || queue[before - 1] < queue[before])
         return;
-    qsort(queue + state->done, count - state->done, sizeof *queue, compare_int64);
+    qsort(queue + group->done, count - group->done, sizeof *queue, compare_int64);
     for (size_t i = kept; i < count; i++)
         if (queue[i] != queue[kept - 1])
             queue[kept++] = queue[i];
-    state->queue.length = kept * sizeof *queue;
+    group->queue.length = kept * sizeof *queue;
 }
 
 void watches_note_changes(Monitor *monitor, SequenceList gone, EntryList fresh) {
-    for (size_t i = 0; i < monitor->spec.watches.count; i++) {
-        Watch *watch = &monitor->spec.watches.items[i];
-        if (!watch->state->started)
-            continue;
-        forget_matches(watch->state, gone, fresh);
-        enqueue(monitor, watch, fresh);
-    }
+    WatchList list = monitor->spec.watches;
+    for (size_t i = 0; i < list.count; i++)
+        forget_matches(list.items[i].state, gone, fresh);
+    for (WatchGroup *group = list.groups; group < list.groups + list.group_count; group++)
+        if (group->started)
+            enqueue(monitor, group, fresh);
 }
 
 /* Under `retain`, an episode may have lost its beginning, and would seem to be a new one. */
-static void start(const Monitor *monitor, const Corpus *corpus, Watch *watch) {
-    WatchState *state = watch->state;
-    int64_t now = clock_now(), lost = corpus->retain - WITHINS_BEFORE * watch->within;
-    state->started = true;
-    state->horizon = monitor->as_of == TIME_NONE ? INT64_MIN : monitor_window(monitor).from;
-    if (corpus->retain)
-        state->horizon = later_of(state->horizon, now - later_of(lost, 0));
-    enqueue(monitor, watch, entries_in(&monitor->assignments.entries));
+static int64_t first_horizon(const Monitor *monitor, const Corpus *corpus, const Watch *watch) {
+    int64_t horizon = monitor->as_of == TIME_NONE ? INT64_MIN : monitor_window(monitor).from;
+    int64_t lost = corpus->retain - WITHINS_BEFORE * watch->within;
+    return corpus->retain ? later_of(horizon, clock_now() - later_of(lost, 0)) : horizon;
+}
+
+static void start(const Monitor *monitor, const Corpus *corpus, WatchGroup *group) {
+    group->started = true;
+    for (size_t i = 0; i < group->count; i++)
+        group->watches[i]->state->horizon = first_horizon(monitor, corpus, group->watches[i]);
+    enqueue(monitor, group, entries_in(&monitor->assignments.entries));
 }
 
 static int compare_times(const void *a, const void *b) {
@@ -187,19 +188,18 @@ static Status find_episodes(const Monitor *monitor, const Snapshot *at, Watch *w
 }
 
 /* Episodes are sought only when all the documents have been looked at, since they come in any order. */
-static Status attend(Monitor *monitor, Watch *watch) {
+static Status attend(Monitor *monitor, WatchGroup *group) {
     SCOPED(snapshot_close) Snapshot at = {0};
     SCOPED(monitor_update_free) MonitorUpdate update = {0};
-    WatchState *state = watch->state;
     TRY(snapshot_open(monitor->service, monitor->record.corpus_id, &at));
-    if (!state->started)
-        start(monitor, &at.corpus, watch);
-    TRY(buffer_status(&state->queue));
-    if (state->queue.length)
-        TRY(watch_match_queued(&at, watch));
-    if (state->queue.length || !state->changed)
-        return STATUS_OK;
-    TRY(find_episodes(monitor, &at, watch, &update));
+    if (!group->started)
+        start(monitor, &at.corpus, group);
+    TRY(buffer_status(&group->queue));
+    if (group->queue.length)
+        TRY(watches_match_queued(&at, group));
+    for (size_t i = 0; i < group->count && !group->queue.length; i++)
+        if (group->watches[i]->state->changed)
+            TRY(find_episodes(monitor, &at, group->watches[i], &update));
     if (!update.events.length)
         return STATUS_OK;
     transaction_end(&at.read);
@@ -208,19 +208,18 @@ static Status attend(Monitor *monitor, Watch *watch) {
 }
 
 Status watches_raise_events(Monitor *monitor) {
-    for (size_t i = 0; i < monitor->spec.watches.count; i++) {
-        Watch *watch = &monitor->spec.watches.items[i];
-        const WatchState *state = watch->state;
-        if (state->unusable || (state->started && !state->queue.length && !state->queue.failed))
+    WatchList list = monitor->spec.watches;
+    for (WatchGroup *group = list.groups; group < list.groups + list.group_count; group++) {
+        if (group->unusable || (group->started && !group->queue.length && !group->queue.failed))
             continue;
-        Status status = attend(monitor, watch);
+        Status status = attend(monitor, group);
         if (status == STATUS_OK)
             continue;
-        watch_reset(watch);
+        watch_group_reset(group);
         if (!status_is_invalid(status))
             return status;
         /* Its encoder is no longer loaded, which must not stop the monitor. */
-        watch->state->unusable = true;
+        group->unusable = true;
     }
     return STATUS_OK;
 }

@@ -102,87 +102,103 @@ Status watches_add_warnings(Service *service, WatchList watches, cJSON *warnings
     return STATUS_OK;
 }
 
-/* The documents that pass a watch's filter. */
+/* A look at some of a group's queue. */
 typedef struct {
-    const Watch *watch;
+    const WatchGroup *group;
+    SearchedText searched;
+
+    /* For a watch by meaning, the documents that pass its filter. */
     Buffer entries;          /* MonitorEntry */
-    Buffer sequences, texts; /* int64_t and Str, for a watch by meaning */
+    Buffer sequences, texts; /* int64_t and Str */
     Arena arena;
-} Passed;
+} Look;
 
-static void passed_free(Passed *passed) {
-    buffer_free(&passed->entries);
-    buffer_free(&passed->sequences);
-    buffer_free(&passed->texts);
-    arena_free(&passed->arena);
+static void look_free(Look *look) {
+    searched_text_free(&look->searched);
+    buffer_free(&look->entries);
+    buffer_free(&look->sequences);
+    buffer_free(&look->texts);
+    arena_free(&look->arena);
 }
 
-static Status try_filter(void *context, UNUSED size_t index, const StoredDocument *stored) {
-    Passed *passed = context;
-    Document document = stored->document;
-    bool passes;
-    document.timestamp = stored_time(stored);
-    TRY(filter_matches(&passed->watch->filter, &document, &passes));
-    if (!passes || (passed->watch->text && !document.text.length))
-        return STATUS_OK;
-    BUFFER_PUSH(&passed->entries, MonitorEntry, ((MonitorEntry){stored->sequence, document.timestamp}));
-    if (!passed->watch->text)
-        return STATUS_OK;
-    TRY(str_copy(&passed->arena, stored->document.text, &document.text));
-    BUFFER_PUSH(&passed->sequences, int64_t, stored->sequence);
-    BUFFER_PUSH(&passed->texts, Str, document.text);
-    return STATUS_OK;
-}
-
-static Status score_texts(const Snapshot *at, const WatchState *state, Passed *passed) {
-    Run run = service_run(at->service);
-    TextBatch batch = {&at->corpus, BUFFER_ITEMS(&passed->sequences, int64_t),
-                       BUFFER_ITEMS(&passed->texts, Str), BUFFER_COUNT(&passed->texts, Str)};
-    int8_t *vectors;
-    TRY(buffer_status(&passed->sequences));
-    TRY(buffer_status(&passed->texts));
-    TRY(ALLOC(&passed->arena, vectors, batch.count * state->encoder->dimensions));
-    TRY(text_vectors_obtain_bytes(&run, at->service, state->encoder, batch, vectors));
-    for (size_t i = 0; i < batch.count; i++)
-        BUFFER_ITEMS(&passed->entries, MonitorEntry)
-    [i].score = score_of(state, vectors + i * state->encoder->dimensions);
-    return STATUS_OK;
-}
-
-/* Appends those that match. */
-static Status match(const Snapshot *at, Watch *watch, SequenceList documents) {
-    SCOPED(passed_free) Passed passed = {watch};
-    WatchState *state = watch->state;
-    TRY(documents_pick(at->read, &at->corpus, documents.items, documents.count, try_filter, &passed));
-    TRY(buffer_status(&passed.entries));
-    if (watch->text && passed.entries.length)
-        TRY(score_texts(at, state, &passed));
-    for (size_t i = 0; i < BUFFER_COUNT(&passed.entries, MonitorEntry); i++) {
-        MonitorEntry entry = BUFFER_ITEMS(&passed.entries, MonitorEntry)[i];
-        if (!(entry.score >= state->least_score))
-            continue;
-        BUFFER_PUSH(&state->matches, MonitorEntry, entry);
-        state->changed_at = state->changed && state->changed_at < entry.time ? state->changed_at : entry.time;
-        state->changed = true;
-        state->newest = entry.sequence > state->newest ? entry.sequence : state->newest;
-    }
+static Status add_match(WatchState *state, MonitorEntry entry) {
+    BUFFER_PUSH(&state->matches, MonitorEntry, entry);
+    state->changed_at = state->changed && state->changed_at < entry.time ? state->changed_at : entry.time;
+    state->changed = true;
+    state->newest = entry.sequence > state->newest ? entry.sequence : state->newest;
     return buffer_status(&state->matches);
 }
 
-Status watch_match_queued(const Snapshot *at, Watch *watch) {
-    WatchState *state = watch->state;
-    size_t queued = BUFFER_COUNT(&state->queue, int64_t);
+static Status keep_for_scoring(Look *look, MonitorEntry entry, Str text) {
+    if (!text.length)
+        return STATUS_OK;
+    TRY(str_copy(&look->arena, text, &text));
+    BUFFER_PUSH(&look->entries, MonitorEntry, entry);
+    BUFFER_PUSH(&look->sequences, int64_t, entry.sequence);
+    BUFFER_PUSH(&look->texts, Str, text);
+    return buffer_status(&look->entries);
+}
+
+/* The words come first, since the text is ready for them and a condition may have to judge its sentiment. */
+static Status try_filter(Look *look, Filter filter, const Document *document, bool *passes) {
+    TRY(search_in(filter.words, filter.word_count, &look->searched, passes));
+    filter.word_count = 0;
+    return *passes ? filter_matches(&filter, document, passes) : STATUS_OK;
+}
+
+static Status try_filters(void *context, UNUSED size_t index, const StoredDocument *stored) {
+    Look *look = context;
+    Document document = stored->document;
+    MonitorEntry entry = {stored->sequence, document.timestamp = stored_time(stored)};
+    TRY(searched_text_set(&look->searched, document.text));
+    for (size_t i = 0; i < look->group->count; i++) {
+        const Watch *watch = look->group->watches[i];
+        bool passes;
+        TRY(try_filter(look, watch->filter, &document, &passes));
+        if (passes && entry.time >= watch_sight(watch))
+            TRY(watch->text ? keep_for_scoring(look, entry, document.text) : add_match(watch->state, entry));
+    }
+    return STATUS_OK;
+}
+
+static Status match_by_meaning(const Snapshot *at, WatchState *state, Look *look) {
+    Run run = service_run(at->service);
+    TextBatch batch = {&at->corpus, BUFFER_ITEMS(&look->sequences, int64_t), BUFFER_ITEMS(&look->texts, Str),
+                       BUFFER_COUNT(&look->texts, Str)};
+    int8_t *vectors;
+    TRY(buffer_status(&look->sequences));
+    TRY(buffer_status(&look->texts));
+    TRY(ALLOC(&look->arena, vectors, batch.count * state->encoder->dimensions));
+    TRY(text_vectors_obtain_bytes(&run, at->service, state->encoder, batch, vectors));
+    for (size_t i = 0; i < batch.count; i++) {
+        MonitorEntry entry = BUFFER_ITEMS(&look->entries, MonitorEntry)[i];
+        entry.score = score_of(state, vectors + i * state->encoder->dimensions);
+        if (entry.score >= state->least_score)
+            TRY(add_match(state, entry));
+    }
+    return STATUS_OK;
+}
+
+static Status match(const Snapshot *at, const WatchGroup *group, SequenceList documents) {
+    SCOPED(look_free) Look look = {group};
+    TRY(documents_pick(at->read, &at->corpus, documents.items, documents.count, try_filters, &look));
+    return look.entries.length ? match_by_meaning(at, group->watches[0]->state, &look) : STATUS_OK;
+}
+
+Status watches_match_queued(const Snapshot *at, WatchGroup *group) {
+    Watch *first = group->watches[0];
+    size_t queued = BUFFER_COUNT(&group->queue, int64_t);
     double until = clock_seconds() + ENCODING_SECONDS;
-    if (watch->text && !state->vector)
-        TRY(encode_text(at->service, watch));
+    if (first->text && !first->state->vector)
+        TRY(encode_text(at->service, first));
     do {
-        size_t count = min_size(queued - state->done, watch->text ? ENCODED_AT_ONCE : SIZE_MAX);
-        TRY(match(at, watch, (SequenceList){BUFFER_ITEMS(&state->queue, int64_t) + state->done, count}));
-        state->done += count;
-    } while (state->done < queued && clock_seconds() < until);
-    if (state->done == queued) {
-        buffer_free(&state->queue);
-        state->done = 0;
+        size_t count = min_size(queued - group->done, first->text ? ENCODED_AT_ONCE : SIZE_MAX);
+        TRY(match(at, group, (SequenceList){BUFFER_ITEMS(&group->queue, int64_t) + group->done, count}));
+        group->done += count;
+    } while (group->done < queued && clock_seconds() < until);
+    if (group->done == queued) {
+        buffer_free(&group->queue);
+        group->done = 0;
     }
     return STATUS_OK;
 }

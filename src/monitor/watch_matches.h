@@ -12,4 +12,4 @@ Status watches_check(Service *service, const Corpus *corpus, WatchList watches);
 Status watches_add_warnings(Service *service, WatchList watches, cJSON *warnings);
 
 /* Looks at the next documents in its queue: as many as take a tenth of a second to encode, or else all. */
-Status watch_match_queued(const Snapshot *at, Watch *watch);
+Status watches_match_queued(const Snapshot *at, WatchGroup *group);

@@ -60,6 +60,23 @@ def test_episodes_are_the_same_for_any_batches(daemon, name, seed):
     assert raised(daemon, monitor) == onsets(minutes, at_least)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_each_of_many_watches_finds_what_its_own_search_does(daemon, name, seed):
+    pick = random.Random(seed)
+    words = ["bag", "Baggage", "#LostBag", "café", "sooo", "so", "a", "😡", "R&amp;D", "<b>gate</b>", "航班"]
+    queries = ["bag", "bag*", "lost", "cafe", "café", "so", "a", "😡", "r&d", "gate", "航", "<b>", '"a bag"']
+    filters = [{"q": q} for q in pick.sample([*queries, "bag -gate", "so OR 😡"], len(queries) + 2)]
+    watches = [{"name": one["q"], "filter": one, "within": "1m"} for one in filters]
+    monitor = replay.start(daemon, name, watches=watches)
+    daemon.upload(name, [at(2 * n, text=" ".join(pick.choices(words, k=3)))[0] for n in range(60)])
+    events = daemon.items(f"{monitor}/events")
+    assert len(events) > 100
+    for watch in watches:
+        found = daemon.items(f"/v1/corpora/{name}/documents", **watch["filter"])
+        own = [event["time"] for event in events if event["watch"] == watch["name"]]
+        assert own == [document["timestamp"] for document in found], watch
+
+
 def test_late_repeated_and_edited_documents_raise_an_episode_once(daemon, name):
     monitor = replay.start(daemon, name, watches=[FIRE])
     for documents in (
