@@ -100,6 +100,8 @@ Status monitor_update_write(const Monitor *monitor, const MonitorUpdate *update,
 
 Status monitor_update_apply(Monitor *monitor, MonitorUpdate *update) {
     Buffer before = monitor->clusters;
+    if (update->events.length)
+        monitors_ring_bell(monitor->service);
     monitor_begin_change(monitor);
     monitor->clusters = update->clusters;
     update->clusters = before;

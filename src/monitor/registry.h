@@ -8,6 +8,7 @@ typedef struct Monitors {
     pthread_mutex_t gate; /* held while monitors are made, changed or deleted */
     Monitor *first;       /* in order of id */
     BackgroundThread watcher;
+    int bell; /* an eventfd */
 } Monitors;
 
 /* Each holds what it finds, for SCOPED(monitor_release). */

@@ -76,6 +76,7 @@ static Status update(Monitor *monitor, MonitorSpec *spec, WebhookList *webhooks,
     TRY(webhook_list_store(write, monitor->service->settings, monitor->record.id, webhooks));
     TRY(editing_list_themes(&editing, spec));
     Status status = editing.reshapes ? editing_commit(&editing) : transaction_commit(&editing.at.read);
+    monitors_ring_bell(monitor->service);
     if ((status != STATUS_OK && !monitor->broken) || str_equal(text, old_text))
         return status;
     if (strcmp(old.model, spec->model) != 0 || old.window != spec->window ||

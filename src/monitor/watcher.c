@@ -5,6 +5,8 @@
 #include "registry.h"
 
 #include <stdlib.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 enum { TENDING_MILLISECONDS = 200 };
 
@@ -34,7 +36,10 @@ static Status restore(Service *service, const MonitorRecord *record) {
 Status monitors_open(Service *service) {
     if (!(service->monitors = malloc(sizeof *service->monitors)))
         return FAIL_NO_MEMORY();
-    *service->monitors = (Monitors){PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
+    *service->monitors = (Monitors){PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER,
+                                    .bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+    if (service->monitors->bell < 0)
+        return FAIL(STATUS_INTERNAL, "io_error", "Cannot open a descriptor: %m.");
     service->count_changes = count_changes;
     SCOPED(arena_free) Arena scratch = {0};
     SCOPED(transaction_end) Transaction *read = NULL;
@@ -73,5 +78,7 @@ void monitors_close(Service *service) {
         service->monitors->first = monitor->next;
         monitor_release(&monitor);
     }
+    if (service->monitors && service->monitors->bell >= 0)
+        close(service->monitors->bell);
     free(service->monitors);
 }

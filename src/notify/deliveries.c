@@ -1,5 +1,6 @@
 /* What users see of deliveries, and the tests that they ask for. */
 #include "kindred/document/document.h"
+#include "kindred/monitor/monitors.h"
 #include "kindred/notify/notify.h"
 #include "message.h"
 
@@ -54,7 +55,9 @@ Status service_submit_test(Service *service, Str monitor, Str webhook, int64_t *
     TRY(deliveries_find_test(write, id, delivery));
     if (!*delivery)
         TRY(deliveries_add(write, id, 0, delivery));
-    return transaction_commit(&write);
+    TRY(transaction_commit(&write));
+    monitors_ring_bell(service);
+    return STATUS_OK;
 }
 
 Status service_get_delivery(Service *service, int64_t id, bool *pending, cJSON **reply) {

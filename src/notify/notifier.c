@@ -1,11 +1,16 @@
 /* The thread that makes the calls. */
+#include "kindred/base/clock.h"
+#include "kindred/monitor/monitors.h"
 #include "kindred/notify/notify.h"
 #include "message.h"
 #include "schedule.h"
 
+#include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 
-enum { LOOKING_MILLISECONDS = 100 };
+/* Times are due by the wall clock, which may be set while the thread sleeps. So a wait goes in steps. */
+enum { MILLISECONDS_AFTER_FAILURE = 100, STEP_MILLISECONDS = 1000 };
 
 /* It is kept until its outcome has been stored, so that a full disk does not send it over and over. */
 typedef struct Attempt {
@@ -67,13 +72,16 @@ static Status start_attempt(Notifier *notifier, const Delivery *delivery) {
     return status;
 }
 
-static Status start_due(Notifier *notifier) {
+/* Sets how long there is nothing more to start, unless the bell rings or a call ends. */
+static Status start_due(Notifier *notifier, int *milliseconds) {
     SCOPED(arena_free) Arena scratch = {0};
-    Delivery *due;
-    size_t count;
-    TRY(schedule_due(notifier->service, &scratch, &due, &count));
-    for (size_t i = 0; i < count && !notifier->service->stopping; i++)
-        TRY(start_attempt(notifier, &due[i]));
+    Agenda agenda;
+    TRY(schedule_due(notifier->service, &scratch, &agenda));
+    *milliseconds = agenda.next == INT64_MAX
+                        ? INT_MAX
+                        : (int)fmin(fmax((double)(agenda.next - clock_now()), 0), STEP_MILLISECONDS);
+    for (size_t i = 0; i < agenda.count && !notifier->service->stopping; i++)
+        TRY(start_attempt(notifier, &agenda.due[i]));
     return STATUS_OK;
 }
 
@@ -91,6 +99,7 @@ static Status record_ended(Notifier *notifier) {
         }
         TRY(schedule_record(notifier->service, (*link)->delivery, &(*link)->outcome));
         remove_attempt(notifier, link);
+        monitors_ring_bell(notifier->service); /* for the webhook's next */
     }
     return STATUS_OK;
 }
@@ -104,14 +113,21 @@ static void abandon_calls(Notifier *notifier) {
 /* Until the service stops, or libcurl fails, after which its calls are in no known state. */
 static Status run_calls(Service *service, double *quiet_until) {
     SCOPED(abandon_calls) Notifier notifier = {service, curl_multi_init()};
-    while (notifier.calls && !service->stopping) {
-        background_report(start_due(&notifier), quiet_until);
-        if (!notifier.attempts)
-            background_pause(service, LOOKING_MILLISECONDS);
-        else if (curl_multi_poll(notifier.calls, NULL, 0, LOOKING_MILLISECONDS, NULL) != CURLM_OK ||
-                 curl_multi_perform(notifier.calls, &(int){0}) != CURLM_OK)
+    struct curl_waitfd bell = {monitors_bell(service), CURL_WAIT_POLLIN};
+    /* Silenced before anything is looked at, so that no ring is lost. */
+    for (monitors_silence_bell(service); notifier.calls && !service->stopping;
+         monitors_silence_bell(service)) {
+        int milliseconds = 0;
+        Status starting = start_due(&notifier, &milliseconds);
+        background_report(starting, quiet_until);
+        if (curl_multi_perform(notifier.calls, &(int){0}) != CURLM_OK)
             break;
-        background_report(record_ended(&notifier), quiet_until);
+        Status recording = record_ended(&notifier);
+        background_report(recording, quiet_until);
+        if (starting != STATUS_OK || recording != STATUS_OK)
+            milliseconds = MILLISECONDS_AFTER_FAILURE;
+        if (curl_multi_poll(notifier.calls, &bell, 1, milliseconds, NULL) != CURLM_OK)
+            break;
     }
     return service->stopping ? STATUS_OK : FAIL_NO_MEMORY();
 }
@@ -120,7 +136,7 @@ static void *notify(void *service) {
     double quiet_until = 0;
     do
         background_report(run_calls(service, &quiet_until), &quiet_until);
-    while (background_pause(service, LOOKING_MILLISECONDS));
+    while (background_pause(service, MILLISECONDS_AFTER_FAILURE));
     return NULL;
 }
 
@@ -128,4 +144,11 @@ Status notifier_start(BackgroundThread *thread, Service *service) {
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
         return FAIL(STATUS_INTERNAL, "internal", "libcurl did not start.");
     return background_start(thread, notify, service);
+}
+
+void notifier_stop(BackgroundThread *thread, Service *service) {
+    service->stopping = true;
+    if (thread->started)
+        monitors_ring_bell(service);
+    background_stop(thread, service);
 }

@@ -21,9 +21,19 @@ enum { LEAST_WAIT = SECOND, MOST_WAIT = 5 * MINUTE, MOST_WAIT_ASKED = HOUR, MOST
 
 enum { HTTP_GONE = 410 };
 
-static int64_t events_to_send(const Backlog *backlog) {
+/* Or else notes when it will be. */
+static bool is_time(int64_t time, Agenda *agenda) {
+    int64_t now = clock_now();
+    /* Further ahead than any wait, it shows that the clock has been set back. */
+    if (time <= now || time - now > MOST_WAIT_ASKED)
+        return true;
+    agenda->next = time < agenda->next ? time : agenda->next;
+    return false;
+}
+
+static int64_t events_to_send(const Backlog *backlog, Agenda *agenda) {
     bool throttled = backlog->recent >= STORM_MESSAGES;
-    if (throttled && clock_now() < backlog->latest_at + STORM_PAUSE)
+    if (throttled && !is_time(backlog->latest_at + STORM_PAUSE, agenda))
         return 0;
     if (!throttled && backlog->queued <= MOST_SINGLY)
         return 1;
@@ -38,21 +48,26 @@ static Status add_delivery(Service *service, int64_t webhook, int64_t event_coun
     return transaction_commit(&write);
 }
 
-Status schedule_due(Service *service, Arena *arena, Delivery **due, size_t *count) {
+Status schedule_due(Service *service, Arena *arena, Agenda *agenda) {
     SCOPED(transaction_end) Transaction *read = NULL;
     Backlog *backlogs;
-    size_t backlog_count;
+    size_t backlog_count, pending;
+    *agenda = (Agenda){.next = INT64_MAX};
     TRY(transaction_read(service->database, &read));
     TRY(backlogs_list(read, STORM_SPAN, arena, &backlogs, &backlog_count));
     transaction_end(&read);
     for (const Backlog *backlog = backlogs; backlog < backlogs + backlog_count; backlog++) {
-        int64_t event_count = events_to_send(backlog);
+        int64_t event_count = events_to_send(backlog, agenda);
         Status status = event_count ? add_delivery(service, backlog->webhook, event_count) : STATUS_OK;
         /* A conflict is a webhook that has just been removed. */
         TRY(status == STATUS_CONFLICT ? STATUS_OK : status);
     }
     TRY(transaction_read(service->database, &read));
-    return deliveries_list_due(read, MOST_WAIT_ASKED, arena, due, count);
+    TRY(deliveries_list_pending(read, arena, &agenda->due, &pending));
+    for (size_t i = 0; i < pending; i++)
+        if (is_time(agenda->due[i].due_at, agenda))
+            agenda->due[agenda->count++] = agenda->due[i];
+    return STATUS_OK;
 }
 
 /* About half the time that it has been failing, so the waits grow exponentially, and no restart lengthens

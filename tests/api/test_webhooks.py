@@ -5,6 +5,7 @@ import json
 import re
 import ssl
 import subprocess
+import time
 
 import pytest
 from support import contract, docs
@@ -134,6 +135,18 @@ def test_waits_grow_and_end_and_a_receiver_may_ask_for_longer(daemon, name, rece
     assert 240 <= wait_after(f"created_at = created_at - {DAY}") <= 300
     assert wait_after("attempts = 999") is None
     assert [item["state"] for item in spikes.deliveries()] == ["failed"]
+
+
+def test_with_nothing_to_send_the_database_is_left_alone_until_an_event(daemon, name, receiver):
+    spikes = Spikes(daemon, name, receiver.webhook)
+    first = spikes.next()
+    spikes.settled()
+    time.sleep(1)
+    sql(daemon, f"INSERT INTO webhook_queue VALUES ({spikes.made[0]['id']}, {first['id']})")
+    time.sleep(1.5)
+    assert len(receiver.calls) == 1
+    second = spikes.next()
+    assert ids(message["data"] for message in receiver.messages(3)) == ids([first, first, second])
 
 
 def test_a_receiver_that_is_gone_is_turned_off(daemon, name, receiver):

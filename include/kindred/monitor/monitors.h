@@ -22,6 +22,12 @@ Status monitors_start(Service *service);
 void monitors_stop(Service *service);
 void monitors_close(Service *service);
 
+/* The bell is rung after each commit that may leave a webhook something to be sent. This descriptor is then
+ * readable, until the bell is silenced. */
+int monitors_bell(const Service *service);
+void monitors_ring_bell(Service *service);
+void monitors_silence_bell(Service *service);
+
 /* The reply is the only one to show a secret that was made for a webhook. */
 Status service_put_monitor(Service *service, Str name, const cJSON *body, bool *created, cJSON **reply);
 Status service_get_monitor(Service *service, Str name, cJSON **reply);

@@ -2,14 +2,16 @@
  *
  * The commit that stores an event also queues it for each webhook that takes it (store/webhooks.h). One
  * thread moves a webhook's queued events into a *delivery*, alone or as a digest, and tries that until it
- * succeeds before it makes the next. Its calls run side by side, and all its state but those is stored. */
+ * succeeds before it makes the next. Its calls run side by side, and all its state but those is stored. It
+ * sleeps until the monitors' bell rings, a call has news, or a wait is over. */
 #pragma once
 
 #include "kindred/render/listing.h"
 #include "kindred/service/service.h"
 
-/* After monitors_open(). It ends with background_stop(), and leaves calls under way to the next start. */
+/* After monitors_open(). Stopping leaves calls under way to the next start. */
 Status notifier_start(BackgroundThread *thread, Service *service);
+void notifier_stop(BackgroundThread *thread, Service *service);
 
 /* In these, `webhook` is an id as in a path. */
 Status service_list_deliveries(Service *service, Str monitor, Str webhook, Listing *listing);
