@@ -73,6 +73,11 @@ static Status read_steered_model(cJSON *body, const Settings *settings, MonitorS
     TRY(error_within(given_themes_read_closed(&spec->arena, params, &closed), "params"));
     cJSON_DeleteItemFromObjectCaseSensitive(params, "discover");
     TRY(monitor_model_read(&spec->arena, body, settings, NULL, model));
+    /* Given themes do not count in a monitor's k, and its documents are yet to come. What is stored stands.
+     */
+    model->clustering.guides = (Guides){0};
+    if (settings)
+        TRY(clustering_check_choice(&model->clustering, INT32_MAX));
     spec->listed = (GivenThemes){model->given.themes, model->given.count, closed};
     cJSON_DeleteItemFromObjectCaseSensitive(params, "themes");
     if (had_params && !params->child)
@@ -114,8 +119,7 @@ Status monitor_spec_read(const cJSON *body, const Settings *settings, MonitorSpe
 }
 
 void monitor_spec_free(MonitorSpec *spec) {
-    for (size_t i = 0; i < spec->watches.count; i++)
-        watch_reset(&spec->watches.items[i]);
+    watches_reset(spec->watches);
     spec->watches = (WatchList){0};
     arena_free(&spec->arena);
 }
