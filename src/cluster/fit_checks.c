@@ -70,7 +70,7 @@ static Status check_input(const Algorithm *algorithm, const Shape *shape) {
     return STATUS_OK;
 }
 
-static Status check_choice(const ClusteringSpec *spec, size_t rows) {
+Status clustering_check_choice(const ClusteringSpec *spec, size_t rows) {
     const Algorithm *algorithm = spec->algorithm;
     char names[96];
     if (algorithm->k_mode == K_NONE && (spec->k_count > 0 || spec->criterion != OPTION_UNSET)) {
@@ -109,7 +109,7 @@ static Status check_choice(const ClusteringSpec *spec, size_t rows) {
 Status clustering_check(const ClusteringSpec *spec, const Shape *shape, size_t memory_budget) {
     const Algorithm *algorithm = spec->algorithm;
     TRY(check_input(algorithm, shape));
-    TRY(check_choice(spec, shape->rows));
+    TRY(clustering_check_choice(spec, shape->rows));
     Shape sized = with_largest_k(spec, shape);
     if (algorithm->check)
         TRY(algorithm->check(spec->params, &sized, memory_budget));

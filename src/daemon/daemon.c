@@ -42,7 +42,7 @@ Status daemon_open(const Settings *settings, Daemon *daemon) {
 void daemon_close(Daemon *daemon) {
     Service *service = &daemon->service;
     background_stop(&daemon->upkeep, service);
-    background_stop(&daemon->notifier, service);
+    notifier_stop(&daemon->notifier, service);
     background_stop(&daemon->judge, service);
     monitors_stop(service);
     jobs_close(service->jobs);

@@ -133,10 +133,8 @@ Status deliveries_list(Transaction *read, int64_t webhook, int64_t start, Arena 
     return QUERY_ALL(query, read_delivery, arena, *deliveries, count);
 }
 
-Status deliveries_list_due(Transaction *read, int64_t longest_wait, Arena *arena, Delivery **deliveries,
-                           size_t *count) {
-    Query query = QUERY(read, SELECT_DELIVERIES "WHERE state = 0 AND due_at - ? NOT BETWEEN 1 AND ?",
-                        INT(clock_now()), INT(longest_wait));
+Status deliveries_list_pending(Transaction *read, Arena *arena, Delivery **deliveries, size_t *count) {
+    Query query = QUERY(read, SELECT_DELIVERIES "WHERE state = 0");
     return QUERY_ALL(query, read_delivery, arena, *deliveries, count);
 }
 

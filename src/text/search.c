@@ -10,6 +10,7 @@
 
 /* The common Han characters are their own skeletons. */
 enum { FIRST_HAN = 0x4e00, LAST_HAN = 0x9fff, LONGEST_DECOMPOSITION = 32 };
+enum { MANY_WORDS = 4 };
 
 /* The next character, case-folded, with every kind of space as ' '. */
 static UChar32 next_folded(Str text, size_t *at) {
@@ -142,26 +143,59 @@ static Status spell_tokens(Tokenizer *tokenizer, Str text, Buffer *spelt) {
     return buffer_status(spelt);
 }
 
-Status search_text(const SearchWord *words, size_t count, Str text, bool *found) {
-    SCOPED(tokenizer_free) Tokenizer tokenizer = {.social = true};
-    SCOPED(buffer_free) Buffer skeleton = {0};
-    SCOPED(buffer_free) Buffer spelt = {0};
-    Str readable = text;
-    TRY(text_readable(&tokenizer, &readable));
-    TRY(write_skeleton(readable, &skeleton));
+void searched_text_free(SearchedText *searched) {
+    tokenizer_free(&searched->tokenizer);
+    buffer_free(&searched->skeleton);
+    buffer_free(&searched->spelt);
+}
+
+Status searched_text_set(SearchedText *searched, Str text) {
+    searched->text = searched->readable = text;
+    searched->tokenizer.social = true;
+    searched->tokenizer.tokens.length = searched->tokenizer.folded.length = 0;
+    searched->skeleton.length = searched->spelt.length = searched->sought = 0;
+    TRY(text_readable(&searched->tokenizer, &searched->readable));
+    return write_skeleton(searched->readable, &searched->skeleton);
+}
+
+static size_t pair_place(const char *pair) {
+    return (37U * (unsigned char)pair[0] + (unsigned char)pair[1]) % SEARCH_PAIRS;
+}
+
+/* Marking the text's pairs of bytes costs as much as looking for a few words, and then rules most out. */
+static bool has_skeleton(SearchedText *searched, Str skeleton) {
+    Str own = buffer_str(&searched->skeleton);
+    if (++searched->sought == MANY_WORDS) {
+        memset(searched->pairs, 0, sizeof searched->pairs);
+        for (size_t at = 1; at < own.length; at++)
+            searched->pairs[pair_place(own.data + at - 1)] = true;
+    }
+    for (size_t at = 1; searched->sought >= MANY_WORDS && at < skeleton.length; at++)
+        if (!searched->pairs[pair_place(skeleton.data + at - 1)])
+            return false;
+    return memmem(own.data, own.length, skeleton.data, skeleton.length);
+}
+
+Status search_in(const SearchWord *words, size_t count, SearchedText *searched, bool *found) {
+    Str text = searched->text, readable = searched->readable;
     size_t at = count ? 0 : SEARCH_MATCH;
     for (bool has; at < count; at = words[at].next[has]) {
         const SearchWord *word = &words[at];
         /* Whoever asks for "<br>" or for an address means the text as it was sent. */
         has = readable.data != text.data && strpbrk(word->text.data, "<&\\./") && has_word(text, word->text);
-        if (has ||
-            !memmem(buffer_str(&skeleton).data, skeleton.length, word->skeleton.data, word->skeleton.length))
+        if (has || !has_skeleton(searched, word->skeleton))
             continue;
         has = has_word(readable, word->text);
-        if (!has && !spelt.length)
-            TRY(spell_tokens(&tokenizer, readable, &spelt));
-        has = has || has_word(buffer_str(&spelt), word->text);
+        if (!has && !searched->spelt.length)
+            TRY(spell_tokens(&searched->tokenizer, readable, &searched->spelt));
+        has = has || has_word(buffer_str(&searched->spelt), word->text);
     }
     *found = at == SEARCH_MATCH;
     return STATUS_OK;
+}
+
+Status search_text(const SearchWord *words, size_t count, Str text, bool *found) {
+    SCOPED(searched_text_free) SearchedText searched = {0};
+    TRY(searched_text_set(&searched, text));
+    return search_in(words, count, &searched, found);
 }

@@ -49,6 +49,9 @@ Shape shape_of(const Features *features);
  * the memory budget (0 is no limit). For use before queueing, with an estimate; shape->k is ignored. */
 Status clustering_check(const ClusteringSpec *spec, const Shape *shape, size_t memory_budget);
 
+/* Its checks of k and the criterion alone. */
+Status clustering_check_choice(const ClusteringSpec *spec, size_t rows);
+
 /* Peak bytes beyond the features, one fit at a time. A sweep runs more at once only within the budget. */
 size_t clustering_memory(const ClusteringSpec *spec, const Shape *shape);
 

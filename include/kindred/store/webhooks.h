@@ -66,10 +66,7 @@ Status deliveries_get(Transaction *read, int64_t id, Arena *arena, Delivery *del
 Status deliveries_list(Transaction *read, int64_t webhook, int64_t start, Arena *arena, Delivery **deliveries,
                        size_t *count);
 
-/* All that are pending, but for those that come due within `longest_wait`. A later time than that means that
- * the clock has been set back. */
-Status deliveries_list_due(Transaction *read, int64_t longest_wait, Arena *arena, Delivery **deliveries,
-                           size_t *count);
+Status deliveries_list_pending(Transaction *read, Arena *arena, Delivery **deliveries, size_t *count);
 
 /* 0 if the webhook has no test pending. */
 Status deliveries_find_test(Transaction *read, int64_t webhook, int64_t *id);
