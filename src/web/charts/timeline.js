@@ -20,6 +20,12 @@ function tickLabel(time) {
   return d3.timeYear(time) < time ? day(time) : time.getFullYear();
 }
 
+function isCrowded(ticks, index) {
+  const [before, time, after] = [ticks[index - 1], ticks[index], ticks[index + 1]];
+  const usual = Math.max(time - before || 0, ticks[index + 2] - after || 0);
+  return after - time < 0.6 * usual;
+}
+
 function describe(bucket, series, pointed) {
   const present = series
     .filter(({ column }) => bucket.counts[column])
@@ -98,7 +104,10 @@ function draw(chart, width, { height, timeline, series, exact, spikes, onPick })
     0,
     width - LEFT,
   );
-  const ticks = x.ticks(width / 110).filter((time) => x(time) < width - 24);
+  // D3 counts days afresh each month, which can set "Dec 31" right beside "2027".
+  const ticks = x
+    .ticks(width / 110)
+    .filter((time, index, all) => x(time) < width - 24 && !isCrowded(all, index));
   drawAxis(chart, d3.axisBottom(x).tickValues(ticks).tickFormat(tickLabel), 0, height - BOTTOM);
   const stacks = drawBars(chart, buckets, series, x, y);
   drawSpikes(chart, spikes, buckets, x, y);

@@ -15,7 +15,8 @@ export function openDialog(shape, title, ...content) {
     `dialog.${shape}`,
     {
       "aria-label": title,
-      onmousedown: (event) => event.target === dialog && close(),
+      // A box holds what was typed, or is shown only once, so a stray click does not close it.
+      onmousedown: (event) => shape !== "box" && event.target === dialog && close(),
       onclose: () => {
         removeEventListener("hashchange", close);
         dialog.remove();
@@ -37,7 +38,7 @@ export function openDialog(shape, title, ...content) {
  * @returns {Promise<boolean>} Whether it was submitted.
  */
 export function ask({ title, verb, danger, submit }, ...content) {
-  const trouble = h("div");
+  const trouble = h("div.contents");
   const onsubmit = attempt(
     async () => {
       await submit();
@@ -50,7 +51,7 @@ export function ask({ title, verb, danger, submit }, ...content) {
     button("Cancel", () => dialog.close()),
     h(`button.button.${danger ? "danger" : "primary"}`, verb),
   );
-  const form = h("form.stack", { onsubmit }, content, trouble, buttons);
+  const form = h("form.stack", { onsubmit }, content, h("div.foot", trouble, buttons));
   const dialog = openDialog("box", title, form);
   /** @type {HTMLElement} */ (form.elements[0]).focus();
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "done")));

@@ -58,6 +58,10 @@ export function createMonitor(corpus, params = {}) {
   );
 }
 
+function themesOf({ params }) {
+  return (params && params.themes) || [];
+}
+
 /**
  * @param {object} monitor
  * @returns {Promise<boolean>} Whether it was saved.
@@ -66,10 +70,13 @@ export function editMonitor(monitor) {
   const { fields, read } = windowFields(monitor);
   const given = themesForm(monitor.model.params || {});
   const before = JSON.stringify(given.read());
-  // An untouched list is not sent, since someone else may have changed it meanwhile.
+  // Someone else may change the list meanwhile. So an untouched one is not sent, and what they add is kept.
   const change = ({ model }) => {
     if (JSON.stringify(given.read()) === before) return read();
-    const params = { ...model.params, themes: undefined, discover: undefined, ...given.read() };
+    const { themes = [], discover } = given.read();
+    const seen = new Set([...themesOf(monitor.model), ...themes].map(({ label }) => label));
+    const all = [...themes, ...themesOf(model).filter(({ label }) => !seen.has(label))];
+    const params = { ...model.params, themes: all.length ? all : undefined, discover };
     return { ...read(), model: { ...model, params } };
   };
   const submit = () => changeMonitor(path`/v1/monitors/${monitor.name}`, change);

@@ -1,6 +1,7 @@
 // The buttons at the top of every page.
 import { curlOf } from "../lib/curl.js";
 import { h } from "../lib/dom.js";
+import { command } from "./command.js";
 import { button, iconButton } from "./controls.js";
 import { openDialog } from "./dialog.js";
 import { askForKey, storedKey } from "./key.js";
@@ -8,7 +9,7 @@ import { askForKey, storedKey } from "./key.js";
 const THEME_SLOT = "kindred-theme";
 
 function showCalls(view) {
-  const commands = [...view.calls.values()].map((call) => h("pre.command", { tabindex: 0 }, curlOf(call)));
+  const commands = [...view.calls.values()].map((call) => command(curlOf(call)));
   openDialog(
     "wide",
     "The calls behind this view",

@@ -56,7 +56,7 @@ function clusterPanel(subject, catalogue) {
   const { view } = subject;
   const { name } = subject.corpus;
   const url = path`/v1/corpora/${name}/models`;
-  const none = empty("Not clustered yet", "Choose Find clusters. There is nothing that you have to set.");
+  const none = empty("No models yet", "Choose Find clusters. There is nothing that you have to set.");
   const form = modelForm(catalogue, subject.encoders);
   const note = () => view.note({ method: "POST", url, body: form.read() });
   note();
@@ -81,23 +81,28 @@ function clusterPanel(subject, catalogue) {
  */
 export async function render(view) {
   const base = path`/v1/corpora/${view.parts[1]}`;
-  const [corpus, catalogue, encoders] = await Promise.all([
+  const [corpus, monitors, catalogue, encoders] = await Promise.all([
     view.get(base),
+    view.get("/v1/monitors", { limit: 10000 }),
     view.get("/v1/algorithms"),
     loadEncoders(view),
   ]);
   const { name } = corpus;
   const subject = { view, corpus, encoders, corpusFilter: () => ({ q: view.query.get("q") }) };
   reopenSearch(subject);
+  const facts = dotted(
+    plural(corpus.documents, "document"),
+    `updated ${fullMoment(corpus.updated_at)}`,
+    corpus.retain && `kept for ${duration(corpus.retain)}`,
+  );
+  const followers = monitors.items
+    .filter((monitor) => monitor.corpus === name)
+    .map((monitor) => [" · monitor ", h("a", { href: path`#/monitors/${monitor.name}` }, monitor.name)]);
   return [
     heading(view, {
       title: name,
       above: h("a", { href: "#/corpora" }, "Corpora"),
-      facts: dotted(
-        plural(corpus.documents, "document"),
-        `updated ${fullMoment(corpus.updated_at)}`,
-        corpus.retain && `kept for ${duration(corpus.retain)}`,
-      ),
+      facts: [facts, followers],
       actions: [
         h("a.button", { href: path`#/upload?corpus=${name}` }, "Add documents"),
         corpus.with_text + corpus.with_counts + corpus.with_vector > 0 &&

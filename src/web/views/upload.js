@@ -2,6 +2,7 @@
 import { path, request, withQuery } from "../lib/api.js";
 import { curlOf } from "../lib/curl.js";
 import { fill, h } from "../lib/dom.js";
+import { command } from "../ui/command.js";
 import { button, field } from "../ui/controls.js";
 import { dropZone, takeFile } from "../ui/drop.js";
 import { loadEncoders } from "../ui/encoders.js";
@@ -37,7 +38,7 @@ class Upload {
     this.result = h("div.contents");
     this.model = modelForm(catalogue, encoders);
     this.name = h("input", { value: view.query.get("corpus") || freshName(file, this.taken), required: true });
-    this.commands = h("pre.command", { tabindex: 0 });
+    this.commands = command();
     this.report = region((isLatest) => this.dryRun(isLatest));
   }
 

@@ -1,4 +1,3 @@
-import { withQuery } from "../../lib/api.js";
 import { colorOf } from "../../lib/colors.js";
 import { h } from "../../lib/dom.js";
 import { decodeEntities } from "../../lib/entities.js";
@@ -12,7 +11,7 @@ import { gradually } from "../../ui/paging.js";
 import { renameInPlace } from "../../ui/rename.js";
 import { judged, mixBar, negativeShare } from "../../ui/sentiment.js";
 import { empty, region } from "../../ui/states.js";
-import { filterBar, filterOf } from "./filters.js";
+import { filterBar, filterOf, narrows } from "./filters.js";
 import { EMPTIED, isEmptied } from "./subject.js";
 
 const TRAITS = 5;
@@ -87,8 +86,9 @@ function wholeList(subject) {
   return [!clusters.length && h("div.panel", none), cardList(subject, clusters, model.unassigned)];
 }
 
-async function filteredList(subject, url) {
-  const { items, documents, unassigned } = await subject.view.get(url, { limit: 10000 });
+async function filteredList(subject) {
+  const { view, base, filter } = subject;
+  const { items, documents, unassigned } = await view.get(`${base}/clusters`, { ...filter(), limit: 10000 });
   if (!documents)
     return h("div.panel", empty("No documents match", "Try other words, a wider time range or fewer filters."));
   const shown = items.filter(({ size }) => size).sort((a, b) => b.size - a.size);
@@ -102,10 +102,7 @@ async function filteredList(subject, url) {
  */
 export function cards(subject) {
   subject.filter = () => filterOf(subject);
-  const list = region(async () => {
-    const query = withQuery("", subject.filter());
-    return query ? filteredList(subject, `${subject.base}/clusters${query}`) : wholeList(subject);
-  });
+  const list = region(async () => (narrows(subject.filter()) ? filteredList(subject) : wholeList(subject)));
   list.classList.add("stack");
   return [filterBar(subject, "documents", list.reload), list];
 }

@@ -2,14 +2,14 @@
 import { barChart } from "../../charts/bars.js";
 import { d3 } from "../../charts/d3.js";
 import { heatMap } from "../../charts/heatmap.js";
-import { withQuery } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { count, figure, percent, plural } from "../../lib/format.js";
 import { picker } from "../../ui/controls.js";
 import { panel, stats } from "../../ui/layout.js";
 import { empty, region } from "../../ui/states.js";
-import { filterBar, filterOf } from "./filters.js";
+import { filterBar, filterOf, narrows } from "./filters.js";
 import { fieldChoices } from "./subject.js";
+import { totalsOf } from "./values.js";
 
 const MOST_COLUMNS = 30;
 const SHOWN = [
@@ -28,7 +28,7 @@ function nothing() {
 
 // These take no filter.
 async function agreement({ view, base, filter }, field) {
-  if (withQuery("", filter())) return null;
+  if (narrows(filter())) return null;
   const metrics = await view.get(`${base}/metrics`, { label_field: field });
   if (!metrics.contingency || !metrics.compared) return null;
   return h(
@@ -53,9 +53,7 @@ function tabulate(items) {
     .map((row) => ({ ...row, size: d3.sum([...row.counts.values()]) }))
     .filter(({ size }) => size)
     .sort((a, b) => b.size - a.size);
-  const totals = new Map();
-  for (const { counts } of rows)
-    for (const [value, amount] of counts) totals.set(value, amount + (totals.get(value) || 0));
+  const totals = new Map(totalsOf(items));
   return { rows, totals, values: [...totals.keys()].sort() };
 }
 
@@ -63,10 +61,7 @@ async function contingency(subject, field, shown) {
   const [items, figures] = await Promise.all([breakdown(subject, field.name), agreement(subject, field.name)]);
   const { rows, totals, values } = tabulate(items);
   if (!rows.length) return nothing();
-  const columns = [...values]
-    .sort((a, b) => totals.get(b) - totals.get(a))
-    .slice(0, MOST_COLUMNS)
-    .sort();
+  const columns = [...totals.keys()].slice(0, MOST_COLUMNS).sort();
   const amountOf = (row, value) => row.counts.get(value) || 0;
   const wholeOf = (row, value) => (shown === "rates" ? totals.get(value) : row.size);
   const greatest = d3.max(d3.cross(rows, columns, (row, value) => amountOf(row, value) / wholeOf(row, value)));
@@ -79,6 +74,7 @@ async function contingency(subject, field, shown) {
   };
   const cut = columns.length < values.length && ` The ${MOST_COLUMNS} commonest of ${plural(values.length, "value")}.`;
   return {
+    isUniform: values.length === 1,
     table: [["cluster", ...values], ...rows.map((row) => [row.label, ...values.map((value) => amountOf(row, value))])],
     content: [
       h("p.hint", CAPTIONS[shown], cut, " The CSV has every count."),
@@ -116,8 +112,17 @@ export function render(subject) {
     table = [];
     const field = fields.find((one) => one.name === name.value);
     show.hidden = field.type === "number";
+    /** @type {{table: Array<Array<*>>, content: *, isUniform?: boolean}} */
     const result = await (show.hidden ? means(subject, field) : contingency(subject, field, show.value));
-    if (isLatest()) table = result.table;
+    if (!isLatest()) return null;
+    // One brand's export names that brand in every row, which is nothing to open on.
+    const next = fields[fields.indexOf(field) + 1];
+    if (result.isUniform && next && !view.query.has("field") && !narrows(subject.filter())) {
+      name.querySelector("select").value = next.name;
+      name.value = next.name;
+      redraw();
+    }
+    table = result.table;
     return result.content;
   });
   return [

@@ -24,8 +24,8 @@ function weightsPanel({ clusters }) {
   );
 }
 
-function effectsOf(subject, regression) {
-  const { family, regressors, target, positive, baseline } = regression;
+function effectsOf(subject, target, regression) {
+  const { family, regressors, positive, baseline } = regression;
   const rows = regression.coefficients
     .map(({ cluster, effect }) => ({
       id: cluster,
@@ -58,13 +58,13 @@ function effectsOf(subject, regression) {
 }
 
 // For a categorical field, the choice of which value to explain.
-async function valuePicker(subject, name, onChange) {
-  if (subject.fields.find((field) => field.name === name).type === "number") return null;
+async function valuePicker(subject, { name, type }, onChange) {
+  if (type === "number") return null;
   const values = (await commonValues(subject, name)).map(([value]) => value);
   return values.length ? picker(subject.view, "positive", "being", values, onChange) : null;
 }
 
-function invitation({ target, positive }, run) {
+function invitation(target, positive, run) {
   return empty(
     `Which clusters go with ${target}${positive ? ` being ${positive}` : ""}?`,
     "A regression shows how much each one raises or lowers it.",
@@ -81,8 +81,9 @@ function regressionPanel(subject) {
   let shown = [];
   const plot = region(async (isLatest) => {
     const target = field.value;
+    const chosen = subject.fields.find(({ name }) => name === target);
     const [being, { items }] = await Promise.all([
-      values.target === target ? values.picker : valuePicker(subject, target, plot.reload),
+      values.target === target ? values.picker : valuePicker(subject, chosen, plot.reload),
       view.get(url, { limit: 1000 }),
     ]);
     if (!isLatest()) return null;
@@ -92,8 +93,8 @@ function regressionPanel(subject) {
     const found = items.find((item) => item.target === target && item.positive === positive);
     shown = found ? found.coefficients : [];
     const question = { target, ...(being && { positive }) };
-    if (found) return effectsOf(subject, found);
-    return invitation(question, () => runJob(view, url, question).then(plot.reload));
+    if (found) return effectsOf(subject, chosen.label, found);
+    return invitation(chosen.label, positive, () => runJob(view, url, question).then(plot.reload));
   });
   const csv = () => [["cluster", "effect"], ...shown.map(({ cluster, effect }) => [subject.labelOf(cluster), effect])];
   return panel({ title: "Effects", controls: [field, slot], csv, image: true }, plot);

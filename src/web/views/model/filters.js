@@ -1,4 +1,5 @@
 // The time range, search and field filters of a model or monitor. The address is the only place where they are kept.
+import { withQuery } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
 import { clip, count, duration, localMinute, millisecondsOf, sentence } from "../../lib/format.js";
 import { button, field, iconButton, searchBox, segments, select } from "../../ui/controls.js";
@@ -30,6 +31,14 @@ export function filterOf({ view: { query }, model: monitor }) {
   return RANGES.includes(range) && monitor.as_of
     ? { ...filter, from: Date.parse(monitor.as_of) - millisecondsOf(range) }
     : filter;
+}
+
+/**
+ * @param {object} filter A query for the API.
+ * @returns {boolean} Whether it asks anything of a document.
+ */
+export function narrows(filter) {
+  return withQuery("", filter) !== "";
 }
 
 function timeInputs(query, change) {

@@ -1,6 +1,7 @@
 import { dendrogram } from "../../charts/dendrogram.js";
 import { h } from "../../lib/dom.js";
-import { plural } from "../../lib/format.js";
+import { decodeEntities } from "../../lib/entities.js";
+import { fieldText, plural } from "../../lib/format.js";
 import { button } from "../../ui/controls.js";
 import { startJob } from "../../ui/job.js";
 import { panel } from "../../ui/layout.js";
@@ -8,9 +9,21 @@ import { empty } from "../../ui/states.js";
 
 const MOST_LEAVES = 40;
 
-function leafLabel(subject, tree, leaf) {
+// Ids are often made up, so a few documents go by the first field that tells them all apart, or by their text.
+async function namesOf({ view, base, model, fields }, tree) {
+  if (tree.over === "clusters" || model.documents > MOST_LEAVES) return new Map();
+  const { items } = await view.get(`${base}/assignments`, { include: "text,fields", limit: MOST_LEAVES });
+  const columns = fields
+    .filter(({ type }) => type === "text")
+    .map(({ name }) => items.map((item) => fieldText(item.fields, name)))
+    .filter((values) => new Set(values).size === items.length);
+  const names = columns[0] || items.map(({ text }) => decodeEntities(text || ""));
+  return new Map(items.map(({ id }, row) => [id, names[row]]));
+}
+
+function leafLabel(subject, tree, leaf, names) {
   const [name, size, cluster] = [tree.leaves[leaf], tree.sizes[leaf], tree.clusters[leaf]];
-  if (tree.over === "clusters" || size === 1) return name;
+  if (tree.over === "clusters" || size === 1) return names.get(name) || name;
   return plural(size, "document") + (cluster === null ? "" : ` · ${subject.labelOf(cluster)}`);
 }
 
@@ -23,6 +36,7 @@ export async function render(subject) {
   const tree = await view.get(`${base}/dendrogram`, { top: MOST_LEAVES });
   const most = tree.leaves.length;
   if (most < 2) return h("div.panel", empty("No hierarchy", "It takes at least two documents."));
+  const names = await namesOf(subject, tree);
   const preset = Number(view.query.get("k")) || (tree.over === "documents" ? model.k : Math.ceil(most / 2));
   const slider = h("input", {
     type: "range",
@@ -35,7 +49,7 @@ export async function render(subject) {
   const make = button("", () => startJob(view, `${base}/cuts`, body()), { kind: "primary" });
   const chart = dendrogram(
     tree,
-    tree.leaves.map((_, leaf) => leafLabel(subject, tree, leaf)),
+    tree.leaves.map((_, leaf) => leafLabel(subject, tree, leaf, names)),
     cutAt,
   );
   function cutAt(k) {

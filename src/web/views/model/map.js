@@ -34,8 +34,9 @@ function byCategory(name, points) {
     .entries(points.filter(textOf))
     .sort((a, b) => b.values.length - a.values.length);
   const keys = tallies.slice(0, MOST_CATEGORIES).map(({ key }) => key);
+  const colorAt = (key, index) => (name === SENTIMENT ? `var(--${key})` : colorOf(index));
   return {
-    entries: keys.map((key, index) => ({ key, label: key, color: colorOf(index) })),
+    entries: keys.map((key, index) => ({ key, label: key, color: colorAt(key, index) })),
     keyOf: (point) => (keys.includes(textOf(point)) ? textOf(point) : null),
   };
 }

@@ -1,11 +1,12 @@
 // The figures above a monitor's themes.
 import { d3 } from "../../charts/d3.js";
 import { h } from "../../lib/dom.js";
-import { count, percent, span } from "../../lib/format.js";
+import { count, percent } from "../../lib/format.js";
 import { openDocuments } from "../../ui/documents.js";
 import { stats } from "../../ui/layout.js";
 import { judged, negativeShare, sumOf, turnBadge } from "../../ui/sentiment.js";
-import { byComplaints, directionOf, trendBadge } from "./themes.js";
+import { byComplaints } from "./themes.js";
+import { directionOf, trendBadge } from "./trend.js";
 
 function largest(live) {
   return {
@@ -30,16 +31,34 @@ function complaints(live) {
   );
 }
 
+function volume(live, period) {
+  const [current, previous] = ["current", "previous"].map((name) => d3.sum(live, ({ trend }) => trend[name]));
+  return {
+    label: period.title,
+    value: [count(current), !period.gap && trendBadge({ current, previous }, period)],
+    note: period.gap ? `in themes; ${period.gap}` : `in themes, against ${count(previous)} the period before`,
+  };
+}
+
+function rising(live, { gap }) {
+  const gain = ({ trend }) => trend.current - trend.previous;
+  const [riser] = live.filter(({ trend }) => !gap && directionOf(trend) === "up").sort((a, b) => gain(b) - gain(a));
+  const why = gap ? "no two whole periods to compare" : "nothing is clearly growing";
+  return {
+    label: "Rising most",
+    value: h("span.words", riser ? riser.label : "–"),
+    note: riser ? `${count(gain(riser))} more than the period before` : why,
+  };
+}
+
 /**
  * @param {import("../model/subject.js").Subject} subject
  * @param {object} list The monitor's clusters, from the API.
+ * @param {import("./trend.js").Period} period
  * @returns {HTMLElement[]} For a `dl.stats`.
  */
-export function headlines(subject, list) {
+export function headlines(subject, list, period) {
   const live = list.items.filter(({ state, size }) => state === "live" && size);
-  const total = (name) => d3.sum(live, ({ trend }) => trend[name]);
-  const gain = ({ trend }) => trend.current - trend.previous;
-  const [riser] = live.filter(({ trend }) => directionOf(trend) === "up").sort((a, b) => gain(b) - gain(a));
   const unassigned = h(
     "button.link",
     { onclick: () => openDocuments(subject, null) },
@@ -47,16 +66,8 @@ export function headlines(subject, list) {
   );
   return stats([
     { label: "Mentions", value: count(list.documents), note: list.unassigned ? unassigned : "all sorted into themes" },
-    {
-      label: `Last ${span(list.period)}`,
-      value: [count(total("current")), trendBadge({ current: total("current"), previous: total("previous") })],
-      note: `in themes, against ${count(total("previous"))} the period before`,
-    },
+    volume(live, period),
     complaints(live) || largest(live),
-    {
-      label: "Rising most",
-      value: h("span.words", riser ? riser.label : "–"),
-      note: riser ? `${count(gain(riser))} more than the period before` : "nothing is clearly growing",
-    },
+    rising(live, period),
   ]);
 }

@@ -5,13 +5,14 @@ import { timelineChart } from "../../charts/timeline.js";
 import { path, withQuery } from "../../lib/api.js";
 import { curlOf } from "../../lib/curl.js";
 import { fill, h, reconcile } from "../../lib/dom.js";
-import { millisecondsOf, span } from "../../lib/format.js";
+import { millisecondsOf } from "../../lib/format.js";
 import { turns } from "../../lib/turns.js";
+import { command } from "../../ui/command.js";
 import { button, picker } from "../../ui/controls.js";
 import { openDocuments } from "../../ui/documents.js";
 import { panel } from "../../ui/layout.js";
 import { empty, notice } from "../../ui/states.js";
-import { filterBar, filterOf } from "../model/filters.js";
+import { filterBar, filterOf, narrows } from "../model/filters.js";
 import { timelineUrl } from "../model/timeline.js";
 import { openEdits } from "./edits.js";
 import { eventRow, openEvent } from "./events.js";
@@ -19,22 +20,25 @@ import { askForTheme } from "./given-themes.js";
 import { headlines } from "./headlines.js";
 import { searchActions } from "./steering.js";
 import { byComplaints, themeRow } from "./themes.js";
+import { periodOf } from "./trend.js";
 
-const MOST_EVENTS = 30;
+const EVENTS_LISTED = 30;
+// Many more, so that a busy watch does not push the spikes off the chart.
+const EVENTS_READ = 500;
 const ORDERS = [
   ["size", "Largest"],
   ["complaints", "Most complaints"],
 ];
 
 function waitingPanel({ corpus }) {
-  const command = curlOf({ method: "POST", url: path`/v1/corpora/${corpus}/documents`, file: "mentions.jsonl" });
+  const upload = curlOf({ method: "POST", url: path`/v1/corpora/${corpus}/documents`, file: "mentions.jsonl" });
   return h(
     "div.panel",
     empty(
       "Waiting for mentions",
       "Themes appear here by themselves once there are enough to sort.",
       h("a.button.primary", { href: path`#/upload?corpus=${corpus}` }, "Upload a file"),
-      h("pre.command", command),
+      command(upload),
     ),
   );
 }
@@ -122,7 +126,7 @@ class Overview {
       const [list, timeline, events] = await Promise.all([
         view.get(this.themesUrl()),
         view.get(this.timelineUrl()),
-        view.get(`${base}/events`, { order: "newest", limit: MOST_EVENTS }),
+        view.get(`${base}/events`, { order: "newest", limit: EVENTS_READ }),
       ]);
       if (isLatest()) this.show(list, timeline, events);
     } catch (error) {
@@ -140,31 +144,38 @@ class Overview {
     this.searchActions.hidden = !subject.filter().q;
     const muted = new Set(list.items.filter((theme) => theme.muted).map(({ id }) => id));
     const news = events.items.filter(({ cluster }) => !muted.has(cluster));
-    reconcile(this.headlines, headlines(subject, list));
-    this.showEvents(news, timeline);
-    this.showThemes(list, timeline, news);
+    const period = periodOf(subject, list);
+    reconcile(this.headlines, headlines(subject, list, period));
+    this.showTimeline(timeline, news);
+    this.showEvents(news.slice(0, EVENTS_LISTED));
+    this.showThemes(list, timeline, news, period);
   }
 
-  showEvents(news, timeline) {
+  showTimeline(timeline, news) {
+    // A spike is one of all the mentions, so it says nothing of those that a search leaves.
+    const isWhole = !narrows({ ...this.subject.filter(), from: null, to: null });
     const spikes = news
-      .filter(({ type }) => type === "spike")
+      .filter(({ type }) => isWhole && type === "spike")
       .map((event) => ({
         time: Date.parse(event.time),
         label: event.label,
         open: () => openEvent(this.subject, event),
       }));
     this.chart.update(timeline, { spikes });
+  }
+
+  showEvents(news) {
     const quiet = emptyRow("All quiet", "New themes, spikes and what you watch for show up here as they happen.");
     reconcile(this.events, news.length ? news.map((event) => eventRow(this.subject, event)) : [quiet]);
   }
 
-  showThemes(list, timeline, news) {
+  showThemes(list, timeline, news, period) {
     // Someone is typing a name, and the list is refreshed when they finish.
     if (this.themes.querySelector("input")) return;
-    this.trendTitle.textContent = `Last ${span(list.period)}`;
+    this.trendTitle.textContent = period.title;
     const buckets = bucketsOf(timeline, Infinity);
     const recent = Date.parse(list.as_of) - millisecondsOf(list.period);
-    const isAwaited = (origin) => origin === "given" && !withQuery("", this.subject.filter());
+    const isAwaited = (origin) => origin === "given" && !narrows(this.subject.filter());
     const shown = list.items
       .filter(({ state, size, origin }) => state !== "merged" && (size || state === "muted" || isAwaited(origin)))
       .sort((a, b) => a.muted - b.muted || (this.order.value === "complaints" ? byComplaints(a, b) : 0));
@@ -178,6 +189,7 @@ class Overview {
           ({ type, cluster, time }) => type === "emerged" && cluster === theme.id && Date.parse(time) >= recent,
         ),
         highlight: this.chart.highlight,
+        period,
       });
     });
     const none = emptyRow("No mentions match", "Try other words, a wider time range or fewer filters.");

@@ -3,7 +3,7 @@ import { sparkline } from "../../charts/sparkline.js";
 import { send } from "../../lib/api.js";
 import { colorOf } from "../../lib/colors.js";
 import { h } from "../../lib/dom.js";
-import { count, dotted, figure, percent, wholePercent } from "../../lib/format.js";
+import { count, dotted, percent } from "../../lib/format.js";
 import { iconButton } from "../../ui/controls.js";
 import { openMenu } from "../../ui/dialog.js";
 import { openDocuments } from "../../ui/documents.js";
@@ -13,6 +13,9 @@ import { renameInPlace } from "../../ui/rename.js";
 import { mixBar, negativeShare, turnBadge } from "../../ui/sentiment.js";
 import { askToMerge, askToSplit } from "./edits.js";
 import { askToGiveUp } from "./given-themes.js";
+import { trendBadge } from "./trend.js";
+
+/** @typedef {import("./trend.js").Period} Period */
 
 /**
  * @param {object} a A theme.
@@ -21,29 +24,6 @@ import { askToGiveUp } from "./given-themes.js";
  */
 export function byComplaints(a, b) {
   return b.sentiment.negative - a.sentiment.negative;
-}
-
-/**
- * @param {{current: number, previous: number}} trend
- * @returns {"up"|"down"|"flat"} Flat unless the change is beyond two standard deviations of counting noise.
- */
-export function directionOf({ current, previous }) {
-  if (Math.abs(current - previous) <= 2 * Math.sqrt(current + previous)) return "flat";
-  return current > previous ? "up" : "down";
-}
-
-/**
- * @param {{current: number, previous: number}} trend
- * @returns {HTMLElement}
- */
-export function trendBadge({ current, previous }) {
-  const title = `${count(current)}, against ${count(previous)} in the period before`;
-  const kind = directionOf({ current, previous });
-  if (current === previous) return h("span.trend.flat", { title }, "–");
-  if (!previous) return h(`span.trend.${kind}`, { title }, "↑ from 0");
-  const ratio = current / previous;
-  const size = ratio >= 3 ? `${figure(Number(ratio.toPrecision(2)))}×` : wholePercent(Math.abs(ratio - 1));
-  return h(`span.trend.${kind}`, { title }, `${ratio > 1 ? "↑" : "↓"} ${size}`);
 }
 
 function actionsOf(subject, { id, label, muted, origin }, name) {
@@ -63,10 +43,10 @@ function actionsOf(subject, { id, label, muted, origin }, name) {
 /**
  * @param {import("../model/subject.js").Subject} subject
  * @param {object} theme
- * @param {{largest: number, counts: number[], isNew: boolean, highlight: Function}} context
+ * @param {{largest: number, counts: number[], isNew: boolean, highlight: Function, period: Period}} context
  * @returns {HTMLElement}
  */
-export function themeRow(subject, theme, { largest, counts, isNew, highlight }) {
+export function themeRow(subject, theme, { largest, counts, isNew, highlight, period }) {
   const { id, label, size, share, terms, muted, state, sentiment, trend } = theme;
   const name = h("button.name", { dir: "auto", title: label, onclick: () => openDocuments(subject, id) }, label);
   const tags = [isNew && h("span.tag.new", "new"), clusterTags(theme), state !== "live" && h("span.tag", state)];
@@ -90,7 +70,7 @@ export function themeRow(subject, theme, { largest, counts, isNew, highlight }) 
       turnBadge(trend.current_sentiment, trend.previous_sentiment),
       mixBar(sentiment),
     ),
-    h("div.change", trendBadge(trend)),
+    h("div.change", trendBadge(trend, period), h("small", period.title)),
     h("div.spark", counts.length > 1 && sparkline(counts, colorOf(id))),
     h("div.actions", state !== "faded" && actionsOf(subject, theme, name)),
   );

@@ -2,6 +2,7 @@
 import { path, send } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { dotted, moment, plural } from "../../lib/format.js";
+import { command } from "../../ui/command.js";
 import { button, checkbox, field, iconButton, select } from "../../ui/controls.js";
 import { ask, openDialog } from "../../ui/dialog.js";
 import { panel } from "../../ui/layout.js";
@@ -18,20 +19,36 @@ const TEST_SECONDS = 20;
 function showSecret(secret) {
   const advice = "Your service can check with this secret that a message is from Kindred. It is not shown again.";
   const done = button("Done", () => dialog.close(), { kind: "primary" });
-  const dialog = openDialog(
-    "box",
-    "Copy the secret now",
-    h("div.stack", h("p", advice), h("pre.command", { tabindex: 0 }, secret), h("div.row.end", done)),
-  );
+  const text = command(secret);
+  const content = h("div.stack", h("p", advice), text, h("div.row.end", done));
+  const dialog = openDialog("box", "Copy the secret now", content);
+  text.focus();
+}
+
+function eventChoices(ticked) {
+  const boxes = Object.entries(TITLES).map(([type, title]) => checkbox(title, ticked.includes(type), type));
+  return {
+    element: h("div.pair", { role: "group", "aria-label": "Events to send" }, boxes),
+    read: () => boxes.filter(({ control }) => control.checked).map(({ control }) => control.value),
+  };
+}
+
+function askForEvents(subject, { id, events }) {
+  const choices = eventChoices(events.length ? events : URGENT);
+  const change = (webhook) => (webhook.id === id ? { ...webhook, events: choices.read() } : webhook);
+  const submit = () =>
+    changeMonitor(subject.base, (now) => ({ webhooks: now.webhooks.map(change) })).then(subject.refresh);
+  const hint = h("p.hint", "With none ticked, the webhook is turned off.");
+  return ask({ title: "Events to send", verb: "Save", submit }, choices.element, hint);
 }
 
 async function askForWebhook(subject) {
   const format = select(Object.entries(FORMATS));
   const url = h("input", { type: "url", required: true, autocomplete: "off" });
-  const boxes = Object.entries(TITLES).map(([type, title]) => checkbox(title, URGENT.includes(type), type));
+  const choices = eventChoices(URGENT);
   let secret = "";
   const submit = async () => {
-    const events = boxes.filter(({ control }) => control.checked).map(({ control }) => control.value);
+    const events = choices.read();
     if (!events.length) throw new Error("Choose at least one kind of event.");
     const webhook = { url: url.value, format: format.value, events };
     const saved = await changeMonitor(subject.base, (now) => ({ webhooks: [...now.webhooks, webhook] }));
@@ -42,20 +59,22 @@ async function askForWebhook(subject) {
     { title: "Send events", verb: "Add", submit },
     field("To", format),
     field("Address", url, "For Slack, the URL of an incoming webhook. Only its host is shown from now on."),
-    h("div.pair", { role: "group", "aria-label": "Events to send" }, boxes),
+    choices.element,
   );
   if (secret) showSecret(secret);
   await subject.refresh();
 }
 
 function deliveryRow({ kind, events, state, created_at: time, attempts, failure, due_at: due }) {
-  const retry = state === "pending" && attempts > 0 && due && `next try ${moment(due)}`;
+  const retry = state === "pending" && due && ` The next try is at ${moment(due)}.`;
+  const end = state === "failed" && kind !== "test" && " Kindred has given up on this message.";
   return h(
     "li",
     h(
       "div",
       h("strong", kind === "test" ? "Test" : plural(events.length, "event")),
-      h("p.hint", dotted(moment(time), attempts > 1 && plural(attempts, "attempt"), failure, retry)),
+      h("p.hint", dotted(moment(time), attempts > 1 && plural(attempts, "attempt"))),
+      failure && h("p.hint", failure, retry, end),
     ),
     stateBadge(state),
   );
@@ -96,6 +115,7 @@ function webhookRow(subject, { id, url, format, events, pending, skipped, failur
     h(
       "span.row",
       button("Send a test", test),
+      button(events.length ? "Events" : "Turn on", () => askForEvents(subject, { id, events }), { kind: "quiet" }),
       button("Deliveries", () => openDeliveries(subject.view, address), { kind: "quiet" }),
       iconButton("trash", "Remove this webhook", remove),
     ),
