@@ -60,6 +60,14 @@ def fits_a_phone(page):
     return boxes.evaluate_all("boxes => boxes.every(box => box.scrollWidth <= box.clientWidth)")
 
 
+def is_uncovered(control):
+    """Whether a finger could press it, with no scrolling."""
+    return control.evaluate("""control => {
+        const { x, y, width, height } = control.getBoundingClientRect();
+        return control.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+    }""")
+
+
 def theme(page, name):
     """The row of one of the samples' themes."""
     words = re.compile(samples.THEMES[name].replace(" ", "|"))

@@ -239,3 +239,28 @@ def test_entities_show_as_their_characters_and_stay_text(page, daemon, name):
     press(page.locator(".card").first, "Read the documents")
     expect(page.locator(".documents .text").first).to_contain_text(shown)
     expect(page.locator("#made")).to_have_count(0)
+
+
+def test_compare_opens_on_a_field_that_varies(page, daemon, name):
+    daemon.upload(name, [{"airline": "Skylark", **row} for row in samples.themed()])
+    model = daemon.fit(name, k=3)
+    visit(page, f"{model}/compare")
+    expect(page.get_by_role("combobox", name="Field")).to_have_value("theme")
+    expect(page.locator(".chart rect")).to_have_count(9)
+    page.get_by_role("combobox", name="Field").select_option("airline")
+    expect(page.locator(".chart rect")).to_have_count(3)
+
+
+def test_effects_call_sentiment_by_its_label(page, daemon, name):
+    daemon.upload(name, samples.themed())
+    visit(page, daemon.fit(name, k=3) + "/effects?target=derived.sentiment")
+    expect(page.locator(".empty h3")).to_contain_text("go with Sentiment being")
+
+
+def test_a_small_hierarchy_names_its_leaves(page, daemon, name):
+    towns = ["Oslo", "Lima", "Pune", "Graz"]
+    daemon.upload(name, [{"kind": "town", "town": town, "x": n * n} for n, town in enumerate(towns)])
+    model = daemon.fit(name, algorithm="agglomerative", k=2, features={"fields": ["x"]})
+    visit(page, f"{model}/hierarchy")
+    expect(page.locator(".chart .label")).to_have_count(4)
+    assert sorted(page.locator(".chart .label").all_text_contents()) == sorted(towns)

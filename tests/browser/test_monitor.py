@@ -2,7 +2,7 @@
 
 import pytest
 from playwright.sync_api import expect
-from support import samples
+from support import replay, samples
 from support.daemon import Daemon
 
 from browser.steps import choose_action, hold, open_tab, press, release, sizes, theme, visit
@@ -141,3 +141,47 @@ def test_column_heads_keep_to_their_columns(page, monitor):
         for width in (800, 1200, 1400):
             page.set_viewport_size({"width": width, "height": 900})
             assert page.locator(".theme.head span").evaluate_all(overflowing) == 0
+
+
+def test_no_trend_is_shown_against_a_time_without_data(page, monitor):
+    day = 24 * 3600000
+    for query, reason in (
+        ("range=30d", "mentions begin Nov 14"),
+        (f"range=custom&from={LAST_TIME - day // 24}&to={LAST_TIME + day}", "mentions end Nov 18"),
+    ):
+        visit(page, f"{monitor}?{query}")
+        expect(page.locator(".stats")).to_contain_text(reason)
+        expect(page.locator(".stats")).to_contain_text("no two whole periods")
+        assert set(page.locator(".trend").all_text_contents()) == {"–"}
+    visit(page, f"{monitor}?range=custom&from={LAST_TIME - 2 * day}&to={LAST_TIME - day}")
+    expect(page.locator(".stats")).to_contain_text("against 24 the period before")
+    expect(page.locator(".stats dt").nth(1)).to_have_text("This period")
+    page.set_viewport_size({"width": 390, "height": 844})
+    expect(page.locator("li.theme .change").first).to_contain_text("This period", use_inner_text=True)
+
+
+def test_a_spike_is_marked_despite_a_busy_watch_but_not_over_a_search(page, daemon, name, monitor):
+    daemon.upload(name, lost_bags(40))
+    watch = {"name": "Any", "filter": {"q": "-nothing"}, "within": "1m"}
+    daemon.call("PUT", monitor, json={**daemon.read(monitor), "watches": [watch]})
+    visit(page, monitor)
+    expect(page.locator(".event")).to_have_count(30)
+    expect(page.locator(".event.spike")).to_have_count(0)
+    expect(page.locator(".chart .spike")).to_have_count(1)
+    page.get_by_label("Search mentions").fill("refund")
+    expect(page.locator(".chart .spike")).to_have_count(0)
+
+
+def test_the_turn_of_a_month_does_not_crowd_the_time_axis(page, daemon, name):
+    new_year = 1704067200000
+    rows = [{**row, "timestamp": new_year + (n - 66) * 6600000} for n, row in enumerate(samples.themed())]
+    monitor = replay.start(daemon, name, model={"k": 3})
+    replay.feed(daemon, monitor, rows)
+    visit(page, monitor)
+    expect(page.locator(".chart .axis").last.locator("text")).to_have_text(["Dec 27", "Dec 29", "2024"])
+
+
+def test_a_corpus_leads_to_its_monitor(page, name, monitor):
+    visit(page, f"/corpora/{name}")
+    page.locator(".facts a").click()
+    expect(sizes(page)).to_have_text(["30"] * 3)

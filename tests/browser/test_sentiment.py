@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 from support import replay, samples
 
-from browser.steps import download_table, fits_a_phone, press, sizes, theme, visit
+from browser.steps import download_table, fits_a_phone, open_tab, press, sizes, theme, visit
 
 pytestmark = pytest.mark.heavy
 
@@ -62,3 +62,12 @@ def test_a_theme_that_turns_negative_is_an_event(page, daemon, name, monitor):
     event.click()
     expect(page.locator(".documents .text").first).to_contain_text("lost bag")
     assert set(page.locator(".documents .feeling").all_text_contents()) == {"Negative"}
+
+
+def test_the_map_gives_sentiment_the_colours_that_it_has_elsewhere(page, monitor):
+    visit(page, monitor)
+    colour = "mark => getComputedStyle(mark).backgroundColor"
+    elsewhere = page.locator(".mix .negative").first.evaluate(colour)
+    open_tab(page, "Map")
+    page.get_by_role("combobox", name="Colour by").select_option(label="Kindred's sentiment")
+    assert page.locator(".legend li", has_text="negative").locator(".dot").evaluate(colour) == elsewhere
