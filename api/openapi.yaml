@@ -1110,6 +1110,7 @@ paths:
       description: >
         Makes the corpus if need be. A monitor keeps its clusters when its settings change, and cannot change corpus.
         A monitor that was read may also be sent back whole; its state is then ignored.
+        Watches and webhooks stay as they are unless the request lists them.
       tags: [Monitors]
       parameters:
         - {$ref: "#/components/parameters/Name"}

@@ -62,6 +62,13 @@ static Status check_change(const MonitorSpec *old, const MonitorSpec *spec, cons
         "another name, or delete this monitor first.");
 }
 
+static Status keep_watches(Str old_text, MonitorSpec *spec) {
+    SCOPED(json_free) cJSON *old = NULL;
+    TRY(json_parse(old_text, &old));
+    return watches_read(&spec->arena, json_get(old, "watches"), &spec->watches);
+}
+
+/* Alerts must not stop because a script that sets the window knows nothing of them. */
 static Status update(Monitor *monitor, MonitorSpec *spec, WebhookList *webhooks, const cJSON *body) {
     SCOPED(editing_end) Editing editing = {0};
     SCOPED(arena_free) Arena scratch = {0};
@@ -70,10 +77,13 @@ static Status update(Monitor *monitor, MonitorSpec *spec, WebhookList *webhooks,
     MonitorSpec old = monitor->spec;
     Str text, old_text;
     TRY(check_change(&old, spec, body));
-    TRY(print_spec(&scratch, spec, &text));
     TRY(print_spec(&scratch, &old, &old_text));
+    if (!json_get(body, "watches"))
+        TRY(keep_watches(old_text, spec));
+    TRY(print_spec(&scratch, spec, &text));
     TRY(monitor_records_set_spec(write, monitor->record.id, text.data));
-    TRY(webhook_list_store(write, monitor->service->settings, monitor->record.id, webhooks));
+    if (json_get(body, "webhooks"))
+        TRY(webhook_list_store(write, monitor->service->settings, monitor->record.id, webhooks));
     TRY(editing_list_themes(&editing, spec));
     Status status = editing.reshapes ? editing_commit(&editing) : transaction_commit(&editing.at.read);
     monitors_ring_bell(monitor->service);

@@ -377,3 +377,19 @@ def test_the_manual(receiver):
         made, tested = docs.run("docs/webhooks.md", daemon)
     assert '"delivered"' in tested
     assert receiver.verified(receiver.calls[0], json.loads(made)["secret"])["type"] == "test"
+
+
+def test_a_put_keeps_the_watches_and_webhooks_that_it_does_not_list():
+    watch = {"name": "bags", "filter": {"q": "bag"}, "at_least": 2}
+    with Receiver() as receiver, Daemon(*receiver.allowed) as daemon:
+
+        def put(**settings):
+            monitor = daemon.call("PUT", "/v1/monitors/m", json={"corpus": "m", **settings})
+            return monitor["watches"], monitor["webhooks"]
+
+        watches, webhooks = put(watches=[watch], webhooks=[receiver.webhook])
+        assert put(window="3d") == (watches, webhooks) and len(watches) == len(webhooks) == 1
+        daemon.call("POST", f"/v1/monitors/m/webhooks/{webhooks[0]['id']}/test?wait=60")
+        assert receiver.messages(at_least=1)[0]["type"] == "test"
+        assert put(watches=[]) == ([], webhooks)
+        assert put(webhooks=[]) == ([], [])
