@@ -8,6 +8,7 @@
 #include "kindred/encoder/encoders.h"
 #include "kindred/http/server.h"
 #include "kindred/pull/pull.h"
+#include "kindred/service/public_url.h"
 
 #include <malloc.h>
 #include <semaphore.h>
@@ -31,10 +32,11 @@ static bool has_flag(char *const *arguments, const char *flag) {
     return false;
 }
 
-static Status serve(const Settings *settings) {
+static Status serve(Arena *arena, Settings *settings) {
     SCOPED(daemon_close) Daemon daemon = {0};
     SCOPED(server_close) Server *server = NULL;
     TRY(server_create(settings, &server));
+    TRY(public_url_complete(arena, settings, server_port(server)));
     TRY(encoders_load(&settings->encoders));
     TRY(daemon_open(settings, &daemon));
     TRY(server_start(server, &daemon.service));
@@ -44,9 +46,9 @@ static Status serve(const Settings *settings) {
     return STATUS_OK;
 }
 
-static Status serve_with_log(const Settings *settings) {
+static Status serve_with_log(Arena *arena, Settings *settings) {
     TRY(log_start(settings->log_level));
-    Status status = serve(settings);
+    Status status = serve(arena, settings);
     encoders_unload();
     log_stop();
     return status;
@@ -108,7 +110,7 @@ static Status run(char **arguments) {
     /* Each of malloc's arenas keeps some freed memory for good, and by default there are eight a core. */
     mallopt(M_ARENA_MAX, settings.threads > 2 ? 2 * (int)settings.threads : 4);
 
-    return output ? dump(&settings, output) : serve_with_log(&settings);
+    return output ? dump(&settings, output) : serve_with_log(&arena, &settings);
 }
 
 int main(int count, char **arguments) {

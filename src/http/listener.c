@@ -39,6 +39,26 @@ static Status read_pem(const char *path, char **text) {
     return length > 0 ? STATUS_OK : FAIL(STATUS_INVALID, "invalid_tls", "%s is not a PEM file.", path);
 }
 
+static Status bind_socket(const Settings *settings, Listener *listener) {
+    const struct addrinfo *address = listener->addresses;
+    struct sockaddr_in6 bound = {0}; /* both families keep the port in the same place */
+    int descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (descriptor >= 0 && setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
+        bind(descriptor, address->ai_addr, address->ai_addrlen) == 0 && listen(descriptor, SOMAXCONN) == 0 &&
+        getsockname(descriptor, (struct sockaddr *)&bound, &(socklen_t){sizeof bound}) == 0) {
+        listener->port = ntohs(bound.sin6_port);
+        listener->socket = descriptor;
+        listener->has_socket = true;
+        return STATUS_OK;
+    }
+    Status status =
+        FAIL(STATUS_CONFLICT, "cannot_listen", "Cannot listen on %s: %s. Choose another with --listen.",
+             settings->listen, strerror(errno));
+    if (descriptor >= 0)
+        close(descriptor);
+    return status;
+}
+
 Status listener_prepare(const Settings *settings, Listener *listener) {
     char host[NI_MAXHOST];
     const char *port;
@@ -59,32 +79,25 @@ Status listener_prepare(const Settings *settings, Listener *listener) {
             STATUS_INVALID, "key_required",
             "%s is open to other machines, so it needs a key. Set KINDRED_API_KEY, or listen on 127.0.0.1.",
             settings->listen);
-    if (!settings->tls_cert)
-        return STATUS_OK;
-    TRY(read_pem(settings->tls_cert, &listener->certificate));
-    return read_pem(settings->tls_key, &listener->private_key);
+    if (settings->tls_cert) {
+        TRY(read_pem(settings->tls_cert, &listener->certificate));
+        TRY(read_pem(settings->tls_key, &listener->private_key));
+    }
+    listener->port = (unsigned)strtoul(port, NULL, 10);
+    return listener->port ? STATUS_OK : bind_socket(settings, listener);
 }
 
-Status listener_bind(const Settings *settings, const Listener *listener, int *descriptor, unsigned *port) {
-    const struct addrinfo *address = listener->addresses;
-    struct sockaddr_in6 bound = {0}; /* both families keep the port in the same place */
-    *descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (*descriptor >= 0 && setsockopt(*descriptor, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
-        bind(*descriptor, address->ai_addr, address->ai_addrlen) == 0 &&
-        listen(*descriptor, SOMAXCONN) == 0 &&
-        getsockname(*descriptor, (struct sockaddr *)&bound, &(socklen_t){sizeof bound}) == 0) {
-        *port = ntohs(bound.sin6_port);
-        return STATUS_OK;
-    }
-    Status status =
-        FAIL(STATUS_CONFLICT, "cannot_listen", "Cannot listen on %s: %s. Choose another with --listen.",
-             settings->listen, strerror(errno));
-    if (*descriptor >= 0)
-        close(*descriptor);
-    return status;
+Status listener_take_socket(const Settings *settings, Listener *listener, int *descriptor) {
+    if (!listener->has_socket)
+        TRY(bind_socket(settings, listener));
+    *descriptor = listener->socket;
+    listener->has_socket = false;
+    return STATUS_OK;
 }
 
 void listener_free(Listener *listener) {
+    if (listener->has_socket)
+        close(listener->socket);
     if (listener->addresses)
         freeaddrinfo(listener->addresses);
     free(listener->certificate);

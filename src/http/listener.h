@@ -8,11 +8,16 @@
 typedef struct {
     struct addrinfo *addresses; /* the first is used */
     char *certificate, *private_key;
+    unsigned port;
+    bool has_socket; /* bound, and not yet taken */
+    int socket;
 } Listener;
 
-/* Refuses any address but loopback when there is no key. */
+/* Refuses any address but loopback when there is no key. Port 0 is bound at once, so that `port` is known. */
 Status listener_prepare(const Settings *settings, Listener *listener);
-Status listener_bind(const Settings *settings, const Listener *listener, int *descriptor, unsigned *port);
+
+/* Binds the address if need be. The caller then owns the socket. */
+Status listener_take_socket(const Settings *settings, Listener *listener, int *descriptor);
 void listener_free(Listener *listener);
 
 /* The HOST of "HOST", "HOST:PORT" or "[HOST]:PORT". `*port` is what follows the colon, or NULL. False when it

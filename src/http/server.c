@@ -1,11 +1,11 @@
 #include "kindred/base/clock.h"
 #include "kindred/base/log.h"
 #include "kindred/base/numbers.h"
+#include "kindred/service/public_url.h"
 #include "network.h"
 #include "server_state.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -27,6 +27,10 @@ Status server_create(const Settings *settings, Server **created) {
     reply_cache_init(&server->cache, (size_t)settings->cache_bytes);
     TRY(counters_create(&server->counters, route_tables));
     return listener_prepare(settings, &server->listener);
+}
+
+unsigned server_port(const Server *server) {
+    return server->listener.port;
 }
 
 /* The format alone, since its arguments may quote a request. */
@@ -82,13 +86,12 @@ Status server_start(Server *server, Service *service) {
     server->service = service;
     service_on_change(service, waiting_room_notify, &server->waiting_room);
     int socket;
-    unsigned port;
-    TRY(listener_bind(settings, &server->listener, &socket, &port));
+    TRY(listener_take_socket(settings, &server->listener, &socket));
     TRY(start_daemon(server, socket));
-    char url[NI_MAXHOST + 32];
-    snprintf(url, sizeof url, "%s://%.*s:%u", settings->tls_cert ? "https" : "http",
-             (int)(strrchr(settings->listen, ':') - settings->listen), settings->listen, port);
-    LOG(LOG_INFO, "listening", LOG_TEXT("url", url), LOG_TEXT("version", KINDRED_VERSION),
+    SCOPED(buffer_free) Buffer url = {0};
+    listen_url_write(settings, server_port(server), &url);
+    TRY(buffer_status(&url));
+    LOG(LOG_INFO, "listening", LOG_TEXT("url", url.data), LOG_TEXT("version", KINDRED_VERSION),
         LOG_TEXT("data_dir", settings->data_dir));
     return STATUS_OK;
 }

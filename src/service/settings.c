@@ -2,6 +2,7 @@
 
 #include "kindred/base/buffer.h"
 #include "kindred/base/log.h"
+#include "kindred/service/public_url.h"
 #include "machine.h"
 
 #include <ctype.h>
@@ -175,30 +176,6 @@ static void trim(TextList *list) {
     }
 }
 
-/* A daemon that listens on every address goes by the machine's name. */
-static void guess_public_url(const Settings *settings, Buffer *url) {
-    const char *listen = settings->listen, *port = strrchr(listen, ':');
-    char machine[HOST_NAME_MAX + 1] = "";
-    if (strncmp(listen, "0.0.0.0:", 8) == 0 || strncmp(listen, "[::]:", 5) == 0)
-        gethostname(machine, sizeof machine);
-    buffer_printf(url, "%s://%s%s", settings->tls_cert ? "https" : "http", machine, *machine ? port : listen);
-}
-
-static Status complete_public_url(Arena *arena, Settings *settings) {
-    SCOPED(buffer_free) Buffer url = {0};
-    const char *given = settings->public_url;
-    if (!given)
-        guess_public_url(settings, &url);
-    else if ((strncmp(given, "http://", 7) == 0 || strncmp(given, "https://", 8) == 0) &&
-             !strpbrk(given, " <>|?#"))
-        buffer_append(&url, given, strlen(given) - (given[strlen(given) - 1] == '/'));
-    else
-        return FAIL(STATUS_INVALID, "invalid_option",
-                    "`public-url` must be a URL without a query, such as https://kindred.example.com.");
-    buffer_append(&url, "", 1);
-    return BUFFER_FINISH(&url, arena, settings->public_url);
-}
-
 static Status complete(Arena *arena, Settings *settings) {
     if (settings->threads == OPTION_UNSET)
         settings->threads = machine_cores();
@@ -226,7 +203,7 @@ static Status complete(Arena *arena, Settings *settings) {
                 "not `%.80s`.",
                 origin);
     }
-    return complete_public_url(arena, settings);
+    return settings->public_url ? public_url_check(arena, settings) : STATUS_OK;
 }
 
 Status settings_load(Arena *arena, char *const *arguments, Settings *settings) {

@@ -1,6 +1,6 @@
 /* Addresses are judged as values: nothing here opens a socket. */
 #include "kindred/net/destination.h"
-#include "kindred/service/settings.h"
+#include "kindred/service/public_url.h"
 #include "support/unit.h"
 
 #include <arpa/inet.h>
@@ -95,6 +95,7 @@ TEST(an_address_is_known_however_it_is_spelt) {
 static const char *public_url(Arena *arena, char *listen) {
     Settings settings;
     assert_int_equal(settings_load(arena, (char *[]){"--listen", listen, NULL}, &settings), STATUS_OK);
+    assert_int_equal(public_url_complete(arena, &settings, 81), STATUS_OK);
     return settings.public_url;
 }
 
@@ -106,6 +107,7 @@ TEST(links_name_the_machine_when_it_listens_on_every_address) {
     assert_string_equal(public_url(&arena, "0.0.0.0:81"), expected);
     assert_string_equal(public_url(&arena, "[::]:81"), expected);
     assert_string_equal(public_url(&arena, "[::1]:81"), "http://[::1]:81");
+    assert_string_equal(public_url(&arena, "localhost:0"), "http://localhost:81");
 }
 
 int main(void) {

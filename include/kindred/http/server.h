@@ -12,6 +12,9 @@ typedef struct Server Server;
 /* Checks the address and the certificate, so that a mistake shows before anything is stored. */
 Status server_create(const Settings *settings, Server **server);
 
+/* The port of `listen` or, if that is 0, the one that the system chose. */
+unsigned server_port(const Server *server);
+
 /* Binds the address and serves on threads of its own. */
 Status server_start(Server *server, Service *service);
 

@@ -16,7 +16,7 @@ typedef struct {
     const char *tls_cert, *tls_key; /* optional paths */
     TextList cors_origins, allowed_hosts;
     TextList webhook_hosts;
-    const char *public_url; /* without a slash at its end */
+    const char *public_url; /* with no slash at its end; optional until public_url_complete() */
 
     int64_t max_body_bytes; /* of an upload, before and after decompression */
     int64_t max_json_bytes; /* of any other body */
