@@ -12,6 +12,10 @@
 /* The share of a fit's progress that comes before its measuring. */
 static const double FITTING = 0.9;
 
+/* Without a likelihood, BIC and AICc take each column's variance to be 1. This is far enough below to warn
+ * of. */
+static const double SMALL_VARIANCE = 0.1;
+
 typedef struct {
     Arena arena;
     Warnings warnings;
@@ -204,6 +208,16 @@ static Status search(Sweep *sweep) {
     return plan->automatic && plan->criterion != CRITERION_BAYES_FACTOR ? refine_best_k(sweep) : STATUS_OK;
 }
 
+/* No gain in so small a sum of squares can pay for another centre. */
+static bool variance_is_too_small(const Sweep *sweep) {
+    const Clustering *best = &sweep->best.clustering;
+    const Figures *figures = &best->fit.figures;
+    double total_ss = figures->within_ss / (1 - figures->between_ss_ratio);
+    return (sweep->plan.criterion == CRITERION_BIC || sweep->plan.criterion == CRITERION_AICC) &&
+           isnan(figures->log_likelihood) &&
+           total_ss < SMALL_VARIANCE * (double)sweep->features->rows * (double)best->centers.columns;
+}
+
 static Status conclude(const Sweep *sweep, Clustering *clustering) {
     const KPlan *plan = &sweep->plan;
     const Candidate *best = &sweep->best;
@@ -220,6 +234,11 @@ static Status conclude(const Sweep *sweep, Clustering *clustering) {
     const char *criterion = criterion_names[plan->criterion];
     if (score(&clustering->fit.figures, plan) == -INFINITY)
         run_warn(&sweep->run, "`%s` is undefined for every k, so the smallest was taken.", criterion);
+    else if (best->k == plan->ks[0] && variance_is_too_small(sweep))
+        run_warn(&sweep->run,
+                 "`%s` chose the smallest k tried. It assumes a variance of 1 in each column, and these "
+                 "features have far less, as TF-IDF and embeddings do. Use the criterion `silhouette`.",
+                 criterion);
     else if (best->k == plan->ks[plan->count - 1])
         run_warn(&sweep->run, "The best k by `%s`, %zu, is the largest tried, so a larger one may be better.",
                  criterion, best->k);

@@ -221,6 +221,23 @@ def test_the_selection_keeps_each_k_with_its_criteria_and_profiles(daemon, name)
     assert list(chosen["clusters"][0]["silhouette"].values()) == pytest.approx(expected, abs=1e-4)
 
 
+@pytest.mark.parametrize("criterion", ["bic", "aicc"])
+def test_a_criterion_that_assumes_unit_variance_warns_on_text(daemon, name, criterion):
+    random = np.random.default_rng(0)
+    words = [[f"{theme}x{a}{b}" for a in "bcdfg" for b in "klmnp"] for theme in "qwz"]
+    daemon.upload(name, [" ".join(random.choice(words[i % 3], 6)) for i in range(90)])
+    spec = {"algorithm": "kmeans", "k": [2, 3, 4]}
+
+    def fit(**keys):
+        model = daemon.read(daemon.fit(name, **spec, **keys))
+        return model["k"], [warning for warning in model["warnings"] if "variance of 1" in warning]
+
+    k, [warning] = fit(criterion=criterion)
+    assert k == 2 and f"`{criterion}`" in warning and "`silhouette`" in warning
+    assert fit(criterion="silhouette") == (3, [])
+    assert fit(criterion=criterion, features={"standardize": True})[1] == []
+
+
 def test_a_criterion_that_does_not_apply_is_refused_by_name(daemon, name):
     daemon.upload(name, ["red bag", "red bag", "blue bag"])
     spec = {"algorithm": "kmeans", "k": [1, 2], "criterion": "bayes_factor"}
