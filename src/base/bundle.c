@@ -27,6 +27,7 @@ Status bundle_put(Bundle *bundle, const char *name, ArrayType type, const void *
         TRY(COPY(bundle->arena, added->name, name, strlen(name) + 1));
         *link = added;
     }
+    /* An empty array needs an address, since bundle_get() fails with NULL. */
     static const uint64_t nothing;
     (*link)->type = type;
     (*link)->count = count;

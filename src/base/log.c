@@ -11,7 +11,11 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { BACKLOG_BYTES = 4 << 20, BATCH_MICROSECONDS = 10000 };
+/* Beyond this backlog, lines are dropped and counted. */
+enum { BACKLOG_BYTES = 4 << 20 };
+
+/* The pause that lets lines gather into one write, and the wait for the last of them. */
+enum { BATCH_MICROSECONDS = 10000, CLOSING_SECONDS = 3 };
 
 const char *const log_level_names[] = {"debug", "info", "warning", "error", "off", NULL};
 
@@ -114,6 +118,7 @@ void log_stop(void) {
     pthread_mutex_unlock(&logger.lock);
     pthread_cond_signal(&logger.filled);
     /* A reader that has stalled must not keep the process from ending. */
-    if (pthread_timedjoin_np(logger.writer, NULL, &(struct timespec){.tv_sec = time(NULL) + 3}) == 0)
+    if (pthread_timedjoin_np(logger.writer, NULL,
+                             &(struct timespec){.tv_sec = time(NULL) + CLOSING_SECONDS}) == 0)
         buffer_free(&logger.backlog);
 }

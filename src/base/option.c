@@ -2,6 +2,7 @@
 
 #include "kindred/base/buffer.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -140,6 +141,14 @@ Status options_reset(Arena *arena, const Option *table, void *values) {
             TRY(option_parse(arena, option, option->fallback, values));
     }
     return STATUS_OK;
+}
+
+void options_append(Option *table, size_t capacity, const Option *more) {
+    for (size_t row = 0; more->name; row++) {
+        assert(row + 1 < capacity);
+        if (!table[row].name)
+            table[row] = *more++;
+    }
 }
 
 Status options_find(const Option *table, const char *name, const Option **found) {

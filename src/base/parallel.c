@@ -12,6 +12,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+/* Linux gives a thread that is this much nicer about a third of the weight. */
+enum { ADDED_NICENESS = 5 };
+
 /* Iterative fits start a loop every few microseconds, sooner than a sleeping thread wakes. */
 static const double SPIN_SECONDS = 50e-6;
 
@@ -190,5 +193,5 @@ void pool_destroy(Pool *pool) {
 void thread_lower_priority(void) {
     /* On Linux, niceness belongs to the thread. */
     id_t thread = (id_t)gettid();
-    setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + 5);
+    setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + ADDED_NICENESS);
 }

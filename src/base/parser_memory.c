@@ -6,6 +6,7 @@
 
 void *parser_realloc(void *context, void *old, size_t size) {
     ParserMemory *memory = context;
+    /* The size goes before the bytes, for the next call to copy by. */
     size_t *block = arena_alloc(&memory->arena, size / sizeof *block + 2, sizeof *block);
     if (!block)
         longjmp(memory->exhausted, 1);

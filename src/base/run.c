@@ -38,6 +38,7 @@ void run_warn(const Run *run, const char *format, ...) {
     Warnings *warnings = run->warnings;
     if (!warnings || warnings->count == WARNING_LIMIT)
         return;
+    /* A character longer than is kept, so that str_copy_valid() makes the cut and not vsnprintf(). */
     char sentence[WARNING_SIZE + 4];
     va_list arguments;
     va_start(arguments, format);

@@ -13,6 +13,7 @@ Error *error_last(void) {
 
 void error_set(Status status, const char *code, const char *field, const char *format, ...) {
     Error error = {.status = status};
+    /* A character longer than is kept, so that str_copy_valid() makes the cut and not vsnprintf(). */
     char detail[sizeof error.detail + 4];
     va_list arguments;
     va_start(arguments, format);

@@ -13,6 +13,10 @@ Status clustering_measure(const Run *run, Arena *arena, const Features *features
 /* fit_metrics.c: the record of a measured clustering for which `k` was asked. Borrows nothing from it. */
 Status clustering_trial(Arena *arena, const Clustering *clustering, size_t k, Trial *trial);
 
+/* finish.c: sorts the trials, and marks the one of that k as chosen. */
+void clustering_choose_trial(Clustering *clustering, size_t k);
+
+/* Room for the longest list that a request may give, and for all that "auto" tries. */
 enum { MOST_KS = 256 };
 
 /* k_candidates.c: the k to try first, ascending and distinct; or just 0, for the algorithm to pick. */

@@ -17,16 +17,22 @@
 #include <string.h>
 
 enum {
-    LEAST_ROWS = 50,
+    LEAST_ROWS = 50, /* fewer, or fewer distinct ones, are too few to judge by */
     LEAST_DISTINCT = 30,
-    SAMPLE_ROWS = 4000,
-    BOX_ROWS = 1000,
+    SAMPLE_ROWS = 4000, /* with the next two, bounds the work */
     AXES = 16,
-    ROWS_A_CLUSTER = 4
+    MOST_K = 64,
+    ROWS_A_CLUSTER = 4, /* the fewest distinct ones, on average, in a k-means */
 };
 /* Rounding is fine if a standard deviation is this many steps. */
 enum { FINE_STEPS = 4 };
-enum { FAR_ROWS = 5, WINDOWS = 5, BOXES = 16, MOST_K = 64, ROWS_A_COORDINATE = 40 };
+enum {
+    FAR_ROWS = 5,           /* fewer may be mere outliers */
+    WINDOWS = 5,            /* in which rows are counted, from one centre to another */
+    ROWS_A_COORDINATE = 40, /* so many cannot be overfitted; see has_valley() */
+    BOXES = 16,             /* uniform samples that the rows are compared with */
+    BOX_ROWS = 1000,
+};
 
 /* In standard errors, for a single try. */
 static const double VALLEY_DEPTH = 2.8, BOX_LEAD = 2.3;

@@ -8,13 +8,14 @@
 
 /* The k that "auto" tries. */
 static const size_t K_GRID[] = {2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 65, 80, 100, 125, 160, 200};
-enum {
-    SHORT_GRID_TOP = 50,
-    WIDE_FROM = 48,
-    BAYES_FACTOR_DROPS = 2,
-    INFORMATION_DROPS = 3,
-    COUNTED_COPIES = 20
-};
+/* Where a search cannot stop early it ends at this k, as does the default BIC from this many columns. */
+enum { SHORT_GRID_TOP = 50, WIDE_FROM = 48 };
+
+/* Other searches end after this many values in a row that are each worse than the one before. */
+enum { BAYES_FACTOR_DROPS = 2, INFORMATION_DROPS = 3 };
+
+/* The most copies that count in effective_rows(). */
+enum { COUNTED_COPIES = 20 };
 
 /* Even on rows with no clusters, the silhouette creeps up by about this times k / rows. On many such
  * rows it is level, and the tilt keeps chance from choosing a large k. Silhouettes of text are too small for

@@ -8,7 +8,11 @@
 
 #include <math.h>
 
-enum { CHUNK_WORK = 50000, MOST_LEVELS = 1 << 24 };
+/* Operations on vectors that one chunk should take. */
+enum { CHUNK_WORK = 50000 };
+
+/* Codes are kept as floats, which hold whole numbers exactly up to this. */
+enum { MOST_LEVELS = 1 << 24 };
 
 Status mixed_table_create(Arena *arena, const Features *features, double gamma, MixedTable *table) {
     size_t numbers = features->matrix.columns;

@@ -9,6 +9,7 @@
 
 #include <math.h>
 
+/* Stored in place of the spread where rows are compared by angle. */
 static const float ANGULAR = -1;
 
 /* Turns squared distances into scores, in place. */
@@ -87,9 +88,8 @@ size_t centroids_memory(const Shape *shape) {
     return (means + min_size(table, CENTERS_THIN_ONE_IN * shape->stored) + 3 * shape->rows) * sizeof(float);
 }
 
-Status centroids_predict(const Run *run, Arena *arena, const void *params, const Bundle *state,
+Status centroids_predict(const Run *run, Arena *arena, UNUSED const void *params, const Bundle *state,
                          const Features *features, Assignments *assignments) {
-    (void)params;
     const Matrix *matrix = &features->matrix;
     SCOPED(arena_free) Arena scratch = {0};
     Matrix rows = *matrix;

@@ -7,13 +7,12 @@
 
 #include <math.h>
 #include <pthread.h>
-#include <stdlib.h>
 
 /* The share of a fit's progress that comes before its measuring. */
 static const double FITTING = 0.9;
 
-/* Without a likelihood, BIC and AICc take each column's variance to be 1. This is far enough below to warn
- * of. */
+/* Without a likelihood, BIC and AICc take each column's variance to be 1. Under this, a choice of the
+ * smallest k says little. */
 static const double SMALL_VARIANCE = 0.1;
 
 typedef struct {
@@ -42,49 +41,6 @@ typedef struct {
     size_t trial_count;
     Candidate best;
 } Sweep;
-
-Fit fit_blank(Arena *arena) {
-    return (Fit){.figures = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN}, .state = {.arena = arena}};
-}
-
-static int compare_trials(const void *a, const void *b) {
-    size_t first = ((const Trial *)a)->k, second = ((const Trial *)b)->k;
-    return (first > second) - (first < second);
-}
-
-static void choose_trial(Clustering *clustering, size_t k) {
-    qsort(clustering->fit.trials, clustering->fit.trial_count, sizeof(Trial), compare_trials);
-    clustering->chosen_trial = 0;
-    while (clustering->fit.trials[clustering->chosen_trial].k != k)
-        clustering->chosen_trial++;
-}
-
-/* Puts the measured trial among any that the algorithm made, in place of its own for that k. */
-static Status add_own_trial(Arena *arena, Clustering *clustering, size_t k) {
-    Fit *fit = &clustering->fit;
-    Trial *trials;
-    TRY(ALLOC(arena, trials, fit->trial_count + 1));
-    TRY(clustering_trial(arena, clustering, k, trials));
-    size_t count = 1;
-    for (size_t i = 0; i < fit->trial_count; i++)
-        if (fit->trials[i].k != k)
-            trials[count++] = fit->trials[i];
-        else if (isnan(trials->figures.merit))
-            trials->figures.merit = fit->trials[i].figures.merit;
-    fit->trials = trials;
-    fit->trial_count = count;
-    choose_trial(clustering, k);
-    return STATUS_OK;
-}
-
-Status clustering_finish(const Run *run, Arena *arena, const Features *features, const Fit *fit, bool angular,
-                         size_t silhouette_sample, Clustering *clustering) {
-    size_t k = fit->k;
-    *clustering = (Clustering){.fit = *fit, .criterion = OPTION_UNSET};
-    TRY(clustering_renumber(arena, features, clustering));
-    TRY(clustering_measure(run, arena, features, angular, silhouette_sample, clustering));
-    return add_own_trial(arena, clustering, clustering->fit.trial_count ? k : clustering->fit.k);
-}
 
 /* Higher is better, and undefined is worst. */
 static double score(const Figures *figures, const KPlan *plan) {
@@ -208,7 +164,7 @@ static Status search(Sweep *sweep) {
     return plan->automatic && plan->criterion != CRITERION_BAYES_FACTOR ? refine_best_k(sweep) : STATUS_OK;
 }
 
-/* No gain in so small a sum of squares can pay for another centre. */
+/* So small a sum of squares seldom falls by enough to pay for another centre. */
 static bool variance_is_too_small(const Sweep *sweep) {
     const Clustering *best = &sweep->best.clustering;
     const Figures *figures = &best->fit.figures;
@@ -230,7 +186,7 @@ static Status conclude(const Sweep *sweep, Clustering *clustering) {
     clustering->criterion = (int)plan->criterion;
     clustering->fit.trial_count = sweep->trial_count;
     TRY(COPY(sweep->arena, clustering->fit.trials, sweep->trials, sweep->trial_count));
-    choose_trial(clustering, best->k);
+    clustering_choose_trial(clustering, best->k);
     const char *criterion = criterion_names[plan->criterion];
     if (score(&clustering->fit.figures, plan) == -INFINITY)
         run_warn(&sweep->run, "`%s` is undefined for every k, so the smallest was taken.", criterion);

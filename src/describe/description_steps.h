@@ -81,10 +81,28 @@ static inline Str former_label(const CorpusProfile *corpus, const ClusterProfile
     return labels ? labels[profile - corpus->profiles] : (Str){0};
 }
 
-/* representatives.c. The last fills up to delegates[wanted], and returns how many. */
+static inline bool is_capital(char letter) {
+    return letter >= 'A' && letter <= 'Z';
+}
+
+static inline char to_lower(char letter) {
+    return (char)(is_capital(letter) ? letter | 0x20 : letter);
+}
+
+static inline Str without_hash(Str term) {
+    return term.length > 1 && term.data[0] == '#' ? (Str){term.data + 1, term.length - 1} : term;
+}
+
+/* member_weights.c. The second fills up to delegates[wanted], and returns how many. */
 Status members_weigh(const CorpusProfile *corpus, ClusterProfile *profile);
-Status examples_choose(const CorpusProfile *corpus, ClusterProfile *profile);
 size_t delegates_choose(const ClusterProfile *profile, size_t wanted, Delegate *delegates);
+
+/* examples.c */
+Status examples_choose(const CorpusProfile *corpus, ClusterProfile *profile);
+
+/* brands.c. The first sets the corpus's `handles` and `brands`. */
+Status brands_find(CorpusProfile *corpus);
+bool is_brand(const CorpusProfile *corpus, Str term);
 
 /* distinctive_terms.c. `sums` is [2 * vocabulary.count] of zeros, and is left so. */
 Status terms_count(const CorpusProfile *corpus, double *sums, ClusterProfile *profile);

@@ -6,15 +6,19 @@
 #include <float.h>
 #include <math.h>
 
-enum { FEWEST_FIELDS = 2, MOST_FIELDS = 4, FEWEST_ALIKE = 2, ROWS_COMPARED = 1000 };
+/* The fields that a label names, if as many stand out. */
+enum { FEWEST_FIELDS = 2, MOST_FIELDS = 4 };
 
-/* Of a figure, after the first of its column's standard deviation. */
+/* One member does not share a number. How rare a shared one is comes from a sample of the rows. */
+enum { FEWEST_ALIKE = 2, ROWS_COMPARED = 1000 };
+
+/* The digits that a figure keeps beyond the leading one of its column's standard deviation. */
 enum { SHARED_DIGITS = 4, MEAN_DIGITS = 1 };
 
-/* In standard deviations. */
+/* The gaps from the mean, in standard deviations, that are worth naming, and that are "very" high or low. */
 static const double NOTABLE = 0.25, EXTREME = 1.5;
 
-/* What a gain of share from none to all is worth in them. */
+/* A value that all the members have, and no one else, counts as a gap of this much. */
 static const double SHARE_WORTH = 2;
 
 Status field_labels_survey(CorpusProfile *corpus) {

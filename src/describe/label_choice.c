@@ -18,10 +18,8 @@ static Str text_key(Labelling *labelling, Str text) {
     if (labelling->corpus->input->names)
         return text;
     labelling->key.length = 0;
-    for (size_t at = 0; at < text.length; at++) {
-        char letter = text.data[at];
-        BUFFER_PUSH(&labelling->key, char, (char)(letter >= 'A' && letter <= 'Z' ? letter | 0x20 : letter));
-    }
+    for (size_t at = 0; at < text.length; at++)
+        BUFFER_PUSH(&labelling->key, char, to_lower(text.data[at]));
     return buffer_str(&labelling->key);
 }
 

@@ -8,6 +8,8 @@
 #include <float.h>
 #include <math.h>
 
+/* The clusters share the first of these, within the other two. docs/internals/text.md says what the constants
+ * of labels were chosen on. */
 enum { MEMBERS_IN_ALL = 2400, FEWEST_MEMBERS = 8, MOST_MEMBERS = 250 };
 
 /* Nearness is a cosine, scaled so that two members have 0 on average. A term in common adds the first of

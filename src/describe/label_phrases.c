@@ -17,6 +17,7 @@ static const float LEAST_SUPPORT = 0.04F, FORMER_SUPPORT = 0.75F;
 
 /* Where terms stand in for phrases, each has this much less merit than the one before. */
 static const double RANK_COST = 0.01;
+/* The leading terms that may stand in for phrases, or bear out a former label. */
 enum { CONSIDERED_TERMS = 12 };
 
 typedef struct {
@@ -82,7 +83,7 @@ static Status spell(const PhraseTable *table, const Phrase *phrase, Arena *arena
     TRY(COPY(arena, copy, span.data, span.length));
     if (span.length > 1 && is_capital(copy[0]) && !keeps_capital(root_at(table, phrase->start)) &&
         !has_marks((Str){span.data + 1, span.length - 1}))
-        copy[0] |= 0x20;
+        copy[0] = to_lower(copy[0]);
     *text = (Str){copy, span.length};
     return STATUS_OK;
 }
@@ -107,6 +108,13 @@ static LabelCandidate candidate_of(const PhraseTable *table, const Phrase *phras
     return candidate;
 }
 
+static size_t count_words(Str text) {
+    size_t words = 1;
+    for (size_t at = 0; at < text.length; at++)
+        words += text.data[at] == ' ';
+    return words;
+}
+
 /* Whether each of the candidate's words is one of the cluster's leading terms. Lists them. */
 static bool lists_leading_terms(const CorpusProfile *corpus, const ClusterProfile *profile,
                                 LabelCandidate *candidate) {
@@ -117,8 +125,6 @@ static bool lists_leading_terms(const CorpusProfile *corpus, const ClusterProfil
             memmem(candidate->text.data, candidate->text.length, term.data, term.length))
             candidate->columns[candidate->column_count++] = column;
     }
-    for (size_t at = 0; at < candidate->text.length; at++)
-        candidate->words += candidate->text.data[at] == ' ';
     return candidate->column_count == candidate->words;
 }
 
@@ -132,7 +138,8 @@ static void recall_former(const CorpusProfile *corpus, ClusterProfile *profile, 
         merit = fmax(merit, profile->candidates[i].merit);
     }
     for (size_t part = 0; part < former->count && profile->candidate_count; part++) {
-        LabelCandidate candidate = {former->parts[part], merit, .words = 1, .former = 1U << part};
+        LabelCandidate candidate = {former->parts[part], merit, .words = count_words(former->parts[part]),
+                                    .former = 1U << part};
         if (found & candidate.former || !lists_leading_terms(corpus, profile, &candidate))
             continue;
         size_t place = profile->candidate_count < LABEL_CANDIDATES ? profile->candidate_count++
@@ -210,14 +217,12 @@ void term_labels_propose(const CorpusProfile *corpus, ClusterProfile *profile) {
         uint32_t place = profile->ranking[rank], column = profile->columns[place];
         Str term = corpus->features->vocabulary.terms[column];
         LabelCandidate *candidate = &profile->candidates[profile->candidate_count++];
-        *candidate = (LabelCandidate){term,
-                                      -RANK_COST * (double)rank,
+        *candidate = (LabelCandidate){.text = term,
+                                      .merit = -RANK_COST * (double)rank,
                                       .columns = {column},
-                                      1,
-                                      1,
-                                      (float)(profile->holders[place] / profile->total_weight)};
-        for (size_t at = 0; at < term.length; at++)
-            candidate->words += term.data[at] == ' ';
+                                      .column_count = 1,
+                                      .words = count_words(term),
+                                      .reach = (float)(profile->holders[place] / profile->total_weight)};
         match_former(&former, term, candidate);
     }
 }

@@ -6,7 +6,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { TEXTS_IN_ALL = 12000, FEWEST_TEXTS = 60, MOST_TEXTS = 1500, TEXT_BYTES = 700, PASSAGE_WORDS = 8 };
+/* The clusters share the first of these, within the other two. */
+enum { TEXTS_IN_ALL = 12000, FEWEST_TEXTS = 60, MOST_TEXTS = 1500 };
+
+/* Only the start of a long text is read, so that the work is bounded. */
+enum { TEXT_BYTES = 700 };
+
+/* So many words in a row that two texts share are a quotation or a signature. */
+enum { PASSAGE_WORDS = 8 };
 
 void label_words_free(LabelWords *sample) {
     buffer_free(&sample->occurrences);
@@ -120,7 +127,8 @@ static Role function_role(Str word, Language language) {
                : ROLE_CLAUSAL;
 }
 
-static void cast_word(const CorpusProfile *corpus, Str spelling, Str stem, LabelWord *word, LabelRoot *root) {
+static void assign_role(const CorpusProfile *corpus, Str spelling, Str stem, LabelWord *word,
+                        LabelRoot *root) {
     const Lexicon *lexicon = corpus->features->lexicon;
     bool stray = text_is_unspaced(spelling) && text_characters(spelling) == 1;
     LanguageSet lists = stop_word_lists(spelling);
@@ -187,7 +195,7 @@ Status label_words_read(const Run *run, const CorpusProfile *corpus, const Clust
         Str spelling = interner_get(&sample->spellings, id);
         LabelWord *word = &sample->words[id];
         TRY(interner_add(&roots, stems[id].length ? stems[id] : spelling, &word->root));
-        cast_word(corpus, spelling, stems[id], word, &sample->roots[word->root]);
+        assign_role(corpus, spelling, stems[id], word, &sample->roots[word->root]);
     }
     count_roots(sample);
     rate_roots(corpus, profile, sample->roots, roots.count);

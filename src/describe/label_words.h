@@ -51,10 +51,6 @@ typedef struct {
     Arena arena;
 } LabelWords;
 
-static inline bool is_capital(char letter) {
-    return letter >= 'A' && letter <= 'Z';
-}
-
 Status label_words_read(const Run *run, const CorpusProfile *corpus, const ClusterProfile *profile,
                         LabelWords *sample);
 void label_words_free(LabelWords *sample);

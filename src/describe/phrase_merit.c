@@ -1,5 +1,6 @@
 /* A phrase's merit is how well it reads, and how little it claims that few members say. It reads well if many
- * wrote it, and began and ended it where it begins and ends. */
+ * wrote it, and began and ended it where it begins and ends. docs/internals/text.md says what the
+ * weights were chosen on. */
 #include "phrase_table.h"
 
 #include <math.h>

@@ -5,7 +5,7 @@
 /* A phrase needs one word at least this distinctive, as a share of the best. */
 static const float ANCHOR_WORTH = 0.03F;
 
-/* Running. More make a sentence, in any language. */
+/* Small words in a row. More make a sentence, in any language. */
 enum { MOST_SMALL_WORDS = 2 };
 
 /* One writer is enough for a phrase only if the text stands for this share of the cluster. */
@@ -81,8 +81,8 @@ static Status count_phrases(PhraseTable *table) {
              can_start && small <= MOST_SMALL_WORDS && end < count && end < start + LABEL_WORDS; end++) {
             Role role = word_at(table, end)->role;
             const LabelRoot *root = root_at(table, end);
-            bool is_brand = root->share_outside > BRAND_SHARE && is_name(table, root);
-            if (role == ROLE_BARRED || role == ROLE_CLAUSAL || is_brand ||
+            bool names_all = root->share_outside > BRAND_SHARE && is_name(table, root);
+            if (role == ROLE_BARRED || role == ROLE_CLAUSAL || names_all ||
                 !has_writers(root->texts, root->share) || (end > start && !table->occurrences[end].joined))
                 break;
             small = role == ROLE_CONTENT ? 0 : small + 1;

@@ -4,6 +4,7 @@
 #include "kindred/linalg/knn_graph.h"
 #include "kindred/linalg/svd.h"
 
+/* Of each row, in the graph that is laid out. */
 enum { NEIGHBOURS = 10 };
 
 static Status one_hot(Arena *arena, const Features *features, Matrix *matrix) {

@@ -6,7 +6,13 @@
 
 #include "kindred/base/random.h"
 
-enum { CLUSTER_EPOCHS = 20, ROW_EPOCHS = 150, EDGES_A_TURN = 3, REPULSIONS = 4, CROSSING_ODDS = 3 };
+enum { CLUSTER_EPOCHS = 20, ROW_EPOCHS = 150 };
+
+/* In its turn a row is pulled along some edges, and after each is pushed from some random rows. */
+enum { EDGES_A_TURN = 3, REPULSIONS = 4 };
+
+/* One pull in this many may be toward another cluster. */
+enum { CROSSING_ODDS = 3 };
 
 /* Half the draws are thrown back, so even a tight knot is at times pulled toward its whole cluster. */
 enum { DRAWS = 5 };
@@ -19,6 +25,7 @@ typedef struct {
     float rate;
 } Layout;
 
+/* UMAP's bound on a step. */
 static float clip(float step) {
     step = step > -4 ? step : -4;
     return step < 4 ? step : 4;

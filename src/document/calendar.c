@@ -6,6 +6,7 @@
 
 const char *const interval_names[] = {"minute", "hour", "day", "week", "month", NULL};
 
+/* By Interval, in milliseconds. A month is a twelfth of 365.25 days. */
 static const int64_t usual_lengths[] = {60000, 3600000, 86400000, 604800000, 2629800000};
 
 Status calendar_open(const char *zone, Zone **calendar) {

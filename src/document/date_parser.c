@@ -264,6 +264,7 @@ static bool scan_piece(Scan *scan) {
     return wide || c == '-' || c == ' ' || c == '/' || c == '.' || c == ',';
 }
 
+/* Two digits are 1969 to 2068, as in POSIX. */
 static int full_year(int year) {
     return year + (year < 69 ? 2000 : 1900);
 }

@@ -3,15 +3,9 @@
 #include "kindred/document/date_parser.h"
 #include "kindred/document/field.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <time.h>
-
-static const struct {
-    const char *name;
-    int64_t milliseconds;
-} UNITS[] = {{"ms", 1}, {"s", 1000}, {"m", 60000}, {"h", 3600000}, {"d", 86400000}, {"w", 604800000}};
 
 /* A query string turns the `+` of an offset into a space, so that is put back. */
 static bool parse_bound(Str text, int64_t *time) {
@@ -22,6 +16,7 @@ static bool parse_bound(Str text, int64_t *time) {
         return valid;
     }
     char mended[64];
+    /* The offset comes after the 16 characters of "2024-03-01T08:00". */
     if (text.length > 16 && text.length <= sizeof mended) {
         memcpy(mended, text.data, text.length);
         char *space = memchr(mended + 16, ' ', text.length - 16);
@@ -67,43 +62,5 @@ Str time_format(int64_t time, char text[TIME_TEXT_SIZE]) {
     size_t length = strftime(text, TIME_TEXT_SIZE, "%04Y-%m-%dT%TZ", &date);
     if (elapsed % 1000)
         snprintf(text + length - 1, sizeof ".000Z", ".%03dZ", (int)(elapsed % 1000));
-    return str_from(text);
-}
-
-/* One number and its unit from `*at`, or -1. */
-static int64_t take_term(Str text, size_t *at) {
-    int64_t count = 0;
-    size_t start = *at;
-    for (; *at < text.length && *at - start < 12 && text.data[*at] >= '0' && text.data[*at] <= '9'; ++*at)
-        count = count * 10 + (text.data[*at] - '0');
-    for (size_t i = 0; *at > start && i < COUNT_OF(UNITS); i++) {
-        size_t length = strlen(UNITS[i].name);
-        if (text.length - *at >= length && memcmp(text.data + *at, UNITS[i].name, length) == 0) {
-            *at += length;
-            return count <= TIME_MAX / UNITS[i].milliseconds ? count * UNITS[i].milliseconds : -1;
-        }
-    }
-    return -1;
-}
-
-Status duration_parse(const char *option, Str text, int64_t *milliseconds) {
-    int64_t total = 0, term = 0;
-    for (size_t at = 0; at < text.length && term >= 0 && total <= TIME_MAX; total += term)
-        term = take_term(text, &at);
-    if (term < 0 || total <= 0 || total > TIME_MAX)
-        return FAIL_FIELD(
-            STATUS_INVALID, "invalid_option", option,
-            "`%s` must be a length of time above zero, such as 30s, 10m, 12h, 90d or 2w, not `%.*s`.", option,
-            STR_ARG(text));
-    *milliseconds = total;
-    return STATUS_OK;
-}
-
-Str duration_format(int64_t milliseconds, char text[DURATION_TEXT_SIZE]) {
-    size_t unit = COUNT_OF(UNITS) - 2;
-    while (milliseconds % UNITS[unit].milliseconds)
-        unit--;
-    snprintf(text, DURATION_TEXT_SIZE, "%" PRId64 "%s", milliseconds / UNITS[unit].milliseconds,
-             UNITS[unit].name);
     return str_from(text);
 }

@@ -101,6 +101,8 @@ typedef struct {
     uint64_t transitions, types, size;
 } Block;
 
+/* From byte 20 come six counts: UT flags, standard flags, leap seconds, transitions, types and abbreviation
+ * bytes. */
 static Block read_header(const char *header, uint64_t time_size) {
     uint64_t flags = (uint64_t)read_32(header + 20) + read_32(header + 24), leaps = read_32(header + 28);
     Block block = {read_32(header + 32), read_32(header + 36)};

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* A file of this size is closed by the sweep, and not on a network thread. */
 enum { LARGE_FILE_BYTES = 16 << 20 };
 
 Connection *connections_add(Connections *connections, const Settings *settings,

@@ -5,8 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* By a status's first digit. */
 enum { STATUS_CLASSES = 6 };
 
+/* Of the buckets of durations, in seconds. */
 static const double bounds[] = {0.001, 0.005, 0.02, 0.1, 0.5, 2, 10, 60, INFINITY};
 
 struct RouteCounters {

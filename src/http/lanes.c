@@ -2,6 +2,9 @@
 
 #include "kindred/base/parallel.h"
 
+/* Few, so that a change which wakes every long poll does not crowd out other requests. */
+enum { RECHECK_THREADS = 2 };
+
 static void *serve(void *context) {
     Lane *lane = context;
     if (lane->gives_way)
@@ -33,14 +36,14 @@ static bool add_thread(Lane *lane) {
     return true;
 }
 
-Status lanes_start(Lane lanes[LANE_COUNT], void (*handle)(Exchange *exchange)) {
-    for (LaneKind kind = 0; kind < LANE_COUNT; kind++) {
+Status lanes_start(Lane lanes[LANE_KINDS], void (*handle)(Exchange *exchange)) {
+    for (LaneKind kind = 0; kind < LANE_KINDS; kind++) {
         Lane *lane = &lanes[kind];
         pthread_mutex_init(&lane->lock, NULL);
         pthread_cond_init(&lane->filled, NULL);
         TAILQ_INIT(&lane->queue);
         lane->handle = handle;
-        lane->thread_limit = kind == LANE_RECHECK ? 2 : LANE_THREADS;
+        lane->thread_limit = kind == LANE_RECHECK ? RECHECK_THREADS : LANE_THREADS;
         lane->gives_way = kind == LANE_BULK || kind == LANE_CALL;
         if (!add_thread(lane))
             return FAIL_NO_MEMORY();
@@ -56,7 +59,7 @@ static LaneKind lane_for(const Exchange *exchange, bool is_recheck) {
     return is_recheck ? LANE_RECHECK : exchange->is_read ? LANE_READ : LANE_WRITE;
 }
 
-void lanes_submit(Lane lanes[LANE_COUNT], Exchange *exchange, bool is_recheck) {
+void lanes_submit(Lane lanes[LANE_KINDS], Exchange *exchange, bool is_recheck) {
     Lane *lane = &lanes[lane_for(exchange, is_recheck)];
     pthread_mutex_lock(&lane->lock);
     TAILQ_INSERT_TAIL(&lane->queue, exchange, queue);
@@ -66,8 +69,8 @@ void lanes_submit(Lane lanes[LANE_COUNT], Exchange *exchange, bool is_recheck) {
     pthread_cond_signal(&lane->filled);
 }
 
-void lanes_stop(Lane lanes[LANE_COUNT]) {
-    for (Lane *lane = lanes; lane < lanes + LANE_COUNT && lane->thread_count; lane++) {
+void lanes_stop(Lane lanes[LANE_KINDS]) {
+    for (Lane *lane = lanes; lane < lanes + LANE_KINDS && lane->thread_count; lane++) {
         pthread_mutex_lock(&lane->lock);
         lane->closing = true;
         pthread_mutex_unlock(&lane->lock);

@@ -11,7 +11,7 @@ typedef enum {
     LANE_BULK,    /* large bodies, whole lists and slow routes */
     LANE_CALL,    /* those of them that store nothing, and may compute for hours */
     LANE_RECHECK, /* the waiting room, all of which wakes at once */
-    LANE_COUNT,
+    LANE_KINDS,
 } LaneKind;
 
 enum { LANE_THREADS = 8 };
@@ -27,9 +27,9 @@ typedef struct {
     bool gives_way, closing;
 } Lane;
 
-Status lanes_start(Lane lanes[LANE_COUNT], void (*handle)(Exchange *exchange));
+Status lanes_start(Lane lanes[LANE_KINDS], void (*handle)(Exchange *exchange));
 
 /* The connection must be suspended. */
-void lanes_submit(Lane lanes[LANE_COUNT], Exchange *exchange, bool is_recheck);
+void lanes_submit(Lane lanes[LANE_KINDS], Exchange *exchange, bool is_recheck);
 
-void lanes_stop(Lane lanes[LANE_COUNT]);
+void lanes_stop(Lane lanes[LANE_KINDS]);

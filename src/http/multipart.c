@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <strings.h>
 
+/* The part's headers must be within the first bytes. The rest is searched a chunk at a time. */
 enum { HEADERS_SIZE = 8192, CHUNK_SIZE = 64 * 1024 };
 
 static Status refuse_form(void) {

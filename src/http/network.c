@@ -1,3 +1,4 @@
+/* A request on the network threads: admitted, its body spooled, and then answered or passed to a lane. */
 #include "network.h"
 
 #include "kindred/base/clock.h"
@@ -10,7 +11,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#define QUICK_SECONDS 0.2
+/* A client that has only closed its own side looks like one that left, so a reply this quick is not
+ * cancelled. */
+static const double QUICK_SECONDS = 0.2;
 
 enum {
     /* Many clients read no reply until they have sent their body, so this much of a refused one is read. */
@@ -226,8 +229,6 @@ static enum MHD_Result dispatch(Connection *connection) {
     exchange->stage = EXCHANGE_SUSPENDED;
     connection->awaits_body = false;
     connection->deadline = INFINITY;
-    /* A client that has only closed its own side looks the same as one that left, so quick replies are
-     * spared. */
     if (exchange->is_read || exchange->route->flags & (ROUTE_STORES_NOTHING | ROUTE_COPIES))
         connection->cancellable_from = clock_seconds() + QUICK_SECONDS;
     MHD_suspend_connection(exchange->connection);

@@ -24,7 +24,7 @@ static enum MHD_Result search_line(void *context, UNUSED enum MHD_ValueKind kind
     return MHD_YES;
 }
 
-static bool header_names(const Exchange *exchange, const char *header, const Reply *current) {
+static bool header_matches(const Exchange *exchange, const char *header, const Reply *current) {
     if (!current)
         return false;
     TagSearch search = {header, current->etag};
@@ -32,16 +32,16 @@ static bool header_names(const Exchange *exchange, const char *header, const Rep
     return search.found;
 }
 
-static bool has_read_well(const Exchange *exchange) {
+static bool is_successful_read(const Exchange *exchange) {
     return exchange->is_read && exchange->reply && exchange->reply->status == MHD_HTTP_OK;
 }
 
 bool exchange_is_unmodified(const Exchange *exchange) {
-    return has_read_well(exchange) && header_names(exchange, if_none_match, exchange->reply);
+    return is_successful_read(exchange) && header_matches(exchange, if_none_match, exchange->reply);
 }
 
 static Status check_match(const Exchange *exchange, const Reply *current) {
-    if (!request_header(&exchange->request, if_match) || header_names(exchange, if_match, current))
+    if (!request_header(&exchange->request, if_match) || header_matches(exchange, if_match, current))
         return STATUS_OK;
     return FAIL_PRECONDITION("%s", current
                                        ? "`If-Match` does not have this URL's present ETag. Read it again."
@@ -49,10 +49,10 @@ static Status check_match(const Exchange *exchange, const Reply *current) {
 }
 
 Status preconditions_check_read(const Exchange *exchange) {
-    return has_read_well(exchange) ? check_match(exchange, exchange->reply) : STATUS_OK;
+    return is_successful_read(exchange) ? check_match(exchange, exchange->reply) : STATUS_OK;
 }
 
-static bool is_conditional(const Exchange *exchange) {
+bool exchange_is_conditional(const Exchange *exchange) {
     return request_header(&exchange->request, if_match) || request_header(&exchange->request, if_none_match);
 }
 
@@ -82,7 +82,7 @@ static void read_free(Exchange *read) {
 }
 
 Status preconditions_check_write(const Exchange *exchange) {
-    if (exchange->is_read || !is_conditional(exchange))
+    if (exchange->is_read || !exchange_is_conditional(exchange))
         return STATUS_OK;
     const Request *request = &exchange->request;
     SCOPED(read_free)
@@ -93,29 +93,7 @@ Status preconditions_check_write(const Exchange *exchange) {
                      .is_read = true};
     TRY(read_target(exchange, &read));
     TRY(check_match(exchange, read.reply));
-    if (header_names(exchange, if_none_match, read.reply))
+    if (header_matches(exchange, if_none_match, read.reply))
         return FAIL_PRECONDITION("What is at this URL matches `If-None-Match`, so nothing was changed.");
     return STATUS_OK;
-}
-
-void write_locks_init(pthread_rwlock_t locks[WRITE_LOCKS]) {
-    pthread_rwlockattr_t kind;
-    pthread_rwlockattr_init(&kind);
-    pthread_rwlockattr_setkind_np(&kind, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
-    for (size_t i = 0; i < WRITE_LOCKS; i++)
-        pthread_rwlock_init(&locks[i], &kind);
-}
-
-pthread_rwlock_t *write_lock_take(const Exchange *exchange) {
-    Str owner = exchange->request.path[0];
-    if (exchange->is_read || exchange->route->flags & ROUTE_STORES_NOTHING || !owner.data)
-        return NULL;
-    pthread_rwlock_t *lock = &exchange->server->write_locks[str_hash(owner, 0) % WRITE_LOCKS];
-    (is_conditional(exchange) ? pthread_rwlock_wrlock : pthread_rwlock_rdlock)(lock);
-    return lock;
-}
-
-void write_lock_release(pthread_rwlock_t **lock) {
-    if (*lock)
-        pthread_rwlock_unlock(*lock);
 }

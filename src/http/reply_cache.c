@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+/* No reply may take more than this part of the budget, or it would push out many others. */
+enum { LARGEST_ONE_IN = 8 };
+
 struct CacheEntry {
     LIST_ENTRY(CacheEntry) in_bucket;
     TAILQ_ENTRY(CacheEntry) by_age;
@@ -61,8 +64,9 @@ Reply *reply_cache_find(ReplyCache *cache, Str url, uint64_t version) {
 
 void reply_cache_keep(ReplyCache *cache, Str url, uint64_t version, Reply *reply) {
     size_t size = sizeof(CacheEntry) + url.length + sizeof *reply + reply->body.buffer.capacity;
-    CacheEntry *entry =
-        reply->body.has_file || size > cache->budget / 8 ? NULL : malloc(sizeof *entry + url.length);
+    CacheEntry *entry = reply->body.has_file || size > cache->budget / LARGEST_ONE_IN
+                            ? NULL
+                            : malloc(sizeof *entry + url.length);
     if (!entry)
         return;
     *entry =

@@ -1,3 +1,4 @@
+/* Finds the route of a method and a path. */
 #include "exchange.h"
 
 #define ENTRY(name) extern const Route name##_routes[];

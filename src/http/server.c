@@ -10,10 +10,13 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+/* For the replies to cancelled requests to go out. */
+static const double LAST_REPLY_SECONDS = 0.2;
+
 enum {
     MAX_NETWORK_THREADS = 8,
     EXCESS_CONNECTIONS = 256, /* accepted past the limit, to be told so */
-    DRAIN_SECONDS = 5,
+    DRAIN_SECONDS = 5,        /* for the requests under way, once a stop is asked for */
 };
 
 Status server_create(const Settings *settings, Server **created) {
@@ -21,6 +24,7 @@ Status server_create(const Settings *settings, Server **created) {
     if (!server)
         return FAIL_NO_MEMORY();
     server->settings = settings;
+    /* From the clock, so that request ids do not repeat after a restart. */
     server->next_id = (uint64_t)clock_now() << 20;
     pthread_mutex_init(&server->connections.lock, NULL);
     write_locks_init(server->write_locks);
@@ -117,7 +121,7 @@ void server_close(Server **closed) {
     if (server->service)
         server->service->requests.cancelled = true;
     wait_for_none(&server->suspended, INFINITY);
-    wait_for_none(&server->active, 0.2);
+    wait_for_none(&server->active, LAST_REPLY_SECONDS);
     if (server->daemon)
         MHD_stop_daemon(server->daemon);
     lanes_stop(server->lanes);

@@ -1,3 +1,4 @@
+/* The insides of a Server, which the files of this folder share. */
 #pragma once
 
 #include "connections.h"
@@ -13,7 +14,7 @@ struct Server {
     Listener listener;
     struct MHD_Daemon *daemon;
     Connections connections;
-    Lane lanes[LANE_COUNT];
+    Lane lanes[LANE_KINDS];
     WaitingRoom waiting_room;
     Counters counters;
     ReplyCache cache;

@@ -11,12 +11,12 @@ enum { ROUND_MICROSECONDS = 2000 };
 
 /* Hands to a lane each poll that has timed out, lost its client or missed a change, and brings `next_look`
  * forward to the first deadline of the rest. */
-static bool look_round(WaitingRoom *room, double now, bool for_leavers) {
+static bool wake_due_polls(WaitingRoom *room, double now, bool checks_clients) {
     size_t before = room->count;
     for (Exchange *exchange = TAILQ_FIRST(&room->waiting), *next; exchange; exchange = next) {
         next = TAILQ_NEXT(exchange, queue);
         /* libmicrohttpd does not watch a suspended connection. */
-        if (room->closing || (for_leavers && client_has_left(exchange->connection)))
+        if (room->closing || (checks_clients && client_has_left(exchange->connection)))
             exchange->wait_until = now;
         if (exchange->wait_until > now && exchange->changes_seen == room->changes) {
             room->next_look = fmin(room->next_look, exchange->wait_until);
@@ -32,25 +32,25 @@ static bool look_round(WaitingRoom *room, double now, bool for_leavers) {
 static void *watch(void *context) {
     WaitingRoom *room = context;
     pthread_mutex_lock(&room->lock);
-    for (double leavers_due = 0; !room->closing || room->count;) {
+    for (double clients_due = 0; !room->closing || room->count;) {
         double now = clock_seconds();
-        bool for_leavers = now >= leavers_due;
-        room->next_look = leavers_due = for_leavers ? now + 1 : leavers_due;
-        if (look_round(room, now, for_leavers)) {
+        bool checks_clients = now >= clients_due;
+        room->next_look = clients_due = checks_clients ? now + 1 : clients_due;
+        if (wake_due_polls(room, now, checks_clients)) {
             pthread_mutex_unlock(&room->lock);
             usleep(ROUND_MICROSECONDS);
             pthread_mutex_lock(&room->lock);
             continue;
         }
         struct timespec until = {(time_t)room->next_look, (long)(fmod(room->next_look, 1) * 1e9)};
-        pthread_cond_clockwait(&room->stirred, &room->lock, CLOCK_MONOTONIC, &until);
+        pthread_cond_clockwait(&room->woken, &room->lock, CLOCK_MONOTONIC, &until);
     }
     pthread_mutex_unlock(&room->lock);
     return NULL;
 }
 
-Status waiting_room_start(WaitingRoom *room, Lane lanes[LANE_COUNT]) {
-    pthread_cond_init(&room->stirred, NULL);
+Status waiting_room_start(WaitingRoom *room, Lane lanes[LANE_KINDS]) {
+    pthread_cond_init(&room->woken, NULL);
     pthread_mutex_init(&room->lock, NULL);
     TAILQ_INIT(&room->waiting);
     room->lanes = lanes;
@@ -67,7 +67,7 @@ void waiting_room_enter(WaitingRoom *room, Exchange *exchange) {
         TAILQ_INSERT_TAIL(&room->waiting, exchange, queue);
         room->count++;
         if (exchange->changes_seen != room->changes || exchange->wait_until < room->next_look)
-            pthread_cond_signal(&room->stirred);
+            pthread_cond_signal(&room->woken);
     }
     pthread_mutex_unlock(&room->lock);
     if (closing)
@@ -79,7 +79,7 @@ void waiting_room_notify(void *context) {
     SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&room->lock);
     room->changes++;
     if (room->count)
-        pthread_cond_signal(&room->stirred);
+        pthread_cond_signal(&room->woken);
 }
 
 void waiting_room_stop(WaitingRoom *room) {
@@ -88,6 +88,6 @@ void waiting_room_stop(WaitingRoom *room) {
     pthread_mutex_lock(&room->lock);
     room->closing = true;
     pthread_mutex_unlock(&room->lock);
-    pthread_cond_signal(&room->stirred);
+    pthread_cond_signal(&room->woken);
     pthread_join(room->thread, NULL);
 }

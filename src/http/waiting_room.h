@@ -7,7 +7,7 @@
 /* Starts as zeros. */
 typedef struct {
     pthread_mutex_t lock;
-    pthread_cond_t stirred;
+    pthread_cond_t woken;
     pthread_t thread;
     Lane *lanes; /* NULL until started */
     ExchangeQueue waiting;
@@ -17,7 +17,7 @@ typedef struct {
     bool closing;
 } WaitingRoom;
 
-Status waiting_room_start(WaitingRoom *room, Lane lanes[LANE_COUNT]);
+Status waiting_room_start(WaitingRoom *room, Lane lanes[LANE_KINDS]);
 
 /* The connection must be suspended, and have a reply to fall back on. */
 void waiting_room_enter(WaitingRoom *room, Exchange *exchange);

@@ -42,6 +42,10 @@ bool queue_is_small(const JobQueue *queue, size_t memory);
 
 const JobKind *queue_find_kind(const JobQueue *queue, const char *name);
 
+/* These two are called under the lock. The first gives the link at which a job's entry is, or would be. */
+Entry **queue_link_of(JobQueue *queue, int64_t id);
+JobCounts queue_count(const JobQueue *queue);
+
 /* Records a taken entry's `outcome`, unless it is `saved`, and drops the entry. Not under the lock. */
 void queue_finish(JobQueue *queue, Entry *entry, bool saved);
 

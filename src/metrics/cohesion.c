@@ -9,7 +9,13 @@
 
 #include <math.h>
 
-enum { LEAST_PAIRS = 200, MOST_PAIRS = 3000, CHANCE_ONE_IN = 20, ROWS_A_CHUNK = 4096 };
+/* A cluster's sample of pairs grows with the square of its size, between these. */
+enum { LEAST_PAIRS = 200, MOST_PAIRS = 3000 };
+
+/* Members are alike if only one pair in this many of a member and an outsider is more so. */
+enum { CHANCE_ONE_IN = 20 };
+
+enum { ROWS_A_CHUNK = 4096 };
 
 typedef struct {
     const Matrix *rows;

@@ -14,9 +14,15 @@
 
 #include <math.h>
 
-enum { PANEL = CENTERS_BLOCK, BAND_SUMS = 1 << 22, LEAST_BAND = 8 * PANEL, SAMPLE_STREAM = 0x5111 };
+enum { PANEL = CENTERS_BLOCK };
 
-/* A panel uses most of so few, as with categories. */
+/* A band is as wide as 16 MB of sums allow, but has enough panels to share among threads. */
+enum { BAND_SUMS = 1 << 22, LEAST_BAND = 8 * PANEL };
+
+/* Any number that keeps the sample's draws apart from the fit's. */
+enum { SAMPLE_STREAM = 0x5111 };
+
+/* A panel uses most of so few columns, as with categories, so narrowing would gain nothing. */
 enum { FEW_COLUMNS = 512 };
 
 typedef struct {

@@ -6,8 +6,7 @@
 
 #include <math.h>
 
-static Status count_document(void *count, const StoredDocument *stored, bool *stop) {
-    (void)stored, (void)stop;
+static Status count_document(void *count, UNUSED const StoredDocument *stored, UNUSED bool *stop) {
     ++*(size_t *)count;
     return STATUS_OK;
 }

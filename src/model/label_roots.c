@@ -10,6 +10,7 @@
 /* Lengths are in bytes. Rows are in the order of a hash, so the first are a fair sample. */
 enum { SHORTEST_ROOT = 3, LONGEST_ENDING = 4, MOST_ROWS = 20000 };
 
+/* By likeness(). Below it, a term only happens to begin with another. */
 static const float LEAST_LIKENESS = 0.15F;
 
 enum { OF_WORD, OF_ROOT, OF_ALL, CONTEXTS };

@@ -3,10 +3,9 @@
 #include "kindred/features/features.h"
 #include "kindred/model/one_call.h"
 
-#include <assert.h>
-
 #define KEY(number) OPTION_TEXT, offsetof(ClusterOptions, keys[number]), NULL
 
+/* Followed by `ingest_options`, which are copied in at start-up. */
 Option cluster_options[48] = {
     {"k", KEY(0), "How many clusters: a number, several with commas to choose from, or auto (the default)."},
     {"algorithm", KEY(1), "How to cluster; by default auto."},
@@ -20,10 +19,7 @@ Option cluster_options[48] = {
 };
 
 __attribute__((constructor)) static void add_ingest_options(void) {
-    for (size_t i = 0; ingest_options[i].name; i++) {
-        assert(MODEL_KEY_COUNT + i + 2 < COUNT_OF(cluster_options));
-        cluster_options[MODEL_KEY_COUNT + 1 + i] = ingest_options[i];
-    }
+    options_append(cluster_options, COUNT_OF(cluster_options), ingest_options);
 }
 
 static const char *after(const char *path, const char *start) {

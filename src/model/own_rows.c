@@ -1,5 +1,6 @@
 #include "own_rows.h"
 
+/* The columns that are added. */
 enum { CLUSTER, LABEL, SCORE };
 
 /* A table's columns may share a name. */

@@ -5,6 +5,7 @@
 #include "kindred/model/models.h"
 #include "redaction/redaction.h"
 
+/* A whole list is read in batches, so that its memory is bounded. */
 enum { LIST_BATCH = 256 };
 
 /* A regression shows its model's labels as they are now. */

@@ -1,3 +1,4 @@
+/* Stores a job's result, in the commit that marks its success. */
 #include "kindred/model/open_result.h"
 
 #include <stdio.h>

@@ -2,7 +2,8 @@
 
 #include "kindred/base/numbers.h"
 
-enum { MOST_KS = 200 };
+/* Each is a fit. */
+enum { MOST_LISTED_KS = 200 };
 
 /* Many small themes differ in ways that the map from words to vectors blurs. */
 enum { EXACT_TEXTS_A_THEME = 200, MOST_EXACT_TEXTS = 20000 };
@@ -43,9 +44,9 @@ static Status read_ks(Arena *arena, const cJSON *value, const Settings *settings
         return STATUS_OK;
     bool listed = cJSON_IsArray(value);
     size_t count = listed ? (size_t)cJSON_GetArraySize(value) : 1, *ks;
-    if (count < 1 || count > MOST_KS)
+    if (count < 1 || count > MOST_LISTED_KS)
         return FAIL_FIELD(STATUS_INVALID, "invalid_option", "k",
-                          "A list of `k` holds 1 to %d numbers, not %zu.", MOST_KS, count);
+                          "A list of `k` holds 1 to %d numbers, not %zu.", MOST_LISTED_KS, count);
     TRY(ALLOC(arena, ks, count));
     /* A stored spec is read without settings: it stays good when max-k is lowered. */
     const Option option = {"k", OPTION_INTEGER, .min = 1,

@@ -1,3 +1,4 @@
+/* Reading a vectorization: its vocabulary, its rows and its matrix. */
 #include "kindred/document/erased.h"
 #include "kindred/model/models.h"
 #include "kindred/model/training_set.h"

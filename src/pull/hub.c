@@ -7,7 +7,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { CONNECT_SECONDS = 15, SILENT_SECONDS = 60, MOST_REDIRECTS = 10, MOST_GIGABYTES = 4, BAR_WIDTH = 30 };
+/* A hub that stalls, redirects in a circle or sends without end must not hold a pull for good. */
+enum { CONNECT_SECONDS = 15, SILENT_SECONDS = 60, MOST_REDIRECTS = 10, MOST_GIGABYTES = 4 };
+
+enum { BAR_WIDTH = 30 };
 
 typedef struct {
     const char *name;

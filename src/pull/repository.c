@@ -17,6 +17,7 @@ const RepositoryFile repository_files[FILE_COUNT] = {
     {"model.safetensors", .required = true},
 };
 
+/* Kindred's own encoders, at fixed commits. The checksums are in the order of `repository_files`. */
 static const Repository pinned[] = {
     {"sentence-transformers/" ENGLISH_ENCODER,
      "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",

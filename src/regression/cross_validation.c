@@ -122,6 +122,7 @@ Status regression_fit(const Run *run, Arena *arena, const Matrix *regressors, co
     TRY(lasso_problem(&scratch, regressors, scaled, logistic, &validation.problem));
     TRY(deal_folds(run, &scratch, &validation.problem, &validation.folds));
 
+    /* As many fits run at once as take half of the budget. */
     size_t affordable = run->memory_budget ? run->memory_budget / 2 / lasso_memory(regressors) : FITS;
     TRY(parallel_for(run, FITS, chunk_count(FITS, max_size(affordable, 1)), fit_folds, &validation));
 

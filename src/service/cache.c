@@ -11,7 +11,14 @@
 /* Large parts that stay whatever the budget. A page that polls one model goes round about ten of them, and
  * would find none if the oldest went each time. */
 enum { ALWAYS_KEPT = 6, KEPT_OF_LATEST_BUNDLE = 12 };
-enum { MOST_KEPT = 256, SMALL_SHARE = 1024, CORPUS_SLOTS = 1024 };
+/* The list is searched from its start, so it stays short. */
+enum { MOST_KEPT = 256 };
+
+/* A part is small if it takes no more than one byte in this many of the budget. */
+enum { SMALL_ONE_IN = 1024 };
+
+/* Models share these by id, and one that has lost its slot is only unknown. */
+enum { CORPUS_SLOTS = 1024 };
 
 struct CachedPart {
     Cache *cache;
@@ -48,7 +55,7 @@ static void evict(Cache *cache, double unused_since) {
     size_t kept = 0, large = 0, bytes = 0;
     for (CachedPart **link = &cache->parts, *part; (part = *link);) {
         /* Small parts are many, and must not push out the few large ones that a large model needs. */
-        bool is_large = part->arena.size > cache->bytes / SMALL_SHARE;
+        bool is_large = part->arena.size > cache->bytes / SMALL_ONE_IN;
         bytes += part->arena.size;
         size_t assured = part->bundle == cache->parts->bundle ? KEPT_OF_LATEST_BUNDLE : ALWAYS_KEPT;
         bool fits = kept < MOST_KEPT && (!is_large || large < assured || bytes <= cache->bytes);

@@ -2,6 +2,7 @@
 
 #include "kindred/base/numbers.h"
 
+/* A whole list is read in batches, so that its memory is bounded. */
 enum { JOBS_AT_ONCE = 256 };
 
 static cJSON *job_json(const JobView *view) {

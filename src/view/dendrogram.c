@@ -132,7 +132,7 @@ Status view_get_dendrogram(View *view, int over, int64_t top, cJSON **reply) {
     Dendrogram dendrogram;
     TRY(make_dendrogram(view, over, top, &dendrogram));
     SCOPED(json_free) cJSON *object = json_object();
-    json_add_text(object, "over", dendrogram.over == OVER_DOCUMENTS ? "documents" : "clusters");
+    json_add_text(object, "over", tree_choice_names[dendrogram.over]);
     TRY(add_merges(object, &dendrogram.tree));
     cJSON *names = json_add_array(object, "leaves"), *sizes = json_add_array(object, "sizes");
     cJSON *clusters = json_add_array(object, "clusters");

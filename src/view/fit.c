@@ -1,3 +1,4 @@
+/* A fit's assignments, from rows of features to documents. */
 #include "kindred/view/fit.h"
 
 Status members_from_rows(Arena *arena, const Features *features, const Assignments *by_row, size_t k,

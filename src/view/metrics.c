@@ -3,6 +3,7 @@
 #include "kindred/view/members.h"
 #include "kindred/view/reads.h"
 
+/* Of a contingency table, which is sent with all its zeros. */
 enum { MOST_CELLS = 250000 };
 
 /* Another partition of the view's members. */

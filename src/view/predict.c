@@ -1,3 +1,4 @@
+/* Assigns the documents of a request to a view's clusters, and stores nothing. */
 #include "kindred/corpus/loader.h"
 #include "kindred/view/reads.h"
 

@@ -12,7 +12,8 @@ static const double MOST_FORECAST_SURPRISE = 3;
 /* A stream that is busier than this gives chance more tries, though they overlap. */
 static const double QUIET_DOCUMENTS_AN_HOUR = 25, HOUR = 3600000;
 
-/* In a busy stream even a slight drift in tone is beyond chance. */
+/* In a busy stream even a slight drift in tone is beyond chance, so the negative share must rise by this
+ * much, and hold this many documents. */
 static const double LEAST_RISE = 0.2;
 enum { LEAST_NEGATIVE = 6 };
 

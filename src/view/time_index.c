@@ -23,7 +23,7 @@ static Status take_in_order(Arena *arena, Buffer *pending, int64_t **times, size
     TRY(ALLOC(arena, order, *count));
     TRY(ALLOC(arena, *times, *count));
     for (size_t i = 0; i < *count; i++)
-        keys[i] = (uint64_t)BUFFER_ITEMS(&taken, int64_t)[i] ^ 1ULL << 63;
+        keys[i] = sort_key_signed(BUFFER_ITEMS(&taken, int64_t)[i]);
     TRY(sort_by_key(keys, *count, order));
     for (size_t i = 0; i < *count; i++)
         (*times)[i] = BUFFER_ITEMS(&taken, int64_t)[order[i]];

@@ -8,6 +8,7 @@
 
 #include <math.h>
 
+/* Without an `interval`, the finest that gives about this many is taken. */
 enum { USUAL_BUCKETS = 200 };
 
 typedef struct {

@@ -175,6 +175,20 @@ def test_a_steady_storm_is_held_back_and_folded(daemon, name, receiver):
     assert ids(receiver.messages(17)[-1]["data"]["events"]) == ids(held)
 
 
+def test_on_port_0_links_name_the_port_that_was_chosen(receiver):
+    class OnAnyPort(Daemon):
+        def listening(self):
+            assert self.process.poll() is None, self.log.read_text()
+            if found := re.search(r'"event":"listening","url":"(.*?)"', self.log.read_text()):
+                self.url = found[1]
+            return found
+
+    with OnAnyPort("--listen", "127.0.0.1:0", "--webhook-hosts", "127.0.0.1") as daemon:
+        Spikes(daemon, "m", receiver.webhook).next()
+        (message,) = receiver.messages(1)
+        assert message["data"]["link"].startswith(f"{daemon.url}/#/monitors/m?")
+
+
 def test_a_hanging_receiver_holds_up_nothing_else(receiver):
     with Receiver(HANG) as hanging, Daemon("--webhook-hosts", "127.0.0.1") as daemon:
         spikes = Spikes(daemon, "m", hanging.webhook, receiver.webhook)

@@ -45,6 +45,9 @@ static inline void *option_member(const Option *option, const void *values) {
 
 Status options_reset(Arena *arena, const Option *table, void *values);
 
+/* Copies the rows of `more` to the end of table[capacity], which is all zeros past its own and has room. */
+void options_append(Option *table, size_t capacity, const Option *more);
+
 /* Fails with the names that would be right. */
 Status options_find(const Option *table, const char *name, const Option **option);
 

@@ -8,6 +8,11 @@
 /* Fills order[count] with the indices of `keys` from least to greatest. */
 Status sort_by_key(const uint64_t *keys, size_t count, uint32_t *order);
 
+/* A key that rises with the value. */
+static inline uint64_t sort_key_signed(int64_t value) {
+    return (uint64_t)value ^ 1ULL << 63;
+}
+
 /* A key that falls as the value rises. */
 static inline uint32_t sort_key_descending(float value) {
     uint32_t bits;

@@ -1,8 +1,8 @@
 /* What clusters are about: their terms, a label each, and examples. Computed once a fit, kept in a Bundle.
  *
- * 1. Members are weighted so that copies of a text count once (representatives.c).
+ * 1. Members are weighted so that copies of a text count once (member_weights.c).
  * 2. Terms are ranked by how much commoner they are in the cluster than outside it (distinctive_terms.c).
- * 3. Examples are the typical, readable members that do not repeat each other (representatives.c).
+ * 3. Examples are the typical, readable members that do not repeat each other (examples.c).
  * 4. Phrases that members wrote are rated by how well they read (phrase_merit.c), and then by how many
  *    members would be filed under them, alone or joined (label_contest.c). Fields have labels of their own
  * (field_labels.c).

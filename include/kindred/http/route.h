@@ -6,7 +6,7 @@
  *         {0},
  *     };
  *
- * A handler runs on a pool thread and may block. It returns a failure, which is sent as a problem, or calls
+ * A handler runs in a lane and may block. It returns a failure, which is sent as a problem, or calls
  * one reply_*() function; if it calls none, the reply is its listing, or else 204. Keys, HEAD, ETag, 304,
  * 412, and `?wait=` with If-None-Match are handled for every route.
  */
@@ -46,7 +46,7 @@ enum {
     ROUTE_FILTERS = 1 << 3,        /* takes `from`, `to`, `q` and `where.FIELD` */
     ROUTE_WAITS = 1 << 4,          /* takes `wait`, as every GET does */
     ROUTE_STORES_NOTHING = 1 << 5, /* not a GET, yet open to the read-only key */
-    ROUTE_SLOW = 1 << 6,           /* may take seconds; large uploads and whole lists are known to */
+    ROUTE_SLOW = 1 << 6,           /* may take seconds; implied by a large upload or a whole list */
     ROUTE_PUBLIC = 1 << 7,         /* needs no key */
     ROUTE_COPIES = 1 << 8,         /* not a GET and needs the full key, yet changes nothing */
     ROUTE_VIEWS = 1 << 9, /* reads the model or monitor that its path names, which is opened for it */

@@ -7,6 +7,7 @@
 #include "kindred/base/numbers.h"
 #include "kindred/cluster/kmeans.h"
 
+/* What a refusal suggests. */
 enum { ADVISED_MICRO_CLUSTERS = 1000 };
 
 /* Some minutes of one core. */

@@ -5,8 +5,6 @@
 
 #include "kindred/base/sort.h"
 
-#include <math.h>
-
 typedef struct {
     int64_t max_k;
 } Params;
@@ -127,9 +125,8 @@ static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *resu
     return themes_save(&themes, &data, &result->state);
 }
 
-static Status predict(const Run *run, Arena *arena, const void *params, const Bundle *state,
+static Status predict(const Run *run, Arena *arena, UNUSED const void *params, const Bundle *state,
                       const Features *features, Assignments *assignments) {
-    (void)params;
     if (is_tabular(features->source, features->matrix.columns))
         return tabular_predict(run, arena, state, features, assignments);
     ThemeData data = theme_data_of(features);
@@ -149,7 +146,7 @@ const Algorithm algorithm_auto = {
     .name = "auto",
     .summary = "The best clusters that we can find, with nothing to tune: themes of text or embeddings, and "
                "k-means or k-prototypes for fields.",
-    .sources = FLAG(SOURCE_TEXT) | FLAG(SOURCE_COUNTS) | FLAG(SOURCE_VECTOR) | FLAG(SOURCE_FIELDS),
+    .sources = EVERY_SOURCE,
     .categorical = true,
     .prefers_meaning = true,
     .takes_themes = true,

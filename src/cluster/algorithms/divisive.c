@@ -12,6 +12,7 @@
 
 #include <math.h>
 
+/* The default of `leaves`, and the most passes over the rows of one split. */
 enum { USUAL_LEAVES = 256, MOST_PASSES = 20 };
 
 /* Splits of a smaller share of the rows get one start. */

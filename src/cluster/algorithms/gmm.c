@@ -18,15 +18,20 @@ typedef struct {
     double tolerance, regularization;
 } Params;
 
-enum { TEXT_COLUMNS = 50, FULL_UP_TO_COLUMNS = 64, MOST_FULL_COLUMNS = 2048, START_ITERATIONS = 15 };
+enum {
+    TEXT_COLUMNS = 50,       /* the default `svd`, since EM needs dense rows */
+    FULL_UP_TO_COLUMNS = 64, /* a full covariance costs the square of the columns */
+    MOST_FULL_COLUMNS = 2048,
+    START_ITERATIONS = 15, /* of EM, before the starts are compared */
+};
 
 /* Among many starts, the careful one need not try as long. */
 enum { MANY_STARTS = 4, SHORT_PATIENCE = 2 };
 
-/* Both in log-likelihood a row. */
+/* In log likelihood a row: the gain at which a start has converged, and the gap within which two agree. */
 static const double START_TOLERANCE = 1e-3, SAME_OPTIMUM = 1e-4;
 
-/* For each column. */
+/* The tolerance, for each column, while searching for k on text; see settle(). */
 static const double TEXT_SEARCH_TOLERANCE = 0.02;
 
 /* A residual below this share of its mean is what floats made of zero. */
@@ -196,7 +201,7 @@ static Status assign(Arena *arena, const Mixture *mixture, const Memberships *me
     return STATUS_OK;
 }
 
-static void judge(const Mixture *mixture, size_t rows, double log_likelihood, Figures *figures) {
+static void set_figures(const Mixture *mixture, size_t rows, double log_likelihood, Figures *figures) {
     double columns = (double)mixture->columns, parameters = -1;
     double shapes[] = {[COVARIANCE_SPHERICAL] = 1,
                        [COVARIANCE_DIAGONAL] = columns,
@@ -220,7 +225,7 @@ static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *resu
     TRY(mixture_create(arena, problem.params->covariance, k, matrix->columns, &mixture));
     TRY(search(run, arena, &problem, &mixture));
     TRY(assign(arena, &mixture, &problem.memberships, &result->assignments));
-    judge(&mixture, matrix->rows, problem.memberships.log_likelihood, &result->figures);
+    set_figures(&mixture, matrix->rows, problem.memberships.log_likelihood, &result->figures);
 
     Bundle *state = &result->state;
     TRY(bundle_put_size(state, "gmm.k", k));
@@ -275,6 +280,7 @@ static Covariance covariance_for(const Params *params, const Shape *shape) {
 /* Small problems are cheap to solve thoroughly, and have more local optima. Text is not Gaussian: its
  * likelihood creeps up for a hundred steps while the clusters get no better, which a search cannot afford. */
 static void settle(void *given, const Shape *shape) {
+    /* In multiplications: what a row and a component cost beyond the whitener, and a step that is cheap. */
     enum { PAIR_OVERHEAD = 100, SMALL_WORK = 4000000 };
     Params *params = given;
     params->covariance = covariance_for(params, shape);

@@ -16,17 +16,14 @@ static const char *group_field(const void *params) {
     return ((const GroupsParams *)params)->field;
 }
 
-static Status check(const void *params, const Shape *shape, size_t memory_budget) {
-    (void)shape;
-    (void)memory_budget;
+static Status check(const void *params, UNUSED const Shape *shape, UNUSED size_t memory_budget) {
     if (!group_field(params))
         return FAIL_FIELD(STATUS_INVALID, "missing_option", "params.field",
                           "`groups` needs `params.field`, the field whose values are the clusters.");
     return STATUS_OK;
 }
 
-static size_t memory(const void *params, const Shape *shape) {
-    (void)params;
+static size_t memory(UNUSED const void *params, const Shape *shape) {
     return centroids_memory(shape) + 8 * shape->rows;
 }
 

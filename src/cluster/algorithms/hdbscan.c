@@ -17,6 +17,7 @@ typedef struct {
     int metric, selection;
 } Params;
 
+/* Bounds the neighbours that are held for each row. */
 enum { MOST_SAMPLES = 1000 };
 
 /* Some minutes of a few cores. */

@@ -19,6 +19,7 @@ typedef struct {
 
 enum { INIT_SPREAD, INIT_RANDOM };
 
+/* The search ends once this many starts, and this part of `restarts`, have reached the least cost. */
 enum { LEAST_AGREEING = 3, AGREEING_ONE_IN = 8 };
 
 static const Option options[] = {

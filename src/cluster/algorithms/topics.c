@@ -26,8 +26,7 @@ static void prefer_features(FeatureOptions *features) {
         features->weighting = WEIGHTING_COUNTS;
 }
 
-static Status check(const void *params, const Shape *shape, size_t memory_budget) {
-    (void)params, (void)memory_budget;
+static Status check(UNUSED const void *params, const Shape *shape, UNUSED size_t memory_budget) {
     if (shape->k > TOPIC_LIMIT)
         return FAIL_FIELD(STATUS_INVALID, "too_many_topics", "k",
                           "k is %zu, but a topic model has at most %d topics. For more groups than that, "
@@ -36,8 +35,7 @@ static Status check(const void *params, const Shape *shape, size_t memory_budget
     return STATUS_OK;
 }
 
-static size_t memory(const void *params, const Shape *shape) {
-    (void)params;
+static size_t memory(UNUSED const void *params, const Shape *shape) {
     size_t tables = (shape->rows + shape->columns) * float8_count(shape->k) * sizeof(Float8);
     size_t by_term = shape->stored * (sizeof(float) + sizeof(uint32_t)) + shape->columns * sizeof(size_t);
     return by_term + tables + max_size(tables, topics_init_memory(shape));
@@ -116,9 +114,8 @@ static Status fit_topics(const Run *run, Arena *arena, const FitInput *input, Fi
     return publish(arena, &model, fit);
 }
 
-static Status predict(const Run *run, Arena *arena, const void *params, const Bundle *state,
+static Status predict(const Run *run, Arena *arena, UNUSED const void *params, const Bundle *state,
                       const Features *features, Assignments *assignments) {
-    (void)params;
     SCOPED(arena_free) Arena scratch = {0};
     const Matrix *counts = &features->term_counts;
     TopicModel model;

@@ -11,6 +11,7 @@
 
 #include <math.h>
 
+/* Rows beyond this size are sampled, but even a small cluster keeps a few. */
 enum { KEPT_BYTES = 32 << 20, KEPT_OF_ANY_CLUSTER = 8 };
 
 /* Rows are in the order of a hash, so evenly spaced members are a fair sample. */

@@ -8,9 +8,13 @@
 #include "kindred/linalg/vector.h"
 #include "objective.h"
 
-/* A block has a bit for each row in a uint32_t. */
-enum { DENSE_SEARCH = 768, SPARSE_SEARCH = 4096, GROWTH = 6, BLOCK = 32, ROWS_A_CHECK = 256 * BLOCK };
+/* Starts are compared on about this many rows. Each larger sample is GROWTH times the last. */
+enum { DENSE_SEARCH = 768, SPARSE_SEARCH = 4096, GROWTH = 6 };
 
+/* A block has a bit for each row in a uint32_t. */
+enum { BLOCK = 32, ROWS_A_CHECK = 256 * BLOCK };
+
+/* Sparse rows with fewer entries than this for each column are copied without their empty columns. */
 enum { ENTRIES_A_COLUMN = 16 };
 
 /* Rows have settled when a pass adds less than this share to the split's gain. */
@@ -288,6 +292,7 @@ Status bisect_rows(const Run *run, const BisectParams *plan, const uint32_t *row
 }
 
 size_t bisect_memory(size_t rows, size_t columns) {
+    /* Of samples within samples, each with three vectors. */
     enum { LEVELS = 8 };
     return 3 * rows * sizeof(double) + (3 * LEVELS + 1) * columns * sizeof(double);
 }

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+/* Each sample is this many times the last. */
 enum { GROWTH = 6 };
 
 /* The search compares minima, and need not reach the very bottom of each. */
@@ -20,12 +21,12 @@ static bool sample_missed_far_rows(const Partition *partition, const uint32_t *s
     float reach = 0;
     for (size_t i = 0; i < count; i++)
         reach = partition->distances[sampled[i]] > reach ? partition->distances[sampled[i]] : reach;
-    double total = 0, strange = 0;
+    double total = 0, of_far_rows = 0;
     for (size_t row = 0; row < partition->matrix->rows; row++) {
         total += partition->distances[row];
-        strange += partition->distances[row] > FAR * reach ? partition->distances[row] : 0;
+        of_far_rows += partition->distances[row] > FAR * reach ? partition->distances[row] : 0;
     }
-    return strange > FAR_SHARE * total;
+    return of_far_rows > FAR_SHARE * total;
 }
 
 static KmeansParams loosened(const KmeansParams *params) {

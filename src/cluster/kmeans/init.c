@@ -10,6 +10,7 @@
 
 #include <math.h>
 
+/* The sample has some rows for each centre, and at least LEAST_SAMPLE. */
 enum { CANDIDATES = LANE_COUNT, ROWS_PER_CENTER = 16, LEAST_SAMPLE = 2048, CHUNK = 4 * CENTERS_BLOCK };
 
 typedef struct {

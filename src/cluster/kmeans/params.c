@@ -6,13 +6,15 @@
 
 #include <math.h>
 
-enum { FEW_CLUSTERS = 128, ROWS_PER_CLUSTER = 100, LEAST_DENSE_SEARCH = 16384, LEAST_SPARSE_SEARCH = 32768 };
+/* The sample that is searched has this many rows a cluster, and at least one of the other two. */
+enum { ROWS_PER_CLUSTER = 100, LEAST_DENSE_SEARCH = 16384, LEAST_SPARSE_SEARCH = 32768 };
 
 /* Least effort searches a small sample, since a search takes many passes, and then converges on one that is
  * large enough to place the centres well. */
 enum { BRIEF_ROWS_PER_CLUSTER = 25, LEAST_BRIEF_SEARCH = 2048, BRIEF_GROWTH = 8 };
 static const double BRIEF_TOLERANCE = 3e-4;
 
+/* One start in so many, and at least the best two, go on to have their centres relocated. */
 enum { LEAST_FINALISTS = 2, STARTS_A_FINALIST = 5 };
 
 /* Multiplications in one pass, summed over restarts, that are too few to notice; and the same for starts that
@@ -21,6 +23,7 @@ static const double SMALL_WORK = 3e7, TINY_WORK = 1e5;
 
 /* Late passes over narrow rows and few clusters skip nearly all the rows, so more can be afforded. */
 static const double TOLERANCE = 5e-5, NARROW_TOLERANCE = 3e-6;
+enum { FEW_CLUSTERS = 128 };
 
 const Option kmeans_options[] = {
     {"effort", OPTION_CHOICE, offsetof(KmeansParams, effort), "normal",
@@ -70,7 +73,7 @@ size_t kmeans_fitted_rows(const KmeansParams *params, const Shape *shape) {
     return sample_size(shape->rows, BRIEF_GROWTH * kmeans_search_rows(params, shape));
 }
 
-static int64_t within(double value, double low, double high) {
+static int64_t clamp(double value, double low, double high) {
     return (int64_t)fmin(fmax(value, low), high);
 }
 
@@ -101,9 +104,9 @@ void kmeans_fill_defaults(void *values, const Shape *shape) {
     size_t searched = kmeans_search_rows(params, shape);
     double affordable = SMALL_WORK / pass_work(searched, shape);
     if (params->restarts == OPTION_UNSET)
-        params->restarts = within(affordable / 2, 1, 10);
+        params->restarts = clamp(affordable / 2, 1, 10);
     if (params->patience == OPTION_UNSET)
-        params->patience = within(fmin(6 * affordable, (double)shape->k), 2, 10);
+        params->patience = clamp(fmin(6 * affordable, (double)shape->k), 2, 10);
     bool narrow = !shape->sparse && shape->columns < CENTERS_WIDE_FROM && shape->k <= FEW_CLUSTERS;
     if (isnan(params->tolerance))
         params->tolerance = affordable >= 4 && searched == shape->rows ? 0

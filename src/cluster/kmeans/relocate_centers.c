@@ -11,6 +11,7 @@
 
 #include <math.h>
 
+/* A split need only be priced, so it gets few passes. Tries are bounded even while they succeed. */
 enum { SPLIT_PASSES = 3, TRIES_PER_PATIENCE = 6 };
 
 /* Prices take no account of the settling that follows, which recovers about half of a removal's. */

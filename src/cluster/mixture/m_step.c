@@ -6,8 +6,10 @@
 
 #include <math.h>
 
+/* Offsets go into a full covariance this many rows at a time. */
 enum { BLOCK_ROWS = 128 };
 
+/* A row with less weight in a component is passed over. */
 static const float LEAST_WEIGHT = 1e-5F;
 
 /* Of a variance: more than rounding can take from it, so columns that repeat each other can still be

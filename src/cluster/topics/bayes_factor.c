@@ -15,6 +15,7 @@
 
 enum { BLOCKS_PER_CHUNK = 64, BATCH = 32 };
 
+/* A flatter block counts as this, and a smaller weight adds no dimension to the volume. */
 static const double LEAST_LOG_DETERMINANT = -10;
 static const float LEAST_COUNTED_WEIGHT = 0.01F;
 

@@ -13,8 +13,10 @@
 
 #include <math.h>
 
+/* The sample of rows has about CELL_BUDGET cells, and at least LEAST_SAMPLE rows. */
 enum { CELL_BUDGET = 1 << 25, LEAST_SAMPLE = 1024, ROWS_PER_CHUNK = 64, TERMS_PER_TILE = 512 };
 
+/* A cell that expects less adds no degree of freedom. */
 static const float LEAST_EXPECTED_COUNT = 0.01F;
 
 typedef struct {

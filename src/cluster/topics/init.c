@@ -11,10 +11,10 @@
 #include <math.h>
 
 enum {
-    RELOCATION_PATIENCE = 10,
-    SPARE_DIMENSIONS = 10,
+    RELOCATION_PATIENCE = 10, /* the most that k-means takes by default */
+    SPARE_DIMENSIONS = 10,    /* singular vectors beyond k */
     ROUGH_SVD_ITERATIONS = 2,
-    LEAST_DRAWS = 8192,
+    LEAST_DRAWS = 8192, /* of the documents that k-means sees */
     DRAWS_PER_TOPIC = 400,
 };
 

@@ -5,7 +5,10 @@
 #include "kindred/base/sort.h"
 
 /* A burst has at least one in four of the rows, at four times the rate of the others. */
-enum { LEAST_ONE_IN = 4, LEAST_RISE = 4, MOST_BOUNDS = 48 };
+enum { LEAST_ONE_IN = 4, LEAST_RISE = 4 };
+
+/* The scan tries about this many places for each end of a span. */
+enum { MOST_BOUNDS = 48 };
 
 /* By chance, less than once in a hundred thousand groups. */
 static const double LEAST_EVIDENCE = 14;

@@ -3,6 +3,7 @@
 
 #include "kindred/linalg/row_product.h"
 
+/* Few, since the groups start near where they will end. */
 enum { PASSES = 3 };
 
 Status measure_cosines(Arena *arena, const Partition *partition, int32_t *labels, size_t k, Matrix *cosines) {

@@ -3,6 +3,12 @@
 
 #include "kindred/cluster/clustering.h"
 
+/* A theme is nearly all anchors, and is not offered, if under one row in this many is in the window. */
+enum { LIVE_ONE_IN = 10 };
+
+/* A group with over this many times a small theme's rows only hides it. */
+enum { FAR_LARGER = 3 };
+
 /* A small theme has at most this share of the rows of the theme that a typical row is in. */
 static const double SMALL_SHARE = 0.25;
 
@@ -64,7 +70,7 @@ static Status adopt_if_missing(const FreshFit *fresh, Partition *partition, int3
         }
     }
     int32_t host = commonest(shared, partition->k, 1);
-    if (host >= 0 && sizes[host] <= 3 * rows) {
+    if (host >= 0 && sizes[host] <= FAR_LARGER * rows) {
         partition->groups[host].lasting |= 2 * shared[host] > sizes[host];
     } else if (2 * movable > rows) {
         for (size_t row = 0; row < partition->rows; row++)
@@ -93,7 +99,8 @@ Status fresh_fit_offer(FreshFit *fresh, const Partition *partition, const int32_
         live[fresh->labels[row]] += is_live(partition, row);
     }
     for (size_t theme = 0; theme < fresh->k; theme++) {
-        if (fresh->is_small[theme] || live[theme] < TRACKING_LEAST_LIVE || 10 * live[theme] < sizes[theme])
+        if (fresh->is_small[theme] || live[theme] < TRACKING_LEAST_LIVE ||
+            LIVE_ONE_IN * live[theme] < sizes[theme])
             continue;
         const uint32_t *shared = overlaps + theme * partition->k;
         int32_t group = commonest(shared, partition->k, 1);

@@ -12,7 +12,7 @@ static Status find_lasting(const Partition *partition, const Profiles *profiles,
     if ((*lasting |= partition->groups[group].is_news || (live < TRACKING_LEAST_LIVE && live < size)))
         return STATUS_OK;
     TRY(burst_test(partition, labels, (int32_t)group, false, &burst, lasting));
-    /* Once it is over, there is nothing to gain by redrawing it. */
+    /* Once it is over, with a tenth of the window since, there is nothing to gain by redrawing it. */
     if (!*lasting || 10 * (size_t)burst.end <= 9 * partition->live)
         return STATUS_OK;
     TRY(burst_find_kin(partition, profiles, labels, group, burst, &kin));

@@ -48,6 +48,7 @@ static Status describe_birth(const Matching *matching, size_t group, Fate *fate)
     const Partition *partition = matching->partition;
     int32_t source = commonest(matching->overlaps + group, matching->known, matching->groups);
     uint32_t taken = shared(matching, source, group);
+    /* Most of its rows are from one theme, which lives on and has lost over a quarter of its own to it. */
     bool is_split =
         2 * taken > matching->has[group] && 4 * taken > matching->had[source] && matching->matched[source];
     *fate = (Fate){FATE_LIVE, is_split ? source : CLUSTER_NONE, partition->groups[group].is_news};

@@ -3,9 +3,12 @@
  * they fit any theme. It is a theme if it is a burst or a pile of unassigned rows, and unlike the others. */
 #include "tracking_steps.h"
 
-#include "kindred/base/sort.h"
-
-enum { GROWTH_STEPS = 4, MOST_FAILURES = 6, MOST_FOUND = 16, LEAST_ROWS = 8 };
+enum {
+    GROWTH_STEPS = 4,  /* times that a candidate gathers its rows anew */
+    LEAST_ROWS = 8,    /* of a new theme */
+    MOST_FAILURES = 6, /* the search ends after this many candidates have failed, */
+    MOST_FOUND = 16,   /* or this many have become themes */
+};
 
 /* A row's cosine with a candidate must be this many times that with any theme. */
 static const float ADVANTAGE = 1.25F;

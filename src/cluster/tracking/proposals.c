@@ -26,8 +26,9 @@ static Status adopt_clusters(Partition *partition, const int32_t *clusters, size
     TRY(count_overlaps(&scratch, partition, false, clusters, k, claims, known, &overlaps));
     for (size_t cluster = 0; cluster < k; cluster++) {
         int32_t pinned = commonest(overlaps + cluster * known, known, 1);
-        bool is_pinned = pinned >= 0 && 2 * overlaps[cluster * known + (size_t)pinned] > sizes[cluster];
-        groups[cluster] = is_pinned ? pinned : (int32_t)partition->k++;
+        bool is_mostly_pinned =
+            pinned >= 0 && 2 * overlaps[cluster * known + (size_t)pinned] > sizes[cluster];
+        groups[cluster] = is_mostly_pinned ? pinned : (int32_t)partition->k++;
     }
     for (size_t row = 0; row < partition->rows; row++)
         if (!is_fixed(partition, row))

@@ -1,6 +1,9 @@
 /* One refit, in the order that tracking.h gives. */
 #include "refitting.h"
 
+/* With fewer rows than this, one document keeps a theme alive. */
+enum { FEW_ROWS = 10 * TRACKING_LEAST_LIVE };
+
 static Status find_themes(Partition *partition, Tracking *tracking) {
     const Fit *proposed = partition->input->proposed;
     const Guides *guides = &partition->input->steering.guides;
@@ -36,7 +39,7 @@ Status tracking_refit(const Run *run, Arena *arena, const TrackingInput *input, 
     TRY(list_originals(arena, &refitting, &(Matrix){0}));
     TRY(learn_and_assign(arena, &refitting));
 
-    bool takes_any = (input->proposed && input->given_k) || rows < 10 * TRACKING_LEAST_LIVE, changed;
+    bool takes_any = (input->proposed && input->given_k) || rows < FEW_ROWS, changed;
     TRY(fade_empty(&refitting, takes_any ? 1 : TRACKING_LEAST_LIVE, &changed));
     if (changed) {
         refitting.rule.originals.rows = 0;

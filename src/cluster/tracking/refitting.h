@@ -18,7 +18,7 @@ static inline bool is_pinned(const TrackingInput *input, int32_t theme) {
     return theme >= 0 && (size_t)theme < input->k && input->known[theme].pinned;
 }
 
-/* assign_window.c: the second learns the classifier first. */
+/* assign_window.c: gives every row its theme. learn_and_assign() trains the classifier first. */
 Status assign_window(Arena *arena, Refitting *refitting);
 Status learn_and_assign(Arena *arena, Refitting *refitting);
 

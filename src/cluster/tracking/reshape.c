@@ -3,6 +3,9 @@
  * better. A refit takes few steps, so that most documents stay where users saw them. */
 #include "reshape.h"
 
+/* This part of the limit on clusters is left for what is new. */
+enum { SPARE_ONE_IN = 16 };
+
 enum { MOST_STEPS = 12 };
 
 /* A group whose rows would each lose this much of their cosine has no other to join. */
@@ -135,8 +138,7 @@ static Status take_steps(Search *search, double *usual_k) {
            found = (double)(search->fresh.k - search->fresh.small_count);
     double weight = *usual_k > 0 ? fmin(fmax(turnover / AVERAGED_SHARE, 1 / MOST_AVERAGED), 1) : 1;
     *usual_k = input->given_k ? (double)input->given_k : *usual_k + weight * (found - *usual_k);
-    /* Some room under the limit is left for what is new. */
-    size_t most = input->max_k - input->max_k / 16;
+    size_t most = input->max_k - input->max_k / SPARE_ONE_IN;
     double wanted = (input->given_k ? found : fmin(*usual_k, (double)most)) *
                     (double)search->fresh.offered_count / fmax(found, 1);
     double slack = input->given_k ? 0 : SLACK + SLACK_A_THEME * wanted;

@@ -26,6 +26,8 @@ static Status join_points(Arena *arena, const Embedding *embedding, size_t rows,
     return STATUS_OK;
 }
 
+/* Which of a text's copies speaks for them all: fresh, then unassigned, then in a theme, then in a pinned
+ * one. */
 static int seniority(const TrackingInput *input, size_t row) {
     int32_t label = input->labels[row];
     return label < 0 ? input->roles[row] != ROLE_FRESH : 2 + input->known[label].pinned;
@@ -40,7 +42,7 @@ static void recall_row(Partition *partition, size_t place, uint64_t *time) {
         senior = seniority(input, row) > seniority(input, senior) ? row : senior;
         if (input->roles[row] == ROLE_ANCHOR)
             continue;
-        uint64_t ordered = (uint64_t)input->times[row] ^ 1ULL << 63;
+        uint64_t ordered = sort_key_signed(input->times[row]);
         *time = live && *time < ordered ? *time : ordered;
         live = true;
     }
@@ -90,21 +92,4 @@ Status embed_sample(const Run *run, Arena *arena, const TrackingInput *input, Pa
     for (size_t theme = 0; theme < input->k; theme++)
         partition->groups[theme].pinned = input->known[theme].pinned;
     return COPY(arena, partition->labels, partition->previous, rows);
-}
-
-int32_t commonest(const uint32_t *counts, size_t count, size_t stride) {
-    int32_t best = CLUSTER_NONE;
-    for (size_t i = 0; i < count; i++)
-        if (counts[i * stride] > (best < 0 ? 0 : counts[(size_t)best * stride]))
-            best = (int32_t)i;
-    return best;
-}
-
-Status count_overlaps(Arena *arena, const Partition *partition, bool only_live, const int32_t *labels,
-                      size_t k, const int32_t *others, size_t other_k, uint32_t **overlaps) {
-    TRY(ALLOC(arena, *overlaps, k * other_k));
-    for (size_t row = 0; row < partition->rows; row++)
-        if (labels[row] >= 0 && others[row] >= 0 && (!only_live || is_live(partition, row)))
-            (*overlaps)[(size_t)labels[row] * other_k + (size_t)others[row]]++;
-    return STATUS_OK;
 }

@@ -29,7 +29,7 @@ typedef struct {
     RowList repeats;
 
     /* By row of the sample. */
-    size_t rows, live; /* the second are those in the window */
+    size_t rows, live; /* the live ones are in the window */
     Matrix points;     /* weighted terms, then the vector: finer than the embedding, which blurs a few rows */
     uint8_t *roles;
     uint32_t *ranks;   /* in time, among the live */
@@ -129,7 +129,7 @@ bool guides_start_afresh(const TrackingInput *input);
  * for the partition's capacity. */
 Status match_themes(Partition *partition, Tracking *tracking);
 
-/* The commonest of counts[0], counts[stride] and so on; CLUSTER_NONE if all are 0. */
+/* overlaps.c: which of counts[0], counts[stride] and so on is greatest; CLUSTER_NONE if all are 0. */
 int32_t commonest(const uint32_t *counts, size_t count, size_t stride);
 
 /* Makes [k][other_k]: how many of the rows that pass have each pair of labels. */
@@ -150,7 +150,7 @@ typedef struct {
 Status track_rule_assign(const Run *run, Arena *arena, const TrackRule *rule, const ThemeData *data,
                          const int32_t *settled, Assignments *assignments);
 
-/* The last step, which that one leaves out. Makes followed[rows]. */
+/* Applies the corrections, which track_rule_assign() leaves out. Makes followed[rows]. */
 Status track_rule_follow_moves(const Run *run, Arena *arena, const TrackRule *rule, const ThemeData *data,
                                Assignments *assignments, bool **followed);
 Status track_rule_save(const TrackRule *rule, const ThemeData *data, Bundle *state);

@@ -1,3 +1,4 @@
+/* A copy of the database. */
 #include "kindred/base/caller.h"
 #include "kindred/http/route.h"
 #include "kindred/service/service.h"

@@ -1,15 +1,15 @@
+/* Corpora and their documents. */
 #include "kindred/corpus/corpora.h"
 
 #include "../upload_body.h"
 #include "kindred/corpus/documents.h"
-
-#include <assert.h>
 
 typedef struct {
     IngestOptions ingest; /* first, so that its options' offsets hold */
     int dry_run, updates;
 } UploadQuery;
 
+/* Followed by `ingest_options`, which are copied in at start-up. */
 static Option upload_options[32] = {
     {"dry_run", OPTION_BOOLEAN, offsetof(UploadQuery, dry_run), "false",
      "Say what is understood; store nothing."},
@@ -19,10 +19,7 @@ static Option upload_options[32] = {
 };
 
 __attribute__((constructor)) static void add_ingest_options(void) {
-    for (size_t i = 0; ingest_options[i].name; i++) {
-        assert(i + 3 < COUNT_OF(upload_options));
-        upload_options[i + 2] = ingest_options[i];
-    }
+    options_append(upload_options, COUNT_OF(upload_options), ingest_options);
 }
 
 static Status list_corpora(Request *request) {

@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+/* Each cluster is a series of its own to Prometheus, so their number is bounded. */
 enum { CLUSTERS_A_MONITOR = 200 };
 
 static Status get_health(Request *request) {

@@ -1,3 +1,4 @@
+/* Reading and cancelling jobs, and the reply of every route that starts one. */
 #include "kindred/service/job_reads.h"
 
 #include "kindred/http/route.h"

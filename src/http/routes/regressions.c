@@ -1,3 +1,4 @@
+/* A model's regressions. */
 #include "kindred/http/route.h"
 #include "kindred/model/models.h"
 

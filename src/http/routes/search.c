@@ -1,3 +1,4 @@
+/* Searching a corpus, and encoding its texts for that. */
 #include "kindred/corpus/search.h"
 #include "kindred/http/route.h"
 

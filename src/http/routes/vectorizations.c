@@ -1,3 +1,4 @@
+/* Making a vectorization, and reading its parts. */
 #include "kindred/http/route.h"
 #include "kindred/model/models.h"
 

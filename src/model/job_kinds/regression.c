@@ -6,6 +6,7 @@
 
 #include <math.h>
 
+/* Of the target's values, in the refusal of one that it lacks. */
 enum { LEVELS_SHOWN = 8 };
 
 /* A topic's effect is quoted for ten points of weight. */

@@ -9,7 +9,10 @@
 
 #include <math.h>
 
-enum { GRAM_BLOCK = 256, SWEEP_LIMIT = 1000 };
+enum {
+    GRAM_BLOCK = 256,   /* rows whose products are summed as floats */
+    SWEEP_LIMIT = 1000, /* ends a descent that rounding keeps from its tolerance */
+};
 
 /* A column whose variance is below this share of its squared mean is constant, up to rounding. */
 static const double LEAST_VARIANCE = 1e-12;

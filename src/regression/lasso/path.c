@@ -10,7 +10,7 @@
 #include <math.h>
 
 enum {
-    PATH_LENGTH = 66, /* down to a thousandth */
+    PATH_LENGTH = 66, /* down to about a thousandth */
     PATIENCE = 3,     /* steps past the least AICc */
     NEWTON_LIMIT = 25,
     HALVING_LIMIT = 20,
@@ -21,6 +21,7 @@ static const double CLEAR_RISE = 20;         /* of AICc over its least */
 static const double SATURATION = 1e-3;       /* of the null deviance: nothing is left to explain */
 static const double STEP_TOLERANCE = 1e-7;   /* of the null deviance */
 static const double NEWTON_TOLERANCE = 1e-4; /* of the null deviance; the next step would gain far less */
+/* A row that is all but certain would otherwise leave a Newton step no curvature. */
 static const double LEAST_WEIGHT = 1e-5;
 static const double STALE_WEIGHTS = 0.1; /* the drift at which a Gram matrix is made anew */
 
@@ -138,6 +139,7 @@ static Status solve_logistic(Path *path, double lambda) {
 
 static Status solve(Path *path, double lambda) {
     Quadratic *quadratic = &path->quadratic;
+    /* The strong rule: twice this lambda, less the last. */
     quadratic_admit(quadratic, lambda * (2 - 1 / PATH_RATIO), false);
     do {
         if (path->problem->logistic) {
