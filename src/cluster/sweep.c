@@ -7,10 +7,13 @@
 
 #include <math.h>
 #include <pthread.h>
-#include <stdlib.h>
 
 /* The share of a fit's progress that comes before its measuring. */
 static const double FITTING = 0.9;
+
+/* Without a likelihood, BIC and AICc take each column's variance to be 1. Under this, a choice of the
+ * smallest k says little. */
+static const double SMALL_VARIANCE = 0.1;
 
 typedef struct {
     Arena arena;
@@ -38,49 +41,6 @@ typedef struct {
     size_t trial_count;
     Candidate best;
 } Sweep;
-
-Fit fit_blank(Arena *arena) {
-    return (Fit){.figures = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN}, .state = {.arena = arena}};
-}
-
-static int compare_trials(const void *a, const void *b) {
-    size_t first = ((const Trial *)a)->k, second = ((const Trial *)b)->k;
-    return (first > second) - (first < second);
-}
-
-static void choose_trial(Clustering *clustering, size_t k) {
-    qsort(clustering->fit.trials, clustering->fit.trial_count, sizeof(Trial), compare_trials);
-    clustering->chosen_trial = 0;
-    while (clustering->fit.trials[clustering->chosen_trial].k != k)
-        clustering->chosen_trial++;
-}
-
-/* Puts the measured trial among any that the algorithm made, in place of its own for that k. */
-static Status add_own_trial(Arena *arena, Clustering *clustering, size_t k) {
-    Fit *fit = &clustering->fit;
-    Trial *trials;
-    TRY(ALLOC(arena, trials, fit->trial_count + 1));
-    TRY(clustering_trial(arena, clustering, k, trials));
-    size_t count = 1;
-    for (size_t i = 0; i < fit->trial_count; i++)
-        if (fit->trials[i].k != k)
-            trials[count++] = fit->trials[i];
-        else if (isnan(trials->figures.merit))
-            trials->figures.merit = fit->trials[i].figures.merit;
-    fit->trials = trials;
-    fit->trial_count = count;
-    choose_trial(clustering, k);
-    return STATUS_OK;
-}
-
-Status clustering_finish(const Run *run, Arena *arena, const Features *features, const Fit *fit, bool angular,
-                         size_t silhouette_sample, Clustering *clustering) {
-    size_t k = fit->k;
-    *clustering = (Clustering){.fit = *fit, .criterion = OPTION_UNSET};
-    TRY(clustering_renumber(arena, features, clustering));
-    TRY(clustering_measure(run, arena, features, angular, silhouette_sample, clustering));
-    return add_own_trial(arena, clustering, clustering->fit.trial_count ? k : clustering->fit.k);
-}
 
 /* Higher is better, and undefined is worst. */
 static double score(const Figures *figures, const KPlan *plan) {
@@ -204,6 +164,16 @@ static Status search(Sweep *sweep) {
     return plan->automatic && plan->criterion != CRITERION_BAYES_FACTOR ? refine_best_k(sweep) : STATUS_OK;
 }
 
+/* So small a sum of squares seldom falls by enough to pay for another centre. */
+static bool variance_is_too_small(const Sweep *sweep) {
+    const Clustering *best = &sweep->best.clustering;
+    const Figures *figures = &best->fit.figures;
+    double total_ss = figures->within_ss / (1 - figures->between_ss_ratio);
+    return (sweep->plan.criterion == CRITERION_BIC || sweep->plan.criterion == CRITERION_AICC) &&
+           isnan(figures->log_likelihood) &&
+           total_ss < SMALL_VARIANCE * (double)sweep->features->rows * (double)best->centers.columns;
+}
+
 static Status conclude(const Sweep *sweep, Clustering *clustering) {
     const KPlan *plan = &sweep->plan;
     const Candidate *best = &sweep->best;
@@ -216,10 +186,15 @@ static Status conclude(const Sweep *sweep, Clustering *clustering) {
     clustering->criterion = (int)plan->criterion;
     clustering->fit.trial_count = sweep->trial_count;
     TRY(COPY(sweep->arena, clustering->fit.trials, sweep->trials, sweep->trial_count));
-    choose_trial(clustering, best->k);
+    clustering_choose_trial(clustering, best->k);
     const char *criterion = criterion_names[plan->criterion];
     if (score(&clustering->fit.figures, plan) == -INFINITY)
         run_warn(&sweep->run, "`%s` is undefined for every k, so the smallest was taken.", criterion);
+    else if (best->k == plan->ks[0] && variance_is_too_small(sweep))
+        run_warn(&sweep->run,
+                 "`%s` chose the smallest k tried. It assumes a variance of 1 in each column, and these "
+                 "features have far less, as TF-IDF and embeddings do. Use the criterion `silhouette`.",
+                 criterion);
     else if (best->k == plan->ks[plan->count - 1])
         run_warn(&sweep->run, "The best k by `%s`, %zu, is the largest tried, so a larger one may be better.",
                  criterion, best->k);
