@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { DAYS = 14, DAY = 86400, HOUR = 3600, MAX_LINES = 256, LINE_SIZE = 512 };
+enum { DAYS = 14, DAY_SECONDS = 86400, HOUR_SECONDS = 3600, MAX_LINES = 256, LINE_SIZE = 512 };
 
 typedef struct {
     char lines[MAX_LINES][LINE_SIZE];
@@ -75,8 +75,8 @@ static time_t pick_time(Generator *generator, const Theme *theme) {
         if (theme->last_day - theme->first_day < DAYS)
             part *= random_uniform(&generator->random);
         double day = theme->first_day + part * (theme->last_day - theme->first_day);
-        time_t time = generator->end - (time_t)((DAYS - day) * DAY);
-        if (time % DAY / HOUR >= 6 || random_below(&generator->random, 4) == 0)
+        time_t time = generator->end - (time_t)((DAYS - day) * DAY_SECONDS);
+        if (time % DAY_SECONDS / HOUR_SECONDS >= 6 || random_below(&generator->random, 4) == 0)
             return time;
     }
 }

@@ -6,7 +6,11 @@
 
 #include <malloc.h>
 
-enum { SWEEP_STEPS = 32, AGE_EVERY_SECONDS = 5, PARTS_KEPT_SECONDS = 120, VECTORS_KEPT_SECONDS = 3600 };
+/* A sweep is cut short, so that erasing and merging get their turns. */
+enum { SWEEP_STEPS = 32, AGE_EVERY_SECONDS = 5 };
+
+/* Unused, in the caches. Vectors stay longer, since they take longer to read again. */
+enum { PARTS_KEPT_SECONDS = 120, VECTORS_KEPT_SECONDS = 3600 };
 
 static Status age(Service *service) {
     size_t deleted;

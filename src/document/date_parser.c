@@ -2,12 +2,12 @@
  * and the offset in whatever order they come, and only then decides which number is which. */
 #include "kindred/document/date_parser.h"
 
+#include "kindred/base/clock.h"
+
 #include "kindred/document/time.h"
 
 #include <strings.h>
 #include <time.h>
-
-enum { SECOND = 1000, MINUTE = 60 * SECOND, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
 
 /* A lower-case word, padded with zeros. */
 typedef char Name[12];

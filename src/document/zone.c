@@ -14,7 +14,14 @@
 #include <unicode/ustring.h>
 #include <unistd.h>
 
-enum { NAME_SIZE = 64, FILE_SIZE = 16 << 10, HEADER_SIZE = 44, TYPE_SIZE = 6, HOUR = 3600, DAY = 24 * HOUR };
+enum {
+    NAME_SIZE = 64,
+    FILE_SIZE = 16 << 10,
+    HEADER_SIZE = 44,
+    TYPE_SIZE = 6,
+    HOUR_SECONDS = 3600,
+    DAY_SECONDS = 24 * HOUR_SECONDS
+};
 
 typedef struct {
     int64_t offset; /* seconds */
@@ -64,7 +71,7 @@ static bool take(const char **at, char wanted) {
 
 /* [-]h[:mm[:ss]] */
 static int64_t take_clock(const char **at) {
-    int64_t sign = take(at, '-') ? -1 : 1, seconds = (int64_t)take_number(at, 3) * HOUR;
+    int64_t sign = take(at, '-') ? -1 : 1, seconds = (int64_t)take_number(at, 3) * HOUR_SECONDS;
     for (int64_t unit = 60; unit && take(at, ':'); unit /= 60)
         seconds += take_number(at, 2) * unit;
     return sign * seconds;
@@ -86,14 +93,14 @@ static bool take_change(const char **at, Change *change) {
     change->month = take_number(at, 2);
     change->week = take(at, '.') ? take_number(at, 1) : 0;
     change->weekday = take(at, '.') ? take_number(at, 1) : 0;
-    change->clock = take(at, '/') ? take_clock(at) : (int64_t)2 * HOUR;
+    change->clock = take(at, '/') ? take_clock(at) : (int64_t)2 * HOUR_SECONDS;
     return true;
 }
 
 /* Without changes in this form, the last transition's offset holds for good. */
 static void read_yearly_rule(Zone *zone, const char *at) {
     zone->standard = take_period(&at, 0);
-    zone->summer = take_period(&at, zone->standard.offset + HOUR);
+    zone->summer = take_period(&at, zone->standard.offset + HOUR_SECONDS);
     zone->has_yearly_rule = take_change(&at, &zone->to_summer) && take_change(&at, &zone->to_standard);
 }
 
@@ -159,7 +166,7 @@ static bool read_offset(const char *at, int64_t *offset) {
     take(&at, ':');
     size_t minute_digits = strlen(at);
     int minutes = take_number(&at, 2);
-    *offset = sign * ((int64_t)hours * HOUR + (int64_t)minutes * 60);
+    *offset = sign * ((int64_t)hours * HOUR_SECONDS + (int64_t)minutes * 60);
     return !*at && (sign ? digits > 0 : named && !digits) && minute_digits != 1 && hours < 24 && minutes < 60;
 }
 
@@ -203,7 +210,7 @@ static int64_t change_in(const Change *change, int year) {
                       .tm_mon = change->month - !from_end,
                       .tm_mday = from_end ? -6 : 7 * change->week - 6};
     int64_t start = timegm(&week);
-    return start + (int64_t)((change->weekday + 7 - week.tm_wday) % 7) * DAY + change->clock;
+    return start + (int64_t)((change->weekday + 7 - week.tm_wday) % 7) * DAY_SECONDS + change->clock;
 }
 
 static Period period_by_rule(const Zone *zone, time_t second) {
@@ -238,10 +245,10 @@ int64_t zone_offset(const Zone *zone, int64_t time) {
 }
 
 int64_t zone_to_utc(const Zone *zone, int64_t local) {
-    int64_t before = zone_offset(zone, local - DAY * INT64_C(1000));
+    int64_t before = zone_offset(zone, local - DAY_SECONDS * INT64_C(1000));
     if (zone_offset(zone, local - before) == before)
         return local - before;
-    int64_t after = zone_offset(zone, local + DAY * INT64_C(1000));
+    int64_t after = zone_offset(zone, local + DAY_SECONDS * INT64_C(1000));
     return local - (zone_offset(zone, local - after) == after ? after : before);
 }
 
@@ -249,7 +256,7 @@ bool zone_abbreviation_offset(const Zone *zone, const char *abbreviation, int64_
     static const int64_t days_away[] = {0, -91, 91, -182, 182};
     size_t length = strlen(abbreviation);
     for (size_t i = 0; i < COUNT_OF(days_away); i++) {
-        Period period = period_at(zone, time + days_away[i] * DAY * 1000);
+        Period period = period_at(zone, time + days_away[i] * DAY_SECONDS * 1000);
         if (period.abbreviation.length == length &&
             strncasecmp(period.abbreviation.data, abbreviation, length) == 0) {
             *offset = period.offset * 1000;

@@ -9,7 +9,12 @@
 
 #include <math.h>
 
-enum { LEAST_COLUMNS = 48, ROWS_A_COLUMN = 64, MOST_ROWS = 24576, STRIP = 1024 };
+/* A tree prunes little among wide rows, unless they are many. The table's memory is the square of the rows.
+ */
+enum { LEAST_COLUMNS = 48, ROWS_A_COLUMN = 64, MOST_ROWS = 24576 };
+
+/* Rows that stay in the cache while others are measured against them. */
+enum { STRIP = 1024 };
 
 bool distance_matrix_is_faster(size_t rows, size_t columns, bool sparse) {
     return !sparse && columns >= LEAST_COLUMNS && rows <= min_size(ROWS_A_COLUMN * columns, MOST_ROWS);

@@ -1,12 +1,12 @@
 /* The states, counts and trends of a monitor's clusters. */
 #include "kindred/document/time.h"
+
+#include "kindred/base/clock.h"
 #include "kindred/view/members.h"
 #include "kindred/view/sentiments.h"
 #include "monitor_view.h"
 
 #include <math.h>
-
-enum { SECOND = 1000, DAY = 86400000 };
 
 const char *const shown_state_names[] = {"live", "muted", "faded", "merged", "all", NULL};
 

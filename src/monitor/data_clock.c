@@ -1,7 +1,9 @@
+#include "kindred/base/clock.h"
 #include "kindred/base/numbers.h"
 #include "stream_statistics.h"
 
-enum { LEAST_BULK = 6, MOST_BULK = 30, MOST_STRAYS = 2000, DAY = 86400000 };
+/* The stream ends where a bulk of documents lies within one window. Fewer, further on, are wrongly dated. */
+enum { LEAST_BULK = 6, MOST_BULK = 30, MOST_STRAYS = 2000 };
 
 int64_t series_frontier(const Series *series, int64_t window, int64_t now) {
     size_t count = series_size(series), past = series_rank(series, now + DAY);

@@ -4,7 +4,14 @@
 #include "refit/refit.h"
 #include "registry.h"
 
-enum { LEAST_FIRST_FIT = 30, LEAST_PILE = 5, LONGEST_PILE = 2000, SAVE_SECONDS = 30, SAVE_PAGES = 64 };
+/* Fewer documents show no themes. */
+enum { LEAST_FIRST_FIT = 30 };
+
+/* So many misfits beyond the usual, among at most the latest so many documents, bring a refit forward. */
+enum { LEAST_PILE = 5, LONGEST_PILE = 2000 };
+
+/* Assignments can be made again after a crash, so they are saved only when this old or this many. */
+enum { SAVE_SECONDS = 30, SAVE_PAGES = 64 };
 
 /* The share of new documents that fit nothing in a steady stream, beyond the share that a refit leaves so. */
 static const double USUAL_MISFITS = 0.15;

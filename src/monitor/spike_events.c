@@ -2,12 +2,14 @@
  * does not depend on how they were batched. An episode lasts until the cluster has been calm for a while, and
  * is one spike. */
 #include "spike_events.h"
+
+#include "kindred/base/clock.h"
 #include "monitor_update.h"
 #include "reported_episodes.h"
 #include "stream_statistics.h"
 
 /* All times are in units, which are hours unless the window is under a day. */
-enum { MINUTE = 60000, HOUR = 60 * MINUTE, CALM_UNITS = 6, HISTORY_UNITS = 1000, PERIODS_A_WINDOW = 6 };
+enum { CALM_UNITS = 6, HISTORY_UNITS = 1000, PERIODS_A_WINDOW = 6 };
 
 static const int64_t period_sixtieths[] = {5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 360, 480, 720, 960};
 

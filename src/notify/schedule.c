@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-enum { SECOND = 1000, MINUTE = 60 * SECOND, HOUR = 60 * MINUTE };
-
 /* Many events at once are a storm, and so are many messages within a span. */
 enum {
     MOST_SINGLY = 5,

@@ -303,11 +303,6 @@ static void add_tree(Listing *listing, const char *key, const cJSON *tree) {
                                      : json_write(begin_member(listing, str_from(key)), tree));
 }
 
-void row_json(Listing *listing, const char *key, cJSON *tree) {
-    add_tree(listing, key, tree);
-    cJSON_Delete(tree);
-}
-
 void row_members(Listing *listing, cJSON *object) {
     if (json_lost_a_child(object))
         listing_note_status(listing, FAIL_NO_MEMORY());

@@ -5,7 +5,7 @@
 #include "kindred/base/clock.h"
 #include "kindred/document/versions.h"
 
-enum { BUCKET_BITS = 20, SEGMENT_SEQUENCES = 4096, DAY = 24 * 3600 * 1000, DAYS_KEPT = 30 };
+enum { BUCKET_BITS = 20, SEGMENT_SEQUENCES = 4096, DAYS_KEPT = 30 };
 
 /* The statements below take the fingerprint first. */
 #define ENCODER "(SELECT id FROM encoders WHERE fingerprint = ?1)"

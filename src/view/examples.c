@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unicode/utf8.h>
 
+/* Examples come with every list of clusters, so they are few and short. */
 enum { EXAMPLES_SHOWN = 3, EXAMPLE_CHARACTERS = 1000, EXAMPLE_TERMS = 30, TYPICAL_TRIED = 12 };
 
 /* Dashboards poll clusters, and a text may be megabytes long. */

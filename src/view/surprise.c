@@ -1,5 +1,7 @@
 #include "kindred/view/surprise.h"
 
+#include "kindred/base/clock.h"
+
 #include <math.h>
 
 /* The volume just before a period says as much about the period's as this many of its own documents do. */
@@ -10,7 +12,7 @@ static const double FORECAST_DOCUMENTS = 20;
 static const double MOST_FORECAST_SURPRISE = 3;
 
 /* A stream that is busier than this gives chance more tries, though they overlap. */
-static const double QUIET_DOCUMENTS_AN_HOUR = 25, HOUR = 3600000;
+static const double QUIET_DOCUMENTS_AN_HOUR = 25;
 
 /* In a busy stream even a slight drift in tone is beyond chance, so the negative share must rise by this
  * much, and hold this many documents. */

@@ -105,7 +105,7 @@ static void many_rows(Listing *listing) {
     for (size_t i = 0; i < MANY && listing_row(listing, i); i++) {
         row_text(listing, "text", "two\nlines, \"quoted\"");
         if (i == MANY - 1)
-            row_json(listing, "last", cJSON_CreateTrue());
+            row_members(listing, cJSON_Parse("{\"last\": true}"));
     }
 }
 

@@ -1,8 +1,10 @@
 #include "kindred/base/random.h"
+
+#include "kindred/base/clock.h"
 #include "monitor/stream_statistics.h"
 #include "support/unit.h"
 
-enum { HOUR = 3600000, DAY = 24 * HOUR, CLUSTERS = 4, DOCUMENTS = 600, ABSENT = -2 };
+enum { CLUSTERS = 4, DOCUMENTS = 600, ABSENT = -2 };
 
 static const int64_t NOW = INT64_C(1700000000000);
 

@@ -62,9 +62,8 @@ void row_open_object(Listing *listing, const char *key);
 void row_field(Listing *listing, const Field *field);
 void row_close_object(Listing *listing);
 
-/* These two take the tree over. row_members() adds each member of an object, so that the function that builds
- * a resource for its own URL serves its list too. */
-void row_json(Listing *listing, const char *key, cJSON *tree);
+/* Adds each member of an object and takes it over, so that the function that builds a resource for its own
+ * URL serves its list too. */
 void row_members(Listing *listing, cJSON *object);
 
 /* An object whose members go beside `items` in a JSON page. */

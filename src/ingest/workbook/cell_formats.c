@@ -2,6 +2,7 @@
 
 #include "../values/cells.h"
 
+#include "kindred/base/clock.h"
 #include "kindred/base/number_text.h"
 #include "kindred/document/time.h"
 
@@ -9,13 +10,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum {
-    DAY_MS = 86400000,
-    EXACT_DIGITS = 15,
-    DAYS_FROM_1900 = 25569,
-    DAYS_FROM_1904 = 24107,
-    LAST_DAY = 2957003
-};
+enum { EXACT_DIGITS = 15, DAYS_FROM_1900 = 25569, DAYS_FROM_1904 = 24107, LAST_DAY = 2957003 };
 
 CellFormat cell_format_built_in(size_t id) {
     if (id == 22 || id == 77)
@@ -63,10 +58,10 @@ Str clock_format(double seconds, char text[CELL_TEXT_SIZE]) {
 static Str date_format(Shows shows, bool from_1904, double days, char text[CELL_TEXT_SIZE]) {
     /* Excel counts a 29 February 1900, which there was not. */
     int64_t start = from_1904 ? DAYS_FROM_1904 : DAYS_FROM_1900 - (days >= 1 && days < 60);
-    int64_t time = llround(days * DAY_MS) - start * DAY_MS;
+    int64_t time = llround(days * DAY) - start * DAY;
     size_t length = time_format(time, text).length, date = strlen("2023-01-09");
     text[date] = ' ';
-    return (Str){text, shows == SHOWS_DATE && time % DAY_MS == 0 ? date : length - strlen("Z")};
+    return (Str){text, shows == SHOWS_DATE && time % DAY == 0 ? date : length - strlen("Z")};
 }
 
 Str cell_format_apply(CellFormat format, bool from_1904, Str stored, char text[CELL_TEXT_SIZE]) {
@@ -77,7 +72,7 @@ Str cell_format_apply(CellFormat format, bool from_1904, Str stored, char text[C
     if (!stored.length || !number_parse(stored, &number) || fabs(number) >= 1e15)
         return stored;
     if (format.shows == SHOWS_DURATION || (format.shows == SHOWS_CLOCK && number < 1))
-        return clock_format(number * DAY_MS / 1000, text);
+        return clock_format(number * DAY / 1000, text);
     if (format.shows != SHOWS_NUMBER && number > -DAYS_FROM_1900 && number < LAST_DAY)
         return date_format(format.shows, from_1904, number, text);
     if (number == floor(number))

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "kindred/document/calendar.h"
+
+#include "kindred/base/clock.h"
 #include "kindred/sentiment/sentiment.h"
 #include "kindred/view/report.h"
 #include "kindred/view/surprise.h"
 
 #include <math.h>
 
-enum { MINUTE = 60000, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
 enum { QUOTES = 3, MOST_GROUPS = 12, MOST_HIGHLIGHTS = 8 };
 
 typedef struct {

@@ -2,7 +2,11 @@
  * events, so that it follows the filter and serves models too. */
 #include "contents.h"
 
-enum { LEAST_MENTIONS = 6, STEPS_A_SPAN = 4, MOST_SPANS = 200, LEAST_PAST_SPANS = 2 };
+/* Fewer are no news, however unlikely. */
+enum { LEAST_MENTIONS = 6 };
+
+/* Spans overlap, so that none cuts a spike in two. Each needs a longer past to be compared with. */
+enum { STEPS_A_SPAN = 4, MOST_SPANS = 200, LEAST_PAST_SPANS = 2 };
 
 /* A spike is looked for in hundreds of spans, and the others once for each theme. */
 static const double SPIKE_SURPRISE = 9.5, CHANGE_SURPRISE = 6;

@@ -4,7 +4,11 @@
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
-enum { QUOTE_CHARACTERS = 400, VALUE_CHARACTERS = 60, LEAST_FOR_PERCENT = 5, LEADING_THEMES = 3 };
+/* What fits a printed page. */
+enum { QUOTE_CHARACTERS = 400, VALUE_CHARACTERS = 60, LEADING_THEMES = 3 };
+
+/* A change from fewer is given as a count, since "+300%" of one mention misleads. */
+enum { LEAST_FOR_PERCENT = 5 };
 
 const char *const highlight_titles[] = {"New", "Spike", "Turned negative"};
 
