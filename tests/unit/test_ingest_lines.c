@@ -1,9 +1,12 @@
-/* Lines of NDJSON are cut without yajl, unless something such as a space follows their object. */
+/* Random lines of NDJSON. */
 #include "support/unit.h"
 #include "support/uploads.h"
 
 #include "kindred/base/buffer.h"
 #include "kindred/base/random.h"
+
+/* A body is read a chunk at a time, and well before this many a second thread has started. */
+enum { CHUNK = 128 * 1024, MANY_CHUNKS = 11 };
 
 #define PICK(random, list) (list)[random_below((random), COUNT_OF(list))]
 
@@ -39,12 +42,13 @@ static void write_value(Random *random, size_t depth, bool is_object, Buffer *li
     buffer_printf(line, is_object ? "}" : "]");
 }
 
-/* A complaint quotes the line, so it is compared only up to there. */
-static const char *outcome(Arena *arena, Str line, const char *end, const char *query) {
+/* The line starts `offset` bytes into the body. A complaint quotes it, so is compared only up to there. */
+static const char *outcome(Arena *arena, Str line, size_t offset, const char *query) {
     SCOPED(buffer_free) Buffer body = {0};
-    buffer_printf(&body, "{\"text\":\"first\"}\n{\"text\":\"second\"}\n");
+    buffer_printf(&body, "{\"text\":\"first\"}\n{\"text\":\"second\"}");
+    buffer_printf(&body, "%*s", (int)(offset - body.length), "\n");
     buffer_append_str(&body, line);
-    buffer_printf(&body, "%s{\"text\":\"last\"}\n", end);
+    buffer_printf(&body, "\n{\"text\":\"last\"}\n");
     IngestRequest request = {{buffer_str(&body)}, .limits.depth = 3};
     const char *text = upload(arena, request, query, &(IngestReport){0}).data;
     char *quote = strstr(text, " near `");
@@ -53,10 +57,10 @@ static const char *outcome(Arena *arena, Str line, const char *end, const char *
     return text;
 }
 
-TEST(a_line_is_read_as_yajl_reads_it) {
+TEST(a_line_is_read_alike_wherever_a_chunk_ends) {
     static const char strays[] = "{}[]\",: \t\\-+.0e1tn\1\177";
     Random random = random_stream(1, 0);
-    size_t accepted = 0, trials = 4000;
+    size_t accepted = 0, trials = 600;
     for (size_t trial = 0; trial < trials; trial++) {
         SCOPED(arena_free) Arena arena = {0};
         SCOPED(buffer_free) Buffer line = {0};
@@ -65,9 +69,11 @@ TEST(a_line_is_read_as_yajl_reads_it) {
         if (trial % 2)
             *at = PICK(&random, strays);
         const char *query = trial % 3 ? NULL : "on_error=skip";
-        const char *cut = outcome(&arena, buffer_str(&line), trial % 5 ? "\n" : "\r\n", query);
-        assert_string_equal(cut, outcome(&arena, buffer_str(&line), trial % 5 ? " \n" : " \r\n", query));
-        accepted += !query && *cut == '|';
+        size_t chunks = trial % 25 ? 1 : MANY_CHUNKS;
+        size_t across = chunks * CHUNK - 1 - random_below(&random, line.length);
+        const char *whole = outcome(&arena, buffer_str(&line), 100, query);
+        assert_string_equal(whole, outcome(&arena, buffer_str(&line), across, query));
+        accepted += !query && *whole == '|';
     }
     assert_in_range(accepted, trials / 20, trials / 2);
 }
@@ -95,7 +101,7 @@ TEST(counts_of_any_number_are_sorted) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_line_is_read_as_yajl_reads_it),
+        cmocka_unit_test(a_line_is_read_alike_wherever_a_chunk_ends),
         cmocka_unit_test(counts_of_any_number_are_sorted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,9 +1,8 @@
 #include "parser.h"
 
-#include "plain_line.h"
+#include "kindred/base/parser_memory.h"
 
 #include "kindred/base/numbers.h"
-#include "kindred/base/parser_memory.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -32,8 +31,7 @@ typedef struct {
     bool fatal;     /* and that it was no single line's fault */
     bool by_line;   /* a broken line can be skipped */
     bool skipping_line;
-    bool has_lines;   /* a value on each */
-    bool within_line; /* yajl has had the start of a line, and not yet its end */
+    bool has_lines; /* a value on each */
     bool is_script, in_preamble;
     bool window_moved;
 } JsonParser;
@@ -291,8 +289,7 @@ static Status feed(JsonParser *json, size_t end) {
     TextStream *stream = &json->ingest->stream;
     size_t start = stream->at;
     const char *text = stream->window.data + start;
-    json->within_line = stream->window.data[end - 1] != '\n';
-    bool line_ends = json->by_line && !json->within_line;
+    bool line_ends = json->by_line && end > start && stream->window.data[end - 1] == '\n';
     stream->at = end;
     Status status = STATUS_OK;
     size_t at = end - line_ends;
@@ -300,9 +297,7 @@ static Status feed(JsonParser *json, size_t end) {
         json->since_value += end - start;
         if (yajl_parse(json->parser, (const unsigned char *)text, end - start) != yajl_status_ok) {
             size_t consumed = yajl_get_bytes_consumed(json->parser);
-            /* yajl stops before a token that should have followed a comma, so the line above is at fault. */
-            bool steps_back = consumed || (start && json->has_lines && !json->by_line);
-            at = min_size(at, start + consumed - steps_back);
+            at = min_size(at, start + consumed - (consumed > 0));
             if (json->stopped == STATUS_OK && has_seen_enough(json))
                 return STATUS_OK;
             if (json->is_script && !whole_depth(json) && strchr("w;", stream->window.data[at])) {
@@ -320,36 +315,6 @@ static Status feed(JsonParser *json, size_t end) {
     }
     json->skipping_line = (json->skipping_line || status != STATUS_OK) && !line_ends;
     return status == STATUS_OK ? status : fail_at(json, status, at);
-}
-
-/* False, with no nodes left, if the line is for yajl. That judges sizes, and may read a page in parts. */
-static bool cut_line(JsonParser *json, Str line) {
-    const IngestLimits *limits = &json->ingest->request.limits;
-    if (json->outline || json->depth || json->within_line || line.length > limits->document_bytes)
-        return false;
-    bool is_cut = plain_line_cut(line, limits->depth, &json->nodes, json->strings) &&
-                  line.length + held_bytes(json) <= limits->document_bytes;
-    if (is_cut)
-        EACH_CHILD(member, node_by_index(json, 0)) {
-            is_cut &= member->kind != NODE_ARRAY || !key_holds_documents(member->key);
-        }
-    json->nodes.length = is_cut ? json->nodes.length : 0;
-    return is_cut;
-}
-
-/* Parses the window from `at` to the end of a line, or up to `ready`. */
-static Status parse_next(JsonParser *json, size_t ready) {
-    TextStream *stream = &json->ingest->stream;
-    const char *start = stream_rest(stream).data;
-    const char *line_end = json->has_lines ? memchr(start, '\n', ready - stream->at) : NULL;
-    if (!line_end)
-        return feed(json, ready);
-    Str line = {start, (size_t)(line_end + 1 - start)};
-    if (!cut_line(json, line))
-        return feed(json, stream->at + line.length);
-    stream->at += line.length;
-    end_value(json);
-    return json->stopped;
 }
 
 /* 1 for the escape of a pair's first half, 2 for its second, else 0. */
@@ -403,10 +368,13 @@ static Status parse_body(JsonParser *json) {
     start_parser(json);
     for (;;) {
         for (size_t ready = mend_surrogates(stream); stream->at < ready && !has_seen_enough(json);) {
-            if (json->in_preamble)
+            if (json->in_preamble) {
                 skip_preamble(json);
-            else
-                TRY(parse_next(json, ready));
+                continue;
+            }
+            const char *line_end =
+                json->by_line ? memchr(stream_rest(stream).data, '\n', ready - stream->at) : NULL;
+            TRY(feed(json, line_end ? (size_t)(line_end + 1 - stream->window.data) : ready));
         }
         if (has_seen_enough(json))
             return STATUS_OK;
