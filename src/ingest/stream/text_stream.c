@@ -2,7 +2,7 @@
 
 #include "kindred/base/numbers.h"
 
-static size_t count_lines(const char *text, size_t length) {
+size_t count_line_ends(const char *text, size_t length) {
     size_t lines = 0;
     for (size_t block = 0; block < length; block += 240) {
         uint8_t in_block = 0; /* narrow, so that the loop is vectorized byte-wide */
@@ -14,7 +14,7 @@ static size_t count_lines(const char *text, size_t length) {
 }
 
 size_t stream_line(const TextStream *stream, size_t at) {
-    return 1 + stream->dropped_lines + count_lines(stream->window.data, min_size(at, stream->window.length));
+    return 1 + stream->dropped_lines + count_line_ends(stream->window.data, min_size(at, stream->window.length));
 }
 
 static Status convert(TextStream *stream, size_t skipped, Buffer *text, bool *is_last) {
@@ -57,7 +57,7 @@ Status stream_fill(TextStream *stream) {
     Buffer *window = &stream->window;
     /* A last carriage return stays, until it is known whether a line feed follows. */
     size_t dropped = stream->at - (stream->at && window->data[stream->at - 1] == '\r');
-    stream->dropped_lines += count_lines(window->data, dropped);
+    stream->dropped_lines += count_line_ends(window->data, dropped);
     window->length -= dropped;
     memmove(window->data, window->data + dropped, window->length);
     stream->at -= dropped;

@@ -42,6 +42,9 @@ Status stream_fill(TextStream *stream);
 /* Adds to `*total`, and fails if that passes the limit on the body. */
 Status unpacked_count(const IngestRequest *request, uint64_t *total, uint64_t bytes);
 
+/* Looks at the byte after the text too. */
+size_t count_line_ends(const char *text, size_t length);
+
 /* The line, from 1, of a place in the window. */
 size_t stream_line(const TextStream *stream, size_t at);
 
