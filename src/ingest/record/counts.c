@@ -35,15 +35,20 @@ static inline uint64_t prefix_key(Str term) {
 }
 
 /* Up to here, comparing every pair of keys in lanes is quicker than sorting, whose branches go at random. */
-enum { FEW_TERMS = 128 };
+enum { FEW_TERMS = 128, TERM_LANES = 32 };
 
 KERNEL static void order_few(const uint64_t *keys, size_t count, uint32_t *order) {
     uint8_t ties[FEW_TERMS] = {0};
-    for (size_t i = 0; i < count; i++) {
-        size_t below = 0;
+    uint64_t padded[FEW_TERMS] = {0};
+    memcpy(padded, keys, count * sizeof *keys);
+    for (size_t first = 0; first < count; first += TERM_LANES) {
+        uint64_t below[TERM_LANES] = {0};
         for (size_t other = 0; other < count; other++)
-            below += keys[other] < keys[i];
-        order[below + ties[below]++] = (uint32_t)i;
+#pragma omp simd
+            for (size_t lane = 0; lane < TERM_LANES; lane++)
+                below[lane] += keys[other] < padded[first + lane];
+        for (size_t lane = 0; lane < min_size(TERM_LANES, count - first); lane++)
+            order[below[lane] + ties[below[lane]]++] = (uint32_t)(first + lane);
     }
 }
 

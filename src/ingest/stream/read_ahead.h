@@ -28,7 +28,8 @@ typedef struct {
     pthread_cond_t changed;
 } ReadAhead;
 
-/* `*piece` lasts until the next call. With a failure, it is what was made before that. */
+/* `*piece` lasts until the next call. With a failure, it is what was made before that, and
+ * later calls give the failure with no piece. */
 Status read_ahead_next(ReadAhead *ahead, Str *piece, bool *is_last);
 
 void read_ahead_close(ReadAhead *ahead);

@@ -68,6 +68,7 @@ static inline void add_cell(CsvReader *csv, const char *data, size_t length) {
 static bool split(CsvReader *csv, Str line, bool quotes) {
     char delimiter = csv->dialect.delimiter;
     csv->cell_list.length = 0;
+    csv->text = line;
     for (const char *at = line.data, *end = at + line.length, *found;; at = found + 1) {
         if (quotes && at < end && *at == '"') {
             found = memchr(at + 1, '"', (size_t)(end - at - 1));
@@ -139,7 +140,8 @@ static Status read_quoted(CsvReader *csv, size_t first_end, size_t *next) {
     }
     if (csv->row_ended) {
         TRY(buffer_status(&csv->bytes));
-        const char *at = buffer_str(&csv->bytes).data;
+        csv->text = buffer_str(&csv->bytes);
+        const char *at = csv->text.data;
         Str *cells = BUFFER_ITEMS(&csv->cell_list, Str);
         for (size_t i = 0; i < BUFFER_COUNT(&csv->cell_list, Str); at += cells[i++].length)
             cells[i].data = cells[i].data ? cells[i].data : at;
@@ -164,6 +166,7 @@ Status csv_reader_next(CsvReader *csv) {
     size_t end, next;
     csv->line = csv->next_line++;
     csv->count = 0;
+    csv->text = STR("");
     csv->fault = NULL;
     TRY(find_line(csv, 0, &end, &next));
     if (next == 0)
@@ -173,7 +176,7 @@ Status csv_reader_next(CsvReader *csv) {
         TRY(read_quoted(csv, end, &next));
     csv->stream->at += next;
     for (size_t i = BUFFER_COUNT(&csv->cell_list, Str); end && i < csv->dialect.sheet_width; i++)
-        add_cell(csv, line.data, 0);
+        add_cell(csv, csv->text.data, 0);
     TRY(buffer_status(&csv->cell_list));
     csv->cells = BUFFER_ITEMS(&csv->cell_list, Str);
     csv->count = BUFFER_COUNT(&csv->cell_list, Str);

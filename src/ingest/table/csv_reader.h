@@ -22,6 +22,7 @@ typedef struct {
 
     /* The row in hand, which lasts until the next. */
     const Str *cells;
+    Str text;     /* that they are parts of, except for QUOTED_EMPTY */
     size_t count; /* 0 at the end of the file */
     size_t line;
     const char *fault; /* what is wrong with its quotes, or NULL */

@@ -2,6 +2,7 @@
 
 #include "../record/counts_and_vector.h"
 #include "../record/written_cells.h"
+#include "csv_rows.h"
 
 #include "kindred/base/numbers.h"
 
@@ -26,27 +27,30 @@ static Str unguarded(const Table *table, Str cell) {
     return cell;
 }
 
-static Str cell_as_written(const Table *table, const CsvReader *csv, const TableColumn *column) {
+static Str cell_as_written(const Table *table, const CsvRow *row, const TableColumn *column) {
     size_t index = (size_t)(column - table->columns);
-    return index < csv->count ? unguarded(table, csv->cells[index]) : STR("");
+    return index < row->count ? unguarded(table, row->cells[index]) : STR("");
 }
 
-static inline Str cell_of(const Table *table, const CsvReader *csv, const TableColumn *column) {
-    Str cell = cell_as_written(table, csv, column);
+static inline Str cell_of(const Table *table, const CsvRow *row, const TableColumn *column) {
+    Str cell = cell_as_written(table, row, column);
     return table->is_download ? cell : column->holds_ids ? cell_bare_id(cell_trim(cell)) : cell_trim(cell);
 }
 
-static size_t row_extent(const CsvReader *csv) {
-    size_t extent = csv->count;
-    while (extent && !cell_trim(csv->cells[extent - 1]).length)
-        extent--;
-    return extent;
+static size_t cells_extent(const Str *cells, size_t count) {
+    while (count && !cell_trim(cells[count - 1]).length)
+        count--;
+    return count;
+}
+
+static size_t row_extent(const CsvRow *row) {
+    return cells_extent(row->cells, row->count);
 }
 
 /* Nothing, or only the dashes that rule off a header. */
-static bool is_blank(const Table *table, const CsvReader *csv) {
-    for (size_t i = 0; i < csv->count; i++) {
-        Str cell = cell_trim(csv->cells[i]);
+static bool is_blank(const Table *table, const CsvRow *row) {
+    for (size_t i = 0; i < row->count; i++) {
+        Str cell = cell_trim(row->cells[i]);
         for (size_t at = 0; at < cell.length; at++)
             if (cell.data[at] != '-' || table->width == 1)
                 return false;
@@ -55,58 +59,54 @@ static bool is_blank(const Table *table, const CsvReader *csv) {
 }
 
 /* The last row, with "Total" and then only numbers, unless totals are a category of the table's own. */
-static bool is_total(Table *table, const CsvReader *csv) {
-    Str label = cell_trim(csv->cells[0]), rest = stream_rest(csv->stream);
+static bool is_total(Table *table, const CsvRow *row) {
+    Str label = cell_trim(row->cells[0]);
     if (label.length < 3 || !strchr("TSG", label.data[0]) || table->is_download ||
         table->columns->meaning.role == ROLE_TEXT ||
         !word_list_has("Total|TOTAL|Total:|Totals|Grand Total|Grand total|Sum|Summe|Gesamt", label))
         return false;
-    table->first_total = table->first_total ? table->first_total : csv->line;
-    if (table->first_total != csv->line || !csv->stream->ended ||
-        strspn(rest.data, ",;|\t\r\n ") < rest.length)
+    table->first_total = table->first_total ? table->first_total : row->line;
+    if (table->first_total != row->line || !row->is_last)
         return false;
-    for (size_t i = 1; i < csv->count; i++)
-        if (cell_trim(csv->cells[i]).length && cell_number_style(cell_trim(csv->cells[i])) == NOT_A_NUMBER)
+    for (size_t i = 1; i < row->count; i++)
+        if (cell_trim(row->cells[i]).length && cell_number_style(cell_trim(row->cells[i])) == NOT_A_NUMBER)
             return false;
-    if (row_extent(csv) > 1)
-        ingest_warn(table->ingest, "Line %zu was taken for a row of totals and left out.", csv->line);
-    return row_extent(csv) > 1;
+    if (row_extent(row) > 1)
+        ingest_warn(table->ingest, "Line %zu was taken for a row of totals and left out.", row->line);
+    return row_extent(row) > 1;
 }
 
 /* Files joined end to end repeat their header. */
-static bool repeats_header(const Table *table, const CsvReader *csv) {
-    if (table->named_width < 2 || csv->count < table->named_width)
+static bool repeats_header(const Table *table, const CsvRow *row) {
+    if (table->named_width < 2 || row->count < table->named_width)
         return false;
     for (size_t i = 0; i < table->named_width; i++) {
-        Str cell = cell_trim(csv->cells[i]);
+        Str cell = cell_trim(row->cells[i]);
         if (cell.length ? !str_equal(cell, table->columns[i].name) : !table->columns[i].unnamed)
             return false;
     }
     return true;
 }
 
-static Status next_record(Table *table, CsvReader *csv) {
-    do
-        TRY(csv_reader_next(csv));
-    while (csv->count && (csv->line <= max_size(table->shape->header_line, table->shape->last_header_line) ||
-                          is_blank(table, csv) || repeats_header(table, csv) || is_total(table, csv)));
-    return STATUS_OK;
+static bool is_record(Table *table, const CsvRow *row) {
+    return row->line > max_size(table->shape->header_line, table->shape->last_header_line) &&
+           !is_blank(table, row) && !repeats_header(table, row) && !is_total(table, row);
 }
 
-static bool row_fits(const Table *table, const CsvReader *csv) {
-    return !csv->fault && csv->count >= table->named_width &&
-           (csv->count <= table->width || row_extent(csv) <= table->width);
+static bool row_fits(const Table *table, const CsvRow *row) {
+    return !row->fault && row->count >= table->named_width &&
+           (row->count <= table->width || row_extent(row) <= table->width);
 }
 
-static Status refuse_row(const Table *table, const CsvReader *csv) {
-    if (csv->fault)
-        return FAIL(STATUS_MALFORMED, "malformed_csv", "%s", csv->fault);
+static Status refuse_row(const Table *table, const CsvRow *row) {
+    if (row->fault)
+        return FAIL(STATUS_MALFORMED, "malformed_csv", "%s", row->fault);
     return FAIL(
         STATUS_MALFORMED, "malformed_csv",
         "The row has %zu cells, but the header on line %zu has %zu. Put quotes around cells that hold the "
         "delimiter or a line break, correct `delimiter=` or `header_row=`, or leave such rows out with "
         "`on_error=skip`.",
-        csv->count, table->shape->header_line, table->named_width);
+        row->count, table->shape->header_line, table->named_width);
 }
 
 static Status read_header(Table *table) {
@@ -122,7 +122,7 @@ static Status read_header(Table *table) {
     csv_reader_open(&csv, &ingest->stream, shape->dialect);
     do
         TRY(csv_reader_next(&csv));
-    while (csv.count && (csv.line < shape->header_line || !row_extent(&csv)));
+    while (csv.count && (csv.line < shape->header_line || !cells_extent(csv.cells, csv.count)));
     if (!csv.count || (shape->header_line && csv.line != shape->header_line))
         return FAIL_FIELD(STATUS_INVALID, "missing_header", "header_row",
                           "There is no header on line %zu. Give its line with `header_row=`.",
@@ -143,27 +143,27 @@ static Status read_header(Table *table) {
     return columns_name(table, csv.cells, csv.count);
 }
 
-static Status sample_row(Table *table, const CsvReader *csv) {
-    if (!row_fits(table, csv))
+static Status sample_row(Table *table, const CsvRow *row) {
+    if (!row_fits(table, row))
         return STATUS_OK;
     EACH_COLUMN(column, table) {
         Str name = input_field(table->ingest, column->field_id)->name;
-        TRY(sample_add(table->ingest, &table->sample, name, (Str){0}, cell_of(table, csv, column)));
+        TRY(sample_add(table->ingest, &table->sample, name, (Str){0}, cell_of(table, row, column)));
     }
     sample_end_record(table->ingest, &table->sample);
     return STATUS_OK;
 }
 
-static Status observe_row(Table *table, const CsvReader *csv) {
+static Status observe_row(Table *table, const CsvRow *row) {
     Ingest *ingest = table->ingest;
-    if (!row_fits(table, csv))
+    if (!row_fits(table, row))
         return ingest->request.options->on_error == ON_ERROR_SKIP
                    ? STATUS_OK
-                   : record_locate_error(ingest, refuse_row(table, csv));
+                   : record_locate_error(ingest, refuse_row(table, row));
     table->lacks_guards |=
-        table->is_download && needs_guard(csv->cells[ROLE_TEXT]) && !is_guarded(csv->cells[ROLE_TEXT]);
+        table->is_download && needs_guard(row->cells[ROLE_TEXT]) && !is_guarded(row->cells[ROLE_TEXT]);
     EACH_COLUMN(column, table)
-    column_observe(table, column, cell_of(table, csv, column), csv->line);
+    column_observe(table, column, cell_of(table, row, column), row->line);
     return STATUS_OK;
 }
 
@@ -182,13 +182,13 @@ static Status add_cell(Table *table, const TableColumn *column, Str cell) {
 }
 
 /* A date without a time of day takes it from a column of those, if there is one. */
-static Status set_time(Table *table, const CsvReader *csv, bool *clock_taken) {
+static Status set_time(Table *table, const CsvRow *row, bool *clock_taken) {
     const TableColumn *column = table->roles[ROLE_TIME];
-    Str value = cell_trim(cell_of(table, csv, column));
+    Str value = cell_trim(cell_of(table, row, column));
     if (cell_absence(value) != PRESENT)
         return STATUS_OK;
-    TimeValue time = {column->name, value, .zone = table->zone ? cell_of(table, csv, table->zone) : STR("")};
-    Str clock = table->clock ? cell_of(table, csv, table->clock) : STR("");
+    TimeValue time = {column->name, value, .zone = table->zone ? cell_of(table, row, table->zone) : STR("")};
+    Str clock = table->clock ? cell_of(table, row, table->clock) : STR("");
     time.is_written = written_time_parse(value, &time.written);
     *clock_taken = time_lacks_clock(&time) && cell_absence(clock) == PRESENT;
     if (*clock_taken)
@@ -196,23 +196,23 @@ static Status set_time(Table *table, const CsvReader *csv, bool *clock_taken) {
     return record_set_time(table->ingest, &time);
 }
 
-static Status gather_spread_columns(Table *table, const CsvReader *csv, Spread spread) {
+static Status gather_spread_columns(Table *table, const CsvRow *row, Spread spread) {
     TRY(buffer_reserve(&table->nodes, (table->width + 1) * sizeof(Node)));
     Node *nodes = BUFFER_ITEMS(&table->nodes, Node);
     nodes[0] = (Node){.span = 1, .kind = spread == SPREAD_COUNTS ? NODE_OBJECT : NODE_ARRAY};
     for (size_t i = 0; i < table->width; i++)
-        if (table->columns[i].spread == spread && csv->cells[i].length)
-            nodes[nodes->span++] = (Node){table->columns[i].name, csv->cells[i], 1, NODE_NUMBER};
+        if (table->columns[i].spread == spread && row->cells[i].length)
+            nodes[nodes->span++] = (Node){table->columns[i].name, row->cells[i], 1, NODE_NUMBER};
     if (nodes->span == 1)
         return STATUS_OK;
     return (spread == SPREAD_COUNTS ? record_set_counts : record_set_vector)(table->ingest, nodes);
 }
 
-static Status set_text(Table *table, const CsvReader *csv) {
+static Status set_text(Table *table, const CsvRow *row) {
     Document *document = &table->ingest->document;
     for (size_t i = 0; i < table->text_count && (i < table->joined_texts || text_is_empty(document->text));
          i++) {
-        Str cell = cell_as_written(table, csv, table->texts[i]);
+        Str cell = cell_as_written(table, row, table->texts[i]);
         if (table->is_download && table->text_count == 1)
             document->text = cell.length || cell.data == QUOTED_EMPTY ? cell : (Str){0};
         else if (table->texts[i] == table->roles[ROLE_TEXT] || cell_absence(cell) != MISSING)
@@ -223,15 +223,15 @@ static Status set_text(Table *table, const CsvReader *csv) {
 
 /* An id from the row's content, so that uploading it again replaces it. With a link, fields are left out of
  * the hash, since counts such as likes change between exports. Equal rows are told apart by their order. */
-static Status make_id(Table *table, const CsvReader *csv) {
+static Status make_id(Table *table, const CsvRow *row) {
     Ingest *ingest = table->ingest;
-    Str link = table->link ? cell_of(table, csv, table->link) : STR("");
+    Str link = table->link ? cell_of(table, row, table->link) : STR("");
     bool linked = cell_absence(link) == PRESENT;
     uint64_t hash = str_hash(ingest->document.text, (uint64_t)ingest->document.timestamp);
     hash = str_hash(link, hash);
     for (size_t i = 0; !linked && i < table->named_width; i++)
         if (table->columns[i].is_field && &table->columns[i] != table->clock)
-            hash = str_hash(cell_of(table, csv, &table->columns[i]), hash);
+            hash = str_hash(cell_of(table, row, &table->columns[i]), hash);
     MapValue *repeats;
     TRY(str_map_add(&table->idless_rows, (Str){(const char *)&hash, sizeof hash}, (MapValue){0}, &repeats));
     snprintf(table->made_id, sizeof table->made_id, "%016" PRIx64, hash + repeats->number++);
@@ -240,65 +240,69 @@ static Status make_id(Table *table, const CsvReader *csv) {
     return STATUS_OK;
 }
 
-static Status keep_misfit(Table *table, const CsvReader *csv, Role role, Status status) {
+static Status keep_misfit(Table *table, const CsvRow *row, Role role, Status status) {
     const TableColumn *column = table->roles[role];
     if (!role_misfits(table->ingest, role, status))
         return status;
     return record_add(table->ingest, column->field_id,
-                      &(Field){.type = FIELD_TEXT, .text = cell_of(table, csv, column)});
+                      &(Field){.type = FIELD_TEXT, .text = cell_of(table, row, column)});
 }
 
-static Status fill_record(Table *table, const CsvReader *csv) {
+static Status fill_record(Table *table, const CsvRow *row) {
     Ingest *ingest = table->ingest;
-    if (!row_fits(table, csv))
-        return refuse_row(table, csv);
+    if (!row_fits(table, row))
+        return refuse_row(table, row);
     const TableColumn *ids = table->roles[ROLE_ID];
-    Str id = ids ? cell_of(table, csv, ids) : STR("");
+    Str id = ids ? cell_of(table, row, ids) : STR("");
     if (ids && ids->pointed_ids == ids->present && !table->is_download)
         id = cell_without_point(id);
     /* Documents that all have the id NA would replace each other. */
     if (ids && id.length &&
         (table->is_download || ingest->choices[ROLE_ID].source == CHOICE_GIVEN ||
          cell_absence(id) != MISSING))
-        TRY(keep_misfit(table, csv, ROLE_ID, record_set_id(ingest, ids->name, id)));
-    TRY(set_text(table, csv));
+        TRY(keep_misfit(table, row, ROLE_ID, record_set_id(ingest, ids->name, id)));
+    TRY(set_text(table, row));
     if (table->has_spread) {
-        TRY(gather_spread_columns(table, csv, SPREAD_COUNTS));
-        TRY(gather_spread_columns(table, csv, SPREAD_VECTOR));
+        TRY(gather_spread_columns(table, row, SPREAD_COUNTS));
+        TRY(gather_spread_columns(table, row, SPREAD_VECTOR));
     }
     bool clock_taken = false;
     if (table->roles[ROLE_TIME])
-        TRY(keep_misfit(table, csv, ROLE_TIME, set_time(table, csv, &clock_taken)));
+        TRY(keep_misfit(table, row, ROLE_TIME, set_time(table, row, &clock_taken)));
     if (table->fills_ids && !ingest->document.id.data)
-        TRY(make_id(table, csv));
-    Node vector = {.kind = NODE_STRING, .text = table->vector ? cell_of(table, csv, table->vector) : STR("")};
+        TRY(make_id(table, row));
+    Node vector = {.kind = NODE_STRING, .text = table->vector ? cell_of(table, row, table->vector) : STR("")};
     if (cell_absence(vector.text) == PRESENT)
         TRY(record_set_vector(ingest, &vector));
     EACH_COLUMN(column, table)
     if (column->is_field && !(clock_taken && column == table->clock))
-        TRY(add_cell(table, column, cell_of(table, csv, column)));
+        TRY(add_cell(table, column, cell_of(table, row, column)));
     return STATUS_OK;
 }
 
-static Status read_row(Table *table, const CsvReader *csv) {
-    size_t written = table->ingest->request.cell_sink ? max_size(table->named_width, row_extent(csv)) : 0;
+static Status read_row(Table *table, const CsvRow *row) {
+    size_t written = table->ingest->request.cell_sink ? max_size(table->named_width, row_extent(row)) : 0;
     for (size_t i = 0; i < written; i++)
         TRY(written_cell(table->ingest, i, i < table->width ? table->columns[i].title : STR(""),
-                         i < csv->count ? csv->cells[i] : STR("")));
-    return record_end(table->ingest, fill_record(table, csv));
+                         i < row->count ? row->cells[i] : STR("")));
+    return record_end(table->ingest, fill_record(table, row));
 }
 
-static Status pass_over_rows(Table *table, Status (*visit)(Table *, const CsvReader *)) {
+static Status pass_over_rows(Table *table, Status (*visit)(Table *, const CsvRow *)) {
     TRY(ingest_rewind(table->ingest));
-    SCOPED(csv_reader_close) CsvReader csv;
-    csv_reader_open(&csv, &table->ingest->stream, table->shape->dialect);
-    for (;;) {
-        TRY(next_record(table, &csv));
-        if (!csv.count || (visit == sample_row && table->sample.is_cut))
+    SCOPED(csv_rows_close) CsvRows rows;
+    csv_rows_open(&rows, &table->ingest->stream, table->shape->dialect);
+    for (const CsvRow *row;;) {
+        TRY(csv_rows_next(&rows, &row));
+        if (!row->count)
+            return STATUS_OK;
+        if (!is_record(table, row))
+            continue;
+        if (visit == sample_row && table->sample.is_cut)
             return STATUS_OK;
         record_begin(table->ingest);
-        table->ingest->line = csv.line;
-        TRY(visit(table, &csv));
+        table->ingest->line = row->line;
+        TRY(visit(table, row));
     }
 }
 
