@@ -19,7 +19,6 @@ typedef struct {
     size_t kept_nodes;
     size_t used; /* the length of all the keys and texts */
     size_t list_start, unread;
-    Str key;
     size_t depth, open[DEPTH_CAPACITY];
     size_t streamed_list; /* the node of the page's list, once that is being read in parts */
     bool in_list;         /* open[1] is an array that may hold the documents */
@@ -79,15 +78,16 @@ static void keep_string(JsonParser *json, Str *text, size_t *end) {
         text->data = memmove(json->strings + *end, text->data, text->length);
 }
 
-/* For a value that goes on in the next batch. */
-static void keep_strings(JsonParser *json) {
+/* For a value that goes on in the next batch. Returns the key of its next node. */
+static Str keep_strings(JsonParser *json, Str key) {
     size_t end = json->used;
-    keep_string(json, &json->key, &end);
+    keep_string(json, &key, &end);
     for (size_t i = node_count(json); i-- > json->kept_nodes;) {
         keep_string(json, &node_by_index(json, i)->text, &end);
         keep_string(json, &node_by_index(json, i)->key, &end);
     }
     json->kept_nodes = node_count(json);
+    return key;
 }
 
 static void drop_list(JsonParser *json, size_t list) {
@@ -159,28 +159,27 @@ static inline bool end_value(JsonParser *json) {
     return json->depth > 2 || (json->depth == 2 && !json->in_list) || read_ended(json);
 }
 
-static inline bool add_node(JsonParser *json, NodeKind kind, Str text) {
+static inline bool add_node(JsonParser *json, NodeKind kind, Str key, Str text) {
     if (!count_string(json, text))
         return false;
     Node *node = buffer_extend(&json->nodes, sizeof *node);
     if (!node)
         return stop(json, STATUS_NO_MEMORY);
-    *node = (Node){.key = json->key, .text = text, .span = 1, .kind = kind};
-    json->key = STR("");
+    *node = (Node){.key = key, .text = text, .span = 1, .kind = kind};
     return true;
 }
 
-static bool open_node(JsonParser *json, NodeKind kind) {
+static bool open_node(JsonParser *json, NodeKind kind, Str key) {
     if (is_outside_records(json))
         return stop(json, outline_value(json->outline, kind, (Str){0}));
     if (json->depth == 1) {
         json->list_start = json->used;
         json->unread = 0;
         json->in_list = kind == NODE_ARRAY && !json->outline && !is_streamed_array(json) &&
-                        key_holds_documents(json->key);
+                        key_holds_documents(key);
     }
     json->open[json->depth++] = node_count(json);
-    return add_node(json, kind, (Str){0});
+    return add_node(json, kind, key, (Str){0});
 }
 
 static bool close_node(JsonParser *json) {
@@ -202,15 +201,15 @@ static Status describe_fault(const JsonParser *json, uint8_t kind, Str text) {
 }
 
 /* False if it fails, or the pass has seen enough. */
-static inline bool take_token(JsonParser *json, uint8_t kind, Str text) {
+static inline bool take_token(JsonParser *json, uint8_t kind, Str key, Str text) {
     if (kind < NODE_ARRAY)
         return is_outside_records(json) ? stop(json, outline_value(json->outline, kind, text))
-                                        : add_node(json, kind, text) && end_value(json);
+                                        : add_node(json, kind, key, text) && end_value(json);
     if (kind == TOKEN_KEY)
         return is_outside_records(json) ? stop(json, outline_key(json->outline, text))
-                                        : count_string(json, json->key = text);
+                                        : count_string(json, text);
     if (kind <= NODE_OBJECT)
-        return open_node(json, kind);
+        return open_node(json, kind, key);
     if (kind == TOKEN_CLOSE)
         return close_node(json);
     return kind == TOKEN_LINE_END || stop(json, describe_fault(json, kind, text));
@@ -218,7 +217,6 @@ static inline bool take_token(JsonParser *json, uint8_t kind, Str text) {
 
 static void drop_line(JsonParser *json) {
     json->nodes.length = json->kept_nodes = json->used = json->depth = json->unread = json->streamed_list = 0;
-    json->key = STR("");
     json->stopped = STATUS_OK;
     json->is_one_record = false;
     json->skipping_line = true;
@@ -259,18 +257,20 @@ static bool has_a_value_per_line(Str text) {
 }
 
 static Status take_tokens(JsonParser *json, Tokenizer *tokenizer) {
-    while (!json->batch.is_last && !has_seen_enough(json)) {
-        keep_strings(json);
+    for (Str key = STR(""); !json->batch.is_last && !has_seen_enough(json);) {
+        key = keep_strings(json, is_outside_records(json) ? STR("") : key);
         TRY(tokenizer_next(tokenizer, &json->batch));
         const TokenBatch batch = json->batch;
         for (const Token *token = batch.first; token < batch.end; token = token_after(token)) {
+            Str text = token_text(&batch, token);
             if (json->skipping_line) {
                 json->skipping_line = token->kind != TOKEN_LINE_END;
-            } else if (!take_token(json, token->kind, token_text(&batch, token))) {
+            } else if (!take_token(json, token->kind, key, text)) {
                 if (json->stopped == STATUS_OK)
                     return STATUS_OK;
                 TRY(fail_at(json, json->stopped, token));
             }
+            key = token->kind == TOKEN_KEY && !json->skipping_line ? text : STR("");
         }
     }
     return STATUS_OK;
@@ -278,7 +278,7 @@ static Status take_tokens(JsonParser *json, Tokenizer *tokenizer) {
 
 Status json_run_pass(JsonRecords *records, Outline *outline, bool is_first_look) {
     Ingest *ingest = records->ingest;
-    JsonParser *json = &(JsonParser){ingest, records, outline, .key = STR("")};
+    JsonParser *json = &(JsonParser){ingest, records, outline};
     IngestReport before = *ingest->report;
     Str start = cell_trim(stream_rest(&ingest->stream));
     bool is_script = starts_with(start, STR("window."));

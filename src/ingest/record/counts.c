@@ -35,19 +35,19 @@ static inline uint64_t prefix_key(Str term) {
 }
 
 /* Up to here, comparing every pair of keys in lanes is quicker than sorting, whose branches go at random. */
-enum { FEW_TERMS = 128, TERM_LANES = 32 };
+enum { FEW_TERMS = 8 * LANE_COUNT };
 
 KERNEL static void order_few(const uint64_t *keys, size_t count, uint32_t *order) {
     uint8_t ties[FEW_TERMS] = {0};
     uint64_t padded[FEW_TERMS] = {0};
     memcpy(padded, keys, count * sizeof *keys);
-    for (size_t first = 0; first < count; first += TERM_LANES) {
-        uint64_t below[TERM_LANES] = {0};
+    for (size_t first = 0; first < count; first += LANE_COUNT) {
+        uint64_t below[LANE_COUNT] = {0};
         for (size_t other = 0; other < count; other++)
 #pragma omp simd
-            for (size_t lane = 0; lane < TERM_LANES; lane++)
+            for (size_t lane = 0; lane < LANE_COUNT; lane++)
                 below[lane] += keys[other] < padded[first + lane];
-        for (size_t lane = 0; lane < min_size(TERM_LANES, count - first); lane++)
+        for (size_t lane = 0; lane < min_size(LANE_COUNT, count - first); lane++)
             order[below[lane] + ties[below[lane]]++] = (uint32_t)(first + lane);
     }
 }

@@ -18,7 +18,7 @@ static bool is_guarded(Str cell) {
 }
 
 /* Undoes what keeps a cell as text in a spreadsheet: our own leading apostrophe, or ="007". */
-static Str unguarded(const Table *table, Str cell) {
+static inline Str unguarded(const Table *table, Str cell) {
     if (table->is_download && !table->lacks_guards && is_guarded(cell))
         return (Str){cell.data + 1, cell.length - 1};
     if (cell.length > 3 && cell.data[0] == '=' && cell.data[1] == '"' && cell.data[cell.length - 1] == '"' &&
@@ -27,7 +27,7 @@ static Str unguarded(const Table *table, Str cell) {
     return cell;
 }
 
-static Str cell_as_written(const Table *table, const CsvRow *row, const TableColumn *column) {
+static inline Str cell_as_written(const Table *table, const CsvRow *row, const TableColumn *column) {
     size_t index = (size_t)(column - table->columns);
     return index < row->count ? unguarded(table, row->cells[index]) : STR("");
 }

@@ -54,7 +54,7 @@ static bool parse_grouped(Str cell, char mark, double *number) {
 
 /* Codes that only look like numbers: 007, or a telephone number such as +4420794600. */
 static inline bool is_code(Str cell, Str size) {
-    return (size.length > 1 && is_digit(size.data[1]) && size.data[0] == '0') ||
+    return (size.length > 1 && (is_digit(size.data[1]) & (size.data[0] == '0'))) ||
            (cell.data[0] == '+' && size.length > 8 && !memchr(size.data, '.', size.length));
 }
 
