@@ -1,4 +1,4 @@
-"""Bodies that are long enough to be unpacked and converted ahead of their reader."""
+"""Bodies that are long enough to be unpacked, converted and parsed ahead of their reader."""
 
 import gzip
 import lzma
@@ -13,6 +13,7 @@ from support.workbooks import xlsx_parts, xlsx_row, zipped
 
 COUNT = 3000
 CHUNK = 128 * 1024  # what the daemon reads at a time
+CSV = {"Content-Type": "text/csv"}
 TEXTS = [f"née {n} " + "très en retard " * 60 for n in range(COUNT)]
 LINES = ndjson({"id": str(n), "text": text} for n, text in enumerate(TEXTS))
 PACKERS = {
@@ -45,6 +46,30 @@ def test_the_first_fault_is_the_one_reported(daemon, kind):
     assert "Line 2101 has bytes" in outcome(daemon, PACKERS[kind](b"".join(lines)))["detail"]
     lines[1800] = b'{"text": late}\n'
     assert "Record 1801, line 1801" in outcome(daemon, PACKERS[kind](b"".join(lines)))["detail"]
+
+
+def test_a_table_keeps_its_rows_and_their_lines(daemon, name):
+    written = [f'{text}\n"{n}"' for n, text in enumerate(TEXTS)]
+    rows = ["text,n\n"] + ['"{}",{}\n'.format(text.replace('"', '""'), n) for n, text in enumerate(written)]
+    daemon.upload(name, "".join(rows).encode(), CSV)
+    assert texts(daemon, name) == written
+    rows = [row.encode() for row in rows]
+    rows[2900] = b"\xe9,1\n"
+    assert "Line 5800 has bytes" in outcome(daemon, b"".join(rows), headers=CSV)["detail"]
+    rows[2600] = b"a,1,2\n"
+    assert "Record 2600, line 5200" in outcome(daemon, b"".join(rows), headers=CSV)["detail"]
+
+
+@pytest.mark.parametrize(("head", "row"), [("text,n\n", "{},1\n"), ("", '{{"text": "{}"}}\n')])
+def test_long_records_are_not_read_far_ahead(head, row):
+    megabytes, count = 4, 40
+    with Daemon() as daemon:
+        peaks = []
+        for rows in (2, count):
+            body = (head + row.format("a long text " * (megabytes * 2**20 // 12)) * rows).encode()
+            assert outcome(daemon, body, headers=CSV if head else None)["received"] == rows
+            peaks.append(daemon.memory_mb())
+        assert peaks[1] - peaks[0] < 5 * megabytes
 
 
 def test_the_limit_holds_for_what_is_unpacked():

@@ -175,8 +175,8 @@ static bool open_node(JsonParser *json, NodeKind kind, Str key) {
     if (json->depth == 1) {
         json->list_start = json->used;
         json->unread = 0;
-        json->in_list = kind == NODE_ARRAY && !json->outline && !is_streamed_array(json) &&
-                        key_holds_documents(key);
+        json->in_list =
+            kind == NODE_ARRAY && !json->outline && !is_streamed_array(json) && key_holds_documents(key);
     }
     json->open[json->depth++] = node_count(json);
     return add_node(json, kind, key, (Str){0});
@@ -194,7 +194,8 @@ static bool close_node(JsonParser *json) {
 
 static Status describe_fault(const JsonParser *json, uint8_t kind, Str text) {
     if (kind == TOKEN_TOO_DEEP)
-        return FAIL(STATUS_INVALID, "too_deep", "JSON may be nested at most %zu deep.", json->ingest->request.limits.depth);
+        return FAIL(STATUS_INVALID, "too_deep", "JSON may be nested at most %zu deep.",
+                    json->ingest->request.limits.depth);
     if (kind == TOKEN_TOO_LONG)
         return record_too_large(json->ingest);
     return FAIL(STATUS_MALFORMED, "malformed_json", "%.*s", (int)text.length, text.data);

@@ -9,7 +9,7 @@
 
 enum { ESCAPE = 6 };
 
-/* Only a window of very short tokens or broken lines, or a long string, makes a piece larger than this. */
+/* A piece ends at the first line past this, since the faults of broken lines may be far longer than they. */
 enum { FULL_PIECE = 8 * STREAM_CHUNK };
 
 /* A piece is this, a copy of the window, and the tokens. */
@@ -71,7 +71,8 @@ static int on_key(void *tokenizer, const unsigned char *text, size_t length) {
 }
 
 static bool add_opening(Tokenizer *tokenizer, NodeKind kind) {
-    return ++tokenizer->depth <= tokenizer->stream->request->limits.depth && add_token(tokenizer, kind, last_read(tokenizer), 0);
+    return ++tokenizer->depth <= tokenizer->stream->request->limits.depth &&
+           add_token(tokenizer, kind, last_read(tokenizer), 0);
 }
 
 static int on_object(void *tokenizer) {
@@ -93,7 +94,8 @@ static void start_parser(Tokenizer *tokenizer) {
                                              on_object, on_key,     on_close, on_array, on_close};
     arena_free(&tokenizer->memory.arena);
     tokenizer->parser = yajl_alloc(
-        &callbacks, &(yajl_alloc_funcs){parser_malloc, parser_realloc, parser_keep, &tokenizer->memory}, tokenizer);
+        &callbacks, &(yajl_alloc_funcs){parser_malloc, parser_realloc, parser_keep, &tokenizer->memory},
+        tokenizer);
     yajl_config(tokenizer->parser, yajl_allow_multiple_values, 1);
     yajl_config(tokenizer->parser, yajl_dont_validate_strings, 1);
     tokenizer->depth = tokenizer->pending = 0;
@@ -116,17 +118,19 @@ static void add_syntax_fault(Tokenizer *tokenizer, size_t at) {
         start--;
     Str near = {window->data + start, min_size(strcspn(window->data + start, "\r\n"), 48)};
     char detail[sizeof error_last()->detail];
-    snprintf(detail, sizeof detail, "This is not valid JSON near `%.*s`: %.*s.%s", STR_ARG(near), STR_ARG(reason),
-             memmem(near.data, near.length, "NaN", 3) ? " Write null for NaN." : "");
+    snprintf(detail, sizeof detail, "This is not valid JSON near `%.*s`: %.*s.%s", STR_ARG(near),
+             STR_ARG(reason), memmem(near.data, near.length, "NaN", 3) ? " Write null for NaN." : "");
     add_fault(tokenizer, TOKEN_MALFORMED, at, str_from(detail));
 }
 
-/* Parses the window from `at` up to `end`. `last` is before `end` if a line ends there that is to be whole. */
+/* Parses the window from `at` up to `end`. `last` is before `end` if a line ends there that is to be whole.
+ */
 static void feed(Tokenizer *tokenizer, size_t end, size_t last) {
     TextStream *stream = tokenizer->stream;
     size_t start = tokenizer->fed_at = stream->at, made = tokenizer->piece->length;
     stream->at = end;
-    if (yajl_parse(tokenizer->parser, (const unsigned char *)stream->window.data + start, end - start) == yajl_status_ok) {
+    if (yajl_parse(tokenizer->parser, (const unsigned char *)stream->window.data + start, end - start) ==
+        yajl_status_ok) {
         tokenizer->pending = tokenizer->piece->length > made ? 0 : tokenizer->pending + end - start;
         if (tokenizer->pending > stream->request->limits.document_bytes * ESCAPE / 2)
             add_fault(tokenizer, TOKEN_TOO_LONG, last, STR(""));
@@ -201,6 +205,7 @@ static void skip_preamble(Tokenizer *tokenizer) {
     stream->at += stream->window.data[stream->at] == '=';
 }
 
+/* A full piece may have left some of it. */
 static Status advance_window(Tokenizer *tokenizer) {
     if (!tokenizer->parser) {
         start_parser(tokenizer);
@@ -215,8 +220,6 @@ static Status advance_window(Tokenizer *tokenizer) {
 }
 
 static Status start_piece(Buffer *piece, const TextStream *stream) {
-    if (piece->capacity > 2 * FULL_PIECE)
-        buffer_free(piece);
     PieceHead *head = buffer_extend(piece, tokens_offset(stream->window.length));
     if (!head)
         return STATUS_NO_MEMORY;
@@ -230,7 +233,8 @@ static Status fill_piece(Tokenizer *tokenizer, bool *is_last) {
     Buffer *piece = tokenizer->piece;
     TRY(advance_window(tokenizer));
     TRY(start_piece(piece, stream));
-    for (size_t full = piece->length + FULL_PIECE; stream->at < tokenizer->ready && piece->length < full && !*is_last;) {
+    for (size_t full = piece->length + FULL_PIECE;
+         stream->at < tokenizer->ready && piece->length < full && !*is_last;) {
         if (tokenizer->in_preamble)
             skip_preamble(tokenizer);
         else if (tokenizer->by_line)

@@ -44,8 +44,8 @@ typedef struct {
     Buffer *piece;
     yajl_handle parser;
     ParserMemory memory;
-    size_t ready;   /* how much of the window may be parsed */
-    size_t fed_at;  /* where in it the text starts that yajl has in hand */
+    size_t ready;  /* how much of the window may be parsed */
+    size_t fed_at; /* where in it the text starts that yajl has in hand */
     size_t depth;
     size_t pending; /* bytes that yajl has had, at the least, since the last token */
     bool skipping_line, in_preamble, window_moved;

@@ -2,8 +2,17 @@
 
 #include "kindred/base/mutex.h"
 
+/* Only a very long record makes such a piece. The ring is not to fill up with them. */
+enum { LARGE_PIECE = 2 << 20 };
+
 static size_t waiting_pieces(const ReadAhead *ahead) {
     return ahead->made - ahead->taken;
+}
+
+/* One place in the ring has the piece that was taken last. */
+static bool is_far_enough_ahead(const ReadAhead *ahead) {
+    return waiting_pieces(ahead) == PIECES_AHEAD - 1 ||
+           (waiting_pieces(ahead) && ahead->pieces[(ahead->made - 1) % PIECES_AHEAD].length > LARGE_PIECE);
 }
 
 /* True for the last. */
@@ -20,8 +29,7 @@ static void *make_pieces(void *argument) {
     ReadAhead *ahead = argument;
     SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&ahead->lock);
     while (!ahead->closing && !ahead->all_made) {
-        /* One place in the ring has the piece that was taken last. */
-        if (waiting_pieces(ahead) == PIECES_AHEAD - 1) {
+        if (is_far_enough_ahead(ahead)) {
             pthread_cond_wait(&ahead->changed, held);
             continue;
         }
@@ -61,6 +69,9 @@ static Str make_here(ReadAhead *ahead, bool *is_last) {
 }
 
 Status read_ahead_next(ReadAhead *ahead, Str *piece, bool *is_last) {
+    Buffer *done = &ahead->pieces[ahead->has_thread ? (ahead->taken - 1) % PIECES_AHEAD : 0];
+    if (done->length > LARGE_PIECE)
+        buffer_free(done);
     if (!ahead->has_thread && ahead->taken == PIECES_AHEAD)
         start_thread(ahead);
     *piece = ahead->has_thread ? take_from_thread(ahead, is_last) : make_here(ahead, is_last);

@@ -14,7 +14,8 @@ size_t count_line_ends(const char *text, size_t length) {
 }
 
 size_t stream_line(const TextStream *stream, size_t at) {
-    return 1 + stream->dropped_lines + count_line_ends(stream->window.data, min_size(at, stream->window.length));
+    return 1 + stream->dropped_lines +
+           count_line_ends(stream->window.data, min_size(at, stream->window.length));
 }
 
 static Status convert(TextStream *stream, size_t skipped, Buffer *text, bool *is_last) {

@@ -26,15 +26,14 @@ static void copy_row(CsvRows *rows, CsvRow *row) {
     const char *text = memcpy(row->cells + csv->count, csv->text.data, csv->text.length);
     for (size_t i = 0; i < row->count; i++) {
         Str cell = csv->cells[i];
-        row->cells[i] = (Str){cell.data == QUOTED_EMPTY ? cell.data : text + (cell.data - csv->text.data), cell.length};
+        row->cells[i] =
+            (Str){cell.data == QUOTED_EMPTY ? cell.data : text + (cell.data - csv->text.data), cell.length};
     }
 }
 
 /* The cells point into the piece, so it grows only while it is empty. */
 static Status make_piece(void *context, Buffer *piece, bool *is_last) {
     CsvRows *rows = context;
-    if (piece->capacity > PIECE_BYTES)
-        buffer_free(piece);
     while (!*is_last) {
         if (!rows->has_row)
             TRY(csv_reader_next(&rows->reader));
