@@ -39,6 +39,7 @@ def test_every_text_arrives_in_order(daemon, name, kind):
     assert texts(daemon, name) == TEXTS
 
 
+@pytest.mark.concurrent
 @pytest.mark.parametrize("kind", PACKERS)
 def test_the_first_fault_is_the_one_reported(daemon, kind):
     lines = LINES.splitlines(keepends=True)
@@ -48,6 +49,7 @@ def test_the_first_fault_is_the_one_reported(daemon, kind):
     assert "Record 1801, line 1801" in outcome(daemon, PACKERS[kind](b"".join(lines)))["detail"]
 
 
+@pytest.mark.concurrent
 def test_a_table_keeps_its_rows_and_their_lines(daemon, name):
     written = [f'{text}\n"{n}"' for n, text in enumerate(TEXTS)]
     rows = ["text,n\n"] + ['"{}",{}\n'.format(text.replace('"', '""'), n) for n, text in enumerate(written)]
@@ -60,6 +62,7 @@ def test_a_table_keeps_its_rows_and_their_lines(daemon, name):
     assert "Record 2600, line 5200" in outcome(daemon, b"".join(rows), headers=CSV)["detail"]
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(("head", "row"), [("text,n\n", "{},1\n"), ("", '{{"text": "{}"}}\n')])
 def test_long_records_are_not_read_far_ahead(head, row):
     megabytes, count = 4, 40
