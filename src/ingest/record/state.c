@@ -53,8 +53,8 @@ void ingest_close(Ingest *ingest) {
     str_map_free(&ingest->first_ids);
     str_map_free(&ingest->doubtful_ids);
     buffer_free(&ingest->longer_id);
-    Buffer *buffers[] = {&ingest->input_fields, &ingest->fields, &ingest->field_ids,   &ingest->counts,
-                         &ingest->term_keys,    &ingest->vector, &ingest->joined_text, &ingest->joined_time};
+    Buffer *buffers[] = {&ingest->input_fields, &ingest->fields,      &ingest->field_ids,  &ingest->counts,
+                         &ingest->vector,       &ingest->joined_text, &ingest->joined_time};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
     arena_free(&ingest->scratch);

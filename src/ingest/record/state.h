@@ -68,7 +68,7 @@ typedef struct {
     size_t record; /* from 1 */
     size_t line;   /* where the record starts, or 0 when that is not known */
     Document document;
-    Buffer fields, field_ids, counts, term_keys, vector, joined_text, joined_time;
+    Buffer fields, field_ids, counts, vector, joined_text, joined_time;
     bool left_out;   /* the record is valid but gives no document, as an outdated edit does */
     bool id_is_sure; /* so repeated_ids.c need not check it */
 
