@@ -56,14 +56,39 @@ static float total(Entries entries) {
     return sum;
 }
 
+static bool is_enough_shared(float shared, float longer) {
+    float unshared = longer - shared;
+    return shared >= NEAR_DUPLICATE_TERMS && shared >= SHARED_SHARE * longer &&
+           (unshared <= MOST_CHANGED || unshared <= CHANGED_SHARE * longer);
+}
+
 bool are_near_duplicates(Entries a, Entries b) {
-    float shared = 0, longer = fmaxf(total(a), total(b));
+    float shared = 0;
     for (size_t i = 0, j = 0; i < a.count && j < b.count;) {
         uint32_t left = a.indices[i], right = b.indices[j];
         shared += left != right ? 0 : a.values[i] < b.values[j] ? a.values[i] : b.values[j];
         i += left <= right;
         j += right <= left;
     }
-    return shared >= fmaxf(NEAR_DUPLICATE_TERMS, SHARED_SHARE * longer) &&
-           longer - shared <= fmaxf(MOST_CHANGED, CHANGED_SHARE * longer);
+    return is_enough_shared(shared, fmaxf(total(a), total(b)));
+}
+
+TermSketch term_sketch(Entries counts) {
+    TermSketch sketch = {.total = total(counts)};
+    bool fractional = false;
+    for (size_t i = 0; i < counts.count; i++) {
+        sketch.terms |= 1ULL << mix(counts.indices[i]) % 64;
+        fractional |= counts.values[i] < 1;
+    }
+    /* A missing bit is taken for a whole word, so lesser counts get the sketch that rules nothing out. */
+    sketch.terms = fractional ? UINT64_MAX : sketch.terms;
+    return sketch;
+}
+
+KERNEL bool may_be_near_duplicates(TermSketch a, TermSketch b) {
+    if (a.terms == UINT64_MAX || b.terms == UINT64_MAX)
+        return true;
+    float of_a = a.total - (float)__builtin_popcountll(a.terms & ~b.terms);
+    float of_b = b.total - (float)__builtin_popcountll(b.terms & ~a.terms);
+    return is_enough_shared(of_a < of_b ? of_a : of_b, a.total > b.total ? a.total : b.total);
 }

@@ -23,6 +23,17 @@ bool feature_rows_are_equal(const Features *features, size_t first, size_t secon
  * not make near-copies. */
 bool are_near_duplicates(Entries a, Entries b);
 
+/* Enough of a row of counts to tell that most others are no near-copy of it, without reading either. */
+typedef struct {
+    uint64_t terms; /* a bit for each, by its hash */
+    float total;
+} TermSketch;
+
+TermSketch term_sketch(Entries counts);
+
+/* True of all near-copies. */
+bool may_be_near_duplicates(TermSketch a, TermSketch b);
+
 static inline bool rows_are_near_duplicates(const Matrix *counts, size_t first, size_t second) {
     return are_near_duplicates(sparse_entries(counts, first), sparse_entries(counts, second));
 }

@@ -51,7 +51,7 @@ Status theme_space_create(const Run *run, Arena *arena, const ThemeData *data, R
 }
 
 size_t themes_fit_memory(const Shape *shape) {
-    enum { DEDUPLICATION_BYTES = 64, GRAPH_BYTES = 800, EMBEDDINGS = 4 };
+    enum { DEDUPLICATION_BYTES = 112, GRAPH_BYTES = 800, EMBEDDINGS = 4 };
     bool vectors = !shape->sparse;
     size_t per_row = vectors || shape->rows == 0 ? 0 : shape->stored / shape->rows;
     size_t rows = sample_size(shape->rows, per_row, vectors, shape->k);
