@@ -1,5 +1,6 @@
 #include "kindred/linalg/matrix.h"
 
+#include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/linalg/vector.h"
 
@@ -7,6 +8,9 @@
 #include <stdio.h>
 
 enum { ROW_CHUNK = 2048, NAME_SIZE = 160 };
+
+/* Each part of a transposition looks through every row, so more would not pay. */
+enum { MOST_PARTS = 4 };
 
 Status matrix_create(Arena *arena, size_t rows, size_t columns, Matrix *matrix) {
     *matrix = (Matrix){.rows = rows, .columns = columns};
@@ -109,9 +113,33 @@ Status matrix_drop_empty_columns(Matrix *matrix) {
     return STATUS_OK;
 }
 
-Status matrix_transpose(Arena *arena, const Matrix *matrix, Matrix *transposed) {
+typedef struct {
+    const Matrix *matrix;
+    Matrix *result;
+    size_t bounds[MOST_PARTS + 1]; /* the columns at which the parts begin */
+} Transposition;
+
+static Status transpose_part(void *context, Chunk chunk) {
+    const Transposition *job = context;
+    Matrix result = *job->result;
+    size_t first = job->bounds[chunk.index], end = job->bounds[chunk.index + 1];
+    for (size_t row = 0; row < job->matrix->rows; row++) {
+        Entries entries = sparse_entries(job->matrix, row);
+        size_t i = 0;
+        while (i < entries.count && entries.indices[i] < first)
+            i++;
+        for (; i < entries.count && entries.indices[i] < end; i++) {
+            size_t place = result.starts[entries.indices[i] + 1]++;
+            result.indices[place] = (uint32_t)row;
+            result.values[place] = entries.values[i];
+        }
+    }
+    return STATUS_OK;
+}
+
+Status matrix_transpose_parallel(const Run *run, Arena *arena, const Matrix *matrix, Matrix *transposed) {
     Matrix result = {.rows = matrix->columns, .columns = matrix->rows};
-    size_t stored = matrix_stored(matrix);
+    size_t stored = matrix_stored(matrix), parts = min_size(run_threads(run), MOST_PARTS);
     TRY(ALLOC(arena, result.starts, result.rows + 2));
     TRY(ALLOC(arena, result.values, stored));
     TRY(ALLOC(arena, result.indices, stored));
@@ -120,14 +148,17 @@ Status matrix_transpose(Arena *arena, const Matrix *matrix, Matrix *transposed) 
         result.starts[matrix->indices[entry] + 2]++;
     for (size_t column = 0; column < result.rows; column++)
         result.starts[column + 2] += result.starts[column + 1];
-    for (size_t row = 0; row < matrix->rows; row++)
-        for (size_t entry = matrix->starts[row]; entry < matrix->starts[row + 1]; entry++) {
-            size_t place = result.starts[matrix->indices[entry] + 1]++;
-            result.indices[place] = (uint32_t)row;
-            result.values[place] = matrix->values[entry];
-        }
+    Transposition job = {matrix, &result};
+    for (size_t part = 1, column = 0; part <= parts; job.bounds[part++] = column)
+        while (column < result.rows && result.starts[column + 1] * parts < stored * part)
+            column++;
+    TRY(parallel_for(run, parts, 1, transpose_part, &job));
     *transposed = result;
     return STATUS_OK;
+}
+
+Status matrix_transpose(Arena *arena, const Matrix *matrix, Matrix *transposed) {
+    return matrix_transpose_parallel(&(Run){0}, arena, matrix, transposed);
 }
 
 Status matrix_center(Matrix *matrix, float *mean) {

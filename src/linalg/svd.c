@@ -1,93 +1,33 @@
-/* Randomized subspace iteration (Halko, Martinsson and Tropp, 2011). Bases are made orthonormal through the
- * Cholesky factor of their Gram matrix, summed in double precision, which unlike QR runs in parallel. */
+/* Randomized subspace iteration (Halko, Martinsson and Tropp, 2011). */
 #include "kindred/linalg/svd.h"
 
 #include "kindred/base/kernel.h"
 #include "kindred/base/numbers.h"
 #include "kindred/base/parallel.h"
 #include "kindred/base/random.h"
-#include "kindred/linalg/cholesky.h"
 #include "kindred/linalg/matrix_product.h"
+#include "kindred/linalg/product_chain.h"
 #include "kindred/linalg/row_product.h"
+#include "orthonormal.h"
 
-#include <cblas.h>
 #include <lapacke.h>
 #include <math.h>
 #include <string.h>
 
-enum { OVERSAMPLING = 8, BLOCK_ROWS = 256, GRAM_PARTS = 8 };
+enum { OVERSAMPLING = 8, COLUMNS_A_CHUNK = 64, SKETCHED_A_CHUNK = 2048 };
 
-/* As shares of the greatest: a singular value that is rounding, and what keeps a Gram matrix definite. */
-static const double NEGLIGIBLE = 1e-6, RIDGE = 1e-13;
+/* A singular value that is rounding, as a share of the greatest. */
+static const double NEGLIGIBLE = 1e-6;
 
 typedef struct {
     const Matrix *matrix;
     Matrix transposed;  /* sparse only */
     Matrix left, right; /* [rows][width] and [columns][width] */
-    double *gram;       /* [GRAM_PARTS][width][width], summed into the first; lower triangle */
-    double *widened;    /* [GRAM_PARTS][BLOCK_ROWS][width] */
-    float *factor;      /* [width][width] */
-    Matrix *basis;      /* the one of `left` and `right` that a loop is working on */
+    double *totals;     /* [width]: of the columns of `left` */
 } Subspace;
 
 static size_t subspace_width(size_t rows, size_t columns, size_t dimensions) {
     return min_size(round_up_to_lanes(dimensions + OVERSAMPLING), min_size(rows, columns));
-}
-
-static Status gram_chunk(void *context, Chunk chunk) {
-    const Subspace *space = context;
-    size_t width = space->basis->columns;
-    double *gram = memset(space->gram + chunk.index * width * width, 0, width * width * sizeof *gram);
-    double *widened = space->widened + chunk.index * BLOCK_ROWS * width;
-    for (size_t begin = chunk.begin; begin < chunk.end; begin += BLOCK_ROWS) {
-        size_t count = min_size(BLOCK_ROWS, chunk.end - begin);
-        const float *block = matrix_row(space->basis, begin);
-        for (size_t i = 0; i < count * width; i++)
-            widened[i] = block[i];
-        scatter_add(widened, count, width, gram);
-    }
-    return STATUS_OK;
-}
-
-static Status find_gram(const Run *run, Subspace *space, Matrix *basis) {
-    size_t size = basis->columns * basis->columns;
-    size_t chunk_size = max_size(BLOCK_ROWS, chunk_count(basis->rows, GRAM_PARTS));
-    space->basis = basis;
-    TRY(parallel_for(run, basis->rows, chunk_size, gram_chunk, space));
-    for (size_t part = 1; part < chunk_count(basis->rows, chunk_size); part++)
-        for (size_t i = 0; i < size; i++)
-            space->gram[i] += space->gram[part * size + i];
-    return STATUS_OK;
-}
-
-static Status whiten_chunk(void *context, Chunk chunk) {
-    const Subspace *space = context;
-    int width = (int)space->basis->columns;
-    cblas_strmm(CblasColMajor, CblasLeft, CblasUpper, CblasTrans, CblasNonUnit, width,
-                (int)(chunk.end - chunk.begin), 1, space->factor, width,
-                matrix_row(space->basis, chunk.begin), width);
-    return STATUS_OK;
-}
-
-static Status not_decomposed(void) {
-    return FAIL(STATUS_INVALID, "svd_failed", "The values are too large to decompose; scale them down.");
-}
-
-static Status orthonormalize(const Run *run, Subspace *space, Matrix *basis) {
-    TRY(find_gram(run, space, basis));
-    size_t width = basis->columns;
-    double trace = 0;
-    for (size_t i = 0; i < width; i++)
-        trace += space->gram[i * width + i];
-    if (trace == 0)
-        return STATUS_OK;
-    for (size_t i = 0; i < width; i++)
-        space->gram[i * width + i] += RIDGE * trace;
-    if (!isfinite(trace) || !cholesky_invert(space->gram, width))
-        return not_decomposed();
-    for (size_t i = 0; i < width * width; i++)
-        space->factor[i] = (float)space->gram[i];
-    return parallel_for(run, basis->rows, 4 * BLOCK_ROWS, whiten_chunk, space);
 }
 
 static Status dense_transposed_chunk(void *context, Chunk chunk) {
@@ -104,12 +44,12 @@ static Status dense_transposed_chunk(void *context, Chunk chunk) {
 static Status multiply_transposed(const Run *run, Subspace *space) {
     const Matrix *matrix = space->matrix;
     if (!matrix_is_sparse(matrix))
-        return parallel_for(run, matrix->columns, BLOCK_ROWS / 4, dense_transposed_chunk, space);
+        return parallel_for(run, matrix->columns, COLUMNS_A_CHUNK, dense_transposed_chunk, space);
     TRY(rows_times_table(run, &space->transposed, &space->left, &space->right));
     if (!matrix->shift)
         return STATUS_OK;
     size_t width = space->left.columns;
-    double *totals = memset(space->widened, 0, width * sizeof *totals);
+    double *totals = memset(space->totals, 0, width * sizeof *totals);
     for (size_t row = 0; row < matrix->rows; row++)
         for (size_t i = 0; i < width; i++)
             totals[i] += matrix_row(&space->left, row)[i];
@@ -122,12 +62,10 @@ static Status multiply_transposed(const Run *run, Subspace *space) {
 static Status subspace_create(const Run *run, Arena *arena, size_t width, Subspace *space) {
     const Matrix *matrix = space->matrix;
     if (matrix_is_sparse(matrix))
-        TRY(matrix_transpose(arena, matrix, &space->transposed));
+        TRY(matrix_transpose_parallel(run, arena, matrix, &space->transposed));
     TRY(matrix_create(arena, matrix->rows, width, &space->left));
     TRY(matrix_create(arena, matrix->columns, width, &space->right));
-    TRY(ALLOC(arena, space->gram, GRAM_PARTS * width * width));
-    TRY(ALLOC(arena, space->widened, GRAM_PARTS * BLOCK_ROWS * width));
-    TRY(ALLOC(arena, space->factor, width * width));
+    TRY(ALLOC(arena, space->totals, width));
     Random random = random_stream(run->seed, 0);
     for (size_t i = 0; i < matrix->columns * width; i++)
         space->right.values[i] = (float)(random_uniform(&random) - 0.5);
@@ -140,10 +78,10 @@ static Status iterate(const Run *run, Subspace *space, size_t iterations) {
     bool tall = space->matrix->rows > space->matrix->columns;
     for (size_t round = 0; round <= iterations; round++) {
         if (tall && round > 0)
-            TRY(orthonormalize(run, space, &space->right));
+            TRY(basis_orthonormalize(run, &space->right));
         TRY(matrix_multiply(run, space->matrix, &space->right, &space->left));
         if (!tall || round == iterations)
-            TRY(orthonormalize(run, space, &space->left));
+            TRY(basis_orthonormalize(run, &space->left));
         TRY(multiply_transposed(run, space));
         run_progress(run, (double)(round + 1) / (double)(iterations + 1));
     }
@@ -167,12 +105,12 @@ static Status fix_signs(Arena *scratch, Matrix *components) {
 /* With right' right = W S^2 W', the components are right W / S. */
 static Status extract(const Run *run, Arena *scratch, Subspace *space, Svd *svd) {
     size_t width = space->right.columns, dimensions = svd->components.columns;
-    double *squares;
+    double *squares, *gram;
     Matrix rotation;
     TRY(ALLOC(scratch, squares, width));
     TRY(matrix_create(scratch, width, dimensions, &rotation));
-    TRY(find_gram(run, space, &space->right));
-    int outcome = LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'U', (int)width, space->gram, (int)width, squares);
+    TRY(basis_gram(run, scratch, &space->right, &gram));
+    int outcome = LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'U', (int)width, gram, (int)width, squares);
     if (outcome)
         return outcome == LAPACK_WORK_MEMORY_ERROR ? FAIL_NO_MEMORY() : not_decomposed();
     for (size_t i = 0; i < min_size(dimensions, width); i++) {
@@ -182,7 +120,7 @@ static Status extract(const Run *run, Arena *scratch, Subspace *space, Svd *svd)
         double value = sqrt(squares[source]);
         svd->singular_values[i] = (float)value;
         for (size_t j = 0; j < width; j++)
-            matrix_row(&rotation, j)[i] = (float)(space->gram[source * width + j] / value);
+            matrix_row(&rotation, j)[i] = (float)(gram[source * width + j] / value);
     }
     TRY(matrix_multiply(run, &space->right, &rotation, &svd->components));
     return fix_signs(scratch, &svd->components);
@@ -218,8 +156,57 @@ Status svd_reduce(const Run *run, Arena *arena, const Matrix *matrix, size_t dim
     return svd_project(run, arena, matrix, &svd.components, reduced);
 }
 
+typedef struct {
+    const Matrix *transposed;
+    Matrix random, *basis;
+} Sketch;
+
+static Status sketch_chunk(void *context, Chunk chunk) {
+    const Sketch *job = context;
+    for (size_t column = chunk.begin; column < chunk.end; column++) {
+        Entries entries = sparse_entries(job->transposed, column);
+        float *sums = matrix_row(job->basis, column);
+        for (size_t i = 0; i < entries.count; i++)
+            sums[job->random.indices[entries.indices[i]]] +=
+                entries.values[i] * job->random.values[entries.indices[i]];
+    }
+    return STATUS_OK;
+}
+
+/* Adds a random multiple of each row to one column of `basis`. That does the job of a product with a random
+ * matrix for a fraction of the work (Clarkson and Woodruff, 2013). */
+static Status sketch_rows(const Run *run, const Matrix *transposed, Matrix *basis) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Sketch job = {transposed, .basis = basis};
+    Random random = random_stream(run->seed, 0);
+    TRY(matrix_create_fixed_width(&scratch, transposed->columns, 1, basis->columns, &job.random));
+    for (size_t row = 0; row < job.random.rows; row++) {
+        job.random.indices[row] = (uint32_t)(row % basis->columns);
+        job.random.values[row] = (float)random_uniform(&random) - 0.5F;
+    }
+    return parallel_for(run, transposed->rows, SKETCHED_A_CHUNK, sketch_chunk, &job);
+}
+
+Status svd_reduce_unordered(const Run *run, Arena *arena, const Matrix *matrix, const Matrix *transposed,
+                            size_t dimensions, size_t iterations, Matrix *reduced) {
+    SCOPED(arena_free) Arena scratch = {0};
+    const Matrix *factors[] = {matrix, transposed, matrix, transposed};
+    Matrix basis;
+    TRY(matrix_create(&scratch, matrix->columns, dimensions, &basis));
+    TRY(sketch_rows(run, transposed, &basis));
+    /* A float has the digits for two rounds at a time. An odd one goes first, with the sketch. */
+    for (size_t done = 0, rounds = 2 - iterations % 2; done < iterations; done += rounds, rounds = 2) {
+        TRY(product_chain(run, factors, 2 * rounds, &basis, &basis));
+        TRY(done + rounds < iterations ? basis_orthonormalize(run, &basis)
+                                       : basis_orthonormalize_finely(run, &basis));
+        run_progress(run, (double)(done + rounds) / (double)(iterations + 1));
+    }
+    TRY(matrix_create(arena, matrix->rows, dimensions, reduced));
+    return product_chain(run, factors, 1, &basis, reduced);
+}
+
 size_t svd_memory(size_t rows, size_t columns, size_t stored, size_t dimensions) {
     size_t width = subspace_width(rows, columns, dimensions);
     return ((rows + columns) * width + columns * dimensions + 2 * stored) * sizeof(float) +
-           (GRAM_PARTS + 3) * (width + BLOCK_ROWS) * width * sizeof(double);
+           basis_memory(width) + 3 * width * width * sizeof(double);
 }

@@ -2,6 +2,8 @@
 #include "kindred/base/parallel.h"
 #include "kindred/base/random.h"
 #include "kindred/linalg/knn_graph.h"
+#include "kindred/linalg/matrix_product.h"
+#include "kindred/linalg/product_chain.h"
 #include "kindred/linalg/row_product.h"
 #include "kindred/linalg/svd.h"
 #include "kindred/linalg/vector.h"
@@ -171,6 +173,53 @@ TEST(a_column_that_every_row_holds_is_searched_around_the_row) {
                             2 * sizeof(uint32_t));
 }
 
+TEST(of_equal_neighbours_the_first_are_kept) {
+    SCOPED(arena_free) Arena arena = {0};
+    Twins twins = random_twins(&arena, 300, 1, 1);
+    for (size_t row = 0; row < 300; row++)
+        twins.sparse.values[row] = row % 100 == 99 ? 2 : 1;
+    Matrix graph;
+    assert_ok(knn_graph_build(&RUN, &arena, &twins.sparse, 6, &graph));
+    assert_int_equal(sparse_entries(&graph, 1).count, 6);
+    assert_memory_equal(sparse_entries(&graph, 1).indices, ((uint32_t[]){0, 2, 3, 99, 199, 299}),
+                        6 * sizeof(uint32_t));
+}
+
+TEST(an_unordered_reduction_of_full_rank_keeps_every_product) {
+    const size_t shapes[][3] = {{5, 40, 16}, {2000, 10, 96}, {400, 30, 32}, {30, 500, 48}};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        SCOPED(arena_free) Arena arena = {0};
+        Twins twins = random_twins(&arena, shapes[i][0], shapes[i][1], 0.3);
+        Matrix transposed, reduced;
+        assert_ok(matrix_normalize_rows(&RUN, &twins.dense));
+        assert_ok(matrix_normalize_rows(&RUN, &twins.sparse));
+        assert_ok(matrix_transpose(&arena, &twins.sparse, &transposed));
+        assert_ok(svd_reduce_unordered(&RUN, &arena, &twins.sparse, &transposed, shapes[i][2], 3, &reduced));
+        for (size_t a = 0; a < reduced.rows; a++)
+            for (size_t b = 0; b < 5; b++)
+                assert_near(row_dot(&reduced, a, matrix_row(&reduced, b)),
+                            row_dot(&twins.dense, a, matrix_row(&twins.dense, b)), 2e-3);
+    }
+}
+
+TEST(a_chain_is_its_products_one_by_one) {
+    SCOPED(arena_free) Arena arena = {0};
+    Run pooled = RUN;
+    assert_ok(pool_create(3, &pooled.pool));
+    Twins twins = random_twins(&arena, 2500, 70, 0.1);
+    Matrix table = random_twins(&arena, 70, 37, 1).dense, transposed, between, expected;
+    assert_ok(matrix_transpose_parallel(&pooled, &arena, &twins.sparse, &transposed));
+    assert_ok(matrix_create(&arena, 2500, 37, &between));
+    assert_ok(matrix_create(&arena, 70, 37, &expected));
+    assert_ok(matrix_multiply(&RUN, &twins.dense, &table, &between));
+    dense_multiply(70, 37, 2500, 1, (Operand){twins.dense.values, 70, true}, (Operand){between.values, 37}, 0,
+                   expected.values, 37);
+    assert_ok(product_chain(&pooled, (const Matrix *[]){&twins.sparse, &transposed}, 2, &table, &table));
+    pool_destroy(pooled.pool);
+    for (size_t i = 0; i < matrix_stored(&table); i++)
+        assert_near(table.values[i], expected.values[i], 1e-2);
+}
+
 int main(void) {
     spare_thread_sanitizer();
     const struct CMUnitTest tests[] = {
@@ -180,6 +229,9 @@ int main(void) {
         cmocka_unit_test(the_thread_count_changes_no_bit),
         cmocka_unit_test(rows_combine_at_every_width),
         cmocka_unit_test(neighbours_are_the_nearest_rows),
+        cmocka_unit_test(of_equal_neighbours_the_first_are_kept),
+        cmocka_unit_test(an_unordered_reduction_of_full_rank_keeps_every_product),
+        cmocka_unit_test(a_chain_is_its_products_one_by_one),
         cmocka_unit_test(a_column_that_every_row_holds_is_searched_around_the_row),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
 #include "cluster/themes/classifier.h"
 #include "cluster/themes/incremental_kmeans.h"
 #include "cluster/themes/neighbour_graph.h"
+#include "cluster/themes/term_weights.h"
 #include "cluster/themes/themes.h"
 #include "kindred/base/parallel.h"
 #include "kindred/cluster/clustering.h"
@@ -161,6 +162,28 @@ TEST(the_thread_count_changes_no_bit) {
     assert_memory_equal(alone.assignments.scores, together.assignments.scores, 1200 * sizeof(float));
 }
 
+TEST(starts_that_search_some_rows_place_all_alike_on_any_threads) {
+    enum { ROWS = 12000, K = 18 };
+    SCOPED(arena_free) Arena arena = {0};
+    ThemeData content = planted(&arena, ROWS, K, 8);
+    RowList all = {ROWS};
+    assert_ok(all_rows(&arena, ROWS, &all.rows));
+    Run runs[2] = {0};
+    int32_t *labels[2];
+    assert_ok(pool_create(4, &runs[1].pool));
+    for (size_t i = 0; i < 2; i++) {
+        Embedding embedding;
+        float *weights;
+        assert_ok(term_weights_idf(&arena, &content.counts, all, &weights));
+        assert_ok(embedding_create(&runs[i], &arena, &content, all, K, weights, &embedding));
+        assert_ok(ALLOC(&arena, labels[i], ROWS));
+        assert_ok(consensus_find(&runs[i], &embedding, K, labels[i]));
+    }
+    pool_destroy(runs[1].pool);
+    assert_memory_equal(labels[0], labels[1], ROWS * sizeof(int32_t));
+    assert_near(agreement_with_planted(&arena, labels[0], K, ROWS, K), 1, 0.01);
+}
+
 TEST(a_cancelled_run_stops) {
     SCOPED(arena_free) Arena arena = {0};
     ThemeData content = planted(&arena, 100, 2, 5);
@@ -284,6 +307,30 @@ TEST(words_put_mislabelled_rows_right) {
     assert_true(before < after && after < log(3));
 }
 
+TEST(a_sketch_rules_out_no_near_copy_and_many_others) {
+    enum { TERMS = 12 };
+    Random random = random_stream(3, 0);
+    size_t near = 0, others = 0, ruled_out = 0;
+    for (size_t trial = 0; trial < 20000; trial++) {
+        uint32_t indices[2][TERMS];
+        float values[2][TERMS], unit = trial % 10 ? 1 : 0.5F;
+        Entries rows[2] = {{0, values[0], indices[0]}, {0, values[1], indices[1]}};
+        for (uint32_t term = 0; term < TERMS; term++)
+            for (size_t side = 0; side < 2; side++)
+                if (random_below(&random, 4)) {
+                    indices[side][rows[side].count] = (uint32_t)trial + term;
+                    values[side][rows[side].count++] = unit * (random_below(&random, 8) ? 1.0F : 2.0F);
+                }
+        bool possible = may_be_near_duplicates(term_sketch(rows[0]), term_sketch(rows[1]));
+        bool is_near = are_near_duplicates(rows[0], rows[1]);
+        assert_true(possible || !is_near);
+        near += is_near;
+        others += !is_near;
+        ruled_out += !possible;
+    }
+    assert_true(near > 1000 && ruled_out > others / 3);
+}
+
 int main(void) {
     spare_thread_sanitizer();
     const struct CMUnitTest tests[] = {
@@ -293,6 +340,8 @@ int main(void) {
         cmocka_unit_test(a_row_that_has_a_theme_must_fit_clearly_worse_to_lose_it),
         cmocka_unit_test(rows_beyond_the_sample_are_assigned_as_well),
         cmocka_unit_test(the_thread_count_changes_no_bit),
+        cmocka_unit_test(a_sketch_rules_out_no_near_copy_and_many_others),
+        cmocka_unit_test(starts_that_search_some_rows_place_all_alike_on_any_threads),
         cmocka_unit_test(a_cancelled_run_stops),
         cmocka_unit_test(duplicate_clusters_are_thinned_but_texts_with_a_common_footer_are_not),
         cmocka_unit_test(passes_place_every_row_and_never_lower_the_objective),

@@ -95,6 +95,7 @@ Status matrix_drop_empty_columns(Matrix *matrix);
 
 /* Sparse only; drops the shift. */
 Status matrix_transpose(Arena *arena, const Matrix *matrix, Matrix *transposed);
+Status matrix_transpose_parallel(const Run *run, Arena *arena, const Matrix *matrix, Matrix *transposed);
 
 /* Dense only. Takes the rows' mean from each in place, and leaves it in mean[columns] unless that is NULL. */
 Status matrix_center(Matrix *matrix, float *mean);

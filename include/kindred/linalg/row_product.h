@@ -2,7 +2,17 @@
  * Unlike a BLAS product, a row's result does not depend on the other rows, to the bit. */
 #pragma once
 
+#include "kindred/base/kernel.h"
 #include "kindred/linalg/matrix.h"
+
+/* Asks for the start of a sparse row that is soon to be read. The CPU follows a long one by itself. */
+KERNEL_INLINE void prefetch_entries(Entries entries) {
+    enum { MOST_ENTRIES = 8 * LANE_COUNT };
+    for (size_t i = 0; i < entries.count && i < MOST_ENTRIES; i += LANE_COUNT) {
+        __builtin_prefetch(entries.indices + i);
+        __builtin_prefetch(entries.values + i);
+    }
+}
 
 /* Fills sum[table->columns]. Quickest when that is a multiple of LANE_COUNT. */
 void row_times_table(Entries entries, const Matrix *table, float *sum);

@@ -25,5 +25,11 @@ Status svd_project(const Run *run, Arena *arena, const Matrix *matrix, const Mat
 Status svd_reduce(const Run *run, Arena *arena, const Matrix *matrix, size_t dimensions, size_t iterations,
                   Matrix *reduced);
 
+/* Much as svd_reduce(), in a fraction of the time, for a sparse matrix with no shift, where only the angles
+ * and distances between the rows matter: the axes span the strongest directions, but are not those
+ * directions. `iterations` is at least 1. */
+Status svd_reduce_unordered(const Run *run, Arena *arena, const Matrix *matrix, const Matrix *transposed,
+                            size_t dimensions, size_t iterations, Matrix *reduced);
+
 /* Peak bytes of svd_fit(). */
 size_t svd_memory(size_t rows, size_t columns, size_t stored, size_t dimensions);

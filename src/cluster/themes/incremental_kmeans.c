@@ -82,6 +82,13 @@ Status incremental_converge(const Run *run, IncrementalKmeans *kmeans, size_t pa
     return STATUS_OK;
 }
 
+Status incremental_extend(const Run *run, IncrementalKmeans *kmeans, const Matrix *points, int32_t *labels,
+                          size_t passes) {
+    kmeans->points = points;
+    kmeans->labels = memset(labels, 0xff, points->rows * sizeof *labels);
+    return incremental_converge(run, kmeans, passes);
+}
+
 /* `products` holds the dot products of the sums of k clusters. */
 static void cheapest_pair(const Matrix *products, size_t k, float *lengths, size_t *kept, size_t *dropped) {
     float least = INFINITY;

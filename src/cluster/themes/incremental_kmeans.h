@@ -27,6 +27,11 @@ Status incremental_create_random(Arena *arena, const Matrix *points, size_t k, R
  * ones. */
 Status incremental_converge(const Run *run, IncrementalKmeans *kmeans, size_t passes);
 
+/* Goes on to other `points`, with the same columns: each joins its nearest cluster, and then come up to
+ * `passes`. Takes over labels[points->rows]. */
+Status incremental_extend(const Run *run, IncrementalKmeans *kmeans, const Matrix *points, int32_t *labels,
+                          size_t passes);
+
 /* Merges the pairs that cost the objective least until `k` clusters are left. Every row must be placed. */
 Status incremental_merge(const Run *run, IncrementalKmeans *kmeans, size_t k);
 

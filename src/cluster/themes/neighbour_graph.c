@@ -4,10 +4,11 @@
 #include "kindred/base/parallel.h"
 #include "kindred/base/random.h"
 #include "kindred/linalg/knn_graph.h"
-#include "kindred/linalg/row_product.h"
+#include "kindred/linalg/product_chain.h"
 #include "kindred/linalg/vector.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { WALKS = 8192, FEWEST_WALKS_A_ROW = 4, ROWS_A_CHUNK = 256, JUDGED_ROWS = 2000 };
 
@@ -20,9 +21,10 @@ static uint32_t next_index(Entries entries, size_t entry) {
     return entry < entries.count ? entries.indices[entry] : UINT32_MAX;
 }
 
-/* Appends the union of two ascending lists and the row itself, which neither holds. */
-static void append_row(Matrix *walk, uint32_t row, Entries out, Entries in) {
-    size_t start = walk->starts[row], end = start;
+/* Writes from `start` the union of two ascending lists and the row itself, which neither holds. Returns its
+ * length. */
+static size_t unite(Matrix *walk, size_t start, uint32_t row, Entries out, Entries in) {
+    size_t end = start;
     float total = 0;
     for (uint32_t self = row, i = 0, j = 0; i < out.count || j < in.count || self == row; end++) {
         uint32_t left = next_index(out, i), right = next_index(in, j), index = left < right ? left : right;
@@ -44,7 +46,7 @@ static void append_row(Matrix *walk, uint32_t row, Entries out, Entries in) {
     }
     for (size_t entry = start; entry < end; entry++)
         walk->values[entry] /= total;
-    walk->starts[row + 1] = end;
+    return end - start;
 }
 
 /* An embedding's cosines are all alike, and higher in crowded regions, so each row gets its own scale, as in
@@ -62,18 +64,55 @@ static void scale_locally(Matrix *nearest) {
     }
 }
 
+typedef struct {
+    Matrix out, in, *walk;
+} Joining;
+
+/* Where a row would begin if no edge went both ways. */
+static size_t latest_start(const Joining *job, size_t row) {
+    return job->out.starts[row] + job->in.starts[row] + row;
+}
+
+/* Leaves each row's length in place of its end. */
+static Status join_chunk(void *context, Chunk chunk) {
+    const Joining *job = context;
+    for (size_t row = chunk.begin; row < chunk.end; row++)
+        job->walk->starts[row + 1] = unite(job->walk, latest_start(job, row), (uint32_t)row,
+                                           sparse_entries(&job->out, row), sparse_entries(&job->in, row));
+    return STATUS_OK;
+}
+
+static Status join_both_ways(const Run *run, Arena *arena, const Matrix *nearest, Matrix *walk) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Joining job = {*nearest, .walk = walk};
+    size_t rows = nearest->rows;
+    TRY(matrix_transpose_parallel(run, &scratch, nearest, &job.in));
+    TRY(matrix_create_sparse(arena, rows, rows, latest_start(&job, rows), walk));
+    TRY(parallel_for(run, rows, ROWS_A_CHUNK, join_chunk, &job));
+    for (size_t row = 0; row < rows; row++) {
+        size_t from = latest_start(&job, row), to = walk->starts[row], length = walk->starts[row + 1];
+        memmove(walk->indices + to, walk->indices + from, length * sizeof *walk->indices);
+        memmove(walk->values + to, walk->values + from, length * sizeof *walk->values);
+        walk->starts[row + 1] += to;
+    }
+    return STATUS_OK;
+}
+
 Status graph_create(const Run *run, Arena *arena, const Matrix *matrix, size_t neighbours, Matrix *walk) {
     SCOPED(arena_free) Arena scratch = {0};
-    Matrix out, in;
-    TRY(knn_graph_build(run, &scratch, matrix, neighbours, &out));
+    Matrix nearest;
+    TRY(knn_graph_build(run, &scratch, matrix, neighbours, &nearest));
     if (!matrix_is_sparse(matrix))
-        scale_locally(&out);
-    TRY(matrix_transpose(&scratch, &out, &in));
-    size_t rows = matrix->rows;
-    TRY(matrix_create_sparse(arena, rows, rows, 2 * matrix_stored(&out) + rows, walk));
-    for (uint32_t row = 0; row < rows; row++)
-        append_row(walk, row, sparse_entries(&out, row), sparse_entries(&in, row));
-    return STATUS_OK;
+        scale_locally(&nearest);
+    return join_both_ways(run, arena, &nearest, walk);
+}
+
+Status graph_create_sparse(const Run *run, Arena *arena, const Matrix *matrix, const Matrix *transposed,
+                           size_t neighbours, Matrix *walk) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Matrix nearest;
+    TRY(knn_graph_search(run, &scratch, matrix, transposed, neighbours, &nearest));
+    return join_both_ways(run, arena, &nearest, walk);
 }
 
 Status graph_mix(Arena *arena, const Matrix *first, const Matrix *second, float share, Matrix *mixed) {
@@ -94,24 +133,44 @@ Status graph_mix(Arena *arena, const Matrix *first, const Matrix *second, float 
     return STATUS_OK;
 }
 
-Status graph_smooth(const Run *run, const Matrix *walk, size_t steps, Matrix *points) {
+static Status take_steps(const Run *run, const Matrix *walk, size_t steps, const Matrix *points,
+                         Matrix *means) {
     SCOPED(arena_free) Arena scratch = {0};
-    Matrix between;
-    TRY(matrix_create(&scratch, points->rows, points->columns, &between));
-    for (size_t step = 0; step < steps; step += 2) {
-        TRY(rows_times_table(run, walk, points, &between));
-        TRY(rows_times_table(run, walk, &between, points));
-    }
+    const Matrix **factors;
+    TRY(ALLOC(&scratch, factors, steps));
+    for (size_t step = 0; step < steps; step++)
+        factors[step] = walk;
+    return product_chain(run, factors, steps, points, means);
+}
+
+Status graph_smooth(const Run *run, const Matrix *walk, size_t steps, Matrix *points) {
+    TRY(take_steps(run, walk, steps, points, points));
     return matrix_normalize_rows(run, points);
+}
+
+typedef struct {
+    Matrix *points, blurred;
+    float weight;
+} Blending;
+
+static Status blend_chunk(void *context, Chunk chunk) {
+    const Blending *job = context;
+    size_t columns = job->points->columns;
+    for (size_t row = chunk.begin; row < chunk.end; row++) {
+        float *point = matrix_row(job->points, row), *blurred = matrix_row(&job->blurred, row);
+        vector_normalize(blurred, columns);
+        vector_add_scaled(point, job->weight, blurred, columns);
+        vector_normalize(point, columns);
+    }
+    return STATUS_OK;
 }
 
 Status graph_blend(const Run *run, const Matrix *walk, size_t steps, float weight, Matrix *points) {
     SCOPED(arena_free) Arena scratch = {0};
-    Matrix blurred;
-    TRY(matrix_copy(&scratch, points, &blurred));
-    TRY(graph_smooth(run, walk, steps, &blurred));
-    vector_add_scaled(points->values, weight, blurred.values, matrix_stored(points));
-    TRY(matrix_normalize_rows(run, points));
+    Blending job = {points, .weight = weight};
+    TRY(matrix_create(&scratch, points->rows, points->columns, &job.blurred));
+    TRY(take_steps(run, walk, steps, points, &job.blurred));
+    TRY(parallel_for(run, points->rows, ROWS_A_CHUNK, blend_chunk, &job));
     return center_directions(run, points, NULL);
 }
 

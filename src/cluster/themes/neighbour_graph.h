@@ -8,11 +8,15 @@
  * cosine compares with the row's others. */
 Status graph_create(const Run *run, Arena *arena, const Matrix *matrix, size_t neighbours, Matrix *walk);
 
+/* The same for a sparse matrix whose transpose is at hand. */
+Status graph_create_sparse(const Run *run, Arena *arena, const Matrix *matrix, const Matrix *transposed,
+                           size_t neighbours, Matrix *walk);
+
 /* Makes `mixed` the walk that steps as `second` does with probability `share`, and otherwise as `first`. A
  * row that has neighbours in only one of them keeps to that one. */
 Status graph_mix(Arena *arena, const Matrix *first, const Matrix *second, float share, Matrix *mixed);
 
-/* Replaces each dense row by the direction of the mean of those where an even number of `steps` ends. */
+/* Replaces each dense row by the direction of the mean of those where a walk of so many `steps` ends. */
 Status graph_smooth(const Run *run, const Matrix *walk, size_t steps, Matrix *points);
 
 /* Adds to each dense row `weight` times what graph_smooth() would make of it, and centres the directions.

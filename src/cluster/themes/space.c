@@ -3,6 +3,7 @@
 
 #include "kindred/base/kernel.h"
 #include "kindred/base/numbers.h"
+#include "kindred/linalg/product_chain.h"
 #include "kindred/linalg/svd.h"
 #include "term_weights.h"
 
@@ -57,10 +58,11 @@ size_t themes_fit_memory(const Shape *shape) {
     size_t rows = sample_size(shape->rows, per_row, vectors, shape->k);
     size_t stored = rows * (vectors ? shape->columns : per_row + 1);
     size_t columns = min_size(shape->columns, stored), dimensions = embedding_dimensions(rows, shape->k);
-    size_t floats = 2 * stored + EMBEDDINGS * rows * dimensions +
-                    consensus_starts(shape->k) * (2 * rows + columns) * round_up_to_lanes(shape->k);
+    size_t floats =
+        2 * stored + EMBEDDINGS * rows * dimensions +
+        consensus_starts(shape->k) * (rows * (round_up_to_lanes(shape->k) + STRIP) + 2 * columns * STRIP);
     size_t graphs = vectors ? 2 : 1;
     return floats * sizeof(float) + svd_memory(rows, columns, stored, dimensions) +
-           graphs * rows * GRAPH_BYTES + min_size(shape->rows, DISTINCT_ROWS) * DEDUPLICATION_BYTES +
-           shape->rows * 3 * sizeof(float);
+           product_chain_memory(max_size(rows, columns), dimensions) + graphs * rows * GRAPH_BYTES +
+           min_size(shape->rows, DISTINCT_ROWS) * DEDUPLICATION_BYTES + shape->rows * 3 * sizeof(float);
 }

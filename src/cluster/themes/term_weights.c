@@ -1,11 +1,13 @@
 #include "term_weights.h"
 
 #include "kindred/base/kernel.h"
+#include "kindred/base/parallel.h"
+#include "kindred/linalg/row_product.h"
 #include "kindred/linalg/svd.h"
 #include "kindred/linalg/vector.h"
 #include "neighbour_graph.h"
 
-enum { FEW_ROWS = 200, REGION_DIMENSIONS = 24, REGION_STEPS = 4 };
+enum { FEW_ROWS = 200, ROWS_A_CHUNK = 1024, REGION_DIMENSIONS = 16, REGION_ITERATIONS = 2, REGION_STEPS = 4 };
 
 /* A term's locality is the mean cosine between the regions of two documents that hold it, drawn towards a
  * prior as if by two more pairs. Its weight is multiplied by a power of that. */
@@ -64,45 +66,58 @@ Status term_weights_apply(const Run *run, Arena *arena, const Matrix *counts, Ro
 }
 
 /* A rough embedding, blurred until it says only which part of the graph a row is in. */
-static Status find_regions(const Run *run, Arena *arena, const Matrix *walk, const Matrix *matrix,
-                           Matrix *regions) {
+static Status find_regions(const Run *run, Arena *arena, const Matrix *matrix, const Matrix *by_term,
+                           size_t neighbours, Matrix *regions) {
+    SCOPED(arena_free) Arena scratch = {0};
     Run quiet = run_stage(run, NULL, 0, 0);
-    TRY(svd_reduce(&quiet, arena, matrix, REGION_DIMENSIONS, 1, regions));
+    Matrix walk;
+    TRY(graph_create_sparse(run, &scratch, matrix, by_term, neighbours, &walk));
+    TRY(svd_reduce_unordered(&quiet, arena, matrix, by_term, REGION_DIMENSIONS, REGION_ITERATIONS, regions));
     TRY(matrix_normalize_rows(run, regions));
-    TRY(graph_smooth(run, walk, REGION_STEPS, regions));
+    TRY(graph_smooth(run, &walk, REGION_STEPS, regions));
     return center_directions(run, regions, NULL);
 }
 
-static Status find_locality(const Run *run, Arena *arena, const Matrix *walk, const Matrix *matrix,
-                            float *locality) {
-    Matrix regions, sums;
-    float *holders;
-    TRY(find_regions(run, arena, walk, matrix, &regions));
-    TRY(matrix_create(arena, matrix->columns, regions.columns, &sums));
-    TRY(ALLOC(arena, holders, matrix->columns));
-    for (size_t row = 0; row < matrix->rows; row++)
-        for (size_t entry = matrix->starts[row]; entry < matrix->starts[row + 1]; entry++) {
-            row_add_scaled(&regions, row, 1, matrix_row(&sums, matrix->indices[entry]));
-            holders[matrix->indices[entry]]++;
-        }
-    for (size_t column = 0; column < matrix->columns; column++) {
-        float held = holders[column], cosines = row_squared_norm(&sums, column) - held;
-        locality[column] = (cosines + PRIOR_PAIRS * PRIOR_LOCALITY) / (held * (held - 1) + PRIOR_PAIRS);
+typedef struct {
+    Matrix *matrix, by_term, regions;
+    Matrix sums;    /* [terms][regions.columns]: of the regions of each term's documents */
+    float *factors; /* [terms] */
+} Locality;
+
+static Status measure_terms(void *context, Chunk chunk) {
+    const Locality *job = context;
+    for (size_t term = chunk.begin; term < chunk.end; term++) {
+        float held = (float)sparse_entries(&job->by_term, term).count;
+        float cosines = row_squared_norm(&job->sums, term) - held;
+        float locality = (cosines + PRIOR_PAIRS * PRIOR_LOCALITY) / (held * (held - 1) + PRIOR_PAIRS);
+        job->factors[term] = powf(fmaxf(locality, LEAST_LOCALITY) / PRIOR_LOCALITY, LOCALITY_POWER);
     }
     return STATUS_OK;
 }
 
-Status term_weights_by_locality(const Run *run, const Matrix *walk, WeightedRows *weighted, float *weights) {
+static Status scale_rows(void *context, Chunk chunk) {
+    const Locality *job = context;
+    Matrix *matrix = job->matrix;
+    for (size_t entry = matrix->starts[chunk.begin]; entry < matrix->starts[chunk.end]; entry++)
+        matrix->values[entry] *= job->factors[matrix->indices[entry]];
+    return STATUS_OK;
+}
+
+Status term_weights_by_locality(const Run *run, size_t neighbours, WeightedRows *weighted, float *weights) {
     SCOPED(arena_free) Arena scratch = {0};
     Matrix *matrix = &weighted->matrix;
-    float *factors;
-    TRY(ALLOC(&scratch, factors, matrix->columns));
-    TRY(find_locality(run, &scratch, walk, matrix, factors));
-    for (size_t column = 0; column < matrix->columns; column++) {
-        factors[column] = powf(fmaxf(factors[column], LEAST_LOCALITY) / PRIOR_LOCALITY, LOCALITY_POWER);
-        weights[weighted->terms[column]] *= factors[column];
-    }
+    Locality job = {matrix};
+    TRY(matrix_transpose_parallel(run, &scratch, matrix, &job.by_term));
+    TRY(find_regions(run, &scratch, matrix, &job.by_term, neighbours, &job.regions));
+    /* Every document of a term counts alike. */
     for (size_t entry = 0; entry < matrix_stored(matrix); entry++)
-        matrix->values[entry] *= factors[matrix->indices[entry]];
+        job.by_term.values[entry] = 1;
+    TRY(matrix_create(&scratch, matrix->columns, job.regions.columns, &job.sums));
+    TRY(rows_times_table(run, &job.by_term, &job.regions, &job.sums));
+    TRY(ALLOC(&scratch, job.factors, matrix->columns));
+    TRY(parallel_for(run, matrix->columns, ROWS_A_CHUNK, measure_terms, &job));
+    for (size_t column = 0; column < matrix->columns; column++)
+        weights[weighted->terms[column]] *= job.factors[column];
+    TRY(parallel_for(run, matrix->rows, ROWS_A_CHUNK, scale_rows, &job));
     return matrix_normalize_rows(run, matrix);
 }

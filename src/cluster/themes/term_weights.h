@@ -16,6 +16,6 @@ typedef struct {
 Status term_weights_apply(const Run *run, Arena *arena, const Matrix *counts, RowList rows,
                           const float *weights, WeightedRows *weighted);
 
-/* Scales up the terms whose documents lie in one region of the neighbour graph `walk`, and down those that
- * are used everywhere, both in `weights` and in `weighted`. */
-Status term_weights_by_locality(const Run *run, const Matrix *walk, WeightedRows *weighted, float *weights);
+/* Scales up the terms whose documents lie in one region of a graph of so many `neighbours`, and down those
+ * that are used everywhere, both in `weights` and in `weighted`. */
+Status term_weights_by_locality(const Run *run, size_t neighbours, WeightedRows *weighted, float *weights);

@@ -153,7 +153,7 @@ Status phrasings_merge(const Run *run, const Matrix *terms, int32_t *labels, siz
 
 /* multinomial_em.c: improves labels[rows] by a few rounds of EM for a mixture of multinomials, in which a
  * document's evidence is averaged with its neighbours'. It uses the rare words that the embedding leaves
- * out. On one thread. */
+ * out. */
 Status multinomial_refine(const Run *run, const Embedding *embedding, size_t k, int32_t *labels);
 
 /* The mutual information of terms and clusters in nats, estimated by leaving one out, on the first rows. */
