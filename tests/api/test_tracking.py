@@ -9,8 +9,8 @@ from support.streams import DAY, HOUR, START, THEMES, USUAL, Stream, millisecond
 
 
 @pytest.fixture
-def stream():
-    return Stream()
+def stream(request):
+    return Stream(getattr(request, "param", 0))
 
 
 @pytest.fixture
@@ -245,6 +245,7 @@ def test_at_the_limit_a_new_theme_waits_unassigned_and_then_displaces_the_smalle
     assert events(daemon, full) == [("emerged", 3, []), ("faded", ids["refund"], [])]
 
 
+@pytest.mark.parametrize("stream", range(8), indirect=True)
 def test_at_the_limit_a_named_cluster_stays_and_a_merge_makes_room(daemon, full, stream):
     ids = stream.ids(daemon, full)
     daemon.call("PATCH", f"{full}/clusters/{ids['refund']}", json={"label": "Money back"})

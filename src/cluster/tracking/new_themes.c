@@ -21,17 +21,14 @@ static const float SAME_SUBJECT = 0.4F;
 
 typedef struct {
     Partition *partition;
-    int32_t *nearest;    /* [rows]: the nearest group */
-    float *fits;         /* and the cosine with it */
-    float *promise;      /* [rows]: the evidence of its neighbours; 0 once it has been in a candidate */
-    int32_t *candidate;  /* [rows]: 0 for a member, else CLUSTER_NONE */
-    uint32_t *ranks;     /* [rows], scratch */
-    double misfit_share; /* of the settled rows */
+    int32_t *nearest;   /* [rows]: the nearest group */
+    float *fits;        /* and the cosine with it */
+    float *promise;     /* [rows]: the evidence of its neighbours; 0 once it has been in a candidate */
+    int32_t *candidate; /* [rows]: 0 for a member, else CLUSTER_NONE */
+    uint32_t *ranks;    /* [rows], scratch */
+    bool *is_misfit;    /* [rows] */
+    double misfit_share;
 } Finder;
-
-static bool is_misfit(const Partition *partition, size_t row) {
-    return partition->roles[row] == ROLE_SETTLED && partition->previous[row] < 0;
-}
 
 static bool is_free(const Partition *partition, size_t row) {
     return is_live(partition, row) && !is_fixed(partition, row) &&
@@ -46,14 +43,14 @@ static double weigh_neighbours(const Finder *finder, size_t row, int32_t *marks)
     for (size_t i = 0; i < near.count; i++)
         if (is_live(partition, near.indices[i])) {
             finder->ranks[count++] = partition->ranks[near.indices[i]];
-            misfits += is_misfit(partition, near.indices[i]);
+            misfits += finder->is_misfit[near.indices[i]];
         }
     Burst burst = burst_find(finder->ranks, count, partition->live, true);
     double of_pile = 2 * misfits > count ? -(double)misfits * log(finder->misfit_share) : 0;
     for (size_t i = 0; marks && i < near.count; i++) {
         uint32_t other = near.indices[i];
         if (is_free(partition, other) &&
-            (of_pile > burst.evidence ? is_misfit(partition, other) : partition->ranks[other] >= burst.first))
+            (of_pile > burst.evidence ? finder->is_misfit[other] : partition->ranks[other] >= burst.first))
             marks[other] = 0;
     }
     return fmax(burst.evidence, of_pile);
@@ -126,7 +123,7 @@ static Status try_seed(Finder *finder, size_t seed, bool *adopted) {
     for (size_t row = 0; row < partition->rows; row++)
         if (finder->candidate[row] == 0) {
             finder->promise[row] = 0;
-            misfits += is_misfit(partition, row);
+            misfits += finder->is_misfit[row];
         }
     Burst burst;
     bool is_news;
@@ -137,17 +134,38 @@ static Status try_seed(Finder *finder, size_t seed, bool *adopted) {
                : STATUS_OK;
 }
 
+/* A fresh row has not yet had its chance of a theme from the fresh fit. At the limit it will get none. */
+static Status find_misfits(Finder *finder) {
+    SCOPED(arena_free) Arena scratch = {0};
+    const Partition *partition = finder->partition;
+    bool is_full = partition->input->k >= partition->input->max_k;
+    size_t misfits = 0;
+    Profiles profiles;
+    if (is_full) {
+        TRY(profiles_create(&scratch, partition, partition->labels, partition->k, &profiles));
+        TRY(profiles_find_nearest(partition->run, &profiles, finder->nearest, finder->fits));
+    }
+    for (size_t row = 0; row < partition->rows; row++) {
+        int32_t near = finder->nearest[row];
+        bool has_no_chance = is_full && partition->roles[row] == ROLE_FRESH &&
+                             (near < 0 || !profiles_admit(&profiles, (size_t)near, finder->fits[row]));
+        misfits += finder->is_misfit[row] =
+            partition->previous[row] < 0 && (partition->roles[row] == ROLE_SETTLED || has_no_chance);
+    }
+    finder->misfit_share = (double)(misfits + 1) / (double)(partition->live + 1);
+    return STATUS_OK;
+}
+
 static Status finder_create(Arena *arena, Partition *partition, Finder *finder) {
-    size_t rows = partition->rows, misfits = 0;
+    size_t rows = partition->rows;
     *finder = (Finder){partition};
     TRY(ALLOC(arena, finder->fits, rows));
     TRY(ALLOC(arena, finder->promise, rows));
     TRY(ALLOC(arena, finder->candidate, rows));
     TRY(ALLOC(arena, finder->ranks, rows));
     TRY(ALLOC(arena, finder->nearest, rows));
-    for (size_t row = 0; row < rows; row++)
-        misfits += is_misfit(partition, row);
-    finder->misfit_share = (double)(misfits + 1) / (double)(partition->live + 1);
+    TRY(ALLOC(arena, finder->is_misfit, rows));
+    TRY(find_misfits(finder));
     for (size_t row = 0; row < rows; row++)
         if (is_live(partition, row) && partition->previous[row] < 0)
             finder->promise[row] = (float)weigh_neighbours(finder, row, NULL);
