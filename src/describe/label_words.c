@@ -68,9 +68,19 @@ static Status read_text(Tokenizer *tokenizer, Str text, uint32_t number, LabelWo
     return STATUS_OK;
 }
 
+/* Long texts say more each, so fewer are read, and cost no more than full tweets. */
+static size_t texts_wanted(const CorpusProfile *corpus, const ClusterProfile *profile) {
+    enum { MEASURED = 32, TWEET_BYTES = 280 };
+    size_t measured = min_size(profile->size, MEASURED), bytes = 0;
+    for (size_t place = 0; place < measured; place++)
+        bytes += min_size(row_text(corpus, profile->rows[place]).length, TEXT_BYTES);
+    size_t wanted = min_size(MOST_TEXTS, TEXTS_IN_ALL / corpus->input->k);
+    return max_size(FEWEST_TEXTS, wanted * TWEET_BYTES / max_size(TWEET_BYTES, bytes / measured));
+}
+
 static Status read_texts(const CorpusProfile *corpus, const ClusterProfile *profile, LabelWords *sample) {
     SCOPED(tokenizer_free) Tokenizer tokenizer = {.social = true};
-    size_t wanted = min_size(MOST_TEXTS, max_size(FEWEST_TEXTS, TEXTS_IN_ALL / corpus->input->k));
+    size_t wanted = texts_wanted(corpus, profile);
     TRY(ALLOC(&sample->arena, sample->delegates, wanted));
     sample->texts = delegates_choose(profile, wanted, sample->delegates);
     for (uint32_t number = 0; number < sample->texts; number++) {

@@ -162,7 +162,7 @@ def ours_from_file(daemon, path, k):
 
 
 def bench_file_to_clusters():
-    for name, k, ratio, most_mb in (("tweets_bulk", 50, 3, 300), ("newsgroups", 20, 2, None)):
+    for name, k, ratio, most_mb in (("tweets_bulk", 50, 10, 300), ("newsgroups", 20, 4, None)):
         path, ours, peak = data.path(f"{name}.jsonl.gz"), [], 0
         for _ in range(2):
             with Daemon(checked=False) as daemon:
