@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { ROWS_A_CHUNK = 2048 };
+enum { ROWS_A_CHUNK = 2048, ENTRIES_AHEAD = 48 };
 
 typedef struct {
     const Run *run;
@@ -28,8 +28,13 @@ typedef struct {
 
 KERNEL void rows_times_strip(const Matrix *matrix, size_t begin, size_t end, const float *strip,
                              float *product, size_t stride) {
+    size_t stored = matrix_stored(matrix);
     for (size_t row = begin; row < end; row++)
-        product_strip(sparse_entries(matrix, row), strip, STRIP, 1, product + row * stride);
+        if (matrix->starts[row + 1] + ENTRIES_AHEAD <= stored)
+            product_strip(sparse_entries(matrix, row), strip, STRIP, 1, ENTRIES_AHEAD,
+                          product + row * stride);
+        else
+            product_strip(sparse_entries(matrix, row), strip, STRIP, 1, 0, product + row * stride);
 }
 
 static Status step_chunk(void *context, Chunk chunk) {

@@ -1,6 +1,7 @@
 #include "kindred/linalg/vector.h"
 
 #include "kindred/base/kernel.h"
+#include "kindred/base/numbers.h"
 
 #include <math.h>
 
@@ -66,34 +67,50 @@ void vector_normalize(float *values, size_t count) {
         values[i] = (float)(values[i] * scale);
 }
 
-KERNEL float vector_least(const float *values, size_t count) {
-    float least = INFINITY;
-#pragma omp simd reduction(min : least)
-    for (size_t i = 0; i < count; i++)
-        least = values[i] < least ? values[i] : least;
-    return least;
+KERNEL_INLINE void keep_extremes(float *kept, const float *values, size_t width, bool greatest) {
+#pragma omp simd
+    for (size_t i = 0; i < width; i++)
+        kept[i] = (greatest ? values[i] > kept[i] : values[i] < kept[i]) ? values[i] : kept[i];
 }
 
-/* The last place if there is none. */
+/* The last stretch overlaps the one before it, and so needs no loop of its own. */
+KERNEL_INLINE float extreme_of(const float *values, size_t count, bool greatest) {
+    float kept[8];
+    for (size_t i = 0; i < 8; i++)
+        kept[i] = greatest ? -INFINITY : INFINITY;
+    if (count < 8) {
+        for (size_t i = 0; i < count; i++)
+            keep_extremes(kept, values + i, 1, greatest);
+        return kept[0];
+    }
+    for (size_t first = 0; first < count; first += 8)
+        keep_extremes(kept, values + min_size(first, count - 8), 8, greatest);
+    keep_extremes(kept, kept + 4, 4, greatest);
+    keep_extremes(kept, kept + 2, 2, greatest);
+    keep_extremes(kept, kept + 1, 1, greatest);
+    return kept[0];
+}
+
+KERNEL float vector_least(const float *values, size_t count) {
+    return extreme_of(values, count, false);
+}
+
+/* The last place if there is none. Written as a plain minimum, which is all that GCC will vectorise. */
 KERNEL_INLINE size_t first_place_of(float value, const float *values, size_t count) {
-    int32_t first = (int32_t)count - 1;
-    for (int32_t i = 0; i < (int32_t)count; i++) {
-        int32_t place = values[i] == value ? i : INT32_MAX;
+    uint32_t first = (uint32_t)count - 1;
+    for (uint32_t i = 0; i < (uint32_t)count; i++) {
+        uint32_t place = i | -(uint32_t)(values[i] != value);
         first = place < first ? place : first;
     }
-    return (size_t)first;
+    return first;
 }
 
 KERNEL size_t vector_least_index(const float *values, size_t count) {
-    return first_place_of(vector_least(values, count), values, count);
+    return first_place_of(extreme_of(values, count, false), values, count);
 }
 
 KERNEL size_t vector_greatest_index(const float *values, size_t count) {
-    float greatest = -INFINITY;
-#pragma omp simd reduction(max : greatest)
-    for (size_t i = 0; i < count; i++)
-        greatest = values[i] > greatest ? values[i] : greatest;
-    return count ? first_place_of(greatest, values, count) : 0;
+    return count ? first_place_of(extreme_of(values, count, true), values, count) : 0;
 }
 
 float row_dot(const Matrix *matrix, size_t row, const float *vector) {
