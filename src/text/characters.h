@@ -39,7 +39,11 @@ static inline bool is_ascii_alphanumeric(int byte) {
 }
 
 static inline bool is_one_of(int byte, const char *set) {
-    return byte && strchr(set, byte);
+    bool found = false;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < strlen(set); i++)
+        found |= (char)byte == set[i];
+    return found;
 }
 
 static inline unsigned char byte_at(Str text, size_t at) {
