@@ -271,8 +271,16 @@ TEST(vectors_come_with_the_terms_of_their_texts) {
                  "wrong_dimensions");
 }
 
+TEST(listed_term_frequencies_follow_the_formula) {
+    for (int quarters = 0; quarters < 100; quarters++) {
+        float count = (float)quarters / 4;
+        assert_float_equal(sublinear_tf(count), count <= 1 ? count : 1 + logf(count), 3e-7F);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(listed_term_frequencies_follow_the_formula),
         cmocka_unit_test(weightings_match_arithmetic),
         cmocka_unit_test(texts_with_nothing_to_go_on_get_a_reason),
         cmocka_unit_test(ngrams_and_pruning),

@@ -32,8 +32,14 @@ typedef enum {
     WEIGHTING_BINARY,
 } Weighting;
 
-/* Sublinear term frequency. */
+/* Sublinear term frequency. Nearly every count is small and whole, and is looked up. */
 static inline float sublinear_tf(float count) {
+    enum { LISTED = 12 };
+    static const float listed[LISTED] = {0,          1,          1.6931472F, 2.0986123F,
+                                         2.3862944F, 2.609438F,  2.7917595F, 2.94591F,
+                                         3.0794415F, 3.1972246F, 3.3025851F, 3.3978953F};
+    if (count >= 0 && count < LISTED && count == (float)(int)count)
+        return listed[(int)count];
     return count <= 1 ? count : 1 + logf(count);
 }
 
