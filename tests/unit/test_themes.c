@@ -50,6 +50,10 @@ static Fit discovered(const Run *run, Arena *arena, const ThemeData *content, si
     Fit fit = fit_blank(arena);
     assert_ok(themes_fit(run, arena, content, (RowList){0}, k, 50, themes, &fit));
     assert_ok(themes_assign(run, arena, themes, content, NULL, &fit.assignments));
+    Assignments own;
+    assert_ok(themes_assign_own(run, arena, themes, content, &own));
+    assert_memory_equal(own.labels, fit.assignments.labels, theme_data_rows(content) * sizeof *own.labels);
+    assert_memory_equal(own.scores, fit.assignments.scores, theme_data_rows(content) * sizeof *own.scores);
     return fit;
 }
 

@@ -24,6 +24,7 @@ typedef struct {
     const ThemeData *data;
     const uint32_t *rows;   /* NULL for all */
     const Loyalty *loyalty; /* or NULL */
+    const bool *accepted;   /* [rows of the data]: those known not to be novel; or NULL */
     int32_t *labels;
     float *cosines;
     uint8_t *reasons;
@@ -65,7 +66,8 @@ static Status match_chunk(void *context, Chunk chunk) {
         job->labels[i] = by_vector || cosine > 0 ? (int32_t)best : CLUSTER_NONE;
         job->reasons[i] = job->labels[i] == CLUSTER_NONE ? REASON_NO_TERMS : REASON_NONE;
         job->cosines[i] *= fmaxf(cosine, 0);
-        if (!job->reasons[i] && is_novel(&themes->novelty, job->data, row, had >= 0, evidence)) {
+        bool settled = job->reasons[i] || (job->accepted && job->accepted[row]);
+        if (!settled && is_novel(&themes->novelty, job->data, row, had >= 0, evidence)) {
             job->labels[i] = CLUSTER_NONE;
             job->reasons[i] = REASON_POOR_FIT;
             job->cosines[i] = 0;
@@ -86,7 +88,7 @@ static Status match(const Run *run, Arena *arena, size_t count, Matching *job) {
 static Status find_typical_cosine(const Run *run, const Themes *themes, const ThemeData *data, RowList rows,
                                   float *typical) {
     SCOPED(arena_free) Arena scratch = {0};
-    Matching job = {*themes, data, rows.rows};
+    Matching job = {*themes, data, rows.rows, .accepted = themes->novelty.accepted};
     TRY(match(run, &scratch, rows.count, &job));
     double total = 0, assigned = 0;
     for (size_t i = 0; i < rows.count; i++) {
@@ -106,9 +108,13 @@ static Status extend_labels(const Run *run, Arena *arena, const ThemeData *data,
         strays += (*labels)[i] < 0;
     if (strays)
         TRY(novelty_learn(run, arena, data, space->sample, *labels, themes.k, &themes.novelty));
-    Matching job = {themes, data, space->distinct.rows};
-    TRY(match(run, arena, space->distinct.count, &job));
-    *labels = memcpy(job.labels, *labels, space->sample.count * sizeof **labels);
+    size_t known = space->sample.count, others = space->distinct.count - known;
+    Matching job = {themes, data, space->distinct.rows + known, .accepted = themes.novelty.accepted};
+    int32_t *all;
+    TRY(match(run, arena, others, &job));
+    TRY(ALLOC(arena, all, known + others));
+    memcpy(all + known, job.labels, others * sizeof *all);
+    *labels = memcpy(all, *labels, known * sizeof *all);
     return STATUS_OK;
 }
 
@@ -139,10 +145,10 @@ Status themes_learn(const Run *run, Arena *arena, const ThemeData *data, const T
     return find_typical_cosine(run, themes, data, sample, &themes->typical_cosine);
 }
 
-Status themes_assign(const Run *run, Arena *arena, const Themes *themes, const ThemeData *data,
-                     const Loyalty *loyalty, Assignments *assignments) {
+static Status assign(const Run *run, Arena *arena, Matching job, Assignments *assignments) {
+    const Themes *themes = &job.themes;
+    const ThemeData *data = job.data;
     size_t rows = theme_data_rows(data);
-    Matching job = {*themes, data, .loyalty = loyalty};
     TRY(match(run, arena, rows, &job));
     *assignments = (Assignments){.labels = job.labels, .reasons = job.reasons, .scores = job.cosines};
     for (size_t row = 0; row < rows; row++) {
@@ -151,6 +157,16 @@ Status themes_assign(const Run *run, Arena *arena, const Themes *themes, const T
         assignments->scores[row] = job.cosines[row] / (job.cosines[row] + typical);
     }
     return STATUS_OK;
+}
+
+Status themes_assign(const Run *run, Arena *arena, const Themes *themes, const ThemeData *data,
+                     const Loyalty *loyalty, Assignments *assignments) {
+    return assign(run, arena, (Matching){*themes, data, .loyalty = loyalty}, assignments);
+}
+
+Status themes_assign_own(const Run *run, Arena *arena, const Themes *themes, const ThemeData *data,
+                         Assignments *assignments) {
+    return assign(run, arena, (Matching){*themes, data, .accepted = themes->novelty.accepted}, assignments);
 }
 
 Status themes_save(const Themes *themes, const ThemeData *data, Bundle *bundle) {

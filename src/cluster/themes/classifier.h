@@ -76,6 +76,10 @@ typedef struct {
 Status themes_assign(const Run *run, Arena *arena, const Themes *themes, const ThemeData *data,
                      const Loyalty *loyalty, Assignments *assignments);
 
+/* The same, but quicker, for the very data that the themes were learnt from. */
+Status themes_assign_own(const Run *run, Arena *arena, const Themes *themes, const ThemeData *data,
+                         Assignments *assignments);
+
 /* As the arrays k (u64), typical_cosine, text_evidence and typical_text_cosine (f32), beside those of
  * Rocchio, the discriminant and the novelty test. */
 Status themes_save(const Themes *themes, const ThemeData *data, Bundle *bundle);

@@ -134,8 +134,13 @@ static Status review_chunk(void *context, Chunk chunk) {
     const Review *job = context;
     float *spare;
     TRY(ALLOC(&scratch, spare, round_up_to_lanes(job->test->k)));
-    for (size_t row = chunk.begin; row < chunk.end; row++)
-        job->chosen[row] = job->chosen[row] && judge(job->test, job->data, row, spare) == DOUBTFUL;
+    for (size_t row = chunk.begin; row < chunk.end; row++) {
+        if (!job->chosen[row])
+            continue;
+        Verdict verdict = judge(job->test, job->data, row, spare);
+        job->chosen[row] = verdict == DOUBTFUL;
+        job->test->accepted[row] = verdict != NOVEL;
+    }
     return STATUS_OK;
 }
 
@@ -146,6 +151,7 @@ static Status remember_members(const Run *run, Arena *arena, const Lesson *lesso
     size_t rows = theme_data_rows(lesson->data), labelled = 0, doubtful = 0;
     Review job = {test, lesson->data};
     TRY(ALLOC(&scratch, job.chosen, rows));
+    TRY(ALLOC(arena, test->accepted, rows));
     for (size_t i = 0; i < lesson->rows.count; i++)
         labelled += job.chosen[lesson->rows.rows[i]] = labels[i] >= 0;
     if (labelled == lesson->rows.count)

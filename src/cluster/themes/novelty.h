@@ -19,6 +19,7 @@ typedef struct {
     Matrix centers;        /* [dimensions][k, rounded up to lanes], with unit columns; or no rows */
     int64_t *members;      /* ascending hashes of the terms of the members that need their margin */
     size_t member_count;
+    bool *accepted; /* by row of the data that taught it: known not to be novel. Or NULL; never stored */
     struct NoveltyScale {
         float unknown_evidence; /* of a term outside the vocabulary */
         float mean_cosine, cosine_evidence;
