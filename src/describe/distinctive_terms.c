@@ -83,8 +83,9 @@ Status terms_survey(CorpusProfile *corpus) {
     if (from_text) {
         TRY(stop_words_prepare());
         TRY(brands_find(corpus));
-        for (uint32_t column = 0, id; column < vocabulary->count; column++)
-            TRY(interner_add(&corpus->stems, vocabulary->stems[column], &id));
+        uint32_t *columns;
+        TRY(ALLOC(&corpus->arena, columns, vocabulary->count));
+        TRY(interner_add_many(&corpus->stems, vocabulary->stems, vocabulary->count, columns));
     }
     for (size_t column = 0; column < vocabulary->count; column++)
         corpus->display_weight[column] =

@@ -49,10 +49,8 @@ static Status read_text(Tokenizer *tokenizer, Str text, uint32_t number, LabelWo
         const Token *token = &tokens[i];
         if (previous && token->written.data < end_of(previous))
             continue; /* part of a compound that was taken whole */
-        Occurrence occurrence = {{kept.data + (token->written.data - source.data), token->written.length},
-                                 .text = number,
-                                 .joined = previous && runs_on(previous, token),
-                                 .counted = previous && previous->kind == TOKEN_NUMBER};
+        bool joined = previous && runs_on(previous, token),
+             counted = previous && previous->kind == TOKEN_NUMBER;
         if (token->kind == TOKEN_NUMBER && previous && is_word(previous) &&
             token->written.data == end_of(previous) + 1) {
             Occurrence *earlier = BUFFER_ITEMS(&sample->occurrences, Occurrence);
@@ -61,9 +59,14 @@ static Status read_text(Tokenizer *tokenizer, Str text, uint32_t number, LabelWo
         previous = token;
         if (token->kind == TOKEN_NUMBER || token->kind == TOKEN_HANDLE)
             continue;
-        TRY(interner_add(&sample->spellings, token_text(tokenizer, token), &occurrence.word));
-        BUFFER_PUSH(&sample->occurrences, Occurrence, occurrence);
-        TRY(buffer_status(&sample->occurrences));
+        Occurrence *occurrence = buffer_extend(&sample->occurrences, sizeof *occurrence);
+        if (!occurrence)
+            return buffer_status(&sample->occurrences);
+        *occurrence = (Occurrence){{kept.data + (token->written.data - source.data), token->written.length},
+                                   .text = number,
+                                   .joined = joined,
+                                   .counted = counted};
+        TRY(interner_add(&sample->spellings, token_text(tokenizer, token), &occurrence->word));
     }
     return STATUS_OK;
 }
@@ -75,7 +78,8 @@ static size_t texts_wanted(const CorpusProfile *corpus, const ClusterProfile *pr
     for (size_t place = 0; place < measured; place++)
         bytes += min_size(row_text(corpus, profile->rows[place]).length, TEXT_BYTES);
     size_t wanted = min_size(MOST_TEXTS, TEXTS_IN_ALL / corpus->input->k);
-    return max_size(FEWEST_TEXTS, wanted * TWEET_BYTES / max_size(TWEET_BYTES, bytes / measured));
+    size_t usual_bytes = bytes / max_size(measured, 1);
+    return max_size(FEWEST_TEXTS, wanted * TWEET_BYTES / max_size(TWEET_BYTES, usual_bytes));
 }
 
 static Status read_texts(const CorpusProfile *corpus, const ClusterProfile *profile, LabelWords *sample) {
@@ -138,11 +142,10 @@ static Role function_role(Str word, Language language) {
 }
 
 static void assign_role(const CorpusProfile *corpus, Str spelling, Str stem, LabelWord *word,
-                        LabelRoot *root) {
+                        const LabelRoot *root) {
     const Lexicon *lexicon = corpus->features->lexicon;
     bool stray = text_is_unspaced(spelling) && text_characters(spelling) == 1;
     LanguageSet lists = stop_word_lists(spelling);
-    root->column = interner_find(&corpus->stems, stem.length ? stem : spelling);
     word->trouble = lists & TROUBLE_WORDS;
     word->vague = lists & VAGUE_WORDS;
     if (stray || lexicon_is_function_word(lexicon, spelling) || (!stem.length && lists))
@@ -196,16 +199,22 @@ Status label_words_read(const Run *run, const CorpusProfile *corpus, const Clust
                         LabelWords *sample) {
     SCOPED(interner_free) Interner roots = {0};
     Str *stems;
+    uint32_t *columns;
     TRY(read_texts(corpus, profile, sample));
     TRY(mark_quotations(sample));
     TRY(lexicon_stems(run, &sample->arena, corpus->features->lexicon, &sample->spellings, &stems));
     TRY(ALLOC(&sample->arena, sample->words, sample->spellings.count));
     TRY(ALLOC(&sample->arena, sample->roots, sample->spellings.count));
+    for (uint32_t id = 0; id < sample->spellings.count; id++)
+        TRY(interner_add(&roots, stems[id].length ? stems[id] : interner_get(&sample->spellings, id),
+                         &sample->words[id].root));
+    TRY(ALLOC(&sample->arena, columns, roots.count));
+    interner_find_many(&corpus->stems, interner_strings(&roots), roots.count, columns);
     for (uint32_t id = 0; id < sample->spellings.count; id++) {
-        Str spelling = interner_get(&sample->spellings, id);
         LabelWord *word = &sample->words[id];
-        TRY(interner_add(&roots, stems[id].length ? stems[id] : spelling, &word->root));
-        assign_role(corpus, spelling, stems[id], word, &sample->roots[word->root]);
+        sample->roots[word->root].column = columns[word->root];
+        assign_role(corpus, interner_get(&sample->spellings, id), stems[id], word,
+                    &sample->roots[word->root]);
     }
     count_roots(sample);
     rate_roots(corpus, profile, sample->roots, roots.count);
