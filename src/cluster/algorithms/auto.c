@@ -119,7 +119,7 @@ static Status fit(const Run *run, Arena *arena, const FitInput *input, Fit *resu
     RowList repeats;
     TRY(repeated_answers_find(run, arena, &data, k, max_k, &repeats));
     TRY(themes_fit(run, arena, &data, repeats, k, max_k, &themes, result));
-    TRY(themes_assign(run, arena, &themes, &data, NULL, &result->assignments));
+    TRY(themes_assign_own(run, arena, &themes, &data, &result->assignments));
     if (data.from_text && data.counts.columns > 0 && repeats.count == 0)
         TRY(separate_duplicates(run, arena, &data.counts, k ? 0 : max_k - themes.k, result));
     return themes_save(&themes, &data, &result->state);
