@@ -36,16 +36,27 @@ static Status read_workbook(Files *files, const IngestRequest *request, const Wo
     return COPY(files->arena, report->sheet, sheet->name, strlen(sheet->name) + 1);
 }
 
-static Status spool_piece(void *context, Str piece) {
-    Spool *spool = context;
+/* An empty piece is the last. */
+static Status spool_piece(Spool *spool, Str piece) {
     buffer_append_str(&spool->buffer, piece);
     return piece.length || !spool->has_file ? spool_settle(spool) : spool_flush(spool);
+}
+
+static Status unpack_member(ZipFile *zip, uint64_t index, Spool *spool) {
+    SCOPED(zip_member_close) ZipMember member = {0};
+    TRY(zip_member_open(&member, zip, index));
+    Str piece;
+    do {
+        TRY(zip_member_next(&member, &piece));
+        TRY(spool_piece(spool, piece));
+    } while (piece.length);
+    return STATUS_OK;
 }
 
 static Status read_member(Files *files, ZipFile *zip, const zip_stat_t *file) {
     IngestRequest request = *zip->request;
     SCOPED(spool_free) Spool unpacked = {.folder = request.spool_folder};
-    TRY(zip_file_read(zip, file->index, spool_piece, &unpacked));
+    TRY(unpack_member(zip, file->index, &unpacked));
     request.body = spool_body(&unpacked);
     request.body.file_name = file->name;
     return read_body(files, &request, true);

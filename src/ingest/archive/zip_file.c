@@ -6,6 +6,7 @@
 #include "kindred/base/numbers.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 static zip_int64_t serve_body(void *context, void *data, zip_uint64_t size, zip_source_cmd_t command) {
     ZipFile *zip = context;
@@ -88,52 +89,84 @@ Status zip_file_stat(ZipFile *zip, uint64_t member, zip_stat_t *stat) {
                                                          : STATUS_OK;
 }
 
-typedef struct {
-    ZipFile *zip;
-    uint64_t left; /* of the size that it declares */
-    zip_file_t *file;
-} Member;
-
-static Status open_member(Member *member, uint64_t index) {
-    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&member->zip->lock);
-    member->file = zip_fopen_index(member->zip->archive, index, 0);
-    return member->file ? STATUS_OK : zip_failure(zip_get_error(member->zip->archive));
+static Status refuse_as_libzip(int code, int zlib_code) {
+    SCOPED(zip_error_fini) zip_error_t error;
+    zip_error_init(&error);
+    zip_error_set(&error, code, zlib_code);
+    return zip_failure(&error);
 }
 
-static void close_member(Member *member) {
+static Status read_chunk(ZipMember *member, Buffer *chunk) {
+    chunk->length = 0;
+    TRY(buffer_reserve(chunk, STREAM_CHUNK));
     SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&member->zip->lock);
-    if (member->file)
-        zip_fclose(member->file);
+    zip_int64_t length = zip_fread(member->file, chunk->data, STREAM_CHUNK);
+    if (length < 0)
+        return zip_failure(zip_file_get_error(member->file));
+    chunk->length = (size_t)length;
+    return STATUS_OK;
+}
+
+static Status inflate_chunk(ZipMember *member, Buffer *chunk) {
+    struct inflate_state *isal = member->isal;
+    TRY(buffer_reserve(chunk, STREAM_CHUNK));
+    isal->next_out = (uint8_t *)chunk->data;
+    isal->avail_out = STREAM_CHUNK;
+    for (bool has_input = true; has_input && isal->avail_out && isal->block_state != ISAL_BLOCK_FINISH;) {
+        if (!isal->avail_in) {
+            TRY(read_chunk(member, &member->deflated));
+            isal->next_in = (uint8_t *)member->deflated.data;
+            isal->avail_in = (uint32_t)member->deflated.length;
+            has_input = isal->avail_in;
+        }
+        if (isal_inflate(isal) != ISAL_DECOMP_OK)
+            return refuse_as_libzip(ZIP_ER_ZLIB, Z_DATA_ERROR);
+    }
+    chunk->length = STREAM_CHUNK - isal->avail_out;
+    if (!chunk->length && isal->crc != member->crc)
+        return refuse_as_libzip(ZIP_ER_CRC, 0);
+    return !chunk->length && member->left ? refuse_as_libzip(ZIP_ER_INCONS, 0) : STATUS_OK;
 }
 
 static Status unpack_piece(void *context, Buffer *piece, bool *is_last) {
-    Member *member = context;
+    ZipMember *member = context;
     if (member->zip->request->run)
         TRY(run_check(member->zip->request->run));
-    TRY(buffer_reserve(piece, STREAM_CHUNK));
-    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&member->zip->lock);
-    zip_int64_t length = zip_fread(member->file, piece->data, STREAM_CHUNK);
-    if (length < 0)
-        return zip_failure(zip_file_get_error(member->file));
-    if ((uint64_t)length > member->left)
+    TRY(member->isal ? inflate_chunk(member, piece) : read_chunk(member, piece));
+    if (piece->length > member->left)
         return refuse_damage("a file in it is larger than it says");
-    piece->length = (size_t)length;
     member->left -= piece->length;
-    *is_last = !length;
+    *is_last = !piece->length;
     return STATUS_OK;
 }
 
-Status zip_file_read(ZipFile *zip, uint64_t index, Status (*visit)(void *, Str), void *context) {
+Status zip_member_open(ZipMember *member, ZipFile *zip, uint64_t index) {
     zip_stat_t stat;
     TRY(zip_file_stat(zip, index, &stat));
     TRY(unpacked_count(zip->request, zip->unpacked, stat.size));
-    SCOPED(close_member) Member member = {zip, stat.size};
-    TRY(open_member(&member, index));
-    SCOPED(read_ahead_close) ReadAhead ahead = {unpack_piece, &member};
-    for (bool is_last = false; !is_last;) {
-        Str piece;
-        TRY(read_ahead_next(&ahead, &piece, &is_last));
-        TRY(visit(context, piece));
+    *member = (ZipMember){zip, stat.size, stat.crc, .ahead = {unpack_piece, member}};
+    /* ISA-L inflates over twice as fast as libzip's zlib, and needs no lock. */
+    if (stat.comp_method == ZIP_CM_DEFLATE && stat.comp_size) {
+        if (!(member->isal = malloc(sizeof *member->isal)))
+            return FAIL_NO_MEMORY();
+        isal_inflate_init(member->isal);
+        member->isal->crc_flag = ISAL_GZIP_NO_HDR; /* bare deflate, with its CRC-32 taken */
     }
-    return STATUS_OK;
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&zip->lock);
+    member->file = zip_fopen_index(zip->archive, index, member->isal ? ZIP_FL_COMPRESSED : 0);
+    return member->file ? STATUS_OK : zip_failure(zip_get_error(zip->archive));
+}
+
+Status zip_member_next(ZipMember *member, Str *piece) {
+    return read_ahead_next(&member->ahead, piece, &(bool){false});
+}
+
+void zip_member_close(ZipMember *member) {
+    read_ahead_close(&member->ahead);
+    free(member->isal);
+    buffer_free(&member->deflated);
+    if (!member->file)
+        return;
+    SCOPED(mutex_leave) pthread_mutex_t *held = mutex_enter(&member->zip->lock);
+    zip_fclose(member->file);
 }

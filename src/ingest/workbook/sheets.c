@@ -33,7 +33,8 @@ static void append_cell(Buffer *line, Str cell) {
     unsigned char needs_quotes = 0;
     for (size_t i = 0; i < cell.length; i++) {
         char c = cell.data[i];
-        needs_quotes |= (unsigned char)((c == ',') | (c == '"') | (c == '\n') | (c == '\r'));
+        /* Summed, since GCC turns a chain of `|` into a bit test that it cannot vectorize. */
+        needs_quotes |= (unsigned char)((c == ',') + (c == '"') + (c == '\n') + (c == '\r'));
     }
     buffer_append(line, "\"", needs_quotes);
     for (const char *quote; needs_quotes && (quote = memchr(cell.data, '"', cell.length));) {

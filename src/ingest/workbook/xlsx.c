@@ -107,6 +107,9 @@ Status xlsx_read(Workbook *book) {
     if (xlsx.styles)
         TRY(xml_read(zip, xlsx.styles, &(Xml){&xlsx, on_style}));
     if (xlsx.strings && zip_file_find(zip, xlsx.strings) >= 0)
-        TRY(shared_strings_read(zip, xlsx.strings, &xlsx.tables.strings));
-    return xml_read(zip, xlsx.main, &(Xml){&xlsx, on_sheet});
+        TRY(shared_strings_open(&xlsx.tables.strings, zip, xlsx.strings));
+    Status status = xml_read(zip, xlsx.main, &(Xml){&xlsx, on_sheet});
+    /* Damage to the texts is told first, since it may be what a sheet failed by. */
+    TRY(shared_strings_finish(&xlsx.tables.strings));
+    return status;
 }

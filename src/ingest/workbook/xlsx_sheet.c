@@ -5,7 +5,7 @@ typedef enum { CELL_NUMBER, CELL_SHARED, CELL_BOOLEAN, CELL_TEXT } CellType;
 
 typedef struct {
     Workbook *book;
-    const XlsxTables *tables;
+    XlsxTables *tables;
     const char *part;
     Buffer value;
     CellType type;
@@ -47,7 +47,7 @@ static Status open_cell(SheetReader *reader, const char **attributes) {
 }
 
 static Status close_cell(SheetReader *reader) {
-    const XlsxTables *tables = reader->tables;
+    XlsxTables *tables = reader->tables;
     char text[CELL_TEXT_SIZE];
     Str cell = reader->type == CELL_TEXT ? rich_text_unescape(&reader->value) : buffer_str(&reader->value);
     TRY(buffer_status(&reader->value));
@@ -60,10 +60,9 @@ static Status close_cell(SheetReader *reader) {
     } else if (reader->type == CELL_SHARED) {
         buffer_append(&reader->value, "", 1);
         TRY(buffer_status(&reader->value));
-        size_t index = xml_count(reader->value.data, SIZE_MAX);
-        if (index >= tables->strings.count)
+        TRY(shared_string(&tables->strings, xml_count(reader->value.data, SIZE_MAX), &cell));
+        if (!cell.data)
             return refuse_workbook(reader->part, "a cell's text is missing");
-        cell = shared_string(&tables->strings, index);
     }
     return sheet_add_cells(reader->book, cell, 1);
 }
@@ -94,7 +93,7 @@ static Status on_close(Xml *xml, const char *name) {
                                  : STATUS_OK;
 }
 
-Status xlsx_read_sheet(Workbook *book, const XlsxTables *tables, const char *part) {
+Status xlsx_read_sheet(Workbook *book, XlsxTables *tables, const char *part) {
     SheetReader reader = {book, tables, part};
     Status status = xml_read(book->zip, part, &(Xml){&reader, on_open, on_close});
     buffer_free(&reader.value);

@@ -11,4 +11,4 @@ typedef struct {
     bool from_1904;
 } XlsxTables;
 
-Status xlsx_read_sheet(Workbook *book, const XlsxTables *tables, const char *part);
+Status xlsx_read_sheet(Workbook *book, XlsxTables *tables, const char *part);

@@ -45,6 +45,32 @@ Str rich_text_unescape(Buffer *text) {
     return buffer_str(text);
 }
 
+static void unmap(MappedSpool *list) {
+    if (list->mapped.data)
+        munmap((void *)list->mapped.data, list->mapped.length);
+    list->mapped = (Str){0};
+}
+
+/* After each item, so that none lies partly in the file. */
+static Status settle(MappedSpool *list) {
+    TRY(spool_settle(&list->spool));
+    if (list->spool.file_length <= list->mapped.length)
+        return STATUS_OK;
+    unmap(list);
+    size_t length = 2 * list->spool.file_length;
+    void *start = mmap(NULL, length, PROT_READ, MAP_SHARED, list->spool.file, 0);
+    if (start == MAP_FAILED)
+        return FAIL_NO_MEMORY();
+    list->mapped = (Str){start, length};
+    return STATUS_OK;
+}
+
+static const void *item_at(const MappedSpool *list, size_t offset) {
+    const Spool *spool = &list->spool;
+    return offset < spool->file_length ? list->mapped.data + offset
+                                       : buffer_str(&spool->buffer).data + (offset - spool->file_length);
+}
+
 static Status on_open(Xml *xml, const char *name, UNUSED const char **attributes) {
     rich_text_open(xml, name, &((SharedStrings *)xml->context)->text);
     return STATUS_OK;
@@ -56,48 +82,43 @@ static Status on_close(Xml *xml, const char *name) {
     if (!xml_is(name, "si"))
         return STATUS_OK;
     TRY(buffer_status(&strings->text));
-    buffer_append_str(&strings->bytes.buffer, rich_text_unescape(&strings->text));
-    BUFFER_PUSH(&strings->ends.buffer, size_t, spool_length(&strings->bytes));
+    buffer_append_str(&strings->bytes.spool.buffer, rich_text_unescape(&strings->text));
+    BUFFER_PUSH(&strings->ends.spool.buffer, size_t, spool_length(&strings->bytes.spool));
     strings->text.length = 0;
     strings->count++;
-    TRY(spool_settle(&strings->bytes));
-    return spool_settle(&strings->ends);
+    TRY(settle(&strings->bytes));
+    return settle(&strings->ends);
 }
 
-static Status map_spool(Spool *spool, Str *mapped) {
-    if (!spool->has_file) {
-        *mapped = buffer_str(&spool->buffer);
-        return STATUS_OK;
+Status shared_strings_open(SharedStrings *strings, ZipFile *zip, const char *part) {
+    strings->bytes.spool.folder = strings->ends.spool.folder = zip->request->spool_folder;
+    return xml_reader_open(&strings->reader, zip, part, &(Xml){strings, on_open, on_close});
+}
+
+static size_t end_of(const SharedStrings *strings, size_t index) {
+    return *(const size_t *)item_at(&strings->ends, index * sizeof(size_t));
+}
+
+Status shared_string(SharedStrings *strings, size_t index, Str *text) {
+    while (index >= strings->count && strings->reader.has_more)
+        TRY(xml_reader_advance(&strings->reader));
+    *text = (Str){0};
+    if (index < strings->count) {
+        size_t start = index ? end_of(strings, index - 1) : 0;
+        *text = (Str){item_at(&strings->bytes, start), end_of(strings, index) - start};
     }
-    TRY(spool_flush(spool));
-    void *start = mmap(NULL, spool->file_length, PROT_READ, MAP_SHARED, spool->file, 0);
-    if (start == MAP_FAILED)
-        return FAIL_NO_MEMORY();
-    *mapped = (Str){start, spool->file_length};
     return STATUS_OK;
 }
 
-static void unmap_spool(Spool *spool, Str mapped) {
-    if (spool->has_file && mapped.data)
-        munmap((void *)mapped.data, mapped.length);
-    spool_free(spool);
-}
-
-Status shared_strings_read(ZipFile *zip, const char *part, SharedStrings *strings) {
-    strings->bytes.folder = strings->ends.folder = zip->request->spool_folder;
-    TRY(xml_read(zip, part, &(Xml){strings, on_open, on_close}));
-    TRY(map_spool(&strings->bytes, &strings->mapped_bytes));
-    return map_spool(&strings->ends, &strings->mapped_ends);
-}
-
-Str shared_string(const SharedStrings *strings, size_t index) {
-    const size_t *ends = (const void *)strings->mapped_ends.data;
-    size_t start = index ? ends[index - 1] : 0;
-    return (Str){strings->mapped_bytes.data + start, ends[index] - start};
+Status shared_strings_finish(SharedStrings *strings) {
+    return xml_reader_finish(&strings->reader);
 }
 
 void shared_strings_free(SharedStrings *strings) {
-    unmap_spool(&strings->bytes, strings->mapped_bytes);
-    unmap_spool(&strings->ends, strings->mapped_ends);
+    xml_reader_close(&strings->reader);
+    unmap(&strings->bytes);
+    unmap(&strings->ends);
+    spool_free(&strings->bytes.spool);
+    spool_free(&strings->ends.spool);
     buffer_free(&strings->text);
 }

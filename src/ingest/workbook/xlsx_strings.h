@@ -5,16 +5,28 @@
 
 #include "kindred/base/spool.h"
 
-/* Starts as {0}. A long list goes to files, which are mapped. */
+/* A spool that can be read anywhere while it grows. */
 typedef struct {
-    Spool bytes, ends;
-    Str mapped_bytes, mapped_ends;
+    Spool spool;
+    Str mapped; /* its file, and room for that to grow */
+} MappedSpool;
+
+/* Starts as {0}, which is an empty list, and may not move once it is open. Writers list texts in the order of
+ * their first use, so the list is read only as far as cells ask, and is parsed side by side with the sheet. */
+typedef struct {
+    XmlReader reader;
+    MappedSpool bytes, ends;
     Buffer text;
     size_t count;
 } SharedStrings;
 
-Status shared_strings_read(ZipFile *zip, const char *part, SharedStrings *strings);
-Str shared_string(const SharedStrings *strings, size_t index);
+Status shared_strings_open(SharedStrings *strings, ZipFile *zip, const char *part);
+
+/* `*text` lasts until the next call. Its `data` is NULL if the list is shorter. */
+Status shared_string(SharedStrings *strings, size_t index, Str *text);
+
+/* Reads the rest of the list, for any damage in it. */
+Status shared_strings_finish(SharedStrings *strings);
 void shared_strings_free(SharedStrings *strings);
 
 /* Gathers a text's runs in `text`, without the hints on how to pronounce them. */

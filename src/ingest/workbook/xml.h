@@ -1,10 +1,8 @@
-/* A workbook's XML, streamed through Expat. A document type is refused, so no entity is ever declared or
- * fetched. Names are given and found without their prefixes, which differ between writers. */
+/* A workbook's XML, element by element. Names are given and found without their prefixes, which differ between
+ * writers. */
 #pragma once
 
-#include "../archive/zip_file.h"
-
-#include "kindred/base/buffer.h"
+#include "xml_events.h"
 
 typedef struct Xml Xml;
 
@@ -19,7 +17,21 @@ struct Xml {
 };
 
 /* Fails if the workbook has no such part. */
-Status xml_read(ZipFile *zip, const char *part, Xml *xml);
+Status xml_read(ZipFile *zip, const char *part, const Xml *xml);
+
+/* The same in steps. Starts as {0}, and may not move once it is open. */
+typedef struct {
+    Xml xml;
+    XmlEvents events;
+    Buffer attributes;
+    size_t longest_text, skipped_depth;
+    bool has_more; /* it is open, and has neither ended nor failed */
+} XmlReader;
+
+Status xml_reader_open(XmlReader *reader, ZipFile *zip, const char *part, const Xml *xml);
+Status xml_reader_advance(XmlReader *reader); /* only while it has more */
+Status xml_reader_finish(XmlReader *reader);
+void xml_reader_close(XmlReader *reader);
 
 /* NULL when absent. */
 const char *xml_attribute(const char **attributes, const char *name);
@@ -30,5 +42,3 @@ size_t xml_count(const char *value, size_t absent);
 static inline bool xml_is(const char *text, const char *wanted) {
     return text && text[0] == wanted[0] && strcmp(text, wanted) == 0;
 }
-
-Status refuse_workbook(const char *part, const char *reason);
