@@ -123,9 +123,7 @@ static Status inflate_chunk(ZipMember *member, Buffer *chunk) {
             return refuse_as_libzip(ZIP_ER_ZLIB, Z_DATA_ERROR);
     }
     chunk->length = STREAM_CHUNK - isal->avail_out;
-    if (!chunk->length && isal->crc != member->crc)
-        return refuse_as_libzip(ZIP_ER_CRC, 0);
-    return !chunk->length && member->left ? refuse_as_libzip(ZIP_ER_INCONS, 0) : STATUS_OK;
+    return chunk->length || isal->crc == member->crc ? STATUS_OK : refuse_as_libzip(ZIP_ER_CRC, 0);
 }
 
 static Status unpack_piece(void *context, Buffer *piece, bool *is_last) {
