@@ -12,7 +12,8 @@ typedef struct {
 } MappedSpool;
 
 /* Starts as {0}, which is an empty list, and may not move once it is open. Writers list texts in the order of
- * their first use, so the list is read only as far as cells ask, and is parsed side by side with the sheet. */
+ * their first use, so the list is read only as far as cells ask, and is parsed side by side with the sheet.
+ */
 typedef struct {
     XmlReader reader;
     MappedSpool bytes, ends;

@@ -93,7 +93,8 @@ Status xml_reader_advance(XmlReader *reader) {
     reader->has_more = false;
     TRY(take_events(reader, piece));
     reader->has_more = !is_last;
-    /* The events before a failure come first. Asking again gives its message, which they may have replaced. */
+    /* The events before a failure come first. Asking again gives its message, which they may have replaced.
+     */
     return parsed == STATUS_OK ? STATUS_OK : read_ahead_next(&reader->events.ahead, &piece, &is_last);
 }
 

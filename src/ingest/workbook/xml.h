@@ -1,5 +1,5 @@
-/* A workbook's XML, element by element. Names are given and found without their prefixes, which differ between
- * writers. */
+/* A workbook's XML, element by element. Names are given and found without their prefixes, which differ
+ * between writers. */
 #pragma once
 
 #include "xml_events.h"

@@ -1,5 +1,5 @@
-/* What Expat finds in a part of a workbook, written down a piece at a time. In a large part it runs ahead on a
- * second thread. A document type is refused, so no entity is ever declared or fetched. */
+/* What Expat finds in a part of a workbook, written down a piece at a time. In a large part it runs ahead on
+ * a second thread. A document type is refused, so no entity is ever declared or fetched. */
 #pragma once
 
 #include "../archive/zip_file.h"
