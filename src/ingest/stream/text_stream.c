@@ -35,9 +35,26 @@ static Status convert(TextStream *stream, size_t skipped, Buffer *text, bool *is
     return STATUS_OK;
 }
 
-static Status convert_next(void *stream, Buffer *text, bool *is_last) {
+/* ASCII between whole characters of UTF-8, which ICU would copy a byte at a time. */
+static bool needs_no_converting(const TextStream *stream) {
+    if (ucnv_getType(stream->from) != UCNV_UTF8 || ucnv_toUCountPending(stream->from, &(UErrorCode){0}))
+        return false;
+    uint8_t bits = 0;
+    for (size_t i = 0; i < stream->bytes.length; i++)
+        bits |= (uint8_t)stream->bytes.data[i];
+    return bits < 0x80;
+}
+
+static Status convert_next(void *context, Buffer *text, bool *is_last) {
+    TextStream *stream = context;
     TRY(decompress_next(stream));
-    return convert(stream, 0, text, is_last);
+    if (!needs_no_converting(stream))
+        return convert(stream, 0, text, is_last);
+    Buffer spare = *text;
+    *text = stream->bytes;
+    stream->bytes = spare;
+    *is_last = stream->bytes_ended;
+    return STATUS_OK;
 }
 
 /* After text has been added to the window, which has room for the NUL. */

@@ -2,7 +2,7 @@
 
 #include "kindred/base/numbers.h"
 
-enum { PIECE_BYTES = 2 * STREAM_CHUNK };
+enum { PIECE_BYTES = 2 * STREAM_CHUNK, CACHE_LINE = 64 };
 
 static bool is_at_last_row(CsvRows *rows) {
     const TextStream *stream = rows->reader.stream;
@@ -63,6 +63,9 @@ Status csv_rows_next(CsvRows *rows, const CsvRow **row) {
     }
     *row = (const void *)rows->unread.data;
     rows->unread = (Str){rows->unread.data + (*row)->size, rows->unread.length - (*row)->size};
+    /* The next row is in the other core's cache, and is likely to be as long as this one. */
+    for (size_t at = 0, end = min_size((*row)->size, rows->unread.length); at < end; at += CACHE_LINE)
+        __builtin_prefetch(rows->unread.data + at);
     return STATUS_OK;
 }
 

@@ -63,7 +63,8 @@ static inline Str without_sign(Str cell) {
     return (Str){cell.data + sign, cell.length - sign};
 }
 
-static bool grouped_number(Str cell, char mark, Field *field) {
+/* Not inlined, so that the usual number does not pay for this stack frame. */
+__attribute__((noinline)) static bool grouped_number(Str cell, char mark, Field *field) {
     Str size = without_sign(cell);
     double number = 0;
     if (!parse_grouped(size, mark, &number))
