@@ -10,9 +10,9 @@ TEST_FLAGS := $(TEST_INCLUDES) -Wall -Wextra -Wshadow -Wno-missing-field-initial
 	-Wno-deprecated-declarations
 
 UNIT_SOURCES := $(sort $(wildcard tests/unit/test_*.c))
-# ThreadSanitizer has nothing to find in tests that start no thread.
+# ThreadSanitizer has nothing to find in tests that start no thread. A large upload starts some to read ahead.
 ifeq ($(VARIANT),tsan)
-UNIT_SOURCES := $(shell grep -lE 'pool_create|pthread_create|jobs_open' $(UNIT_SOURCES))
+UNIT_SOURCES := $(shell grep -lE 'pool_create|pthread_create|jobs_open|support/uploads\.h' $(UNIT_SOURCES))
 endif
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))

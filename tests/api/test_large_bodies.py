@@ -109,6 +109,7 @@ def test_zlibs_wrapping_is_taken_as_deflate(daemon):
     assert outcome(daemon, zlib.compress(LINES) + b"xx", headers=headers)["code"] == "malformed_gzip"
 
 
+@pytest.mark.concurrent
 def test_a_sheet_is_read_while_the_list_of_sheets_is_being_unpacked(daemon, name):
     parts = xlsx_parts("".join(xlsx_row(text) for text in ["text", *TEXTS]))
     main = next(part for part in parts if part.endswith("workbook.xml"))
@@ -119,3 +120,44 @@ def test_a_sheet_is_read_while_the_list_of_sheets_is_being_unpacked(daemon, name
     assert len(parts[main]) > 2 * len(padding)
     daemon.upload(name, zipped(parts))
     assert texts(daemon, name) == TEXTS
+
+
+def shared_parts(order):
+    rows = xlsx_row("text") + "".join(xlsx_row(f'<c t="s"><v>{n}</v></c>') for n in order)
+    padded = rows.replace("<row>", f"<row>{' ' * 600}")
+    return xlsx_parts(padded, "".join(f"<si><t>{text}</t></si>" for text in TEXTS))
+
+
+@pytest.mark.concurrent
+def test_cells_find_shared_texts_that_are_still_being_read(daemon, name):
+    draw = random.Random(1)
+    order = [place for n in range(COUNT) for place in (n, draw.randint(0, n))]
+    daemon.upload(name, zipped(shared_parts(order)))
+    assert texts(daemon, name) == [TEXTS[n] for n in order]
+
+
+@pytest.mark.concurrent
+def test_a_workbooks_first_fault_is_the_one_reported(daemon):
+    parts = shared_parts([*range(2500), COUNT, 0])
+    sheet, strings = "xl/worksheets/sheet1.xml", "xl/sharedStrings.xml"
+    parts[sheet] = parts[sheet].replace("</sheetData>", "</other>")
+    assert "a cell's text is missing" in outcome(daemon, zipped(parts))["detail"]
+    parts[sheet] = parts[sheet].replace("<v>2400<", "<v>&unknown;<")
+    assert f"`{sheet}`: undefined entity" in outcome(daemon, zipped(parts))["detail"]
+    for damaged in (parts, shared_parts([0, 1])):
+        damaged[strings] = damaged[strings].replace("</sst>", "</other>")
+        assert f"`{strings}`: mismatched tag" in outcome(daemon, zipped(damaged))["detail"]
+
+
+def test_a_damaged_member_of_a_zip_is_refused(daemon):
+    whole, draw = zipped({"posts.jsonl": LINES}), random.Random(2)
+    start, end = whole.index(b"posts.jsonl") + len("posts.jsonl"), whole.rindex(b"PK\x01\x02")
+    for place in draw.sample(range(start, end - 1), 20):
+        body = whole[:place] + bytes([whole[place] ^ 0xFF]) + whole[place + 1 :]
+        assert outcome(daemon, body)["code"] == "malformed_archive"
+
+
+def test_a_character_may_not_be_cut_short_where_a_chunk_ends(daemon):
+    head = (b"a" * 63 + b"\n") * (2 * CHUNK // 64)
+    reply = outcome(daemon, head[:-1] + b"\xc3" + head[:CHUNK] + b"\xa9\n")
+    assert f"Line {2 * CHUNK // 64} has bytes" in reply["detail"]
