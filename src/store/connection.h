@@ -47,7 +47,8 @@ struct Database {
 
     Transaction *writer; /* this and the members down to the blank line belong to whoever has the turn */
     bool syncs;
-    size_t log_pages; /* in the write-ahead log and not yet checkpointed */
+    size_t log_pages;  /* in the write-ahead log and not yet checkpointed */
+    size_t log_extent; /* the most pages that it has had since its file was emptied */
     size_t checkpoint_at;
     size_t log_limit; /* pages, from where a commit checkpoints; fixed at the start */
     bool written;     /* since the last database_rest() */

@@ -7,7 +7,8 @@
 
 enum {
     LOG_BYTES = 32 << 20,
-    CROWDED = 4, /* times its limit, from where a checkpoint waits a little for readers */
+    IDLE_LOG_BYTES = 1 << 20, /* a deletion must empty the file, which takes about a millisecond for this */
+    CROWDED = 4,              /* times its limit, from where a checkpoint waits a little for readers */
     READER_WAIT_MS = 100,
     SCRUB_TRIES = 10,
     RESERVE_BYTES = 64 << 20,
@@ -18,6 +19,7 @@ static int note_log_size(void *context, UNUSED sqlite3 *handle, UNUSED const cha
     if ((size_t)pages < database->log_pages)
         database->checkpoint_at = database->log_limit;
     database->log_pages = (size_t)pages;
+    database->log_extent = max_size(database->log_extent, database->log_pages);
     database->written = true;
     return SQLITE_OK;
 }
@@ -45,6 +47,8 @@ static bool checkpoint(Database *database, int mode, int wait_ms) {
     sqlite3_busy_timeout(handle, 5000);
     if (whole)
         database->log_pages = 0;
+    if (whole && mode == SQLITE_CHECKPOINT_TRUNCATE)
+        database->log_extent = 0;
     database->checkpoint_at = max_size(database->log_limit, database->log_pages + database->log_limit / 4);
     return whole;
 }
@@ -77,8 +81,9 @@ void database_rest(Database *database) {
     if (atomic_load(&database->scrub_due) && scrub(database, READER_WAIT_MS / SCRUB_TRIES))
         return;
     writer_await_turn(database);
-    if (!database->written && database->log_pages) {
-        checkpoint(database, SQLITE_CHECKPOINT_PASSIVE, 0);
+    bool is_long = database->log_extent > IDLE_LOG_BYTES / PAGE_BYTES;
+    if (!database->written && (database->log_pages || is_long)) {
+        checkpoint(database, is_long ? SQLITE_CHECKPOINT_TRUNCATE : SQLITE_CHECKPOINT_PASSIVE, 0);
         writer_drop_filters(database);
     }
     database->written = false;

@@ -140,3 +140,13 @@ def test_a_real_disk_keeps_room_for_deleting(tmp_path, monkeypatch):
         for full in range(number):
             daemon.call("DELETE", f"/v1/corpora/c{full}")
         eventually(lambda: daemon.post(DOCUMENTS, data=body).ok)
+
+
+def test_a_long_log_is_emptied_once_the_daemon_is_idle():
+    with Daemon() as daemon:
+        daemon.upload("c", batch("one", 10))
+        daemon.call("DELETE", f"{DOCUMENTS}/0")  # so that the scrub that is due at a start is done
+        log = daemon.data_dir / "kindred.db-wal"
+        daemon.upload("c", batch("two", 5000, size=1000))
+        eventually(lambda: log.stat().st_size < 2**20)
+        assert daemon.read("/v1/corpora/c")["documents"] == 5000
