@@ -148,21 +148,27 @@ Status divider_describe(View *view, const Run *run, Arena *arena, const Divider 
     return STATUS_OK;
 }
 
+Status view_divide_documents(View *view, const Run *run, Arena *arena, SequenceList documents, size_t k,
+                             Division *division) {
+    SCOPED(arena_free) Arena scratch = {0};
+    Divider divider;
+    uint32_t *drawn;
+    SequenceList sample = {.count = min_size(divider_sample_size(view), documents.count)};
+    TRY(ALLOC(&scratch, drawn, sample.count));
+    TRY(ALLOC(&scratch, sample.items, sample.count));
+    random_sample(&(Random){0}, documents.count, sample.count, drawn);
+    for (size_t i = 0; i < sample.count; i++)
+        sample.items[i] = documents.items[drawn[i]];
+    TRY(divider_fit(view, run, &scratch, sample, k, &divider));
+    division->k = divider.subthemes.k;
+    TRY(divider_place(view, run, arena, &divider, &divider.sample, documents, &division->members));
+    return divider_describe(view, run, arena, &divider, &division->description);
+}
+
 Status view_divide_cluster(View *view, const Run *run, Arena *arena, size_t cluster, size_t k,
                            Division *division) {
     SCOPED(arena_free) Arena scratch = {0};
     MemberLocations members;
-    Divider divider;
-    uint32_t *drawn;
     TRY(view_locate_cluster(view, &scratch, cluster, &members));
-    SequenceList sample = {.count = min_size(divider_sample_size(view), members.sequences.count)};
-    TRY(ALLOC(&scratch, drawn, sample.count));
-    TRY(ALLOC(&scratch, sample.items, sample.count));
-    random_sample(&(Random){0}, members.sequences.count, sample.count, drawn);
-    for (size_t i = 0; i < sample.count; i++)
-        sample.items[i] = members.sequences.items[drawn[i]];
-    TRY(divider_fit(view, run, &scratch, sample, k, &divider));
-    division->k = divider.subthemes.k;
-    TRY(divider_place(view, run, arena, &divider, &divider.sample, members.sequences, &division->members));
-    return divider_describe(view, run, arena, &divider, &division->description);
+    return view_divide_documents(view, run, arena, members.sequences, k, division);
 }

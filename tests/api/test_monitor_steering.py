@@ -283,6 +283,23 @@ def test_a_split_lasts_until_it_is_undone(daemon, name):
     assert set(replay.assignments(daemon, monitor).values()) == set(refit(daemon, monitor).values()) == {0}
 
 
+@pytest.mark.parametrize("body", [{}, {"k": 2}])
+def test_moved_documents_do_not_keep_the_rest_from_being_split(daemon, name, body):
+    monitor = replay.start(daemon, name, model={"k": 1})
+    texts = {
+        "moved": THEMES["meal"],
+        "lost": f"{THEMES['baggage']} lost",
+        "torn": f"{THEMES['baggage']} torn",
+    }
+    documents = [{"id": f"{kind}{n}", "text": text} for kind, text in texts.items() for n in range(12)]
+    replay.feed(daemon, monitor, documents)
+    move(daemon, monitor, [f"moved{n}" for n in range(12)], 0)
+    daemon.run_job(f"{monitor}/clusters/0/split", body)
+    placed = replay.assignments(daemon, monitor)
+    moved, lost, torn = ({placed[f"{kind}{n}"] for n in range(12)} for kind in texts)
+    assert moved == {0} and sorted([*lost, *torn]) == [0, 1]
+
+
 def test_copies_of_one_text_cannot_be_split(daemon, name):
     monitor = replay.start(daemon, name)
     replay.feed(daemon, monitor, [THEMES["meal"]] * 40)

@@ -49,3 +49,7 @@ Status divider_place(View *view, const Run *run, Arena *arena, const Divider *di
 /* From those of the sample that remain. Examples are places in the sample. */
 Status divider_describe(View *view, const Run *run, Arena *arena, const Divider *divider,
                         Description *description);
+
+/* As view_divide_cluster(), for any documents. */
+Status view_divide_documents(View *view, const Run *run, Arena *arena, SequenceList documents, size_t k,
+                             Division *division);

@@ -67,6 +67,7 @@ static Status add_part(Editing *editing, const Split *split, size_t part, size_t
     return STATUS_OK;
 }
 
+/* Leaves `id` as it is unless documents are left in two parts. */
 static Status promote_parts(Split *split, int64_t *id) {
     SCOPED(editing_end) Editing editing = {0};
     size_t *sizes, largest = 0;
@@ -84,8 +85,7 @@ static Status promote_parts(Split *split, int64_t *id) {
             edit.count += sizes[part];
         }
     if (!edit.related_count)
-        return FAIL(STATUS_INVALID, "cannot_split",
-                    "The documents of cluster %zu are too few or too alike to be divided.", split->cluster);
+        return STATUS_OK;
     /* Its label was that of the whole. */
     const ClusterDescription *kept = &split->division.description.clusters[largest];
     editing_clusters(&editing)[split->cluster].own_label =
@@ -96,6 +96,40 @@ static Status promote_parts(Split *split, int64_t *id) {
     TRY(run_check(&split->job->run));
     *id = edit.id;
     return editing_commit(&editing);
+}
+
+/* Documents that a user has moved in are often unlike the rest, and so make parts of their own, which cannot
+ * move. This divides those that count_parts() has left, if it took any away. */
+static Status divide_the_movable(Split *split) {
+    SCOPED(view_close) View *view = NULL;
+    const Placements members = split->division.members;
+    Run run = run_stage(&split->job->run, "dividing", 0.3, 0.3);
+    SequenceList movable = {0};
+    TRY(ALLOC(split->job->arena, movable.items, members.sequences.count));
+    for (size_t i = 0; i < members.sequences.count; i++)
+        if (members.parts[i] != CLUSTER_NONE)
+            movable.items[movable.count++] = members.sequences.items[i];
+    if (movable.count < 2 || movable.count == members.sequences.count)
+        return STATUS_OK;
+    TRY(monitor_open_view(split->monitor->service, str_from(split->monitor->record.name), &view));
+    view_release(view);
+    return view_divide_documents(view, &run, split->job->arena, movable, split->k ? split->k : 2,
+                                 &split->division);
+}
+
+static Status make_edit(Split *split, int64_t *id) {
+    TRY(divide(split, split->k));
+    /* The user has asked for parts, even if the data shows none. */
+    if (!split->k && split->division.k == 1)
+        TRY(divide(split, 2));
+    TRY(promote_parts(split, id));
+    if (*id)
+        return STATUS_OK;
+    TRY(divide_the_movable(split));
+    TRY(promote_parts(split, id));
+    return *id ? STATUS_OK
+               : FAIL(STATUS_INVALID, "cannot_split",
+                      "The documents of cluster %zu are too few or too alike to be divided.", split->cluster);
 }
 
 /* A job that a crash cut short may have made its edit already. */
@@ -120,13 +154,8 @@ static Status run_split(Job *job) {
     Split split = {job, monitor, (size_t)cJSON_GetNumberValue(json_get(spec, "cluster")),
                    (size_t)cJSON_GetNumberValue(json_get(spec, "k"))};
     TRY(find_edit(&split, &edit));
-    if (!edit) {
-        TRY(divide(&split, split.k));
-        /* The user has asked for parts, even if the data shows none. */
-        if (!split.k && split.division.k == 1)
-            TRY(divide(&split, 2));
-        TRY(promote_parts(&split, &edit));
-    }
+    if (!edit)
+        TRY(make_edit(&split, &edit));
     /* The split stands whatever becomes of this, and a failure is the monitor's `error`. */
     job->run = run_stage(&job->run, NULL, 0.3, 1);
     (void)monitor_refit(job, monitor);
