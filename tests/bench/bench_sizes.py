@@ -7,12 +7,14 @@ nearest thing that Kindred does without the feature.
 
 import functools
 import io
+import os
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 import pandas
+from sklearn.cluster import KMeans
 from support import data, encoders, replay
 from support.daemon import BINARY, Daemon, eventually
 from support.streams import HOUR
@@ -21,6 +23,7 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from bench import bench_workbooks, inputs
 from bench.bench_auto import plain_pipeline
+from bench.bench_encoder import onnx_runtime
 from bench.bench_reads import fetch
 from bench.harness import report_speedup, timed
 
@@ -53,7 +56,7 @@ def seconds(work, *arguments, **keywords):
 
 
 def seconds_from_sample(work, texts):
-    """For a slow peer that takes one text at a time."""
+    """For a slow peer whose time goes with the number of texts."""
     return seconds(work, texts[:SAMPLE]) * max(1, len(texts) / SAMPLE)
 
 
@@ -118,16 +121,21 @@ def reads(daemon, frame):
 def edits(daemon, frame):
     """A theme and a split refit by themselves. The others hold at the reply, and teach at the next refit."""
 
-    def call(method, route, body=None):
-        return daemon.call(method, f"{monitor}/{route}", json=body)
+    def edit(method, route, body, settle):
+        """Returns the seconds to the reply. The daemon works on from there, so nothing may rest between."""
+        start = time.perf_counter()
+        reply = daemon.call(method, f"{monitor}/{route}", json=body)
+        replied = time.perf_counter() - start
+        settle(reply)
+        return replied
 
-    def refit():
+    def refit(_=None):
         daemon.run_job(f"{monitor}/refits", {})
 
-    def await_job():
+    def await_job(reply):
         assert daemon.read(f"/v1/jobs/{reply['id']}", wait=60)["state"] == "succeeded"
 
-    def await_refit():
+    def await_refit(_):
         eventually(lambda: not daemon.read(monitor)["refitting"])
 
     monitor = replay.start(daemon, "c")
@@ -142,10 +150,10 @@ def edits(daemon, frame):
         ("a split", "POST", f"clusters/{first}/split", {}, await_job),
         ("a new theme", "POST", "clusters", THEMES[0], await_refit),
     ):
-        latest = next((edit["id"] for edit in daemon.items(f"{monitor}/edits")), None)
-        replied, reply = timed(functools.partial(call, method, route.format(latest=latest), body))
+        latest = next((made["id"] for made in daemon.items(f"{monitor}/edits")), None)
+        settled, replied = timed(functools.partial(edit, method, route.format(latest=latest), body, settle))
         yield f"{name}, to its reply", replied, "a one-line upload", write
-        yield f"{name}, until refitted", replied + seconds(settle), "a plain refit", plain
+        yield f"{name}, until refitted", settled, "a plain refit", plain
     daemon.delete(monitor)
 
 
@@ -198,25 +206,32 @@ def bench_spreadsheets(sizes=SIZES[:2]):
 
 
 def bench_command(sizes=SIZES, k=20):
-    """The peer goes by words, and has been imported already. `meaning` has one that encodes."""
+    """The peers have been imported and have their model loaded. ONNX Runtime encodes only a sample."""
 
     def cluster(*flags):
         subprocess.run([BINARY, "cluster", path, "--k", str(k), *flags], capture_output=True, check=True)
 
-    def peer():
+    def by_words():
         frame = pandas.read_csv(path, na_filter=False)
         frame.assign(cluster=plain_pipeline(frame.text, k)).to_csv(index=False)
 
+    def seconds_by_meaning():
+        reading, frame = timed(lambda: pandas.read_csv(path, na_filter=False))
+        texts = list(frame.text.sample(frac=1, random_state=0))
+        clustering = seconds_from_sample(lambda some: KMeans(k, random_state=0).fit(encode(some)), texts)
+        return reading + clustering + seconds(frame.assign(cluster=0).to_csv, index=False)
+
+    encode = onnx_runtime(len(os.sched_getaffinity(0)))
     news = data.documents("finnews_topic")
     for size in sizes:
         with tempfile.TemporaryDirectory(prefix="kindred-") as folder:
             path = Path(folder, "texts.csv")
             rows = news[:size] if size <= len(news) else inputs.varied_tweets(size)
             pandas.DataFrame(rows).to_csv(path, index=False, lineterminator="\r\n")
-            theirs = seconds(peer)
-            for way, encoder in {"words": "none", "meaning": encoders.pulled()}.items():
+            for way, encoder, peer, theirs in (
+                ("words", "none", "scikit-learn", seconds(by_words)),
+                ("meaning", encoders.pulled(), "ONNX Runtime and k-means", seconds_by_meaning()),
+            ):
                 for kind in ("table", "csv"):
                     ours = seconds(cluster, "--encoder", encoder, "--format", kind)
-                    report_speedup(
-                        f"{size:,} by {way}, as {kind}", ours, "scikit-learn", theirs, at_least=None
-                    )
+                    report_speedup(f"{size:,} by {way}, as {kind}", ours, peer, theirs, at_least=None)
