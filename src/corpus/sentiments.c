@@ -24,6 +24,10 @@ static const Page *obtain_page(const Snapshot *at, int64_t number, HeldParts *he
     return page ? page : cache_obtain(at->service->vector_cache, &wanted, held);
 }
 
+static uint16_t pack(Sentiment sentiment) {
+    return (uint16_t)(sentiment.polarity << 8 | (uint8_t)sentiment.hundredths);
+}
+
 static Sentiment unpack(uint16_t answer) {
     return (Sentiment){(uint8_t)((answer & ~IS_KNOWN) >> 8), (int8_t)answer};
 }
@@ -38,8 +42,7 @@ static Status judge_documents(const Run *run, const Snapshot *at, const Page *pa
     TRY(sentiments_judge(run, loaded.dataset.texts, loaded.dataset.count, judged));
     for (size_t i = 0; i < loaded.dataset.count; i++)
         atomic_store_explicit(&page->answers[among.items[loaded.places[i]] % PAGE_SPAN],
-                              (uint16_t)(IS_KNOWN | judged[i].polarity << 8 | (uint8_t)judged[i].hundredths),
-                              memory_order_relaxed);
+                              IS_KNOWN | pack(judged[i]), memory_order_relaxed);
     return STATUS_OK;
 }
 
@@ -93,19 +96,51 @@ Status sentiments_of_fetched(const Snapshot *at, const StoredDocument *found, si
     return STATUS_OK;
 }
 
+Status sentiments_distinct(Arena *arena, const Sentiment *sentiments, size_t count,
+                           DistinctSentiments *distinct) {
+    uint16_t numbers[SENTIMENT_VALUES] = {0}; /* from 1 */
+    distinct->count = 0;
+    TRY(ALLOC(arena, distinct->places, count));
+    for (size_t i = 0; i < count; i++) {
+        uint16_t *number = &numbers[pack(sentiments[i])];
+        if (!*number) {
+            distinct->values[distinct->count++] = sentiments[i];
+            *number = (uint16_t)distinct->count;
+        }
+        distinct->places[i] = *number - 1;
+    }
+    return STATUS_OK;
+}
+
+/* Makes row i of the column what row places[i] was. */
+static Status spread_rows(Arena *arena, const uint16_t *places, size_t count, Column *column) {
+    const Column few = *column;
+    TRY(few.categorical ? ALLOC(arena, column->codes, count) : ALLOC(arena, column->numbers, count));
+    for (size_t i = 0; i < count; i++)
+        if (few.categorical)
+            column->codes[i] = few.codes[places[i]];
+        else
+            column->numbers[i] = few.numbers[places[i]];
+    return STATUS_OK;
+}
+
 Status derived_column(Arena *arena, Derived derived, ColumnRequest request, const Sentiment *sentiments,
                       size_t count, Column *column) {
+    SCOPED(arena_free) Arena scratch = {0};
     SCOPED(dataset_builder_free) DatasetBuilder *builder = NULL;
     DatasetParts parts = {.columns = &(ColumnRequest){derived_name(derived), request.categorical},
                           .column_count = 1,
                           .without_ids = true};
     Dataset dataset;
-    TRY(dataset_builder_create(&parts, count, &builder));
-    for (size_t i = 0; i < count; i++) {
-        const Field *field = derived_field(derived, sentiments[i], &(Field){0});
+    DistinctSentiments distinct;
+    TRY(sentiments_distinct(&scratch, sentiments, count, &distinct));
+    TRY(dataset_builder_create(&parts, distinct.count, &builder));
+    for (size_t i = 0; i < distinct.count; i++) {
+        const Field *field = derived_field(derived, distinct.values[i], &(Field){0});
         TRY(dataset_builder_add(builder, &(Document){.fields = field, .field_count = field != NULL}));
     }
     TRY(dataset_builder_finish(builder, arena, &dataset));
     *column = *dataset.columns;
+    TRY(spread_rows(arena, distinct.places, count, column));
     return COPY(arena, column->name, request.name, strlen(request.name) + 1);
 }

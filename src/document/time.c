@@ -4,7 +4,6 @@
 #include "kindred/document/field.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <time.h>
 
 /* A query string turns the `+` of an offset into a space, so that is put back. */
@@ -55,12 +54,27 @@ Status time_parse(const char *option, Str text, int64_t *time) {
                       option, STR_ARG(text));
 }
 
+static char *put_digits(char *at, int value, int digits, char after) {
+    for (int i = digits; i-- > 0; value /= 10)
+        at[i] = (char)('0' + value % 10);
+    at[digits] = after;
+    return at + digits + 1;
+}
+
+/* Every listed document has a time, and strftime() takes several times as long. */
 Str time_format(int64_t time, char text[TIME_TEXT_SIZE]) {
     int64_t elapsed = (time < TIME_MIN ? TIME_MIN : time > TIME_MAX ? TIME_MAX : time) - TIME_MIN;
     struct tm date = {0};
     gmtime_r(&(time_t){TIME_MIN / 1000 + elapsed / 1000}, &date);
-    size_t length = strftime(text, TIME_TEXT_SIZE, "%04Y-%m-%dT%TZ", &date);
-    if (elapsed % 1000)
-        snprintf(text + length - 1, sizeof ".000Z", ".%03dZ", (int)(elapsed % 1000));
-    return str_from(text);
+    int milliseconds = (int)(elapsed % 1000);
+    char *at = put_digits(text, date.tm_year + 1900, 4, '-');
+    at = put_digits(at, date.tm_mon + 1, 2, '-');
+    at = put_digits(at, date.tm_mday, 2, 'T');
+    at = put_digits(at, date.tm_hour, 2, ':');
+    at = put_digits(at, date.tm_min, 2, ':');
+    at = put_digits(at, date.tm_sec, 2, milliseconds ? '.' : 'Z');
+    if (milliseconds)
+        at = put_digits(at, milliseconds, 3, 'Z');
+    *at = '\0';
+    return (Str){text, (size_t)(at - text)};
 }

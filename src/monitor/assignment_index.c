@@ -211,15 +211,30 @@ Status assignment_index_save(const AssignmentIndex *assignments, EntryList revis
     return STATUS_OK;
 }
 
-Status assignment_index_select(const AssignmentIndex *assignments, TimeSpan span, Buffer *selected) {
+/* With `clusters`, only those of cluster `id`. `series` has the times of the same entries. */
+static Status select_entries(const AssignmentIndex *assignments, const Series *series, TimeSpan span,
+                             const MonitorCluster *clusters, int32_t id, Buffer *selected) {
     EntryList entries = entries_in(&assignments->entries);
-    size_t count = series_count(&assignments->by_time.all, span);
+    size_t count = series_count(series, span);
     MonitorEntry *items = buffer_extend(selected, count * sizeof *items);
     if (!items)
         return FAIL_NO_MEMORY();
     /* From the newest back, which in a stream ends where the span begins. */
-    for (size_t i = entries.count; count > 0 && i-- > 0;)
-        if (entries.items[i].cluster != ENTRY_GONE && span_holds(span, entries.items[i].time))
-            items[--count] = entries.items[i];
+    for (size_t i = entries.count; count > 0 && i-- > 0;) {
+        const MonitorEntry *entry = &entries.items[i];
+        if (span_holds(span, entry->time) &&
+            (clusters ? cluster_heir(clusters, entry->cluster) == id : entry->cluster != ENTRY_GONE))
+            items[--count] = *entry;
+    }
     return STATUS_OK;
+}
+
+Status assignment_index_select(const AssignmentIndex *assignments, TimeSpan span, Buffer *selected) {
+    return select_entries(assignments, &assignments->by_time.all, span, NULL, 0, selected);
+}
+
+Status assignment_index_select_cluster(const AssignmentIndex *assignments, const MonitorCluster *clusters,
+                                       int32_t id, TimeSpan span, Buffer *selected) {
+    return select_entries(assignments, time_index_series(&assignments->by_time, id), span, clusters, id,
+                          selected);
 }

@@ -65,3 +65,7 @@ Status assignment_index_save(const AssignmentIndex *assignments, EntryList revis
 
 /* Appends the entries whose time is in the span. */
 Status assignment_index_select(const AssignmentIndex *assignments, TimeSpan span, Buffer *selected);
+
+/* The same, of a cluster and of those that have been merged into it. */
+Status assignment_index_select_cluster(const AssignmentIndex *assignments, const MonitorCluster *clusters,
+                                       int32_t id, TimeSpan span, Buffer *selected);

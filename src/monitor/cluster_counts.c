@@ -101,7 +101,8 @@ Status monitor_count_clusters(View *view, const ClusterQuery *query, const Filte
     counts->own = tally;
     TRY(take_tally(view, query->period, filter, span, tally));
     if (!view->members)
-        TRY(view->functions->take_members(view, tally->all));
+        TRY(query->only ? monitor_take_cluster(view, *query->only, tally->all)
+                        : view->functions->take_members(view, tally->all));
     TRY(view_find_passing(view, &timeless, &passing));
     if (!filter_is_empty(filter))
         TRY(view_group_passing(view, &passing, span, counts));

@@ -30,13 +30,10 @@ static TimeSpan span_of(const View *view, const Filter *filter) {
     return span;
 }
 
-static Status take_members(View *view, TimeSpan span) {
+static Status take_entries(View *view, EntryList entries) {
     MonitorView *own = (MonitorView *)view;
-    SCOPED(buffer_free) Buffer selected = {0};
-    TRY(assignment_index_select(&own->monitor->assignments, span, &selected));
     release(view);
     Arena *arena = &view->at->arena;
-    EntryList entries = entries_in(&selected);
     Members *members = &own->members;
     Assignments *assignments = &members->assignments;
     uint32_t *numbers;
@@ -60,6 +57,20 @@ static Status take_members(View *view, TimeSpan span) {
     own->locations = (MemberLocations){{members->sequences, entries.count}, numbers, members->times};
     view->members = members;
     return STATUS_OK;
+}
+
+static Status take_members(View *view, TimeSpan span) {
+    SCOPED(buffer_free) Buffer selected = {0};
+    TRY(assignment_index_select(&((MonitorView *)view)->monitor->assignments, span, &selected));
+    return take_entries(view, entries_in(&selected));
+}
+
+Status monitor_take_cluster(View *view, size_t id, TimeSpan span) {
+    const MonitorView *own = (const MonitorView *)view;
+    SCOPED(buffer_free) Buffer selected = {0};
+    TRY(assignment_index_select_cluster(&own->monitor->assignments, own->clusters, (int32_t)id, span,
+                                        &selected));
+    return take_entries(view, entries_in(&selected));
 }
 
 /* Unless documents must be read, the monitor's own index serves, and it stays held. */

@@ -17,6 +17,9 @@ typedef struct {
     MemberLocations locations;
 } MonitorView;
 
+/* As the view's take_members(), but only those of one cluster. */
+Status monitor_take_cluster(View *view, size_t id, TimeSpan span);
+
 /* In cluster_counts.c. */
 Status monitor_count_clusters(View *view, const ClusterQuery *query, const Filter *filter,
                               ClusterCounts *counts, cJSON *extras);

@@ -71,7 +71,7 @@ Status view_get_cluster(View *view, Str cluster, const ClusterQuery *query, cons
     Str *labels;
     size_t id;
     TRY(cluster_parse_id(cluster, view->cluster_count, &id));
-    TRY(count(view, query, filter, NULL, &counts, &labels));
+    TRY(count(view, &(ClusterQuery){query->state, query->period, &id}, filter, NULL, &counts, &labels));
     return render(view, &counts, id, labels[id], reply);
 }
 

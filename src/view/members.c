@@ -71,13 +71,18 @@ static Status keep_holding(const Snapshot *at, const Condition *condition, Deriv
                            MemberLocations *locations) {
     const MemberLocations all = *locations;
     Sentiment *sentiments;
+    DistinctSentiments distinct;
+    bool holds[SENTIMENT_VALUES];
     TRY(ALLOC(arena, sentiments, all.sequences.count));
     TRY(ALLOC(arena, locations->sequences.items, all.sequences.count));
     TRY(ALLOC(arena, locations->members, all.sequences.count));
     TRY(sentiments_of_stored(at, all.sequences, sentiments));
+    TRY(sentiments_distinct(arena, sentiments, all.sequences.count, &distinct));
+    for (size_t i = 0; i < distinct.count; i++)
+        holds[i] = condition_holds(condition, derived_field(derived, distinct.values[i], &(Field){0}));
     locations->sequences.count = 0;
     for (size_t i = 0; i < all.sequences.count; i++)
-        if (condition_holds(condition, derived_field(derived, sentiments[i], &(Field){0}))) {
+        if (holds[distinct.places[i]]) {
             locations->members[locations->sequences.count] = all.members[i];
             locations->sequences.items[locations->sequences.count++] = all.sequences.items[i];
         }

@@ -11,12 +11,38 @@ size_t series_count(const Series *series, TimeSpan span) {
     return span.from < span.to ? series_rank(series, span.to) - series_rank(series, span.from) : 0;
 }
 
+/* As count_below(), in time that grows only with how far the answer is from the start, or from the end. A
+ * merge of clusters changes so many times that each lies near the last. */
+static size_t count_from_start(const int64_t *times, size_t count, int64_t time) {
+    size_t reach = 1;
+    while (reach < count && times[reach] < time)
+        reach *= 2;
+    return count_below(times, min_size(reach, count), time);
+}
+
+static size_t count_from_end(const int64_t *times, size_t count, int64_t time) {
+    size_t reach = 1;
+    while (reach < count && times[count - reach] >= time)
+        reach *= 2;
+    size_t start = count - min_size(reach, count);
+    return start + count_below(times + start, count - start, time);
+}
+
+static bool ascend(const int64_t *times, size_t count) {
+    for (size_t i = 1; i < count; i++)
+        if (times[i - 1] > times[i])
+            return false;
+    return true;
+}
+
 /* Empties `pending`. */
 static Status take_in_order(Arena *arena, Buffer *pending, int64_t **times, size_t *count) {
     SCOPED(buffer_free) Buffer taken = *pending;
     *pending = (Buffer){0};
     TRY(buffer_status(&taken));
     *count = BUFFER_COUNT(&taken, int64_t);
+    if (ascend(BUFFER_ITEMS(&taken, int64_t), *count))
+        return BUFFER_FINISH(&taken, arena, *times);
     uint64_t *keys;
     uint32_t *order;
     TRY(ALLOC(arena, keys, *count));
@@ -35,13 +61,13 @@ static Status insert_times(Series *series, const int64_t *added, size_t count) {
     if (!buffer_extend(&series->times, count * sizeof *added))
         return FAIL_NO_MEMORY();
     int64_t *times = BUFFER_ITEMS(&series->times, int64_t);
-    for (size_t i = count; i-- > 0;) {
-        bool newest = !unmoved || times[unmoved - 1] <= added[i];
-        size_t place = newest ? unmoved : count_below(times, unmoved, added[i] + 1);
-        memmove(times + place + i + 1, times + place, (unmoved - place) * sizeof *times);
-        times[place + i] = added[i];
+    while (count && unmoved) {
+        size_t place = count_from_end(times, unmoved, added[--count] + 1);
+        memmove(times + place + count + 1, times + place, (unmoved - place) * sizeof *times);
+        times[place + count] = added[count];
         unmoved = place;
     }
+    memcpy(times, added, count * sizeof *added);
     return STATUS_OK;
 }
 
@@ -49,7 +75,7 @@ static void delete_times(Series *series, const int64_t *removed, size_t count) {
     int64_t *times = BUFFER_ITEMS(&series->times, int64_t);
     size_t size = series_size(series), kept = count_below(times, size, removed[0]), next = kept;
     for (size_t i = 0; i <= count; i++) {
-        size_t run = i < count ? count_below(times + next, size - next, removed[i]) : size - next;
+        size_t run = i < count ? count_from_start(times + next, size - next, removed[i]) : size - next;
         memmove(times + kept, times + next, run * sizeof *times);
         kept += run;
         next = min_size(next + run + 1, size);

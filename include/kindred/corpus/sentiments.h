@@ -20,6 +20,17 @@ Status sentiments_of_fetched(const Snapshot *at, const StoredDocument *found, si
 void sentiments_expect(Service *service, const Corpus *corpus);
 void *sentiments_ahead_main(void *service);
 
+/* Sentiments have few values, so what follows from one is worked out once for each value that occurs. */
+enum { SENTIMENT_VALUES = POLARITY_COUNT << 8 };
+typedef struct {
+    Sentiment values[SENTIMENT_VALUES];
+    size_t count;
+    uint16_t *places; /* in `values`, of each that was given */
+} DistinctSentiments;
+
+Status sentiments_distinct(Arena *arena, const Sentiment *sentiments, size_t count,
+                           DistinctSentiments *distinct);
+
 /* The column that a dataset would have, for texts that have been judged already. */
 Status derived_column(Arena *arena, Derived derived, ColumnRequest request, const Sentiment *sentiments,
                       size_t count, Column *column);

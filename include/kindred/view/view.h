@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     int state;          /* which to list, for a view whose clusters have states */
     const char *period; /* of their trends; may be NULL */
+    const size_t *only; /* the one cluster that will be shown; NULL if any may be */
 } ClusterQuery;
 
 /* How a list of clusters is counted. Starts as {0}. */
