@@ -71,25 +71,10 @@ bool lexicon_is_function_word(const Lexicon *lexicon, Str word) {
     return is_stop_word(word, language_of_script(word, lexicon->language), true);
 }
 
-/* The English stemmer only drops a leading apostrophe and rewrites suffixes, which all end in one of these
- * ways. Many of a corpus's distinct words are names that do not. */
-static bool english_may_change(Str word) {
-    static const char endings[][3] = {"ed", "ng", "al", "ul", "ll", "er", "or", "on", "sm", "ic", "nt", "st"};
-    if (word.length < 2)
-        return true;
-    const char *end = word.data + word.length;
-    bool found = word.data[0] == '\'' || is_one_of(end[-1], "eisy'");
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        found |= memcmp(end - 2, endings[i], 2) == 0;
-    return found;
-}
-
 static Status apply_stemmer(Stemmer *stemmer, Language language, Str *word) {
     if (stemmer->lexicon->porter)
         language = LANGUAGE_AUTO;
     else if (!stemmer->lexicon->snowball || without_stemmer & LANGUAGE_BIT(language))
-        return STATUS_OK;
-    if (language == LANGUAGE_english && !english_may_change(*word))
         return STATUS_OK;
     struct sb_stemmer **chosen = &stemmer->stemmers[language];
     if (!*chosen)

@@ -4,9 +4,7 @@
 #include "kindred/text/search.h"
 #include "support/texts.h"
 #include "support/unit.h"
-#include "text/stemming.h"
 
-#include <libstemmer.h>
 #include <stdio.h>
 
 /* Handles and numbers are left out, as they are from terms. */
@@ -279,27 +277,6 @@ TEST(words_that_share_a_beginning_are_counted_apart_on_any_threads) {
     }
 }
 
-/* Every ending of three characters, after beginnings that put it in each of the stemmer's regions. */
-TEST(english_stems_are_those_of_the_library) {
-    static const char letters[] = "abcdefghijklmnopqrstuvwxyz'1";
-    static const char *const starts[] = {"", "y", "'ab", "hop", "generat", "national", "conditio", "café"};
-    const size_t base = sizeof letters - 1;
-    SCOPED(stemmer_free) Stemmer stemmer = {.lexicon = &(Lexicon){.snowball = true}};
-    struct sb_stemmer *library = sb_stemmer_new("english", NULL);
-    for (size_t start = 0; start < COUNT_OF(starts); start++)
-        for (size_t i = 0; i < base * base * base; i++) {
-            char word[16];
-            Str stem;
-            int length = snprintf(word, sizeof word, "%s%c%c%c", starts[start], letters[i / base / base],
-                                  letters[i / base % base], letters[i % base]);
-            const char *bytes = (const char *)sb_stemmer_stem(library, (const sb_symbol *)word, length);
-            Str expected = {bytes, (size_t)sb_stemmer_length(library)};
-            assert_ok(stemmer_stem(&stemmer, str_from(word), LANGUAGE_english, 1, &stem));
-            assert_true(str_equal(stem, expected.length ? expected : str_from(word)));
-        }
-    sb_stemmer_delete(library);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_word_tokenizer_is_scikit_learns),
@@ -313,7 +290,6 @@ int main(void) {
         cmocka_unit_test(spellings_are_folded),
         cmocka_unit_test(elongated_words_meet_their_plain_spelling),
         cmocka_unit_test(unspaced_scripts_are_split_into_words),
-        cmocka_unit_test(english_stems_are_those_of_the_library),
         cmocka_unit_test(the_language_is_worked_out),
         cmocka_unit_test(languages_may_mix),
         cmocka_unit_test(added_stop_words_go_with_their_inflections),
