@@ -66,7 +66,7 @@ programs: all $(UNIT_TESTS)
 
 # The Python tests use these, built plainly, whatever the daemon's variant.
 test-tools:
-	@$(MAKE) VARIANT=release build/failing_malloc.so build/list_routes build/print_pieces build/generate-mentions
+	@$(MAKE) VARIANT=release all build/failing_malloc.so build/list_routes build/print_pieces build/generate-mentions
 
 # Three at once on two cores, since many tests wait on a clock or a browser.
 api: all
