@@ -78,7 +78,7 @@ static Status read_file(Files *files, const IngestRequest *request, size_t sheet
     TRY(read_documents(&ingest));
     files->doubtful_ids = ingest.doubtful_ids;
     ingest.doubtful_ids = (StrMap){0};
-    TRY(unpacked_count(request, &files->text_bytes, ingest.stream.unzipped));
+    TRY(unpacked_count(request, &files->text_bytes, ingest.stream.unzipped + ingest.stream.repeated));
     return earlier.field_count ? join_fields(files->arena, &earlier, report) : STATUS_OK;
 }
 

@@ -81,6 +81,20 @@ def test_the_limit_holds_for_what_is_unpacked():
             assert outcome(daemon, PACKERS[kind](LINES))["code"] == "body_too_large"
 
 
+@pytest.mark.concurrent
+def test_reposts_count_against_the_limit_with_the_body_that_is_read_ahead():
+    repost = {"text": "RT @ann: No…", "referenced_tweets": [{"type": "retweeted", "id": "0"}]}
+    original = {"id": "0", "text": "No tram. " * 20}
+    pages = [
+        {"data": [{"id": f"{page}{n}", **repost} for n in range(10, 99)], "includes": {"tweets": [original]}}
+        for page in range(1, 401)
+    ]
+    # A page has about 10 kB, and its reposts take 16 kB more.
+    with Daemon("--max-body-bytes", "8M") as daemon:
+        assert outcome(daemon, ndjson(pages[:280]))["received"] == 280 * 89
+        assert outcome(daemon, ndjson(pages))["code"] == "body_too_large"
+
+
 def named_member(body, name_length):
     packed = gzip.compress(body)
     return packed[:3] + b"\x08" + packed[4:10] + b"n" * name_length + b"\0" + packed[10:]

@@ -114,7 +114,7 @@ static Status take_whole_text(JsonRecords *records, const Layout *layout, const 
     const Node *whole = node_first(original, layout->roles[ROLE_TEXT], NULL);
     /* Any number of reposts may take the text of one included post. */
     if (whole && reference)
-        TRY(unpacked_count(&ingest->request, &ingest->stream.unzipped, whole->text.length + original->span));
+        TRY(unpacked_count(&ingest->request, &ingest->stream.repeated, whole->text.length + original->span));
     if (whole && text->node)
         text->node = whole;
     else if (original || (text->node && is_cut_repost(text->node->text)))

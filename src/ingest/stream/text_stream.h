@@ -30,6 +30,7 @@ typedef struct {
     Buffer window; /* a NUL follows it */
     size_t at;     /* what is before this may be dropped */
     size_t dropped_lines;
+    uint64_t repeated; /* bytes that the reader has used again, which count against the limit too */
     bool ended;
 } TextStream;
 
