@@ -262,6 +262,7 @@ class Alerter(Client):
     def check(self):
         """As if time had passed, so that no message waits for a storm to end."""
         sql(self.daemon, "UPDATE webhook_deliveries SET due_at = 0, created_at = iif(state, 0, created_at)")
+        self.receiver.messages()
 
     def assert_all_arrived(self):
         self.spikes.settled()

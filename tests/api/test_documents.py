@@ -1,5 +1,3 @@
-
-
 def test_a_range_is_refused_rather_than_matched_with_no_number(daemon, name):
     daemon.upload(name, [{"text": "late", "likes": 12, "age": ">65"}])
     path = f"/v1/corpora/{name}/documents"

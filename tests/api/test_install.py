@@ -34,7 +34,9 @@ def assert_it_clusters(monkeypatch, tiny, tmp_path_factory):
                 assert [cluster["size"] for cluster in daemon.items(f"{model}/clusters")] == [30] * 3
                 assert daemon.get("/").ok and daemon.read("/openapi.json")["paths"]
             with Hub(tiny) as hub:
-                subprocess.run([binary, "pull", "acme/tiny"], env={**home, "HF_ENDPOINT": hub.url}, check=True)
+                subprocess.run(
+                    [binary, "pull", "acme/tiny"], env={**home, "HF_ENDPOINT": hub.url}, check=True
+                )
 
     return check
 

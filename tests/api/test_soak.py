@@ -97,6 +97,7 @@ class Load:
             self.send("POST", "/v1/corpora/alerts/documents", json=self.spikes.documents())
         self.send("POST", f"{self.spikes.webhook}/test?wait=60")
         self.send("GET", f"{self.spikes.webhook}/deliveries")
+        self.receiver.messages()
 
     def erase(self, _):
         """The models outlive what they were fitted on. What is deleted comes back."""

@@ -48,6 +48,7 @@ class Receiver(ThreadingHTTPServer):
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.status, self.reply_headers, self.calls, self.released = status, {}, [], threading.Event()
+        self.first_verified = {}
         self.origin = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.url = self.origin + "/hooks/token-in-path?key=token-in-query"
         self.allowed = ["--webhook-hosts", f"127.0.0.1:{self.server_port}"]
@@ -69,13 +70,16 @@ class Receiver(ThreadingHTTPServer):
         return Webhook(secret or self.secret).verify(call.body, call.headers)
 
     def messages(self, at_least=0):
-        """Those that it accepted, once each."""
+        """Those that it accepted, once each. A signature lasts five minutes, so a long test asks often."""
 
         def accepted():
             return {call.id: call for call in list(self.calls) if call.status == 200}
 
         eventually(lambda: len(accepted()) >= at_least)
-        return [self.verified(call) for call in accepted().values()]
+        for id, call in accepted().items():
+            if id not in self.first_verified:
+                self.first_verified[id] = self.verified(call)
+        return list(self.first_verified.values())
 
     def events(self):
         """With those of digests."""
