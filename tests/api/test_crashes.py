@@ -258,6 +258,7 @@ class Alerter(Client):
     def step(self):
         if self.spikes.has_room:
             self.send("POST", "/v1/corpora/alerts/documents", json=self.spikes.documents())
+        self.send("GET", f"{self.spikes.webhook}/deliveries")
 
     def check(self):
         """As if time had passed, so that no message waits for a storm to end."""
