@@ -30,55 +30,12 @@ static TimeSpan span_of(const View *view, const Filter *filter) {
     return span;
 }
 
-static Status take_entries(View *view, EntryList entries) {
-    MonitorView *own = (MonitorView *)view;
-    release(view);
-    Arena *arena = &view->at->arena;
-    Members *members = &own->members;
-    Assignments *assignments = &members->assignments;
-    uint32_t *numbers;
-    *members = (Members){entries.count, .k = view->cluster_count};
-    TRY(ALLOC(arena, numbers, entries.count));
-    TRY(ALLOC(arena, members->sequences, entries.count));
-    TRY(ALLOC(arena, members->times, entries.count));
-    TRY(ALLOC(arena, assignments->labels, entries.count));
-    TRY(ALLOC(arena, assignments->reasons, entries.count));
-    TRY(ALLOC(arena, assignments->scores, entries.count));
-    for (uint32_t i = 0; i < entries.count; i++) {
-        const MonitorEntry *entry = &entries.items[i];
-        numbers[i] = i;
-        members->sequences[i] = entry->sequence;
-        members->times[i] = entry->time;
-        assignments->labels[i] =
-            entry->cluster < 0 ? CLUSTER_NONE : cluster_heir(own->clusters, entry->cluster);
-        assignments->reasons[i] = entry->cluster < 0 ? (uint8_t)-entry->cluster : REASON_NONE;
-        assignments->scores[i] = entry->cluster < 0 ? 0 : entry->score;
-    }
-    own->locations = (MemberLocations){{members->sequences, entries.count}, numbers, members->times};
-    view->members = members;
-    return STATUS_OK;
-}
-
-static Status take_members(View *view, TimeSpan span) {
-    SCOPED(buffer_free) Buffer selected = {0};
-    TRY(assignment_index_select(&((MonitorView *)view)->monitor->assignments, span, &selected));
-    return take_entries(view, entries_in(&selected));
-}
-
-Status monitor_take_cluster(View *view, size_t id, TimeSpan span) {
-    const MonitorView *own = (const MonitorView *)view;
-    SCOPED(buffer_free) Buffer selected = {0};
-    TRY(assignment_index_select_cluster(&own->monitor->assignments, own->clusters, (int32_t)id, span,
-                                        &selected));
-    return take_entries(view, entries_in(&selected));
-}
-
 /* Unless documents must be read, the monitor's own index serves, and it stays held. */
 static Status count_by_time(View *view, const Filter *filter, TimeSpan span, const TimeIndex **by_time) {
     *by_time = &((MonitorView *)view)->monitor->assignments.by_time;
     if (!filter->where_count && !filter->word_count)
         return STATUS_OK;
-    TRY(take_members(view, span));
+    TRY(monitor_take_members(view, span));
     return view_count_passing(view, filter, by_time);
 }
 
@@ -129,7 +86,7 @@ static const ViewFunctions monitor_functions = {
     .assign = assign,
     .labels = get_labels,
     .span = span_of,
-    .take_members = take_members,
+    .take_members = monitor_take_members,
     .count_by_time = count_by_time,
     .count_clusters = monitor_count_clusters,
     .release = release,

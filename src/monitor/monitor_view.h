@@ -17,7 +17,8 @@ typedef struct {
     MemberLocations locations;
 } MonitorView;
 
-/* As the view's take_members(), but only those of one cluster. */
+/* In view_members.c: all in the span, or only those of one cluster. */
+Status monitor_take_members(View *view, TimeSpan span);
 Status monitor_take_cluster(View *view, size_t id, TimeSpan span);
 
 /* In cluster_counts.c. */
