@@ -1,5 +1,6 @@
 #include "store_fixture.h"
 
+#include "store/connection.h"
 #include "store/sql.h"
 
 #include <stdio.h>
@@ -88,4 +89,40 @@ bool fixture_holds(Fixture *fixture, const int *versions, size_t count) {
         assert_int_equal(corpus.fields[0].count, present);
     }
     return memcmp(scanned, versions, count * sizeof *versions) == 0;
+}
+
+const uint32_t *first_numbers(Arena *arena, size_t count) {
+    uint32_t *numbers;
+    assert_ok(ALLOC(arena, numbers, count));
+    for (uint32_t i = 0; i < count; i++)
+        numbers[i] = i;
+    return numbers;
+}
+
+void assert_no_trace(Fixture *fixture, const int *versions) {
+    database_scrub(fixture->database);
+    for (const char *const *name = (const char *[]){"db", "db-wal", NULL}; *name; name++) {
+        char path[96], page[PAGE_BYTES + 1] = {0};
+        snprintf(path, sizeof path, "%s/kindred.%s", fixture->folder, *name);
+        FILE *file = fopen(path, "r");
+        assert_non_null(file);
+        while (fread(page, 1, PAGE_BYTES, file) == PAGE_BYTES)
+            for (char *at = page, *end; (at = memchr(at, '<', (size_t)(page + PAGE_BYTES - at))); at++) {
+                size_t number = strtoul(at + 1, &end, 10);
+                long version = strncmp(end, " v", 2) == 0 ? strtol(end + 2, &end, 10) : 0;
+                if (version && *end == '>')
+                    assert_int_equal(versions[number], version);
+            }
+        fclose(file);
+    }
+}
+
+int refuse_commit(void *countdown) {
+    return --*(int *)countdown < 0;
+}
+
+Status count_visit(void *count, __attribute__((unused)) const StoredDocument *stored,
+                   __attribute__((unused)) bool *stop) {
+    ++*(size_t *)count;
+    return STATUS_OK;
 }

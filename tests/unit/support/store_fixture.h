@@ -28,3 +28,15 @@ Status fixture_upload(Fixture *fixture, const uint32_t *numbers, size_t count, i
 
 /* Whether corpus "c" holds exactly these versions (0 for absent), by scan and by id. */
 bool fixture_holds(Fixture *fixture, const int *versions, size_t count);
+
+/* The list 0, 1, ... count - 1. */
+const uint32_t *first_numbers(Arena *arena, size_t count);
+
+/* Every "<7 v1>" anywhere in the files must be a document that is still there. */
+void assert_no_trace(Fixture *fixture, const int *versions);
+
+/* A commit hook that lets through as many commits as the int `countdown` says. */
+int refuse_commit(void *countdown);
+
+/* Adds 1 to the size_t `count`. */
+Status count_visit(void *count, const StoredDocument *stored, bool *stop);
