@@ -43,16 +43,16 @@ static size_t room_for(const Summing *job, size_t group) {
     return min_size(entries, columns) + 1;
 }
 
-static void close_up(Matrix *sums, const size_t *ends) {
+void rows_close_up(Matrix *matrix, const size_t *ends) {
     size_t end = 0;
-    for (size_t row = 0; row < sums->rows; row++) {
-        size_t start = sums->starts[row], count = ends[row] - start;
-        memmove(sums->indices + end, sums->indices + start, count * sizeof *sums->indices);
-        memmove(sums->values + end, sums->values + start, count * sizeof *sums->values);
-        sums->starts[row] = end;
+    for (size_t row = 0; row < matrix->rows; row++) {
+        size_t start = matrix->starts[row], count = ends[row] - start;
+        memmove(matrix->indices + end, matrix->indices + start, count * sizeof *matrix->indices);
+        memmove(matrix->values + end, matrix->values + start, count * sizeof *matrix->values);
+        matrix->starts[row] = end;
         end += count;
     }
-    sums->starts[sums->rows] = end;
+    matrix->starts[matrix->rows] = end;
 }
 
 Status rows_sum_by_group(const Run *run, Arena *arena, const Matrix *matrix, const uint32_t *rows,
@@ -71,6 +71,6 @@ Status rows_sum_by_group(const Run *run, Arena *arena, const Matrix *matrix, con
     TRY(matrix_create_sparse(arena, k, matrix->columns, starts[k], sums));
     memcpy(sums->starts, starts, (k + 1) * sizeof *starts);
     TRY(parallel_for(run, k, 1, sum_group, &job));
-    close_up(sums, job.ends);
+    rows_close_up(sums, job.ends);
     return STATUS_OK;
 }

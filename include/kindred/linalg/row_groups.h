@@ -10,3 +10,6 @@ typedef void (*RowAdder)(const void *context, Entries row, float *sums);
 /* Makes the sparse sums[groups->count][matrix->columns]. The groups' members are places in `rows`. */
 Status rows_sum_by_group(const Run *run, Arena *arena, const Matrix *matrix, const uint32_t *rows,
                          const Grouping *groups, RowAdder add, const void *context, Matrix *sums);
+
+/* For a sparse matrix whose rows were filled side by side, with room to spare: row r ends at ends[r]. */
+void rows_close_up(Matrix *matrix, const size_t *ends);

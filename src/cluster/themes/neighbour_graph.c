@@ -5,6 +5,7 @@
 #include "kindred/base/random.h"
 #include "kindred/linalg/knn_graph.h"
 #include "kindred/linalg/product_chain.h"
+#include "kindred/linalg/row_groups.h"
 #include "kindred/linalg/vector.h"
 
 #include <math.h>
@@ -66,6 +67,7 @@ static void scale_locally(Matrix *nearest) {
 
 typedef struct {
     Matrix out, in, *walk;
+    size_t *ends;
 } Joining;
 
 /* Where a row would begin if no edge went both ways. */
@@ -73,12 +75,13 @@ static size_t latest_start(const Joining *job, size_t row) {
     return job->out.starts[row] + job->in.starts[row] + row;
 }
 
-/* Leaves each row's length in place of its end. */
 static Status join_chunk(void *context, Chunk chunk) {
     const Joining *job = context;
-    for (size_t row = chunk.begin; row < chunk.end; row++)
-        job->walk->starts[row + 1] = unite(job->walk, latest_start(job, row), (uint32_t)row,
-                                           sparse_entries(&job->out, row), sparse_entries(&job->in, row));
+    for (size_t row = chunk.begin; row < chunk.end; row++) {
+        size_t start = job->walk->starts[row] = latest_start(job, row);
+        job->ends[row] = start + unite(job->walk, start, (uint32_t)row, sparse_entries(&job->out, row),
+                                       sparse_entries(&job->in, row));
+    }
     return STATUS_OK;
 }
 
@@ -88,13 +91,9 @@ static Status join_both_ways(const Run *run, Arena *arena, const Matrix *nearest
     size_t rows = nearest->rows;
     TRY(matrix_transpose_parallel(run, &scratch, nearest, &job.in));
     TRY(matrix_create_sparse(arena, rows, rows, latest_start(&job, rows), walk));
+    TRY(ALLOC(&scratch, job.ends, rows));
     TRY(parallel_for(run, rows, ROWS_A_CHUNK, join_chunk, &job));
-    for (size_t row = 0; row < rows; row++) {
-        size_t from = latest_start(&job, row), to = walk->starts[row], length = walk->starts[row + 1];
-        memmove(walk->indices + to, walk->indices + from, length * sizeof *walk->indices);
-        memmove(walk->values + to, walk->values + from, length * sizeof *walk->values);
-        walk->starts[row + 1] += to;
-    }
+    rows_close_up(walk, job.ends);
     return STATUS_OK;
 }
 
