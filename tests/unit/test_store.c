@@ -82,7 +82,7 @@ TEST(an_upload_cut_short_at_any_commit_is_all_or_nothing) {
         ChangeOutcome outcome;
         assert_ok(fixture_upload(&fixture, numbers, OLD, 1, PADDING, &outcome));
         countdown = commits;
-        sqlite3_commit_hook(fixture.database->writer->handle, refuse_commit, &countdown);
+        sqlite3_commit_hook(fixture.database->writer->handle, refuse_commit_after, &countdown);
         bool stored = fixture_upload(&fixture, numbers, NEW, 2, PADDING, &outcome) == STATUS_OK;
         fixture_reopen(&fixture);
         failures += !stored;
@@ -99,7 +99,7 @@ TEST(a_first_upload_cut_short_leaves_no_corpus) {
     FIXTURE(fixture);
     SCOPED(arena_free) Arena arena = {0};
     int countdown = 1;
-    sqlite3_commit_hook(fixture.database->writer->handle, refuse_commit, &countdown);
+    sqlite3_commit_hook(fixture.database->writer->handle, refuse_commit_after, &countdown);
     assert_int_not_equal(
         fixture_upload(&fixture, first_numbers(&arena, 50), 50, 1, 100000, &(ChangeOutcome){0}), STATUS_OK);
     fixture_reopen(&fixture);

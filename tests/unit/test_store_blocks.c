@@ -95,7 +95,7 @@ TEST(a_backlog_is_merged_whole_or_not_at_all_and_under_a_reader) {
     int versions[COUNT];
     bool more;
     upload_unmerged(&fixture, COUNT, versions);
-    sqlite3_commit_hook(fixture.database->writer->handle, refuse_commit, &(int){0});
+    sqlite3_commit_hook(fixture.database->writer->handle, refuse_commit_after, &(int){0});
     assert_int_not_equal(changes_merge_blocks(fixture.database, NULL, &more), STATUS_OK);
     fixture_reopen(&fixture);
     assert_true(fixture_holds(&fixture, versions, COUNT));

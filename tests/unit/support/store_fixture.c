@@ -117,7 +117,7 @@ void assert_no_trace(Fixture *fixture, const int *versions) {
     }
 }
 
-int refuse_commit(void *countdown) {
+int refuse_commit_after(void *countdown) {
     return --*(int *)countdown < 0;
 }
 

@@ -36,7 +36,7 @@ const uint32_t *first_numbers(Arena *arena, size_t count);
 void assert_no_trace(Fixture *fixture, const int *versions);
 
 /* A commit hook that lets through as many commits as the int `countdown` says. */
-int refuse_commit(void *countdown);
+int refuse_commit_after(void *countdown);
 
 /* Adds 1 to the size_t `count`. */
 Status count_visit(void *count, const StoredDocument *stored, bool *stop);
